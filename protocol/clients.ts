@@ -1,0 +1,72 @@
+// The config entry that each MCP client wants, for the options page and the command line alike.
+
+export const SERVER_NAME = 'tabwire';
+
+export type Connection = { url: string; token: string } | { command: string[]; env?: Record<string, string> };
+export type Entry = Record<string, string | string[] | Record<string, string>>;
+
+interface Client {
+  label: string;
+  /** The config file, as shown to the user. */
+  file: string;
+  /** The key that holds the servers. */
+  key: string;
+  /** Missing for a client whose config takes no URL. */
+  http?(url: string, headers: Record<string, string>): Entry;
+  stdioExtras?: Entry;
+}
+
+const typedHttp: Client['http'] = (url, headers) => ({ type: 'http', url, headers });
+const plainHttp: Client['http'] = (url, headers) => ({ url, headers });
+
+const clientTable = {
+  'claude-code': { label: 'Claude Code', file: '~/.claude.json', key: 'mcpServers', http: typedHttp },
+  cursor: { label: 'Cursor', file: '~/.cursor/mcp.json', key: 'mcpServers', http: plainHttp },
+  windsurf: {
+    label: 'Windsurf',
+    file: 'mcp_config.json',
+    key: 'mcpServers',
+    // Windsurf reads `serverUrl`; since it became Devin Desktop it reads `url`.
+    http: (url, headers) => ({ serverUrl: url, url, headers }),
+  },
+  vscode: { label: 'VS Code', file: 'mcp.json', key: 'servers', http: typedHttp, stdioExtras: { type: 'stdio' } },
+  codex: {
+    label: 'Codex',
+    file: '~/.codex/config.toml',
+    key: 'mcp_servers',
+    http: (url, headers) => ({ url, http_headers: headers }),
+  },
+  gemini: { label: 'Gemini CLI', file: '~/.gemini/settings.json', key: 'mcpServers', http: typedHttp },
+  'claude-desktop': { label: 'Claude Desktop', file: 'claude_desktop_config.json', key: 'mcpServers' },
+  zed: { label: 'Zed', file: 'settings.json', key: 'context_servers', http: plainHttp },
+} satisfies Record<string, Client>;
+
+export type ClientName = keyof typeof clientTable;
+export const clients: Record<ClientName, Client> = clientTable;
+export const CLIENT_NAMES = Object.keys(clients) as ClientName[];
+
+export function clientEntry(name: ClientName, connection: Connection): Entry {
+  const client = clients[name];
+  if ('command' in connection) {
+    const [command = '', ...args] = connection.command;
+    return { ...client.stdioExtras, command, args, ...(connection.env && { env: connection.env }) };
+  }
+  if (!client.http) throw new Error(`${client.label} takes no URL.`);
+  return client.http(connection.url, { Authorization: `Bearer ${connection.token}` });
+}
+
+/** JSON's strings and arrays are valid TOML, which leaves only inline tables to spell. */
+function tomlValue(value: Entry[string]): string {
+  if (typeof value === 'string' || Array.isArray(value)) return JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, text]) => `${key} = ${JSON.stringify(text)}`);
+  return `{ ${pairs.join(', ')} }`;
+}
+
+/** The text to paste into the client's config file. */
+export function clientConfig(name: ClientName, connection: Connection): string {
+  const { key } = clients[name];
+  const entry = clientEntry(name, connection);
+  if (name !== 'codex') return JSON.stringify({ [key]: { [SERVER_NAME]: entry } }, null, 2);
+  const lines = Object.entries(entry).map(([field, value]) => `${field} = ${tomlValue(value)}`);
+  return [`[${key}.${SERVER_NAME}]`, ...lines].join('\n');
+}

@@ -1,0 +1,26 @@
+export const KiB = 1024;
+export const MiB = 1024 * KiB;
+
+export const FIRST_PORT = 7390;
+export const PORT_COUNT = 10;
+export const MAX_REQUEST_BYTES = 4 * MiB;
+
+export const REPLY_CHARS = 40_000;
+export const SNAPSHOT_CHARS = 20_000;
+export const MAX_RAISED_CHARS = 2_000_000;
+
+export const SETTLE_MS = 5000;
+export const DOCUMENT_MS = 30_000;
+export const USABLE_MS = 3000;
+export const WAIT_FOR_MS = 10_000;
+export const MAX_WAIT_FOR_MS = 120_000;
+
+export const MAX_BATCH_STEPS = 50;
+export const MAX_UPLOAD_BYTES = 50 * MiB;
+
+export const CONSOLE_ENTRIES = 500;
+export const CONSOLE_ENTRY_CHARS = 4000;
+export const NETWORK_ENTRIES = 1000;
+export const MAX_SOURCE_MAP_BYTES = 20 * MiB;
+
+export const FORWARD_TTL_MS = { min: 1000, default: 5 * 60_000, max: 15 * 60_000 };

@@ -1,0 +1,64 @@
+// The messages between the host and the extension.
+import * as z from 'zod';
+import { method } from './rpc.ts';
+
+export const scopeSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('all'), id: z.literal('all') }),
+  z.object({ kind: z.literal('workspace'), id: z.string(), name: z.string(), root: z.string() }),
+  z.object({ kind: z.literal('remote'), id: z.string(), name: z.string() }),
+]);
+export type Scope = z.infer<typeof scopeSchema>;
+/** A scope with tabs of its own. */
+export type Workspace = Exclude<Scope, { kind: 'all' }>;
+export const ALL_TABS: Scope = { kind: 'all', id: 'all' };
+
+export const agentSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  scope: scopeSchema,
+  /** It made calls before its connection broke, so it may believe that it has a current tab. */
+  returning: z.boolean().optional(),
+});
+export type AgentInfo = z.infer<typeof agentSchema>;
+
+export const replySchema = z.object({
+  text: z.string(),
+  /** PNGs in base64. */
+  images: z.array(z.string()).optional(),
+  isError: z.boolean().optional(),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+export const uploadSchema = z.object({ name: z.string(), type: z.string(), base64: z.string() });
+export type Upload = z.infer<typeof uploadSchema>;
+
+export const endpointSchema = z.object({
+  url: z.string(),
+  token: z.string(),
+  /** What `--browser` calls this profile. */
+  name: z.string(),
+  /** The port had to move and took the old token with it; true until a client has used the new one. */
+  moved: z.boolean(),
+  /** The command that runs the installed command line, for stdio entries. */
+  command: z.array(z.string()),
+});
+export type Endpoint = z.infer<typeof endpointSchema>;
+
+export const hostMethods = {
+  /** Comes first, and keeps this shape in every version. */
+  hello: method({ version: z.string() }, z.object({ version: z.string() })),
+  /** Fails when no port is free. */
+  serve: method({ profileId: z.uuid(), browser: z.string() }, endpointSchema),
+  newToken: method({}),
+  readUploads: method(
+    { agent: agentSchema, paths: z.array(z.string()), folders: z.array(z.string()) },
+    z.array(uploadSchema),
+  ),
+};
+
+export const extensionMethods = {
+  call: method({ agent: agentSchema, tool: z.string(), args: z.unknown() }, replySchema),
+  agentJoined: method({ agent: agentSchema }),
+  agentLeft: method({ id: z.string() }),
+  endpointChanged: method({ endpoint: endpointSchema }),
+};
