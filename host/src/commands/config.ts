@@ -1,0 +1,29 @@
+import { type ClientName, type Connection, clientConfig, clients } from '../../../protocol/clients.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { selfCommand } from '../install/launcher.ts';
+import { knownProfiles, mcpUrl } from '../state/profile.ts';
+
+export interface ConfigOptions {
+  browser?: string;
+}
+
+function httpConnection(browser: string | undefined): Connection {
+  const all = knownProfiles();
+  if (all.length === 0) {
+    throw new TabwireError(
+      'There is no token yet. Run "tabwire setup", then switch the bridge on in the Tabwire options page.',
+    );
+  }
+  const [profile, ...others] = all.filter(({ name }) => !browser || name === browser);
+  if (!profile?.port || others.length > 0) {
+    throw new TabwireError(`Say which browser with --browser: ${all.map(({ name }) => name).join(', ')}.`);
+  }
+  return { url: mcpUrl(profile.port), token: profile.token };
+}
+
+export function config(client: ClientName, options: ConfigOptions): void {
+  const connection = clients[client].http
+    ? httpConnection(options.browser)
+    : { command: [...selfCommand(), 'mcp', '--all-tabs'] };
+  console.log(clientConfig(client, connection));
+}

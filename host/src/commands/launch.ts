@@ -1,0 +1,76 @@
+import path from 'node:path';
+import { resolveAddress } from '../../../protocol/address.ts';
+import { within } from '../../../protocol/async.ts';
+import { clientConfig } from '../../../protocol/clients.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { Endpoint } from '../../../protocol/wire.ts';
+import { portRange } from '../http/ports.ts';
+import { copyApp } from '../install/app.ts';
+import { findBrowser, installBrowserCommand, thisSystem } from '../install/browsers.ts';
+import { writeHostLauncher } from '../install/launcher.ts';
+import { readRecord } from '../install/record.ts';
+import { manifestIn, writeManifest } from '../install/registration.ts';
+import { startBrowser } from '../launch/browser.ts';
+import { switchOn } from '../launch/switch-on.ts';
+import { interrupted } from '../processes.ts';
+import { homePath } from '../state/home.ts';
+
+const START_MS = 60_000;
+
+export interface LaunchOptions {
+  headless?: boolean;
+  json?: boolean;
+  profile?: string;
+  browser?: string;
+}
+
+function hasDisplay(): boolean {
+  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+}
+
+function prepareProfile(profile: string): string {
+  if (process.platform === 'win32' && !readRecord()) {
+    throw new TabwireError('On Windows, browsers find the host only through the registry. Run "tabwire setup" first.');
+  }
+  const app = path.join(profile, 'Tabwire');
+  const { script, extension } = copyApp(app);
+  writeManifest(manifestIn(profile), writeHostLauncher(app, script));
+  return extension;
+}
+
+function greeting(endpoint: Endpoint): string {
+  return `Tabwire is running at ${endpoint.url}
+
+Paste this into your client's MCP config (for others than Claude Code, see "tabwire config --help"):
+
+${clientConfig('claude-code', endpoint)}
+
+Press Ctrl+C to stop.`;
+}
+
+export async function launch(address: string | undefined, flags: string[], options: LaunchOptions): Promise<void> {
+  const url = address === undefined ? undefined : resolveAddress(address);
+  portRange();
+  const program = options.browser ?? findBrowser();
+  if (!program) {
+    throw new TabwireError(
+      `Found no Chromium-family browser. Name yours with --browser, or install one:\n  ${installBrowserCommand(thisSystem())}`,
+    );
+  }
+  const profile = path.resolve(options.profile ?? homePath('launch-profile'));
+  const extension = prepareProfile(profile);
+  const stopped = interrupted();
+  const browser = startBrowser(program, profile, options.headless || !hasDisplay(), flags);
+  try {
+    const outcome = await Promise.race([within(START_MS, switchOn(browser.pipe, extension, url)), browser.exited]);
+    if (typeof outcome !== 'object') {
+      throw new TabwireError(
+        `${program} did not start with Tabwire. Check that it is a Chromium-family browser and that no other one is using ${profile} (--profile picks another folder).\n${outcome ?? ''}`.trim(),
+      );
+    }
+    console.log(options.json ? JSON.stringify({ url: outcome.url, token: outcome.token }) : greeting(outcome));
+    await Promise.race([stopped, browser.exited]);
+  } finally {
+    await browser.quit();
+  }
+}

@@ -1,0 +1,72 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
+import { copyApp } from '../install/app.ts';
+import { type BrowserName, installBrowserCommand, installedBrowsers, thisSystem } from '../install/browsers.ts';
+import { writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
+import { type InstallRecord, readRecord, writeRecord } from '../install/record.ts';
+import { manifestFiles, manifestIn, registryKeys, setRegistryKey, writeManifest } from '../install/registration.ts';
+import { homePath } from '../state/home.ts';
+
+export interface SetupOptions {
+  browser?: BrowserName[];
+  profile?: string;
+  extensionId?: string[];
+}
+
+const union = (...lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
+
+function missingFolders(file: string): string[] {
+  const folder = path.dirname(file);
+  return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
+}
+
+function placesToRegister({ browser, profile }: SetupOptions): { manifests: string[]; keys: string[] } {
+  const system = thisSystem();
+  const windows = system.platform === 'win32';
+  const names = browser ?? (profile && !windows ? [] : installedBrowsers(system));
+  if (names.length === 0 && !profile) {
+    throw new TabwireError(
+      `Found no Chromium-family browser that can start Tabwire's host (Snap and Flatpak builds cannot). Name yours with --browser or --profile, or install one:\n  ${installBrowserCommand(system)}`,
+    );
+  }
+  if (windows) return { manifests: [homePath('app', `${HOST_NAME}.json`)], keys: registryKeys(names) };
+  return {
+    manifests: union(manifestFiles(names, system), profile ? [manifestIn(path.resolve(profile))] : []),
+    keys: [],
+  };
+}
+
+export async function setup(options: SetupOptions): Promise<void> {
+  const before = readRecord();
+  const { manifests, keys } = placesToRegister(options);
+  const record: InstallRecord = {
+    version: VERSION,
+    node: process.execPath,
+    manifests: union(
+      before?.manifests.filter((file) => fs.existsSync(file)),
+      manifests,
+    ),
+    registryKeys: union(before?.registryKeys, keys),
+    storeIds: union(before?.storeIds, options.extensionId),
+    folders: union(before?.folders, manifests.flatMap(missingFolders)),
+  };
+  // First, so that even a setup that fails half way can be taken back.
+  writeRecord(record);
+
+  const { script, extension } = copyApp(homePath('app'));
+  const launcher = writeHostLauncher(homePath('bin'), script);
+  const written = [script, extension, launcher, writeCliLauncher(homePath('bin'), script)];
+  for (const file of record.manifests) writeManifest(file, launcher, record.storeIds);
+  for (const key of keys) await setRegistryKey(key, manifests[0] ?? '');
+  for (const place of [...written, ...record.manifests, ...keys]) console.log(`wrote ${place}`);
+
+  console.log(`
+Next, in your browser:
+  1. Open chrome://extensions and switch on "Developer mode".
+  2. Choose "Load unpacked" and pick this folder (if Tabwire is already listed, press its reload button):
+       ${extension}
+  3. On the Tabwire page that opens, switch on "Let agents use this browser".
+  4. Press "Copy" beside your client and paste the entry into its config file.`);
+}

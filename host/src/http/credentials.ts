@@ -1,0 +1,40 @@
+import { setMaxListeners } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+import type { Scope } from '../../../protocol/wire.ts';
+import { matchesDigest } from '../secrets.ts';
+
+export interface Credential {
+  scope: Scope;
+  /** Aborts when the credential ends, and with it everything that it let in. */
+  revoked: AbortSignal;
+}
+
+interface Grant extends Credential {
+  path: string;
+  tokenDigest: string;
+}
+
+export function bearerToken(request: IncomingMessage): string {
+  return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
+}
+
+/** Which token opens which path. */
+export class Credentials {
+  readonly #grants = new Set<Grant>();
+
+  /** Returns the function that revokes it. */
+  grant(path: string, tokenDigest: string, scope: Scope): () => void {
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    const grant = { path, tokenDigest, scope, revoked: controller.signal };
+    this.#grants.add(grant);
+    return () => {
+      this.#grants.delete(grant);
+      controller.abort();
+    };
+  }
+
+  check(path: string, token: string): Credential | undefined {
+    return [...this.#grants].find((grant) => grant.path === path && matchesDigest(token, grant.tokenDigest));
+  }
+}

@@ -1,0 +1,43 @@
+import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+
+export interface Refusal {
+  status: number;
+  message: string;
+}
+
+/** Keeps web pages out, those that rebind their own name to 127.0.0.1 included. */
+export function refuseForeign(request: IncomingMessage): Refusal | undefined {
+  const { host = '', origin } = request.headers;
+  if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host)) {
+    return { status: 403, message: 'Tabwire answers only to the host names 127.0.0.1 and localhost.' };
+  }
+  if (origin !== undefined && origin !== `http://${host}`) {
+    return { status: 403, message: 'Tabwire does not answer web pages. Connect with an MCP client.' };
+  }
+  return undefined;
+}
+
+export function pathOf(request: IncomingMessage): string {
+  return (request.url ?? '').replace(/\/?(\?.*)?$/, '');
+}
+
+function bodyOf({ message }: Refusal): string {
+  return JSON.stringify({ jsonrpc: '2.0', error: { code: -32000, message }, id: null });
+}
+
+export function refuse(response: ServerResponse, refusal: Refusal): void {
+  response.writeHead(refusal.status, { 'content-type': 'application/json' }).end(bodyOf(refusal));
+}
+
+export function refuseUpgrade(socket: Duplex, refusal: Refusal): void {
+  const body = bodyOf(refusal);
+  const head = [
+    `HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`,
+    'connection: close',
+    'content-type: application/json',
+    `content-length: ${Buffer.byteLength(body)}`,
+  ];
+  socket.on('error', () => socket.destroy());
+  socket.end(`${head.join('\r\n')}\r\n\r\n${body}`, () => socket.destroy());
+}

@@ -1,0 +1,54 @@
+// Tells browsers where the host is: by a manifest in their user data folder, or on Windows by a registry key.
+import fs from 'node:fs';
+import path from 'node:path';
+import template from '../../../manifests/native-host.json';
+import { EXTENSION_ID, HOST_NAME } from '../../../protocol/identity.ts';
+import { outputOf } from '../processes.ts';
+import { writePrivateFile } from '../state/files.ts';
+import { type BrowserName, browsers, type System, userDataFolders } from './browsers.ts';
+
+export function manifestIn(userDataFolder: string): string {
+  return path.join(userDataFolder, 'NativeMessagingHosts', `${HOST_NAME}.json`);
+}
+
+export function originOf(extensionId: string): string {
+  return `chrome-extension://${extensionId}/`;
+}
+
+export function writeManifest(file: string, launcher: string, storeIds: string[] = []): void {
+  const manifest = { ...template, path: launcher, allowed_origins: [EXTENSION_ID, ...storeIds].map(originOf) };
+  writePrivateFile(file, `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+/** Brave, Opera and others read Chrome's location on some systems. */
+function withChrome(names: BrowserName[]): BrowserName[] {
+  return names.some((name) => ['brave', 'opera', 'arc'].includes(name)) ? [...names, 'chrome'] : names;
+}
+
+/** A browser's first folder, and its other channels' where they exist. */
+export function manifestFiles(names: BrowserName[], system: System): string[] {
+  const folders = withChrome(names).flatMap((name) =>
+    userDataFolders(name, system).filter((folder, index) => index === 0 || fs.existsSync(folder)),
+  );
+  return [...new Set(folders)].map(manifestIn);
+}
+
+export function registryKeys(names: BrowserName[]): string[] {
+  const keys = names.map((name) => `HKCU\\Software\\${browsers[name].registryKey}\\NativeMessagingHosts\\${HOST_NAME}`);
+  return [...new Set(keys)];
+}
+
+export async function setRegistryKey(key: string, manifest: string): Promise<void> {
+  await outputOf('reg', ['add', key, '/ve', '/t', 'REG_SZ', '/d', manifest, '/f']);
+}
+
+export function hasRegistryKey(key: string): Promise<boolean> {
+  return outputOf('reg', ['query', key, '/ve']).then(
+    () => true,
+    () => false,
+  );
+}
+
+export async function deleteRegistryKey(key: string): Promise<void> {
+  if (await hasRegistryKey(key)) await outputOf('reg', ['delete', key, '/f']);
+}

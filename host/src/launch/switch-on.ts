@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { delay, ignore } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { type Endpoint, endpointSchema } from '../../../protocol/wire.ts';
+import type { DebuggingPipe } from './debugging-pipe.ts';
+
+/** Runs in the options page: stores what the toggle stores, and follows the status as that page does. */
+const SWITCH_ON = `chrome.storage.local.set({ enabled: true }).then(() => new Promise((resolve) => {
+  chrome.runtime.connect({ name: 'ui' }).onMessage.addListener(({ body }) => {
+    const link = body?.state?.link;
+    if (link?.endpoint || link?.problem) resolve(link);
+  });
+}))`;
+
+const linkSchema = z.union([
+  z.object({ endpoint: endpointSchema }),
+  z.object({ problem: z.object({ title: z.string(), fix: z.string() }) }),
+]);
+
+/** Loads the extension, switches the bridge on and leaves the browser showing `url`. */
+export async function switchOn(pipe: DebuggingPipe, extensionFolder: string, url?: URL): Promise<Endpoint> {
+  const { id } = await pipe.send('Extensions.loadUnpacked', { path: extensionFolder });
+  const optionsUrl = `chrome-extension://${id}/options.html`;
+  const { targetId } = await pipe.send('Target.createTarget', { url: optionsUrl, background: true });
+  const { sessionId } = await pipe.send('Target.attachToTarget', { targetId, flatten: true });
+  const evaluate = async (expression: string): Promise<unknown> => {
+    const params = { expression, awaitPromise: true, returnByValue: true };
+    return (await pipe.send('Runtime.evaluate', params, sessionId)).result.value;
+  };
+  while (!(await evaluate('!!chrome.storage').catch(ignore))) await delay(10);
+  const link = linkSchema.parse(await evaluate(SWITCH_ON));
+  if ('problem' in link) throw new TabwireError(`${link.problem.title} ${link.problem.fix}`);
+
+  // The extension opened its options page too, as on any install.
+  const { targetInfos } = await pipe.send('Target.getTargets');
+  const blank = targetInfos.find((target) => target.type === 'page' && target.url === 'about:blank');
+  if (url || !blank) await pipe.send('Target.createTarget', { url: url?.href ?? 'about:blank' });
+  for (const target of targetInfos) {
+    if (target.url === optionsUrl || (url && target === blank)) {
+      await pipe.send('Target.closeTarget', { targetId: target.targetId });
+    }
+  }
+  return link.endpoint;
+}

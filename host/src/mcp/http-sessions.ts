@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import getRawBody from 'raw-body';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { MAX_REQUEST_BYTES } from '../../../protocol/limits.ts';
+import type { AgentInfo } from '../../../protocol/wire.ts';
+import type { AgentGateway } from '../agents.ts';
+import type { Credential } from '../http/credentials.ts';
+import { type Refusal, refuse } from '../http/guards.ts';
+import { clientName, createMcpServer } from './server.ts';
+
+/** A session with no open request for this long is abandoned. */
+const EXPIRY_MS = 60 * 60_000;
+/** A client that drops its event stream and does not open another has most likely quit without saying so. */
+const STREAM_GRACE_MS = 3000;
+const MAX_SESSIONS = 200;
+
+const TOO_LARGE: Refusal = { status: 413, message: 'The request is over 4 MiB. Send less in one call.' };
+const NOT_JSON: Refusal = { status: 400, message: 'The request is not JSON. Connect with an MCP client.' };
+const NO_SESSION: Refusal = { status: 404, message: 'This session has ended. Initialize a new one.' };
+const REVOKED = 'The user withdrew the token during this call. Ask them for the new Tabwire config.';
+
+class Session {
+  readonly id = randomUUID();
+  readonly credential: Credential;
+  openRequests = 0;
+  readonly #transport: StreamableHTTPServerTransport;
+  readonly #gateway: AgentGateway;
+  readonly #connected: Promise<void>;
+  readonly #running = new Set<AbortController>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(credential: Credential, gateway: AgentGateway, register: Map<string, Session>) {
+    this.credential = credential;
+    this.#gateway = gateway;
+    this.#transport = new StreamableHTTPServerTransport({
+      sessionIdGenerator: () => this.id,
+      onsessioninitialized: () => {
+        register.set(this.id, this);
+        credential.revoked.addEventListener('abort', this.#cutOff);
+      },
+    });
+    const agent = (): AgentInfo => ({ id: this.id, name: clientName(server), scope: credential.scope });
+    const server = createMcpServer(async (tool, args, cancelled, requestId) => {
+      const call = new AbortController();
+      cancelled.addEventListener('abort', () => {
+        call.abort(new TabwireError('The call was cancelled.'));
+        // The SDK sends no answer to a cancelled request, which would leave its response open.
+        this.#transport.closeSSEStream(requestId);
+      });
+      this.#running.add(call);
+      return gateway.call(agent(), tool, args, call.signal).finally(() => this.#running.delete(call));
+    });
+    server.oninitialized = () => gateway.joined(agent());
+    server.onclose = () => {
+      clearTimeout(this.#timer);
+      credential.revoked.removeEventListener('abort', this.#cutOff);
+      register.delete(this.id);
+      gateway.left(this.id);
+    };
+    this.#connected = server.connect(this.#transport);
+  }
+
+  async handle(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
+    clearTimeout(this.#timer);
+    this.openRequests++;
+    response.once('close', () => {
+      if (--this.openRequests === 0 && this.#transport.sessionId) this.#idle(request.method === 'GET');
+    });
+    await this.#connected;
+    await this.#transport.handleRequest(request, response, body);
+  }
+
+  close(): void {
+    void this.#transport.close();
+  }
+
+  #idle(streamDropped: boolean): void {
+    const expire = () => {
+      this.#timer = setTimeout(() => this.close(), EXPIRY_MS).unref();
+    };
+    if (!streamDropped) return expire();
+    this.#timer = setTimeout(() => {
+      this.#gateway.left(this.id);
+      expire();
+    }, STREAM_GRACE_MS).unref();
+  }
+
+  /** Running calls get their error first: a client would otherwise wait for them until its own time-out. */
+  readonly #cutOff = (): void => {
+    for (const call of this.#running) call.abort(new TabwireError(REVOKED));
+    setImmediate(() => this.close());
+  };
+}
+
+/** MCP over Streamable HTTP. Each session is one agent, and stays with the credential that opened it. */
+export class McpSessions {
+  readonly #sessions = new Map<string, Session>();
+  readonly #gateway: AgentGateway;
+
+  constructor(gateway: AgentGateway) {
+    this.#gateway = gateway;
+  }
+
+  async handle(credential: Credential, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    let body: unknown;
+    try {
+      const options = { limit: MAX_REQUEST_BYTES, length: request.headers['content-length'], encoding: 'utf8' };
+      if (request.method === 'POST') body = JSON.parse(await getRawBody(request, options));
+    } catch (error) {
+      request.resume();
+      return refuse(response, (error as getRawBody.RawBodyError).status === 413 ? TOO_LARGE : NOT_JSON);
+    }
+    if (credential.revoked.aborted) return refuse(response, { status: 401, message: REVOKED });
+    const id = request.headers['mcp-session-id'];
+    const session = id === undefined ? this.#open(credential) : this.#sessions.get(String(id));
+    if (session?.credential !== credential) return refuse(response, NO_SESSION);
+    await session.handle(request, response, body);
+  }
+
+  /** The transport refuses anything but `initialize` here, and only then is the session kept. */
+  #open(credential: Credential): Session {
+    const idle = [...this.#sessions.values()].filter((session) => session.openRequests === 0);
+    if (idle.length >= MAX_SESSIONS) idle[0]?.close();
+    return new Session(credential, this.#gateway, this.#sessions);
+  }
+}
