@@ -1,0 +1,172 @@
+// Finds a point at which the pointer really reaches an element, scrolling if it must, or says what is in the way.
+import type { Aim, Item, Obstacle, Point } from '../../shared/page-model.ts';
+import { clip } from '../../shared/text.ts';
+import { closest, elementAt, encloses, isFrameElement, lineage } from './dom.ts';
+import { toOuter } from './frame-geometry.ts';
+import { elementOf, idOf } from './ids.ts';
+import { describe } from './items.ts';
+import { contentName, forgetLabels, hintFor, labelsOf } from './names.ts';
+import { isControlRole, roleOf } from './roles.ts';
+import { scrollPointTo } from './scrollers.ts';
+import { isRootElement, isShown, rectsOf } from './visibility.ts';
+import { reader } from './watcher.ts';
+
+export interface AimOptions {
+  /** From the element's top left corner. */
+  offset?: Point;
+  /** A point in the viewport of the frame that the element holds. */
+  inner?: Point;
+  needsEnabled?: boolean;
+  /** Something may lie over it, like the dragged element over a drop target. */
+  mayBeCovered?: boolean;
+  needsStill?: boolean;
+}
+
+/** Where in the view to put the point, in turn, to get clear of sticky bars. */
+const HEIGHTS = [0.5, 0.85, 0.15, 0.97, 0.03];
+/** Where in a rectangle to try, in turn. */
+const SPOTS = [
+  [0.5, 0.5],
+  [0.25, 0.5],
+  [0.75, 0.5],
+  [0.5, 0.2],
+  [0.5, 0.8],
+  [0.05, 0.1],
+  [0.95, 0.1],
+  [0.05, 0.9],
+  [0.95, 0.9],
+] as const;
+
+export function isDisabled(element: Element): boolean {
+  const field = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  return !!closest(field, ':is(button,input,select,textarea,option):disabled,[aria-disabled="true"]');
+}
+
+/** Whether an event at `hit` is an event for `element`. A click on a label is one on its control. */
+export function reaches(hit: Element | null, element: Element): boolean {
+  return lineage(hit).some(
+    (outer) => outer === element || (outer instanceof HTMLLabelElement && outer.control === element),
+  );
+}
+
+/** A card's centre may hold a button of its own, and a label's a link. */
+function hitsOtherControl(hit: Element | null, element: Element): boolean {
+  for (const outer of lineage(hit)) {
+    if (outer === element || outer instanceof HTMLLabelElement) return false;
+    if (isControlRole(roleOf(outer)) || isFrameElement(outer)) return true;
+  }
+  return false;
+}
+
+const inViewport = ({ x, y }: Point): boolean => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+
+function spotsOn(surface: Element): Point[] {
+  const rects = rectsOf(surface).slice(0, 4);
+  return SPOTS.flatMap(([across, down]) =>
+    rects.flatMap((rect) => {
+      const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+      const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
+      return width > 0 && height > 0 ? { x: left + width * across, y: top + height * down } : [];
+    }),
+  );
+}
+
+function centreOf(surface: Element): Point {
+  const rect = rectsOf(surface)[0] ?? surface.getBoundingClientRect();
+  return { x: rect.left + rect.width / 2, y: rect.top + rect.height / 2 };
+}
+
+function isAnimating(element: Element): boolean {
+  return document.getAnimations().some((animation) => {
+    const { effect } = animation;
+    if (animation.playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return false;
+    if (effect.pseudoElement || effect.getComputedTiming().endTime === Number.POSITIVE_INFINITY) return false;
+    const properties = effect.getKeyframes().flatMap(Object.keys).join();
+    return (
+      /transform|translate|scale|left|top|right|bottom|margin/i.test(properties) && encloses(effect.target, element)
+    );
+  });
+}
+
+/** Names the thing in the way as the user would see it: the dialog or banner, not a span inside it. */
+function describeCover(hit: Element, element: Element): Item {
+  const apart = [...lineage(hit)].filter((outer) => !encloses(outer, element));
+  const cover = apart.findLast((outer) => getComputedStyle(outer).position !== 'static') ?? hit;
+  reader.lines(false);
+  const item = describe(cover);
+  return {
+    ...item,
+    hint: hintFor(cover) || undefined,
+    text: item.name ? undefined : clip(contentName(cover), 80) || undefined,
+  };
+}
+
+function obstacleAt(point: Point, element: Element): Obstacle {
+  const hit = inViewport(point) ? elementAt(point.x, point.y) : null;
+  if (!hit) return { reason: 'off screen' };
+  const modal = [
+    ...document.querySelectorAll('dialog:modal,[aria-modal="true"],[role=dialog],[role=menu],[role=listbox]'),
+  ].findLast((dialog) => isShown(dialog) && !encloses(dialog, element));
+  if (!encloses(hit, element)) return { reason: 'covered', cover: describeCover(hit, element) };
+  const blocked = getComputedStyle(element).pointerEvents === 'none' || closest(element, '[inert]');
+  if (blocked)
+    return modal ? { reason: 'covered', cover: describeCover(modal, element) } : { reason: 'ignoring the pointer' };
+  return isRootElement(hit) ? { reason: 'off screen' } : { reason: 'covered', cover: describeCover(hit, element) };
+}
+
+/** A styled checkbox hides its input, and is clicked through its label. */
+function surfacesOf(element: Element): Element[] {
+  forgetLabels();
+  const labels = element instanceof HTMLInputElement ? labelsOf(element) : [];
+  return [element, ...labels].filter((surface) => isShown(surface) && rectsOf(surface).length > 0);
+}
+
+export function aim(id: number, options: AimOptions): Aim {
+  const element = elementOf(id);
+  const { offset, inner } = options;
+  const surfaces = surfacesOf(element);
+  const [main] = surfaces;
+  if (!main) return { reason: 'hidden' };
+  if (options.needsEnabled && isDisabled(element)) return { reason: 'disabled' };
+  if (options.needsStill && isAnimating(main)) return { reason: 'moving' };
+
+  const mainPoint = (): Point => {
+    if (inner) return toOuter(element, inner);
+    if (!offset) return centreOf(main);
+    const { left, top } = main.getBoundingClientRect();
+    return { x: left + offset.x, y: top + offset.y };
+  };
+  const findPoint = (): Point | undefined => {
+    let shared: Point | undefined;
+    for (const point of inner || offset ? [mainPoint()].filter(inViewport) : surfaces.flatMap(spotsOn)) {
+      const hit = elementAt(point.x, point.y);
+      if (!reaches(hit, element)) continue;
+      if (!hitsOtherControl(hit, element)) return point;
+      shared ??= point;
+    }
+    return shared;
+  };
+
+  let point = findPoint();
+  if (point) return { point, scrolled: false };
+  if (options.mayBeCovered) {
+    const clipped = obstacleAt(mainPoint(), element).reason === 'off screen';
+    const scrolled = clipped && scrollPointTo(main, mainPoint, 0.5);
+    return inViewport(mainPoint()) ? { point: mainPoint(), scrolled } : { reason: 'off screen' };
+  }
+  for (const height of HEIGHTS) {
+    if (scrollPointTo(main, mainPoint, height)) point = findPoint();
+    if (point) return { point, scrolled: true };
+  }
+  scrollPointTo(main, mainPoint, 0.5);
+  return obstacleAt(mainPoint(), element);
+}
+
+/** What lies at a point of this frame's viewport. */
+export function lookAt(point: Point): { item: Item; frame?: number } | undefined {
+  const hit = inViewport(point) ? elementAt(point.x, point.y) : null;
+  if (!hit) return undefined;
+  reader.lines(false);
+  const control = lineage(hit).find((outer) => isControlRole(roleOf(outer)));
+  return { item: describe(control ?? hit), frame: isFrameElement(hit) ? idOf(hit) : undefined };
+}

@@ -1,0 +1,131 @@
+// The page as a document to read: text, markdown, HTML or its links.
+import { gfm } from '@joplin/turndown-plugin-gfm';
+import TurndownService from 'turndown';
+import { frameMark } from '../../shared/page-model.ts';
+import { isSecretName, markSecret } from '../../shared/secret-mark.ts';
+import { quote, squeeze } from '../../shared/text.ts';
+import { childNodesOf, drawnChildren, isElement, isFrameElement, pageRoot, queryDeep, shadowOf, tagOf } from './dom.ts';
+import { elementOf, idOf } from './ids.ts';
+import { contentName, givenName } from './names.ts';
+import { isSecretField, shownValue } from './states.ts';
+import { isShown, isTuckedAway } from './visibility.ts';
+
+export type Format = 'text' | 'markdown' | 'html' | 'links';
+
+/** Its computed style if it is drawn at all. */
+function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
+  const style = getComputedStyle(element);
+  return (style.display === 'contents' || element.checkVisibility()) && !isTuckedAway(element, style)
+    ? style
+    : undefined;
+}
+
+function visibleChildren(element: Element, style: CSSStyleDeclaration): Node[] {
+  const ownText = style.visibility === 'visible' && !(element instanceof HTMLDetailsElement && !element.open);
+  return drawnChildren(element).filter((node) => isElement(node) || (ownText && node instanceof Text));
+}
+
+/** What stands for an element that has no text inside it. */
+function standIn(element: Element): string | undefined {
+  if (isFrameElement(element)) return `\n${frameMark(idOf(element))}\n`;
+  return element.matches('input,textarea,select') ? ` ${shownValue(element) ?? ''} ` : undefined;
+}
+
+/** Keeps preformatted white space from being tidied away with the rest. */
+const KEPT = { ' ': '\uFDD3', '\n': '\uFDD4', '\t': '\uFDD5' } as Record<string, string>;
+const RESTORED = Object.fromEntries(Object.entries(KEPT).map(([space, mark]) => [mark, space]));
+
+function rawText(element: Element): string {
+  const style = drawnStyle(element);
+  if (!style) return '';
+  if (tagOf(element) === 'br') return KEPT['\n'] ?? '';
+  const textOf = (text: string) =>
+    style.whiteSpaceCollapse === 'collapse'
+      ? text.replace(/\s+/g, ' ')
+      : text.replace(/[ \n\t]/g, (space) => KEPT[space] ?? '');
+  const text =
+    standIn(element) ??
+    visibleChildren(element, style)
+      .map((node) => (isElement(node) ? rawText(node) : textOf(node.textContent ?? '')))
+      .join('');
+  const { display } = style;
+  if (display === 'table-cell') return `${text.trim()}\t`;
+  return display.startsWith('inline') || display === 'contents' ? text : `\n${text}\n`;
+}
+
+/** innerText would do, but it leaves out shadow roots, frames and what fields hold. */
+function asText(root: Element): string {
+  const lines = rawText(root)
+    .split('\n')
+    .map((line) => line.replace(/ +/g, ' ').trim());
+  return lines
+    .filter(Boolean)
+    .join('\n')
+    .replace(/[\uFDD3-\uFDD5]/g, (mark) => RESTORED[mark] ?? '');
+}
+
+/** Copies go into a document of their own, where nothing loads and no custom element runs. */
+function inertDocument(): Document {
+  return document.implementation.createHTMLDocument();
+}
+
+function visibleCopy(element: Element, into: Document): Node {
+  const style = drawnStyle(element);
+  const text = style ? standIn(element) : '';
+  if (!style || text !== undefined) {
+    const isTask = style && element.matches('li > input[type=checkbox]');
+    return isTask ? into.importNode(element) : into.createTextNode(text ?? '');
+  }
+  const copy = into.importNode(element);
+  if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
+  if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
+  for (const node of visibleChildren(element, style))
+    copy.append(isElement(node) ? visibleCopy(node, into) : into.importNode(node));
+  return copy;
+}
+
+function asMarkdown(root: Element): string {
+  const inert = inertDocument();
+  inert.body.append(visibleCopy(root, inert));
+  const options = { headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' } as const;
+  return new TurndownService(options).use(gfm).turndown(inert.body);
+}
+
+function markupCopy(node: Node, into: Document): Node {
+  const copy = into.importNode(node);
+  if (!isElement(node) || !isElement(copy)) return copy;
+  const mask = (name: string) =>
+    copy.hasAttribute(name) && copy.setAttribute(name, markSecret(copy.getAttribute(name) ?? ''));
+  if (isSecretField(node)) {
+    mask('value');
+    copy.append(markSecret(node.textContent));
+    return copy;
+  }
+  if (node instanceof HTMLMetaElement && isSecretName(node.name)) mask('content');
+  const shadow = shadowOf(node);
+  if (shadow) {
+    const template = into.createElement('template');
+    template.setAttribute('shadowrootmode', shadow.mode);
+    for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into));
+    copy.append(template);
+  }
+  for (const child of childNodesOf(node)) copy.append(markupCopy(child, into));
+  return copy;
+}
+
+function asLinks(root: Element): string {
+  const found = [root, ...queryDeep('a[href],iframe,frame', root)].filter(isShown).flatMap((element) => {
+    if (isFrameElement(element)) return frameMark(idOf(element));
+    if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
+    return `${quote(givenName(element) || contentName(element))} ${squeeze(element.href)}`;
+  });
+  return [...new Set(found)].join('\n');
+}
+
+/** The first `maxChars` characters, and how many there are in all. */
+export function readArticle(id: number | undefined, format: Format, maxChars: number): { text: string; total: number } {
+  const root = id !== undefined ? elementOf(id) : format === 'html' ? document.documentElement : pageRoot();
+  const asHtml = () => (markupCopy(root, inertDocument()) as Element).outerHTML;
+  const text = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](root);
+  return { text: text.slice(0, maxChars), total: text.length };
+}

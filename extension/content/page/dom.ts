@@ -1,0 +1,112 @@
+// The DOM as it is drawn: through shadow roots, closed ones too, and slots.
+
+const SHADOW_HOSTS = new Set(
+  'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
+);
+
+/** A form's fields shadow its properties: `<input name=id>` replaces `form.id`. So these go through the prototypes. */
+const getter = <T>(prototype: object, name: string): ((node: Node) => T) => {
+  const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Node) => T;
+  return (node) => get.call(node);
+};
+export const tagOf = getter<string>(Element.prototype, 'localName');
+const firstChildOf = getter<Node | null>(Node.prototype, 'firstChild');
+const parentOf = getter<Node | null>(Node.prototype, 'parentNode');
+
+export function isElement(node: unknown): node is Element {
+  return node instanceof Element;
+}
+
+export function shadowOf(element: Element): ShadowRoot | null {
+  const tag = tagOf(element);
+  if (!SHADOW_HOSTS.has(tag) && !tag.includes('-')) return null;
+  // `chrome.dom` is missing in frames that take no content script.
+  const closed = () => element instanceof HTMLElement && globalThis.chrome?.dom?.openOrClosedShadowRoot(element);
+  return element.shadowRoot ?? (closed() || null);
+}
+
+export function childNodesOf(parent: Node): Node[] {
+  const nodes: Node[] = [];
+  for (let node = firstChildOf(parent); node; node = node.nextSibling) nodes.push(node);
+  return nodes;
+}
+
+export function drawnChildren(element: Element, shadow = shadowOf(element)): Node[] {
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length > 0 ? assigned : childNodesOf(shadow ?? element);
+}
+
+export function drawnParent(node: Node): Element | null {
+  const parent = parentOf(node);
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!isElement(parent)) return null;
+  const slots = shadowOf(parent)?.querySelectorAll('slot') ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The element itself, then each that is drawn around it. */
+export function* lineage(element: Element | null): Generator<Element> {
+  for (let current = element; current; current = drawnParent(current)) yield current;
+}
+
+export function closest(element: Element | null, selector: string): Element | undefined {
+  return lineage(element).find((candidate) => candidate.matches(selector));
+}
+
+export function encloses(outer: Element, inner: Element | null): boolean {
+  return lineage(inner).some((candidate) => candidate === outer);
+}
+
+/** `root` and every shadow root below it. */
+export function* rootsIn(root: Document | ShadowRoot | Element): Generator<Document | ShadowRoot | Element> {
+  yield root;
+  for (const element of [...(isElement(root) ? [root] : []), ...root.querySelectorAll('*')]) {
+    const shadow = shadowOf(element);
+    if (shadow) yield* rootsIn(shadow);
+  }
+}
+
+export function queryDeep(selector: string, root: Document | Element = document): Element[] {
+  return [...rootsIn(root)].flatMap((scope) => [...scope.querySelectorAll(selector)]);
+}
+
+export function elementAt(x: number, y: number): Element | null {
+  let hit = document.elementFromPoint(x, y);
+  for (let shadow = hit && shadowOf(hit); shadow; shadow = hit && shadowOf(hit)) {
+    const root = shadow;
+    // Over slotted text, elementFromPoint answers with the host.
+    const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
+    if (!inner) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement;
+  for (;;) {
+    const inner = focused && shadowOf(focused)?.activeElement;
+    if (!inner) return focused === document.body && !document.body?.isContentEditable ? null : focused;
+    focused = inner;
+  }
+}
+
+export function isFrameElement(element: Element | null): boolean {
+  return !!element && ['iframe', 'frame', 'object', 'embed'].includes(tagOf(element));
+}
+
+export function pageRoot(): Element {
+  return document.body ?? document.documentElement;
+}
+
+// These use the scheduler because a timer would take an id, which the tracker reads as the page's own hidden work.
+
+export function pause(ms = 0): Promise<void> {
+  return scheduler.postTask(() => {}, { delay: ms });
+}
+
+/** Frames out of view get no animation frames, so the wait is bounded. */
+export async function nextFrame(): Promise<void> {
+  await Promise.race([new Promise(requestAnimationFrame), pause(100)]);
+  await pause();
+}

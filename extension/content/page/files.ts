@@ -1,0 +1,60 @@
+// Hands files to a page as bytes, which needs no access to the disk and so works for remote agents too.
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { Upload } from '../../../protocol/wire.ts';
+import { isDisabled } from './aim.ts';
+import { elementAt, encloses, queryDeep } from './dom.ts';
+import { announceInput } from './fields.ts';
+import { elementOf, idOf } from './ids.ts';
+
+let staged: File[] = [];
+
+export function stageFiles(uploads: Upload[]): void {
+  staged = uploads.map(({ name, type, base64 }) => new File([Uint8Array.fromBase64(base64)], name, { type }));
+}
+
+function takeStaged(): DataTransfer {
+  const transfer = new DataTransfer();
+  for (const file of staged.splice(0)) transfer.items.add(file);
+  return transfer;
+}
+
+/** The file input that an element is, labels or holds. */
+export function fileInputFor(id: number): number | undefined {
+  const element = elementOf(id);
+  const own = element instanceof HTMLLabelElement ? element.control : element;
+  const inputs = own?.matches('input[type=file]') ? [own] : queryDeep('input[type=file]', element);
+  return inputs.length === 1 && inputs[0] ? idOf(inputs[0]) : undefined;
+}
+
+export function fillFileInput(id: number): void {
+  const input = elementOf(id) as HTMLInputElement;
+  if (isDisabled(input)) throw new TabwireError('The file input is disabled. Do what the page needs first.');
+  fill(input);
+  announceInput(id);
+}
+
+/** For the input behind a file chooser, which pages often never add to the document. */
+export function fillChooser(input: unknown): void {
+  if (!(input instanceof HTMLInputElement)) throw new TabwireError('The page closed its file chooser. Try again.');
+  fill(input);
+  for (const type of ['input', 'change']) input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+}
+
+function fill(input: HTMLInputElement): void {
+  if (staged.length > 1 && !input.multiple) throw new TabwireError('This input takes one file. Give one path.');
+  input.files = takeStaged().files;
+}
+
+/** False if the element is no drop zone: it did not ask for the drop, as the standard requires. */
+export function dropFiles(id: number): boolean {
+  const element = elementOf(id);
+  const { left, top, width, height } = element.getBoundingClientRect();
+  const [clientX, clientY] = [left + width / 2, top + height / 2];
+  const hit = elementAt(clientX, clientY);
+  const target = hit && encloses(element, hit) ? hit : element;
+  const init = { dataTransfer: takeStaged(), clientX, clientY, bubbles: true, cancelable: true, composed: true };
+  target.dispatchEvent(new DragEvent('dragenter', init));
+  const accepted = !target.dispatchEvent(new DragEvent('dragover', init));
+  target.dispatchEvent(new DragEvent(accepted ? 'drop' : 'dragleave', init));
+  return accepted;
+}

@@ -1,0 +1,109 @@
+// A page's content as a stream of text, elements and line breaks, and how that is folded into lines.
+import type { Item, Line, Part } from '../../shared/page-model.ts';
+import { squeeze } from '../../shared/text.ts';
+
+/** An item in the making: it gets an id only once it is sent. */
+export interface Control extends Omit<Item, 'id'> {
+  element: Element;
+}
+
+export type Piece = string | Control | null;
+
+export class PageLine {
+  readonly depth: number;
+  readonly pieces: Piece[];
+  /** The element that the line stands for, or the block that holds its text. */
+  readonly owner: Element;
+  /** About as long as it will be in a reply, and no longer. */
+  readonly size: number;
+  #wording: string | undefined;
+
+  constructor(depth: number, pieces: Piece[], owner: Element) {
+    this.depth = depth;
+    this.pieces = pieces;
+    this.owner = owner;
+    this.size = pieces.reduce((sum, piece) => sum + sizeOf(piece), 3);
+  }
+
+  get controls(): Control[] {
+    return this.pieces.filter(isControl);
+  }
+
+  /** Equal for lines that read the same. */
+  get wording(): string {
+    this.#wording ??= JSON.stringify(this.pieces, (key, value: unknown) => (key === 'element' ? undefined : value));
+    return this.#wording;
+  }
+
+  get text(): string {
+    return textOf(this.pieces);
+  }
+
+  toLine(convert: (control: Control) => Item): Line {
+    return { depth: this.depth, parts: this.pieces.map((piece): Part => (isControl(piece) ? convert(piece) : piece)) };
+  }
+}
+
+export const BREAK = Symbol('line break');
+export type Flow = (Piece | PageLine | typeof BREAK)[];
+
+/** Longer text is split, so that paging can stop inside it. */
+export const MAX_LINE_CHARS = 2000;
+
+export function isControl(entry: Flow[number] | undefined): entry is Control {
+  return typeof entry === 'object' && entry !== null && !(entry instanceof PageLine);
+}
+
+function sizeOf(piece: Piece): number {
+  if (piece === null) return 3;
+  if (typeof piece === 'string') return piece.length;
+  const { role, name, text = '', value = '', states = '' } = piece;
+  return 6 + role.length + name.length + text.length + value.length + states.length;
+}
+
+export function textOf(pieces: Piece[]): string {
+  const words = pieces.flatMap((piece) => (isControl(piece) ? [piece.name, piece.text, piece.value] : piece));
+  return words.filter(Boolean).join(' ');
+}
+
+function* splitLong(text: string): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const part = text.slice(start, start + MAX_LINE_CHARS);
+    const space = start + part.length < text.length ? part.lastIndexOf(' ') : -1;
+    yield space > 0 ? part.slice(0, space) : part;
+    start += space > 0 ? space + 1 : part.length;
+  }
+}
+
+/** Each run of text, and each control, becomes a line. */
+export function foldIntoLines(flow: Flow, depth: number, owner: Element, prefix = ''): PageLine[] {
+  const lines: PageLine[] = [];
+  let run = '';
+  const endRun = () => {
+    if (!run) return;
+    for (const text of splitLong(squeeze(run))) lines.push(new PageLine(depth, [prefix + text], owner));
+    run = '';
+  };
+  for (const entry of flow) {
+    if (typeof entry === 'string') {
+      run += entry;
+      continue;
+    }
+    endRun();
+    if (entry instanceof PageLine) lines.push(entry);
+    else if (isControl(entry)) lines.push(new PageLine(depth, [entry], entry.element));
+  }
+  endRun();
+  return lines;
+}
+
+/** Lines joined into one run of pieces, as in a table cell. */
+export function joinLines(lines: PageLine[]): Piece[] {
+  const pieces: Piece[] = [];
+  for (const piece of lines.flatMap((line) => line.pieces)) {
+    const last = pieces.at(-1);
+    if (typeof piece === 'string' && typeof last === 'string') pieces[pieces.length - 1] = `${last} ${piece}`;
+    else pieces.push(piece);
+  }
+  return pieces;
+}

@@ -1,0 +1,52 @@
+// The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
+import { reaches } from './aim.ts';
+import { elementAt } from './dom.ts';
+import { elementOf } from './ids.ts';
+
+/** `missed` and `slipped` were swallowed, so that the click can be tried again. */
+export type Landing = 'landed' | 'missed' | 'slipped' | 'unseen';
+
+const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+/** If the worker never comes back, the user's own clicks must not be swallowed. */
+const ARMED_MS = 6000;
+
+let armed: { landing: Landing; stop: AbortController } | undefined;
+
+/** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
+export function armGuard(id?: number): void {
+  disarmGuard();
+  const element = id === undefined ? undefined : elementOf(id);
+  const guard = { landing: 'unseen' as Landing, stop: new AbortController() };
+  const deadline = performance.now() + ARMED_MS;
+  let press: { event: Event; at: DOMRect } | undefined;
+
+  const isFor = (event: MouseEvent, target: Element) =>
+    event.composedPath().includes(target) || reaches(elementAt(event.clientX, event.clientY), target);
+  const check = (event: MouseEvent) => {
+    if (performance.now() > deadline) return guard.stop.abort();
+    if (!event.isTrusted) return;
+    if (guard.landing === 'unseen') {
+      guard.landing = element && isFor(event, element) ? 'landed' : 'missed';
+      press = element && { event, at: element.getBoundingClientRect() };
+    } else if (event.type === 'pointerup' && element?.isConnected && press && !press.event.defaultPrevented) {
+      // The press took the focus from a field, whose error message pushed the element away before the release.
+      const now = element.getBoundingClientRect();
+      const moved = now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y);
+      if (guard.landing === 'landed' && moved && !isFor(event, element)) guard.landing = 'slipped';
+      press = undefined;
+    }
+    if (guard.landing !== 'landed') event.stopImmediatePropagation();
+    // On Linux, releasing the middle button pastes the user's selection.
+    if (guard.landing !== 'landed' || (event.type === 'mouseup' && event.button === 1)) event.preventDefault();
+  };
+  for (const type of EVENTS)
+    addEventListener(type, check as EventListener, { capture: true, signal: guard.stop.signal });
+  armed = guard;
+}
+
+export function disarmGuard(): Landing {
+  const landing = armed?.landing ?? 'unseen';
+  armed?.stop.abort();
+  armed = undefined;
+  return landing;
+}

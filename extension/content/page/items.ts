@@ -1,0 +1,42 @@
+// Turns elements and lines into what is sent to the worker.
+import type { Item, Line } from '../../shared/page-model.ts';
+import { clip } from '../../shared/text.ts';
+import type { Control, PageLine } from './flow.ts';
+import { findElement, idOf } from './ids.ts';
+import { contentName, givenName, hintFor, lastResortName } from './names.ts';
+import { isControlRole, roleOf } from './roles.ts';
+import { isShown } from './visibility.ts';
+import { reader } from './watcher.ts';
+
+export function toItem({ element, ...rest }: Control): Item {
+  return { id: idOf(element), ...rest };
+}
+
+export function toLine(line: PageLine): Line {
+  return line.toLine(toItem);
+}
+
+/** For an element that has no line of its own in the snapshot. */
+function plainItem(element: Element): Item {
+  const role = roleOf(element);
+  if (isControlRole(role) || role === 'iframe') {
+    const name = givenName(element) || contentName(element, true) || lastResortName(element);
+    return { id: idOf(element), role, name: clip(name, 200), hint: name ? undefined : hintFor(element) };
+  }
+  const name = clip(contentName(element), 80);
+  return { id: idOf(element), role: 'text', name, hint: name ? undefined : hintFor(element) || element.localName };
+}
+
+/** Expects the reader to be up to date. */
+export function describe(element: Element): Item {
+  const control = reader.controlOf(element);
+  return control ? toItem(control) : plainItem(element);
+}
+
+/** What the element with this id is now; undefined if it is gone. `wasText` asks for the same kind of description. */
+export function identify(id: number, wasText: boolean): { item: Item; shown: boolean } | undefined {
+  const element = findElement(id);
+  if (!element) return undefined;
+  reader.lines(false);
+  return { item: wasText ? plainItem(element) : describe(element), shown: isShown(element) };
+}

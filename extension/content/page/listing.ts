@@ -1,0 +1,140 @@
+// The snapshot of one frame. The worker asks for an outline first, then for the lines that fit its reply.
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { Item, Line, Outline } from '../../shared/page-model.ts';
+import { squeeze } from '../../shared/text.ts';
+import { drawnChildren, focusedElement, isElement } from './dom.ts';
+import type { Control, PageLine } from './flow.ts';
+import { elementOf, idOf } from './ids.ts';
+import { describe, toItem, toLine } from './items.ts';
+import { contentName, hintFor } from './names.ts';
+import { Reader } from './reader.ts';
+import { pageScroller, scrollPosition } from './scrollers.ts';
+import { boxOf, isInView, isRootElement } from './visibility.ts';
+import { hasListener, reader } from './watcher.ts';
+
+export interface ListingOptions {
+  within?: number;
+  find?: string;
+  boxes?: boolean;
+  /** The lines come with the outline if they fit in this many characters. */
+  budget: number;
+}
+
+let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
+  lines: [],
+  options: { budget: 0 },
+  depth: 0,
+};
+
+function shapeOrArea(element: Element, style: CSSStyleDeclaration): Control | undefined {
+  const hint = hintFor(element) || undefined;
+  if (element instanceof SVGGeometryElement) {
+    const states = style.fill === 'none' ? `stroke ${style.stroke}` : `fill ${style.fill}`;
+    return {
+      element,
+      role: element.localName,
+      name: squeeze(element.textContent),
+      hint,
+      states: states.replace(/url\(.*\)/, 'pattern'),
+    };
+  }
+  const coloured = style.backgroundColor !== 'rgba(0, 0, 0, 0)' && !isRootElement(element);
+  return coloured ? { element, role: 'area', name: '', hint, states: `fill ${style.backgroundColor}` } : undefined;
+}
+
+export function includesText(haystack: string, needle: string): boolean {
+  return haystack.toLowerCase().includes(squeeze(needle).toLowerCase());
+}
+
+function matches(line: PageLine, query: string): boolean {
+  const described = ({ role, name, hint }: Control) => includesText(`${role} ${name}`, query) || hint === query;
+  return includesText(line.text, query) || line.controls.some(described);
+}
+
+export function findLines(lines: PageLine[], query: string, byRoleToo = false): PageLine[] {
+  const whole = lines.filter((line) => (byRoleToo ? matches(line, query) : includesText(line.text, query)));
+  if (whole.length > 0) return whole;
+  // Text that runs through a link lies on several lines.
+  const packed = (text: string) => text.toLowerCase().replace(/\s/g, '');
+  const texts = lines.map((line) => packed(line.text));
+  const start = texts.join('').indexOf(packed(query));
+  let end = 0;
+  return lines.filter((_, index) => {
+    const from = end;
+    end += texts[index]?.length ?? 0;
+    return start >= 0 && end > start && from < start + packed(query).length;
+  });
+}
+
+const isFrameLine = (line: PageLine): boolean => line.pieces.length === 1 && line.controls[0]?.role === 'iframe';
+
+export function outline(options: ListingOptions): Outline {
+  if (reader.isSmall) reader.reset();
+  const source = options.boxes ? new Reader({ listens: hasListener, decorate: shapeOrArea }) : reader;
+  let lines = source.lines();
+  if (options.within !== undefined) {
+    lines = source.linesOf(elementOf(options.within));
+    if (lines.length === 0)
+      throw new TabwireError('The element is hidden or empty. Take a snapshot of the whole page.');
+  }
+  if (options.find) {
+    const found = new Set(findLines(lines, options.find, true));
+    lines = lines.filter((line) => found.has(line) || isFrameLine(line));
+  }
+  listing = { lines, options, depth: lines[0]?.depth ?? 0 };
+  const sizes = lines.map((line) => line.size);
+  const fits = sizes.reduce((sum, size) => sum + size, 0) <= options.budget;
+  return {
+    sizes,
+    frames: lines.flatMap((line, index) => (isFrameLine(line) ? { index, id: idOf(line.owner) } : [])),
+    lines: fits ? listedLines([...lines.keys()]) : undefined,
+    scroll: scrollPosition(pageScroller()),
+  };
+}
+
+export function listedInView(): number[] {
+  return listing.lines.flatMap((line, index) => (isInView(line.owner.getBoundingClientRect()) ? index : []));
+}
+
+/** The innermost element that still holds the whole text. */
+export function narrowTo(element: Element, text: string): Element {
+  const inner = drawnChildren(element).find((child) => isElement(child) && includesText(contentName(child), text));
+  return isElement(inner) ? narrowTo(inner, text) : element;
+}
+
+/** Gives matching text, which has no ref in a snapshot, one of its own. */
+export function withTextRef(line: PageLine, query: string, sent = toLine(line)): Line {
+  if (line.controls.some((control) => includesText(`${control.role} ${control.name}`, query)) || isFrameLine(line))
+    return sent;
+  if (line.pieces.length === 1 && line.controls.length === 1) return sent;
+  const item = describe(narrowTo(line.owner, query));
+  return { ...sent, parts: item.name === line.text ? [item] : [item, null, ...sent.parts] };
+}
+
+export function listedLines(indexes: number[]): Line[] {
+  const { lines, options, depth } = listing;
+  const focused = focusedElement();
+  const convert = (control: Control): Item => {
+    const item = toItem(control);
+    if (control.element === focused) item.states = `${item.states ?? ''} focused`.trim();
+    if (options.boxes) item.box = boxOf(control.element);
+    return item;
+  };
+  return indexes.flatMap((index) => {
+    const line = lines[index];
+    if (!line) return [];
+    const sent = line.toLine(convert);
+    sent.depth = options.find ? 0 : Math.max(0, line.depth - depth);
+    if (options.boxes && line.controls.length === 0) sent.box = boxOf(line.owner);
+    return options.find ? withTextRef(line, options.find, sent) : sent;
+  });
+}
+
+/** The controls in view, with their boxes, for drawing refs on a picture. */
+export function controlsInView(wholePage: boolean): Item[] {
+  const controls = reader.lines().flatMap((line) => line.controls);
+  return controls
+    .filter(({ element }) => wholePage || isInView(element.getBoundingClientRect()))
+    .slice(0, 1000)
+    .map((control) => ({ ...toItem(control), box: boxOf(control.element) }));
+}

@@ -1,0 +1,45 @@
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { Item } from '../../shared/page-model.ts';
+import { quote } from '../../shared/text.ts';
+import { queryDeep } from './dom.ts';
+import { describe } from './items.ts';
+import { findLines } from './listing.ts';
+import { isShown } from './visibility.ts';
+import { reader } from './watcher.ts';
+
+const LISTED_MATCHES = 10;
+
+export interface Matches {
+  shown: Item[];
+  shownCount: number;
+  hidden: Item[];
+  hiddenCount: number;
+}
+
+function query(selector: string): Element[] {
+  try {
+    return queryDeep(selector);
+  } catch {
+    throw new TabwireError(
+      `${quote(selector)} is not a valid CSS selector. To find an element by its text, use snapshot with find.`,
+    );
+  }
+}
+
+export function matchSelector(selector: string): Matches {
+  const { shown = [], hidden = [] } = Object.groupBy(query(selector), (element) =>
+    isShown(element) ? 'shown' : 'hidden',
+  );
+  if (shown.length + hidden.length > 0) reader.lines(false);
+  const described = (elements: Element[]) => elements.slice(0, LISTED_MATCHES).map(describe);
+  return { shown: described(shown), shownCount: shown.length, hidden: described(hidden), hiddenCount: hidden.length };
+}
+
+/** Whether the selector, the text, or the text inside the selector's element is visible. */
+export function isPresent(selector: string | undefined, text: string | undefined): boolean {
+  const elements = selector === undefined ? undefined : query(selector).filter(isShown);
+  if (text === undefined) return !!elements?.length;
+  const all = reader.lines();
+  const lines = elements?.flatMap((element) => reader.linesOf(element)) ?? all;
+  return findLines(lines, text).length > 0;
+}

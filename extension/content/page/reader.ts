@@ -1,0 +1,271 @@
+// Reads the page into lines and keeps what it read for each element, so that reading again costs only what changed.
+import { drawnChildren, drawnParent, isElement, pageRoot, shadowOf, tagOf } from './dom.ts';
+import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
+import { forgetLabels, generatedText } from './names.ts';
+import { present } from './present.ts';
+import { roleOf } from './roles.ts';
+import { isScroller, scrollPosition } from './scrollers.ts';
+import { fieldFingerprint } from './states.ts';
+import { isPlainlyVisible, isTuckedAway } from './visibility.ts';
+
+/** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
+const SMALL_PAGE = 3000;
+/** A changed class may restyle everything below it. In a larger subtree only visibility is checked again. */
+const SMALL_SUBTREE = 500;
+const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'link', 'meta', 'title', 'defs', 'desc']);
+
+/** What an element passes down to its children. */
+const DISABLED = 1;
+const TRANSPARENT = 2;
+const IN_CONTROL = 4;
+const POINTER = 8;
+
+interface Reading {
+  element: Element;
+  parent: Reading | undefined;
+  children: Reading[];
+  /** The number of elements in its subtree. */
+  count: number;
+  depth: number;
+  inherited: number;
+  flow: Flow;
+  visible: boolean;
+  stale: false | 'self' | 'subtree';
+  /** Each says whether something that raises no mutation has changed since. */
+  probes?: (() => boolean)[];
+}
+
+export interface ReaderHooks {
+  /** Hears of each shadow root, which an observer of the document does not see into. */
+  enter?(root: ShadowRoot): void;
+  listens(element: Element): boolean;
+  /** May put something before an element's own flow. */
+  decorate?(element: Element, style: CSSStyleDeclaration): Control | undefined;
+}
+
+/** How an element that failed the cheap test is hidden: wholly, or in a way that its children may overrule. */
+function concealment(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
+  const style = getComputedStyle(element);
+  if (style.display !== 'contents' && !element.checkVisibility()) return 'gone';
+  if (style.visibility !== 'visible') return 'invisible';
+  if (style.opacity !== '0') return 'none';
+  // Component libraries keep a native twin of their controls for forms, and hide it from everyone.
+  if (element.ariaHidden === 'true') return 'gone';
+  return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
+}
+
+export class Reader {
+  /** Elements read for the first time since this was last emptied, outermost ones only. */
+  readonly newcomers = new Set<Element>();
+  readonly #hooks: ReaderHooks;
+  #readings = new WeakMap<Element, Reading>();
+  #dependents = new WeakMap<Element, Set<Element>>();
+  #root: Reading | undefined;
+  #lines: PageLine[] = [];
+  #small = true;
+  #viewport = '';
+
+  constructor(hooks: ReaderHooks) {
+    this.#hooks = hooks;
+  }
+
+  get isSmall(): boolean {
+    return this.#small;
+  }
+
+  /** Brings the lines up to date with the mutations noted, and with `thorough` also with what raises none. */
+  lines(thorough = true): PageLine[] {
+    const element = pageRoot();
+    if (!element) return [];
+    if (this.#viewport !== `${innerWidth}x${innerHeight}` || this.#root?.element !== element) this.reset();
+    if (!this.#root) {
+      this.#viewport = `${innerWidth}x${innerHeight}`;
+      this.#small = document.getElementsByTagName('*').length <= SMALL_PAGE;
+    } else if (thorough) this.#sweep(this.#root);
+    if (!this.#root || this.#root.stale) {
+      forgetLabels();
+      this.#root = this.#read(element, undefined, 0, 0, false, !this.#root);
+      this.#lines = foldIntoLines(this.#root.flow, 0, element);
+    }
+    return this.#lines;
+  }
+
+  linesOf(element: Element): PageLine[] {
+    if (element === document.documentElement) return this.#lines;
+    const reading = this.#current(element);
+    return reading ? foldIntoLines(reading.flow, reading.depth, element) : [];
+  }
+
+  controlOf(element: Element): Control | undefined {
+    const first = this.#current(element)?.flow.find((entry) => isControl(entry) || entry instanceof PageLine);
+    const candidate = first instanceof PageLine ? first.pieces[0] : first;
+    return isControl(candidate) && candidate.element === element ? candidate : undefined;
+  }
+
+  reset(): void {
+    this.#readings = new WeakMap();
+    this.#dependents = new WeakMap();
+    this.#root = undefined;
+    this.#lines = [];
+  }
+
+  noteMutation(record: MutationRecord): void {
+    const { target } = record;
+    const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : drawnParent(target);
+    if (!element) return;
+    // A moved element has other ancestors, and so perhaps another look.
+    for (const node of record.addedNodes) if (isElement(node)) this.#expire(this.#readings.get(node), 'subtree');
+    const restyled = record.type === 'attributes' || shadowOf(element) !== null;
+    const small = (this.#readings.get(element)?.count ?? 0) <= SMALL_SUBTREE || record.attributeName === 'disabled';
+    this.invalidate(element, restyled && (small || record.type !== 'attributes') ? 'subtree' : 'self');
+  }
+
+  invalidate(element: Element, extent: 'self' | 'subtree' = 'self'): void {
+    let reading: Reading | undefined;
+    // Inside something hidden, only the hidden element's own reading, or a name drawn from there, can change.
+    for (let outer: Element | null = element; outer && !reading; outer = drawnParent(outer)) {
+      reading = this.#readings.get(outer);
+      if (!reading) this.#expireDependents(outer);
+    }
+    this.#expire(reading, reading?.element === element ? extent : 'self');
+  }
+
+  /** Its reading, unless that is left over from before an ancestor was hidden. */
+  #current(element: Element): Reading | undefined {
+    const reading = this.#readings.get(element);
+    let outer = reading;
+    while (outer?.parent?.children.includes(outer)) outer = outer.parent;
+    return outer === this.#root ? reading : undefined;
+  }
+
+  #expire(reading: Reading | undefined, extent: 'self' | 'subtree'): void {
+    if (!reading) return;
+    const wasStale = reading.stale;
+    if (wasStale !== 'subtree') reading.stale = extent;
+    if (wasStale) return;
+    this.#expireDependents(reading.element);
+    this.#expire(reading.parent, 'self');
+  }
+
+  #expireDependents(source: Element): void {
+    const dependents = this.#dependents.get(source) ?? [];
+    this.#dependents.delete(source);
+    for (const dependent of dependents) this.#expire(this.#readings.get(dependent), 'self');
+  }
+
+  #sweep(reading: Reading): void {
+    if (reading.stale === 'subtree') return;
+    if (isPlainlyVisible(reading.element) !== reading.visible) this.#expire(reading, 'subtree');
+    else {
+      if (reading.probes?.some((changed) => changed())) this.#expire(reading, 'self');
+      for (const child of reading.children) this.#sweep(child);
+    }
+  }
+
+  #read(
+    element: Element,
+    parent: Reading | undefined,
+    depth: number,
+    inherited: number,
+    force: boolean,
+    inNew: boolean,
+  ): Reading {
+    let reading = this.#readings.get(element);
+    const sameSetting = reading?.depth === depth && reading.inherited === inherited && reading.parent === parent;
+    if (reading && sameSetting && !reading.stale && !force) return reading;
+    const deep = force || reading?.stale === 'subtree';
+    const isNew = !reading;
+    if (isNew && !inNew) this.newcomers.add(element);
+    const visible = isPlainlyVisible(element);
+    const fresh: Reading = {
+      element,
+      parent,
+      children: [],
+      count: 1,
+      depth,
+      inherited,
+      flow: [],
+      visible,
+      stale: false,
+      probes: undefined,
+    };
+    // Children that are kept point at this object.
+    reading = reading ? Object.assign(reading, fresh) : fresh;
+    this.#readings.set(element, reading);
+    reading.flow = this.#flowOf(reading, deep, isNew);
+    return reading;
+  }
+
+  #flowOf(reading: Reading, deep: boolean, isNew: boolean): Flow {
+    const { element, inherited } = reading;
+    const watch = <T>(measure: () => T): T => {
+      const value = measure();
+      reading.probes = [...(reading.probes ?? []), () => measure() !== value];
+      return value;
+    };
+    const concealed = reading.visible ? 'none' : watch(() => concealment(element));
+    if (concealed === 'gone') return [];
+    const tag = tagOf(element);
+    if (tag === 'br') return [BREAK];
+    const style = getComputedStyle(element);
+    const clips = style.overflow !== 'visible';
+    if ((clips || style.position !== 'static') && watch(() => isTuckedAway(element, style))) return [];
+    if (clips) watch(() => isScroller(element, style) && scrollPosition(element));
+    if (element.ariaHidden === 'true' && element.matches('select[tabindex="-1"],input[tabindex="-1"]')) return [];
+    const shadow = shadowOf(element);
+    if (shadow) this.#hooks.enter?.(shadow);
+    else if (tag.includes('-')) watch(() => shadowOf(element));
+
+    const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
+    const transparent = !!(inherited & TRANSPARENT) || concealed === 'transparent';
+    const pointer = style.cursor === 'pointer' || style.cursor === 'grab' || style.cursor === 'move';
+    const passed = (disabled ? DISABLED : 0) | (transparent ? TRANSPARENT : 0) | (pointer ? POINTER : 0);
+    const content = (depth: number, inControl = !!(inherited & IN_CONTROL)): Flow => {
+      const ownText = concealed !== 'invisible' && !(element instanceof HTMLDetailsElement && !element.open);
+      const flow: Flow = [];
+      for (const node of drawnChildren(element, shadow)) {
+        if (node instanceof Text) {
+          if (ownText) pushText(flow, node.data, style);
+        } else if (isElement(node) && !NEVER_DRAWN.has(tagOf(node))) {
+          const child = this.#read(node, reading, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);
+          reading.children.push(child);
+          reading.count += child.count;
+          for (const entry of child.flow) flow.push(entry);
+        }
+      }
+      if (!ownText || !(this.#small || flow.length === 0)) return flow;
+      const drawn = (pseudo: '::before' | '::after') =>
+        generatedText(element, pseudo).replace(/^[^\p{L}\p{N}\p{Sc}]*$/u, '');
+      return [drawn('::before'), ...flow, drawn('::after')].filter((entry) => entry !== '');
+    };
+    if (concealed === 'invisible') return content(reading.depth);
+
+    const flow = present({
+      element,
+      role: roleOf(element),
+      style,
+      depth: reading.depth,
+      disabled,
+      transparent,
+      inControl: !!(inherited & IN_CONTROL),
+      reactive:
+        (pointer && !(inherited & POINTER)) ||
+        this.#hooks.listens(element) ||
+        element.hasAttribute('onclick') ||
+        element.getAttribute('tabindex') === '0',
+      content,
+      uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
+      follows: (field) => void watch(() => fieldFingerprint(field)),
+    });
+    const decoration = this.#hooks.decorate?.(element, style);
+    const [first] = flow;
+    const hasItem =
+      (first instanceof PageLine ? first.controls[0] : (isControl(first) && first) || undefined)?.element === element;
+    return decoration && !hasItem ? [decoration, ...flow] : flow;
+  }
+}
+
+function pushText(flow: Flow, text: string, style: CSSStyleDeclaration): void {
+  if (!text.includes('\n') || style.whiteSpaceCollapse === 'collapse') flow.push(text);
+  else for (const [index, line] of text.split('\n').entries()) index > 0 ? flow.push(BREAK, line) : flow.push(line);
+}

@@ -1,0 +1,71 @@
+import type { Line } from '../../shared/page-model.ts';
+import { elementAt, lineage, nextFrame, queryDeep } from './dom.ts';
+import { elementOf, idOf } from './ids.ts';
+import { findLines, narrowTo, withTextRef } from './listing.ts';
+import { isScroller, pageScroller, scrollPosition } from './scrollers.ts';
+import { isInView } from './visibility.ts';
+import { keepWatching, nextChange, reader } from './watcher.ts';
+
+const area = (element: Element): number => element.clientWidth * element.clientHeight;
+
+/** What scrolls around an element; without one, the page, or the main pane of an app whose page stands still. */
+export function scrollerFor(id: number | undefined, preferInner = false): { id: number; position: string } {
+  let scroller: Element | undefined;
+  if (id !== undefined) {
+    const element = elementOf(id);
+    const inner =
+      preferInner && !isScroller(element) ? queryDeep('*', element).find((child) => isScroller(child)) : undefined;
+    scroller = inner ?? lineage(element).find((outer) => isScroller(outer));
+  } else if (!scrollPosition(pageScroller())) {
+    scroller =
+      lineage(elementAt(innerWidth / 2, innerHeight / 2)).find((outer) => isScroller(outer)) ??
+      queryDeep('*')
+        .filter((element) => isScroller(element) && isInView(element.getBoundingClientRect()))
+        .sort((a, b) => area(b) - area(a))[0];
+  }
+  scroller ??= pageScroller();
+  return { id: idOf(scroller), position: scrollPosition(scroller) };
+}
+
+export function positionOf(id: number): string {
+  return scrollPosition(elementOf(id));
+}
+
+export function scrollBy(id: number, left: number, top: number): void {
+  elementOf(id).scrollBy({ left, top, behavior: 'instant' });
+}
+
+export function scrollToTop(id: number): void {
+  elementOf(id).scrollTo({ top: 0, behavior: 'instant' });
+}
+
+export function scrollIntoView(id: number, block: ScrollLogicalPosition): void {
+  elementOf(id).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+}
+
+/** Pages down for about a second or until the text shows. A virtual list draws its rows a frame or two after a scroll. */
+export async function seekText(id: number, text: string): Promise<Line | 'more' | 'end'> {
+  const scroller = elementOf(id);
+  const linesNow = () => {
+    keepWatching();
+    const all = reader.lines(false);
+    return scroller === pageScroller() ? all : reader.linesOf(scroller);
+  };
+  const wording = () =>
+    linesNow()
+      .map((line) => line.text)
+      .join();
+  for (const deadline = performance.now() + 1000; performance.now() < deadline; ) {
+    const [line] = findLines(linesNow(), text);
+    if (line) {
+      narrowTo(line.owner, text).scrollIntoView({ block: 'center', behavior: 'instant' });
+      return withTextRef(line, text);
+    }
+    const [from, before] = [scroller.scrollTop, wording()];
+    scroller.scrollBy({ top: scroller.clientHeight * 0.9, behavior: 'instant' });
+    if (scroller.scrollTop === from) return 'end';
+    await nextFrame();
+    if (wording() === before) await nextChange(40);
+  }
+  return 'more';
+}

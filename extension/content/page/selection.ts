@@ -1,0 +1,91 @@
+// Selecting text, and a clipboard that is the agent's own.
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { Point } from '../../shared/page-model.ts';
+import { quote } from '../../shared/text.ts';
+import { drawnChildren, focusedElement, isElement, pageRoot } from './dom.ts';
+import { elementOf } from './ids.ts';
+
+/** By MIME type. */
+export type Clipboard = Record<string, string>;
+
+function textNodesIn(element: Element): Text[] {
+  return drawnChildren(element).flatMap((node) => {
+    if (node instanceof Text) return [node];
+    return isElement(node) && getComputedStyle(node).display !== 'none' ? textNodesIn(node) : [];
+  });
+}
+
+function isTextField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+}
+
+function locate(text: string, phrase: string): [start: number, end: number] {
+  const match = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join('\\s+')).exec(text);
+  if (!match) throw new TabwireError(`The element does not hold the text ${quote(phrase)}. Letter case counts.`);
+  return [match.index, match.index + match[0].length];
+}
+
+function rangeOf(element: Element, phrase: string): Range {
+  const nodes = textNodesIn(element);
+  const [start, end] = locate(nodes.map((node) => node.data).join(''), phrase);
+  const range = document.createRange();
+  let passed = 0;
+  for (const node of nodes) {
+    if (start >= passed && start < passed + node.length) range.setStart(node, start - passed);
+    if (end > passed && end <= passed + node.length) range.setEnd(node, end - passed);
+    passed += node.length;
+  }
+  return range;
+}
+
+/** Where the phrase starts, from the element's corner. Undefined in a field, whose text has no rectangles. */
+export function phraseOffset(id: number, phrase: string): Point | undefined {
+  const element = elementOf(id);
+  if (isTextField(element)) return void locate(element.value, phrase);
+  const [first] = rangeOf(element, phrase).getClientRects();
+  const { left, top } = element.getBoundingClientRect();
+  return first && { x: first.left - left + 1, y: first.top - top + first.height / 2 };
+}
+
+export function selectPhrase(id: number, phrase: string): void {
+  const element = elementOf(id);
+  if (isTextField(element)) {
+    element.setSelectionRange(...locate(element.value, phrase));
+    return;
+  }
+  const { startContainer, startOffset, endContainer, endOffset } = rangeOf(element, phrase);
+  getSelection()?.setBaseAndExtent(startContainer, startOffset, endContainer, endOffset);
+}
+
+function offer(type: 'copy' | 'cut' | 'paste', clipboardData: DataTransfer): boolean {
+  const target = focusedElement() ?? getSelection()?.anchorNode?.parentElement ?? pageRoot();
+  return target.dispatchEvent(
+    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
+}
+
+/** Undefined if there is nothing to copy. */
+export function copySelection(type: 'copy' | 'cut'): Clipboard | undefined {
+  const focused = focusedElement();
+  if (focused instanceof HTMLInputElement && focused.type === 'password') return undefined;
+  const data = new DataTransfer();
+  if (!offer(type, data)) return Object.fromEntries(data.types.map((kind) => [kind, data.getData(kind)]));
+  const selection = getSelection();
+  const text = selection?.toString();
+  if (!selection || !text) return undefined;
+  const clipboard: Clipboard = { 'text/plain': text };
+  if (!isTextField(focused)) {
+    const holder = document.createElement('div');
+    holder.append(selection.getRangeAt(0).cloneContents());
+    clipboard['text/html'] = holder.innerHTML;
+  }
+  if (type === 'cut') document.execCommand('delete');
+  return clipboard;
+}
+
+/** True if the page left the pasting to the browser. */
+export function offerPaste(clipboard: Clipboard): boolean {
+  const data = new DataTransfer();
+  for (const [kind, value] of Object.entries(clipboard)) data.setData(kind, value);
+  return offer('paste', data);
+}

@@ -1,0 +1,91 @@
+// What a control holds, and the states that matter for using it.
+import type { Item } from '../../shared/page-model.ts';
+import { isSecretName, markSecret } from '../../shared/secret-mark.ts';
+import { clip, clipCounting, squeeze } from '../../shared/text.ts';
+import { givenName, lastResortName } from './names.ts';
+
+const MAX_VALUE_CHARS = 2000;
+const LISTED_OPTIONS = 12;
+const VALUELESS = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
+
+/** "Show password" turns the field into plain text, and its value is no less secret. */
+const passwordFields = new WeakSet<Element>();
+
+export function notePasswordField(element: Element): void {
+  passwordFields.add(element);
+}
+
+export function isSecretField(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  if (element.type === 'password') passwordFields.add(element);
+  if (passwordFields.has(element)) return true;
+  if (/password|cc-(?:number|csc|exp)/i.test(element.getAttribute('autocomplete') ?? '')) return true;
+  const label = (givenName(element) || lastResortName(element)).replace(/[\s:*]+$/, '');
+  return [element.name, element.id, label].some(isSecretName) || /^(?:credit )?card$/i.test(label);
+}
+
+/** What a field holds, as it is. */
+export function rawValue(element: Element): string | undefined {
+  if (element instanceof HTMLInputElement) {
+    if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
+    return VALUELESS.has(element.type) ? undefined : element.value;
+  }
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
+  return element.ariaValueText ?? element.ariaValueNow ?? undefined;
+}
+
+export function shownValue(element: Element, value = rawValue(element)): string | undefined {
+  if (!value) return undefined;
+  const clipped = clipCounting(value, MAX_VALUE_CHARS);
+  return isSecretField(element) ? markSecret(clipped) : clipped;
+}
+
+export function optionsOf(select: HTMLSelectElement): Pick<Item, 'options' | 'moreOptions'> {
+  const labels = [...select.options].filter((option) => !option.hidden).map(({ label }) => clip(squeeze(label), 80));
+  return { options: labels.slice(0, LISTED_OPTIONS), moreOptions: Math.max(0, labels.length - LISTED_OPTIONS) };
+}
+
+function checkedState(element: Element): string | false {
+  const native = element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio');
+  const state = native ? (element.indeterminate ? 'mixed' : String(element.checked)) : element.ariaChecked;
+  return state === 'mixed' ? 'mixed' : state === 'true' && 'checked';
+}
+
+function expandedState(element: Element): string | false {
+  const details = element.localName === 'summary' && element.parentElement;
+  const state = details ? String(details.hasAttribute('open')) : element.ariaExpanded;
+  return state === 'true' ? 'expanded' : state === 'false' && 'collapsed';
+}
+
+const isSet = (value: string | null): boolean => !!value && value !== 'false';
+
+export function statesOf(element: Element, role: string, insideDisabled: boolean): string[] {
+  const level = role === 'heading' && Number(element.ariaLevel ?? element.localName[1]);
+  const input = element instanceof HTMLInputElement;
+  // Most elements have no attribute that could give them a state.
+  const plain = !input && !element.hasAttributes() && element.localName !== 'summary';
+  const states = [level && `level=${level}`, (insideDisabled || element.matches(':disabled')) && 'disabled'];
+  if (!plain) {
+    states.push(
+      checkedState(element),
+      expandedState(element),
+      element.ariaSelected === 'true' && 'selected',
+      element.ariaPressed === 'true' && 'pressed',
+      isSet(element.ariaCurrent) && 'current',
+      (isSet(element.ariaInvalid) || (input && element.matches(':user-invalid'))) && 'invalid',
+      (element.hasAttribute('required') || element.ariaRequired === 'true') && 'required',
+      (element.hasAttribute('readonly') || element.ariaReadOnly === 'true') && 'readonly',
+      element.ariaBusy === 'true' && 'busy',
+      /^(?:a|de)scending$/.test(element.ariaSort ?? '') && `${element.ariaSort}`,
+    );
+  }
+  return states.filter((state): state is string => !!state);
+}
+
+/** Changes whenever the field's value or state does, neither of which raises a mutation. */
+export function fieldFingerprint(element: Element): string {
+  const invalid = element.matches(':user-invalid');
+  return `${rawValue(element)}|${element instanceof HTMLInputElement && checkedState(element)}|${invalid}`;
+}

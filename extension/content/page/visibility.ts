@@ -1,0 +1,67 @@
+import type { Box } from '../../shared/page-model.ts';
+import { drawnChildren, isElement, lineage } from './dom.ts';
+
+const STRICTLY: CheckVisibilityOptions = { visibilityProperty: true, opacityProperty: true };
+
+/** The cheap test that nearly every element passes. */
+export function isPlainlyVisible(element: Element): boolean {
+  return element.checkVisibility(STRICTLY);
+}
+
+export function isRootElement(element: Element): boolean {
+  return element === document.documentElement || element === document.body;
+}
+
+/** Folded to nothing, like a closed accordion, or parked where no scrolling leads, like a closed drawer. */
+export function isTuckedAway(element: Element, style: CSSStyleDeclaration): boolean {
+  const { position, overflow } = style;
+  const placed = position === 'fixed' || position === 'absolute';
+  if ((!placed && overflow === 'visible') || isRootElement(element)) return false;
+  const box = element.getBoundingClientRect();
+  if (box.width === 0 || box.height === 0) {
+    const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible';
+    return clipped && style.display !== 'contents' && style.display !== 'inline' && !holdsEscapee(element, position);
+  }
+  if (!placed || !(element instanceof HTMLElement)) return false;
+  if (position === 'fixed' && !element.offsetParent) {
+    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  }
+  return element.offsetLeft + box.width < -1000 || element.offsetTop + box.height < -1000;
+}
+
+/** Fixed children, and absolute ones of a static parent, are drawn although the parent clips. */
+function holdsEscapee(element: Element, position: string): boolean {
+  const escapes = position === 'static' ? ['fixed', 'absolute'] : ['fixed'];
+  return drawnChildren(element).some((child) => isElement(child) && escapes.includes(getComputedStyle(child).position));
+}
+
+/** Takes up room on the page, whatever its opacity. */
+export function isShown(element: Element): boolean {
+  if (!element.checkVisibility({ visibilityProperty: true })) {
+    const contents = getComputedStyle(element).display === 'contents';
+    return contents && rectsOf(element).length > 0;
+  }
+  return !lineage(element).some((outer) => isTuckedAway(outer, getComputedStyle(outer)));
+}
+
+/** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
+export function rectsOf(element: Element): DOMRect[] {
+  const hasArea = (rect: DOMRect) => rect.width > 0 && rect.height > 0;
+  const own = [...element.getClientRects()].filter(hasArea);
+  if (own.length > 0) return own;
+  return drawnChildren(element).flatMap((child) => {
+    if (isElement(child)) return rectsOf(child);
+    const range = document.createRange();
+    range.selectNode(child);
+    return [...range.getClientRects()].filter(hasArea);
+  });
+}
+
+export function isInView({ top, bottom, left, right }: DOMRect): boolean {
+  return bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
+}
+
+export function boxOf(element: Element): Box {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x, y, width, height };
+}

@@ -1,0 +1,80 @@
+// Keeps the reader in step with the page while an agent drives it.
+import { isElement, pause } from './dom.ts';
+import { expelForeignFrames } from './foreign-frames.ts';
+import { Reader } from './reader.ts';
+import { notePasswordField } from './states.ts';
+
+/** Chrome may detach without a word, so an unused watcher stops by itself. */
+const ABANDONED_MS = 10 * 60_000;
+const EVERYTHING: MutationObserverInit = {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  attributes: true,
+  attributeOldValue: true,
+};
+
+const withListeners = new WeakSet<Element>();
+const listeners = new Set<(records: MutationRecord[]) => void>();
+const observer = new MutationObserver(absorb);
+let lastUsed: number | undefined;
+
+export const reader = new Reader({ enter: observe, listens: hasListener });
+
+export function hasListener(element: Element): boolean {
+  return withListeners.has(element);
+}
+
+export function markListeners(elements: unknown[]): void {
+  for (const element of elements.filter(isElement)) {
+    withListeners.add(element);
+    reader.invalidate(element);
+  }
+}
+
+function observe(root: Document | ShadowRoot): void {
+  observer.observe(root, EVERYTHING);
+}
+
+function absorb(records: MutationRecord[]): void {
+  if (records.length === 0) return;
+  for (const record of records) {
+    const { target, attributeName, oldValue } = record;
+    if (attributeName && isElement(target)) {
+      if (target.getAttribute(attributeName) === oldValue) continue;
+      if (attributeName === 'type' && oldValue === 'password') notePasswordField(target);
+    }
+    for (const node of attributeName === 'src' ? [target] : record.addedNodes) {
+      if (isElement(node)) expelForeignFrames(node, observe);
+    }
+    reader.noteMutation(record);
+  }
+  for (const listener of listeners) listener(records);
+  if (performance.now() - (lastUsed ?? 0) > ABANDONED_MS) stopWatching();
+}
+
+export function onMutations(listener: (records: MutationRecord[]) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** Resolves on the next mutation, or after `ms` for the changes that raise none. */
+export async function nextChange(ms: number): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const stop = onMutations(() => resolve());
+  await Promise.race([promise, pause(ms)]);
+  stop();
+}
+
+export function keepWatching(): void {
+  if (lastUsed === undefined) observe(document);
+  lastUsed = performance.now();
+  absorb(observer.takeRecords());
+}
+
+export function stopWatching(): void {
+  observer.disconnect();
+  reader.reset();
+  reader.newcomers.clear();
+  lastUsed = undefined;
+}

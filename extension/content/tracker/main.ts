@@ -1,0 +1,36 @@
+// The tracker: tells when the work that an action caused is done. It is in a page's own world only while
+// an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
+import { unpatchAll } from './patch.ts';
+import { trackRequests } from './requests.ts';
+import { resetSettling, settle } from './settle.ts';
+import { trackTimers } from './timers.ts';
+import { beginAction, book, endAction } from './work.ts';
+
+const KEY = Symbol.for('tabwire.tracker');
+/** The page's scripts ran first and may hold the original timers. */
+const late = document.documentElement !== null;
+
+const tracker = {
+  begin(): number {
+    beginAction(false);
+    resetSettling();
+    return book.activity;
+  },
+  settle: (maxMs: number, drawn: boolean) => settle(maxMs, late, drawn),
+  end: endAction,
+  remove(): void {
+    endAction();
+    unpatchAll();
+    Reflect.deleteProperty(window, KEY);
+  },
+};
+
+export type Tracker = typeof tracker;
+
+if (!(KEY in window)) {
+  Object.defineProperty(window, KEY, { value: tracker, configurable: true });
+  trackTimers();
+  trackRequests();
+  // A document is all caused until it is first quiet.
+  if (document.readyState === 'loading') beginAction(true);
+}

@@ -1,0 +1,189 @@
+import { patch } from './patch.ts';
+import { book, claimEvents, enter, finish, type Kind, start, type Work } from './work.ts';
+
+/** A stream that says nothing for this long is open for later, not answering now. */
+const QUIET_STREAM_MS = 1200;
+/** A socket or worker need not answer at all. */
+const ANSWER_MS = 1000;
+const FOREVER = Number.POSITIVE_INFINITY;
+const ERROR_BODY_BYTES = 64 * 1024;
+
+const listen = Function.prototype.call.bind(EventTarget.prototype.addEventListener) as (
+  target: EventTarget,
+  ...args: Parameters<EventTarget['addEventListener']>
+) => void;
+
+/** Passes the outcome on through a new promise, so that a rejection which the page ignores is still reported. */
+function follow(result: unknown, work: Work, inspect?: (value: unknown) => void): unknown {
+  const done = () => {
+    enter(work);
+    finish(work);
+  };
+  if (typeof (result as Promise<unknown> | undefined)?.then !== 'function') {
+    finish(work);
+    return result;
+  }
+  return (result as Promise<unknown>).then(
+    (value) => {
+      inspect?.(value);
+      done();
+      return value;
+    },
+    (error) => {
+      done();
+      throw error;
+    },
+  );
+}
+
+/** Starts work that ends again if `call` throws. */
+function attempt<T>(work: Work, call: () => T): T {
+  try {
+    return call();
+  } catch (error) {
+    finish(work);
+    throw error;
+  }
+}
+
+function startRequest(url: unknown): Work {
+  const address = typeof url === 'string' ? url : url instanceof URL ? url.href : url instanceof Request ? url.url : '';
+  // A cache-busting number does not make a poll a new request.
+  return start('request', `request ${address.replace(/\d{6,}|0\.\d+/g, '')}`, '', FOREVER);
+}
+
+const readChunk = ReadableStreamDefaultReader.prototype.read;
+
+/** Chrome keeps no body that the page does not read, and a failure's body is what explains it. */
+async function drainErrorBody(response: unknown): Promise<void> {
+  if (!(response instanceof Response) || response.status < 400) return;
+  try {
+    const reader = response.clone().body?.getReader();
+    for (let bytes = 0; reader && bytes < ERROR_BODY_BYTES; ) {
+      const { value } = await readChunk.call(reader);
+      bytes += value?.length ?? FOREVER;
+    }
+    await reader?.cancel();
+  } catch {
+    // The page aborted it.
+  }
+}
+
+function trackPromises<Self extends object>(
+  owner: Self | undefined,
+  names: (keyof Self)[],
+  kind: Kind,
+  label: string,
+  waitMs: number,
+): void {
+  for (const name of names) {
+    patch(owner, name, (call, args) => {
+      const work = start(kind, `${kind} ${String(name)}`, label, waitMs);
+      return follow(
+        attempt(work, () => call(args)),
+        work,
+      );
+    });
+  }
+}
+
+/** Work that ends with the first of some events on an object. */
+function untilEvent(target: EventTarget, types: string[], work: Work): void {
+  let ended = false;
+  for (const type of types) {
+    const end = () => {
+      if (ended) return;
+      ended = true;
+      finish(work);
+    };
+    listen(target, type, end, { once: true });
+  }
+}
+
+function trackAnswers<Self extends EventTarget>(
+  owner: Self | undefined,
+  name: keyof Self,
+  label: string,
+  waitMs: number,
+): void {
+  patch(owner, name, (call, args, self) => {
+    const result = call(args);
+    const work = start('message', label, label, waitMs);
+    if (work.action) untilEvent(self, ['message', 'error', 'close'], work);
+    return result;
+  });
+}
+
+export function trackRequests(): void {
+  patch(window, 'fetch', (call, args) => {
+    const keepsAlive = (args[1] as RequestInit | undefined)?.keepalive;
+    const work = keepsAlive ? start('request', 'beacon', '', 300) : startRequest(args[0]);
+    return follow(
+      attempt(work, () => call(args)),
+      work,
+      drainErrorBody,
+    );
+  });
+  trackPromises(Response.prototype, ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'], 'body', '', FOREVER);
+  trackPromises(ReadableStreamDefaultReader.prototype, ['read'], 'body', 'an open stream', QUIET_STREAM_MS);
+  trackPromises(
+    Object.getPrototypeOf(new ReadableStream().values()),
+    ['next'],
+    'body',
+    'an open stream',
+    QUIET_STREAM_MS,
+  );
+  trackPromises(Blob.prototype, ['arrayBuffer', 'text'], 'body', '', ANSWER_MS);
+  trackPromises(
+    globalThis.SubtleCrypto?.prototype,
+    ['digest', 'deriveBits', 'deriveKey', 'generateKey', 'importKey', 'encrypt', 'decrypt', 'sign', 'verify'],
+    'task',
+    '',
+    3000,
+  );
+  patch(globalThis.Scheduler?.prototype, 'postTask', (call, args) => {
+    const delay = (args[1] as { delay?: number } | undefined)?.delay ?? 0;
+    const work = start('task', `task ${delay}`, '', delay > ANSWER_MS ? 0 : delay + ANSWER_MS);
+    return follow(
+      attempt(work, () => call(args)),
+      work,
+    );
+  });
+
+  const addresses = new WeakMap<XMLHttpRequest, unknown>();
+  patch(XMLHttpRequest.prototype, 'open', (call, args, request) => {
+    addresses.set(request, args[1]);
+    return call(args);
+  });
+  patch(XMLHttpRequest.prototype, 'send', (call, args, request) => {
+    const work = startRequest(addresses.get(request));
+    claimEvents(request, work);
+    untilEvent(request, ['loadend'], work);
+    return attempt(work, () => call(args));
+  });
+
+  trackAnswers(WebSocket.prototype, 'send', 'an answer on a WebSocket', ANSWER_MS);
+  trackAnswers(Worker.prototype, 'postMessage', 'an answer from a worker', 2 * ANSWER_MS);
+  // React's scheduler runs on a message channel; it is busy for as long as it keeps posting.
+  patch(MessagePort.prototype, 'postMessage', (call, args) => {
+    finish(start('task', 'port', '', 1));
+    return call(args);
+  });
+  for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'] as const) {
+    patch(FileReader.prototype, name, (call, args, reader) => {
+      const result = call(args);
+      if (book.action) untilEvent(reader, ['loadend'], start('task', 'file', '', 3000));
+      return result;
+    });
+  }
+  patch(IDBFactory.prototype, 'open', (call, args) => {
+    const request = call(args) as IDBRequest;
+    if (book.action) untilEvent(request, ['success', 'error'], start('task', 'database', '', ANSWER_MS));
+    return request;
+  });
+  patch(IDBDatabase.prototype, 'transaction', (call, args) => {
+    const transaction = call(args) as IDBTransaction;
+    if (book.action) untilEvent(transaction, ['complete', 'abort'], start('task', 'transaction', '', ANSWER_MS));
+    return transaction;
+  });
+}

@@ -1,0 +1,126 @@
+import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
+import { book, now } from './work.ts';
+
+export interface Settled {
+  /** False if time ran out. */
+  quiet: boolean;
+  /** Differs from the last answer if anything happened in between. */
+  activity: number;
+  /** Caused work that goes on. */
+  running: string[];
+}
+
+/** How long to wait for a timer whose delay cannot be known. It covers the usual debounces and React's 300 ms. */
+const UNSEEN_TIMER_MS = 550;
+const UNSEEN_WAITS = 2;
+const LONGEST_ANIMATION_MS = 1600;
+const QUIET_TASKS = 3;
+
+const NativePromise = (async () => {})().constructor as PromiseConstructor;
+const requestFrame = requestAnimationFrame.bind(window);
+const channel = new MessageChannel();
+const post = channel.port2.postMessage.bind(channel.port2);
+const waitingForTask: (() => void)[] = [];
+channel.port1.onmessage = () => waitingForTask.shift()?.();
+
+let earlierAnimations: Animation[] = [];
+let unseenWaits = 0;
+let unseenUntil = 0;
+let activityAtUnseen = 0;
+let framedAt = -1;
+
+const animationsNow = (): Animation[] => Document.prototype.getAnimations.call(document);
+
+function nextTask(): Promise<void> {
+  return new NativePromise((resolve) => {
+    waitingForTask.push(resolve);
+    post(0);
+  });
+}
+
+/** Ends after `ms`, or sooner if `arrange` calls back. */
+function wait(ms: number, arrange: (done: () => void) => void): Promise<void> {
+  return new NativePromise((resolve) => {
+    const timer = ownTimer(resolve, ms);
+    arrange(() => {
+      clearOwnTimer(timer);
+      resolve();
+    });
+  });
+}
+
+export function resetSettling(): void {
+  earlierAnimations = animationsNow();
+  takeUnseenTimers();
+  [unseenWaits, unseenUntil, framedAt] = [0, 0, -1];
+}
+
+/** A button's colour fading under the pointer, or a ripple, leads to nothing that could be reported. */
+function isCosmetic(effect: KeyframeEffect): boolean {
+  const keys = effect.getKeyframes().flatMap((frame) => Object.keys(frame));
+  const paint =
+    /color|shadow|outline|background|fill|stroke|filter|decoration|^(?:offset|computedOffset|easing|composite)$/i;
+  const target = effect.target;
+  const ornament =
+    !!effect.pseudoElement?.match(/before|after/) ||
+    (!target?.textContent && !!target?.closest('button,a,label,[role]:not(main,div)'));
+  return ornament || keys.every((key) => paint.test(key));
+}
+
+function causedAnimation(): Animation | undefined {
+  return animationsNow().find((animation) => {
+    const { effect, playState, timeline } = animation;
+    if (playState !== 'running' || earlierAnimations.includes(animation) || timeline !== document.timeline)
+      return false;
+    const endTime = Number(effect?.getComputedTiming().endTime);
+    return endTime <= LONGEST_ANIMATION_MS && effect instanceof KeyframeEffect && !isCosmetic(effect);
+  });
+}
+
+/** The time until which there is certainly something to wait for. */
+function busyUntil(late: boolean): number {
+  if (takeUnseenTimers() > 0 && late && unseenWaits < UNSEEN_WAITS) {
+    unseenWaits++;
+    unseenUntil = now() + UNSEEN_TIMER_MS;
+    activityAtUnseen = book.activity;
+  }
+  // Work that began since then was most likely started by the unseen timer.
+  if (book.activity !== activityAtUnseen && book.pending.some((work) => work.kind === 'request')) unseenUntil = 0;
+  return book.pending.reduce((latest, work) => (work.patience > latest ? work.patience : latest), unseenUntil);
+}
+
+/** Resolves once no caused work is left and a frame and a few tasks have passed without any. */
+export async function settle(maxMs: number, late: boolean, drawn: boolean): Promise<Settled> {
+  const { action } = book;
+  const deadline = now() + maxMs;
+  book.renewedAt = now();
+  let quiet = false;
+  while (!quiet && now() < deadline && book.action === action) {
+    const until = busyUntil(late);
+    if (until > now()) {
+      await wait((until < deadline ? until : deadline) - now() + 1, (done) => {
+        book.wake = done;
+      });
+      continue;
+    }
+    const { activity } = book;
+    // Observers, scroll events and the start of transitions all come with the next frame.
+    if (drawn && framedAt !== activity) await wait(100, (done) => requestFrame(done));
+    framedAt = activity;
+    for (let count = 0; count < QUIET_TASKS; count++) await nextTask();
+    const animation = book.loading ? undefined : causedAnimation();
+    if (animation) {
+      await wait(deadline - now(), (done) => {
+        for (const type of ['finish', 'cancel']) animation.addEventListener(type, done, { once: true });
+        ownTimer(done, LONGEST_ANIMATION_MS);
+      });
+      earlierAnimations.push(animation);
+      book.activity++;
+    }
+    quiet = book.activity === activity && busyUntil(late) <= now();
+  }
+  const running = book.pending
+    .map((work) => work.label)
+    .filter((label, index, all) => label && all.indexOf(label) === index);
+  return { quiet: quiet || book.action !== action, activity: book.activity, running };
+}

@@ -1,0 +1,99 @@
+import { patch } from './patch.ts';
+import { book, enter, finish, type Kind, start, type Work } from './work.ts';
+
+/** Longer timers dismiss toasts and give up on requests. They are not part of an action's outcome. */
+const LONGEST_TIMER_MS = 1100;
+const LONGEST_INTERVAL_MS = 600;
+/** A frame out of view gets no animation frames. */
+const FRAME_MS = 250;
+
+const setTimer = setTimeout.bind(window);
+const clearTimer = clearTimeout.bind(window);
+const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
+
+type Table = Record<number, Work>;
+const timers: Table = Object.create(null);
+const frames: Table = Object.create(null);
+const idles: Table = Object.create(null);
+
+let lastTimerId = 0;
+let unseenTimers = 0;
+
+function noteTimerId(id: unknown): void {
+  if (typeof id !== 'number') return;
+  if (lastTimerId && id > lastTimerId + 1) unseenTimers += id - lastTimerId - 1;
+  lastTimerId = id;
+}
+
+/** Timer ids count upwards, so a gap shows timers set through a `setTimeout` that a library took before we came. */
+export function takeUnseenTimers(): number {
+  clearTimer(ownTimer(() => {}, 0));
+  const count = unseenTimers;
+  unseenTimers = 0;
+  return count;
+}
+
+export function ownTimer(callback: () => void, ms: number): number {
+  const id = setTimer(callback, ms);
+  noteTimerId(id);
+  return id;
+}
+
+export const clearOwnTimer: (id: number) => void = clearTimer;
+
+function track(
+  name: 'setTimeout' | 'setInterval' | 'requestAnimationFrame' | 'requestIdleCallback',
+  kind: Kind,
+  table: Table,
+): void {
+  patch(window, name, (call, args) => {
+    const [callback, delay, ...rest] = args;
+    if (typeof callback !== 'function') return call(args);
+    const timed = kind === 'timer' || kind === 'interval';
+    const ms = timed && typeof delay !== 'object' ? Number(delay) || 0 : 0;
+    const longest = kind === 'interval' ? LONGEST_INTERVAL_MS : LONGEST_TIMER_MS;
+    const waitMs = !timed ? FRAME_MS : ms > longest ? 0 : Number.POSITIVE_INFINITY;
+    const signature = `${kind} ${ms} ${sourceOf(callback).slice(0, 80)}`;
+    const label =
+      kind === 'timer' ? `a timer of ${ms} ms` : kind === 'interval' ? `a timer every ${ms} ms` : 'an animation loop';
+    let work = start(kind, signature, label, waitMs);
+    const run = function (this: unknown, ...given: unknown[]) {
+      const current = work;
+      if (kind === 'interval') work = start(kind, signature, label, waitMs, current);
+      if (kind === 'interval' && work.action) table[id] = work;
+      else delete table[id];
+      enter(current);
+      finish(current);
+      return callback.apply(this, given);
+    };
+    const id = call(args.length > 1 ? [run, delay, ...rest] : [run]) as number;
+    if (timed) noteTimerId(id);
+    if (work.action === book.action && work.action) table[id] = work;
+    return id;
+  });
+}
+
+function trackCancel(
+  name: 'clearTimeout' | 'clearInterval' | 'cancelAnimationFrame' | 'cancelIdleCallback',
+  table: Table,
+): void {
+  patch(window, name, (call, args) => {
+    const [id] = args;
+    if (typeof id === 'number' || typeof id === 'object') {
+      finish(table[id as number]);
+      delete table[id as number];
+    }
+    return call(args);
+  });
+}
+
+export function trackTimers(): void {
+  track('setTimeout', 'timer', timers);
+  track('setInterval', 'interval', timers);
+  track('requestAnimationFrame', 'frame', frames);
+  track('requestIdleCallback', 'frame', idles);
+  trackCancel('clearTimeout', timers);
+  trackCancel('clearInterval', timers);
+  trackCancel('cancelAnimationFrame', frames);
+  trackCancel('cancelIdleCallback', idles);
+}

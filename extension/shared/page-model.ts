@@ -1,0 +1,83 @@
+// What the page script tells the worker about a page.
+
+/** An element as agents see it. `id` counts within one document; the worker turns it into a ref. */
+export interface Item {
+  id: number;
+  role: string;
+  name: string;
+  /** The id, class or address that tells an unnamed control apart. */
+  hint?: string;
+  /** What it shows, where its name does not say so. */
+  text?: string;
+  value?: string;
+  states?: string;
+  options?: string[];
+  moreOptions?: number;
+  box?: Box;
+}
+
+/** Text, an element, or null between the cells of a row. */
+export type Part = string | Item | null;
+
+export interface Line {
+  depth: number;
+  parts: Part[];
+  box?: Box;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export interface Outline {
+  /** The rough length of every line. */
+  sizes: number[];
+  /** The line and id of each frame element. */
+  frames: { index: number; id: number }[];
+  /** Sent along if the page is small. */
+  lines?: Line[];
+  scroll?: string;
+}
+
+export interface Change {
+  /** Added, changed, removed, or in another place. */
+  sign: '+' | '~' | '-' | '>';
+  line: Line;
+}
+
+export interface PageChanges {
+  changes: Change[];
+  /** Changes past the size limit. */
+  omitted: number;
+  /** Changes in places that keep changing with no action. */
+  restless: Change[];
+  restlessCount: number;
+  cameAndWent: Line[];
+  /** Lines that read as before, but whose elements were replaced. */
+  redrawn: number;
+  focus?: Item;
+  snapshotIsShorter: boolean;
+}
+
+/** Why an element cannot take input now. */
+export interface Obstacle {
+  reason: 'hidden' | 'disabled' | 'covered' | 'off screen' | 'moving' | 'read-only' | 'ignoring the pointer';
+  cover?: Item;
+}
+
+export type Aim = { point: Point; scrolled: boolean } | Obstacle;
+
+export const PAGE_SCRIPT_URL = 'tabwire-page.js';
+export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
+
+/** Stands in a page's text for the content of the frame element with this id. */
+export function frameMark(id: number): string {
+  return `\uFDD2${id}\uFDD2`;
+}
+export const FRAME_MARK = /\uFDD2(\d+)\uFDD2/g;
