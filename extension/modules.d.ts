@@ -7,3 +7,5 @@ declare module '*?source' {
   const source: string;
   export default source;
 }
+
+declare module '*.css';

@@ -24,3 +24,7 @@ export const NETWORK_ENTRIES = 1000;
 export const MAX_SOURCE_MAP_BYTES = 20 * MiB;
 
 export const FORWARD_TTL_MS = { min: 1000, default: 5 * 60_000, max: 15 * 60_000 };
+export const FORWARDS_PER_SCOPE = 8;
+export const FORWARD_CONNECTIONS = 32;
+export const FORWARD_BYTES = 1024 * MiB;
+export const FORWARD_IDLE_MS = 2 * 60_000;

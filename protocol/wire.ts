@@ -1,6 +1,7 @@
 // The messages between the host and the extension.
 import * as z from 'zod';
 import { method } from './rpc.ts';
+import { tools } from './tools.ts';
 
 export const scopeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('all'), id: z.literal('all') }),
@@ -44,6 +45,33 @@ export const endpointSchema = z.object({
 });
 export type Endpoint = z.infer<typeof endpointSchema>;
 
+export const remoteSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  via: z.enum(['relay', 'tunnel']),
+  /** Where the agent connects. */
+  address: z.string(),
+  /** Why a relay is not connected. */
+  problem: z.string().optional(),
+});
+export type RemoteInfo = z.infer<typeof remoteSchema>;
+
+export const forwardSchema = z.object({
+  id: z.string(),
+  scope: scopeSchema,
+  browserHost: z.string(),
+  browserPort: z.int(),
+  targetHost: z.string(),
+  targetPort: z.int(),
+  expiresAt: z.number(),
+  state: z.enum(['waiting', 'listener-ready', 'ended']),
+  bytes: z.number(),
+  connections: z.int(),
+  /** What last went wrong, or why it ended. */
+  problem: z.string().optional(),
+});
+export type ForwardInfo = z.infer<typeof forwardSchema>;
+
 export const hostMethods = {
   /** Comes first, and keeps this shape in every version. */
   hello: method({ version: z.string() }, z.object({ version: z.string() })),
@@ -54,6 +82,20 @@ export const hostMethods = {
     { agent: agentSchema, paths: z.array(z.string()), folders: z.array(z.string()) },
     z.array(uploadSchema),
   ),
+  /** Gives the file's path. */
+  savePicture: method({ png: z.string() }, z.string()),
+  listPorts: method({ root: z.string() }, z.array(z.object({ port: z.int(), process: z.string() }))),
+  /** Replaces the set of folders whose changes are reported. */
+  watchFolders: method({ roots: z.array(z.string()) }),
+  createForward: method(
+    { scope: scopeSchema, ...tools.create_forward.input.shape },
+    z.object({ forward: forwardSchema, capability: z.string() }),
+  ),
+  /** With those that ended lately. */
+  listForwards: method({ scopeId: z.string() }, z.array(forwardSchema)),
+  stopForwards: method({ ids: z.array(z.string()), reason: z.string() }),
+  pair: method({ code: z.string() }),
+  revoke: method({ id: z.string() }),
 };
 
 export const extensionMethods = {
@@ -61,4 +103,8 @@ export const extensionMethods = {
   agentJoined: method({ agent: agentSchema }),
   agentLeft: method({ id: z.string() }),
   endpointChanged: method({ endpoint: endpointSchema }),
+  /** False if the user's link policy leaves it to the system browser. */
+  openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),
+  filesChanged: method({ root: z.string() }),
+  remotesChanged: method({ remotes: z.array(remoteSchema), forwards: z.array(forwardSchema) }),
 };

@@ -35,11 +35,20 @@ export interface Box extends Point {
   height: number;
 }
 
+export interface ViewMetrics {
+  /** What a picture of the viewport shows. */
+  visible: Box;
+  scrollX: number;
+  scrollY: number;
+  pageWidth: number;
+  pageHeight: number;
+}
+
 export interface Outline {
   /** The rough length of every line. */
   sizes: number[];
   /** The line and id of each frame element. */
-  frames: { index: number; id: number }[];
+  frames: { index: number; id: number; depth: number }[];
   /** Sent along if the page is small. */
   lines?: Line[];
   scroll?: string;
@@ -73,7 +82,6 @@ export interface Obstacle {
 
 export type Aim = { point: Point; scrolled: boolean } | Obstacle;
 
-export const PAGE_SCRIPT_URL = 'tabwire-page.js';
 export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
 
 /** Stands in a page's text for the content of the frame element with this id. */

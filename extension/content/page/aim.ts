@@ -20,6 +20,8 @@ export interface AimOptions {
   /** Something may lie over it, like the dragged element over a drop target. */
   mayBeCovered?: boolean;
   needsStill?: boolean;
+  /** Nothing may be scrolled. */
+  staysPut?: boolean;
 }
 
 /** Where in the view to put the point, in turn, to get clear of sticky bars. */
@@ -149,6 +151,7 @@ export function aim(id: number, options: AimOptions): Aim {
 
   let point = findPoint();
   if (point) return { point, scrolled: false };
+  if (options.staysPut) return obstacleAt(mainPoint(), element);
   if (options.mayBeCovered) {
     const clipped = obstacleAt(mainPoint(), element).reason === 'off screen';
     const scrolled = clipped && scrollPointTo(main, mainPoint, 0.5);

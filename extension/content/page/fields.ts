@@ -43,6 +43,7 @@ function kindOf(element: Element): FieldKind | undefined {
 
 function contentOf(element: Element): string {
   if (kindOf(element) !== 'rich') return rawValue(element) ?? '';
+  // biome-ignore lint/performance/useDomNodeTextContent: an editor's line breaks come from its layout
   return (element as HTMLElement).innerText.replace(/[\u200b\ufeff]/g, '').replace(/\n$/, '');
 }
 
@@ -117,13 +118,14 @@ export function setWholeValue(id: number, text: string): void {
   announceInput(id);
 }
 
-/** What the field holds, if that is not `expected`. */
-export function differingValue(id: number, expected: string): { value: string } | undefined {
+/** What the field holds, if that is not `expected`, or with `anywhere` does not include it. */
+export function differingValue(id: number, expected: string, anywhere: boolean): { value: string } | undefined {
   const element = findElement(id);
   if (!element) return undefined;
   const value = contentOf(element);
   const bare = (text: string) => (kindOf(element) === 'rich' ? text.replace(/\s/g, '') : text.replace(/\r\n?/g, '\n'));
-  return bare(value) === bare(expected) ? undefined : { value: shownValue(element, value) ?? '' };
+  const same = anywhere ? bare(value).includes(bare(expected)) : bare(value) === bare(expected);
+  return same ? undefined : { value: shownValue(element, value) ?? '' };
 }
 
 /** The native select that an element is, labels or wraps. */
@@ -139,9 +141,7 @@ export function selectFor(id: number): number {
   );
 }
 
-/** Returns the labels that are selected afterwards. */
-export function chooseOptions(id: number, values: string[]): string[] {
-  const select = elementOf(id) as HTMLSelectElement;
+function optionsFor(select: HTMLSelectElement, values: string[]): HTMLOptionElement[] {
   const options = [...select.options];
   if (values.length !== 1 && !select.multiple) throw new TabwireError('This select takes exactly one value.');
   const chosen = values.map((value) => {
@@ -154,8 +154,19 @@ export function chooseOptions(id: number, values: string[]): string[] {
     if (option.matches(':disabled')) throw new TabwireError(`The option ${quote(value)} is disabled. Choose another.`);
     return option;
   });
+  return options.filter((option) => chosen.includes(option));
+}
+
+export function optionLabels(id: number, values: string[]): string[] {
+  const select = elementOf(id) as HTMLSelectElement;
+  if (isDisabled(select)) throw new TabwireError('The select is disabled. Do what the page needs first.');
+  return optionsFor(select, values).map(({ label }) => label);
+}
+
+export function chooseOptions(id: number, values: string[]): void {
+  const select = elementOf(id) as HTMLSelectElement;
+  const chosen = optionsFor(select, values);
   select.focus({ preventScroll: true });
-  for (const option of options) option.selected = chosen.includes(option);
+  for (const option of select.options) option.selected = chosen.includes(option);
   announceInput(id);
-  return [...select.selectedOptions].map(({ label }) => label);
 }

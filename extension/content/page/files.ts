@@ -6,15 +6,19 @@ import { elementAt, encloses, queryDeep } from './dom.ts';
 import { announceInput } from './fields.ts';
 import { elementOf, idOf } from './ids.ts';
 
-let staged: File[] = [];
+let staged: (Omit<Upload, 'base64'> & { parts: Blob[] })[] = [];
 
-export function stageFiles(uploads: Upload[]): void {
-  staged = uploads.map(({ name, type, base64 }) => new File([Uint8Array.fromBase64(base64)], name, { type }));
+export function stageFiles(files: Omit<Upload, 'base64'>[]): void {
+  staged = files.map((file) => ({ ...file, parts: [] }));
 }
 
-function takeStaged(): DataTransfer {
+export function stageBytes(index: number, base64: string): void {
+  staged[index]?.parts.push(new Blob([Uint8Array.fromBase64(base64)]));
+}
+
+function stagedFiles(): DataTransfer {
   const transfer = new DataTransfer();
-  for (const file of staged.splice(0)) transfer.items.add(file);
+  for (const { parts, name, type } of staged) transfer.items.add(new File(parts, name, { type }));
   return transfer;
 }
 
@@ -42,7 +46,7 @@ export function fillChooser(input: unknown): void {
 
 function fill(input: HTMLInputElement): void {
   if (staged.length > 1 && !input.multiple) throw new TabwireError('This input takes one file. Give one path.');
-  input.files = takeStaged().files;
+  input.files = stagedFiles().files;
 }
 
 /** False if the element is no drop zone: it did not ask for the drop, as the standard requires. */
@@ -52,7 +56,7 @@ export function dropFiles(id: number): boolean {
   const [clientX, clientY] = [left + width / 2, top + height / 2];
   const hit = elementAt(clientX, clientY);
   const target = hit && encloses(element, hit) ? hit : element;
-  const init = { dataTransfer: takeStaged(), clientX, clientY, bubbles: true, cancelable: true, composed: true };
+  const init = { dataTransfer: stagedFiles(), clientX, clientY, bubbles: true, cancelable: true, composed: true };
   target.dispatchEvent(new DragEvent('dragenter', init));
   const accepted = !target.dispatchEvent(new DragEvent('dragover', init));
   target.dispatchEvent(new DragEvent(accepted ? 'drop' : 'dragleave', init));

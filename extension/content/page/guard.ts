@@ -13,9 +13,9 @@ const ARMED_MS = 6000;
 let armed: { landing: Landing; stop: AbortController } | undefined;
 
 /** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
-export function armGuard(id?: number): void {
+export function armGuard(id?: number | 'anything'): void {
   disarmGuard();
-  const element = id === undefined ? undefined : elementOf(id);
+  const element = id === undefined ? undefined : id === 'anything' ? document.documentElement : elementOf(id);
   const guard = { landing: 'unseen' as Landing, stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
   let press: { event: Event; at: DOMRect } | undefined;
@@ -41,6 +41,8 @@ export function armGuard(id?: number): void {
   };
   for (const type of EVENTS)
     addEventListener(type, check as EventListener, { capture: true, signal: guard.stop.signal });
+  // The browser's own menu would open on the user's screen, where no agent can close it.
+  addEventListener('contextmenu', (event) => event.preventDefault(), { signal: guard.stop.signal });
   armed = guard;
 }
 

@@ -86,7 +86,9 @@ export function outline(options: ListingOptions): Outline {
   const fits = sizes.reduce((sum, size) => sum + size, 0) <= options.budget;
   return {
     sizes,
-    frames: lines.flatMap((line, index) => (isFrameLine(line) ? { index, id: idOf(line.owner) } : [])),
+    frames: lines.flatMap((line, index) =>
+      isFrameLine(line) ? { index, id: idOf(line.owner), depth: options.find ? 0 : line.depth - listing.depth } : [],
+    ),
     lines: fits ? listedLines([...lines.keys()]) : undefined,
     scroll: scrollPosition(pageScroller()),
   };
@@ -128,13 +130,4 @@ export function listedLines(indexes: number[]): Line[] {
     if (options.boxes && line.controls.length === 0) sent.box = boxOf(line.owner);
     return options.find ? withTextRef(line, options.find, sent) : sent;
   });
-}
-
-/** The controls in view, with their boxes, for drawing refs on a picture. */
-export function controlsInView(wholePage: boolean): Item[] {
-  const controls = reader.lines().flatMap((line) => line.controls);
-  return controls
-    .filter(({ element }) => wholePage || isInView(element.getBoundingClientRect()))
-    .slice(0, 1000)
-    .map((control) => ({ ...toItem(control), box: boxOf(control.element) }));
 }

@@ -2,6 +2,7 @@
 // where closed shadow roots open and the page cannot have replaced the built-ins.
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
+import { runAxe } from './accessibility.ts';
 import { aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
 import { markSeen, progress, startRecording, stopRecording, takeChanges, takeNewcomers } from './changes.ts';
@@ -12,21 +13,22 @@ import { toInner, toOuter } from './frame-geometry.ts';
 import { armGuard, disarmGuard } from './guard.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { describe, identify } from './items.ts';
-import { controlsInView, listedInView, listedLines, outline } from './listing.ts';
+import * as layout from './layout.ts';
+import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
 import * as selection from './selection.ts';
-import { boxOf, isShown } from './visibility.ts';
+import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, markListeners, nextChange, reader, stopWatching } from './watcher.ts';
 
 const api = {
   ...fields,
   ...files,
+  ...layout,
   ...scrolling,
   ...selection,
   aim,
   armGuard,
-  controlsInView,
   disarmGuard,
   identify,
   isPresent,
@@ -40,6 +42,7 @@ const api = {
   outline,
   progress,
   readArticle,
+  runAxe,
   startRecording,
   stopRecording,
   stopWatching,
@@ -51,10 +54,11 @@ const api = {
   },
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
+  isInView: (id: number) => isInView(elementOf(id).getBoundingClientRect()),
+  isLoaded: () => document.readyState === 'complete',
   box: (id: number) => boxOf(elementOf(id)),
   toInner: (id: number, point: Point) => toInner(elementOf(id), point),
   toOuter: (id: number, point: Point) => toOuter(elementOf(id), point),
-  title: () => document.title,
   /** Where the visible part lies in the layout viewport, which differs on a zoomed mobile page. */
   visualOffset: () => ({ x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0 }),
 };

@@ -1,5 +1,5 @@
 import type { Line } from '../../shared/page-model.ts';
-import { elementAt, lineage, nextFrame, queryDeep } from './dom.ts';
+import { elementAt, encloses, lineage, nextFrame, queryDeep } from './dom.ts';
 import { elementOf, idOf } from './ids.ts';
 import { findLines, narrowTo, withTextRef } from './listing.ts';
 import { isScroller, pageScroller, scrollPosition } from './scrollers.ts';
@@ -9,7 +9,10 @@ import { keepWatching, nextChange, reader } from './watcher.ts';
 const area = (element: Element): number => element.clientWidth * element.clientHeight;
 
 /** What scrolls around an element; without one, the page, or the main pane of an app whose page stands still. */
-export function scrollerFor(id: number | undefined, preferInner = false): { id: number; position: string } {
+export function scrollerFor(
+  id: number | undefined,
+  preferInner = false,
+): { id: number; position: string; isOutside: boolean } {
   let scroller: Element | undefined;
   if (id !== undefined) {
     const element = elementOf(id);
@@ -24,7 +27,8 @@ export function scrollerFor(id: number | undefined, preferInner = false): { id: 
         .sort((a, b) => area(b) - area(a))[0];
   }
   scroller ??= pageScroller();
-  return { id: idOf(scroller), position: scrollPosition(scroller) };
+  const isOutside = id !== undefined && !encloses(elementOf(id), scroller);
+  return { id: idOf(scroller), position: scrollPosition(scroller), isOutside };
 }
 
 export function positionOf(id: number): string {

@@ -2,8 +2,9 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import { quote } from '../../shared/text.ts';
-import { drawnChildren, focusedElement, isElement, pageRoot } from './dom.ts';
+import { drawnChildren, focusedElement, isElement, lineage, pageRoot } from './dom.ts';
 import { elementOf } from './ids.ts';
+import { isEditingHost } from './roles.ts';
 
 /** By MIME type. */
 export type Clipboard = Record<string, string>;
@@ -49,12 +50,18 @@ export function phraseOffset(id: number, phrase: string): Point | undefined {
 
 export function selectPhrase(id: number, phrase: string): void {
   const element = elementOf(id);
+  const editor = lineage(element).find((outer) => isTextField(outer) || isEditingHost(outer));
+  if (editor) (editor as HTMLElement).focus({ preventScroll: true });
+  else (focusedElement() as HTMLElement | null)?.blur();
   if (isTextField(element)) {
     element.setSelectionRange(...locate(element.value, phrase));
     return;
   }
   const { startContainer, startOffset, endContainer, endOffset } = rangeOf(element, phrase);
   getSelection()?.setBaseAndExtent(startContainer, startOffset, endContainer, endOffset);
+  // Selection toolbars appear when the button is let go.
+  for (const type of ['pointerup', 'mouseup'])
+    element.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
 }
 
 function offer(type: 'copy' | 'cut' | 'paste', clipboardData: DataTransfer): boolean {
@@ -88,4 +95,21 @@ export function offerPaste(clipboard: Clipboard): boolean {
   const data = new DataTransfer();
   for (const [kind, value] of Object.entries(clipboard)) data.setData(kind, value);
   return offer('paste', data);
+}
+
+let keyDowns: { last?: Event; stop: AbortController } | undefined;
+
+export function watchKeyDown(): void {
+  const watch: typeof keyDowns = { stop: new AbortController() };
+  addEventListener('keydown', (event) => Object.assign(watch, { last: event }), {
+    capture: true,
+    signal: watch.stop.signal,
+  });
+  keyDowns = watch;
+}
+
+/** Whether the page handled the chord itself, in which case the browser would not have gone on to the clipboard. */
+export function keyDownWasTaken(): boolean {
+  keyDowns?.stop.abort();
+  return !!keyDowns?.last?.defaultPrevented;
 }

@@ -17,6 +17,7 @@ const LONGEST_ANIMATION_MS = 1600;
 const QUIET_TASKS = 3;
 
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
+const { min, max } = Math;
 const requestFrame = requestAnimationFrame.bind(window);
 const channel = new MessageChannel();
 const post = channel.port2.postMessage.bind(channel.port2);
@@ -86,7 +87,7 @@ function busyUntil(late: boolean): number {
   }
   // Work that began since then was most likely started by the unseen timer.
   if (book.activity !== activityAtUnseen && book.pending.some((work) => work.kind === 'request')) unseenUntil = 0;
-  return book.pending.reduce((latest, work) => (work.patience > latest ? work.patience : latest), unseenUntil);
+  return book.pending.reduce((latest, work) => max(work.patience, latest), unseenUntil);
 }
 
 /** Resolves once no caused work is left and a frame and a few tasks have passed without any. */
@@ -98,7 +99,7 @@ export async function settle(maxMs: number, late: boolean, drawn: boolean): Prom
   while (!quiet && now() < deadline && book.action === action) {
     const until = busyUntil(late);
     if (until > now()) {
-      await wait((until < deadline ? until : deadline) - now() + 1, (done) => {
+      await wait(min(until, deadline) - now() + 1, (done) => {
         book.wake = done;
       });
       continue;

@@ -1,0 +1,181 @@
+// Keys of a US keyboard, and chords as people write them.
+import { TabwireError } from '../../../protocol/errors.ts';
+import { clip, quote } from '../../shared/text.ts';
+
+export const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+export type Modifier = keyof typeof MODIFIER_BITS;
+
+export interface Key {
+  key: string;
+  code: string;
+  keyCode: number;
+  /** What it types. */
+  text?: string;
+  /** It needs Shift. */
+  shifted?: boolean;
+}
+
+export interface Chord {
+  modifiers: Modifier[];
+  key: Key;
+}
+
+const NAMED: Record<string, number> = {
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Shift: 16,
+  Control: 17,
+  Alt: 18,
+  Pause: 19,
+  CapsLock: 20,
+  Escape: 27,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Insert: 45,
+  Delete: 46,
+  Meta: 91,
+  ContextMenu: 93,
+  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
+};
+const ALIASES = new Map(
+  Object.entries({
+    ctrl: 'control',
+    cmd: 'meta',
+    command: 'meta',
+    win: 'meta',
+    super: 'meta',
+    option: 'alt',
+    opt: 'alt',
+    esc: 'escape',
+    return: 'enter',
+    del: 'delete',
+    ins: 'insert',
+    pgup: 'pageup',
+    pgdn: 'pagedown',
+    up: 'arrowup',
+    down: 'arrowdown',
+    left: 'arrowleft',
+    right: 'arrowright',
+    space: ' ',
+    spacebar: ' ',
+    plus: '+',
+    '\n': 'enter',
+    '\t': 'tab',
+  }),
+);
+/** The code and key code of each key that types, then what it types without and with Shift. */
+const TYPING: [string, number, string][] = [
+  ...[...'abcdefghijklmnopqrstuvwxyz'].map((letter, index): [string, number, string] => [
+    `Key${letter.toUpperCase()}`,
+    65 + index,
+    letter + letter.toUpperCase(),
+  ]),
+  ...[...')!@#$%^&*('].map((symbol, digit): [string, number, string] => [`Digit${digit}`, 48 + digit, digit + symbol]),
+  ['Space', 32, '  '],
+  ['Semicolon', 186, ';:'],
+  ['Equal', 187, '=+'],
+  ['Comma', 188, ',<'],
+  ['Minus', 189, '-_'],
+  ['Period', 190, '.>'],
+  ['Slash', 191, '/?'],
+  ['Backquote', 192, '`~'],
+  ['BracketLeft', 219, '[{'],
+  ['Backslash', 220, '\\|'],
+  ['BracketRight', 221, ']}'],
+  ['Quote', 222, `'"`],
+];
+
+export function namedKey(key: string): Key {
+  return {
+    key,
+    code: key in MODIFIER_BITS ? `${key}Left` : key,
+    keyCode: NAMED[key] ?? 0,
+    text: key === 'Enter' ? '\r' : undefined,
+  };
+}
+
+/** A character of another layout has no code, but still types. */
+export function characterKey(character: string): Key {
+  const [code = '', keyCode = 0, pair = ''] = TYPING.find(([, , both]) => both.includes(character)) ?? [];
+  return { key: character, code, keyCode, text: character, shifted: pair.indexOf(character) === 1 };
+}
+
+function lookUp(name: string, isMac: boolean): Key | undefined {
+  if ([...name].length === 1 && !ALIASES.has(name)) return characterKey(name);
+  const lower = name.toLowerCase();
+  const plain = /^(?:mod|controlormeta|cmdorctrl)$/.test(lower)
+    ? isMac
+      ? 'meta'
+      : 'control'
+    : (ALIASES.get(lower) ?? lower.replace(/[_ ]/g, ''));
+  const named = Object.keys(NAMED).find((key) => key.toLowerCase() === plain);
+  const character = ALIASES.has(lower) ? plain : TYPING.find(([code]) => code.toLowerCase() === plain)?.[2][0];
+  return named ? namedKey(named) : character ? characterKey(character) : undefined;
+}
+
+export function parseChord(text: string, isMac: boolean): Chord {
+  const parts = text.length === 1 ? [text] : text.trim().split(/\s*\+\s*(?!$)/);
+  const keys = parts.map((part) => lookUp(part, isMac));
+  const last = keys.pop();
+  if (!last || keys.some((key) => !key || !(key.key in MODIFIER_BITS))) {
+    throw new TabwireError(
+      `${quote(clip(text, 60))} is not a key. Give one like Enter, ArrowDown, F5, a or Control+Shift+k. For text, use type.`,
+    );
+  }
+  const modifiers = [...new Set(keys.map((key) => key?.key as Modifier))];
+  const pair = TYPING.find(([code]) => code === last.code)?.[2];
+  if (!pair || modifiers.length === 0) return { modifiers, key: last };
+  // In a chord, only Shift makes a letter a capital: Control+K is Control+k.
+  if (modifiers.includes('Shift')) return { modifiers, key: characterKey(pair[1] ?? '') };
+  return { modifiers, key: last.code.startsWith('Key') ? characterKey(pair[0] ?? '') : last };
+}
+
+export function bitsOf(modifiers: Modifier[]): number {
+  return modifiers.reduce((bits, name) => bits | MODIFIER_BITS[name], 0);
+}
+
+const MAC_MOVES: Record<string, string> = {
+  'Meta+ArrowLeft': 'moveToLeftEndOfLine',
+  'Meta+ArrowRight': 'moveToRightEndOfLine',
+  'Meta+ArrowUp': 'moveToBeginningOfDocument',
+  'Meta+ArrowDown': 'moveToEndOfDocument',
+  'Alt+ArrowLeft': 'moveWordLeft',
+  'Alt+ArrowRight': 'moveWordRight',
+  ArrowLeft: 'moveLeft',
+  ArrowRight: 'moveRight',
+  ArrowUp: 'moveUp',
+  ArrowDown: 'moveDown',
+};
+const MAC_EDITS: Record<string, string> = {
+  'Meta+KeyA': 'selectAll',
+  'Meta+KeyZ': 'undo',
+  'Meta+Shift+KeyZ': 'redo',
+  Backspace: 'deleteBackward',
+  Delete: 'deleteForward',
+  'Meta+Backspace': 'deleteToBeginningOfLine',
+  'Alt+Backspace': 'deleteWordBackward',
+  'Alt+Delete': 'deleteWordForward',
+};
+
+/** On macOS the system, not the page, turns editing keys into commands, so they have to be sent along. */
+export function macCommand({ modifiers, key }: Chord): string | undefined {
+  const name = (held: Modifier[]) => [...held.toSorted(), key.code].join('+');
+  const move = MAC_MOVES[name(modifiers.filter((modifier) => modifier !== 'Shift'))];
+  return MAC_EDITS[name(modifiers)] ?? (move && modifiers.includes('Shift') ? `${move}AndModifySelection` : move);
+}
+
+/** Chrome would answer these from the system's clipboard. */
+export function clipboardUse({ modifiers, key }: Chord): 'copy' | 'cut' | 'paste' | undefined {
+  const [command, shift] = [modifiers.includes('Control') || modifiers.includes('Meta'), modifiers.includes('Shift')];
+  if (modifiers.includes('Alt')) return undefined;
+  if ((command && key.code === 'KeyV') || (shift && key.code === 'Insert')) return 'paste';
+  if (command && !shift && (key.code === 'KeyC' || key.code === 'Insert')) return 'copy';
+  return (command && !shift && key.code === 'KeyX') || (shift && !command && key.code === 'Delete') ? 'cut' : undefined;
+}

@@ -1,0 +1,46 @@
+// Real pointer events, at points of the top frame's viewport.
+import { SETTLE_MS } from '../../../protocol/limits.ts';
+import type { Point } from '../../shared/page-model.ts';
+import type { ParamsOf } from '../tab/cdp.ts';
+import type { Tab } from '../tab/tab.ts';
+import { bitsOf, type Modifier } from './keys.ts';
+
+type MouseEvent = ParamsOf<'Input.dispatchMouseEvent'>;
+
+export interface Press {
+  button?: 'left' | 'right' | 'middle';
+  count?: number;
+  modifiers?: Modifier[];
+}
+
+const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+
+/** Sent together: Chrome holds a lone move back until the next frame, but lets it through when a press follows. */
+export async function sendMouse(tab: Tab, ...events: MouseEvent[]): Promise<void> {
+  await Promise.all(events.map((event) => tab.send('Input.dispatchMouseEvent', event, undefined, SETTLE_MS)));
+}
+
+export function move(point: Point, dragging = false): MouseEvent {
+  return { type: 'mouseMoved', ...point, ...(dragging && { button: 'left', buttons: 1, force: 0.5 }) };
+}
+
+export function down(point: Point, { button = 'left', count = 1, modifiers = [] }: Press = {}): MouseEvent {
+  return {
+    type: 'mousePressed',
+    ...point,
+    button,
+    buttons: BUTTON_BITS[button],
+    clickCount: count,
+    modifiers: bitsOf(modifiers),
+    force: 0.5,
+  };
+}
+
+export function up(point: Point, press: Press = {}): MouseEvent {
+  return { ...down(point, press), type: 'mouseReleased', buttons: 0, force: 0 };
+}
+
+export function clickAt(tab: Tab, point: Point, press: Press): Promise<void> {
+  const presses = Array.from({ length: press.count ?? 1 }, (_, index) => ({ ...press, count: index + 1 }));
+  return sendMouse(tab, move(point), ...presses.flatMap((each) => [down(point, each), up(point, each)]));
+}

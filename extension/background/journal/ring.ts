@@ -1,0 +1,29 @@
+let sequence = 0;
+
+/** Orders entries across all journals, so that one number says how far an agent has been told. */
+export function nextSequence(): number {
+  return ++sequence;
+}
+
+/** Keeps the latest entries and counts the rest. */
+export class Ring<T> {
+  readonly entries: T[] = [];
+  dropped = 0;
+  readonly #capacity: number;
+
+  constructor(capacity: number) {
+    this.#capacity = capacity;
+  }
+
+  add(entry: T, index = this.entries.length): void {
+    this.entries.splice(index, 0, entry);
+    if (this.entries.length <= this.#capacity) return;
+    this.entries.shift();
+    this.dropped++;
+  }
+
+  clear(): void {
+    this.entries.length = 0;
+    this.dropped = 0;
+  }
+}

@@ -1,0 +1,61 @@
+// Chrome's debugging protocol, typed by method name.
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { ignore } from '../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+
+export type { Protocol } from 'devtools-protocol';
+export type Command = keyof ProtocolMapping.Commands;
+export type ParamsOf<C extends Command> = ProtocolMapping.Commands[C]['paramsType'][0];
+export type ResultOf<C extends Command> = ProtocolMapping.Commands[C]['returnType'];
+export type EventName = keyof ProtocolMapping.Events;
+export type EventOf<E extends EventName> = ProtocolMapping.Events[E][0];
+
+/** The document, frame or debugger session went away under a command. A read can simply be tried again. */
+export class PageGone extends TabwireError {
+  constructor() {
+    super(
+      'The page was replaced during this call, so it is unknown what took effect. Take a snapshot before you go on.',
+    );
+  }
+}
+
+const GONE =
+  /Detached while|not attached|context (?:was destroyed|with specified id)|ContextId not found|navigated or closed|Session with given id|No (?:tab|frame) |Cannot access|Promise was collected/i;
+
+/** Chrome gives protocol errors as JSON inside the message. */
+function protocolError(error: unknown): Error {
+  const message = messageOf(error);
+  return GONE.test(message) ? new PageGone() : new Error(/"message":"(.*?)"[,}]/.exec(message)?.[1] ?? message);
+}
+
+/** The tab itself, or a cross-site frame or a worker in it. */
+export class Session {
+  readonly kind: 'page' | 'iframe' | 'worker';
+  readonly #target: chrome.debugger.DebuggerSession;
+  readonly url: string;
+
+  constructor(target: chrome.debugger.DebuggerSession, kind: Session['kind'], url = '') {
+    this.#target = target;
+    this.kind = kind;
+    this.url = url;
+  }
+
+  /** No time limit applies: a stuck page never answers. Tool handlers go through `Tab.send`. */
+  async send<C extends Command>(command: C, params?: ParamsOf<C>): Promise<ResultOf<C>> {
+    try {
+      const result: unknown = await chrome.debugger.sendCommand(
+        this.#target,
+        command,
+        params as Record<string, unknown>,
+      );
+      return result as ResultOf<C>;
+    } catch (error) {
+      throw protocolError(error);
+    }
+  }
+
+  /** Sends a command whose outcome does not matter. */
+  post<C extends Command>(command: C, params?: ParamsOf<C>): void {
+    this.send(command, params).catch(ignore);
+  }
+}

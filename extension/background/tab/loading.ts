@@ -1,0 +1,78 @@
+// How far a tab's top frame is with going to another document.
+import type { Connection } from './connection.ts';
+import type { Frames } from './frames.ts';
+
+/** A navigation that the page asked for may never start: a `mailto:` link, or one that a router took over. */
+const START_MS = 400;
+const LONGEST_REFRESH_S = 1;
+
+export class Loading {
+  /** The address being fetched. Chrome holds back every command for the page meanwhile. */
+  fetching: string | undefined;
+  /** Counts the documents that the top frame has shown. */
+  documents = 0;
+  stage: 'parsing' | 'parsed' | 'loaded' = 'loaded';
+  stageAt = 0;
+  /** When the document last got further, by arriving or by one of its files arriving. */
+  progressAt = 0;
+  #expectedUntil = 0;
+
+  constructor(connection: Connection, frames: Frames) {
+    const isTop = (frameId: string) => frameId === frames.top?.id;
+    const arrived = () => {
+      this.fetching = undefined;
+      this.#expectedUntil = 0;
+    };
+    connection.sessionEnded.listen((session) => {
+      if (session !== connection.root) return;
+      arrived();
+      this.stage = 'loaded';
+    });
+    connection.on('Page.frameScheduledNavigation', ({ frameId, delay }) => {
+      if (isTop(frameId) && delay > 0 && delay <= LONGEST_REFRESH_S) this.expect(delay * 1000 + START_MS);
+    });
+    connection.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
+      if (isTop(frameId) && disposition === 'currentTab') this.expect(START_MS);
+    });
+    connection.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
+      if (isTop(frameId) && !/sameDocument/i.test(navigationType)) this.fetching = url;
+    });
+    connection.on('Page.frameNavigated', ({ frame, type }) => {
+      if (!isTop(frame.id)) return;
+      arrived();
+      this.documents++;
+      this.#reach(type === 'BackForwardCacheRestore' ? 'loaded' : 'parsing');
+    });
+    connection.on('Page.navigatedWithinDocument', ({ frameId }) => {
+      if (isTop(frameId)) this.#expectedUntil = 0;
+    });
+    connection.on('Page.frameStoppedLoading', ({ frameId }) => {
+      if (!isTop(frameId)) return;
+      if (this.fetching) arrived();
+      this.#reach('loaded');
+    });
+    connection.on('Page.downloadWillBegin', ({ frameId }) => isTop(frameId) && arrived());
+    connection.on('Page.javascriptDialogClosed', ({ result }) => result || arrived());
+    connection.on('Page.domContentEventFired', (_, { kind }) => kind === 'page' && this.#reach('parsed'));
+    connection.on('Page.loadEventFired', (_, { kind }) => kind === 'page' && this.#reach('loaded'));
+    connection.on('Network.loadingFinished', () => {
+      this.progressAt = performance.now();
+    });
+  }
+
+  /** For how much longer a navigation may be about to start. */
+  get expectedMs(): number {
+    return Math.max(0, this.#expectedUntil - performance.now());
+  }
+
+  expect(ms: number): void {
+    this.#expectedUntil = performance.now() + ms;
+  }
+
+  #reach(stage: Loading['stage']): void {
+    if (stage === this.stage && stage !== 'parsing') return;
+    this.stage = stage;
+    this.stageAt = performance.now();
+    this.progressAt = this.stageAt;
+  }
+}

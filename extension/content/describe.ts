@@ -1,0 +1,1 @@
+export { describeValue as default } from '../shared/describe-value.ts';

@@ -1,0 +1,60 @@
+// The recorder's half in the extension's world: it notes loads and the user's clicks, and passes all on to the worker.
+import { ignore } from '../../../protocol/async.ts';
+import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
+import type { Note, Recording } from '../../shared/recording.ts';
+import { clip, quote, squeeze } from '../../shared/text.ts';
+import { RECORDING_EVENT } from './channel.ts';
+
+const CONTROLS = 'a,button,summary,label,input,select,textarea,[contenteditable],[role],[onclick]';
+
+let waiting: Recording = { notes: [], dropped: 0 };
+let sending = false;
+
+/** One message is under way at a time, so a page that logs without pause cannot flood the worker. */
+function flush(): void {
+  if (waiting.notes.length === 0 || !chrome.runtime?.id) return;
+  const recording = waiting;
+  waiting = { notes: [], dropped: 0 };
+  sending = true;
+  chrome.runtime
+    .sendMessage(recording)
+    .catch(ignore)
+    .then(() => {
+      sending = false;
+      flush();
+    });
+}
+
+function send({ notes, dropped }: Recording): void {
+  const all = waiting.notes.concat(notes);
+  waiting = {
+    notes: all.slice(-CONSOLE_ENTRIES),
+    dropped: waiting.dropped + dropped + Math.max(0, all.length - CONSOLE_ENTRIES),
+  };
+  if (!sending) flush();
+}
+
+function note(kind: Note['kind'], text: string): void {
+  send({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
+}
+
+/** By its label or its caption, never by anything that the user typed. */
+function describeClicked(target: Element): string {
+  const control = target.closest(CONTROLS) ?? target;
+  const holdsTyping =
+    control.matches('input,select,textarea,:read-write') || !!control.querySelector('textarea,:read-write');
+  const caption = holdsTyping ? control.getAttribute('name') : control.textContent.slice(0, 300);
+  return `${control.localName}${control.id && `#${control.id}`} ${quote(clip(squeeze(control.ariaLabel ?? caption ?? ''), 60))}`;
+}
+
+if (window === top) note('navigation', '');
+document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as CustomEvent<string>).detail)));
+addEventListener('pagehide', flush);
+addEventListener(
+  'click',
+  (event) => {
+    const [target] = event.composedPath();
+    if (event.isTrusted && target instanceof Element) note('click', describeClicked(target));
+  },
+  { capture: true, passive: true },
+);

@@ -1,0 +1,78 @@
+import '../shared/no-eval.ts';
+import './style.css';
+import { CLIENT_NAMES, type ClientName, clientConfig, clients } from '../../protocol/clients.ts';
+import { followSettings, onSettings, type Settings, saveSettings, settings } from '../shared/settings.ts';
+import { counted } from '../shared/text.ts';
+import type { UiState } from '../shared/ui.ts';
+import { attempt, button, byId, el } from '../ui/dom.ts';
+import { drawRemotes } from '../ui/remotes.ts';
+import { drawStatus } from '../ui/status.ts';
+import { ask, followWorker } from '../ui/worker.ts';
+import { wireLists } from './lists.ts';
+
+const SWITCHES = ['enabled', 'localOnly', 'allowFiles', 'maskSecrets', 'recorder', 'reloadOnSave'] as const;
+
+let state: UiState | undefined;
+
+function show(): void {
+  for (const key of SWITCHES) byId<HTMLInputElement>(key).checked = settings[key];
+  byId<HTMLSelectElement>('links').value = settings.links;
+  if (!state) return;
+  const endpoint = settings.enabled ? state.link.endpoint : undefined;
+  drawStatus(state, `Running at ${endpoint?.url}, ${counted(state.agents.length, 'agent')} connected`);
+  byId('connect').hidden = !endpoint;
+  byId('remote').hidden = !endpoint;
+  byId('moved').hidden = !endpoint?.moved;
+  drawRemotes(byId('remotes'), state);
+}
+
+async function copyConfig(client: ClientName): Promise<void> {
+  const endpoint = state?.link.endpoint;
+  if (!endpoint) return;
+  const { label, file, http } = clients[client];
+  const overStdio = { command: [...endpoint.command, 'mcp', '--all-tabs', '--browser', endpoint.name] };
+  await navigator.clipboard.writeText(clientConfig(client, http ? endpoint : overStdio));
+  byId('done').textContent = `Copied the entry for ${label}. Paste it into ${file}.`;
+}
+
+for (const key of SWITCHES) {
+  const input = byId<HTMLInputElement>(key);
+  // Switching on is a fresh start, not a return to an old pause.
+  input.onchange = () =>
+    attempt(() => saveSettings({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) }));
+}
+byId('links').onchange = () =>
+  attempt(() => saveSettings({ links: byId<HTMLSelectElement>('links').value as Settings['links'] }));
+byId('clients').append(
+  ...CLIENT_NAMES.map((client) => {
+    const { label, file } = clients[client];
+    return el(
+      'li',
+      { className: 'row' },
+      el('span', { className: 'grow' }, label, el('small', {}, file)),
+      button('Copy', () => copyConfig(client), { ariaLabel: `Copy for ${label}` }),
+    );
+  }),
+);
+byId('new-token').onclick = () =>
+  attempt(async () => {
+    await ask('newToken', {});
+    byId('done').textContent = 'The token was replaced. Copy the config again for each client.';
+  });
+byId('pair').onsubmit = (event) => {
+  event.preventDefault();
+  const code = byId<HTMLInputElement>('code');
+  void attempt(async () => {
+    await ask('pair', { code: code.value });
+    code.value = '';
+  }, byId('pair-error'));
+};
+
+wireLists();
+onSettings(show);
+void followSettings().then(() =>
+  followWorker((next) => {
+    state = next;
+    show();
+  }),
+);

@@ -1,0 +1,56 @@
+import '../shared/no-eval.ts';
+import './style.css';
+import { messageOf } from '../../protocol/errors.ts';
+import { followSettings, onSettings, saveSettings, settings } from '../shared/settings.ts';
+import type { UiState } from '../shared/ui.ts';
+import { attempt, byId } from '../ui/dom.ts';
+import { drawRemotes } from '../ui/remotes.ts';
+import { drawStatus } from '../ui/status.ts';
+import { followWorker } from '../ui/worker.ts';
+import { drawAgents, drawWorkspaces } from './agents.ts';
+import { drawThisTab, wireThisTab } from './this-tab.ts';
+
+async function start(): Promise<void> {
+  const [[tab], commands] = await Promise.all([
+    chrome.tabs.query({ active: true, currentWindow: true }),
+    chrome.commands.getAll(),
+    followSettings(),
+  ]);
+  const pause = byId('pause');
+  let state: UiState | undefined;
+
+  const show = () => {
+    if (!state) return;
+    const running = settings.enabled && !!state.link.endpoint;
+    drawStatus(state, 'On');
+    byId('off').hidden = settings.enabled;
+    byId('on').hidden = !running;
+    Object.assign(pause, {
+      hidden: !running,
+      textContent: settings.paused ? 'Resume' : 'Pause',
+      className: settings.paused ? 'primary' : '',
+    });
+    if (!running) return;
+    drawAgents(state, tab?.id);
+    drawWorkspaces(state, show);
+    byId('remotes-section').hidden = state.remotes.length + state.forwards.length === 0;
+    drawRemotes(byId('remotes'), state);
+    if (tab?.id === undefined) return;
+    drawThisTab(tab.id, state).catch((error: unknown) => {
+      byId('error').textContent = messageOf(error);
+    });
+  };
+
+  byId('title').textContent = tab?.title ?? '';
+  pause.title = commands.find(({ name }) => name === 'toggle-pause')?.shortcut ?? '';
+  pause.onclick = () => attempt(() => saveSettings({ paused: !settings.paused }));
+  byId('options').onclick = () => chrome.runtime.openOptionsPage();
+  if (tab?.id !== undefined) wireThisTab(tab.id, show);
+  onSettings(show);
+  followWorker((next) => {
+    state = next;
+    show();
+  });
+}
+
+void start();

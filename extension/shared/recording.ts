@@ -1,0 +1,15 @@
+// What the recorder sends to the worker. A page can forge it, so it is checked and treated as page text.
+import * as z from 'zod';
+import { CONSOLE_ENTRIES } from '../../protocol/limits.ts';
+
+const noteSchema = z.object({
+  kind: z.enum(['console', 'uncaught', 'click', 'navigation']),
+  level: z.enum(['error', 'warning', 'info', 'debug']),
+  time: z.number(),
+  text: z.string(),
+  stack: z.string().max(10_000).optional(),
+});
+export type Note = z.infer<typeof noteSchema>;
+
+export const recordingSchema = z.object({ notes: z.array(noteSchema).max(CONSOLE_ENTRIES), dropped: z.int().min(0) });
+export type Recording = z.infer<typeof recordingSchema>;

@@ -1,0 +1,31 @@
+import { TabwireError } from '../../protocol/errors.ts';
+import { type Params, Peer, type Result } from '../../protocol/rpc.ts';
+import { pageMethods, UI_PORT, type UiState, workerMethods } from '../shared/ui.ts';
+
+const RECONNECT_MS = 200;
+
+let peer: Peer<typeof pageMethods, typeof workerMethods>;
+
+/** Calls `show` now and whenever the state changes. Connecting again wakes a worker that Chrome has stopped. */
+export function followWorker(show: (state: UiState) => void): void {
+  const port = chrome.runtime.connect({ name: UI_PORT });
+  peer = new Peer({
+    local: pageMethods,
+    remote: workerMethods,
+    handlers: { show: ({ state }) => show(state) },
+    send: (message) => port.postMessage(message),
+  });
+  port.onMessage.addListener((message) => peer.receive(message));
+  port.onDisconnect.addListener(() => {
+    void chrome.runtime.lastError;
+    peer.close(new TabwireError('Tabwire is restarting. Try again.'));
+    setTimeout(() => followWorker(show), RECONNECT_MS);
+  });
+}
+
+export function ask<Name extends keyof typeof workerMethods>(
+  name: Name,
+  params: Params<typeof workerMethods, Name>,
+): Promise<Result<typeof workerMethods, Name>> {
+  return peer.request(name, params);
+}

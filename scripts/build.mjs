@@ -1,0 +1,102 @@
+// Builds dist/host (one file) and dist/extension (ready to sideload).
+import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { writeNotices } from './notices.mjs';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const at = (...parts) => path.join(root, ...parts);
+const readJson = (file) => JSON.parse(fs.readFileSync(at(file), 'utf8'));
+const out = at('dist', 'extension');
+const inputs = new Set();
+
+async function bundle(options) {
+  const result = await build({ absWorkingDir: root, bundle: true, metafile: true, logLevel: 'warning', ...options });
+  for (const input of Object.keys(result.metafile.inputs)) inputs.add(input);
+  return result;
+}
+
+const forChrome = { target: 'chrome140', format: 'iife', minify: true, legalComments: 'none' };
+
+/** Marks a script as library code, so that DevTools shows the page's own call site rather than our wrapper. */
+function ignoreListed(name, code) {
+  const mappings = code.split('\n').map(() => 'AAAA');
+  const map = {
+    version: 3,
+    sources: [name],
+    sourcesContent: [''],
+    names: [],
+    mappings: mappings.join(';'),
+    ignoreList: [0],
+  };
+  return `${code}//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}\n`;
+}
+
+/** `import code from './x.ts?source'` gives x's bundle as a string. Its default export is the script's value. */
+const sourceImports = {
+  name: 'source',
+  setup(plugin) {
+    plugin.onResolve({ filter: /\?source$/ }, (args) => ({
+      path: path.relative(root, path.join(args.resolveDir, args.path.replace('?source', ''))),
+      namespace: 'source',
+    }));
+    plugin.onLoad({ filter: /./, namespace: 'source' }, async (args) => {
+      const { outputFiles } = await bundle({
+        ...forChrome,
+        entryPoints: [args.path],
+        write: false,
+        globalName: 'made',
+      });
+      const base = path.basename(args.path, '.ts');
+      const name = `tabwire-${base === 'main' ? path.basename(path.dirname(args.path)) : base}.js`;
+      const code = `(()=>{${outputFiles[0].text};return made?.default})()\n//# sourceURL=${name}\n`;
+      return { contents: ignoreListed(name, code), loader: 'text' };
+    });
+  },
+};
+
+async function buildExtension() {
+  const entryPoints = {
+    background: 'extension/background/main.ts',
+    options: 'extension/options/main.ts',
+    popup: 'extension/popup/main.ts',
+    unblock: 'extension/content/unblock.ts',
+    picker: 'extension/content/picker.ts',
+    'recorder-page': 'extension/content/recorder/page.ts',
+    'recorder-relay': 'extension/content/recorder/relay.ts',
+  };
+  await bundle({ ...forChrome, entryPoints, outdir: out, plugins: [sourceImports] });
+  const recorder = path.join(out, 'recorder-page.js');
+  fs.writeFileSync(recorder, ignoreListed('tabwire-recorder.js', fs.readFileSync(recorder, 'utf8')));
+  for (const page of ['options', 'popup']) {
+    fs.copyFileSync(at('extension', page, 'index.html'), path.join(out, `${page}.html`));
+  }
+  fs.cpSync(at('extension', 'icons'), path.join(out, 'icons'), { recursive: true });
+  // Unchanged and in a file of its own, as its licence asks.
+  fs.copyFileSync(fileURLToPath(import.meta.resolve('axe-core/axe.min.js')), path.join(out, 'axe.js'));
+  inputs.add('node_modules/axe-core/axe.min.js');
+  const manifest = { ...readJson('manifests/extension.json'), version: readJson('package.json').version };
+  fs.writeFileSync(path.join(out, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+async function buildHost() {
+  const outfile = at(readJson('package.json').bin.tabwire);
+  await bundle({
+    entryPoints: ['host/src/cli.ts'],
+    outfile,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    minify: true,
+    legalComments: 'none',
+    mainFields: ['module', 'main'],
+    external: ['bufferutil', 'utf-8-validate'],
+    banner: { js: '#!/usr/bin/env node' },
+  });
+  fs.chmodSync(outfile, 0o755);
+}
+
+fs.rmSync(at('dist'), { recursive: true, force: true });
+await Promise.all([buildExtension(), buildHost()]);
+writeNotices(root, inputs, path.join(out, 'NOTICES.txt'));

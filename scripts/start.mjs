@@ -1,0 +1,11 @@
+// Serves the example shop and opens it in a separate browser with the bridge on.
+import { spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { startShop } from '../examples/shop/server.mjs';
+
+const shop = await startShop(4310).catch(() => startShop(0));
+console.log(`The example shop is at ${shop.url}`);
+const cli = fileURLToPath(new URL('../dist/host/tabwire.cjs', import.meta.url));
+const launch = spawn(process.execPath, [cli, 'launch', shop.url, ...process.argv.slice(2)], { stdio: 'inherit' });
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => launch.kill(signal));
+launch.on('exit', (code) => process.exit(code ?? 1));
