@@ -1,10 +1,12 @@
 import { type ClientName, type Connection, clientConfig, clients } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { selfCommand } from '../install/launcher.ts';
+import { stdioConnection } from '../install/launcher.ts';
 import { knownProfiles, mcpUrl } from '../state/profile.ts';
 
 export interface ConfigOptions {
   browser?: string;
+  stdio?: boolean;
+  allTabs?: boolean;
 }
 
 function httpConnection(browser: string | undefined): Connection {
@@ -21,9 +23,9 @@ function httpConnection(browser: string | undefined): Connection {
   return { url: mcpUrl(profile.port), token: profile.token };
 }
 
-export function config(client: ClientName, options: ConfigOptions): void {
-  const connection = clients[client].http
-    ? httpConnection(options.browser)
-    : { command: [...selfCommand(), 'mcp', '--all-tabs'] };
-  console.log(clientConfig(client, connection));
+export function config(client: ClientName, { browser, stdio, allTabs }: ConfigOptions): void {
+  const takesUrl = !!clients[client].http;
+  // A client that takes no URL is a desktop app, which has no working folder to be confined to.
+  const args = [...(allTabs || !takesUrl ? ['--all-tabs'] : []), ...(browser ? ['--browser', browser] : [])];
+  console.log(clientConfig(client, takesUrl && !stdio ? httpConnection(browser) : stdioConnection(args)));
 }

@@ -1,10 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { TabwireError } from '../../../protocol/errors.ts';
+import type { ClientName, Connection } from '../../../protocol/clients.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
+import { addEntry } from '../clients/entries.ts';
+import { configFiles } from '../clients/files.ts';
 import { copyApp } from '../install/app.ts';
-import { type BrowserName, installBrowserCommand, installedBrowsers, thisSystem } from '../install/browsers.ts';
-import { writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
+import {
+  type BrowserName,
+  installBrowserCommand,
+  installedBrowsers,
+  sandboxedBrowsers,
+  thisSystem,
+} from '../install/browsers.ts';
+import { stdioConnection, writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
 import { type InstallRecord, readRecord, writeRecord } from '../install/record.ts';
 import { manifestFiles, manifestIn, registryKeys, setRegistryKey, writeManifest } from '../install/registration.ts';
 import { homePath } from '../state/home.ts';
@@ -13,6 +22,8 @@ export interface SetupOptions {
   browser?: BrowserName[];
   profile?: string;
   extensionId?: string[];
+  agent?: ClientName[];
+  workspaces?: boolean;
 }
 
 const union = (...lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
@@ -38,9 +49,36 @@ function placesToRegister({ browser, profile }: SetupOptions): { manifests: stri
   };
 }
 
+/** One client's broken file does not keep the others from being set up. Gives what went wrong. */
+function addClientEntries(
+  record: InstallRecord,
+  files: { client: ClientName; file: string }[],
+  connection: Connection,
+): string[] {
+  return files.flatMap(({ client, file }) => {
+    try {
+      const edit = addEntry(
+        client,
+        file,
+        connection,
+        record.clients.find((earlier) => earlier.file === file),
+      );
+      record.clients = [...record.clients.filter((other) => other.file !== file), edit];
+      writeRecord(record);
+      console.log(`wrote ${file}`);
+      return [];
+    } catch (error) {
+      return messageOf(error);
+    }
+  });
+}
+
 export async function setup(options: SetupOptions): Promise<void> {
   const before = readRecord();
   const { manifests, keys } = placesToRegister(options);
+  const clientFiles = [...new Set(options.agent)].flatMap((client) =>
+    configFiles(client, thisSystem()).map((file) => ({ client, file })),
+  );
   const record: InstallRecord = {
     version: VERSION,
     node: process.execPath,
@@ -50,7 +88,8 @@ export async function setup(options: SetupOptions): Promise<void> {
     ),
     registryKeys: union(before?.registryKeys, keys),
     storeIds: union(before?.storeIds, options.extensionId),
-    folders: union(before?.folders, manifests.flatMap(missingFolders)),
+    folders: union(before?.folders, [...manifests, ...clientFiles.map(({ file }) => file)].flatMap(missingFolders)),
+    clients: before?.clients ?? [],
   };
   // First, so that even a setup that fails half way can be taken back.
   writeRecord(record);
@@ -61,12 +100,19 @@ export async function setup(options: SetupOptions): Promise<void> {
   for (const file of record.manifests) writeManifest(file, launcher, record.storeIds);
   for (const key of keys) await setRegistryKey(key, manifests[0] ?? '');
   for (const place of [...written, ...record.manifests, ...keys]) console.log(`wrote ${place}`);
+  const failures = addClientEntries(record, clientFiles, stdioConnection(options.workspaces ? [] : ['--all-tabs']));
 
+  const lastStep = options.agent
+    ? 'Restart your agent.'
+    : 'Press "Copy" beside your client and paste the entry into its config file.';
   console.log(`
 Next, in your browser:
   1. Open chrome://extensions and switch on "Developer mode".
   2. Choose "Load unpacked" and pick this folder (if Tabwire is already listed, press its reload button):
        ${extension}
   3. On the Tabwire page that opens, switch on "Let agents use this browser".
-  4. Press "Copy" beside your client and paste the entry into its config file.`);
+  4. ${lastStep}`);
+  for (const browser of sandboxedBrowsers(thisSystem()))
+    console.log(`\n${browser} cannot start Tabwire's host from its sandbox. Use a browser from a .deb or .rpm.`);
+  if (failures.length > 0) throw new TabwireError(failures.join('\n'));
 }

@@ -34,6 +34,13 @@ export class Credentials {
     };
   }
 
+  /** The paths that one scope's credentials open. */
+  grantsOf(scopeId: string): { path: string; tokenDigest: string }[] {
+    return [...this.#grants]
+      .filter(({ scope }) => scope.id === scopeId)
+      .map(({ path, tokenDigest }) => ({ path, tokenDigest }));
+  }
+
   check(path: string, token: string): Credential | undefined {
     return [...this.#grants].find((grant) => grant.path === path && matchesDigest(token, grant.tokenDigest));
   }

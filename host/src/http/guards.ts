@@ -27,7 +27,12 @@ function bodyOf({ message }: Refusal): string {
 }
 
 export function refuse(response: ServerResponse, refusal: Refusal): void {
-  response.writeHead(refusal.status, { 'content-type': 'application/json' }).end(bodyOf(refusal));
+  response
+    .writeHead(refusal.status, {
+      'content-type': 'application/json',
+      ...(refusal.status === 401 && { connection: 'close' }),
+    })
+    .end(bodyOf(refusal));
 }
 
 export function refuseUpgrade(socket: Duplex, refusal: Refusal): void {

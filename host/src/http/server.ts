@@ -1,23 +1,67 @@
 import http from 'node:http';
+import type { Duplex } from 'node:stream';
 import type { McpSessions } from '../mcp/http-sessions.ts';
-import { bearerToken, type Credentials } from './credentials.ts';
+import { bearerToken, type Credential, type Credentials } from './credentials.ts';
 import { pathOf, type Refusal, refuse, refuseForeign, refuseUpgrade } from './guards.ts';
+import { limitStrangers } from './strangers.ts';
 
-const UNAUTHORIZED: Refusal = {
-  status: 401,
-  message:
-    'Tabwire needs its current token as "Authorization: Bearer TOKEN". Copy the config again from the Tabwire options page in your browser, or run "tabwire config CLIENT".',
-};
+export type Upgrade = (credential: Credential, request: http.IncomingMessage, socket: Duplex, head: Buffer) => void;
 
-export function createLoopbackServer(credentials: Credentials, sessions: McpSessions): http.Server {
-  const server = http.createServer((request, response) => {
+export interface Services {
+  credentials: Credentials;
+  sessions: McpSessions;
+  /** By the first part of the path. */
+  upgrades: Record<string, Upgrade>;
+}
+
+const NO_SUCH_SERVICE: Refusal = { status: 400, message: 'This address is not for that kind of request.' };
+
+export function unauthorized(path: string): Refusal {
+  if (path.startsWith('/forward/'))
+    return {
+      status: 401,
+      message: 'This capability is wrong, already used, or its forward has ended. Make a new one with create_forward.',
+    };
+  if (/^\/(?:link|mcp)\/./.test(path)) {
+    return {
+      status: 401,
+      message:
+        'This credential is wrong, or has ended or been revoked. Get a new one: start "tabwire run" again, or pair again.',
+    };
+  }
+  return {
+    status: 401,
+    message:
+      'Tabwire needs its current token as "Authorization: Bearer TOKEN". Copy the config again from the Tabwire options page in your browser, or run "tabwire config CLIENT".',
+  };
+}
+
+/** With `onlyScope`, the server is a relay's way in, and no other credential works through it. */
+export function createServer({ credentials, sessions, upgrades }: Services, onlyScope?: string): http.Server {
+  const server = http.createServer();
+  const admit = onlyScope ? undefined : limitStrangers(server);
+  const check = (request: http.IncomingMessage): Credential | Refusal => {
     const foreign = refuseForeign(request);
-    if (foreign) return refuse(response, foreign);
+    if (foreign) return foreign;
     const credential = credentials.check(pathOf(request), bearerToken(request));
-    if (!credential) return refuse(response, UNAUTHORIZED);
-    void sessions.handle(credential, request, response);
+    if (!credential || (onlyScope && credential.scope.id !== onlyScope)) return unauthorized(pathOf(request));
+    admit?.(request.socket);
+    return credential;
+  };
+  const serviceOf = (request: http.IncomingMessage) => pathOf(request).split('/')[1] ?? '';
+  server.on('request', (request, response) => {
+    const outcome = check(request);
+    if ('status' in outcome) refuse(response, outcome);
+    else if (serviceOf(request) !== 'mcp') refuse(response, NO_SUCH_SERVICE);
+    else void sessions.handle(outcome, request, response);
   });
-  server.on('upgrade', (request, socket) => refuseUpgrade(socket, refuseForeign(request) ?? UNAUTHORIZED));
+  server.on('upgrade', (request, socket, head) => {
+    const outcome = check(request);
+    const upgrade = upgrades[serviceOf(request)];
+    if ('status' in outcome) refuseUpgrade(socket, outcome);
+    else if (!upgrade) refuseUpgrade(socket, NO_SUCH_SERVICE);
+    else upgrade(outcome, request, socket, head);
+  });
   // Longer than any client's own idle limit, so that no request meets a connection that is just closing.
   server.keepAliveTimeout = 120_000;
   return server;

@@ -1,8 +1,9 @@
 // A browser started from the desktop has no Node on its PATH, so the host is started by a script that knows one.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Connection } from '../../../protocol/clients.ts';
 import { writePrivateFile } from '../state/files.ts';
-import { homePath } from '../state/home.ts';
+import { defaultHome, homePath } from '../state/home.ts';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -30,6 +31,13 @@ export function selfCommand(): string[] {
   if (!fs.existsSync(launcher)) return [process.execPath, ownScript()];
   // Clients start programs without a shell, which a .cmd file needs.
   return WINDOWS ? ['cmd', '/c', launcher] : [launcher];
+}
+
+/** The stdio entry for a client, which may start it with next to no environment. */
+export function stdioConnection(args: string[]): Connection {
+  const command = selfCommand();
+  const needsHome = command[0] === process.execPath && homePath() !== defaultHome();
+  return { command: [...command, 'mcp', ...args], env: needsHome ? { TABWIRE_HOME: homePath() } : undefined };
 }
 
 export interface Launch {

@@ -1,10 +1,11 @@
 // Tells browsers where the host is: by a manifest in their user data folder, or on Windows by a registry key.
 import fs from 'node:fs';
 import path from 'node:path';
+import * as z from 'zod';
 import template from '../../../manifests/native-host.json';
 import { EXTENSION_ID, HOST_NAME } from '../../../protocol/identity.ts';
 import { outputOf } from '../processes.ts';
-import { writePrivateFile } from '../state/files.ts';
+import { readText, writePrivateFile } from '../state/files.ts';
 import { type BrowserName, browsers, type System, userDataFolders } from './browsers.ts';
 
 export function manifestIn(userDataFolder: string): string {
@@ -18,6 +19,15 @@ export function originOf(extensionId: string): string {
 export function writeManifest(file: string, launcher: string, storeIds: string[] = []): void {
   const manifest = { ...template, path: launcher, allowed_origins: [EXTENSION_ID, ...storeIds].map(originOf) };
   writePrivateFile(file, `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+/** Undefined if the manifest is missing or is not one. */
+export function readManifest(file: string): { path: string; allowed_origins: string[] } | undefined {
+  try {
+    return z.object({ path: z.string(), allowed_origins: z.array(z.string()) }).parse(JSON.parse(readText(file)));
+  } catch {
+    return undefined;
+  }
 }
 
 /** Brave, Opera and others read Chrome's location on some systems. */

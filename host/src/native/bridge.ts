@@ -1,56 +1,72 @@
+import fs from 'node:fs';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { VERSION } from '../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
-import { type Endpoint, extensionMethods, hostMethods } from '../../../protocol/wire.ts';
-import { type AgentGateway, CUT_OFF } from '../agents.ts';
-import { Credentials } from '../http/credentials.ts';
-import { createLoopbackServer } from '../http/server.ts';
-import { McpSessions } from '../mcp/http-sessions.ts';
-import { openProfile } from '../state/profile.ts';
+import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
+import { CUT_OFF } from '../agents.ts';
+import { writeState } from '../state/files.ts';
+import { log } from '../state/log.ts';
+import { savePicture } from '../state/pictures.ts';
+import { mismatchFile, openProfile } from '../state/profile.ts';
+import { listeningPorts } from '../workspace/ports.ts';
 import { readUploads } from '../workspace/uploads.ts';
-import { MainEndpoint } from './endpoint.ts';
+import { FolderWatchers } from '../workspace/watch.ts';
+import { type ExtensionPeer, ProfileServices } from './services.ts';
 
-export type ExtensionPeer = Peer<typeof hostMethods, typeof extensionMethods>;
-
-/** Joins the host's parts to the extension. */
+/** What the extension may ask of the host. */
 export class Bridge {
   readonly extension: ExtensionPeer;
-  readonly #credentials = new Credentials();
-  #endpoint: MainEndpoint | undefined;
-
-  readonly #gateway: AgentGateway = {
-    joined: (agent) => this.extension.notify('agentJoined', { agent }),
-    left: (id) => this.extension.notify('agentLeft', { id }),
-    call: (agent, tool, args, signal) => this.extension.request('call', { agent, tool, args }, signal),
-  };
+  readonly #watchers = new FolderWatchers((root) => this.extension.notify('filesChanged', { root }));
+  #started: ProfileServices | undefined;
 
   readonly #handlers: Handlers<typeof hostMethods> = {
-    hello: () => ({ version: VERSION }),
-    serve: ({ profileId, browser }) => this.#serve(profileId, browser),
-    newToken: () => this.#endpoint?.newToken(),
-    readUploads: ({ agent, paths, folders }) => readUploads(paths, agent.scope, folders),
+    hello({ version }) {
+      // The extension goes no further, and `doctor` cannot ask it.
+      if (version !== VERSION && version !== 'doctor')
+        writeState(mismatchFile(), { extension: version, host: VERSION });
+      return { version: VERSION };
+    },
+    serve: async ({ profileId, browser }) => {
+      fs.rmSync(mismatchFile(), { force: true });
+      const services = new ProfileServices(this.extension, openProfile(profileId, browser));
+      await services.start().catch((error: Error) => {
+        log(`cannot serve: ${error.message}`);
+        throw error;
+      });
+      this.#started = services;
+      return services.endpoint.describe();
+    },
+    newToken: () => this.#services.newToken(),
+    readUploads: ({ agent, paths, folders }, signal) => {
+      if (agent.scope.kind !== 'remote') return readUploads(paths, agent.scope, folders);
+      const peer = this.#services.links.peerOf(agent.id);
+      if (!peer)
+        throw new TabwireError(
+          'A remote agent cannot read the browser machine\'s files. To upload your own, connect with "tabwire mcp --remote FILE".',
+        );
+      return peer.request('readUploads', { paths }, signal);
+    },
+    savePicture: ({ png }) => savePicture(png),
+    listPorts: ({ root }) => listeningPorts(root),
+    watchFolders: ({ roots }) => this.#watchers.set(roots),
+    createForward: (params) => this.#services.createForward(params),
+    listForwards: ({ scopeId }) => this.#services.forwards.all.filter(({ scope }) => scope.id === scopeId),
+    stopForwards: ({ ids, reason }) => this.#services.forwards.stop(({ id }) => ids.includes(id), reason),
+    pair: ({ code }) => this.#services.remotes.pair(code),
+    revoke: ({ id }) => this.#services.revoke(id),
   };
 
   constructor(send: (message: unknown) => void) {
     this.extension = new Peer({ local: hostMethods, remote: extensionMethods, handlers: this.#handlers, send });
   }
 
-  close(): void {
-    this.extension.close(new TabwireError(CUT_OFF));
+  get #services(): ProfileServices {
+    if (!this.#started) throw new TabwireError('The host is still starting. Try again.');
+    return this.#started;
   }
 
-  async #serve(profileId: string, browser: string): Promise<Endpoint> {
-    const sessions = new McpSessions({
-      ...this.#gateway,
-      joined: (agent) => {
-        if (agent.scope.kind === 'all') this.#endpoint?.noteUse();
-        this.#gateway.joined(agent);
-      },
-    });
-    const server = createLoopbackServer(this.#credentials, sessions);
-    this.#endpoint = await MainEndpoint.open(server, openProfile(profileId, browser), this.#credentials, (endpoint) =>
-      this.extension.notify('endpointChanged', { endpoint }),
-    );
-    return this.#endpoint.describe();
+  close(): void {
+    this.extension.close(new TabwireError(CUT_OFF));
+    this.#started?.forwards.stop(() => true, 'the browser has quit, or its bridge was switched off');
   }
 }

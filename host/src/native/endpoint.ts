@@ -9,32 +9,32 @@ import { mcpUrl, type Profile, saveProfile } from '../state/profile.ts';
 
 /** A profile's port and main token. */
 export class MainEndpoint {
-  readonly port: number;
   readonly #profile: Profile;
   readonly #credentials: Credentials;
   readonly #changed: (endpoint: Endpoint) => void;
   #revoke = (): void => {};
 
-  private constructor(port: number, profile: Profile, credentials: Credentials, changed: (endpoint: Endpoint) => void) {
-    this.port = port;
+  constructor(profile: Profile, credentials: Credentials, changed: (endpoint: Endpoint) => void) {
     this.#profile = profile;
     this.#credentials = credentials;
     this.#changed = changed;
   }
 
-  static async open(
-    server: Server,
-    profile: Profile,
-    credentials: Credentials,
-    changed: (endpoint: Endpoint) => void,
-  ): Promise<MainEndpoint> {
-    const port = await listenOnFreePort(server, profile.port);
+  async listen(server: Server): Promise<void> {
+    const lastUsed = this.#profile.port;
+    const port = await listenOnFreePort(server, lastUsed);
     log(`listening on port ${port}`);
-    const endpoint = new MainEndpoint(port, profile, credentials, changed);
     // Whoever holds the old port may have been sent the token.
-    const moved = profile.port !== undefined && profile.port !== port;
-    endpoint.#apply(moved ? { port, token: newSecret(), moved } : { port });
-    return endpoint;
+    const moved = lastUsed !== undefined && lastUsed !== port;
+    this.#apply(moved ? { port, token: newSecret(), moved } : { port });
+  }
+
+  get port(): number {
+    return this.#profile.port ?? 0;
+  }
+
+  get id(): string {
+    return this.#profile.id;
   }
 
   describe(): Endpoint {

@@ -8,6 +8,7 @@ import { makePrivateFolder } from './home.ts';
 
 /** Raising this needs a tested migration from every earlier format. */
 const FORMAT = 1;
+export const MAX_SECRET_BYTES = 16_384;
 
 export function writePrivateFile(file: string, content: string | Buffer, mode = 0o600): void {
   makePrivateFolder(path.dirname(file));
@@ -18,10 +19,28 @@ export function writeState(file: string, state: object): void {
   writePrivateFile(file, `${JSON.stringify({ format: FORMAT, ...state }, null, 2)}\n`);
 }
 
+export function readText(file: string | number): string {
+  return new TextDecoder().decode(fs.readFileSync(file));
+}
+
+/** For a secret that the user hands over as a file. */
+export function readPrivateFile(file: string): string {
+  const stats = fs.statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new TabwireError(`There is no file ${file}. Check the path.`);
+  if (process.platform !== 'win32' && stats.mode & 0o077) {
+    throw new TabwireError(
+      `${file} has mode ${(stats.mode & 0o777).toString(8)}, so others may have read it. It must be 0600: make a new one, or run chmod 600 on it.`,
+    );
+  }
+  if (stats.size > MAX_SECRET_BYTES)
+    throw new TabwireError(`${file} is too large to be a Tabwire secret. Check the path.`);
+  return readText(file);
+}
+
 /** Undefined if there is no such file. One that cannot be read is an error, so that it is never overwritten. */
 export function readState<T>(file: string, schema: z.ZodType<T>): T | undefined {
   try {
-    const stored: unknown = JSON.parse(new TextDecoder().decode(fs.readFileSync(file)));
+    const stored: unknown = JSON.parse(readText(file));
     if (z.object({ format: z.int() }).parse(stored).format > FORMAT) {
       throw new TabwireError(`${file} was written by a newer Tabwire. Update Tabwire and run "tabwire setup".`);
     }

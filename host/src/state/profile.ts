@@ -28,6 +28,11 @@ export function saveProfile(profile: Profile): void {
   writeState(fileOf(profile.id), profile);
 }
 
+/** There while the last extension that came was of another version than the host. */
+export function mismatchFile(): string {
+  return homePath('version-mismatch.json');
+}
+
 export function mcpUrl(port: number): string {
   return `http://127.0.0.1:${port}/mcp`;
 }

@@ -1,0 +1,110 @@
+// Adds Tabwire to a client's config file and takes it out again. The file is the user's: every edit is
+// parsed and compared before it is written, and only our own entry may differ.
+import fs from 'node:fs';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import writeFileAtomic from 'write-file-atomic';
+import { type ClientName, type Connection, clients, SERVER_NAME } from '../../../protocol/clients.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { ClientEdit } from '../install/record.ts';
+import { errorCode } from '../processes.ts';
+import { applySplice, type ConfigFormat, Unparsable } from './format.ts';
+import { json } from './json.ts';
+import { toml } from './toml.ts';
+
+const BOM = '\uFEFF';
+
+const formatOf = (client: ClientName): ConfigFormat => (client === 'codex' ? toml : json);
+
+function split(client: ClientName, text: string): { entry: unknown; rest: unknown } {
+  const { [clients[client].key]: servers, ...settings } = formatOf(client).parse(text);
+  const { [SERVER_NAME]: entry, ...others } = Object(servers);
+  return { entry, rest: [settings, others] };
+}
+
+function keepsTheRest(client: ClientName, before: string, after: string): boolean {
+  try {
+    return isDeepStrictEqual(split(client, before).rest, split(client, after).rest);
+  } catch {
+    return false;
+  }
+}
+
+/** Runs `work` on the file's text, which is empty if there is no file, and says which file any fault is in. */
+function withText<T>(file: string, work: (text: string, save: (next: string) => void) => T): T {
+  try {
+    const raw = fs.existsSync(file)
+      ? new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file))
+      : '';
+    const mark = raw.startsWith(BOM) ? BOM : '';
+    return work(raw.slice(mark.length), (next) => {
+      if (mark + next === raw) return;
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      // Writing through a link whose target is missing creates the target, and keeps the link.
+      if (!fs.existsSync(file)) fs.writeFileSync(file, '', { mode: 0o600 });
+      fs.accessSync(file, fs.constants.W_OK);
+      writeFileAtomic.sync(file, mark + next);
+    });
+  } catch (error) {
+    const cause =
+      error instanceof Unparsable
+        ? error.message
+        : errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA'
+          ? 'it is not UTF-8'
+          : errorCode(error);
+    if (!cause) throw error;
+    throw new TabwireError(
+      `${file} was left untouched (${cause}). Mend that and run this again, or edit it yourself with what "tabwire config CLIENT --stdio" prints.`,
+    );
+  }
+}
+
+/** Undoes exactly the recorded edit where that is still possible. */
+function withoutEdit(text: string, { client, added, replaced }: ClientEdit): string {
+  if (split(client, text).entry === undefined) return text;
+  const offset = text.lastIndexOf(added);
+  const undone = offset < 0 ? undefined : applySplice(text, { offset, length: added.length, text: replaced });
+  if (undone !== undefined && keepsTheRest(client, text, undone)) return undone;
+  const removed = formatOf(client).remove(text, client);
+  if (!keepsTheRest(client, text, removed) || split(client, removed).entry !== undefined)
+    throw new Unparsable('our entry is written in a way that cannot be cut out safely');
+  return removed;
+}
+
+export function addEntry(
+  client: ClientName,
+  file: string,
+  connection: Connection,
+  earlier: ClientEdit | undefined,
+): ClientEdit {
+  const createdFile = earlier?.createdFile ?? !fs.lstatSync(file, { throwIfNoEntry: false });
+  return withText(file, (current, save) => {
+    formatOf(client).parse(current);
+    const text = earlier ? withoutEdit(current, earlier) : current;
+    const splice = formatOf(client).put(text, client, connection);
+    const next = applySplice(text, splice);
+    if (!keepsTheRest(client, text, next))
+      throw new Unparsable('its servers are written in a way that cannot be added to safely');
+    save(next);
+    return {
+      client,
+      file,
+      added: splice.text,
+      replaced: text.slice(splice.offset, splice.offset + splice.length),
+      createdFile,
+    };
+  });
+}
+
+export function removeEntry(edit: ClientEdit): void {
+  if (!fs.existsSync(edit.file)) return;
+  withText(edit.file, (text, save) => {
+    const next = withoutEdit(text, edit);
+    if (edit.createdFile && !next) fs.rmSync(edit.file);
+    else save(next);
+  });
+}
+
+export function readEntry(client: ClientName, file: string): unknown {
+  return withText(file, (text) => split(client, text).entry);
+}

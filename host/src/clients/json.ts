@@ -1,0 +1,103 @@
+// JSON as editors allow it, with comments and trailing commas.
+import {
+  createScanner,
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import { clientEntry, clients, SERVER_NAME } from '../../../protocol/clients.ts';
+import { applySplice, type ConfigFormat, lineEnding, type Splice, Unparsable } from './format.ts';
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+function treeOf(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (error)
+    throw new Unparsable(
+      `line ${lineAt(text, error.offset)}: ${printParseErrorCode(error.error)
+        .replace(/\B[A-Z]/g, ' $&')
+        .toLowerCase()}`,
+    );
+  if (tree && tree.type !== 'object') throw new Unparsable(`line ${lineAt(text, tree.offset)}: an object was expected`);
+  return tree;
+}
+
+/** Of a key that is there twice, readers take the last. */
+function memberOf(object: Node | undefined, key: string): Node | undefined {
+  return object?.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1];
+}
+
+function written(text: string, value: unknown, depth: number): string {
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  return JSON.stringify(value, null, indent).replaceAll('\n', lineEnding(text) + indent.repeat(depth));
+}
+
+/** As the first member, since that changes nothing of the others. */
+function insertion(text: string, object: Node, key: string, value: unknown, depth: number): Splice {
+  const whole = written(text, { [key]: value }, depth).slice(1, -1);
+  const sameLine = /^[ \t]*\/\/.*/.exec(text.slice(object.offset + 1))?.[0].length ?? 0;
+  const member = object.children?.length ? `${whole.trimEnd()},` : object.length === 2 ? whole : whole.trimEnd();
+  return { offset: object.offset + 1 + sameLine, length: 0, text: member };
+}
+
+/** Where the comma after a position is, if one comes next. */
+function commaAfter(text: string, offset: number): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(offset);
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
+}
+
+export const json: ConfigFormat = {
+  parse(text) {
+    const tree = treeOf(text);
+    return tree ? JSON.parse(JSON.stringify(getNodeValue(tree))) : {};
+  },
+  put(text, client, connection) {
+    const { key } = clients[client];
+    const entry = clientEntry(client, connection);
+    const root = treeOf(text);
+    const servers = memberOf(root, key);
+    const existing = memberOf(servers, SERVER_NAME);
+    if (!root) {
+      const eol = lineEnding(text);
+      return {
+        offset: text.length,
+        length: 0,
+        text: `${/[^\n]$/.test(text) ? eol : ''}${written(text, { [key]: { [SERVER_NAME]: entry } }, 0)}${eol}`,
+      };
+    }
+    if (!servers) return insertion(text, root, key, { [SERVER_NAME]: entry }, 0);
+    if (servers.type === 'null')
+      return { offset: servers.offset, length: servers.length, text: written(text, { [SERVER_NAME]: entry }, 1) };
+    if (servers.type !== 'object')
+      throw new Unparsable(`line ${lineAt(text, servers.offset)}: "${key}" is not an object`);
+    return existing
+      ? { offset: existing.offset, length: existing.length, text: written(text, entry, 2) }
+      : insertion(text, servers, SERVER_NAME, entry, 1);
+  },
+  remove(text, client) {
+    const root = treeOf(text);
+    const member = root && findNodeAtLocation(root, [clients[client].key, SERVER_NAME])?.parent;
+    if (!member) return text;
+    const siblings = member.parent?.children ?? [];
+    const previous = siblings[siblings.indexOf(member) - 1];
+    const comma =
+      commaAfter(text, member.offset + member.length) ??
+      (previous && commaAfter(text, previous.offset + previous.length));
+    const start = member.offset - (/(?:\r?\n)?[ \t]*$/.exec(text.slice(0, member.offset))?.[0].length ?? 0);
+    // A line break stays if it ends a comment and more follows on this line.
+    const aloneOnLine = /^,?[ \t]*\r?\n/.test(text.slice(member.offset + member.length));
+    const offset = aloneOnLine ? start : member.offset;
+    const cuts = [
+      { offset, length: member.offset + member.length - offset, text: '' },
+      ...(comma ? [{ offset: comma, length: 1, text: '' }] : []),
+    ];
+    return cuts.sort((a, b) => b.offset - a.offset).reduce(applySplice, text);
+  },
+};

@@ -1,0 +1,29 @@
+import { broken, type Finding, RUN_SETUP, warning } from '../doctor/finding.ts';
+import { checkBrowsers, checkInstallation } from '../doctor/installation.ts';
+import { checkClients, checkHosts } from '../doctor/running.ts';
+import { readRecord } from '../install/record.ts';
+import { runningHosts } from '../link/running.ts';
+import { homePath } from '../state/home.ts';
+
+/** Gives the exit code. */
+export async function doctor({ json }: { json?: boolean }): Promise<number> {
+  const record = readRecord();
+  // A browser from `launch` needs no setup.
+  const running = runningHosts().length > 0;
+  const findings: Finding[] = [
+    ...(record
+      ? await checkInstallation(record)
+      : [(running ? warning : broken)('setup', `Tabwire is not set up in ${homePath()}.`, RUN_SETUP)]),
+    ...checkBrowsers(),
+    ...(record || running ? await checkHosts() : []),
+    ...checkClients(record),
+  ];
+  const faults = findings.filter(({ status }) => status === 'broken').length;
+  if (json) console.log(JSON.stringify({ ok: faults === 0, checks: findings }, null, 2));
+  else {
+    for (const { status, check, detail, fix } of findings)
+      console.log(`${status.padEnd(8)}${check.padEnd(10)}${detail}${fix ? `\n${' '.repeat(18)}Fix: ${fix}` : ''}`);
+    console.log(faults === 0 ? '\nEvery link works.' : '\nMend the first broken link, then run this again.');
+  }
+  return faults === 0 ? 0 : 1;
+}

@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { isWebUrl, parseUrl, resolveAddress } from '../../../protocol/address.ts';
+import { ignore, within } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { LocalHost } from '../link/connect.ts';
+import { currentWorkspace } from '../workspace/identify.ts';
+
+/** An opener that has to start the browser stays for as long as it runs. */
+const OPENER_MS = 1500;
+
+/** Programs that honour BROWSER also pass it files and other schemes. */
+function urlOf(address: string): URL {
+  if (fs.statSync(address, { throwIfNoEntry: false })?.isFile()) return pathToFileURL(address);
+  return (/^[a-z][a-z\d+.-]+:(?!\d+(?:[/?#]|$)|\s)/i.test(address) && parseUrl(address)) || resolveAddress(address);
+}
+
+async function openInSystem({ href }: URL): Promise<void> {
+  const openers: Partial<Record<NodeJS.Platform, string[]>> = {
+    darwin: ['open'],
+    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  };
+  const [program = '', ...args] = openers[process.platform] ?? ['xdg-open'];
+  // xdg-open would hand the link straight back.
+  const opener = spawn(program, [...args, href], {
+    env: { ...process.env, BROWSER: undefined },
+    stdio: 'ignore',
+    detached: true,
+  });
+  const [code] = (await within(OPENER_MS, once(opener, 'exit')).catch(() => [1])) ?? [0];
+  if (code !== 0)
+    throw new TabwireError(`The system could not open ${href} (${program} failed or is missing). Open it yourself.`);
+}
+
+export async function open(address: string, options: { browser?: string }): Promise<void> {
+  const url = urlOf(address);
+  const scope = currentWorkspace();
+  const link = isWebUrl(url) ? await new LocalHost(options.browser).connect().catch(ignore) : undefined;
+  const taken = await link?.peer.request('openLink', {
+    agent: { id: `call:${scope.id}`, name: 'tabwire open', scope },
+    url: url.href,
+  });
+  if (!taken) await openInSystem(url);
+}

@@ -1,0 +1,113 @@
+import http from 'node:http';
+import https from 'node:https';
+import os from 'node:os';
+import path from 'node:path';
+import { isLoopbackHost, parseUrl } from '../../../protocol/address.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { listen } from '../http/ports.ts';
+import { shellQuote } from '../install/launcher.ts';
+import { errorCode, interrupted } from '../processes.ts';
+import {
+  type Certificate,
+  fingerprintOf,
+  givenCertificate,
+  ownCertificate,
+  readPairing,
+  savePairing,
+} from '../relay/identity.ts';
+import { CODE_MS, Relay } from '../relay/relay.ts';
+import { writeCredential } from '../remote/credential.ts';
+import { writeCode } from '../remote/pairing.ts';
+import { newRemoteId } from '../remote/remotes.ts';
+import { type Address, below } from '../remote/sockets.ts';
+import { newSecret } from '../secrets.ts';
+import { homePath } from '../state/home.ts';
+
+export interface RelayOptions {
+  host: string;
+  port: number;
+  url?: string;
+  behindProxy?: string;
+  cert?: string;
+  key?: string;
+  name?: string;
+  credential?: string;
+  pair?: boolean;
+  json?: boolean;
+}
+
+const bracketed = (host: string): string => (host.includes(':') ? `[${host}]` : host);
+const isWildcard = (host: string): boolean => host === '0.0.0.0' || host === '::';
+
+function publicUrl(given: string): string {
+  const url = parseUrl(given);
+  if (url?.protocol !== 'https:' || url.search || url.username)
+    throw new TabwireError(`${given} is no address for a relay. Write it like https://devbox.example:7443.`);
+  return url.href.replace(/\/$/, '');
+}
+
+/** Undefined where a proxy on this machine does the TLS. */
+async function certificateFor({ cert, key, behindProxy, host }: RelayOptions): Promise<Certificate | undefined> {
+  if (cert && key) return givenCertificate(cert, key);
+  if (cert || key) throw new TabwireError('Give both --cert and --key, or neither.');
+  return behindProxy && isLoopbackHost(bracketed(host)) ? undefined : ownCertificate();
+}
+
+export async function relay(options: RelayOptions): Promise<void> {
+  const { host, behindProxy, json } = options;
+  const givenUrl = behindProxy ?? options.url;
+  const outerUrl = givenUrl && publicUrl(givenUrl);
+  if (isWildcard(host) && !outerUrl)
+    throw new TabwireError(
+      `With --host ${host}, say with --url where the browser's machine reaches this one, such as https://${os.hostname()}:${options.port}.`,
+    );
+  const certificate = await certificateFor(options);
+  const server = certificate ? https.createServer(certificate) : http.createServer();
+  const port = await listen(server, options.port, host).catch((error: unknown) => {
+    throw new TabwireError(
+      `Cannot listen on ${host} port ${options.port} (${errorCode(error)}). Stop what holds it, or choose another with --port.`,
+    );
+  });
+
+  const trust =
+    certificate && !behindProxy ? { pin: fingerprintOf(certificate), orTrusted: options.cert ? true : undefined } : {};
+  const ownUrl = `https://${bracketed(isWildcard(host) ? '127.0.0.1' : host)}:${port}`;
+  const forBrowser: Address = { url: outerUrl || ownUrl, ...trust };
+  // An agent beside the relay may be unable to reach its outer address, as in a container.
+  const forAgent: Address = options.cert || behindProxy ? forBrowser : { url: ownUrl, ...trust };
+  const earlier = options.pair ? undefined : readPairing();
+  if (earlier && earlier.url !== forBrowser.url) {
+    throw new TabwireError(
+      `This relay was paired as ${earlier.url}, where the browser still looks for it. Start it as before, or add --pair to pair anew.`,
+    );
+  }
+  const { id, agentToken } = earlier ?? { id: newRemoteId(), agentToken: newSecret() };
+  const file = path.resolve(options.credential ?? homePath('remote.json'));
+  writeCredential(file, { ...below(forAgent, `/mcp/${id}`), token: agentToken });
+
+  const say = (event: string) => console.error(event);
+  let expiry: NodeJS.Timeout | undefined;
+  const { secret } = new Relay(server, {
+    id,
+    agentToken,
+    hostDigest: earlier?.hostDigest,
+    name: (options.name || os.hostname()).slice(0, 60),
+    say,
+    paired(hostDigest) {
+      clearTimeout(expiry);
+      savePairing({ id, agentToken, hostDigest, url: forBrowser.url });
+    },
+    revoked() {
+      savePairing(undefined);
+      say('The user revoked this pairing. Start the relay again for a new code.');
+    },
+  });
+  const code = earlier ? undefined : writeCode({ ...forBrowser, secret });
+  if (code) expiry = setTimeout(() => say('The code has expired. Start the relay again for a new one.'), CODE_MS);
+  const pairing = code
+    ? `Paste this code into Tabwire's options, under "Agents on other machines". It works once, for ten minutes.\n\n${code}`
+    : 'It is paired already; --pair starts afresh.';
+  const greeting = `The relay is running at ${forBrowser.url}\n${pairing}\n\nGive the agent this MCP server:\n  tabwire mcp --remote ${shellQuote(file)}\n`;
+  console.log(json ? JSON.stringify({ url: forBrowser.url, code, credential: file }) : greeting);
+  await interrupted();
+}

@@ -1,0 +1,46 @@
+// The agent's end of a forward. It connects to the one target that it was started with, whatever the other side says.
+import net from 'node:net';
+import { FORWARD_BYTES, FORWARD_TTL_MS, MiB } from '../../../protocol/limits.ts';
+import { dial, printable } from '../remote/sockets.ts';
+import type { Capability } from './capability.ts';
+import { ENDED } from './forward.ts';
+import { MAX_FRAME_BYTES } from './frames.ts';
+import { Streams } from './streams.ts';
+
+/** The browser's end enforces the limits. These only keep one that does not from going on for ever. */
+const SPARE_BYTES = 128 * MiB;
+
+export interface Ending {
+  reason: string;
+  failed: boolean;
+}
+
+export async function startAgentEnd(capability: Capability): Promise<{ ended: Promise<Ending>; stop(): void }> {
+  const { token, targetHost: host, targetPort: port } = capability;
+  const line = await dial(capability, token, MAX_FRAME_BYTES);
+  let own: Ending | undefined;
+  let bytes = 0;
+  const end = (reason: string, failed: boolean) => {
+    own ??= { reason, failed };
+    line.terminate();
+  };
+  const timer = setTimeout(() => end('its time ran out', false), FORWARD_TTL_MS.max);
+  const streams = new Streams(line, {
+    connect: () => net.connect({ host, port, allowHalfOpen: true }),
+    counted(more) {
+      bytes += more;
+      if (bytes > FORWARD_BYTES + SPARE_BYTES) end('it reached its limit of 1 GiB', true);
+    },
+    violated: (why) => end(why, true),
+  });
+  const ended = new Promise<Ending>((resolve) => {
+    line.once('close', (code, said) => {
+      clearTimeout(timer);
+      streams.closeAll();
+      const reason =
+        printable(said.toString()) || 'the connection broke; the browser, its host, or the relay or tunnel has gone';
+      resolve(own ?? { reason, failed: code !== ENDED });
+    });
+  });
+  return { ended, stop: () => end('it was stopped here', false) };
+}

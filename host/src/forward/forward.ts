@@ -1,0 +1,80 @@
+// The browser's end of one forward.
+import type net from 'node:net';
+import type { WebSocket } from 'ws';
+import { FORWARD_BYTES, FORWARD_CONNECTIONS } from '../../../protocol/limits.ts';
+import type { ForwardInfo } from '../../../protocol/wire.ts';
+import { Streams } from './streams.ts';
+
+/** WebSocket close codes: the forward ended as it should, or something went wrong. */
+export const ENDED = 1000;
+const FAILED = 1008;
+const CLOSE_MS = 1000;
+
+export class Forward {
+  readonly #info: ForwardInfo;
+  readonly #listener: net.Server;
+  readonly #changed: () => void;
+  readonly #timer: NodeJS.Timeout;
+  #line: WebSocket | undefined;
+  #streams: Streams | undefined;
+
+  constructor(info: ForwardInfo, listener: net.Server, changed: () => void) {
+    this.#info = info;
+    this.#listener = listener;
+    this.#changed = changed;
+    this.#timer = setTimeout(() => this.end('its time ran out'), info.expiresAt - Date.now());
+    listener.on('error', () => this.end('its listener failed', FAILED));
+    listener.on('connection', (socket) => this.#accept(socket));
+  }
+
+  get info(): ForwardInfo {
+    return { ...this.#info, connections: this.#streams?.size ?? 0 };
+  }
+
+  /** The agent's end has come. */
+  join(line: WebSocket): void {
+    this.#line = line;
+    this.#streams = new Streams(line, {
+      counted: (bytes) => {
+        this.#info.bytes += bytes;
+        if (this.#info.bytes > FORWARD_BYTES) this.end('it reached its limit of 1 GiB', FAILED);
+      },
+      failed: (code) => {
+        const { targetHost, targetPort } = this.#info;
+        const other = targetHost === '::1' ? '127.0.0.1' : '::1';
+        if (/REFUSED|UNREACH|NOTAVAIL/.test(code))
+          this.#info.problem = `the target was unreachable at ${new Date().toLocaleTimeString('en-GB')} (${code}): start a server on port ${targetPort}, or try targetHost ${other}`;
+      },
+      violated: (why) => this.end(why, FAILED),
+    });
+    line.once('close', () => this.end("the agent's end stopped, or its connection broke"));
+    Object.assign(this.#info, { state: 'listener-ready', problem: undefined });
+    this.#changed();
+  }
+
+  end(reason: string, code = ENDED): void {
+    if (this.#info.state === 'ended') return;
+    Object.assign(this.#info, { state: 'ended', problem: reason });
+    clearTimeout(this.#timer);
+    this.#listener.close();
+    this.#streams?.closeAll();
+    this.#line?.close(code, reason.slice(0, 100));
+    setTimeout(() => this.#line?.terminate(), CLOSE_MS).unref();
+    this.#changed();
+  }
+
+  #accept(socket: net.Socket): void {
+    const streams = this.#streams;
+    if (streams && streams.size < FORWARD_CONNECTIONS) {
+      streams.open(socket);
+      socket.once('close', () => {
+        if (socket.bytesWritten > 0 && this.#info.problem?.includes('unreachable')) this.#info.problem = undefined;
+      });
+      return;
+    }
+    this.#info.problem = streams
+      ? `a connection was refused: ${FORWARD_CONNECTIONS} were open, which is the limit`
+      : "a connection was refused: the agent's end is not running yet";
+    socket.on('error', () => {}).resetAndDestroy();
+  }
+}

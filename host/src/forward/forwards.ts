@@ -1,0 +1,105 @@
+// All forwards of a host.
+import { randomBytes } from 'node:crypto';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { FORWARD_TTL_MS, FORWARDS_PER_SCOPE } from '../../../protocol/limits.ts';
+import type { Params } from '../../../protocol/rpc.ts';
+import type { ForwardInfo, hostMethods } from '../../../protocol/wire.ts';
+import type { Credentials } from '../http/credentials.ts';
+import { pathOf } from '../http/guards.ts';
+import type { Upgrade } from '../http/server.ts';
+import { type Address, accept, below } from '../remote/sockets.ts';
+import { digest, newSecret } from '../secrets.ts';
+import type { Capability } from './capability.ts';
+import { Forward } from './forward.ts';
+import { MAX_FRAME_BYTES } from './frames.ts';
+import { openListener } from './listener.ts';
+
+/** So that `list_forwards` can say why one ended. */
+const KEPT_ENDED = 20;
+
+export class Forwards {
+  readonly #forwards = new Map<string, Forward>();
+  readonly #credentials: Credentials;
+  readonly #changed: () => void;
+
+  constructor(credentials: Credentials, changed: () => void) {
+    this.#credentials = credentials;
+    this.#changed = changed;
+  }
+
+  get all(): ForwardInfo[] {
+    return [...this.#forwards.values()].map((forward) => forward.info);
+  }
+
+  get live(): ForwardInfo[] {
+    return this.all.filter(({ state }) => state !== 'ended');
+  }
+
+  /** `hostAddress` is where the agent reaches this host. */
+  async create(
+    params: Params<typeof hostMethods, 'createForward'>,
+    hostAddress: Address,
+    reserved: number[],
+  ): Promise<{ forward: ForwardInfo; capability: string }> {
+    const {
+      scope,
+      browserPort,
+      targetPort,
+      browserHost = '127.0.0.1',
+      targetHost = '127.0.0.1',
+      ttlMs = FORWARD_TTL_MS.default,
+    } = params;
+    if (reserved.includes(browserPort))
+      throw new TabwireError(`Port ${browserPort} is one of Tabwire's own. Choose another browserPort.`);
+    const listener = await openListener(browserHost, browserPort);
+    if (this.live.filter((other) => other.scope.id === scope.id).length >= FORWARDS_PER_SCOPE) {
+      listener.close();
+      throw new TabwireError(`You have ${FORWARDS_PER_SCOPE} forwards, which is the limit. End one with stop_forward.`);
+    }
+    const id = `f${randomBytes(5).toString('hex')}`;
+    const token = newSecret();
+    const spend = this.#credentials.grant(`/forward/${id}`, digest(token), scope);
+    const info: ForwardInfo = {
+      id,
+      scope,
+      browserHost,
+      browserPort,
+      targetHost,
+      targetPort,
+      expiresAt: Date.now() + ttlMs,
+      state: 'waiting',
+      bytes: 0,
+      connections: 0,
+    };
+    const forward = new Forward(info, listener, () => {
+      spend();
+      this.#changed();
+    });
+    this.#forwards.set(id, forward);
+    for (const old of this.all.filter(({ state }) => state === 'ended').slice(0, -KEPT_ENDED))
+      this.#forwards.delete(old.id);
+    this.#changed();
+    const { url, ...trust } = below(hostAddress, `/forward/${id}`);
+    const capability: Capability = {
+      id,
+      url: url.replace(/^http/, 'ws'),
+      ...trust,
+      token,
+      targetHost,
+      targetPort,
+      browserPort,
+    };
+    return { forward: forward.info, capability: JSON.stringify(capability) };
+  }
+
+  stop(ends: (forward: ForwardInfo) => boolean, reason: string): void {
+    for (const forward of this.#forwards.values()) if (ends(forward.info)) forward.end(reason);
+  }
+
+  readonly upgrade: Upgrade = (_, request, socket, head) => {
+    const forward = this.#forwards.get(pathOf(request).split('/')[2] ?? '');
+    accept(request, socket, head, MAX_FRAME_BYTES, (line) =>
+      forward?.info.state === 'waiting' ? forward.join(line) : line.terminate(),
+    );
+  };
+}

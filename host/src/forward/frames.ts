@@ -1,0 +1,49 @@
+// A forward carries many TCP connections over one WebSocket. Each message is one frame:
+// a byte for its kind, four for its connection, then its payload.
+import { KiB } from '../../../protocol/limits.ts';
+
+const KINDS = ['open', 'data', 'end', 'reset', 'credit'] as const;
+const HEADER_BYTES = 5;
+export const MAX_DATA_BYTES = 256 * KiB;
+export const MAX_FRAME_BYTES = HEADER_BYTES + MAX_DATA_BYTES;
+
+export type Frame =
+  | { kind: 'open' | 'end'; stream: number }
+  | { kind: 'data'; stream: number; data: Buffer }
+  /** `code` is the system's, such as ECONNREFUSED, or empty. */
+  | { kind: 'reset'; stream: number; code: string }
+  /** The receiver has passed this many bytes on, and has room for as many more. */
+  | { kind: 'credit'; stream: number; bytes: number };
+
+export class MalformedFrame extends Error {}
+
+function payloadOf(frame: Frame): Buffer {
+  if (frame.kind === 'data') return frame.data;
+  if (frame.kind === 'reset') return Buffer.from(frame.code, 'latin1');
+  const payload = Buffer.alloc(frame.kind === 'credit' ? 4 : 0);
+  if (frame.kind === 'credit') payload.writeUInt32BE(frame.bytes);
+  return payload;
+}
+
+export function encode(frame: Frame): Buffer {
+  const payload = payloadOf(frame);
+  const bytes = Buffer.allocUnsafe(HEADER_BYTES + payload.length);
+  bytes.writeUInt8(KINDS.indexOf(frame.kind));
+  bytes.writeUInt32BE(frame.stream, 1);
+  payload.copy(bytes, HEADER_BYTES);
+  return bytes;
+}
+
+export function decode(bytes: Buffer): Frame {
+  const kind = KINDS[bytes[0] ?? -1];
+  if (kind && bytes.length >= HEADER_BYTES && bytes.length <= MAX_FRAME_BYTES) {
+    const stream = bytes.readUInt32BE(1);
+    const payload = bytes.subarray(HEADER_BYTES);
+    if (kind === 'data' && payload.length > 0) return { kind, stream, data: payload };
+    if (kind === 'credit' && payload.length === 4) return { kind, stream, bytes: payload.readUInt32BE() };
+    if (kind === 'reset' && /^[A-Z_]{0,30}$/.test(payload.toString('latin1')))
+      return { kind, stream, code: payload.toString('latin1') };
+    if ((kind === 'open' || kind === 'end') && payload.length === 0) return { kind, stream };
+  }
+  throw new MalformedFrame('a frame was malformed');
+}

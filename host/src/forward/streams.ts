@@ -1,0 +1,161 @@
+// One end of a forward: its TCP connections and their frames. Each connection has a window of its own,
+// so a slow reader holds back only its own sender and memory stays level.
+import type { Socket } from 'node:net';
+import type { WebSocket } from 'ws';
+import { FORWARD_CONNECTIONS, FORWARD_IDLE_MS, MiB } from '../../../protocol/limits.ts';
+import { errorCode } from '../processes.ts';
+import { decode, encode, type Frame, MAX_DATA_BYTES, MalformedFrame } from './frames.ts';
+
+const WINDOW_BYTES = 2 * MiB;
+const CREDIT_STEP = WINDOW_BYTES / 4;
+/** More than this can be waiting only if the other side gives credit and does not read. */
+const MAX_UNSENT_BYTES = (FORWARD_CONNECTIONS + 1) * (WINDOW_BYTES + MAX_DATA_BYTES);
+
+interface Stream {
+  socket: Socket;
+  /** Bytes that may still be sent. */
+  credit: number;
+  /** Bytes received and not yet credited, and the part of them that has been passed on. */
+  received: number;
+  passedOn: number;
+  endSent: boolean;
+  endReceived: boolean;
+}
+
+export interface StreamHooks {
+  /** Only the agent's end has this: the other side asks for a connection to the target. */
+  connect?(): Socket;
+  /** Hears of all bytes in both directions. */
+  counted(bytes: number): void;
+  /** The other side's connection failed. */
+  failed?(code: string): void;
+  /** The other side broke the protocol. */
+  violated(why: string): void;
+}
+
+export class Streams {
+  readonly #line: WebSocket;
+  readonly #hooks: StreamHooks;
+  readonly #streams = new Map<number, Stream>();
+  #lastId = 0;
+
+  constructor(line: WebSocket, hooks: StreamHooks) {
+    this.#line = line;
+    this.#hooks = hooks;
+    line.on('message', (data, isBinary) => {
+      try {
+        if (!isBinary) throw new MalformedFrame('a frame was malformed');
+        this.#receive(decode(data as Buffer));
+      } catch (error) {
+        if (!(error instanceof MalformedFrame)) throw error;
+        hooks.violated(error.message);
+      }
+    });
+    line.on('error', (error) =>
+      hooks.violated(
+        errorCode(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH' ? 'a frame was oversized' : 'a frame was malformed',
+      ),
+    );
+    line.resume();
+  }
+
+  get size(): number {
+    return this.#streams.size;
+  }
+
+  /** Carries a connection that the browser's side has accepted. */
+  open(socket: Socket): void {
+    this.#send({ kind: 'open', stream: ++this.#lastId });
+    this.#adopt(this.#lastId, socket);
+  }
+
+  closeAll(): void {
+    for (const id of this.#streams.keys()) this.#abort(id);
+    this.#line.removeAllListeners('message');
+  }
+
+  #send(frame: Frame): void {
+    this.#line.send(encode(frame));
+  }
+
+  /** A reset tells the program at this end that it did not get everything, which a plain close would hide. */
+  #abort(id: number): void {
+    const socket = this.#streams.get(id)?.socket;
+    this.#streams.delete(id);
+    if (socket && !socket.connecting && !socket.destroyed && !socket.writableEnded) socket.resetAndDestroy();
+    else socket?.destroy();
+  }
+
+  #adopt(id: number, socket: Socket): void {
+    const stream: Stream = {
+      socket,
+      credit: WINDOW_BYTES,
+      received: 0,
+      passedOn: 0,
+      endSent: false,
+      endReceived: false,
+    };
+    let code = '';
+    this.#streams.set(id, stream);
+    socket.setNoDelay(true).setTimeout(FORWARD_IDLE_MS, () => socket.destroy());
+    socket.on('data', (data: Buffer) => {
+      this.#send({ kind: 'data', stream: id, data });
+      stream.credit -= data.length;
+      if (stream.credit <= 0) socket.pause();
+      this.#hooks.counted(data.length);
+      if (this.#line.bufferedAmount > MAX_UNSENT_BYTES) this.#hooks.violated('the other side does not read');
+    });
+    socket.on('end', () => {
+      stream.endSent = true;
+      this.#send({ kind: 'end', stream: id });
+    });
+    socket.on('error', (error) => {
+      code = errorCode(error) ?? '';
+    });
+    socket.on('close', () => {
+      const wasOpen = this.#streams.delete(id);
+      if (wasOpen && !(stream.endSent && stream.endReceived)) this.#send({ kind: 'reset', stream: id, code });
+    });
+  }
+
+  #receive(frame: Frame): void {
+    const id = frame.stream;
+    const stream = this.#streams.get(id);
+    if (frame.kind === 'open') {
+      if (!this.#hooks.connect || stream) throw new MalformedFrame('a connection was opened from the wrong side');
+      // This end may still be closing connections that the other has already counted out.
+      if (this.size >= 2 * FORWARD_CONNECTIONS) this.#send({ kind: 'reset', stream: id, code: '' });
+      else this.#adopt(id, this.#hooks.connect());
+    } else if (!stream) {
+      // Frames cross the reset of their connection.
+    } else if (frame.kind === 'data') {
+      this.#pass(id, stream, frame.data);
+    } else if (frame.kind === 'credit') {
+      stream.credit += frame.bytes;
+      if (stream.credit > WINDOW_BYTES) throw new MalformedFrame('more credit was given than was used');
+      if (stream.credit > 0) stream.socket.resume();
+    } else if (frame.kind === 'reset') {
+      this.#hooks.failed?.(frame.code);
+      // A server that answered in full and closed must not lose the end of its answer.
+      if (stream.endReceived) stream.socket.destroySoon();
+      else this.#abort(id);
+    } else {
+      stream.endReceived = true;
+      stream.socket.end();
+    }
+  }
+
+  #pass(id: number, stream: Stream, data: Buffer): void {
+    stream.received += data.length;
+    if (stream.endReceived || stream.received > WINDOW_BYTES + MAX_DATA_BYTES)
+      throw new MalformedFrame('more was sent than there was room for');
+    stream.socket.write(data, () => {
+      stream.passedOn += data.length;
+      if (stream.passedOn < CREDIT_STEP) return;
+      this.#send({ kind: 'credit', stream: id, bytes: stream.passedOn });
+      stream.received -= stream.passedOn;
+      stream.passedOn = 0;
+    });
+    this.#hooks.counted(data.length);
+  }
+}

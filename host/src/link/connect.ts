@@ -1,0 +1,88 @@
+// The command line's end of a link to a host.
+import { once } from 'node:events';
+import net from 'node:net';
+import { delay, ignore, within } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { compareVersions, VERSION } from '../../../protocol/identity.ts';
+import type { Peer } from '../../../protocol/rpc.ts';
+import type { Upload } from '../../../protocol/wire.ts';
+import { installedBrowsers, thisSystem } from '../install/browsers.ts';
+import { knownProfiles } from '../state/profile.ts';
+import { type Channel, peerOver, socketChannel } from './channel.ts';
+import { agentMethods, linkMethods } from './methods.ts';
+import { type RunningHost, runningHosts } from './running.ts';
+
+const HELLO_MS = 5000;
+/** The extension starts a new host within moments of losing one. */
+const RESTART_MS = 2500;
+
+export interface HostLink {
+  peer: Peer<typeof agentMethods, typeof linkMethods>;
+  channel: Channel;
+}
+
+export class NoHost extends TabwireError {}
+
+export async function greet(
+  channel: Channel,
+  secret?: string,
+  readUploads: (paths: string[]) => Promise<Upload[]> = async () => [],
+): Promise<HostLink> {
+  const peer = peerOver(channel, agentMethods, linkMethods, { readUploads: ({ paths }) => readUploads(paths) });
+  const answer = await within(HELLO_MS, peer.request('hello', { secret })).catch(ignore);
+  if (answer?.version === VERSION) return { peer, channel };
+  channel.close();
+  if (!answer) throw new NoHost('The host does not answer. Switch the bridge off and on in the Tabwire options page.');
+  const fix =
+    compareVersions(answer.version, VERSION) < 0
+      ? 'Update the browser\'s side: run "tabwire setup" there with the newer Tabwire, then reload the extension.'
+      : 'Update this command, and restart the agent.';
+  throw new TabwireError(
+    `The versions differ: this command is ${VERSION} and the browser's host is ${answer.version}. ${fix}`,
+  );
+}
+
+export async function connectTo(host: RunningHost): Promise<HostLink> {
+  const socket = net.connect(host.socket);
+  const channel = socketChannel(socket);
+  await once(socket, 'connect').catch(() => Promise.reject(new NoHost('The host has gone.')));
+  return greet(channel, host.secret);
+}
+
+function whyNoHost(wanted: string | undefined): string {
+  const others = runningHosts().map(({ name }) => name);
+  if (wanted && others.length > 0) {
+    return `The browser "${wanted}" is not running Tabwire now. Ask the user to start it, or choose another with --browser: ${others.join(', ')}.`;
+  }
+  if (knownProfiles().length === 0 && installedBrowsers(thisSystem()).length === 0) {
+    return 'There is no browser on this machine. To use a remote one, such as the user\'s own, run "tabwire relay" here and start this server as "tabwire mcp --remote FILE" (see docs/remote.md).';
+  }
+  return 'No browser is connected. Ask the user to open their browser and switch the bridge on in the Tabwire options page, then call again; "tabwire doctor" checks each link. If the browser is on another machine, use "tabwire mcp --remote FILE".';
+}
+
+/** Finds the host of one browser profile, and keeps to that profile from then on. */
+export class LocalHost {
+  #name: string | undefined;
+  #hadOne = false;
+
+  constructor(name: string | undefined) {
+    this.#name = name;
+  }
+
+  async connect(): Promise<HostLink> {
+    for (const deadline = Date.now() + (this.#hadOne ? RESTART_MS : 0); ; await delay(50)) {
+      for (const host of runningHosts().filter(({ name }) => !this.#name || name === this.#name)) {
+        const link = await connectTo(host).catch((error: unknown) =>
+          error instanceof NoHost ? undefined : Promise.reject(error),
+        );
+        if (!link) continue;
+        this.#name = host.name;
+        this.#hadOne = true;
+        return link;
+      }
+      if (Date.now() < deadline) continue;
+      this.#hadOne = false;
+      throw new NoHost(whyNoHost(this.#name));
+    }
+  }
+}

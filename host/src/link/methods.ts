@@ -1,0 +1,25 @@
+// The messages between the command line and a host, on this machine or another.
+import * as z from 'zod';
+import { method } from '../../../protocol/rpc.ts';
+import { agentSchema, remoteSchema, replySchema, scopeSchema, uploadSchema } from '../../../protocol/wire.ts';
+
+/** What a host serves. A remote agent may only say hello, join and call. */
+export const linkMethods = {
+  /** Comes first, and keeps this shape in every version. */
+  hello: method({ secret: z.string().optional() }, z.object({ version: z.string() })),
+  /** An agent that `lingers` stays for a while after its connection ends, as the `call` command needs. */
+  join: method({ agent: agentSchema, lingers: z.boolean().optional() }),
+  call: method({ tool: z.string(), args: z.unknown().optional() }, replySchema),
+  openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),
+  /** Lasts as long as the connection. Gives the URL that the token opens. */
+  grant: method({ scope: scopeSchema, tokenDigest: z.hash('sha256') }, z.string()),
+  /** Gives the agent's URL and token. */
+  addTunnel: method({ name: z.string(), port: z.int().optional() }, z.object({ url: z.string(), token: z.string() })),
+  listRemotes: method({}, z.array(remoteSchema)),
+  revoke: method({ id: z.string() }),
+};
+
+/** What the agent's side serves. */
+export const agentMethods = {
+  readUploads: method({ paths: z.array(z.string()) }, z.array(uploadSchema)),
+};

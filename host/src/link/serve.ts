@@ -1,0 +1,101 @@
+// The host's end of a link from the command line.
+import { TabwireError } from '../../../protocol/errors.ts';
+import { VERSION } from '../../../protocol/identity.ts';
+import type { Handlers, Peer } from '../../../protocol/rpc.ts';
+import type { AgentInfo } from '../../../protocol/wire.ts';
+import type { AgentGateway } from '../agents.ts';
+import type { Credential } from '../http/credentials.ts';
+import { digest, matchesDigest } from '../secrets.ts';
+import { type Channel, peerOver } from './channel.ts';
+import { agentMethods, linkMethods } from './methods.ts';
+
+const LINGER_MS = 10 * 60_000;
+
+type OwnerOnly = 'openLink' | 'addTunnel' | 'listRemotes' | 'revoke';
+
+export interface OwnerServices extends Pick<Handlers<typeof linkMethods>, OwnerOnly> {
+  grant(params: Parameters<Handlers<typeof linkMethods>['grant']>[0], until: Promise<unknown>): string;
+}
+
+export class AgentLinks {
+  readonly #gateway: AgentGateway;
+  readonly #peers = new Map<string, Peer<typeof linkMethods, typeof agentMethods>>();
+  readonly #lingering = new Map<string, NodeJS.Timeout>();
+
+  constructor(gateway: AgentGateway) {
+    this.#gateway = gateway;
+  }
+
+  peerOf(agentId: string): Peer<typeof linkMethods, typeof agentMethods> | undefined {
+    return this.#peers.get(agentId);
+  }
+
+  /** For a process of the same user, which may choose its scope. */
+  serveOwner(channel: Channel, secret: string, services: OwnerServices): void {
+    this.#serve(channel, (agent) => agent, { secret, services });
+  }
+
+  serveRemote(channel: Channel, { scope, revoked }: Credential): void {
+    const confine = ({ id, name, returning }: AgentInfo): AgentInfo => ({
+      id: `${scope.id}:${id.slice(0, 60)}`,
+      name: name.slice(0, 60),
+      scope,
+      returning,
+    });
+    const peer = this.#serve(channel, confine);
+    const cutOff = () => {
+      peer.close(new TabwireError('Revoked.'));
+      channel.close('The user revoked this credential.');
+    };
+    revoked.addEventListener('abort', cutOff);
+    void channel.closed.then(() => revoked.removeEventListener('abort', cutOff));
+  }
+
+  #serve(
+    channel: Channel,
+    confine: (agent: AgentInfo) => AgentInfo,
+    owner?: { secret: string; services: OwnerServices },
+  ): Peer<typeof linkMethods, typeof agentMethods> {
+    let greeted = !owner;
+    let joined: { agent: AgentInfo; lingers?: boolean } | undefined;
+    const services = (): OwnerServices => {
+      if (!owner || !greeted) throw new TabwireError('This connection may not do that.');
+      return owner.services;
+    };
+    const peer = peerOver(channel, linkMethods, agentMethods, {
+      hello({ secret = '' }) {
+        greeted = !owner || matchesDigest(secret, digest(owner.secret));
+        if (!greeted) throw new TabwireError('This is another host than the one that was looked for. Try again.');
+        return { version: VERSION };
+      },
+      join: ({ agent, lingers }) => {
+        if (!greeted || joined) throw new TabwireError('This connection may not do that.');
+        joined = { agent: confine(agent), lingers };
+        clearTimeout(this.#lingering.get(joined.agent.id));
+        this.#peers.set(joined.agent.id, peer);
+        this.#gateway.joined(joined.agent);
+      },
+      call: ({ tool, args }, signal) => {
+        if (!joined) throw new TabwireError('No agent has joined on this connection.');
+        return this.#gateway.call(joined.agent, tool, args, signal);
+      },
+      openLink: (params, signal) => services().openLink(params, signal),
+      grant: (params) => services().grant(params, channel.closed),
+      addTunnel: (params, signal) => services().addTunnel(params, signal),
+      listRemotes: (params, signal) => services().listRemotes(params, signal),
+      revoke: (params, signal) => services().revoke(params, signal),
+    });
+    void channel.closed.then(() => {
+      if (!joined || this.#peers.get(joined.agent.id) !== peer) return;
+      const { id } = joined.agent;
+      this.#peers.delete(id);
+      const leave = () => {
+        this.#lingering.delete(id);
+        this.#gateway.left(id);
+      };
+      if (joined.lingers && owner) this.#lingering.set(id, setTimeout(leave, LINGER_MS));
+      else leave();
+    });
+    return peer;
+  }
+}

@@ -1,0 +1,131 @@
+// Everything that the host serves for one browser profile: its port, its control socket, remotes and forwards.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { FIRST_PORT, PORT_COUNT } from '../../../protocol/limits.ts';
+import type { Params, Peer, Result } from '../../../protocol/rpc.ts';
+import type { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
+import type { AgentGateway } from '../agents.ts';
+import { Forwards } from '../forward/forwards.ts';
+import { Credentials } from '../http/credentials.ts';
+import { portRange } from '../http/ports.ts';
+import { createServer, type Services } from '../http/server.ts';
+import { socketChannel, webSocketChannel } from '../link/channel.ts';
+import { announceHost, newSocketPath, sweepLeftovers } from '../link/running.ts';
+import { AgentLinks, type OwnerServices } from '../link/serve.ts';
+import { McpSessions } from '../mcp/http-sessions.ts';
+import { Remotes } from '../remote/remotes.ts';
+import { accept, MAX_LINK_BYTES } from '../remote/sockets.ts';
+import { newSecret } from '../secrets.ts';
+import { mcpUrl, type Profile } from '../state/profile.ts';
+import { MainEndpoint } from './endpoint.ts';
+
+export type ExtensionPeer = Peer<typeof hostMethods, typeof extensionMethods>;
+
+export class ProfileServices {
+  readonly links: AgentLinks;
+  readonly forwards: Forwards;
+  readonly remotes: Remotes;
+  readonly endpoint: MainEndpoint;
+  readonly #extension: ExtensionPeer;
+  readonly #http: Services;
+
+  constructor(extension: ExtensionPeer, profile: Profile) {
+    const credentials = new Credentials();
+    const gateway: AgentGateway = {
+      joined: (agent) => extension.notify('agentJoined', { agent }),
+      left: (id) => extension.notify('agentLeft', { id }),
+      call: (agent, tool, args, signal) => extension.request('call', { agent, tool, args }, signal),
+    };
+    const changed = () => queueMicrotask(() => this.#publishRemotes());
+    this.#extension = extension;
+    this.links = new AgentLinks(gateway);
+    this.forwards = new Forwards(credentials, changed);
+    this.endpoint = new MainEndpoint(profile, credentials, (endpoint) =>
+      extension.notify('endpointChanged', { endpoint }),
+    );
+    this.#http = {
+      credentials,
+      sessions: new McpSessions({
+        ...gateway,
+        joined: (agent) => {
+          if (agent.scope.kind === 'all') this.endpoint.noteUse();
+          gateway.joined(agent);
+        },
+      }),
+      upgrades: {
+        forward: this.forwards.upgrade,
+        link: (credential, request, socket, head) =>
+          accept(request, socket, head, MAX_LINK_BYTES, (accepted) =>
+            this.links.serveRemote(webSocketChannel(accepted), credential),
+          ),
+      },
+    };
+    this.remotes = new Remotes(profile.id, this.#http, changed);
+  }
+
+  async start(): Promise<void> {
+    await this.endpoint.listen(createServer(this.#http));
+    sweepLeftovers();
+    const [socket, secret] = [newSocketPath(), newSecret()];
+    const control = net.createServer((connection) =>
+      this.links.serveOwner(socketChannel(connection), secret, this.#ownerServices()),
+    );
+    await once(control.listen(socket), 'listening');
+    if (process.platform !== 'win32') fs.chmodSync(socket, 0o600);
+    const { name, url } = this.endpoint.describe();
+    announceHost({ pid: process.pid, profileId: this.endpoint.id, name, url, socket, secret, startedAt: Date.now() });
+    this.#publishRemotes();
+  }
+
+  async createForward(
+    params: Params<typeof hostMethods, 'createForward'>,
+  ): Promise<Result<typeof hostMethods, 'createForward'>> {
+    const { scope } = params;
+    const { port } = this.endpoint;
+    const address = scope.kind === 'remote' ? this.remotes.addressOf(scope.id) : { url: `http://127.0.0.1:${port}` };
+    if (!address) throw new TabwireError('The user revoked this credential.');
+    const usual = Array.from({ length: PORT_COUNT }, (_, index) => FIRST_PORT + index);
+    const made = await this.forwards.create(params, address, [port, ...portRange(), ...usual]);
+    await this.remotes.publishGrants(scope.id);
+    return made;
+  }
+
+  newToken(): void {
+    this.endpoint.newToken();
+    this.#endForwardsOf('all');
+  }
+
+  revoke(id: string): void {
+    this.#endForwardsOf(id);
+    this.remotes.revoke(id);
+  }
+
+  #endForwardsOf(scopeId: string): void {
+    this.forwards.stop(({ scope }) => scope.id === scopeId, 'its credential was revoked');
+  }
+
+  #publishRemotes(): void {
+    this.#extension.notify('remotesChanged', { remotes: this.remotes.all, forwards: this.forwards.live });
+  }
+
+  #ownerServices(): OwnerServices {
+    let withdraw = () => {};
+    return {
+      openLink: (params, signal) => this.#extension.request('openLink', params, signal),
+      addTunnel: ({ name, port }) => this.remotes.addTunnel(name, port ?? this.endpoint.port),
+      listRemotes: () => this.remotes.all,
+      revoke: ({ id }) => this.revoke(id),
+      grant: ({ scope, tokenDigest }, until) => {
+        withdraw();
+        withdraw = this.#http.credentials.grant(`/mcp/${scope.id}`, tokenDigest, scope);
+        void until.then(() => {
+          withdraw();
+          this.#endForwardsOf(scope.id);
+        });
+        return `${mcpUrl(this.endpoint.port)}/${scope.id}`;
+      },
+    };
+  }
+}

@@ -1,0 +1,37 @@
+// Passes an agent's request on to the host, over a connection that the host has dialled for it.
+import http from 'node:http';
+import type { Socket } from 'node:net';
+import { type Duplex, pipeline } from 'node:stream';
+
+/** The host answers only to a loopback name. */
+function headersFor(request: http.IncomingMessage): http.IncomingHttpHeaders {
+  return { ...request.headers, host: '127.0.0.1' };
+}
+
+export function passRequest(request: http.IncomingMessage, response: http.ServerResponse, leg: Duplex): void {
+  const { method, url: path } = request;
+  const onward = http.request({
+    method,
+    path,
+    headers: { ...headersFor(request), connection: 'close' },
+    createConnection: () => leg as Socket,
+  });
+  onward.once('response', (answer) => {
+    // Without the last header, nginx would hold back an event stream.
+    response.writeHead(answer.statusCode ?? 502, { ...answer.headers, 'x-accel-buffering': 'no' }).flushHeaders();
+    pipeline(answer, response, () => {});
+  });
+  onward.on('error', () => response.headersSent || response.destroy());
+  response.once('close', () => leg.destroy());
+  request.pipe(onward);
+}
+
+export function passUpgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer, leg: Duplex): void {
+  const headers = Object.entries(headersFor(request)).map(([name, value]) => `${name}: ${value}\r\n`);
+  leg.write(`GET ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`);
+  if (head.length > 0) leg.write(head);
+  (socket as Socket).setNoDelay(true);
+  socket.pipe(leg).pipe(socket);
+  leg.on('error', () => socket.destroy()).once('close', () => (socket as Socket).destroySoon());
+  socket.once('close', () => leg.destroy());
+}

@@ -1,0 +1,94 @@
+// The host's link to a relay. The host dials out, so the browser's machine opens no port to the network.
+import type { Server } from 'node:http';
+import { createWebSocketStream, type WebSocket } from 'ws';
+import { ignore, within } from '../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import type { Peer } from '../../../protocol/rpc.ts';
+import { peerOver, webSocketChannel } from '../link/channel.ts';
+import { type Grant, MAX_CONTROL_BYTES, MAX_LEG_BYTES, relayedHostMethods, relayMethods } from './pairing.ts';
+import { type Address, below, dial } from './sockets.ts';
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 30_000;
+const MAX_LEGS = 64;
+const ANSWER_MS = 2000;
+
+export interface RelayLinkOptions {
+  address: Address;
+  token: string;
+  /** Takes the agents' connections. */
+  door: Server;
+  grants(): Grant[];
+  changed(): void;
+}
+
+export class RelayLink {
+  problem: string | undefined = 'Connecting to the relay.';
+  readonly #options: RelayLinkOptions;
+  readonly #sockets = new Set<WebSocket>();
+  #peer: Peer<typeof relayedHostMethods, typeof relayMethods> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #dialling = 0;
+  #ended = false;
+
+  constructor(options: RelayLinkOptions) {
+    this.#options = options;
+    void this.#keepUp();
+  }
+
+  /** Resolves when the relay knows the current credentials, or cannot be told. */
+  async publishGrants(): Promise<void> {
+    if (this.#peer)
+      await within(ANSWER_MS, this.#peer.request('setGrants', { grants: this.#options.grants() })).catch(ignore);
+  }
+
+  async revoke(): Promise<void> {
+    this.#ended = true;
+    clearTimeout(this.#timer);
+    if (this.#peer) await within(ANSWER_MS, this.#peer.request('revoked', {})).catch(ignore);
+    for (const socket of this.#sockets) socket.close();
+  }
+
+  async #dial(path: string, token: string, maxBytes: number): Promise<WebSocket> {
+    this.#dialling++;
+    const socket = await dial(below(this.#options.address, path), token, maxBytes).finally(() => this.#dialling--);
+    this.#sockets.add(socket.once('close', () => this.#sockets.delete(socket)));
+    if (this.#ended) socket.terminate();
+    return socket;
+  }
+
+  async #keepUp(): Promise<void> {
+    try {
+      const channel = webSocketChannel(await this.#dial('/host', this.#options.token, MAX_CONTROL_BYTES));
+      this.#peer = peerOver(channel, relayedHostMethods, relayMethods, { dial: ({ ticket }) => this.#addLeg(ticket) });
+      await this.publishGrants();
+      this.#report(undefined);
+      const since = Date.now();
+      await channel.closed;
+      if (Date.now() - since > ANSWER_MS) this.#retryMs = FIRST_RETRY_MS;
+      this.#report('The connection to the relay broke. Tabwire keeps trying.');
+    } catch (error) {
+      this.#report(messageOf(error));
+    }
+    this.#peer = undefined;
+    if (this.#ended) return;
+    this.#timer = setTimeout(() => this.#keepUp(), this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+  }
+
+  async #addLeg(ticket: string): Promise<void> {
+    if (this.#sockets.size + this.#dialling > MAX_LEGS)
+      throw new TabwireError('This remote has too many connections open.');
+    const socket = await this.#dial('/leg', ticket, MAX_LEG_BYTES);
+    const stream = createWebSocketStream(socket, { allowHalfOpen: false });
+    this.#options.door.emit('connection', stream);
+    socket.resume();
+  }
+
+  #report(problem: string | undefined): void {
+    if (problem === this.problem) return;
+    this.problem = problem;
+    this.#options.changed();
+  }
+}

@@ -1,0 +1,72 @@
+// What `mcp --remote` does for its agent: it reaches the host, supplies uploads and runs forwards.
+import { messageOf } from '../../../protocol/errors.ts';
+import { parseToolArgs } from '../../../protocol/tool-input.ts';
+import type { Reply, Scope } from '../../../protocol/wire.ts';
+import { startAgentEnd } from '../forward/agent-end.ts';
+import { parseCapability } from '../forward/capability.ts';
+import { webSocketChannel } from '../link/channel.ts';
+import { greet, type HostLink } from '../link/connect.ts';
+import { readUploads } from '../workspace/uploads.ts';
+import { readCredential, serviceAt } from './credential.ts';
+import { dial, MAX_LINK_BYTES } from './sockets.ts';
+
+export class RemoteHost {
+  readonly #file: string;
+  readonly #workspace: Scope;
+  /** The host gets only files that a running call of the agent's has named. */
+  readonly #offered = new Set<string[]>();
+
+  constructor(file: string, workspace: Scope) {
+    this.#file = file;
+    this.#workspace = workspace;
+    readCredential(file);
+  }
+
+  /** The file is read each time, since pairing again replaces it. */
+  async connect(): Promise<HostLink> {
+    const address = serviceAt(readCredential(this.#file), (id) => `/link/${id}`);
+    const channel = webSocketChannel(await dial(address, address.token, MAX_LINK_BYTES));
+    return greet(channel, undefined, async (paths) => {
+      const offered = [...this.#offered].flat();
+      if (!paths.every((path) => offered.includes(path))) throw new Error('The agent did not offer these files.');
+      return readUploads(paths, this.#workspace, []);
+    });
+  }
+
+  async call(tool: string, args: unknown, send: (tool: string, args: unknown) => Promise<Reply>): Promise<Reply> {
+    if (tool === 'create_forward') return this.#createForward(args, send);
+    const steps = tool === 'batch' ? parseToolArgs('batch', args).steps : [{ tool, args }];
+    if (steps.some((step) => step.tool === 'create_forward'))
+      return { text: 'No step was run. Call create_forward by itself, not in a batch.', isError: true };
+    const paths = steps.flatMap((step) =>
+      step.tool === 'upload_file' ? parseToolArgs('upload_file', step.args).paths : [],
+    );
+    this.#offered.add(paths);
+    return send(tool, args).finally(() => this.#offered.delete(paths));
+  }
+
+  async #createForward(args: unknown, send: (tool: string, args: unknown) => Promise<Reply>): Promise<Reply> {
+    const { targetPort, targetHost = '127.0.0.1', browserPort, browserHost } = parseToolArgs('create_forward', args);
+    const reply = await send('create_forward', args);
+    if (reply.isError) return reply;
+    const { id, token } = parseCapability(/^\{.*\}$/m.exec(reply.text)?.[0] ?? '');
+    try {
+      // Where to connect comes from the agent and its credential, never from the other side.
+      await startAgentEnd({
+        ...serviceAt(readCredential(this.#file), () => `/forward/${id}`),
+        id,
+        token,
+        targetHost,
+        targetPort,
+        browserPort,
+      });
+    } catch (error) {
+      await send('stop_forward', { id });
+      return { text: `The forward could not be started. ${messageOf(error)}`, isError: true };
+    }
+    const line = (await send('list_forwards', {})).text.split('\n').find((each) => each.startsWith(id));
+    return {
+      text: `${line}\nThis end is running. Open http://${browserHost === '::1' ? '[::1]' : '127.0.0.1'}:${browserPort}/ in the browser.`,
+    };
+  }
+}

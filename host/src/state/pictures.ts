@@ -1,0 +1,17 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { writePrivateFile } from './files.ts';
+import { homePath, listHome } from './home.ts';
+
+const KEPT_PICTURES = 50;
+
+/** Gives the file's path. Only the latest pictures are kept. */
+export function savePicture(base64: string): string {
+  const file = homePath(
+    'pictures',
+    `${new Date().toISOString().replace(/[:.]/g, '-')}-${randomUUID().slice(0, 4)}.png`,
+  );
+  writePrivateFile(file, Buffer.from(base64, 'base64'));
+  for (const old of listHome('pictures', '.png').sort().slice(0, -KEPT_PICTURES)) fs.rmSync(old, { force: true });
+  return file;
+}

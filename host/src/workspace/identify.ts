@@ -1,0 +1,43 @@
+// Which workspace a folder belongs to.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { Scope } from '../../../protocol/wire.ts';
+import { digest } from '../secrets.ts';
+
+export type FolderWorkspace = Extract<Scope, { kind: 'workspace' }>;
+
+/** The git worktree around a folder. A home folder kept in git is not one project. */
+export function worktreeOf(folder: string): string | undefined {
+  for (
+    let current = folder;
+    current !== os.homedir() && current !== path.dirname(current);
+    current = path.dirname(current)
+  ) {
+    if (fs.existsSync(path.join(current, '.git'))) return current;
+  }
+  return undefined;
+}
+
+export function workspaceAt(folder: string): FolderWorkspace {
+  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new TabwireError(`The workspace ${folder} is not a folder. Check --workspace and TABWIRE_WORKSPACE.`);
+  }
+  const real = fs.realpathSync.native(folder);
+  const root = worktreeOf(real) ?? real;
+  return { kind: 'workspace', id: digest(root).slice(0, 16), name: path.basename(root) || root, root };
+}
+
+/** The name of a `run` command's config file. It holds its process, for sweeping, and its scope. */
+export function runFileName(scopeId: string): string {
+  return `${process.pid}-${scopeId}.json`;
+}
+
+/** Under `tabwire run`, that command's own scope. */
+export function currentWorkspace(folder?: string): FolderWorkspace {
+  const { TABWIRE_WORKSPACE: inherited, TABWIRE_MCP_CONFIG: config = '' } = process.env;
+  const workspace = workspaceAt(folder ?? (inherited || process.cwd()));
+  const runId = !folder && inherited ? /^\d+-([\da-f]+)\.json$/.exec(path.basename(config))?.[1] : undefined;
+  return runId ? { ...workspace, id: runId } : workspace;
+}
