@@ -1,0 +1,91 @@
+// The user's hands on the browser, through its debugging port and behind Tabwire's back.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { chromium } from 'playwright-core';
+import { WebSocket } from 'ws';
+import { until } from './wait.js';
+
+export const EXTENSION = 'chrome-extension://igobocmhlnaknlbbpojlaakfheeackkc';
+
+export async function userOf(profile) {
+  const file = path.join(profile, 'DevToolsActivePort');
+  const [port, socketPath] = await until(
+    'the debugging port',
+    () => fs.existsSync(file) && /(\d+)\n(.+)/.exec(fs.readFileSync(file, 'utf8'))?.slice(1),
+  );
+  const socket = new WebSocket(`ws://127.0.0.1:${port}${socketPath}`);
+  await once(socket, 'open');
+  const waiting = new Map();
+  let lastId = 0;
+  socket.on('error', () => {});
+  socket.on('message', (data) => {
+    const { id, result, error } = JSON.parse(data);
+    waiting.get(id)?.(result, error);
+  });
+
+  const send = (method, params, sessionId) =>
+    new Promise((resolve, reject) => {
+      waiting.set(++lastId, (result, error) =>
+        error ? reject(new Error(`${method}: ${error.message}`)) : resolve(result),
+      );
+      socket.send(JSON.stringify({ id: lastId, method, params, sessionId }));
+    });
+  const target = (urlPart) =>
+    until(`a target at ${urlPart}`, async () =>
+      (await send('Target.getTargets')).targetInfos.findLast(({ url }) => url.includes(urlPart)),
+    );
+
+  /** Attaches only for the moment, so that the page or worker is otherwise left as it is. */
+  async function within(urlPart, work) {
+    const { sessionId } = await send('Target.attachToTarget', {
+      targetId: (await target(urlPart)).targetId,
+      flatten: true,
+    });
+    try {
+      return await work((method, params) => send(method, params, sessionId));
+    } finally {
+      await send('Target.detachFromTarget', { sessionId }).catch(() => {});
+    }
+  }
+
+  const evaluate = (urlPart, expression) =>
+    within(urlPart, async (command) => {
+      const { result, exceptionDetails } = await command('Runtime.evaluate', {
+        expression,
+        awaitPromise: true,
+        returnByValue: true,
+        userGesture: true,
+      });
+      if (exceptionDetails) throw new Error(result.description);
+      return result.value;
+    });
+  const inWorker = (work, ...args) => evaluate(`${EXTENSION}/background.js`, `(${work})(...${JSON.stringify(args)})`);
+
+  return {
+    send,
+    target,
+    within,
+    evaluate,
+    inWorker,
+    /** Gives the tab's id once it has loaded `endUrl`. */
+    async opens(url, endUrl = url) {
+      const { id } = await inWorker((address) => chrome.tabs.create({ url: address }), url);
+      await until('the tab to load', async () => {
+        const tab = await inWorker((tabId) => chrome.tabs.get(tabId), id);
+        return tab.status === 'complete' && tab.url === endUrl;
+      });
+      return id;
+    },
+    activeTab: () => inWorker(async () => (await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0].id),
+    /** Stores what the options page would. The page itself is tested by clicks elsewhere. */
+    sets: (settings) =>
+      inWorker((change) => chrome.storage.local.set(change).then(() => chrome.storage.local.get()), settings),
+    /** Playwright attaches to every tab and changes how they behave, so only tests of our own pages use it. */
+    async playwright() {
+      const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
+      return browser.contexts()[0];
+    },
+    leaves: () => socket.terminate(),
+  };
+}
