@@ -8,14 +8,12 @@ const MAX_NEW = 1500;
 const known = new WeakMap<Page, Set<number>>();
 
 export async function discoverListeners(page: Page, where: 'document' | 'newcomers'): Promise<void> {
-  const { objectId } = (await page.evaluate(where === 'document' ? 'document' : 'tabwirePage.takeNewcomers()')).result;
-  if (!objectId) return;
-  const { listeners } = await page.tab.send(
-    'DOMDebugger.getEventListeners',
-    { objectId, depth: -1, pierce: true },
-    page.session,
-  );
-  page.session.post('Runtime.releaseObject', { objectId });
+  const rootId = await page.call(where === 'document' ? 'rootId' : 'takeNewcomers');
+  // Asked about an object of an isolated world, Chrome 156 corrupts the page's heap and crashes it later.
+  const objectId = await page.mainHandle(rootId);
+  const params = { objectId, depth: -1, pierce: true };
+  const { listeners } = await page.tab.send('DOMDebugger.getEventListeners', params, page.session);
+  page.releaseObjects();
   const seen = known.get(page) ?? new Set();
   known.set(page, seen);
   const nodes = new Set(

@@ -89,7 +89,7 @@ export function progress(): { changed: boolean; newcomers: boolean } {
 }
 
 /** The smallest element that holds all that is new, where the worker then looks for listeners. */
-export function takeNewcomers(): Element | undefined {
+export function takeNewcomers(): Element {
   const fresh = [...reader.newcomers].filter((element) => element.isConnected);
   reader.newcomers.clear();
   const holdsAll = (outer: Element) => fresh.every((element) => outer.contains(element));

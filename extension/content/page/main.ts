@@ -47,6 +47,8 @@ const api = {
   stopRecording,
   stopWatching,
   takeChanges,
+  takeNewcomers: () => idOf(takeNewcomers()),
+  rootId: () => idOf(document.documentElement),
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   describeNode(node: unknown) {
     reader.lines(false);
@@ -69,7 +71,6 @@ const pageScript = {
   /** Tells this document from the next one in the same frame. */
   documentKey: crypto.getRandomValues(new Uint32Array(2)).join('-'),
   element: elementOf,
-  takeNewcomers,
   /** Answers in JSON text, which crosses the debugger far faster than an object does. */
   async call(method: keyof PageApi, args: unknown[]): Promise<string> {
     try {
