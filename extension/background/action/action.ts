@@ -24,6 +24,7 @@ export type Show = 'changes' | 'page' | 'nothing';
 
 /** Before saying that nothing happened, work that no tracker can see gets this long to show itself. */
 const GRACE_MS = 100;
+const JUST_NOW_MS = 40;
 const LISTED_PROBLEMS = 6;
 const REPORT_ATTEMPTS = 3;
 
@@ -78,6 +79,11 @@ export class Action {
       const [activity] = await Promise.all([tab.ask(beginTracking(page.frame)), recorded]);
       this.#start.activity.set(page.frame, activity);
     });
+  }
+
+  /** After a wait for the element, what the page began meanwhile is not the action's doing. */
+  async beginUnlessJustBegun(): Promise<void> {
+    if (performance.now() - this.#beganAt > JUST_NOW_MS) await this.begin();
   }
 
   /** Performs one step and waits for what it caused. Gives the step's line. */
@@ -185,12 +191,16 @@ export class Action {
     }
   }
 
+  /** The tidying waits until the reply is on its way, or until the tab's next call. */
   end(): void {
-    this.#effects?.stop();
-    // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
-    if (this.tab.dialog) return;
-    for (const frame of this.tab.frames.all) endTracking(frame);
-    for (const page of this.#recording) page.post('stopRecording');
+    const { tab } = this;
+    tab.afterwards(() => {
+      this.#effects?.stop();
+      // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
+      if (tab.dialog) return;
+      for (const frame of tab.frames.all) endTracking(frame);
+      for (const page of this.#recording) page.post('stopRecording');
+    });
   }
 }
 

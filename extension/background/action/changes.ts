@@ -25,7 +25,6 @@ export async function snapshotSection(
 ): Promise<Section> {
   const maxChars = Math.min(options.maxChars ?? SNAPSHOT_CHARS, room);
   const { lines, scroll } = await takeSnapshot(agent.id, await pageOf(tab), { ...options, maxChars });
-  await inEveryFrame(tab, (page) => page.call('markSeen'));
   return block(scroll ? `page, ${scroll}:` : 'page:', lines) ?? 'the page is empty';
 }
 

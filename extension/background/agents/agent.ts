@@ -40,6 +40,7 @@ export class Agent {
   clipboard: Clipboard | undefined;
   /** The user's active tab when the agent last called. */
   sawActive: number | undefined;
+  sawMoves: number | undefined;
 
   constructor({ id, name, scope, returning }: AgentInfo) {
     this.id = id;

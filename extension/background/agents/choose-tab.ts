@@ -1,5 +1,5 @@
 // Decides which tab a call means, and whether the agent may have it.
-import { ignore } from '../../../protocol/async.ts';
+
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Scope } from '../../../protocol/wire.ts';
 import { quote } from '../../shared/text.ts';
@@ -7,6 +7,7 @@ import { tabOfRequest } from '../journal/journal.ts';
 import { lookUpRef } from '../page/refs.ts';
 import { unknownRef } from '../page/target.ts';
 import { isVisibleTo } from '../policy.ts';
+import { infoOf } from '../tab/infos.ts';
 import type { Agent } from './agent.ts';
 import { activeTab } from './screen.ts';
 import { tabsOf, workspacesWithTabs } from './workspaces.ts';
@@ -25,7 +26,7 @@ export interface TabArgs {
 export class NoTab extends TabwireError {}
 
 export async function visibleTab(scope: Scope, tabId: number | undefined): Promise<TabInfo | undefined> {
-  const tab = tabId === undefined ? undefined : await chrome.tabs.get(tabId).catch(ignore);
+  const tab = tabId === undefined ? undefined : await infoOf(tabId);
   return tab && isVisibleTo(scope, tab) ? (tab as TabInfo) : undefined;
 }
 

@@ -12,6 +12,9 @@ let activations: { tabId: number; windowId: number }[] = [];
 let focusedWindows: number[] = [];
 let focusChangedAt = 0;
 
+/** Counts the user's moves between tabs and windows, so that a call need not ask whether there was one. */
+export const screen = { moves: 0 };
+
 export async function activeTab(): Promise<chrome.tabs.Tab | undefined> {
   return (await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0];
 }
@@ -35,6 +38,7 @@ export async function giveScreenBack(intruderId: number, unlessItWas?: number): 
 
 export function followScreen(): void {
   const activated = (activation: { tabId: number; windowId: number }) => {
+    screen.moves++;
     activations = [...activations.filter(({ tabId }) => tabId !== activation.tabId).slice(-100), activation];
   };
   chrome.tabs.onActivated.addListener(activated);
@@ -46,6 +50,7 @@ export function followScreen(): void {
     const passing = focusedWindows.at(-1) === chrome.windows.WINDOW_ID_NONE && Date.now() - focusChangedAt < 200;
     focusedWindows = [...focusedWindows.slice(-10, passing ? -1 : undefined), windowId];
     focusChangedAt = Date.now();
+    screen.moves++;
   });
   void chrome.tabs.query({ active: true }).then((tabs) => {
     activations = [...tabs.map(({ id = -1, windowId }) => ({ tabId: id, windowId })), ...activations];

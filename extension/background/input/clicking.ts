@@ -18,12 +18,21 @@ export async function clickOn(
   describe: (hit: Target) => string,
 ): Promise<void> {
   const { call, tab } = action;
+  // Where no frame can be in the way, the page arms its guard as it aims.
+  const alone = tab.frames.all.length === 1;
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const { point, hit, around } = await spotFor(call, target, offset, { needsEnabled: true, needsStill: true });
+    const { point, hit, around } = await spotFor(call, target, offset, {
+      needsEnabled: true,
+      needsStill: true,
+      guard: alone,
+    });
     const guarded = [hit.page, ...(hit === target ? around : [])];
+    const armed = alone && hit === target;
     await Promise.all([
-      attempt === 1 && action.begin(),
-      ...guarded.map((page) => page.call('armGuard', page === hit.page ? (target ? hit.id : 'anything') : undefined)),
+      action.beginUnlessJustBegun(),
+      ...(armed ? [] : guarded).map((page) =>
+        page.call('armGuard', page === hit.page ? (target ? hit.id : 'anything') : undefined),
+      ),
     ]);
     action.target = hit;
     action.summary = describe(target ?? hit);

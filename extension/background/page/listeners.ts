@@ -1,21 +1,26 @@
 // Finds elements that react to the pointer only through a listener, which a content script cannot see.
-import type { Page } from './page.ts';
+import { mainWorldOf, type Page } from './page.ts';
 
 const POINTER_EVENTS = /^(?:click|dblclick|contextmenu|(?:mouse|pointer)(?:down|up|enter|over)|dragover|drop)$/;
 /** Each costs a round trip. The rest are found by later calls. */
 const MAX_NEW = 1500;
 
-const known = new WeakMap<Page, Set<number>>();
+const known = new WeakMap<Page, { seen: Set<number>; document: string | undefined }>();
 
 export async function discoverListeners(page: Page, where: 'document' | 'newcomers'): Promise<void> {
-  const rootId = await page.call(where === 'document' ? 'rootId' : 'takeNewcomers');
-  // Asked about an object of an isolated world, Chrome 156 corrupts the page's heap and crashes it later.
-  const objectId = await page.mainHandle(rootId);
-  const params = { objectId, depth: -1, pierce: true };
-  const { listeners } = await page.tab.send('DOMDebugger.getEventListeners', params, page.session);
-  page.releaseObjects();
-  const seen = known.get(page) ?? new Set();
-  known.set(page, seen);
+  const { tab, session, frame } = page;
+  // Asked about an object of an isolated world, Chrome 156 crashes the tab at its next garbage collection.
+  const inMainWorld = { expression: 'document', uniqueContextId: mainWorldOf(tab, frame).uniqueId };
+  const state = known.get(page) ?? {
+    seen: new Set(),
+    document: (await tab.send('Runtime.evaluate', inMainWorld, session)).result.objectId,
+  };
+  known.set(page, state);
+  const { seen } = state;
+  const objectId = where === 'document' ? state.document : await page.mainHandle(await page.call('takeNewcomers'));
+  if (!objectId) return;
+  const { listeners } = await tab.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true }, session);
+  if (where === 'newcomers') page.releaseObjects();
   const nodes = new Set(
     listeners.flatMap(({ type, backendNodeId }) => (POINTER_EVENTS.test(type) && backendNodeId) || []),
   );

@@ -76,7 +76,7 @@ export async function capture(tab: Tab, view: ViewMetrics, area: Box, overlays: 
   const size = sizeOf(data);
   const natural = size.width / shown.width;
   const fits = size.width <= MAX_WIDTH && size.height <= MAX_HEIGHT && data.length <= MAX_BASE64_CHARS;
-  if (fits && area === shown && overlays.concealed.length + overlays.labels.length === 0)
+  if (fits && encloses(area, shown) && overlays.concealed.length + overlays.labels.length === 0)
     return { png: data, scale: natural };
   return redraw(data, shown, area, Math.min(natural, limit), overlays);
 }

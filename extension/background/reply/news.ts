@@ -1,7 +1,7 @@
 // What happened in a tab since the agent's last call there.
 import { counted, quote } from '../../shared/text.ts';
 import { changeSections } from '../action/changes.ts';
-import { activeTab } from '../agents/screen.ts';
+import { activeTab, screen } from '../agents/screen.ts';
 import type { TabCall } from '../call.ts';
 import type { Update } from '../journal/journal.ts';
 import { isVisibleTo } from '../policy.ts';
@@ -26,6 +26,8 @@ function updateLines(updates: Update[]): string[] {
 }
 
 async function userMoved({ agent, info }: TabCall): Promise<string | false> {
+  if (agent.sawMoves === screen.moves) return false;
+  agent.sawMoves = screen.moves;
   const before = agent.sawActive;
   const active = await activeTab();
   agent.sawActive = active?.id;

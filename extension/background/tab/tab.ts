@@ -20,6 +20,7 @@ import { Loading } from './loading.ts';
 const ANSWER_MS = 10_000;
 const FIRST_ANSWER_MS = 4000;
 const PROBE_MS = 1000;
+const TIDY_MS = 10;
 
 export class Unresponsive extends TabwireError {}
 
@@ -45,6 +46,7 @@ export class Tab {
   wasActive = false;
   #turn: Turn | undefined;
   #queue: Promise<unknown> = Promise.resolve();
+  #tidy: (() => void) | undefined;
   #waiting = 0;
   #suspect = false;
 
@@ -93,6 +95,7 @@ export class Tab {
   take<T>(scope: Scope, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     const done = this.#queue.then(async () => {
       signal.throwIfAborted();
+      this.#tidy?.();
       const controller = new AbortController();
       const abort = () => controller.abort(signal.reason);
       signal.addEventListener('abort', abort);
@@ -108,6 +111,16 @@ export class Tab {
     this.#waiting++;
     this.#queue = done.catch(ignore).then(() => this.#waiting--);
     return abortable(done, signal);
+  }
+
+  afterwards(tidy: () => void): void {
+    this.#tidy?.();
+    const timer = setTimeout(() => this.#tidy?.(), TIDY_MS);
+    this.#tidy = () => {
+      clearTimeout(timer);
+      this.#tidy = undefined;
+      tidy();
+    };
   }
 
   interrupt(reason: Error): void {

@@ -27,7 +27,8 @@ export const click = actionTool<'click'>(async (action, args) => {
     return target.page.call('selectPhrase', target.id, selectText);
   }
   const offset = pointOf(args);
-  const target = await findTarget(call, args, true);
+  // Marking the moment takes as long as finding the element, and most elements are ready at once.
+  const [target] = await Promise.all([findTarget(call, args, true), action.begin()]);
   announce(call, 'clicking', target);
   const verb = button === 'left' ? VERBS[count - 1] : `${button}-clicked`;
   await clickOn(

@@ -20,6 +20,8 @@ export interface AimOptions {
   /** Something may lie over it, like the dragged element over a drop target. */
   mayBeCovered?: boolean;
   needsStill?: boolean;
+  /** Arms the guard as soon as a point is found. */
+  guard?: boolean;
   /** Nothing may be scrolled. */
   staysPut?: boolean;
 }

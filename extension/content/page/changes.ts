@@ -84,6 +84,7 @@ export function stopRecording(): void {
 
 /** Whether the action has had any effect on this frame so far, and whether it brought new elements. */
 export function progress(): { changed: boolean; newcomers: boolean } {
+  if (!baseline) return { changed: true, newcomers: false };
   const lines = reader.lines();
   return { changed: changedAtAll || lines !== recording?.last, newcomers: reader.newcomers.size > 0 };
 }
@@ -119,9 +120,9 @@ const toChange = ({ sign, line }: LineChange): Change => ({ sign, line: toLine(l
 export function takeChanges(actedOn: number | undefined, sweep: boolean): PageChanges | undefined {
   const [before, seen] = [baseline, recording?.seen];
   recording = undefined;
+  if (!before) return undefined;
   const lines = reader.lines(sweep);
   markSeen();
-  if (!before) return undefined;
   const { changes, redrawn } = diffLines(before.lines, lines);
   const { restless = [], caused = [] } = Object.groupBy(changes, ({ line }) =>
     isRestless(line) ? 'restless' : 'caused',

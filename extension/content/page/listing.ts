@@ -2,6 +2,7 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Item, Line, Outline } from '../../shared/page-model.ts';
 import { squeeze } from '../../shared/text.ts';
+import { markSeen } from './changes.ts';
 import { drawnChildren, focusedElement, isElement } from './dom.ts';
 import type { Control, PageLine } from './flow.ts';
 import { elementOf, idOf } from './ids.ts';
@@ -72,6 +73,7 @@ export function outline(options: ListingOptions): Outline {
   if (reader.isSmall) reader.reset();
   const source = options.boxes ? new Reader({ listens: hasListener, decorate: shapeOrArea }) : reader;
   let lines = source.lines();
+  if (options.within === undefined && !options.find) markSeen();
   if (options.within !== undefined) {
     lines = source.linesOf(elementOf(options.within));
     if (lines.length === 0)

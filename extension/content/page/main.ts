@@ -3,9 +3,9 @@
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import { runAxe } from './accessibility.ts';
-import { aim, lookAt } from './aim.ts';
+import { type AimOptions, aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
-import { markSeen, progress, startRecording, stopRecording, takeChanges, takeNewcomers } from './changes.ts';
+import { progress, startRecording, stopRecording, takeChanges, takeNewcomers } from './changes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as fields from './fields.ts';
 import * as files from './files.ts';
@@ -27,7 +27,11 @@ const api = {
   ...layout,
   ...scrolling,
   ...selection,
-  aim,
+  aim(id: number, options: AimOptions) {
+    const found = aim(id, options);
+    if (options.guard && 'point' in found) armGuard(id);
+    return found;
+  },
   armGuard,
   disarmGuard,
   identify,
@@ -35,7 +39,6 @@ const api = {
   listedInView,
   listedLines,
   lookAt,
-  markSeen,
   matchSelector,
   nextChange,
   nextFrame,
@@ -48,7 +51,6 @@ const api = {
   stopWatching,
   takeChanges,
   takeNewcomers: () => idOf(takeNewcomers()),
-  rootId: () => idOf(document.documentElement),
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   describeNode(node: unknown) {
     reader.lines(false);

@@ -1,5 +1,6 @@
 // The tracker: tells when the work that an action caused is done. It is in a page's own world only while
 // an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
+import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
@@ -17,9 +18,12 @@ const tracker = {
     return book.activity;
   },
   settle: (maxMs: number, drawn: boolean) => settle(maxMs, late, drawn),
-  end: endAction,
-  remove(): void {
+  end(): void {
     endAction();
+    stopNotingInput();
+  },
+  remove(): void {
+    tracker.end();
     unpatchAll();
     Reflect.deleteProperty(window, KEY);
   },
@@ -31,6 +35,7 @@ if (!(KEY in window)) {
   Object.defineProperty(window, KEY, { value: tracker, configurable: true });
   trackTimers();
   trackRequests();
+  trackDrawing();
   // A document is all caused until it is first quiet.
   if (document.readyState === 'loading') beginAction(true);
 }

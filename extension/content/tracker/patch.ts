@@ -19,6 +19,14 @@ export function patch<Self extends object>(owner: Self | undefined, name: keyof 
   });
 }
 
+export function patchSetter(owner: object, name: string, around: Around<unknown>): void {
+  const original = Object.getOwnPropertyDescriptor(owner, name);
+  if (!original) return;
+  const wrapped = { ...original };
+  patch(wrapped, 'set', around);
+  if (Reflect.defineProperty(owner, name, wrapped)) undo.push(() => Reflect.defineProperty(owner, name, original));
+}
+
 /** A page may hold on to a proxy, which from now on only passes calls through. */
 export function unpatchAll(): void {
   active = false;

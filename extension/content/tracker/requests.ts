@@ -150,6 +150,15 @@ export function trackRequests(): void {
     );
   });
 
+  // Its callback runs only after the old state has been drawn.
+  patch(Document.prototype, 'startViewTransition', (call, args) => {
+    const transition = call(args) as ViewTransition;
+    const work = start('task', 'view transition', '', 2 * ANSWER_MS);
+    const done = () => finish(work);
+    transition.finished.then(done, done);
+    return transition;
+  });
+
   const addresses = new WeakMap<XMLHttpRequest, unknown>();
   patch(XMLHttpRequest.prototype, 'open', (call, args, request) => {
     addresses.set(request, args[1]);

@@ -1,3 +1,4 @@
+import { reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
 import { book, now } from './work.ts';
 
@@ -18,7 +19,6 @@ const QUIET_TASKS = 3;
 
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
 const { min, max } = Math;
-const requestFrame = requestAnimationFrame.bind(window);
 const channel = new MessageChannel();
 const post = channel.port2.postMessage.bind(channel.port2);
 const waitingForTask: (() => void)[] = [];
@@ -51,6 +51,9 @@ function wait(ms: number, arrange: (done: () => void) => void): Promise<void> {
 }
 
 export function resetSettling(): void {
+  startNotingInput(() => {
+    framedAt = book.activity;
+  });
   earlierAnimations = animationsNow();
   takeUnseenTimers();
   [unseenWaits, unseenUntil, framedAt] = [0, 0, -1];
@@ -105,8 +108,7 @@ export async function settle(maxMs: number, late: boolean, drawn: boolean): Prom
       continue;
     }
     const { activity } = book;
-    // Observers, scroll events and the start of transitions all come with the next frame.
-    if (drawn && framedAt !== activity) await wait(100, (done) => requestFrame(done));
+    if (drawn && framedAt !== activity && (late || reactsToFrames())) await wait(100, (done) => requestFrame(done));
     framedAt = activity;
     for (let count = 0; count < QUIET_TASKS; count++) await nextTask();
     const animation = book.loading ? undefined : causedAnimation();

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import getRawBody from 'raw-body';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { MAX_REQUEST_BYTES } from '../../../protocol/limits.ts';
@@ -8,6 +7,7 @@ import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
 import { type Refusal, refuse } from '../http/guards.ts';
+import { HttpTransport, isInitialize } from './http-transport.ts';
 import { clientName, createMcpServer } from './server.ts';
 
 /** A session with no open request for this long is abandoned. */
@@ -18,6 +18,7 @@ const MAX_SESSIONS = 200;
 
 const TOO_LARGE: Refusal = { status: 413, message: 'The request is over 4 MiB. Send less in one call.' };
 const NOT_JSON: Refusal = { status: 400, message: 'The request is not JSON. Connect with an MCP client.' };
+const NOT_INITIALIZED: Refusal = { status: 400, message: 'There is no session. Start with initialize.' };
 const NO_SESSION: Refusal = { status: 404, message: 'This session has ended. Initialize a new one.' };
 const REVOKED = 'The user withdrew the token during this call. Ask them for the new Tabwire config.';
 
@@ -25,29 +26,25 @@ class Session {
   readonly id = randomUUID();
   readonly credential: Credential;
   openRequests = 0;
-  readonly #transport: StreamableHTTPServerTransport;
+  readonly #transport = new HttpTransport(this.id);
   readonly #gateway: AgentGateway;
   readonly #connected: Promise<void>;
   readonly #running = new Set<AbortController>();
+  #hadStream = false;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(credential: Credential, gateway: AgentGateway, register: Map<string, Session>) {
     this.credential = credential;
     this.#gateway = gateway;
-    this.#transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: () => this.id,
-      onsessioninitialized: () => {
-        register.set(this.id, this);
-        credential.revoked.addEventListener('abort', this.#cutOff);
-      },
-    });
+    register.set(this.id, this);
+    credential.revoked.addEventListener('abort', this.#cutOff);
     const agent = (): AgentInfo => ({ id: this.id, name: clientName(server), scope: credential.scope });
     const server = createMcpServer(async (tool, args, cancelled, requestId) => {
       const call = new AbortController();
       cancelled.addEventListener('abort', () => {
         call.abort(new TabwireError('The call was cancelled.'));
         // The SDK sends no answer to a cancelled request, which would leave its response open.
-        this.#transport.closeSSEStream(requestId);
+        this.#transport.answer(requestId);
       });
       this.#running.add(call);
       return gateway.call(agent(), tool, args, call.signal).finally(() => this.#running.delete(call));
@@ -65,11 +62,12 @@ class Session {
   async handle(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
     clearTimeout(this.#timer);
     this.openRequests++;
+    if (request.method === 'GET') this.#hadStream = true;
     response.once('close', () => {
-      if (--this.openRequests === 0 && this.#transport.sessionId) this.#idle(request.method === 'GET');
+      if (--this.openRequests === 0) this.#idle(this.#hadStream);
     });
     await this.#connected;
-    await this.#transport.handleRequest(request, response, body);
+    this.#transport.handle(request, response, body);
   }
 
   close(): void {
@@ -82,14 +80,20 @@ class Session {
     };
     if (!streamDropped) return expire();
     this.#timer = setTimeout(() => {
+      this.#abortCalls('The client has gone.');
       this.#gateway.left(this.id);
+      this.#hadStream = false;
       expire();
     }, STREAM_GRACE_MS).unref();
   }
 
+  #abortCalls(reason: string): void {
+    for (const call of this.#running) call.abort(new TabwireError(reason));
+  }
+
   /** Running calls get their error first: a client would otherwise wait for them until its own time-out. */
   readonly #cutOff = (): void => {
-    for (const call of this.#running) call.abort(new TabwireError(REVOKED));
+    this.#abortCalls(REVOKED);
     setImmediate(() => this.close());
   };
 }
@@ -114,12 +118,12 @@ export class McpSessions {
     }
     if (credential.revoked.aborted) return refuse(response, { status: 401, message: REVOKED });
     const id = request.headers['mcp-session-id'];
+    if (id === undefined && !isInitialize(body)) return refuse(response, NOT_INITIALIZED);
     const session = id === undefined ? this.#open(credential) : this.#sessions.get(String(id));
     if (session?.credential !== credential) return refuse(response, NO_SESSION);
     await session.handle(request, response, body);
   }
 
-  /** The transport refuses anything but `initialize` here, and only then is the session kept. */
   #open(credential: Credential): Session {
     const idle = [...this.#sessions.values()].filter((session) => session.openRequests === 0);
     if (idle.length >= MAX_SESSIONS) idle[0]?.close();

@@ -1,0 +1,50 @@
+// Whether the page can react to being drawn. Only then is a frame worth waiting for, which takes longer than all else.
+import { type Around, patch, patchSetter } from './patch.ts';
+
+const LAST_EVENTS = ['mouseup', 'keyup', 'input', 'drop', 'wheel'];
+
+export const requestFrame: typeof requestAnimationFrame = requestAnimationFrame.bind(window);
+
+const seen = { observers: false, scrolling: false };
+let inputs: string[] = [];
+let scrolledTo = '';
+let drawnAfterInput = (): void => {};
+
+const scrollPosition = (): string => `${scrollX} ${scrollY}`;
+
+function noteInput({ type }: Event): void {
+  const all = inputs;
+  const count = all.push(type);
+  requestFrame(() => all === inputs && count === all.length && drawnAfterInput());
+}
+
+/** `drawn` is called when the frame after the last input begins, which is often before anyone waits for it. */
+export function startNotingInput(drawn: () => void): void {
+  [inputs, scrolledTo, drawnAfterInput, seen.scrolling] = [[], scrollPosition(), drawn, false];
+  for (const type of LAST_EVENTS) addEventListener(type, noteInput, true);
+}
+
+export function stopNotingInput(): void {
+  for (const type of LAST_EVENTS) removeEventListener(type, noteInput, true);
+}
+
+/** Observers and scroll events come with a frame. Any input but a click may scroll without a script. */
+export function reactsToFrames(): boolean {
+  const onlyClicks = inputs.length > 0 && inputs.every((type) => type === 'mouseup');
+  return seen.observers || seen.scrolling || !onlyClicks || scrollPosition() !== scrolledTo;
+}
+
+export function trackDrawing(): void {
+  const noting =
+    (what: keyof typeof seen): Around<unknown> =>
+    (call, args) => {
+      seen[what] = true;
+      return call(args);
+    };
+  patch(ResizeObserver.prototype, 'observe', noting('observers'));
+  patch(IntersectionObserver.prototype, 'observe', noting('observers'));
+  for (const name of ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView'] as const)
+    patch(Element.prototype, name, noting('scrolling'));
+  for (const name of ['scrollTop', 'scrollLeft']) patchSetter(Element.prototype, name, noting('scrolling'));
+  patch(HTMLElement.prototype, 'focus', noting('scrolling'));
+}
