@@ -47,7 +47,7 @@ export const CLIENT_NAMES = Object.keys(clients) as ClientName[];
 
 export function clientEntry(name: ClientName, connection: Connection): Entry {
   const client = clients[name];
-  if ('command' in connection) {
+  if (!('url' in connection)) {
     const [command = '', ...args] = connection.command;
     return { ...client.stdioExtras, command, args, ...(connection.env && { env: connection.env }) };
   }

@@ -99,7 +99,7 @@ export const hostMethods = {
 };
 
 export const extensionMethods = {
-  call: method({ agent: agentSchema, tool: z.string(), args: z.unknown() }, replySchema),
+  call: method({ agent: agentSchema, tool: z.string(), args: z.unknown().optional() }, replySchema),
   agentJoined: method({ agent: agentSchema }),
   agentLeft: method({ id: z.string() }),
   endpointChanged: method({ endpoint: endpointSchema }),

@@ -16,7 +16,7 @@ export interface Call {
   /** Tells the popup what is going on. Never pass typed text. */
   doing(text: string): void;
   /** The tab that the reply is about, and what the agent has missed there. */
-  about?: { tab: Tab; news: Section[] };
+  about?: { tab: Tab; news: Section[]; updated?: boolean };
   /** In a batch, the actions whose one report comes at its end. */
   batch?: Map<Tab, Action>;
 }

@@ -56,7 +56,6 @@ export async function headed({ agent, about }: Call, answer: Answer): Promise<An
   if (tab.fate === 'closed') return answer;
   const info = await visibleTab(agent.scope, tab.id);
   if (!info) return answer.isError && !answer.images ? answer : failure(unknownTab(tab.id));
-  agent.markTold(tab.id);
   return { ...answer, sections: [tabLine(agent.scope, info), ...news, overridesLine(tab), ...answer.sections] };
 }
 

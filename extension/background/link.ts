@@ -16,6 +16,8 @@ const FIRST_RETRY_MS = 200;
 const LAST_RETRY_MS = 20_000;
 /** Wakes the worker if Chrome has stopped it, since its timers and its port end with it. */
 const ALARM = 'reconnect';
+/** Chrome allows an extension from the store no more than one in 30 s. */
+const ALARM_SECONDS = chrome.runtime.getManifest().update_url ? 30 : 3;
 
 export const linkUp = new Signal();
 export const linkDown = new Signal();
@@ -50,7 +52,7 @@ export class Link {
       void chrome.alarms.clear(ALARM);
       this.#drop(settings.enabled ? NEWER_SETTINGS : undefined);
     } else if (!this.#port) {
-      void chrome.alarms.create(ALARM, { periodInMinutes: 0.5 });
+      void chrome.alarms.create(ALARM, { periodInMinutes: ALARM_SECONDS / 60 });
       this.#connect();
     }
   }

@@ -56,6 +56,8 @@ async function start(): Promise<void> {
   // Content scripts would otherwise be able to change the settings.
   await chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' });
   await Promise.all([followSettings(), restoreAgents(), restoreWorkspaces(), restoreRefCounter()]);
+  // Stamps the settings with their format.
+  await saveSettings({});
   setRemoteState([], []);
   await releaseAll();
   onSettings(applySettings);

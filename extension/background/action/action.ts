@@ -10,7 +10,7 @@ import { inEveryFrame, type Page, pageOf } from '../page/page.ts';
 import { beginTracking, endTracking } from '../page/scripts.ts';
 import type { Target } from '../page/target.ts';
 import { problemLines } from '../reply/console.ts';
-import { updatesSince } from '../reply/news.ts';
+import { updateLines, updatesSince } from '../reply/news.ts';
 import { type Answer, block, type Section } from '../reply/render.ts';
 import { reportedRequests } from '../reply/requests.ts';
 import { PageGone } from '../tab/cdp.ts';
@@ -62,6 +62,7 @@ export class Action {
   async beginOutside(): Promise<void> {
     if (!this.#effects) this.#start.sequence = nextSequence();
     void this.effects;
+    this.tab.acting = true;
     this.#beganAt = performance.now();
     await this.tab.interception.guardDocuments(this.tab.scope);
   }
@@ -69,7 +70,7 @@ export class Action {
   /** Call just before the input. With `sinceLastSeen`, changes count from when the agent last saw the page. */
   async begin(sinceLastSeen = false): Promise<void> {
     const { tab, call } = this;
-    const keepBaseline = sinceLastSeen || updatesSince(tab, call.agent.told.get(tab.id)).length > 0;
+    const keepBaseline = sinceLastSeen || !!call.about?.updated;
     // A document that an earlier step of the batch loaded has not been shown yet.
     const laterStep = !!call.batch && !!this.#effects;
     await this.beginOutside();
@@ -146,6 +147,8 @@ export class Action {
     const { scope } = call.agent;
     const effects = await this.effects.lines();
     const requests = tab.journal.network.since(this.#start.sequence);
+    const edits = updatesSince(tab, this.#start.sequence).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
+    call.agent.markTold(tab.id);
     const viewer = { scope, pageUrl: tab.frames.top?.url ?? '' };
     const [requestLines, problems] = await Promise.all([
       reportedRequests(tab, requests, viewer),
@@ -158,6 +161,7 @@ export class Action {
     ];
     const sections: Section[] = [
       ...effects,
+      ...updateLines(edits),
       block('requests:', requestLines),
       block('console:', problems),
       running.length > 0 && `still running: ${running.join(', ')}`,
@@ -194,6 +198,7 @@ export class Action {
   /** The tidying waits until the reply is on its way, or until the tab's next call. */
   end(): void {
     const { tab } = this;
+    tab.acting = false;
     tab.afterwards(() => {
       this.#effects?.stop();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.

@@ -12,7 +12,7 @@ const LOAD_MS = 1000;
 const PICTURE_MS = 300;
 /** Frames other than the top one are often adverts, which are never quiet. */
 const NEW_FRAME_MS = 2500;
-const BLOCKING = /^(?:document|script|stylesheet|fetch|xhr)$/;
+const QUIET_STREAM_MS = 1200;
 
 export interface Outcome {
   /** False if time ran out. */
@@ -28,12 +28,16 @@ export interface Start {
   activity: Map<Frame, number>;
 }
 
-/** The page's tracker decides for the calls that it saw being made. */
-function patienceFor(request: Request): number {
+/** Until when a request is waited for. The page's tracker decides for the calls that it saw being made. */
+function awaitedUntil(request: Request, inNewDocument: boolean): number {
+  const { type, startedAt, status, lastMessageAt = startedAt } = request;
   if (!isOpen(request) || request.routine || request.tracked) return 0;
-  if (request.type === 'image') return PICTURE_MS;
-  if (/^(?:fetch|xhr)$/.test(request.type) && request.status) return 0;
-  return BLOCKING.test(request.type) ? SETTLE_MS : 0;
+  if (type === 'image') return startedAt + PICTURE_MS;
+  // A stream that a document opens as it loads is there for later.
+  if (type === 'eventsource') return inNewDocument ? 0 : lastMessageAt + QUIET_STREAM_MS;
+  if (/^(?:fetch|xhr|websocket)$/.test(type))
+    return status ? 0 : startedAt + (type === 'websocket' ? QUIET_STREAM_MS : SETTLE_MS);
+  return /^(?:document|script|stylesheet)$/.test(type) ? startedAt + SETTLE_MS : 0;
 }
 
 export async function settle(tab: Tab, start: Start, maxMs = SETTLE_MS): Promise<Outcome> {
@@ -46,12 +50,14 @@ export async function settle(tab: Tab, start: Start, maxMs = SETTLE_MS): Promise
   const awaitedMs = () =>
     Math.max(
       0,
-      ...journal.network.since(documentsFrom).map((request) => request.startedAt + patienceFor(request) - Date.now()),
+      ...journal.network
+        .since(documentsFrom)
+        .map((request) => awaitedUntil(request, loading.stageAt > began) - Date.now()),
     );
   let running: string[] = [];
 
   while (left() > 0) {
-    if (!tab.connection.attached) await tab.ready();
+    if (!tab.connection.attached || !tab.frames.top) await tab.ready();
     if (loading.expectedMs > 0 && !loading.fetching)
       await tab.until(() => !!loading.fetching || loading.expectedMs === 0, loading.expectedMs);
     if (loading.fetching) {

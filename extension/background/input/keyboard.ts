@@ -1,5 +1,4 @@
 // Real key events. Those of one press are sent together, which keeps their order and saves round trips.
-import { SETTLE_MS } from '../../../protocol/limits.ts';
 import type { ParamsOf } from '../tab/cdp.ts';
 import type { Tab } from '../tab/tab.ts';
 import { bitsOf, type Chord, characterKey, type Key, type Modifier, macCommand, namedKey } from './keys.ts';
@@ -30,7 +29,7 @@ export function chordEvents(chord: Chord): KeyEvent[] {
 }
 
 export async function press(tab: Tab, chord: Chord): Promise<void> {
-  await Promise.all(chordEvents(chord).map((event) => tab.send('Input.dispatchKeyEvent', event, undefined, SETTLE_MS)));
+  await Promise.all(chordEvents(chord).map((event) => tab.sendInput('Input.dispatchKeyEvent', event)));
 }
 
 export function pressNamed(tab: Tab, name: string, ...modifiers: Modifier[]): Promise<void> {
@@ -38,7 +37,7 @@ export function pressNamed(tab: Tab, name: string, ...modifiers: Modifier[]): Pr
 }
 
 export async function insertText(tab: Tab, text: string): Promise<void> {
-  await tab.send('Input.insertText', { text });
+  await tab.sendInput('Input.insertText', { text });
 }
 
 /** A key types one UTF-16 unit. Line breaks and tabs go in as text, since their keys would submit or move on. */

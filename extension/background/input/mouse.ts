@@ -1,5 +1,4 @@
 // Real pointer events, at points of the top frame's viewport.
-import { SETTLE_MS } from '../../../protocol/limits.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { ParamsOf } from '../tab/cdp.ts';
 import type { Tab } from '../tab/tab.ts';
@@ -17,7 +16,7 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 /** Sent together: Chrome holds a lone move back until the next frame, but lets it through when a press follows. */
 export async function sendMouse(tab: Tab, ...events: MouseEvent[]): Promise<void> {
-  await Promise.all(events.map((event) => tab.send('Input.dispatchMouseEvent', event, undefined, SETTLE_MS)));
+  await Promise.all(events.map((event) => tab.sendInput('Input.dispatchMouseEvent', event)));
 }
 
 export function move(point: Point, dragging = false): MouseEvent {

@@ -19,6 +19,8 @@ async function read({ source, mimeType, ms }: Request): Promise<string | undefin
   if (ms === undefined)
     return decode((await session.send('Network.streamResourceContent', { requestId })).bufferedData, mimeType);
   const { body, base64Encoded } = await session.send('Network.getResponseBody', { requestId });
+  // Chrome keeps nothing of a body that the page read as a blob.
+  if (!body && mimeType && !TEXTUAL.test(mimeType)) return `(binary: ${mimeType})`;
   return base64Encoded ? decode(body, mimeType) : body;
 }
 

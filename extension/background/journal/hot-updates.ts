@@ -21,15 +21,18 @@ const viteMessage = z.object({
 export function noteIfHotUpdate(journal: Journal, text: string): void {
   const applied = APPLIED.exec(text);
   if (!applied) return;
-  journal.noteUpdate('hot update', applied[1]);
+  // Vite also says "hot updated" of a module that failed to build.
+  if (!journal.buildFailed) journal.noteUpdate('hot update', applied[1]);
   journal.hot = { awaited: Math.max(0, journal.hot.awaited - 1), at: Date.now() };
 }
 
 export function followHotUpdates(tab: Tab): void {
   const { connection, journal } = tab;
-  connection.on('Runtime.consoleAPICalled', ({ args: [first], timestamp }) => {
-    if (typeof first?.value !== 'string' || !APPLIED.test(first.value) || timestamp <= journal.detachedAt) return;
-    noteIfHotUpdate(journal, first.value);
+  connection.on('Runtime.consoleAPICalled', ({ args: [first, second], timestamp }) => {
+    const text =
+      typeof first?.value === 'string' && first.value.startsWith('[') ? `${first.value} ${second?.value}` : '';
+    if (!APPLIED.test(text) || timestamp <= journal.detachedAt) return;
+    noteIfHotUpdate(journal, text);
     forgetSources(tab);
   });
   connection.on('Network.webSocketFrameReceived', ({ response: { payloadData } }) => {
@@ -40,6 +43,7 @@ export function followHotUpdates(tab: Tab): void {
     } catch {
       return;
     }
+    journal.buildFailed = !!message.err;
     if (message.err) journal.noteUpdate('build error');
     if (message.err || message.updates || message.type === 'full-reload') {
       journal.hot = { awaited: message.err ? 0 : (message.updates?.length ?? 1), at: Date.now() };
@@ -52,9 +56,10 @@ export async function awaitHotUpdate(tab: Tab): Promise<void> {
   const { journal, loading } = tab;
   const age = () => Date.now() - journal.hot.at;
   if (age() > APPLY_MS) return;
-  const applied = () => !loading.fetching && (journal.hot.awaited === 0 ? loading.stage !== 'parsing' : false);
-  const failed = () => journal.updates.entries.at(-1)?.kind === 'build error' && journal.hot.awaited === 0;
-  await tab.until(() => applied() || failed(), APPLY_MS - age());
+  await tab.until(
+    () => journal.hot.awaited === 0 && !loading.fetching && loading.stage !== 'parsing',
+    APPLY_MS - age(),
+  );
   journal.hot.awaited = 0;
   if (age() < RENDER_MS) await tab.until(() => false, RENDER_MS - age());
 }

@@ -21,6 +21,7 @@ export class Journal {
   recordedSince: number | undefined;
   /** Hot updates that the dev server has announced and the page has not yet applied, and when the last was. */
   hot = { awaited: 0, at: 0 };
+  buildFailed = false;
   url = '';
   loadedAt = 0;
 

@@ -109,11 +109,12 @@ export function followNetwork(tab: Tab): void {
   const isRoutine = ({ method, url, initiator }: Request): boolean => {
     const key = `${method} ${url.replace(/\d{6,}|0\.\d+/g, '')} ${initiator.map(({ line, column }) => `${line}:${column}`).slice(0, 2)}`;
     if (habits.size > 500) habits.clear();
-    if (!tab.user) habits.set(key, (habits.get(key) ?? 0) + 1);
+    if (!tab.acting) habits.set(key, (habits.get(key) ?? 0) + 1);
     return (habits.get(key) ?? 0) >= 2;
   };
   const addMessage = (requestId: string, sent: boolean, text: string) =>
     update(requestId, 0, (request) => {
+      request.lastMessageAt = Date.now();
       request.messages ??= new Ring(STREAM_MESSAGES);
       request.messages.add({ sent, text: structuredClone(clipCounting(text, STREAM_MESSAGE_CHARS)) });
     });

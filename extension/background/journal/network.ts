@@ -51,6 +51,7 @@ export interface Request {
   heldBack?: CookieFault[];
   rejected?: CookieFault[];
   messages?: Ring<StreamMessage>;
+  lastMessageAt?: number;
 }
 
 const MAX_URL_CHARS = 4000;

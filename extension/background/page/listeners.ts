@@ -21,10 +21,14 @@ export async function discoverListeners(page: Page, where: 'document' | 'newcome
   if (!objectId) return;
   const { listeners } = await tab.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true }, session);
   if (where === 'newcomers') page.releaseObjects();
+  // A framework listens for everything on its root, on behalf of the elements inside.
+  const roots = new Set(
+    listeners.flatMap(({ type, backendNodeId }) => (type === 'compositionupdate' && backendNodeId) || []),
+  );
   const nodes = new Set(
     listeners.flatMap(({ type, backendNodeId }) => (POINTER_EVENTS.test(type) && backendNodeId) || []),
   );
-  const fresh = [...nodes.difference(seen)].slice(0, MAX_NEW);
+  const fresh = [...nodes.difference(seen).difference(roots)].slice(0, MAX_NEW);
   if (fresh.length === 0) return;
   await page.callOnNodes('markListeners', fresh);
   for (const node of fresh) seen.add(node);

@@ -4,7 +4,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import type { PageApi } from '../../content/page/main.ts';
 import pageSource from '../../content/page/main.ts?source';
 import { refusalOf } from '../policy.ts';
-import { PageGone, type Protocol, type Session } from '../tab/cdp.ts';
+import { Detached, PageGone, type Protocol, type Session } from '../tab/cdp.ts';
 import { type Context, type Frame, reachesFrame, siteOf } from '../tab/frames.ts';
 import type { Tab } from '../tab/tab.ts';
 
@@ -19,6 +19,20 @@ const OBJECT_GROUP = 'tabwire';
 const INJECTION_MS = 1000;
 /** One stuck advert must not hold up the page around it. */
 const CHILD_FRAME_MS = 2000;
+
+const UNREPEATABLE: (keyof PageApi)[] = [
+  'announceInput',
+  'chooseOptions',
+  'copySelection',
+  'dropFiles',
+  'fillFileInput',
+  'offerPaste',
+  'scrollBy',
+  'selectPhrase',
+  'setWholeValue',
+  'stageBytes',
+  'takeChanges',
+];
 
 type Returned<M extends keyof PageApi> = Awaited<ReturnType<PageApi[M]>>;
 
@@ -51,7 +65,7 @@ export class Page {
   }
 
   get isCurrent(): boolean {
-    return this.frame.main === this.#main;
+    return this.frame.main?.uniqueId === this.#main?.uniqueId;
   }
 
   call<M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): Promise<Returned<M>> {
@@ -64,9 +78,12 @@ export class Page {
     ...args: Parameters<PageApi[M]>
   ): Promise<Returned<M>> {
     const list = args.map((argument) => JSON.stringify(argument) ?? 'undefined');
-    return unwrap<Returned<M>>(
-      await this.evaluate(`tabwirePage.call('${method}', [${list}])`, { awaitPromise: true }, ms),
-    );
+    const run = () => this.evaluate(`tabwirePage.call('${method}', [${list}])`, { awaitPromise: true }, ms);
+    const answer = await run().catch((error: unknown) => {
+      if (!(error instanceof Detached) || UNREPEATABLE.includes(method)) throw error;
+      return run();
+    });
+    return unwrap<Returned<M>>(answer);
   }
 
   /** For tidying up, which must not wait for a page that may be stuck. */
@@ -156,6 +173,11 @@ const pages = new WeakMap<Context, Promise<Page>>();
 
 /** Only a content script's world opens closed shadow roots. Frames that take none get a plain isolated world. */
 async function isolatedWorld(tab: Tab, frame: Frame, main: Context): Promise<Context> {
+  if (frame.isolated) {
+    // The world of an extension that has been reloaded stays in the page, cut off from its APIs.
+    const params = { expression: '!!globalThis.chrome?.runtime?.id', uniqueContextId: frame.isolated.uniqueId };
+    if (!(await tab.send('Runtime.evaluate', params, main.session)).result.value) frame.isolated = undefined;
+  }
   if (!frame.isolated) {
     const target = { tabId: tab.id, allFrames: !!frame.parent };
     const injected = chrome.scripting.executeScript({ target, func: () => {}, injectImmediately: true }).catch(ignore);
@@ -193,7 +215,9 @@ export function mainWorldOf(tab: Tab, frame: Frame): Context {
   return frame.main;
 }
 
-export async function pageOf(tab: Tab, frame = tab.top): Promise<Page> {
+export async function pageOf(tab: Tab, wanted?: Frame): Promise<Page> {
+  if (!tab.connection.attached || !tab.frames.top) await tab.resume();
+  const frame = wanted ?? tab.top;
   const main = mainWorldOf(tab, frame);
   let page = pages.get(main);
   if (!page) {

@@ -4,7 +4,7 @@ import { isSecretName, MARKED_SECRET, markSecret } from '../../shared/secret-mar
 const REMEMBERED = 2000;
 const MASK = /^\[secret-\d+/;
 /** `name=value` in a URL, a form body or a cookie string. */
-const PARAMETER = /(?<=^|[?&#;\s"'(])([\w.%[\]-]{1,80})=(\[secret-\d+\]|[^\s&#;"'<>\\]+)/g;
+const PARAMETER = /(?<=^|[?&#;\s"'(])([\w.%[\]-]{1,80})=(\[secret-\d+\]|[^\s&#;"'<>\\]*[^\s&#;"'<>\\).,])/g;
 /** `"name": "value"` in JSON, also within a quoted string, and `name: "value"` as the console writes it. */
 const QUOTED_VALUE = /(?<![\w$-])([\w$.-]{1,80})((?:\\*["'])?\s{0,3}[:=]\s{0,3}(?:\[\s*)?)(\\*["'])/g;
 const NUMBER_VALUE = /(?<![\w$-])([\w$.-]{1,80})(\\*"\s?:\s?|: )(\d{3,})(?=\s*[,}])/g;

@@ -15,13 +15,14 @@ export function updatesSince(tab: Tab, sequence: number | undefined): Update[] {
   return sequence === undefined ? [] : tab.journal.updates.entries.filter((update) => update.sequence > sequence);
 }
 
-function updateLines(updates: Update[]): string[] {
+export function updateLines(updates: Update[]): string[] {
   const has = (kind: Update['kind']) => updates.some((update) => update.kind === kind);
   const files = [...new Set(updates.flatMap(({ detail }) => (detail ? quote(detail.slice(0, 100)) : [])))];
   return [
     has('load') ? 'the tab loaded another page' : has('reload') && 'the page reloaded',
     has('hot update') && `a hot update came${files.length > 0 ? `: ${files.slice(0, 5).join(', ')}` : ''}`,
-    updates.at(-1)?.kind === 'build error' && 'a hot update failed: the dev server reports a build error',
+    updates.findLast(({ kind }) => kind !== 'load')?.kind === 'build error' &&
+      'a hot update failed: the dev server reports a build error',
   ].filter((line) => typeof line === 'string');
 }
 
@@ -42,15 +43,18 @@ export async function gatherNews(call: TabCall, showsUpdate: boolean): Promise<v
   const { agent, tab, about } = call;
   const told = agent.told.get(tab.id);
   const updates = updatesSince(tab, told);
-  const moved = await userMoved(call);
   if (!about || call.batch?.has(tab)) return;
+  // What comes from here on is in an action's report, or else is news for the next call.
+  agent.markTold(tab.id);
+  about.updated ||= updates.length > 0;
+  const moved = await userMoved(call);
   const errors = told === undefined ? [] : await problemLines(tab, agent.scope, told, false, LISTED_ERRORS);
   const news: Section[] = [
     block('since your last call:', [...updateLines(updates), ...errors, ...(moved ? [moved] : [])]),
   ];
   if (showsUpdate && updates.some(({ kind }) => kind !== 'load'))
     news.push(...(await changeSections(call, { maxChars: 6000 })));
-  about.news = news;
+  about.news.push(...news);
   call.room -= news.reduce(
     (sum, section) => sum + (typeof section === 'string' ? Math.ceil(section.length * 1.2) : 0),
     0,

@@ -19,12 +19,25 @@ export class PageGone extends TabwireError {
   }
 }
 
+/** Chrome detached, which it also does with the page unchanged, as when another extension adds a frame. */
+export class Detached extends PageGone {
+  /** False if the command certainly never left. */
+  readonly wasSent: boolean;
+
+  constructor(wasSent: boolean) {
+    super();
+    this.wasSent = wasSent;
+  }
+}
+
 const GONE =
-  /Detached while|not attached|context (?:was destroyed|with specified id)|ContextId not found|navigated or closed|Session with given id|No (?:tab|frame) |Cannot access|Promise was collected/i;
+  /Not attached to an active page|context (?:was destroyed|with specified id)|ContextId not found|navigated or closed|Session with given id|No (?:tab|frame) |Promise was collected/i;
 
 /** Chrome gives protocol errors as JSON inside the message. */
 function protocolError(error: unknown): Error {
   const message = messageOf(error);
+  if (/Detached while|Debugger is not attached|Cannot access/.test(message))
+    return new Detached(message.includes('Detached while'));
   return GONE.test(message) ? new PageGone() : new Error(/"message":"(.*?)"[,}]/.exec(message)?.[1] ?? message);
 }
 

@@ -1,10 +1,10 @@
 // Keeps one driver for each tab that agents use, and lets go of tabs that they have left alone.
 import { ignore, within } from '../../../protocol/async.ts';
 import { ALL_TABS } from '../../../protocol/wire.ts';
-import { saveSettings } from '../../shared/settings.ts';
+import { saveSettings, settings } from '../../shared/settings.ts';
 import { forgetRefs } from '../page/refs.ts';
 import { removeScripts } from '../page/scripts.ts';
-import { judge } from '../policy.ts';
+import { judge, pausedError } from '../policy.ts';
 import { Tab } from './tab.ts';
 
 const IDLE_MS = 3 * 60_000;
@@ -97,8 +97,13 @@ export function followTabs(): void {
     tab?.pulse.emit();
   });
   chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+    if (reason === 'canceled_by_user') {
+      // At once, or a running call would attach again before the setting is stored.
+      settings.paused = true;
+      drivers.get(tabId)?.interrupt(pausedError());
+      void saveSettings({ paused: true });
+    }
     drivers.get(tabId)?.connection.detached();
-    if (reason === 'canceled_by_user') void saveSettings({ paused: true });
   });
   chrome.tabs.onRemoved.addListener(forget);
   chrome.tabs.onReplaced.addListener((_, oldId) => forget(oldId));

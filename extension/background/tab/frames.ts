@@ -28,6 +28,10 @@ export interface Frame {
 export class Frames {
   readonly #frames = new Map<string, Frame>();
   #top: Frame | undefined;
+  /** Kept over a detach, so that a call which holds one can carry on. */
+  #retired = new Map<string, Frame>();
+  /** The top frame's document when Chrome last detached. */
+  lastDocument: string | undefined;
 
   constructor(connection: Connection, changed: () => void) {
     connection.sessionStarted.listen((session) => {
@@ -41,8 +45,10 @@ export class Frames {
       session.post('Runtime.enable');
     });
     connection.sessionEnded.listen((session) => {
+      if (session === connection.root) this.lastDocument = this.#top?.main?.uniqueId ?? this.lastDocument;
       this.#dropContexts((context) => context.session === session);
       if (session !== connection.root) return;
+      this.#retired = new Map(this.#frames);
       this.#frames.clear();
       this.#top = undefined;
     });
@@ -58,8 +64,10 @@ export class Frames {
     connection.on('Runtime.executionContextCreated', ({ context: { id, uniqueId, origin, auxData } }, session) => {
       if (!auxData?.frameId) return;
       const context = { session, id, uniqueId, origin };
-      if (auxData.isDefault) this.#frame(auxData.frameId).main = context;
-      else if (origin === location.origin) this.#frame(auxData.frameId).isolated = context;
+      const frame = this.#frame(auxData.frameId);
+      const isNewest = frame.isolated?.session !== session || frame.isolated.id < id;
+      if (auxData.isDefault) frame.main = context;
+      else if (origin === location.origin && isNewest) frame.isolated = context;
     });
     connection.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
       this.#dropContexts((context) => context.uniqueId === executionContextUniqueId),
@@ -93,7 +101,7 @@ export class Frames {
   }
 
   #frame(id: string): Frame {
-    const frame = this.#frames.get(id) ?? { id, url: '', failed: false };
+    const frame = this.#frames.get(id) ?? this.#retired.get(id) ?? { id, url: '', failed: false };
     this.#frames.set(id, frame);
     return frame;
   }

@@ -1,6 +1,7 @@
 // The driver of one tab. It runs one call at a time, and bounds every wait on the page.
 import { abortable, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { SETTLE_MS } from '../../../protocol/limits.ts';
 import type { Scope } from '../../../protocol/wire.ts';
 import trackerSource from '../../content/tracker/main.ts?source';
 import { followConsole } from '../journal/console-events.ts';
@@ -8,7 +9,7 @@ import { followHotUpdates } from '../journal/hot-updates.ts';
 import { type Journal, journalOf } from '../journal/journal.ts';
 import { followNetwork } from '../journal/network-events.ts';
 import { Signal } from '../signal.ts';
-import { type Command, PageGone, type ParamsOf, type ResultOf, type Session } from './cdp.ts';
+import { type Command, Detached, PageGone, type ParamsOf, type ResultOf, type Session } from './cdp.ts';
 import { Connection } from './connection.ts';
 import { type Dialog, DialogOpen, followDialogs } from './dialogs.ts';
 import { Emulation } from './emulation.ts';
@@ -21,6 +22,7 @@ const ANSWER_MS = 10_000;
 const FIRST_ANSWER_MS = 4000;
 const PROBE_MS = 1000;
 const TIDY_MS = 10;
+const RESUME_ATTEMPTS = 3;
 
 export class Unresponsive extends TabwireError {}
 
@@ -42,11 +44,14 @@ export class Tab {
   dialog: Dialog | undefined;
   fate: 'alive' | 'crashed' | 'closed' = 'alive';
   lastUsedAt = 0;
+  /** From an action's input until its report. */
+  acting = false;
   /** Whether it was its window's active tab when the last call began. */
   wasActive = false;
   #turn: Turn | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #tidy: (() => void) | undefined;
+  #resuming: Promise<void> | undefined;
   #waiting = 0;
   #suspect = false;
 
@@ -134,7 +139,7 @@ export class Tab {
     this.#suspect = false;
     const known = () => !!this.frames.top?.main || !this.connection.attached;
     if (!(await this.until(known, FIRST_ANSWER_MS))) throw this.#silence();
-    if (!this.connection.attached) throw new PageGone();
+    if (!this.connection.attached) throw new Detached(false);
   }
 
   async answers(): Promise<boolean> {
@@ -142,14 +147,44 @@ export class Tab {
     return this.fate === 'alive' && !!(await within(PROBE_MS, probe));
   }
 
-  send<C extends Command>(
+  /** A command that a detach kept from leaving is sent again, if the tab still shows the same document. */
+  async send<C extends Command>(
     command: C,
     params?: ParamsOf<C>,
     session = this.connection.root,
     ms = ANSWER_MS,
   ): Promise<ResultOf<C>> {
-    const obstacle = this.#obstacle();
-    return obstacle ? Promise.reject(obstacle) : this.ask(session.send(command, params), ms);
+    for (let attempt = 1; ; attempt++) {
+      const obstacle = this.#obstacle();
+      if (obstacle) throw obstacle;
+      if (!this.connection.attached || this.#resuming) await this.resume();
+      try {
+        return await this.ask(session.send(command, params), ms);
+      } catch (error) {
+        if (!(error instanceof Detached) || error.wasSent || attempt === RESUME_ATTEMPTS) throw error;
+        if (!this.#resuming) this.connection.detached();
+      }
+    }
+  }
+
+  /** Input that was on its way when Chrome detached has reached the page. Only its receipt is lost. */
+  async sendInput<C extends Command>(command: C, params: ParamsOf<C>): Promise<void> {
+    await this.send(command, params, undefined, SETTLE_MS).catch((error: unknown) => {
+      if (!(error instanceof Detached && error.wasSent)) throw error;
+    });
+  }
+
+  /** Attaches again in the middle of a call. */
+  resume(): Promise<void> {
+    const { lastDocument } = this.frames;
+    this.#resuming ??= this.ready()
+      .then(() => {
+        if (this.top.main?.uniqueId !== lastDocument) throw new PageGone();
+      })
+      .finally(() => {
+        this.#resuming = undefined;
+      });
+    return this.#resuming;
   }
 
   /** The outcome of `work`, unless the call is cancelled, a dialog opens, the tab dies or the page stays silent. */

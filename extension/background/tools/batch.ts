@@ -53,7 +53,6 @@ export const batch: Handler<'batch'> = {
         const step = await runTool(stepCall, name, args).catch(failure);
         call.about = stepCall.about ?? call.about;
         news.push(...(stepCall.about?.news ?? []));
-        if (call.about) call.agent.markTold(call.about.tab.id);
         answer.sections.push(...numbered(index + 1, step));
         answer.images.push(...(step.images ?? []));
         call.room = Math.max(2000, call.room - JSON.stringify(step.sections).length);

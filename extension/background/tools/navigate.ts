@@ -128,16 +128,17 @@ async function openTab(
   return inTurn(tabCall, async () => {
     await tab.ready();
     await gatherNews(tabCall, false);
-    return runAction(tabCall, show, async (action) => {
+    const answer = await runAction(tabCall, show, async (action) => {
       if (url.href === 'about:blank') {
         await action.beginOutside();
         Object.assign(action, { summary: 'opened', wantsSnapshot: true });
         return;
       }
       await goTo(action, url.href, 'opened');
-      // Going back from a new tab should lead nowhere, not to the blank page that it began as.
-      tab.connection.root.post('Page.resetNavigationHistory');
     });
+    // Going back from a new tab should lead nowhere, not to the blank page that it began as.
+    await tab.connection.root.send('Page.resetNavigationHistory').catch(ignore);
+    return answer;
   });
 }
 

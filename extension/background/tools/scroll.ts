@@ -12,12 +12,12 @@ import { formatLine } from '../reply/elements.ts';
 const SEARCH_MS = 15_000;
 
 /** Searches down from here, then from the top. At the end of an endless list it waits for more rows. */
-async function seek(action: Action, page: Page, scroller: number, text: string): Promise<string> {
+async function seek(action: Action, page: Page, scroller: number, text: string): Promise<void> {
   let [wrapped, endedAt] = [false, ''];
   for (const deadline = performance.now() + SEARCH_MS; performance.now() < deadline; ) {
     const sequence = nextSequence();
     const found = await page.call('seekText', scroller, text);
-    if (typeof found === 'object') return formatLine(action.call.agent.id, page, found);
+    if (found === 'found') return;
     if (found === 'more') continue;
     await settle(action.tab, { sequence, activity: new Map() }, 2000);
     const position = await page.call('positionOf', scroller);
@@ -60,9 +60,13 @@ export const scroll = actionTool<'scroll'>(async (action, args) => {
   const what = target ? nameOf(call, target) : 'the page';
   if (untilText) {
     await action.begin();
-    const line = await seek(action, page, scroller.id, untilText);
+    await seek(action, page, scroller.id, untilText);
     action.summary = `scrolled ${what} to the text`;
-    action.readBack = async () => `found:\n${line}`;
+    // A virtual list may give the row another element as it settles.
+    action.readBack = async () => {
+      const line = await page.call('lineWithText', scroller.id, untilText);
+      return line && `found:\n${formatLine(call.agent.id, page, line)}`;
+    };
     return;
   }
   // Maps, canvases and code editors scroll by listening to the wheel.

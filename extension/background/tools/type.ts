@@ -31,7 +31,10 @@ async function sendText(
   delayMs = 0,
 ): Promise<void> {
   const { tab } = action;
-  if (text.length > KEY_BY_KEY_CHARS && !delayMs && field) return insertText(tab, text);
+  // An editor may drop an inserted line break, and Enter may send a message or indent. All take a paste as it is.
+  const atOnce = field?.kind === 'rich' && text.includes('\n');
+  if (atOnce && !(await page.call('offerPaste', { 'text/plain': text }))) return;
+  if (atOnce || (text.length > KEY_BY_KEY_CHARS && !delayMs && field)) return insertText(tab, text);
   const { documents } = tab.loading;
   for (const { segment, index } of new Intl.Segmenter().segment(text)) {
     if (index > 0 && delayMs) await tab.ask(delay(delayMs));

@@ -12,6 +12,14 @@ import { isShown, isTuckedAway } from './visibility.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'links';
 
+/** Deeper than this, recursion would overflow the stack. */
+const MAX_DEPTH = 500;
+
+function flatText(element: Element): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: hidden text must stay out
+  return element instanceof HTMLElement ? element.innerText : '';
+}
+
 /** Its computed style if it is drawn at all. */
 function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
@@ -35,9 +43,10 @@ function standIn(element: Element): string | undefined {
 const KEPT = { ' ': '\uFDD3', '\n': '\uFDD4', '\t': '\uFDD5' } as Record<string, string>;
 const RESTORED = Object.fromEntries(Object.entries(KEPT).map(([space, mark]) => [mark, space]));
 
-function rawText(element: Element): string {
+function rawText(element: Element, depth = 0): string {
   const style = drawnStyle(element);
   if (!style) return '';
+  if (depth > MAX_DEPTH) return `\n${flatText(element)}\n`;
   if (tagOf(element) === 'br') return KEPT['\n'] ?? '';
   const textOf = (text: string) =>
     style.whiteSpaceCollapse === 'collapse'
@@ -46,7 +55,7 @@ function rawText(element: Element): string {
   const text =
     standIn(element) ??
     visibleChildren(element, style)
-      .map((node) => (isElement(node) ? rawText(node) : textOf(node.textContent ?? '')))
+      .map((node) => (isElement(node) ? rawText(node, depth + 1) : textOf(node.textContent ?? '')))
       .join('');
   const { display } = style;
   if (display === 'table-cell') return `${text.trim()}\t`;
@@ -69,7 +78,8 @@ function inertDocument(): Document {
   return document.implementation.createHTMLDocument();
 }
 
-function visibleCopy(element: Element, into: Document): Node {
+function visibleCopy(element: Element, into: Document, depth = 0): Node {
+  if (depth > MAX_DEPTH) return into.createTextNode(flatText(element));
   const style = drawnStyle(element);
   const text = style ? standIn(element) : '';
   if (!style || text !== undefined) {
@@ -80,7 +90,7 @@ function visibleCopy(element: Element, into: Document): Node {
   if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
   if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
   for (const node of visibleChildren(element, style))
-    copy.append(isElement(node) ? visibleCopy(node, into) : into.importNode(node));
+    copy.append(isElement(node) ? visibleCopy(node, into, depth + 1) : into.importNode(node));
   return copy;
 }
 
@@ -91,7 +101,9 @@ function asMarkdown(root: Element): string {
   return new TurndownService(options).use(gfm).turndown(inert.body);
 }
 
-function markupCopy(node: Node, into: Document): Node {
+function markupCopy(node: Node, into: Document, depth = 0): Node {
+  if (depth > MAX_DEPTH && isElement(node))
+    return into.createComment(' nested too deeply; read this element by itself ');
   const copy = into.importNode(node);
   if (!isElement(node) || !isElement(copy)) return copy;
   const mask = (name: string) =>
@@ -106,10 +118,10 @@ function markupCopy(node: Node, into: Document): Node {
   if (shadow) {
     const template = into.createElement('template');
     template.setAttribute('shadowrootmode', shadow.mode);
-    for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into));
+    for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into, depth + 1));
     copy.append(template);
   }
-  for (const child of childNodesOf(node)) copy.append(markupCopy(child, into));
+  for (const child of childNodesOf(node)) copy.append(markupCopy(child, into, depth + 1));
   return copy;
 }
 

@@ -123,7 +123,7 @@ export function differingValue(id: number, expected: string, anywhere: boolean):
   const element = findElement(id);
   if (!element) return undefined;
   const value = contentOf(element);
-  const bare = (text: string) => (kindOf(element) === 'rich' ? text.replace(/\s/g, '') : text.replace(/\r\n?/g, '\n'));
+  const bare = (text: string) => (kindOf(element) === 'rich' ? squeeze(text) : text.replace(/\r\n?/g, '\n'));
   const same = anywhere ? bare(value).includes(bare(expected)) : bare(value) === bare(expected);
   return same ? undefined : { value: shownValue(element, value) ?? '' };
 }

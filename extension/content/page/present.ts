@@ -15,7 +15,7 @@ import { contentName, givenName, hintFor, lastResortName } from './names.ts';
 import { CELLS, CONTAINERS, FIELDS, MESSAGES, NAMED_BY_CONTENT, NAMED_CONTAINERS, roleOf } from './roles.ts';
 import { isScroller, scrollPosition } from './scrollers.ts';
 import { optionsOf, shownValue, statesOf } from './states.ts';
-import { isRootElement, isShown } from './visibility.ts';
+import { isRootElement, isShown, rectsOf } from './visibility.ts';
 
 const MAX_NAME_CHARS = 200;
 /** Where the whole text follows on lines of its own, the name only has to identify. */
@@ -184,7 +184,9 @@ function wrapper(subject: Subject): Flow {
     // A listener on a large area, or on a mere holder of controls, is there to catch its children's events.
     const pointed = draggable || style.cursor === 'pointer';
     const small = lines.length <= MAX_CLICKABLE_LINES && size < MAX_LINE_CHARS;
-    if (small && (lines.every(isDecoration) ? pointed || lines.length <= 3 : pointed && hasOwnText)) {
+    // Focus traps keep empty tab stops around their content.
+    const hasSubstance = lines.length > 0 || rectsOf(element).length > 0;
+    if (small && hasSubstance && (lines.every(isDecoration) ? pointed || lines.length <= 3 : pointed && hasOwnText)) {
       const inner = lines.map((line) => new PageLine(line.depth + 1, line.pieces, line.owner));
       const role = draggable ? 'draggable' : CELLS.has(subject.role) ? subject.role : 'clickable';
       return named(subject, role, inner);
@@ -219,7 +221,8 @@ export function present(subject: Subject): Flow {
   if (NAMED_BY_CONTENT.has(role)) return named(subject, role);
   if (MESSAGES.has(role)) return message(subject, role);
   if (['img', 'iframe', 'canvas', 'video', 'audio'].includes(role)) return media(subject, role);
-  if (!CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role)) return wrapper(subject);
+  if ((!CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role)) || (role === 'group' && element.ariaHidden === 'true'))
+    return wrapper(subject);
   const name = givenName(element, subject.uses);
   return name || CONTAINERS.has(role) ? container(subject, role, name) : wrapper(subject);
 }

@@ -3,7 +3,7 @@ import { drawnChildren, drawnParent, isElement, pageRoot, shadowOf, tagOf } from
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
 import { forgetLabels, generatedText } from './names.ts';
 import { present } from './present.ts';
-import { roleOf } from './roles.ts';
+import { isControlRole, roleOf } from './roles.ts';
 import { isScroller, scrollPosition } from './scrollers.ts';
 import { fieldFingerprint } from './states.ts';
 import { isPlainlyVisible, isTuckedAway } from './visibility.ts';
@@ -12,6 +12,8 @@ import { isPlainlyVisible, isTuckedAway } from './visibility.ts';
 const SMALL_PAGE = 3000;
 /** A changed class may restyle everything below it. In a larger subtree only visibility is checked again. */
 const SMALL_SUBTREE = 500;
+/** Reading recurses, so below this depth mere wrappers are passed through in a loop. */
+const MAX_NESTING = 200;
 const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'link', 'meta', 'title', 'defs', 'desc']);
 
 /** What an element passes down to its children. */
@@ -26,6 +28,8 @@ interface Reading {
   children: Reading[];
   /** The number of elements in its subtree. */
   count: number;
+  /** How many readings lie around it. */
+  nesting: number;
   depth: number;
   inherited: number;
   flow: Flow;
@@ -52,6 +56,18 @@ function concealment(element: Element): 'none' | 'gone' | 'invisible' | 'transpa
   // Component libraries keep a native twin of their controls for forms, and hide it from everyone.
   if (element.ariaHidden === 'true') return 'gone';
   return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
+}
+
+function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {
+  const waiting = drawnChildren(element).reverse();
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    if (!isElement(node) || !node.firstElementChild || isControlRole(roleOf(node)) || !isPlainlyVisible(node))
+      yield node;
+    else {
+      if (getComputedStyle(node).display !== 'inline') yield BREAK;
+      waiting.push(...drawnChildren(node).reverse());
+    }
+  }
 }
 
 export class Reader {
@@ -182,6 +198,7 @@ export class Reader {
       parent,
       children: [],
       count: 1,
+      nesting: (parent?.nesting ?? 0) + 1,
       depth,
       inherited,
       flow: [],
@@ -223,8 +240,9 @@ export class Reader {
     const content = (depth: number, inControl = !!(inherited & IN_CONTROL)): Flow => {
       const ownText = concealed !== 'invisible' && !(element instanceof HTMLDetailsElement && !element.open);
       const flow: Flow = [];
-      for (const node of drawnChildren(element, shadow)) {
-        if (node instanceof Text) {
+      for (const node of reading.nesting < MAX_NESTING ? drawnChildren(element, shadow) : withoutWrappers(element)) {
+        if (node === BREAK) flow.push(BREAK);
+        else if (node instanceof Text) {
           if (ownText) pushText(flow, node.data, style);
         } else if (isElement(node) && !NEVER_DRAWN.has(tagOf(node))) {
           const child = this.#read(node, reading, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);

@@ -1,5 +1,6 @@
 import type { Line } from '../../shared/page-model.ts';
 import { elementAt, encloses, lineage, nextFrame, queryDeep } from './dom.ts';
+import type { PageLine } from './flow.ts';
 import { elementOf, idOf } from './ids.ts';
 import { findLines, narrowTo, withTextRef } from './listing.ts';
 import { isScroller, pageScroller, scrollPosition } from './scrollers.ts';
@@ -47,23 +48,29 @@ export function scrollIntoView(id: number, block: ScrollLogicalPosition): void {
   elementOf(id).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
 }
 
+function linesIn(scroller: Element): PageLine[] {
+  keepWatching();
+  const all = reader.lines(false);
+  return scroller === pageScroller() ? all : reader.linesOf(scroller);
+}
+
+export function lineWithText(id: number, text: string): Line | undefined {
+  const [line] = findLines(linesIn(elementOf(id)), text);
+  return line && withTextRef(line, text);
+}
+
 /** Pages down for about a second or until the text shows. A virtual list draws its rows a frame or two after a scroll. */
-export async function seekText(id: number, text: string): Promise<Line | 'more' | 'end'> {
+export async function seekText(id: number, text: string): Promise<'found' | 'more' | 'end'> {
   const scroller = elementOf(id);
-  const linesNow = () => {
-    keepWatching();
-    const all = reader.lines(false);
-    return scroller === pageScroller() ? all : reader.linesOf(scroller);
-  };
   const wording = () =>
-    linesNow()
+    linesIn(scroller)
       .map((line) => line.text)
       .join();
   for (const deadline = performance.now() + 1000; performance.now() < deadline; ) {
-    const [line] = findLines(linesNow(), text);
+    const [line] = findLines(linesIn(scroller), text);
     if (line) {
       narrowTo(line.owner, text).scrollIntoView({ block: 'center', behavior: 'instant' });
-      return withTextRef(line, text);
+      return 'found';
     }
     const [from, before] = [scroller.scrollTop, wording()];
     scroller.scrollBy({ top: scroller.clientHeight * 0.9, behavior: 'instant' });

@@ -38,6 +38,8 @@ function observe(root: Document | ShadowRoot): void {
 
 function absorb(records: MutationRecord[]): void {
   if (records.length === 0) return;
+  // The extension has been reloaded or removed.
+  if (globalThis.chrome?.dom && !chrome.runtime?.id) return stopWatching();
   for (const record of records) {
     const { target, attributeName, oldValue } = record;
     if (attributeName && isElement(target)) {

@@ -31,7 +31,8 @@ const tracker = {
 
 export type Tracker = typeof tracker;
 
-if (!(KEY in window)) {
+// In a frame that is sandboxed without scripts, no timer would ever end a wait.
+if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   Object.defineProperty(window, KEY, { value: tracker, configurable: true });
   trackTimers();
   trackRequests();

@@ -1,6 +1,6 @@
 import { reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
-import { book, now } from './work.ts';
+import { book, max, min, now, patienceOf } from './work.ts';
 
 export interface Settled {
   /** False if time ran out. */
@@ -18,7 +18,6 @@ const LONGEST_ANIMATION_MS = 1600;
 const QUIET_TASKS = 3;
 
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
-const { min, max } = Math;
 const channel = new MessageChannel();
 const post = channel.port2.postMessage.bind(channel.port2);
 const waitingForTask: (() => void)[] = [];
@@ -90,7 +89,7 @@ function busyUntil(late: boolean): number {
   }
   // Work that began since then was most likely started by the unseen timer.
   if (book.activity !== activityAtUnseen && book.pending.some((work) => work.kind === 'request')) unseenUntil = 0;
-  return book.pending.reduce((latest, work) => max(work.patience, latest), unseenUntil);
+  return book.pending.reduce((latest, work) => max(patienceOf(work), latest), unseenUntil);
 }
 
 /** Resolves once no caused work is left and a frame and a few tasks have passed without any. */
@@ -123,7 +122,7 @@ export async function settle(maxMs: number, late: boolean, drawn: boolean): Prom
     quiet = book.activity === activity && busyUntil(late) <= now();
   }
   const running = book.pending
-    .map((work) => work.label)
+    .map((work) => (patienceOf(work) < work.patience ? '' : work.label))
     .filter((label, index, all) => label && all.indexOf(label) === index);
   return { quiet: quiet || book.action !== action, activity: book.activity, running };
 }

@@ -57,9 +57,10 @@ function track(
     const label =
       kind === 'timer' ? `a timer of ${ms} ms` : kind === 'interval' ? `a timer every ${ms} ms` : 'an animation loop';
     let work = start(kind, signature, label, waitMs);
+    work.delay = ms;
     const run = function (this: unknown, ...given: unknown[]) {
       const current = work;
-      if (kind === 'interval') work = start(kind, signature, label, waitMs, current);
+      if (kind === 'interval') work = Object.assign(start(kind, signature, label, waitMs, current), { delay: ms });
       if (kind === 'interval' && work.action) table[id] = work;
       else delete table[id];
       enter(current);

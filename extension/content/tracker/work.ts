@@ -18,16 +18,20 @@ export interface Work {
   usesNetwork: boolean;
   /** It is not waited for past this time. */
   patience: number;
+  /** For a timer, its delay. */
+  delay?: number;
 }
 
 const ANCESTRY = 24;
 /** A poll that an action starts may be waiting for the action's result, and an animation ends soon. */
 const LOOP_MS = { withNetwork: 3000, local: 1500 };
+const IDLE_LOOP_MS = 150;
 const FORGOTTEN_MS = 40_000;
 /** More promise hops than any library's chain has between two tasks. */
 const MICROTASK_HOPS = 200;
 
 export const now: () => number = performance.now.bind(performance);
+export const { min, max } = Math;
 const enqueue = queueMicrotask.bind(globalThis);
 
 export const book = {
@@ -38,6 +42,9 @@ export const book = {
   pending: [] as Work[],
   /** Counts every start and end of caused work, so that a quiet moment can be told from a busy one. */
   activity: 0,
+  /** When the page last changed in this action, or 0, and when work other than a loop's last began or ended. */
+  changedAt: 0,
+  stirredAt: 0,
   wake: () => {},
 };
 
@@ -49,7 +56,21 @@ let habits: Record<string, number> = Object.create(null);
 let starts: Record<string, number> = Object.create(null);
 let habitCount = 0;
 
+const changes = new MutationObserver(() => {
+  book.changedAt = now();
+});
+
+const isLocalLoop = (work: Work): boolean => (work.kind === 'interval' || work.loopSince > 0) && !work.usesNetwork;
+
+/** Once the action has shown something, a loop whose turns change nothing is only keeping watch, like a focus trap. */
+export function patienceOf(work: Work): number {
+  if (!book.changedAt || !isLocalLoop(work)) return work.patience;
+  return min(work.patience, max(book.changedAt, book.stirredAt) + max(2.5 * (work.delay ?? 0), IDLE_LOOP_MS));
+}
+
 export function beginAction(loading: boolean): void {
+  if (!loading) changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  book.changedAt = 0;
   book.action = ++book.lastAction;
   book.loading = loading;
   book.renewedAt = now();
@@ -58,6 +79,7 @@ export function beginAction(loading: boolean): void {
 }
 
 export function endAction(): void {
+  changes.disconnect();
   book.action = 0;
   book.pending = [];
   book.wake();
@@ -103,6 +125,11 @@ function causeOf(signature: string, parent: Work | undefined): number {
 const isUserEvent = (): boolean =>
   /^(?:click|key|pointer|mouse|input|change|submit|focus|blur)/.test(window.event?.type ?? '');
 
+function noteActivity(work: Work): void {
+  if (!isLocalLoop(work) && work.patience > now()) book.stirredAt = now();
+  if (patienceOf(work) > now()) book.activity++;
+}
+
 export function start(kind: Kind, signature: string, label: string, waitMs: number, parent = currentWork()): Work {
   const action = causeOf(signature, parent);
   const work: Work = {
@@ -131,7 +158,7 @@ export function start(kind: Kind, signature: string, label: string, waitMs: numb
     // What the loop starts from here on is the page's own business.
     if (now() >= work.loopSince + allowed) work.patience = 0;
   }
-  if (work.patience > now()) book.activity++;
+  noteActivity(work);
   book.pending.push(work);
   return work;
 }
@@ -140,6 +167,6 @@ export function finish(work: Work | undefined): void {
   const index = work?.action ? book.pending.indexOf(work) : -1;
   if (!work || index < 0) return;
   book.pending.splice(index, 1);
-  if (work.patience > now()) book.activity++;
+  noteActivity(work);
   book.wake();
 }

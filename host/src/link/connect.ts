@@ -14,7 +14,7 @@ import { type RunningHost, runningHosts } from './running.ts';
 
 const HELLO_MS = 5000;
 /** The extension starts a new host within moments of losing one. */
-const RESTART_MS = 2500;
+const RESTART_MS = 4500;
 
 export interface HostLink {
   peer: Peer<typeof agentMethods, typeof linkMethods>;

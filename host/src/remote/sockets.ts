@@ -41,9 +41,11 @@ export function below(address: Address, path: string): Address {
   return { pin: address.pin, orTrusted: address.orTrusted, url: address.url.replace(/\/$/, '') + path };
 }
 
+const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
+
 /** The certificate is checked before anything, the token above all, is sent. */
 async function connect(url: URL, { pin, orTrusted }: Address): Promise<net.Socket> {
-  const secure = url.protocol === 'https:' || url.protocol === 'wss:';
+  const secure = isSecure(url);
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const port = Number(url.port || (secure ? 443 : 80));
   const socket = secure
@@ -109,7 +111,7 @@ export async function dial(address: Address, token: string, maxPayload: number):
   const url = parseUrl(address.url);
   if (!url || !/^(?:http|ws)s?:$/.test(url.protocol))
     throw new TabwireError(`${JSON.stringify(printable(address.url))} is not the address of a Tabwire.`);
-  if (!url.protocol.endsWith('s:') && !isLoopbackHost(url.hostname)) {
+  if (!isSecure(url) && !isLoopbackHost(url.hostname)) {
     throw new TabwireError(
       `Plain ${url.protocol} is allowed only to a loopback address, and ${url.host} is none. Use a relay, or an SSH tunnel.`,
     );
