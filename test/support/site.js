@@ -14,10 +14,10 @@ const HEAD = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Test</
 const HELPERS = `<script>var seen=[],note=(...what)=>{seen.push(what.join(' '))},one=(selector)=>document.querySelector(selector),
 say=(text)=>document.body.appendChild(document.createElement('p')).append(text),pause=(ms)=>new Promise((done)=>setTimeout(done,ms))</script><body>`;
 
-export async function bundle(source, options) {
+export async function bundle(source, { mode = 'production', ...options } = {}) {
   const stdin = { contents: source, loader: 'tsx', resolveDir: ROOT, sourcefile: 'app.tsx' };
   const define = {
-    'process.env.NODE_ENV': '"production"',
+    'process.env.NODE_ENV': JSON.stringify(mode),
     __VUE_OPTIONS_API__: 'true',
     __VUE_PROD_DEVTOOLS__: 'false',
     __VUE_PROD_HYDRATION_MISMATCH_DETAILS__: 'false',
@@ -96,8 +96,8 @@ export async function startSite() {
     file,
     page,
     /** A page with a bundled script, which may import any installed package. */
-    async app(source, html = '<div id="root"></div>') {
-      const [script] = await bundle(source);
+    async app(source, html = '<div id="root"></div>', mode = undefined) {
+      const [script] = await bundle(source, { mode });
       return page(`${html}<script src="${file(`/app-${routes.size}.js`, script)}"></script>`);
     },
     close() {

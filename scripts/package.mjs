@@ -1,0 +1,48 @@
+// Makes the npm tarball and the zip for the Chrome Web Store, in the folder given or in release/.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import spawn from 'cross-spawn';
+import webExt from 'web-ext';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const release = path.resolve(process.argv[2] ?? path.join(root, 'release'));
+fs.mkdirSync(release, { recursive: true });
+
+/** npm would run `prepare`, and so build again under any test that is using the build. */
+function packTarball(staging) {
+  const { scripts, devDependencies, ...published } = JSON.parse(
+    fs.readFileSync(path.join(root, 'package.json'), 'utf8'),
+  );
+  for (const name of [...published.files, 'README.md', 'LICENSE'])
+    fs.cpSync(path.join(root, name), path.join(staging, name), { recursive: true });
+  fs.writeFileSync(path.join(staging, 'package.json'), `${JSON.stringify(published, null, 2)}\n`);
+  const { status, stdout, stderr } = spawn.sync('npm', ['pack', '--json', '--pack-destination', release], {
+    cwd: staging,
+    encoding: 'utf8',
+  });
+  if (status !== 0) throw new Error(stderr);
+  return path.join(release, JSON.parse(stdout)[0].filename);
+}
+
+async function packExtension(staging) {
+  fs.cpSync(path.join(root, 'dist', 'extension'), staging, { recursive: true });
+  const file = path.join(staging, 'manifest.json');
+  // The store refuses a key, and gives the extension an id of its own.
+  const { key, ...manifest } = JSON.parse(fs.readFileSync(file, 'utf8'));
+  fs.writeFileSync(file, `${JSON.stringify(manifest, null, 2)}\n`);
+  const options = {
+    sourceDir: staging,
+    artifactsDir: release,
+    filename: `tabwire-extension-${manifest.version}.zip`,
+    overwriteDest: true,
+  };
+  return (await webExt.cmd.build(options, { showReadyMessage: false })).extensionPath;
+}
+
+for (const pack of [packTarball, packExtension]) {
+  const staging = fs.mkdtempSync(path.join(os.tmpdir(), 'tabwire-'));
+  console.log(await pack(staging));
+  fs.rmSync(staging, { recursive: true });
+}

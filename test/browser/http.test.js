@@ -1,0 +1,90 @@
+import http from 'node:http';
+import { expect, test } from 'vitest';
+import { useBrowser } from '../support/fixture.js';
+import { until } from '../support/wait.js';
+
+const t = useBrowser();
+const initialize = (protocolVersion) => ({
+  jsonrpc: '2.0',
+  id: 1,
+  method: 'initialize',
+  params: { protocolVersion, capabilities: {}, clientInfo: { name: 'raw', version: '1' } },
+});
+
+function post(body, headers = {}) {
+  const all = {
+    authorization: `Bearer ${t.browser.token}`,
+    'content-type': 'application/json',
+    accept: 'application/json, text/event-stream',
+    ...headers,
+  };
+  return new Promise((resolve, reject) => {
+    const request = http.request(t.browser.url, { method: 'POST', headers: all, agent: false }, async (response) =>
+      resolve({ status: response.statusCode, headers: response.headers, text: (await response.toArray()).join('') }),
+    );
+    request.on('error', reject).end(typeof body === 'string' ? body : JSON.stringify(body));
+  });
+}
+
+test.each([
+  ['no token', { authorization: '' }, 401],
+  ['a wrong token', { authorization: 'Bearer wrong' }, 401],
+  ['an upgrade without a token', { authorization: '', connection: 'upgrade', upgrade: 'websocket' }, 401],
+  ['a rebound host name', { host: 'rebound.example' }, 403],
+  ['a web page', { origin: 'http://localhost:3000' }, 403],
+  ['a sandboxed page', { origin: 'null' }, 403],
+  ["a tunnel's port", { host: 'localhost:9' }, 200],
+  ['an ended session', { 'mcp-session-id': 'gone' }, 404],
+])('%s gets its status, and no CORS header', async (_, headers, status) => {
+  const response = await post(initialize('2025-11-25'), headers);
+  expect([response.status, response.headers['access-control-allow-origin']]).toEqual([status, undefined]);
+  if (status === 401) expect(response.text).toContain('tabwire config');
+});
+
+test('bodies that are too large or malformed are refused', async () => {
+  expect((await post(`"${'x'.repeat(4 * 2 ** 20)}"`)).status).toBe(413);
+  expect((await post('{')).status).toBe(400);
+});
+
+test('each revision is spoken, and a newer one falls back', async () => {
+  for (const revision of ['2025-03-26', '2025-06-18', '2025-11-25'])
+    expect(JSON.parse((await post(initialize(revision))).text).result.protocolVersion).toBe(revision);
+  expect(
+    (await post({ jsonrpc: '2.0', id: 1, method: 'server/discover' }, { 'mcp-protocol-version': '2026-07-28' })).status,
+  ).toBe(400);
+  const opened = await post(initialize('2026-07-28'));
+  expect(JSON.parse(opened.text).result.protocolVersion).toBe('2025-11-25');
+  const batch = [
+    { jsonrpc: '2.0', id: 2, method: 'ping' },
+    { jsonrpc: '2.0', id: 3, method: 'tools/call', params: { name: 'list_tabs' } },
+  ];
+  expect((await post(batch, { 'mcp-session-id': opened.headers['mcp-session-id'] })).text).toMatch(
+    /"id":2[\s\S]*about:blank/,
+  );
+});
+
+test('a message over 1 MiB crosses to the browser whole, and a slow answer comes as a stream', async () => {
+  await t.show('');
+  expect(await t.value(`"${'日😀'.repeat(400_000)}".length`)).toBe(1_200_000);
+  expect(await t.value('pause(2200).then(() => "late")')).toBe('late');
+});
+
+test('a cancelled call frees its tab', async () => {
+  const controller = new AbortController();
+  const waiting = t.call('evaluate', { expression: 'fetch("/hang")' }, { signal: controller.signal });
+  await until('the call to run', () => t.site.hits.includes('127.0.0.1/hang'));
+  controller.abort();
+  await expect(waiting).rejects.toThrow();
+  expect(await t.call('evaluate', { expression: '6 * 7' }, { timeout: 10_000 })).toMatch(/42$/);
+});
+
+test('a client that vanishes has its call stopped', async () => {
+  const agent = await t.browser.agent();
+  const url = t.site.page('');
+  const tabId = Number(/\d+/.exec(await agent.call('open_tab', { url })));
+  t.site.hits.length = 0;
+  agent.call('evaluate', { expression: 'fetch("/hang?again")' }).catch(() => {});
+  await until('the call to run', () => t.site.hits.includes('127.0.0.1/hang'));
+  await agent.close();
+  expect(await t.call('evaluate', { tabId, expression: '6 * 7' }, { timeout: 15_000 })).toMatch(/42$/);
+});

@@ -1,0 +1,190 @@
+import { describe, expect, test } from 'vitest';
+import { refIn, tabIdIn } from '../support/agent.js';
+import { useBrowser } from '../support/fixture.js';
+import { react } from '../support/site.js';
+
+const t = useBrowser();
+const onGo = (handler, before = '') =>
+  `<button>Go</button><script>${before};one('button').onclick=async()=>{${handler}}</script>`;
+const DONE = "say('Outcome')";
+const BUSY = `const clock=document.body.appendChild(document.createElement('div'));setInterval(()=>clock.textContent=Date.now(),30);
+(function draw(){requestAnimationFrame(draw)})();(async()=>{for(;;){await fetch('/text?say=poll&ms=20');await pause(60)}})()`;
+
+const PATTERNS = {
+  'chained timers': () => onGo(`await pause(150);await pause(150);${DONE}`),
+  'fetch, then XHR': () =>
+    onGo(
+      `await fetch('/text?ms=100');const x=new XMLHttpRequest;x.open('GET','/text?ms=200');x.onload=()=>{${DONE}};x.send()`,
+    ),
+  'a streamed body': () => {
+    const url = t.site.route('/stream', (_, response) => {
+      response.writeHead(200, { 'content-type': 'application/x-ndjson' }).write('1\n');
+      setTimeout(() => response.end('2\n'), 300);
+    });
+    return onGo(`for await (const _ of (await fetch('${url}')).body);${DONE}`);
+  },
+  'server-sent events': () => {
+    const url = t.site.route('/events', (_, response) => {
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n');
+      setTimeout(() => response.write('data: last\n\n'), 300);
+    });
+    return onGo(
+      `const source=new EventSource('${url}');source.onmessage=({data})=>{if(data==='last'){source.close();${DONE}}}`,
+    );
+  },
+  'a transition': () =>
+    onGo(
+      `one('b').ontransitionend=()=>${DONE};one('b').style.opacity=1`,
+      `document.write('<b style="opacity:.1;transition:opacity .3s">x</b>')`,
+    ),
+  'a view transition': () => onGo(`document.startViewTransition(()=>${DONE})`),
+  'a worker': () =>
+    onGo(
+      'worker.postMessage(1)',
+      `const worker=new Worker('${t.site.file('/worker.js', 'onmessage=()=>setTimeout(()=>postMessage(1),200)')}');worker.onmessage=()=>${DONE}`,
+    ),
+  'an open socket': () =>
+    onGo('socket.send(1)', `const socket=new WebSocket('ws://'+location.host);socket.onmessage=()=>${DONE}`),
+  'a new socket': () =>
+    onGo(
+      `const socket=new WebSocket('ws://'+location.host);socket.onopen=()=>socket.send(1);socket.onmessage=()=>${DONE}`,
+    ),
+  'a lazy module': () => onGo(`await import('${t.site.file('/lazy.js', '')}?ms=200');await pause(50);${DONE}`),
+  'an intersection observer': () =>
+    onGo(`new IntersectionObserver(()=>fetch('/text?ms=100').then(()=>${DONE})).observe(one('button'))`),
+  'a cross-site frame': () => {
+    const frame = t.site.page(`<script>onmessage=()=>setTimeout(()=>parent.postMessage(1,'*'),200)</script>`, {
+      host: 'localhost',
+    });
+    return `<iframe src="${frame}"></iframe>${onGo(`frames[0].postMessage(1,'*')`, `onmessage=()=>${DONE}`)}`;
+  },
+  'a new frame': () =>
+    onGo(
+      `document.body.append(Object.assign(document.createElement('iframe'),{src:'${t.site.page(`<script>pause(100).then(()=>${DONE})</script>`, { host: 'localhost' })}?ms=100'}))`,
+    ),
+  'a late redirect to a page that renders itself': () =>
+    onGo(
+      `await pause(100);location='/redirect?to=${t.site.page(`<script>fetch('/text?ms=200').then(()=>${DONE})</script>`, { host: 'localhost' })}'`,
+    ),
+  'a poll for a result': () =>
+    onGo(
+      `let turns=0;const poll=setInterval(async()=>{await fetch('/text');if(++turns===4){clearInterval(poll);${DONE}}},100)`,
+    ),
+  IndexedDB: () => onGo(`indexedDB.open('db'+Math.random()).onsuccess=()=>${DONE}`),
+  'a timer function that a library took early': () =>
+    onGo(`early(()=>${DONE},300)`, 'const early=setTimeout.bind(window)'),
+  'a busy page': () => onGo(`await fetch('/text?ms=300');${DONE}`, BUSY),
+};
+
+describe.each(['the agent', 'the user'])('on a page that %s opened, the reply shows the outcome of', (opener) => {
+  test.each(Object.keys(PATTERNS))('%s', async (name) => {
+    const url = t.site.page(PATTERNS[name]());
+    const page =
+      opener === 'the agent'
+        ? await t.call('open_tab', { url, background: true })
+        : await t.call('snapshot', { tabId: await t.user.opens(url) });
+    const reply = await t.call('click', { ref: refIn(page, 'Go') });
+    await t.call('close_tab', { tabId: tabIdIn(page) });
+    expect(reply).toContain('Outcome');
+    expect(reply).toContain('settled in');
+  });
+});
+
+describe('with real libraries', () => {
+  test('React Query behind a Suspense boundary', async () => {
+    await t.go(
+      await t.site.app(
+        react(`import { QueryClient, QueryClientProvider, useSuspenseQuery } from '@tanstack/react-query';
+      const client = new QueryClient();
+      const Data = () => <p>{useSuspenseQuery({ queryKey: [1], queryFn: () => fetch('/text?say=Outcome&ms=100').then((r) => r.text()) }).data}</p>;
+      function App() { const [on, set] = React.useState(false);
+        return <QueryClientProvider client={client}><button onClick={() => set(true)}>Go</button>{on && <React.Suspense fallback="Loading"><Data /></React.Suspense>}</QueryClientProvider> }`),
+      ),
+    );
+    expect(await t.call('click', { selector: 'button' })).toMatch(/\+ Outcome[\s\S]*came and went: Loading/);
+  });
+
+  test('an RxJS debounce', async () => {
+    const source = `import { fromEvent, debounceTime, switchMap } from 'rxjs';
+      fromEvent(one('input'), 'input').pipe(debounceTime(300), switchMap((e) => fetch('/text?say=for-' + e.target.value).then((r) => r.text()))).subscribe(say)`;
+    await t.go(await t.site.app(source, '<input>'));
+    expect(await t.call('type', { selector: 'input', text: 'abc' })).toContain('+ for-abc');
+  });
+
+  test('jQuery effects and htmx swaps', async () => {
+    await t.show(`<script src="/npm/jquery/dist/jquery.min.js"></script><script src="/npm/htmx.org/dist/htmx.min.js"></script>
+      <button id=a onclick="$('b').fadeOut(400,()=>say('Faded'))">A</button><b>old</b><button id=b hx-get="/text?say=Swapped&ms=100" hx-swap="afterend">B</button>`);
+    expect(await t.call('click', { selector: '#a' })).toContain('+ Faded');
+    expect(await t.call('click', { selector: '#b' })).toContain('Swapped');
+  });
+});
+
+describe('the report', () => {
+  test('marks what came, changed and went, and nothing else', async () => {
+    await t.show(
+      `<h1>Cart</h1><p id=old>Old</p>${onGo(`one('#old').remove();one('button').disabled=true;document.body.insertAdjacentHTML('beforeend','<a href=/x>Next</a>')`)}`,
+    );
+    expect(await t.call('click', { selector: 'button' })).toMatch(
+      /\nchanges:\n {2}~ e\d+ button "Go" disabled\n {2}\+ e\d+ link "Next"\n {2}- Old$/,
+    );
+  });
+
+  test('says when nothing changed, and obeys show', async () => {
+    await t.show(`<h1>Title</h1>${onGo('')}`);
+    expect(await t.call('click', { selector: 'button' })).toMatch(/nothing changed on the page$/);
+    expect(await t.call('click', { selector: 'button', show: 'page' })).toContain('heading "Title"');
+    expect(await t.call('click', { selector: 'button', show: 'nothing' })).toMatch(/settled in \d+ ms$/);
+  });
+
+  test('keeps a clock and a poll apart from the outcome', async () => {
+    await t.show(onGo(`await pause(200);${DONE}`, BUSY));
+    await t.call('evaluate', { expression: 'pause(400)' });
+    const reply = await t.call('click', { selector: 'button' });
+    expect(reply).toMatch(/changes:\n {2}\+ Outcome\n {2}changing by itself/);
+    expect(reply).not.toMatch(/poll|came and went/);
+  });
+
+  test('names a long timer without waiting for it, and a request that outlasts the wait', async () => {
+    await t.show(onGo(`setTimeout(()=>say('Late'),60000);${DONE}`));
+    expect(await t.call('click', { selector: 'button' })).toMatch(/settled in.*\nstill running: a timer of 60000 ms/);
+    await t.show(onGo(`await fetch('/hang')`));
+    expect(await t.call('click', { selector: 'button' })).toMatch(
+      /stopped waiting after[\s\S]*GET \/hang pending\nstill running: request r\d+/,
+    );
+  });
+
+  test('shows a dialog, which holds up other calls until it is answered', async () => {
+    await t.show(onGo(`const name=prompt('Name?','Ann');await pause(100);say('Hello '+name)`));
+    expect(await t.call('click', { selector: 'button' })).toContain('dialog open: prompt "Name?" = "Ann"');
+    for (const tool of ['snapshot', 'screenshot'])
+      expect(await t.refused(tool)).toMatch(/A dialog is open: prompt "Name\?"/);
+    expect(await t.call('handle_dialog', { accept: true, text: 'Bo' })).toContain('+ Hello Bo');
+    expect(await t.refused('handle_dialog', { accept: true })).toMatch(/No dialog is open/);
+  });
+
+  test('names a new tab, a download with its path, and a file chooser', async () => {
+    const popup = t.site.page('<title>Help</title>');
+    await t.show(
+      `<a id=tab target=_blank href="${popup}">Help</a><a id=file href="${t.site.file('/report.csv', 'a,b', { 'content-disposition': 'attachment' })}">Get</a><input type=file>`,
+    );
+    expect(await t.call('click', { selector: '#tab' })).toMatch(new RegExp(`opened tab \\d+ ".*" ${popup}`));
+    expect(await t.call('click', { selector: '#file' })).toMatch(/downloaded "\/.*report\.csv" \(3 bytes\)/);
+    expect(await t.call('click', { selector: 'input' })).toContain('upload_file');
+  });
+
+  test('wait_for follows text, selectors and addresses across documents', async () => {
+    const next = t.site.page(
+      `<p id=spinner>Wait</p><script>setTimeout(()=>{one('#spinner').remove();say('Ready')},1300)</script>`,
+      { pathname: '/arrived' },
+    );
+    await t.show('<p>First</p>');
+    await t.call('evaluate', { expression: `void setTimeout(() => location = '${next}?ms=200', 100)` });
+    await t.call('wait_for', { url: '/arrived' });
+    expect(await t.call('wait_for', { selector: '#spinner', gone: true })).toContain('Ready');
+    await t.call('wait_for', { text: 'ready' });
+    await t.call('wait_for');
+    expect(await t.refused('wait_for', { text: 'Never', timeoutMs: 100 })).toMatch(
+      /Gave up after 100 ms of waiting for text "Never"/,
+    );
+  });
+});

@@ -1,0 +1,21 @@
+import { freshUser, startCli } from './processes.js';
+import { freePort } from './site.js';
+
+export async function createForward(agent, targetPort, extra) {
+  const browserPort = await freePort();
+  const line = /^\{.*\}$/m.exec(await agent.call('create_forward', { browserPort, targetPort, ...extra }))[0];
+  return { ...JSON.parse(line), line };
+}
+
+export function startHelper(line, env = freshUser()) {
+  return startCli(['forward', '--stdin'], { input: line, env });
+}
+
+export async function runningForward(agent, targetPort, extra) {
+  const forward = await createForward(agent, targetPort, extra);
+  const helper = startHelper(forward.line);
+  await helper.printed(/now reaches it/);
+  const status = async () =>
+    (await agent.call('list_forwards')).split('\n').find((each) => each.startsWith(forward.id));
+  return { ...forward, helper, status };
+}

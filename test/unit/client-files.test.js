@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { addEntry, readEntry, removeEntry } from '../../host/src/clients/entries.ts';
+import { configFiles } from '../../host/src/clients/files.ts';
+import { batchLauncher } from '../../host/src/install/launcher.ts';
+import { manifestFiles, registryKeys } from '../../host/src/install/registration.ts';
+import { parseLsof } from '../../host/src/workspace/ports.ts';
+import { scratch } from '../support/processes.js';
+
+const connection = { command: ['/opt/my tools/tabwire', 'mcp'] };
+const ENTRY = { command: '/opt/my tools/tabwire', args: ['mcp'] };
+
+function fileWith(content) {
+  const file = path.join(scratch(), 'config');
+  fs.writeFileSync(file, content);
+  return file;
+}
+
+describe('an entry goes in, and comes out leaving every byte as it was', () => {
+  test.each([
+    ['cursor', 'an empty file', ''],
+    ['cursor', 'only a comment', '// none yet'],
+    ['cursor', 'an empty object', '{}'],
+    ['cursor', 'one line', '{"mcpServers":{"other":{"url":"x"}},"big":12345678901234567890}'],
+    [
+      'cursor',
+      'comments, trailing commas and tabs',
+      '{ // mine\n\t/* a */ "mcpServers": { // servers\n\t\t"other": { "args": [1,], },\n\t},\n}\n',
+    ],
+    ['cursor', 'a byte-order mark and CRLF', '\uFEFF{\r\n    "mcpServers": {\r\n    }\r\n}\r\n'],
+    ['cursor', 'an entry of the same name', '{ "mcpServers": { "tabwire": { "url": "old" } } }'],
+    ['zed', 'other settings', '// Zed\n{\n  "theme": "One",\n}'],
+    ['codex', 'an empty file', ''],
+    [
+      'codex',
+      'comments, CRLF and no last line break',
+      '\uFEFF# mine\r\nmodel = "x" # best\r\n[mcp_servers.other]\r\ncommand = "o"',
+    ],
+    [
+      'codex',
+      'a table of the same name',
+      '[mcp_servers.tabwire]\nurl = "old"\n[mcp_servers.tabwire.http_headers]\nA = "b"\n\n# next\n[tui]\nx = 1\n',
+    ],
+  ])('%s: %s', (client, _, content) => {
+    const file = fileWith(content);
+    fs.chmodSync(file, 0o640);
+    const edit = addEntry(client, file, connection, addEntry(client, file, { command: ['earlier'] }));
+    expect(readEntry(client, file)).toEqual(ENTRY);
+    if (content.includes('\r\n')) expect(fs.readFileSync(file, 'utf8')).not.toMatch(/[^\r]\n/);
+    removeEntry(edit);
+    expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o777]).toEqual([content, 0o640]);
+  });
+});
+
+test('a symlink stays one, and a file that was made is removed', () => {
+  const [target, link, made] = [fileWith('{}'), path.join(scratch(), 'link'), path.join(scratch(), 'new')];
+  fs.symlinkSync(target, link);
+  addEntry('cursor', link, connection);
+  expect([fs.lstatSync(link).isSymbolicLink(), readEntry('cursor', target)]).toEqual([true, ENTRY]);
+  removeEntry(addEntry('cursor', made, connection));
+  expect(fs.existsSync(made)).toBe(false);
+});
+
+test("after the client has rewritten the file, only our entry is taken out of the user's later work", () => {
+  const file = fileWith('{}');
+  const edit = addEntry('cursor', file, connection);
+  fs.writeFileSync(file, `{ "mcpServers": {\n "new": {}, // keep\n "tabwire": ${JSON.stringify(ENTRY)}\n} }`);
+  removeEntry(edit);
+  expect(fs.readFileSync(file, 'utf8')).toBe('{ "mcpServers": {\n "new": {} // keep\n} }');
+});
+
+test.each([
+  ['cursor', '{\n  "a": 1\n  "b": 2\n}', /line 3: comma expected/],
+  ['cursor', '{\n"mcpServers": []}', /line 2: "mcpServers" is not an object/],
+  ['cursor', Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
+  ['codex', 'a = 1\nb = \n', /line 2/],
+  ['codex', 'mcp_servers = { other = { command = "o" } }\n', /cannot be added to safely/],
+])('a %s file that cannot be edited is left untouched: %j', (client, content, cause) => {
+  const file = fileWith(content);
+  expect(() => addEntry(client, file, connection)).toThrow(cause);
+  expect(fs.readFileSync(file)).toEqual(Buffer.from(content));
+});
+
+describe('other systems', () => {
+  const mac = { platform: 'darwin', home: '/Users/ann', env: {} };
+
+  test('macOS locations', () => {
+    expect(manifestFiles(['brave'], mac).map((file) => /Support\/(.*)\/Native/.exec(file)[1])).toEqual([
+      'BraveSoftware/Brave-Browser',
+      'Google/Chrome',
+    ]);
+    expect(['vscode', 'zed'].flatMap((client) => configFiles(client, mac))).toEqual([
+      '/Users/ann/Library/Application Support/Code/User/mcp.json',
+      '/Users/ann/.config/zed/settings.json',
+    ]);
+  });
+
+  test("macOS's list of listeners", () => {
+    expect(parseLsof('p12\ncnode\nf3\nn*:5173\nf4\nn[::1]:24678\np13\ncruby\n')).toEqual([
+      { pid: '12', command: 'node', names: ['*:5173', '[::1]:24678'] },
+      { pid: '13', command: 'ruby', names: [] },
+    ]);
+  });
+
+  test("Windows' registry keys and launcher", () => {
+    expect(registryKeys(['chrome', 'brave', 'edge']).map((key) => key.split('\\Native')[0])).toEqual([
+      'HKCU\\Software\\Google\\Chrome',
+      'HKCU\\Software\\Microsoft\\Edge',
+    ]);
+    expect(batchLauncher({ node: 'C:\\100% node\\node.exe', home: 'C:\\h', args: ['a b'] })).toMatch(
+      /^@echo off\r\n[\s\S]*C:\\100%% node[\s\S]*"a b" %\*/,
+    );
+  });
+});
