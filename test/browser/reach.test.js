@@ -128,3 +128,28 @@ test('with local addresses only, other sites are out of reach', async () => {
   await t.call('open_tab', { url: t.site.page('', { host: 'app.test' }) });
   await t.user.sets({ localOnly: false });
 });
+
+test('with the extension allowed in incognito and barred from files, incognito tabs stay hidden and uploads work', async () => {
+  const [host] = t.browser.hosts();
+  await t.user.opens('chrome://extensions/');
+  const change = { extensionId: new URL(EXTENSION).host, incognitoAccess: true, fileAccess: false };
+  await t.user.evaluate(
+    'chrome://extensions',
+    `chrome.developerPrivate.updateExtensionConfiguration(${JSON.stringify(change)})`,
+  );
+  await until('the extension to restart', () => t.browser.hosts().some(({ pid }) => pid !== host.pid));
+  const folder = scratch();
+  const agent = await t.browser.agentIn(folder, ['--all-tabs']);
+  const url = t.site.page('<input type=file onchange="say(this.files[0].size)">');
+  const [{ id: tabId, incognito }] = (
+    await t.user.inWorker((address) => chrome.windows.create({ url: address, incognito: true }), url)
+  ).tabs;
+  expect([incognito, await t.user.inWorker(() => chrome.extension.isAllowedFileSchemeAccess())]).toEqual([true, false]);
+  expect(await agent.call('list_tabs')).not.toContain(`tab ${tabId} `);
+  expect(await agent.refused('snapshot', { tabId })).toMatch(/There is no tab/);
+  expect(await agent.refused('snapshot')).toMatch(/out of reach/);
+  fs.writeFileSync(path.join(folder, 'a.txt'), 'hello');
+  await t.user.sets({ uploadFolders: [folder] });
+  await agent.call('open_tab', { url });
+  expect(await agent.call('upload_file', { selector: 'input', paths: ['a.txt'] })).toContain('+ 5');
+});

@@ -49,6 +49,7 @@ export async function clickOn(
       leaving,
     );
     if (!landings?.some((landing) => landing === 'missed' || landing === 'slipped')) {
+      if (hit.item.options) action.readBack = async () => 'choose from it with select_option';
       if (landings?.[0] === 'unseen') action.readBack = async () => 'the page kept the press from reaching the element';
       return;
     }

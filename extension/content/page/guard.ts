@@ -36,6 +36,11 @@ export function armGuard(id?: number | 'anything'): void {
       press = undefined;
     }
     if (guard.landing !== 'landed') event.stopImmediatePropagation();
+    if (event.type === 'mousedown' && guard.landing === 'landed' && element?.matches('select:not([multiple],[size])')) {
+      // Its list is the system's, and would open over the user's screen.
+      if (getComputedStyle(element).appearance !== 'base-select') event.preventDefault();
+      (element as HTMLElement).focus({ preventScroll: true });
+    }
     // On Linux, releasing the middle button pastes the user's selection.
     if (guard.landing !== 'landed' || (event.type === 'mouseup' && event.button === 1)) event.preventDefault();
   };

@@ -1,0 +1,42 @@
+// Takes the pictures in docs/images from a real browser with real agents.
+import path from 'node:path';
+import { startShop } from '../examples/shop/server.mjs';
+import { launch } from '../test/support/browser.js';
+import { openPopup } from '../test/support/popup.js';
+import { freshUser, ROOT, scratch, start } from '../test/support/processes.js';
+import { EXTENSION } from '../test/support/user.js';
+
+const picture = (name) => ({ path: path.join(ROOT, 'docs', 'images', `${name}.png`), animations: 'disabled' });
+const [browser, shop] = await Promise.all([launch({ env: freshUser({ TABWIRE_PORT: undefined }) }), startShop(4310)]);
+const folders = [scratch('fix-checkout'), scratch('new-search')];
+const server = start(process.execPath, ['-e', "require('http').createServer().listen(5173, '127.0.0.1')"], {
+  cwd: folders[0],
+});
+try {
+  const [first, second] = await Promise.all([
+    browser.agentIn(folders[0], [], 'claude-code'),
+    browser.agentIn(folders[1], [], 'cursor'),
+  ]);
+  await second.call('open_tab', { url: shop.url });
+  await first.call('open_tab', { url: shop.url, background: false });
+  await first.call('click', { selector: 'tr:last-child button' });
+  await first.call('click', { selector: '#coupon button' });
+  await browser.user.sets({ blockedSites: ['bank.example'] });
+  const context = await browser.user.playwright();
+
+  first.raw('wait_for', { text: 'Coupon applied', timeoutMs: 60_000 }).catch(() => {});
+  const popup = await openPopup(browser.user, context);
+  await popup.getByText('2 errors').click();
+  await popup.getByRole('button', { name: ':5173' }).waitFor();
+  await popup.locator('#messages li').first().waitFor();
+  await popup.locator('body').screenshot(picture('popup'));
+
+  const options = await context.newPage();
+  await options.setViewportSize({ width: 760, height: 800 });
+  await options.goto(`${EXTENSION}/options.html`);
+  await options.getByText('Running at').waitFor();
+  await options.screenshot({ ...picture('options'), fullPage: true });
+} finally {
+  await Promise.all([browser.stop(), server.stop()]);
+  shop.close();
+}
