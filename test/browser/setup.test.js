@@ -125,6 +125,7 @@ test('switching off closes the port and lets go of every tab; the token is kept'
 test('a busy port moves it on with a new token, and with all ten busy it says so', async () => {
   const before = await copyFor('Cursor');
   await switchOff();
+  await until('the port to close', () => isClosed(FIRST_PORT));
   const squatters = await Promise.all(Array.from({ length: 10 }, (_, index) => occupy(FIRST_PORT + index)));
   await toggle();
   await problem(/There is no free port.*all in use/);

@@ -15,7 +15,10 @@ export class Loading {
   stageAt = 0;
   /** When the document last got further, by arriving or by one of its files arriving. */
   progressAt = 0;
+  /** When the page last asked to be reloaded. */
+  selfReloadAt = Number.NEGATIVE_INFINITY;
   #expectedUntil = 0;
+  #throughHistory = false;
 
   constructor(connection: Connection, frames: Frames) {
     const isTop = (frameId: string) => frameId === frames.top?.id;
@@ -31,11 +34,15 @@ export class Loading {
     connection.on('Page.frameScheduledNavigation', ({ frameId, delay }) => {
       if (isTop(frameId) && delay > 0 && delay <= LONGEST_REFRESH_S) this.expect(delay * 1000 + START_MS);
     });
-    connection.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
-      if (isTop(frameId) && disposition === 'currentTab') this.expect(START_MS);
+    connection.on('Page.frameRequestedNavigation', ({ frameId, disposition, reason }) => {
+      if (!isTop(frameId) || disposition !== 'currentTab') return;
+      this.expect(START_MS);
+      if (reason === 'reload') this.selfReloadAt = performance.now();
     });
     connection.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
-      if (isTop(frameId) && !/sameDocument/i.test(navigationType)) this.fetching = url;
+      if (!isTop(frameId) || /sameDocument/i.test(navigationType)) return;
+      this.fetching = url;
+      this.#throughHistory = navigationType === 'historyDifferentDocument';
     });
     connection.on('Page.frameNavigated', ({ frame, type }) => {
       if (!isTop(frame.id)) return;
@@ -48,7 +55,11 @@ export class Loading {
     });
     connection.on('Page.frameStoppedLoading', ({ frameId }) => {
       if (!isTop(frameId)) return;
-      if (this.fetching) arrived();
+      if (this.fetching) {
+        arrived();
+        // A document from the back-forward cache is announced after loading has stopped.
+        if (this.#throughHistory) this.expect(START_MS);
+      }
       this.#reach('loaded');
     });
     connection.on('Page.downloadWillBegin', ({ frameId }) => isTop(frameId) && arrived());

@@ -1,10 +1,13 @@
 // Gets back a tab that cannot be driven as it is.
-import { within } from '../../../protocol/async.ts';
+import { ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS } from '../../../protocol/limits.ts';
 import type { Tab } from './tab.ts';
 
 const BLANK_MS = 10_000;
+const RESTLESS_MS = 3000;
+const HOLD_ATTEMPTS = 10;
+const HOLD_RELOADS = `navigation.addEventListener('navigate', (event) => event.navigationType === 'reload' && event.preventDefault(), { signal: AbortSignal.timeout(${RESTLESS_MS}) })`;
 
 /** Starts a navigation from outside the page, and waits until the tab has its new document. */
 async function committed(tabId: number, start: () => Promise<unknown>, ms: number): Promise<boolean> {
@@ -44,6 +47,21 @@ export async function goBlank(tab: Tab): Promise<void> {
   tab.fate = 'alive';
   if (!(await committed(tab.id, () => chrome.tabs.update(tab.id, { url: 'about:blank' }), BLANK_MS))) {
     throw new TabwireError('The tab does not let go of its page. Close it with close_tab, and open another.');
+  }
+}
+
+/** A page that keeps reloading would overtake the navigation that is meant to leave it. */
+export async function holdIfReloading({ loading, connection }: Tab): Promise<void> {
+  if (performance.now() - loading.selfReloadAt > RESTLESS_MS) return;
+  for (let attempt = 0; attempt < HOLD_ATTEMPTS; attempt++) {
+    const { documents, selfReloadAt } = loading;
+    if (loading.fetching) await connection.root.send('Page.stopLoading').catch(ignore);
+    const held = await within(
+      RESTLESS_MS / HOLD_ATTEMPTS,
+      connection.root.send('Runtime.evaluate', { expression: HOLD_RELOADS, silent: true }).catch(ignore),
+    );
+    const stayed = loading.documents === documents && loading.selfReloadAt === selfReloadAt;
+    if (held && stayed && !loading.fetching && loading.expectedMs === 0) return;
   }
 }
 

@@ -13,7 +13,7 @@ import { gatherNews } from '../reply/news.ts';
 import type { Answer } from '../reply/render.ts';
 import { DialogOpen, mayBeSkipped } from '../tab/dialogs.ts';
 import { driverOf } from '../tab/drivers.ts';
-import { goBlank, interruptIfStuck, isUnloaded } from '../tab/recovery.ts';
+import { goBlank, holdIfReloading, interruptIfStuck, isUnloaded } from '../tab/recovery.ts';
 import { Unresponsive } from '../tab/tab.ts';
 import { inTurn } from '../turns.ts';
 
@@ -158,6 +158,7 @@ async function run(call: TabCall, { url: address, action: step, show }: ToolArgs
   return inTurn(call, async () => {
     const before = addressOf(call.info);
     const detoured = await freeTab(call);
+    if (step !== 'reload') await holdIfReloading(tab);
     await gatherNews(call, false);
     return runAction(call, show, (action) => {
       if (url) return goTo(action, url.href, 'navigated');

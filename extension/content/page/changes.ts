@@ -36,6 +36,11 @@ onMutations((records) => {
   }
 });
 
+// A document that comes back from the back-forward cache is new to the agent.
+addEventListener('pagehide', () => {
+  baseline = undefined;
+});
+
 /** Looks at the page between mutations, to catch text that will be gone by the end. */
 async function glimpse(current: NonNullable<typeof recording>): Promise<void> {
   if (current.due) return;
