@@ -62,7 +62,7 @@ describe('through a relay on another machine', () => {
     relayArgs = ['--host', machine.address, '--port', `${await freePort()}`, '--name', 'devbox'];
     [relay, app] = await Promise.all([
       startRelay(relayArgs, env, machine.prefix),
-      freePort().then((port) => startViteApp(port, machine.prefix)),
+      freePort().then((port) => startViteApp(port, { prefix: machine.prefix })),
     ]);
     const [command, ...args] = [...machine.prefix, process.execPath, CLI, 'mcp', '--remote', relay.credential];
     agent = await overStdio({ command, args, env, cwd: app.folder });

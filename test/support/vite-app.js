@@ -21,10 +21,10 @@ export function PayButton({ order = {} }: { order?: Order }) {
 };
 
 /** A React app under a real Vite dev server. `prefix` is a command to run it under, such as a network namespace. */
-export async function startViteApp(port, prefix = []) {
+export async function startViteApp(port, { prefix = [], files = {} } = {}) {
   const folder = scratch('app');
   fs.mkdirSync(path.join(folder, 'src'));
-  for (const [name, text] of Object.entries(FILES)) fs.writeFileSync(path.join(folder, name), text);
+  for (const [name, text] of Object.entries({ ...FILES, ...files })) fs.writeFileSync(path.join(folder, name), text);
   fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(folder, 'node_modules'), 'junction');
   const [program, ...args] = [
     ...prefix,

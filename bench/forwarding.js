@@ -1,0 +1,144 @@
+// A forward beside `ssh -L`, everything on loopback.
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { tabwireMcp } from '../test/support/agent.js';
+import { launch } from '../test/support/browser.js';
+import { runningForward } from '../test/support/forwards.js';
+import { SSHD, startSshd } from '../test/support/machines.js';
+import { figure, median, medianMs, repeat, residentMb, table, timed } from '../test/support/measure.js';
+import { freshUser, ROOT, scratch, start, startCli } from '../test/support/processes.js';
+import { freePort } from '../test/support/site.js';
+import { dial } from '../test/support/tcp.js';
+import { EXTENSION } from '../test/support/user.js';
+import { BLOCK_BYTES, blocks } from './blocks.js';
+
+const BLOCKS = 500;
+const ROUNDS = 3;
+const PINGS = 2000;
+const SLOW_READING_S = 10;
+
+async function download(port, take = () => {}) {
+  const socket = dial(port);
+  let bytes = 0;
+  socket.on('data', (chunk) => {
+    bytes += chunk.length;
+    take(chunk);
+  });
+  socket.write(`${BLOCKS}`);
+  await once(socket, 'end');
+  socket.destroy();
+  if (bytes !== BLOCKS * BLOCK_BYTES) throw new Error(`Only ${bytes} bytes arrived.`);
+}
+
+async function arrivesIntact(port) {
+  const [sent, received] = [createHash('sha256'), createHash('sha256')];
+  for (const block of blocks(BLOCKS)) sent.update(block);
+  await download(port, (chunk) => received.update(chunk));
+  return sent.digest().equals(received.digest());
+}
+
+async function roundTripMs(port) {
+  const socket = dial(port).setNoDelay(true);
+  const ping = () => {
+    socket.write('x');
+    return once(socket, 'data');
+  };
+  return medianMs(PINGS, ping).finally(() => socket.destroy());
+}
+
+/** How far the memory of the processes rises while a reader takes a little every second. */
+async function growthWithSlowReader(port, pids) {
+  const memory = () => pids.reduce((sum, pid) => sum + residentMb(pid), 0);
+  const socket = dial(port);
+  socket.write(`${BLOCKS}`);
+  const samples = await repeat(SLOW_READING_S, async () => {
+    await delay(1000);
+    socket.read();
+    return memory();
+  });
+  socket.destroy();
+  return Math.max(...samples) - samples[0];
+}
+
+/** `open(targetPort)` gives `{ port, pids, close }`. Each measurement gets its own, as a forward ends after 1 GiB. */
+async function measure(open, target) {
+  const through = async (targetPort, work) => {
+    const { port, pids, close } = await open(targetPort);
+    return work(port, pids).finally(close);
+  };
+  const transfers = await repeat(ROUNDS, () => through(target.source, (port) => timed(() => download(port))));
+  return {
+    speed: BLOCKS / (median(transfers.map(({ ms }) => ms)) / 1000),
+    roundTrip: await through(target.echo, roundTripMs),
+    intact: await through(target.source, arrivesIntact),
+    growth: await through(target.source, growthWithSlowReader),
+  };
+}
+
+async function pairedRelay(browser) {
+  const env = freshUser();
+  const relay = startCli(['relay', '--json', '--port', '0'], { env });
+  const { code, credential } = JSON.parse((await relay.printed(/^\{.*\}$/m))[0]);
+  const options = await (await browser.user.playwright()).newPage();
+  await options.goto(`${EXTENSION}/options.html`);
+  await options.getByLabel('Pairing code').fill(code);
+  await options.getByRole('button', { name: 'Pair' }).click();
+  await relay.printed(/browser is connected/);
+  await options.close();
+  return { relay, remote: await tabwireMcp(['--remote', credential], { env, cwd: scratch() }) };
+}
+
+export async function forwarding() {
+  if (!SSHD) throw new Error("This part needs sshd, from your system's OpenSSH server package.");
+  const far = start(process.execPath, [path.join(ROOT, 'bench', 'tcp-target.js')]);
+  const target = JSON.parse((await far.printed(/^\{.*\}$/m))[0]);
+  const [browser, sshd] = [await launch(), await startSshd()];
+  const [agent, { relay, remote }] = [await browser.agent(), await pairedRelay(browser)];
+  const [{ pid: host }] = browser.hosts();
+  const routes = {
+    'No tunnel': (port) => ({ port, pids: [] }),
+    async '`ssh -L`'(targetPort) {
+      const port = await freePort();
+      const client = await sshd.tunnel(['-L', `127.0.0.1:${port}:127.0.0.1:${targetPort}`]);
+      return { port, pids: [client.child.pid], close: client.stop };
+    },
+    async 'Forward, plain `ws:` on loopback'(targetPort) {
+      const { browserPort, helper } = await runningForward(agent, targetPort);
+      return { port: browserPort, pids: [host, helper.child.pid], close: helper.stop };
+    },
+    async 'Forward through a relay, TLS on both legs'(targetPort) {
+      const port = await freePort();
+      const [id] = (await remote.call('create_forward', { browserPort: port, targetPort })).split(' ');
+      const close = () => remote.call('stop_forward', { id });
+      return { port, pids: [host, relay.child.pid, remote.transport.pid], close };
+    },
+  };
+  const results = [];
+  try {
+    for (const [name, open] of Object.entries(routes)) results.push({ name, ...(await measure(open, target)) });
+  } finally {
+    await Promise.all([remote.close(), relay.stop(), sshd.stop(), far.stop(), browser.stop()]);
+  }
+  const [direct, ssh] = results;
+  const rows = results
+    .slice(1)
+    .map(({ name, speed, roundTrip, intact, growth }) => [
+      name,
+      figure(speed),
+      (speed / ssh.speed).toFixed(2),
+      figure(roundTrip - direct.roundTrip),
+      intact ? 'yes' : 'NO',
+      figure(growth),
+    ]);
+  const head = [
+    '',
+    'MiB/s',
+    '× ssh',
+    'Added round trip (ms)',
+    `${BLOCKS} MiB intact`,
+    'Growth with a slow reader (MB)',
+  ];
+  return { text: table([head, ...rows]) };
+}

@@ -1,0 +1,82 @@
+// What Tabwire costs when no agent is acting.
+import { launch } from '../test/support/browser.js';
+import { figure, median, repeat, table, timed } from '../test/support/measure.js';
+import { scratch } from '../test/support/processes.js';
+import { freePort } from '../test/support/site.js';
+import { startViteApp } from '../test/support/vite-app.js';
+import { until } from '../test/support/wait.js';
+
+const COMPONENTS = 100;
+const LOADS = 40;
+
+/** A module for each component, as a dev server sends them. Each logs once; the app reports when it is drawn. */
+function appFiles() {
+  const names = Array.from({ length: COMPONENTS }, (_, index) => `Card${index}`);
+  const card = (name) =>
+    `export function ${name}() { console.log('render', { card: '${name}' }); return <section><h2>${name}</h2><button>Open</button></section> }`;
+  return {
+    ...Object.fromEntries(names.map((name) => [`src/${name}.tsx`, card(name)])),
+    'src/App.tsx': `import { useEffect } from 'react';
+      ${names.map((name) => `import { ${name} } from './${name}';`).join('\n')}
+      export function App() {
+        useEffect(() => { document.title = 'drawn ' + performance.now() }, []);
+        return <main>${names.map((name) => `<${name} />`).join('')}</main>;
+      }`,
+  };
+}
+
+async function loadTimes({ user }) {
+  const app = await startViteApp(await freePort(), { files: appFiles() });
+  const tabId = await user.opens(app.url);
+  const load = async (recorder) => {
+    await user.sets({ recorder });
+    const isRegistered = () =>
+      user.inWorker(() => chrome.scripting.getRegisteredContentScripts().then(({ length }) => length > 0));
+    await until('the setting to apply', async () => (await isRegistered()) === recorder);
+    return user.inWorker(
+      (id) =>
+        new Promise((resolve) => {
+          chrome.tabs.onUpdated.addListener(function look(_, { title }) {
+            if (!title?.startsWith('drawn ')) return;
+            chrome.tabs.onUpdated.removeListener(look);
+            setTimeout(resolve, 300, Number(title.slice(6)));
+          });
+          chrome.tabs.reload(id);
+        }),
+      tabId,
+    );
+  };
+  await repeat(3, () => load(true));
+  // In the order off, on, on, off, so that drift falls on both alike.
+  const isOn = (index) => [1, 2].includes(index % 4);
+  const times = await repeat(LOADS * 2, (index) => load(isOn(index))).finally(app.stop);
+  return [false, true].map((on) => median(times.filter((_, index) => isOn(index) === on)));
+}
+
+async function mcpStartMs(browser) {
+  const starts = await repeat(11, async () => {
+    const cwd = scratch();
+    const { ms, result } = await timed(() => browser.agentIn(cwd));
+    await result.close();
+    return ms;
+  });
+  return median(starts);
+}
+
+export async function overheads() {
+  const browser = await launch();
+  try {
+    const [off, on] = await loadTimes(browser);
+    const rows = [
+      ['Load of a Vite app, recorder off (ms)', figure(off)],
+      [
+        'Load of a Vite app, recorder on (ms)',
+        `${figure(on)} (${on < off ? '' : '+'}${figure(100 * (on / off - 1))}%)`,
+      ],
+      ['Start of `tabwire mcp`, until it has answered `initialize` (ms)', figure(await mcpStartMs(browser))],
+    ];
+    return { text: table([['', 'Median'], ...rows]) };
+  } finally {
+    await browser.stop();
+  }
+}

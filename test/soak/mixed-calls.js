@@ -1,0 +1,97 @@
+// Eight agents at once. Every reply is checked against what only that agent, at that step, can have caused.
+import assert from 'node:assert';
+import { tabIdIn } from '../support/agent.js';
+import { figure, repeat, residentMb, timed } from '../support/measure.js';
+import { scratch } from '../support/processes.js';
+import { workerHeapMb } from './memory.js';
+
+const AGENTS = 8;
+const ROUNDS = 10;
+const CALLS_A_ROUND = 125;
+const HOST_LIMIT_MB = 120;
+/** Journals fill and code is compiled in the first rounds. Growth counts from this one. */
+const WARM_ROUND = 4;
+
+const pageOf = (name) => `<h1>${name}</h1><input aria-label="Word"><button>Save</button><output></output>
+  <select aria-label="Size"><option>S<option>M</select><script>var clicks = 0; one('button').onclick = async () => {
+    const text = await (await fetch('/text?say=${name}-' + ++clicks)).text();
+    console.log('saved', text); one('output').textContent = text }</script>`;
+
+/** A function that makes the agent's next call. */
+async function workerFor(agent, name, site) {
+  const url = site.page(pageOf(name));
+  let tabId = tabIdIn(await agent.call('open_tab', { url, background: true }));
+  let [step, clicks] = [0, 0];
+  const expectReply = async (tool, args, wanted) => {
+    const reply = await agent.call(tool, args);
+    assert(reply.includes(wanted), `${name}: ${tool} lacks ${wanted}:\n${reply}`);
+    assert(
+      tool === 'list_tabs' || reply.startsWith(`tab ${tabId} `),
+      `${name}: ${tool} is about another tab:\n${reply}`,
+    );
+  };
+  const click = () => expectReply('click', { selector: 'button' }, `${name}-${++clicks}`);
+  const evaluate = () =>
+    expectReply('evaluate', { expression: `one('h1').textContent + ':' + ${step}` }, `"${name}:${step}"`);
+  const usual = [
+    click,
+    evaluate,
+    () => expectReply('snapshot', {}, `heading "${name}"`),
+    () => expectReply('console_logs', { limit: 1 }, `${name}-${clicks}`),
+    () => expectReply('type', { selector: 'input', text: `${step}`, clear: true }, `"${step}"`),
+    () => expectReply('network', { limit: 1 }, `${name}-${clicks}`),
+    () => expectReply('read_page', {}, `${name}-${clicks}`),
+    evaluate,
+    () => expectReply('list_tabs', {}, `tab ${tabId} `),
+    () => expectReply('select_option', { selector: 'select', values: ['M'] }, 'selected'),
+  ];
+  const rare = {
+    19: async () => assert.equal((await agent.raw('screenshot')).images.length, 1),
+    39: () => expectReply('inspect', { selector: 'button' }, 'click'),
+    59: async () => assert.match(await agent.refused('click', { ref: 'e99999999' }), /e99999999/),
+    79: async () => {
+      clicks = 0;
+      await expectReply('navigate', { action: 'reload' }, name);
+    },
+    198: () => agent.call('close_tab', { tabId }),
+    199: async () => {
+      clicks = 0;
+      tabId = tabIdIn(await agent.call('open_tab', { url, background: true }));
+    },
+  };
+  return async () => {
+    await (rare[step % 200] ?? usual[step % usual.length])();
+    step++;
+  };
+}
+
+export async function mixedCalls(browser, site) {
+  const workers = await repeat(AGENTS, async (index) =>
+    workerFor(await (index % 2 ? browser.agent() : browser.agentIn(scratch())), `agent${index}`, site),
+  );
+  const [{ pid }] = browser.hosts();
+  const { ms, result: samples } = await timed(() =>
+    repeat(ROUNDS, async () => {
+      await Promise.all(workers.map((work) => repeat(CALLS_A_ROUND, work)));
+      const sample = { host: residentMb(pid), heap: await workerHeapMb(browser.user) };
+      console.error(`host ${figure(sample.host)} MB, worker heap ${figure(sample.heap)} MB`);
+      return sample;
+    }),
+  );
+  const [warm, last] = [samples[WARM_ROUND - 1], samples.at(-1)];
+  const most = Math.max(...samples.map(({ host }) => host));
+  const [calls, warmCalls] = [ROUNDS, WARM_ROUND].map((rounds) => figure(rounds * AGENTS * CALLS_A_ROUND));
+  return [
+    [`${calls} mixed calls from ${AGENTS} agents`, `every reply right, in ${figure(ms / 1000)} s`, true],
+    [
+      `Host memory after ${warmCalls} calls, at the end, and at most`,
+      `${figure(warm.host)}, ${figure(last.host)}, ${figure(most)} MB`,
+      most < HOST_LIMIT_MB && last.host < warm.host * 1.15,
+    ],
+    [
+      `Worker heap after ${warmCalls} calls, and at the end`,
+      `${figure(warm.heap)}, ${figure(last.heap)} MB`,
+      last.heap < warm.heap * 1.15 + 0.5,
+    ],
+  ];
+}

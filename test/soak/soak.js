@@ -1,0 +1,22 @@
+// npm run soak -- [calls] [scaling] [flood] [idle] [--write]
+// Each part gets a browser of its own, and gives findings as [what, figures, whether it holds].
+import { chosenParts, record } from '../../bench/record.js';
+import { launch } from '../support/browser.js';
+import { table } from '../support/measure.js';
+import useScratchFolder from '../support/scratch-folder.js';
+import { startSite } from '../support/site.js';
+import { flood } from './flood.js';
+import { idle } from './idle.js';
+import { mixedCalls } from './mixed-calls.js';
+import { scaling } from './scaling.js';
+
+process.on('exit', useScratchFolder());
+const site = await startSite();
+const findings = [];
+for (const [, part] of chosenParts({ calls: mixedCalls, scaling, flood, idle })) {
+  const browser = await launch();
+  findings.push(...(await part(browser, site).finally(browser.stop)));
+}
+const rows = findings.map(([what, found, holds]) => [what, holds ? found : `${found} **fails**`]);
+record('soak', { text: table([['', 'Found'], ...rows]) });
+process.exit(findings.every(([, , holds]) => holds) ? 0 : 1);
