@@ -109,8 +109,9 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
   test('MCP Inspector', async () => {
     const user = await userOf('claude-code', '.claude.json', () => ({}));
     const call = ['--method', 'tools/call', '--tool-name', 'open_tab', '--tool-arg', `url=${input.url}`];
+    const env = { PATH: path.dirname(node22()) + path.delimiter + process.env.PATH };
     expect(
-      await user.output('mcp-inspector', ['--cli', '--config', user.file, '--server', 'tabwire', ...call]),
+      await user.output('mcp-inspector', ['--cli', '--config', user.file, '--server', 'tabwire', ...call], env),
     ).toMatch(HEADING);
   });
 });
