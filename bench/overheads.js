@@ -7,7 +7,9 @@ import { startViteApp } from '../test/support/vite-app.js';
 import { until } from '../test/support/wait.js';
 
 const COMPONENTS = 100;
-const LOADS = 40;
+const SERIES = 24;
+const LOADS_A_SERIES = 5;
+const PAUSE_MS = 600;
 
 /** A module for each component, as a dev server sends them. Each logs once; the app reports when it is drawn. */
 function appFiles() {
@@ -28,29 +30,27 @@ function appFiles() {
 async function loadTimes({ user }) {
   const app = await startViteApp(await freePort(), { files: appFiles() });
   const tabId = await user.opens(app.url);
-  const load = async (recorder) => {
+  const reload = (id, pauseMs) =>
+    new Promise((resolve) => {
+      chrome.tabs.onUpdated.addListener(function look(_, { title }) {
+        if (!title?.startsWith('drawn ')) return;
+        chrome.tabs.onUpdated.removeListener(look);
+        setTimeout(resolve, pauseMs, Number(title.slice(6)));
+      });
+      chrome.tabs.reload(id);
+    });
+  const isRegistered = () => chrome.scripting.getRegisteredContentScripts().then(({ length }) => length > 0);
+  const series = async (recorder) => {
     await user.sets({ recorder });
-    const isRegistered = () =>
-      user.inWorker(() => chrome.scripting.getRegisteredContentScripts().then(({ length }) => length > 0));
-    await until('the setting to apply', async () => (await isRegistered()) === recorder);
-    return user.inWorker(
-      (id) =>
-        new Promise((resolve) => {
-          chrome.tabs.onUpdated.addListener(function look(_, { title }) {
-            if (!title?.startsWith('drawn ')) return;
-            chrome.tabs.onUpdated.removeListener(look);
-            setTimeout(resolve, 300, Number(title.slice(6)));
-          });
-          chrome.tabs.reload(id);
-        }),
-      tabId,
-    );
+    await until('the setting to apply', async () => (await user.inWorker(isRegistered)) === recorder);
+    // The first load after a switch pays for the switch.
+    return (await repeat(LOADS_A_SERIES + 1, () => user.inWorker(reload, tabId, PAUSE_MS))).slice(1);
   };
-  await repeat(3, () => load(true));
+  await series(true);
   // In the order off, on, on, off, so that drift falls on both alike.
   const isOn = (index) => [1, 2].includes(index % 4);
-  const times = await repeat(LOADS * 2, (index) => load(isOn(index))).finally(app.stop);
-  return [false, true].map((on) => median(times.filter((_, index) => isOn(index) === on)));
+  const times = await repeat(SERIES, (index) => series(isOn(index))).finally(app.stop);
+  return [false, true].map((on) => median(times.filter((_, index) => isOn(index) === on).flat()));
 }
 
 async function mcpStartMs(browser) {

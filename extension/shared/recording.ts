@@ -13,3 +13,13 @@ export type Note = z.infer<typeof noteSchema>;
 
 export const recordingSchema = z.object({ notes: z.array(noteSchema).max(CONSOLE_ENTRIES), dropped: z.int().min(0) });
 export type Recording = z.infer<typeof recordingSchema>;
+
+/** A script, style sheet or picture that the server answered with an error. */
+export const failedFileSchema = z.object({
+  url: z.string(),
+  type: z.enum(['script', 'stylesheet', 'image', 'other']),
+  status: z.int(),
+  startedAt: z.number(),
+  ms: z.number(),
+});
+export type FailedFile = z.infer<typeof failedFileSchema>;

@@ -211,7 +211,7 @@ describe('before any agent came', () => {
   const breaking = (host) => {
     const end = t.site.page('<script>console.warn({ late: { n: 1 } }); throw new Error("second")</script>', { host });
     const start = t.site.page(
-      `<input value=typed><button>Pay</button><script>one('button').onclick=async()=>{console.error('first');await fetch('/text?status=502');location='/redirect?to=${end}'}</script>`,
+      `<input value=typed><button>Pay</button><img src=/gone.png><script src=/gone.js></script><script>one('button').onclick=async()=>{console.error('first');await fetch('/text?status=502');console.log('leaving');location='/redirect?to=${end}'}</script>`,
       { host },
     );
     return { start, end };
@@ -231,10 +231,12 @@ describe('before any agent came', () => {
     const tabId = await userBreaks(breaking('app.test'));
     const logs = await t.call('console_logs', { tabId });
     expect(logs).toMatch(
-      /the user clicked button "Pay"\n {2}error first at page-\d+:\d+\n {2}-- loaded .*\n {2}warning \{late: \{n: 1\}\}.*\n {2}error Uncaught Error: second/,
+      /the user clicked button "Pay"\n {2}error first at page-\d+:\d+\n {2}\w+ leaving .*\n {2}-- loaded .*\n {2}warning \{late: \{n: 1\}\}.*\n {2}error Uncaught Error: second/,
     );
     expect([logs.split('second').length, logs.split('late').length, logs.includes('typed')]).toEqual([2, 2, false]);
-    expect(await t.call('network', { tabId })).toMatch(/\/text\?status=502 fetch 502[\s\S]*\/redirect\S* document 302/);
+    const requests = await t.call('network', { tabId });
+    expect(requests).toMatch(/\/text\?status=502 fetch 502[\s\S]*\/redirect\S* document 302/);
+    expect(requests.match(/gone\.\w+ \w+ \w+/g).sort()).toEqual(['gone.js script 404', 'gone.png image 404']);
   });
 
   test('another site had nothing injected, and its current page is replayed', async () => {

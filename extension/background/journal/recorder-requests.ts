@@ -1,4 +1,5 @@
 // The recorder's half for the network: documents, API calls and redirects, and anything that fails.
+import type { FailedFile } from '../../shared/recording.ts';
 import { journalOf } from './journal.ts';
 
 type Details =
@@ -29,8 +30,9 @@ function ended(details: Details): void {
   const status = 'statusCode' in details ? details.statusCode : undefined;
   const redirectTo = 'redirectUrl' in details ? details.redirectUrl : undefined;
   const type = TYPE_NAMES[details.type] ?? details.type;
-  const unremarkable = !(details.type in TYPE_NAMES) && status !== undefined && status < 400 && !redirectTo;
-  if (unremarkable || !concerns(details)) return;
+  // Chrome cancels a file whose status is an error, and the page reports that with the status.
+  const isDroppedFile = !(details.type in TYPE_NAMES) && 'error' in details && details.error === 'net::ERR_ABORTED';
+  if (isDroppedFile || !concerns(details)) return;
   const journal = journalOf(tabId);
   if (journal.debuggerSaw(startedAt) || journal.network.isOwnRequest(url, type)) return;
   const failure = 'error' in details ? details.error.replace('net::ERR_ABORTED', 'cancelled') : undefined;
@@ -50,6 +52,12 @@ function ended(details: Details): void {
   });
 }
 
+export function recordFailedFile(tabId: number, pageUrl: string, file: FailedFile): void {
+  const journal = journalOf(tabId);
+  if (!journal.debuggerSaw(file.startedAt))
+    journal.network.add({ ...file, method: 'GET', sites: [pageUrl], initiator: [] });
+}
+
 /** A dev page's calls to an API elsewhere. Those to dev hosts have a listener of their own. */
 function endedElsewhere(details: Details): void {
   if (!isRecorded(details.url)) ended(details);
@@ -64,7 +72,7 @@ export function recordRequestsOn(urls: string[], recorded: (address: string) => 
     event.removeListener(ended);
     event.removeListener(endedElsewhere);
     if (urls.length === 0) continue;
-    event.addListener(ended, { urls });
+    event.addListener(ended, { urls, types: event === onCompleted ? CALLS : undefined });
     event.addListener(endedElsewhere, { urls: ['<all_urls>'], types: ['xmlhttprequest'] });
   }
 }

@@ -2,14 +2,14 @@
 import { isLoopbackHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { matchesSiteRule } from '../../../protocol/site-rules.ts';
-import { recordingSchema } from '../../shared/recording.ts';
+import { failedFileSchema, recordingSchema } from '../../shared/recording.ts';
 import { onSettings, settings } from '../../shared/settings.ts';
 import { isBlocked } from '../policy.ts';
 import { stateChanged } from '../signal.ts';
 import { parseStack } from '../sources/stack.ts';
 import { noteIfHotUpdate } from './hot-updates.ts';
 import { journalOf } from './journal.ts';
-import { recordRequestsOn } from './recorder-requests.ts';
+import { recordFailedFile, recordRequestsOn } from './recorder-requests.ts';
 
 const DEV_HOSTS = ['*.localhost', '127.0.0.1', '[::1]', '*.test'];
 
@@ -66,8 +66,11 @@ export function recorderReady(): Promise<unknown> {
 }
 
 function receive(message: unknown, { tab, url = '', frameId }: chrome.runtime.MessageSender): void {
+  if (!tab?.id || tab.incognito || !isRecorded(url)) return;
+  const file = failedFileSchema.safeParse(message);
+  if (file.success) recordFailedFile(tab.id, url, file.data);
   const recording = recordingSchema.safeParse(message);
-  if (!recording.success || !tab?.id || tab.incognito || !isRecorded(url)) return;
+  if (!recording.success) return;
   const journal = journalOf(tab.id);
   const place = frameId ? { sites: [url, tab.url ?? ''], from: `frame ${parseUrl(url)?.host}` } : { sites: [url] };
   for (const { kind, level, time, text, stack = '' } of recording.data.notes) {

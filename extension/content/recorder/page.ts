@@ -3,7 +3,7 @@ import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.t
 import { formatMessage, levelOf } from '../../shared/console-format.ts';
 import { describeValue } from '../../shared/describe-value.ts';
 import type { Note } from '../../shared/recording.ts';
-import { RECORDING_EVENT } from './channel.ts';
+import { COLLECT_EVENT, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
 
 const { apply } = Reflect;
 const { stringify } = JSON;
@@ -17,6 +17,7 @@ let dropped = 0;
 let describing = false;
 
 function flush(): void {
+  if (notes.length === 0) return;
   dropped += Math.max(0, notes.length - CONSOLE_ENTRIES);
   // A stack is costly only when it is read, so a flood pays just for the notes that are kept.
   const kept = notes
@@ -41,9 +42,12 @@ function note(kind: Note['kind'], method: string, values: unknown[], trace?: { s
         : { text: describeValue(value, CONSOLE_ENTRY_CHARS, false), isString: false },
     );
     const text = formatMessage(method, args).slice(0, 2 * CONSOLE_ENTRY_CHARS);
-    if (notes.length === 0) enqueue(flush);
+    const level = levelOf(method);
+    // An error may be the page's last word. The rest is written out when the page has time.
+    if (level === 'error') enqueue(flush);
+    else if (notes.length === 0) dispatch(new NativeCustomEvent(WAITING_EVENT));
     if (notes.length >= 2 * CONSOLE_ENTRIES) dropped += notes.splice(0, CONSOLE_ENTRIES).length;
-    notes.push({ kind, level: levelOf(method), time: now(), text, trace });
+    notes.push({ kind, level, time: now(), text, trace });
   } catch {
     // The page's own call must go through whatever happens here.
   }
@@ -60,6 +64,7 @@ for (const method of ['log', 'info', 'debug', 'warn', 'error', 'assert', 'trace'
   });
 }
 
+document.addEventListener(COLLECT_EVENT, flush);
 addEventListener('error', (event) => {
   // Another origin's script gives no detail here; the debugger's replay has it.
   if (!event.isTrusted || !(event instanceof ErrorEvent) || !event.filename) return;

@@ -3,9 +3,12 @@ import { ignore } from '../../../protocol/async.ts';
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
 import type { Note, Recording } from '../../shared/recording.ts';
 import { clip, quote, squeeze } from '../../shared/text.ts';
-import { RECORDING_EVENT } from './channel.ts';
+import { COLLECT_EVENT, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
+import { reportFailedFiles } from './failed-files.ts';
 
 const CONTROLS = 'a,button,summary,label,input,select,textarea,[contenteditable],[role],[onclick]';
+
+const COLLECT_MS = 250;
 
 let waiting: Recording = { notes: [], dropped: 0 };
 let sending = false;
@@ -34,7 +37,12 @@ function send({ notes, dropped }: Recording): void {
   if (!sending) flush();
 }
 
+function collect(): void {
+  document.dispatchEvent(new Event(COLLECT_EVENT));
+}
+
 function note(kind: Note['kind'], text: string): void {
+  collect();
   send({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
 }
 
@@ -47,9 +55,17 @@ function describeClicked(target: Element): string {
   return `${control.localName}${control.id && `#${control.id}`} ${quote(clip(squeeze(control.ariaLabel ?? caption ?? ''), 60))}`;
 }
 
+reportFailedFiles();
 if (window === top) note('navigation', '');
 document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as CustomEvent<string>).detail)));
-addEventListener('pagehide', flush);
+document.addEventListener(WAITING_EVENT, () =>
+  setTimeout(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), COLLECT_MS),
+);
+navigation.addEventListener('navigate', collect);
+addEventListener('pagehide', () => {
+  collect();
+  flush();
+});
 addEventListener(
   'click',
   (event) => {

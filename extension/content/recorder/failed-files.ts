@@ -1,0 +1,23 @@
+// The page knows which of its files failed. Telling the worker of every file would slow a dev server's load by a tenth.
+import { ignore } from '../../../protocol/async.ts';
+import type { FailedFile } from '../../shared/recording.ts';
+
+const TYPES: Record<string, FailedFile['type']> = { script: 'script', link: 'stylesheet', img: 'image' };
+/** The worker hears of these by itself. */
+const CALLS = /^(?:fetch|xmlhttprequest|i?frame)$/;
+
+export function reportFailedFiles(): void {
+  new PerformanceObserver((list) => {
+    for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
+      if (entry.responseStatus < 400 || CALLS.test(entry.initiatorType) || !chrome.runtime?.id) continue;
+      const file: FailedFile = {
+        url: entry.name,
+        type: TYPES[entry.initiatorType] ?? 'other',
+        status: entry.responseStatus,
+        startedAt: Date.now() - performance.now() + entry.startTime,
+        ms: entry.duration,
+      };
+      chrome.runtime.sendMessage(file).catch(ignore);
+    }
+  }).observe({ type: 'resource' });
+}
