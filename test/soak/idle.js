@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 
 const IDLE_S = 30;
-const CALM_DOWN_MS = 15_000;
+/** V8 collects the garbage of a start some time after it. */
+const CALM_DOWN_MS = 60_000;
 const TICK_MS = 10;
 
 function cpuMs(pid) {
