@@ -5,7 +5,6 @@ import type { ToolArgs, ToolName } from '../../../protocol/tools.ts';
 import type { Handler, TabCall } from '../call.ts';
 import { isOpen } from '../journal/network.ts';
 import { nextSequence } from '../journal/ring.ts';
-import { discoverListeners } from '../page/listeners.ts';
 import { inEveryFrame, type Page, pageOf } from '../page/page.ts';
 import { beginTracking, endTracking } from '../page/scripts.ts';
 import type { Target } from '../page/target.ts';
@@ -117,20 +116,11 @@ export class Action {
     this.#outcome = await settle(tab, this.#start);
     if (!this.#outcome.quiet || this.call.batch) return;
     const moved = () => !!tab.loading.fetching || tab.loading.expectedMs > 0;
-    const progress = await tab.askUnless(
-      inEveryFrame(tab, async (page) => ({ page, ...(await page.call('progress')) })).catch(ignore),
-      moved,
-    );
     const sentRequests = tab.journal.network.since(this.#start.sequence).some(({ routine }) => !routine);
-    if (
-      progress &&
-      (progress.some(({ changed }) => changed) || sentRequests || this.effects.any || this.wantsSnapshot)
-    ) {
-      const fresh = progress.filter(({ newcomers, page }) => newcomers && this.#recording.has(page));
-      await Promise.all(fresh.map(({ page }) => discoverListeners(page, 'newcomers').catch(ignore)));
-      this.#swept = true;
-      return;
-    }
+    if (!moved() && (this.#outcome.changed || sentRequests || this.effects.any || this.wantsSnapshot)) return;
+    const progress = await tab.askUnless(inEveryFrame(tab, (page) => page.call('hasChanged')).catch(ignore), moved);
+    this.#swept = !!progress?.includes(true);
+    if (this.#swept) return;
     if (progress)
       await tab.askUnless(
         pageOf(tab)

@@ -1,8 +1,10 @@
 // The part of a report that shows the page: its changes, or a snapshot where that says it better.
+import { ignore } from '../../../protocol/async.ts';
 import { SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
 import type { Change, PageChanges } from '../../shared/page-model.ts';
 import { counted } from '../../shared/text.ts';
 import type { TabCall } from '../call.ts';
+import { discoverListeners } from '../page/listeners.ts';
 import { inEveryFrame, isFrameShown, type Page, pageOf } from '../page/page.ts';
 import { type SnapshotOptions, takeSnapshot } from '../page/snapshot.ts';
 import type { Target } from '../page/target.ts';
@@ -46,11 +48,18 @@ function linesOf(agentId: string, page: Page, found: PageChanges): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
+async function changesIn(page: Page, actedOn: number | undefined, sweep: boolean): Promise<PageChanges | undefined> {
+  const found = await page.call('takeChangesOrNewcomers', actedOn, sweep);
+  if (found !== 'newcomers') return found;
+  await discoverListeners(page, 'newcomers').catch(ignore);
+  return page.call('takeChanges', actedOn);
+}
+
 export async function changeSections(call: TabCall, { actedOn, swept, maxChars }: ChangeOptions): Promise<Section[]> {
   const { agent, tab } = call;
   const frames = await inEveryFrame(tab, async (page) => ({
     page,
-    found: await page.call('takeChanges', page === actedOn?.page ? actedOn.id : undefined, !swept),
+    found: await changesIn(page, page === actedOn?.page ? actedOn.id : undefined, !swept),
   }));
   const top = frames[0]?.found;
   if (!top || top.snapshotIsShorter) return [await snapshotSection(call, { maxChars })];

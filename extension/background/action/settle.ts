@@ -17,6 +17,8 @@ const QUIET_STREAM_MS = 1200;
 export interface Outcome {
   /** False if time ran out. */
   quiet: boolean;
+  /** True if a document has certainly changed. */
+  changed?: boolean;
   /** Caused work that goes on. */
   running: string[];
 }
@@ -109,7 +111,7 @@ export async function settle(tab: Tab, start: Start, maxMs = SETTLE_MS): Promise
     }
     if (awaitedMs() > 0) await tab.until(() => awaitedMs() === 0 || moved(), Math.min(awaitedMs(), left()));
     else if (!stirred || answers.some((answer) => !answer?.quiet))
-      return { quiet: answers[0].quiet && left() > 0, running };
+      return { quiet: answers[0].quiet && left() > 0, changed: answers.some((answer) => answer?.changed), running };
   }
   return { quiet: false, running };
 }

@@ -32,6 +32,7 @@ const UNREPEATABLE: (keyof PageApi)[] = [
   'setWholeValue',
   'stageBytes',
   'takeChanges',
+  'takeChangesOrNewcomers',
 ];
 
 type Returned<M extends keyof PageApi> = Awaited<ReturnType<PageApi[M]>>;

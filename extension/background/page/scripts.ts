@@ -32,6 +32,7 @@ export async function settleFrame(frame: Frame, maxMs: number): Promise<Settled>
   return {
     quiet: answer.quiet !== false,
     activity: Number(answer.activity) || 0,
+    changed: answer.changed === true,
     running: labels.filter((label) => typeof label === 'string' && /^an? [\w ]{1,40}$/.test(label)),
   };
 }

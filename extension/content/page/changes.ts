@@ -87,11 +87,9 @@ export function stopRecording(): void {
   recording = undefined;
 }
 
-/** Whether the action has had any effect on this frame so far, and whether it brought new elements. */
-export function progress(): { changed: boolean; newcomers: boolean } {
-  if (!baseline) return { changed: true, newcomers: false };
-  const lines = reader.lines();
-  return { changed: changedAtAll || lines !== recording?.last, newcomers: reader.newcomers.size > 0 };
+/** Whether the action has had any effect on this frame so far. */
+export function hasChanged(): boolean {
+  return !baseline || reader.lines() !== recording?.last || changedAtAll;
 }
 
 /** The smallest element that holds all that is new, where the worker then looks for listeners. */
@@ -122,11 +120,11 @@ function flashes(seen: Map<string, PageLine>, before: PageLine[], after: PageLin
 const toChange = ({ sign, line }: LineChange): Change => ({ sign, line: toLine(line) });
 
 /** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
-export function takeChanges(actedOn: number | undefined, sweep: boolean): PageChanges | undefined {
+export function takeChanges(actedOn: number | undefined): PageChanges | undefined {
   const [before, seen] = [baseline, recording?.seen];
   recording = undefined;
   if (!before) return undefined;
-  const lines = reader.lines(sweep);
+  const lines = reader.lines(false);
   markSeen();
   const { changes, redrawn } = diffLines(before.lines, lines);
   const { restless = [], caused = [] } = Object.groupBy(changes, ({ line }) =>
@@ -153,4 +151,13 @@ export function takeChanges(actedOn: number | undefined, sweep: boolean): PageCh
     focus: focusMoved ? describe(focused) : undefined,
     snapshotIsShorter: caused.length > 3 && chars > lines.reduce((sum, line) => sum + line.size, 0),
   };
+}
+
+/** Takes nothing while there are new elements, whose listeners the worker must look for first. */
+export function takeChangesOrNewcomers(
+  actedOn: number | undefined,
+  sweep: boolean,
+): ReturnType<typeof takeChanges> | 'newcomers' {
+  if (baseline) reader.lines(sweep);
+  return baseline && reader.newcomers.size > 0 ? 'newcomers' : takeChanges(actedOn);
 }

@@ -5,7 +5,14 @@ import type { Point } from '../../shared/page-model.ts';
 import { runAxe } from './accessibility.ts';
 import { type AimOptions, aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
-import { progress, startRecording, stopRecording, takeChanges, takeNewcomers } from './changes.ts';
+import {
+  hasChanged,
+  startRecording,
+  stopRecording,
+  takeChanges,
+  takeChangesOrNewcomers,
+  takeNewcomers,
+} from './changes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as fields from './fields.ts';
 import * as files from './files.ts';
@@ -34,6 +41,7 @@ const api = {
   },
   armGuard,
   disarmGuard,
+  hasChanged,
   identify,
   isPresent,
   listedInView,
@@ -43,13 +51,13 @@ const api = {
   nextChange,
   nextFrame,
   outline,
-  progress,
   readArticle,
   runAxe,
   startRecording,
   stopRecording,
   stopWatching,
   takeChanges,
+  takeChangesOrNewcomers,
   takeNewcomers: () => idOf(takeNewcomers()),
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   describeNode(node: unknown) {

@@ -7,6 +7,8 @@ export interface Settled {
   quiet: boolean;
   /** Differs from the last answer if anything happened in between. */
   activity: number;
+  /** The document has changed since the action began. */
+  changed: boolean;
   /** Caused work that goes on. */
   running: string[];
 }
@@ -124,5 +126,5 @@ export async function settle(maxMs: number, late: boolean, drawn: boolean): Prom
   const running = book.pending
     .map((work) => (patienceOf(work) < work.patience ? '' : work.label))
     .filter((label, index, all) => label && all.indexOf(label) === index);
-  return { quiet: quiet || book.action !== action, activity: book.activity, running };
+  return { quiet: quiet || book.action !== action, activity: book.activity, changed: book.changedAt > 0, running };
 }
