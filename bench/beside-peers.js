@@ -71,7 +71,8 @@ async function measure(tool, site, pages) {
   await tool.open(site.page(invoices(SIZES[0][0])));
   figures['Evaluate (ms)'] = await medianMs(100, (index) => tool.evaluate(`${index} + 1`));
   figures['Screenshot (ms)'] = await medianMs(15, tool.screenshot);
-  for (const size of SIZES) Object.assign(figures, await bySize(tool, site, size));
+  const noteFailure = (error) => console.error(error.message.slice(0, 300));
+  for (const size of SIZES) Object.assign(figures, await bySize(tool, site, size).catch(noteFailure));
   return figures;
 }
 
@@ -87,7 +88,9 @@ export async function besidePeers() {
   site.close();
   const names = Object.keys(results);
   const valuesOf = (label) => names.map((name) => results[name][label]);
-  const rows = Object.keys(results.Tabwire).map((label) => [label, ...valuesOf(label).map(figure)]);
+  const labels = new Set(Object.values(results).flatMap(Object.keys));
+  const cell = (value) => (value === undefined ? 'failed' : figure(value));
+  const rows = [...labels].map((label) => [label, ...valuesOf(label).map(cell)]);
   return {
     text: table([['', ...names], ...rows]),
     chart: barChart(
