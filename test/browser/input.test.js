@@ -21,6 +21,14 @@ describe('a click lands', () => {
       `<div style="height:150px;overflow:auto"><p style="height:900px"></p><div style="width:200px;overflow:auto"><button style="margin-left:1500px" ${NOTED}>Go</button></div></div>`,
     ],
     [
+      'beside a sticky column',
+      `<div style="width:400px;overflow:auto;display:flex"><p style="position:sticky;left:0;min-width:300px;background:#ccc">Name</p><button style="margin:0 1500px" ${NOTED}>Go</button></div>`,
+    ],
+    [
+      'on a shape with an empty middle',
+      `<svg><circle role=button aria-label=Go cx=50 cy=50 r=40 fill=none stroke=red stroke-width=4 ${NOTED} /></svg>`,
+    ],
+    [
       'on the uncovered part of an element',
       `<button style="width:300px;height:60px" ${NOTED}>Go</button><div style="position:absolute;top:0;left:60px;width:400px;height:99px"></div>`,
     ],

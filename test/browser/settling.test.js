@@ -90,6 +90,64 @@ describe.each(['the agent', 'the user'])('on a page that %s opened, the reply sh
   });
 });
 
+describe.concurrent('slow work', () => {
+  const clickGo = async (html) => {
+    const agent = await t.browser.agent();
+    await agent.call('open_tab', { url: t.site.page(html), background: true });
+    return agent.call('click', { selector: 'button' });
+  };
+  const pushed = () => {
+    let stream;
+    const events = t.site.route('/pushes', (_, response) => {
+      stream = response.writeHead(200, { 'content-type': 'text/event-stream' });
+      stream.write(':\n\n');
+    });
+    const order = t.site.route('/order', (_, response) =>
+      response.end(() => setTimeout(() => stream.write('data: 1\n\n'), 300)),
+    );
+    return onGo(`fetch('${order}',{method:'POST'})`, `new EventSource('${events}').onmessage=()=>${DONE}`);
+  };
+  const sharedWorker = () =>
+    t.site.file('/shared.js', 'onconnect=({ports:[port]})=>port.onmessage=()=>setTimeout(()=>port.postMessage(1),250)');
+
+  test.each([
+    ['a long timer, while nothing has changed', () => onGo(`await pause(1400);${DONE}`)],
+    ['a long timer, while the button is disabled', () => onGo(`one('button').disabled=true;await pause(1400);${DONE}`)],
+    [
+      'a slow poll, while the page says so',
+      () => onGo(`say('Queued');const poll=setInterval(()=>{clearInterval(poll);one('p').remove();${DONE}},1000)`),
+    ],
+    [
+      'unknown work, while a spinner shows',
+      () =>
+        onGo(`one('button').ariaBusy=true;AbortSignal.timeout(400).onabort=()=>{one('button').ariaBusy=false;${DONE}}`),
+    ],
+    [
+      'a loop that shows its progress',
+      () => onGo(`for(let n=0;n<22;n++){await pause(100);one('button').textContent=n}${DONE}`),
+    ],
+    [
+      'a picture that is preloaded',
+      () => onGo(`const image=new Image;image.onload=image.onerror=()=>${DONE};image.src='/text?ms=600'`),
+    ],
+    [
+      'a shared worker',
+      () =>
+        onGo('port.postMessage(1)', `const {port}=new SharedWorker('${sharedWorker()}');port.onmessage=()=>${DONE}`),
+    ],
+    ['an outcome that the server pushes', pushed],
+  ])('is waited for: %s', async (_, page) => {
+    expect(await clickGo(page())).toMatch(/settled in[\s\S]*Outcome/);
+  });
+
+  test("is not waited for once there is an outcome, such as a toast's dismissal", async () => {
+    const reply = await clickGo(
+      onGo(`say('Saved');one('button').disabled=true;setTimeout(()=>one('p').remove(),2000)`),
+    );
+    expect(reply).toMatch(/still running: a timer of 2000 ms[\s\S]*\+ Saved/);
+  });
+});
+
 describe('with real libraries', () => {
   test('React Query behind a Suspense boundary', async () => {
     await t.go(

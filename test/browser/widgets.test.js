@@ -130,11 +130,19 @@ test('a masked field is filled, and the reply says how it reads', async () => {
   );
 });
 
-test.each([false, true])('Sortable reorders by dragging (pointer fallback: %s)', async (forceFallback) => {
+test.each([true, false])('react-select opens and chooses (searchable: %s)', async (searchable) => {
+  const source = react(`import Select from 'react-select';
+    const App = () => <Select aria-label="Fruit" isSearchable={${searchable}} options={[{ value: 1, label: 'Pear' }]} onChange={({ value }) => note(value)} />`);
+  const list = await t.call('click', { ref: refIn(await t.go(await t.site.app(source)), 'Fruit') });
+  await t.call('click', { ref: refIn(list, 'Pear', 'option') });
+  expect(await t.seen()).toEqual(['1']);
+});
+
+test.each([{}, { forceFallback: true }, { delay: 150 }])('Sortable reorders by dragging, with %j', async (options) => {
   const items = ['a', 'b', 'c', 'd'].map((id) => `<li id=${id} style="padding:12px">${id}</li>`).join('');
   await t.go(
     await t.site.app(
-      `import Sortable from 'sortablejs'; new Sortable(one('ul'), { animation: 150, forceFallback: ${forceFallback} })`,
+      `import Sortable from 'sortablejs'; new Sortable(one('ul'), { animation: 150, ...${JSON.stringify(options)} })`,
       `<ul>${items}</ul>`,
     ),
   );

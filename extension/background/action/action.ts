@@ -16,13 +16,12 @@ import { PageGone } from '../tab/cdp.ts';
 import { DialogOpen, describeDialog } from '../tab/dialogs.ts';
 import { type Tab, Unresponsive } from '../tab/tab.ts';
 import { changeSections, snapshotSection } from './changes.ts';
+import { GRACE_MS, graceMs } from './grace.ts';
 import { type Outcome, type Start, settle } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
 
 export type Show = 'changes' | 'page' | 'nothing';
 
-/** Before saying that nothing happened, work that no tracker can see gets this long to show itself. */
-const GRACE_MS = 100;
 const JUST_NOW_MS = 40;
 const LISTED_PROBLEMS = 6;
 const REPORT_ATTEMPTS = 3;
@@ -116,15 +115,18 @@ export class Action {
     this.#outcome = await settle(tab, this.#start);
     if (!this.#outcome.quiet || this.call.batch) return;
     const moved = () => !!tab.loading.fetching || tab.loading.expectedMs > 0;
-    const sentRequests = tab.journal.network.since(this.#start.sequence).some(({ routine }) => !routine);
-    if (!moved() && (this.#outcome.changed || sentRequests || this.effects.any || this.wantsSnapshot)) return;
+    const grace = graceMs(
+      tab,
+      tab.journal.network.since(this.#start.sequence).filter(({ routine }) => !routine),
+    );
+    if (!moved() && (this.#outcome.changed || grace === 0 || this.effects.any || this.wantsSnapshot)) return;
     const progress = await tab.askUnless(inEveryFrame(tab, (page) => page.call('hasChanged')).catch(ignore), moved);
     this.#swept = !!progress?.includes(true);
     if (this.#swept) return;
     if (progress)
       await tab.askUnless(
         pageOf(tab)
-          .then((page) => page.call('nextChange', GRACE_MS))
+          .then((page) => page.call('nextChange', grace))
           .catch(ignore),
         moved,
       );

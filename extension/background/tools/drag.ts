@@ -6,6 +6,7 @@ import { type Action, actionTool } from '../action/action.ts';
 import { aimAt, blockedError, spotFor, targetAt } from '../input/aiming.ts';
 import { down, move, sendMouse, up } from '../input/mouse.ts';
 import { pageOf } from '../page/page.ts';
+import { settleFrame } from '../page/scripts.ts';
 import { findTarget, nameOf, type Target } from '../page/target.ts';
 import type { Protocol } from '../tab/cdp.ts';
 import { announce } from './pointer.ts';
@@ -13,6 +14,8 @@ import { announce } from './pointer.ts';
 /** Libraries start a drag only after the pointer has moved a few pixels. */
 const START_PX = 12;
 const STEPS = 8;
+/** Some start it only once the button has been held. Longer timers are for a long press. */
+const HOLD_MS = 350;
 
 function between(from: Point, to: Point, share: number): Point {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
@@ -90,6 +93,7 @@ async function dragOnto(action: Action, source: Target, destination: Target): Pr
   action.summary = `dragged ${nameOf(call, source)} to ${nameOf(call, destination)}`;
   const drag = new Drag(action, from);
   await drag.run(async () => {
+    await action.tab.ask(settleFrame(source.page.frame, HOLD_MS));
     const towards = 'point' in both ? both.point : { x: from.x, y: from.y + START_PX };
     await drag.glideTo(
       between(from, towards, Math.min(1, START_PX / (Math.hypot(towards.x - from.x, towards.y - from.y) || 1))),

@@ -26,8 +26,8 @@ export interface AimOptions {
   staysPut?: boolean;
 }
 
-/** Where in the view to put the point, in turn, to get clear of sticky bars. */
-const HEIGHTS = [0.5, 0.85, 0.15, 0.97, 0.03];
+/** Where in the view to put the point, down and across, in turn, to get clear of sticky bars and columns. */
+const PLACES: [number, number?][] = [[0.5], [0.85], [0.15], [0.97], [0.03], [0.5, 0.9], [0.5, 0.1]];
 /** Where in a rectangle to try, in turn. */
 const SPOTS = [
   [0.5, 0.5],
@@ -40,6 +40,26 @@ const SPOTS = [
   [0.05, 0.9],
   [0.95, 0.9],
 ] as const;
+
+/** A drawn shape, such as a ring or a curve, may fill little of its box. */
+const GRID = Array.from(
+  { length: 15 * 15 },
+  (_, index) => [((index % 15) + 0.5) / 15, (Math.floor(index / 15) + 0.5) / 15] as const,
+);
+
+/** A custom select may keep the focus in a speck of an input, and take its clicks on the box around that. */
+export function pointerTarget(element: Element): Element {
+  const isSpeck = (each: Element) => {
+    const { width, height } = each.getBoundingClientRect();
+    return width < 2 || height < 2;
+  };
+  if (!element.matches('input[role=combobox]') || !element.checkVisibility() || !isSpeck(element)) return element;
+  return (
+    lineage(element)
+      .take(4)
+      .find((outer) => !isSpeck(outer) && !isRootElement(outer)) ?? element
+  );
+}
 
 export function isDisabled(element: Element): boolean {
   const field = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
@@ -66,7 +86,7 @@ const inViewport = ({ x, y }: Point): boolean => x >= 0 && y >= 0 && x < innerWi
 
 function spotsOn(surface: Element): Point[] {
   const rects = rectsOf(surface).slice(0, 4);
-  return SPOTS.flatMap(([across, down]) =>
+  return [...SPOTS, ...(surface instanceof SVGElement ? GRID : [])].flatMap(([across, down]) =>
     rects.flatMap((rect) => {
       const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
       const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
@@ -126,12 +146,12 @@ function surfacesOf(element: Element): Element[] {
 }
 
 export function aim(id: number, options: AimOptions): Aim {
-  const element = elementOf(id);
+  const element = pointerTarget(elementOf(id));
   const { offset, inner } = options;
   const surfaces = surfacesOf(element);
   const [main] = surfaces;
   if (!main) return { reason: 'hidden' };
-  if (options.needsEnabled && isDisabled(element)) return { reason: 'disabled' };
+  if (options.needsEnabled && isDisabled(elementOf(id))) return { reason: 'disabled' };
   if (options.needsStill && isAnimating(main)) return { reason: 'moving' };
 
   const mainPoint = (): Point => {
@@ -159,11 +179,11 @@ export function aim(id: number, options: AimOptions): Aim {
     const scrolled = clipped && scrollPointTo(main, mainPoint, 0.5);
     return inViewport(mainPoint()) ? { point: mainPoint(), scrolled } : { reason: 'off screen' };
   }
-  for (const height of HEIGHTS) {
-    if (scrollPointTo(main, mainPoint, height)) point = findPoint();
+  for (const place of PLACES) {
+    if (scrollPointTo(main, mainPoint, ...place)) point = findPoint();
     if (point) return { point, scrolled: true };
   }
-  scrollPointTo(main, mainPoint, 0.5);
+  scrollPointTo(main, mainPoint, 0.5, 0.5);
   return obstacleAt(mainPoint(), element);
 }
 

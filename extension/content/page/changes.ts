@@ -1,8 +1,8 @@
 // What changed on the page since a moment that the worker marked.
 import type { Change, PageChanges } from '../../shared/page-model.ts';
 import { diffLines, type LineChange } from './diff.ts';
-import { drawnParent, focusedElement, isElement, lineage, pause } from './dom.ts';
-import type { PageLine } from './flow.ts';
+import { drawnParent, focusedElement, isElement, isFrameElement, lineage, pause } from './dom.ts';
+import { type PageLine, TRANSPARENT_MARK } from './flow.ts';
 import { findElement } from './ids.ts';
 import { describe, toLine } from './items.ts';
 import { keepWatching, onMutations, reader } from './watcher.ts';
@@ -102,7 +102,9 @@ export function takeNewcomers(): Element {
 
 function flashes(seen: Map<string, PageLine>, before: PageLine[], after: PageLine[]): PageLine[] {
   const lasting = new Set(after);
-  const passing = [...seen.values()].filter((line) => line.text && !lasting.has(line) && !isRestless(line));
+  const passing = [...seen.values()].filter(
+    (line) => line.text && !line.text.startsWith(TRANSPARENT_MARK) && !lasting.has(line) && !isRestless(line),
+  );
   if (passing.length === 0) return [];
   const known = new Set([...before, ...after].map((line) => line.text));
   const finals = Map.groupBy(after, (line) => line.owner);
@@ -137,7 +139,8 @@ export function takeChanges(actedOn: number | undefined): PageChanges | undefine
     return chars <= MAX_CHANGES_CHARS;
   });
   const focused = focusedElement();
-  const focusMoved = focused && focused !== before.focused && focused !== findElement(actedOn ?? 0);
+  const focusMoved =
+    focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
   const cameAndWent = seen ? flashes(seen, before.lines, lines) : [];
   // New lines first: an action's outcome is more often among them.
   const ranked = restless.toSorted((a, b) => Number(b.sign === '+') - Number(a.sign === '+'));

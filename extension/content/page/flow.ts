@@ -44,6 +44,9 @@ export class PageLine {
   }
 }
 
+/** Marks text that is in the page but cannot be seen. */
+export const TRANSPARENT_MARK = '(transparent) ';
+
 export const BREAK = Symbol('line break');
 export type Flow = (Piece | PageLine | typeof BREAK)[];
 

@@ -1,5 +1,5 @@
 // The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
-import { reaches } from './aim.ts';
+import { pointerTarget, reaches } from './aim.ts';
 import { elementAt } from './dom.ts';
 import { elementOf } from './ids.ts';
 
@@ -15,7 +15,8 @@ let armed: { landing: Landing; stop: AbortController } | undefined;
 /** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
 export function armGuard(id?: number | 'anything'): void {
   disarmGuard();
-  const element = id === undefined ? undefined : id === 'anything' ? document.documentElement : elementOf(id);
+  const element =
+    id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
   const guard = { landing: 'unseen' as Landing, stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
   let press: { event: Event; at: DOMRect } | undefined;

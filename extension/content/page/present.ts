@@ -10,6 +10,7 @@ import {
   MAX_LINE_CHARS,
   PageLine,
   type Piece,
+  TRANSPARENT_MARK,
 } from './flow.ts';
 import { contentName, givenName, hintFor, lastResortName } from './names.ts';
 import { CELLS, CONTAINERS, FIELDS, MESSAGES, NAMED_BY_CONTENT, NAMED_CONTAINERS, roleOf } from './roles.ts';
@@ -56,7 +57,7 @@ function addState(target: Control, state: string): void {
 }
 
 function linesOf(subject: Subject, flow: Flow, depth: number): PageLine[] {
-  return foldIntoLines(flow, depth, subject.element, subject.transparent ? '(transparent) ' : '');
+  return foldIntoLines(flow, depth, subject.element, subject.transparent ? TRANSPARENT_MARK : '');
 }
 
 function contentLines(subject: Subject, inControl?: boolean): PageLine[] {
@@ -74,7 +75,7 @@ const isDecoration = (line: PageLine): boolean =>
 const plainText = (lines: PageLine[]): string =>
   lines
     .filter(isText)
-    .map((line) => line.text.replace('(transparent) ', ''))
+    .map((line) => line.text.replace(TRANSPARENT_MARK, ''))
     .join(' ');
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 

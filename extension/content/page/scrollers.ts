@@ -34,17 +34,18 @@ export function scrollPosition(element: Element): string {
 }
 
 /**
- * Scrolls until a point of `element` lies at `height` (0 is the top, 1 the bottom) of each box around it.
+ * Scrolls until a point of `element` lies at `height` (0 is the top, 1 the bottom) of each box around it,
+ * and with `across` at that share of its width too.
  * Unlike scrollIntoView, this works for a point of an element larger than the view, and stays within the frame.
  */
-export function scrollPointTo(element: Element, pointNow: () => Point, height: number): boolean {
+export function scrollPointTo(element: Element, pointNow: () => Point, height: number, across?: number): boolean {
   let moved = false;
   const align = (scroller: Element, view: DOMRect, onlyIfOutside: boolean) => {
     const { x, y } = pointNow();
     const beside = x < view.left || x >= view.right;
     if (onlyIfOutside && !beside && y >= view.top && y < view.bottom) return;
     const { scrollLeft, scrollTop } = scroller;
-    const left = beside ? x - (view.left + view.width / 2) : 0;
+    const left = beside || across ? x - (view.left + view.width * (across ?? 0.5)) : 0;
     scroller.scrollBy({ left, top: y - (view.top + view.height * height), behavior: 'instant' });
     moved ||= scroller.scrollLeft !== scrollLeft || scroller.scrollTop !== scrollTop;
   };

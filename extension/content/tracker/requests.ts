@@ -1,4 +1,4 @@
-import { patch } from './patch.ts';
+import { patch, patchSetter } from './patch.ts';
 import { book, claimEvents, enter, finish, type Kind, start, type Work } from './work.ts';
 
 /** A stream that says nothing for this long is open for later, not answering now. */
@@ -141,6 +141,16 @@ export function trackRequests(): void {
     '',
     3000,
   );
+  trackPromises(globalThis.CacheStorage?.prototype, ['open', 'match', 'delete'], 'task', '', ANSWER_MS);
+  trackPromises(globalThis.Cache?.prototype, ['match', 'put', 'delete'], 'task', '', ANSWER_MS);
+  trackPromises(HTMLImageElement.prototype, ['decode'], 'task', '', 3000);
+  // A picture that is not in the page is being preloaded, and with a handler something waits for it.
+  patchSetter(HTMLImageElement.prototype, 'src', (call, args, self) => {
+    const image = self as HTMLImageElement;
+    if (book.action && !book.loading && !image.isConnected && image.onload)
+      untilEvent(image, ['load', 'error'], start('task', 'picture', 'a picture', 3000));
+    return call(args);
+  });
   patch(globalThis.Scheduler?.prototype, 'postTask', (call, args) => {
     const delay = (args[1] as { delay?: number } | undefined)?.delay ?? 0;
     const work = start('task', `task ${delay}`, '', delay > ANSWER_MS ? 0 : delay + ANSWER_MS);
@@ -174,8 +184,11 @@ export function trackRequests(): void {
   trackAnswers(WebSocket.prototype, 'send', 'an answer on a WebSocket', ANSWER_MS);
   trackAnswers(Worker.prototype, 'postMessage', 'an answer from a worker', 2 * ANSWER_MS);
   // React's scheduler runs on a message channel; it is busy for as long as it keeps posting.
-  patch(MessagePort.prototype, 'postMessage', (call, args) => {
-    finish(start('task', 'port', '', 1));
+  // A port that is also listened on leads to a shared worker or a frame.
+  patch(MessagePort.prototype, 'postMessage', (call, args, port) => {
+    if (book.action && port.onmessage)
+      untilEvent(port, ['message'], start('message', 'port', 'an answer on a port', ANSWER_MS));
+    else finish(start('task', 'port', '', 1));
     return call(args);
   });
   for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'] as const) {

@@ -1,3 +1,4 @@
+import { busySign } from './busy-signs.ts';
 import { reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
 import { book, max, min, now, patienceOf } from './work.ts';
@@ -18,6 +19,11 @@ const UNSEEN_TIMER_MS = 550;
 const UNSEEN_WAITS = 2;
 const LONGEST_ANIMATION_MS = 1600;
 const QUIET_TASKS = 3;
+/** From the input: how long slow timers are waited for while the page looks busy, or has not changed at all. */
+const SLOW_TIMERS_MS = { busy: 4500, unchanged: 2600 };
+/** How long a sure sign of being busy is trusted when no work is known. */
+const SIGN_MS = 2000;
+const LOOK_AGAIN_MS = 100;
 
 const NativePromise = (async () => {})().constructor as PromiseConstructor;
 const channel = new MessageChannel();
@@ -30,6 +36,7 @@ let unseenWaits = 0;
 let unseenUntil = 0;
 let activityAtUnseen = 0;
 let framedAt = -1;
+let settlingSince = 0;
 
 const animationsNow = (): Animation[] => Document.prototype.getAnimations.call(document);
 
@@ -51,17 +58,23 @@ function wait(ms: number, arrange: (done: () => void) => void): Promise<void> {
   });
 }
 
+function untilWoken(latest: number): Promise<void> {
+  return wait(latest - now() + 1, (done) => {
+    book.wake = done;
+  });
+}
+
 export function resetSettling(): void {
   startNotingInput(() => {
     framedAt = book.activity;
   });
   earlierAnimations = animationsNow();
   takeUnseenTimers();
-  [unseenWaits, unseenUntil, framedAt] = [0, 0, -1];
+  [unseenWaits, unseenUntil, framedAt, settlingSince] = [0, 0, -1, 0];
 }
 
 /** A button's colour fading under the pointer, or a ripple, leads to nothing that could be reported. */
-function isCosmetic(effect: KeyframeEffect): boolean {
+function isCosmetic(animation: Animation, effect: KeyframeEffect): boolean {
   const keys = effect.getKeyframes().flatMap((frame) => Object.keys(frame));
   const paint =
     /color|shadow|outline|background|fill|stroke|filter|decoration|^(?:offset|computedOffset|easing|composite)$/i;
@@ -69,7 +82,9 @@ function isCosmetic(effect: KeyframeEffect): boolean {
   const ornament =
     !!effect.pseudoElement?.match(/before|after/) ||
     (!target?.textContent && !!target?.closest('button,a,label,[role]:not(main,div)'));
-  return ornament || keys.every((key) => paint.test(key));
+  // The script that made an animation may be waiting for it.
+  const isStyled = animation instanceof CSSTransition || animation instanceof CSSAnimation;
+  return ornament || (isStyled && keys.every((key) => paint.test(key)));
 }
 
 function causedAnimation(): Animation | undefined {
@@ -78,7 +93,7 @@ function causedAnimation(): Animation | undefined {
     if (playState !== 'running' || earlierAnimations.includes(animation) || timeline !== document.timeline)
       return false;
     const endTime = Number(effect?.getComputedTiming().endTime);
-    return endTime <= LONGEST_ANIMATION_MS && effect instanceof KeyframeEffect && !isCosmetic(effect);
+    return endTime <= LONGEST_ANIMATION_MS && effect instanceof KeyframeEffect && !isCosmetic(animation, effect);
   });
 }
 
@@ -94,18 +109,29 @@ function busyUntil(late: boolean): number {
   return book.pending.reduce((latest, work) => max(patienceOf(work), latest), unseenUntil);
 }
 
+/** With no work left that is certainly worth it: until when to wait because the outcome seems to be missing. */
+function outcomeDueAt(since: number): number {
+  const sign = busySign(book.loading);
+  const isUnchanged = !book.loading && !book.changedAt;
+  const limit = since + (sign ? SLOW_TIMERS_MS.busy : isUnchanged ? SLOW_TIMERS_MS.unchanged : 0);
+  return book.pending.reduce(
+    (latest, { kind, dueAt = 0 }) =>
+      dueAt && dueAt <= limit && (sign || kind === 'timer') ? max(latest, dueAt + LOOK_AGAIN_MS) : latest,
+    sign === 'sure' ? since + SIGN_MS : 0,
+  );
+}
+
 /** Resolves once no caused work is left and a frame and a few tasks have passed without any. */
 export async function settle(maxMs: number, late: boolean, drawn: boolean): Promise<Settled> {
   const { action } = book;
   const deadline = now() + maxMs;
+  settlingSince ||= now();
   book.renewedAt = now();
   let quiet = false;
   while (!quiet && now() < deadline && book.action === action) {
     const until = busyUntil(late);
     if (until > now()) {
-      await wait(min(until, deadline) - now() + 1, (done) => {
-        book.wake = done;
-      });
+      await untilWoken(min(until, deadline));
       continue;
     }
     const { activity } = book;
@@ -122,6 +148,11 @@ export async function settle(maxMs: number, late: boolean, drawn: boolean): Prom
       book.activity++;
     }
     quiet = book.activity === activity && busyUntil(late) <= now();
+    if (quiet && outcomeDueAt(settlingSince) > now()) {
+      quiet = false;
+      // A sign can also go without a mutation, as inside a shadow root.
+      await untilWoken(now() + LOOK_AGAIN_MS);
+    }
   }
   const running = book.pending
     .map((work) => (patienceOf(work) < work.patience ? '' : work.label))

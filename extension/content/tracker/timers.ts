@@ -1,7 +1,7 @@
 import { patch } from './patch.ts';
-import { book, enter, finish, type Kind, start, type Work } from './work.ts';
+import { book, enter, finish, type Kind, now, start, type Work } from './work.ts';
 
-/** Longer timers dismiss toasts and give up on requests. They are not part of an action's outcome. */
+/** Most longer timers dismiss toasts and give up on requests. They are waited for only while the outcome is missing. */
 const LONGEST_TIMER_MS = 1100;
 const LONGEST_INTERVAL_MS = 600;
 /** A frame out of view gets no animation frames. */
@@ -56,11 +56,15 @@ function track(
     const signature = `${kind} ${ms} ${sourceOf(callback).slice(0, 80)}`;
     const label =
       kind === 'timer' ? `a timer of ${ms} ms` : kind === 'interval' ? `a timer every ${ms} ms` : 'an animation loop';
-    let work = start(kind, signature, label, waitMs);
-    work.delay = ms;
+    const begin = (parent?: Work): Work =>
+      Object.assign(start(kind, signature, label, waitMs, parent), {
+        delay: ms,
+        dueAt: ms > longest ? now() + ms : undefined,
+      });
+    let work = begin();
     const run = function (this: unknown, ...given: unknown[]) {
       const current = work;
-      if (kind === 'interval') work = Object.assign(start(kind, signature, label, waitMs, current), { delay: ms });
+      if (kind === 'interval') work = begin(current);
       if (kind === 'interval' && work.action) table[id] = work;
       else delete table[id];
       enter(current);

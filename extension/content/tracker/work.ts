@@ -1,6 +1,8 @@
 // The book of work in progress, and of which work an action caused.
 // This runs in the page's world, where any built-in may have been replaced, so it uses next to none.
 
+import { forgetSigns, noteSigns } from './busy-signs.ts';
+
 export type Kind = 'timer' | 'interval' | 'frame' | 'request' | 'body' | 'message' | 'task';
 
 export interface Work {
@@ -18,13 +20,15 @@ export interface Work {
   usesNetwork: boolean;
   /** It is not waited for past this time. */
   patience: number;
-  /** For a timer, its delay. */
+  /** For a timer, its delay and when it will fire. */
   delay?: number;
+  dueAt?: number;
 }
 
 const ANCESTRY = 24;
-/** A poll that an action starts may be waiting for the action's result, and an animation ends soon. */
-const LOOP_MS = { withNetwork: 3000, local: 1500 };
+/** A poll may be waiting for the action's result, and a loop that writes may be showing its progress. An animation ends soon. */
+const LOOP_MS = { withNetwork: 3000, writing: 4000, local: 1500 };
+const WRITING_MS = 1200;
 const IDLE_LOOP_MS = 150;
 const FORGOTTEN_MS = 40_000;
 /** More promise hops than any library's chain has between two tasks. */
@@ -56,9 +60,26 @@ let habits: Record<string, number> = Object.create(null);
 let starts: Record<string, number> = Object.create(null);
 let habitCount = 0;
 
-const changes = new MutationObserver(() => {
+let loopWroteAt = 0;
+
+const changes = new MutationObserver((records) => {
+  if (running && running.action !== book.action) return;
   book.changedAt = now();
+  book.wake();
+  try {
+    if (running?.loopSince && (running.kind !== 'frame' || records.some(({ type }) => type !== 'attributes')))
+      loopWroteAt = now();
+    noteSigns(records);
+  } catch {
+    // The page has broken a built-in.
+  }
 });
+
+function loopMs(work: Work): number {
+  if (book.loading) return 0;
+  if (loopWroteAt && now() - loopWroteAt < WRITING_MS) return LOOP_MS.writing;
+  return work.usesNetwork ? LOOP_MS.withNetwork : LOOP_MS.local;
+}
 
 const isLocalLoop = (work: Work): boolean => (work.kind === 'interval' || work.loopSince > 0) && !work.usesNetwork;
 
@@ -71,6 +92,8 @@ export function patienceOf(work: Work): number {
 export function beginAction(loading: boolean): void {
   if (!loading) changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   book.changedAt = 0;
+  loopWroteAt = 0;
+  forgetSigns();
   book.action = ++book.lastAction;
   book.loading = loading;
   book.renewedAt = now();
@@ -80,6 +103,7 @@ export function beginAction(loading: boolean): void {
 
 export function endAction(): void {
   changes.disconnect();
+  forgetSigns();
   book.action = 0;
   book.pending = [];
   book.wake();
@@ -153,7 +177,7 @@ export function start(kind: Kind, signature: string, label: string, waitMs: numb
     repeats >= (kind === 'frame' ? 4 : 2) || (kind !== 'body' && !book.loading && (starts[signature] ?? 0) > 20);
   work.loopSince = parent?.loopSince || (looping ? now() : 0);
   if (work.loopSince) {
-    const allowed = book.loading ? 0 : work.usesNetwork ? LOOP_MS.withNetwork : LOOP_MS.local;
+    const allowed = loopMs(work);
     if (looping && work.loopSince + allowed < work.patience) work.patience = work.loopSince + allowed;
     // What the loop starts from here on is the page's own business.
     if (now() >= work.loopSince + allowed) work.patience = 0;
