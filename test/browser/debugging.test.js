@@ -160,6 +160,13 @@ describe('network', () => {
     expect(await t.refused('network', { id: 'r999999' })).toMatch(/no request r999999/);
   });
 
+  test('names the header that keeps a page out of a frame', async () => {
+    const src = t.site.page('', { host: 'localhost', headers: { 'x-frame-options': 'deny' } });
+    expect(await clickGo(`one('iframe').src='${src}'`, { before: '<iframe></iframe>' })).toContain(
+      'may not be framed (x-frame-options)',
+    );
+  });
+
   test('shows the body of a failure that the page never read', async () => {
     expect(await clickGo(`await fetch('/text?status=503&say=overloaded')`)).toMatch(/503 .* overloaded/);
   });

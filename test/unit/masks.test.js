@@ -8,6 +8,10 @@ test.each([
   ['/cb?code=abc&state=1#access_token=def', '/cb?code=[secret-1]&state=1#access_token=[secret-2]'],
   ['user=ann&user%5Bpassword%5D=a%20b', 'user=ann&user%5Bpassword%5D=[secret-1]'],
   ['/login?next=%2Fcb%3Ftoken%3Dabc%26a%3D1', '/login?next=%2Fcb%3Ftoken%3D[secret-1]%26a%3D1'],
+  [
+    '/q?v=%7B%22token%22%3A%22a%20b%22%2C%22id%22%3A%227%22',
+    '/q?v=%7B%22token%22%3A%22[secret-1]%22%2C%22id%22%3A%227%22',
+  ],
   ['https://ann:hunter2@example.com/', 'https://ann:[secret-1]@example.com/'],
   ['{"apiKey": "a\\"b", "pin": 1, "cvv": 123}', '{"apiKey": "[secret-2]", "pin": 1, "cvv": [secret-1]}'],
   ['{client_secret: "abc", n: 1}', '{client_secret: "[secret-1]", n: 1}'],

@@ -53,8 +53,16 @@ function mergeRawHeaders({ wired, sent, received }: Exchange): void {
   }
 }
 
-function failureOf({ errorText, canceled, blockedReason, corsErrorStatus }: EventOf<'Network.loadingFailed'>): string {
+function failureOf(
+  { errorText, canceled, blockedReason, corsErrorStatus }: EventOf<'Network.loadingFailed'>,
+  { type, responseHeaders = {} }: Request,
+): string {
   if (corsErrorStatus) return `blocked by CORS (${corsErrorStatus.corsError})`;
+  // Chrome says why only in the console of the error page that it puts into the frame.
+  const framing = Object.entries(responseHeaders).find(
+    ([name, value]) => /^x-frame-options$/i.test(name) || /frame-ancestors/.test(value),
+  );
+  if (blockedReason && type === 'document' && framing) return `may not be framed (${framing[0].toLowerCase()})`;
   if (blockedReason && blockedReason !== 'inspector') return `blocked (${blockedReason})`;
   return canceled ? 'cancelled' : errorText;
 }
@@ -180,7 +188,7 @@ export function followNetwork(tab: Tab): void {
   connection.on('Network.loadingFailed', (event) =>
     update(event.requestId, event.timestamp, (request, ms) => {
       // Chrome also calls it cancelled when an answer has no body, or the page does not read it.
-      if (!(event.canceled && request.status)) request.failure = failureOf(event);
+      if (!(event.canceled && request.status)) request.failure = failureOf(event, request);
       if (network.wasMocked(event.requestId)) request.servedBy = 'mock';
       ended(request, ms);
     }),
@@ -222,7 +230,7 @@ export function followNetwork(tab: Tab): void {
     addMessage(requestId, false, frameText(response)),
   );
   connection.on('Network.webSocketFrameError', ({ requestId, errorMessage }) =>
-    update(requestId, 0, (request) => Object.assign(request, { failure: errorMessage || 'failed' })),
+    update(requestId, 0, (request) => Object.assign(request, { failure: errorMessage || 'no connection' })),
   );
   connection.on('Network.webSocketClosed', ({ requestId }) =>
     update(requestId, 0, (request) => Object.assign(request, { ms: Date.now() - request.startedAt })),

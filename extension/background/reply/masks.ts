@@ -8,6 +8,8 @@ const PARAMETER = /(?<=^|[?&#;\s"'(])([\w.%[\]-]{1,80})=(\[secret-\d+\]|[^\s&#;"
 /** `"name": "value"` in JSON, also within a quoted string, and `name: "value"` as the console writes it. */
 const QUOTED_VALUE = /(?<![\w$-])([\w$.-]{1,80})((?:\\*["'])?\s{0,3}[:=]\s{0,3}(?:\[\s*)?)(\\*["'])/g;
 const NUMBER_VALUE = /(?<![\w$-])([\w$.-]{1,80})(\\*"\s?:\s?|: )(\d{3,})(?=\s*[,}])/g;
+/** JSON inside a URL, such as a GraphQL query's variables. */
+const ENCODED_VALUE = /(%22([\w$.-]{1,80})%22(?::|%3A)(?:%20|\+)?%22)((?:%5C%22|(?!%22)[^\s&])*)/gi;
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{1,200}:)[^\s/@]+(?=@)/g;
 const BEARER = /(?<=\bBearer )(?=[\w.~+/-]{0,200}[\d_.-]\w)[\w.~+/-]{8,}=*/g;
 const SIGNED_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g;
@@ -72,6 +74,9 @@ export class Masks {
       })
       .replace(NUMBER_VALUE, (whole, name: string, between: string, value: string) =>
         isSecretName(name) ? name + between + this.#maskOf(value) : whole,
+      )
+      .replace(ENCODED_VALUE, (whole, head: string, name: string, value: string) =>
+        isSecretName(name) ? head + this.#maskOf(decodeParameter(value)) : whole,
       )
       .replace(URL_PASSWORD, (value) => this.#maskOf(value));
     return this.#maskQuoted(masked)

@@ -143,6 +143,7 @@ export function trackRequests(): void {
   );
   trackPromises(globalThis.CacheStorage?.prototype, ['open', 'match', 'delete'], 'task', '', ANSWER_MS);
   trackPromises(globalThis.Cache?.prototype, ['match', 'put', 'delete'], 'task', '', ANSWER_MS);
+  trackPromises(globalThis.ServiceWorkerContainer?.prototype, ['register'], 'task', '', ANSWER_MS);
   trackPromises(HTMLImageElement.prototype, ['decode'], 'task', '', 3000);
   // A picture that is not in the page is being preloaded, and with a handler something waits for it.
   patchSetter(HTMLImageElement.prototype, 'src', (call, args, self) => {
