@@ -29,8 +29,7 @@ try {
   await popup.getByText('2 errors').click();
   await popup.getByRole('button', { name: ':5173' }).waitFor();
   await popup.locator('#messages li').first().waitFor();
-  // A tab in the background is not drawn, and in front the popup would be about itself.
-  await (await context.newCDPSession(popup)).send('Page.startScreencast');
+
   await popup.locator('body').screenshot(picture('popup'));
 
   const options = await context.newPage();

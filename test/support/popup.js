@@ -10,5 +10,8 @@ export async function openPopup(user, context) {
     ),
   );
   await user.inWorker((address) => chrome.tabs.create({ url: address, active: false }), url);
-  return opened;
+  const popup = await opened;
+  // A hidden tab is hardly drawn unless something is watching, and each click would wait a second for a frame.
+  await (await context.newCDPSession(popup)).send('Page.startScreencast', { maxWidth: 16, maxHeight: 16 });
+  return popup;
 }

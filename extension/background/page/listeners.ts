@@ -20,7 +20,7 @@ export async function discoverListeners(page: Page, where: 'document' | 'newcome
   const objectId = where === 'document' ? state.document : await page.mainHandle(await page.call('takeNewcomers'));
   if (!objectId) return;
   const { listeners } = await tab.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true }, session);
-  if (where === 'newcomers') page.releaseObjects();
+
   // A framework listens for everything on its root, on behalf of the elements inside.
   const roots = new Set(
     listeners.flatMap(({ type, backendNodeId }) => (type === 'compositionupdate' && backendNodeId) || []),

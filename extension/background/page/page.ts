@@ -15,7 +15,7 @@ globalThis.tabwirePage?.call('stopWatching', []);
 ${pageSource}
 globalThis.tabwireRun = ${RUN} }
 tabwirePage.documentKey`;
-const OBJECT_GROUP = 'tabwire';
+
 const INJECTION_MS = 1000;
 /** One stuck advert must not hold up the page around it. */
 const CHILD_FRAME_MS = 2000;
@@ -104,9 +104,7 @@ export class Page {
       uniqueContextId: this.context.uniqueId,
       awaitPromise: true,
     };
-    return unwrap<Returned<M>>(
-      await this.tab.send('Runtime.callFunctionOn', params, this.session).finally(() => this.releaseObjects()),
-    );
+    return unwrap<Returned<M>>(await this.tab.send('Runtime.callFunctionOn', params, this.session));
   }
 
   evaluate(
@@ -122,10 +120,10 @@ export class Page {
     );
   }
 
-  /** An element's handle in the isolated world. It lasts until `releaseObjects`. */
+  /** An element's handle in the isolated world. It lasts until the call ends. */
   async handle(id: number): Promise<string> {
     const { result, exceptionDetails } = await this.evaluate(`tabwirePage.element(${id})`, {
-      objectGroup: OBJECT_GROUP,
+      objectGroup: this.tab.objectGroupIn(this.session),
     });
     if (exceptionDetails || !result.objectId) throw new PageGone();
     return result.objectId;
@@ -137,10 +135,6 @@ export class Page {
     const objectId = this.#main && (await this.#resolve(node.backendNodeId, this.#main));
     if (!objectId) throw new PageGone();
     return objectId;
-  }
-
-  releaseObjects(): void {
-    this.session.post('Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP });
   }
 
   /** The element that holds this frame, in the document around it. */
@@ -160,12 +154,11 @@ export class Page {
   /** The frame inside an element, whether or not the agent may reach it. */
   async frameIn(id: number): Promise<Frame | undefined> {
     const { node } = await this.tab.send('DOM.describeNode', { objectId: await this.handle(id) }, this.session);
-    this.releaseObjects();
     return this.tab.frames.byId(node.frameId);
   }
 
   async #resolve(backendNodeId: number, { id: executionContextId }: Context): Promise<string | undefined> {
-    const params = { backendNodeId, executionContextId, objectGroup: OBJECT_GROUP };
+    const params = { backendNodeId, executionContextId, objectGroup: this.tab.objectGroupIn(this.session) };
     return (await this.tab.ask(this.session.send('DOM.resolveNode', params))).object.objectId;
   }
 }

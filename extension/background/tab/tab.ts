@@ -23,6 +23,7 @@ const FIRST_ANSWER_MS = 4000;
 const PROBE_MS = 1000;
 const TIDY_MS = 10;
 const RESUME_ATTEMPTS = 3;
+const OBJECT_GROUP = 'tabwire';
 
 export class Unresponsive extends TabwireError {}
 
@@ -52,6 +53,7 @@ export class Tab {
   #queue: Promise<unknown> = Promise.resolve();
   #tidy: (() => void) | undefined;
   #resuming: Promise<void> | undefined;
+  readonly #holdingObjects = new Set<Session>();
   #waiting = 0;
   #suspect = false;
 
@@ -109,6 +111,9 @@ export class Tab {
         return await work();
       } finally {
         signal.removeEventListener('abort', abort);
+        for (const session of this.#holdingObjects)
+          session.post('Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP });
+        this.#holdingObjects.clear();
         this.#turn = undefined;
         this.lastUsedAt = Date.now();
       }
@@ -116,6 +121,12 @@ export class Tab {
     this.#waiting++;
     this.#queue = done.catch(ignore).then(() => this.#waiting--);
     return abortable(done, signal);
+  }
+
+  /** For handles on a page's objects. Frames share a session and work at once, so none goes before the call ends. */
+  objectGroupIn(session: Session): string {
+    this.#holdingObjects.add(session);
+    return OBJECT_GROUP;
   }
 
   afterwards(tidy: () => void): void {

@@ -34,7 +34,6 @@ export const evaluate: Handler<'evaluate'> = {
         { objectId, functionDeclaration: `function () { window[${ELEMENT_KEY}] = this }` },
         session,
       );
-      target.page.releaseObjects();
     }
     const element = target ? `const el = window[${ELEMENT_KEY}]; delete window[${ELEMENT_KEY}];` : '';
     // The value is written out in the page, so that a huge one never crosses the debugger.

@@ -64,24 +64,20 @@ export const inspect: Handler<'inspect'> = {
   async run(call, args) {
     const target = await needTarget(call, args);
     const { page, id } = target;
-    try {
-      const layout = await page.call('layoutOf', id);
-      const { x, y, width, height } = await boxInTab(page, layout.box);
-      const round = (value: number) => Math.round(value * 10) / 10;
-      const objectId = await page.mainHandle(id);
-      const listeners = await listenerLines(target, objectId);
-      const components = await componentSections(target, objectId);
-      return {
-        sections: [
-          `${formatItem(call.agent.id, page, target.item)}\n${layout.tag}`,
-          `box: ${round(width)}x${round(height)} at ${round(x)},${round(y)}; ${layout.facts.join('; ')}`,
-          block('styles:', await styleLines(target, args.styles)) ?? 'no rule of the page styles it',
-          block('listeners:', listeners),
-          ...components,
-        ],
-      };
-    } finally {
-      page.releaseObjects();
-    }
+    const layout = await page.call('layoutOf', id);
+    const { x, y, width, height } = await boxInTab(page, layout.box);
+    const round = (value: number) => Math.round(value * 10) / 10;
+    const objectId = await page.mainHandle(id);
+    const listeners = await listenerLines(target, objectId);
+    const components = await componentSections(target, objectId);
+    return {
+      sections: [
+        `${formatItem(call.agent.id, page, target.item)}\n${layout.tag}`,
+        `box: ${round(width)}x${round(height)} at ${round(x)},${round(y)}; ${layout.facts.join('; ')}`,
+        block('styles:', await styleLines(target, args.styles)) ?? 'no rule of the page styles it',
+        block('listeners:', listeners),
+        ...components,
+      ],
+    };
   },
 };

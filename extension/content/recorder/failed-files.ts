@@ -6,18 +6,23 @@ const TYPES: Record<string, FailedFile['type']> = { script: 'script', link: 'sty
 /** The worker hears of these by itself. */
 const CALLS = /^(?:fetch|xmlhttprequest|i?frame)$/;
 
-export function reportFailedFiles(): void {
-  new PerformanceObserver((list) => {
-    for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
-      if (entry.responseStatus < 400 || CALLS.test(entry.initiatorType) || !chrome.runtime?.id) continue;
-      const file: FailedFile = {
-        url: entry.name,
-        type: TYPES[entry.initiatorType] ?? 'other',
-        status: entry.responseStatus,
-        startedAt: Date.now() - performance.now() + entry.startTime,
-        ms: entry.duration,
-      };
-      chrome.runtime.sendMessage(file).catch(ignore);
-    }
-  }).observe({ type: 'resource' });
+function report(entries: PerformanceEntryList): void {
+  for (const entry of entries as PerformanceResourceTiming[]) {
+    if (entry.responseStatus < 400 || CALLS.test(entry.initiatorType) || !chrome.runtime?.id) continue;
+    const file: FailedFile = {
+      url: entry.name,
+      type: TYPES[entry.initiatorType] ?? 'other',
+      status: entry.responseStatus,
+      startedAt: Date.now() - performance.now() + entry.startTime,
+      ms: entry.duration,
+    };
+    chrome.runtime.sendMessage(file).catch(ignore);
+  }
+}
+
+/** Observers are told late. The function that this gives reports what is still waiting. */
+export function watchFailedFiles(): () => void {
+  const observer = new PerformanceObserver((list) => report(list.getEntries()));
+  observer.observe({ type: 'resource', buffered: true });
+  return () => report(observer.takeRecords());
 }

@@ -4,7 +4,7 @@ import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
 import type { Note, Recording } from '../../shared/recording.ts';
 import { clip, quote, squeeze } from '../../shared/text.ts';
 import { COLLECT_EVENT, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
-import { reportFailedFiles } from './failed-files.ts';
+import { watchFailedFiles } from './failed-files.ts';
 
 const CONTROLS = 'a,button,summary,label,input,select,textarea,[contenteditable],[role],[onclick]';
 
@@ -12,6 +12,7 @@ const COLLECT_MS = 250;
 
 let waiting: Recording = { notes: [], dropped: 0 };
 let sending = false;
+const reportFailedFiles = watchFailedFiles();
 
 /** One message is under way at a time, so a page that logs without pause cannot flood the worker. */
 function flush(): void {
@@ -38,6 +39,7 @@ function send({ notes, dropped }: Recording): void {
 }
 
 function collect(): void {
+  reportFailedFiles();
   document.dispatchEvent(new Event(COLLECT_EVENT));
 }
 
@@ -55,7 +57,6 @@ function describeClicked(target: Element): string {
   return `${control.localName}${control.id && `#${control.id}`} ${quote(clip(squeeze(control.ariaLabel ?? caption ?? ''), 60))}`;
 }
 
-reportFailedFiles();
 if (window === top) note('navigation', '');
 document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as CustomEvent<string>).detail)));
 document.addEventListener(WAITING_EVENT, () =>
