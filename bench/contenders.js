@@ -13,6 +13,8 @@ export const PEER_VERSIONS = {
   'chrome-devtools-mcp': '1.13.0',
   'agent-browser': '0.41.2',
 };
+/** The client would otherwise hang up on a peer's snapshot of the largest page. */
+const WHOLE_PAGE_BYTES = 256 * 2 ** 20;
 const PATIENT = { timeout: 300_000 };
 
 export const { findBrowser } = await importSource('host/src/install/browsers.ts');
@@ -26,7 +28,13 @@ async function startPeer(commandFor) {
   const browser = start(findBrowser(), [...flags, ...QUIET_FLAGS, 'about:blank']);
   const [, port] = await browser.printed(/listening on ws:\/\/127\.0\.0\.1:(\d+)/);
   const { env, ...command } = commandFor(port);
-  const agent = await overStdio({ ...command, cwd: home, stderr: 'ignore', env: { HOME: home, ...env } });
+  const agent = await overStdio({
+    ...command,
+    cwd: home,
+    stderr: 'ignore',
+    maxBufferSize: WHOLE_PAGE_BYTES,
+    env: { HOME: home, ...env },
+  });
   return {
     home,
     call: (tool, args) => agent.call(tool, args, PATIENT),
