@@ -1,16 +1,8 @@
 // Gets a fresh clone ready: packages, the build and a browser. It needs nothing but Node.
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import './install-packages.mjs';
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-
-const run = (command) => execSync(command, { stdio: ['ignore', process.stderr, process.stderr] });
-const changedAt = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
-}
 await import('./build.mjs');
 
 const { importSource } = await import('./import-source.mjs');
@@ -23,5 +15,7 @@ if (!findBrowser()) {
     );
     process.exit(1);
   }
-  run('apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium');
+  execSync('apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium', {
+    stdio: ['ignore', process.stderr, process.stderr],
+  });
 }

@@ -1,6 +1,7 @@
 import { type ClientName, type Connection, clientConfig, clients } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { stdioConnection } from '../install/launcher.ts';
+import { runningHosts } from '../link/running.ts';
 import { knownProfiles, mcpUrl } from '../state/profile.ts';
 
 export interface ConfigOptions {
@@ -16,7 +17,9 @@ function httpConnection(browser: string | undefined): Connection {
       'There is no token yet. Run "tabwire setup", then switch the bridge on in the Tabwire options page.',
     );
   }
-  const [profile, ...others] = all.filter(({ name }) => !browser || name === browser);
+  const running = all.filter(({ name }) => runningHosts().some((host) => host.name === name));
+  const meant = browser ? all.filter(({ name }) => name === browser) : running.length > 0 ? running : all;
+  const [profile, ...others] = meant;
   if (!profile?.port || others.length > 0) {
     throw new TabwireError(`Say which browser with --browser: ${all.map(({ name }) => name).join(', ')}.`);
   }

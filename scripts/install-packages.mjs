@@ -1,0 +1,16 @@
+// Installs the project's packages if they are missing or out of date. It needs nothing but Node.
+import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const changedAt = (file) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+  // Under `npm install -g GIT_URL`, npm hands its own -g down and prepares the clone without any packages.
+  const here = '--global=false --location=project --prefix=.';
+  execSync(`npm ci ${here} --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error`, {
+    stdio: ['ignore', process.stderr, process.stderr],
+  });
+}
