@@ -189,8 +189,9 @@ export const tools = {
       ...tab,
     },
   ),
+  // It can reload the page, so clients must not take it for read-only.
   network: tool(
-    'read',
+    'control',
     'List requests, or with id (r7) see headers, bodies, cookies and frames of one. reload or seconds: record first.',
     {
       filter: text,

@@ -13,7 +13,7 @@ import { startRecorder } from './journal/recorder.ts';
 import { Link, linkDown, linkUp } from './link.ts';
 import { restoreRefCounter } from './page/refs.ts';
 import { pausedError } from './policy.ts';
-import { remoteState, setRemoteState } from './remotes.ts';
+import { forgetRemote, remoteState, setRemoteState } from './remotes.ts';
 import { stateChanged } from './signal.ts';
 import { endOverridesOf, existingDriver, followTabs, release, releaseAll, releaseUnreachable } from './tab/drivers.ts';
 import { serveUi } from './ui/server.ts';
@@ -34,7 +34,10 @@ const link = new Link({
   },
   openLink: ({ agent, url }) => openLink(agent.scope, url),
   filesChanged: ({ root }) => reloadLocalPages(root),
-  remotesChanged: ({ remotes, forwards }) => setRemoteState(remotes, forwards),
+  remotesChanged({ remotes, forwards }) {
+    for (const { id } of remoteState.remotes) if (!remotes.some((remote) => remote.id === id)) void forgetRemote(id);
+    setRemoteState(remotes, forwards);
+  },
 });
 
 function applySettings(): void {

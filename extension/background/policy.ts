@@ -55,7 +55,11 @@ export function reaches(scope: Scope, address: string): boolean {
 export function refusalOf(scope: Scope, address: string): string | undefined {
   const verdict = judge(scope, address);
   if (verdict.reach === 'open') return undefined;
-  if (verdict.approvable) noteWantedSite(scope.id, new URL(address).host);
+  if (verdict.approvable) {
+    const url = new URL(address);
+    // A rule without a port covers them all, and on a local address each port is another app.
+    noteWantedSite(scope.id, isLocalHost(url.hostname) ? `${url.hostname}:${portOf(url)}` : url.host);
+  }
   return verdict.why;
 }
 

@@ -2,6 +2,8 @@
 import * as z from 'zod';
 import { ignore } from '../../protocol/async.ts';
 import type { ForwardInfo, RemoteInfo } from '../../protocol/wire.ts';
+import { saveSettings, settings } from '../shared/settings.ts';
+import { tabsOf, takeTabBack } from './agents/workspaces.ts';
 import { stateChanged } from './signal.ts';
 
 const WANTED_SITES = 5;
@@ -45,6 +47,12 @@ async function sweepServiceWorkers(live: number[]): Promise<void> {
       { serviceWorkers: true, cacheStorage: true, cache: true },
     );
   if (stored.join() !== live.join()) await chrome.storage.local.set({ forwardedPorts: live });
+}
+
+/** After it has been revoked: its tabs become the user's, and its approvals go. */
+export async function forgetRemote(id: string): Promise<void> {
+  const { [id]: _, ...remoteSites } = settings.remoteSites;
+  await Promise.all([saveSettings({ remoteSites }), ...tabsOf(id).map(takeTabBack)]);
 }
 
 export function setRemoteState(remotes: RemoteInfo[], forwards: ForwardInfo[]): void {

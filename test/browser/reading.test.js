@@ -81,12 +81,13 @@ describe('snapshot', () => {
 describe('read_page', () => {
   test('gives text, markdown, links and HTML', async () => {
     await t.show(
-      `<h2>Guide</h2><p>Read <a href="/docs?token=abc123">this</a>.</p><table><tr><th>A<tr><td>1</table><p hidden>Gone</p><input type=password value=hunter2><iframe src="${t.site.page('Framed')}"></iframe>`,
+      `<h2>Guide</h2><p>Read <a href="/docs?token=abc123">this</a>.</p><table><tr><th>A<tr><td>1</table><p hidden>Gone</p><p>/?access_token=abc123</p><input type=password value=hunter2><iframe src="${t.site.page('Framed')}"></iframe>`,
     );
     expect(await t.call('read_page')).toMatch(/text:\n {2}Guide\n {2}Read this\.[\s\S]*Framed/);
     expect(await t.call('read_page', { format: 'markdown' })).toMatch(
       /## Guide[\s\S]*\[this\]\(http.*\/docs\?token=\[secret-\d+\]\)[\s\S]*\| A +\|/,
     );
+    expect(await t.call('read_page', { format: 'markdown' })).toContain('access_token=[secret-');
     expect(await t.call('read_page', { format: 'links' })).toMatch(/"this" http/);
     const html = await t.call('read_page', { format: 'html' });
     expect(html).toContain('<p hidden="">Gone</p>');

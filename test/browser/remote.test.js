@@ -150,6 +150,7 @@ describe('through a relay on another machine', () => {
     expect(await waiting).toMatch(/revoked/);
     await relay.printed(/revoked this pairing/);
     expect(await agent.refused('list_tabs')).toMatch(/revoked this credential/);
+    await expect.poll(() => t.user.sets({})).toMatchObject({ holdings: [] });
     await popup.close();
   });
 });

@@ -21,6 +21,16 @@ describe('navigate', () => {
     expect(await t.seen()).toEqual([]);
   });
 
+  test('keeps the history of a tab that shows an alert', async () => {
+    const alerting = '<button onclick="alert(1)">First</button>';
+    await t.call('open_tab', { url: t.site.page(alerting) });
+    await t.show('<h1>Second</h1>');
+    await t.call('navigate', { action: 'back' });
+    await t.call('click', { selector: 'button' });
+    expect(await t.refused('navigate', { action: 'back' })).toMatch(/^tab \d+ "Test"[\s\S]*no page to go back to/);
+    expect(await t.call('navigate', { action: 'forward' })).toContain('heading "Second"');
+  });
+
   test('stays in the document for an anchor and for a router', async () => {
     const url = t.site.page('<h1>Routed</h1><script>onpopstate=()=>say(location.hash||"start")</script>');
     await t.go(url);
@@ -65,6 +75,9 @@ describe('the tab that a call means', () => {
     const second = await t.user.opens(t.site.page('<input autofocus>'));
     const reply = await agent.call('type', { selector: 'input', text: 'hi' });
     expect([tabIdIn(reply), reply.includes(`the user has moved to tab ${second}`)]).toEqual([first, true]);
+    await agent.call('evaluate', { expression: '1' });
+    expect(tabIdIn(await agent.call('press_key', { key: 'a' }))).toBe(first);
+    expect(tabIdIn(await agent.call('network', { reload: true, seconds: 0 }))).toBe(first);
     expect(tabIdIn(await agent.call('snapshot'))).toBe(second);
   });
 
@@ -75,6 +88,7 @@ describe('the tab that a call means', () => {
     await t.user.inWorker((tabId) => chrome.tabs.remove(tabId), own);
     expect(await agent.refused('press_key', { key: 'a' })).toMatch(/has been closed/);
     expect(await agent.refused('press_key', { key: 'a' })).toMatch(/no current tab/);
+    expect(await agent.refused('evaluate', { expression: '1' })).toMatch(/no current tab/);
     expect(tabIdIn(await agent.call('navigate', { url: t.site.page('new') }))).not.toBe(users);
   });
 });

@@ -12,6 +12,12 @@ test.each([
     '/q?v=%7B%22token%22%3A%22a%20b%22%2C%22id%22%3A%227%22',
     '/q?v=%7B%22token%22%3A%22[secret-1]%22%2C%22id%22%3A%227%22',
   ],
+  ["password=ab'cd&secret='ef&a=1", 'password=[secret-1]&secret=[secret-2]&a=1'],
+  ["to '/a?token=abc', with password='a b'", "to '/a?token=[secret-1]', with password='[secret-2]'"],
+  [
+    '{&quot;a&quot;:&quot;1&quot;,&quot;X-CSRF-Token&quot;: &quot;a b&quot;}',
+    '{&quot;a&quot;:&quot;1&quot;,&quot;X-CSRF-Token&quot;: &quot;[secret-1]&quot;}',
+  ],
   ['https://ann:hunter2@example.com/', 'https://ann:[secret-1]@example.com/'],
   ['{"apiKey": "a\\"b", "pin": 1, "cvv": 123}', '{"apiKey": "[secret-2]", "pin": 1, "cvv": [secret-1]}'],
   ['{client_secret: "abc", n: 1}', '{client_secret: "[secret-1]", n: 1}'],

@@ -115,7 +115,11 @@ export class SideEffects {
     if (!raw) return 'a tab opened and closed again';
     const url = raw.pendingUrl ?? addressOf(raw);
     if (reaches(scope, url) && (await visibleTab(scope, tabId))) return `opened ${tabLine(scope, { ...raw, url })}`;
-    if (judge(scope, url).reach !== 'open') await chrome.tabs.remove(tabId).catch(ignore);
+    const verdict = judge(scope, url);
+    // Such as a PDF that the page made, which the user may want to see.
+    if (verdict.reach === 'closed' && scope.kind !== 'remote')
+      return `opened ${tabLine(scope, { ...raw, url })}, which agents cannot read`;
+    if (verdict.reach !== 'open') await chrome.tabs.remove(tabId).catch(ignore);
     return `a new tab was closed again: ${refusalOf(scope, url) ?? 'it is out of reach.'}`;
   }
 

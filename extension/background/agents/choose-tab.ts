@@ -1,6 +1,7 @@
 // Decides which tab a call means, and whether the agent may have it.
 
 import { TabwireError } from '../../../protocol/errors.ts';
+import type { ToolKind } from '../../../protocol/tools.ts';
 import type { Scope } from '../../../protocol/wire.ts';
 import { quote } from '../../shared/text.ts';
 import { tabOfRequest } from '../journal/journal.ts';
@@ -76,7 +77,7 @@ async function defaultTab(scope: Scope): Promise<TabInfo> {
   throw new NoTab(noTabsMessage(scope));
 }
 
-export async function chooseTab(agent: Agent, args: TabArgs, isAction: boolean): Promise<TabInfo> {
+export async function chooseTab(agent: Agent, args: TabArgs, kind: ToolKind): Promise<TabInfo> {
   const { scope } = agent;
   const named = await namedTab(agent, args);
   const { current, lastRead, adrift } = agent.bearings;
@@ -85,7 +86,7 @@ export async function chooseTab(agent: Agent, args: TabArgs, isAction: boolean):
     agent.setBearings({ current: pins ? named.id : undefined, lastRead: named.id });
     return named;
   }
-  const meant = current ?? (isAction ? lastRead : undefined);
+  const meant = current ?? (kind === 'action' ? lastRead : undefined);
   if (meant !== undefined) {
     const tab = await visibleTab(scope, meant);
     if (tab) return tab;
@@ -95,8 +96,9 @@ export async function chooseTab(agent: Agent, args: TabArgs, isAction: boolean):
     );
   }
   const tab = await defaultTab(scope);
-  if (adrift && isAction)
+  if (adrift && kind !== 'read')
     throw new NoTab('You have no current tab, so nothing was done. Name one from list_tabs, or use open_tab.');
-  agent.setBearings({ lastRead: tab.id });
+  // A script that ran in the tab which the user has moved to must not draw the next keystrokes there.
+  if (kind === 'read' || lastRead === undefined) agent.setBearings({ lastRead: tab.id });
   return tab;
 }

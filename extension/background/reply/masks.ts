@@ -4,12 +4,14 @@ import { isSecretName, MARKED_SECRET, markSecret } from '../../shared/secret-mar
 const REMEMBERED = 2000;
 const MASK = /^\[secret-\d+/;
 /** `name=value` in a URL, a form body or a cookie string. */
-const PARAMETER = /(?<=^|[?&#;\s"'(])([\w.%[\]-]{1,80})=(\[secret-\d+\]|[^\s&#;"'<>\\]*[^\s&#;"'<>\\).,])/g;
+const PARAMETER =
+  /(?<=^|[?&#;\s"'(])([\w.%[\]-]{1,80})=(\[secret-\d+\]|(?!'[^&\n]{0,2000}')[^\s&#;"<>\\]*[^\s&#;"'<>\\).,])/g;
 /** `"name": "value"` in JSON, also within a quoted string, and `name: "value"` as the console writes it. */
 const QUOTED_VALUE = /(?<![\w$-])([\w$.-]{1,80})((?:\\*["'])?\s{0,3}[:=]\s{0,3}(?:\[\s*)?)(\\*["'])/g;
 const NUMBER_VALUE = /(?<![\w$-])([\w$.-]{1,80})(\\*"\s?:\s?|: )(\d{3,})(?=\s*[,}])/g;
-/** JSON inside a URL, such as a GraphQL query's variables. */
-const ENCODED_VALUE = /(%22([\w$.-]{1,80})%22(?::|%3A)(?:%20|\+)?%22)((?:%5C%22|(?!%22)[^\s&])*)/gi;
+/** JSON inside a URL or an HTML attribute. */
+const ENCODED_VALUE =
+  /((%22|&quot;)([\w$.-]{1,80})\2(?::|%3A)(?:%20|[+ ])?\2)((?:(?:%5C|\\)\2|(?!\2)[^\n"]){0,4000})/gi;
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{1,200}:)[^\s/@]+(?=@)/g;
 const BEARER = /(?<=\bBearer )(?=[\w.~+/-]{0,200}[\d_.-]\w)[\w.~+/-]{8,}=*/g;
 const SIGNED_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*/g;
@@ -75,8 +77,8 @@ export class Masks {
       .replace(NUMBER_VALUE, (whole, name: string, between: string, value: string) =>
         isSecretName(name) ? name + between + this.#maskOf(value) : whole,
       )
-      .replace(ENCODED_VALUE, (whole, head: string, name: string, value: string) =>
-        isSecretName(name) ? head + this.#maskOf(decodeParameter(value)) : whole,
+      .replace(ENCODED_VALUE, (whole, head: string, quote: string, name: string, value: string) =>
+        isSecretName(name) ? head + this.#maskOf(quote === '%22' ? decodeParameter(value) : value) : whole,
       )
       .replace(URL_PASSWORD, (value) => this.#maskOf(value));
     return this.#maskQuoted(masked)

@@ -42,7 +42,7 @@ export const batch: Handler<'batch'> = {
   on: 'browser',
   async run(call, { steps, tabId, show }) {
     const parsed = parseSteps(steps);
-    if (tabId !== undefined) await chooseTab(call.agent, { tabId }, true);
+    if (tabId !== undefined) await chooseTab(call.agent, { tabId }, 'action');
     const actions = new Map<Tab, Action>();
     const answer: Answer & { images: string[] } = { sections: [], images: [] };
     const news: Section[] = [];

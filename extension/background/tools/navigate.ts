@@ -11,10 +11,11 @@ import type { Call, Handler, TabCall } from '../call.ts';
 import { addressOf, mustReach, reaches } from '../policy.ts';
 import { gatherNews } from '../reply/news.ts';
 import type { Answer } from '../reply/render.ts';
+import type { Protocol } from '../tab/cdp.ts';
 import { DialogOpen, mayBeSkipped } from '../tab/dialogs.ts';
 import { driverOf } from '../tab/drivers.ts';
-import { goBlank, holdIfReloading, interruptIfStuck, isUnloaded } from '../tab/recovery.ts';
-import { Unresponsive } from '../tab/tab.ts';
+import { goBlank, holdIfReloading, interruptIfStuck, isUnloaded, loadIfUnloaded } from '../tab/recovery.ts';
+import { type Tab, Unresponsive } from '../tab/tab.ts';
 import { inTurn } from '../turns.ts';
 
 const ADVICE: [RegExp, string][] = [
@@ -83,26 +84,42 @@ function goTo(action: Action, url: string, summary: string): Promise<void> {
   );
 }
 
-/** `detour` is 1 if the tab has just been taken to a blank page to free it. */
-async function goThroughHistory(action: Action, direction: 'back' | 'forward', detour: number): Promise<void> {
-  const { root } = action.tab.connection;
-  const { currentIndex, entries } = await root.send('Page.getNavigationHistory');
-  const entry = entries[currentIndex + (direction === 'back' ? -1 - detour : 1)];
-  if (!entry) throw new TabwireError(`There is no page to go ${direction} to. Give a url.`);
-  mustReach(action.tab.scope, entry.url);
-  await travel(action, entry.url, `went ${direction}`, () =>
-    root.send('Page.navigateToHistoryEntry', { entryId: entry.id }),
+async function historyEntry(tab: Tab, offset: number): Promise<Protocol.Page.NavigationEntry> {
+  const { currentIndex, entries } = await tab.connection.root.send('Page.getNavigationHistory');
+  const entry = entries[currentIndex + offset];
+  if (!entry) throw new TabwireError(`There is no page to go ${offset < 0 ? 'back' : 'forward'} to. Give a url.`);
+  mustReach(tab.scope, entry.url);
+  return entry;
+}
+
+/** The history is read first: freeing the tab may take it to a blank page, which drops the entries ahead. */
+async function goThroughHistory(call: TabCall, direction: 'back' | 'forward', show: Show | undefined): Promise<Answer> {
+  const { tab, agent, info } = call;
+  const isOpen = reaches(agent.scope, addressOf(info));
+  if (!isOpen && direction === 'forward') mustReach(agent.scope, addressOf(info));
+  if (isOpen) await loadIfUnloaded(tab, info).then(() => tab.connection.attach());
+  const known = isOpen ? await historyEntry(tab, direction === 'back' ? -1 : 1) : undefined;
+  const detoured = await prepareToLeave(call);
+  const { url, id: entryId } = known ?? (await historyEntry(tab, -2));
+  const summary = `went ${direction}`;
+  return runAction(call, show, (action) =>
+    detoured && direction === 'forward'
+      ? goTo(action, url, summary)
+      : travel(action, url, summary, () => tab.connection.root.send('Page.navigateToHistoryEntry', { entryId })),
   );
 }
 
 /** Makes the tab fit to be driven, if need be by way of a blank page. Says whether that was needed. */
-async function freeTab({ tab, info, agent }: TabCall): Promise<boolean> {
+async function prepareToLeave(call: TabCall): Promise<boolean> {
+  const { tab, info, agent } = call;
   if (tab.dialog && !mayBeSkipped(tab.dialog)) throw new DialogOpen(tab.dialog, agent.scope);
   if (tab.loading.fetching) await tab.connection.root.send('Page.stopLoading').catch(ignore);
   const drivable = reaches(agent.scope, addressOf(info)) && !isUnloaded(info) && !tab.dialog && tab.fate === 'alive';
   const answers = drivable && (await tab.connection.attach().then(() => tab.answers(), ignore));
   if (!answers) await goBlank(tab);
   await tab.ready();
+  await holdIfReloading(tab);
+  await gatherNews(call, false);
   return !answers;
 }
 
@@ -156,13 +173,11 @@ async function run(call: TabCall, { url: address, action: step, show }: ToolArgs
   if (url) call.doing(`going to ${url.host || url.href}`);
   await interruptIfStuck(tab, new Unresponsive('The page was stuck, and another call has navigated away from it.'));
   return inTurn(call, async () => {
+    if (step === 'back' || step === 'forward') return goThroughHistory(call, step, show);
     const before = addressOf(call.info);
-    const detoured = await freeTab(call);
-    if (step !== 'reload') await holdIfReloading(tab);
-    await gatherNews(call, false);
+    const detoured = await prepareToLeave(call);
     return runAction(call, show, (action) => {
       if (url) return goTo(action, url.href, 'navigated');
-      if (step !== 'reload') return goThroughHistory(action, step ?? 'back', Number(detoured));
       mustReach(agent.scope, before);
       return detoured ? goTo(action, before, 'reloaded') : reloadTab(action);
     });

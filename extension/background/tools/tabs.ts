@@ -4,6 +4,7 @@ import { quote } from '../../shared/text.ts';
 import { noTabsMessage } from '../agents/choose-tab.ts';
 import type { Handler, TabCall } from '../call.ts';
 import { addressOf, isVisibleTo, reaches } from '../policy.ts';
+import { gatherNews } from '../reply/news.ts';
 import { type Answer, tabLine } from '../reply/render.ts';
 import { DialogOpen, describeDialog, mayBeSkipped } from '../tab/dialogs.ts';
 import { goBlank, interruptIfStuck, isUnloaded } from '../tab/recovery.ts';
@@ -50,10 +51,12 @@ export const listTabs: Handler<'list_tabs'> = {
 
 export const activateTab: Handler<'activate_tab'> = {
   on: 'tab',
-  async run({ info, agent }) {
+  async run(call) {
+    const { info, agent } = call;
     await chrome.tabs.update(info.id, { active: true });
     await chrome.windows.update(info.windowId, { focused: true });
     agent.sawActive = info.id;
+    await gatherNews(call, false);
     return { sections: ["brought onto the user's screen"] };
   },
 };

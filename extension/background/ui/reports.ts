@@ -76,7 +76,7 @@ export function sendReport(tabId: number, scope: Scope, note: string): Promise<s
     // The user is sending this page, not all that the tab has shown.
     const site = new URL(addressOf(info)).origin;
     const fromHere = (entry: { sites: string[] }) =>
-      mayRead(ALL_TABS, entry) && entry.sites.some((each) => each.startsWith(site));
+      mayRead(ALL_TABS, entry) && entry.sites.some((each) => URL.parse(each)?.origin === site);
     const errors = messages.problems.entries
       .filter((entry) => entry.level === 'error' && fromHere(entry))
       .slice(-LISTED_ERRORS);

@@ -3,7 +3,6 @@ import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { ALL_TABS, type Workspace } from '../../../protocol/wire.ts';
-import { saveSettings, settings } from '../../shared/settings.ts';
 import { type PageState, pageMethods, UI_PORT, type UiState, workerMethods } from '../../shared/ui.ts';
 import { agents } from '../agents/agent.ts';
 import { createTab } from '../agents/new-tab.ts';
@@ -79,20 +78,12 @@ async function pageState(tabId: number, withMessages: boolean): Promise<PageStat
   };
 }
 
-async function revoke(id: string): Promise<void> {
-  await host().request('revoke', { id });
-  await saveSettings({
-    remoteSites: Object.fromEntries(Object.entries(settings.remoteSites).filter(([other]) => other !== id)),
-  });
-  await Promise.all(tabsOf(id).map(takeTabBack));
-}
-
 function handlersFor(retry: () => void): Handlers<typeof workerMethods> {
   return {
     retry,
     newToken: () => host().request('newToken', {}),
     pair: (params) => host().request('pair', params),
-    revoke: ({ id }) => revoke(id),
+    revoke: (params) => host().request('revoke', params),
     stopForward: ({ id }) => host().request('stopForwards', { ids: [id], reason: 'the user stopped it' }),
     share: async ({ tabId, workspaceId }) => void (await giveTab(tabId, workspace(workspaceId))),
     takeBack: ({ tabId }) => takeTabBack(tabId),

@@ -98,7 +98,10 @@ function asMarkdown(root: Element): string {
   const inert = inertDocument();
   inert.body.append(visibleCopy(root, inert));
   const options = { headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' } as const;
-  return new TurndownService(options).use(gfm).turndown(inert.body);
+  const service = new TurndownService(options).use(gfm);
+  // An escaped underscore would hide a name such as access_token from masking.
+  service.escape = (text) => TurndownService.prototype.escape(text).replaceAll('\\_', '_');
+  return service.turndown(inert.body);
 }
 
 function markupCopy(node: Node, into: Document, depth = 0): Node {

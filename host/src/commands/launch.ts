@@ -41,7 +41,7 @@ function prepareProfile(profile: string): string {
 function greeting(endpoint: Endpoint): string {
   return `Tabwire is running at ${endpoint.url}
 
-Paste this into your client's MCP config (for others than Claude Code, see "tabwire config --help"):
+Paste this into your client's MCP config (it is in Claude Code's form; the extension's options page has the others):
 
 ${clientConfig('claude-code', endpoint)}
 

@@ -75,7 +75,8 @@ export async function relay(options: RelayOptions): Promise<void> {
   const forBrowser: Address = { url: outerUrl || ownUrl, ...trust };
   // An agent beside the relay may be unable to reach its outer address, as in a container.
   const forAgent: Address = options.cert || behindProxy ? forBrowser : { url: ownUrl, ...trust };
-  const earlier = options.pair ? undefined : readPairing();
+  if (options.pair) savePairing(undefined);
+  const earlier = readPairing();
   if (earlier && earlier.url !== forBrowser.url) {
     throw new TabwireError(
       `This relay was paired as ${earlier.url}, where the browser still looks for it. Start it as before, or add --pair to pair anew.`,

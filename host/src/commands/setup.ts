@@ -103,7 +103,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   const failures = addClientEntries(record, clientFiles, stdioConnection(options.workspaces ? [] : ['--all-tabs']));
 
   const lastStep = options.agent
-    ? 'Restart your agent.'
+    ? `Restart your agent. It reaches ${options.workspaces ? 'the tabs of its own workspace' : 'all tabs; setup with --workspaces would confine it'}.`
     : 'Press "Copy" beside your client and paste the entry into its config file.';
   console.log(`
 Next, in your browser:

@@ -12,7 +12,7 @@ import { readEntry } from '../clients/entries.ts';
 import { configFiles } from '../clients/files.ts';
 import { listenOnFreePort } from '../http/ports.ts';
 import { thisSystem } from '../install/browsers.ts';
-import type { InstallRecord } from '../install/record.ts';
+import type { ClientEdit, InstallRecord } from '../install/record.ts';
 import { connectTo } from '../link/connect.ts';
 import { type RunningHost, runningHosts } from '../link/running.ts';
 import { homePath, listHome } from '../state/home.ts';
@@ -83,16 +83,17 @@ export async function checkHosts(): Promise<Finding[]> {
   return [absent, ...checkProfiles(), await checkFreePort()];
 }
 
-function checkEntry(client: ClientName, file: string, expected: boolean): Finding[] {
+function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefined): Finding[] {
   const where = `${clients[client].label} (${file})`;
-  const again = `Run "tabwire setup --agent ${client}".`;
+  const wasConfined = edit && !edit.added.includes('--all-tabs');
+  const again = `Run "tabwire setup --agent ${client}${wasConfined ? ' --workspaces' : ''}".`;
   let found: unknown;
   try {
     found = readEntry(client, file);
   } catch (error) {
     return [broken('client', `The config of ${clients[client].label} cannot be read.`, messageOf(error))];
   }
-  if (found === undefined) return expected ? [broken('client', `The entry has gone from ${where}.`, again)] : [];
+  if (found === undefined) return edit ? [broken('client', `The entry has gone from ${where}.`, again)] : [];
   const { command, args = [], url, serverUrl, httpUrl, ...rest } = entrySchema.safeParse(found).data ?? {};
   if (command) {
     const lost = which.sync(command, { nothrow: true })
@@ -116,9 +117,9 @@ function checkEntry(client: ClientName, file: string, expected: boolean): Findin
 
 export function checkClients(record: InstallRecord | undefined): Finding[] {
   return CLIENT_NAMES.flatMap((client) => {
-    const edited = record?.clients.filter((edit) => edit.client === client).map(({ file }) => file) ?? [];
-    return [...new Set([...edited, ...configFiles(client, thisSystem())])].flatMap((file) =>
-      checkEntry(client, file, edited.includes(file)),
+    const edits = new Map(record?.clients.filter((edit) => edit.client === client).map((edit) => [edit.file, edit]));
+    return [...new Set([...edits.keys(), ...configFiles(client, thisSystem())])].flatMap((file) =>
+      checkEntry(client, file, edits.get(file)),
     );
   });
 }

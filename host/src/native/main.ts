@@ -1,4 +1,5 @@
 // The process that the browser starts. It lives exactly as long as the native port.
+import v8 from 'node:v8';
 import { splitMessage } from '../../../protocol/chunks.ts';
 import { VERSION } from '../../../protocol/identity.ts';
 import { encodeFrame, readFrames } from '../frames.ts';
@@ -9,6 +10,8 @@ import { Bridge } from './bridge.ts';
 const FAREWELL_MS = 20;
 
 export function runNativeHost(): void {
+  // V8 would let garbage grow to several times the live heap before it collects.
+  v8.setFlagsFromString('--heap-growing-percent=20');
   log(`started: Tabwire ${VERSION}, Node ${process.version}, ${process.platform}`);
   const bridge = new Bridge((message) => {
     for (const json of splitMessage(message)) process.stdout.write(encodeFrame(json));

@@ -34,9 +34,11 @@ async function locate(given: string, scope: Scope, folders: string[]): Promise<s
   const ways = folders.map((folder) => stepsBelow(folder, real ?? absolute)).filter((steps) => steps !== undefined);
   const name = JSON.stringify(given);
   if (ways.length === 0) {
-    const allowed = folders.length ? `only from ${folders.join(', ')}` : 'from no folder yet';
+    const allowed = folders.length
+      ? `only from ${folders.join(', ')}. Copy the file there, or ask`
+      : 'from no folder yet. Ask';
     throw new TabwireError(
-      `${name} is outside the allowed folders: you may upload ${allowed}. Copy the file into your workspace, or ask the user to add its folder in Tabwire's options.`,
+      `${name} is outside the allowed folders: you may upload ${allowed} the user to add its folder in Tabwire's options.`,
     );
   }
   if (ways.every((steps) => steps.some((step) => step.startsWith('.')))) {
