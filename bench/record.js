@@ -34,5 +34,6 @@ export function record(part, { text, chart }) {
     PAGE,
     fs.readFileSync(PAGE, 'utf8').replace(marked, () => `${figures}\n`),
   );
+  execFileSync(process.execPath, [path.join(ROOT, 'node_modules/@biomejs/biome/bin/biome'), 'format', '--write', PAGE]);
   if (chart) fs.writeFileSync(path.join(ROOT, 'docs', 'images', `${part}.svg`), chart);
 }
