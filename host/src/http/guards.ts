@@ -1,5 +1,5 @@
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
-import type { Duplex } from 'node:stream';
+import { type Duplex, finished } from 'node:stream';
 
 export interface Refusal {
   status: number;
@@ -33,6 +33,15 @@ export function refuse(response: ServerResponse, refusal: Refusal): void {
       ...(refusal.status === 401 && { connection: 'close' }),
     })
     .end(bodyOf(refusal));
+}
+
+/** Answers at once, and ends only when the request has. A client that is still sending would otherwise lose the answer. */
+export function refuseWhileReading(request: IncomingMessage, response: ServerResponse, refusal: Refusal): void {
+  const body = bodyOf(refusal);
+  response
+    .writeHead(refusal.status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) })
+    .write(body);
+  finished(request.resume(), () => response.end());
 }
 
 export function refuseUpgrade(socket: Duplex, refusal: Refusal): void {

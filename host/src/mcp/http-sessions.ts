@@ -6,7 +6,7 @@ import { MAX_REQUEST_BYTES } from '../../../protocol/limits.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
-import { type Refusal, refuse } from '../http/guards.ts';
+import { type Refusal, refuse, refuseWhileReading } from '../http/guards.ts';
 import { HttpTransport, isInitialize } from './http-transport.ts';
 import { clientName, createMcpServer } from './server.ts';
 
@@ -113,8 +113,11 @@ export class McpSessions {
       const options = { limit: MAX_REQUEST_BYTES, length: request.headers['content-length'], encoding: 'utf8' };
       if (request.method === 'POST') body = JSON.parse(await getRawBody(request, options));
     } catch (error) {
-      request.resume();
-      return refuse(response, (error as getRawBody.RawBodyError).status === 413 ? TOO_LARGE : NOT_JSON);
+      return refuseWhileReading(
+        request,
+        response,
+        (error as getRawBody.RawBodyError).status === 413 ? TOO_LARGE : NOT_JSON,
+      );
     }
     if (credential.revoked.aborted) return refuse(response, { status: 401, message: REVOKED });
     const id = request.headers['mcp-session-id'];
