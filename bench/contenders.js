@@ -8,7 +8,7 @@ import { launch, QUIET_FLAGS } from '../test/support/browser.js';
 import { installOnDemand } from '../test/support/on-demand.js';
 import { scratch, start } from '../test/support/processes.js';
 
-export const PEER_VERSIONS = {
+const PEER_VERSIONS = {
   '@playwright/mcp': '0.0.86',
   'chrome-devtools-mcp': '1.13.0',
   'agent-browser': '0.41.2',

@@ -6,8 +6,14 @@ import { FORWARD_TTL_MS, MAX_BATCH_STEPS, MAX_RAISED_CHARS, MAX_WAIT_FOR_MS, MiB
 /** `read` changes nothing. `action` waits for what it caused and reports it. `control` is any other change. */
 export type ToolKind = 'read' | 'action' | 'control';
 
-function tool<Shape extends z.ZodRawShape>(kind: ToolKind, description: string, shape: Shape) {
-  return { kind, description, input: z.strictObject(shape) };
+/** `actsWith` names an input that turns a call of a reading tool into an action. */
+function tool<Shape extends z.ZodRawShape>(
+  kind: ToolKind,
+  description: string,
+  shape: Shape,
+  actsWith?: keyof Shape & string,
+) {
+  return { kind, actsWith, isReadOnly: kind === 'read' && !actsWith, description, input: z.strictObject(shape) };
 }
 
 const text = z.string().optional();
@@ -189,9 +195,8 @@ export const tools = {
       ...tab,
     },
   ),
-  // It can reload the page, so clients must not take it for read-only.
   network: tool(
-    'control',
+    'read',
     'List requests, or with id (r7) see headers, bodies, cookies and frames of one. reload or seconds: record first.',
     {
       filter: text,
@@ -204,6 +209,7 @@ export const tools = {
       seconds: z.number().min(0).max(30).optional(),
       ...tab,
     },
+    'reload',
   ),
   inspect: tool(
     'read',

@@ -8,10 +8,9 @@ import webExt from 'web-ext';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const release = path.resolve(process.argv[2] ?? path.join(root, 'release'));
+// The README installs from release/ by a wildcard, which must not find an earlier version too.
+if (!process.argv[2]) fs.rmSync(release, { recursive: true, force: true });
 fs.mkdirSync(release, { recursive: true });
-// The README installs by a wildcard, which must not find an earlier version too.
-for (const name of fs.readdirSync(release))
-  if (/^tabwire-.*\.(?:tgz|zip)$/.test(name)) fs.rmSync(path.join(release, name));
 
 /** npm would run `prepare`, and so build again under any test that is using the build. */
 function packTarball(staging) {

@@ -14,12 +14,13 @@ function typeOf({ type, enum: choices, items, minimum, maximum, properties }) {
 
 export async function toolsPage() {
   const { tools } = await importSource('protocol/tools.ts');
-  const sections = Object.entries(tools).map(([name, { kind, description, input }]) => {
+  const sections = Object.entries(tools).map(([name, { kind, actsWith, description, input }]) => {
     const { properties, required = [] } = input.toJSONSchema();
     const inputs = Object.entries(properties).map(
       ([key, schema]) => `- \`${key}\`${required.includes(key) ? ' (required)' : ''}: ${typeOf(schema)}`,
     );
-    const text = `${description.replace(/<\w+>|(?<= )\*(?= )/g, '`$&`')} ${KINDS[kind]}`.trim();
+    const text =
+      `${description.replace(/<\w+>|(?<= )\*(?= )/g, '`$&`')} ${actsWith ? `Reads, except with \`${actsWith}\`.` : KINDS[kind]}`.trim();
     return [`## ${name}`, text, inputs.join('\n')].filter(Boolean).join('\n\n');
   });
   const intro =

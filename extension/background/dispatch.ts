@@ -34,7 +34,8 @@ export async function runTool<Name extends ToolName>(call: Call, name: Name, arg
   const handler: Handler<Name> = handlers[name];
   if (handler.on === 'browser') return handler.run(call, args);
   const bearingsBefore = call.agent.bearings;
-  const kind = name !== 'network' ? tools[name].kind : 'reload' in args && args.reload ? 'action' : 'read';
+  const { actsWith } = tools[name];
+  const kind = actsWith && Reflect.get(args, actsWith) ? 'action' : tools[name].kind;
   const info = await chooseTab(call.agent, args as TabArgs, kind).catch((error: unknown) => {
     const instead = error instanceof NoTab && handler.withoutTab?.(call, args);
     if (!instead) throw error;

@@ -67,10 +67,12 @@ export function recorderReady(): Promise<unknown> {
 
 function receive(message: unknown, { tab, url = '', frameId }: chrome.runtime.MessageSender): void {
   if (!tab?.id || tab.incognito || !isRecorded(url)) return;
-  const file = failedFileSchema.safeParse(message);
-  if (file.success) recordFailedFile(tab.id, url, file.data);
   const recording = recordingSchema.safeParse(message);
-  if (!recording.success) return;
+  if (!recording.success) {
+    const file = failedFileSchema.safeParse(message);
+    if (file.success) recordFailedFile(tab.id, url, file.data);
+    return;
+  }
   const journal = journalOf(tab.id);
   const place = frameId ? { sites: [url, tab.url ?? ''], from: `frame ${parseUrl(url)?.host}` } : { sites: [url] };
   for (const { kind, level, time, text, stack = '' } of recording.data.notes) {

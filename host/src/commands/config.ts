@@ -17,7 +17,8 @@ function httpConnection(browser: string | undefined): Connection {
       'There is no token yet. Run "tabwire setup", then switch the bridge on in the Tabwire options page.',
     );
   }
-  const running = all.filter(({ name }) => runningHosts().some((host) => host.name === name));
+  const hosts = runningHosts();
+  const running = all.filter(({ name }) => hosts.some((host) => host.name === name));
   const meant = browser ? all.filter(({ name }) => name === browser) : running.length > 0 ? running : all;
   const [profile, ...others] = meant;
   if (!profile?.port || others.length > 0) {

@@ -24,7 +24,7 @@ function listTools(): Tool[] {
     name,
     description: tools[name].description,
     inputSchema: inputJsonSchema(name),
-    ...(tools[name].kind === 'read' && { annotations: { readOnlyHint: true } }),
+    ...(tools[name].isReadOnly && { annotations: { readOnlyHint: true } }),
   }));
   return toolList;
 }
