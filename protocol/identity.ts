@@ -9,3 +9,10 @@ export const EXTENSION_ID = 'igobocmhlnaknlbbpojlaakfheeackkc';
 export function compareVersions(a: string, b: string): number {
   return a.localeCompare(b, 'en', { numeric: true });
 }
+
+/** What to do when host and extension are of different versions. */
+export function versionFix(hostVersion: string, extensionVersion: string): string {
+  return compareVersions(hostVersion, extensionVersion) < 0
+    ? 'Update the host: get the newer Tabwire and run "tabwire setup".'
+    : 'Update the extension: open chrome://extensions and press its reload button.';
+}

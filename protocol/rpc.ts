@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { abortable } from './async.ts';
-import { messageOf, TabwireError } from './errors.ts';
+import { ERROR_CODES, messageOf, TabwireError } from './errors.ts';
 
 export type Methods = Record<string, { params: z.ZodType; result: z.ZodType }>;
 export type Params<M extends Methods, K extends keyof M> = z.infer<M[K]['params']>;
@@ -14,6 +14,7 @@ const envelope = z.object({
   id: z.number(),
   method: z.string().optional(),
   body: z.unknown().optional(),
+  code: z.enum(ERROR_CODES).optional().catch(undefined),
 });
 type Envelope = z.infer<typeof envelope>;
 
@@ -61,14 +62,14 @@ export class Peer<Local extends Methods, Remote extends Methods> {
 
   /** Throws if the message is not one of this protocol. */
   receive(raw: unknown): void {
-    const { type, id, method, body } = envelope.parse(raw);
+    const { type, id, method, body, code } = envelope.parse(raw);
     if (this.#closedBy) return;
     if (type === 'request') return void this.#serve(id, method ?? '', body);
     if (type === 'cancel') return this.#running.get(id)?.abort(new TabwireError('The call was cancelled.'));
     const waiting = this.#waiting.get(id);
     this.#waiting.delete(id);
     if (type === 'result') waiting?.resolve(body);
-    else waiting?.reject(new TabwireError(String(body)));
+    else waiting?.reject(new TabwireError(String(body), code));
   }
 
   /** Fails what this end waits for and aborts what it runs. */
@@ -88,7 +89,8 @@ export class Peer<Local extends Methods, Remote extends Methods> {
       const params = local[method]?.params.parse(body) as Params<Local, K>;
       this.#send({ type: 'result', id, body: await handlers[method](params, controller.signal) });
     } catch (error) {
-      this.#send({ type: 'error', id, body: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) });
+      const message = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+      this.#send({ type: 'error', id, body: message, code: error instanceof TabwireError ? error.code : undefined });
     } finally {
       this.#running.delete(id);
     }

@@ -22,14 +22,6 @@ export const agentSchema = z.object({
 });
 export type AgentInfo = z.infer<typeof agentSchema>;
 
-export const replySchema = z.object({
-  text: z.string(),
-  /** PNGs in base64. */
-  images: z.array(z.string()).optional(),
-  isError: z.boolean().optional(),
-});
-export type Reply = z.infer<typeof replySchema>;
-
 export const uploadSchema = z.object({ name: z.string(), type: z.string(), base64: z.string() });
 export type Upload = z.infer<typeof uploadSchema>;
 
@@ -72,12 +64,27 @@ export const forwardSchema = z.object({
 });
 export type ForwardInfo = z.infer<typeof forwardSchema>;
 
+export const replySchema = z.object({
+  text: z.string(),
+  /** PNGs in base64. */
+  images: z.array(z.string()).optional(),
+  isError: z.boolean().optional(),
+  /** What the host needs of a result, so that it never reads the text. No client gets it. */
+  data: z.object({ forwards: z.array(forwardSchema).optional(), capability: z.string().optional() }).optional(),
+});
+export type Reply = z.infer<typeof replySchema>;
+
+/** A mistake in the extension's own code. Its message is left out, since that may quote a page. */
+export const faultSchema = z.object({ during: z.string(), name: z.string(), stack: z.array(z.string()) });
+export type Fault = z.infer<typeof faultSchema>;
+
 export const hostMethods = {
   /** Comes first, and keeps this shape in every version. */
   hello: method({ version: z.string() }, z.object({ version: z.string() })),
   /** Fails when no port is free. */
   serve: method({ profileId: z.uuid(), browser: z.string() }, endpointSchema),
   newToken: method({}),
+  logFault: method({ fault: faultSchema }),
   readUploads: method(
     { agent: agentSchema, paths: z.array(z.string()), folders: z.array(z.string()) },
     z.array(uploadSchema),

@@ -36,6 +36,7 @@ export class Bridge {
       this.#started = services;
       return services.endpoint.describe();
     },
+    logFault: ({ fault }) => log(`fault during ${fault.during}: ${fault.name} ${fault.stack.join(' ')}`),
     newToken: () => this.#services.newToken(),
     readUploads: ({ agent, paths, folders }, signal) => {
       if (agent.scope.kind !== 'remote') return readUploads(paths, agent.scope, folders);
