@@ -1,0 +1,72 @@
+// The secrets that the worker has seen. They stay in memory, and are masked wherever they come again.
+import QuickLRU from 'quick-lru';
+import { holdsSecret } from '../../../shared/secret-names.ts';
+import { decodeBase64 } from './encodings.ts';
+import { cookiesIn, credentialIn, isSessionCookie, kindOfHeader, MAY_BE_SECRET } from './headers.ts';
+import { Pool } from './pool.ts';
+import { ValueIndex } from './value-index.ts';
+
+/** What may still be only the start of a password. */
+interface Typing {
+  drafts: string[];
+  last: string;
+  deleting: boolean;
+}
+
+const MAX_DRAFTS = 4;
+
+export class KnownSecrets {
+  readonly index = new ValueIndex();
+  /** The last value of each header. Forgotten on an eviction, so that a session still in use is learned again. */
+  readonly #lastHeaders = new QuickLRU<string, string>({ maxSize: 100 });
+  readonly #passwords = new Pool(this.index, 200);
+  readonly #credentials = new Pool(this.index, 200, () => this.#lastHeaders.clear());
+  readonly #cookies = new Pool(this.index, 400, () => this.#lastHeaders.clear());
+  readonly #typing = new QuickLRU<string, Typing>({ maxSize: 20 });
+
+  /** Called again as a person types. A value that turns out to be the start of the next is dropped. */
+  addPassword(value: string, site: string): void {
+    const { drafts, last, deleting } = this.#typing.get(site) ?? { drafts: [], last: '', deleting: false };
+    if (!value || value === last) return;
+    const shorter = last.startsWith(value);
+    const kept: string[] = [];
+    for (const draft of drafts) {
+      // A value that comes a second time was meant, and is no longer a draft.
+      if (draft === value) continue;
+      if (value.startsWith(draft) || (shorter && deleting && draft === last)) this.#passwords.delete(draft, site);
+      else kept.push(draft);
+    }
+    if (this.#passwords.add(value, site)) kept.push(value);
+    this.#typing.set(site, { drafts: kept.slice(-MAX_DRAFTS), last: value, deleting: shorter });
+  }
+
+  addCookie(name: string, value: string, site: string): void {
+    const bare = value.replace(/^"(.*)"$/, '$1');
+    if (isSessionCookie(name, bare)) this.#cookies.add(bare, site);
+  }
+
+  addCookies(cookieString: string, site: string): void {
+    this.addHeader('cookie', cookieString, site);
+  }
+
+  addHeader(name: string, value: string, site: string): void {
+    if (!MAY_BE_SECRET.test(name)) return;
+    const key = `${site} ${name}`;
+    if (this.#lastHeaders.get(key) === value) return;
+    this.#lastHeaders.set(key, value);
+    const kind = kindOfHeader(name);
+    if (kind === 'credential') this.#addCredential(name, value, site);
+    else if (kind) for (const cookie of cookiesIn(value, kind)) this.addCookie(cookie.name, cookie.value, site);
+  }
+
+  #addCredential(name: string, header: string, site: string): void {
+    const { value } = credentialIn(name, header);
+    // Apps do send `Bearer undefined`, and that word must stay readable.
+    if (holdsSecret('token', value)) this.#credentials.add(value, site);
+    const pair = /^Basic /i.test(header) ? decodeBase64(value) : undefined;
+    const colon = pair?.indexOf(':') ?? -1;
+    if (!pair || colon < 0) return;
+    // Some APIs take their key as the user's name, with no password.
+    this.#credentials.add(pair.slice(colon + 1) || pair.slice(0, colon), site);
+  }
+}

@@ -1,0 +1,83 @@
+// The masks that one agent was given, and what each stands for.
+import QuickLRU from 'quick-lru';
+import { MAX_SECRET_CHARS } from './pool.ts';
+import type { Span } from './span.ts';
+
+/** How a value was written at one place. One mask may stand for `a b`, `a+b` and `a%20b`. */
+export interface Sighting {
+  site: string;
+  /** The text that the agent was shown just before the mask. */
+  before: string;
+  written: string;
+  inUrl: boolean;
+}
+
+export interface Entry {
+  number: number;
+  value: string;
+  cut: boolean;
+  /** The sites whose pages had the value. A header does not count, since a page may not be able to read it. */
+  sites: Set<string>;
+  sightings: Sighting[];
+}
+
+export const CONTEXT_CHARS = 80;
+const MAX_SIGHTINGS = 16;
+
+export class Ledger {
+  readonly #byNumber = new Map<number, Entry>();
+  readonly #byValue = new QuickLRU<string, Entry>({
+    maxSize: 2000,
+    onEviction: (_, entry) => this.#byNumber.delete(entry.number),
+  });
+  #last = 0;
+
+  get(number: number): Entry | undefined {
+    return this.#byNumber.get(number);
+  }
+
+  /** Equal values get equal numbers, which say nothing of the value. */
+  numberOf({ value: whole, cut: wasCut }: Pick<Span, 'value' | 'cut'>, sighting?: Sighting): number {
+    const tooLong = whole.length > MAX_SECRET_CHARS;
+    const value = tooLong ? `${whole.slice(0, 200)}${whole.length}${whole.slice(-200)}` : whole;
+    const cut = tooLong || !!wasCut;
+    let entry = this.#byValue.get(value);
+    if (!entry) {
+      // A slice would keep all of the text that it was cut from in memory.
+      entry = { number: ++this.#last, value: structuredClone(value), cut, sites: new Set(), sightings: [] };
+      this.#byNumber.set(entry.number, entry);
+      this.#byValue.set(entry.value, entry);
+    }
+    entry.cut &&= cut;
+    if (sighting && !cut) addSighting(entry, sighting);
+    return entry.number;
+  }
+}
+
+function addSighting({ sites, sightings }: Entry, sighting: Sighting): void {
+  const { site, before, written } = sighting;
+  sites.add(site);
+  if (sightings.some((old) => old.site === site && old.before === before && old.written === written)) return;
+  sightings.unshift({ ...sighting, before: structuredClone(before), written: structuredClone(written) });
+  sightings.length = Math.min(sightings.length, MAX_SIGHTINGS);
+}
+
+function sharedEnd(a: string, b: string): number {
+  let count = 0;
+  while (count < a.length && a.at(-1 - count) === b.at(-1 - count)) count++;
+  return count;
+}
+
+/** Writes a value as it was written after the same text, or else as the place needs it. */
+export function spell(entry: Entry, site: string, before: string, inUrl: boolean): string {
+  let [best, bestCount] = [inUrl ? encodeURIComponent(entry.value.replace(/\p{Cs}/gu, '\ufffd')) : entry.value, 0];
+  for (const sighting of entry.sightings) {
+    if (sighting.site !== site || (inUrl && !sighting.inUrl)) continue;
+    const shared = sharedEnd(before, sighting.before);
+    const isSame = before === sighting.before;
+    // Among equals the plain value wins, since a mask by itself is most often typed into a field.
+    const count = shared + (isSame ? 1 : 0) + (sighting.written === entry.value ? 0.5 : 0);
+    if ((isSame || shared >= 4) && count > bestCount) [best, bestCount] = [sighting.written, count];
+  }
+  return best;
+}

@@ -1,0 +1,126 @@
+// Secrets that only their name gives away. The search starts from telling words, and looks at what is around each.
+import { holdsSecret, kindOfName, looksRandom } from '../../../shared/secret-names.ts';
+import { decodePercents } from './encodings.ts';
+import { addNamed, addNested, isCookieName, isQuote, readString } from './named-values.ts';
+import { readBeside } from './names-in-pairs.ts';
+import { before, CODE, type Place, REST_OF_LINE, readPlain } from './place.ts';
+import { matchAt, type Span } from './span.ts';
+
+const TELLING_WORD =
+  /pass|pw|secret|token|key|auth|sess|sid|cookie|credential|code|sig|jwt|[cx]srf|otp|pin|cv[cv]|csc|card|cc.?num|bearer|saml|nonce|phrase|kennwort|senha/gi;
+const REST_OF_NAME = /[\w$-]*(?:(?:\](?:\[\w*\])?|%5[Dd](?:%5[Bb]\w*%5[Dd])?)(?==))?/y;
+const NAME_CHAR = /[\w$.-]/;
+/** What may follow a name that has a value. Most telling words are followed by something else. */
+const AFTER_NAME = /["']|[ \t]{0,3}[:=]| [\w+/=.-]{16}/y;
+const SEPARATOR = /["']?[ \t]{0,3}(?:=>|[:=](?![:=]))[ \t+]{0,3}/y;
+/** Only after a quoted name may the value be on the next line: a label's neighbour is not its value. */
+const JSON_SEPARATOR = /"\s{0,3}:[\s+]{0,40}/y;
+const PARAMETER_VALUE = /(?:[^\s&#;"<>\\…]*[^\s&#;"'<>\\…).,])?/y;
+const IN_LINK = /[\w.%-]{1,400}(?=\)[\]*_])/y;
+const BARE_VALUE = /(?:[^\s"'<>…,;]*[^\s"'<>…,;.)}\]])?/y;
+const CARD_NUMBER = /"?(?:[:=] ?|: ?\{[^{}]{0,200}?\bnumber"?: ?|\[number\]=)"?(?=\d[\d -]{12})/y;
+const CREDENTIAL_IN_URL = /^(?:code|key|sig|(?:x-amz-|x-goog-|oauth_)?signature)$/i;
+
+// Each reader returns how far it has read, so that no text is read twice.
+
+/** `name=value` in a URL, a form body, a cookie string or a `.env` file. */
+function readParameter(place: Place): number {
+  const { text, name, end, inData, spans } = place;
+  const lead = before(place, 80);
+  if (/^[A-Z\d_]+$/.test(name) && /(?:^|\n)[ \t]*(?:export )?$/.test(lead)) {
+    const found = isQuote(text[end + 1]) ? readString(text, end + 1) : readPlain(/[^\s…]*/y, text, end + 1);
+    if (!/^\$|^[\w.]+\(/.test(found.value) || /^\$\d/.test(found.value)) addNamed(name, found, text, spans);
+    return found.end;
+  }
+  const inUrl = /(?:[?#]|[^&\s]&|&amp;)(?:[\w.%[\]]*(?:\[|%5[Bb]))?$/.test(lead);
+  if (!inUrl && isQuote(text[end + 1])) return readAssigned(place);
+  // A markdown link ends at its parenthesis.
+  const found = readPlain(matchAt(IN_LINK, text, end + 1) ? IN_LINK : PARAMETER_VALUE, text, end + 1);
+  // Punctuation at the end belongs to the sentence around an address, but to the value in a form.
+  const tail = matchAt(inData && place.start === 0 ? /[).,']*(?=&|$)/y : /[).,']*(?=&)/y, text, found.end)?.[0];
+  found.value += tail ?? '';
+  found.end += tail?.length ?? 0;
+  const isAll = tail !== undefined && found.end === text.length;
+  const inForm = inUrl || isAll || (text[found.end] === '&' && text[found.end + 1] !== '&');
+  // A plus in a generated token was meant as a plus.
+  const raw = found.value;
+  if (inForm) found.value = decodePercents(looksRandom(raw) ? raw : raw.replaceAll('+', ' '));
+  if (CREDENTIAL_IN_URL.test(name)) {
+    if (inForm && looksRandom(found.value, found.cut ? 8 : 12)) spans.push(found);
+  } else if (inForm || looksRandom(raw) || (!CODE.test(raw) && !/[,(){}]/.test(raw) && (inData || /\d/.test(raw))))
+    addNamed(name, found, text, spans);
+  // What is not secret may hold another address.
+  return spans.at(-1)?.end === found.end || raw.length > 400 ? found.end : end;
+}
+
+/** `"name": value` in JSON, `name: value` in the console, and the like in source code. */
+function readAssigned(place: Place): number {
+  const { text, name, end, inData, spans } = place;
+  const json = matchAt(JSON_SEPARATOR, text, end);
+  const separator = (json ?? matchAt(SEPARATOR, text, end))?.[0];
+  if (!separator) return end;
+  const at = end + separator.length;
+  // In source code and prose only a generated value counts.
+  const isData = !!json || (inData && !/ =(?!>)/.test(separator) && !(name.includes('.') && separator === '='));
+  if (isQuote(text[at])) {
+    // In `log('token:', token)` the quote closes a string.
+    if (!json && matchAt(/.(?:, | ?\+ |\))/y, text, at)) return at;
+    const found = readString(text, at);
+    if (isData || (looksRandom(found.value) && kindOfName(name) !== 'hint')) addNamed(name, found, text, spans);
+    return found.value.length > 400 && spans.at(-1)?.end === found.end ? found.end : at;
+  }
+  if (text[at] === '{' || text[at] === '[') {
+    if (isData && separator.includes(':') && at >= place.nested.end)
+      place.nested.end = addNested(name, text, at, spans);
+    return at;
+  }
+  const found = readPlain(isCookieName(name) ? REST_OF_LINE : BARE_VALUE, text, at);
+  if (isCookieName(name) || isBareSecret(name, found, text, isData, !!json)) addNamed(name, found, text, spans);
+  return found.value.length > 400 ? found.end : at;
+}
+
+/** Without quotes a value may as well be a variable, a type or the first word of a sentence. */
+function isBareSecret(name: string, { value, end }: Span, text: string, isData: boolean, inJson: boolean): boolean {
+  if (inJson) return /^\d+$/.test(value);
+  if (CODE.test(value) && !(looksRandom(value) && !/[([]/.test(value))) return false;
+  if (!isData) return looksRandom(value) && kindOfName(name) !== 'hint';
+  return (
+    /[\d!@#%^*]/.test(value) || looksRandom(value, 8) || (/^[\r\n]?$/.test(text[end] ?? '') && !/^[A-Z]/.test(value))
+  );
+}
+
+/** Payment APIs nest the number: `"card": {"number": "…"}`. */
+function readCard({ text, end, spans }: Place): number {
+  const match = matchAt(CARD_NUMBER, text, end);
+  if (match) spans.push(readPlain(/[\d -]*\d/y, text, end + match[0].length));
+  return end;
+}
+
+function read(place: Place): number {
+  const { text, name, end, inData, spans } = place;
+  const isParameter = text[end] === '=' && text[end + 1] !== '=' && text[end + 1] !== '>';
+  if (/card$/i.test(name)) return readCard(place);
+  if (!(kindOfName(name) || isCookieName(name) || (isParameter && CREDENTIAL_IN_URL.test(name)))) return end;
+  if (isParameter) return readParameter(place);
+  if (matchAt(SEPARATOR, text, end) || matchAt(JSON_SEPARATOR, text, end)) return readAssigned(place);
+  if (text[end] !== ' ') return readBeside(place);
+  // `console.log('token', token)`
+  const found = readPlain(BARE_VALUE, text, end + 1);
+  if (inData && kindOfName(name) !== 'hint' && looksRandom(found.value) && holdsSecret(name, found.value))
+    spans.push(found);
+  return found.value.length > 400 ? found.end : end;
+}
+
+export function findNamed(text: string, inData: boolean, spans: Span[]): void {
+  const nested = { end: 0 };
+  for (let word = matchAt(TELLING_WORD, text, 0); word; ) {
+    let start = word.index;
+    let end = start + (matchAt(REST_OF_NAME, text, start)?.[0].length ?? 0);
+    if (matchAt(AFTER_NAME, text, end) || text.startsWith(']"', end) || text.startsWith('[number]', end)) {
+      while (start > 0 && end - start < 80 && NAME_CHAR.test(text[start - 1] as string)) start--;
+      if (/^%5b/i.test(text.slice(start - 1, start + 2))) start += 2;
+      end = read({ text, name: decodePercents(text.slice(start, end)), start, end, inData, spans, nested });
+    }
+    word = matchAt(TELLING_WORD, text, Math.max(end, word.index + 1));
+  }
+}
