@@ -63,6 +63,15 @@ test('each revision is spoken, and a newer one falls back', async () => {
   );
 });
 
+test('the data beside a reply stays in the host', async () => {
+  const session = { 'mcp-session-id': (await post(initialize('2025-11-25'))).headers['mcp-session-id'] };
+  const { text } = await post(
+    { jsonrpc: '2.0', id: 2, method: 'tools/call', params: { name: 'list_forwards' } },
+    session,
+  );
+  expect(JSON.parse(text).result).toEqual({ content: [{ type: 'text', text: expect.any(String) }] });
+});
+
 test('a message over 1 MiB crosses to the browser whole, and a slow answer comes as a stream', async () => {
   await t.show('');
   expect(await t.value(`"${'日😀'.repeat(400_000)}".length`)).toBe(1_200_000);

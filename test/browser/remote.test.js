@@ -92,7 +92,9 @@ describe('through a relay on another machine', () => {
     const browserPort = await freePort();
     const reply = await agent.call('create_forward', { browserPort, targetPort: Number(new URL(app.url).port) });
     expect(reply).toContain('listener-ready');
+    expect(reply).toContain(`Open http://127.0.0.1:${browserPort}/`);
     expect(reply).not.toContain('token');
+    expect(Object.keys(await agent.client.callTool({ name: 'list_forwards' }))).toEqual(['content']);
     expect(await agent.call('open_tab', { url: `:${browserPort}` })).toContain('Version one');
     app.edit('src/App.tsx', 'Version one', 'Version two');
     expect(await agent.call('wait_for', { text: 'Version two' })).toContain('hot update');

@@ -9,6 +9,7 @@ import { Streams } from './streams.ts';
 export const ENDED = 1000;
 const FAILED = 1008;
 const CLOSE_MS = 1000;
+const UNREACHABLE_CODES = ['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL'];
 
 export class Forward {
   readonly #info: ForwardInfo;
@@ -17,6 +18,8 @@ export class Forward {
   readonly #timer: NodeJS.Timeout;
   #line: WebSocket | undefined;
   #streams: Streams | undefined;
+  /** The problem on show is one that the target's next answer puts right. */
+  #targetUnreachable = false;
 
   constructor(info: ForwardInfo, listener: net.Server, changed: () => void) {
     this.#info = info;
@@ -42,8 +45,9 @@ export class Forward {
       failed: (code) => {
         const { targetHost, targetPort } = this.#info;
         const other = targetHost === '::1' ? '127.0.0.1' : '::1';
-        if (/REFUSED|UNREACH|NOTAVAIL/.test(code))
-          this.#info.problem = `the target was unreachable at ${new Date().toLocaleTimeString('en-GB')} (${code}): start a server on port ${targetPort}, or try targetHost ${other}`;
+        if (!UNREACHABLE_CODES.includes(code)) return;
+        this.#targetUnreachable = true;
+        this.#info.problem = `the target was unreachable at ${new Date().toLocaleTimeString('en-GB')} (${code}): start a server on port ${targetPort}, or try targetHost ${other}`;
       },
       violated: (why) => this.end(why, FAILED),
     });
@@ -55,6 +59,7 @@ export class Forward {
   end(reason: string, code = ENDED): void {
     if (this.#info.state === 'ended') return;
     Object.assign(this.#info, { state: 'ended', problem: reason });
+    this.#targetUnreachable = false;
     clearTimeout(this.#timer);
     this.#listener.close();
     this.#streams?.closeAll();
@@ -68,10 +73,13 @@ export class Forward {
     if (streams && streams.size < FORWARD_CONNECTIONS) {
       streams.open(socket);
       socket.once('close', () => {
-        if (socket.bytesWritten > 0 && this.#info.problem?.includes('unreachable')) this.#info.problem = undefined;
+        if (socket.bytesWritten === 0 || !this.#targetUnreachable) return;
+        this.#targetUnreachable = false;
+        this.#info.problem = undefined;
       });
       return;
     }
+    this.#targetUnreachable = false;
     this.#info.problem = streams
       ? `a connection was refused: ${FORWARD_CONNECTIONS} were open, which is the limit`
       : "a connection was refused: the agent's end is not running yet";

@@ -32,6 +32,7 @@ export async function listenOnFreePort(server: Server, lastUsed: number | undefi
     }
   }
   throw new TabwireError(
-    `Ports ${range[0]} to ${range.at(-1)} are all in use. Close a program that holds one, or start the browser with TABWIRE_PORT set to the first of ten other ports.`,
+    `Ports ${range[0]} to ${range.at(-1)} are all in use. Close a program that holds one, or start the browser with TABWIRE_PORT set to the first of ${PORT_COUNT} other ports.`,
+    'no-free-port',
   );
 }

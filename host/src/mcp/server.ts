@@ -36,6 +36,7 @@ const noElicitation: jsonSchemaValidator = {
   },
 };
 
+/** Field by field, since a reply's `data` is not for clients. */
 function toResult({ text, images = [], isError }: Reply): CallToolResult {
   const pictures = images.map((data) => ({ type: 'image' as const, mimeType: 'image/png', data }));
   return { content: [{ type: 'text', text }, ...pictures], ...(isError && { isError }) };

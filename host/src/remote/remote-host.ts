@@ -1,7 +1,8 @@
 // What `mcp --remote` does for its agent: it reaches the host, supplies uploads and runs forwards.
-import { messageOf } from '../../../protocol/errors.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
-import type { Reply, Scope } from '../../../protocol/wire.ts';
+import type { ForwardInfo, Reply, Scope } from '../../../protocol/wire.ts';
 import { startAgentEnd } from '../forward/agent-end.ts';
 import { parseCapability } from '../forward/capability.ts';
 import { webSocketChannel } from '../link/channel.ts';
@@ -9,6 +10,8 @@ import { greet, type HostLink } from '../link/connect.ts';
 import { readUploads } from '../workspace/uploads.ts';
 import { readCredential, serviceAt } from './credential.ts';
 import { dial, MAX_LINK_BYTES } from './sockets.ts';
+
+type SendCall = (tool: string, args: unknown) => Promise<Reply>;
 
 export class RemoteHost {
   readonly #file: string;
@@ -33,7 +36,7 @@ export class RemoteHost {
     });
   }
 
-  async call(tool: string, args: unknown, send: (tool: string, args: unknown) => Promise<Reply>): Promise<Reply> {
+  async call(tool: string, args: unknown, send: SendCall): Promise<Reply> {
     if (tool === 'create_forward') return this.#createForward(args, send);
     const steps = tool === 'batch' ? parseToolArgs('batch', args).steps : [{ tool, args }];
     if (steps.some((step) => step.tool === 'create_forward'))
@@ -45,11 +48,17 @@ export class RemoteHost {
     return send(tool, args).finally(() => this.#offered.delete(paths));
   }
 
-  async #createForward(args: unknown, send: (tool: string, args: unknown) => Promise<Reply>): Promise<Reply> {
-    const { targetPort, targetHost = '127.0.0.1', browserPort, browserHost } = parseToolArgs('create_forward', args);
+  async #createForward(args: unknown, send: SendCall): Promise<Reply> {
+    const { targetPort, targetHost = '127.0.0.1', browserPort } = parseToolArgs('create_forward', args);
     const reply = await send('create_forward', args);
     if (reply.isError) return reply;
-    const { id, token } = parseCapability(/^\{.*\}$/m.exec(reply.text)?.[0] ?? '');
+    const { forwards: [created] = [], capability } = reply.data ?? {};
+    if (!created || !capability) {
+      throw new TabwireError(
+        'The browser did not hand over the forward. Ask the user to run "tabwire setup" there and reload the extension.',
+      );
+    }
+    const { id, token } = parseCapability(capability);
     try {
       // Where to connect comes from the agent and its credential, never from the other side.
       await startAgentEnd({
@@ -64,9 +73,9 @@ export class RemoteHost {
       await send('stop_forward', { id });
       return { text: `The forward could not be started. ${messageOf(error)}`, isError: true };
     }
-    const line = (await send('list_forwards', {})).text.split('\n').find((each) => each.startsWith(id));
-    return {
-      text: `${line}\nThis end is running. Open http://${browserHost === '::1' ? '[::1]' : '127.0.0.1'}:${browserPort}/ in the browser.`,
-    };
+    const listed = (await send('list_forwards', {})).data?.forwards?.find((each) => each.id === id);
+    const forward: ForwardInfo = listed ?? { ...created, state: 'listener-ready' };
+    if (forward.state === 'ended') return { text: forwardLine(forward), isError: true };
+    return { text: `${forwardLine(forward)}\nThis end is running. Open ${forwardUrl(forward)} in the browser.` };
   }
 }
