@@ -2,7 +2,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { encodeFrame } from '../../host/src/frames.ts';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
+import { VERSION } from '../../protocol/identity.ts';
 import { overHttp } from '../support/agent.js';
 import { launch } from '../support/browser.js';
 import { startOwnBrowser } from '../support/own-browser.js';
@@ -154,6 +156,33 @@ describe.concurrent('doctor names the fix when', () => {
       }),
     );
   });
+});
+
+test("the extension's faults get a private, rotated log, to which doctor points while they are recent", async () => {
+  const env = freshUser();
+  const file = path.join(env.TABWIRE_HOME, 'logs', 'faults.log');
+  const fault = {
+    during: 'click',
+    name: 'TypeError',
+    stack: ['at a (background.js:1:2)', 'at b\n(background.js:3:4)'],
+  };
+  const input = encodeFrame(JSON.stringify({ type: 'request', id: 1, method: 'logFault', body: { fault } }));
+  const findings = async () =>
+    JSON.parse((await cli(['doctor', '--json'], { env })).stdout).checks.filter(({ check }) => check === 'faults');
+  expect(await findings()).toEqual([]);
+  await cli(['native-host'], { env, input });
+  expect(fs.readFileSync(file, 'utf8').split('] ')[1]).toBe(
+    `Tabwire ${VERSION}: TypeError during click at a (background.js:1:2) at b (background.js:3:4)\n`,
+  );
+  expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+  expect(await findings()).toMatchObject([{ status: 'warning', detail: expect.stringContaining(file) }]);
+
+  fs.appendFileSync(file, 'x'.repeat(300_000));
+  await cli(['native-host'], { env, input });
+  expect([fs.statSync(file).size < 1000, fs.existsSync(`${file}.1`)]).toEqual([true, true]);
+  const lastWeek = new Date(Date.now() - 7 * 24 * 3600_000);
+  fs.utimesSync(file, lastWeek, lastWeek);
+  expect(await findings()).toEqual([]);
 });
 
 test('stored state survives a restart, stale files are swept, and a newer format is not overwritten', async () => {

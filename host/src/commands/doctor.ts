@@ -1,3 +1,4 @@
+import { checkFaults } from '../doctor/faults.ts';
 import { broken, type Finding, RUN_SETUP, warning } from '../doctor/finding.ts';
 import { checkBrowsers, checkInstallation } from '../doctor/installation.ts';
 import { checkClients, checkHosts } from '../doctor/running.ts';
@@ -17,13 +18,14 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
     ...checkBrowsers(),
     ...(record || running ? await checkHosts() : []),
     ...checkClients(record),
+    ...checkFaults(),
   ];
-  const faults = findings.filter(({ status }) => status === 'broken').length;
-  if (json) console.log(JSON.stringify({ ok: faults === 0, checks: findings }, null, 2));
+  const works = findings.every(({ status }) => status !== 'broken');
+  if (json) console.log(JSON.stringify({ ok: works, checks: findings }, null, 2));
   else {
     for (const { status, check, detail, fix } of findings)
       console.log(`${status.padEnd(8)}${check.padEnd(10)}${detail}${fix ? `\n${' '.repeat(18)}Fix: ${fix}` : ''}`);
-    console.log(faults === 0 ? '\nEvery link works.' : '\nMend the first broken link, then run this again.');
+    console.log(works ? '\nEvery link works.' : '\nMend the first broken link, then run this again.');
   }
-  return faults === 0 ? 0 : 1;
+  return works ? 0 : 1;
 }

@@ -1,5 +1,16 @@
 export interface Finding {
-  check: 'setup' | 'node' | 'launcher' | 'manifest' | 'browser' | 'extension' | 'versions' | 'host' | 'port' | 'client';
+  check:
+    | 'setup'
+    | 'node'
+    | 'launcher'
+    | 'manifest'
+    | 'browser'
+    | 'extension'
+    | 'versions'
+    | 'host'
+    | 'port'
+    | 'client'
+    | 'faults';
   /** A warning is worth knowing and breaks nothing. */
   status: 'ok' | 'warning' | 'broken';
   detail: string;

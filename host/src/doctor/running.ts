@@ -16,7 +16,7 @@ import type { ClientEdit, InstallRecord } from '../install/record.ts';
 import { connectTo } from '../link/connect.ts';
 import { type RunningHost, runningHosts } from '../link/running.ts';
 import { homePath, listHome } from '../state/home.ts';
-import { logFile } from '../state/log.ts';
+import { hostLogFile } from '../state/log.ts';
 import { knownProfiles, mcpUrl, openProfile } from '../state/profile.ts';
 import { broken, type Finding, ok } from './finding.ts';
 
@@ -32,7 +32,7 @@ const entrySchema = z.object({
 });
 
 async function checkHost(host: RunningHost): Promise<Finding[]> {
-  const restart = `Switch the bridge off and on in the options page. The log is ${logFile()}.`;
+  const restart = `Switch the bridge off and on in the options page. The log is ${hostLogFile()}.`;
   const failure = await connectTo(host).then((link) => link.channel.close(), messageOf);
   const status = (await fetch(host.url, { signal: AbortSignal.timeout(3000) }).catch(ignore))?.status;
   return [

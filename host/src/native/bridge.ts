@@ -5,7 +5,7 @@ import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { CUT_OFF } from '../agents.ts';
 import { writeState } from '../state/files.ts';
-import { log } from '../state/log.ts';
+import { log, logFault } from '../state/log.ts';
 import { savePicture } from '../state/pictures.ts';
 import { mismatchFile, openProfile } from '../state/profile.ts';
 import { listeningPorts } from '../workspace/ports.ts';
@@ -36,7 +36,7 @@ export class Bridge {
       this.#started = services;
       return services.endpoint.describe();
     },
-    logFault: ({ fault }) => log(`fault during ${fault.during}: ${fault.name} ${fault.stack.join(' ')}`),
+    logFault: ({ fault }) => logFault(fault),
     newToken: () => this.#services.newToken(),
     readUploads: ({ agent, paths, folders }, signal) => {
       if (agent.scope.kind !== 'remote') return readUploads(paths, agent.scope, folders);
