@@ -4,7 +4,6 @@ import { within } from '../../../protocol/async.ts';
 import { clientConfig } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Endpoint } from '../../../protocol/wire.ts';
-import { portRange } from '../http/ports.ts';
 import { copyApp } from '../install/app.ts';
 import { findBrowser, installBrowserCommand, thisSystem } from '../install/browsers.ts';
 import { writeHostLauncher } from '../install/launcher.ts';
@@ -12,6 +11,7 @@ import { readRecord } from '../install/record.ts';
 import { manifestIn, writeManifest } from '../install/registration.ts';
 import { startBrowser } from '../launch/browser.ts';
 import { switchOn } from '../launch/switch-on.ts';
+import { portRange } from '../net/listen.ts';
 import { interrupted } from '../processes.ts';
 import { homePath } from '../state/home.ts';
 

@@ -4,8 +4,9 @@ import os from 'node:os';
 import path from 'node:path';
 import { isLoopbackHost, parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { listen } from '../http/ports.ts';
 import { shellQuote } from '../install/launcher.ts';
+import { listen } from '../net/listen.ts';
+import { type Address, below } from '../net/websocket.ts';
 import { errorCode, interrupted } from '../processes.ts';
 import {
   type Certificate,
@@ -19,7 +20,6 @@ import { CODE_MS, Relay } from '../relay/relay.ts';
 import { writeCredential } from '../remote/credential.ts';
 import { writeCode } from '../remote/pairing.ts';
 import { newRemoteId } from '../remote/remotes.ts';
-import { type Address, below } from '../remote/sockets.ts';
 import { newSecret } from '../secrets.ts';
 import { homePath } from '../state/home.ts';
 

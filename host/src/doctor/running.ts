@@ -10,11 +10,11 @@ import { CLIENT_NAMES, type ClientName, clients } from '../../../protocol/client
 import { messageOf } from '../../../protocol/errors.ts';
 import { readEntry } from '../clients/entries.ts';
 import { configFiles } from '../clients/files.ts';
-import { listenOnFreePort } from '../http/ports.ts';
 import { thisSystem } from '../install/browsers.ts';
 import type { ClientEdit, InstallRecord } from '../install/record.ts';
 import { connectTo } from '../link/connect.ts';
 import { type RunningHost, runningHosts } from '../link/running.ts';
+import { listenOnFreePort } from '../net/listen.ts';
 import { homePath, listHome } from '../state/home.ts';
 import { hostLogFile } from '../state/log.ts';
 import { knownProfiles, mcpUrl, openProfile } from '../state/profile.ts';

@@ -1,7 +1,7 @@
 // The agent's end of a forward. It connects to the one target that it was started with, whatever the other side says.
 import net from 'node:net';
 import { FORWARD_BYTES, FORWARD_TTL_MS, MiB } from '../../../protocol/limits.ts';
-import { dial, printable } from '../remote/sockets.ts';
+import { dial, printable } from '../net/websocket.ts';
 import type { Capability } from './capability.ts';
 import { ENDED } from './forward.ts';
 import { MAX_FRAME_BYTES } from './frames.ts';

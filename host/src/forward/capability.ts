@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { addressSchema } from '../remote/sockets.ts';
+import { addressSchema } from '../net/websocket.ts';
 
 const port = z.int().min(1).max(65_535);
 

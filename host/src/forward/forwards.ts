@@ -7,7 +7,7 @@ import type { ForwardInfo, hostMethods } from '../../../protocol/wire.ts';
 import type { Credentials } from '../http/credentials.ts';
 import { pathOf } from '../http/guards.ts';
 import type { Upgrade } from '../http/server.ts';
-import { type Address, accept, below } from '../remote/sockets.ts';
+import { type Address, accept, below } from '../net/websocket.ts';
 import { digest, newSecret } from '../secrets.ts';
 import type { Capability } from './capability.ts';
 import { Forward } from './forward.ts';

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { listen } from '../http/ports.ts';
+import { listen } from '../net/listen.ts';
 import { errorCode } from '../processes.ts';
 
 const LOOPBACKS = ['127.0.0.1', '::1'];

@@ -1,6 +1,5 @@
 import http from 'node:http';
 import type { Duplex } from 'node:stream';
-import type { McpSessions } from '../mcp/http-sessions.ts';
 import { bearerToken, type Credential, type Credentials } from './credentials.ts';
 import { pathOf, type Refusal, refuse, refuseForeign, refuseUpgrade } from './guards.ts';
 import { limitStrangers } from './strangers.ts';
@@ -9,7 +8,7 @@ export type Upgrade = (credential: Credential, request: http.IncomingMessage, so
 
 export interface Services {
   credentials: Credentials;
-  sessions: McpSessions;
+  serveMcp(credential: Credential, request: http.IncomingMessage, response: http.ServerResponse): Promise<void>;
   /** By the first part of the path. */
   upgrades: Record<string, Upgrade>;
 }
@@ -37,7 +36,7 @@ export function unauthorized(path: string): Refusal {
 }
 
 /** With `onlyScope`, the server is a relay's way in, and no other credential works through it. */
-export function createServer({ credentials, sessions, upgrades }: Services, onlyScope?: string): http.Server {
+export function createServer({ credentials, serveMcp, upgrades }: Services, onlyScope?: string): http.Server {
   const server = http.createServer();
   const admit = onlyScope ? undefined : limitStrangers(server);
   const check = (request: http.IncomingMessage): Credential | Refusal => {
@@ -53,7 +52,7 @@ export function createServer({ credentials, sessions, upgrades }: Services, only
     const outcome = check(request);
     if ('status' in outcome) refuse(response, outcome);
     else if (serviceOf(request) !== 'mcp') refuse(response, NO_SUCH_SERVICE);
-    else void sessions.handle(outcome, request, response);
+    else void serveMcp(outcome, request, response);
   });
   server.on('upgrade', (request, socket, head) => {
     const outcome = check(request);

@@ -1,8 +1,8 @@
 import type { Server } from 'node:http';
 import { ALL_TABS, type Endpoint } from '../../../protocol/wire.ts';
 import type { Credentials } from '../http/credentials.ts';
-import { listenOnFreePort } from '../http/ports.ts';
 import { selfCommand } from '../install/launcher.ts';
+import { listenOnFreePort } from '../net/listen.ts';
 import { digest, newSecret } from '../secrets.ts';
 import { log } from '../state/log.ts';
 import { mcpUrl, type Profile, saveProfile } from '../state/profile.ts';

@@ -9,14 +9,14 @@ import type { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import { Forwards } from '../forward/forwards.ts';
 import { Credentials } from '../http/credentials.ts';
-import { portRange } from '../http/ports.ts';
 import { createServer, type Services } from '../http/server.ts';
 import { socketChannel, webSocketChannel } from '../link/channel.ts';
 import { announceHost, newSocketPath, sweepLeftovers } from '../link/running.ts';
 import { AgentLinks, type OwnerServices } from '../link/serve.ts';
 import { McpSessions } from '../mcp/http-sessions.ts';
+import { portRange } from '../net/listen.ts';
+import { accept, MAX_LINK_BYTES } from '../net/websocket.ts';
 import { Remotes } from '../remote/remotes.ts';
-import { accept, MAX_LINK_BYTES } from '../remote/sockets.ts';
 import { newSecret } from '../secrets.ts';
 import { mcpUrl, type Profile } from '../state/profile.ts';
 import { MainEndpoint } from './endpoint.ts';
@@ -45,15 +45,16 @@ export class ProfileServices {
     this.endpoint = new MainEndpoint(profile, credentials, (endpoint) =>
       extension.notify('endpointChanged', { endpoint }),
     );
+    const sessions = new McpSessions({
+      ...gateway,
+      joined: (agent) => {
+        if (agent.scope.kind === 'all') this.endpoint.noteUse();
+        gateway.joined(agent);
+      },
+    });
     this.#http = {
       credentials,
-      sessions: new McpSessions({
-        ...gateway,
-        joined: (agent) => {
-          if (agent.scope.kind === 'all') this.endpoint.noteUse();
-          gateway.joined(agent);
-        },
-      }),
+      serveMcp: (credential, request, response) => sessions.handle(credential, request, response),
       upgrades: {
         forward: this.forwards.upgrade,
         link: (credential, request, socket, head) =>

@@ -9,6 +9,7 @@ import { pathOf, type Refusal, refuse, refuseUpgrade } from '../http/guards.ts';
 import { unauthorized } from '../http/server.ts';
 import { limitStrangers } from '../http/strangers.ts';
 import { type Channel, peerOver, webSocketChannel } from '../link/channel.ts';
+import { accept } from '../net/websocket.ts';
 import {
   type Grant,
   MAX_CONTROL_BYTES,
@@ -17,7 +18,6 @@ import {
   relayedHostMethods,
   relayMethods,
 } from '../remote/pairing.ts';
-import { accept } from '../remote/sockets.ts';
 import { digest, matchesDigest, newSecret } from '../secrets.ts';
 import { passRequest, passUpgrade } from './passing.ts';
 

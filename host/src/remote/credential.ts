@@ -1,8 +1,8 @@
 // The file with which an agent on another machine reaches the browser.
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { addressSchema } from '../net/websocket.ts';
 import { readPrivateFile, writeState } from '../state/files.ts';
-import { addressSchema } from './sockets.ts';
 
 const MCP_PATH = /\/mcp\/(\w+)$/;
 const credentialSchema = addressSchema.extend({ url: z.string().regex(MCP_PATH), token: z.string().regex(/^[\w-]+$/) });

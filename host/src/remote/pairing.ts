@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { KiB, MiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
-import { addressSchema } from './sockets.ts';
+import { addressSchema } from '../net/websocket.ts';
 
 const PREFIX = 'tabwire-pair-';
 export const MAX_CONTROL_BYTES = 64 * KiB;

@@ -5,8 +5,8 @@ import { ignore, within } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { peerOver, webSocketChannel } from '../link/channel.ts';
+import { type Address, below, dial } from '../net/websocket.ts';
 import { type Grant, MAX_CONTROL_BYTES, MAX_LEG_BYTES, relayedHostMethods, relayMethods } from './pairing.ts';
-import { type Address, below, dial } from './sockets.ts';
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;

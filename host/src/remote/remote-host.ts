@@ -7,9 +7,9 @@ import { startAgentEnd } from '../forward/agent-end.ts';
 import { parseCapability } from '../forward/capability.ts';
 import { webSocketChannel } from '../link/channel.ts';
 import { greet, type HostLink } from '../link/connect.ts';
+import { dial, MAX_LINK_BYTES } from '../net/websocket.ts';
 import { readUploads } from '../workspace/uploads.ts';
 import { readCredential, serviceAt } from './credential.ts';
-import { dial, MAX_LINK_BYTES } from './sockets.ts';
 
 type SendCall = (tool: string, args: unknown) => Promise<Reply>;
 

@@ -5,13 +5,13 @@ import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { RemoteInfo, Scope } from '../../../protocol/wire.ts';
 import { createServer, type Services } from '../http/server.ts';
+import { type Address, addressSchema, below, dial } from '../net/websocket.ts';
 import { digest, newSecret } from '../secrets.ts';
 import { readState, writeState } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { log } from '../state/log.ts';
 import { MAX_CONTROL_BYTES, pairingSchema, readCode } from './pairing.ts';
 import { RelayLink } from './relay-link.ts';
-import { type Address, addressSchema, below, dial } from './sockets.ts';
 
 const PAIRING_MS = 10_000;
 
