@@ -7,5 +7,8 @@ export interface AgentGateway {
   call(agent: AgentInfo, tool: string, args: unknown, signal: AbortSignal): Promise<Reply>;
 }
 
+/** For the names of agents and remotes, which they choose themselves. */
+export const MAX_NAME_CHARS = 60;
+
 export const CUT_OFF =
   'The connection to the browser broke during this call. It is unknown whether it took effect, and it was not repeated. Look at the page before you try again.';

@@ -1,3 +1,4 @@
+import { urlHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { startAgentEnd } from '../forward/agent-end.ts';
 import { parseCapability } from '../forward/capability.ts';
@@ -27,9 +28,7 @@ function readFile(file: string): string {
 export async function forward(file: string | undefined): Promise<void> {
   const capability = parseCapability(file === undefined ? await readStdin() : readFile(file));
   const { targetHost, targetPort, browserPort } = capability;
-  console.log(
-    `The target is ${targetHost.includes(':') ? `[${targetHost}]` : targetHost}:${targetPort} on this machine.`,
-  );
+  console.log(`The target is ${urlHost(targetHost)}:${targetPort} on this machine.`);
   const { ended, stop } = await startAgentEnd(capability);
   console.log(`The browser now reaches it at its own port ${browserPort}. Keep this running.`);
   void interrupted().then(stop);

@@ -2,8 +2,9 @@ import http from 'node:http';
 import https from 'node:https';
 import os from 'node:os';
 import path from 'node:path';
-import { isLoopbackHost, parseUrl } from '../../../protocol/address.ts';
+import { isLoopbackHost, parseUrl, urlHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { MAX_NAME_CHARS } from '../agents.ts';
 import { shellQuote } from '../install/launcher.ts';
 import { listen } from '../net/listen.ts';
 import { type Address, below } from '../net/websocket.ts';
@@ -36,7 +37,6 @@ export interface RelayOptions {
   json?: boolean;
 }
 
-const bracketed = (host: string): string => (host.includes(':') ? `[${host}]` : host);
 const isWildcard = (host: string): boolean => host === '0.0.0.0' || host === '::';
 
 function publicUrl(given: string): string {
@@ -50,7 +50,7 @@ function publicUrl(given: string): string {
 async function certificateFor({ cert, key, behindProxy, host }: RelayOptions): Promise<Certificate | undefined> {
   if (cert && key) return givenCertificate(cert, key);
   if (cert || key) throw new TabwireError('Give both --cert and --key, or neither.');
-  return behindProxy && isLoopbackHost(bracketed(host)) ? undefined : ownCertificate();
+  return behindProxy && isLoopbackHost(urlHost(host)) ? undefined : ownCertificate();
 }
 
 export async function relay(options: RelayOptions): Promise<void> {
@@ -71,7 +71,7 @@ export async function relay(options: RelayOptions): Promise<void> {
 
   const trust =
     certificate && !behindProxy ? { pin: fingerprintOf(certificate), orTrusted: options.cert ? true : undefined } : {};
-  const ownUrl = `https://${bracketed(isWildcard(host) ? '127.0.0.1' : host)}:${port}`;
+  const ownUrl = `https://${urlHost(isWildcard(host) ? '127.0.0.1' : host)}:${port}`;
   const forBrowser: Address = { url: outerUrl || ownUrl, ...trust };
   // An agent beside the relay may be unable to reach its outer address, as in a container.
   const forAgent: Address = options.cert || behindProxy ? forBrowser : { url: ownUrl, ...trust };
@@ -92,7 +92,7 @@ export async function relay(options: RelayOptions): Promise<void> {
     id,
     agentToken,
     hostDigest: earlier?.hostDigest,
-    name: (options.name || os.hostname()).slice(0, 60),
+    name: (options.name || os.hostname()).slice(0, MAX_NAME_CHARS),
     say,
     paired(hostDigest) {
       clearTimeout(expiry);
@@ -106,7 +106,7 @@ export async function relay(options: RelayOptions): Promise<void> {
   const code = earlier ? undefined : writeCode({ ...forBrowser, secret });
   if (code) expiry = setTimeout(() => say('The code has expired. Start the relay again for a new one.'), CODE_MS);
   const pairing = code
-    ? `Paste this code into Tabwire's options, under "Agents on other machines". It works once, for ten minutes.\n\n${code}`
+    ? `Paste this code into Tabwire's options, under "Agents on other machines". It works once, for ${CODE_MS / 60_000} minutes.\n\n${code}`
     : 'It is paired already; --pair starts afresh.';
   const greeting = `The relay is running at ${forBrowser.url}\n${pairing}\n\nGive the agent this MCP server:\n  tabwire mcp --remote ${shellQuote(file)}\n`;
   console.log(json ? JSON.stringify({ url: forBrowser.url, code, credential: file }) : greeting);

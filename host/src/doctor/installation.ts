@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import spawn from 'cross-spawn';
 import * as z from 'zod';
 import { within } from '../../../protocol/async.ts';
-import { compareVersions, EXTENSION_ID, VERSION } from '../../../protocol/identity.ts';
+import { EXTENSION_ID, VERSION, versionFix } from '../../../protocol/identity.ts';
 import { encodeFrame, readFrames } from '../frames.ts';
 import { installBrowserCommand, installedBrowsers, sandboxedBrowsers, thisSystem } from '../install/browsers.ts';
 import { installedScript, launcherPath } from '../install/launcher.ts';
@@ -36,10 +36,7 @@ async function tryLauncher(launcher: string): Promise<string | undefined> {
 function checkVersions(host: string, extension: string | undefined): Finding {
   const [seen] = readEachState([mismatchFile()], z.object({ extension: z.string(), host: z.string() }));
   if (seen?.host === host) {
-    const fix =
-      compareVersions(seen.extension, host) < 0
-        ? 'Open chrome://extensions and reload or update the extension.'
-        : 'Get the newer Tabwire and run "tabwire setup".';
+    const fix = versionFix(host, seen.extension);
     return broken('versions', `The browser runs extension ${seen.extension}, and the host is ${host}.`, fix);
   }
   if (host === VERSION && (extension ?? host) === host)

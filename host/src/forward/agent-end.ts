@@ -3,7 +3,7 @@ import net from 'node:net';
 import { FORWARD_BYTES, FORWARD_TTL_MS, MiB } from '../../../protocol/limits.ts';
 import { dial, printable } from '../net/websocket.ts';
 import type { Capability } from './capability.ts';
-import { ENDED } from './forward.ts';
+import { CLOSE_NORMAL, OUT_OF_TIME, OVER_BYTE_LIMIT } from './endings.ts';
 import { MAX_FRAME_BYTES } from './frames.ts';
 import { Streams } from './streams.ts';
 
@@ -24,12 +24,12 @@ export async function startAgentEnd(capability: Capability): Promise<{ ended: Pr
     own ??= { reason, failed };
     line.terminate();
   };
-  const timer = setTimeout(() => end('its time ran out', false), FORWARD_TTL_MS.max);
+  const timer = setTimeout(() => end(OUT_OF_TIME, false), FORWARD_TTL_MS.max);
   const streams = new Streams(line, {
     connect: () => net.connect({ host, port, allowHalfOpen: true }),
     counted(more) {
       bytes += more;
-      if (bytes > FORWARD_BYTES + SPARE_BYTES) end('it reached its limit of 1 GiB', true);
+      if (bytes > FORWARD_BYTES + SPARE_BYTES) end(OVER_BYTE_LIMIT, true);
     },
     violated: (why) => end(why, true),
   });
@@ -39,7 +39,7 @@ export async function startAgentEnd(capability: Capability): Promise<{ ended: Pr
       streams.closeAll();
       const reason =
         printable(said.toString()) || 'the connection broke; the browser, its host, or the relay or tunnel has gone';
-      resolve(own ?? { reason, failed: code !== ENDED });
+      resolve(own ?? { reason, failed: code !== CLOSE_NORMAL });
     });
   });
   return { ended, stop: () => end('it was stopped here', false) };

@@ -1,13 +1,12 @@
 // The browser's end of one forward.
+
 import type net from 'node:net';
 import type { WebSocket } from 'ws';
 import { FORWARD_BYTES, FORWARD_CONNECTIONS } from '../../../protocol/limits.ts';
 import type { ForwardInfo } from '../../../protocol/wire.ts';
+import { CLOSE_FAILED, CLOSE_NORMAL, OUT_OF_TIME, OVER_BYTE_LIMIT } from './endings.ts';
 import { Streams } from './streams.ts';
 
-/** WebSocket close codes: the forward ended as it should, or something went wrong. */
-export const ENDED = 1000;
-const FAILED = 1008;
 const CLOSE_MS = 1000;
 const UNREACHABLE_CODES = ['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'EADDRNOTAVAIL'];
 
@@ -25,8 +24,8 @@ export class Forward {
     this.#info = info;
     this.#listener = listener;
     this.#changed = changed;
-    this.#timer = setTimeout(() => this.end('its time ran out'), info.expiresAt - Date.now());
-    listener.on('error', () => this.end('its listener failed', FAILED));
+    this.#timer = setTimeout(() => this.end(OUT_OF_TIME), info.expiresAt - Date.now());
+    listener.on('error', () => this.end('its listener failed', CLOSE_FAILED));
     listener.on('connection', (socket) => this.#accept(socket));
   }
 
@@ -40,7 +39,7 @@ export class Forward {
     this.#streams = new Streams(line, {
       counted: (bytes) => {
         this.#info.bytes += bytes;
-        if (this.#info.bytes > FORWARD_BYTES) this.end('it reached its limit of 1 GiB', FAILED);
+        if (this.#info.bytes > FORWARD_BYTES) this.end(OVER_BYTE_LIMIT, CLOSE_FAILED);
       },
       failed: (code) => {
         const { targetHost, targetPort } = this.#info;
@@ -49,14 +48,14 @@ export class Forward {
         this.#targetUnreachable = true;
         this.#info.problem = `the target was unreachable at ${new Date().toLocaleTimeString('en-GB')} (${code}): start a server on port ${targetPort}, or try targetHost ${other}`;
       },
-      violated: (why) => this.end(why, FAILED),
+      violated: (why) => this.end(why, CLOSE_FAILED),
     });
     line.once('close', () => this.end("the agent's end stopped, or its connection broke"));
     Object.assign(this.#info, { state: 'listener-ready', problem: undefined });
     this.#changed();
   }
 
-  end(reason: string, code = ENDED): void {
+  end(reason: string, code = CLOSE_NORMAL): void {
     if (this.#info.state === 'ended') return;
     Object.assign(this.#info, { state: 'ended', problem: reason });
     this.#targetUnreachable = false;

@@ -13,6 +13,7 @@ const MAX_SOCKET_PATH = 100;
 
 const runningSchema = z.object({
   pid: z.int(),
+  /** An older command ignores a note without this, and could then not say that the versions differ. */
   profileId: z.string(),
   name: z.string(),
   url: z.string(),

@@ -3,7 +3,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { VERSION } from '../../../protocol/identity.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
-import type { AgentGateway } from '../agents.ts';
+import { type AgentGateway, MAX_NAME_CHARS } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
 import { digest, matchesDigest } from '../secrets.ts';
 import { type Channel, peerOver } from './channel.ts';
@@ -37,8 +37,8 @@ export class AgentLinks {
 
   serveRemote(channel: Channel, { scope, revoked }: Credential): void {
     const confine = ({ id, name, returning }: AgentInfo): AgentInfo => ({
-      id: `${scope.id}:${id.slice(0, 60)}`,
-      name: name.slice(0, 60),
+      id: `${scope.id}:${id.slice(0, MAX_NAME_CHARS)}`,
+      name: name.slice(0, MAX_NAME_CHARS),
       scope,
       returning,
     });

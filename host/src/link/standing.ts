@@ -1,4 +1,5 @@
 import { ignore } from '../../../protocol/async.ts';
+import { Backoff } from '../../../protocol/backoff.ts';
 import type { HostLink } from './connect.ts';
 
 const FIRST_RETRY_MS = 250;
@@ -7,9 +8,9 @@ const LAST_RETRY_MS = 5000;
 /** A link that is made again whenever it breaks: in the background with back-off, and at once when it is needed. */
 export class StandingLink {
   readonly #connect: () => Promise<HostLink>;
+  readonly #backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
   #current: Promise<HostLink> | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #retryMs = FIRST_RETRY_MS;
 
   constructor(connect: () => Promise<HostLink>) {
     this.#connect = connect;
@@ -21,13 +22,12 @@ export class StandingLink {
     this.#current = this.#connect();
     this.#current
       .then((link) => {
-        this.#retryMs = FIRST_RETRY_MS;
+        this.#backoff.reset();
         return link.channel.closed;
       }, ignore)
       .then(() => {
         this.#current = undefined;
-        this.#timer = setTimeout(() => this.get().catch(ignore), this.#retryMs).unref();
-        this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+        this.#timer = setTimeout(() => this.get().catch(ignore), this.#backoff.nextMs()).unref();
       });
     return this.#current;
   }

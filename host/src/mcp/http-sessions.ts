@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import getRawBody from 'raw-body';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { MAX_REQUEST_BYTES } from '../../../protocol/limits.ts';
+import { MAX_REQUEST_BYTES, MiB } from '../../../protocol/limits.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
@@ -16,7 +16,10 @@ const EXPIRY_MS = 60 * 60_000;
 const STREAM_GRACE_MS = 3000;
 const MAX_SESSIONS = 200;
 
-const TOO_LARGE: Refusal = { status: 413, message: 'The request is over 4 MiB. Send less in one call.' };
+const TOO_LARGE: Refusal = {
+  status: 413,
+  message: `The request is over ${MAX_REQUEST_BYTES / MiB} MiB. Send less in one call.`,
+};
 const NOT_JSON: Refusal = { status: 400, message: 'The request is not JSON. Connect with an MCP client.' };
 const NOT_INITIALIZED: Refusal = { status: 400, message: 'There is no session. Start with initialize.' };
 const NO_SESSION: Refusal = { status: 404, message: 'This session has ended. Initialize a new one.' };

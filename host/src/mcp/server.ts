@@ -14,6 +14,7 @@ import { VERSION } from '../../../protocol/identity.ts';
 import { inputJsonSchema } from '../../../protocol/tool-input.ts';
 import { INSTRUCTIONS, isToolName, TOOL_NAMES, type ToolName, tools } from '../../../protocol/tools.ts';
 import type { Reply } from '../../../protocol/wire.ts';
+import { MAX_NAME_CHARS } from '../agents.ts';
 
 export type CallTool = (tool: ToolName, args: unknown, signal: AbortSignal, id: RequestId) => Promise<Reply>;
 
@@ -63,5 +64,5 @@ export function createMcpServer(call: CallTool): Server {
 }
 
 export function clientName(server: Server): string {
-  return server.getClientVersion()?.name.slice(0, 60) || 'agent';
+  return server.getClientVersion()?.name.slice(0, MAX_NAME_CHARS) || 'agent';
 }

@@ -1,4 +1,5 @@
 // WebSockets between machines: dialling with a verified or pinned certificate, accepting, and noticing a dead line.
+
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import net from 'node:net';
@@ -11,6 +12,7 @@ import { isLoopbackHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { KiB, MiB } from '../../../protocol/limits.ts';
+import { portOf } from '../../../protocol/site-rules.ts';
 import { errorCode } from '../processes.ts';
 
 const CONNECT_MS = 10_000;
@@ -27,16 +29,6 @@ export const addressSchema = z.object({
 });
 export type Address = z.infer<typeof addressSchema>;
 
-/** The other side answered, and said no. */
-export class Refused extends TabwireError {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
-
 export function below(address: Address, path: string): Address {
   return { pin: address.pin, orTrusted: address.orTrusted, url: address.url.replace(/\/$/, '') + path };
 }
@@ -47,7 +39,7 @@ const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protoc
 async function connect(url: URL, { pin, orTrusted }: Address): Promise<net.Socket> {
   const secure = isSecure(url);
   const host = url.hostname.replace(/^\[|\]$/g, '');
-  const port = Number(url.port || (secure ? 443 : 80));
+  const port = portOf(url);
   const socket = secure
     ? tls.connect({ host, port, servername: net.isIP(host) ? undefined : host, rejectUnauthorized: false })
     : net.connect(port, host);
@@ -70,14 +62,13 @@ async function connect(url: URL, { pin, orTrusted }: Address): Promise<net.Socke
   );
 }
 
-async function refusalIn(response: IncomingMessage): Promise<Refused> {
+async function refusalIn(response: IncomingMessage): Promise<TabwireError> {
   const status = response.statusCode ?? 0;
   const body = await getRawBody(response, { limit: 8 * KiB, encoding: 'utf8' })
     .then(JSON.parse)
     .catch(ignore);
   const message = z.object({ error: z.object({ message: z.string() }) }).safeParse(body).data?.error.message;
-  return new Refused(
-    status,
+  return new TabwireError(
     printable(
       message ??
         `The other side answered with status ${status}. Check that the address is Tabwire's, and that any proxy passes WebSockets on.`,

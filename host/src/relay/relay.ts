@@ -54,7 +54,7 @@ export interface RelayOptions {
 }
 
 export class Relay {
-  /** For pairing: good once, and for ten minutes. */
+  /** For pairing: good once, and for `CODE_MS`. */
   readonly secret = newSecret();
   readonly #options: RelayOptions;
   readonly #codeExpiresAt = Date.now() + CODE_MS;

@@ -1,8 +1,10 @@
 // What a relay and a host say to each other.
+
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { KiB, MiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
+import { MAX_NAME_CHARS } from '../agents.ts';
 import { addressSchema } from '../net/websocket.ts';
 
 const PREFIX = 'tabwire-pair-';
@@ -33,7 +35,7 @@ export type Grant = z.infer<typeof grantSchema>;
 /** The relay's one message to the host that brings its code. */
 export const pairingSchema = z.object({
   id: z.string().regex(/^r[\da-f]{16}$/),
-  name: z.string().min(1).max(60),
+  name: z.string().min(1).max(MAX_NAME_CHARS),
   hostToken: secret,
   agentDigest: z.hash('sha256'),
 });

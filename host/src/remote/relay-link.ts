@@ -1,7 +1,9 @@
 // The host's link to a relay. The host dials out, so the browser's machine opens no port to the network.
+
 import type { Server } from 'node:http';
 import { createWebSocketStream, type WebSocket } from 'ws';
 import { ignore, within } from '../../../protocol/async.ts';
+import { Backoff } from '../../../protocol/backoff.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { peerOver, webSocketChannel } from '../link/channel.ts';
@@ -26,9 +28,9 @@ export class RelayLink {
   problem: string | undefined = 'Connecting to the relay.';
   readonly #options: RelayLinkOptions;
   readonly #sockets = new Set<WebSocket>();
+  readonly #backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
   #peer: Peer<typeof relayedHostMethods, typeof relayMethods> | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #retryMs = FIRST_RETRY_MS;
   #dialling = 0;
   #ended = false;
 
@@ -66,15 +68,14 @@ export class RelayLink {
       this.#report(undefined);
       const since = Date.now();
       await channel.closed;
-      if (Date.now() - since > ANSWER_MS) this.#retryMs = FIRST_RETRY_MS;
+      if (Date.now() - since > ANSWER_MS) this.#backoff.reset();
       this.#report('The connection to the relay broke. Tabwire keeps trying.');
     } catch (error) {
       this.#report(messageOf(error));
     }
     this.#peer = undefined;
     if (this.#ended) return;
-    this.#timer = setTimeout(() => this.#keepUp(), this.#retryMs);
-    this.#retryMs = Math.min(this.#retryMs * 2, LAST_RETRY_MS);
+    this.#timer = setTimeout(() => this.#keepUp(), this.#backoff.nextMs());
   }
 
   async #addLeg(ticket: string): Promise<void> {

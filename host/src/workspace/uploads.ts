@@ -4,7 +4,7 @@ import path from 'node:path';
 import { lookup } from 'mrmime';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { MAX_UPLOAD_BYTES } from '../../../protocol/limits.ts';
+import { MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
 import type { Scope, Upload } from '../../../protocol/wire.ts';
 
 /** The names that lead from `folder` down to `file`, or undefined if the file is not below it. */
@@ -60,7 +60,8 @@ export async function readUploads(paths: string[], scope: Scope, addedFolders: s
     total += stats.size;
     files.push({ name: path.basename(given), real });
   }
-  if (total > MAX_UPLOAD_BYTES) throw new TabwireError('The files are over 50 MB together. Upload smaller ones.');
+  if (total > MAX_UPLOAD_BYTES)
+    throw new TabwireError(`The files are over ${MAX_UPLOAD_BYTES / MiB} MB together. Upload smaller ones.`);
   return Promise.all(
     files.map(async ({ name, real }) => ({
       name,
