@@ -58,7 +58,7 @@ program
 
 program
   .command('doctor')
-  .description('check each link from client to browser, and name the fix')
+  .description('check each step from client to browser, and name the fix')
   .option('--json', 'print the findings as JSON')
   .action(async (options) => exit(await (await import('./commands/doctor.ts')).doctor(options)));
 

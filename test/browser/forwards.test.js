@@ -109,13 +109,13 @@ describe('refuses', () => {
   test.each([
     ['malformed', Buffer.from([9, 9])],
     ['oversized', Buffer.alloc(2 ** 20, 1)],
-  ])('a frame that is %s, and disturbs no other forward', async (fault, frame) => {
+  ])('a packet that is %s, and disturbs no other forward', async (fault, packet) => {
     const other = await runningForward(t.agent, echo.port);
     const { url, token, id } = await createForward(t.agent, echo.port);
     const socket = new WebSocket(url, { headers: { authorization: `Bearer ${token}` } }).on('error', () => {});
     await once(socket, 'open');
-    socket.send(frame);
-    await expect.poll(() => t.call('list_forwards')).toMatch(new RegExp(`${id} .*ended.*a frame was ${fault}`));
+    socket.send(packet);
+    await expect.poll(() => t.call('list_forwards')).toMatch(new RegExp(`${id} .*ended.*a packet was ${fault}`));
     expect(`${await exchange(other.browserPort, 'fine')}`).toBe('fine');
   });
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { encodeFrame } from '../../host/src/frames.ts';
+import { encodeMessage } from '../../host/src/net/length-prefixed.ts';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
 import { VERSION } from '../../protocol/identity.ts';
 import { overHttp } from '../support/agent.js';
@@ -166,7 +166,7 @@ test("the extension's faults get a private, rotated log, to which doctor points 
     name: 'TypeError',
     stack: ['at a (background.js:1:2)', 'at b\n(background.js:3:4)'],
   };
-  const input = encodeFrame(JSON.stringify({ type: 'request', id: 1, method: 'logFault', body: { fault } }));
+  const input = encodeMessage(JSON.stringify({ type: 'request', id: 1, method: 'logFault', body: { fault } }));
   const findings = async () =>
     JSON.parse((await cli(['doctor', '--json'], { env })).stdout).checks.filter(({ check }) => check === 'faults');
   expect(await findings()).toEqual([]);

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { addEntry, readEntry, removeEntry } from '../../host/src/clients/entries.ts';
-import { configFiles } from '../../host/src/clients/files.ts';
+import { configFiles } from '../../host/src/clients/locations.ts';
 import { batchLauncher } from '../../host/src/install/launcher.ts';
 import { manifestFiles, registryKeys } from '../../host/src/install/registration.ts';
-import { parseLsof } from '../../host/src/workspace/ports.ts';
+import { parseLsof } from '../../host/src/workspace/listening-ports.ts';
 import { scratch } from '../support/processes.js';
 
 const connection = { command: ['/opt/my tools/tabwire', 'mcp'] };

@@ -2,35 +2,35 @@ import { once } from 'node:events';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decode, encode, MalformedFrame } from '../../host/src/forward/frames.ts';
-import { encodeFrame, readFrames } from '../../host/src/frames.ts';
+import { decode, encode, MalformedPacket } from '../../host/src/forward/packets.ts';
+import { encodeMessage, readMessages } from '../../host/src/net/length-prefixed.ts';
 import { joinChunks, splitMessage } from '../../protocol/chunks.ts';
 
 const messages = fc.array(
   fc.record({ body: fc.oneof(fc.string({ unit: 'binary' }), fc.integer()) }, { noNullPrototype: true }),
 );
 
-describe('native frames', () => {
+describe('native messages', () => {
   test('come out as they went in, however the bytes are cut', () =>
     fc.assert(
       fc.asyncProperty(messages, fc.integer({ min: 1, max: 40 }), async (sent, size) => {
-        const bytes = Buffer.concat(sent.map((message) => encodeFrame(JSON.stringify(message))));
+        const bytes = Buffer.concat(sent.map((message) => encodeMessage(JSON.stringify(message))));
         const pieces = Array.from({ length: Math.ceil(bytes.length / size) }, (_, index) =>
           bytes.subarray(index * size, (index + 1) * size),
         );
         const stream = Readable.from(pieces, { objectMode: false });
         const received = [];
-        readFrames(stream, (message) => received.push(message));
+        readMessages(stream, (message) => received.push(message));
         await once(stream, 'close');
         expect(received).toEqual(sent);
       }),
     ));
 
-  test.each([Buffer.from([255, 255, 255, 255]), Buffer.alloc(4), encodeFrame('{')])(
+  test.each([Buffer.from([255, 255, 255, 255]), Buffer.alloc(4), encodeMessage('{')])(
     'a bad one ends the stream',
     async (bytes) => {
       const stream = Readable.from([bytes], { objectMode: false });
-      readFrames(stream, () => {});
+      readMessages(stream, () => {});
       expect((await once(stream, 'error'))[0]).toBeInstanceOf(Error);
     },
   );
@@ -57,9 +57,9 @@ describe('chunks', () => {
   });
 });
 
-describe('forward frames', () => {
+describe('forward packets', () => {
   const stream = fc.nat(2 ** 32 - 1);
-  const frames = fc.oneof(
+  const packets = fc.oneof(
     fc.record({ kind: fc.constantFrom('open', 'end'), stream }),
     fc.record({ kind: fc.constant('data'), stream, data: fc.uint8Array({ minLength: 1 }).map(Buffer.from) }),
     fc.record({ kind: fc.constant('reset'), stream, code: fc.constantFrom('', 'ECONNREFUSED') }),
@@ -67,21 +67,21 @@ describe('forward frames', () => {
   );
 
   test('decode to what was encoded', () => {
-    fc.assert(fc.property(frames, (frame) => void expect(decode(encode(frame))).toEqual({ ...frame })));
+    fc.assert(fc.property(packets, (packet) => void expect(decode(encode(packet))).toEqual({ ...packet })));
   });
 
-  test('any bytes are either exactly a frame or are called malformed', () => {
+  test('any bytes are either exactly a packet or are called malformed', () => {
     fc.assert(
       fc.property(fc.nat(6), fc.uint8Array({ maxLength: 12 }), (kind, rest) => {
         const bytes = Buffer.from([kind, ...rest]);
-        let frame;
+        let packet;
         try {
-          frame = decode(bytes);
+          packet = decode(bytes);
         } catch (error) {
-          expect(error).toBeInstanceOf(MalformedFrame);
+          expect(error).toBeInstanceOf(MalformedPacket);
           return;
         }
-        expect(encode(frame)).toEqual(bytes);
+        expect(encode(packet)).toEqual(bytes);
       }),
     );
   });

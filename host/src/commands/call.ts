@@ -1,5 +1,5 @@
 import { TabwireError } from '../../../protocol/errors.ts';
-import { LocalHost } from '../link/connect.ts';
+import { LocalHost } from '../control/client.ts';
 import { savePicture } from '../state/pictures.ts';
 import { currentWorkspace } from '../workspace/identify.ts';
 

@@ -1,7 +1,7 @@
 import { type ClientName, type Connection, clientConfig, clients } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { runningHosts } from '../control/running-hosts.ts';
 import { stdioConnection } from '../install/launcher.ts';
-import { runningHosts } from '../link/running.ts';
 import { knownProfiles, mcpUrl } from '../state/profile.ts';
 
 export interface ConfigOptions {

@@ -1,9 +1,10 @@
+import { runningHosts } from '../control/running-hosts.ts';
+import { checkClients } from '../doctor/clients.ts';
 import { checkFaults } from '../doctor/faults.ts';
 import { broken, type Finding, RUN_SETUP, warning } from '../doctor/finding.ts';
+import { checkHosts } from '../doctor/hosts.ts';
 import { checkBrowsers, checkInstallation } from '../doctor/installation.ts';
-import { checkClients, checkHosts } from '../doctor/running.ts';
 import { readRecord } from '../install/record.ts';
-import { runningHosts } from '../link/running.ts';
 import { homePath } from '../state/home.ts';
 
 /** Gives the exit code. */
@@ -25,7 +26,7 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
   else {
     for (const { status, check, detail, fix } of findings)
       console.log(`${status.padEnd(8)}${check.padEnd(10)}${detail}${fix ? `\n${' '.repeat(18)}Fix: ${fix}` : ''}`);
-    console.log(works ? '\nEvery link works.' : '\nMend the first broken link, then run this again.');
+    console.log(works ? '\nNothing is broken.' : '\nMend the first thing that is broken, then run this again.');
   }
   return works ? 0 : 1;
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { ignore } from '../../../protocol/async.ts';
 import { type AgentInfo, ALL_TABS } from '../../../protocol/wire.ts';
-import { LocalHost } from '../link/connect.ts';
-import { StandingLink } from '../link/standing.ts';
+import { LocalHost } from '../control/client.ts';
+import { ReconnectingClient } from '../control/reconnecting.ts';
 import type { CallTool } from '../mcp/server.ts';
 import { serveStdio } from '../mcp/stdio.ts';
 import { currentWorkspace } from '../workspace/identify.ts';
@@ -22,7 +22,7 @@ export async function mcp(options: McpOptions): Promise<void> {
     : undefined;
   const host = remote ?? new LocalHost(options.browser);
   let hasCalled = false;
-  const link = new StandingLink(async () => {
+  const client = new ReconnectingClient(async () => {
     const connected = await host.connect();
     // A remote host decides the scope, and need not learn this machine's folders.
     await connected.peer.request('join', {
@@ -31,13 +31,13 @@ export async function mcp(options: McpOptions): Promise<void> {
     return connected;
   });
   const call: CallTool = async (name, input, signal) => {
-    const { peer } = await link.get();
+    const { peer } = await client.get();
     hasCalled = true;
     const send = (tool: string, args: unknown) => peer.request('call', { tool, args }, signal);
     return remote ? remote.call(name, input, send) : send(name, input);
   };
   await serveStdio(call, (name) => {
     agent.name = name;
-    link.get().catch(ignore);
+    client.get().catch(ignore);
   });
 }

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { isWebUrl, parseUrl, resolveAddress } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { LocalHost } from '../link/connect.ts';
+import { LocalHost } from '../control/client.ts';
 import { currentWorkspace } from '../workspace/identify.ts';
 
 /** An opener that has to start the browser stays for as long as it runs. */
@@ -37,8 +37,8 @@ async function openInSystem({ href }: URL): Promise<void> {
 export async function open(address: string, options: { browser?: string }): Promise<void> {
   const url = urlOf(address);
   const scope = currentWorkspace();
-  const link = isWebUrl(url) ? await new LocalHost(options.browser).connect().catch(ignore) : undefined;
-  const taken = await link?.peer.request('openLink', {
+  const connection = isWebUrl(url) ? await new LocalHost(options.browser).connect().catch(ignore) : undefined;
+  const taken = await connection?.peer.request('openLink', {
     agent: { id: `call:${scope.id}`, name: 'tabwire open', scope },
     url: url.href,
   });

@@ -7,8 +7,9 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
 import { shellQuote } from '../install/launcher.ts';
 import { listen } from '../net/listen.ts';
-import { type Address, below } from '../net/websocket.ts';
+import { type Address, withPath } from '../net/websocket.ts';
 import { errorCode, interrupted } from '../processes.ts';
+import { CODE_MS, Relay } from '../relay/relay.ts';
 import {
   type Certificate,
   fingerprintOf,
@@ -16,15 +17,14 @@ import {
   ownCertificate,
   readPairing,
   savePairing,
-} from '../relay/identity.ts';
-import { CODE_MS, Relay } from '../relay/relay.ts';
+} from '../relay/storage.ts';
 import { writeCredential } from '../remote/credential.ts';
 import { writeCode } from '../remote/pairing.ts';
 import { newRemoteId } from '../remote/remotes.ts';
 import { newSecret } from '../secrets.ts';
 import { homePath } from '../state/home.ts';
 
-export interface RelayOptions {
+export interface RelayCommandOptions {
   host: string;
   port: number;
   url?: string;
@@ -47,19 +47,19 @@ function publicUrl(given: string): string {
 }
 
 /** Undefined where a proxy on this machine does the TLS. */
-async function certificateFor({ cert, key, behindProxy, host }: RelayOptions): Promise<Certificate | undefined> {
+async function certificateFor({ cert, key, behindProxy, host }: RelayCommandOptions): Promise<Certificate | undefined> {
   if (cert && key) return givenCertificate(cert, key);
   if (cert || key) throw new TabwireError('Give both --cert and --key, or neither.');
   return behindProxy && isLoopbackHost(urlHost(host)) ? undefined : ownCertificate();
 }
 
-export async function relay(options: RelayOptions): Promise<void> {
+export async function relay(options: RelayCommandOptions): Promise<void> {
   const { host, behindProxy, json } = options;
   const givenUrl = behindProxy ?? options.url;
   const outerUrl = givenUrl && publicUrl(givenUrl);
   if (isWildcard(host) && !outerUrl)
     throw new TabwireError(
-      `With --host ${host}, say with --url where the browser's machine reaches this one, such as https://${os.hostname()}:${options.port}.`,
+      `With --host ${host}, report with --url where the browser's machine reaches this one, such as https://${os.hostname()}:${options.port}.`,
     );
   const certificate = await certificateFor(options);
   const server = certificate ? https.createServer(certificate) : http.createServer();
@@ -84,27 +84,27 @@ export async function relay(options: RelayOptions): Promise<void> {
   }
   const { id, agentToken } = earlier ?? { id: newRemoteId(), agentToken: newSecret() };
   const file = path.resolve(options.credential ?? homePath('remote.json'));
-  writeCredential(file, { ...below(forAgent, `/mcp/${id}`), token: agentToken });
+  writeCredential(file, { ...withPath(forAgent, `/mcp/${id}`), token: agentToken });
 
-  const say = (event: string) => console.error(event);
+  const report = (event: string) => console.error(event);
   let expiry: NodeJS.Timeout | undefined;
   const { secret } = new Relay(server, {
     id,
     agentToken,
     hostDigest: earlier?.hostDigest,
     name: (options.name || os.hostname()).slice(0, MAX_NAME_CHARS),
-    say,
+    report,
     paired(hostDigest) {
       clearTimeout(expiry);
       savePairing({ id, agentToken, hostDigest, url: forBrowser.url });
     },
     revoked() {
       savePairing(undefined);
-      say('The user revoked this pairing. Start the relay again for a new code.');
+      report('The user revoked this pairing. Start the relay again for a new code.');
     },
   });
   const code = earlier ? undefined : writeCode({ ...forBrowser, secret });
-  if (code) expiry = setTimeout(() => say('The code has expired. Start the relay again for a new one.'), CODE_MS);
+  if (code) expiry = setTimeout(() => report('The code has expired. Start the relay again for a new one.'), CODE_MS);
   const pairing = code
     ? `Paste this code into Tabwire's options, under "Agents on other machines". It works once, for ${CODE_MS / 60_000} minutes.\n\n${code}`
     : 'It is paired already; --pair starts afresh.';

@@ -6,15 +6,15 @@ import path from 'node:path';
 import spawn from 'cross-spawn';
 import { clientConfig } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { LocalHost, NoHost } from '../link/connect.ts';
-import { StandingLink } from '../link/standing.ts';
+import { LocalHost, NoHost } from '../control/client.ts';
+import { ReconnectingClient } from '../control/reconnecting.ts';
 import { errorCode } from '../processes.ts';
 import { digest, newSecret } from '../secrets.ts';
 import { writePrivateFile } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { runFileName, workspaceAt } from '../workspace/identify.ts';
 
-/** Gives the variables for the command. The token works for as long as this process holds its link. */
+/** Gives the variables for the command. The token works for as long as this process holds its connection. */
 async function openScope(
   browser: string | undefined,
 ): Promise<{ TABWIRE_WORKSPACE: string; TABWIRE_MCP_CONFIG: string }> {
@@ -23,9 +23,9 @@ async function openScope(
   const host = new LocalHost(browser);
   let access = { url: '', token: newSecret() };
   process.once('exit', () => fs.rmSync(file, { force: true }));
-  await new StandingLink(async () => {
-    const link = await host.connect();
-    const grant = (token: string) => link.peer.request('grant', { scope, tokenDigest: digest(token) });
+  await new ReconnectingClient(async () => {
+    const connection = await host.connect();
+    const grant = (token: string) => connection.peer.request('grant', { scope, tokenDigest: digest(token) });
     const url = await grant(access.token);
     if (access.url && url !== access.url) {
       // Whoever holds the old port may have been sent the token.
@@ -34,7 +34,7 @@ async function openScope(
     }
     access.url = url;
     writePrivateFile(file, clientConfig('claude-code', access));
-    return link;
+    return connection;
   }).get();
   return { TABWIRE_WORKSPACE: scope.root, TABWIRE_MCP_CONFIG: file };
 }

@@ -4,7 +4,7 @@ import type { ClientName, Connection } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
 import { addEntry } from '../clients/entries.ts';
-import { configFiles } from '../clients/files.ts';
+import { configFiles } from '../clients/locations.ts';
 import { copyApp } from '../install/app.ts';
 import {
   type BrowserName,

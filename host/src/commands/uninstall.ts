@@ -19,7 +19,7 @@ export async function uninstall(): Promise<void> {
   const record = readRecord();
   if (!record) return console.log(`Nothing is set up in ${homePath()}.`);
   const failures: string[] = [];
-  const stuck = record.clients.filter((edit) => {
+  const notRemoved = record.clients.filter((edit) => {
     try {
       removeEntry(edit);
       console.log(`removed the entry from ${edit.file}`);
@@ -32,8 +32,8 @@ export async function uninstall(): Promise<void> {
   for (const manifest of record.manifests)
     if (readManifest(manifest)?.path.startsWith(homePath('bin')) !== false) remove(manifest);
   for (const key of record.registryKeys) await deleteRegistryKey(key);
-  if (stuck.length > 0) {
-    writeRecord({ ...record, manifests: [], registryKeys: [], clients: stuck });
+  if (notRemoved.length > 0) {
+    writeRecord({ ...record, manifests: [], registryKeys: [], clients: notRemoved });
     throw new TabwireError(failures.join('\n'));
   }
   for (const own of [homePath('app'), homePath('bin'), recordFile()]) remove(own);

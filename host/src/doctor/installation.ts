@@ -4,11 +4,11 @@ import spawn from 'cross-spawn';
 import * as z from 'zod';
 import { within } from '../../../protocol/async.ts';
 import { EXTENSION_ID, VERSION, versionFix } from '../../../protocol/identity.ts';
-import { encodeFrame, readFrames } from '../frames.ts';
 import { installBrowserCommand, installedBrowsers, sandboxedBrowsers, thisSystem } from '../install/browsers.ts';
 import { installedScript, launcherPath } from '../install/launcher.ts';
 import type { InstallRecord } from '../install/record.ts';
 import { hasRegistryKey, originOf, readManifest } from '../install/registration.ts';
+import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
 import { readEachState, readText } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { mismatchFile } from '../state/profile.ts';
@@ -23,13 +23,13 @@ async function tryLauncher(launcher: string): Promise<string | undefined> {
     host.once('error', () => resolve(undefined)).once('close', () => resolve(undefined));
     if (!host.stdout) return;
     host.stdout.on('error', () => resolve(undefined));
-    readFrames(host.stdout, (message) =>
+    readMessages(host.stdout, (message) =>
       resolve(z.object({ body: z.object({ version: z.string() }) }).parse(message).body.version),
     );
   });
   host.stdin
     ?.on('error', () => {})
-    .write(encodeFrame(JSON.stringify({ type: 'request', id: 1, method: 'hello', body: { version: 'doctor' } })));
+    .write(encodeMessage(JSON.stringify({ type: 'request', id: 1, method: 'hello', body: { version: 'doctor' } })));
   return within(START_MS, answered).finally(() => host.kill());
 }
 

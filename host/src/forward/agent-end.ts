@@ -4,7 +4,7 @@ import { FORWARD_BYTES, FORWARD_TTL_MS, MiB } from '../../../protocol/limits.ts'
 import { dial, printable } from '../net/websocket.ts';
 import type { Capability } from './capability.ts';
 import { CLOSE_NORMAL, OUT_OF_TIME, OVER_BYTE_LIMIT } from './endings.ts';
-import { MAX_FRAME_BYTES } from './frames.ts';
+import { MAX_PACKET_BYTES } from './packets.ts';
 import { Streams } from './streams.ts';
 
 /** The browser's end enforces the limits. These only keep one that does not from going on for ever. */
@@ -17,15 +17,15 @@ export interface Ending {
 
 export async function startAgentEnd(capability: Capability): Promise<{ ended: Promise<Ending>; stop(): void }> {
   const { token, targetHost: host, targetPort: port } = capability;
-  const line = await dial(capability, token, MAX_FRAME_BYTES);
+  const webSocket = await dial(capability, token, MAX_PACKET_BYTES);
   let own: Ending | undefined;
   let bytes = 0;
   const end = (reason: string, failed: boolean) => {
     own ??= { reason, failed };
-    line.terminate();
+    webSocket.terminate();
   };
   const timer = setTimeout(() => end(OUT_OF_TIME, false), FORWARD_TTL_MS.max);
-  const streams = new Streams(line, {
+  const streams = new Streams(webSocket, {
     connect: () => net.connect({ host, port, allowHalfOpen: true }),
     counted(more) {
       bytes += more;
@@ -34,7 +34,7 @@ export async function startAgentEnd(capability: Capability): Promise<{ ended: Pr
     violated: (why) => end(why, true),
   });
   const ended = new Promise<Ending>((resolve) => {
-    line.once('close', (code, said) => {
+    webSocket.once('close', (code, said) => {
       clearTimeout(timer);
       streams.closeAll();
       const reason =

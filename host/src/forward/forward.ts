@@ -15,7 +15,7 @@ export class Forward {
   readonly #listener: net.Server;
   readonly #changed: () => void;
   readonly #timer: NodeJS.Timeout;
-  #line: WebSocket | undefined;
+  #webSocket: WebSocket | undefined;
   #streams: Streams | undefined;
   /** The problem on show is one that the target's next answer puts right. */
   #targetUnreachable = false;
@@ -34,9 +34,9 @@ export class Forward {
   }
 
   /** The agent's end has come. */
-  join(line: WebSocket): void {
-    this.#line = line;
-    this.#streams = new Streams(line, {
+  join(webSocket: WebSocket): void {
+    this.#webSocket = webSocket;
+    this.#streams = new Streams(webSocket, {
       counted: (bytes) => {
         this.#info.bytes += bytes;
         if (this.#info.bytes > FORWARD_BYTES) this.end(OVER_BYTE_LIMIT, CLOSE_FAILED);
@@ -50,7 +50,7 @@ export class Forward {
       },
       violated: (why) => this.end(why, CLOSE_FAILED),
     });
-    line.once('close', () => this.end("the agent's end stopped, or its connection broke"));
+    webSocket.once('close', () => this.end("the agent's end stopped, or its connection broke"));
     Object.assign(this.#info, { state: 'listener-ready', problem: undefined });
     this.#changed();
   }
@@ -62,8 +62,8 @@ export class Forward {
     clearTimeout(this.#timer);
     this.#listener.close();
     this.#streams?.closeAll();
-    this.#line?.close(code, reason.slice(0, 100));
-    setTimeout(() => this.#line?.terminate(), CLOSE_MS).unref();
+    this.#webSocket?.close(code, reason.slice(0, 100));
+    setTimeout(() => this.#webSocket?.terminate(), CLOSE_MS).unref();
     this.#changed();
   }
 

@@ -7,12 +7,12 @@ import type { ForwardInfo, hostMethods } from '../../../protocol/wire.ts';
 import type { Credentials } from '../http/credentials.ts';
 import { pathOf } from '../http/guards.ts';
 import type { Upgrade } from '../http/server.ts';
-import { type Address, accept, below } from '../net/websocket.ts';
+import { type Address, accept, withPath } from '../net/websocket.ts';
 import { digest, newSecret } from '../secrets.ts';
 import type { Capability } from './capability.ts';
 import { Forward } from './forward.ts';
-import { MAX_FRAME_BYTES } from './frames.ts';
 import { openListener } from './listener.ts';
+import { MAX_PACKET_BYTES } from './packets.ts';
 
 /** So that `list_forwards` can say why one ended. */
 const KEPT_ENDED = 20;
@@ -79,7 +79,7 @@ export class Forwards {
     for (const old of this.all.filter(({ state }) => state === 'ended').slice(0, -KEPT_ENDED))
       this.#forwards.delete(old.id);
     this.#changed();
-    const { url, ...trust } = below(hostAddress, `/forward/${id}`);
+    const { url, ...trust } = withPath(hostAddress, `/forward/${id}`);
     const capability: Capability = {
       id,
       url: url.replace(/^http/, 'ws'),
@@ -98,8 +98,8 @@ export class Forwards {
 
   readonly upgrade: Upgrade = (_, request, socket, head) => {
     const forward = this.#forwards.get(pathOf(request).split('/')[2] ?? '');
-    accept(request, socket, head, MAX_FRAME_BYTES, (line) =>
-      forward?.info.state === 'waiting' ? forward.join(line) : line.terminate(),
+    accept(request, socket, head, MAX_PACKET_BYTES, (webSocket) =>
+      forward?.info.state === 'waiting' ? forward.join(webSocket) : webSocket.terminate(),
     );
   };
 }

@@ -1,10 +1,10 @@
-// One end of a forward: its TCP connections and their frames. Each connection has a window of its own,
+// One end of a forward: its TCP connections and their packets. Each connection has a window of its own,
 // so a slow reader holds back only its own sender and memory stays level.
 import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { FORWARD_CONNECTIONS, FORWARD_IDLE_MS, MiB } from '../../../protocol/limits.ts';
 import { errorCode } from '../processes.ts';
-import { decode, encode, type Frame, MAX_DATA_BYTES, MalformedFrame } from './frames.ts';
+import { decode, encode, MAX_DATA_BYTES, MalformedPacket, type Packet } from './packets.ts';
 
 const WINDOW_BYTES = 2 * MiB;
 const CREDIT_STEP = WINDOW_BYTES / 4;
@@ -34,29 +34,29 @@ export interface StreamHooks {
 }
 
 export class Streams {
-  readonly #line: WebSocket;
+  readonly #webSocket: WebSocket;
   readonly #hooks: StreamHooks;
   readonly #streams = new Map<number, Stream>();
   #lastId = 0;
 
-  constructor(line: WebSocket, hooks: StreamHooks) {
-    this.#line = line;
+  constructor(webSocket: WebSocket, hooks: StreamHooks) {
+    this.#webSocket = webSocket;
     this.#hooks = hooks;
-    line.on('message', (data, isBinary) => {
+    webSocket.on('message', (data, isBinary) => {
       try {
-        if (!isBinary) throw new MalformedFrame('a frame was malformed');
+        if (!isBinary) throw new MalformedPacket('a packet was malformed');
         this.#receive(decode(data as Buffer));
       } catch (error) {
-        if (!(error instanceof MalformedFrame)) throw error;
+        if (!(error instanceof MalformedPacket)) throw error;
         hooks.violated(error.message);
       }
     });
-    line.on('error', (error) =>
+    webSocket.on('error', (error) =>
       hooks.violated(
-        errorCode(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH' ? 'a frame was oversized' : 'a frame was malformed',
+        errorCode(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH' ? 'a packet was oversized' : 'a packet was malformed',
       ),
     );
-    line.resume();
+    webSocket.resume();
   }
 
   get size(): number {
@@ -71,11 +71,11 @@ export class Streams {
 
   closeAll(): void {
     for (const id of this.#streams.keys()) this.#abort(id);
-    this.#line.removeAllListeners('message');
+    this.#webSocket.removeAllListeners('message');
   }
 
-  #send(frame: Frame): void {
-    this.#line.send(encode(frame));
+  #send(packet: Packet): void {
+    this.#webSocket.send(encode(packet));
   }
 
   /** A reset tells the program at this end that it did not get everything, which a plain close would hide. */
@@ -103,7 +103,7 @@ export class Streams {
       stream.credit -= data.length;
       if (stream.credit <= 0) socket.pause();
       this.#hooks.counted(data.length);
-      if (this.#line.bufferedAmount > MAX_UNSENT_BYTES) this.#hooks.violated('the other side does not read');
+      if (this.#webSocket.bufferedAmount > MAX_UNSENT_BYTES) this.#hooks.violated('the other side does not read');
     });
     socket.on('end', () => {
       stream.endSent = true;
@@ -118,24 +118,24 @@ export class Streams {
     });
   }
 
-  #receive(frame: Frame): void {
-    const id = frame.stream;
+  #receive(packet: Packet): void {
+    const id = packet.stream;
     const stream = this.#streams.get(id);
-    if (frame.kind === 'open') {
-      if (!this.#hooks.connect || stream) throw new MalformedFrame('a connection was opened from the wrong side');
+    if (packet.kind === 'open') {
+      if (!this.#hooks.connect || stream) throw new MalformedPacket('a connection was opened from the wrong side');
       // This end may still be closing connections that the other has already counted out.
       if (this.size >= 2 * FORWARD_CONNECTIONS) this.#send({ kind: 'reset', stream: id, code: '' });
       else this.#adopt(id, this.#hooks.connect());
     } else if (!stream) {
-      // Frames cross the reset of their connection.
-    } else if (frame.kind === 'data') {
-      this.#pass(id, stream, frame.data);
-    } else if (frame.kind === 'credit') {
-      stream.credit += frame.bytes;
-      if (stream.credit > WINDOW_BYTES) throw new MalformedFrame('more credit was given than was used');
+      // Packets cross the reset of their connection.
+    } else if (packet.kind === 'data') {
+      this.#pass(id, stream, packet.data);
+    } else if (packet.kind === 'credit') {
+      stream.credit += packet.bytes;
+      if (stream.credit > WINDOW_BYTES) throw new MalformedPacket('more credit was given than was used');
       if (stream.credit > 0) stream.socket.resume();
-    } else if (frame.kind === 'reset') {
-      this.#hooks.failed?.(frame.code);
+    } else if (packet.kind === 'reset') {
+      this.#hooks.failed?.(packet.code);
       // A server that answered in full and closed must not lose the end of its answer.
       if (stream.endReceived) stream.socket.destroySoon();
       else this.#abort(id);
@@ -148,7 +148,7 @@ export class Streams {
   #pass(id: number, stream: Stream, data: Buffer): void {
     stream.received += data.length;
     if (stream.endReceived || stream.received > WINDOW_BYTES + MAX_DATA_BYTES)
-      throw new MalformedFrame('more was sent than there was room for');
+      throw new MalformedPacket('more was sent than there was room for');
     stream.socket.write(data, () => {
       stream.passedOn += data.length;
       if (stream.passedOn < CREDIT_STEP) return;

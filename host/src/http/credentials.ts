@@ -9,7 +9,7 @@ export interface Credential {
   revoked: AbortSignal;
 }
 
-interface Grant extends Credential {
+interface GrantedCredential extends Credential {
   path: string;
   tokenDigest: string;
 }
@@ -20,7 +20,7 @@ export function bearerToken(request: IncomingMessage): string {
 
 /** Which token opens which path. */
 export class Credentials {
-  readonly #grants = new Set<Grant>();
+  readonly #grants = new Set<GrantedCredential>();
 
   /** Returns the function that revokes it. */
   grant(path: string, tokenDigest: string, scope: Scope): () => void {

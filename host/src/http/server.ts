@@ -2,11 +2,11 @@ import http from 'node:http';
 import type { Duplex } from 'node:stream';
 import { bearerToken, type Credential, type Credentials } from './credentials.ts';
 import { pathOf, type Refusal, refuse, refuseForeign, refuseUpgrade } from './guards.ts';
-import { limitStrangers } from './strangers.ts';
+import { limitUnauthenticated } from './unauthenticated.ts';
 
 export type Upgrade = (credential: Credential, request: http.IncomingMessage, socket: Duplex, head: Buffer) => void;
 
-export interface Services {
+export interface HttpServices {
   credentials: Credentials;
   serveMcp(credential: Credential, request: http.IncomingMessage, response: http.ServerResponse): Promise<void>;
   /** By the first part of the path. */
@@ -15,30 +15,30 @@ export interface Services {
 
 const NO_SUCH_SERVICE: Refusal = { status: 400, message: 'This address is not for that kind of request.' };
 
-export function unauthorized(path: string): Refusal {
-  if (path.startsWith('/forward/'))
-    return {
-      status: 401,
-      message: 'This capability is wrong, already used, or its forward has ended. Make a new one with create_forward.',
-    };
-  if (/^\/(?:link|mcp)\/./.test(path)) {
-    return {
-      status: 401,
-      message:
-        'This credential is wrong, or has ended or been revoked. Get a new one: start "tabwire run" again, or pair again.',
-    };
-  }
-  return {
-    status: 401,
-    message:
-      'Tabwire needs its current token as "Authorization: Bearer TOKEN". Copy the config again from the Tabwire options page in your browser, or run "tabwire config CLIENT".',
-  };
+export const BAD_CAPABILITY: Refusal = {
+  status: 401,
+  message: 'This capability is wrong, already used, or its forward has ended. Make a new one with create_forward.',
+};
+export const BAD_CREDENTIAL: Refusal = {
+  status: 401,
+  message:
+    'This credential is wrong, or has ended or been revoked. Get a new one: start "tabwire run" again, or pair again.',
+};
+const BAD_TOKEN: Refusal = {
+  status: 401,
+  message:
+    'Tabwire needs its current token as "Authorization: Bearer TOKEN". Copy the config again from the Tabwire options page in your browser, or run "tabwire config CLIENT".',
+};
+
+function unauthorized(path: string): Refusal {
+  if (path.startsWith('/forward/')) return BAD_CAPABILITY;
+  return /^\/(?:link|mcp)\/./.test(path) ? BAD_CREDENTIAL : BAD_TOKEN;
 }
 
 /** With `onlyScope`, the server is a relay's way in, and no other credential works through it. */
-export function createServer({ credentials, serveMcp, upgrades }: Services, onlyScope?: string): http.Server {
+export function createServer({ credentials, serveMcp, upgrades }: HttpServices, onlyScope?: string): http.Server {
   const server = http.createServer();
-  const admit = onlyScope ? undefined : limitStrangers(server);
+  const admit = onlyScope ? undefined : limitUnauthenticated(server);
   const check = (request: http.IncomingMessage): Credential | Refusal => {
     const foreign = refuseForeign(request);
     if (foreign) return foreign;

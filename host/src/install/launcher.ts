@@ -40,7 +40,7 @@ export function stdioConnection(args: string[]): Connection {
   return { command: [...command, 'mcp', ...args], env: needsHome ? { TABWIRE_HOME: homePath() } : undefined };
 }
 
-export interface Launch {
+export interface LauncherOptions {
   node: string;
   home: string;
   args: string[];
@@ -57,7 +57,7 @@ const OTHER_NODES = [
   '"$HOME"/.local/share/mise/installs/node/*/bin/node "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node',
 ];
 
-export function shellLauncher({ node, home, args }: Launch): string {
+export function shellLauncher({ node, home, args }: LauncherOptions): string {
   const run = `${args.map(shellQuote).join(' ')} "$@"`;
   return `#!/bin/sh
 # Written by Tabwire.
@@ -74,7 +74,7 @@ exit 1
 `;
 }
 
-export function batchLauncher({ node, home, args }: Launch): string {
+export function batchLauncher({ node, home, args }: LauncherOptions): string {
   const literal = (text: string) => text.replaceAll('%', '%%');
   return [
     '@echo off',

@@ -12,7 +12,7 @@ const SWITCH_ON = `chrome.storage.local.set({ enabled: true }).then(() => new Pr
   });
 }))`;
 
-const linkSchema = z.union([
+const statusSchema = z.union([
   z.object({ endpoint: endpointSchema }),
   z.object({ problem: z.object({ title: z.string(), fix: z.string() }) }),
 ]);
@@ -28,8 +28,8 @@ export async function switchOn(pipe: DebuggingPipe, extensionFolder: string, url
     return (await pipe.send('Runtime.evaluate', params, sessionId)).result.value;
   };
   while (!(await evaluate('!!chrome.storage').catch(ignore))) await delay(10);
-  const link = linkSchema.parse(await evaluate(SWITCH_ON));
-  if ('problem' in link) throw new TabwireError(`${link.problem.title} ${link.problem.fix}`);
+  const status = statusSchema.parse(await evaluate(SWITCH_ON));
+  if ('problem' in status) throw new TabwireError(`${status.problem.title} ${status.problem.fix}`);
 
   // The extension opened its options page too, as on any install.
   const { targetInfos } = await pipe.send('Target.getTargets');
@@ -40,5 +40,5 @@ export async function switchOn(pipe: DebuggingPipe, extensionFolder: string, url
       await pipe.send('Target.closeTarget', { targetId: target.targetId });
     }
   }
-  return link.endpoint;
+  return status.endpoint;
 }

@@ -25,7 +25,7 @@ const NOT_INITIALIZED: Refusal = { status: 400, message: 'There is no session. S
 const NO_SESSION: Refusal = { status: 404, message: 'This session has ended. Initialize a new one.' };
 const REVOKED = 'The user withdrew the token during this call. Ask them for the new Tabwire config.';
 
-class Session {
+class HttpSession {
   readonly id = randomUUID();
   readonly credential: Credential;
   openRequests = 0;
@@ -36,10 +36,10 @@ class Session {
   #hadStream = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(credential: Credential, gateway: AgentGateway, register: Map<string, Session>) {
+  constructor(credential: Credential, gateway: AgentGateway, sessions: Map<string, HttpSession>) {
     this.credential = credential;
     this.#gateway = gateway;
-    register.set(this.id, this);
+    sessions.set(this.id, this);
     credential.revoked.addEventListener('abort', this.#cutOff);
     const agent = (): AgentInfo => ({ id: this.id, name: clientName(server), scope: credential.scope });
     const server = createMcpServer(async (tool, args, cancelled, requestId) => {
@@ -56,7 +56,7 @@ class Session {
     server.onclose = () => {
       clearTimeout(this.#timer);
       credential.revoked.removeEventListener('abort', this.#cutOff);
-      register.delete(this.id);
+      sessions.delete(this.id);
       gateway.left(this.id);
     };
     this.#connected = server.connect(this.#transport);
@@ -103,7 +103,7 @@ class Session {
 
 /** MCP over Streamable HTTP. Each session is one agent, and stays with the credential that opened it. */
 export class McpSessions {
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new Map<string, HttpSession>();
   readonly #gateway: AgentGateway;
 
   constructor(gateway: AgentGateway) {
@@ -130,9 +130,9 @@ export class McpSessions {
     await session.handle(request, response, body);
   }
 
-  #open(credential: Credential): Session {
+  #open(credential: Credential): HttpSession {
     const idle = [...this.#sessions.values()].filter((session) => session.openRequests === 0);
     if (idle.length >= MAX_SESSIONS) idle[0]?.close();
-    return new Session(credential, this.#gateway, this.#sessions);
+    return new HttpSession(credential, this.#gateway, this.#sessions);
   }
 }

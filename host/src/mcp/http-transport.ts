@@ -14,7 +14,7 @@ const STREAM_AFTER_MS = 2000;
 const KEEP_ALIVE_MS = 15_000;
 
 /** A response that is waiting for the answers to its requests. */
-class Exchange {
+class PendingResponse {
   readonly awaited: Set<RequestId>;
   readonly #response: ServerResponse;
   #timer: NodeJS.Timeout;
@@ -77,7 +77,7 @@ export class HttpTransport implements Transport {
   onmessage: Transport['onmessage'];
   onclose: Transport['onclose'];
   readonly sessionId: string;
-  readonly #exchanges = new Set<Exchange>();
+  readonly #pendingResponses = new Set<PendingResponse>();
 
   constructor(sessionId: string) {
     this.sessionId = sessionId;
@@ -91,11 +91,11 @@ export class HttpTransport implements Transport {
   }
 
   answer(id: RequestId, message?: JSONRPCMessage): void {
-    for (const exchange of this.#exchanges) if (exchange.awaited.has(id)) return exchange.answer(id, message);
+    for (const pending of this.#pendingResponses) if (pending.awaited.has(id)) return pending.answer(id, message);
   }
 
   async close(): Promise<void> {
-    for (const exchange of this.#exchanges) exchange.end();
+    for (const pending of this.#pendingResponses) pending.end();
     this.onclose?.();
   }
 
@@ -120,10 +120,10 @@ export class HttpTransport implements Transport {
     for (const message of messages) this.onmessage?.(message);
   }
 
-  #open(response: ServerResponse, ids: RequestId[]): Exchange {
-    const exchange = new Exchange(response, ids);
-    this.#exchanges.add(exchange);
-    response.once('close', () => this.#exchanges.delete(exchange));
-    return exchange;
+  #open(response: ServerResponse, ids: RequestId[]): PendingResponse {
+    const pending = new PendingResponse(response, ids);
+    this.#pendingResponses.add(pending);
+    response.once('close', () => this.#pendingResponses.delete(pending));
+    return pending;
   }
 }

@@ -8,7 +8,7 @@ import { writeState } from '../state/files.ts';
 import { log, logFault } from '../state/log.ts';
 import { savePicture } from '../state/pictures.ts';
 import { mismatchFile, openProfile } from '../state/profile.ts';
-import { listeningPorts } from '../workspace/ports.ts';
+import { listeningPorts } from '../workspace/listening-ports.ts';
 import { readUploads } from '../workspace/uploads.ts';
 import { FolderWatchers } from '../workspace/watch.ts';
 import { type ExtensionPeer, ProfileServices } from './services.ts';
@@ -40,7 +40,7 @@ export class Bridge {
     newToken: () => this.#services.newToken(),
     readUploads: ({ agent, paths, folders }, signal) => {
       if (agent.scope.kind !== 'remote') return readUploads(paths, agent.scope, folders);
-      const peer = this.#services.links.peerOf(agent.id);
+      const peer = this.#services.control.peerOf(agent.id);
       if (!peer)
         throw new TabwireError(
           'A remote agent cannot read the browser machine\'s files. To upload your own, connect with "tabwire mcp --remote FILE".',

@@ -2,26 +2,26 @@
 import v8 from 'node:v8';
 import { splitMessage } from '../../../protocol/chunks.ts';
 import { VERSION } from '../../../protocol/identity.ts';
-import { encodeFrame, readFrames } from '../frames.ts';
+import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
 import { log } from '../state/log.ts';
 import { Bridge } from './bridge.ts';
 
 /** Time for running calls to be told that they were cut off. */
-const FAREWELL_MS = 20;
+const EXIT_DELAY_MS = 20;
 
 export function runNativeHost(): void {
   // V8 would let garbage grow to several times the live heap before it collects.
   v8.setFlagsFromString('--heap-growing-percent=20');
   log(`started: Tabwire ${VERSION}, Node ${process.version}, ${process.platform}`);
   const bridge = new Bridge((message) => {
-    for (const json of splitMessage(message)) process.stdout.write(encodeFrame(json));
+    for (const json of splitMessage(message)) process.stdout.write(encodeMessage(json));
   });
   const stop = (reason: string, code: number) => {
     log(`stopping: ${reason}`);
     bridge.close();
-    setTimeout(() => process.exit(code), FAREWELL_MS);
+    setTimeout(() => process.exit(code), EXIT_DELAY_MS);
   };
-  readFrames(process.stdin, (message) => bridge.extension.receive(message));
+  readMessages(process.stdin, (message) => bridge.extension.receive(message));
   // The browser sends no signal when it quits, and would leave this process holding the port.
   process.stdin.on('end', () => stop('the browser closed the port', 0));
   process.stdin.on('error', (error) => stop(`unreadable message (${error.name})`, 1));

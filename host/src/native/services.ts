@@ -1,4 +1,5 @@
 // Everything that the host serves for one browser profile: its port, its control socket, remotes and forwards.
+
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -7,15 +8,16 @@ import { FIRST_PORT, PORT_COUNT } from '../../../protocol/limits.ts';
 import type { Params, Peer, Result } from '../../../protocol/rpc.ts';
 import type { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
+import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
+import { announceHost, newSocketPath, sweepLeftovers } from '../control/running-hosts.ts';
+import { ControlServer, type OwnerServices } from '../control/server.ts';
 import { Forwards } from '../forward/forwards.ts';
 import { Credentials } from '../http/credentials.ts';
-import { createServer, type Services } from '../http/server.ts';
-import { socketChannel, webSocketChannel } from '../link/channel.ts';
-import { announceHost, newSocketPath, sweepLeftovers } from '../link/running.ts';
-import { AgentLinks, type OwnerServices } from '../link/serve.ts';
+import { createServer, type HttpServices } from '../http/server.ts';
 import { McpSessions } from '../mcp/http-sessions.ts';
+import { socketChannel, webSocketChannel } from '../net/channel.ts';
 import { portRange } from '../net/listen.ts';
-import { accept, MAX_LINK_BYTES } from '../net/websocket.ts';
+import { accept } from '../net/websocket.ts';
 import { Remotes } from '../remote/remotes.ts';
 import { newSecret } from '../secrets.ts';
 import { mcpUrl, type Profile } from '../state/profile.ts';
@@ -24,12 +26,12 @@ import { MainEndpoint } from './endpoint.ts';
 export type ExtensionPeer = Peer<typeof hostMethods, typeof extensionMethods>;
 
 export class ProfileServices {
-  readonly links: AgentLinks;
+  readonly control: ControlServer;
   readonly forwards: Forwards;
   readonly remotes: Remotes;
   readonly endpoint: MainEndpoint;
   readonly #extension: ExtensionPeer;
-  readonly #http: Services;
+  readonly #http: HttpServices;
 
   constructor(extension: ExtensionPeer, profile: Profile) {
     const credentials = new Credentials();
@@ -40,7 +42,7 @@ export class ProfileServices {
     };
     const changed = () => queueMicrotask(() => this.#publishRemotes());
     this.#extension = extension;
-    this.links = new AgentLinks(gateway);
+    this.control = new ControlServer(gateway);
     this.forwards = new Forwards(credentials, changed);
     this.endpoint = new MainEndpoint(profile, credentials, (endpoint) =>
       extension.notify('endpointChanged', { endpoint }),
@@ -57,9 +59,9 @@ export class ProfileServices {
       serveMcp: (credential, request, response) => sessions.handle(credential, request, response),
       upgrades: {
         forward: this.forwards.upgrade,
-        link: (credential, request, socket, head) =>
-          accept(request, socket, head, MAX_LINK_BYTES, (accepted) =>
-            this.links.serveRemote(webSocketChannel(accepted), credential),
+        [CONTROL_SERVICE]: (credential, request, socket, head) =>
+          accept(request, socket, head, MAX_CONTROL_MESSAGE_BYTES, (accepted) =>
+            this.control.serveRemote(webSocketChannel(accepted), credential),
           ),
       },
     };
@@ -70,10 +72,10 @@ export class ProfileServices {
     await this.endpoint.listen(createServer(this.#http));
     sweepLeftovers();
     const [socket, secret] = [newSocketPath(), newSecret()];
-    const control = net.createServer((connection) =>
-      this.links.serveOwner(socketChannel(connection), secret, this.#ownerServices()),
+    const socketServer = net.createServer((connection) =>
+      this.control.serveOwner(socketChannel(connection), secret, this.#ownerServices()),
     );
-    await once(control.listen(socket), 'listening');
+    await once(socketServer.listen(socket), 'listening');
     if (process.platform !== 'win32') fs.chmodSync(socket, 0o600);
     const { name, url } = this.endpoint.describe();
     announceHost({ pid: process.pid, profileId: this.endpoint.id, name, url, socket, secret, startedAt: Date.now() });

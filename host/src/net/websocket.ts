@@ -1,4 +1,4 @@
-// WebSockets between machines: dialling with a verified or pinned certificate, accepting, and noticing a dead line.
+// WebSockets between machines: dialling with a verified or pinned certificate, accepting, and noticing a dead connection.
 
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
@@ -11,14 +11,12 @@ import * as z from 'zod';
 import { isLoopbackHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { KiB, MiB } from '../../../protocol/limits.ts';
+import { KiB } from '../../../protocol/limits.ts';
 import { portOf } from '../../../protocol/site-rules.ts';
 import { errorCode } from '../processes.ts';
 
 const CONNECT_MS = 10_000;
 const PING_MS = 15_000;
-/** An agent's link carries whole uploads, in base64. */
-export const MAX_LINK_BYTES = 72 * MiB;
 
 export const addressSchema = z.object({
   url: z.string(),
@@ -29,7 +27,7 @@ export const addressSchema = z.object({
 });
 export type Address = z.infer<typeof addressSchema>;
 
-export function below(address: Address, path: string): Address {
+export function withPath(address: Address, path: string): Address {
   return { pin: address.pin, orTrusted: address.orTrusted, url: address.url.replace(/\/$/, '') + path };
 }
 
@@ -81,7 +79,7 @@ export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ').slice(0, 500);
 }
 
-/** A line that has gone dead, as after sleep, would otherwise look open for ever. Any traffic counts as life. */
+/** A connection that has gone dead, as after sleep, would otherwise look open for ever. Any traffic counts as life. */
 function keepAlive(socket: WebSocket): WebSocket {
   let alive = true;
   for (const event of ['pong', 'ping', 'message']) {

@@ -4,25 +4,27 @@ import type { Duplex } from 'node:stream';
 import { createWebSocketStream } from 'ws';
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
+import { CONTROL_SERVICE } from '../control/methods.ts';
 import { bearerToken } from '../http/credentials.ts';
 import { pathOf, type Refusal, refuse, refuseUpgrade } from '../http/guards.ts';
-import { unauthorized } from '../http/server.ts';
-import { limitStrangers } from '../http/strangers.ts';
-import { type Channel, peerOver, webSocketChannel } from '../link/channel.ts';
+import { BAD_CAPABILITY, BAD_CREDENTIAL } from '../http/server.ts';
+import { limitUnauthenticated } from '../http/unauthenticated.ts';
+import { type Channel, peerOver, webSocketChannel } from '../net/channel.ts';
 import { accept } from '../net/websocket.ts';
 import {
+  DIAL_BACK_PATH,
   type Grant,
-  MAX_CONTROL_BYTES,
-  MAX_LEG_BYTES,
+  MAX_DIAL_BACK_BYTES,
+  MAX_RELAY_MESSAGE_BYTES,
   type Pairing,
   relayedHostMethods,
   relayMethods,
 } from '../remote/pairing.ts';
 import { digest, matchesDigest, newSecret } from '../secrets.ts';
-import { passRequest, passUpgrade } from './passing.ts';
+import { proxyRequest, proxyUpgrade } from './proxy.ts';
 
 export const CODE_MS = 10 * 60_000;
-const LEG_MS = 10_000;
+const DIAL_BACK_MS = 10_000;
 
 const NO_BROWSER: Refusal = {
   status: 503,
@@ -50,7 +52,7 @@ export interface RelayOptions {
   hostDigest?: string;
   paired(hostDigest: string): void;
   revoked(): void;
-  say(event: string): void;
+  report(event: string): void;
 }
 
 export class Relay {
@@ -59,7 +61,7 @@ export class Relay {
   readonly #options: RelayOptions;
   readonly #codeExpiresAt = Date.now() + CODE_MS;
   readonly #admit: (socket: http.IncomingMessage['socket']) => void;
-  readonly #tickets = new Map<string, (leg: Duplex) => void>();
+  readonly #tickets = new Map<string, (dialBack: Duplex) => void>();
   #hostDigest: string | undefined;
   #isRevoked = false;
   #host: { peer: Peer<typeof relayMethods, typeof relayedHostMethods>; channel: Channel; grants: Grant[] } | undefined;
@@ -67,20 +69,20 @@ export class Relay {
   constructor(server: http.Server, options: RelayOptions) {
     this.#options = options;
     this.#hostDigest = options.hostDigest;
-    this.#admit = limitStrangers(server);
+    this.#admit = limitUnauthenticated(server);
     server.on('request', async (request, response) => {
-      const leg = await this.#legFor(request);
-      if ('status' in leg) refuse(response, leg);
-      else if (response.destroyed) leg.destroy();
-      else passRequest(request, response, leg);
+      const dialBack = await this.#dialBackFor(request);
+      if ('status' in dialBack) refuse(response, dialBack);
+      else if (response.destroyed) dialBack.destroy();
+      else proxyRequest(request, response, dialBack);
     });
     server.on('upgrade', async (request, socket, head) => {
       socket.on('error', () => socket.destroy());
-      if (['/pair', '/host', '/leg'].includes(pathOf(request))) return this.#fromHost(request, socket, head);
-      const leg = await this.#legFor(request);
-      if ('status' in leg) refuseUpgrade(socket, leg);
-      else if (socket.destroyed) leg.destroy();
-      else passUpgrade(request, socket, head, leg);
+      if (['/pair', '/host', DIAL_BACK_PATH].includes(pathOf(request))) return this.#fromHost(request, socket, head);
+      const dialBack = await this.#dialBackFor(request);
+      if ('status' in dialBack) refuseUpgrade(socket, dialBack);
+      else if (socket.destroyed) dialBack.destroy();
+      else proxyUpgrade(request, socket, head, dialBack);
     });
   }
 
@@ -90,23 +92,23 @@ export class Relay {
     if (request.headers.origin !== undefined) return FROM_PAGE;
     if (this.#host?.grants.some((grant) => grant.path === path && matchesDigest(token, grant.tokenDigest)))
       return undefined;
-    if (![`/mcp/${id}`, `/link/${id}`].includes(path) || !matchesDigest(token, digest(agentToken)))
-      return unauthorized(path.startsWith('/forward/') ? path : '/link/other');
+    if (![`/mcp/${id}`, `/${CONTROL_SERVICE}/${id}`].includes(path) || !matchesDigest(token, digest(agentToken)))
+      return path.startsWith('/forward/') ? BAD_CAPABILITY : BAD_CREDENTIAL;
     return this.#isRevoked ? REVOKED : this.#hostDigest ? NO_BROWSER : NOT_PAIRED;
   }
 
-  async #legFor(request: http.IncomingMessage): Promise<Duplex | Refusal> {
+  async #dialBackFor(request: http.IncomingMessage): Promise<Duplex | Refusal> {
     const refusal = this.#refuseAgent(request);
     if (refusal || !this.#host) return refusal ?? NO_BROWSER;
     this.#admit(request.socket);
     const ticket = newSecret();
     const arrived = new Promise<Duplex>((resolve) => this.#tickets.set(digest(ticket), resolve));
-    const leg = await within(
-      LEG_MS,
+    const dialBack = await within(
+      DIAL_BACK_MS,
       this.#host.peer.request('dial', { ticket }).then(() => arrived),
     ).catch(ignore);
     this.#tickets.delete(digest(ticket));
-    return leg ?? NO_BROWSER;
+    return dialBack ?? NO_BROWSER;
   }
 
   #refuseCode(token: string): Refusal | undefined {
@@ -122,17 +124,25 @@ export class Relay {
 
   #fromHost(request: http.IncomingMessage, socket: Duplex, head: Buffer): void {
     const [path, token] = [pathOf(request), bearerToken(request)];
-    const takeLeg = this.#tickets.get(digest(token));
-    const known = path === '/leg' ? !!takeLeg : !!this.#hostDigest && matchesDigest(token, this.#hostDigest);
+    const takeDialBack = this.#tickets.get(digest(token));
+    const known =
+      path === DIAL_BACK_PATH ? !!takeDialBack : !!this.#hostDigest && matchesDigest(token, this.#hostDigest);
     const refusal = path === '/pair' ? this.#refuseCode(token) : known ? undefined : UNKNOWN_HOST;
     if (refusal) return refuseUpgrade(socket, refusal);
     this.#admit(request.socket);
     this.#tickets.delete(digest(token));
-    accept(request, socket, head, path === '/leg' ? MAX_LEG_BYTES : MAX_CONTROL_BYTES, (accepted) => {
-      if (path === '/leg') takeLeg?.(createWebSocketStream(accepted, { allowHalfOpen: false }).on('error', () => {}));
-      else if (path === '/pair') this.#pair(webSocketChannel(accepted));
-      else this.#keepHost(webSocketChannel(accepted));
-    });
+    accept(
+      request,
+      socket,
+      head,
+      path === DIAL_BACK_PATH ? MAX_DIAL_BACK_BYTES : MAX_RELAY_MESSAGE_BYTES,
+      (accepted) => {
+        if (path === DIAL_BACK_PATH)
+          takeDialBack?.(createWebSocketStream(accepted, { allowHalfOpen: false }).on('error', () => {}));
+        else if (path === '/pair') this.#pair(webSocketChannel(accepted));
+        else this.#serveHost(webSocketChannel(accepted));
+      },
+    );
   }
 
   #pair(channel: Channel): void {
@@ -144,12 +154,12 @@ export class Relay {
     channel.close();
   }
 
-  #keepHost(channel: Channel): void {
+  #serveHost(channel: Channel): void {
     this.#host?.channel.close();
     const grants: Grant[] = [];
     const peer = peerOver(channel, relayMethods, relayedHostMethods, {
       setGrants: (params) => {
-        if (grants.length === 0 && params.grants.length > 0) this.#options.say('The browser is connected.');
+        if (grants.length === 0 && params.grants.length > 0) this.#options.report('The browser is connected.');
         grants.splice(0, grants.length, ...params.grants);
       },
       revoked: () => {
@@ -163,7 +173,7 @@ export class Relay {
     void channel.closed.then(() => {
       if (this.#host?.channel !== channel) return;
       this.#host = undefined;
-      this.#options.say('The browser has gone. It connects again by itself.');
+      this.#options.report('The browser has gone. It connects again by itself.');
     });
   }
 }

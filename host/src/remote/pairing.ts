@@ -8,8 +8,10 @@ import { MAX_NAME_CHARS } from '../agents.ts';
 import { addressSchema } from '../net/websocket.ts';
 
 const PREFIX = 'tabwire-pair-';
-export const MAX_CONTROL_BYTES = 64 * KiB;
-export const MAX_LEG_BYTES = MiB;
+export const MAX_RELAY_MESSAGE_BYTES = 64 * KiB;
+/** A dial-back is the connection that the host opens to the relay for one connection of an agent's. */
+export const DIAL_BACK_PATH = '/leg';
+export const MAX_DIAL_BACK_BYTES = MiB;
 
 const secret = z.string().regex(/^[\w-]{20,100}$/);
 const codeSchema = addressSchema.extend({ secret });

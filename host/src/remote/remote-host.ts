@@ -1,13 +1,15 @@
 // What `mcp --remote` does for its agent: it reaches the host, supplies uploads and runs forwards.
+
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import type { ForwardInfo, Reply, Scope } from '../../../protocol/wire.ts';
+import { type HostConnection, handshake } from '../control/client.ts';
+import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
 import { startAgentEnd } from '../forward/agent-end.ts';
 import { parseCapability } from '../forward/capability.ts';
-import { webSocketChannel } from '../link/channel.ts';
-import { greet, type HostLink } from '../link/connect.ts';
-import { dial, MAX_LINK_BYTES } from '../net/websocket.ts';
+import { webSocketChannel } from '../net/channel.ts';
+import { dial } from '../net/websocket.ts';
 import { readUploads } from '../workspace/uploads.ts';
 import { readCredential, serviceAt } from './credential.ts';
 
@@ -26,10 +28,10 @@ export class RemoteHost {
   }
 
   /** The file is read each time, since pairing again replaces it. */
-  async connect(): Promise<HostLink> {
-    const address = serviceAt(readCredential(this.#file), (id) => `/link/${id}`);
-    const channel = webSocketChannel(await dial(address, address.token, MAX_LINK_BYTES));
-    return greet(channel, undefined, async (paths) => {
+  async connect(): Promise<HostConnection> {
+    const address = serviceAt(readCredential(this.#file), (id) => `/${CONTROL_SERVICE}/${id}`);
+    const channel = webSocketChannel(await dial(address, address.token, MAX_CONTROL_MESSAGE_BYTES));
+    return handshake(channel, undefined, async (paths) => {
       const offered = [...this.#offered].flat();
       if (!paths.every((path) => offered.includes(path))) throw new Error('The agent did not offer these files.');
       return readUploads(paths, this.#workspace, []);

@@ -1,21 +1,23 @@
 // The remote agents that the user has let in, through a relay or an SSH tunnel.
+
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { RemoteInfo, Scope } from '../../../protocol/wire.ts';
-import { createServer, type Services } from '../http/server.ts';
-import { type Address, addressSchema, below, dial } from '../net/websocket.ts';
+import { CONTROL_SERVICE } from '../control/methods.ts';
+import { createServer, type HttpServices } from '../http/server.ts';
+import { type Address, addressSchema, dial, withPath } from '../net/websocket.ts';
 import { digest, newSecret } from '../secrets.ts';
 import { readState, writeState } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { log } from '../state/log.ts';
-import { MAX_CONTROL_BYTES, pairingSchema, readCode } from './pairing.ts';
-import { RelayLink } from './relay-link.ts';
+import { MAX_RELAY_MESSAGE_BYTES, pairingSchema, readCode } from './pairing.ts';
+import { RelayClient } from './relay-client.ts';
 
 const PAIRING_MS = 10_000;
 
-const storedSchema = z.object({
+const storedRemoteSchema = z.object({
   id: z.string(),
   name: z.string(),
   /** Where the agent connects. */
@@ -24,11 +26,11 @@ const storedSchema = z.object({
   /** Set for a relay: what this host shows it. */
   hostToken: z.string().optional(),
 });
-type Stored = z.infer<typeof storedSchema>;
+type StoredRemote = z.infer<typeof storedRemoteSchema>;
 
-interface Active {
-  stored: Stored;
-  link?: RelayLink;
+interface ActiveRemote {
+  stored: StoredRemote;
+  relay?: RelayClient;
   withdraw: (() => void)[];
 }
 
@@ -38,25 +40,25 @@ export function newRemoteId(): string {
 
 export class Remotes {
   readonly #file: string;
-  readonly #services: Services;
+  readonly #services: HttpServices;
   readonly #changed: () => void;
-  readonly #active = new Map<string, Active>();
+  readonly #active = new Map<string, ActiveRemote>();
 
-  constructor(profileId: string, services: Services, changed: () => void) {
+  constructor(profileId: string, services: HttpServices, changed: () => void) {
     this.#file = homePath('remotes', `${profileId}.json`);
     this.#services = services;
     this.#changed = changed;
-    for (const stored of readState(this.#file, z.object({ remotes: z.array(storedSchema) }))?.remotes ?? [])
+    for (const stored of readState(this.#file, z.object({ remotes: z.array(storedRemoteSchema) }))?.remotes ?? [])
       this.#activate(stored);
   }
 
   get all(): RemoteInfo[] {
-    return [...this.#active.values()].map(({ stored: { id, name, address }, link }) => ({
+    return [...this.#active.values()].map(({ stored: { id, name, address }, relay }) => ({
       id,
       name,
-      via: link ? 'relay' : 'tunnel',
+      via: relay ? 'relay' : 'tunnel',
       address: address.url,
-      problem: link?.problem,
+      problem: relay?.problem,
     }));
   }
 
@@ -65,14 +67,14 @@ export class Remotes {
   }
 
   async publishGrants(id: string): Promise<void> {
-    await this.#active.get(id)?.link?.publishGrants();
+    await this.#active.get(id)?.relay?.publishGrants();
   }
 
   async pair(pasted: string): Promise<void> {
     const { secret, ...address } = readCode(pasted);
     if (!address.url.startsWith('https:'))
       throw new TabwireError('A relay must be reached over https. Start it again, and paste its new code.');
-    const socket = await dial(below(address, '/pair'), secret, MAX_CONTROL_BYTES);
+    const socket = await dial(withPath(address, '/pair'), secret, MAX_RELAY_MESSAGE_BYTES);
     const answer = once(socket, 'message', { signal: AbortSignal.timeout(PAIRING_MS) });
     socket.resume();
     const pairing = await answer.then(([data]) => pairingSchema.parse(JSON.parse(`${data}`))).catch(() => undefined);
@@ -95,32 +97,34 @@ export class Remotes {
     if (!active) return;
     this.#active.delete(id);
     for (const withdraw of active.withdraw) withdraw();
-    void active.link?.revoke();
+    void active.relay?.revoke();
     this.#save();
     log('remote revoked');
   }
 
-  #add(stored: Stored): void {
+  #add(stored: StoredRemote): void {
     this.#activate(stored);
     this.#save();
     log('remote added');
   }
 
-  #activate(stored: Stored): void {
+  #activate(stored: StoredRemote): void {
     const { id, name, address, agentDigest, hostToken } = stored;
     const { credentials } = this.#services;
     const scope: Scope = { kind: 'remote', id, name };
-    const withdraw = ['mcp', 'link'].map((service) => credentials.grant(`/${service}/${id}`, agentDigest, scope));
-    const link = hostToken
-      ? new RelayLink({
+    const withdraw = ['mcp', CONTROL_SERVICE].map((service) =>
+      credentials.grant(`/${service}/${id}`, agentDigest, scope),
+    );
+    const relay = hostToken
+      ? new RelayClient({
           address,
           token: hostToken,
-          door: createServer(this.#services, id),
+          server: createServer(this.#services, id),
           grants: () => credentials.grantsOf(id),
           changed: this.#changed,
         })
       : undefined;
-    this.#active.set(id, { stored, link, withdraw });
+    this.#active.set(id, { stored, relay, withdraw });
   }
 
   #save(): void {

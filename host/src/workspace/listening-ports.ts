@@ -5,7 +5,7 @@ import { outputOf } from '../processes.ts';
 import { worktreeOf } from './identify.ts';
 import { isTooWide, stepsBelow } from './uploads.ts';
 
-export interface Listener {
+export interface ListeningPort {
   port: number;
   process: string;
 }
@@ -14,7 +14,7 @@ type Belongs = (folder: string | undefined) => boolean;
 
 const LISTENING = '0A';
 
-async function fromProc(belongs: Belongs): Promise<Listener[]> {
+async function fromProc(belongs: Belongs): Promise<ListeningPort[]> {
   const tables = await Promise.all(
     ['tcp', 'tcp6'].map((name) => fs.readFile(`/proc/net/${name}`, 'utf8').catch(() => '')),
   );
@@ -24,7 +24,7 @@ async function fromProc(belongs: Belongs): Promise<Listener[]> {
   const portsBySocket = new Map(
     rows.map((row) => [`socket:[${row[9]}]`, Number.parseInt(row[1]?.split(':')[1] ?? '', 16)]),
   );
-  const found: Listener[] = [];
+  const found: ListeningPort[] = [];
   for (const pid of (await fs.readdir('/proc')).filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid)) {
     if (!belongs(await fs.readlink(`/proc/${pid}/cwd`).catch(ignore))) continue;
     const name = (await fs.readFile(`/proc/${pid}/comm`, 'utf8').catch(() => '')).trim();
@@ -48,7 +48,7 @@ export function parseLsof(output: string): { pid: string; command: string; names
     });
 }
 
-async function fromLsof(belongs: Belongs): Promise<Listener[]> {
+async function fromLsof(belongs: Belongs): Promise<ListeningPort[]> {
   const listening = parseLsof(await outputOf('lsof', ['-nP', '-iTCP', '-sTCP:LISTEN', '-Fpcn']));
   const folders = parseLsof(
     await outputOf('lsof', ['-a', '-d', 'cwd', '-Fpn', '-p', listening.map(({ pid }) => pid).join()]),
@@ -59,7 +59,7 @@ async function fromLsof(belongs: Belongs): Promise<Listener[]> {
 }
 
 /** Windows does not tell a process's working folder, so there the list is empty. */
-export async function listeningPorts(root: string): Promise<Listener[]> {
+export async function listeningPorts(root: string): Promise<ListeningPort[]> {
   if (process.platform === 'win32' || (await isTooWide(root))) return [];
   // A worktree may lie inside another.
   const belongs: Belongs = (folder) => !!folder && !!stepsBelow(root, folder) && (worktreeOf(folder) ?? root) === root;

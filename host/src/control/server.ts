@@ -1,32 +1,32 @@
-// The host's end of a link from the command line.
+// The host's end of a control connection from the command line.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { VERSION } from '../../../protocol/identity.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { type AgentGateway, MAX_NAME_CHARS } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
+import { type Channel, peerOver } from '../net/channel.ts';
 import { digest, matchesDigest } from '../secrets.ts';
-import { type Channel, peerOver } from './channel.ts';
-import { agentMethods, linkMethods } from './methods.ts';
+import { agentMethods, controlMethods } from './methods.ts';
 
 const LINGER_MS = 10 * 60_000;
 
 type OwnerOnly = 'openLink' | 'addTunnel' | 'listRemotes' | 'revoke';
 
-export interface OwnerServices extends Pick<Handlers<typeof linkMethods>, OwnerOnly> {
-  grant(params: Parameters<Handlers<typeof linkMethods>['grant']>[0], until: Promise<unknown>): string;
+export interface OwnerServices extends Pick<Handlers<typeof controlMethods>, OwnerOnly> {
+  grant(params: Parameters<Handlers<typeof controlMethods>['grant']>[0], until: Promise<unknown>): string;
 }
 
-export class AgentLinks {
+export class ControlServer {
   readonly #gateway: AgentGateway;
-  readonly #peers = new Map<string, Peer<typeof linkMethods, typeof agentMethods>>();
+  readonly #peers = new Map<string, Peer<typeof controlMethods, typeof agentMethods>>();
   readonly #lingering = new Map<string, NodeJS.Timeout>();
 
   constructor(gateway: AgentGateway) {
     this.#gateway = gateway;
   }
 
-  peerOf(agentId: string): Peer<typeof linkMethods, typeof agentMethods> | undefined {
+  peerOf(agentId: string): Peer<typeof controlMethods, typeof agentMethods> | undefined {
     return this.#peers.get(agentId);
   }
 
@@ -55,21 +55,21 @@ export class AgentLinks {
     channel: Channel,
     confine: (agent: AgentInfo) => AgentInfo,
     owner?: { secret: string; services: OwnerServices },
-  ): Peer<typeof linkMethods, typeof agentMethods> {
-    let greeted = !owner;
+  ): Peer<typeof controlMethods, typeof agentMethods> {
+    let authenticated = !owner;
     let joined: { agent: AgentInfo; lingers?: boolean } | undefined;
     const services = (): OwnerServices => {
-      if (!owner || !greeted) throw new TabwireError('This connection may not do that.');
+      if (!owner || !authenticated) throw new TabwireError('This connection may not do that.');
       return owner.services;
     };
-    const peer = peerOver(channel, linkMethods, agentMethods, {
+    const peer = peerOver(channel, controlMethods, agentMethods, {
       hello({ secret = '' }) {
-        greeted = !owner || matchesDigest(secret, digest(owner.secret));
-        if (!greeted) throw new TabwireError('This is another host than the one that was looked for. Try again.');
+        authenticated = !owner || matchesDigest(secret, digest(owner.secret));
+        if (!authenticated) throw new TabwireError('This is another host than the one that was looked for. Try again.');
         return { version: VERSION };
       },
       join: ({ agent, lingers }) => {
-        if (!greeted || joined) throw new TabwireError('This connection may not do that.');
+        if (!authenticated || joined) throw new TabwireError('This connection may not do that.');
         joined = { agent: confine(agent), lingers };
         clearTimeout(this.#lingering.get(joined.agent.id));
         this.#peers.set(joined.agent.id, peer);

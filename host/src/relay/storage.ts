@@ -13,16 +13,21 @@ const TEN_YEARS_MS = 3650 * 24 * 3600_000;
 const certificateSchema = z.object({ cert: z.string(), key: z.string() });
 export type Certificate = z.infer<typeof certificateSchema>;
 
-const pairedSchema = z.object({ id: z.string(), agentToken: z.string(), hostDigest: z.string(), url: z.string() });
-export type Paired = z.infer<typeof pairedSchema>;
+const storedPairingSchema = z.object({
+  id: z.string(),
+  agentToken: z.string(),
+  hostDigest: z.string(),
+  url: z.string(),
+});
+export type StoredPairing = z.infer<typeof storedPairingSchema>;
 
 const pairingFile = (): string => homePath('relay', 'pairing.json');
 
-export function readPairing(): Paired | undefined {
-  return readState(pairingFile(), pairedSchema);
+export function readPairing(): StoredPairing | undefined {
+  return readState(pairingFile(), storedPairingSchema);
 }
 
-export function savePairing(paired: Paired | undefined): void {
+export function savePairing(paired: StoredPairing | undefined): void {
   if (paired) writeState(pairingFile(), paired);
   else fs.rmSync(pairingFile(), { force: true });
 }

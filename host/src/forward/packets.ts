@@ -1,13 +1,13 @@
-// A forward carries many TCP connections over one WebSocket. Each message is one frame:
+// A forward carries many TCP connections over one WebSocket. Each message is one packet:
 // a byte for its kind, four for its connection, then its payload.
 import { KiB } from '../../../protocol/limits.ts';
 
 const KINDS = ['open', 'data', 'end', 'reset', 'credit'] as const;
 const HEADER_BYTES = 5;
 export const MAX_DATA_BYTES = 256 * KiB;
-export const MAX_FRAME_BYTES = HEADER_BYTES + MAX_DATA_BYTES;
+export const MAX_PACKET_BYTES = HEADER_BYTES + MAX_DATA_BYTES;
 
-export type Frame =
+export type Packet =
   | { kind: 'open' | 'end'; stream: number }
   | { kind: 'data'; stream: number; data: Buffer }
   /** `code` is the system's, such as ECONNREFUSED, or empty. */
@@ -15,28 +15,28 @@ export type Frame =
   /** The receiver has passed this many bytes on, and has room for as many more. */
   | { kind: 'credit'; stream: number; bytes: number };
 
-export class MalformedFrame extends Error {}
+export class MalformedPacket extends Error {}
 
-function payloadOf(frame: Frame): Buffer {
-  if (frame.kind === 'data') return frame.data;
-  if (frame.kind === 'reset') return Buffer.from(frame.code, 'latin1');
-  const payload = Buffer.alloc(frame.kind === 'credit' ? 4 : 0);
-  if (frame.kind === 'credit') payload.writeUInt32BE(frame.bytes);
+function payloadOf(packet: Packet): Buffer {
+  if (packet.kind === 'data') return packet.data;
+  if (packet.kind === 'reset') return Buffer.from(packet.code, 'latin1');
+  const payload = Buffer.alloc(packet.kind === 'credit' ? 4 : 0);
+  if (packet.kind === 'credit') payload.writeUInt32BE(packet.bytes);
   return payload;
 }
 
-export function encode(frame: Frame): Buffer {
-  const payload = payloadOf(frame);
+export function encode(packet: Packet): Buffer {
+  const payload = payloadOf(packet);
   const bytes = Buffer.allocUnsafe(HEADER_BYTES + payload.length);
-  bytes.writeUInt8(KINDS.indexOf(frame.kind));
-  bytes.writeUInt32BE(frame.stream, 1);
+  bytes.writeUInt8(KINDS.indexOf(packet.kind));
+  bytes.writeUInt32BE(packet.stream, 1);
   payload.copy(bytes, HEADER_BYTES);
   return bytes;
 }
 
-export function decode(bytes: Buffer): Frame {
+export function decode(bytes: Buffer): Packet {
   const kind = KINDS[bytes[0] ?? -1];
-  if (kind && bytes.length >= HEADER_BYTES && bytes.length <= MAX_FRAME_BYTES) {
+  if (kind && bytes.length >= HEADER_BYTES && bytes.length <= MAX_PACKET_BYTES) {
     const stream = bytes.readUInt32BE(1);
     const payload = bytes.subarray(HEADER_BYTES);
     if (kind === 'data' && payload.length > 0) return { kind, stream, data: payload };
@@ -45,5 +45,5 @@ export function decode(bytes: Buffer): Frame {
       return { kind, stream, code: payload.toString('latin1') };
     if ((kind === 'open' || kind === 'end') && payload.length === 0) return { kind, stream };
   }
-  throw new MalformedFrame('a frame was malformed');
+  throw new MalformedPacket('a packet was malformed');
 }

@@ -8,13 +8,13 @@ function headersFor(request: http.IncomingMessage): http.IncomingHttpHeaders {
   return { ...request.headers, host: '127.0.0.1' };
 }
 
-export function passRequest(request: http.IncomingMessage, response: http.ServerResponse, leg: Duplex): void {
+export function proxyRequest(request: http.IncomingMessage, response: http.ServerResponse, dialBack: Duplex): void {
   const { method, url: path } = request;
   const onward = http.request({
     method,
     path,
     headers: { ...headersFor(request), connection: 'close' },
-    createConnection: () => leg as Socket,
+    createConnection: () => dialBack as Socket,
   });
   onward.once('response', (answer) => {
     // Without the last header, nginx would hold back an event stream.
@@ -22,16 +22,16 @@ export function passRequest(request: http.IncomingMessage, response: http.Server
     pipeline(answer, response, () => {});
   });
   onward.on('error', () => response.headersSent || response.destroy());
-  response.once('close', () => leg.destroy());
+  response.once('close', () => dialBack.destroy());
   request.pipe(onward);
 }
 
-export function passUpgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer, leg: Duplex): void {
+export function proxyUpgrade(request: http.IncomingMessage, socket: Duplex, head: Buffer, dialBack: Duplex): void {
   const headers = Object.entries(headersFor(request)).map(([name, value]) => `${name}: ${value}\r\n`);
-  leg.write(`GET ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`);
-  if (head.length > 0) leg.write(head);
+  dialBack.write(`GET ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`);
+  if (head.length > 0) dialBack.write(head);
   (socket as Socket).setNoDelay(true);
-  socket.pipe(leg).pipe(socket);
-  leg.on('error', () => socket.destroy()).once('close', () => (socket as Socket).destroySoon());
-  socket.once('close', () => leg.destroy());
+  socket.pipe(dialBack).pipe(socket);
+  dialBack.on('error', () => socket.destroy()).once('close', () => (socket as Socket).destroySoon());
+  socket.once('close', () => dialBack.destroy());
 }

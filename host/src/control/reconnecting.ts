@@ -1,29 +1,29 @@
 import { ignore } from '../../../protocol/async.ts';
 import { Backoff } from '../../../protocol/backoff.ts';
-import type { HostLink } from './connect.ts';
+import type { HostConnection } from './client.ts';
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 
-/** A link that is made again whenever it breaks: in the background with back-off, and at once when it is needed. */
-export class StandingLink {
-  readonly #connect: () => Promise<HostLink>;
+/** A connection that is made again whenever it breaks: in the background with back-off, and at once when it is needed. */
+export class ReconnectingClient {
+  readonly #connect: () => Promise<HostConnection>;
   readonly #backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
-  #current: Promise<HostLink> | undefined;
+  #current: Promise<HostConnection> | undefined;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(connect: () => Promise<HostLink>) {
+  constructor(connect: () => Promise<HostConnection>) {
     this.#connect = connect;
   }
 
-  get(): Promise<HostLink> {
+  get(): Promise<HostConnection> {
     if (this.#current) return this.#current;
     clearTimeout(this.#timer);
     this.#current = this.#connect();
     this.#current
-      .then((link) => {
+      .then((connection) => {
         this.#backoff.reset();
-        return link.channel.closed;
+        return connection.channel.closed;
       }, ignore)
       .then(() => {
         this.#current = undefined;

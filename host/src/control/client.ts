@@ -1,4 +1,4 @@
-// The command line's end of a link to a host.
+// The command line's end of a control connection to a host.
 import { once } from 'node:events';
 import net from 'node:net';
 import { delay, ignore, within } from '../../../protocol/async.ts';
@@ -7,28 +7,28 @@ import { compareVersions, VERSION } from '../../../protocol/identity.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import type { Upload } from '../../../protocol/wire.ts';
 import { installedBrowsers, thisSystem } from '../install/browsers.ts';
+import { type Channel, peerOver, socketChannel } from '../net/channel.ts';
 import { knownProfiles } from '../state/profile.ts';
-import { type Channel, peerOver, socketChannel } from './channel.ts';
-import { agentMethods, linkMethods } from './methods.ts';
-import { type RunningHost, runningHosts } from './running.ts';
+import { agentMethods, controlMethods } from './methods.ts';
+import { type RunningHost, runningHosts } from './running-hosts.ts';
 
 const HELLO_MS = 5000;
 /** The extension starts a new host within moments of losing one. */
 const RESTART_MS = 4500;
 
-export interface HostLink {
-  peer: Peer<typeof agentMethods, typeof linkMethods>;
+export interface HostConnection {
+  peer: Peer<typeof agentMethods, typeof controlMethods>;
   channel: Channel;
 }
 
 export class NoHost extends TabwireError {}
 
-export async function greet(
+export async function handshake(
   channel: Channel,
   secret?: string,
   readUploads: (paths: string[]) => Promise<Upload[]> = async () => [],
-): Promise<HostLink> {
-  const peer = peerOver(channel, agentMethods, linkMethods, { readUploads: ({ paths }) => readUploads(paths) });
+): Promise<HostConnection> {
+  const peer = peerOver(channel, agentMethods, controlMethods, { readUploads: ({ paths }) => readUploads(paths) });
   const answer = await within(HELLO_MS, peer.request('hello', { secret })).catch(ignore);
   if (answer?.version === VERSION) return { peer, channel };
   channel.close();
@@ -42,11 +42,11 @@ export async function greet(
   );
 }
 
-export async function connectTo(host: RunningHost): Promise<HostLink> {
+export async function connectTo(host: RunningHost): Promise<HostConnection> {
   const socket = net.connect(host.socket);
   const channel = socketChannel(socket);
   await once(socket, 'connect').catch(() => Promise.reject(new NoHost('The host has gone.')));
-  return greet(channel, host.secret);
+  return handshake(channel, host.secret);
 }
 
 function whyNoHost(wanted: string | undefined): string {
@@ -57,31 +57,31 @@ function whyNoHost(wanted: string | undefined): string {
   if (knownProfiles().length === 0 && installedBrowsers(thisSystem()).length === 0) {
     return 'There is no browser on this machine. To use a remote one, such as the user\'s own, run "tabwire relay" here and start this server as "tabwire mcp --remote FILE" (see docs/remote.md).';
   }
-  return 'No browser is connected. Ask the user to open their browser and switch the bridge on in the Tabwire options page, then call again; "tabwire doctor" checks each link. If the browser is on another machine, use "tabwire mcp --remote FILE".';
+  return 'No browser is connected. Ask the user to open their browser and switch the bridge on in the Tabwire options page, then call again; "tabwire doctor" checks each step. If the browser is on another machine, use "tabwire mcp --remote FILE".';
 }
 
 /** Finds the host of one browser profile, and keeps to that profile from then on. */
 export class LocalHost {
   #name: string | undefined;
-  #hadOne = false;
+  #wasConnected = false;
 
   constructor(name: string | undefined) {
     this.#name = name;
   }
 
-  async connect(): Promise<HostLink> {
-    for (const deadline = Date.now() + (this.#hadOne ? RESTART_MS : 0); ; await delay(50)) {
+  async connect(): Promise<HostConnection> {
+    for (const deadline = Date.now() + (this.#wasConnected ? RESTART_MS : 0); ; await delay(50)) {
       for (const host of runningHosts().filter(({ name }) => !this.#name || name === this.#name)) {
-        const link = await connectTo(host).catch((error: unknown) =>
+        const connection = await connectTo(host).catch((error: unknown) =>
           error instanceof NoHost ? undefined : Promise.reject(error),
         );
-        if (!link) continue;
+        if (!connection) continue;
         this.#name = host.name;
-        this.#hadOne = true;
-        return link;
+        this.#wasConnected = true;
+        return connection;
       }
       if (Date.now() < deadline) continue;
-      this.#hadOne = false;
+      this.#wasConnected = false;
       throw new NoHost(whyNoHost(this.#name));
     }
   }

@@ -1,4 +1,4 @@
-// The host's link to a relay. The host dials out, so the browser's machine opens no port to the network.
+// The host's connection to a relay. The host dials out, so the browser's machine opens no port to the network.
 
 import type { Server } from 'node:http';
 import { createWebSocketStream, type WebSocket } from 'ws';
@@ -6,27 +6,34 @@ import { ignore, within } from '../../../protocol/async.ts';
 import { Backoff } from '../../../protocol/backoff.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
-import { peerOver, webSocketChannel } from '../link/channel.ts';
-import { type Address, below, dial } from '../net/websocket.ts';
-import { type Grant, MAX_CONTROL_BYTES, MAX_LEG_BYTES, relayedHostMethods, relayMethods } from './pairing.ts';
+import { peerOver, webSocketChannel } from '../net/channel.ts';
+import { type Address, dial, withPath } from '../net/websocket.ts';
+import {
+  DIAL_BACK_PATH,
+  type Grant,
+  MAX_DIAL_BACK_BYTES,
+  MAX_RELAY_MESSAGE_BYTES,
+  relayedHostMethods,
+  relayMethods,
+} from './pairing.ts';
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
-const MAX_LEGS = 64;
+const MAX_DIAL_BACKS = 64;
 const ANSWER_MS = 2000;
 
-export interface RelayLinkOptions {
+export interface RelayClientOptions {
   address: Address;
   token: string;
   /** Takes the agents' connections. */
-  door: Server;
+  server: Server;
   grants(): Grant[];
   changed(): void;
 }
 
-export class RelayLink {
+export class RelayClient {
   problem: string | undefined = 'Connecting to the relay.';
-  readonly #options: RelayLinkOptions;
+  readonly #options: RelayClientOptions;
   readonly #sockets = new Set<WebSocket>();
   readonly #backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
   #peer: Peer<typeof relayedHostMethods, typeof relayMethods> | undefined;
@@ -34,9 +41,9 @@ export class RelayLink {
   #dialling = 0;
   #ended = false;
 
-  constructor(options: RelayLinkOptions) {
+  constructor(options: RelayClientOptions) {
     this.#options = options;
-    void this.#keepUp();
+    void this.#stayConnected();
   }
 
   /** Resolves when the relay knows the current credentials, or cannot be told. */
@@ -54,16 +61,18 @@ export class RelayLink {
 
   async #dial(path: string, token: string, maxBytes: number): Promise<WebSocket> {
     this.#dialling++;
-    const socket = await dial(below(this.#options.address, path), token, maxBytes).finally(() => this.#dialling--);
+    const socket = await dial(withPath(this.#options.address, path), token, maxBytes).finally(() => this.#dialling--);
     this.#sockets.add(socket.once('close', () => this.#sockets.delete(socket)));
     if (this.#ended) socket.terminate();
     return socket;
   }
 
-  async #keepUp(): Promise<void> {
+  async #stayConnected(): Promise<void> {
     try {
-      const channel = webSocketChannel(await this.#dial('/host', this.#options.token, MAX_CONTROL_BYTES));
-      this.#peer = peerOver(channel, relayedHostMethods, relayMethods, { dial: ({ ticket }) => this.#addLeg(ticket) });
+      const channel = webSocketChannel(await this.#dial('/host', this.#options.token, MAX_RELAY_MESSAGE_BYTES));
+      this.#peer = peerOver(channel, relayedHostMethods, relayMethods, {
+        dial: ({ ticket }) => this.#dialBack(ticket),
+      });
       await this.publishGrants();
       this.#report(undefined);
       const since = Date.now();
@@ -75,15 +84,15 @@ export class RelayLink {
     }
     this.#peer = undefined;
     if (this.#ended) return;
-    this.#timer = setTimeout(() => this.#keepUp(), this.#backoff.nextMs());
+    this.#timer = setTimeout(() => this.#stayConnected(), this.#backoff.nextMs());
   }
 
-  async #addLeg(ticket: string): Promise<void> {
-    if (this.#sockets.size + this.#dialling > MAX_LEGS)
+  async #dialBack(ticket: string): Promise<void> {
+    if (this.#sockets.size + this.#dialling > MAX_DIAL_BACKS)
       throw new TabwireError('This remote has too many connections open.');
-    const socket = await this.#dial('/leg', ticket, MAX_LEG_BYTES);
+    const socket = await this.#dial(DIAL_BACK_PATH, ticket, MAX_DIAL_BACK_BYTES);
     const stream = createWebSocketStream(socket, { allowHalfOpen: false });
-    this.#options.door.emit('connection', stream);
+    this.#options.server.emit('connection', stream);
     socket.resume();
   }
 

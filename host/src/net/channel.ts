@@ -4,7 +4,7 @@ import type { WebSocket } from 'ws';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { type Handlers, type Methods, Peer } from '../../../protocol/rpc.ts';
 import { CUT_OFF } from '../agents.ts';
-import { encodeFrame, readFrames } from '../frames.ts';
+import { encodeMessage, readMessages } from './length-prefixed.ts';
 
 export interface Channel {
   send(message: unknown): void;
@@ -18,8 +18,8 @@ export interface Channel {
 export function socketChannel(socket: Socket): Channel {
   socket.on('error', () => {});
   return {
-    send: (message) => socket.write(encodeFrame(JSON.stringify(message))),
-    listen: (deliver) => readFrames(socket, deliver),
+    send: (message) => socket.write(encodeMessage(JSON.stringify(message))),
+    listen: (deliver) => readMessages(socket, deliver),
     close: () => socket.destroySoon(),
     closed: new Promise((resolve) => socket.once('close', () => resolve(''))),
   };

@@ -11,7 +11,7 @@ import { homePath, listHome, makePrivateFolder } from '../state/home.ts';
 /** The kernel's limit on a socket's path is about this. */
 const MAX_SOCKET_PATH = 100;
 
-const runningSchema = z.object({
+const runningHostSchema = z.object({
   pid: z.int(),
   /** An older command ignores a note without this, and could then not say that the versions differ. */
   profileId: z.string(),
@@ -22,11 +22,11 @@ const runningSchema = z.object({
   secret: z.string(),
   startedAt: z.number(),
 });
-export type RunningHost = z.infer<typeof runningSchema>;
+export type RunningHost = z.infer<typeof runningHostSchema>;
 
 /** The earliest first. */
 export function runningHosts(): RunningHost[] {
-  const notes = readEachState(listHome('hosts', '.json'), runningSchema);
+  const notes = readEachState(listHome('hosts', '.json'), runningHostSchema);
   return notes.filter(({ pid }) => isRunning(pid)).sort((a, b) => a.startedAt - b.startedAt);
 }
 

@@ -1,10 +1,17 @@
-// The messages between the command line and a host, on this machine or another.
+// The messages of a control connection, between the command line and a host, on this machine or another.
+
 import * as z from 'zod';
+import { MiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
 import { agentSchema, remoteSchema, replySchema, scopeSchema, uploadSchema } from '../../../protocol/wire.ts';
 
+/** The first part of the path at which a remote agent opens a control connection. It is the same in every version. */
+export const CONTROL_SERVICE = 'link';
+/** A control connection carries whole uploads, in base64. */
+export const MAX_CONTROL_MESSAGE_BYTES = 72 * MiB;
+
 /** What a host serves. A remote agent may only say hello, join and call. */
-export const linkMethods = {
+export const controlMethods = {
   /** Comes first, and keeps this shape in every version. */
   hello: method({ secret: z.string().optional() }, z.object({ version: z.string() })),
   /** An agent that `lingers` stays for a while after its connection ends, as the `call` command needs. */
