@@ -1,4 +1,5 @@
 import { TabwireError } from './errors.ts';
+import { isPlainWords, withoutPunctuation } from './search-text.ts';
 
 const IPV4 = /^(\d+)\.(\d+)\.\d+\.\d+$/;
 
@@ -15,7 +16,12 @@ export function isLocalHost(hostname: string): boolean {
 }
 
 export function parseUrl(text: string, base?: string): URL | undefined {
-  return URL.canParse(text, base) ? new URL(text, base) : undefined;
+  // Not `URL.canParse`: once optimised, Node 20's refuses hosts with Latin-1 letters.
+  try {
+    return new URL(text, base);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A host as it is written in a URL: IPv6 in brackets. */
@@ -33,31 +39,69 @@ const DOTTED_HOST =
   /^(?:localhost|\[[\da-f:.]+\]|\d+(?:\.\d+){3}|[^\s/:?#@.]+(?:\.[^\s/:?#@.]+)*\.\p{L}[\p{L}\d-]+\.?)(?:[/?#]|$)/iu;
 const SCHEME =
   /^(?:[a-z][a-z\d+.-]*:\/\/|(?:about|blob|chrome|data|file|javascript|mailto|sms|tel|vbscript|view-source):)/i;
+const MISTYPED_SCHEME = /^(?!https?:)(?:h+t+p+s*|t+ps?|ht+s?|ht?pt+s?|localhost):\/\//i;
+/** `URL` lets quotes, brackets and the like into a host, and takes a doubled scheme for one. */
+const REAL_HOST = /^(?!https?$)(?:[\w-]+(?:\.[\w-]+)*\.?|\[.*\])$/;
 
-/** Turns what one would type into an address bar into a URL. Whether that URL may be opened is decided elsewhere. */
+const SEARCH_URL = 'https://duckduckgo.com/';
+const MAX_HINT_CHARS = 2000;
+
+/**
+ * Turns what one would type into an address bar into a URL. Only plain words become a search.
+ * Whether that URL may be opened is decided elsewhere.
+ */
 export function resolveAddress(address: string): URL {
   const text = address.trim();
   if (!text) throw new TabwireError('The address is empty. Give a URL, ":3000", a host name or text to search for.');
+  if (MISTYPED_SCHEME.test(text)) throw invalid(text);
   if (SCHEME.test(text)) return mustParse(text, text);
   if (PORT_ONLY.test(text)) return mustParse(`http://localhost${text}`, text);
-  if (HOST_AND_PORT.test(text) || DOTTED_HOST.test(text)) {
-    const url = mustParse(`http://${text}`, text);
-    // A name without a dot is on the local network, where a certificate would be unusual.
-    const plain = isLocalHost(url.hostname) || !/[.:]/.test(url.hostname);
-    return plain ? url : mustParse(`https://${text}`, text);
-  }
-  // A path or port was meant as an address, and would leak to the search engine.
-  if (/^(?:\.{0,2}\/|:|[a-z]:\\)/i.test(text)) throw invalid(text);
-  return new URL(`https://duckduckgo.com/?${new URLSearchParams({ q: text })}`);
+  if (HOST_AND_PORT.test(text) || DOTTED_HOST.test(text))
+    return mustParse(`${usualScheme(mustParse(`http://${text}`, text).hostname)}://${text}`, text);
+  if (!isPlainWords(text) || DOTTED_HOST.test(withoutPunctuation(text))) throw invalid(text);
+  return new URL(`${SEARCH_URL}?${new URLSearchParams({ q: text })}`);
+}
+
+/** A name without a dot is on the local network, where a certificate would be unusual. */
+function usualScheme(hostname: string): string {
+  return isLocalHost(hostname) || !/[.:]/.test(hostname) ? 'http' : 'https';
 }
 
 function mustParse(url: string, typed: string): URL {
   const parsed = parseUrl(url);
-  if (!parsed) throw invalid(typed);
+  if (!parsed || (isWebUrl(parsed) && !REAL_HOST.test(parsed.hostname))) throw invalid(typed);
   return parsed;
 }
 
-function invalid(text: string): TabwireError {
-  const shown = JSON.stringify(text.slice(0, 200));
-  return new TabwireError(`${shown} is not a valid address. Give a whole URL such as http://localhost:3000/cart.`);
+const SCHEME_ATTEMPT = /^(?:(?:h+t+p+s*|t+ps?|ht+s?|ht?pt+s?)(?:[:;]\s*[/\\]*|[/\\]+:?|\s+)|:?\/\/)+/i;
+const ADDRESS_ATTEMPT =
+  /^(?<host>localhost(?=[.,]?\d+(?:[/?#]|$))|\[[\da-f:.]+\]|[\p{L}\d_.-]*)(?:(?:[:;]\/\/|[\s:;,.]*)(?<port>\d+)(?=[/?#]|$)|(?<badPort>:[^/?#]*))?(?<path>\/[\w./~-]*)?(?<rest>.*)$/isu;
+
+/** What was probably meant, with placeholders for the user name, the password and the query. */
+function likelyForm(typed: string): string | undefined {
+  // Where an @ follows a query's mark, a password cannot be told from a query's value.
+  if (typed.length > MAX_HINT_CHARS || /[?#=&].*@/s.test(typed)) return undefined;
+  const text = withoutPunctuation(typed.normalize('NFKC'));
+  const scheme = SCHEME_ATTEMPT.exec(text)?.[0] ?? '';
+  const hostStart = Math.max(scheme.length, text.lastIndexOf('@') + 1);
+  const hasPassword = text.slice(scheme.length, hostStart).includes(':');
+  const { host, port, badPort, path = '/', rest = '' } = ADDRESS_ATTEMPT.exec(text.slice(hostStart))?.groups ?? {};
+  const hostname = parseUrl(`http://${host || (port || badPort ? 'localhost' : '')}`)?.hostname;
+  if (!hostname || !REAL_HOST.test(hostname) || /^[^?#]/.test(rest)) return undefined;
+  const isPortValid = port !== undefined && Number(port) <= 65_535;
+  const portPart = isPortValid ? `:${port}` : port || badPort ? ':PORT' : '';
+  // After a name and a colon, what looks like a port and a path may be a password.
+  const isPathSafe = portPart !== ':PORT' || isLocalHost(hostname);
+  const protocol = /s/i.test(scheme) ? 'https' : /\w/.test(scheme) ? 'http' : usualScheme(hostname);
+  const tail = isPathSafe ? `${path}${rest && `${rest[0]}…`}` : '/…';
+  return `${protocol}://${hasPassword ? 'USER:PASSWORD@' : ''}${hostname}${portPart}${tail}`;
+}
+
+/** The text is never quoted, since it may hold a password or a token. */
+function invalid(typed: string): TabwireError {
+  const likely = likelyForm(typed);
+  const guess = likely ? ` Did you mean ${likely} ? Otherwise give` : ' Give';
+  return new TabwireError(
+    `That is not a valid address, and only plain words are searched for.${guess} a whole URL such as http://localhost:3000/cart, or ${SEARCH_URL}?q=TEXT to search for any text.`,
+  );
 }

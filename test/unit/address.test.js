@@ -32,6 +32,99 @@ describe('addresses', () => {
     expect(() => resolveAddress(typed)).toThrow(TabwireError);
   });
 
+  const refusalOf = (typed) => {
+    try {
+      return `not refused: ${resolveAddress(typed)}`;
+    } catch (error) {
+      expect(error).toBeInstanceOf(TabwireError);
+      return error.message;
+    }
+  };
+
+  test.each([
+    ['http:/localhost:3000/?token=x', 'http://localhost:3000/?…'],
+    ['http//localhost:3000', 'http://localhost:3000/'],
+    ['https;//example.com/a', 'https://example.com/a'],
+    ['htp://localhost:3000/a', 'http://localhost:3000/a'],
+    ['http://http://localhost:3000/', 'http://localhost:3000/'],
+    ['http: //localhost:3000', 'http://localhost:3000/'],
+    ['//example.com/a', 'https://example.com/a'],
+    ['localhost:undefined/?token=x', 'http://localhost:PORT/?…'],
+    ['http://localhost:99999/a#token=x', 'http://localhost:PORT/a#…'],
+    ['localhost;3000', 'http://localhost:3000/'],
+    ['localhost 3000', 'http://localhost:3000/'],
+    ['localhost.3000', 'http://localhost:3000/'],
+    ['localhost://3000', 'http://localhost:3000/'],
+    ['localhost：3000/a', 'http://localhost:3000/a'],
+    ['admin:pw@localhost:3000', 'http://USER:PASSWORD@localhost:3000/'],
+    ['"http://localhost:3000/"', 'http://localhost:3000/'],
+    ['"localhost:3000/"', 'http://localhost:3000/'],
+    ['<example.com>', 'https://example.com/'],
+    ['api/users?token=x', 'http://api/users?…'],
+    ['devbox/reset?token=abc', 'http://devbox/reset?…'],
+    ['ann@example.com', 'https://example.com/'],
+  ])('%s is refused with its likely form, %s', (typed, likely) => {
+    expect(refusalOf(typed)).toContain(`Did you mean ${likely} ?`);
+  });
+
+  test.each([
+    'token=abc',
+    '?token',
+    'devbox#abc',
+    'devbox\\reset',
+    'devbox/reset now',
+    '192.168.1',
+    'example..com',
+    'http%3A%2F%2Flocalhost',
+    'open localhost:3000 please',
+    'write to ann@example.com today',
+    'GET /api/users',
+    'C:\\Users\\ann',
+    'word '.repeat(300),
+  ])('%j is refused too', (typed) => expect(refusalOf(typed)).toMatch(/^That is not a valid address/));
+
+  test.each([
+    'monad',
+    'what is a monad?',
+    'error: cannot find module',
+    'TypeError: x is not a function',
+    'error: 404',
+    'localhost refused to connect',
+    'node.js streams',
+    'c# and c++ compared',
+    '"exact phrase" (2024)',
+    "what's TCP/IP?",
+    'how does async/await work',
+    'std::vector push_back',
+    'why is 0.1 + 0.2 !== 0.3',
+    '错误：找不到模块',
+  ])('%j is searched for', (typed) => expect(resolveAddress(typed).searchParams.get('q')).toBe(typed));
+
+  test('whatever the slip, a password or a query value reaches neither the search engine nor the message', () => {
+    const secret = fc.tuple(fc.constantFrom('', ...'/?#@:;=& '), fc.nat()).map(([mark, n]) => `zq${n}${mark}zq`);
+    const address = fc
+      .tuple(
+        fc.constantFrom('', 'http://', 'http:/', 'http//', 'https:', 'htp://', '//', 'http:\\\\', 'see '),
+        fc.option(secret),
+        fc.constantFrom('localhost', 'devbox', 'app.example', '127.0.0.1', '[::1]', ''),
+        fc.constantFrom('', ':3000', ':undefined', ':', ';3000', ':99999', ' :3000'),
+        fc.constantFrom('', '/', '/reset'),
+        fc.option(secret),
+        fc.constantFrom('', '"', '`'),
+      )
+      .map(([scheme, password, host, port, path, token, quote]) =>
+        [quote, scheme, password && `ann:${password}@`, host, port, path, token && `?token=${token}`, quote].join(''),
+      );
+    fc.assert(
+      fc.property(address, (typed) => {
+        const url = attempt(() => resolveAddress(typed));
+        if (!url) expect(refusalOf(typed)).not.toContain('zq');
+        else if (url.hostname === 'duckduckgo.com') expect(url.search).not.toContain('zq');
+      }),
+      { numRuns: 5000 },
+    );
+  });
+
   test('any text gives a URL that reads back as itself, or a refusal', () => {
     fc.assert(
       fc.property(fc.oneof(fc.string({ unit: 'binary' }), fc.webUrl(), fc.domain()), (typed) => {

@@ -10,11 +10,13 @@ import { currentWorkspace } from '../workspace/identify.ts';
 
 /** An opener that has to start the browser stays for as long as it runs. */
 const OPENER_MS = 1500;
+/** Schemes without `//` are named one by one: `admin:pw@localhost` has the same shape, and the system may search for it. */
+const APP_SCHEME = /^(?:callto|cursor|facetime|geo|magnet|ms-[a-z-]+|news|sips?|spotify|vscode(?:-insiders)?|xmpp):\S/i;
 
 /** Programs that honour BROWSER also pass it files and other schemes. */
 function urlOf(address: string): URL {
   if (fs.statSync(address, { throwIfNoEntry: false })?.isFile()) return pathToFileURL(address);
-  return (/^[a-z][a-z\d+.-]+:(?!\d+(?:[/?#]|$)|\s)/i.test(address) && parseUrl(address)) || resolveAddress(address);
+  return (APP_SCHEME.test(address) && parseUrl(address)) || resolveAddress(address);
 }
 
 async function openInSystem({ href }: URL): Promise<void> {
