@@ -1,4 +1,4 @@
-import { parseUrl } from './address.ts';
+import { isLoopbackHost, parseUrl } from './address.ts';
 import { TabwireError } from './errors.ts';
 
 const HOST = /^(?:[a-z\d_](?:[a-z\d_-]*[a-z\d_])?(?:\.[a-z\d_](?:[a-z\d_-]*[a-z\d_])?)*|\[[\da-f:]+\])$/;
@@ -31,8 +31,32 @@ export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' || url.protocol === 'wss:' ? 443 : 80));
 }
 
+export function splitSiteRule(rule: string): { host: string; port: number | undefined } {
+  const [, host = '', port] = /^(.*?)(?::(\d+))?$/.exec(rule) ?? [];
+  return { host, port: port ? Number(port) : undefined };
+}
+
+const hostOf = (url: URL): string => url.hostname.replace(/\.$/, '');
+
+/** For rules that grant something, which cover no more than they name. */
 export function matchesSiteRule(rule: string, url: URL): boolean {
-  const [, host, port] = /^(.*?)(?::(\d+))?$/.exec(rule) ?? [];
-  const name = url.hostname.replace(/\.$/, '');
-  return (name === host || name.endsWith(`.${host}`)) && (!port || Number(port) === portOf(url));
+  const { host, port } = splitSiteRule(rule);
+  const name = hostOf(url);
+  return (name === host || name.endsWith(`.${host}`)) && (port === undefined || port === portOf(url));
+}
+
+/** The unspecified addresses, and IPv4's loopback written as IPv6. */
+const OTHER_LOOPBACKS = /^(?:0\.0\.0\.0|\[::\]|\[::ffff:(?:7f[\da-f]{2}:[\da-f]{1,4}|0:0)\])$/;
+
+/** Whether this is one of the names under which a server on the browser's own machine answers. */
+export function namesThisMachine(hostname: string): boolean {
+  return isLoopbackHost(hostname) || hostname.endsWith('.localhost') || OTHER_LOOPBACKS.test(hostname);
+}
+
+/** For the blocked list. A port on this machine is one server, so it is blocked under all of its names. */
+export function isBlockedBy(rule: string, url: URL): boolean {
+  const { host, port } = splitSiteRule(rule);
+  return (
+    matchesSiteRule(rule, url) || (port === portOf(url) && namesThisMachine(host) && namesThisMachine(hostOf(url)))
+  );
 }

@@ -3,13 +3,16 @@ import { TabwireError } from '../../protocol/errors.ts';
 import { parseSiteRule } from '../../protocol/site-rules.ts';
 import { onSettings, saveSettings, settings } from '../shared/settings.ts';
 import { attempt, button, byId, draw, el } from '../ui/dom.ts';
+import { coverageOf, parseBlockedSite, withoutWww } from './blocked-sites.ts';
 
 /** Pasted lists come separated by commas or, from lines, by spaces. A phrase is not a list of sites. */
-function parseSites(typed: string): string[] {
-  const words = typed.split(/[\s,;]+/).filter(Boolean);
-  return (words.length > 1 && words.every((word) => /[.:]\w|^localhost$/.test(word)) ? words : [typed]).map(
-    parseSiteRule,
-  );
+function splitSites(typed: string): string[] {
+  const words = typed
+    .split(/\s+|[,;](?=https?:\/\/)/)
+    // A page's address may have commas of its own.
+    .flatMap((word) => (/[^/]\/[^/,;]|[?#]/.test(word) ? word : word.split(/[,;]/)))
+    .filter(Boolean);
+  return words.length > 1 && words.every((word) => /[.:]\w|:\/\/|^localhost$/.test(word)) ? words : [typed];
 }
 
 function parseFolder(typed: string): string[] {
@@ -22,33 +25,80 @@ function parseFolder(typed: string): string[] {
   return [folder.replace(/[/\\]+$/, '')];
 }
 
-const LISTS = { blockedSites: parseSites, recorderHosts: parseSites, uploadFolders: parseFolder };
+interface List {
+  parse(typed: string): string[];
+  /** What saving these entries would do. */
+  preview?(entries: string[]): string;
+  /** A wider entry to offer in place of a stored one. */
+  widen?(entry: string): string;
+}
+
+type ListKey = 'blockedSites' | 'recorderHosts' | 'uploadFolders';
+
+const LISTS: Record<ListKey, List> = {
+  blockedSites: {
+    parse: (typed) => splitSites(typed).map(parseBlockedSite),
+    preview: (rules) => `Will block ${[...new Set(rules)].map(coverageOf).join('; ')}.`,
+    widen: withoutWww,
+  },
+  recorderHosts: { parse: (typed) => splitSites(typed).map(parseSiteRule) },
+  uploadFolders: { parse: parseFolder },
+};
+
+/** Half-typed text is not yet a mistake, so it gets no message. */
+function previewOf({ parse, preview }: List, typed: string): string {
+  try {
+    return preview?.(parse(typed)) ?? '';
+  } catch (error) {
+    if (error instanceof TabwireError) return '';
+    throw error;
+  }
+}
+
+function saveList(key: ListKey, entries: string[]): Promise<void> {
+  return saveSettings({ [key]: [...new Set(entries)] });
+}
+
+function entryItem(key: ListKey, entry: string): HTMLElement {
+  const wider = LISTS[key].widen?.(entry) ?? entry;
+  const replaceWith = (...entries: string[]) =>
+    saveList(
+      key,
+      settings[key].flatMap((other) => (other === entry ? entries : other)),
+    );
+  return el(
+    'li',
+    {},
+    entry,
+    wider !== entry && button(`Cover all of ${wider}`, () => replaceWith(wider), { className: 'widen' }),
+    button('×', () => replaceWith(), { ariaLabel: `Remove ${entry}` }),
+  );
+}
 
 export function wireLists(): void {
-  for (const key of Object.keys(LISTS) as (keyof typeof LISTS)[]) {
+  for (const key of Object.keys(LISTS) as ListKey[]) {
     const form = byId<HTMLFormElement>(key);
     const input = form.querySelector('input') as HTMLInputElement;
     const errors = form.querySelector('.error') as HTMLElement;
+    const showPreview = () => form.querySelector('.preview')?.replaceChildren(previewOf(LISTS[key], input.value));
     const add = async () => {
-      await saveSettings({ [key]: [...new Set([...settings[key], ...LISTS[key](input.value)])] });
+      await saveList(key, [...settings[key], ...LISTS[key].parse(input.value)]);
       input.value = '';
+      showPreview();
+    };
+    input.oninput = () => {
+      errors.textContent = '';
+      input.ariaInvalid = 'false';
+      showPreview();
     };
     form.onsubmit = async (event) => {
       event.preventDefault();
       await attempt(add, errors);
       input.ariaInvalid = String(!!errors.textContent);
     };
-    const remove = (entry: string) => saveSettings({ [key]: settings[key].filter((other) => other !== entry) });
     onSettings(() =>
       draw(form.querySelector('ul') as HTMLElement, settings[key], (entries) =>
-        entries.map((entry) =>
-          el(
-            'li',
-            {},
-            entry,
-            button('×', () => remove(entry), { ariaLabel: `Remove ${entry}` }),
-          ),
-        ),
+        entries.map((entry) => entryItem(key, entry)),
       ),
     );
   }

@@ -76,6 +76,14 @@ test('setup for every client is safe to repeat, and uninstall leaves the home fo
   ]);
 });
 
+test('only the options page carries the list of public suffixes', () => {
+  const dist = path.join(ROOT, 'dist');
+  const carriers = filesIn(dist).filter(
+    (name) => /\.c?js$/.test(name) && fs.readFileSync(path.join(dist, name), 'utf8').includes('allowPrivateDomains'),
+  );
+  expect(carriers).toEqual([path.join('extension', 'options.js')]);
+});
+
 test('wrong usage exits 2, and a failure exits 1 with its remedy', async () => {
   const env = freshUser();
   for (const args of [['fly'], ['config', 'emacs'], ['forward'], ['mcp', '--all-tabs', '--workspace', '.']])

@@ -182,6 +182,22 @@ test('site rules and folders are taken as meant, by keyboard too, and nonsense i
     .toMatchObject({ format: 1, blockedSites: ['bank.example'], reloadOnSave: true, links: 'none' });
 });
 
+test('a pasted page blocks its site, says so first, and a stored www rule can be widened', async () => {
+  const [form, input] = [page.locator('#blockedSites'), page.getByLabel('Blocked sites')];
+  const stored = () => page.evaluate(async () => (await chrome.storage.local.get()).blockedSites);
+  await page.evaluate(() => chrome.storage.local.set({ blockedSites: ['bank.example', 'www.shop.example'] }));
+  await input.fill('bank');
+  await input.press('Enter');
+  await form.getByText('is only a word').waitFor();
+  await input.fill('https://login.broker.example/signin?scope=a,b.read localhost:8200');
+  await form.getByText('Will block broker.example and all its subdomains; port 8200 on this machine').waitFor();
+  expect(await stored()).toEqual(['bank.example', 'www.shop.example']);
+  await input.press('Enter');
+  await form.getByText('Will block').waitFor({ state: 'hidden' });
+  await form.getByRole('button', { name: 'Cover all of shop.example' }).click();
+  await expect.poll(stored).toEqual(['bank.example', 'shop.example', 'broker.example', 'localhost:8200']);
+});
+
 test('the host ends with the browser, and after a restart the same config works again', async () => {
   const entry = await copyFor('Cursor');
   await browser.stop();

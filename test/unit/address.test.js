@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { matchesWildcards } from '../../extension/background/tab/wildcards.ts';
+import { parseBlockedSite } from '../../extension/options/blocked-sites.ts';
 import { isLocalHost, resolveAddress } from '../../protocol/address.ts';
 import { TabwireError } from '../../protocol/errors.ts';
-import { matchesSiteRule, parseSiteRule } from '../../protocol/site-rules.ts';
+import { isBlockedBy, matchesSiteRule, parseSiteRule } from '../../protocol/site-rules.ts';
 
 /** Gives undefined for a foreseen refusal, and lets any other error fail the test. */
 function attempt(parse) {
@@ -190,6 +191,69 @@ describe('site rules', () => {
       expect(() => parseSiteRule(typed)).toThrow(TabwireError);
     },
   );
+});
+
+describe('the blocked list', () => {
+  test.each([
+    ['https://www.bank.example/', 'bank.example'],
+    ['WWW.bank.example', 'bank.example'],
+    ['https://login.bank.example/signin?x=1', 'bank.example'],
+    ['login.bank.example/signin', 'bank.example'],
+    ['https://ann:pw@login.bank.example:8443/', 'bank.example'],
+    ['https://login.bank.co.uk/', 'bank.co.uk'],
+    ['https://www.gov.uk/', 'www.gov.uk'],
+    ['https://ann.github.io/app', 'ann.github.io'],
+    ['mail.example.com', 'mail.example.com'],
+    ['*://*.mail.example.com/*', 'mail.example.com'],
+    ['https://*.mail.example.com/', 'mail.example.com'],
+    ['http://localhost:3000/admin?x=1', 'localhost:3000'],
+    ['http://192.168.1.1/login', '192.168.1.1'],
+    ['http://[::1]:80/a', '[::1]:80'],
+    ['localhost', 'localhost'],
+    ['devbox:8080', 'devbox:8080'],
+    ['http://wiki/', 'wiki'],
+    ['*.internal', 'internal'],
+  ])('%s is stored as %s', (typed, rule) => expect(parseBlockedSite(typed)).toBe(rule));
+
+  test.each(['bank', 'Bank', 'bänk'])('the bare word %s is refused with the next step', (typed) => {
+    expect(() => parseBlockedSite(typed)).toThrow(/only a word.*Paste the site's address/);
+  });
+
+  test('a pasted address is always covered by its own rule', () => {
+    fc.assert(
+      fc.property(fc.webUrl({ withQueryParameters: true, withFragments: true }), (typed) => {
+        expect(isBlockedBy(parseBlockedSite(typed), new URL(typed))).toBe(true);
+      }),
+    );
+  });
+
+  const LOOPBACKS = [
+    'localhost',
+    'localhost.',
+    'app.localhost',
+    '127.0.0.1',
+    '127.9.9.9',
+    '[::1]',
+    '0.0.0.0',
+    '[::]',
+    '[::ffff:127.0.0.1]',
+  ];
+
+  test.each(LOOPBACKS)('%s with a port blocks that port under every name of this machine, and no more', (host) => {
+    const blocks = (authority) => isBlockedBy(parseBlockedSite(`${host}:3000`), new URL(`http://${authority}/`));
+    expect(LOOPBACKS.filter((other) => !blocks(`${other}:3000`))).toEqual([]);
+    expect([`${host}:3001`, '192.168.1.4:3000', 'localhost.example:3000'].filter(blocks)).toEqual([]);
+  });
+
+  test('rules without a port, and approvals, cover only what they name', () => {
+    expect([
+      isBlockedBy('localhost', new URL('http://127.0.0.1/')),
+      isBlockedBy('127.0.0.1', new URL('http://localhost/')),
+      isBlockedBy('www.bank.example', new URL('https://online.bank.example/')),
+      matchesSiteRule('localhost:3000', new URL('http://127.0.0.1:3000/')),
+      matchesSiteRule(parseSiteRule('https://www.bank.example/'), new URL('https://online.bank.example/')),
+    ]).not.toContain(true);
+  });
 });
 
 test('wildcards match as a regular expression would', () => {
