@@ -1,6 +1,9 @@
+import fs from 'node:fs';
 import http from 'node:http';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
+import { scratch } from '../support/processes.js';
 import { until } from '../support/wait.js';
 
 const t = useBrowser();
@@ -96,4 +99,37 @@ test('a client that vanishes has its call stopped', async () => {
   await until('the call to run', () => t.site.hits.includes('127.0.0.1/hang'));
   await agent.close();
   expect(await t.call('evaluate', { tabId, expression: '6 * 7' }, { timeout: 15_000 })).toMatch(/42$/);
+});
+
+test("a credential's sessions are bounded, and push out only its own idle ones", async () => {
+  const file = path.join(scratch(), 'remote.json');
+  await t.browser.cli(['remote', 'add', 'box', '--credential', file]);
+  const remote = JSON.parse(fs.readFileSync(file, 'utf8'));
+  const send = ({ url, token }, session, body) =>
+    fetch(url, {
+      method: body ? 'POST' : 'GET',
+      headers: {
+        authorization: `Bearer ${token}`,
+        'content-type': 'application/json',
+        ...(session && { 'mcp-session-id': session }),
+      },
+      body: JSON.stringify(body),
+    });
+  const open = async (who) => (await send(who, undefined, initialize('2025-11-25'))).headers.get('mcp-session-id');
+  const ping = async (who, session) => (await send(who, session, { jsonrpc: '2.0', id: 2, method: 'ping' })).status;
+
+  const bystander = await open(t.browser);
+  const sessions = [];
+  while (sessions.length < 200) sessions.push(await open(remote));
+  await ping(remote, sessions[0]);
+  sessions.push(await open(remote));
+  const [evicted] = sessions.splice(1, 1);
+  expect([await ping(t.browser, bystander), await ping(remote, sessions[0]), await ping(remote, evicted)]).toEqual([
+    200, 200, 404,
+  ]);
+
+  const streams = await Promise.all(sessions.map((session) => send(remote, session)));
+  expect((await send(remote, undefined, initialize('2025-11-25'))).status).toBe(429);
+  expect(await ping(t.browser, await open(t.browser))).toBe(200);
+  await Promise.all(streams.map(({ body }) => body.cancel()));
 });

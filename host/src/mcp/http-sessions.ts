@@ -14,7 +14,7 @@ import { clientName, createMcpServer } from './server.ts';
 const EXPIRY_MS = 60 * 60_000;
 /** A client that drops its event stream and does not open another has most likely quit without saying so. */
 const STREAM_GRACE_MS = 3000;
-const MAX_SESSIONS = 200;
+const SESSIONS_PER_CREDENTIAL = 200;
 
 const TOO_LARGE: Refusal = {
   status: 413,
@@ -23,12 +23,17 @@ const TOO_LARGE: Refusal = {
 const NOT_JSON: Refusal = { status: 400, message: 'The request is not JSON. Connect with an MCP client.' };
 const NOT_INITIALIZED: Refusal = { status: 400, message: 'There is no session. Start with initialize.' };
 const NO_SESSION: Refusal = { status: 404, message: 'This session has ended. Initialize a new one.' };
+const TOO_MANY: Refusal = {
+  status: 429,
+  message: `This token has ${SESSIONS_PER_CREDENTIAL} sessions in use, which is the limit. Close a client, then connect again.`,
+};
 const REVOKED = 'The user withdrew the token during this call. Ask them for the new Tabwire config.';
 
 class HttpSession {
   readonly id = randomUUID();
   readonly credential: Credential;
   openRequests = 0;
+  lastUsedAt = performance.now();
   readonly #transport = new HttpTransport(this.id);
   readonly #gateway: AgentGateway;
   readonly #connected: Promise<void>;
@@ -67,6 +72,7 @@ class HttpSession {
     this.openRequests++;
     if (request.method === 'GET') this.#hadStream = true;
     response.once('close', () => {
+      this.lastUsedAt = performance.now();
       if (--this.openRequests === 0) this.#idle(this.#hadStream);
     });
     await this.#connected;
@@ -125,14 +131,21 @@ export class McpSessions {
     if (credential.revoked.aborted) return refuse(response, { status: 401, message: REVOKED });
     const id = request.headers['mcp-session-id'];
     if (id === undefined && !isInitialize(body)) return refuse(response, NOT_INITIALIZED);
-    const session = id === undefined ? this.#open(credential) : this.#sessions.get(String(id));
+    if (id === undefined && !this.#makeRoom(credential)) return refuse(response, TOO_MANY);
+    const session =
+      id === undefined ? new HttpSession(credential, this.#gateway, this.#sessions) : this.#sessions.get(String(id));
     if (session?.credential !== credential) return refuse(response, NO_SESSION);
     await session.handle(request, response, body);
   }
 
-  #open(credential: Credential): HttpSession {
-    const idle = [...this.#sessions.values()].filter((session) => session.openRequests === 0);
-    if (idle.length >= MAX_SESSIONS) idle[0]?.close();
-    return new HttpSession(credential, this.#gateway, this.#sessions);
+  /** Only a credential's own sessions give way, so that none can push out another's. False if all are in use. */
+  #makeRoom(credential: Credential): boolean {
+    const own = [...this.#sessions.values()].filter((session) => session.credential === credential);
+    if (own.length < SESSIONS_PER_CREDENTIAL) return true;
+    const [longestIdle] = own
+      .filter((session) => session.openRequests === 0)
+      .sort((a, b) => a.lastUsedAt - b.lastUsedAt);
+    longestIdle?.close();
+    return longestIdle !== undefined;
   }
 }
