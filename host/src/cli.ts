@@ -48,8 +48,16 @@ program
   .option('--profile <dir>', 'a user data folder of your own (--user-data-dir)')
   .addOption(new Option('--agent <client...>', "also add Tabwire to these clients' config files").choices(CLIENT_NAMES))
   .option('--workspaces', 'with --agent: confine each agent to the tabs of its own folder')
+  .addOption(new Option('--all-tabs', 'with --agent: widen a confined entry to all tabs').conflicts('workspaces'))
   .option('--extension-id <id>', 'also accept the extension with this store id', collectExtensionId)
-  .action(async (options) => (await import('./commands/setup.ts')).setup(options));
+  .action(async (options, command: Command) => {
+    const reachFlag = options.workspaces ? '--workspaces' : options.allTabs && '--all-tabs';
+    if (reachFlag && !options.agent)
+      command.error(
+        `error: ${reachFlag} changes a client's entry, so name the client: setup --agent NAME ${reachFlag}`,
+      );
+    await (await import('./commands/setup.ts')).setup(options);
+  });
 
 program
   .command('uninstall')

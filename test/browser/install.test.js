@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readEntry } from '../../host/src/clients/entries.ts';
 import { encodeMessage } from '../../host/src/net/length-prefixed.ts';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
 import { VERSION } from '../../protocol/identity.ts';
@@ -74,6 +75,50 @@ test('setup for every client is safe to repeat, and uninstall leaves the home fo
     ['.claude.json'],
     '{ "theme": "dark" }',
   ]);
+});
+
+test("repeating setup widens an entry only on request, and keeps the user's keys and options", async () => {
+  const env = freshUser();
+  const files = {
+    cursor: path.join(env.HOME, '.cursor', 'mcp.json'),
+    codex: path.join(env.HOME, '.codex', 'config.toml'),
+  };
+  const setup = (...more) => cli(['setup', '--browser', 'chrome', '--agent', 'cursor', 'codex', ...more], { env });
+  const entries = () => Object.entries(files).map(([client, file]) => readEntry(client, file));
+  const edit = (file, from, to) => fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(from, to));
+  const both = (entry) => [entry, entry];
+  await setup('--workspaces');
+  for (const file of Object.values(files)) edit(file, '"mcp"', '"mcp", "--browser", "edge", "--workspace", "/app"');
+  edit(files.cursor, '"command"', '"env": { "A": "b" }, "command"');
+  fs.appendFileSync(files.codex, 'env = { A = "b" }\n');
+
+  expect((await setup()).stdout).toContain('only the tabs of their own workspace');
+  expect(entries()).toMatchObject(both({ args: ['mcp', '--browser', 'edge', '--workspace', '/app'], env: { A: 'b' } }));
+  await setup('--all-tabs');
+  await setup();
+  expect(entries()).toMatchObject(both({ args: ['mcp', '--all-tabs', '--browser', 'edge'], env: { A: 'b' } }));
+  await setup('--workspaces');
+  for (const file of Object.values(files)) fs.rmSync(file);
+  await setup();
+  expect(entries()).toMatchObject(both({ args: ['mcp'] }));
+
+  edit(files.cursor, '"mcp"', '"mcp", "--remote", "remote.json"');
+  expect(await setup('--all-tabs')).toMatchObject({ code: 1, stderr: expect.stringContaining('with --remote') });
+  expect((await setup('--workspaces', '--all-tabs')).code).toBe(2);
+  for (const flag of ['--workspaces', '--all-tabs'])
+    expect(await cli(['setup', flag], { env })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--agent NAME'),
+    });
+});
+
+test('open refuses a mistyped address instead of handing it to the system', async () => {
+  // With an empty PATH there is no opener to hand it to.
+  const env = freshUser({ PATH: scratch() });
+  for (const address of ['admin:hunter2@localhost:3000', 'localhost:undefined/?token=hunter2']) {
+    const { stderr } = await cli(['open', address], { env });
+    expect([stderr.includes('not a valid address'), stderr.includes('hunter2')]).toEqual([true, false]);
+  }
 });
 
 test('only the options page carries the list of public suffixes', () => {

@@ -46,10 +46,48 @@ describe('an entry goes in, and comes out leaving every byte as it was', () => {
     const file = fileWith(content);
     fs.chmodSync(file, 0o640);
     const edit = addEntry(client, file, connection, addEntry(client, file, { command: ['earlier'] }));
-    expect(readEntry(client, file)).toEqual(ENTRY);
+    expect({ ...readEntry(client, file) }).toEqual(ENTRY);
     if (content.includes('\r\n')) expect(fs.readFileSync(file, 'utf8')).not.toMatch(/[^\r]\n/);
     removeEntry(edit);
     expect([fs.readFileSync(file, 'utf8'), fs.statSync(file).mode & 0o777]).toEqual([content, 0o640]);
+  });
+});
+
+describe("the user's own keys and comments in the entry stay", () => {
+  test.each([
+    [
+      'cursor',
+      '{ "mcpServers": { "tabwire": {\n  "command": "old", // mine\n  "args": ["mcp"],\n  "env": { "A": "b" },\n  /* slow */ "timeout": 60,\n  "autoApprove": ["snapshot"]\n} } }',
+      (text) => text.replace('"old"', '"/opt/my tools/tabwire"'),
+    ],
+    [
+      'codex',
+      '[mcp_servers.tabwire]\ncommand = "o#ld" # mine\nargs = [\n  "mcp",\n  "--all-tabs",\n]\n# slow\ntool_timeout_sec = 60.0\n\n[mcp_servers.tabwire.env]\ncommand = "b"\n[tui]\nx = 1\n',
+      (text) => text.replace('"o#ld"', '"/opt/my tools/tabwire"').replace(/\[\n[^\]]*\]/, '["mcp"]'),
+    ],
+  ])('%s', (client, content, expected) => {
+    const file = fileWith(content);
+    const edit = addEntry(client, file, connection, addEntry(client, file, connection));
+    expect(fs.readFileSync(file, 'utf8')).toBe(expected(content));
+    removeEntry(edit);
+    expect(fs.readFileSync(file, 'utf8')).toBe(content);
+  });
+
+  test.each([
+    ['gemini', '{"mcpServers":{"tabwire":{"type":"http","url":"u","timeout":5,"headers":{"Authorization":"t"}}}}'],
+    ['codex', '[mcp_servers.tabwire]\nurl = "u"\ntimeout = 5\nhttp_headers.Authorization = "t"'],
+  ])('%s: when an HTTP entry becomes stdio', (client, content) => {
+    const file = fileWith(content);
+    addEntry(client, file, connection);
+    expect({ ...readEntry(client, file) }).toEqual({ ...ENTRY, timeout: 5 });
+  });
+
+  test.each([true, false])('and go with the entry when it is removed (set up again: %s)', (again) => {
+    const file = fileWith('model = "x"\n');
+    const edit = addEntry('codex', file, connection);
+    fs.appendFileSync(file, '[mcp_servers.tabwire.env]\nA = "b"\n');
+    removeEntry(again ? addEntry('codex', file, connection, edit) : edit);
+    expect(fs.readFileSync(file, 'utf8').trim()).toBe('model = "x"');
   });
 });
 
@@ -74,6 +112,7 @@ test.each([
   ['cursor', '{\n  "a": 1\n  "b": 2\n}', /line 3: comma expected/],
   ['cursor', '{\n"mcpServers": []}', /line 2: "mcpServers" is not an object/],
   ['cursor', Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
+  ['codex', '[mcp_servers]\ntabwire = { command = "o" }\n', /cannot be changed safely/],
   ['codex', 'a = 1\nb = \n', /line 2/],
   ['codex', 'mcp_servers = { other = { command = "o" } }\n', /cannot be added to safely/],
 ])('a %s file that cannot be edited is left untouched: %j', (client, content, cause) => {

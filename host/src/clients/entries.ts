@@ -4,15 +4,37 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
-import { type ClientName, type Connection, clients, SERVER_NAME } from '../../../protocol/clients.ts';
+import { type ClientName, clientEntry, clients, SERVER_NAME } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ClientEdit } from '../install/record.ts';
 import { errorCode } from '../processes.ts';
-import { applySplice, type ConfigFormat, Unparsable } from './format.ts';
+import { applySplice, type ConfigFormat, textAt, Unparsable } from './format.ts';
 import { json } from './json.ts';
 import { toml } from './toml.ts';
 
 const BOM = '\uFEFF';
+
+/** The keys with which clients reach a server over HTTP. Beside a command, they would be refused or keep a token. */
+const HTTP_KEYS = [
+  'url',
+  'serverUrl',
+  'httpUrl',
+  'headers',
+  'http_headers',
+  'env_http_headers',
+  'bearer_token',
+  'bearer_token_env_var',
+];
+const TRANSPORT_KEYS = ['type', 'transport'];
+
+type Fields = Record<string, unknown>;
+type Replacement = Pick<ClientEdit, 'added' | 'replaced'>;
+interface StdioCommand {
+  command: string[];
+}
+
+const isFields = (entry: unknown): entry is Fields =>
+  typeof entry === 'object' && entry !== null && !Array.isArray(entry);
 
 const formatOf = (client: ClientName): ConfigFormat => (client === 'codex' ? toml : json);
 
@@ -64,35 +86,70 @@ function withoutEdit(text: string, { client, added, replaced }: ClientEdit): str
   if (split(client, text).entry === undefined) return text;
   const offset = text.lastIndexOf(added);
   const undone = offset < 0 ? undefined : applySplice(text, { offset, length: added.length, text: replaced });
-  if (undone !== undefined && keepsTheRest(client, text, undone)) return undone;
+  // Keys that the user added to our entry must not stay behind as an entry without a command.
+  if (
+    undone !== undefined &&
+    keepsTheRest(client, text, undone) &&
+    (replaced || split(client, undone).entry === undefined)
+  )
+    return undone;
   const removed = formatOf(client).remove(text, client);
   if (!keepsTheRest(client, text, removed) || split(client, removed).entry !== undefined)
     throw new Unparsable('our entry is written in a way that cannot be cut out safely');
   return removed;
 }
 
+function withNewEntry(client: ClientName, text: string, connection: StdioCommand): Replacement & { next: string } {
+  const splice = formatOf(client).put(text, client, connection);
+  return { next: applySplice(text, splice), added: splice.text, replaced: textAt(text, splice) };
+}
+
+/** Changes only how the server is started. All other keys are the user's. */
+function withUpdatedEntry(
+  client: ClientName,
+  text: string,
+  entry: Fields,
+  connection: StdioCommand,
+): Replacement & { next: string } {
+  const format = formatOf(client);
+  const own = clientEntry(client, connection);
+  const set = Object.fromEntries(Object.entries(own).filter(([key, value]) => !isDeepStrictEqual(entry[key], value)));
+  const isForHttp = (key: string) =>
+    HTTP_KEYS.includes(key) || (TRANSPORT_KEYS.includes(key) && entry[key] !== 'stdio');
+  const drop = Object.keys(entry).filter((key) => !(key in own) && isForHttp(key));
+  const kept = Object.fromEntries(Object.entries(entry).filter(([key]) => !drop.includes(key)));
+  const next = format.update(text, client, { set, drop });
+  const [before, after] = keepsTheRest(client, text, next)
+    ? [format.locate(text, client), format.locate(next, client)]
+    : [];
+  if (!before || !after || !isDeepStrictEqual({ ...Object(split(client, next).entry) }, { ...kept, ...own }))
+    throw new Unparsable('our entry is written in a way that cannot be changed safely');
+  return { next, added: textAt(next, after), replaced: textAt(text, before) };
+}
+
+/** Two edits of one entry as one, so that `uninstall` goes back to before the first. */
+function combined(earlier: Replacement, { added, replaced }: Replacement): Replacement {
+  return earlier.added.includes(replaced)
+    ? { added: earlier.added.replace(replaced, () => added), replaced: earlier.replaced }
+    : { added, replaced: '' };
+}
+
 export function addEntry(
   client: ClientName,
   file: string,
-  connection: Connection,
+  connection: StdioCommand,
   earlier: ClientEdit | undefined,
 ): ClientEdit {
   const createdFile = earlier?.createdFile ?? !fs.lstatSync(file, { throwIfNoEntry: false });
-  return withText(file, (current, save) => {
-    formatOf(client).parse(current);
-    const text = earlier ? withoutEdit(current, earlier) : current;
-    const splice = formatOf(client).put(text, client, connection);
-    const next = applySplice(text, splice);
+  return withText(file, (text, save) => {
+    const { entry } = split(client, text);
+    const { next, ...edit } = isFields(entry)
+      ? withUpdatedEntry(client, text, entry, connection)
+      : withNewEntry(client, text, connection);
     if (!keepsTheRest(client, text, next))
       throw new Unparsable('its servers are written in a way that cannot be added to safely');
     save(next);
-    return {
-      client,
-      file,
-      added: splice.text,
-      replaced: text.slice(splice.offset, splice.offset + splice.length),
-      createdFile,
-    };
+    return { client, file, ...(earlier && isFields(entry) ? combined(earlier, edit) : edit), createdFile };
   });
 }
 

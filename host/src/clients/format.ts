@@ -1,9 +1,18 @@
-import type { ClientName, Connection } from '../../../protocol/clients.ts';
+import type { ClientName, Connection, Entry } from '../../../protocol/clients.ts';
 
-/** Text to put in place of `length` characters at `offset`. */
-export interface Splice {
+export interface Span {
   offset: number;
   length: number;
+}
+
+/** Keys of our entry to write and to take out. */
+export interface EntryChange {
+  set: Entry;
+  drop: string[];
+}
+
+/** Text to put in place of `length` characters at `offset`. */
+export interface Splice extends Span {
   text: string;
 }
 
@@ -13,7 +22,12 @@ export class Unparsable extends Error {}
 /** A config file's syntax. Edits are splices, so that every other byte stays as the user wrote it. */
 export interface ConfigFormat {
   parse(text: string): Record<string, unknown>;
+  /** Where our entry is written. */
+  locate(text: string, client: ClientName): Span | undefined;
+  /** Writes a whole entry. */
   put(text: string, client: ClientName, connection: Connection): Splice;
+  /** Changes an entry that is there, keeping its other keys and its comments. */
+  update(text: string, client: ClientName, change: EntryChange): string;
   /** For an entry that is no longer as it was written. */
   remove(text: string, client: ClientName): string;
 }
@@ -24,4 +38,8 @@ export function applySplice(text: string, splice: Splice): string {
 
 export function lineEnding(text: string): string {
   return text.includes('\r\n') ? '\r\n' : '\n';
+}
+
+export function textAt(text: string, { offset, length }: Span): string {
+  return text.slice(offset, offset + length);
 }

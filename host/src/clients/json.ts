@@ -1,14 +1,6 @@
 // JSON as editors allow it, with comments and trailing commas.
-import {
-  createScanner,
-  findNodeAtLocation,
-  getNodeValue,
-  type Node,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
-import { clientEntry, clients, SERVER_NAME } from '../../../protocol/clients.ts';
+import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { type ClientName, clientEntry, clients, SERVER_NAME } from '../../../protocol/clients.ts';
 import { applySplice, type ConfigFormat, lineEnding, type Splice, Unparsable } from './format.ts';
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
@@ -53,6 +45,28 @@ function commaAfter(text: string, offset: number): number | undefined {
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
 }
 
+function entryNode(text: string, client: ClientName): Node | undefined {
+  return memberOf(memberOf(treeOf(text), clients[client].key), SERVER_NAME);
+}
+
+function withoutMember(text: string, member: Node | undefined): string {
+  if (!member) return text;
+  const siblings = member.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(member) - 1];
+  const comma =
+    commaAfter(text, member.offset + member.length) ??
+    (previous && commaAfter(text, previous.offset + previous.length));
+  const start = member.offset - (/(?:\r?\n)?[ \t]*$/.exec(text.slice(0, member.offset))?.[0].length ?? 0);
+  // A line break stays if it ends a comment and more follows on this line.
+  const aloneOnLine = /^,?[ \t]*\r?\n/.test(text.slice(member.offset + member.length));
+  const offset = aloneOnLine ? start : member.offset;
+  const cuts = [
+    { offset, length: member.offset + member.length - offset, text: '' },
+    ...(comma ? [{ offset: comma, length: 1, text: '' }] : []),
+  ];
+  return cuts.sort((a, b) => b.offset - a.offset).reduce(applySplice, text);
+}
+
 export const json: ConfigFormat = {
   parse(text) {
     const tree = treeOf(text);
@@ -81,23 +95,17 @@ export const json: ConfigFormat = {
       ? { offset: existing.offset, length: existing.length, text: written(text, entry, 2) }
       : insertion(text, servers, SERVER_NAME, entry, 1);
   },
-  remove(text, client) {
-    const root = treeOf(text);
-    const member = root && findNodeAtLocation(root, [clients[client].key, SERVER_NAME])?.parent;
-    if (!member) return text;
-    const siblings = member.parent?.children ?? [];
-    const previous = siblings[siblings.indexOf(member) - 1];
-    const comma =
-      commaAfter(text, member.offset + member.length) ??
-      (previous && commaAfter(text, previous.offset + previous.length));
-    const start = member.offset - (/(?:\r?\n)?[ \t]*$/.exec(text.slice(0, member.offset))?.[0].length ?? 0);
-    // A line break stays if it ends a comment and more follows on this line.
-    const aloneOnLine = /^,?[ \t]*\r?\n/.test(text.slice(member.offset + member.length));
-    const offset = aloneOnLine ? start : member.offset;
-    const cuts = [
-      { offset, length: member.offset + member.length - offset, text: '' },
-      ...(comma ? [{ offset: comma, length: 1, text: '' }] : []),
-    ];
-    return cuts.sort((a, b) => b.offset - a.offset).reduce(applySplice, text);
+  locate: entryNode,
+  update(original, client, { set, drop }) {
+    let text = original;
+    // Backwards, since a new key goes in first.
+    for (const [key, value] of Object.entries(set).reverse()) {
+      const entry = entryNode(text, client);
+      const old = memberOf(entry, key);
+      if (old) text = applySplice(text, { offset: old.offset, length: old.length, text: written(text, value, 3) });
+      else if (entry) text = applySplice(text, insertion(text, entry, key, value, 2));
+    }
+    return drop.reduce((rest, key) => withoutMember(rest, memberOf(entryNode(rest, client), key)?.parent), text);
   },
+  remove: (text, client) => withoutMember(text, entryNode(text, client)?.parent),
 };

@@ -1,12 +1,20 @@
 // Codex's TOML. A library would rewrite the file without its comments, so our table is spliced in as text.
 import { parse, TomlError } from 'smol-toml';
-import { clientConfig } from '../../../protocol/clients.ts';
-import { applySplice, type ConfigFormat, lineEnding, type Splice, Unparsable } from './format.ts';
+import { clientConfig, clients, SERVER_NAME } from '../../../protocol/clients.ts';
+import {
+  applySplice,
+  type ConfigFormat,
+  type EntryChange,
+  lineEnding,
+  type Span,
+  textAt,
+  Unparsable,
+} from './format.ts';
 
 const OWN_HEADER = /^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?tabwire["']?\s*[.\]]/;
 
 /** Our table with its sub-tables, without the comments that lead into the next one. */
-function ownTable(text: string): Omit<Splice, 'text'> | undefined {
+function ownTable(text: string): Span | undefined {
   let [start, end, offset] = [-1, -1, 0];
   for (const line of text.split(/(?<=\n)/)) {
     const isOwn = OWN_HEADER.test(line);
@@ -16,6 +24,57 @@ function ownTable(text: string): Omit<Splice, 'text'> | undefined {
     if (start >= 0 && !/^\s*(?:#|$)/.test(line)) end = offset;
   }
   return start < 0 ? undefined : { offset: start, length: end - start };
+}
+
+function tryParse(text: string): Record<string, unknown> | undefined {
+  try {
+    return parse(text, { integersAsBigInt: 'asNeeded' });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Headers, comments and pairs, each with its line break. A pair takes as many lines as its value needs. */
+function statementsOf(table: string): string[] {
+  const statements: string[] = [];
+  let pending = '';
+  for (const line of table.split(/(?<=\n)/)) {
+    pending += line;
+    if (!tryParse(pending)) continue;
+    statements.push(pending);
+    pending = '';
+  }
+  return [...statements, pending];
+}
+
+/** A `#` starts the comment only if the pair is complete before it. */
+function trailingComment(pair: string): string {
+  const start = [...pair.matchAll(/[ \t]*#/g)].find(({ index }) => tryParse(pair.slice(0, index)))?.index;
+  return start === undefined ? '' : pair.slice(start).trimEnd();
+}
+
+function updatedTable(table: string, { set, drop }: EntryChange, eol: string): string {
+  const unwritten = new Map(Object.entries(set));
+  const pairFor = (key: string, comment = '') => {
+    const pair = `${key} = ${JSON.stringify(unwritten.get(key))}${comment}${eol}`;
+    unwritten.delete(key);
+    return pair;
+  };
+  let subTable: string | undefined;
+  let headerAt = 0;
+  const statements = statementsOf(table.endsWith('\n') ? table : table + eol).map((statement, index) => {
+    const parsed = tryParse(statement) ?? {};
+    if (OWN_HEADER.test(statement)) {
+      [subTable] = Object.keys(Object(Object(parsed[clients.codex.key])[SERVER_NAME]));
+      if (subTable === undefined) headerAt = index;
+      return subTable !== undefined && drop.includes(subTable) ? '' : statement;
+    }
+    const [key] = Object.keys(parsed);
+    if (key === undefined) return statement;
+    if (drop.includes(subTable ?? key)) return '';
+    return subTable === undefined && unwritten.has(key) ? pairFor(key, trailingComment(statement)) : statement;
+  });
+  return statements.toSpliced(headerAt + 1, 0, ...[...unwritten.keys()].map((key) => pairFor(key))).join('');
 }
 
 export const toml: ConfigFormat = {
@@ -35,6 +94,13 @@ export const toml: ConfigFormat = {
     const gap = !text ? '' : text.endsWith('\n') ? eol : eol + eol;
     const existing = ownTable(text);
     return existing ? { ...existing, text: table } : { offset: text.length, length: 0, text: gap + table };
+  },
+  locate: ownTable,
+  update(text, _, change) {
+    const table = ownTable(text);
+    return table
+      ? applySplice(text, { ...table, text: updatedTable(textAt(text, table), change, lineEnding(text)) })
+      : text;
   },
   remove(text) {
     const existing = ownTable(text);

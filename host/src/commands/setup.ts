@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ClientName, Connection } from '../../../protocol/clients.ts';
+import type { ClientName } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
-import { addEntry } from '../clients/entries.ts';
+import { addEntry, readEntry } from '../clients/entries.ts';
 import { configFiles } from '../clients/locations.ts';
+import { mcpOptionsFor, type Reach, reachForNewEntry } from '../clients/reach.ts';
 import { copyApp } from '../install/app.ts';
 import {
   type BrowserName,
@@ -13,7 +14,7 @@ import {
   sandboxedBrowsers,
   thisSystem,
 } from '../install/browsers.ts';
-import { stdioConnection, writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
+import { selfCommand, writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
 import { type InstallRecord, readRecord, writeRecord } from '../install/record.ts';
 import { manifestFiles, manifestIn, registryKeys, setRegistryKey, writeManifest } from '../install/registration.ts';
 import { homePath } from '../state/home.ts';
@@ -24,7 +25,18 @@ export interface SetupOptions {
   extensionId?: string[];
   agent?: ClientName[];
   workspaces?: boolean;
+  allTabs?: boolean;
 }
+
+interface ClientFile {
+  client: ClientName;
+  file: string;
+}
+
+const REACH_NOTES: Record<Reach, string> = {
+  'all-tabs': 'Its agents reach all tabs; --workspaces would confine them.',
+  workspace: 'Its agents reach only the tabs of their own workspace; --all-tabs would widen that.',
+};
 
 const union = (...lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
 
@@ -49,23 +61,36 @@ function placesToRegister({ browser, profile }: SetupOptions): { manifests: stri
   };
 }
 
+/** A file that cannot be read is reported when its own turn comes. */
+function readableEntries(client: ClientName, files: ClientFile[]): unknown[] {
+  return files
+    .filter((other) => other.client === client)
+    .flatMap(({ file }) => {
+      try {
+        return [readEntry(client, file)];
+      } catch {
+        return [];
+      }
+    });
+}
+
 /** One client's broken file does not keep the others from being set up. Gives what went wrong. */
-function addClientEntries(
-  record: InstallRecord,
-  files: { client: ClientName; file: string }[],
-  connection: Connection,
-): string[] {
+function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Reach | undefined): string[] {
   return files.flatMap(({ client, file }) => {
     try {
+      const edits = record.clients.filter((edit) => edit.client === client);
+      const ifNew = reachForNewEntry(readableEntries(client, files), edits);
+      const { options, reach } = mcpOptionsFor(readEntry(client, file), asked, ifNew);
+      const command = [...selfCommand(), 'mcp', ...options];
       const edit = addEntry(
         client,
         file,
-        connection,
-        record.clients.find((earlier) => earlier.file === file),
+        { command },
+        edits.find((earlier) => earlier.file === file),
       );
       record.clients = [...record.clients.filter((other) => other.file !== file), edit];
       writeRecord(record);
-      console.log(`wrote ${file}`);
+      console.log(`wrote ${file}\n  ${REACH_NOTES[reach]}`);
       return [];
     } catch (error) {
       return messageOf(error);
@@ -100,10 +125,14 @@ export async function setup(options: SetupOptions): Promise<void> {
   for (const file of record.manifests) writeManifest(file, launcher, record.storeIds);
   for (const key of keys) await setRegistryKey(key, manifests[0] ?? '');
   for (const place of [...written, ...record.manifests, ...keys]) console.log(`wrote ${place}`);
-  const failures = addClientEntries(record, clientFiles, stdioConnection(options.workspaces ? [] : ['--all-tabs']));
+  const failures = addClientEntries(
+    record,
+    clientFiles,
+    options.workspaces ? 'workspace' : options.allTabs ? 'all-tabs' : undefined,
+  );
 
   const lastStep = options.agent
-    ? `Restart your agent. It reaches ${options.workspaces ? 'the tabs of its own workspace' : 'all tabs; setup with --workspaces would confine it'}.`
+    ? 'Restart your agent.'
     : 'Press "Copy" beside your client and paste the entry into its config file.';
   console.log(`
 Next, in your browser:

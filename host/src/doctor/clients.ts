@@ -24,8 +24,7 @@ const entrySchema = z.object({
 
 function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefined): Finding[] {
   const where = `${clients[client].label} (${file})`;
-  const wasConfined = edit && !edit.added.includes('--all-tabs');
-  const again = `Run "tabwire setup --agent ${client}${wasConfined ? ' --workspaces' : ''}".`;
+  const again = `Run "tabwire setup --agent ${client}".`;
   let found: unknown;
   try {
     found = readEntry(client, file);
