@@ -88,6 +88,8 @@ function likelyForm(typed: string): string | undefined {
   const { host, port, badPort, path = '/', rest = '' } = ADDRESS_ATTEMPT.exec(text.slice(hostStart))?.groups ?? {};
   const hostname = parseUrl(`http://${host || (port || badPort ? 'localhost' : '')}`)?.hostname;
   if (!hostname || !REAL_HOST.test(hostname) || /^[^?#]/.test(rest)) return undefined;
+  // A drive letter, another scheme or bare IPv6: any guess would mislead.
+  if (/^(?:[a-z]+:(?:\\|\/(?!\/))|::)/i.test(text) && !scheme && host !== 'localhost') return undefined;
   const isPortValid = port !== undefined && Number(port) <= 65_535;
   const portPart = isPortValid ? `:${port}` : port || badPort ? ':PORT' : '';
   // After a name and a colon, what looks like a port and a path may be a password.

@@ -11,7 +11,8 @@ const TERM = /^(?:[A-Z]{1,5}\/[A-Z\d]{1,4}|[A-Za-z]+(?:::[A-Za-z_]+)+|\d\d?:\d\d
 /** async/await. */
 const WORD_PAIR = /^(?!localhost)\p{L}{1,12}\/\p{L}{1,12}$/iu;
 /** Addresses that a space or the wrong mark has broken, such as `http: devbox` and `localhost 3000`. */
-const BROKEN_ADDRESS = /^(?:https?:|localhost:|(?:https?\s+)?(?:localhost|\d+(?:[.,]\d+){3})[\s:;,.]*\d+$)/i;
+const BROKEN_ADDRESS =
+  /^(?:https?:|localhost:|[\w.-]+:\s+\d{4,5}$|(?:https?\s+)?(?:localhost|\d+(?:[.,]\d+){3})[\s:;,.]*\d+$)/i;
 /** By itself, each of these is a mistyped host rather than a word. */
 const BROKEN_HOST = /localhost|^www[.,]|\w\.\.+\w|^\d+(?:[.,]\d+){2}|:$/i;
 

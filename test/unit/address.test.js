@@ -52,6 +52,7 @@ describe('addresses', () => {
     ['//example.com/a', 'https://example.com/a'],
     ['localhost:undefined/?token=x', 'http://localhost:PORT/?…'],
     ['http://localhost:99999/a#token=x', 'http://localhost:PORT/a#…'],
+    ['devbox: 3000', 'http://devbox:3000/'],
     ['localhost;3000', 'http://localhost:3000/'],
     ['localhost 3000', 'http://localhost:3000/'],
     ['localhost.3000', 'http://localhost:3000/'],
@@ -100,6 +101,10 @@ describe('addresses', () => {
     'why is 0.1 + 0.2 !== 0.3',
     '错误：找不到模块',
   ])('%j is searched for', (typed) => expect(resolveAddress(typed).searchParams.get('q')).toBe(typed));
+
+  test.each(['C:\\Users\\ann', 'ftp:/a', '::1', '/cart'])('%s gets no misleading guess', (typed) => {
+    expect(refusalOf(typed)).not.toContain('Did you mean');
+  });
 
   test('whatever the slip, a password or a query value reaches neither the search engine nor the message', () => {
     const secret = fc.tuple(fc.constantFrom('', ...'/?#@:;=& '), fc.nat()).map(([mark, n]) => `zq${n}${mark}zq`);
