@@ -9,3 +9,9 @@ declare module '*?source' {
 }
 
 declare module '*.css';
+
+/** The standard extension APIs. What only Chromium has is left out, so that it shows as `chrome.*` in the code. */
+declare module 'webextension-polyfill' {
+  const browser: Omit<typeof chrome, 'debugger' | 'dom' | 'tabGroups'>;
+  export default browser;
+}

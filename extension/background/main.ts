@@ -1,97 +1,139 @@
-// The service worker. Chrome wakes it only for listeners that are added before the first await.
+// The service worker: it makes the parts that keep state, and wires them.
+// Chrome wakes it only for listeners that are added before the first await.
 import '../shared/no-eval.ts';
-import { TabwireError } from '../../protocol/errors.ts';
-import { followSettings, onSettings, saveSettings, settings } from '../shared/settings.ts';
-import { agents, joinAgent, restoreAgents } from './agents/agent.ts';
-import { openLink, reloadLocalPages, updateWatchedFolders } from './agents/links.ts';
-import { followScreen } from './agents/screen.ts';
-import { followWorkspaceTabs, restoreWorkspaces, tabTakenBack } from './agents/workspaces.ts';
-import { abortCalls, dispatch } from './dispatch.ts';
-import { link as linkState } from './host.ts';
-import { clearJournals, followJournals } from './journal/journal.ts';
-import { startRecorder } from './journal/recorder.ts';
-import { Link, linkDown, linkUp } from './link.ts';
-import { restoreRefCounter } from './page/refs.ts';
-import { pausedError } from './policy.ts';
-import { forgetRemote, remoteState, setRemoteState } from './remotes.ts';
-import { stateChanged } from './signal.ts';
-import { endOverridesOf, existingDriver, followTabs, release, releaseAll, releaseUnreachable } from './tab/drivers.ts';
-import { serveUi } from './ui/server.ts';
+import browser from 'webextension-polyfill';
+import { SettingsStore } from '../shared/settings-store.ts';
+import type { Access } from './access/browser-view.ts';
+import { Policy } from './access/policy.ts';
+import { Remotes } from './access/remotes.ts';
+import { Workspaces } from './access/workspaces.ts';
+import { Host } from './browser/host.ts';
+import { UserScreen } from './browser/screen.ts';
+import { StoredCounter } from './browser/stored-counter.ts';
+import { TabInfos } from './browser/tab-infos.ts';
+import { Tabs } from './cdp/tabs.ts';
+import { pausedError } from './model/errors.ts';
+import { KnownSecrets } from './model/secrets/known.ts';
+import { Signal } from './model/signal.ts';
+import { followConsole } from './observe/console-events.ts';
+import { followHotUpdates } from './observe/hot-updates.ts';
+import { Journals } from './observe/journals.ts';
+import { followNetwork } from './observe/network-events.ts';
+import { Recorder } from './observe/recorder.ts';
+import { Refs } from './page/refs.ts';
+import { Agents } from './server/agents.ts';
+import { Dispatcher } from './server/dispatch.ts';
+import { hostHandlers } from './server/host-handlers.ts';
+import { HostPort } from './server/host-port.ts';
+import { OpenedTabs } from './server/opened-tabs.ts';
+import { Activities } from './server/popup/activity.ts';
+import { UiServer } from './server/popup/server.ts';
+import { followReleases } from './server/releasing.ts';
+import { Turns } from './server/turns.ts';
+import type { WorkerParts } from './server/worker.ts';
+import { WorkspacePages } from './server/workspace-pages.ts';
 
-function agentLeft(id: string): void {
-  agents.delete(id);
-  endOverridesOf(id);
-  stateChanged.emit();
-}
-
-const link = new Link({
-  call: ({ agent, tool, args }, signal) => dispatch(agent, tool, args, signal),
-  agentJoined: ({ agent }) => void joinAgent(agent),
-  agentLeft: ({ id }) => agentLeft(id),
-  endpointChanged({ endpoint }) {
-    linkState.endpoint = endpoint;
-    stateChanged.emit();
-  },
-  openLink: ({ agent, url }) => openLink(agent.scope, url),
-  filesChanged: ({ root }) => reloadLocalPages(root),
-  remotesChanged({ remotes, forwards }) {
-    for (const { id } of remoteState.remotes) if (!remotes.some((remote) => remote.id === id)) void forgetRemote(id);
-    setRemoteState(remotes, forwards);
-  },
+const store = new SettingsStore();
+const settings = store.current;
+const uiChanged = new Signal();
+const host = new Host();
+const [refNumbers, requestNumbers] = [new StoredCounter('refs'), new StoredCounter('requests')];
+const workspaces = new Workspaces(uiChanged);
+const remotes = new Remotes(uiChanged);
+const policy = new Policy(settings, {
+  ownerOf: (tabId) => workspaces.ownerOf(tabId)?.id,
+  forwardedPorts: (scopeId, hostname) => remotes.forwardedPorts(scopeId, hostname),
+  noteWantedSite: (scopeId, site) => remotes.noteWantedSite(scopeId, site),
 });
+const tabs = new Tabs();
+const screen = new UserScreen();
+const secrets = new KnownSecrets();
+const journals = new Journals(() => requestNumbers.next());
+const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets };
+const agents = new Agents(access, uiChanged);
+const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
+const worker: WorkerParts = {
+  ...access,
+  store,
+  settings,
+  host,
+  agents,
+  recorder,
+  remotes,
+  uiChanged,
+  refs: new Refs(() => refNumbers.next()),
+  reports: new Map(),
+  turns: new Turns(),
+  openedTabs: new OpenedTabs(access),
+};
+const activities = new Activities(uiChanged);
+const dispatcher = new Dispatcher(worker, activities);
+const workspacePages = new WorkspacePages(worker);
+const hostPort = new HostPort(worker, hostHandlers(worker, dispatcher, workspacePages));
 
 function applySettings(): void {
-  link.follow();
+  hostPort.follow();
   if (settings.paused) {
-    abortCalls(pausedError());
-    linkState.peer?.notify('stopForwards', {
-      ids: remoteState.forwards.map(({ id }) => id),
-      reason: 'the user paused all agents',
-    });
+    dispatcher.abortAll(pausedError());
+    const ids = remotes.forwards.map(({ id }) => id);
+    host.peer?.notify('stopForwards', { ids, reason: 'the user paused all agents' });
   }
-  if (!settings.enabled) clearJournals();
-  if (settings.paused || !settings.enabled) void releaseAll();
-  else releaseUnreachable();
-  stateChanged.emit();
+  if (!settings.enabled) {
+    journals.clear();
+    worker.reports.clear();
+  }
+  uiChanged.emit();
 }
 
 async function start(): Promise<void> {
   // Content scripts would otherwise be able to change the settings.
-  await chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' });
-  await Promise.all([followSettings(), restoreAgents(), restoreWorkspaces(), restoreRefCounter()]);
+  await browser.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' });
+  await Promise.all([refNumbers.restore(), requestNumbers.restore(), agents.restore(), workspaces.restore()]);
+  await store.follow();
   // Stamps the settings with their format.
-  await saveSettings({});
-  setRemoteState([], []);
-  await releaseAll();
-  onSettings(applySettings);
+  await store.save({});
+  remotes.set([], []);
+  await tabs.releaseAll();
+  store.onChange(applySettings);
   applySettings();
 }
 
-followTabs();
-followJournals();
-followScreen();
-followWorkspaceTabs();
-startRecorder();
+for (const part of [tabs, journals, screen, workspaces, recorder]) part.follow();
+followReleases(worker);
+store.onChange(() => recorder.applySettings());
+tabs.added.listen((tab) => {
+  const journal = journals.of(tab.id);
+  followConsole(tab, journal, uiChanged);
+  followNetwork(tab, journal.network, secrets);
+  followHotUpdates(tab, journal);
+});
+tabs.removed.listen((tabId) => {
+  journals.forget(tabId);
+  worker.refs.forgetTab(tabId);
+});
+tabs.cancelled.listen(() => {
+  // At once, or a running call would attach again before the setting is stored.
+  settings.paused = true;
+  dispatcher.abortAll(pausedError());
+  void store.save({ paused: true });
+});
+hostPort.opened.listen(() => workspacePages.updateWatchedFolders(true));
+hostPort.closed.listen(() => {
+  for (const { id } of agents.all) agents.leave(id);
+  remotes.set([], []);
+});
+uiChanged.listen(() => workspacePages.updateWatchedFolders());
+
 const started = start();
-const reconnect = () => void started.then(() => link.follow());
-serveUi(started, reconnect);
+const reconnect = () => void started.then(() => hostPort.follow());
+new UiServer(worker, activities).serve(started, reconnect);
 
-linkUp.listen(() => updateWatchedFolders(true));
-linkDown.listen(() => {
-  for (const id of agents.keys()) agentLeft(id);
-  setRemoteState([], []);
-});
-stateChanged.listen(() => updateWatchedFolders());
-tabTakenBack.listen((tabId) => {
-  const tab = existingDriver(tabId);
-  tab?.interrupt(new TabwireError('The user took this tab back. Ask them before you go on.'));
-  if (tab) void release(tab);
-});
-
-chrome.alarms.onAlarm.addListener(reconnect);
-chrome.runtime.onStartup.addListener(reconnect);
-chrome.commands.onCommand.addListener(() => void started.then(() => saveSettings({ paused: !settings.paused })));
-chrome.runtime.onInstalled.addListener(async ({ reason }) => {
+addEventListener('error', ({ error }) => host.logIfFault(error, 'an event'));
+addEventListener('unhandledrejection', ({ reason }) => host.logIfFault(reason, 'an event'));
+browser.alarms.onAlarm.addListener(reconnect);
+browser.runtime.onStartup.addListener(reconnect);
+browser.commands.onCommand.addListener(() => void started.then(() => store.save({ paused: !settings.paused })));
+browser.runtime.onInstalled.addListener(async ({ reason }) => {
   await started;
-  if (reason === 'install' && !settings.enabled) await chrome.runtime.openOptionsPage();
+  if (reason === 'install' && !settings.enabled) await browser.runtime.openOptionsPage();
 });

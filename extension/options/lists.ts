@@ -1,8 +1,8 @@
 // The settings that are lists: each entry is checked as it is added, and refused beside its field.
 import { TabwireError } from '../../protocol/errors.ts';
 import { parseSiteRule } from '../../protocol/site-rules.ts';
-import { onSettings, saveSettings, settings } from '../shared/settings.ts';
 import { attempt, button, byId, draw, el } from '../ui/dom.ts';
+import { settings, store } from '../ui/settings.ts';
 import { coverageOf, parseBlockedSite, withoutWww } from './blocked-sites.ts';
 
 /** Pasted lists come separated by commas or, from lines, by spaces. A phrase is not a list of sites. */
@@ -56,7 +56,7 @@ function previewOf({ parse, preview }: List, typed: string): string {
 }
 
 function saveList(key: ListKey, entries: string[]): Promise<void> {
-  return saveSettings({ [key]: [...new Set(entries)] });
+  return store.save({ [key]: [...new Set(entries)] });
 }
 
 function entryItem(key: ListKey, entry: string): HTMLElement {
@@ -96,7 +96,7 @@ export function wireLists(): void {
       await attempt(add, errors);
       input.ariaInvalid = String(!!errors.textContent);
     };
-    onSettings(() =>
+    store.onChange(() =>
       draw(form.querySelector('ul') as HTMLElement, settings[key], (entries) =>
         entries.map((entry) => entryItem(key, entry)),
       ),

@@ -1,11 +1,12 @@
 import '../shared/no-eval.ts';
 import './style.css';
 import { CLIENT_NAMES, type ClientName, clientConfig, clients } from '../../protocol/clients.ts';
-import { followSettings, onSettings, type Settings, saveSettings, settings } from '../shared/settings.ts';
+import type { Settings } from '../shared/settings.ts';
 import { counted } from '../shared/text.ts';
 import type { UiState } from '../shared/ui.ts';
 import { attempt, button, byId, el } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
+import { settings, store } from '../ui/settings.ts';
 import { drawStatus } from '../ui/status.ts';
 import { ask, followWorker } from '../ui/worker.ts';
 import { wireLists } from './lists.ts';
@@ -18,7 +19,7 @@ function show(): void {
   for (const key of SWITCHES) byId<HTMLInputElement>(key).checked = settings[key];
   byId<HTMLSelectElement>('links').value = settings.links;
   if (!state) return;
-  const endpoint = settings.enabled ? state.link.endpoint : undefined;
+  const endpoint = settings.enabled ? state.host.endpoint : undefined;
   drawStatus(state, `Running at ${endpoint?.url}, ${counted(state.agents.length, 'agent')} connected`);
   byId('connect').hidden = !endpoint;
   byId('remote').hidden = !endpoint;
@@ -27,7 +28,7 @@ function show(): void {
 }
 
 async function copyConfig(client: ClientName): Promise<void> {
-  const endpoint = state?.link.endpoint;
+  const endpoint = state?.host.endpoint;
   if (!endpoint) return;
   const { label, file, http } = clients[client];
   const overStdio = { command: [...endpoint.command, 'mcp', '--all-tabs', '--browser', endpoint.name] };
@@ -39,10 +40,10 @@ for (const key of SWITCHES) {
   const input = byId<HTMLInputElement>(key);
   // Switching on is a fresh start, not a return to an old pause.
   input.onchange = () =>
-    attempt(() => saveSettings({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) }));
+    attempt(() => store.save({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) }));
 }
 byId('links').onchange = () =>
-  attempt(() => saveSettings({ links: byId<HTMLSelectElement>('links').value as Settings['links'] }));
+  attempt(() => store.save({ links: byId<HTMLSelectElement>('links').value as Settings['links'] }));
 byId('clients').append(
   ...CLIENT_NAMES.map((client) => {
     const { label, file } = clients[client];
@@ -69,8 +70,8 @@ byId('pair').onsubmit = (event) => {
 };
 
 wireLists();
-onSettings(show);
-void followSettings().then(() =>
+store.onChange(show);
+void store.follow().then(() =>
   followWorker((next) => {
     state = next;
     show();

@@ -1,4 +1,5 @@
 // Who is connected, what they are doing, and their workspaces.
+import browser from 'webextension-polyfill';
 import { ignore } from '../../protocol/async.ts';
 import type { Scope } from '../../protocol/wire.ts';
 import { counted } from '../shared/text.ts';
@@ -59,8 +60,8 @@ export function drawAgents(state: UiState, thisTab: number | undefined): void {
 }
 
 async function showTab(tabId: number): Promise<void> {
-  const tab = await chrome.tabs.update(tabId, { active: true });
-  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+  const tab = await browser.tabs.update(tabId, { active: true });
+  if (tab) await browser.windows.update(tab.windowId, { focused: true });
 }
 
 export function drawWorkspaces(state: UiState, redraw: () => void): void {

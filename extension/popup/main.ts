@@ -1,10 +1,11 @@
 import '../shared/no-eval.ts';
 import './style.css';
+import browser from 'webextension-polyfill';
 import { messageOf } from '../../protocol/errors.ts';
-import { followSettings, onSettings, saveSettings, settings } from '../shared/settings.ts';
 import type { UiState } from '../shared/ui.ts';
 import { attempt, byId } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
+import { settings, store } from '../ui/settings.ts';
 import { drawStatus } from '../ui/status.ts';
 import { followWorker } from '../ui/worker.ts';
 import { drawAgents, drawWorkspaces } from './agents.ts';
@@ -12,16 +13,16 @@ import { drawThisTab, wireThisTab } from './this-tab.ts';
 
 async function start(): Promise<void> {
   const [[tab], commands] = await Promise.all([
-    chrome.tabs.query({ active: true, currentWindow: true }),
-    chrome.commands.getAll(),
-    followSettings(),
+    browser.tabs.query({ active: true, currentWindow: true }),
+    browser.commands.getAll(),
+    store.follow(),
   ]);
   const pause = byId('pause');
   let state: UiState | undefined;
 
   const show = () => {
     if (!state) return;
-    const running = settings.enabled && !!state.link.endpoint;
+    const running = settings.enabled && !!state.host.endpoint;
     drawStatus(state, 'On');
     byId('off').hidden = settings.enabled;
     byId('on').hidden = !running;
@@ -43,10 +44,10 @@ async function start(): Promise<void> {
 
   byId('title').textContent = tab?.title ?? '';
   pause.title = commands.find(({ name }) => name === 'toggle-pause')?.shortcut ?? '';
-  pause.onclick = () => attempt(() => saveSettings({ paused: !settings.paused }));
-  byId('options').onclick = () => chrome.runtime.openOptionsPage();
+  pause.onclick = () => attempt(() => store.save({ paused: !settings.paused }));
+  byId('options').onclick = () => browser.runtime.openOptionsPage();
   if (tab?.id !== undefined) wireThisTab(tab.id, show);
-  onSettings(show);
+  store.onChange(show);
   followWorker((next) => {
     state = next;
     show();

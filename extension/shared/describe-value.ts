@@ -1,6 +1,8 @@
 // Writes any value of a page as text. It runs in the page's world, where any built-in may have been replaced,
 // so it leans on syntax rather than methods.
 
+export const UNREADABLE = '[unreadable]';
+
 /** `json` is for `evaluate`, and runs getters and toJSON. Without it the result reads as in DevTools. */
 export function describeValue(root: unknown, maxChars: number, json: boolean): string {
   const maxDepth = json ? 40 : 6;
@@ -108,7 +110,7 @@ export function describeValue(root: unknown, maxChars: number, json: boolean): s
     try {
       writeObject(value as Record<string, unknown>, depth);
     } catch {
-      writeLabel('[unreadable]');
+      writeLabel(UNREADABLE);
     }
     ancestors.length--;
   };

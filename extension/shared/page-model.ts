@@ -10,6 +10,8 @@ export interface Item {
   /** What it shows, where its name does not say so. */
   text?: string;
   value?: string;
+  /** All of `value` is secret. */
+  secret?: true;
   states?: string;
   options?: string[];
   moreOptions?: number;
@@ -33,6 +35,10 @@ export interface Point {
 export interface Box extends Point {
   width: number;
   height: number;
+}
+
+export function overlaps(a: Box, b: Box): boolean {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
 export interface ViewMetrics {
@@ -65,8 +71,8 @@ export interface PageChanges {
   /** Changes past the size limit. */
   omitted: number;
   /** Changes in places that keep changing with no action. */
-  restless: Change[];
-  restlessCount: number;
+  selfChanging: Change[];
+  selfChangingCount: number;
   cameAndWent: Line[];
   /** Lines that read as before, but whose elements were replaced. */
   redrawn: number;
@@ -83,9 +89,3 @@ export interface Obstacle {
 export type Aim = { point: Point; scrolled: boolean } | Obstacle;
 
 export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
-
-/** Stands in a page's text for the content of the frame element with this id. */
-export function frameMark(id: number): string {
-  return `\uFDD2${id}\uFDD2`;
-}
-export const FRAME_MARK = /\uFDD2(\d+)\uFDD2/g;

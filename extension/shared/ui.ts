@@ -10,7 +10,7 @@ export type Problem = z.infer<typeof problemSchema>;
 
 const stateSchema = z.object({
   /** With neither, the bridge is off or connecting. */
-  link: z.object({ endpoint: endpointSchema.optional(), problem: problemSchema.optional() }),
+  host: z.object({ endpoint: endpointSchema.optional(), problem: problemSchema.optional() }),
   agents: z.array(
     z.object({ name: z.string(), scope: scopeSchema, doing: z.string().optional(), tabId: z.number().optional() }),
   ),

@@ -1,11 +1,12 @@
 // Remote agents with their sites and forwards, as both the popup and the options page show them.
-import { EVERY_SITE, saveSettings, settings } from '../shared/settings.ts';
+import { EVERY_SITE } from '../shared/settings.ts';
 import type { UiState } from '../shared/ui.ts';
 import { button, type Child, draw, el } from './dom.ts';
+import { settings, store } from './settings.ts';
 import { ask } from './worker.ts';
 
 function setSites(id: string, sites: string[]): Promise<void> {
-  return saveSettings({ remoteSites: { ...settings.remoteSites, [id]: [...new Set(sites)] } });
+  return store.save({ remoteSites: { ...settings.remoteSites, [id]: [...new Set(sites)] } });
 }
 
 export function approveSite(id: string, site: string): Promise<void> {

@@ -1,10 +1,10 @@
-import { settings } from '../shared/settings.ts';
 import type { UiState } from '../shared/ui.ts';
 import { button, byId, draw, el } from './dom.ts';
+import { settings } from './settings.ts';
 import { ask } from './worker.ts';
 
 /** The dot and words for the bridge's state, and its problem if it has one. `running` says that all is well. */
-export function drawStatus({ link: { endpoint, problem } }: UiState, running: string): void {
+export function drawStatus({ host: { endpoint, problem } }: UiState, running: string): void {
   const [dot, text] = !settings.enabled
     ? ['', 'Off']
     : problem

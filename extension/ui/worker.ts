@@ -1,3 +1,4 @@
+import browser from 'webextension-polyfill';
 import { TabwireError } from '../../protocol/errors.ts';
 import { type Params, Peer, type Result } from '../../protocol/rpc.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../shared/ui.ts';
@@ -8,7 +9,7 @@ let peer: Peer<typeof pageMethods, typeof workerMethods>;
 
 /** Calls `show` now and whenever the state changes. Connecting again wakes a worker that Chrome has stopped. */
 export function followWorker(show: (state: UiState) => void): void {
-  const port = chrome.runtime.connect({ name: UI_PORT });
+  const port = browser.runtime.connect({ name: UI_PORT });
   peer = new Peer({
     local: pageMethods,
     remote: workerMethods,
@@ -17,7 +18,7 @@ export function followWorker(show: (state: UiState) => void): void {
   });
   port.onMessage.addListener((message) => peer.receive(message));
   port.onDisconnect.addListener(() => {
-    void chrome.runtime.lastError;
+    void browser.runtime.lastError;
     peer.close(new TabwireError('Tabwire is restarting. Try again.'));
     setTimeout(() => followWorker(show), RECONNECT_MS);
   });

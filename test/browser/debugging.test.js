@@ -199,7 +199,7 @@ test('secrets are masked in every tool, with equal values alike, until the user 
     'content-type': 'application/json',
   });
   const reply =
-    await clickGo(`const { access_token } = await (await fetch('/login?code=CODE-1', { method: 'POST', body: new URLSearchParams({ user: 'ann', password: 'PASS-1' }) })).json();
+    await clickGo(`const { access_token } = await (await fetch('/login?code=x8Fq2LmT0aZr5VbN-CODE-1', { method: 'POST', body: new URLSearchParams({ user: 'ann', password: 'PASS-1' }) })).json();
     console.error({ access_token }); history.pushState(0, '', '?api_key=KEY-1'); await fetch('/text?status=401', { headers: { authorization: 'Bearer ' + access_token, 'x-api-key': 'KEY-1' } })`);
   const [login, denied] = [await detailsOf(reply, '/login'), await detailsOf(reply, '/text')];
   const others = await Promise.all(['console_logs', 'network', 'list_tabs', 'snapshot'].map((tool) => t.call(tool)));

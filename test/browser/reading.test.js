@@ -177,7 +177,7 @@ describe('evaluate', () => {
       'In',
       'localhost',
     ]);
-    expect(await t.refused('evaluate', { expression: 'null.x' })).toMatch(/threw TypeError/);
+    expect(await t.refused('evaluate', { expression: 'null.x' })).toMatch(/threw "TypeError/);
     expect(await t.refused('evaluate', { expression: '1 +' })).toMatch(/not valid JavaScript/);
     expect(await t.call('evaluate', { expression: '"x".repeat(5e7)' })).toMatch(/x… \(\d+ more characters\)$/);
   });

@@ -24,6 +24,8 @@ function steady(text) {
       '',
     )
     .replace(/^box: \S+ at [\d.,]+/gm, 'box: WxH at X,Y')
+    // Chrome gives its error page a title in its own time.
+    .replace(/"127\.0\.0\.1"/g, '"127.0.0.1:PORT"')
     .replace(/window \d+/g, 'window W')
     .replace(/\d+x\d+ CSS px/g, 'WxH CSS px')
     .replace(/(?<=scrolled \d+ of )\d+/g, 'MAX');
@@ -143,7 +145,7 @@ transcript(
     await call('click', { selector: 'a' });
     await call('navigate', { action: 'back', show: 'nothing' });
     await call('navigate', { action: 'reload', show: 'nothing' });
-    await call('navigate', { url: `127.0.0.1:${await freePort()}` });
     await call('navigate', { url: 'chrome://settings' });
+    await call('navigate', { url: `127.0.0.1:${await freePort()}` });
   },
 );

@@ -68,17 +68,29 @@ describe('navigate', () => {
 });
 
 describe('the tab that a call means', () => {
-  test('is the active one for reading, but an action goes where the agent last looked', async () => {
+  test('is at first the active one, and stays so for every tool when the user moves on', async () => {
     const agent = await t.browser.agent();
     const first = await t.user.opens(t.site.page('<input autofocus>'));
     expect(tabIdIn(await agent.call('snapshot'))).toBe(first);
     const second = await t.user.opens(t.site.page('<input autofocus>'));
     const reply = await agent.call('type', { selector: 'input', text: 'hi' });
     expect([tabIdIn(reply), reply.includes(`the user has moved to tab ${second}`)]).toEqual([first, true]);
-    await agent.call('evaluate', { expression: '1' });
-    expect(tabIdIn(await agent.call('press_key', { key: 'a' }))).toBe(first);
-    expect(tabIdIn(await agent.call('network', { reload: true, seconds: 0 }))).toBe(first);
-    expect(tabIdIn(await agent.call('snapshot'))).toBe(second);
+    const calls = [
+      ['evaluate', { expression: '1' }],
+      ['screenshot'],
+      ['press_key', { key: 'a' }],
+      ['network', { reload: true, seconds: 0 }],
+      ['snapshot'],
+    ];
+    for (const call of calls) expect(tabIdIn(await agent.call(...call))).toBe(first);
+  });
+
+  test("is a new one for an agent's first navigate, unless the active tab is empty", async () => {
+    const users = await t.user.opens(t.site.page('theirs'));
+    const navigates = async () => tabIdIn(await (await t.browser.agent()).call('navigate', { url: t.site.page('') }));
+    expect(await navigates()).not.toBe(users);
+    const empty = await t.user.opens('about:blank');
+    expect(await navigates()).toBe(empty);
   });
 
   test("is never the user's tab just because the agent's own has gone", async () => {

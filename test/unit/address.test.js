@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { matchesWildcards } from '../../extension/background/tab/wildcards.ts';
+import { matchesWildcards } from '../../extension/background/model/wildcards.ts';
 import { parseBlockedSite } from '../../extension/options/blocked-sites.ts';
 import { isLocalHost, resolveAddress } from '../../protocol/address.ts';
 import { TabwireError } from '../../protocol/errors.ts';

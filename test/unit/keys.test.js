@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { clipboardUse, macCommand, parseChord } from '../../extension/background/input/keys.ts';
+import { clipboardUse, macCommand, parseChord } from '../../extension/background/actions/keys.ts';
 import { TabwireError } from '../../protocol/errors.ts';
 
 test.each([

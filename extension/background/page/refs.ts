@@ -1,21 +1,18 @@
 // Refs: the numbers by which agents name elements. An element gets one when it is first shown.
-import * as z from 'zod';
+import QuickLRU from 'quick-lru';
 import type { Item } from '../../shared/page-model.ts';
-import type { Page } from './page.ts';
+import type { Label, RefName } from '../model/elements.ts';
+import type { PageDocument } from './page-script.ts';
 
-/** Numbers are reserved in storage ahead of use, so that a restarted worker never repeats one. */
-const RESERVE = 300;
-/** After this long without use no conversation still holds a ref, and short numbers cost fewer tokens. */
-const START_OVER_MS = 7 * 24 * 3600_000;
 const REFS_PER_DOCUMENT = 30_000;
 /** Documents that a tab has left keep their refs for a while: it may go back, and a refusal can say more. */
 const PAST_DOCUMENTS = 3;
-
-export type Label = Pick<Item, 'role' | 'name'>;
+/** After a detach no frame's document is known to be current. */
+const PAST_FRAMES = 30;
 
 export interface Ref {
-  number: number;
-  document: RefDocument;
+  name: RefName;
+  owner: RefDocument;
   id: number;
   /** What each agent was last told that it is; the latest comes last. */
   told: [agentId: string, label: Label][];
@@ -24,72 +21,14 @@ export interface Ref {
 interface RefDocument {
   tabId: number;
   key: string;
-  page: WeakRef<Page>;
-  refs: Map<number, Ref>;
+  isTop: boolean;
+  last: WeakRef<PageDocument>;
+  refs: QuickLRU<number, Ref>;
 }
 
-const byNumber = new Map<number, Ref>();
-const byTab = new Map<number, Map<string, RefDocument>>();
-let last = 0;
-let reserved = 0;
-
-export async function restoreRefCounter(): Promise<void> {
-  const stored = z
-    .object({ reserved: z.int(), at: z.number() })
-    .safeParse((await chrome.storage.local.get('refs')).refs);
-  if (stored.success && Date.now() - stored.data.at < START_OVER_MS) last = stored.data.reserved;
-}
-
-function nextNumber(): number {
-  if (++last > reserved) {
-    reserved = last + RESERVE;
-    void chrome.storage.local.set({ refs: { reserved, at: Date.now() } });
-  }
-  return last;
-}
-
-function drop(document: RefDocument): void {
-  for (const { number } of document.refs.values()) byNumber.delete(number);
-  byTab.get(document.tabId)?.delete(document.key);
-}
-
-function documentOf(page: Page): RefDocument {
-  const documents = byTab.get(page.tab.id) ?? new Map<string, RefDocument>();
-  byTab.set(page.tab.id, documents);
-  let document = documents.get(page.key);
-  if (!document) {
-    const past = [...documents.values()].filter((other) => !other.page.deref()?.isCurrent);
-    // After a detach no document is known to be current, so the tab's frames are given room as well.
-    for (const old of past.slice(0, -PAST_DOCUMENTS - page.tab.frames.all.length)) drop(old);
-    document = { tabId: page.tab.id, key: page.key, page: new WeakRef(page), refs: new Map() };
-    documents.set(page.key, document);
-  } else if (document.page.deref() !== page) document.page = new WeakRef(page);
-  return document;
-}
-
-/** The element's ref, noting what the agent is being told about it. */
-export function tell(agentId: string, page: Page, { id, role, name }: Item): string {
-  const document = documentOf(page);
-  const ref = document.refs.get(id) ?? { number: nextNumber(), document, id, told: [] };
-  ref.told = [...ref.told.filter(([other]) => other !== agentId).slice(-8), [agentId, { role, name }]];
-  document.refs.delete(id);
-  document.refs.set(id, ref);
-  byNumber.set(ref.number, ref);
-  if (document.refs.size > REFS_PER_DOCUMENT) {
-    const [oldest = ref] = document.refs.values();
-    document.refs.delete(oldest.id);
-    byNumber.delete(oldest.number);
-  }
-  return `e${ref.number}`;
-}
-
-export function existingRef(page: Page, id: number): string | undefined {
-  const ref = documentOf(page).refs.get(id);
-  return ref && `e${ref.number}`;
-}
-
-export function lookUpRef(ref: string): Ref | undefined {
-  return byNumber.get(Number(ref.slice(1)));
+interface RefOwner {
+  tabId: number;
+  document: PageDocument;
 }
 
 /** An agent may have a ref from another's reply, or from before it reconnected. */
@@ -97,7 +36,58 @@ export function labelFor(ref: Ref, agentId: string): Label | undefined {
   return (ref.told.find(([other]) => other === agentId) ?? ref.told.at(-1))?.[1];
 }
 
-export function forgetRefs(tabId: number): void {
-  for (const document of byTab.get(tabId)?.values() ?? []) drop(document);
-  byTab.delete(tabId);
+export class Refs {
+  readonly #byName = new Map<string, Ref>();
+  readonly #byTab = new Map<number, Map<string, RefDocument>>();
+  readonly #nextNumber: () => number;
+
+  constructor(nextNumber: () => number) {
+    this.#nextNumber = nextNumber;
+  }
+
+  /** The element's ref, noting what the agent is being told about it. */
+  assign(agentId: string, where: RefOwner, { id, role, name }: Item): RefName {
+    const owner = this.#documentOf(where);
+    const ref: Ref = owner.refs.get(id) ?? { name: `e${this.#nextNumber()}`, owner, id, told: [] };
+    ref.told = [...ref.told.filter(([other]) => other !== agentId).slice(-8), [agentId, { role, name }]];
+    owner.refs.set(id, ref);
+    this.#byName.set(ref.name, ref);
+    return ref.name;
+  }
+
+  existing(where: RefOwner, id: number): RefName | undefined {
+    return this.#documentOf(where).refs.peek(id)?.name;
+  }
+
+  lookUp(name: string): Ref | undefined {
+    return this.#byName.get(name);
+  }
+
+  forgetTab(tabId: number): void {
+    for (const document of this.#byTab.get(tabId)?.values() ?? []) this.#drop(document);
+    this.#byTab.delete(tabId);
+  }
+
+  #drop({ refs, tabId, key }: RefDocument): void {
+    for (const { name } of refs.values()) this.#byName.delete(name);
+    this.#byTab.get(tabId)?.delete(key);
+  }
+
+  #documentOf({ tabId, document }: RefOwner): RefDocument {
+    const { key } = document;
+    const documents = this.#byTab.get(tabId) ?? new Map<string, RefDocument>();
+    const known = documents.get(key);
+    if (known) {
+      if (known.last.deref() !== document) known.last = new WeakRef(document);
+      return known;
+    }
+    const isTop = !document.frame.parent;
+    const past = [...documents.values()].filter((other) => other.isTop === isTop && !other.last.deref()?.isCurrent);
+    for (const old of past.slice(0, -(isTop ? PAST_DOCUMENTS : PAST_FRAMES))) this.#drop(old);
+    const onEviction = (_: number, { name }: Ref) => this.#byName.delete(name);
+    const refs = new QuickLRU<number, Ref>({ maxSize: REFS_PER_DOCUMENT, onEviction });
+    const made = { tabId, key, isTop, last: new WeakRef(document), refs };
+    this.#byTab.set(tabId, documents.set(key, made));
+    return made;
+  }
 }

@@ -2,11 +2,12 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ListingOptions } from '../../content/page/listing.ts';
 import type { Line, Point } from '../../shared/page-model.ts';
-import { counted } from '../../shared/text.ts';
-import { formatLine } from '../reply/elements.ts';
-import { reachesFrame } from '../tab/frames.ts';
+import type { Snapshot, SnapshotLine } from '../model/elements.ts';
+import { snapshotLine } from '../render/page.ts';
+import { measureEntry } from '../render/write.ts';
 import { discoverListeners } from './listeners.ts';
-import { inChildFrame, type Page } from './page.ts';
+import type { Page } from './page.ts';
+import type { Pages } from './pages.ts';
 
 /** Offsets count a little generously, so that paging by `maxChars` repeats a line rather than skips one. */
 const OFFSET_FACTOR = 1.25;
@@ -26,11 +27,10 @@ interface Entry {
   listing: Listing;
   index: number;
   size: number;
-  /** Why the content of this frame element is missing. */
-  remark?: string;
+  missing?: SnapshotLine['missing'];
 }
 
-export interface SnapshotOptions extends Omit<ListingOptions, 'budget'> {
+export interface SnapshotOptions extends Omit<ListingOptions, 'budget' | 'agentId'> {
   maxChars: number;
   offset?: number;
 }
@@ -42,25 +42,24 @@ async function originOf(page: Page): Promise<Point> {
   return point;
 }
 
-async function gather(page: Page, options: ListingOptions, indent: number): Promise<Entry[]> {
+async function gather(pages: Pages, page: Page, options: ListingOptions, indent: number): Promise<Entry[]> {
   await discoverListeners(page, 'document');
   const outline = await page.call('outline', options);
   const origin = options.boxes ? await originOf(page) : { x: 0, y: 0 };
   const listing = { page, indent, origin, lines: new Map(outline.lines?.entries()), scroll: outline.scroll };
   const groups = outline.sizes.map((size, index): Entry[] => [{ listing, index, size }]);
-  const { tab } = page;
   const addFrame = async ({ index, id, depth }: (typeof outline.frames)[number]) => {
     const frame = await page.frameIn(id);
-    const reachable = frame && reachesFrame(tab.scope, frame);
+    const reachable = frame && page.view.reachesFrame(frame);
     const inner = { ...options, within: undefined };
     const entries = reachable
-      ? await inChildFrame(tab, frame, (child) => gather(child, inner, indent + depth + 1))
+      ? await pages.inChild(frame, (child) => gather(pages, child, inner, indent + depth + 1))
       : undefined;
-    const remark = entries ? undefined : frame && !reachable ? '(out of reach)' : '(not loaded, or not answering)';
+    const missing = entries ? undefined : frame && !reachable ? 'out of reach' : 'not loaded, or not answering';
     groups[index] =
       options.find && !entries?.length
         ? []
-        : [{ listing, index, size: outline.sizes[index] ?? 0, remark }, ...(entries ?? [])];
+        : [{ listing, index, size: outline.sizes[index] ?? 0, missing }, ...(entries ?? [])];
   };
   await Promise.all(outline.frames.map(addFrame));
   return groups.flat();
@@ -96,43 +95,37 @@ async function fetchLines(entries: Entry[]): Promise<void> {
   }
 }
 
-function entryText(agentId: string, { listing, index, remark }: Entry): string {
-  const line = listing.lines.get(index);
-  if (!line) return '';
-  const indent = ' '.repeat(Math.min(listing.indent + line.depth, MAX_INDENT));
-  return `${indent}${formatLine(agentId, listing.page, line, listing.origin)}${remark ? ` ${remark}` : ''}`;
+function shownLine({ listing, index, missing }: Entry): SnapshotLine {
+  const line = listing.lines.get(index) ?? { depth: 0, parts: [] };
+  const indent = Math.min(listing.indent + line.depth, MAX_INDENT);
+  return { ...listing.page.showLine(line, listing.origin), indent, missing };
 }
 
-/** Renders entries in the given order until the room is used up. */
-async function fill(agentId: string, entries: Entry[], order: number[], room: number): Promise<Map<number, string>> {
+/** Shows entries in the given order until the budget is used up. */
+async function fill(entries: Entry[], order: number[], budget: number): Promise<Map<number, SnapshotLine>> {
   const candidates: [number, Entry][] = [];
   let estimate = 0;
   for (const position of order) {
     const entry = entries[position];
-    if (!entry || estimate > room) break;
+    if (!entry || estimate > budget) break;
     candidates.push([position, entry]);
     estimate += entry.size;
   }
   await fetchLines(candidates.map(([, entry]) => entry));
-  const texts = new Map<number, string>();
+  const shown = new Map<number, SnapshotLine>();
   let used = 0;
   for (const [position, entry] of candidates) {
-    const text = entryText(agentId, entry);
-    used += text.length + 3 + (texts.has(position - 1) || texts.has(position + 1) ? 0 : GAP_CHARS);
-    if (used > room && texts.size > 0) break;
-    texts.set(position, text);
+    const line = shownLine(entry);
+    used += measureEntry(snapshotLine(line)) + (shown.has(position - 1) || shown.has(position + 1) ? 0 : GAP_CHARS);
+    if (used > budget && shown.size > 0) break;
+    shown.set(position, line);
   }
-  return texts;
+  return shown;
 }
 
-/** The lines of a snapshot, and how far its page is scrolled. */
-export async function takeSnapshot(
-  agentId: string,
-  page: Page,
-  options: SnapshotOptions,
-): Promise<{ lines: string[]; scroll?: string }> {
+export async function takeSnapshot(pages: Pages, page: Page, options: SnapshotOptions): Promise<Snapshot> {
   const { maxChars, offset, ...listingOptions } = options;
-  const entries = await gather(page, { ...listingOptions, budget: maxChars }, 0);
+  const entries = await gather(pages, page, { ...listingOptions, agentId: page.view.agent.id, budget: maxChars }, 0);
   let total = 0;
   const starts = entries.map(({ size }) => {
     total += size;
@@ -143,16 +136,16 @@ export async function takeSnapshot(
   const all = [...entries.keys()];
   const from = offset ? starts.findLastIndex((start) => start <= offset) : 0;
   const linear = offset !== undefined || !!options.find;
-  let texts = linear || total <= maxChars ? await fill(agentId, entries, all.slice(from), maxChars) : undefined;
-  if (!texts || (!linear && texts.size < entries.length))
-    texts = await fill(agentId, entries, await inViewFirst(entries), maxChars);
+  let shown = linear || total <= maxChars ? await fill(entries, all.slice(from), maxChars) : undefined;
+  if (!shown || (!linear && shown.size < entries.length))
+    shown = await fill(entries, await inViewFirst(entries), maxChars);
 
-  const lines: string[] = [];
+  const lines: Snapshot['lines'] = [];
   let next = 0;
-  for (const position of [...[...texts.keys()].sort((a, b) => a - b), entries.length]) {
-    if (position > next)
-      lines.push(`… ${counted(position - next, 'line')} cut; see them with offset: ${starts[next]}, or use find`);
-    if (position < entries.length) lines.push(texts.get(position) ?? '');
+  for (const position of [...[...shown.keys()].sort((a, b) => a - b), entries.length]) {
+    if (position > next) lines.push({ cut: position - next, offset: starts[next] ?? 0 });
+    const line = shown.get(position);
+    if (line) lines.push(line);
     next = position + 1;
   }
   return { lines, scroll: entries[0]?.listing.scroll };

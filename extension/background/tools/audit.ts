@@ -1,53 +1,52 @@
+import browser from 'webextension-polyfill';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Finding } from '../../content/page/accessibility.ts';
 import vitalsSource from '../../content/vitals.ts?source';
-import { counted } from '../../shared/text.ts';
-import type { Handler, TabCall } from '../call.ts';
-import { isFrameShown, type Page, pageOf, reachableFrames } from '../page/page.ts';
-import { formatItem } from '../reply/elements.ts';
-import { block, type Section } from '../reply/render.ts';
+import { bare, block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
+import type { Page } from '../page/page.ts';
+import type { Pages } from '../page/pages.ts';
+import { itemPhrase } from '../render/elements.ts';
+import type { Tool } from './tool.ts';
 
 const AXE_MS = 45_000;
 const MAX_FRAMES = 6;
 const IMPACTS = ['critical', 'serious', 'moderate', 'minor'];
 
-async function vitals({ tab }: TabCall): Promise<Section> {
-  const { result } = await (await pageOf(tab)).evaluate(`(${vitalsSource})()`, {
-    awaitPromise: true,
-    returnByValue: true,
-  });
-  if (!Array.isArray(result.value))
+async function vitals(pages: Pages): Promise<Phrase> {
+  const { result } = await (await pages.of()).evaluate(`(${vitalsSource})()`, { awaitPromise: true });
+  if (result.type !== 'string')
     throw new TabwireError('The page could not be measured. Reload it with navigate, then try again.');
-  return block('web vitals of this load:', result.value);
+  return block(say`web vitals of this load:`, JSON.parse(result.value));
 }
 
 async function findingsIn(page: Page): Promise<Finding[]> {
-  if (!(await page.evaluate("typeof globalThis.axe?.run === 'function'")).result.value) {
-    await page.evaluate(`${await (await fetch('axe.js')).text()};0`);
-  }
+  if (!(await page.evaluate("typeof globalThis.axe?.run === 'function'")).result.value)
+    await page.evaluate(`${await (await fetch(browser.runtime.getURL('axe.js'))).text()};0`);
   return page.callWithin(AXE_MS, 'runAxe');
 }
 
-async function accessibility({ tab, agent }: TabCall): Promise<Section> {
+async function accessibility(pages: Pages): Promise<Phrase> {
   const found: { finding: Finding; page: Page }[] = [];
-  for (const frame of reachableFrames(tab).slice(0, MAX_FRAMES)) {
-    const page = await pageOf(tab, frame);
-    if (await isFrameShown(page)) found.push(...(await findingsIn(page)).map((finding) => ({ finding, page })));
+  for (const frame of pages.view.frames.slice(0, MAX_FRAMES)) {
+    const page = await pages.of(frame);
+    if (await page.isShown()) found.push(...(await findingsIn(page)).map((finding) => ({ finding, page })));
   }
   found.sort((a, b) => IMPACTS.indexOf(a.finding.impact) - IMPACTS.indexOf(b.finding.impact));
-  const lines = found.map(({ page, finding: { impact, rule, help, count, elements } }) =>
-    [
-      `${impact} ${rule}: ${help} (${counted(count, 'element')})`,
-      ...elements.map(({ item, why }) => `${formatItem(agent.id, page, item)} ${why}`.trim()),
-    ].join('\n'),
+  const entries = found.map(({ page, finding: { impact, rule, help, count: elementCount, elements } }) =>
+    joined(
+      '\n',
+      say`${own(`${impact} ${rule}: ${help}`)} (${count(elementCount, 'element')})`,
+      ...elements.map(({ item, why }) => joined(' ', itemPhrase(page.show(item)), why && bare(why))),
+    ),
   );
   return (
-    block('axe-core found:', lines) ??
-    'axe-core found nothing wrong; it cannot judge everything, such as the order of focus'
+    block(say`axe-core found:`, entries) ??
+    say`axe-core found nothing wrong; it cannot judge everything, such as the order of focus`
   );
 }
 
-export const audit: Handler<'audit'> = {
-  on: 'page',
-  run: async (call, { kind }) => ({ sections: [await (kind === 'performance' ? vitals(call) : accessibility(call))] }),
+export const audit: Tool<'audit'> = {
+  doing: 'auditing the page',
+  needs: 'page',
+  run: async ({ pages }, { kind }) => ({ sections: [await (kind === 'performance' ? vitals : accessibility)(pages)] }),
 };

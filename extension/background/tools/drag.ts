@@ -1,15 +1,13 @@
 // Drags with real pointer events. If the page starts an HTML drag, Chrome hands it to us to carry on.
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
-import { counted } from '../../shared/text.ts';
-import { type Action, actionTool } from '../action/action.ts';
-import { aimAt, blockedError, spotFor, targetAt } from '../input/aiming.ts';
-import { down, move, sendMouse, up } from '../input/mouse.ts';
-import { pageOf } from '../page/page.ts';
-import { settleFrame } from '../page/scripts.ts';
-import { findTarget, nameOf, type Target } from '../page/target.ts';
-import type { Protocol } from '../tab/cdp.ts';
-import { announce } from './pointer.ts';
+import type { Action } from '../actions/action.ts';
+import { aimAt, blockedError, spotFor, targetAt } from '../actions/aiming.ts';
+import { down, move, sendMouse, up } from '../actions/mouse.ts';
+import type { Protocol } from '../cdp/session.ts';
+import { findTarget, stepTarget, type Target } from '../page/target.ts';
+import { settleFrame } from '../page/tracker.ts';
+import { actionTool } from './tool.ts';
 
 /** Libraries start a drag only after the pointer has moved a few pixels. */
 const START_PX = 12;
@@ -33,39 +31,38 @@ class Drag {
   }
 
   async run(steer: () => Promise<void>): Promise<void> {
-    const { tab } = this.#action;
-    const stop = tab.connection.on('Input.dragIntercepted', ({ data }) => {
+    const { view, pages } = this.#action;
+    const stop = view.on('Input.dragIntercepted', ({ data }) => {
       this.#data = data;
     });
     let dropped = false;
     try {
-      await tab.send('Input.setInterceptDrags', { enabled: true });
-      await sendMouse(tab, move(this.#at), down(this.#at));
+      await view.send('Input.setInterceptDrags', { enabled: true });
+      await sendMouse(view, move(this.#at), down(this.#at));
       await steer();
-      if (tab.frames.all.length > 1) await targetAt(tab, this.#at);
+      if (view.hasFramesIn()) await targetAt(pages, this.#at);
       if (this.#data) await this.#dragEvent('drop');
       dropped = true;
-      await sendMouse(tab, up(this.#at));
+      await sendMouse(view, up(this.#at));
     } finally {
       stop();
-      const { root } = tab.connection;
       if (!dropped) {
-        root.post('Input.cancelDragging');
-        root.post('Input.dispatchMouseEvent', up(this.#at));
+        view.post('Input.cancelDragging');
+        view.post('Input.dispatchMouseEvent', up(this.#at));
       }
-      root.post('Input.setInterceptDrags', { enabled: false });
+      view.post('Input.setInterceptDrags', { enabled: false });
     }
   }
 
   /** Each move takes a frame, which is what the page needs to follow it. */
   async moveTo(point: Point): Promise<void> {
-    const { tab } = this.#action;
+    const { view, pages } = this.#action;
     this.#at = point;
-    if (!this.#data) return sendMouse(tab, move(point, true));
+    if (!this.#data) return sendMouse(view, move(point, true));
     if (!this.#entered) await this.#dragEvent('dragEnter');
     this.#entered = true;
     await this.#dragEvent('dragOver');
-    await (await pageOf(tab)).call('nextFrame');
+    await (await pages.of()).call('nextFrame');
   }
 
   async glideTo(point: Point, steps: number): Promise<void> {
@@ -76,7 +73,7 @@ class Drag {
   async #dragEvent(type: 'dragEnter' | 'dragOver' | 'drop'): Promise<void> {
     // A page can put the path of a local file into a drag, and the drop would hand it that file.
     if (this.#data)
-      await this.#action.tab.send('Input.dispatchDragEvent', {
+      await this.#action.view.send('Input.dispatchDragEvent', {
         type,
         ...this.#at,
         data: { ...this.#data, files: undefined },
@@ -84,24 +81,24 @@ class Drag {
   }
 }
 
-async function dragOnto(action: Action, source: Target, destination: Target): Promise<void> {
-  const { call } = action;
-  await spotFor(call, destination, undefined, {});
-  const from = (await spotFor(call, source, undefined, { needsEnabled: true, needsStill: true })).point;
-  const both = await aimAt(destination, { staysPut: true });
+async function dragOnto(action: Action, source: Target, destination: Target): Promise<undefined> {
+  const { pages } = action;
+  await spotFor(pages, destination, undefined, {});
+  const from = (await spotFor(pages, source, undefined, { needsEnabled: true, needsStill: true })).point;
+  const both = await aimAt(pages, destination, { staysPut: true });
   await action.begin();
-  action.summary = `dragged ${nameOf(call, source)} to ${nameOf(call, destination)}`;
+  action.record({ kind: 'drag', target: stepTarget(source), to: stepTarget(destination) });
   const drag = new Drag(action, from);
   await drag.run(async () => {
-    await action.tab.ask(settleFrame(source.page.frame, HOLD_MS));
+    await action.view.ask(settleFrame(source.page.frame, HOLD_MS));
     const towards = 'point' in both ? both.point : { x: from.x, y: from.y + START_PX };
     await drag.glideTo(
       between(from, towards, Math.min(1, START_PX / (Math.hypot(towards.x - from.x, towards.y - from.y) || 1))),
       2,
     );
     // A sortable list moves its items as the drag goes on, so the goal is where the destination was at first.
-    const spot = 'point' in both ? both : await aimAt(destination, { mayBeCovered: true });
-    if (!('point' in spot)) throw blockedError(call, destination, spot);
+    const spot = 'point' in both ? both : await aimAt(pages, destination, { mayBeCovered: true });
+    if (!('point' in spot)) throw blockedError(destination, spot);
     const goal = spot.point;
     await drag.glideTo(goal, STEPS);
     // Some lists swap only once the pointer is past the middle, and some look at it on a timer.
@@ -110,32 +107,32 @@ async function dragOnto(action: Action, source: Target, destination: Target): Pr
   });
 }
 
-async function dragAlong(action: Action, source: Target | undefined, path: Point[]): Promise<void> {
-  const { call } = action;
+async function dragAlong(action: Action, source: Target | undefined, path: Point[]): Promise<undefined> {
+  const { pages } = action;
   // One point is where to drag the element to. Several are the whole stroke.
   const first = path.length > 1 || !source ? path[0] : undefined;
-  const { point: from, hit } = await spotFor(call, source, first, { needsEnabled: true });
+  const { point: from, hit } = await spotFor(pages, source, first, { needsEnabled: true });
   const corner = source && !first ? await source.page.call('box', source.id) : undefined;
   const start = first ?? { x: (corner?.width ?? 0) / 2, y: (corner?.height ?? 0) / 2 };
   const points = path.slice(first ? 1 : 0).map(({ x, y }) => ({ x: from.x + x - start.x, y: from.y + y - start.y }));
   if (points.length === 0) throw new TabwireError('Without an element, path needs at least two points.');
   await action.begin();
-  action.summary = `dragged along ${counted(path.length, 'point')} from ${nameOf(call, source ?? hit)}`;
+  action.record({ kind: 'drag', target: stepTarget(source ?? hit), to: path });
   const drag = new Drag(action, from);
   await drag.run(async () => {
     for (const point of points) await drag.glideTo(point, Math.ceil(STEPS / points.length));
   });
 }
 
-export const drag = actionTool<'drag'>(async (action, args) => {
-  const { call } = action;
+export const drag = actionTool<'drag'>({ doing: 'dragging', doingTo: 'dragging' }, async (action, args, call) => {
+  const { pages } = action;
   const { toRef, toSelector, path } = args;
   if ([toRef, toSelector, path].filter(Boolean).length !== 1)
     throw new TabwireError('Say where to: give one of toRef, toSelector and path.');
-  const source = await findTarget(call, args, true);
-  announce(call, 'dragging', source);
+  const source = await findTarget(pages, args, true);
+  call.workingOn(source);
   if (path) return dragAlong(action, source, path);
-  const destination = await findTarget(call, { ref: toRef, selector: toSelector }, true);
+  const destination = await findTarget(pages, { ref: toRef, selector: toSelector }, true);
   if (!source || !destination) throw new TabwireError('Say what to drag: give a ref or a selector.');
-  await dragOnto(action, source, destination);
+  return dragOnto(action, source, destination);
 });

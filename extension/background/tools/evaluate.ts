@@ -1,62 +1,70 @@
-import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import describeSource from '../../content/describe.ts?source';
-import { clipCounting } from '../../shared/text.ts';
-import type { Handler } from '../call.ts';
-import { mainWorldOf } from '../page/page.ts';
+import { json, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { TabView } from '../access/tab-view.ts';
+import type { Protocol } from '../cdp/session.ts';
 import { findTarget } from '../page/target.ts';
-import type { Protocol } from '../tab/cdp.ts';
 import { asFunctionBody } from './function-body.ts';
+import { refuseMasks } from './given-masks.ts';
+import type { Tool } from './tool.ts';
 
 const PROMISE_MS = 30_000;
 /** Chrome ends a script of the agent's that runs without a pause for this long. */
 const LOOP_MS = 10_000;
+/** For the note that says how much of a value is missing. */
+const CUT_NOTE_CHARS = 100;
 const ELEMENT_KEY = "Symbol.for('tabwire.element')";
 
-function thrown({ exception, text }: Protocol.Runtime.ExceptionDetails): TabwireError {
+function thrown({ exception, text }: Protocol.Runtime.ExceptionDetails, site: string): Refusal {
   const description = exception?.description ?? `${exception?.value ?? text}`;
   const ownFrames = /\n +at (?:.*\()?(?:<anonymous>|tabwire-\w+\.js):.*/g;
-  return new TabwireError(`The expression threw ${clipCounting(description.replace(ownFrames, ''), 3000)}`);
+  const options = { max: 3000, counting: true, site };
+  return new Refusal(say`The expression threw ${quoted(description.replace(ownFrames, ''), options)}`);
 }
 
-export const evaluate: Handler<'evaluate'> = {
-  on: 'page',
-  async run(call, { expression: code, ref }) {
-    const { tab } = call;
+function rethrowLoop(error: Error): never {
+  if (!/Internal error|terminated/.test(error.message)) throw error;
+  throw new TabwireError(
+    `The expression ran for ${LOOP_MS / 1000} s without a pause and was ended. Check it for an endless loop.`,
+  );
+}
+
+async function unanswered(view: TabView): Promise<TabwireError> {
+  return new TabwireError(
+    (await view.answers())
+      ? `The promise did not settle in ${PROMISE_MS / 1000} s. It may still do so; use wait_for to wait for what it does.`
+      : 'The page has stopped answering. Get it back with navigate (action: "reload").',
+  );
+}
+
+export const evaluate: Tool<'evaluate'> = {
+  doing: 'running a script',
+  needs: 'page',
+  async run({ call, view, pages }, { expression: code, ref }) {
+    refuseMasks(code, 'expression');
     const body = asFunctionBody(code, ref ? 'el' : '');
-    const target = await findTarget(call, { ref });
-    const { session, uniqueId } = mainWorldOf(tab, target?.page.frame ?? tab.top);
-    await tab.interception.guardDocuments(tab.scope);
+    const target = await findTarget(pages, { ref });
+    // A script can run in a document that the page script cannot.
+    const page = target?.page ?? (await pages.of().catch(pages.carryOn));
+    const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
+    await view.beginActing();
     if (target) {
       const objectId = await target.page.mainHandle(target.id);
-      await tab.send(
-        'Runtime.callFunctionOn',
-        { objectId, functionDeclaration: `function () { window[${ELEMENT_KEY}] = this }` },
-        session,
-      );
+      const functionDeclaration = `function () { window[${ELEMENT_KEY}] = this }`;
+      await view.send('Runtime.callFunctionOn', { objectId, functionDeclaration }, session);
     }
     const element = target ? `const el = window[${ELEMENT_KEY}]; delete window[${ELEMENT_KEY}];` : '';
     // The value is written out in the page, so that a huge one never crosses the debugger.
     const expression = `(async () => { ${element}
-return (${describeSource})(await (async () => {${body}\n})(), ${call.room - 100}, true) })()`;
+return (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}, true) })()`;
     const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, timeout: LOOP_MS };
-    const outcome = await tab
-      .askUnless(session.send('Runtime.evaluate', params), () => false, PROMISE_MS)
-      .catch((error: Error) => {
-        if (!/Internal error|terminated/.test(error.message)) throw error;
-        throw new TabwireError(
-          'The expression ran for 10 s without a pause and was ended. Check it for an endless loop.',
-        );
-      });
-    if (!outcome) {
-      const stuck = !(await tab.answers().catch(ignore));
-      throw new TabwireError(
-        stuck
-          ? 'The page has stopped answering. Get it back with navigate (action: "reload").'
-          : 'The promise did not settle in 30 s. It may still do so; use wait_for to wait for what it does.',
-      );
-    }
-    if (outcome.exceptionDetails) throw thrown(outcome.exceptionDetails);
-    return { sections: [{ verbatim: `${outcome.result.value}` }] };
+    view.signal.throwIfAborted();
+    // Sent together, which costs no round trip. The script may read a password field, or empty it.
+    const both = Promise.all([page?.noteSecrets(), session.send('Runtime.evaluate', params)]);
+    const [, outcome] = (await view.askUnless(both, () => false, PROMISE_MS).catch(rethrowLoop)) ?? [];
+    if (!outcome) throw await unanswered(view);
+    if (outcome.exceptionDetails) throw thrown(outcome.exceptionDetails, origin);
+    return { sections: [json(`${outcome.result.value}`, { site: origin })] };
   },
 };

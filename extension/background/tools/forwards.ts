@@ -1,66 +1,51 @@
 // The forward tools. The host does the work; passing through here subjects them to pause and scope like any other.
-import { TabwireError } from '../../../protocol/errors.ts';
-import type { ForwardInfo } from '../../../protocol/wire.ts';
-import { clip, counted, quote } from '../../shared/text.ts';
-import type { Handler } from '../call.ts';
-import { host } from '../host.ts';
+import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
+import { own, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Tool } from './tool.ts';
 
-const hostAndPort = (name: string, port: number): string => `${name.includes(':') ? `[${name}]` : name}:${port}`;
-
-function forwardLine({
-  id,
-  browserHost,
-  browserPort,
-  targetHost,
-  targetPort,
-  state,
-  expiresAt,
-  bytes,
-  connections,
-  problem,
-}: ForwardInfo): string {
-  const route = `${id} browser ${hostAndPort(browserHost, browserPort)} -> target ${hostAndPort(targetHost, targetPort)}`;
-  const life =
-    state === 'ended'
-      ? []
-      : [`${Math.max(0, Math.ceil((expiresAt - Date.now()) / 1000))} s left`, counted(connections, 'connection')];
-  return `${route} ${[state, ...life, `${bytes} bytes`].join(', ')}${problem ? `; ${problem}` : ''}`;
-}
-
-export const createForward: Handler<'create_forward'> = {
-  on: 'browser',
-  async run({ agent, signal }, args) {
-    const { forward, capability } = await host().request('createForward', { scope: agent.scope, ...args }, signal);
+export const createForward: Tool<'create_forward'> = {
+  doing: 'opening a forward',
+  needs: 'browser',
+  async run({ agent, signal, services: { host } }, args) {
+    const { forward, capability } = await host.connected.request(
+      'createForward',
+      { scope: agent.scope, ...args },
+      signal,
+    );
     return {
       sections: [
-        forwardLine(forward),
-        'On the machine of the target, start "tabwire forward --stdin", keep it running and write the next line to its standard input. Or save the line in a file of mode 0600 and run "tabwire forward FILE". It is a secret for one use: never put it in a command\'s arguments.',
-        { verbatim: capability },
-        `When list_forwards says that it is ready, open http://${hostAndPort(forward.browserHost, forward.browserPort)}/ in the browser.`,
+        own(forwardLine(forward)),
+        say`On the machine of the target, start "tabwire forward --stdin", keep it running and write the next line to its standard input. Or save the line in a file of mode 0600 and run "tabwire forward FILE". It is a secret for one use: never put it in a command's arguments.`,
+        own(capability),
+        say`When list_forwards says that it is ready, open ${own(forwardUrl(forward))} in the browser.`,
       ],
+      data: { forwards: [forward], capability },
     };
   },
 };
 
-export const listForwards: Handler<'list_forwards'> = {
-  on: 'browser',
-  async run({ agent }) {
-    const forwards = await host().request('listForwards', { scopeId: agent.scope.id });
+export const listForwards: Tool<'list_forwards'> = {
+  doing: 'listing forwards',
+  needs: 'browser',
+  async run({ agent, services: { host } }) {
+    const forwards = await host.connected.request('listForwards', { scopeId: agent.scope.id });
+    const lines = forwards.map((forward) => own(forwardLine(forward)));
     return {
-      sections:
-        forwards.length > 0 ? forwards.map(forwardLine) : ['You have no forwards. Make one with create_forward.'],
+      sections: lines.length > 0 ? lines : [say`You have no forwards. Make one with create_forward.`],
+      data: { forwards },
     };
   },
 };
 
-export const stopForward: Handler<'stop_forward'> = {
-  on: 'browser',
-  async run({ agent }, { id }) {
-    const forwards = await host().request('listForwards', { scopeId: agent.scope.id });
-    if (!forwards.some((forward) => forward.id === id && forward.state !== 'ended')) {
-      throw new TabwireError(`You have no running forward ${quote(clip(id, 60))}. See list_forwards.`);
-    }
-    await host().request('stopForwards', { ids: [id], reason: 'the agent stopped it' });
-    return { sections: [`stopped forward ${id}`] };
+export const stopForward: Tool<'stop_forward'> = {
+  doing: 'ending a forward',
+  needs: 'browser',
+  async run({ agent, services: { host } }, { id }) {
+    const forwards = await host.connected.request('listForwards', { scopeId: agent.scope.id });
+    const running = forwards.find((forward) => forward.id === id && forward.state !== 'ended');
+    if (!running) throw new Refusal(say`You have no running forward ${quoted(id, { max: 60 })}. See list_forwards.`);
+    await host.connected.request('stopForwards', { ids: [id], reason: 'the agent stopped it' });
+    return { sections: [say`stopped forward ${own(running.id)}`] };
   },
 };

@@ -1,27 +1,35 @@
-import type { HandlerTable } from '../call.ts';
-import { readReport } from '../ui/reports.ts';
+import type { ToolName } from '../../../protocol/tools.ts';
 import { audit } from './audit.ts';
-import { batch } from './batch.ts';
+import { closeTab } from './close-tab.ts';
+import { consoleLogs } from './console-logs.ts';
 import { drag } from './drag.ts';
+import { emulate } from './emulate.ts';
 import { evaluate } from './evaluate.ts';
-import { selectOption, uploadFile } from './forms.ts';
 import { createForward, listForwards, stopForward } from './forwards.ts';
-import { inspect } from './inspect.ts';
-import { consoleLogs, network } from './journals.ts';
-import { navigate, open } from './navigate.ts';
-import { emulate, mockRequests } from './overrides.ts';
+import { handleDialog } from './handle-dialog.ts';
+import { inspect } from './inspect/inspect.ts';
+import { mockRequests } from './mocks.ts';
+import { navigate, openTab } from './navigate.ts';
+import { network } from './network.ts';
 import { click, hover } from './pointer.ts';
 import { pressKey } from './press-key.ts';
+import { readReport } from './read-report.ts';
 import { readPage, snapshot } from './reading.ts';
 import { screenshot } from './screenshot.ts';
 import { scroll } from './scroll.ts';
-import { activateTab, closeTab, listTabs } from './tabs.ts';
+import { selectOption } from './select-option.ts';
+import { activateTab, listTabs } from './tabs.ts';
+import type { Tool } from './tool.ts';
 import { type } from './type.ts';
-import { handleDialog, waitFor } from './waiting.ts';
+import { uploadFile } from './upload-file.ts';
+import { waitFor } from './wait-for.ts';
 
-export const handlers: HandlerTable = {
+/** A batch is the server's own, since it runs the others. */
+export type StepName = Exclude<ToolName, 'batch'>;
+
+export const handlers: { [Name in StepName]: Tool<Name> } = {
   list_tabs: listTabs,
-  open_tab: open,
+  open_tab: openTab,
   activate_tab: activateTab,
   close_tab: closeTab,
   navigate,
@@ -39,7 +47,6 @@ export const handlers: HandlerTable = {
   handle_dialog: handleDialog,
   wait_for: waitFor,
   evaluate,
-  batch,
   console_logs: consoleLogs,
   network,
   inspect,

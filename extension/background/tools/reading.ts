@@ -1,87 +1,76 @@
+// snapshot and read_page.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { REPLY_CHARS, SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
 import type { Format } from '../../content/page/article.ts';
-import { FRAME_MARK } from '../../shared/page-model.ts';
-import { clip, quote } from '../../shared/text.ts';
-import { snapshotSection } from '../action/changes.ts';
-import type { Handler } from '../call.ts';
-import { inChildFrame, type Page, pageOf } from '../page/page.ts';
+import { block, quoted, say } from '../../shared/phrase.ts';
+import { wholePage } from '../page/changes.ts';
+import type { Page } from '../page/page.ts';
+import type { Pages } from '../page/pages.ts';
 import { takeSnapshot } from '../page/snapshot.ts';
 import { findTarget, nameOf } from '../page/target.ts';
-import { block } from '../reply/render.ts';
+import { type DocumentText, documentPart } from '../render/document.ts';
+import { pageSection, snapshotLines } from '../render/page.ts';
+import type { Tool } from './tool.ts';
 
 /** Masks may be shorter than what they hide, so more is read than is shown. */
 const READ_AHEAD_CHARS = 50_000;
-const NOTE_CHARS = 100;
 
-export const snapshot: Handler<'snapshot'> = {
-  on: 'page',
-  async run(call, args) {
+export const snapshot: Tool<'snapshot'> = {
+  doing: 'reading the page',
+  needs: 'page',
+  showsPage: true,
+  async run({ call, pages }, args) {
     const { find, boxes, offset } = args;
-    const target = await findTarget(call, args);
-    const options = { find, boxes, offset, maxChars: Math.min(args.maxChars ?? SNAPSHOT_CHARS, call.room) };
-    if (!target && !find) return { sections: [await snapshotSection(call, options)] };
-    const { lines } = await takeSnapshot(call.agent.id, target?.page ?? (await pageOf(call.tab)), {
-      ...options,
-      within: target?.id,
-    });
-    const heading = find ? `matches for ${quote(clip(find, 100))}:` : `${target && nameOf(call, target)} holds:`;
-    const none = `Nothing visible matches ${quote(clip(find ?? '', 100))}. In a list that draws only the rows in view, use scroll with untilText.`;
-    return { sections: [block(heading, lines) ?? none] };
+    const target = await findTarget(pages, args);
+    const options = { find, boxes, offset, maxChars: Math.min(args.maxChars ?? SNAPSHOT_CHARS, call.budget) };
+    if (!target && !find) return { sections: [pageSection(await wholePage(pages, call.budget, options))] };
+    const taken = await takeSnapshot(pages, target?.page ?? (await pages.of()), { ...options, within: target?.id });
+    const sought = quoted(find ?? '', { max: 100 });
+    const heading = find ? say`matches for ${sought}:` : say`${target && nameOf(target)} holds:`;
+    const none = say`Nothing visible matches ${sought}. In a list that draws only the rows in view, use scroll with untilText.`;
+    return { sections: [block(heading, snapshotLines(taken)) ?? none] };
   },
 };
 
 async function readWithFrames(
-  page: Page,
-  id: number | undefined,
+  pages: Pages,
+  { page, id }: { page: Page; id?: number },
   format: Format,
   maxChars: number,
-): Promise<{ text: string; total: number }> {
-  const article = await page.call('readArticle', id, format, maxChars);
-  let { total } = article;
-  const contents = new Map<string, string>();
-  for (const [mark, frameId] of article.text.matchAll(FRAME_MARK)) {
-    const frame = await page.frameIn(Number(frameId)).catch(() => undefined);
-    const inner =
-      frame && (await inChildFrame(page.tab, frame, (child) => readWithFrames(child, undefined, format, maxChars)));
-    contents.set(mark, inner?.text ?? '');
-    total += (inner?.total ?? 0) - mark.length;
+): Promise<DocumentText> {
+  const { parts, unread } = await page.call('readArticle', id, format, maxChars);
+  const read: DocumentText = { pieces: [], unread };
+  const { site } = page;
+  for (const part of parts) {
+    if (typeof part === 'string') read.pieces.push({ text: part, form: format === 'html' ? 'html' : 'prose', site });
+    else if ('secret' in part) read.pieces.push({ text: part.secret, form: 'secret', site });
+    else {
+      const frame = await page.frameIn(part.frame).catch(pages.carryOn);
+      const inner =
+        frame && (await pages.inChild(frame, (child) => readWithFrames(pages, { page: child }, format, maxChars)));
+      read.pieces.push(...(inner?.pieces ?? []));
+      read.unread += inner?.unread ?? 0;
+    }
   }
-  return { text: article.text.replace(FRAME_MARK, (mark) => contents.get(mark) ?? ''), total };
+  return read;
 }
 
-/** How much of the text fits, given that each of its lines will be indented. */
-function fitting(text: string, maxChars: number, room: number): number {
-  let [length, cost] = [0, 0];
-  for (const limit = Math.min(text.length, maxChars); length < limit && cost < room; length++)
-    cost += text[length] === '\n' ? 3 : 1;
-  return (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length;
-}
-
-export const readPage: Handler<'read_page'> = {
-  on: 'page',
-  async run(call, args) {
+export const readPage: Tool<'read_page'> = {
+  doing: 'reading the page',
+  needs: 'page',
+  showsPage: true,
+  async run({ call, pages }, args) {
     const { format = 'text', maxChars = REPLY_CHARS, offset = 0 } = args;
-    const target = await findTarget(call, args);
-    const read = await readWithFrames(
-      target?.page ?? (await pageOf(call.tab)),
-      target?.id,
-      format,
-      offset * 2 + maxChars + READ_AHEAD_CHARS,
-    );
-    const text = call.mask(read.text);
-    const total = read.total + text.length - read.text.length;
+    const root = (await findTarget(pages, args)) ?? { page: await pages.of() };
+    const read = await readWithFrames(pages, root, format, offset * 2 + maxChars + READ_AHEAD_CHARS);
+    const { sections, total } = documentPart(say`${format}:`, read, call.mask, {
+      offset,
+      maxChars,
+      budget: call.budget,
+    });
     if (total === 0)
-      return { sections: [format === 'links' ? 'there are no visible links' : 'there is no visible text'] };
+      return { sections: [format === 'links' ? say`there are no visible links` : say`there is no visible text`] };
     if (offset >= total) throw new TabwireError(`The ${format} has only ${total} characters. Give a smaller offset.`);
-    const rest = text.slice(offset);
-    const length = fitting(rest, maxChars, call.room - NOTE_CHARS);
-    const end = offset + length;
-    return {
-      sections: [
-        { verbatim: `${format}:\n${rest.slice(0, length)}` },
-        end < total && `… ${total - end} more characters; go on with offset: ${end}`,
-      ],
-    };
+    return { sections };
   },
 };

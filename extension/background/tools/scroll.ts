@@ -1,30 +1,32 @@
 import { TabwireError } from '../../../protocol/errors.ts';
-import { clip, quote } from '../../shared/text.ts';
-import { type Action, actionTool } from '../action/action.ts';
-import { settle } from '../action/settle.ts';
-import { aimAt, blockedError, spotFor } from '../input/aiming.ts';
-import { move, sendMouse } from '../input/mouse.ts';
-import { nextSequence } from '../journal/ring.ts';
-import { type Page, pageOf } from '../page/page.ts';
-import { findTarget, nameOf, type Target } from '../page/target.ts';
-import { formatLine } from '../reply/elements.ts';
+import { own, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Action } from '../actions/action.ts';
+import { aimAt, blockedError, spotFor } from '../actions/aiming.ts';
+import { move, sendMouse } from '../actions/mouse.ts';
+import { settle } from '../actions/settle.ts';
+import type { Page } from '../page/page.ts';
+import { findTarget, stepTarget, type Target } from '../page/target.ts';
+import { actionTool } from './tool.ts';
 
 const SEARCH_MS = 15_000;
+const MORE_ROWS_MS = 2000;
 
 /** Searches down from here, then from the top. At the end of an endless list it waits for more rows. */
-async function seek(action: Action, page: Page, scroller: number, text: string): Promise<void> {
+async function seek(page: Page, scroller: number, text: string): Promise<void> {
+  const sought = quoted(text, { max: 100 });
   let [wrapped, endedAt] = [false, ''];
   for (const deadline = performance.now() + SEARCH_MS; performance.now() < deadline; ) {
-    const sequence = nextSequence();
+    const mark = page.view.journal.mark();
     const found = await page.call('seekText', scroller, text);
     if (found === 'found') return;
     if (found === 'more') continue;
-    await settle(action.tab, { sequence, activity: new Map() }, 2000);
+    await settle(page.view, { mark, activity: new Map() }, MORE_ROWS_MS);
     const position = await page.call('positionOf', scroller);
     if (position === endedAt) {
       if (wrapped)
-        throw new TabwireError(
-          `Scrolled from top to bottom, and ${quote(clip(text, 100))} is not there. If it is in a list of its own, give that list as the element.`,
+        throw new Refusal(
+          say`Scrolled from top to bottom, and ${sought} is not there. If it is in a list of its own, give that list as the element.`,
         );
       wrapped = true;
       await page.call('scrollToTop', scroller);
@@ -32,54 +34,58 @@ async function seek(action: Action, page: Page, scroller: number, text: string):
     }
     endedAt = position;
   }
-  throw new TabwireError(
-    `${quote(clip(text, 100))} did not show in 15 s of scrolling (${await page.call('positionOf', scroller)}). Call again to go on from here.`,
+  const position = own(await page.call('positionOf', scroller));
+  throw new Refusal(
+    say`${sought} did not show in ${SEARCH_MS / 1000} s of scrolling (${position}). Call again to go on from here.`,
   );
 }
 
-async function intoView(action: Action, target: Target): Promise<void> {
+async function intoView(action: Action, target: Target): Promise<undefined> {
   await action.begin();
   await target.page.call('scrollIntoView', target.id, 'center');
-  const spot = await aimAt(target, { mayBeCovered: true });
-  if ('obstacle' in spot) throw blockedError(action.call, target, spot);
-  action.summary = `scrolled ${nameOf(action.call, target)} into view`;
+  const spot = await aimAt(action.pages, target, { mayBeCovered: true });
+  if ('obstacle' in spot) throw blockedError(target, spot);
+  action.record({ kind: 'scroll', target: stepTarget(target), to: 'view' });
 }
 
-export const scroll = actionTool<'scroll'>(async (action, args) => {
-  const { call, tab } = action;
+export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action, args) => {
+  const { pages, view } = action;
   const { dx = 0, dy = 0, untilText } = args;
-  const target = await findTarget(call, args, true);
+  const target = await findTarget(pages, args, true);
   if (!untilText && !dx && !dy) {
     if (!target)
       throw new TabwireError('Say how to scroll: give dy or dx, untilText, or an element to bring into view.');
     return intoView(action, target);
   }
   const frame = target?.item.role === 'iframe' ? await target.page.frameIn(target.id) : undefined;
-  const page = frame || !target ? await pageOf(tab, frame) : target.page;
+  const page = frame || !target ? await pages.of(frame) : target.page;
   const scroller = await page.call('scrollerFor', frame ? undefined : target?.id, true);
-  const what = target ? nameOf(call, target) : 'the page';
+  const act = { kind: 'scroll', target: target && stepTarget(target) } as const;
   if (untilText) {
     await action.begin();
-    await seek(action, page, scroller.id, untilText);
-    action.summary = `scrolled ${what} to the text`;
-    // A virtual list may give the row another element as it settles.
-    action.readBack = async () => {
-      const line = await page.call('lineWithText', scroller.id, untilText);
-      return line && `found:\n${formatLine(call.agent.id, page, line)}`;
+    await seek(page, scroller.id, untilText);
+    action.record({ ...act, to: 'text' });
+    return {
+      // A virtual list may give the row another element as it settles.
+      async readBack() {
+        const line = await page.call('lineWithText', scroller.id, untilText);
+        return line && { kind: 'found', line: page.showLine(line) };
+      },
     };
-    return;
   }
   // Maps, canvases and code editors scroll by listening to the wheel.
-  const spot = target && !frame && scroller.isOutside ? await spotFor(call, target, undefined, {}) : undefined;
+  const spot = target && !frame && scroller.isOutside ? await spotFor(pages, target, undefined, {}) : undefined;
   await action.begin();
-  action.summary = `scrolled ${what}`;
+  action.record(act);
   if (spot) {
-    await sendMouse(tab, move(spot.point), { type: 'mouseWheel', ...spot.point, deltaX: dx, deltaY: dy });
+    await sendMouse(view, move(spot.point), { type: 'mouseWheel', ...spot.point, deltaX: dx, deltaY: dy });
     await page.call('nextFrame');
   } else await page.call('scrollBy', scroller.id, dx, dy);
-  action.readBack = async () => {
-    const position = await page.call('positionOf', scroller.id);
-    if (position !== scroller.position) return `now ${position}`;
-    return spot ? undefined : `it did not move (${position || 'there is nothing to scroll'})`;
+  return {
+    async readBack() {
+      const position = await page.call('positionOf', scroller.id);
+      if (position !== scroller.position) return { kind: 'scrolled', position };
+      return spot ? undefined : { kind: 'not scrolled', position };
+    },
   };
 });

@@ -67,7 +67,7 @@ export function isDisabled(element: Element): boolean {
 }
 
 /** Whether an event at `hit` is an event for `element`. A click on a label is one on its control. */
-export function reaches(hit: Element | null, element: Element): boolean {
+export function landsOn(hit: Element | null, element: Element): boolean {
   return lineage(hit).some(
     (outer) => outer === element || (outer instanceof HTMLLabelElement && outer.control === element),
   );
@@ -164,7 +164,7 @@ export function aim(id: number, options: AimOptions): Aim {
     let shared: Point | undefined;
     for (const point of inner || offset ? [mainPoint()].filter(inViewport) : surfaces.flatMap(spotsOn)) {
       const hit = elementAt(point.x, point.y);
-      if (!reaches(hit, element)) continue;
+      if (!landsOn(hit, element)) continue;
       if (!hitsOtherControl(hit, element)) return point;
       shared ??= point;
     }

@@ -1,19 +1,27 @@
 // The page as a document to read: text, markdown, HTML or its links.
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
-import { frameMark } from '../../shared/page-model.ts';
-import { isSecretName, markSecret } from '../../shared/secret-mark.ts';
 import { quote, squeeze } from '../../shared/text.ts';
 import { childNodesOf, drawnChildren, isElement, isFrameElement, pageRoot, queryDeep, shadowOf, tagOf } from './dom.ts';
 import { elementOf, idOf } from './ids.ts';
 import { contentName, givenName } from './names.ts';
-import { isSecretField, shownValue } from './states.ts';
+import { findSecrets, secrecyOf } from './secrets.ts';
+import { shownValue } from './states.ts';
 import { isShown, isTuckedAway } from './visibility.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'links';
 
 /** Deeper than this, recursion would overflow the stack. */
 const MAX_DEPTH = 500;
+
+/** Text, or what must not be treated as text: a frame's content, by its element's id, or a secret field's value. */
+export type ArticlePart = string | { frame: number } | { secret: string };
+
+/** Stands around the number of such a part while the text is made. No page can know it, and no format escapes it. */
+const MARK = `x${crypto.getRandomValues(new Uint32Array(2)).join('x')}x`;
+let marked: ArticlePart[] = [];
+
+const markOf = (part: ArticlePart): string => `${MARK}${marked.push(part) - 1}${MARK}`;
 
 function flatText(element: Element): string {
   // biome-ignore lint/performance/useDomNodeTextContent: hidden text must stay out
@@ -35,8 +43,10 @@ function visibleChildren(element: Element, style: CSSStyleDeclaration): Node[] {
 
 /** What stands for an element that has no text inside it. */
 function standIn(element: Element): string | undefined {
-  if (isFrameElement(element)) return `\n${frameMark(idOf(element))}\n`;
-  return element.matches('input,textarea,select') ? ` ${shownValue(element) ?? ''} ` : undefined;
+  if (isFrameElement(element)) return `\n${markOf({ frame: idOf(element) })}\n`;
+  if (!element.matches('input,textarea,select')) return undefined;
+  const { value = '', secret } = shownValue(element);
+  return ` ${secret ? markOf({ secret: value }) : value} `;
 }
 
 /** Keeps preformatted white space from being tidied away with the rest. */
@@ -109,14 +119,13 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
     return into.createComment(' nested too deeply; read this element by itself ');
   const copy = into.importNode(node);
   if (!isElement(node) || !isElement(copy)) return copy;
-  const mask = (name: string) =>
-    copy.hasAttribute(name) && copy.setAttribute(name, markSecret(copy.getAttribute(name) ?? ''));
-  if (isSecretField(node)) {
-    mask('value');
-    copy.append(markSecret(node.textContent));
+  const hidden = (text: string | null) => text && secrecyOf(node, text) && markOf({ secret: text });
+  const [value, content] = [hidden(copy.getAttribute('value')), tagOf(node) === 'textarea' && hidden(node.textContent)];
+  if (value) copy.setAttribute('value', value);
+  if (content) {
+    copy.append(content);
     return copy;
   }
-  if (node instanceof HTMLMetaElement && isSecretName(node.name)) mask('content');
   const shadow = shadowOf(node);
   if (shadow) {
     const template = into.createElement('template');
@@ -130,17 +139,29 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
 
 function asLinks(root: Element): string {
   const found = [root, ...queryDeep('a[href],iframe,frame', root)].filter(isShown).flatMap((element) => {
-    if (isFrameElement(element)) return frameMark(idOf(element));
+    if (isFrameElement(element)) return markOf({ frame: idOf(element) });
     if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
     return `${quote(givenName(element) || contentName(element))} ${squeeze(element.href)}`;
   });
   return [...new Set(found)].join('\n');
 }
 
-/** The first `maxChars` characters, and how many there are in all. */
-export function readArticle(id: number | undefined, format: Format, maxChars: number): { text: string; total: number } {
+/** The first `maxChars` characters, and how many follow. */
+export function readArticle(
+  id: number | undefined,
+  format: Format,
+  maxChars: number,
+): { parts: ArticlePart[]; unread: number } {
   const root = id !== undefined ? elementOf(id) : format === 'html' ? document.documentElement : pageRoot();
   const asHtml = () => (markupCopy(root, inertDocument()) as Element).outerHTML;
-  const text = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](root);
-  return { text: text.slice(0, maxChars), total: text.length };
+  findSecrets();
+  const pieces = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](root).split(MARK);
+  const parts: ArticlePart[] = [];
+  let length = 0;
+  for (const [index, piece] of pieces.entries()) {
+    if (length < maxChars) parts.push(index % 2 ? (marked[Number(piece)] ?? '') : piece.slice(0, maxChars - length));
+    if (index % 2 === 0) length += piece.length;
+  }
+  marked = [];
+  return { parts, unread: Math.max(0, length - maxChars) };
 }

@@ -1,12 +1,15 @@
 // The page's half of typing and choosing: finding the field, focusing it and reading it back.
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Item, Obstacle } from '../../shared/page-model.ts';
-import { clip, quote, squeeze } from '../../shared/text.ts';
+import { joined, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import { squeeze } from '../../shared/text.ts';
 import { aim, isDisabled } from './aim.ts';
 import { encloses, focusedElement, isFrameElement, lineage, queryDeep } from './dom.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { describe } from './items.ts';
 import { isEditingHost, roleOf } from './roles.ts';
+import { isPasswordField } from './secrets.ts';
 import { rawValue, shownValue } from './states.ts';
 import { isShown } from './visibility.ts';
 import { reader } from './watcher.ts';
@@ -20,6 +23,7 @@ export interface Field {
   value: string;
   /** Takes one character, like a box of a one-time code. */
   single: boolean;
+  isPassword: boolean;
 }
 
 const WHOLE_FORMATS: Record<string, string> = {
@@ -31,6 +35,7 @@ const WHOLE_FORMATS: Record<string, string> = {
   color: '#3366ff',
   range: '50',
 };
+const LISTED_OPTIONS = 250;
 const TEXT_TYPES = ['text', 'search', 'email', 'url', 'tel', 'password', 'number'];
 
 function kindOf(element: Element): FieldKind | undefined {
@@ -57,7 +62,13 @@ export function fieldFor(id: number): Field | undefined {
   const [field] = inner;
   const kind = field && inner.length === 1 && kindOf(field);
   if (!kind) return undefined;
-  return { id: idOf(field), kind, value: contentOf(field), single: field.getAttribute('maxlength') === '1' };
+  return {
+    id: idOf(field),
+    kind,
+    value: contentOf(field),
+    single: field.getAttribute('maxlength') === '1',
+    isPassword: isPasswordField(field),
+  };
 }
 
 export function focusState(): { item: Item; isFrame: boolean } | undefined {
@@ -119,13 +130,17 @@ export function setWholeValue(id: number, text: string): void {
 }
 
 /** What the field holds, if that is not `expected`, or with `anywhere` does not include it. */
-export function differingValue(id: number, expected: string, anywhere: boolean): { value: string } | undefined {
+export function differingValue(
+  id: number,
+  expected: string,
+  anywhere: boolean,
+): Pick<Item, 'value' | 'secret'> | undefined {
   const element = findElement(id);
   if (!element) return undefined;
   const value = contentOf(element);
   const bare = (text: string) => (kindOf(element) === 'rich' ? squeeze(text) : text.replace(/\r\n?/g, '\n'));
   const same = anywhere ? bare(value).includes(bare(expected)) : bare(value) === bare(expected);
-  return same ? undefined : { value: shownValue(element, value) ?? '' };
+  return same ? undefined : shownValue(element, value);
 }
 
 /** The native select that an element is, labels or wraps. */
@@ -141,6 +156,12 @@ export function selectFor(id: number): number {
   );
 }
 
+function noSuchOption(value: string, options: HTMLOptionElement[]): Refusal {
+  const labels = options.slice(0, LISTED_OPTIONS).map(({ label }) => quoted(label, { max: 80 }));
+  const more = options.length > labels.length && say` and ${options.length - labels.length} more`;
+  return new Refusal(say`There is no option ${quoted(value)}. Choose from: ${joined(', ', ...labels)}${more}`);
+}
+
 function optionsFor(select: HTMLSelectElement, values: string[]): HTMLOptionElement[] {
   const options = [...select.options];
   if (values.length !== 1 && !select.multiple) throw new TabwireError('This select takes exactly one value.');
@@ -149,9 +170,8 @@ function optionsFor(select: HTMLSelectElement, values: string[]): HTMLOptionElem
       options.find(({ label }) => squeeze(label) === squeeze(value)) ??
       options.find((candidate) => candidate.value === value) ??
       options.find(({ label }) => squeeze(label).toLowerCase() === squeeze(value).toLowerCase());
-    const labels = clip(options.map(({ label }) => quote(label)).join(', '), 4000);
-    if (!option) throw new TabwireError(`There is no option ${quote(value)}. Choose from: ${labels}`);
-    if (option.matches(':disabled')) throw new TabwireError(`The option ${quote(value)} is disabled. Choose another.`);
+    if (!option) throw noSuchOption(value, options);
+    if (option.matches(':disabled')) throw new Refusal(say`The option ${quoted(value)} is disabled. Choose another.`);
     return option;
   });
   return options.filter((option) => chosen.includes(option));

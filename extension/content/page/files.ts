@@ -12,6 +12,10 @@ export function stageFiles(files: Omit<Upload, 'base64'>[]): void {
   staged = files.map((file) => ({ ...file, parts: [] }));
 }
 
+export function dropStagedFiles(): void {
+  staged = [];
+}
+
 export function stageBytes(index: number, base64: string): void {
   staged[index]?.parts.push(new Blob([Uint8Array.fromBase64(base64)]));
 }

@@ -64,8 +64,11 @@ function sizeOf(piece: Piece): number {
   return 6 + role.length + name.length + text.length + value.length + states.length;
 }
 
-export function textOf(pieces: Piece[]): string {
-  const words = pieces.flatMap((piece) => (isControl(piece) ? [piece.name, piece.text, piece.value] : piece));
+/** Without secrets, which would otherwise get into names and could be searched for. */
+function textOf(pieces: Piece[]): string {
+  const words = pieces.flatMap((piece) =>
+    isControl(piece) ? [piece.name, piece.text, !piece.secret && piece.value] : piece,
+  );
   return words.filter(Boolean).join(' ');
 }
 

@@ -1,5 +1,5 @@
 // The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
-import { pointerTarget, reaches } from './aim.ts';
+import { landsOn, pointerTarget } from './aim.ts';
 import { elementAt } from './dom.ts';
 import { elementOf } from './ids.ts';
 
@@ -22,7 +22,7 @@ export function armGuard(id?: number | 'anything'): void {
   let press: { event: Event; at: DOMRect } | undefined;
 
   const isFor = (event: MouseEvent, target: Element) =>
-    event.composedPath().includes(target) || reaches(elementAt(event.clientX, event.clientY), target);
+    event.composedPath().includes(target) || landsOn(elementAt(event.clientX, event.clientY), target);
   const check = (event: MouseEvent) => {
     if (performance.now() > deadline) return guard.stop.abort();
     if (!event.isTrusted) return;

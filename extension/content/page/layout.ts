@@ -1,6 +1,6 @@
 // Measurements of the view and of single elements, for pictures and for `inspect`.
 import type { Box, Item, ViewMetrics } from '../../shared/page-model.ts';
-import { clip, quote } from '../../shared/text.ts';
+import { clip } from '../../shared/text.ts';
 import { toOuter } from './frame-geometry.ts';
 import { elementOf } from './ids.ts';
 import { toItem } from './items.ts';
@@ -69,7 +69,7 @@ export function layoutOf(id: number): { tag: string; box: Box; facts: string[] }
     style.getPropertyValue(name) === usual ? [] : `${name} ${style.getPropertyValue(name)}`,
   );
   return {
-    tag: `<${[element.localName, ...attributes.map(({ name, value }) => `${name}=${quote(clip(value, 200))}`)].join(' ')}>`,
+    tag: `<${[element.localName, ...attributes.map(({ name, value }) => `${name}="${clip(value, 200).replaceAll('"', '&quot;')}"`)].join(' ')}>`,
     box: boxOf(element),
     facts: [...(isShown(element) ? [] : ['hidden']), `display ${style.display}`, ...facts],
   };

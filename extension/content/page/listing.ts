@@ -10,6 +10,7 @@ import { describe, toItem, toLine } from './items.ts';
 import { contentName, hintFor } from './names.ts';
 import { Reader } from './reader.ts';
 import { pageScroller, scrollPosition } from './scrollers.ts';
+import { findSecrets } from './secrets.ts';
 import { boxOf, isInView, isRootElement } from './visibility.ts';
 import { hasListener, reader } from './watcher.ts';
 
@@ -19,6 +20,8 @@ export interface ListingOptions {
   boxes?: boolean;
   /** The lines come with the outline if they fit in this many characters. */
   budget: number;
+  /** Who gets it. After a whole listing, that agent's changes count from here. */
+  agentId?: string;
 }
 
 let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
@@ -73,7 +76,8 @@ export function outline(options: ListingOptions): Outline {
   if (reader.isSmall) reader.reset();
   const source = options.boxes ? new Reader({ listens: hasListener, decorate: shapeOrArea }) : reader;
   let lines = source.lines();
-  if (options.within === undefined && !options.find) markSeen();
+  findSecrets();
+  if (options.agentId && options.within === undefined && !options.find) markSeen(options.agentId);
   if (options.within !== undefined) {
     lines = source.linesOf(elementOf(options.within));
     if (lines.length === 0)

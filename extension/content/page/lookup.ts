@@ -1,6 +1,6 @@
-import { TabwireError } from '../../../protocol/errors.ts';
 import type { Item } from '../../shared/page-model.ts';
-import { quote } from '../../shared/text.ts';
+import { quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import { queryDeep } from './dom.ts';
 import { describe } from './items.ts';
 import { findLines } from './listing.ts';
@@ -20,8 +20,8 @@ function query(selector: string): Element[] {
   try {
     return queryDeep(selector);
   } catch {
-    throw new TabwireError(
-      `${quote(selector)} is not a valid CSS selector. To find an element by its text, use snapshot with find.`,
+    throw new Refusal(
+      say`${quoted(selector)} is not a valid CSS selector. To find an element by its text, use snapshot with find.`,
     );
   }
 }

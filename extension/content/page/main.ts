@@ -1,17 +1,20 @@
 // The page script. It runs in the extension's isolated world of each frame that an agent drives,
 // where closed shadow roots open and the page cannot have replaced the built-ins.
-import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
+import { own, type Phrase } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import { runAxe } from './accessibility.ts';
 import { type AimOptions, aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
 import {
+  beginChanges,
+  endChanges,
+  forgetAgent,
   hasChanged,
-  startRecording,
-  stopRecording,
   takeChanges,
-  takeChangesOrNewcomers,
-  takeNewcomers,
+  takeChangesOrNewElements,
+  takeNewElements,
 } from './changes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as fields from './fields.ts';
@@ -19,14 +22,15 @@ import * as files from './files.ts';
 import { toInner, toOuter } from './frame-geometry.ts';
 import { armGuard, disarmGuard } from './guard.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
-import { describe, identify } from './items.ts';
+import { identify } from './items.ts';
 import * as layout from './layout.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
+import { type FoundSecrets, findSecrets, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
-import { keepWatching, markListeners, nextChange, reader, stopWatching } from './watcher.ts';
+import { keepWatching, markListeners, nextChange, stopWatching } from './watcher.ts';
 
 const api = {
   ...fields,
@@ -41,6 +45,8 @@ const api = {
   },
   armGuard,
   disarmGuard,
+  findSecrets,
+  forgetAgent,
   hasChanged,
   identify,
   isPresent,
@@ -53,17 +59,13 @@ const api = {
   outline,
   readArticle,
   runAxe,
-  startRecording,
-  stopRecording,
+  beginChanges,
+  endChanges,
   stopWatching,
   takeChanges,
-  takeChangesOrNewcomers,
-  takeNewcomers: () => idOf(takeNewcomers()),
+  takeChangesOrNewElements,
+  takeNewElements: () => idOf(takeNewElements()),
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
-  describeNode(node: unknown) {
-    reader.lines(false);
-    return isElement(node) ? describe(node) : undefined;
-  },
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
   isInView: (id: number) => isInView(elementOf(id).getBoundingClientRect()),
@@ -77,24 +79,38 @@ const api = {
 
 export type PageApi = typeof api;
 
+export interface PageAnswer<Value> {
+  value?: Value;
+  refusal?: Phrase;
+  fault?: Pick<Error, 'name' | 'message' | 'stack'>;
+  secrets?: FoundSecrets;
+}
+
+/** Nobody reads the answers to these, and they must not start the watching again. */
+const TIDYING: (keyof PageApi)[] = ['dropStagedFiles', 'endChanges', 'forgetAgent', 'stopWatching'];
+
+function failureOf(error: unknown): PageAnswer<never> {
+  if (error instanceof TabwireError) return { refusal: error instanceof Refusal ? error.phrase : own(error.message) };
+  const { name, message, stack } = error instanceof Error ? error : new Error(`${error}`);
+  return { fault: { name, message, stack } };
+}
+
 const pageScript = {
   /** Tells this document from the next one in the same frame. */
   documentKey: crypto.getRandomValues(new Uint32Array(2)).join('-'),
   element: elementOf,
   /** Answers in JSON text, which crosses the debugger far faster than an object does. */
   async call(method: keyof PageApi, args: unknown[]): Promise<string> {
+    let answer: PageAnswer<unknown>;
     try {
-      keepWatching();
-      return JSON.stringify({ value: await (api[method] as (...given: unknown[]) => unknown)(...args) });
+      // A script's secrets are asked for with every `evaluate`, which needs no watcher.
+      if (!TIDYING.includes(method) && method !== 'findSecrets') keepWatching();
+      answer = { value: await (api[method] as (...given: unknown[]) => unknown)(...args) };
     } catch (error) {
-      const foreseen = error instanceof TabwireError;
-      return JSON.stringify({
-        error: foreseen ? error.message : `Reading the page failed (${messageOf(error)}). Try again, or reload it.`,
-      });
+      answer = failureOf(error);
     }
+    return JSON.stringify({ ...answer, secrets: TIDYING.includes(method) ? undefined : takeSecrets() });
   },
 };
-
-export type PageScript = typeof pageScript;
 
 Object.assign(globalThis, { tabwirePage: pageScript });

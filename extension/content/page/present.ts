@@ -106,7 +106,7 @@ function named(subject: Subject, role: string, lines = contentLines(subject, rol
 function field(subject: Subject, role: string, element = subject.element): Flow {
   const head = control(subject, role, givenName(element, subject.uses) || lastResortName(element), element);
   subject.follows(element);
-  head.value = shownValue(element);
+  Object.assign(head, shownValue(element));
   if (element instanceof HTMLSelectElement) return [Object.assign(head, optionsOf(element))];
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (!head.value && element.placeholder && !head.name.includes(element.placeholder)) head.text = element.placeholder;

@@ -72,7 +72,7 @@ function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {
 
 export class Reader {
   /** Elements read for the first time since this was last emptied, outermost ones only. */
-  readonly newcomers = new Set<Element>();
+  readonly newElements = new Set<Element>();
   readonly #hooks: ReaderHooks;
   #readings = new WeakMap<Element, Reading>();
   #dependents = new WeakMap<Element, Set<Element>>();
@@ -191,7 +191,7 @@ export class Reader {
     if (reading && sameSetting && !reading.stale && !force) return reading;
     const deep = force || reading?.stale === 'subtree';
     const isNew = !reading;
-    if (isNew && !inNew) this.newcomers.add(element);
+    if (isNew && !inNew) this.newElements.add(element);
     const visible = isPlainlyVisible(element);
     const fresh: Reading = {
       element,

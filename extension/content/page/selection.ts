@@ -1,7 +1,7 @@
 // Selecting text, and a clipboard that is the agent's own.
-import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
-import { quote } from '../../shared/text.ts';
+import { quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
 import { drawnChildren, focusedElement, isElement, lineage, pageRoot } from './dom.ts';
 import { elementOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
@@ -22,7 +22,7 @@ function isTextField(element: Element | null): element is HTMLInputElement | HTM
 
 function locate(text: string, phrase: string): [start: number, end: number] {
   const match = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join('\\s+')).exec(text);
-  if (!match) throw new TabwireError(`The element does not hold the text ${quote(phrase)}. Letter case counts.`);
+  if (!match) throw new Refusal(say`The element does not hold the text ${quoted(phrase)}. Letter case counts.`);
   return [match.index, match.index + match[0].length];
 }
 

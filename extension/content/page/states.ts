@@ -1,28 +1,11 @@
 // What a control holds, and the states that matter for using it.
 import type { Item } from '../../shared/page-model.ts';
-import { isSecretName, markSecret } from '../../shared/secret-mark.ts';
 import { clip, clipCounting, squeeze } from '../../shared/text.ts';
-import { givenName, lastResortName } from './names.ts';
+import { secrecyOf } from './secrets.ts';
 
 const MAX_VALUE_CHARS = 2000;
 const LISTED_OPTIONS = 12;
 const VALUELESS = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
-
-/** "Show password" turns the field into plain text, and its value is no less secret. */
-const passwordFields = new WeakSet<Element>();
-
-export function notePasswordField(element: Element): void {
-  passwordFields.add(element);
-}
-
-export function isSecretField(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
-  if (element.type === 'password') passwordFields.add(element);
-  if (passwordFields.has(element)) return true;
-  if (/password|cc-(?:number|csc|exp)/i.test(element.getAttribute('autocomplete') ?? '')) return true;
-  const label = (givenName(element) || lastResortName(element)).replace(/[\s:*]+$/, '');
-  return [element.name, element.id, label].some(isSecretName) || /^(?:credit )?card$/i.test(label);
-}
 
 /** What a field holds, as it is. */
 export function rawValue(element: Element): string | undefined {
@@ -36,10 +19,8 @@ export function rawValue(element: Element): string | undefined {
   return element.ariaValueText ?? element.ariaValueNow ?? undefined;
 }
 
-export function shownValue(element: Element, value = rawValue(element)): string | undefined {
-  if (!value) return undefined;
-  const clipped = clipCounting(value, MAX_VALUE_CHARS);
-  return isSecretField(element) ? markSecret(clipped) : clipped;
+export function shownValue(element: Element, value = rawValue(element)): Pick<Item, 'value' | 'secret'> {
+  return value ? { value: clipCounting(value, MAX_VALUE_CHARS), secret: secrecyOf(element, value) } : {};
 }
 
 export function optionsOf(select: HTMLSelectElement): Pick<Item, 'options' | 'moreOptions'> {

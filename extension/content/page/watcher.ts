@@ -2,7 +2,7 @@
 import { isElement, pause } from './dom.ts';
 import { expelForeignFrames } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
-import { notePasswordField } from './states.ts';
+import { notePasswordField, noteTyping } from './secrets.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
 const ABANDONED_MS = 10 * 60_000;
@@ -69,14 +69,18 @@ export async function nextChange(ms: number): Promise<void> {
 }
 
 export function keepWatching(): void {
-  if (lastUsed === undefined) observe(document);
+  if (lastUsed === undefined) {
+    observe(document);
+    addEventListener('input', noteTyping, true);
+  }
   lastUsed = performance.now();
   absorb(observer.takeRecords());
 }
 
 export function stopWatching(): void {
   observer.disconnect();
+  removeEventListener('input', noteTyping, true);
   reader.reset();
-  reader.newcomers.clear();
+  reader.newElements.clear();
   lastUsed = undefined;
 }

@@ -1,4 +1,5 @@
 // The page knows which of its files failed. Telling the worker of every file would slow a dev server's load by a tenth.
+import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import type { FailedFile } from '../../shared/recording.ts';
 
@@ -8,7 +9,7 @@ const CALLS = /^(?:fetch|xmlhttprequest|i?frame)$/;
 
 function report(entries: PerformanceEntryList): void {
   for (const entry of entries as PerformanceResourceTiming[]) {
-    if (entry.responseStatus < 400 || CALLS.test(entry.initiatorType) || !chrome.runtime?.id) continue;
+    if (entry.responseStatus < 400 || CALLS.test(entry.initiatorType) || !browser.runtime?.id) continue;
     const file: FailedFile = {
       url: entry.name,
       type: TYPES[entry.initiatorType] ?? 'other',
@@ -16,7 +17,7 @@ function report(entries: PerformanceEntryList): void {
       startedAt: Date.now() - performance.now() + entry.startTime,
       ms: entry.duration,
     };
-    chrome.runtime.sendMessage(file).catch(ignore);
+    browser.runtime.sendMessage(file).catch(ignore);
   }
 }
 

@@ -1,4 +1,5 @@
 // The recorder's half in the extension's world: it notes loads and the user's clicks, and passes all on to the worker.
+import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
 import type { Note, Recording } from '../../shared/recording.ts';
@@ -16,11 +17,11 @@ const reportFailedFiles = watchFailedFiles();
 
 /** One message is under way at a time, so a page that logs without pause cannot flood the worker. */
 function flush(): void {
-  if (waiting.notes.length === 0 || !chrome.runtime?.id) return;
+  if (waiting.notes.length === 0 || !browser.runtime?.id) return;
   const recording = waiting;
   waiting = { notes: [], dropped: 0 };
   sending = true;
-  chrome.runtime
+  browser.runtime
     .sendMessage(recording)
     .catch(ignore)
     .then(() => {

@@ -5,7 +5,7 @@ import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
 import { trackTimers } from './timers.ts';
-import { beginAction, book, endAction } from './work.ts';
+import { beginAction, endAction, tracking } from './work.ts';
 
 const KEY = Symbol.for('tabwire.tracker');
 /** The page's scripts ran first and may hold the original timers. */
@@ -15,7 +15,7 @@ const tracker = {
   begin(): number {
     beginAction(false);
     resetSettling();
-    return book.activity;
+    return tracking.activity;
   },
   settle: (maxMs: number, drawn: boolean) => settle(maxMs, late, drawn),
   end(): void {
@@ -29,7 +29,7 @@ const tracker = {
   },
 };
 
-export type Tracker = typeof tracker;
+export type TrackerApi = typeof tracker;
 
 // In a frame that is sandboxed without scripts, no timer would ever end a wait.
 if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {

@@ -1,8 +1,7 @@
+import { type OpenWork, QUIET_STREAM_MS, withoutCacheBuster } from '../../shared/work.ts';
 import { patch, patchSetter } from './patch.ts';
-import { book, claimEvents, enter, finish, type Kind, start, type Work } from './work.ts';
+import { claimEvents, enter, finish, type Kind, start, tracking, type Work } from './work.ts';
 
-/** A stream that says nothing for this long is open for later, not answering now. */
-const QUIET_STREAM_MS = 1200;
 /** A socket or worker need not answer at all. */
 const ANSWER_MS = 1000;
 const FOREVER = Number.POSITIVE_INFINITY;
@@ -48,8 +47,7 @@ function attempt<T>(work: Work, call: () => T): T {
 
 function startRequest(url: unknown): Work {
   const address = typeof url === 'string' ? url : url instanceof URL ? url.href : url instanceof Request ? url.url : '';
-  // A cache-busting number does not make a poll a new request.
-  return start('request', `request ${address.replace(/\d{6,}|0\.\d+/g, '')}`, '', FOREVER);
+  return start('request', `request ${withoutCacheBuster(address)}`, undefined, FOREVER);
 }
 
 const readChunk = ReadableStreamDefaultReader.prototype.read;
@@ -73,7 +71,7 @@ function trackPromises<Self extends object>(
   owner: Self | undefined,
   names: (keyof Self)[],
   kind: Kind,
-  label: string,
+  label: OpenWork | undefined,
   waitMs: number,
 ): void {
   for (const name of names) {
@@ -103,12 +101,12 @@ function untilEvent(target: EventTarget, types: string[], work: Work): void {
 function trackAnswers<Self extends EventTarget>(
   owner: Self | undefined,
   name: keyof Self,
-  label: string,
+  label: OpenWork,
   waitMs: number,
 ): void {
   patch(owner, name, (call, args, self) => {
     const result = call(args);
-    const work = start('message', label, label, waitMs);
+    const work = start('message', label.kind, label, waitMs);
     if (work.action) untilEvent(self, ['message', 'error', 'close'], work);
     return result;
   });
@@ -117,44 +115,50 @@ function trackAnswers<Self extends EventTarget>(
 export function trackRequests(): void {
   patch(window, 'fetch', (call, args) => {
     const keepsAlive = (args[1] as RequestInit | undefined)?.keepalive;
-    const work = keepsAlive ? start('request', 'beacon', '', 300) : startRequest(args[0]);
+    const work = keepsAlive ? start('request', 'beacon', undefined, 300) : startRequest(args[0]);
     return follow(
       attempt(work, () => call(args)),
       work,
       drainErrorBody,
     );
   });
-  trackPromises(Response.prototype, ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'], 'body', '', FOREVER);
-  trackPromises(ReadableStreamDefaultReader.prototype, ['read'], 'body', 'an open stream', QUIET_STREAM_MS);
+  trackPromises(
+    Response.prototype,
+    ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'],
+    'body',
+    undefined,
+    FOREVER,
+  );
+  trackPromises(ReadableStreamDefaultReader.prototype, ['read'], 'body', { kind: 'stream' }, QUIET_STREAM_MS);
   trackPromises(
     Object.getPrototypeOf(new ReadableStream().values()),
     ['next'],
     'body',
-    'an open stream',
+    { kind: 'stream' },
     QUIET_STREAM_MS,
   );
-  trackPromises(Blob.prototype, ['arrayBuffer', 'text'], 'body', '', ANSWER_MS);
+  trackPromises(Blob.prototype, ['arrayBuffer', 'text'], 'body', undefined, ANSWER_MS);
   trackPromises(
     globalThis.SubtleCrypto?.prototype,
     ['digest', 'deriveBits', 'deriveKey', 'generateKey', 'importKey', 'encrypt', 'decrypt', 'sign', 'verify'],
     'task',
-    '',
+    undefined,
     3000,
   );
-  trackPromises(globalThis.CacheStorage?.prototype, ['open', 'match', 'delete'], 'task', '', ANSWER_MS);
-  trackPromises(globalThis.Cache?.prototype, ['match', 'put', 'delete'], 'task', '', ANSWER_MS);
-  trackPromises(globalThis.ServiceWorkerContainer?.prototype, ['register'], 'task', '', ANSWER_MS);
-  trackPromises(HTMLImageElement.prototype, ['decode'], 'task', '', 3000);
+  trackPromises(globalThis.CacheStorage?.prototype, ['open', 'match', 'delete'], 'task', undefined, ANSWER_MS);
+  trackPromises(globalThis.Cache?.prototype, ['match', 'put', 'delete'], 'task', undefined, ANSWER_MS);
+  trackPromises(globalThis.ServiceWorkerContainer?.prototype, ['register'], 'task', undefined, ANSWER_MS);
+  trackPromises(HTMLImageElement.prototype, ['decode'], 'task', undefined, 3000);
   // A picture that is not in the page is being preloaded, and with a handler something waits for it.
   patchSetter(HTMLImageElement.prototype, 'src', (call, args, self) => {
     const image = self as HTMLImageElement;
-    if (book.action && !book.loading && !image.isConnected && image.onload)
-      untilEvent(image, ['load', 'error'], start('task', 'picture', 'a picture', 3000));
+    if (tracking.action && !tracking.loading && !image.isConnected && image.onload)
+      untilEvent(image, ['load', 'error'], start('task', 'picture', { kind: 'picture' }, 3000));
     return call(args);
   });
   patch(globalThis.Scheduler?.prototype, 'postTask', (call, args) => {
     const delay = (args[1] as { delay?: number } | undefined)?.delay ?? 0;
-    const work = start('task', `task ${delay}`, '', delay > ANSWER_MS ? 0 : delay + ANSWER_MS);
+    const work = start('task', `task ${delay}`, undefined, delay > ANSWER_MS ? 0 : delay + ANSWER_MS);
     return follow(
       attempt(work, () => call(args)),
       work,
@@ -164,7 +168,7 @@ export function trackRequests(): void {
   // Its callback runs only after the old state has been drawn.
   patch(Document.prototype, 'startViewTransition', (call, args) => {
     const transition = call(args) as ViewTransition;
-    const work = start('task', 'view transition', '', 2 * ANSWER_MS);
+    const work = start('task', 'view transition', undefined, 2 * ANSWER_MS);
     const done = () => finish(work);
     transition.finished.then(done, done);
     return transition;
@@ -182,31 +186,32 @@ export function trackRequests(): void {
     return attempt(work, () => call(args));
   });
 
-  trackAnswers(WebSocket.prototype, 'send', 'an answer on a WebSocket', ANSWER_MS);
-  trackAnswers(Worker.prototype, 'postMessage', 'an answer from a worker', 2 * ANSWER_MS);
+  trackAnswers(WebSocket.prototype, 'send', { kind: 'socket' }, ANSWER_MS);
+  trackAnswers(Worker.prototype, 'postMessage', { kind: 'worker' }, 2 * ANSWER_MS);
   // React's scheduler runs on a message channel; it is busy for as long as it keeps posting.
   // A port that is also listened on leads to a shared worker or a frame.
   patch(MessagePort.prototype, 'postMessage', (call, args, port) => {
-    if (book.action && port.onmessage)
-      untilEvent(port, ['message'], start('message', 'port', 'an answer on a port', ANSWER_MS));
-    else finish(start('task', 'port', '', 1));
+    if (tracking.action && port.onmessage)
+      untilEvent(port, ['message'], start('message', 'port', { kind: 'port' }, ANSWER_MS));
+    else finish(start('task', 'port', undefined, 1));
     return call(args);
   });
   for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'] as const) {
     patch(FileReader.prototype, name, (call, args, reader) => {
       const result = call(args);
-      if (book.action) untilEvent(reader, ['loadend'], start('task', 'file', '', 3000));
+      if (tracking.action) untilEvent(reader, ['loadend'], start('task', 'file', undefined, 3000));
       return result;
     });
   }
   patch(IDBFactory.prototype, 'open', (call, args) => {
     const request = call(args) as IDBRequest;
-    if (book.action) untilEvent(request, ['success', 'error'], start('task', 'database', '', ANSWER_MS));
+    if (tracking.action) untilEvent(request, ['success', 'error'], start('task', 'database', undefined, ANSWER_MS));
     return request;
   });
   patch(IDBDatabase.prototype, 'transaction', (call, args) => {
     const transaction = call(args) as IDBTransaction;
-    if (book.action) untilEvent(transaction, ['complete', 'abort'], start('task', 'transaction', '', ANSWER_MS));
+    if (tracking.action)
+      untilEvent(transaction, ['complete', 'abort'], start('task', 'transaction', undefined, ANSWER_MS));
     return transaction;
   });
 }

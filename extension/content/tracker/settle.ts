@@ -1,7 +1,8 @@
+import type { OpenWork } from '../../shared/work.ts';
 import { busySign } from './busy-signs.ts';
 import { reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
-import { book, max, min, now, patienceOf } from './work.ts';
+import { deadlineOf, max, min, now, tracking } from './work.ts';
 
 export interface Settled {
   /** False if time ran out. */
@@ -11,7 +12,7 @@ export interface Settled {
   /** The document has changed since the action began. */
   changed: boolean;
   /** Caused work that goes on. */
-  running: string[];
+  running: OpenWork[];
 }
 
 /** How long to wait for a timer whose delay cannot be known. It covers the usual debounces and React's 300 ms. */
@@ -60,13 +61,13 @@ function wait(ms: number, arrange: (done: () => void) => void): Promise<void> {
 
 function untilWoken(latest: number): Promise<void> {
   return wait(latest - now() + 1, (done) => {
-    book.wake = done;
+    tracking.wake = done;
   });
 }
 
 export function resetSettling(): void {
   startNotingInput(() => {
-    framedAt = book.activity;
+    framedAt = tracking.activity;
   });
   earlierAnimations = animationsNow();
   takeUnseenTimers();
@@ -102,19 +103,20 @@ function busyUntil(late: boolean): number {
   if (takeUnseenTimers() > 0 && late && unseenWaits < UNSEEN_WAITS) {
     unseenWaits++;
     unseenUntil = now() + UNSEEN_TIMER_MS;
-    activityAtUnseen = book.activity;
+    activityAtUnseen = tracking.activity;
   }
   // Work that began since then was most likely started by the unseen timer.
-  if (book.activity !== activityAtUnseen && book.pending.some((work) => work.kind === 'request')) unseenUntil = 0;
-  return book.pending.reduce((latest, work) => max(patienceOf(work), latest), unseenUntil);
+  if (tracking.activity !== activityAtUnseen && tracking.pending.some((work) => work.kind === 'request'))
+    unseenUntil = 0;
+  return tracking.pending.reduce((latest, work) => max(deadlineOf(work), latest), unseenUntil);
 }
 
 /** With no work left that is certainly worth it: until when to wait because the outcome seems to be missing. */
 function outcomeDueAt(since: number): number {
-  const sign = busySign(book.loading);
-  const isUnchanged = !book.loading && !book.changedAt;
+  const sign = busySign(tracking.loading);
+  const isUnchanged = !tracking.loading && !tracking.changedAt;
   const limit = since + (sign ? SLOW_TIMERS_MS.busy : isUnchanged ? SLOW_TIMERS_MS.unchanged : 0);
-  return book.pending.reduce(
+  return tracking.pending.reduce(
     (latest, { kind, dueAt = 0 }) =>
       dueAt && dueAt <= limit && (sign || kind === 'timer') ? max(latest, dueAt + LOOK_AGAIN_MS) : latest,
     sign === 'sure' ? since + SIGN_MS : 0,
@@ -123,39 +125,44 @@ function outcomeDueAt(since: number): number {
 
 /** Resolves once no caused work is left and a frame and a few tasks have passed without any. */
 export async function settle(maxMs: number, late: boolean, drawn: boolean): Promise<Settled> {
-  const { action } = book;
+  const { action } = tracking;
   const deadline = now() + maxMs;
   settlingSince ||= now();
-  book.renewedAt = now();
+  tracking.renewedAt = now();
   let quiet = false;
-  while (!quiet && now() < deadline && book.action === action) {
+  while (!quiet && now() < deadline && tracking.action === action) {
     const until = busyUntil(late);
     if (until > now()) {
       await untilWoken(min(until, deadline));
       continue;
     }
-    const { activity } = book;
+    const { activity } = tracking;
     if (drawn && framedAt !== activity && (late || reactsToFrames())) await wait(100, (done) => requestFrame(done));
     framedAt = activity;
     for (let count = 0; count < QUIET_TASKS; count++) await nextTask();
-    const animation = book.loading ? undefined : causedAnimation();
+    const animation = tracking.loading ? undefined : causedAnimation();
     if (animation) {
       await wait(deadline - now(), (done) => {
         for (const type of ['finish', 'cancel']) animation.addEventListener(type, done, { once: true });
         ownTimer(done, LONGEST_ANIMATION_MS);
       });
       earlierAnimations.push(animation);
-      book.activity++;
+      tracking.activity++;
     }
-    quiet = book.activity === activity && busyUntil(late) <= now();
+    quiet = tracking.activity === activity && busyUntil(late) <= now();
     if (quiet && outcomeDueAt(settlingSince) > now()) {
       quiet = false;
       // A sign can also go without a mutation, as inside a shadow root.
       await untilWoken(now() + LOOK_AGAIN_MS);
     }
   }
-  const running = book.pending
-    .map((work) => (patienceOf(work) < work.patience ? '' : work.label))
-    .filter((label, index, all) => label && all.indexOf(label) === index);
-  return { quiet: quiet || book.action !== action, activity: book.activity, changed: book.changedAt > 0, running };
+  const running = tracking.pending
+    .flatMap((work) => (work.label && deadlineOf(work) >= work.deadline ? work.label : []))
+    .filter(({ kind, ms }, index, all) => all.findIndex((other) => other.kind === kind && other.ms === ms) === index);
+  return {
+    quiet: quiet || tracking.action !== action,
+    activity: tracking.activity,
+    changed: tracking.changedAt > 0,
+    running,
+  };
 }

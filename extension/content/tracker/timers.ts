@@ -1,5 +1,5 @@
 import { patch } from './patch.ts';
-import { book, enter, finish, type Kind, now, start, type Work } from './work.ts';
+import { enter, finish, type Kind, now, start, tracking, type Work } from './work.ts';
 
 /** Most longer timers dismiss toasts and give up on requests. They are waited for only while the outcome is missing. */
 const LONGEST_TIMER_MS = 1100;
@@ -54,8 +54,7 @@ function track(
     const longest = kind === 'interval' ? LONGEST_INTERVAL_MS : LONGEST_TIMER_MS;
     const waitMs = !timed ? FRAME_MS : ms > longest ? 0 : Number.POSITIVE_INFINITY;
     const signature = `${kind} ${ms} ${sourceOf(callback).slice(0, 80)}`;
-    const label =
-      kind === 'timer' ? `a timer of ${ms} ms` : kind === 'interval' ? `a timer every ${ms} ms` : 'an animation loop';
+    const label: Work['label'] = timed ? { kind, ms } : { kind: 'animation' };
     const begin = (parent?: Work): Work =>
       Object.assign(start(kind, signature, label, waitMs, parent), {
         delay: ms,
@@ -73,7 +72,7 @@ function track(
     };
     const id = call(args.length > 1 ? [run, delay, ...rest] : [run]) as number;
     if (timed) noteTimerId(id);
-    if (work.action === book.action && work.action) table[id] = work;
+    if (work.action === tracking.action && work.action) table[id] = work;
     return id;
   });
 }

@@ -1,6 +1,7 @@
-// The book of work in progress, and of which work an action caused.
+// The record of work in progress, and of which work an action caused.
 // This runs in the page's world, where any built-in may have been replaced, so it uses next to none.
 
+import type { OpenWork } from '../../shared/work.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
 
 export type Kind = 'timer' | 'interval' | 'frame' | 'request' | 'body' | 'message' | 'task';
@@ -9,8 +10,8 @@ export interface Work {
   kind: Kind;
   /** The same for each turn of a loop. */
   signature: string;
-  /** How a reply names it. */
-  label: string;
+  /** What a reply calls it. Missing for work that is not worth naming. */
+  label?: OpenWork;
   /** The action that caused it, or 0 for the page's own. */
   action: number;
   /** The signatures of the work that led to it, the latest last. */
@@ -19,7 +20,7 @@ export interface Work {
   loopSince: number;
   usesNetwork: boolean;
   /** It is not waited for past this time. */
-  patience: number;
+  deadline: number;
   /** For a timer, its delay and when it will fire. */
   delay?: number;
   dueAt?: number;
@@ -38,7 +39,7 @@ export const now: () => number = performance.now.bind(performance);
 export const { min, max } = Math;
 const enqueue = queueMicrotask.bind(globalThis);
 
-export const book = {
+export const tracking = {
   action: 0,
   lastAction: 0,
   loading: false,
@@ -56,16 +57,16 @@ export const book = {
 let running: Work | undefined;
 let hopsLeft = 0;
 /** How often each kind of work began from no known callback: with no action running, and in this action. */
-let habits: Record<string, number> = Object.create(null);
+let backgroundStarts: Record<string, number> = Object.create(null);
 let starts: Record<string, number> = Object.create(null);
-let habitCount = 0;
+let backgroundCount = 0;
 
 let loopWroteAt = 0;
 
 const changes = new MutationObserver((records) => {
-  if (running && running.action !== book.action) return;
-  book.changedAt = now();
-  book.wake();
+  if (running && running.action !== tracking.action) return;
+  tracking.changedAt = now();
+  tracking.wake();
   try {
     if (running?.loopSince && (running.kind !== 'frame' || records.some(({ type }) => type !== 'attributes')))
       loopWroteAt = now();
@@ -76,7 +77,7 @@ const changes = new MutationObserver((records) => {
 });
 
 function loopMs(work: Work): number {
-  if (book.loading) return 0;
+  if (tracking.loading) return 0;
   if (loopWroteAt && now() - loopWroteAt < WRITING_MS) return LOOP_MS.writing;
   return work.usesNetwork ? LOOP_MS.withNetwork : LOOP_MS.local;
 }
@@ -84,29 +85,29 @@ function loopMs(work: Work): number {
 const isLocalLoop = (work: Work): boolean => (work.kind === 'interval' || work.loopSince > 0) && !work.usesNetwork;
 
 /** Once the action has shown something, a loop whose turns change nothing is only keeping watch, like a focus trap. */
-export function patienceOf(work: Work): number {
-  if (!book.changedAt || !isLocalLoop(work)) return work.patience;
-  return min(work.patience, max(book.changedAt, book.stirredAt) + max(2.5 * (work.delay ?? 0), IDLE_LOOP_MS));
+export function deadlineOf(work: Work): number {
+  if (!tracking.changedAt || !isLocalLoop(work)) return work.deadline;
+  return min(work.deadline, max(tracking.changedAt, tracking.stirredAt) + max(2.5 * (work.delay ?? 0), IDLE_LOOP_MS));
 }
 
 export function beginAction(loading: boolean): void {
   if (!loading) changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
-  book.changedAt = 0;
+  tracking.changedAt = 0;
   loopWroteAt = 0;
   forgetSigns();
-  book.action = ++book.lastAction;
-  book.loading = loading;
-  book.renewedAt = now();
-  book.pending = [];
+  tracking.action = ++tracking.lastAction;
+  tracking.loading = loading;
+  tracking.renewedAt = now();
+  tracking.pending = [];
   starts = Object.create(null);
 }
 
 export function endAction(): void {
   changes.disconnect();
   forgetSigns();
-  book.action = 0;
-  book.pending = [];
-  book.wake();
+  tracking.action = 0;
+  tracking.pending = [];
+  tracking.wake();
 }
 
 const eventOwners = new WeakMap<object, Work>();
@@ -135,14 +136,14 @@ export function enter(work: Work): void {
 
 /**
  * Work that begins in no known callback counts as caused, since event handlers, observers and imports cannot be
- * wrapped, and waiting too long does less harm than missing the outcome. Known habits of the page are the exception.
+ * wrapped, and waiting too long does less harm than missing the outcome. What the page keeps doing by itself is the exception.
  */
 function causeOf(signature: string, parent: Work | undefined): number {
-  if (book.action && now() - book.renewedAt > FORGOTTEN_MS) endAction();
-  if (parent) return parent.action === book.action ? parent.action : 0;
-  if (book.action) return (habits[signature] ?? 0) >= 2 && !isUserEvent() ? 0 : book.action;
-  if (++habitCount > 2000) [habits, habitCount] = [Object.create(null), 0];
-  habits[signature] = (habits[signature] ?? 0) + 1;
+  if (tracking.action && now() - tracking.renewedAt > FORGOTTEN_MS) endAction();
+  if (parent) return parent.action === tracking.action ? parent.action : 0;
+  if (tracking.action) return (backgroundStarts[signature] ?? 0) >= 2 && !isUserEvent() ? 0 : tracking.action;
+  if (++backgroundCount > 2000) [backgroundStarts, backgroundCount] = [Object.create(null), 0];
+  backgroundStarts[signature] = (backgroundStarts[signature] ?? 0) + 1;
   return 0;
 }
 
@@ -150,11 +151,17 @@ const isUserEvent = (): boolean =>
   /^(?:click|key|pointer|mouse|input|change|submit|focus|blur)/.test(window.event?.type ?? '');
 
 function noteActivity(work: Work): void {
-  if (!isLocalLoop(work) && work.patience > now()) book.stirredAt = now();
-  if (patienceOf(work) > now()) book.activity++;
+  if (!isLocalLoop(work) && work.deadline > now()) tracking.stirredAt = now();
+  if (deadlineOf(work) > now()) tracking.activity++;
 }
 
-export function start(kind: Kind, signature: string, label: string, waitMs: number, parent = currentWork()): Work {
+export function start(
+  kind: Kind,
+  signature: string,
+  label: Work['label'],
+  waitMs: number,
+  parent = currentWork(),
+): Work {
   const action = causeOf(signature, parent);
   const work: Work = {
     kind,
@@ -164,7 +171,7 @@ export function start(kind: Kind, signature: string, label: string, waitMs: numb
     ancestry: [],
     loopSince: 0,
     usesNetwork: false,
-    patience: now() + waitMs,
+    deadline: now() + waitMs,
   };
   if (!action) return work;
   const earlier = parent ? parent.ancestry : [];
@@ -174,23 +181,23 @@ export function start(kind: Kind, signature: string, label: string, waitMs: numb
   // Reading a stream chunk by chunk is progress, not a loop.
   const repeats = kind === 'body' ? 0 : earlier.filter((other) => other === signature).length;
   const looping =
-    repeats >= (kind === 'frame' ? 4 : 2) || (kind !== 'body' && !book.loading && (starts[signature] ?? 0) > 20);
+    repeats >= (kind === 'frame' ? 4 : 2) || (kind !== 'body' && !tracking.loading && (starts[signature] ?? 0) > 20);
   work.loopSince = parent?.loopSince || (looping ? now() : 0);
   if (work.loopSince) {
     const allowed = loopMs(work);
-    if (looping && work.loopSince + allowed < work.patience) work.patience = work.loopSince + allowed;
+    if (looping && work.loopSince + allowed < work.deadline) work.deadline = work.loopSince + allowed;
     // What the loop starts from here on is the page's own business.
-    if (now() >= work.loopSince + allowed) work.patience = 0;
+    if (now() >= work.loopSince + allowed) work.deadline = 0;
   }
   noteActivity(work);
-  book.pending.push(work);
+  tracking.pending.push(work);
   return work;
 }
 
 export function finish(work: Work | undefined): void {
-  const index = work?.action ? book.pending.indexOf(work) : -1;
+  const index = work?.action ? tracking.pending.indexOf(work) : -1;
   if (!work || index < 0) return;
-  book.pending.splice(index, 1);
+  tracking.pending.splice(index, 1);
   noteActivity(work);
-  book.wake();
+  tracking.wake();
 }

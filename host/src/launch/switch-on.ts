@@ -7,8 +7,8 @@ import type { DebuggingPipe } from './debugging-pipe.ts';
 /** Runs in the options page: stores what the toggle stores, and follows the status as that page does. */
 const SWITCH_ON = `chrome.storage.local.set({ enabled: true }).then(() => new Promise((resolve) => {
   chrome.runtime.connect({ name: 'ui' }).onMessage.addListener(({ body }) => {
-    const link = body?.state?.link;
-    if (link?.endpoint || link?.problem) resolve(link);
+    const host = body?.state?.host;
+    if (host?.endpoint || host?.problem) resolve(host);
   });
 }))`;
 

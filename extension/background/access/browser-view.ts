@@ -1,0 +1,130 @@
+// The browser as one agent may see it: its tabs, and the addresses that it may open.
+import browser from 'webextension-polyfill';
+import { parseUrl } from '../../../protocol/address.ts';
+import { ignore, within } from '../../../protocol/async.ts';
+import { type AgentInfo, ALL_TABS, type Scope } from '../../../protocol/wire.ts';
+import { quote } from '../../shared/text.ts';
+import { openTabFor } from '../browser/new-tab.ts';
+import type { UserScreen } from '../browser/screen.ts';
+import { askForTab, queryTabs, type TabInfos } from '../browser/tab-infos.ts';
+import type { Tabs } from '../cdp/tabs.ts';
+import type { KnownSecrets } from '../model/secrets/known.ts';
+import type { Effect } from '../model/step.ts';
+import { addressOf, type TabInfo, type TabSummary } from '../model/tab-info.ts';
+import type { Journals } from '../observe/journals.ts';
+import type { Policy } from './policy.ts';
+import { TabView } from './tab-view.ts';
+import type { Workspaces } from './workspaces.ts';
+
+const GROUPING_MS = 1000;
+
+/** The registries that views are made from. */
+export interface Access {
+  policy: Policy;
+  workspaces: Workspaces;
+  infos: TabInfos;
+  screen: UserScreen;
+  tabs: Tabs;
+  journals: Journals;
+  secrets: KnownSecrets;
+}
+
+export class BrowserView {
+  readonly screen: UserScreen;
+  readonly #access: Access;
+  readonly #agent: AgentInfo;
+  readonly #scope: Scope;
+
+  constructor(access: Access, agent: AgentInfo) {
+    this.screen = access.screen;
+    this.#access = access;
+    this.#agent = agent;
+    this.#scope = agent.scope;
+  }
+
+  reaches(address: string): boolean {
+    return this.#access.policy.reaches(this.#scope, address);
+  }
+
+  mustReach(address: string): void {
+    this.#access.policy.mustReach(this.#scope, address);
+  }
+
+  /** The user may hand any agent what one with all tabs could see. */
+  mayBeShown(addresses: string[]): boolean {
+    return addresses.every((address) => this.#access.policy.reaches(ALL_TABS, address));
+  }
+
+  async tab(tabId: number | undefined): Promise<TabInfo | undefined> {
+    const tab = tabId === undefined ? undefined : await this.#access.infos.get(tabId);
+    return tab && this.#lists(tab) ? tab : undefined;
+  }
+
+  async tabs(): Promise<TabInfo[]> {
+    return (await queryTabs({})).filter((tab) => this.#lists(tab));
+  }
+
+  /** The browser's active tab, or a workspace's first. */
+  async defaultTab(): Promise<TabInfo | undefined> {
+    if (this.#scope.kind === 'all') return this.tab((await this.screen.activeTab())?.id);
+    const own = await Promise.all(this.#access.workspaces.tabsOf(this.#scope.id).map((tabId) => this.tab(tabId)));
+    return own.find(Boolean);
+  }
+
+  tabOfRequest(id: string): number | undefined {
+    return this.#access.journals.tabOfRequest(id);
+  }
+
+  noTabsMessage(): string {
+    const scope = this.#scope;
+    if (scope.kind === 'all') return 'The browser has no tab that agents can reach. Use open_tab.';
+    // A remote agent learns nothing of this machine's folders.
+    const others = scope.kind === 'remote' ? [] : this.#access.workspaces.all.filter(({ id }) => id !== scope.id);
+    const elsewhere =
+      others.length > 0 ? ` Other workspaces have some: ${others.map(({ name }) => quote(name)).join(', ')}.` : '';
+    return `Workspace ${quote(scope.name)} has no tabs. Use open_tab, or ask the user to share a tab in the Tabwire popup.${elsewhere}`;
+  }
+
+  /** Of a page that a remote agent may not reach, it learns only the site. */
+  summary(tab: TabInfo): TabSummary {
+    const url = addressOf(tab);
+    const withheld = this.#scope.kind === 'remote' && !this.reaches(url);
+    return {
+      id: tab.id,
+      ...(withheld ? { title: '', url: parseUrl(url)?.origin ?? '' } : { title: tab.title ?? '', url }),
+    };
+  }
+
+  async openTab(url: string, active: boolean): Promise<TabInfo> {
+    const { workspaces } = this.#access;
+    const tab = await openTabFor(workspaces.tabsOf(this.#scope.id)[0], url, active);
+    if (this.#scope.kind !== 'all') await within(GROUPING_MS, workspaces.give(tab.id, this.#scope));
+    return tab;
+  }
+
+  /** Judges a tab that the agent's page has opened, and closes it if it is out of reach. */
+  async admit(tabId: number): Promise<Effect> {
+    const info = await askForTab(tabId);
+    if (!info) return { kind: 'tab came and went' };
+    const arriving = { ...info, url: info.pendingUrl ?? addressOf(info) };
+    const { policy } = this.#access;
+    const { reach } = policy.judge(this.#scope, arriving.url);
+    const tab = this.summary(arriving);
+    if (reach === 'open' && this.#lists(info)) return { kind: 'tab opened', tab };
+    // Such as a PDF that the page made, which the user may want to see.
+    if (reach === 'listed' && this.#scope.kind !== 'remote') return { kind: 'tab opened', tab, unreadable: true };
+    if (reach !== 'open') await browser.tabs.remove(tabId).catch(ignore);
+    return { kind: 'tab refused', why: policy.refusalOf(this.#scope, arriving.url) ?? 'it is out of reach.' };
+  }
+
+  /** `info` must have come from this view. */
+  view(info: TabInfo, signal: AbortSignal): TabView {
+    const { tabs, journals, policy, secrets } = this.#access;
+    const tab = tabs.of(info.id);
+    return new TabView({ tab, info, agent: this.#agent, signal, journal: journals.of(info.id), policy, secrets });
+  }
+
+  #lists(tab: TabInfo): boolean {
+    return this.#access.policy.lists(this.#scope, tab);
+  }
+}

@@ -1,0 +1,117 @@
+// A tab's journal as one agent may read it.
+import type { AgentInfo } from '../../../protocol/wire.ts';
+import type { Tab } from '../cdp/tab.ts';
+import type { Body, RequestContents, SeenRequest, Traffic } from '../model/request.ts';
+import type { Update } from '../model/step.ts';
+import { requestBody, responseBody } from '../observe/bodies.ts';
+import type { ConsoleEntry } from '../observe/console.ts';
+import type { Journal } from '../observe/journal.ts';
+import type { JournalRequest } from '../observe/network.ts';
+import type { Policy } from './policy.ts';
+import { seenRequest } from './requests.ts';
+
+export class JournalView {
+  readonly #journal: Journal;
+  readonly #tab: Tab;
+  readonly #policy: Policy;
+  readonly #agent: AgentInfo;
+
+  constructor(journal: Journal, tab: Tab, policy: Policy, agent: AgentInfo) {
+    this.#journal = journal;
+    this.#tab = tab;
+    this.#policy = policy;
+    this.#agent = agent;
+  }
+
+  /** Since when things were kept, and how many were dropped. */
+  get extent() {
+    const { attachedAt, recordedSince, console, network } = this.#journal;
+    const dropped = { messages: console.ring.dropped, requests: network.requests.dropped };
+    return { attachedAt, recordedSince, clearedAt: console.clearedAt, dropped };
+  }
+
+  /** Up to which mark the agent has been told. Undefined on its first call in this tab. */
+  get told(): number | undefined {
+    return this.#journal.told.get(this.#agent);
+  }
+
+  /** A number for this moment, to ask later what came since. */
+  mark(): number {
+    return this.#journal.mark();
+  }
+
+  markTold(): void {
+    this.#journal.told.set(this.#agent, this.mark());
+  }
+
+  setInAction(inAction: boolean): void {
+    this.#journal.network.inAction = inAction;
+  }
+
+  updates(since: number): Update[] {
+    return this.#journal.updates.entries.filter(({ sequence }) => sequence > since);
+  }
+
+  messages(): ConsoleEntry[] {
+    return this.#readable(this.#journal.console.ring.entries);
+  }
+
+  /** Errors and warnings. */
+  problems(since = 0): ConsoleEntry[] {
+    return this.#readable(this.#journal.console.problems.entries.filter(({ sequence }) => sequence > since));
+  }
+
+  clearConsole(): void {
+    this.#journal.console.clear();
+  }
+
+  /** Live, and of every request: what waiting needs, and nothing that could be told. */
+  traffic(since = 0): readonly Traffic[] {
+    return this.#journal.network.since(since);
+  }
+
+  requests(since = 0): SeenRequest[] {
+    return this.#journal.network.since(since).flatMap((request) => this.#seen(request) ?? []);
+  }
+
+  request(id: string): SeenRequest | undefined {
+    return this.#seen(this.#journal.network.byId(id));
+  }
+
+  /** Undefined if they are withheld, or if only the recorder saw the request. */
+  async contents(id: string): Promise<RequestContents | undefined> {
+    const request = this.#open(id);
+    if (!request?.source) return undefined;
+    const { messages } = request;
+    const [sent, received] = await Promise.all([requestBody(request), messages ? undefined : this.#answer(request)]);
+    const stream = messages && { messages: messages.entries, dropped: messages.dropped };
+    return { sent, received: received ?? (await request.failedBody), stream };
+  }
+
+  /** At least the start of what a failed request got. */
+  async failedBody(id: string): Promise<Body | undefined> {
+    const request = this.#open(id);
+    return request && (request.failedBody ?? this.#answer(request));
+  }
+
+  async #answer(request: JournalRequest): Promise<Body | undefined> {
+    return this.#tab.dialogs.open ? undefined : responseBody(request);
+  }
+
+  #open(id: string): JournalRequest | undefined {
+    const request = this.#journal.network.byId(id);
+    const seen = this.#seen(request);
+    return seen && !seen.withheld ? request : undefined;
+  }
+
+  #seen(request: JournalRequest | undefined): SeenRequest | undefined {
+    return request && seenRequest(this.#policy, this.#agent.scope, request);
+  }
+
+  #readable(entries: ConsoleEntry[]): ConsoleEntry[] {
+    return entries.filter(({ sites, about }) => {
+      const fromBlocked = about !== undefined && this.#policy.isBlocked(about);
+      return !fromBlocked && sites.every((site) => this.#policy.reaches(this.#agent.scope, site));
+    });
+  }
+}

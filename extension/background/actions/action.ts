@@ -1,0 +1,255 @@
+// One or more steps in a tab, from the first input to their report: it marks the moment, waits for what was
+// caused and gathers what that was.
+import { SETTLE_MS } from '../../../protocol/limits.ts';
+import { type Phrase, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { BrowserView } from '../access/browser-view.ts';
+import type { TabView } from '../access/tab-view.ts';
+import { DialogOpen } from '../cdp/dialogs.ts';
+import type { PageReport } from '../model/elements.ts';
+import { PageGone, Unresponsive } from '../model/errors.ts';
+import { isOpen } from '../model/request.ts';
+import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
+import { pageChanges, wholePage } from '../page/changes.ts';
+import { problemsSince } from '../page/messages.ts';
+import type { Page } from '../page/page.ts';
+import type { Pages } from '../page/pages.ts';
+import { reportRequests } from '../page/requests.ts';
+import type { Target } from '../page/target.ts';
+import { beginTracking, endTracking } from '../page/tracker.ts';
+import { errorPhrase } from '../render/reply.ts';
+import { reportSections } from '../render/report.ts';
+import { measure } from '../render/write.ts';
+import { GRACE_MS, graceMs } from './grace.ts';
+import { type Start, settle, type WaitResult } from './settle.ts';
+import { SideEffects } from './side-effects.ts';
+
+export type Show = 'changes' | 'page' | 'nothing';
+
+/** What a tool has to add once its input has been sent. */
+export interface Performed {
+  /** Runs once the page is quiet. */
+  readBack?(): Promise<Remark | undefined>;
+  failure?: Phrase;
+  /** `whole` after a new document; `none` where the page is only the browser's own error page. */
+  page?: 'whole' | 'none';
+}
+
+export type Perform = (action: Action) => Promise<Performed | undefined>;
+
+export interface StepOptions {
+  /** The page has changed since the agent last saw it, and the report should show that too. */
+  keepBaseline?: boolean;
+  inBatch?: boolean;
+}
+
+const JUST_NOW_MS = 40;
+const LISTED_PROBLEMS = 6;
+const LISTED_OPEN_REQUESTS = 5;
+const REPORT_ATTEMPTS = 3;
+
+export class Action {
+  readonly pages: Pages;
+  readonly view: TabView;
+  readonly effects: SideEffects;
+  readonly #start: Start;
+  readonly #watched = new Set<Page>();
+  #options: StepOptions = {};
+  #act: Act | undefined;
+  #target: Target | undefined;
+  #page: Performed['page'];
+  #beganAt: number | undefined;
+  #wait: WaitResult = { quiet: true, unfinished: [] };
+  #swept = false;
+
+  constructor(pages: Pages, browser: BrowserView) {
+    this.pages = pages;
+    this.view = pages.view;
+    this.effects = new SideEffects(pages.view, browser);
+    this.#start = { mark: pages.view.journal.mark(), activity: new Map() };
+  }
+
+  /** Marks the moment without asking anything of the page, which may be unable to answer. */
+  async beginOutside(): Promise<void> {
+    this.#markMoment();
+    this.effects.claim();
+    await this.view.beginActing();
+  }
+
+  /** Call just before the input. */
+  async begin(): Promise<void> {
+    // A document that an earlier step of the batch loaded has not been shown yet.
+    const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
+    await this.beginOutside();
+    await this.#watchPages(isLaterStep || !!this.#options.keepBaseline);
+  }
+
+  /** After a wait for the element, what the page began meanwhile is not the action's doing. */
+  async beginUnlessJustBegun(): Promise<void> {
+    if (this.#elapsedMs > JUST_NOW_MS) await this.begin();
+  }
+
+  /**
+   * For a step that sends no input. Changes count from when the agent last saw the page,
+   * and file choosers, new tabs and navigations stay the user's.
+   */
+  async beginWatching(): Promise<void> {
+    this.#markMoment();
+    this.effects.leaveToUser();
+    this.view.endActing();
+    const leaving = () => !!this.view.loading.fetching;
+    if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.carryOn), leaving);
+  }
+
+  /** Waits for what has begun in the tab since the agent was last told about it, as after a popup of its has closed. */
+  async catchUp(): Promise<void> {
+    const mark = this.#beganAt === undefined ? this.view.journal.told : undefined;
+    await this.beginWatching();
+    Object.assign(this.#start, { mark: mark ?? this.#start.mark, beganUntracked: true });
+    await this.#settle();
+  }
+
+  /** Call before the input is sent, since a dialog or a fault may keep that from returning. */
+  record(act: Act, target?: Target): void {
+    this.#act = act;
+    this.#target = target ?? this.#target;
+  }
+
+  /** The input that was recorded has had no effect at all. */
+  retract(): void {
+    this.#act = undefined;
+  }
+
+  /** For input that the page script gives, and may refuse to. */
+  async attempt<T>(act: Act, target: Target | undefined, input: () => Promise<T>): Promise<T> {
+    this.record(act, target);
+    return input().catch((error: unknown) => {
+      if (error instanceof Refusal && !(error instanceof DialogOpen)) this.retract();
+      throw error;
+    });
+  }
+
+  /** Performs one step and waits for what it caused. It throws only if no input was sent. */
+  async step(perform: Perform, options: StepOptions = {}): Promise<Step> {
+    this.#options = options;
+    this.retract();
+    let performed: Performed | undefined;
+    const ended = (ending: Ending, more?: Partial<Step>): Step => {
+      return { tabId: this.view.id, act: this.#act, ending, ms: this.#elapsedMs, failure: performed?.failure, ...more };
+    };
+    try {
+      performed = (await perform(this)) ?? {};
+      this.#page = performed.page ?? (this.#page === 'whole' ? 'whole' : undefined);
+      if (performed.failure && !this.#act) return ended('timed out');
+      await this.#settle();
+      if (!this.#wait.quiet) return ended('timed out');
+      return { ...ended('settled'), remark: await performed.readBack?.().catch(this.pages.carryOn) };
+    } catch (error) {
+      if (!this.#act) throw error;
+      if (!this.view.signal.aborted) {
+        if (error instanceof DialogOpen) return ended('dialog');
+        if (this.view.state === 'closed') return ended('tab closed');
+        if (error instanceof Unresponsive) {
+          this.#wait = { quiet: false, unfinished: [{ kind: 'script' }] };
+          const failure = say`The page stopped answering, so it is unknown how far this got. It was not repeated. If the page stays stuck, get it back with navigate.`;
+          return ended('stuck', { failure });
+        }
+      }
+      this.pages.carryOn(error);
+      return ended(performed ? 'interrupted' : 'cut short', { failure: errorPhrase(error) });
+    }
+  }
+
+  /** Everything that was caused since the first step. */
+  async report(show: Show | undefined, budget: number): Promise<Report> {
+    const { view } = this;
+    const { journal } = view;
+    const { mark } = this.#start;
+    const effects = await this.effects.gather();
+    const sent = journal.requests(mark);
+    const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
+    journal.markTold();
+    const [requests, problems] = await Promise.all([
+      reportRequests(view, sent, view.hasPage ? view.top.url : ''),
+      problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
+    ]);
+    const waiting = sent
+      .filter((request) => !this.#wait.quiet && isOpen(request) && !request.polling && !request.status)
+      .slice(0, LISTED_OPEN_REQUESTS)
+      .map(({ id }) => ({ kind: 'request', id }) as const);
+    const report = { effects, updates, requests, problems, unfinished: [...waiting, ...this.#wait.unfinished] };
+    const page = await this.#lookAtPage(show, budget - measure(...reportSections(report)));
+    return { ...report, page, dialog: view.dialog };
+  }
+
+  end(): void {
+    const { view } = this;
+    view.journal.setInAction(false);
+    view.tidyLater(() => {
+      this.effects.stop();
+      // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
+      if (view.dialog) return;
+      for (const frame of view.frames) endTracking(frame);
+      for (const page of this.#watched) page.post('endChanges');
+    });
+  }
+
+  get #elapsedMs(): number {
+    return Math.round(performance.now() - (this.#beganAt ?? 0));
+  }
+
+  #markMoment(): void {
+    if (this.#beganAt === undefined) this.#start.mark = this.view.journal.mark();
+    this.#beganAt = performance.now();
+    this.pages.drive();
+    this.view.journal.setInAction(true);
+    this.effects.start();
+  }
+
+  async #watchPages(keepBaseline: boolean): Promise<void> {
+    await this.pages.inEvery(async (page) => {
+      const begun = this.#watched.has(page) || page.call('beginChanges', this.view.agent.id, keepBaseline);
+      this.#watched.add(page);
+      const [activity] = await Promise.all([this.view.ask(beginTracking(page.frame)), begun]);
+      this.#start.activity.set(page.frame, activity);
+    });
+  }
+
+  async #settle(): Promise<void> {
+    const { view, pages } = this;
+    this.#swept = false;
+    const settleFrom = performance.now();
+    this.#wait = await settle(view, this.#start);
+    if (!this.#wait.quiet || this.#options.inBatch) return;
+    const moved = () => !!view.loading.fetching || view.loading.expectedMs > 0;
+    const grace = graceMs(view, this.#start.mark);
+    if (!moved() && (this.#wait.changed || grace === 0 || this.effects.any || this.#page === 'whole')) return;
+    const asking = pages.inEvery((page) => page.call('hasChanged', view.agent.id)).catch(pages.carryOn);
+    const progress = await view.askUnless(asking, moved);
+    this.#swept = !!progress?.includes(true);
+    if (this.#swept) return;
+    if (progress) await pages.nextChange(grace, moved);
+    this.#wait = await settle(view, this.#start, Math.max(GRACE_MS, SETTLE_MS - (performance.now() - settleFrom)));
+  }
+
+  async #lookAtPage(show: Show | undefined, budget: number): Promise<PageReport | undefined> {
+    const { view, pages } = this;
+    const isStuck = this.#wait.unfinished.some(({ kind }) => kind === 'script');
+    for (let attempt = 1; ; attempt++) {
+      if (show === 'nothing' || this.#page === 'none' || isStuck || view.dialog || view.state !== 'alive')
+        return undefined;
+      if (view.loading.fetching) return { kind: 'not arrived' };
+      try {
+        await view.ready();
+        if (show === 'page' || this.#page === 'whole') return await wholePage(pages, budget);
+        return await pageChanges(pages, { budget, actedOn: this.#target, swept: this.#swept });
+      } catch (error) {
+        if (error instanceof DialogOpen) return undefined;
+        if (error instanceof PageGone && attempt < REPORT_ATTEMPTS) continue;
+        // The action itself has happened, whatever became of the look at the page.
+        pages.carryOn(error);
+        return { kind: 'unreadable', why: errorPhrase(error) };
+      }
+    }
+  }
+}

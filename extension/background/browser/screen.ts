@@ -1,0 +1,68 @@
+// What the user is looking at, and putting it back when an agent's page has pushed in front of it.
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../protocol/async.ts';
+import { Signal } from '../model/signal.ts';
+import type { TabInfo } from '../model/tab-info.ts';
+import { queryTabs } from './tab-infos.ts';
+
+interface Activation {
+  tabId: number;
+  windowId: number;
+}
+
+export class UserScreen {
+  /** A page has opened a tab. Chrome's `openerTabId` names the wrong tab when the opener is in the background. */
+  readonly tabOpened = new Signal<[openerId: number, tabId: number]>();
+  /** Counts the user's moves between tabs and windows, so that a call need not ask whether there was one. */
+  moves = 0;
+  /** The latest last. */
+  #activations: Activation[] = [];
+  #focusedWindows: number[] = [];
+  #focusChangedAt = 0;
+
+  follow(): void {
+    const { tabs, windows, webNavigation } = browser;
+    const without = (gone: number) => this.#activations.filter(({ tabId }) => tabId !== gone);
+    tabs.onActivated.addListener((activation) => {
+      this.moves++;
+      this.#activations = [...without(activation.tabId).slice(-100), activation];
+    });
+    tabs.onRemoved.addListener((removed) => {
+      this.#activations = without(removed);
+    });
+    windows.onFocusChanged.addListener((windowId) => {
+      // On Linux, moving from one window to another passes through "none".
+      const passing = this.#focusedWindows.at(-1) === windows.WINDOW_ID_NONE && Date.now() - this.#focusChangedAt < 200;
+      this.#focusedWindows = [...this.#focusedWindows.slice(-10, passing ? -1 : undefined), windowId];
+      this.#focusChangedAt = Date.now();
+      this.moves++;
+    });
+    webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId }) =>
+      this.tabOpened.emit(sourceTabId, tabId),
+    );
+    void queryTabs({ active: true }).then((active) =>
+      this.#activations.unshift(...active.map(({ id, windowId }) => ({ tabId: id, windowId }))),
+    );
+    windows.getLastFocused().then(({ id = -1 }) => this.#focusedWindows.unshift(id), ignore);
+  }
+
+  async activeTab(): Promise<TabInfo | undefined> {
+    return (await queryTabs({ active: true, lastFocusedWindow: true }))[0];
+  }
+
+  /** Puts back what the user was looking at before the intruder came to the front. */
+  async giveBack(intruderId: number, unlessItWas?: number): Promise<void> {
+    const intruder = await browser.tabs.get(intruderId);
+    const earlier = this.#activations.filter(({ tabId }) => tabId !== intruderId);
+    const isNewWindow = !earlier.some(({ windowId }) => windowId === intruder.windowId);
+    const usersWindow = this.#focusedWindows.findLast((id) => !isNewWindow || id !== intruder.windowId);
+    const watched = earlier.findLast(({ windowId }) => windowId === usersWindow) ?? earlier.at(-1);
+    if (watched?.tabId === unlessItWas) return;
+    const displaced = earlier.findLast(({ windowId }) => windowId === intruder.windowId);
+    if (intruder.active && displaced) await browser.tabs.update(displaced.tabId, { active: true });
+    const windowBefore = this.#focusedWindows.findLast((id) => id !== intruder.windowId);
+    const tookWindow = isNewWindow || Date.now() - this.#focusChangedAt < 1000;
+    if (tookWindow && windowBefore !== undefined && windowBefore !== browser.windows.WINDOW_ID_NONE)
+      await browser.windows.update(windowBefore, { focused: true });
+  }
+}

@@ -1,0 +1,32 @@
+import browser from 'webextension-polyfill';
+import * as z from 'zod';
+
+const RESERVE = 300;
+/** After this long without use no conversation still holds a number, and short ones cost fewer tokens. */
+const START_OVER_MS = 7 * 24 * 3600_000;
+
+const storedSchema = z.object({ reserved: z.int(), at: z.number() });
+
+/** Numbers are reserved in storage ahead of use, so that a restarted worker never repeats one. */
+export class StoredCounter {
+  readonly #key: string;
+  #last = 0;
+  #reserved = 0;
+
+  constructor(key: string) {
+    this.#key = key;
+  }
+
+  async restore(): Promise<void> {
+    const stored = storedSchema.safeParse((await browser.storage.local.get(this.#key))[this.#key]).data;
+    if (stored && Date.now() - stored.at < START_OVER_MS) this.#last = Math.max(this.#last, stored.reserved);
+  }
+
+  next(): number {
+    if (++this.#last > this.#reserved) {
+      this.#reserved = this.#last + RESERVE;
+      void browser.storage.local.set({ [this.#key]: { reserved: this.#reserved, at: Date.now() } });
+    }
+    return this.#last;
+  }
+}

@@ -1,0 +1,256 @@
+// One call's commands to a tab. Every wait on the page is bounded, and ends when the call does.
+import { abortable, ignore, within } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { DOCUMENT_MS, SETTLE_MS } from '../../../protocol/limits.ts';
+import type { SeenDialog } from '../model/dialog.ts';
+import { Detached, PageGone, Unresponsive } from '../model/errors.ts';
+import { DialogOpen } from './dialogs.ts';
+import type { FeatureKind, TabFeature } from './features.ts';
+import type { LeasedDomain } from './leases.ts';
+import type { Loading } from './loading.ts';
+import type { Command, EventName, EventOf, ParamsOf, ResultOf, Session } from './session.ts';
+import type { Tab } from './tab.ts';
+
+/** Reading a very large page takes seconds; silence for longer than this is a stuck page. */
+const ANSWER_MS = 10_000;
+const FIRST_ANSWER_MS = 4000;
+const PROBE_MS = 1000;
+const RESUME_ATTEMPTS = 3;
+const OBJECT_GROUP = 'tabwire';
+
+/** The others read or change what may be out of reach, and so have a method of `TabView` each. */
+export type FreeCommand = Exclude<
+  Command,
+  | `Page.${'captureScreenshot' | 'handleJavaScriptDialog' | 'getNavigationHistory'}`
+  | `Network.get${string}`
+  | `Storage.${string}`
+>;
+
+export abstract class TabCommands {
+  protected readonly tab: Tab;
+  readonly signal: AbortSignal;
+  readonly #interruption = new AbortController();
+  readonly #holdingObjects = new Set<Session>();
+  #resuming: Promise<void> | undefined;
+
+  constructor(tab: Tab, signal: AbortSignal) {
+    this.tab = tab;
+    this.signal = this.#interruption.signal;
+    if (signal.aborted) this.interrupt(signal.reason);
+    signal.addEventListener('abort', () => this.interrupt(signal.reason));
+  }
+
+  abstract get dialog(): SeenDialog | undefined;
+
+  get id(): number {
+    return this.tab.id;
+  }
+
+  get state(): Tab['state'] {
+    return this.tab.state;
+  }
+
+  get loading(): Loading {
+    return this.tab.loading;
+  }
+
+  get attached(): boolean {
+    return this.tab.connection.attached;
+  }
+
+  /** False until the page has first answered. */
+  get hasPage(): boolean {
+    return this.attached && !!this.tab.frames.top;
+  }
+
+  get isMobile(): boolean {
+    return this.tab.isMobile;
+  }
+
+  /** Whether some frame runs in another process. */
+  get spansProcesses(): boolean {
+    return this.tab.connection.frameSessions.length > 1;
+  }
+
+  interrupt(reason: Error): void {
+    this.#interruption.abort(reason);
+  }
+
+  use<Feature extends TabFeature>(kind: FeatureKind<Tab, Feature>): Feature {
+    return this.tab.features.use(kind);
+  }
+
+  hold(session: Session, domain: LeasedDomain): () => Promise<void> {
+    return this.tab.leases.hold(session, domain);
+  }
+
+  on<E extends EventName>(name: E, listener: (event: EventOf<E>, session: Session) => void): () => void {
+    return this.tab.connection.on(name, listener);
+  }
+
+  /** Has the waits look again, after something that is no event of the debugger's. */
+  wake(): void {
+    this.tab.changed.emit();
+  }
+
+  tidyLater(tidy: () => void): void {
+    this.tab.tidyLater(tidy);
+  }
+
+  async attach(): Promise<void> {
+    this.signal.throwIfAborted();
+    return this.tab.connection.attach();
+  }
+
+  /** Also forgets a crash, which the next attachment finds again if it lasts. */
+  async detach(): Promise<void> {
+    await this.tab.connection.detach();
+    if (this.tab.state === 'crashed') this.tab.state = 'alive';
+  }
+
+  /** Attaches if need be, and waits for the page to answer. */
+  async ready(): Promise<void> {
+    const { tab } = this;
+    await this.attach();
+    if (tab.wasSilent && !this.dialog && !this.loading.fetching && !(await this.answers())) throw this.#silence();
+    tab.wasSilent = false;
+    if (!(await this.until(() => !!tab.frames.top?.main || !this.attached, FIRST_ANSWER_MS))) throw this.#silence();
+    if (!this.attached) throw new Detached(false);
+  }
+
+  /** Whatever the page has sent so far comes before its answer. */
+  async answers(ms = PROBE_MS): Promise<boolean> {
+    const probe = this.tab.connection.root.send('Runtime.getIsolateId').then(() => true, ignore);
+    return this.state === 'alive' && !!(await within(ms, probe));
+  }
+
+  send<C extends FreeCommand>(command: C, params?: ParamsOf<C>, session?: Session, ms?: number): Promise<ResultOf<C>> {
+    return this.sendAny(command, params, session, ms);
+  }
+
+  /** Input that was on its way when Chrome detached has reached the page. Only its receipt is lost. */
+  async sendInput<C extends Command & `Input.${string}`>(command: C, params: ParamsOf<C>): Promise<void> {
+    await this.sendAny(command, params, undefined, SETTLE_MS).catch((error: unknown) => {
+      if (!(error instanceof Detached && error.wasSent)) throw error;
+    });
+  }
+
+  /** For what the browser answers by itself, whatever state the page is in. Undefined if it takes too long. */
+  async sendToBrowser<C extends FreeCommand>(command: C, params?: ParamsOf<C>): Promise<ResultOf<C> | undefined> {
+    this.signal.throwIfAborted();
+    return abortable(within(DOCUMENT_MS, this.tab.connection.root.send(command, params)), this.signal);
+  }
+
+  /** For tidying up, which neither waits nor ends with the call. */
+  post<C extends FreeCommand>(command: C, params?: ParamsOf<C>, to: 'top' | 'every frame' = 'top'): void {
+    const { root, frameSessions } = this.tab.connection;
+    for (const session of to === 'top' ? [root] : frameSessions) session.post(command, params);
+  }
+
+  /** Attaches again in the middle of a call. */
+  resume(): Promise<void> {
+    const { frames } = this.tab;
+    const { lastDocument } = frames;
+    this.#resuming ??= this.ready()
+      .then(() => {
+        if (frames.top?.main?.uniqueId !== lastDocument) throw new PageGone();
+      })
+      .finally(() => {
+        this.#resuming = undefined;
+      });
+    return this.#resuming;
+  }
+
+  /** The outcome of `work`, unless the call is cancelled, a dialog opens, the tab dies or the page stays silent. */
+  async ask<T>(work: Promise<T>, ms = ANSWER_MS): Promise<T> {
+    const boxed = work.then((value) => ({ value }));
+    const outcome = await this.askUnless(boxed, () => false, ms);
+    if (!outcome) throw this.#silence();
+    return outcome.value;
+  }
+
+  /** Like `ask`, but gives up with undefined once `stop` holds or the time has passed. */
+  askUnless<T>(work: Promise<T> | undefined, stop: () => boolean, ms = ANSWER_MS): Promise<T | undefined> {
+    const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
+    const look = () => {
+      const obstacle = this.#obstacle();
+      if (obstacle) reject(obstacle);
+      else if (stop()) resolve(undefined);
+    };
+    const timer = setTimeout(resolve, ms);
+    const stopLooking = this.tab.changed.listen(look);
+    this.signal.addEventListener('abort', look);
+    work?.then(resolve, (error: unknown) => reject(this.#obstacle() ?? error));
+    look();
+    return promise.finally(() => {
+      clearTimeout(timer);
+      stopLooking();
+      this.signal.removeEventListener('abort', look);
+    });
+  }
+
+  /** Whether `holds` came true in time. It is tested after every event. */
+  async until(holds: () => boolean, ms: number): Promise<boolean> {
+    let held = false;
+    await this.askUnless(undefined, () => (held ||= holds()), ms);
+    return held;
+  }
+
+  /** For handles on a page's objects. Frames share a session and work at once, so none goes before the turn ends. */
+  objectGroupIn(session: Session): string {
+    this.#holdingObjects.add(session);
+    return OBJECT_GROUP;
+  }
+
+  beginTurn(): void {
+    this.tab.tidyNow();
+  }
+
+  endTurn(): void {
+    for (const session of this.#holdingObjects)
+      session.post('Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP });
+    this.#holdingObjects.clear();
+    this.tab.lastUsedAt = Date.now();
+  }
+
+  /** A command that a detach kept from leaving is sent again, if the tab still shows the same document. */
+  protected async sendAny<C extends Command>(
+    command: C,
+    params?: ParamsOf<C>,
+    session = this.tab.connection.root,
+    ms = ANSWER_MS,
+  ): Promise<ResultOf<C>> {
+    for (let attempt = 1; ; attempt++) {
+      const obstacle = this.#obstacle();
+      if (obstacle) throw obstacle;
+      if (!this.attached || this.#resuming) await this.resume();
+      try {
+        return await this.ask(session.send(command, params), ms);
+      } catch (error) {
+        if (!(error instanceof Detached) || error.wasSent || attempt === RESUME_ATTEMPTS) throw error;
+        if (!this.#resuming) this.tab.connection.detached();
+      }
+    }
+  }
+
+  #obstacle(): Error | undefined {
+    if (this.signal.aborted) return this.signal.reason;
+    if (this.state === 'closed')
+      return new TabwireError(`Tab ${this.id} was closed or unloaded during this call. See list_tabs.`);
+    if (this.state === 'crashed')
+      return new TabwireError('The tab has crashed. Get it back with navigate (action: "reload").');
+    const { dialog } = this;
+    return dialog && new DialogOpen(dialog);
+  }
+
+  #silence(): Unresponsive {
+    if (this.loading.fetching)
+      return new Unresponsive(
+        'The tab is waiting for a server that has not answered yet. Use wait_for, or navigate elsewhere.',
+      );
+    this.tab.wasSilent = true;
+    return new Unresponsive(
+      'The page does not answer: its script is busy or stuck, or it shows a dialog from before you came. Try again, or get it back with navigate (action: "reload").',
+    );
+  }
+}

@@ -1,0 +1,117 @@
+// The debugger's hold on one tab: attaching, its child sessions and its events.
+import browser from 'webextension-polyfill';
+import { ignore, within } from '../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { Signal } from '../model/signal.ts';
+import { type EventName, type EventOf, Session } from './session.ts';
+
+const FOREIGN_FRAME = /chrome-extension:\/\/ URL of different extension/;
+const UNBLOCK_ATTEMPTS = 5;
+
+export class Connection {
+  readonly root: Session;
+  /** Each part of a tab applies its wanted state to every new session, because Chrome detaches unasked. */
+  readonly sessionStarted = new Signal<[Session]>();
+  readonly sessionEnded = new Signal<[Session]>();
+  readonly #tabId: number;
+  readonly #children = new Map<string, Session>();
+  readonly #events = new Map<string, Signal<[never, Session]>>();
+  #attaching: Promise<void> | undefined;
+  #attached = false;
+
+  constructor(tabId: number) {
+    this.#tabId = tabId;
+    this.root = new Session({ tabId }, 'page');
+    this.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const session = new Session(
+        { tabId, sessionId },
+        targetInfo.type === 'iframe' ? 'iframe' : 'worker',
+        targetInfo.url,
+      );
+      this.#children.set(sessionId, session);
+      this.#start(session);
+      session.post('Runtime.runIfWaitingForDebugger');
+    });
+    this.on('Target.detachedFromTarget', ({ sessionId }) => {
+      const session = this.#children.get(sessionId);
+      this.#children.delete(sessionId);
+      if (session) this.sessionEnded.emit(session);
+    });
+  }
+
+  get attached(): boolean {
+    return this.#attached;
+  }
+
+  get sessions(): Session[] {
+    return this.#attached ? [this.root, ...this.#children.values()] : [];
+  }
+
+  get frameSessions(): Session[] {
+    return this.sessions.filter((session) => session.kind !== 'worker');
+  }
+
+  on<E extends EventName>(name: E, listener: (event: EventOf<E>, session: Session) => void): () => void {
+    const signal = this.#events.get(name) ?? new Signal();
+    this.#events.set(name, signal);
+    return signal.listen(listener);
+  }
+
+  receive(sessionId: string | undefined, name: string, event: unknown): void {
+    const session = sessionId ? this.#children.get(sessionId) : this.root;
+    if (session && this.#attached) this.#events.get(name)?.emit(event as never, session);
+  }
+
+  attach(): Promise<void> {
+    this.#attaching ??= this.#attach().catch((error: unknown) => {
+      this.#attaching = undefined;
+      throw new TabwireError(
+        `Chrome does not let agents into this tab (${messageOf(error)}). Reload it with navigate, or use another tab.`,
+      );
+    });
+    return this.#attaching;
+  }
+
+  async detach(): Promise<void> {
+    await this.#attaching?.catch(ignore);
+    if (!this.#attached) return;
+    this.detached();
+    await chrome.debugger.detach({ tabId: this.#tabId }).catch(ignore);
+  }
+
+  detached(): void {
+    const { sessions } = this;
+    this.#attached = false;
+    this.#attaching = undefined;
+    this.#children.clear();
+    for (const session of sessions.reverse()) this.sessionEnded.emit(session);
+  }
+
+  async #attach(): Promise<void> {
+    const tabId = this.#tabId;
+    for (let attempt = 1; !this.#attached; attempt++) {
+      try {
+        await chrome.debugger.attach({ tabId }, '1.3');
+        this.#attached = true;
+      } catch (error) {
+        if (attempt === UNBLOCK_ATTEMPTS) throw error;
+        // The attachment of an earlier run of this worker outlives it.
+        if (/already attached/.test(messageOf(error))) await chrome.debugger.detach({ tabId });
+        else if (FOREIGN_FRAME.test(messageOf(error))) await this.#expelForeignFrames();
+        else throw error;
+      }
+    }
+    this.#start(this.root);
+  }
+
+  async #expelForeignFrames(): Promise<void> {
+    const target = { tabId: this.#tabId, allFrames: true };
+    await within(1000, browser.scripting.executeScript({ target, files: ['unblock.js'], injectImmediately: true }));
+  }
+
+  #start(session: Session): void {
+    this.sessionStarted.emit(session);
+    const filter = [{ type: 'iframe' }, { type: 'worker' }];
+    session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
+  }
+}

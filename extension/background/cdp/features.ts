@@ -1,0 +1,51 @@
+// One lifecycle for whatever stays on a tab between calls.
+import type { Phrase } from '../../shared/phrase.ts';
+import type { Connection } from './connection.ts';
+import type { Session } from './session.ts';
+
+export interface TabFeature {
+  /** Replies name features in the order of their names. */
+  readonly name: string;
+  /** Called for every session, present and future, because Chrome detaches unasked. */
+  apply?(session: Session): void;
+  /** What every reply about the tab says of it. A feature with something to say keeps an idle tab attached. */
+  describe?(): Phrase;
+  /** Undoes what this agent set up. Without an agent, it leaves the tab as it was before any came. */
+  end?(agentId?: string): Promise<unknown> | undefined;
+}
+
+export type FeatureKind<Owner, Feature extends TabFeature> = new (owner: Owner) => Feature;
+
+export class Features<Owner extends { connection: Connection }> {
+  readonly #owner: Owner;
+  readonly #made = new Map<FeatureKind<Owner, TabFeature>, TabFeature>();
+  readonly #active = new Set<TabFeature>();
+
+  constructor(owner: Owner) {
+    this.#owner = owner;
+    owner.connection.sessionStarted.listen((session) => {
+      for (const feature of this.#active) feature.apply?.(session);
+    });
+  }
+
+  /** The tab's one feature of this kind, started if need be. */
+  use<Feature extends TabFeature>(Kind: FeatureKind<Owner, Feature>): Feature {
+    const feature = (this.#made.get(Kind) ?? new Kind(this.#owner)) as Feature;
+    if (this.#active.has(feature)) return feature;
+    this.#made.set(Kind, feature);
+    this.#active.add(feature);
+    for (const session of this.#owner.connection.sessions) feature.apply?.(session);
+    return feature;
+  }
+
+  describe(): Phrase[] {
+    const ordered = [...this.#active].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return ordered.map((feature) => feature.describe?.()).filter(Boolean);
+  }
+
+  async end(agentId?: string): Promise<void> {
+    const ending = [...this.#active];
+    if (!agentId) this.#active.clear();
+    await Promise.allSettled(ending.map((feature) => feature.end?.(agentId)));
+  }
+}

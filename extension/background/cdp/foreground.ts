@@ -1,0 +1,16 @@
+import type { TabFeature } from './features.ts';
+import type { Session } from './session.ts';
+
+/** The frames themselves are not wanted. */
+const TINY_SCREENCAST = { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 } as const;
+
+/** Makes a hidden tab run and paint as if it were in front. Detaching ends it. */
+export class Foreground implements TabFeature {
+  readonly name = 'foreground';
+
+  apply(session: Session): void {
+    if (session.kind !== 'page') return;
+    session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    session.post('Page.startScreencast', TINY_SCREENCAST);
+  }
+}

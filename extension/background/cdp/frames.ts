@@ -1,0 +1,141 @@
+// A tab's frames with their documents and script contexts. The three have separate lifetimes.
+import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
+import { ignore } from '../../../protocol/async.ts';
+import type { Connection } from './connection.ts';
+import type { Protocol, Session } from './session.ts';
+
+export interface Context {
+  session: Session;
+  id: number;
+  uniqueId: string;
+  origin: string;
+}
+
+export interface Frame {
+  id: string;
+  parent?: Frame;
+  /** For the browser's error page, the address that failed. */
+  url: string;
+  failed: boolean;
+  /** The page's own world. */
+  main?: Context;
+  /** This extension's content-script world. */
+  isolated?: Context;
+}
+
+export class Frames {
+  readonly #frames = new Map<string, Frame>();
+  #top: Frame | undefined;
+  /** Kept over a detach, so that a call which holds one can carry on. */
+  #retired = new Map<string, Frame>();
+  /** The top frame's document when Chrome last detached. */
+  lastDocument: string | undefined;
+
+  constructor(connection: Connection, changed: () => void) {
+    connection.sessionStarted.listen((session) => {
+      if (session.kind !== 'worker') {
+        session.post('Page.enable');
+        session.send('Page.getFrameTree').then(({ frameTree }) => {
+          this.#addTree(frameTree, session);
+          changed();
+        }, ignore);
+      }
+      session.post('Runtime.enable');
+    });
+    connection.sessionEnded.listen((session) => {
+      if (session === connection.root) this.lastDocument = this.#top?.main?.uniqueId ?? this.lastDocument;
+      this.#dropContexts((context) => context.session === session);
+      if (session !== connection.root) return;
+      this.#retired = new Map(this.#frames);
+      this.#frames.clear();
+      this.#top = undefined;
+    });
+    connection.on('Page.frameAttached', ({ frameId, parentFrameId }) => {
+      this.#frame(frameId).parent = this.#frame(parentFrameId);
+    });
+    connection.on('Page.frameNavigated', ({ frame }, session) => this.#navigated(frame, session));
+    connection.on('Page.navigatedWithinDocument', ({ frameId, url }) => {
+      this.#frame(frameId).url = url;
+    });
+    // A frame that moves to another process is reported as detached too.
+    connection.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#remove(frameId));
+    connection.on('Runtime.executionContextCreated', ({ context: { id, uniqueId, origin, auxData } }, session) => {
+      if (!auxData?.frameId) return;
+      const context = { session, id, uniqueId, origin };
+      const frame = this.#frame(auxData.frameId);
+      const isNewest = frame.isolated?.session !== session || frame.isolated.id < id;
+      if (auxData.isDefault) frame.main = context;
+      else if (origin === location.origin && isNewest) frame.isolated = context;
+    });
+    connection.on('Runtime.executionContextDestroyed', ({ executionContextUniqueId }) =>
+      this.#dropContexts((context) => context.uniqueId === executionContextUniqueId),
+    );
+    connection.on('Runtime.executionContextsCleared', (_, session) =>
+      this.#dropContexts((context) => context.session === session),
+    );
+  }
+
+  /** Undefined until the page has answered. */
+  get top(): Frame | undefined {
+    return this.#top;
+  }
+
+  /** Those with a document, parents first. */
+  get all(): Frame[] {
+    const below = (frame: Frame): Frame[] => [frame, ...this.childrenOf(frame).flatMap(below)];
+    return this.#top ? below(this.#top).filter((frame) => frame.main) : [];
+  }
+
+  childrenOf(parent: Frame): Frame[] {
+    return [...this.#frames.values()].filter((frame) => frame.parent === parent);
+  }
+
+  byId(id: string | undefined): Frame | undefined {
+    return this.#frames.get(id ?? '');
+  }
+
+  byContext(session: Session, contextId: number | undefined): Frame | undefined {
+    return this.#frames.values().find(({ main }) => main?.session === session && main.id === contextId);
+  }
+
+  #frame(id: string): Frame {
+    const frame = this.#frames.get(id) ?? this.#retired.get(id) ?? { id, url: '', failed: false };
+    this.#frames.set(id, frame);
+    return frame;
+  }
+
+  #navigated({ id, parentId, url, urlFragment = '', unreachableUrl }: Protocol.Page.Frame, session: Session): void {
+    const frame = Object.assign(this.#frame(id), {
+      url: unreachableUrl ?? url + urlFragment,
+      failed: !!unreachableUrl,
+    });
+    if (parentId) frame.parent = this.#frame(parentId);
+    else if (session.kind === 'page') this.#top = frame;
+    for (const child of this.childrenOf(frame)) if (!child.main && !child.url) this.#remove(child.id);
+  }
+
+  #addTree({ frame, childFrames = [] }: Protocol.Page.FrameTree, session: Session): void {
+    this.#navigated(frame, session);
+    for (const child of childFrames) this.#addTree(child, session);
+  }
+
+  #remove(id: string): void {
+    for (const child of this.childrenOf(this.#frame(id))) this.#remove(child.id);
+    this.#frames.delete(id);
+  }
+
+  #dropContexts(isGone: (context: Context) => boolean): void {
+    for (const frame of this.#frames.values()) {
+      if (frame.main && isGone(frame.main)) frame.main = undefined;
+      if (frame.isolated && isGone(frame.isolated)) frame.isolated = undefined;
+    }
+  }
+}
+
+/** The address that a frame is judged by. One without an address of its own belongs to whoever made it. */
+export function siteOf(frame: Frame): string {
+  if (!/^(?:about:|blob:|data:|$)/.test(frame.url)) return frame.url;
+  const origin = parseUrl(frame.main?.origin ?? '');
+  if (origin && (isWebUrl(origin) || origin.protocol === 'chrome-extension:')) return origin.href;
+  return frame.parent ? siteOf(frame.parent) : frame.url;
+}

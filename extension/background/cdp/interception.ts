@@ -1,0 +1,52 @@
+// The Fetch domain takes one list of patterns, so all who pause requests in a tab go through here.
+import type { Connection } from './connection.ts';
+import type { EventOf, Protocol, Session } from './session.ts';
+
+export type PausedRequest = EventOf<'Fetch.requestPaused'>;
+
+export interface Interceptor {
+  patterns: Protocol.Fetch.RequestPattern[];
+  /** It is asked before the others. */
+  isGuard?: boolean;
+  /** Requests must reach it rather than the cache or a service worker. */
+  bypassesCaches?: boolean;
+  /** False leaves the request to the next, and in the end to the server. */
+  answer(paused: PausedRequest, session: Session): boolean | Promise<boolean>;
+}
+
+export class Interception {
+  readonly #connection: Connection;
+  readonly #interceptors = new Map<object, Interceptor>();
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+    connection.sessionStarted.listen((session) => {
+      if (session.kind !== 'worker' && this.#interceptors.size > 0) void this.#apply(session);
+    });
+    connection.on('Fetch.requestPaused', (paused, session) => void this.#answer(paused, session));
+  }
+
+  /** Replaces what this owner intercepts. */
+  async set(owner: object, interceptor: Interceptor | undefined): Promise<void> {
+    if (interceptor) this.#interceptors.set(owner, interceptor);
+    else if (!this.#interceptors.delete(owner)) return;
+    await Promise.all(this.#connection.frameSessions.map((session) => this.#apply(session)));
+  }
+
+  async #apply(session: Session): Promise<void> {
+    const all = [...this.#interceptors.values()];
+    const patterns = all.flatMap((interceptor) => interceptor.patterns);
+    const bypass = all.some(({ bypassesCaches }) => bypassesCaches);
+    await Promise.allSettled([
+      patterns.length > 0 ? session.send('Fetch.enable', { patterns }) : session.send('Fetch.disable'),
+      session.send('Network.setCacheDisabled', { cacheDisabled: bypass }),
+      session.send('Network.setBypassServiceWorker', { bypass }),
+    ]);
+  }
+
+  async #answer(paused: PausedRequest, session: Session): Promise<void> {
+    const guardsFirst = [...this.#interceptors.values()].sort((a, b) => Number(!a.isGuard) - Number(!b.isGuard));
+    for (const interceptor of guardsFirst) if (await interceptor.answer(paused, session)) return;
+    session.post('Fetch.continueRequest', { requestId: paused.requestId });
+  }
+}

@@ -1,0 +1,57 @@
+// Chrome's debugging protocol, typed by method name.
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { ignore } from '../../../protocol/async.ts';
+import { messageOf } from '../../../protocol/errors.ts';
+import { Detached, PageGone } from '../model/errors.ts';
+
+export type { Protocol } from 'devtools-protocol';
+export type Command = keyof ProtocolMapping.Commands;
+export type ParamsOf<C extends Command> = ProtocolMapping.Commands[C]['paramsType'][0];
+export type ResultOf<C extends Command> = ProtocolMapping.Commands[C]['returnType'];
+export type EventName = keyof ProtocolMapping.Events;
+export type EventOf<E extends EventName> = ProtocolMapping.Events[E][0];
+
+const GONE =
+  /Not attached to an active page|context (?:was destroyed|with specified id)|ContextId not found|navigated or closed|Session with given id|No (?:tab|frame) |Promise was collected/i;
+
+/** Chrome gives protocol errors as JSON inside the message. */
+function protocolError(error: unknown): Error {
+  // Chrome throws this for arguments of the wrong shape, which are our mistake.
+  if (error instanceof TypeError) return error;
+  const message = messageOf(error);
+  if (/Detached while|Debugger is not attached|Cannot access/.test(message))
+    return new Detached(message.includes('Detached while'));
+  return GONE.test(message) ? new PageGone() : new Error(/"message":"(.*?)"[,}]/.exec(message)?.[1] ?? message);
+}
+
+/** The tab itself, or a cross-site frame or a worker in it. */
+export class Session {
+  readonly kind: 'page' | 'iframe' | 'worker';
+  readonly #target: chrome.debugger.DebuggerSession;
+  readonly url: string;
+
+  constructor(target: chrome.debugger.DebuggerSession, kind: Session['kind'], url = '') {
+    this.#target = target;
+    this.kind = kind;
+    this.url = url;
+  }
+
+  /** No time limit applies: a stuck page never answers. Calls go through their `TabView`. */
+  async send<C extends Command>(command: C, params?: ParamsOf<C>): Promise<ResultOf<C>> {
+    try {
+      const result: unknown = await chrome.debugger.sendCommand(
+        this.#target,
+        command,
+        params as Record<string, unknown>,
+      );
+      return result as ResultOf<C>;
+    } catch (error) {
+      throw protocolError(error);
+    }
+  }
+
+  /** Sends a command whose outcome does not matter. */
+  post<C extends Command>(command: C, params?: ParamsOf<C>): void {
+    this.send(command, params).catch(ignore);
+  }
+}

@@ -1,0 +1,98 @@
+// What the debugger knows of one tab. It holds nothing of any caller: a call gets at it through its `TabView`.
+import { within } from '../../../protocol/async.ts';
+import { Signal } from '../model/signal.ts';
+import { Connection } from './connection.ts';
+import { Dialogs } from './dialogs.ts';
+import { Features } from './features.ts';
+import { Frames } from './frames.ts';
+import { Interception } from './interception.ts';
+import { Leases } from './leases.ts';
+import { Loading } from './loading.ts';
+
+const TIDY_DELAY_MS = 10;
+const ENDING_MS = 300;
+
+export class Tab {
+  readonly id: number;
+  readonly connection: Connection;
+  readonly frames: Frames;
+  readonly loading: Loading;
+  readonly dialogs: Dialogs;
+  readonly interception: Interception;
+  readonly features: Features<Tab>;
+  readonly leases = new Leases();
+  /** Fires after every event, so that waits can look at the state again. */
+  readonly changed = new Signal();
+  /** The agents that have used it since it was last released. */
+  readonly agents = new Set<string>();
+  state: 'alive' | 'crashed' | 'closed' = 'alive';
+  lastUsedAt = 0;
+  /** The page did not answer the last command in time. */
+  wasSilent = false;
+  /** It is laid out as on a phone, where the visible part may be zoomed. */
+  isMobile = false;
+  /** What the page does now is an agent's doing, not the user's. */
+  agentIsActing = false;
+  #tidy: (() => void) | undefined;
+
+  constructor(id: number) {
+    const connection = new Connection(id);
+    this.id = id;
+    this.connection = connection;
+    this.frames = new Frames(connection, () => this.changed.emit());
+    this.loading = new Loading(connection, this.frames);
+    this.dialogs = new Dialogs(connection, this.frames);
+    this.interception = new Interception(connection);
+    this.features = new Features<Tab>(this);
+    connection.sessionStarted.listen((session) => {
+      if (session.kind !== 'page') return;
+      this.wasSilent = false;
+      if (this.state === 'crashed') this.state = 'alive';
+      session.post('Inspector.enable');
+    });
+    connection.sessionEnded.listen(() => this.changed.emit());
+    connection.on('Inspector.targetCrashed', (_, { kind }) => {
+      if (kind === 'page') this.state = 'crashed';
+    });
+    connection.on('Inspector.targetReloadedAfterCrash', () => {
+      this.state = 'alive';
+    });
+  }
+
+  /** Tidying waits until the reply is on its way, or until the tab's next call. */
+  tidyLater(tidy: () => void): void {
+    this.tidyNow();
+    const timer = setTimeout(() => this.tidyNow(), TIDY_DELAY_MS);
+    this.#tidy = () => {
+      clearTimeout(timer);
+      this.#tidy = undefined;
+      tidy();
+    };
+  }
+
+  tidyNow(): void {
+    this.#tidy?.();
+  }
+
+  /** Leaves the tab as it was before any agent came. */
+  async release(haste?: 'at once'): Promise<void> {
+    this.agents.clear();
+    this.tidyNow();
+    const ended = this.features.end();
+    if (!haste) await within(ENDING_MS, ended);
+    // Another agent may have come meanwhile.
+    if (this.agents.size === 0) await this.connection.detach();
+  }
+
+  /** Ends what the agent has set up, and with the last agent all else. */
+  async leave(agentId: string): Promise<void> {
+    if (!this.agents.delete(agentId)) return;
+    await (this.agents.size > 0 ? this.features.end(agentId) : this.release());
+  }
+
+  closed(): void {
+    this.state = 'closed';
+    this.connection.detached();
+    this.changed.emit();
+  }
+}

@@ -1,0 +1,60 @@
+// The tabs that the debugger has been asked about, and Chrome's events for them.
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../protocol/async.ts';
+import { Signal } from '../model/signal.ts';
+import { Tab } from './tab.ts';
+
+export class Tabs {
+  readonly added = new Signal<[Tab]>();
+  readonly removed = new Signal<[tabId: number]>();
+  /** The user pressed Cancel on Chrome's debugging bar. */
+  readonly cancelled = new Signal();
+  readonly #tabs = new Map<number, Tab>();
+
+  get all(): Tab[] {
+    return [...this.#tabs.values()];
+  }
+
+  existing(tabId: number): Tab | undefined {
+    return this.#tabs.get(tabId);
+  }
+
+  of(tabId: number): Tab {
+    const known = this.#tabs.get(tabId);
+    if (known) return known;
+    const tab = new Tab(tabId);
+    this.#tabs.set(tabId, tab);
+    this.added.emit(tab);
+    return tab;
+  }
+
+  async releaseAll(): Promise<void> {
+    await Promise.all(this.all.map((tab) => tab.release()));
+    // An earlier run of this worker may have left attachments behind.
+    for (const { attached, tabId } of await chrome.debugger.getTargets()) {
+      if (attached && tabId && !this.existing(tabId)?.connection.attached)
+        await chrome.debugger.detach({ tabId }).catch(ignore);
+    }
+  }
+
+  follow(): void {
+    chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, name, event) => {
+      const tab = this.existing(tabId);
+      tab?.connection.receive(sessionId, name, event);
+      tab?.changed.emit();
+    });
+    chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+      if (reason === 'canceled_by_user') this.cancelled.emit();
+      this.existing(tabId)?.connection.detached();
+    });
+    browser.tabs.onRemoved.addListener((tabId) => this.#remove(tabId));
+    browser.tabs.onReplaced.addListener((_, oldId) => this.#remove(oldId));
+  }
+
+  #remove(tabId: number): void {
+    const tab = this.existing(tabId);
+    this.#tabs.delete(tabId);
+    this.removed.emit(tabId);
+    tab?.closed();
+  }
+}

@@ -1,0 +1,40 @@
+// Console messages as data.
+import type { Level } from '../../shared/console-format.ts';
+import type { CookieFault } from './request.ts';
+import type { Place, Position } from './stack.ts';
+
+export interface Message {
+  /** `request` is the browser's own line about a failed request; `click` is the user's. */
+  kind: 'console' | 'uncaught' | 'browser' | 'request' | 'navigation' | 'click';
+  level: Level;
+  time: number;
+  text: string;
+  stack: Position[];
+  count: number;
+  /** The frame and the top page that it came from. An agent must be able to reach both. */
+  sites: string[];
+  /** Missing for the top frame. */
+  from?: 'worker' | 'frame';
+  /** The address of the request, script or cookie that the browser's own message is about. */
+  about?: string;
+  rejectedCookie?: CookieFault;
+}
+
+/** A message whose positions have been traced to the developer's files. */
+export interface LocatedMessage extends Message {
+  /** Its text, with each stack in it taken apart. */
+  parts: (string | Place[])[];
+  /** Where it was logged from. */
+  loggedFrom: Place[];
+}
+
+/** Errors and warnings, each once, and how many more there were. */
+export interface Problems {
+  listed: LocatedMessage[];
+  others: number;
+}
+
+/** False for the marks of loads and clicks that lie between messages. */
+export function isMessage({ kind }: Pick<Message, 'kind'>): boolean {
+  return kind !== 'navigation' && kind !== 'click';
+}

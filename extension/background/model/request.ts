@@ -1,0 +1,120 @@
+// Requests as data, and what can be told from them alone.
+import type { PageText } from '../../shared/page-text.ts';
+import type { Place, Position } from './stack.ts';
+
+export type RequestId = `r${number}`;
+export type HeaderMap = Record<string, string>;
+
+/** Why Chrome rejected a cookie or held one back. */
+export interface CookieFault {
+  name: string;
+  reasons: string[];
+  path?: string;
+  domain?: string;
+}
+
+/** How a request stands, which is all that waiting needs. It says nothing of where it goes or what it holds. */
+export interface Traffic {
+  sequence: number;
+  method: string;
+  /** In lower case, such as `fetch` or `document`. */
+  type: string;
+  frameId?: string;
+  /** Ms since 1970. */
+  startedAt: number;
+  lastMessageAt?: number;
+  /** The page sends it again and again with no action to cause it. */
+  polling?: boolean;
+  /** The page's tracker saw it being sent, and knows whether an action caused it. */
+  tracked?: boolean;
+  status?: number;
+  /** Chrome's name for what went wrong. */
+  failure?: string;
+  cancelled?: boolean;
+  /** Until the response's head came, and until its end. */
+  headMs?: number;
+  ms?: number;
+}
+
+/** One request. Each hop of a redirect is one of its own. */
+export interface PageRequest extends Traffic {
+  id: RequestId;
+  url: string;
+  /** The frame and the top page that sent it. An agent must be able to reach both. */
+  sites: string[];
+  initiator: Position[];
+  redirectTo?: string;
+  /** A socket's own account of its failure, which may quote the server. */
+  failureDetail?: string;
+  bytes?: number;
+  mimeType?: string;
+  servedBy?: 'mock' | 'cache' | 'service worker';
+  timing?: Record<`${'dns' | 'connect'}${'Start' | 'End'}` | 'sendEnd' | 'receiveHeadersEnd', number>;
+  requestHeaders?: HeaderMap;
+  responseHeaders?: HeaderMap;
+  heldBack?: CookieFault[];
+  rejected?: CookieFault[];
+}
+
+/** A request as an agent may see it. */
+export interface SeenRequest extends PageRequest {
+  /** Its site is out of reach, so what it sent and got is left out. A remote agent does not learn the outcome either. */
+  withheld?: 'contents' | 'outcome';
+  redirectsOutOfReach?: boolean;
+}
+
+export interface ListedRequest extends SeenRequest {
+  overtakenBy?: RequestId;
+  /** For a failure: the code that sent it, and how its answer begins. */
+  from?: Place;
+  bodyStart?: PageText;
+}
+
+/** The requests of an action that are worth a line, and how many others there were. */
+export interface RequestReport {
+  listed: ListedRequest[];
+  others: number;
+  pageUrl: string;
+}
+
+export type Body = string | { binary: string | undefined; bytes?: number };
+
+/** A WebSocket frame or a server-sent event. */
+export interface StreamMessage {
+  sent: boolean;
+  body: Body;
+}
+
+export interface RequestContents {
+  sent?: Body;
+  /** Undefined if Chrome no longer has it. */
+  received?: Body;
+  stream?: { messages: StreamMessage[]; dropped: number };
+}
+
+export const isApiCall = ({ type }: Pick<Traffic, 'type'>): boolean => type === 'fetch' || type === 'xhr';
+export const isStream = ({ type }: Traffic): boolean => type === 'websocket' || type === 'eventsource';
+export const isOpen = ({ ms }: Traffic): boolean => ms === undefined;
+export const hasFailed = ({ status = 0, failure }: Traffic): boolean => status >= 400 || !!failure;
+/** The browser asks for it by itself, and most dev servers have none. */
+export const isFavicon = (url: string | undefined): boolean => !!url?.endsWith('/favicon.ico');
+
+/** Marks each request that an equivalent later one overtook: the sign of a race. */
+export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
+  const endOf = ({ startedAt, ms, headMs }: Traffic) => startedAt + (ms ?? headMs ?? Number.NaN);
+  const calls = requests.filter((request) => isApiCall(request) && !request.failure && !request.cancelled).slice(-200);
+  const winners = new Map<SeenRequest, RequestId>();
+  for (const [index, request] of calls.entries()) {
+    const later = calls
+      .slice(index + 1)
+      .findLast((other) => endOf(other) + 5 < endOf(request) && routeOf(other) === routeOf(request));
+    if (later) winners.set(request, later.id);
+  }
+  return requests.map((request) =>
+    winners.has(request) ? { ...request, overtakenBy: winners.get(request) } : request,
+  );
+}
+
+function routeOf({ method, url }: PageRequest): string {
+  return `${method} ${url.replace(/\?.*/, '').replace(/(?<=[^/]\/[^/]+)\/[^/]*$/, '')}`;
+}

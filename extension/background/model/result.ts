@@ -1,0 +1,63 @@
+// What a call gives, before any of it is written.
+import type { Reply } from '../../../protocol/wire.ts';
+import type { Phrase } from '../../shared/phrase.ts';
+import type { SeenDialog } from './dialog.ts';
+import type { PageReport } from './elements.ts';
+import type { Problems } from './message.ts';
+import type { Report, Step, Update } from './step.ts';
+import type { TabSummary } from './tab-info.ts';
+
+/** Each section starts at the left edge, and the rest of it is indented. */
+export interface Answer extends Omit<Reply, 'text'> {
+  sections: Phrase[];
+}
+
+export interface ActionResult {
+  step: Step;
+  /** Missing in a batch, which has one report for all its steps in a tab. */
+  report?: Report;
+}
+
+export interface BatchResult {
+  /** Up to the first that failed. */
+  results: Result[];
+  tools: string[];
+  /** `tab` is missing for the one that the reply is about. */
+  reports: { tab?: TabSummary; report: Report }[];
+}
+
+export type Result = Answer | ActionResult | BatchResult;
+
+/** What happened in a tab since the agent's last call there. */
+export interface News {
+  updates: Update[];
+  problems: Problems;
+  /** The agent's tab was this popup, which has closed. */
+  backFrom?: number;
+  userMovedTo?: number | 'another tab';
+  page?: PageReport;
+  dialog?: SeenDialog;
+}
+
+/** The tab that a reply is about. */
+export interface Heading {
+  tab: TabSummary;
+  news: News[];
+  /** Its mocks, emulation and the like. */
+  features: Phrase[];
+}
+
+export function isFailure(result: Result): boolean {
+  if ('results' in result) return result.results.some(isFailure);
+  return 'step' in result ? !!result.step.failure : !!result.isError;
+}
+
+export function stepsOf(result: Result): Step[] {
+  if ('results' in result) return result.results.flatMap(stepsOf);
+  return 'step' in result ? [result.step] : [];
+}
+
+export function imagesOf(result: Result): string[] {
+  if ('results' in result) return result.results.flatMap(imagesOf);
+  return ('images' in result && result.images) || [];
+}

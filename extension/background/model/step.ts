@@ -1,0 +1,88 @@
+// One action as data: what was done to what, how the wait ended, and what it caused.
+import type { Point } from '../../shared/page-model.ts';
+import type { Phrase } from '../../shared/phrase.ts';
+import type { OpenWork } from '../../shared/work.ts';
+import type { SeenDialog } from './dialog.ts';
+import type { PageReport, ShownItem, ShownLine } from './elements.ts';
+import type { Problems } from './message.ts';
+import type { RequestId, RequestReport } from './request.ts';
+import type { TabSummary } from './tab-info.ts';
+
+/** An element, with what would locate it again: role, name and hint, its frame, and any selector that found it. */
+export interface StepTarget extends ShownItem {
+  frameUrl: string;
+  selector?: string;
+}
+
+export interface WaitCondition {
+  text?: string;
+  selector?: string;
+  url?: string;
+  gone?: boolean;
+}
+
+export type Act =
+  | { kind: 'click'; target: StepTarget; button?: 'left' | 'right' | 'middle'; count?: number; offset?: Point }
+  | { kind: 'hover'; target: StepTarget }
+  | { kind: 'select text'; target: StepTarget; text: string }
+  | { kind: 'drag'; target: StepTarget; to: StepTarget | Point[] }
+  | { kind: 'scroll'; target?: StepTarget; to?: 'view' | 'text' }
+  /** `typed` counts the characters that were sent, which may be fewer than `text` has. */
+  | { kind: 'type'; target: StepTarget; text: string; typed: number; clear: boolean; submitted?: boolean }
+  | { kind: 'press'; target?: StepTarget; key: string; count: number }
+  | { kind: 'select'; target: StepTarget; labels: string[] }
+  | { kind: 'upload'; target: StepTarget; names: string[] }
+  | { kind: 'navigate'; how: 'opened' | 'navigated' | 'reloaded' | 'went back' | 'went forward'; url: string }
+  | { kind: 'wait'; condition: WaitCondition }
+  | { kind: 'dialog'; dialog: SeenDialog; accept: boolean };
+
+/** What a look at the target showed afterwards. */
+export type Remark =
+  | { kind: 'value differs' | 'choice changed'; field: Pick<ShownItem, 'value' | 'secret'> }
+  | { kind: 'found'; line: ShownLine }
+  | { kind: 'scrolled' | 'not scrolled'; position: string }
+  | { kind: 'is a select' | 'press intercepted' | 'nothing to copy' | 'clipboard empty' };
+
+/**
+ * Why the wait ended. An `interrupted` step was stopped after its input had been sent,
+ * and a `cut short` one while that was being sent.
+ */
+export type Ending = 'settled' | 'timed out' | 'dialog' | 'tab closed' | 'stuck' | 'interrupted' | 'cut short';
+
+export interface Step {
+  tabId: number;
+  /** Missing if no input was sent. */
+  act?: Act;
+  ending: Ending;
+  ms: number;
+  remark?: Remark;
+  failure?: Phrase;
+}
+
+export type Effect =
+  | { kind: 'tab opened'; tab: TabSummary; unreadable?: boolean }
+  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' }
+  | { kind: 'tab refused' | 'navigation refused'; why: string }
+  | { kind: 'download'; name: string; state: 'complete' | 'unfinished'; bytes: number; isRemote: boolean }
+  | { kind: 'download failed'; name: string; why: string };
+
+/** A change of the page that came from outside it. */
+export interface Update {
+  sequence: number;
+  kind: 'reload' | 'load' | 'hot update' | 'build error';
+  /** For a hot update. */
+  file?: string;
+}
+
+export type Unfinished = OpenWork | { kind: 'request'; id: RequestId } | { kind: 'document' | 'script' };
+
+/** What one or more steps in a tab caused. */
+export interface Report {
+  effects: Effect[];
+  updates: Update[];
+  requests: RequestReport;
+  problems: Problems;
+  unfinished: Unfinished[];
+  page?: PageReport;
+  dialog?: SeenDialog;
+}

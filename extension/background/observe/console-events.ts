@@ -1,0 +1,156 @@
+// Fills the console journal from the debugger, which on attaching also replays the current document's messages.
+import { type Argument, formatMessage, levelOf } from '../../shared/console-format.ts';
+import { type Frame, siteOf } from '../cdp/frames.ts';
+import type { Protocol, Session } from '../cdp/session.ts';
+import type { Tab } from '../cdp/tab.ts';
+import type { Signal } from '../model/signal.ts';
+import { positionsOf } from '../model/stack.ts';
+import { bounded, type NewEntry } from './console.ts';
+import type { Journal } from './journal.ts';
+import { expanded, isPartial, preview } from './remote-objects.ts';
+
+/** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
+const EAGER_EXPANSIONS = 20;
+const RELEASE_EVERY = 2000;
+const RECORDER_URL = `${location.origin}/recorder-page.js`;
+const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
+
+export function followConsole({ connection, frames }: Tab, journal: Journal, uiChanged: Signal): void {
+  let [expanding, logged] = [0, 0];
+  let issues = new Set<string>();
+
+  const placeOf = (session: Session, frame?: Frame): Pick<NewEntry, 'sites' | 'from'> => {
+    const top = frames.top ? siteOf(frames.top) : '';
+    const own = frame ?? frames.all.find(({ main }) => main?.session === session);
+    const site = own ? siteOf(own) : session.url.replace(/^blob:/, '').replace(/^data:.*/, '') || top;
+    const from = session.kind === 'worker' ? 'worker' : own?.parent && 'frame';
+    return { sites: [site, top], from };
+  };
+
+  /** Whether the entry was kept. An earlier attachment has had what is older than its end. */
+  const add = (entry: NewEntry): boolean => {
+    if (entry.time <= journal.detachedAt) return false;
+    journal.console.add(entry, entry.time < journal.attachedAt);
+    uiChanged.emit();
+    return true;
+  };
+
+  const addWithObjects = (
+    entry: Omit<NewEntry, 'text'>,
+    objects: Protocol.Runtime.RemoteObject[],
+    session: Session,
+    write: (args: Argument[]) => string,
+  ) => {
+    const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
+    let reading: Promise<void> | undefined;
+    const read = async () => {
+      expanding++;
+      full.text = bounded(write(await Promise.all(objects.map((object) => expanded(object, session)))));
+      full.expand = undefined;
+      expanding--;
+    };
+    if (objects.some(isPartial)) full.expand = () => (reading ??= read());
+    if (add(full) && expanding < EAGER_EXPANSIONS) void full.expand?.();
+  };
+
+  connection.sessionStarted.listen((session) => {
+    if (session === connection.root) journal.attachedAt = Math.max(Date.now(), journal.detachedAt + 1);
+    if (session.kind === 'worker') return;
+    session.post('Log.enable');
+    session.post('Audits.enable');
+  });
+  connection.sessionEnded.listen((session) => {
+    if (session === connection.root) journal.detachedAt = Math.max(Date.now(), journal.attachedAt);
+  });
+
+  connection.on('Page.frameNavigated', ({ frame }) => {
+    if (frame.parentId || !frames.top) return;
+    issues = new Set();
+    const { url } = frames.top;
+    add({ kind: 'navigation', level: 'info', time: Date.now(), text: url, stack: [], sites: [url] });
+  });
+
+  connection.on('Runtime.consoleAPICalled', ({ type, args, timestamp, stackTrace, executionContextId }, session) => {
+    const frame = frames.byContext(session, executionContextId);
+    // Other extensions' content scripts log into the same console.
+    if (SILENT_CALLS.has(type) || (session.kind !== 'worker' && !frame && executionContextId)) return;
+    const recorded =
+      stackTrace?.callFrames[0]?.url === RECORDER_URL &&
+      timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY);
+    if (recorded && timestamp < journal.attachedAt) return;
+    // The page keeps every logged object alive for the debugger until it is told otherwise.
+    if (++logged % RELEASE_EVERY === 0 && expanding >= EAGER_EXPANSIONS)
+      session.post('Runtime.releaseObjectGroup', { objectGroup: 'console' });
+    const entry = {
+      kind: 'console',
+      level: levelOf(type),
+      time: timestamp,
+      stack: positionsOf(stackTrace),
+      ...placeOf(session, frame),
+    } as const;
+    addWithObjects(entry, args, session, (texts) => formatMessage(type, texts));
+  });
+
+  connection.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }, session) => {
+    const { exception, text, stackTrace, url = '', lineNumber, columnNumber } = details;
+    if (url.startsWith('chrome-extension:') && url !== RECORDER_URL) return;
+    const prefix = exception ? `${/^Uncaught(?: \(in promise\))?/.exec(text)?.[0] ?? 'Uncaught'} ` : text;
+    const isTwin = (other: NewEntry) =>
+      other.kind === 'uncaught' && Math.abs(other.time - timestamp) < 1000 && other.time < journal.attachedAt;
+    if (timestamp < journal.attachedAt && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY)) {
+      const headline = (exception ? preview(exception).text : text).split('\n')[0]?.slice(0, 200) ?? '';
+      const sameFault = (other: NewEntry) =>
+        exception?.subtype !== 'error' ? isTwin(other) : other.kind === 'uncaught' && other.text.includes(headline);
+      if (journal.console.ring.entries.some(sameFault)) return;
+    }
+    const stack = stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
+    const place = placeOf(session, frames.byContext(session, details.executionContextId));
+    const entry = { kind: 'uncaught', level: 'error', time: timestamp, stack, ...place } as const;
+    addWithObjects(entry, exception ? [exception] : [], session, ([thrown]) => prefix + (thrown?.text ?? ''));
+  });
+
+  connection.on(
+    'Log.entryAdded',
+    ({ entry: { source, level, text, timestamp, url = '', lineNumber, stackTrace } }, session) => {
+      // A worker's messages also come through its own session.
+      if (source === 'worker' || journal.network.mentionsOwnRequest(`${url} ${text}`)) return;
+      const isRequest = source === 'network' && text.startsWith('Failed to load resource');
+      const stack = stackTrace
+        ? positionsOf(stackTrace)
+        : url && lineNumber
+          ? [{ url, line: lineNumber, column: 0 }]
+          : [];
+      const kind = isRequest ? 'request' : 'browser';
+      add({
+        kind,
+        level: levelOf(level),
+        time: timestamp,
+        text,
+        about: url || undefined,
+        stack,
+        ...placeOf(session),
+      });
+    },
+  );
+
+  // CORS, CSP and mixed content come as log entries too. Cookies do not.
+  connection.on('Audits.issueAdded', ({ issue }, session) => {
+    const details = issue.details.cookieIssueDetails;
+    if (details?.operation !== 'SetCookie' || details.cookieExclusionReasons.length === 0) return;
+    const name = details.cookie?.name ?? details.rawCookieLine?.split('=')[0] ?? '';
+    const rejectedCookie = { name, reasons: details.cookieExclusionReasons };
+    const key = JSON.stringify(rejectedCookie);
+    if (issues.has(key) || issues.size > 200) return;
+    issues.add(key);
+    add({
+      kind: details.request ? 'request' : 'browser',
+      level: 'warning',
+      time: Date.now(),
+      text: name,
+      rejectedCookie,
+      about: details.cookieUrl,
+      stack: [],
+      ...placeOf(session),
+    });
+  });
+}

@@ -1,0 +1,69 @@
+import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
+import { clipCounting } from '../../shared/text.ts';
+import { isMessage, type Message } from '../model/message.ts';
+import { Ring } from '../model/ring.ts';
+
+export interface ConsoleEntry extends Message {
+  sequence: number;
+  /** Replaces the previews in `text` by the whole objects. */
+  expand?: () => Promise<void>;
+}
+
+export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
+
+export function bounded(text: string): string {
+  // A slice would keep the whole original string alive.
+  return text.length > CONSOLE_ENTRY_CHARS ? structuredClone(clipCounting(text, CONSOLE_ENTRY_CHARS)) : text;
+}
+
+function repeats(last: ConsoleEntry, entry: NewEntry): boolean {
+  const samePlace = last.stack[0]?.line === entry.stack[0]?.line && last.sites[0] === entry.sites[0];
+  return (
+    last.text === entry.text &&
+    last.about === entry.about &&
+    !entry.rejectedCookie &&
+    last.level === entry.level &&
+    last.kind === entry.kind &&
+    samePlace &&
+    !last.expand &&
+    !entry.expand
+  );
+}
+
+export class ConsoleJournal {
+  readonly ring = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
+  /** Errors and warnings again, so that a flood of logs cannot push them out of an action's report. */
+  readonly problems = new Ring<ConsoleEntry>(50);
+  /** Since the page loaded. */
+  counts = { error: 0, warning: 0, info: 0, debug: 0 };
+  clearedAt = 0;
+  readonly #mark: () => number;
+
+  constructor(mark: () => number) {
+    this.#mark = mark;
+  }
+
+  /** A `replayed` entry is older than some that are there, and is no news to an agent that has been told them. */
+  add(given: NewEntry, replayed = false): void {
+    if (given.time < this.clearedAt) return;
+    if (given.kind === 'navigation') this.counts = { error: 0, warning: 0, info: 0, debug: 0 };
+    else if (isMessage(given)) this.counts[given.level]++;
+    const { entries } = this.ring;
+    const index = replayed ? entries.findLastIndex(({ time }) => time <= given.time) + 1 : entries.length;
+    const last = entries[index - 1];
+    const entry = Object.assign(given, { text: bounded(given.text), sequence: this.#mark(), count: 1 });
+    if (last && isMessage(entry) && repeats(last, entry)) {
+      Object.assign(last, { count: last.count + 1, sequence: entry.sequence });
+      return;
+    }
+    this.ring.add(entry, index);
+    if (entry.level === 'error' || entry.level === 'warning') this.problems.add(entry);
+  }
+
+  clear(): void {
+    this.ring.clear();
+    this.problems.clear();
+    this.counts = { error: 0, warning: 0, info: 0, debug: 0 };
+    this.clearedAt = Date.now();
+  }
+}

@@ -1,0 +1,52 @@
+// What is remembered of a tab, whether the debugger or the recorder saw it.
+import { Ring } from '../model/ring.ts';
+import type { Update } from '../model/step.ts';
+import { ConsoleJournal } from './console.ts';
+import { NetworkJournal } from './network.ts';
+
+export class Journal {
+  readonly console = new ConsoleJournal(() => this.mark());
+  readonly network: NetworkJournal;
+  readonly updates = new Ring<Update>(20);
+  /** By agent, the mark up to which it has been told. */
+  readonly told = new WeakMap<object, number>();
+  /** When the debugger last attached and detached. In between, it sees all that the recorder does. */
+  attachedAt = 0;
+  detachedAt = 0;
+  /** When the recorder first reported. */
+  recordedSince: number | undefined;
+  /** Hot updates that the dev server has announced and the page has not yet applied, and when the last was. */
+  hot = { awaited: 0, at: 0 };
+  /** Counts those that were applied. Scripts may have changed under the same URLs with each. */
+  hotUpdates = 0;
+  buildFailed = false;
+  loadedAt = 0;
+  #url = '';
+  #sequence = 0;
+
+  constructor(nextRequestNumber: () => number) {
+    this.network = new NetworkJournal(() => this.mark(), nextRequestNumber);
+  }
+
+  /** Orders messages, requests and updates alike, so that one number stands for a moment. */
+  mark(): number {
+    return ++this.#sequence;
+  }
+
+  noteUpdate(kind: Update['kind'], file?: string): void {
+    this.updates.add({ sequence: this.mark(), kind, file });
+  }
+
+  noteLoad(url: string, isReload: boolean): void {
+    this.noteUpdate(isReload || url === this.#url ? 'reload' : 'load');
+    this.#url = url;
+    this.loadedAt = Date.now();
+    this.hot.awaited = 0;
+  }
+
+  debuggerSaw(time: number): boolean {
+    return (
+      this.attachedAt > 0 && time >= this.attachedAt && (this.detachedAt < this.attachedAt || time <= this.detachedAt)
+    );
+  }
+}

@@ -1,0 +1,258 @@
+// Fills the network journal from the debugger.
+import { KiB, MiB, NETWORK_ENTRIES } from '../../../protocol/limits.ts';
+import { TRACKER_SCRIPT_URL } from '../../shared/page-model.ts';
+import { clip, clipCounting } from '../../shared/text.ts';
+import { withoutCacheBuster } from '../../shared/work.ts';
+import { siteOf } from '../cdp/frames.ts';
+import type { EventOf, Protocol, Session } from '../cdp/session.ts';
+import type { Tab } from '../cdp/tab.ts';
+import { type Body, isApiCall } from '../model/request.ts';
+import { Ring } from '../model/ring.ts';
+import type { KnownSecrets } from '../model/secrets/known.ts';
+import { positionsOf } from '../model/stack.ts';
+import { responseBody } from './bodies.ts';
+import type { JournalRequest, NetworkJournal } from './network.ts';
+import { noteHeaders } from './secrets.ts';
+
+const STREAM_MESSAGES = 100;
+const STREAM_MESSAGE_CHARS = 1000;
+const FAILED_BODY_CHARS = 2000;
+const EAGER_BODIES = 10;
+const BUFFERS = { maxTotalBufferSize: 30 * MiB, maxResourceBufferSize: 10 * MiB, maxPostDataSize: 8 * KiB };
+
+/** The hops of one request. The raw headers of each come in events of their own, before or after it. */
+interface Hops {
+  all: JournalRequest[];
+  /** On the debugger's clock, when the last hop began. */
+  began: number;
+  /** The hops that went to the network, which alone get raw headers. */
+  wired: JournalRequest[];
+  sent: EventOf<'Network.requestWillBeSentExtraInfo'>[];
+  received: EventOf<'Network.responseReceivedExtraInfo'>[];
+}
+
+function mergeRawHeaders({ wired, sent, received }: Hops, secrets: KnownSecrets): void {
+  for (const [index, request] of wired.entries()) {
+    const [out, back] = [sent[index], received[index]];
+    if (out && request.requestHeaders !== out.headers) {
+      noteHeaders(secrets, request, out.headers);
+      request.requestHeaders = out.headers;
+      const held = out.associatedCookies.filter(({ blockedReasons }) => blockedReasons.length > 0);
+      request.heldBack = held.map(({ cookie: { name, path, domain }, blockedReasons }) => ({
+        name,
+        path,
+        domain,
+        reasons: blockedReasons,
+      }));
+      out.associatedCookies = [];
+    }
+    if (back && request.responseHeaders !== back.headers) {
+      noteHeaders(secrets, request, back.headers);
+      request.responseHeaders = back.headers;
+      // A response that CORS hides from the page is announced here alone.
+      request.status ??= back.statusCode;
+      request.rejected = back.blockedCookies.map(({ cookieLine, blockedReasons }) => ({
+        name: /^([^=;]*)=/.exec(cookieLine)?.[1] ?? '',
+        reasons: blockedReasons,
+      }));
+    }
+  }
+}
+
+function failureOf(
+  { errorText, canceled, blockedReason, corsErrorStatus }: EventOf<'Network.loadingFailed'>,
+  { type, responseHeaders = {} }: JournalRequest,
+): string | undefined {
+  if (corsErrorStatus) return `blocked by CORS (${corsErrorStatus.corsError})`;
+  // Chrome says why only in the console of the error page that it puts into the frame.
+  const framing = Object.entries(responseHeaders).find(
+    ([name, value]) => /^x-frame-options$/i.test(name) || /frame-ancestors/.test(value),
+  );
+  if (blockedReason && type === 'document' && framing) return `may not be framed (${framing[0].toLowerCase()})`;
+  if (blockedReason && blockedReason !== 'inspector') return `blocked (${blockedReason})`;
+  return canceled ? undefined : errorText;
+}
+
+export function followNetwork(
+  { connection, frames, dialogs }: Tab,
+  network: NetworkJournal,
+  secrets: KnownSecrets,
+): void {
+  const byChromeId = new Map<string, Hops>();
+  const repeats = new Map<string, number>();
+  let readingBodies = 0;
+
+  const hopsOf = (requestId: string): Hops => {
+    const chain = byChromeId.get(requestId) ?? { all: [], began: 0, wired: [], sent: [], received: [] };
+    byChromeId.set(requestId, chain);
+    if (byChromeId.size > NETWORK_ENTRIES) {
+      const entries = byChromeId.entries();
+      const [oldest] = entries.find(([, { all }]) => !all[0]?.messages || all[0].ms !== undefined) ?? [];
+      byChromeId.delete(oldest ?? requestId);
+    }
+    return chain;
+  };
+  /** Calls back with a request's last hop, and the ms since it began. */
+  const update = (
+    requestId: string,
+    timestamp: number,
+    change: (request: JournalRequest, ms: number, chain: Hops) => void,
+  ) => {
+    const chain = byChromeId.get(requestId);
+    const request = chain?.all.at(-1);
+    if (chain && request) change(request, Math.max(0, (timestamp - chain.began) * 1000), chain);
+  };
+  const sitesOf = (frameId: string | undefined, session: Session): string[] => {
+    const frame = frames.byId(frameId) ?? frames.all.find(({ main }) => main?.session === session);
+    return [frame, frames.top].flatMap((each) => (each ? siteOf(each) : []));
+  };
+  const answered = (request: JournalRequest, ms: number, response: Protocol.Network.Response) => {
+    const { status, headers, mimeType, timing, fromDiskCache, fromServiceWorker } = response;
+    Object.assign(request, { status, mimeType, timing, headMs: ms });
+    request.responseHeaders ??= headers;
+    if (network.wasMocked(request.source?.requestId ?? '')) request.servedBy = 'mock';
+    else if (fromServiceWorker || fromDiskCache) request.servedBy = fromServiceWorker ? 'service worker' : 'cache';
+  };
+  const ended = (request: JournalRequest, ms: number) => {
+    request.ms = ms;
+    const explains = (request.status ?? 0) >= 400 && (isApiCall(request) || request.type === 'document');
+    if (!explains || readingBodies >= EAGER_BODIES || dialogs.open) return;
+    readingBodies++;
+    request.failedBody = responseBody(request)
+      .then((body) => (typeof body === 'string' ? structuredClone(clip(body, FAILED_BODY_CHARS)) : body))
+      .finally(() => readingBodies--);
+  };
+  const isPolling = ({ method, url, initiator }: JournalRequest): boolean => {
+    const key = `${method} ${withoutCacheBuster(url)} ${initiator.map(({ line, column }) => `${line}:${column}`).slice(0, 2)}`;
+    if (repeats.size > 500) repeats.clear();
+    if (!network.inAction) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+    return (repeats.get(key) ?? 0) >= 2;
+  };
+  const addMessage = (requestId: string, sent: boolean, body: Body) =>
+    update(requestId, 0, (request) => {
+      request.lastMessageAt = Date.now();
+      request.messages ??= new Ring(STREAM_MESSAGES);
+      request.messages.add({
+        sent,
+        body: typeof body === 'string' ? structuredClone(clipCounting(body, STREAM_MESSAGE_CHARS)) : body,
+      });
+    });
+
+  connection.sessionStarted.listen((session) => session.post('Network.enable', BUFFERS));
+  connection.on('Page.frameNavigated', ({ frame }) => frame.parentId || repeats.clear());
+
+  connection.on('Network.requestWillBeSent', (event, session) => {
+    const { requestId, timestamp, frameId, initiator, redirectResponse } = event;
+    const { url, urlFragment = '', method, headers, postData, hasPostData } = event.request;
+    const type = initiator.type === 'preflight' ? 'preflight' : (event.type ?? 'other').toLowerCase();
+    if (!/^(?:https?|file):/.test(url) || network.isOwnRequest(url, type)) return;
+    if (redirectResponse) {
+      update(requestId, timestamp, (hop, ms, { wired }) => {
+        answered(hop, ms, redirectResponse);
+        Object.assign(hop, { ms, redirectTo: url + urlFragment });
+        if (!event.redirectHasExtraInfo) wired.pop();
+      });
+    }
+    const isTopDocument = type === 'document' && frameId === frames.top?.id;
+    const markup = initiator.url
+      ? [{ url: initiator.url, line: initiator.lineNumber ?? 0, column: initiator.columnNumber ?? 0 }]
+      : [];
+    const request = network.add({
+      method,
+      url,
+      type,
+      startedAt: event.wallTime * 1000,
+      sites: isTopDocument ? [url] : sitesOf(frameId, session),
+      source: { session, requestId },
+      frameId,
+      initiator: initiator.stack ? positionsOf(initiator.stack) : markup,
+      tracked: initiator.stack?.callFrames[0]?.url === TRACKER_SCRIPT_URL && isApiCall({ type }),
+      requestHeaders: headers,
+      hasRequestBody: hasPostData,
+      requestBody: postData,
+    });
+    noteHeaders(secrets, request, headers);
+    request.polling = type !== 'document' && isPolling(request);
+    const chain = hopsOf(requestId);
+    chain.began = timestamp;
+    chain.all.push(request);
+    chain.wired.push(request);
+    mergeRawHeaders(chain, secrets);
+  });
+  connection.on('Network.requestWillBeSentExtraInfo', (event) => {
+    hopsOf(event.requestId).sent.push(event);
+    mergeRawHeaders(hopsOf(event.requestId), secrets);
+  });
+  connection.on('Network.responseReceivedExtraInfo', (event) => {
+    hopsOf(event.requestId).received.push(event);
+    mergeRawHeaders(hopsOf(event.requestId), secrets);
+  });
+  connection.on('Network.responseReceived', ({ requestId, timestamp, response }) =>
+    update(requestId, timestamp, (request, ms) => answered(request, ms, response)),
+  );
+  connection.on('Network.loadingFinished', ({ requestId, timestamp, encodedDataLength }, session) =>
+    update(requestId, timestamp, (request, ms) => {
+      // A cross-site frame's document ends in another session than it began in.
+      Object.assign(request, { bytes: encodedDataLength, source: { session, requestId } });
+      ended(request, ms);
+    }),
+  );
+  connection.on('Network.loadingFailed', (event) =>
+    update(event.requestId, event.timestamp, (request, ms) => {
+      // Chrome also calls it cancelled when an answer has no body, or the page does not read it.
+      if (!(event.canceled && request.status)) request.failure = failureOf(event, request);
+      request.cancelled = event.canceled && !request.status && !request.failure;
+      if (network.wasMocked(event.requestId)) request.servedBy = 'mock';
+      ended(request, ms);
+    }),
+  );
+
+  connection.on('Network.webSocketCreated', ({ requestId, url, initiator }, session) => {
+    const socket = {
+      method: 'GET',
+      url,
+      type: 'websocket',
+      startedAt: Date.now(),
+      messages: new Ring<never>(STREAM_MESSAGES),
+    };
+    const origin = {
+      sites: sitesOf(undefined, session),
+      source: { session, requestId },
+      initiator: positionsOf(initiator?.stack),
+    };
+    hopsOf(requestId).all.push(network.add({ ...socket, ...origin }));
+  });
+  connection.on(
+    'Network.webSocketHandshakeResponseReceived',
+    ({ requestId, response: { status, headers, requestHeaders } }) =>
+      update(requestId, 0, (request) =>
+        Object.assign(request, {
+          status,
+          responseHeaders: headers,
+          requestHeaders,
+          headMs: Date.now() - request.startedAt,
+        }),
+      ),
+  );
+  const frameBody = ({ opcode, payloadData }: Protocol.Network.WebSocketFrame): Body =>
+    opcode === 1
+      ? payloadData
+      : { binary: undefined, bytes: Math.floor((payloadData.replace(/=+$/, '').length * 3) / 4) };
+  connection.on('Network.webSocketFrameSent', ({ requestId, response }) =>
+    addMessage(requestId, true, frameBody(response)),
+  );
+  connection.on('Network.webSocketFrameReceived', ({ requestId, response }) =>
+    addMessage(requestId, false, frameBody(response)),
+  );
+  connection.on('Network.webSocketFrameError', ({ requestId, errorMessage }) =>
+    update(requestId, 0, (request) =>
+      Object.assign(request, { failure: 'no connection', failureDetail: errorMessage }),
+    ),
+  );
+  connection.on('Network.webSocketClosed', ({ requestId }) =>
+    update(requestId, 0, (request) => Object.assign(request, { ms: Date.now() - request.startedAt })),
+  );
+  connection.on('Network.eventSourceMessageReceived', ({ requestId, eventName, data }) =>
+    addMessage(requestId, false, `${eventName}: ${data}`),
+  );
+}

@@ -1,0 +1,69 @@
+import { NETWORK_ENTRIES } from '../../../protocol/limits.ts';
+import type { Session } from '../cdp/session.ts';
+import type { Body, PageRequest, StreamMessage } from '../model/request.ts';
+import { Ring } from '../model/ring.ts';
+
+const MAX_URL_CHARS = 4000;
+
+/** A request with the means to get at what it sent and got. */
+export interface JournalRequest extends PageRequest {
+  /** Missing where only the recorder saw it. */
+  source?: { session: Session; requestId: string };
+  hasRequestBody?: boolean;
+  requestBody?: string;
+  /** The start of a failed response, read at once because its page may not last. */
+  failedBody?: Promise<Body | undefined>;
+  messages?: Ring<StreamMessage>;
+}
+
+export class NetworkJournal {
+  readonly requests = new Ring<JournalRequest>(NETWORK_ENTRIES);
+  /** From an action's input until its report. What the page sends meanwhile does not count towards polling. */
+  inAction = false;
+  readonly #ownUrls = new Ring<string>(50);
+  readonly #mocked = new Ring<string>(200);
+  readonly #mark: () => number;
+  readonly #nextNumber: () => number;
+
+  constructor(mark: () => number, nextNumber: () => number) {
+    this.#mark = mark;
+    this.#nextNumber = nextNumber;
+  }
+
+  add(given: Omit<JournalRequest, 'id' | 'sequence'>): JournalRequest {
+    const url = given.url.length > MAX_URL_CHARS ? structuredClone(`${given.url.slice(0, MAX_URL_CHARS)}…`) : given.url;
+    const request: JournalRequest = { ...given, url, id: `r${this.#nextNumber()}`, sequence: this.#mark() };
+    this.requests.add(request);
+    return request;
+  }
+
+  byId(id: string): JournalRequest | undefined {
+    return this.requests.entries.find((request) => request.id === id);
+  }
+
+  since(sequence: number): JournalRequest[] {
+    const { entries } = this.requests;
+    return entries.slice(entries.findLastIndex((request) => request.sequence <= sequence) + 1);
+  }
+
+  /** Tabwire is about to fetch this from within the page, for a source map. It is no part of the page's story. */
+  expectOwnRequest(url: string): void {
+    this.#ownUrls.add(url);
+  }
+
+  isOwnRequest(url: string, type: string): boolean {
+    return type === 'fetch' && this.#ownUrls.entries.includes(url);
+  }
+
+  mentionsOwnRequest(text: string): boolean {
+    return this.#ownUrls.entries.some((url) => text.includes(url));
+  }
+
+  markMocked(requestId: string | undefined): void {
+    if (requestId) this.#mocked.add(requestId);
+  }
+
+  wasMocked(requestId: string): boolean {
+    return this.#mocked.entries.includes(requestId);
+  }
+}

@@ -1,0 +1,79 @@
+// The recorder's half for the network: documents, API calls and redirects, and anything that fails.
+import browser from 'webextension-polyfill';
+import type { Journals } from './journals.ts';
+
+type Started = chrome.webRequest.OnBeforeRequestDetails;
+type Ended =
+  | chrome.webRequest.OnCompletedDetails
+  | chrome.webRequest.OnBeforeRedirectDetails
+  | chrome.webRequest.OnErrorOccurredDetails;
+
+const TYPE_NAMES: Record<string, string> = { main_frame: 'document', sub_frame: 'document', xmlhttprequest: 'fetch' };
+const CALLS: `${chrome.webRequest.ResourceType}`[] = ['main_frame', 'sub_frame', 'xmlhttprequest'];
+const MAX_STARTS = 2000;
+
+export class RequestRecorder {
+  readonly #journals: Journals;
+  readonly #isRecorded: (address: string) => boolean;
+  readonly #starts = new Map<string, number>();
+
+  constructor(journals: Journals, isRecorded: (address: string) => boolean) {
+    this.#journals = journals;
+    this.#isRecorded = isRecorded;
+  }
+
+  /** Replaces the patterns of the hosts that are recorded. */
+  listenOn(urls: string[]): void {
+    const { onBeforeRequest, onBeforeRedirect, onCompleted, onErrorOccurred } = browser.webRequest;
+    onBeforeRequest.removeListener(this.#started);
+    if (urls.length > 0) onBeforeRequest.addListener(this.#started, { urls: ['<all_urls>'], types: CALLS });
+    for (const event of [onBeforeRedirect, onCompleted, onErrorOccurred]) {
+      event.removeListener(this.#ended);
+      event.removeListener(this.#endedElsewhere);
+      if (urls.length === 0) continue;
+      event.addListener(this.#ended, { urls, types: event === onCompleted ? CALLS : undefined });
+      event.addListener(this.#endedElsewhere, { urls: ['<all_urls>'], types: ['xmlhttprequest'] });
+    }
+  }
+
+  #concerns({ tabId, url, initiator = '', type }: Started | Ended): boolean {
+    return tabId >= 0 && (this.#isRecorded(url) || (type === 'xmlhttprequest' && this.#isRecorded(initiator)));
+  }
+
+  readonly #started = (details: Started): undefined => {
+    if (this.#starts.size > MAX_STARTS) this.#starts.clear();
+    if (this.#concerns(details)) this.#starts.set(details.requestId, details.timeStamp);
+  };
+
+  readonly #ended = (details: Ended): void => {
+    const { requestId, tabId, url, method, timeStamp, initiator } = details;
+    const startedAt = this.#starts.get(requestId) ?? timeStamp;
+    this.#starts.delete(requestId);
+    const type = TYPE_NAMES[details.type] ?? details.type;
+    const error = 'error' in details ? details.error : undefined;
+    const cancelled = error === 'net::ERR_ABORTED';
+    // Chrome cancels a file whose status is an error, and the page reports that with the status.
+    if ((cancelled && !(details.type in TYPE_NAMES)) || !this.#concerns(details)) return;
+    const journal = this.#journals.of(tabId);
+    if (journal.debuggerSaw(startedAt) || journal.network.isOwnRequest(url, type)) return;
+    journal.recordedSince ??= startedAt;
+    journal.network.add({
+      method,
+      url,
+      type,
+      startedAt,
+      ms: timeStamp - startedAt,
+      status: 'statusCode' in details ? details.statusCode : undefined,
+      redirectTo: 'redirectUrl' in details ? details.redirectUrl : undefined,
+      failure: cancelled ? undefined : error,
+      cancelled,
+      sites: [details.type === 'main_frame' ? url : (initiator ?? url)],
+      initiator: [],
+    });
+  };
+
+  /** A dev page's calls to an API elsewhere. Those to dev hosts have a listener of their own. */
+  readonly #endedElsewhere = (details: Ended): void => {
+    if (!this.#isRecorded(details.url)) this.#ended(details);
+  };
+}

@@ -1,0 +1,103 @@
+// The recorder: on dev hosts it keeps what happens before any agent comes, without the debugger.
+import browser from 'webextension-polyfill';
+import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
+import { ignore } from '../../../protocol/async.ts';
+import { matchesSiteRule } from '../../../protocol/site-rules.ts';
+import { failedFileSchema, recordingSchema } from '../../shared/recording.ts';
+import type { Settings } from '../../shared/settings.ts';
+import type { Signal } from '../model/signal.ts';
+import { parseStack } from '../model/stack.ts';
+import { noteIfHotUpdate } from './hot-updates.ts';
+import type { Journals } from './journals.ts';
+import { RequestRecorder } from './recorder-requests.ts';
+
+/** As site rules, so each name covers its subdomains. */
+const DEV_HOSTS = ['localhost', '127.0.0.1', '[::1]', 'test'];
+
+function patternsOf(rules: string[]): string[] {
+  const hosts = rules.map((rule) => (/^[\d.:]+$|^\[/.test(rule) ? rule : `*.${rule}`));
+  return hosts.flatMap((host) => [`http://${host}/*`, `https://${host}/*`]);
+}
+
+async function register(matches: string[], excludeMatches: string[]): Promise<void> {
+  await browser.scripting.unregisterContentScripts();
+  if (matches.length === 0) return;
+  const everywhere = {
+    matches,
+    excludeMatches,
+    runAt: 'document_start',
+    allFrames: true,
+    persistAcrossSessions: true,
+  } as const;
+  await browser.scripting.registerContentScripts([
+    { ...everywhere, id: 'recorder-1-relay', js: ['recorder-relay.js'] },
+    { ...everywhere, id: 'recorder-2-page', js: ['recorder-page.js'], world: 'MAIN' },
+  ]);
+}
+
+interface Parts {
+  settings: Settings;
+  journals: Journals;
+  isBlocked(address: string): boolean;
+  uiChanged: Signal;
+}
+
+export class Recorder {
+  /** Resolves once pages that load from now on are recorded. */
+  ready: Promise<unknown> = Promise.resolve();
+  readonly #parts: Parts;
+  readonly #requests: RequestRecorder;
+  #registered: string | undefined;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#requests = new RequestRecorder(parts.journals, (address) => this.isRecorded(address));
+  }
+
+  get #hosts(): string[] {
+    const { enabled, recorder, recorderHosts } = this.#parts.settings;
+    return enabled && recorder ? [...DEV_HOSTS, ...recorderHosts] : [];
+  }
+
+  isRecorded(address: string): boolean {
+    const url = parseUrl(address);
+    const isDevHost = !!url && isWebUrl(url) && this.#hosts.some((rule) => matchesSiteRule(rule, url));
+    return isDevHost && !this.#parts.isBlocked(address);
+  }
+
+  follow(): void {
+    browser.runtime.onMessage.addListener((message, sender) => this.#receive(message, sender));
+  }
+
+  applySettings(): void {
+    const [matches, excluded] = [patternsOf(this.#hosts), patternsOf(this.#parts.settings.blockedSites)];
+    const wanted = JSON.stringify([matches, excluded]);
+    if (wanted === this.#registered) return;
+    this.#registered = wanted;
+    this.#requests.listenOn(matches);
+    this.ready = this.ready.then(() => register(matches, excluded)).catch(ignore);
+  }
+
+  #receive(message: unknown, { tab, url = '', frameId }: chrome.runtime.MessageSender): void {
+    if (!tab?.id || tab.incognito || !this.isRecorded(url)) return;
+    const journal = this.#parts.journals.of(tab.id);
+    const recording = recordingSchema.safeParse(message).data;
+    if (!recording) {
+      const file = failedFileSchema.safeParse(message).data;
+      if (file && !journal.debuggerSaw(file.startedAt))
+        journal.network.add({ ...file, method: 'GET', sites: [url], initiator: [] });
+      return;
+    }
+    const place = frameId ? { sites: [url, tab.url ?? ''], from: 'frame' as const } : { sites: [url] };
+    for (const { kind, level, time, text, stack = '' } of recording.notes) {
+      journal.recordedSince ??= time;
+      // While an agent drives, clicks may be its own.
+      if (journal.debuggerSaw(time)) continue;
+      noteIfHotUpdate(journal, text);
+      const entry = { kind, level, time, text: kind === 'navigation' ? url : text, stack: parseStack(stack), ...place };
+      journal.console.add(entry, journal.debuggerSaw(Date.now()));
+    }
+    if (!journal.debuggerSaw(Date.now())) journal.console.ring.dropped += recording.dropped;
+    this.#parts.uiChanged.emit();
+  }
+}

@@ -1,0 +1,22 @@
+// Notes the secrets that pass in a tab's headers and cookies, so that they are masked wherever they come again.
+import { ignore, within } from '../../../protocol/async.ts';
+import type { Tab } from '../cdp/tab.ts';
+import type { HeaderMap, PageRequest } from '../model/request.ts';
+import type { KnownSecrets } from '../model/secrets/known.ts';
+import { originOf } from '../model/tab-info.ts';
+
+const COOKIES_MS = 300;
+
+/** A cookie is the secret of the server that gets it. Any other header was made by the page. */
+export function noteHeaders(secrets: KnownSecrets, { url, sites }: PageRequest, headers: HeaderMap = {}): void {
+  const [server, page] = [originOf(url), originOf(sites[0] ?? url)];
+  for (const [name, value] of Object.entries(headers))
+    secrets.addHeader(name, value, /cookie$/i.test(name) ? server : page);
+}
+
+/** For a page that was loaded before the debugger came, whose cookies no header has shown. */
+export async function noteCookies(secrets: KnownSecrets, { connection }: Tab, url: string): Promise<void> {
+  if (!url.startsWith('http')) return;
+  const answer = await within(COOKIES_MS, connection.root.send('Network.getCookies', { urls: [url] }).catch(ignore));
+  for (const { name, value } of answer?.cookies ?? []) secrets.addCookie(name, value, originOf(url));
+}

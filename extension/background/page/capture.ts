@@ -1,0 +1,82 @@
+// Takes one picture of a tab. What is in view is cut from a plain capture, since asking Chrome
+// for a clip would resize the page under the user's eyes.
+import { MiB } from '../../../protocol/limits.ts';
+import type { Box, ViewMetrics } from '../../shared/page-model.ts';
+import type { TabView } from '../access/tab-view.ts';
+
+export const MAX_WIDTH = 1280;
+export const MAX_HEIGHT = 2000;
+/** Models refuse pictures over 5 MB. */
+const MAX_BASE64_CHARS = 4.5 * MiB;
+
+export interface Picture {
+  png: string;
+  /** Pixels of the picture for each CSS pixel. */
+  scale: number;
+}
+
+export interface Overlays {
+  concealed: Box[];
+  labels: { ref: string; box: Box }[];
+}
+
+function sizeOf(png: string): { width: number; height: number } {
+  const header = new DataView(Uint8Array.fromBase64(png.slice(0, 32)).buffer);
+  return { width: header.getUint32(16), height: header.getUint32(20) };
+}
+
+function encloses(outer: Box, inner: Box): boolean {
+  const slack = 1;
+  const fits = (start: 'x' | 'y', size: 'width' | 'height') =>
+    inner[start] >= outer[start] - slack && inner[start] + inner[size] <= outer[start] + outer[size] + slack;
+  return fits('x', 'width') && fits('y', 'height');
+}
+
+function drawOverlays(context: OffscreenCanvasRenderingContext2D, area: Box, { concealed, labels }: Overlays): void {
+  context.fillStyle = '#888';
+  for (const { x, y, width, height } of concealed) context.fillRect(x, y, width, height);
+  Object.assign(context, { font: 'bold 11px sans-serif', strokeStyle: '#d6006f', textBaseline: 'top' });
+  for (const { box } of labels) context.strokeRect(box.x, box.y, box.width, box.height);
+  for (const { ref, box } of labels) {
+    const y = box.y - 12 < area.y ? box.y : box.y - 12;
+    context.fillStyle = '#d6006f';
+    context.fillRect(box.x, y, context.measureText(ref).width + 4, 12);
+    context.fillStyle = '#fff';
+    context.fillText(ref, box.x + 2, y + 1);
+  }
+}
+
+/** `shown` is the part of the viewport that `png` holds. */
+async function redraw(png: string, shown: Box, area: Box, scale: number, overlays: Overlays): Promise<Picture> {
+  const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(png)]));
+  const canvas = new OffscreenCanvas(
+    Math.max(1, Math.round(area.width * scale)),
+    Math.max(1, Math.round(area.height * scale)),
+  );
+  const context = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
+  context.imageSmoothingQuality = 'high';
+  context.setTransform(scale, 0, 0, scale, -Math.round(area.x * scale), -Math.round(area.y * scale));
+  context.drawImage(bitmap, shown.x, shown.y, shown.width, (bitmap.height * shown.width) / bitmap.width);
+  bitmap.close();
+  drawOverlays(context, area, overlays);
+  const drawn = (await (await canvas.convertToBlob()).bytes()).toBase64();
+  return drawn.length > MAX_BASE64_CHARS ? redraw(png, shown, area, scale * 0.75, overlays) : { png: drawn, scale };
+}
+
+/** `area` is in the coordinates of the viewport, and may reach beyond it. */
+export async function capture(view: TabView, metrics: ViewMetrics, area: Box, overlays: Overlays): Promise<Picture> {
+  const inView = encloses(metrics.visible, area);
+  const limit = Math.min(MAX_WIDTH / area.width, MAX_HEIGHT / area.height);
+  const clip = { ...area, x: area.x + metrics.scrollX, y: area.y + metrics.scrollY, scale: Math.min(1, limit) };
+  const data = await view.capture({
+    optimizeForSpeed: true,
+    ...(!inView && { clip, captureBeyondViewport: true }),
+  });
+  const shown = inView ? metrics.visible : area;
+  const size = sizeOf(data);
+  const natural = size.width / shown.width;
+  const fits = size.width <= MAX_WIDTH && size.height <= MAX_HEIGHT && data.length <= MAX_BASE64_CHARS;
+  if (fits && encloses(area, shown) && overlays.concealed.length + overlays.labels.length === 0)
+    return { png: data, scale: natural };
+  return redraw(data, shown, area, Math.min(natural, limit), overlays);
+}

@@ -1,0 +1,47 @@
+// Gets console entries ready to be shown: their objects read, and their positions traced to source files.
+import { within } from '../../../protocol/async.ts';
+import type { TabView } from '../access/tab-view.ts';
+import type { LocatedMessage, Problems } from '../model/message.ts';
+import { isFavicon } from '../model/request.ts';
+import { parseStack } from '../model/stack.ts';
+import type { ConsoleEntry } from '../observe/console.ts';
+import { locator } from './sources/places.ts';
+
+const EXPAND_MS = 1000;
+const STACK_IN_TEXT = /((?:\n +at .*)+)/;
+
+export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Promise<LocatedMessage[]> {
+  if (!view.dialog) await within(EXPAND_MS, Promise.all(entries.map((entry) => entry.expand?.())));
+  const positions = entries.toReversed().flatMap((entry) => [...parseStack(entry.text), ...entry.stack]);
+  const locate = await locator(view, positions);
+  return entries.map((entry) => ({
+    ...entry,
+    parts: entry.text.split(STACK_IN_TEXT).map((part, index) => (index % 2 ? parseStack(part).map(locate) : part)),
+    loggedFrom: entry.stack.map(locate),
+  }));
+}
+
+/** An action's report lists its failed requests by itself. */
+const WORTH_TELLING = {
+  'in a report': ({ kind }: ConsoleEntry) => kind !== 'request',
+  'as news': ({ level, about }: ConsoleEntry) => level === 'error' && !isFavicon(about),
+};
+
+/** The errors and warnings that came after a mark: a few of them, errors first, each once. */
+export async function problemsSince(
+  view: TabView,
+  mark: number,
+  where: keyof typeof WORTH_TELLING,
+  max: number,
+): Promise<Problems> {
+  const problems = view.journal.problems(mark).filter(WORTH_TELLING[where]);
+  if (problems.length === 0) return { listed: [], others: 0 };
+  const groups = Map.groupBy(problems, ({ text, about, expand, sequence }) => (expand ? sequence : `${text} ${about}`));
+  const distinct = [...groups.values()].flatMap(([first, ...same]) => {
+    if (!first || same.length === 0) return first ?? [];
+    return { ...first, count: same.reduce((sum, { count }) => sum + count, first.count) };
+  });
+  const chosen = distinct.toSorted((a, b) => Number(b.level === 'error') - Number(a.level === 'error')).slice(0, max);
+  const inOrder = distinct.filter((entry) => chosen.includes(entry));
+  return { listed: await locateMessages(view, inOrder), others: distinct.length - chosen.length };
+}

@@ -1,0 +1,109 @@
+// Puts the page script into a frame's isolated world, once for each document.
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import pageSource from '../../content/page/main.ts?source';
+import type { TabView } from '../access/tab-view.ts';
+import type { TabFeature } from '../cdp/features.ts';
+import type { Context, Frame } from '../cdp/frames.ts';
+import type { Tab } from '../cdp/tab.ts';
+import { PageGone } from '../model/errors.ts';
+
+/** A script left by an earlier run of the worker may be of another version, and is replaced. */
+const RUN = JSON.stringify(crypto.randomUUID());
+const STOP = "globalThis.tabwirePage?.call('stopWatching', [])";
+const INSTALL = `if (globalThis.tabwireRun !== ${RUN}) {
+${STOP};
+${pageSource}
+globalThis.tabwireRun = ${RUN} }
+tabwirePage.documentKey`;
+
+const INJECTION_MS = 1000;
+
+/** One document with the page script in it, and what is remembered of it between calls. */
+export class PageDocument {
+  readonly frame: Frame;
+  readonly main: Context;
+  readonly isolated: Context;
+  /** The same for as long as the document lives, through the back-forward cache too. */
+  readonly key: string;
+  /** The id of the element that holds its frame. */
+  ownerId: number | undefined;
+  /** The nodes whose listeners the page script has been told of, and the handle by which they are looked for. */
+  readonly listeners: { seen: Set<number>; root?: string } = { seen: new Set() };
+
+  constructor(frame: Frame, main: Context, isolated: Context, key: string) {
+    this.frame = frame;
+    this.main = main;
+    this.isolated = isolated;
+    this.key = key;
+  }
+
+  get isCurrent(): boolean {
+    return this.frame.main?.uniqueId === this.main.uniqueId;
+  }
+}
+
+/** Only a content script's world opens closed shadow roots. Frames that take none get a plain isolated world. */
+async function isolatedWorld(view: TabView, frame: Frame, main: Context): Promise<Context> {
+  if (frame.isolated) {
+    // The world of an extension that has been reloaded stays in the page, cut off from its APIs.
+    const params = { expression: '!!globalThis.chrome?.runtime?.id', uniqueContextId: frame.isolated.uniqueId };
+    if (!(await view.send('Runtime.evaluate', params, main.session)).result.value) frame.isolated = undefined;
+  }
+  if (!frame.isolated) {
+    const target = { tabId: view.id, allFrames: !!frame.parent };
+    const injected = browser.scripting.executeScript({ target, func: () => {}, injectImmediately: true }).catch(ignore);
+    await view.askUnless(injected, () => !!frame.isolated, INJECTION_MS);
+    // Its answer comes after the event that announces the world.
+    if (!frame.isolated) await view.send('Runtime.getIsolateId', undefined, main.session);
+  }
+  if (frame.main !== main) throw new PageGone();
+  if (frame.isolated) return frame.isolated;
+  let made: Context | undefined;
+  const stop = view.on('Runtime.executionContextCreated', ({ context }, session) => {
+    if (context.name === 'tabwire' && context.auxData?.frameId === frame.id) made = { ...context, session };
+  });
+  await view.send('Page.createIsolatedWorld', { frameId: frame.id, worldName: 'tabwire' }, main.session).finally(stop);
+  if (!made || frame.main !== main) throw new PageGone();
+  frame.isolated = made;
+  return made;
+}
+
+async function install(view: TabView, frame: Frame, main: Context): Promise<PageDocument> {
+  const isolated = await isolatedWorld(view, frame, main);
+  const params = { expression: INSTALL, uniqueContextId: isolated.uniqueId };
+  const { result, exceptionDetails } = await view.send('Runtime.evaluate', params, isolated.session);
+  if (exceptionDetails)
+    throw new TabwireError('Tabwire cannot run in this kind of document. Take a screenshot to see it.');
+  return new PageDocument(frame, main, isolated, result.value);
+}
+
+export class PageScripts implements TabFeature {
+  readonly name = 'page scripts';
+  readonly #tab: Tab;
+  readonly #documents = new WeakMap<Context, Promise<PageDocument>>();
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  documentIn(view: TabView, frame: Frame): Promise<PageDocument> {
+    const main = view.mainWorld(frame);
+    const known = this.#documents.get(main);
+    if (known) return known;
+    const installing = install(view, frame, main);
+    this.#documents.set(main, installing);
+    installing.catch(() => this.#documents.delete(main));
+    return installing;
+  }
+
+  end(agentId?: string): Promise<unknown> {
+    const expression = agentId ? `globalThis.tabwirePage?.call('forgetAgent', [${JSON.stringify(agentId)}])` : STOP;
+    return Promise.allSettled(
+      this.#tab.frames.all.map(({ isolated }) =>
+        isolated?.session.send('Runtime.evaluate', { expression, uniqueContextId: isolated.uniqueId }),
+      ),
+    );
+  }
+}

@@ -1,0 +1,75 @@
+// The documents of a tab's frames, for one call.
+import type { TabView } from '../access/tab-view.ts';
+import { Foreground } from '../cdp/foreground.ts';
+import type { Frame } from '../cdp/frames.ts';
+import type { KnownSecrets } from '../model/secrets/known.ts';
+import { Page, type PageParts } from './page.ts';
+import { type PageDocument, PageScripts } from './page-script.ts';
+import type { Refs } from './refs.ts';
+import { Tracker } from './tracker.ts';
+
+/** One stuck advert must not hold up the page around it. */
+const CHILD_FRAME_MS = 2000;
+
+export interface PageServices {
+  refs: Refs;
+  secrets: KnownSecrets;
+  logIfFault(error: unknown): void;
+}
+
+export class Pages implements PageParts {
+  readonly view: TabView;
+  readonly refs: Refs;
+  readonly secrets: KnownSecrets;
+  /** For a `catch` where a page that has gone is no matter. A mistake of ours is still logged. */
+  readonly carryOn: (error: unknown) => undefined;
+  readonly #pages = new Map<PageDocument, Page>();
+
+  constructor(view: TabView, { refs, secrets, logIfFault }: PageServices) {
+    this.view = view;
+    this.refs = refs;
+    this.secrets = secrets;
+    this.carryOn = (error) => void logIfFault(error);
+  }
+
+  /** From here on the tab runs as if it were in front, and its work is tracked. Reading its journal needs neither. */
+  drive(): void {
+    this.view.use(Tracker);
+    this.view.use(Foreground);
+  }
+
+  ready(): Promise<void> {
+    this.drive();
+    return this.view.ready();
+  }
+
+  /** By default the top frame's. A frame that is out of reach is refused. */
+  async of(frame?: Frame): Promise<Page> {
+    const { view } = this;
+    if (!view.hasPage) await view.resume();
+    const document = await view.use(PageScripts).documentIn(view, frame ?? view.top);
+    const page = this.#pages.get(document) ?? new Page(this, document);
+    this.#pages.set(document, page);
+    return page;
+  }
+
+  /** What `work` gives in a child frame, or undefined if the frame goes away or is too slow. */
+  inChild<T>(frame: Frame, work: (page: Page) => Promise<T>): Promise<T | undefined> {
+    const ownProcess = frame.main?.session.kind !== 'page';
+    const done = this.of(frame).then(work).catch(this.carryOn);
+    return this.view.askUnless(done, () => false, ownProcess ? CHILD_FRAME_MS : undefined);
+  }
+
+  /** Runs `work` in the top frame and in every other that the agent may reach. */
+  async inEvery<T>(work: (page: Page) => Promise<T>): Promise<T[]> {
+    const children = this.view.frames.filter((frame) => frame.parent);
+    const results = await Promise.all([this.of().then(work), ...children.map((frame) => this.inChild(frame, work))]);
+    return results.filter((result) => result !== undefined);
+  }
+
+  /** Waits for a mutation in the top frame, for `ms` at most, or until `stop` holds. */
+  async nextChange(ms: number, stop: () => boolean, limitMs?: number): Promise<void> {
+    const changed = this.of().then((page) => page.call('nextChange', ms));
+    await this.view.askUnless(changed.catch(this.carryOn), stop, limitMs);
+  }
+}

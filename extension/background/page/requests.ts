@@ -1,0 +1,57 @@
+// Chooses the requests that a report lists, and gets what explains each failure.
+import type { PageText } from '../../shared/page-text.ts';
+import { clip, squeeze } from '../../shared/text.ts';
+import type { TabView } from '../access/tab-view.ts';
+import {
+  hasFailed,
+  isApiCall,
+  isFavicon,
+  isStream,
+  type ListedRequest,
+  markOvertaken,
+  type RequestReport,
+  type SeenRequest,
+} from '../model/request.ts';
+import { bestPlace } from '../model/stack.ts';
+import { locator } from './sources/places.ts';
+
+const LISTED = 10;
+const BODY_CHARS = 2000;
+
+const isTrouble = (request: SeenRequest): boolean => hasFailed(request) || !!request.rejected?.length;
+const isCall = (request: SeenRequest): boolean =>
+  isApiCall(request) || isStream(request) || request.type === 'document' || request.type === 'ping';
+
+function rank(request: ListedRequest): number {
+  return isTrouble(request) ? 0 : request.redirectTo || request.redirectsOutOfReach || request.overtakenBy ? 1 : 2;
+}
+
+async function bodyStart(view: TabView, request: SeenRequest): Promise<PageText | undefined> {
+  // A document's body is the page, which the reply shows anyway.
+  const body = request.status && isApiCall(request) ? await view.journal.failedBody(request.id) : undefined;
+  if (typeof body !== 'string') return undefined;
+  return request.mimeType === 'text/html' && /^\s*</.test(body)
+    ? { form: 'prose', text: squeeze(body.replace(/<(style|script)[\s\S]*?(?:<\/\1>|$)|<[^>]*>?/gi, ' ')) }
+    : { form: 'data', text: squeeze(clip(body, BODY_CHARS)) };
+}
+
+/** Calls and whatever failed, with the other files only counted. */
+export async function reportRequests(view: TabView, all: SeenRequest[], pageUrl: string): Promise<RequestReport> {
+  const requests = markOvertaken(
+    all.filter((request) => !isFavicon(request.url) && (!request.polling || hasFailed(request))),
+  );
+  const chosen = new Set(
+    requests
+      .filter((request) => isTrouble(request) || isCall(request))
+      .sort((a, b) => rank(a) - rank(b))
+      .filter((request, index) => index < (rank(request) === 1 ? 2 * LISTED : LISTED)),
+  );
+  const shown = requests.filter((request) => chosen.has(request));
+  const senders = shown.filter(hasFailed).flatMap(({ initiator }) => initiator);
+  const locate = await locator(view, senders);
+  const explain = async (request: ListedRequest): Promise<ListedRequest> =>
+    hasFailed(request)
+      ? { ...request, from: bestPlace(request.initiator.map(locate)), bodyStart: await bodyStart(view, request) }
+      : request;
+  return { listed: await Promise.all(shown.map(explain)), others: requests.length - shown.length, pageUrl };
+}

@@ -1,0 +1,64 @@
+// The worker's side of the tracker, which runs in each frame's own world while an agent drives the tab.
+import * as z from 'zod';
+import { ignore } from '../../../protocol/async.ts';
+import type { TrackerApi } from '../../content/tracker/main.ts';
+import trackerSource from '../../content/tracker/main.ts?source';
+import type { Settled } from '../../content/tracker/settle.ts';
+import { WORK_KINDS } from '../../shared/work.ts';
+import type { TabFeature } from '../cdp/features.ts';
+import type { Frame } from '../cdp/frames.ts';
+import type { Session } from '../cdp/session.ts';
+import type { Tab } from '../cdp/tab.ts';
+
+const LISTED_WORK = 5;
+
+/** The page may have tampered with the tracker, so only flags, numbers and known kinds are taken from it. */
+const settledSchema = z.object({
+  quiet: z.boolean(),
+  activity: z.number(),
+  changed: z.boolean(),
+  running: z.array(z.object({ kind: z.enum(WORK_KINDS), ms: z.number().optional() })).catch([]),
+});
+
+async function callTracker<M extends keyof TrackerApi>(
+  { main }: Frame,
+  method: M,
+  ...args: Parameters<TrackerApi[M]>
+): Promise<unknown> {
+  if (!main) return undefined;
+  const expression = `window[Symbol.for('tabwire.tracker')]?.${method}(${args.join()})`;
+  const params = { expression, uniqueContextId: main.uniqueId, awaitPromise: true, returnByValue: true, silent: true };
+  return (await main.session.send('Runtime.evaluate', params).catch(ignore))?.result.value;
+}
+
+/** Gives the frame's count of activity. */
+export async function beginTracking(frame: Frame): Promise<number> {
+  return Number(await callTracker(frame, 'begin'));
+}
+
+export function endTracking(frame: Frame): void {
+  void callTracker(frame, 'end');
+}
+
+export async function settleFrame(frame: Frame, maxMs: number): Promise<Settled> {
+  const answer = settledSchema.safeParse(await callTracker(frame, 'settle', Math.round(maxMs), !frame.parent)).data;
+  return { quiet: true, activity: 0, changed: false, ...answer, running: answer?.running.slice(0, LISTED_WORK) ?? [] };
+}
+
+export class Tracker implements TabFeature {
+  readonly name = 'tracker';
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  apply(session: Session): void {
+    if (session.kind !== 'worker')
+      session.post('Page.addScriptToEvaluateOnNewDocument', { source: trackerSource, runImmediately: true });
+  }
+
+  end(agentId?: string): Promise<unknown> | undefined {
+    return agentId ? undefined : Promise.all(this.#tab.frames.all.map((frame) => callTracker(frame, 'remove')));
+  }
+}

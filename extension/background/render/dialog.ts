@@ -1,0 +1,23 @@
+import { type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type { SeenDialog } from '../model/dialog.ts';
+import { originOf } from '../model/tab-info.ts';
+
+export function dialogPhrase({ type, message, defaultText, outOfReach, site }: SeenDialog): Phrase {
+  if (type === 'beforeunload') return say`beforeunload "Leave this page? It may have unsaved changes."`;
+  if (outOfReach) return say`${type} from a frame that is out of reach`;
+  const text = (value: string, max: number) => quoted(value, { max, counting: true, site: originOf(site) });
+  return say`${type} ${text(message, 1000)}${defaultText && say` = ${text(defaultText, 200)}`}`;
+}
+
+const answerIt = ({ outOfReach }: SeenDialog): Phrase => (outOfReach ? say`ask the user to answer it` : undefined);
+
+/** For the reply of the call that raised it. */
+export function dialogRaised(dialog: SeenDialog): Phrase {
+  return say`dialog open: ${dialogPhrase(dialog)}; ${answerIt(dialog) ?? say`answer it with handle_dialog`}`;
+}
+
+/** For a call that it holds up. */
+export function dialogInTheWay(dialog: SeenDialog): Phrase {
+  const next = dialog.outOfReach ? 'Ask the user to answer it.' : 'Answer it with handle_dialog.';
+  return say`A dialog is open: ${dialogPhrase(dialog)}. ${next}${dialog.repeats && ' If it keeps coming, navigate away.'}`;
+}

@@ -1,0 +1,48 @@
+// How elements and lines of a page are written.
+import type { Box } from '../../shared/page-model.ts';
+import { bare, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type { Label, ShownItem, ShownLine } from '../model/elements.ts';
+
+/** Page text that could be taken for an element, a cell border, a change or a note of ours. */
+const LOOKS_LIKE_STRUCTURE = /\be\d+ [a-z-]+|^(?:tab \d|r\d+ [A-Z]|[+~>-] |[…"])|(?:^| )\|(?: |$)|^[a-z ]+:$/;
+
+export function labelPhrase({ role, name }: Label): Phrase {
+  return name ? say`${own(role)} ${quoted(name)}` : own(role);
+}
+
+export function valuePhrase({ value = '', secret }: Pick<ShownItem, 'value' | 'secret'>): Phrase {
+  return quoted(value, { form: secret ? 'secret' : 'prose' });
+}
+
+function boxPhrase({ x, y, width, height }: Box): Phrase {
+  return say`@${Math.round(x)},${Math.round(y)} ${Math.round(width)}x${Math.round(height)}`;
+}
+
+function hintPhrase(hint: string): Phrase {
+  return /^[#.][\w#.:-]+$/.test(hint) ? { ...bare(hint), style: 'word' } : say`(${quoted(hint)})`;
+}
+
+export function itemPhrase(item: ShownItem): Phrase {
+  const { ref, hint, text, value, states, options = [], moreOptions, box, site } = item;
+  const choices = joined(', ', ...options.map((option) => quoted(option)));
+  const words = joined(
+    ' ',
+    ref,
+    labelPhrase(item),
+    hint && hintPhrase(hint),
+    value !== undefined && say`= ${valuePhrase(item)}`,
+    own(states),
+    text && say`shows ${quoted(text)}`,
+    choices && say`options ${choices}${!!moreOptions && say` and ${moreOptions} more`}`,
+    box && boxPhrase(box),
+  );
+  return fromSite(site, words);
+}
+
+export function linePhrase({ parts, box, site }: ShownLine): Phrase {
+  const words = parts.map((part) => {
+    if (typeof part === 'string') return LOOKS_LIKE_STRUCTURE.test(part) ? quoted(part) : bare(part);
+    return part ? itemPhrase(part) : say`|`;
+  });
+  return fromSite(site, joined(' ', ...words, box && boxPhrase(box)));
+}

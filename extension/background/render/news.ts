@@ -1,0 +1,17 @@
+// How what happened between an agent's calls is written.
+import { block, type Phrase, say } from '../../shared/phrase.ts';
+import type { News } from '../model/result.ts';
+import { problemLines } from './console.ts';
+import { dialogInTheWay } from './dialog.ts';
+import { pageSection } from './page.ts';
+import { updateLines } from './report.ts';
+
+export function newsSections({ updates, problems, userMovedTo: to, backFrom, page, dialog }: News): Phrase[] {
+  const moved = to !== undefined && say`the user has moved to ${typeof to === 'number' ? say`tab ${to}` : to}`;
+  const back = backFrom !== undefined && say`tab ${backFrom} has closed, and you are back in its opener`;
+  return [
+    block(say`since your last call:`, [back, ...updateLines(updates), ...problemLines(problems), moved]),
+    page && pageSection(page),
+    dialog && dialogInTheWay(dialog),
+  ];
+}

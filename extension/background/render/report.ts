@@ -1,0 +1,73 @@
+// How what an action caused is written.
+import { block, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type { Effect, Report, Unfinished, Update } from '../model/step.ts';
+import { problemLines } from './console.ts';
+import { dialogRaised } from './dialog.ts';
+import { pageSection } from './page.ts';
+import { reportedRequests } from './requests.ts';
+import { tabLine } from './tabs.ts';
+
+function effectLine(effect: Effect): Phrase {
+  switch (effect.kind) {
+    case 'tab opened':
+      return say`opened ${tabLine(effect.tab)}${effect.unreadable && ', which agents cannot read'}`;
+    case 'tab came and went':
+      return say`a tab opened and closed again`;
+    case 'tab never opened':
+      return say`the page asked for a new tab, and none opened`;
+    case 'tab refused':
+      return say`a new tab was closed again: ${own(effect.why)}`;
+    case 'navigation refused':
+      return say`a navigation was stopped: ${own(effect.why)}`;
+    case 'file chooser':
+      return say`the page asked for a file; give it one with upload_file on the same element`;
+    case 'download failed':
+      return say`download of ${quoted(effect.name)} failed: ${own(effect.why)}`;
+    case 'download':
+      return effect.state === 'complete'
+        ? say`downloaded ${quoted(effect.name)} (${effect.bytes} bytes)${effect.isRemote && " to the browser's machine"}`
+        : say`download of ${quoted(effect.name)} has started and is not finished; the browser may be asking the user`;
+  }
+}
+
+const UNFINISHED = {
+  animation: 'an animation loop',
+  stream: 'an open stream',
+  picture: 'a picture',
+  socket: 'an answer on a WebSocket',
+  worker: 'an answer from a worker',
+  port: 'an answer on a port',
+  document: 'the document, which is still arriving',
+  script: "the page's script, which is busy or stuck",
+} as const;
+
+function unfinishedPhrase(work: Unfinished): Phrase {
+  if (work.kind === 'request') return say`request ${work.id}`;
+  if (work.kind === 'timer' || work.kind === 'interval')
+    return say`a timer ${work.kind === 'timer' ? 'of' : 'every'} ${work.ms ?? 0} ms`;
+  return say`${UNFINISHED[work.kind]}`;
+}
+
+export function updateLines(updates: Update[]): Phrase[] {
+  const has = (kind: Update['kind']) => updates.some((update) => update.kind === kind);
+  const files = [...new Set(updates.flatMap(({ file }) => file ?? []))].slice(0, 5);
+  const list = joined(', ', ...files.map((file) => quoted(file, { max: 100 })));
+  return [
+    has('load') ? say`the tab loaded another page` : has('reload') && say`the page reloaded`,
+    has('hot update') && say`a hot update came${list && say`: ${list}`}`,
+    updates.findLast(({ kind }) => kind !== 'load')?.kind === 'build error' &&
+      say`a hot update failed: the dev server reports a build error`,
+  ];
+}
+
+export function reportSections({ effects, updates, requests, problems, unfinished, page, dialog }: Report): Phrase[] {
+  return [
+    ...effects.map(effectLine),
+    ...updateLines(updates),
+    block(say`requests:`, reportedRequests(requests)),
+    block(say`console:`, problemLines(problems)),
+    unfinished.length > 0 && say`still running: ${joined(', ', ...unfinished.map(unfinishedPhrase))}`,
+    page && pageSection(page),
+    dialog && dialogRaised(dialog),
+  ];
+}

@@ -1,0 +1,69 @@
+// How requests are written: as one line in a list, or with what explains a failure in an action's report.
+import { parseUrl } from '../../../protocol/address.ts';
+import { address, bare, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { isOpen, isStream, type ListedRequest, type RequestReport, type SeenRequest } from '../model/request.ts';
+import { originOf } from '../model/tab-info.ts';
+import { cookieLines } from './cookies.ts';
+import { placePhrase } from './places.ts';
+
+const BODY_START_CHARS = 300;
+
+function shortUrl(text: string, pageUrl: string): Phrase {
+  const url = parseUrl(text);
+  return address(url && url.origin === parseUrl(pageUrl)?.origin ? text.slice(url.origin.length) : text, { max: 300 });
+}
+
+function outcomeOf(request: SeenRequest, pageUrl: string): Phrase {
+  const { status, failure, failureDetail, cancelled, redirectTo, redirectsOutOfReach, ms, headMs, servedBy } = request;
+  const time = ms ?? headMs;
+  return joined(
+    ' ',
+    status,
+    cancelled && 'cancelled',
+    failure && say`failed: ${failureDetail ? quoted(failureDetail, { max: 300 }) : own(failure)}`,
+    time === undefined ? 'pending' : say`${Math.round(time)} ms`,
+    isOpen(request) && isStream(request) && !!status && 'open',
+    redirectsOutOfReach ? '-> (out of reach)' : redirectTo && say`-> ${shortUrl(redirectTo, pageUrl)}`,
+    servedBy && (servedBy === 'mock' ? '(mocked)' : say`(from ${servedBy})`),
+  );
+}
+
+export function fromSender({ sites }: SeenRequest, phrase: Phrase): Phrase {
+  return fromSite(originOf(sites[0] ?? ''), phrase);
+}
+
+/** Addresses on the page's own origin are written without it. */
+export function requestLine(request: ListedRequest, pageUrl: string, withType = false): Phrase {
+  const { id, method, url, type, withheld, overtakenBy } = request;
+  const isKnown = withheld !== 'outcome';
+  const line = joined(
+    ' ',
+    id,
+    address(method, { max: 20 }),
+    isKnown ? shortUrl(url, pageUrl) : address(url),
+    withType && own(type),
+    isKnown ? outcomeOf(request, pageUrl) : '(out of reach)',
+    overtakenBy && say`(out of order: finished after ${overtakenBy})`,
+  );
+  return fromSender(request, line);
+}
+
+function explained(request: ListedRequest, pageUrl: string): Phrase {
+  const { from, bodyStart, status, redirectTo = '' } = request;
+  // A redirect to a sign-in page is a 401 by other means.
+  const turnedAway = status === 401 || status === 403 || /log-?in|sign-?in|auth/i.test(redirectTo);
+  const line = joined(
+    ' ',
+    requestLine(request, pageUrl),
+    from && say`from ${placePhrase(from)}`,
+    bodyStart?.text && bare(bodyStart.text, { form: bodyStart.form, max: BODY_START_CHARS }),
+  );
+  return fromSender(request, joined('\n', line, ...cookieLines(request, turnedAway)));
+}
+
+export function reportedRequests({ listed, others, pageUrl }: RequestReport): Phrase[] {
+  return [
+    ...listed.map((request) => explained(request, pageUrl)),
+    others > 0 && say`… ${count(others, listed.length > 0 ? 'other request' : 'request')}; see network`,
+  ];
+}

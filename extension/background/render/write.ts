@@ -1,0 +1,83 @@
+// Turns phrases into text. All page text is masked here, and only then cut, quoted and indented.
+import type { PageText } from '../../shared/page-text.ts';
+import type { Excerpt, Phrase } from '../../shared/phrase.ts';
+import { clip, quote } from '../../shared/text.ts';
+
+const LINE_BREAK = /\r\n|[\n\r\v\f\x85\u2028\u2029]/g;
+
+/** Gives each piece with its secrets replaced. */
+export type Mask = (pieces: PageText[]) => string[];
+
+export const unmasked: Mask = (pieces) => pieces.map(({ text }) => text);
+
+const indent = (text: string): string => text.replace(LINE_BREAK, '\n  ');
+
+function collect(phrase: Phrase | string, site: string | undefined, pieces: PageText[]): void {
+  if (!phrase || typeof phrase === 'string') return;
+  if (phrase.kind === 'page')
+    pieces.push({ text: phrase.text, form: phrase.form, name: phrase.name, site: phrase.site ?? site });
+  else if (phrase.kind === 'words') for (const part of phrase.parts) collect(part, phrase.site ?? site, pieces);
+  else for (const part of [phrase.heading, ...phrase.entries]) collect(part, site, pieces);
+}
+
+function cut(masked: string, { max = Number.POSITIVE_INFINITY, counting, unread = 0, advice }: Excerpt): string {
+  if (!counting) return clip(masked, max);
+  const missing = Math.max(0, masked.length - max) + unread;
+  return missing > 0 ? `${masked.slice(0, max)}… (${missing} more characters${advice ? `; ${advice}` : ''})` : masked;
+}
+
+/** Writes each section with all but its first line indented. Page text with no site of its own is from `site`. */
+export function write(sections: Phrase[], mask: Mask, site?: string): string {
+  const pieces: PageText[] = [];
+  for (const section of sections) collect(section, site, pieces);
+  const masked = mask(pieces).values();
+  let indented = false;
+  const writeOne = (phrase: Phrase | string): string => {
+    if (!phrase) return '';
+    if (typeof phrase === 'string') {
+      indented ||= phrase.includes('\n');
+      return phrase;
+    }
+    if (phrase.kind === 'words') return phrase.parts.reduce<string>((text, part) => text + writeOne(part), '');
+    if (phrase.kind === 'block') {
+      const heading = writeOne(phrase.heading);
+      indented = true;
+      // An entry's own further lines are indented once more, so that none passes for an entry.
+      return [heading, ...phrase.entries.map((entry) => indent(writeOne(entry)))].join('\n');
+    }
+    const text = cut(masked.next().value ?? '', phrase);
+    if (phrase.style === 'word') return text.replace(/[\s\x85]/g, encodeURIComponent);
+    return phrase.style === 'json' || (phrase.style === 'bare' && indented) ? text : quote(text);
+  };
+  return sections
+    .filter(Boolean)
+    .map((section) => {
+      indented = false;
+      return indent(writeOne(section));
+    })
+    .join('\n');
+}
+
+/** About how many characters these take in a reply. Masks make little difference. */
+export function measure(...sections: Phrase[]): number {
+  return write(sections, unmasked).length;
+}
+
+export function measureEntry(entry: Phrase): number {
+  return measure({ kind: 'block', heading: '', entries: [entry] });
+}
+
+/** One entry of a block by itself. */
+export function writeEntry(entry: Phrase, mask: Mask): string {
+  return write([{ kind: 'words', parts: ['\n', entry] }], mask).slice('\n  '.length);
+}
+
+/** The latest entries that fit into a budget. */
+export function lastFitting(entries: Phrase[], budget: number): Phrase[] {
+  let used = 0;
+  const first = entries.findLastIndex((entry) => {
+    used += measureEntry(entry);
+    return used > budget;
+  });
+  return entries.slice(first + 1);
+}

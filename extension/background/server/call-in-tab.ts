@@ -1,0 +1,165 @@
+// What one call holds in one tab: its view, its turn and its action.
+import { ignore } from '../../../protocol/async.ts';
+import type { Phrase } from '../../shared/phrase.ts';
+import type { TabView } from '../access/tab-view.ts';
+import { Action, type Perform, type Show } from '../actions/action.ts';
+import { unknownTab } from '../model/errors.ts';
+import type { News, Result } from '../model/result.ts';
+import type { Report } from '../model/step.ts';
+import type { TabInfo } from '../model/tab-info.ts';
+import { pageChanges } from '../page/changes.ts';
+import { Pages } from '../page/pages.ts';
+import { loadIfUnloaded } from '../page/recovery.ts';
+import { newsSections } from '../render/news.ts';
+import type { Call, TabCall } from '../tools/tool.ts';
+import type { Agent } from './agents.ts';
+import { newsFor } from './news.ts';
+import type { TabChoice, TabSelection } from './tab-selection.ts';
+import type { Turn } from './turns.ts';
+import type { WorkerParts } from './worker.ts';
+
+const REPLAY_MS = 1500;
+const NEWS_PAGE_CHARS = 6000;
+
+/** The call that this is part of. */
+interface WholeCall extends Call {
+  readonly agent: Agent;
+  readonly services: WorkerParts;
+  readonly news: News[];
+  readonly selection: TabSelection;
+  readonly choiceBefore: TabChoice;
+  readonly inBatch: boolean;
+  spend(sections: Phrase[]): void;
+  logIfFault(error: unknown): void;
+  enter(info: TabInfo): CallInTab;
+}
+
+export class CallInTab implements TabCall {
+  readonly call: WholeCall;
+  readonly view: TabView;
+  readonly pages: Pages;
+  #action: Action | undefined;
+  #release: (() => void) | undefined;
+  /** The page has changed since the agent last saw it. */
+  #wasUpdated = false;
+
+  constructor(call: WholeCall, info: TabInfo) {
+    const { refs, secrets } = call.services;
+    this.call = call;
+    this.view = call.browser.view(info, call.signal);
+    this.pages = new Pages(this.view, { refs, secrets, logIfFault: (error) => call.logIfFault(error) });
+  }
+
+  async takeTurn(): Promise<void> {
+    const { view, call } = this;
+    if (this.#release) return;
+    const { turns } = call.services;
+    const turn: Turn = { owner: call, signal: view.signal, interrupt: (reason) => view.interrupt(reason) };
+    const waited = await turns.take(view.id, turn);
+    const stop = view.onDialog((dialog) => {
+      // Chrome brings a tab to the front for this one.
+      dialog.tookScreen = dialog.type === 'beforeunload' && !view.info.active;
+    });
+    this.#release = () => {
+      stop();
+      view.endTurn();
+      turns.end(view.id, turn);
+    };
+    view.beginTurn();
+    // After waiting in the queue, the tab may no longer be the agent's.
+    const info = waited ? await call.browser.tab(view.id) : view.info;
+    if (!info) throw unknownTab(view.id);
+    view.info = info;
+  }
+
+  endTurn(): void {
+    if (!this.call.inBatch) this.release();
+  }
+
+  release(): void {
+    this.#action?.end();
+    this.#release?.();
+    this.#action = undefined;
+    this.#release = undefined;
+  }
+
+  async interruptIfStuck(reason: Error): Promise<void> {
+    const { view } = this;
+    const holder = this.#release ? undefined : this.call.services.turns.holder(view.id);
+    if (holder && view.attached && !view.loading.fetching && !(await view.answers())) holder.interrupt(reason);
+  }
+
+  /** Attached, answering, in reach, and with any hot update applied. */
+  async preparePage(): Promise<void> {
+    const { view, pages } = this;
+    view.mustBeOpen();
+    await loadIfUnloaded(pages);
+    await pages.ready();
+    await view.awaitHotUpdate();
+    view.mainWorld();
+  }
+
+  /** Messages that the page has sent or is replaying come before the answer. */
+  async prepareJournal(): Promise<void> {
+    const { view } = this;
+    view.mustBeOpen();
+    if (!view.info.discarded && !view.dialog) {
+      await view.attach().catch(ignore);
+      if (view.attached && !view.loading.fetching) await view.answers(REPLAY_MS);
+    }
+    await this.gatherNews({ dialog: true });
+  }
+
+  /** With `page`, a page that changed by itself is shown, since the tool's own answer will not show it. */
+  async gatherNews(also: { page?: boolean; dialog?: boolean } = {}): Promise<void> {
+    const { view, call } = this;
+    // What comes after a batch's first step is in its report.
+    if (this.#action) return;
+    const news = { ...(await newsFor(call.agent, view)), dialog: also.dialog ? view.dialog : undefined };
+    call.news.push(news);
+    this.#wasUpdated ||= news.updates.length > 0;
+    if (also.page && news.updates.some(({ kind }) => kind !== 'load'))
+      news.page = await pageChanges(this.pages, { budget: NEWS_PAGE_CHARS });
+    call.spend(newsSections(news));
+  }
+
+  async act(show: Show | undefined, perform: Perform): Promise<Result> {
+    const { call, view } = this;
+    this.#action ??= new Action(this.pages, call.browser);
+    const step = await this.#action.step(perform, { keepBaseline: this.#wasUpdated, inBatch: call.inBatch });
+    const opener = view.state === 'closed' ? await this.#returnToOpener() : undefined;
+    const wasStopped = step.ending === 'interrupted' || step.ending === 'cut short';
+    return call.inBatch || wasStopped ? { step } : { step, report: await (opener ?? this).report(show) };
+  }
+
+  /** Undefined if the call has performed no step here. */
+  async report(show: Show | undefined): Promise<Report | undefined> {
+    return this.#action?.report(show, this.call.budget);
+  }
+
+  async leave(): Promise<void> {
+    const { selection, choiceBefore, browser, services } = this.call;
+    const opener = await browser.tab(services.openedTabs.openerOf(this.view.id));
+    if (selection.choice.current !== this.view.id) return;
+    // Closing some other tab leaves the agent where it was.
+    if (choiceBefore.current !== undefined && choiceBefore.current !== this.view.id) selection.set(choiceBefore);
+    else selection.set(opener ? { current: opener.id } : { lost: true });
+  }
+
+  /** A popup that closes has usually handed something to its opener, and the outcome shows there. */
+  async #returnToOpener(): Promise<CallInTab | undefined> {
+    const { call } = this;
+    const info = await call.browser.tab(call.services.openedTabs.openerOf(this.view.id));
+    if (!info) return undefined;
+    const opener = call.enter(info);
+    try {
+      await opener.takeTurn();
+      await opener.preparePage();
+      opener.#action ??= new Action(opener.pages, call.browser);
+      await opener.#action.catchUp();
+      return opener;
+    } catch (error) {
+      return opener.pages.carryOn(error);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+// Decides which tab a call means.
+import { TabwireError } from '../../../protocol/errors.ts';
+import { NoTab, unknownRef, unknownRequest, unknownTab } from '../model/errors.ts';
+import { isEmpty, type TabInfo } from '../model/tab-info.ts';
+import type { TabSelection } from './tab-selection.ts';
+
+/** The browser as the agent may see it. */
+export interface TabFinder {
+  tab(tabId: number | undefined): Promise<TabInfo | undefined>;
+  defaultTab(): Promise<TabInfo | undefined>;
+  tabOfRef(ref: string): number | undefined;
+  tabOfRequest(id: string): number | undefined;
+  /** The tab whose page opened this one. */
+  openerOf(tabId: number): number | undefined;
+  /** Whether it is another agent's current tab. */
+  isTaken(tabId: number): boolean;
+  noDefaultTab(): string;
+}
+
+export interface TabWish {
+  tabId?: number;
+  ref?: string;
+  requestId?: string;
+  /** A call that `replaces` the page takes no tab that the agent has not seen, unless that is empty. */
+  use: 'reads' | 'changes' | 'replaces';
+}
+
+export interface ChosenTab {
+  info: TabInfo;
+  /** The agent's tab was this popup, which has closed. */
+  backFrom?: number;
+}
+
+async function namedTab(finder: TabFinder, { tabId, ref, requestId }: TabWish): Promise<TabInfo | undefined> {
+  if (tabId !== undefined) {
+    const tab = await finder.tab(tabId);
+    if (!tab) throw unknownTab(tabId);
+    if (!ref || finder.tabOfRef(ref) === tabId) return tab;
+    if (!(await finder.tab(finder.tabOfRef(ref)))) throw unknownRef(ref);
+    throw new TabwireError(`${ref} is not in tab ${tabId}. Leave tabId out: a ref names its own tab.`);
+  }
+  const name = ref ?? requestId;
+  if (!name) return undefined;
+  const tab = await finder.tab(ref ? finder.tabOfRef(ref) : finder.tabOfRequest(name));
+  if (!tab) throw ref ? unknownRef(ref) : unknownRequest(name);
+  return tab;
+}
+
+async function keptTab(
+  finder: TabFinder,
+  selection: TabSelection,
+  current: number,
+  { use }: TabWish,
+): Promise<ChosenTab> {
+  const info = await finder.tab(current);
+  if (info) return { info };
+  const opener = await finder.tab(finder.openerOf(current));
+  const isStillMeant = selection.choice.current === current;
+  if (isStillMeant) selection.set(opener ? { current: opener.id } : { lost: true });
+  if (!opener)
+    throw new NoTab(
+      `Your tab ${current} has been closed or is out of your reach now. Name another from list_tabs, or use open_tab.`,
+    );
+  if (use === 'reads') return { info: opener, backFrom: current };
+  throw new TabwireError(
+    `Your tab ${current} has closed, so nothing was done. You are back in tab ${opener.id}, which opened it; call again if that is where you mean.`,
+  );
+}
+
+/** The agent keeps the tab that it gets. */
+export async function chooseTab(finder: TabFinder, selection: TabSelection, wish: TabWish): Promise<ChosenTab> {
+  // As the call came in: one that runs beside it may name another tab meanwhile.
+  const { current, lost } = selection.choice;
+  let info = await namedTab(finder, wish);
+  if (!info && current !== undefined) return keptTab(finder, selection, current, wish);
+  if (!info) {
+    info = await finder.defaultTab();
+    if (!info) throw new NoTab(finder.noDefaultTab());
+    const isFree = wish.use === 'replaces' ? isEmpty(info) && !finder.isTaken(info.id) : !lost || wish.use === 'reads';
+    if (!isFree)
+      throw new NoTab('You have no current tab, so nothing was done. Name one from list_tabs, or use open_tab.');
+  }
+  selection.set({ current: info.id });
+  return { info };
+}

@@ -1,0 +1,88 @@
+// The way of every call: arguments, its tool or batch, then the one renderer.
+import { abortable, within } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { REPLY_CHARS } from '../../../protocol/limits.ts';
+import { parseToolArgs } from '../../../protocol/tool-input.ts';
+import { isToolName, type ToolArgs, type ToolName } from '../../../protocol/tools.ts';
+import type { AgentInfo, Reply } from '../../../protocol/wire.ts';
+import { unknownTab } from '../model/errors.ts';
+import { isFailure, type Result, stepsOf } from '../model/result.ts';
+import { errorPhrase, failureOf, renderReply } from '../render/reply.ts';
+import { inputSentLines } from '../render/step.ts';
+import { runBatch } from './batch.ts';
+import type { Activities } from './popup/activity.ts';
+import { runTool } from './run-tool.ts';
+import { RunningCall } from './running-call.ts';
+import type { WorkerParts } from './worker.ts';
+
+const DEADLINE_MS = 10 * 60_000;
+/** A call that is stopped gets this long to say how far it had got. */
+const UNWIND_MS = 500;
+
+function run(call: RunningCall, name: ToolName, args: ToolArgs<ToolName>): Promise<Result> {
+  return name === 'batch' ? runBatch(call, args as ToolArgs<'batch'>) : runTool(call, name, args);
+}
+
+export class Dispatcher {
+  readonly #worker: WorkerParts;
+  readonly #activities: Activities;
+  readonly #running = new Set<AbortController>();
+
+  constructor(worker: WorkerParts, activities: Activities) {
+    this.#worker = worker;
+    this.#activities = activities;
+  }
+
+  abortAll(reason: Error): void {
+    for (const controller of this.#running) controller.abort(reason);
+  }
+
+  async call(from: AgentInfo, name: string, rawArgs: unknown, cancelled: AbortSignal): Promise<Reply> {
+    const agent = this.#worker.agents.join(from);
+    if (!isToolName(name))
+      throw new TabwireError(`This extension has no tool "${name}". Update Tabwire in the browser.`);
+    const args = parseToolArgs(name, rawArgs);
+    const maxChars = Math.max(REPLY_CHARS, ('maxChars' in args && args.maxChars) || 0);
+    const controller = new AbortController();
+    const { signal } = controller;
+    cancelled.addEventListener('abort', () => controller.abort(cancelled.reason));
+    const tooLong = () =>
+      controller.abort(new TabwireError('The call was stopped after ten minutes. Do less in one call.'));
+    const timer = setTimeout(tooLong, DEADLINE_MS);
+    this.#running.add(controller);
+    const activity = this.#activities.begin(agent, name, () => call.about?.view.id);
+    const call: RunningCall = new RunningCall(this.#worker, {
+      agent,
+      tool: name,
+      signal,
+      maxChars,
+      workingOn: activity.workingOn,
+    });
+
+    const failed = (error: unknown) => {
+      call.logIfFault(error);
+      return failureOf(error);
+    };
+    const work = run(call, name, args)
+      .catch(failed)
+      .finally(() => call.end());
+    const result = await abortable(work, signal).catch(
+      async (error: unknown) => (await within(UNWIND_MS, work)) ?? failed(error),
+    );
+    clearTimeout(timer);
+    this.#running.delete(controller);
+    activity.end(isFailure(result));
+    return this.#reply(call, result, maxChars).catch((error: unknown) =>
+      renderReply(undefined, failed(error), call.mask, maxChars),
+    );
+  }
+
+  async #reply(call: RunningCall, result: Result, maxChars: number): Promise<Reply> {
+    const heading = call.signal.aborted ? undefined : await call.heading();
+    if (heading !== 'gone') return renderReply(heading, result, call.mask, maxChars);
+    // Nothing more is told of a tab that has left the agent's reach, except what the agent itself had done there.
+    const isPlainFailure = 'sections' in result && result.isError;
+    const sections = [errorPhrase(unknownTab(call.about?.view.id ?? 0)), ...inputSentLines(stepsOf(result))];
+    return renderReply(undefined, isPlainFailure ? result : { sections, isError: true }, call.mask, maxChars);
+  }
+}

@@ -1,0 +1,36 @@
+// What the host may ask of the worker.
+import type { Handlers } from '../../../protocol/rpc.ts';
+import type { extensionMethods } from '../../../protocol/wire.ts';
+import type { Dispatcher } from './dispatch.ts';
+import type { WorkerParts } from './worker.ts';
+import type { WorkspacePages } from './workspace-pages.ts';
+
+/** After it has been revoked: its tabs become the user's, and its approvals go. */
+async function forgetRemote({ store, workspaces }: WorkerParts, id: string): Promise<void> {
+  const { [id]: _, ...remoteSites } = store.current.remoteSites;
+  await Promise.all([store.save({ remoteSites }), ...workspaces.tabsOf(id).map((tabId) => workspaces.takeBack(tabId))]);
+}
+
+export function hostHandlers(
+  worker: WorkerParts,
+  dispatcher: Dispatcher,
+  pages: WorkspacePages,
+): Handlers<typeof extensionMethods> {
+  const { agents, host, remotes, uiChanged } = worker;
+  return {
+    call: ({ agent, tool, args }, signal) => dispatcher.call(agent, tool, args, signal),
+    agentJoined: ({ agent }) => void agents.join(agent),
+    agentLeft: ({ id }) => agents.leave(id),
+    endpointChanged({ endpoint }) {
+      host.endpoint = endpoint;
+      uiChanged.emit();
+    },
+    openLink: ({ agent, url }) => pages.openLink(agent, url),
+    filesChanged: ({ root }) => pages.reloadLocalPages(root),
+    remotesChanged({ remotes: paired, forwards }) {
+      for (const { id } of remotes.paired)
+        if (!paired.some((remote) => remote.id === id)) void forgetRemote(worker, id);
+      remotes.set(paired, forwards);
+    },
+  };
+}

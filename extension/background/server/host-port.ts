@@ -1,0 +1,107 @@
+// Keeps the native port to the host open while the bridge is on.
+import browser from 'webextension-polyfill';
+import * as z from 'zod';
+import { Backoff } from '../../../protocol/backoff.ts';
+import { joinChunks } from '../../../protocol/chunks.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
+import { type Handlers, Peer } from '../../../protocol/rpc.ts';
+import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
+import { SETTINGS_FORMAT } from '../../shared/settings.ts';
+import type { Problem } from '../../shared/ui.ts';
+import type { HostPeer } from '../browser/host.ts';
+import { Signal } from '../model/signal.ts';
+import { disconnectProblem, NEWER_SETTINGS, servingProblem, versionProblem } from './host-problems.ts';
+import type { WorkerParts } from './worker.ts';
+
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 20_000;
+/** Wakes the worker if Chrome has stopped it, since its timers and its port end with it. */
+const ALARM = 'reconnect';
+/** Chrome allows an extension from the store no more than one in 30 s. */
+const ALARM_SECONDS = browser.runtime.getManifest().update_url ? 30 : 3;
+
+async function profileId(): Promise<string> {
+  const stored = z.uuid().safeParse((await browser.storage.local.get('profileId')).profileId);
+  const id = stored.data ?? crypto.randomUUID();
+  if (!stored.success) await browser.storage.local.set({ profileId: id });
+  return id;
+}
+
+function browserName(): string {
+  const { userAgentData } = navigator as { userAgentData?: { brands: { brand: string }[] } };
+  const brands = userAgentData?.brands.map(({ brand }) => brand).join() ?? '';
+  return /Edge|Brave|Opera|Vivaldi|Chrome/.exec(brands)?.[0].toLowerCase() ?? 'chromium';
+}
+
+export class HostPort {
+  readonly opened = new Signal();
+  readonly closed = new Signal();
+  readonly #worker: WorkerParts;
+  readonly #handlers: Handlers<typeof extensionMethods>;
+  readonly #backoff = new Backoff(FIRST_RETRY_MS, LONGEST_RETRY_MS);
+  #port: chrome.runtime.Port | undefined;
+  #retryTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(worker: WorkerParts, handlers: Handlers<typeof extensionMethods>) {
+    this.#worker = worker;
+    this.#handlers = handlers;
+  }
+
+  /** Connects or disconnects, as the toggle says. */
+  follow(): void {
+    const { enabled, format } = this.#worker.settings;
+    clearTimeout(this.#retryTimer);
+    if (!enabled || format > SETTINGS_FORMAT) {
+      void browser.alarms.clear(ALARM);
+      this.#drop(enabled ? NEWER_SETTINGS : undefined);
+    } else if (!this.#port) {
+      void browser.alarms.create(ALARM, { periodInMinutes: ALARM_SECONDS / 60 });
+      this.#connect();
+    }
+  }
+
+  #connect(): void {
+    const port = browser.runtime.connectNative(HOST_NAME);
+    const peer = new Peer({
+      local: extensionMethods,
+      remote: hostMethods,
+      handlers: this.#handlers,
+      send: (message) => port.postMessage(message),
+    });
+    this.#port = port;
+    this.#worker.host.peer = peer;
+    port.onMessage.addListener(joinChunks((message) => peer.receive(message)));
+    port.onDisconnect.addListener(() => this.#fail(port, disconnectProblem(browser.runtime.lastError?.message ?? '')));
+    this.#greet(port, peer).catch((error: unknown) => this.#fail(port, servingProblem(error)));
+  }
+
+  async #greet(port: chrome.runtime.Port, peer: HostPeer): Promise<void> {
+    const { host, recorder, uiChanged } = this.#worker;
+    const { version } = await peer.request('hello', { version: VERSION });
+    if (version !== VERSION) return this.#fail(port, versionProblem(version));
+    await recorder.ready;
+    host.endpoint = await peer.request('serve', { profileId: await profileId(), browser: browserName() });
+    host.problem = undefined;
+    this.#backoff.reset();
+    this.opened.emit();
+    uiChanged.emit();
+  }
+
+  #fail(port: chrome.runtime.Port, problem: Problem): void {
+    if (port !== this.#port) return;
+    this.#drop(problem);
+    this.#retryTimer = setTimeout(() => this.follow(), this.#backoff.nextMs());
+  }
+
+  #drop(problem: Problem | undefined): void {
+    const { host, uiChanged } = this.#worker;
+    const port = this.#port;
+    this.#port = undefined;
+    host.peer?.close(new TabwireError('The connection to the host broke.'));
+    port?.disconnect();
+    Object.assign(host, { peer: undefined, endpoint: undefined, problem });
+    if (port) this.closed.emit();
+    uiChanged.emit();
+  }
+}

@@ -1,0 +1,43 @@
+// Each way in which the connection to the host can fail, with its fix.
+import browser from 'webextension-polyfill';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { EXTENSION_ID, VERSION, versionFix } from '../../../protocol/identity.ts';
+import type { Problem } from '../../shared/ui.ts';
+
+/** `reason` is Chrome's own message. */
+export function disconnectProblem(reason: string): Problem {
+  const setup =
+    browser.runtime.id === EXTENSION_ID ? 'tabwire setup' : `tabwire setup --extension-id ${browser.runtime.id}`;
+  if (/not found/.test(reason)) {
+    return {
+      title: 'The host is not registered with this browser.',
+      fix: `Run "${setup}" in a terminal; add --profile with its folder if you start this browser with --user-data-dir. Snap and Flatpak browsers cannot start a host.`,
+    };
+  }
+  if (/forbidden/.test(reason))
+    return {
+      title: 'The host does not accept this copy of the extension.',
+      fix: `Run "${setup}" in a terminal. If your browser is managed, a policy may forbid native hosts.`,
+    };
+  return {
+    title: 'The host has exited.',
+    fix: 'Tabwire keeps trying. If this stays, run "tabwire doctor": most often the Node that ran setup is gone.',
+  };
+}
+
+export function versionProblem(hostVersion: string): Problem {
+  return {
+    title: `The versions differ: the extension is ${VERSION} and the host is ${hostVersion}.`,
+    fix: versionFix(hostVersion, VERSION),
+  };
+}
+
+export function servingProblem(error: unknown): Problem {
+  const noPort = error instanceof TabwireError && error.code === 'no-free-port';
+  return { title: noPort ? 'There is no free port.' : 'The host cannot serve.', fix: messageOf(error) };
+}
+
+export const NEWER_SETTINGS: Problem = {
+  title: 'These settings were saved by a newer Tabwire.',
+  fix: 'Update the extension. Until then the bridge stays off, so that no rule of yours is overlooked.',
+};

@@ -1,0 +1,31 @@
+// What happened in a tab since the agent's last call there.
+import type { TabView } from '../access/tab-view.ts';
+import type { News } from '../model/result.ts';
+import { problemsSince } from '../page/messages.ts';
+import type { Agent } from './agents.ts';
+
+const LISTED_ERRORS = 3;
+
+async function userMovedTo(agent: Agent, tabId: number): Promise<News['userMovedTo']> {
+  const { screen } = agent.browser;
+  if (agent.sawMoves === screen.moves) return undefined;
+  agent.sawMoves = screen.moves;
+  const before = agent.sawActive;
+  const active = await screen.activeTab();
+  agent.sawActive = active?.id;
+  // A workspace's agent hears only that the user has left its own tab.
+  const concerns = agent.scope.kind === 'all' || before === tabId;
+  if (!active || before === undefined || before === active.id || active.id === tabId || !concerns) return undefined;
+  return (await agent.browser.tab(active.id))?.id ?? 'another tab';
+}
+
+export async function newsFor(agent: Agent, view: TabView): Promise<News> {
+  const told = view.journal.told ?? Number.POSITIVE_INFINITY;
+  // What comes from here on is in an action's report, or else is news for the next call.
+  view.journal.markTold();
+  return {
+    updates: view.journal.updates(told),
+    problems: await problemsSince(view, told, 'as news', LISTED_ERRORS),
+    userMovedTo: await userMovedTo(agent, view.id),
+  };
+}

@@ -1,0 +1,68 @@
+// The toolbar button's badge: the bridge's state, or for the tab in view an agent's mark or its errors.
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../../protocol/async.ts';
+import { counted } from '../../../shared/text.ts';
+import { queryTabs } from '../../browser/tab-infos.ts';
+import type { WorkerParts } from '../worker.ts';
+
+interface Look {
+  text: string;
+  color: string;
+  title: string;
+}
+
+const [TEAL, AMBER, RED] = ['#0f766e', '#b45309', '#b91c1c'];
+
+export class Badge {
+  readonly #worker: WorkerParts;
+  /** By tab; undefined is the badge for all. */
+  readonly #shown = new Map<number | undefined, string>();
+
+  constructor(worker: WorkerParts) {
+    this.#worker = worker;
+  }
+
+  /** Chrome resets a tab's badge when it navigates. */
+  forget(tabId: number): void {
+    this.#shown.delete(tabId);
+  }
+
+  async update(): Promise<void> {
+    const general = this.#forBridge();
+    this.#show(undefined, general);
+    for (const { id } of await queryTabs({ active: true })) this.#show(id, this.#forTab(id, general));
+  }
+
+  #forBridge(): Look {
+    const { settings, host, agents } = this.#worker;
+    if (!settings.enabled) return { text: '', color: TEAL, title: 'Tabwire is off' };
+    if (host.problem) return { text: '!', color: RED, title: `Tabwire: ${host.problem.title}` };
+    if (settings.paused) return { text: 'II', color: AMBER, title: 'Tabwire: agents are paused' };
+    return { text: '', color: TEAL, title: `Tabwire: ${counted(agents.all.length, 'agent')} connected` };
+  }
+
+  #forTab(tabId: number, general: Look): Look {
+    const { settings, agents, journals } = this.#worker;
+    if (general.text || !settings.enabled) return general;
+    const agent = agents.all.find(({ busyTab }) => busyTab === tabId);
+    if (agent) return { text: 'AI', color: TEAL, title: `Tabwire: ${agent.name} is using this tab` };
+    const errors = journals.existing(tabId)?.console.counts.error ?? 0;
+    if (errors === 0) return general;
+    return {
+      text: errors > 99 ? '99+' : `${errors}`,
+      color: RED,
+      title: `Tabwire: ${counted(errors, 'error')} on this page`,
+    };
+  }
+
+  #show(tabId: number | undefined, look: Look): void {
+    if (this.#shown.get(tabId) === JSON.stringify(look)) return;
+    this.#shown.set(tabId, JSON.stringify(look));
+    const { text, color, title } = look;
+    Promise.all([
+      browser.action.setBadgeText({ tabId, text }),
+      browser.action.setBadgeBackgroundColor({ tabId, color }),
+      browser.action.setTitle({ tabId, title }),
+    ]).catch(ignore);
+  }
+}

@@ -1,0 +1,124 @@
+// Serves the options page and the popup.
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../../protocol/async.ts';
+import { TabwireError } from '../../../../protocol/errors.ts';
+import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
+import { ALL_TABS, type Workspace } from '../../../../protocol/wire.ts';
+import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
+import { BrowserView } from '../../access/browser-view.ts';
+import type { WorkerParts } from '../worker.ts';
+import type { Activities } from './activity.ts';
+import { Badge } from './badge.ts';
+import { ThisTab } from './this-tab.ts';
+
+const REFRESH_MS = 100;
+
+export class UiServer {
+  readonly #worker: WorkerParts;
+  readonly #activities: Activities;
+  readonly #badge: Badge;
+  readonly #thisTab: ThisTab;
+  readonly #pages = new Set<Peer<typeof workerMethods, typeof pageMethods>>();
+  #refreshTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(worker: WorkerParts, activities: Activities) {
+    this.#worker = worker;
+    this.#activities = activities;
+    this.#badge = new Badge(worker);
+    this.#thisTab = new ThisTab(worker);
+  }
+
+  serve(started: Promise<unknown>, retry: () => void): void {
+    const handlers = this.#handlers(retry);
+    browser.runtime.onConnect.addListener((port) => {
+      // Content scripts can connect too, and they run in pages that are not to be trusted.
+      if (port.name !== UI_PORT || port.sender?.origin !== location.origin) return port.disconnect();
+      const send = (message: unknown) => port.postMessage(message);
+      const page = new Peer({ local: workerMethods, remote: pageMethods, handlers, send });
+      this.#pages.add(page);
+      port.onMessage.addListener((message) => void started.then(() => page.receive(message)));
+      port.onDisconnect.addListener(() => {
+        this.#pages.delete(page);
+        page.close(new TabwireError('The page has closed.'));
+      });
+      void started.then(() => page.notify('show', { state: this.#state() }));
+    });
+    const forget = (tabId: number) => {
+      this.#badge.forget(tabId);
+      this.#thisTab.drafts.delete(tabId);
+      this.#refreshSoon();
+    };
+    this.#worker.uiChanged.listen(() => this.#refreshSoon());
+    browser.tabs.onActivated.addListener(() => this.#refreshSoon());
+    browser.tabs.onRemoved.addListener(forget);
+    browser.webNavigation.onCommitted.addListener(({ tabId, frameId }) => frameId === 0 && forget(tabId));
+  }
+
+  #knownWorkspaces(): Workspace[] {
+    const { agents, remotes, workspaces } = this.#worker;
+    const connected = agents.all.map(({ scope }) => scope).filter((scope) => scope.kind !== 'all');
+    const paired = remotes.paired.map(({ id, name }): Workspace => ({ kind: 'remote', id, name }));
+    return [...new Map([...connected, ...workspaces.all, ...paired].map((scope) => [scope.id, scope])).values()];
+  }
+
+  #workspace(id: string): Workspace {
+    const found = this.#knownWorkspaces().find((scope) => scope.id === id);
+    if (!found) throw new TabwireError('That workspace has gone. Start its agent again.');
+    return found;
+  }
+
+  #state(): UiState {
+    const { host, agents, workspaces, remotes } = this.#worker;
+    return {
+      host: { endpoint: host.endpoint, problem: host.problem },
+      agents: agents.all.map(({ name, scope, activities, busyTab }) => ({
+        name,
+        scope,
+        doing: [...activities].at(-1)?.text,
+        tabId: busyTab,
+      })),
+      recent: this.#activities.recent.entries.toReversed(),
+      workspaces: this.#knownWorkspaces().map((scope) => ({ scope, tabIds: workspaces.tabsOf(scope.id) })),
+      remotes: remotes.paired.map((remote) => ({ ...remote, wanted: remotes.wantedBy(remote.id) })),
+      forwards: remotes.forwards,
+    };
+  }
+
+  #handlers(retry: () => void): Handlers<typeof workerMethods> {
+    const { host, workspaces, journals, uiChanged } = this.#worker;
+    return {
+      retry,
+      newToken: () => host.connected.request('newToken', {}),
+      pair: (params) => host.connected.request('pair', params),
+      revoke: (params) => host.connected.request('revoke', params),
+      stopForward: ({ id }) => host.connected.request('stopForwards', { ids: [id], reason: 'the user stopped it' }),
+      share: async ({ tabId, workspaceId }) => void (await workspaces.give(tabId, this.#workspace(workspaceId))),
+      takeBack: ({ tabId }) => workspaces.takeBack(tabId),
+      closeTabs: ({ workspaceId }) => browser.tabs.remove(workspaces.tabsOf(workspaceId)),
+      listPorts: ({ workspaceId }) => {
+        const scope = this.#workspace(workspaceId);
+        return scope.kind === 'workspace' ? host.connected.request('listPorts', { root: scope.root }) : [];
+      },
+      openPort: async ({ workspaceId, port }) => {
+        const view = new BrowserView(this.#worker, { id: 'popup', name: 'popup', scope: this.#workspace(workspaceId) });
+        await view.openTab(`http://localhost:${port}/`, true);
+      },
+      page: ({ tabId, withMessages }) => this.#thisTab.state(tabId, withMessages),
+      clearConsole({ tabId }) {
+        journals.of(tabId).console.clear();
+        uiChanged.emit();
+      },
+      pickElement: ({ tabId, note }) => this.#thisTab.pickElement(tabId, note),
+      sendReport: ({ tabId, scopeId, note }) =>
+        this.#thisTab.sendReport(tabId, scopeId === ALL_TABS.id ? ALL_TABS : this.#workspace(scopeId), note),
+    };
+  }
+
+  #refreshSoon(): void {
+    this.#refreshTimer ??= setTimeout(() => {
+      this.#refreshTimer = undefined;
+      this.#badge.update().catch(ignore);
+      for (const page of this.#pages) page.notify('show', { state: this.#state() });
+    }, REFRESH_MS);
+  }
+}

@@ -1,0 +1,36 @@
+// Lets go of tabs that agents have left alone, or may no longer have.
+import { TabwireError } from '../../../protocol/errors.ts';
+import { ALL_TABS } from '../../../protocol/wire.ts';
+import type { Tab } from '../cdp/tab.ts';
+import type { WorkerParts } from './worker.ts';
+
+const IDLE_MS = 3 * 60_000;
+
+export function followReleases({ tabs, turns, policy, store, agents, workspaces }: WorkerParts): void {
+  const isHidden = (url: string) => policy.judge(ALL_TABS, url).reach === 'hidden';
+  const isNeeded = (tab: Tab) => !!turns.holder(tab.id) || !!tab.dialogs.open || tab.features.describe().length > 0;
+  const releaseWhenIdle = (tab: Tab) => {
+    const timer = setInterval(() => {
+      if (!tab.connection.attached) clearInterval(timer);
+      else if (!isNeeded(tab) && Date.now() - tab.lastUsedAt > IDLE_MS) void tab.release();
+    }, IDLE_MS / 6);
+  };
+  tabs.added.listen((tab) => {
+    tab.connection.sessionStarted.listen(({ kind }) => kind === 'page' && releaseWhenIdle(tab));
+    // Chrome would let the debugger follow the tab even into Tabwire's own pages.
+    tab.connection.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId && isHidden(frame.unreachableUrl ?? frame.url)) void tab.release('at once');
+    });
+  });
+  agents.left.listen((agentId) => {
+    for (const tab of tabs.all) void tab.leave(agentId);
+  });
+  workspaces.takenBack.listen((tabId) => {
+    turns.holder(tabId)?.interrupt(new TabwireError('The user took this tab back. Ask them before you go on.'));
+    void tabs.existing(tabId)?.release();
+  });
+  store.onChange(() => {
+    if (store.current.paused || !store.current.enabled) return void tabs.releaseAll();
+    for (const tab of tabs.all) if (tab.frames.top && isHidden(tab.frames.top.url)) void tab.release();
+  });
+}

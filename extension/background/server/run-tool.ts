@@ -1,0 +1,62 @@
+// Runs one tool, for a call of its own or as a step of a batch: the tab is chosen and got ready, then its handler runs.
+import { type ToolArgs, tools } from '../../../protocol/tools.ts';
+import { NoTab, PageGone, pausedError } from '../model/errors.ts';
+import type { Result } from '../model/result.ts';
+import { handlers, type StepName } from '../tools/index.ts';
+import type { TabTool, Tool } from '../tools/tool.ts';
+import type { CallInTab } from './call-in-tab.ts';
+import { chooseTab, type TabWish } from './choose-tab.ts';
+import type { RunningCall } from './running-call.ts';
+
+const READ_ATTEMPTS = 5;
+
+async function onPage<Name extends StepName>(
+  tab: CallInTab,
+  tool: TabTool<Name>,
+  args: ToolArgs<Name>,
+  reads: boolean,
+): Promise<Result> {
+  await tab.takeTurn();
+  tab.view.mustBeOpen();
+  for (let attempt = 1; ; attempt++) {
+    let started = false;
+    try {
+      if (!tool.startsWithoutPage?.(tab.view)) await tab.preparePage();
+      await tab.gatherNews({ page: !tool.showsPage });
+      started = true;
+      return await tool.run(tab, args);
+    } catch (error) {
+      // Only a read is ever repeated.
+      if (!(error instanceof PageGone) || (started && !reads) || attempt === READ_ATTEMPTS) throw error;
+    }
+  }
+}
+
+export async function runTool<Name extends StepName>(
+  call: RunningCall,
+  name: Name,
+  args: ToolArgs<Name>,
+): Promise<Result> {
+  if (call.services.settings.paused) throw pausedError();
+  call.signal.throwIfAborted();
+  const tool: Tool<Name> = handlers[name];
+  if (tool.needs === 'browser') return tool.run(call, args);
+  const { kind, actsWith } = tools[name];
+  const reads = kind === 'read' && !(actsWith && Reflect.get(args, actsWith));
+  const { tabId, ref, toRef } = args as { tabId?: number; ref?: string; toRef?: string };
+  const inNewTab = tool.inNewTab?.(args);
+  const use = inNewTab ? 'replaces' : reads ? 'reads' : 'changes';
+  const wish: TabWish = { tabId, ref: ref ?? toRef, requestId: tool.requestId?.(args), use };
+  call.choiceBefore = call.selection.choice;
+  const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
+    if (error instanceof NoTab && inNewTab) return inNewTab;
+    throw error;
+  });
+  if (typeof chosen === 'function') return chosen(call);
+  const tab = call.visit(chosen.info);
+  if (chosen.backFrom !== undefined)
+    call.news.push({ updates: [], problems: { listed: [], others: 0 }, backFrom: chosen.backFrom });
+  if (tool.needs === 'page') return onPage(tab, tool, args, reads);
+  if (tool.needs === 'journal') await tab.prepareJournal();
+  return tool.run(tab, args);
+}

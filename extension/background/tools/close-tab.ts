@@ -1,0 +1,56 @@
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { type Phrase, say } from '../../shared/phrase.ts';
+import { goBlank } from '../page/recovery.ts';
+import { dialogRaised } from '../render/dialog.ts';
+import { canAskPage } from './leaving.ts';
+import type { TabCall, Tool } from './tool.ts';
+
+const CLOSE_MS = 5000;
+/** Unloading skips `beforeunload`, so the page is asked here. */
+const HAS_UNSAVED_WORK = `(() => {
+  const event = document.createEvent('BeforeUnloadEvent');
+  event.initEvent('beforeunload', false, true);
+  return !dispatchEvent(event) || !!event.returnValue;
+})()`;
+
+async function unload(tab: TabCall): Promise<Phrase> {
+  const { info } = tab.view;
+  const unloaded = info.discarded ? info : await browser.tabs.discard(info.id);
+  if (!unloaded?.id)
+    throw new TabwireError('The tab is pinned, and Chrome will not unload it now. Leave it, or navigate it elsewhere.');
+  await tab.leave();
+  return say`tab ${info.id} is pinned, so it was unloaded instead; it is now tab ${unloaded.id}`;
+}
+
+async function close(tab: TabCall): Promise<Phrase> {
+  const { view } = tab;
+  const { info } = view;
+  const answers = await canAskPage(tab);
+  if (view.dialog || view.state === 'crashed') await (info.pinned ? view.detach() : goBlank(view));
+  if (info.pinned) {
+    const asked = answers ? await view.send('Runtime.evaluate', { expression: HAS_UNSAVED_WORK }) : undefined;
+    if (asked?.result.value !== true) return unload(tab);
+    view.askBeforeLeaving(() => unload(tab));
+  } else {
+    browser.tabs.remove(info.id).catch(ignore);
+    // This ends early, with an error, when the tab goes or a dialog opens.
+    await view.until(() => false, CLOSE_MS).catch(ignore);
+  }
+  if (view.dialog) return say`not closed yet; ${dialogRaised(view.dialog)}`;
+  if (view.state !== 'closed')
+    throw new TabwireError('The tab did not close; it may be asking the user something. Ask them to look at it.');
+  await tab.leave();
+  return say`closed tab ${info.id}`;
+}
+
+export const closeTab: Tool<'close_tab'> = {
+  doing: 'closing a tab',
+  needs: 'tab',
+  async run(tab) {
+    await tab.interruptIfStuck(new TabwireError('The page was stuck, and another call has closed its tab.'));
+    await tab.takeTurn();
+    return { sections: [await close(tab)] };
+  },
+};

@@ -1,0 +1,126 @@
+// emulate: the device and conditions that an agent has a tab imitate.
+import { ignore } from '../../../protocol/async.ts';
+import { messageOf } from '../../../protocol/errors.ts';
+import type { ToolArgs } from '../../../protocol/tools.ts';
+import { address, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { TabFeature } from '../cdp/features.ts';
+import type { Session } from '../cdp/session.ts';
+import type { Tab } from '../cdp/tab.ts';
+import type { Tool } from './tool.ts';
+
+type Conditions = Omit<ToolArgs<'emulate'>, 'reset' | 'tabId'>;
+
+/** Latency in ms, then kilobits a second down and up. */
+const NETWORKS = {
+  online: [0, 0, 0],
+  offline: [0, 0, 0],
+  'slow-3g': [2000, 400, 400],
+  'fast-3g': [560, 1440, 675],
+  'slow-4g': [560, 1440, 675],
+  'fast-4g': [165, 8100, 1350],
+} as const;
+const PHONE = { width: 390, height: 844 };
+
+function phoneAgent(): string {
+  return navigator.userAgent.replace(/\(.*?\)/, '(Linux; Android 10; K)').replace(' Safari/', ' Mobile Safari/');
+}
+
+function commands(session: Session, conditions: Conditions): Promise<unknown>[] {
+  const { mobile = false, colorScheme = '', network = 'online', cpuSlowdown = 1, locale, timezone = '' } = conditions;
+  const [latency, down, up] = NETWORKS[network];
+  const throughput = { downloadThroughput: down * 125 || -1, uploadThroughput: up * 125 || -1 };
+  const throttle = session.send('Network.emulateNetworkConditions', {
+    offline: network === 'offline',
+    latency,
+    ...throughput,
+  });
+  if (session.kind === 'worker') return [throttle.catch(ignore)];
+  const userAgent = mobile ? phoneAgent() : locale ? navigator.userAgent : '';
+  const everywhere = [
+    throttle,
+    session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
+    session.send('Emulation.setCPUThrottlingRate', { rate: cpuSlowdown }),
+    session.send('Emulation.setLocaleOverride', { locale }),
+    session.send('Emulation.setTimezoneOverride', { timezoneId: timezone }),
+    session.send('Emulation.setUserAgentOverride', { userAgent, acceptLanguage: locale }),
+  ];
+  if (session.kind === 'iframe') return everywhere.map((sent) => sent.catch(ignore));
+  const { width = 0, height = 0 } = { ...(mobile && PHONE), ...conditions };
+  return [
+    ...everywhere,
+    session.send('Emulation.setTouchEmulationEnabled', { enabled: mobile }),
+    width || height
+      ? session.send('Emulation.setDeviceMetricsOverride', { width, height, mobile, deviceScaleFactor: 0 })
+      : session.send('Emulation.clearDeviceMetricsOverride'),
+  ];
+}
+
+class Emulation implements TabFeature {
+  readonly name = 'emulation';
+  conditions: Conditions = {};
+  /** The agent whose leaving ends it. */
+  #owner: string | undefined;
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  apply(session: Session): void {
+    if (this.describe()) Promise.all(commands(session, this.conditions)).catch(ignore);
+  }
+
+  describe(): Phrase {
+    const { width, height, mobile, colorScheme, network, cpuSlowdown = 1, locale, timezone } = this.conditions;
+    const size =
+      width && height ? say`${width}x${height}` : width ? say`${width} px wide` : !!height && say`${height} px high`;
+    const parts = joined(
+      ', ',
+      size,
+      mobile && 'mobile',
+      colorScheme,
+      network !== 'online' && network,
+      cpuSlowdown > 1 && say`CPU ${cpuSlowdown}x slower`,
+      locale && address(locale),
+      timezone && address(timezone),
+    );
+    return parts && say`emulating ${parts}`;
+  }
+
+  end(agentId?: string): Promise<void> | undefined {
+    return this.describe() && (!agentId || agentId === this.#owner) ? this.#change({}, undefined) : undefined;
+  }
+
+  /** If Chrome refuses any of them, the conditions stay as they were. */
+  async set(conditions: Conditions, owner: string): Promise<void> {
+    const before = [this.conditions, this.#owner] as const;
+    await this.#change(conditions, owner).catch(async (error: unknown) => {
+      await this.#change(...before).catch(ignore);
+      throw new Refusal(
+        say`Chrome refused that (${quoted(messageOf(error))}). Write a locale like de-DE and a time zone like Europe/Berlin; tabs of one site may have to share them.`,
+      );
+    });
+  }
+
+  async #change(conditions: Conditions, owner: string | undefined): Promise<void> {
+    this.conditions = conditions;
+    this.#owner = owner;
+    this.#tab.isMobile = !!conditions.mobile;
+    await Promise.all(this.#tab.connection.sessions.flatMap((session) => commands(session, conditions)));
+  }
+}
+
+export const emulate: Tool<'emulate'> = {
+  doing: 'emulating a device',
+  needs: 'page',
+  async run({ view, pages }, { reset, tabId: _, ...change }) {
+    const emulation = view.use(Emulation);
+    await view.ask(emulation.set({ ...(!reset && emulation.conditions), ...change }, view.agent.id));
+    // The page sees a new size or colour scheme with its next frame.
+    await (await pages.of()).call('nextFrame');
+    const needsReload = change.mobile !== undefined || !!change.locale || !!change.timezone;
+    const set = say`set${needsReload && '; reload if the page read these when it loaded'}`;
+    return { sections: [emulation.describe() ? set : say`nothing is emulated`] };
+  },
+};

@@ -1,0 +1,24 @@
+import { ignore } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { DialogOpen } from '../cdp/dialogs.ts';
+import { originOf } from '../model/tab-info.ts';
+import { actionTool } from './tool.ts';
+
+export const handleDialog = actionTool<'handle_dialog'>(
+  { doing: 'answering a dialog', startsWithoutPage: ({ dialog }) => !!dialog },
+  async (action, { accept, text }, call) => {
+    const { view } = action;
+    const { dialog } = view;
+    if (!dialog)
+      throw new TabwireError(
+        'No dialog is open in this tab. A dialog that the page draws itself is answered with click.',
+      );
+    if (dialog.outOfReach) throw new DialogOpen(dialog);
+    const answer = text && call.restore(text, originOf(dialog.site), 'text');
+    await action.beginOutside();
+    action.record({ kind: 'dialog', dialog, accept });
+    const { tookScreen } = await view.answerDialog(accept, answer);
+    if (tookScreen) call.browser.screen.giveBack(view.id).catch(ignore);
+    return undefined;
+  },
+);

@@ -1,0 +1,142 @@
+// mock_requests: requests that Tabwire answers in the server's place.
+import { delay } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { ToolArgs } from '../../../protocol/tools.ts';
+import { address, block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { MockPermit } from '../access/tab-view.ts';
+import type { TabFeature } from '../cdp/features.ts';
+import type { PausedRequest } from '../cdp/interception.ts';
+import type { Protocol, Session } from '../cdp/session.ts';
+import type { Tab } from '../cdp/tab.ts';
+import { matchesWildcards } from '../model/wildcards.ts';
+import { refuseMasks } from './given-masks.ts';
+import type { Tool } from './tool.ts';
+
+const MAX_MOCKS = 50;
+const NAMED_IN_REPLIES = 5;
+
+interface Mock extends Omit<ToolArgs<'mock_requests'>, 'clear' | 'tabId'> {
+  url: string;
+  owner: string;
+  permit: MockPermit;
+  hits: number;
+}
+
+function headerOf({ request }: PausedRequest, name: string): string | undefined {
+  return Object.entries(request.headers).find(([key]) => key.toLowerCase() === name)?.[1];
+}
+
+function contentType(paused: PausedRequest, body: string): string {
+  const byKind: Record<string, string> = { Document: 'text/html', Script: 'text/javascript', Stylesheet: 'text/css' };
+  return `${byKind[paused.resourceType] ?? (/^\s*[[{]/.test(body) ? 'application/json' : 'text/plain')}; charset=utf-8`;
+}
+
+function response(paused: PausedRequest, responseCode: number, body: string): Protocol.Fetch.FulfillRequestRequest {
+  // A mock of another origin's API is of no use unless the page may read it.
+  const headers = {
+    'content-type': contentType(paused, body),
+    'cache-control': 'no-store',
+    'access-control-allow-origin': headerOf(paused, 'origin') ?? '*',
+    'access-control-allow-credentials': 'true',
+    'access-control-allow-methods': headerOf(paused, 'access-control-request-method'),
+    'access-control-allow-headers': headerOf(paused, 'access-control-request-headers'),
+    'access-control-max-age': '0',
+  };
+  const responseHeaders = Object.entries(headers).flatMap(([name, value]) => (value ? { name, value } : []));
+  return {
+    requestId: paused.requestId,
+    responseCode,
+    responseHeaders,
+    body: new TextEncoder().encode(body).toBase64(),
+  };
+}
+
+/** False for one that only delays or fails. */
+const givesAnswer = ({ status, body, delayMs, fail }: Mock): boolean =>
+  status !== undefined || body !== undefined || !(delayMs || fail);
+const methodOf = ({ method }: Mock): Phrase => method && address(method.toUpperCase());
+
+class Mocks implements TabFeature {
+  readonly name = 'mocks';
+  all: Mock[] = [];
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  set(mocks: Mock[]): Promise<void> {
+    this.all = mocks;
+    const patterns = mocks.map(({ url }) => ({ urlPattern: url.replace(/[\\?]/g, '\\$&') }));
+    const answer = this.#answer.bind(this);
+    return this.#tab.interception.set(this, mocks.length > 0 ? { patterns, bypassesCaches: true, answer } : undefined);
+  }
+
+  describe(): Phrase {
+    const named = this.all
+      .slice(0, NAMED_IN_REPLIES)
+      .map((mock) => joined(' ', methodOf(mock), quoted(mock.url, { max: 100 })));
+    return named.length > 0 && say`${count(this.all.length, 'mock')}: ${joined(', ', ...named)}`;
+  }
+
+  end(agentId?: string): Promise<void> {
+    return this.set(this.all.filter(({ owner }) => agentId && owner !== agentId));
+  }
+
+  async #answer(paused: PausedRequest, session: Session): Promise<boolean> {
+    const { requestId, request } = paused;
+    const preflightFor = request.method === 'OPTIONS' ? headerOf(paused, 'access-control-request-method') : undefined;
+    const mock = this.all.findLast(
+      ({ url, method, permit }) =>
+        matchesWildcards(url, request.url) &&
+        (!method || method.toUpperCase() === (preflightFor ?? request.method)) &&
+        permit.covers(paused),
+    );
+    if (!mock) return false;
+    if (!preflightFor) {
+      mock.hits++;
+      mock.permit.noteHit(paused);
+      if (mock.delayMs) await delay(mock.delayMs);
+    }
+    const fails = !preflightFor && !!mock.fail;
+    const [status, body] = preflightFor ? [204, ''] : [mock.status ?? 200, mock.body ?? ''];
+    if (fails) session.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
+    else if (givesAnswer(mock)) session.post('Fetch.fulfillRequest', response(paused, status, body));
+    return fails || givesAnswer(mock);
+  }
+}
+
+function mockLine(mock: Mock): Phrase {
+  const { url, status = 200, delayMs, fail, hits } = mock;
+  const answer = fail ? 'fails' : givesAnswer(mock) ? say`answers ${status}` : 'goes to the server';
+  return say`${methodOf(mock) || 'any method'} ${quoted(url)} ${answer}${!!delayMs && say` after ${delayMs} ms`}, used ${count(hits, 'time')}`;
+}
+
+export const mockRequests: Tool<'mock_requests'> = {
+  doing: 'mocking requests',
+  needs: 'page',
+  async run({ view }, { clear, tabId: _, url, ...answer }) {
+    const hasAnswer = Object.keys(answer).length > 0;
+    if (!url && hasAnswer) throw new TabwireError('Say which requests: give url, such as "*/api/cart*".');
+    if (url && !/^(?:\*|[a-z]+:)/.test(url))
+      throw new Refusal(
+        say`url is matched against the whole URL, so this would match nothing. Write ${quoted(`*${url}`)}.`,
+      );
+    if (answer.fail && (answer.status || answer.body))
+      throw new TabwireError('Give either fail, or a status and body.');
+    refuseMasks(url, 'url');
+    refuseMasks(answer.body, 'body');
+    const feature = view.use(Mocks);
+    const replaced = (mock: Mock) =>
+      mock.url === url && (clear || mock.method?.toUpperCase() === answer.method?.toUpperCase());
+    const mocks = clear && (!url || hasAnswer) ? [] : feature.all.filter((mock) => !replaced(mock));
+    if (url && (!clear || hasAnswer))
+      mocks.push({ ...answer, url, owner: view.agent.id, permit: view.mockPermit, hits: 0 });
+    if (mocks.length > MAX_MOCKS)
+      throw new TabwireError(`A tab takes at most ${MAX_MOCKS} mocks. Remove some with clear.`);
+    await view.ask(feature.set(mocks));
+    const list = block(say`mocks, of which the last that matches answers:`, mocks.map(mockLine));
+    return { sections: [list ?? say`there are no mocks`] };
+  },
+};

@@ -1,0 +1,108 @@
+// What a tool's handler is given, and the kinds of tool.
+import type { ToolArgs, ToolName } from '../../../protocol/tools.ts';
+import type { AgentInfo } from '../../../protocol/wire.ts';
+import type { Clipboard } from '../../content/page/selection.ts';
+import type { Settings } from '../../shared/settings.ts';
+import type { BrowserView } from '../access/browser-view.ts';
+import type { TabView } from '../access/tab-view.ts';
+import type { Action, Perform, Performed, Show } from '../actions/action.ts';
+import type { Host } from '../browser/host.ts';
+import type { Result } from '../model/result.ts';
+import type { TabInfo } from '../model/tab-info.ts';
+import type { Recorder } from '../observe/recorder.ts';
+import type { Pages } from '../page/pages.ts';
+import type { Target } from '../page/target.ts';
+import type { Mask } from '../render/write.ts';
+import type { UserReports } from './user-reports.ts';
+
+export interface Caller extends AgentInfo {
+  clipboard?: Clipboard;
+  /** The user's active tab when the agent last called. */
+  sawActive?: number;
+}
+
+export interface Services {
+  host: Host;
+  settings: Settings;
+  recorder: Recorder;
+  reports: UserReports;
+}
+
+export interface Call {
+  readonly agent: Caller;
+  readonly signal: AbortSignal;
+  readonly browser: BrowserView;
+  readonly services: Services;
+  /** How many characters the handler's own answer may take. */
+  readonly budget: number;
+  readonly currentTab: number | undefined;
+  /** The agent's masks, for text that is filtered or paged. A reply is masked without it. */
+  readonly mask: Mask;
+  /** Puts back the secrets for which the agent has given masks, in what is bound for this site. */
+  restore(text: string, site: string, form: 'text' | 'url'): string;
+  /** Tells the popup what the call is working on. Never pass typed text. */
+  workingOn(what: Target | string | undefined): void;
+  /** Makes a tab the agent's current one, and the one that the reply is about. */
+  enter(info: TabInfo): TabCall;
+}
+
+export interface TabCall {
+  readonly call: Call;
+  readonly view: TabView;
+  readonly pages: Pages;
+  /** Waits for the calls before it. The tab is then this call's until it ends. */
+  takeTurn(): Promise<void>;
+  /** Lets other calls at the tab again, unless this one is a step of a batch. */
+  endTurn(): void;
+  /** Recovery must not queue behind the call that a stuck page is holding up. */
+  interruptIfStuck(reason: Error): Promise<void>;
+  /** Adds what the agent has missed in the tab to the reply. */
+  gatherNews(): Promise<void>;
+  /** Performs one step, and unless it is a batch's, reports on it. */
+  act(show: Show | undefined, perform: Perform): Promise<Result>;
+  /** The agent has closed or unloaded the tab. */
+  leave(): Promise<void>;
+}
+
+interface Described {
+  /** For the popup: what an agent that runs it is doing, in general and to something, such as "typing into". */
+  doing: string;
+  doingTo?: string;
+}
+
+export interface BrowserTool<Name extends ToolName> extends Described {
+  needs: 'browser';
+  run(call: Call, args: ToolArgs<Name>): Promise<Result>;
+}
+
+export interface TabTool<Name extends ToolName> extends Described {
+  /**
+   * `page` has the tab to itself, attached and answering. `journal` only reads what was kept, and does not queue.
+   * `tab` takes the tab as it is, even stuck or on a page out of reach, and queues by itself.
+   */
+  needs: 'page' | 'journal' | 'tab';
+  run(tab: TabCall, args: ToolArgs<Name>): Promise<Result>;
+  /** Whether it can start although the page cannot answer now. */
+  startsWithoutPage?(view: TabView): boolean;
+  /** Its own answer shows the page, so news need not. */
+  showsPage?: boolean;
+  /** The request that the call is about, which names its tab. */
+  requestId?(args: ToolArgs<Name>): string | undefined;
+  /** For a call that replaces the page: takes over when the agent has no tab of its own for that. */
+  inNewTab?(args: ToolArgs<Name>): ((call: Call) => Promise<Result>) | undefined;
+}
+
+export type Tool<Name extends ToolName> = BrowserTool<Name> | TabTool<Name>;
+
+/** A tool that sends input. Waiting and reporting are done for it. */
+export function actionTool<Name extends ToolName>(
+  described: Described & Pick<TabTool<Name>, 'startsWithoutPage'>,
+  perform: (action: Action, args: ToolArgs<Name>, call: Call) => Promise<Performed | undefined>,
+): TabTool<Name> {
+  return {
+    ...described,
+    needs: 'page',
+    showsPage: true,
+    run: (tab, args) => tab.act((args as { show?: Show }).show, (action) => perform(action, args, tab.call)),
+  };
+}

@@ -1,0 +1,83 @@
+import { MiB } from '../../../protocol/limits.ts';
+import type { Upload } from '../../../protocol/wire.ts';
+import { say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Action } from '../actions/action.ts';
+import { clickOn } from '../actions/clicking.ts';
+import type { Act } from '../model/step.ts';
+import type { Page } from '../page/page.ts';
+import { nameOf, needTarget, stepTarget, type Target } from '../page/target.ts';
+import { actionTool } from './tool.ts';
+
+const CHOOSER_MS = 1000;
+/** A multiple of four, so that each piece is base64 by itself. */
+const PIECE_CHARS = 4 * MiB;
+
+/** Has the files in the page script for as long as `use` runs. */
+async function withFiles<T>(page: Page, uploads: Upload[], use: () => Promise<T>): Promise<T> {
+  try {
+    const files = uploads.map(({ name, type }) => ({ name, type }));
+    await page.call('stageFiles', files);
+    for (const [index, { base64 }] of uploads.entries()) {
+      for (let start = 0; start < base64.length; start += PIECE_CHARS)
+        await page.call('stageBytes', index, base64.slice(start, start + PIECE_CHARS));
+    }
+    return await use();
+  } finally {
+    page.post('dropStagedFiles');
+  }
+}
+
+/** False if clicking the element opens no chooser. */
+async function throughChooser(action: Action, target: Target, uploads: Upload[], act: Act): Promise<boolean> {
+  const { view, pages, effects } = action;
+  await clickOn(action, target, undefined, {});
+  await view.until(() => !!effects.chooser, CHOOSER_MS);
+  const { frameId, backendNodeId } = effects.chooser ?? {};
+  effects.chooser = undefined;
+  if (!backendNodeId) return false;
+  const page = await pages.of(view.frameById(frameId));
+  const fill = () => action.attempt(act, undefined, () => page.callOnNodes('fillChooser', [backendNodeId]));
+  await (page === target.page ? fill() : withFiles(page, uploads, fill));
+  return true;
+}
+
+async function give(action: Action, target: Target, uploads: Upload[]): Promise<boolean> {
+  const { page } = target;
+  const act: Act = { kind: 'upload', target: stepTarget(target), names: uploads.map(({ name }) => name) };
+  const input = await page.call('fileInputFor', target.id);
+  await action.begin();
+  if (input !== undefined) {
+    await action.attempt(act, undefined, () => page.call('fillFileInput', input));
+    return true;
+  }
+  const drop = async () => {
+    const taken = await action.attempt(act, undefined, () => page.call('dropFiles', target.id));
+    if (!taken) action.retract();
+    return taken;
+  };
+  // A page that takes drops anywhere would take one on a button too, and not as the button means it.
+  const isButton = /^(?:button|link|menuitem)$/.test(target.item.role);
+  return (
+    (!isButton && (await drop())) ||
+    (await throughChooser(action, target, uploads, act)) ||
+    (isButton && (await drop()))
+  );
+}
+
+export const uploadFile = actionTool<'upload_file'>(
+  { doing: 'uploading files', doingTo: 'giving files to' },
+  async (action, args, call) => {
+    const target = await needTarget(action.pages, args, true);
+    call.workingOn(target);
+    const { id, name, scope } = call.agent;
+    const { host, settings } = call.services;
+    const wanted = { agent: { id, name, scope }, paths: args.paths, folders: settings.uploadFolders };
+    const uploads = await host.connected.request('readUploads', wanted, call.signal);
+    if (await withFiles(target.page, uploads, () => give(action, target, uploads))) return undefined;
+    action.retract();
+    throw new Refusal(
+      say`${nameOf(target)} took no file: it is no drop zone, and clicking it opened no file chooser. Give the file input, or the button that opens the chooser.`,
+    );
+  },
+);

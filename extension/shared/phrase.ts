@@ -1,0 +1,79 @@
+// What a reply says, with Tabwire's own words kept apart from text that came from pages.
+// The worker's renderer masks, cuts and quotes the latter, and never touches the former.
+import type { PageText, TextForm } from './page-text.ts';
+import { counted } from './text.ts';
+
+interface Words {
+  kind: 'words';
+  parts: (string | Phrase)[];
+  /** The origin of all page text inside that names none itself. */
+  site?: string;
+}
+
+/** A heading over indented entries. */
+interface Block {
+  kind: 'block';
+  heading: Phrase;
+  entries: Phrase[];
+}
+
+export interface Excerpt extends PageText {
+  kind: 'page';
+  /** `bare` text is quoted all the same on a line that is not indented. A `word` has its white space escaped. */
+  style: 'quoted' | 'bare' | 'word' | 'json';
+  /** Where to cut it once it is masked. With `counting`, how much is missing is said. */
+  max?: number;
+  counting?: boolean;
+  /** How many characters were left out before it got here, and where to get them. */
+  unread?: number;
+  advice?: string;
+}
+
+/** The empty ones say nothing, so that `condition && phrase` is a phrase. */
+export type Phrase = Words | Block | Excerpt | false | undefined | '';
+
+type Part = Phrase | string | number;
+/** Refuses a string that could be anything: it must be declared as page text, or as `own`. */
+type Declared<Parts> = Parts & { [Index in keyof Parts]: string extends Parts[Index] ? never : Parts[Index] };
+type ExcerptOptions = Partial<Omit<Excerpt, 'kind' | 'text' | 'style'>>;
+
+const asPart = (part: Part): string | Phrase => (typeof part === 'number' ? `${part}` : part);
+
+export function say<const Parts extends Part[]>(words: TemplateStringsArray, ...inserts: Declared<Parts>): Phrase {
+  return { kind: 'words', parts: words.flatMap((text, index) => [text, asPart(inserts[index])]) };
+}
+
+/** The parts that say something, with a separator between them. */
+export function joined<const Parts extends Part[]>(separator: string, ...parts: Declared<Parts>): Phrase {
+  const given: Part[] = parts.filter(Boolean);
+  const separated = given.flatMap((part, index) => (index > 0 ? [separator, asPart(part)] : [asPart(part)]));
+  return given.length > 0 && { kind: 'words', parts: separated };
+}
+
+/** For a string that Tabwire or Chrome made, and that no page can have had a hand in. */
+export function own(text: string | undefined): Phrase {
+  return text && { kind: 'words', parts: [text] };
+}
+
+export function count(number: number, noun: string): Phrase {
+  return own(counted(number, noun));
+}
+
+export function block(heading: Phrase, entries: Phrase[]): Phrase {
+  const given = entries.filter(Boolean);
+  return given.length > 0 ? { kind: 'block', heading, entries: given } : undefined;
+}
+
+export function fromSite(site: string | undefined, phrase: Phrase): Phrase {
+  return phrase && { kind: 'words', parts: [phrase], site };
+}
+
+function excerpt(style: Excerpt['style'], form: TextForm): (text: string, options?: ExcerptOptions) => Excerpt {
+  return (text, options) => ({ kind: 'page', style, form, text, ...options });
+}
+
+export const quoted = excerpt('quoted', 'prose');
+export const bare = excerpt('bare', 'prose');
+export const address = excerpt('word', 'url');
+/** Text that is known to be JSON, whose strings are quoted already. */
+export const json = excerpt('json', 'data');

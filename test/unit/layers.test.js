@@ -1,0 +1,49 @@
+// The linter holds the worker's imports to its layers. This shows that it does, on a copy of the rules.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { ROOT, scratch } from '../support/processes.js';
+
+const WORKER = 'extension/background';
+const TOP_DOWN = ['server', 'tools', 'actions', 'page', 'access', 'observe', 'cdp', 'browser', 'render', 'model'];
+
+/** The files that the linter finds fault with. */
+function faulted(files) {
+  const folder = scratch();
+  const config = { ...JSON.parse(fs.readFileSync(path.join(ROOT, 'biome.json'), 'utf8')), vcs: { enabled: false } };
+  for (const [name, text] of Object.entries({ ...files, 'biome.json': JSON.stringify(config) })) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), text);
+  }
+  const biome = path.join(ROOT, 'node_modules/@biomejs/biome/bin/biome');
+  const args = [biome, 'lint', '--reporter=github', '--max-diagnostics=none', 'extension'];
+  const { stdout } = spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8' });
+  return [...new Set(stdout.match(/(?<=^::error .*file=.*)extension\/[^,]+/gm))].sort();
+}
+
+test('every folder of the worker is a layer', () => {
+  expect(fs.readdirSync(path.join(ROOT, WORKER)).sort()).toEqual([...TOP_DOWN, 'main.ts'].sort());
+});
+
+test('an import that goes up fails, also of a type and from a subfolder, and one that goes down passes', () => {
+  const files = {};
+  const upward = [];
+  for (const [index, from] of TOP_DOWN.entries()) {
+    for (const [other, to] of TOP_DOWN.entries()) {
+      for (const [folder, up] of Object.entries({ [from]: '..', [`${from}/inner`]: '../..' })) {
+        const name = `${WORKER}/${folder}/to-${to}.ts`;
+        files[name] = `import type { A } from '${up}/${to}/a.ts';\nexport type B = A;\n`;
+        if (other < index) upward.push(name);
+      }
+    }
+  }
+  expect(faulted(files)).toEqual(upward.sort());
+});
+
+test('a cycle within a layer fails, also through types', () => {
+  const importing = (own, other) =>
+    `import type { ${other} } from './${other}.ts';\nexport type ${own} = ${other}[];\n`;
+  const files = { [`${WORKER}/page/A.ts`]: importing('A', 'B'), [`${WORKER}/page/B.ts`]: importing('B', 'A') };
+  expect(faulted(files)).toEqual(Object.keys(files));
+});

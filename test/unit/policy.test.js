@@ -1,0 +1,83 @@
+import { describe, expect, test } from 'vitest';
+import { Policy } from '../../extension/background/access/policy.ts';
+import { seenRequest } from '../../extension/background/access/requests.ts';
+import { settingsSchema } from '../../extension/shared/settings.ts';
+
+const ALL = { kind: 'all', id: 'all' };
+const WORKSPACE = { kind: 'workspace', id: 'w', name: 'shop', root: '/shop' };
+const REMOTE = { kind: 'remote', id: 'far', name: 'devbox' };
+
+function policyWith(settings = {}) {
+  const wanted = [];
+  const policy = new Policy(settingsSchema.parse(settings), {
+    ownerOf: (tabId) => (tabId === 1 ? 'w' : undefined),
+    forwardedPorts: (id) => (id === 'far' ? [3000] : []),
+    noteWantedSite: (_, site) => wanted.push(site),
+  });
+  return Object.assign(policy, { wanted });
+}
+
+test.each([
+  [{}, ALL, 'https://example.com/', 'open'],
+  [{}, ALL, '', 'open'],
+  [{}, ALL, 'chrome://settings/', 'listed'],
+  [{}, ALL, 'view-source:chrome-extension://abc/options.html', 'hidden'],
+  [{}, ALL, 'file:///etc/hosts', 'hidden'],
+  [{ allowFiles: true }, ALL, 'file:///etc/hosts', 'open'],
+  [{ allowFiles: true }, REMOTE, 'file:///etc/hosts', 'hidden'],
+  [{ blockedSites: ['bank.example'] }, ALL, 'blob:https://online.bank.example/1', 'hidden'],
+  [{ blockedSites: ['bank.example'] }, ALL, 'https://notbank.example/', 'open'],
+  [{ blockedSites: ['localhost:8080'] }, ALL, 'http://127.0.0.1:8080/', 'hidden'],
+  [{ localOnly: true }, WORKSPACE, 'https://example.com/', 'hidden'],
+  [{ localOnly: true }, WORKSPACE, 'http://app.test/', 'open'],
+  [{}, REMOTE, 'http://localhost:3001/', 'listed'],
+  [{ remoteSites: { far: ['example.com'] } }, REMOTE, 'https://www.example.com/', 'open'],
+  [{ remoteSites: { other: ['*'] } }, REMOTE, 'https://example.com/', 'listed'],
+  [{ remoteSites: { far: ['*'] }, blockedSites: ['example.com'] }, REMOTE, 'https://example.com/', 'hidden'],
+])('with %j, %j finds %j %s', (settings, scope, address, reach) => {
+  expect(policyWith(settings).judge(scope, address).reach).toBe(reach);
+});
+
+test('a workspace lists only its own tabs, and nobody an incognito one', () => {
+  const lists = (scope, tab) => policyWith().lists(scope, { url: 'https://example.com/', ...tab });
+  const verdicts = [lists(WORKSPACE, { id: 1 }), lists(WORKSPACE, { id: 2 }), lists(ALL, { id: 2, incognito: true })];
+  expect(verdicts).toEqual([true, false, false]);
+});
+
+test('a site is offered to the user only when a remote agent has tried it, a local one with its port', () => {
+  const policy = policyWith();
+  policy.judge(REMOTE, 'https://idle.example/');
+  for (const address of ['https://docs.example/a', 'http://localhost/']) policy.refusalOf(REMOTE, address);
+  expect(policy.wanted).toEqual(['docs.example', 'localhost:80']);
+});
+
+describe('of a request', () => {
+  const request = {
+    id: 'r1',
+    sites: ['http://app.test/'],
+    url: 'https://api.example/me?x=1',
+    status: 200,
+    requestHeaders: { cookie: 'a=1' },
+    requestBody: 'private',
+  };
+  const seen = (settings, scope, change) => seenRequest(policyWith(settings), scope, { ...request, ...change });
+
+  test('nothing is seen if it, or its page, is blocked', () => {
+    expect(['api.example', 'app.test'].map((site) => seen({ blockedSites: [site] }, ALL))).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test('to a site out of reach, only the outcome is seen, and by a remote agent only the origin', () => {
+    const local = seen({ localOnly: true }, ALL);
+    expect([local.status, local.requestHeaders, local.requestBody]).toEqual([200, undefined, undefined]);
+    const remote = seen({ remoteSites: { far: ['app.test'] } }, REMOTE);
+    expect([remote.url, remote.status, remote.withheld]).toEqual(['https://api.example', undefined, 'outcome']);
+  });
+
+  test('the target of a redirect out of reach is not seen, in its headers either', () => {
+    const redirect = { redirectTo: 'https://bank.example/a', responseHeaders: { location: 'https://bank.example/a' } };
+    expect(JSON.stringify(seen({ blockedSites: ['bank.example'] }, ALL, redirect))).not.toContain('bank');
+  });
+});
