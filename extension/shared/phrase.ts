@@ -40,14 +40,16 @@ type ExcerptOptions = Partial<Omit<Excerpt, 'kind' | 'text' | 'style'>>;
 const asPart = (part: Part): string | Phrase => (typeof part === 'number' ? `${part}` : part);
 
 export function say<const Parts extends Part[]>(words: TemplateStringsArray, ...inserts: Declared<Parts>): Phrase {
-  return { kind: 'words', parts: words.flatMap((text, index) => [text, asPart(inserts[index])]) };
+  const parts: Words['parts'] = [];
+  for (let index = 0; index < words.length; index++) parts.push(words[index], asPart(inserts[index]));
+  return { kind: 'words', parts };
 }
 
 /** The parts that say something, with a separator between them. */
 export function joined<const Parts extends Part[]>(separator: string, ...parts: Declared<Parts>): Phrase {
-  const given: Part[] = parts.filter(Boolean);
-  const separated = given.flatMap((part, index) => (index > 0 ? [separator, asPart(part)] : [asPart(part)]));
-  return given.length > 0 && { kind: 'words', parts: separated };
+  const separated: Words['parts'] = [];
+  for (const part of parts as Part[]) if (part) separated.push(separated.length > 0 && separator, asPart(part));
+  return separated.length > 0 && { kind: 'words', parts: separated };
 }
 
 /** For a string that Tabwire or Chrome made, and that no page can have had a hand in. */

@@ -29,6 +29,7 @@ export class PageDocument {
   readonly key: string;
   /** The id of the element that holds its frame. */
   ownerId: number | undefined;
+  secretsEvent: string | undefined;
   /** The nodes whose listeners the page script has been told of, and the handle by which they are looked for. */
   readonly listeners: { seen: Set<number>; root?: string } = { seen: new Set() };
 

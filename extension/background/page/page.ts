@@ -179,16 +179,6 @@ export class Page {
     return { parts: parts.map((part) => (part && typeof part === 'object' ? past(part) : part)), site };
   }
 
-  /** Has the page script report its password fields and cookies. It is sent at once, and nothing stops it. */
-  async noteSecrets(): Promise<void> {
-    const { uniqueId: uniqueContextId } = this.document.isolated;
-    const params = { expression: "tabwirePage.call('findSecrets', [])", uniqueContextId, awaitPromise: true };
-    await this.session
-      .send('Runtime.evaluate', params)
-      .then((answer) => this.#unwrap(answer))
-      .catch(ignore);
-  }
-
   notePassword(value: string): void {
     this.#parts.secrets.addPassword(value, this.site);
   }

@@ -58,13 +58,28 @@ export function write(sections: Phrase[], mask: Mask, site?: string): string {
     .join('\n');
 }
 
+/** `depth` is how far its further lines are indented. */
+function lengthOf(phrase: Phrase | string, depth: number): number {
+  if (!phrase) return 0;
+  if (typeof phrase === 'string')
+    return phrase.length + (phrase.includes('\n') ? 2 * depth * (phrase.split('\n').length - 1) : 0);
+  if (phrase.kind === 'page') {
+    const text = cut(phrase.text, phrase);
+    return phrase.style === 'quoted' ? quote(text).length : lengthOf(text, depth);
+  }
+  let length = phrase.kind === 'block' ? lengthOf(phrase.heading, depth) : 0;
+  if (phrase.kind === 'block') for (const entry of phrase.entries) length += 1 + 2 * depth + lengthOf(entry, depth + 1);
+  else for (const part of phrase.parts) length += lengthOf(part, depth);
+  return length;
+}
+
 /** About how many characters these take in a reply. Masks make little difference. */
 export function measure(...sections: Phrase[]): number {
-  return write(sections, unmasked).length;
+  return sections.reduce((sum, section) => sum + (section ? 1 + lengthOf(section, 1) : 0), 0);
 }
 
 export function measureEntry(entry: Phrase): number {
-  return measure({ kind: 'block', heading: '', entries: [entry] });
+  return 3 + lengthOf(entry, 2);
 }
 
 /** One entry of a block by itself. */

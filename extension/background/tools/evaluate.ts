@@ -15,6 +15,13 @@ const LOOP_MS = 10_000;
 /** For the note that says how much of a value is missing. */
 const CUT_NOTE_CHARS = 100;
 const ELEMENT_KEY = "Symbol.for('tabwire.element')";
+const NO_NEW_SECRETS = '0';
+
+/** The script may read a password field, or empty it. The page script looks first, which costs no round trip. */
+function secretsFlag(event = ''): string {
+  const send = `dispatchEvent(new Event(${JSON.stringify(event)}, { cancelable: true }))`;
+  return `(() => { try { return ${send} ? '1' : '${NO_NEW_SECRETS}' } catch { return '1' } })()`;
+}
 
 function thrown({ exception, text }: Protocol.Runtime.ExceptionDetails, site: string): Refusal {
   const description = exception?.description ?? `${exception?.value ?? text}`;
@@ -47,6 +54,8 @@ export const evaluate: Tool<'evaluate'> = {
     const target = await findTarget(pages, { ref });
     // A script can run in a document that the page script cannot.
     const page = target?.page ?? (await pages.of().catch(pages.carryOn));
+    const findSecrets = () => page?.call('findSecrets').catch(pages.carryOn);
+    if (page) page.document.secretsEvent ??= await findSecrets();
     const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
     await view.beginActing();
     if (target) {
@@ -56,15 +65,16 @@ export const evaluate: Tool<'evaluate'> = {
     }
     const element = target ? `const el = window[${ELEMENT_KEY}]; delete window[${ELEMENT_KEY}];` : '';
     // The value is written out in the page, so that a huge one never crosses the debugger.
-    const expression = `(async () => { ${element}
-return (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}, true) })()`;
+    const expression = `(async () => { ${element} const tabwireFlag = ${secretsFlag(page?.document.secretsEvent)};
+return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}, true) })()`;
     const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, timeout: LOOP_MS };
     view.signal.throwIfAborted();
-    // Sent together, which costs no round trip. The script may read a password field, or empty it.
-    const both = Promise.all([page?.noteSecrets(), session.send('Runtime.evaluate', params)]);
-    const [, outcome] = (await view.askUnless(both, () => false, PROMISE_MS).catch(rethrowLoop)) ?? [];
+    const running = session.send('Runtime.evaluate', params);
+    const outcome = await view.askUnless(running, () => false, PROMISE_MS).catch(rethrowLoop);
     if (!outcome) throw await unanswered(view);
+    const flagged = `${outcome.result.value}`;
+    if (!flagged.startsWith(NO_NEW_SECRETS)) await view.askUnless(findSecrets(), () => !!view.loading.fetching);
     if (outcome.exceptionDetails) throw thrown(outcome.exceptionDetails, origin);
-    return { sections: [json(`${outcome.result.value}`, { site: origin })] };
+    return { sections: [json(flagged.slice(1), { site: origin })] };
   },
 };

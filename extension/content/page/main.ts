@@ -27,7 +27,7 @@ import * as layout from './layout.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
-import { type FoundSecrets, findSecrets, takeSecrets } from './secrets.ts';
+import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, markListeners, nextChange, stopWatching } from './watcher.ts';
@@ -45,7 +45,11 @@ const api = {
   },
   armGuard,
   disarmGuard,
-  findSecrets,
+  /** Gives the name of the event by which a script can ask whether there are new ones. */
+  findSecrets() {
+    findSecrets();
+    return SECRETS_EVENT;
+  },
   forgetAgent,
   hasChanged,
   identify,
@@ -103,8 +107,7 @@ const pageScript = {
   async call(method: keyof PageApi, args: unknown[]): Promise<string> {
     let answer: PageAnswer<unknown>;
     try {
-      // A script's secrets are asked for with every `evaluate`, which needs no watcher.
-      if (!TIDYING.includes(method) && method !== 'findSecrets') keepWatching();
+      if (!TIDYING.includes(method)) keepWatching();
       answer = { value: await (api[method] as (...given: unknown[]) => unknown)(...args) };
     } catch (error) {
       answer = failureOf(error);

@@ -78,3 +78,11 @@ export function takeSecrets(): FoundSecrets | undefined {
   cookiesChanged = false;
   return found;
 }
+
+/** The worker's scripts in the page's world send this first. It is cancelled if the worker need not ask for secrets. */
+export const SECRETS_EVENT = `tabwire-${crypto.getRandomValues(new Uint32Array(2)).join('-')}`;
+
+export function answerSecretsEvent(event: Event): void {
+  findSecrets();
+  if (unreported.size === 0 && !cookiesChanged) event.preventDefault();
+}

@@ -2,7 +2,7 @@
 import { isElement, pause } from './dom.ts';
 import { expelForeignFrames } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
-import { notePasswordField, noteTyping } from './secrets.ts';
+import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
 const ABANDONED_MS = 10 * 60_000;
@@ -72,6 +72,7 @@ export function keepWatching(): void {
   if (lastUsed === undefined) {
     observe(document);
     addEventListener('input', noteTyping, true);
+    addEventListener(SECRETS_EVENT, answerSecretsEvent);
   }
   lastUsed = performance.now();
   absorb(observer.takeRecords());
@@ -80,6 +81,7 @@ export function keepWatching(): void {
 export function stopWatching(): void {
   observer.disconnect();
   removeEventListener('input', noteTyping, true);
+  removeEventListener(SECRETS_EVENT, answerSecretsEvent);
   reader.reset();
   reader.newElements.clear();
   lastUsed = undefined;
