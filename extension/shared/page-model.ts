@@ -88,4 +88,7 @@ export interface Obstacle {
 
 export type Aim = { point: Point; scrolled: boolean } | Obstacle;
 
+/** Marks an agent's presses. It is the rotation of a pen, which means nothing for a mouse. */
+export const AGENT_TWIST = 1;
+
 export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';

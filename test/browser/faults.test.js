@@ -99,7 +99,7 @@ describe('a page that', () => {
     );
     await until('the dialog', () => t.site.hits.includes('early.example/text'));
     expect(await t.refused('snapshot', { tabId })).toMatch(/a dialog from before you came.*navigate/);
-    expect(await t.call('navigate', { action: 'reload' })).toContain('Behind');
+    expect(await t.call('navigate', { action: 'reload', force: true })).toContain('Behind');
   });
 
   test('has megabytes of text and very deep nesting is read within the limits', async () => {

@@ -77,6 +77,22 @@ export async function userOf(profile) {
       });
       return id;
     },
+    async clicks(urlPart, selector) {
+      const box = await evaluate(urlPart, `document.querySelector('${selector}').getBoundingClientRect().toJSON()`);
+      const press = { x: box.x + box.width / 2, y: box.y + box.height / 2, button: 'left', clickCount: 1 };
+      await within(urlPart, (command) =>
+        Promise.all(
+          ['mousePressed', 'mouseReleased'].map((type) => command('Input.dispatchMouseEvent', { type, ...press })),
+        ),
+      );
+    },
+    types: (urlPart, text) =>
+      within(urlPart, async (command) => {
+        for (const key of text) {
+          await command('Input.dispatchKeyEvent', { type: 'keyDown', key, text: key });
+          await command('Input.dispatchKeyEvent', { type: 'keyUp', key });
+        }
+      }),
     activeTab: () => inWorker(async () => (await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0].id),
     /** Stores what the options page would. The page itself is tested by clicks elsewhere. */
     sets: (settings) =>

@@ -8,6 +8,7 @@ import { openTabFor } from '../browser/new-tab.ts';
 import type { UserScreen } from '../browser/screen.ts';
 import { askForTab, queryTabs, type TabInfos } from '../browser/tab-infos.ts';
 import type { Tabs } from '../cdp/tabs.ts';
+import { UserInput } from '../cdp/user-input.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import type { Effect } from '../model/step.ts';
 import { addressOf, type TabInfo, type TabSummary } from '../model/tab-info.ts';
@@ -98,8 +99,18 @@ export class BrowserView {
   async openTab(url: string, active: boolean): Promise<TabInfo> {
     const { workspaces } = this.#access;
     const tab = await openTabFor(workspaces.tabsOf(this.#scope.id)[0], url, active);
+    this.#access.tabs.of(tab.id).openedByAgent = true;
     if (this.#scope.kind !== 'all') await within(GROUPING_MS, workspaces.give(tab.id, this.#scope));
     return tab;
+  }
+
+  /** Whether an agent opened the tab and the user has certainly not typed in it. */
+  isAgentsOwn({ id }: TabInfo): boolean {
+    const tab = this.#access.tabs.existing(id);
+    const { hasTyped, unwatchedSince } = tab?.features.find(UserInput) ?? { unwatchedSince: 0 };
+    return (
+      !!tab?.openedByAgent && !hasTyped && (unwatchedSince === undefined || !this.screen.wasInFront(id, unwatchedSince))
+    );
   }
 
   /** Judges a tab that the agent's page has opened, and closes it if it is out of reach. */

@@ -3,14 +3,16 @@
 import browser from 'webextension-polyfill';
 import { parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { SETTLE_MS } from '../../../protocol/limits.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Phrase } from '../../shared/phrase.ts';
-import { TabCommands } from '../cdp/commands.ts';
+import { type InputCommand, TabCommands } from '../cdp/commands.ts';
 import { DialogOpen, type OpenDialog } from '../cdp/dialogs.ts';
 import { type Context, type Frame, siteOf } from '../cdp/frames.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { UserInput } from '../cdp/user-input.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { PageGone } from '../model/errors.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
@@ -21,6 +23,8 @@ import { noteCookies } from '../observe/secrets.ts';
 import { DocumentGuard } from './document-guard.ts';
 import { JournalView } from './journal-view.ts';
 import type { Policy } from './policy.ts';
+
+const USER_PAUSE_MS = 700;
 
 export interface ViewParts {
   tab: Tab;
@@ -90,6 +94,32 @@ export class TabView extends TabCommands {
       return !!refusal;
     };
     await this.#guard.start();
+  }
+
+  override sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
+    return this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params));
+  }
+
+  onUserInput(listener: () => void): () => void {
+    return this.use(UserInput).noticed.listen(listener);
+  }
+
+  /** Input would take the focus from under the user's fingers, and their next keys with it. */
+  async untilUserPauses(): Promise<void> {
+    const user = this.use(UserInput);
+    const leftMs = () => user.lastAt + USER_PAUSE_MS - performance.now();
+    for (const deadline = performance.now() + SETTLE_MS; leftMs() > 0; await this.until(() => false, leftMs())) {
+      if (performance.now() > deadline)
+        throw new TabwireError(
+          'The user is working in this tab, so nothing was done. Try again later, or use open_tab.',
+        );
+    }
+  }
+
+  /** The user, or another agent, has clicked or typed here since this agent last did. */
+  get othersGaveInput(): boolean {
+    const { lastFrom = this.agent.id } = this.use(UserInput);
+    return lastFrom !== this.agent.id;
   }
 
   endActing(): void {

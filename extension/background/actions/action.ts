@@ -96,7 +96,6 @@ export class Action {
   async beginWatching(): Promise<void> {
     this.#markMoment();
     this.effects.leaveToUser();
-    this.view.endActing();
     const leaving = () => !!this.view.loading.fetching;
     if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.carryOn), leaving);
   }

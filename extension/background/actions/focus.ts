@@ -16,6 +16,17 @@ export async function focused(pages: Pages): Promise<{ page: Page; target?: Targ
   }
 }
 
+/** For keys that name no element: they are meant for where the agent last saw the focus. */
+export async function focusAsSeen(pages: Pages): Promise<Target | undefined> {
+  const { view } = pages;
+  const { target } = await focused(pages);
+  const moved = view.othersGaveInput ? await pages.inEvery((page) => page.call('focusMovedFor', view.agent.id)) : [];
+  if (!moved.includes(true)) return target;
+  throw new Refusal(
+    say`The user or another agent has moved the focus${target && say` to ${nameOf(target)}`}, so no key was sent. Give the ref or selector of the element that you mean.`,
+  );
+}
+
 /** Waits until a user could work with the element, and brings it into view. */
 export async function untilWorkable(pages: Pages, target: Target, id: number, mustBeWritable: boolean): Promise<void> {
   const { page } = target;

@@ -1,7 +1,7 @@
 // Real key events. Those of one press are sent together, which keeps their order and saves round trips.
 import type { TabView } from '../access/tab-view.ts';
 import type { ParamsOf } from '../cdp/session.ts';
-import { bitsOf, type Chord, characterKey, type Key, type Modifier, macCommand, namedKey } from './keys.ts';
+import { bitsOf, type Chord, type Key, type Modifier, macCommand, namedKey } from './keys.ts';
 
 export const IS_MAC = navigator.userAgent.includes('Mac OS X');
 export const COMMAND_KEY: Modifier = IS_MAC ? 'Meta' : 'Control';
@@ -32,17 +32,6 @@ export async function press(view: TabView, chord: Chord): Promise<void> {
   await Promise.all(chordEvents(chord).map((event) => view.sendInput('Input.dispatchKeyEvent', event)));
 }
 
-export function pressNamed(view: TabView, name: string, ...modifiers: Modifier[]): Promise<void> {
-  return press(view, { modifiers, key: name.length === 1 ? characterKey(name) : namedKey(name) });
-}
-
 export async function insertText(view: TabView, text: string): Promise<void> {
   await view.sendInput('Input.insertText', { text });
-}
-
-/** A key types one UTF-16 unit. Line breaks and tabs go in as text, since their keys would submit or move on. */
-export function typeGrapheme(view: TabView, grapheme: string): Promise<void> {
-  return grapheme.length > 1 || grapheme < ' '
-    ? insertText(view, grapheme)
-    : press(view, { modifiers: [], key: characterKey(grapheme) });
 }

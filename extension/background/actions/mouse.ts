@@ -1,5 +1,5 @@
 // Real pointer events, at points of the top frame's viewport.
-import type { Point } from '../../shared/page-model.ts';
+import { AGENT_TWIST, type Point } from '../../shared/page-model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { ParamsOf } from '../cdp/session.ts';
 import { bitsOf, type Modifier } from './keys.ts';
@@ -32,6 +32,7 @@ export function down(point: Point, { button = 'left', count = 1, modifiers = [] 
     clickCount: count,
     modifiers: bitsOf(modifiers),
     force: 0.5,
+    twist: AGENT_TWIST,
   };
 }
 

@@ -62,6 +62,8 @@ export class SideEffects {
     const view = this.#view;
     if (this.#stops.length > 0) return;
     this.#stops = [
+      // From the user's own click on, a chooser, a tab or a navigation is theirs.
+      view.onUserInput(() => this.leaveToUser()),
       view.on('Page.windowOpen', () => this.#expectedTabs++),
       view.on('Page.frameRequestedNavigation', ({ disposition }) => {
         if (disposition === 'newTab' || disposition === 'newWindow') this.#expectedTabs ||= 1;
@@ -86,11 +88,12 @@ export class SideEffects {
 
   leaveToUser(): void {
     this.claim(false);
+    this.#view.endActing();
   }
 
   stop(): void {
     for (const stop of this.#stops) stop();
-    this.leaveToUser();
+    this.claim(false);
   }
 
   async gather(): Promise<Effect[]> {

@@ -8,6 +8,7 @@ import { queryTabs } from './tab-infos.ts';
 interface Activation {
   tabId: number;
   windowId: number;
+  at: number;
 }
 
 export class UserScreen {
@@ -25,7 +26,7 @@ export class UserScreen {
     const without = (gone: number) => this.#activations.filter(({ tabId }) => tabId !== gone);
     tabs.onActivated.addListener((activation) => {
       this.moves++;
-      this.#activations = [...without(activation.tabId).slice(-100), activation];
+      this.#activations = [...without(activation.tabId).slice(-100), { ...activation, at: Date.now() }];
     });
     tabs.onRemoved.addListener((removed) => {
       this.#activations = without(removed);
@@ -41,13 +42,20 @@ export class UserScreen {
       this.tabOpened.emit(sourceTabId, tabId),
     );
     void queryTabs({ active: true }).then((active) =>
-      this.#activations.unshift(...active.map(({ id, windowId }) => ({ tabId: id, windowId }))),
+      this.#activations.unshift(...active.map(({ id, windowId }) => ({ tabId: id, windowId, at: 0 }))),
     );
     windows.getLastFocused().then(({ id = -1 }) => this.#focusedWindows.unshift(id), ignore);
   }
 
   async activeTab(): Promise<TabInfo | undefined> {
     return (await queryTabs({ active: true, lastFocusedWindow: true }))[0];
+  }
+
+  /** Whether the tab has been its window's active one at any time since then. */
+  wasInFront(tabId: number, since: number): boolean {
+    const index = this.#activations.findIndex((each) => each.tabId === tabId);
+    const [own, ...later] = index < 0 ? [] : this.#activations.slice(index);
+    return !!own && (later.find(({ windowId }) => windowId === own.windowId)?.at ?? since) >= since;
   }
 
   /** Puts back what the user was looking at before the intruder came to the front. */

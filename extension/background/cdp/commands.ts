@@ -26,6 +26,8 @@ export type FreeCommand = Exclude<
   | `Storage.${string}`
 >;
 
+export type InputCommand = Command & `Input.${string}`;
+
 export abstract class TabCommands {
   protected readonly tab: Tab;
   readonly signal: AbortSignal;
@@ -129,7 +131,7 @@ export abstract class TabCommands {
   }
 
   /** Input that was on its way when Chrome detached has reached the page. Only its receipt is lost. */
-  async sendInput<C extends Command & `Input.${string}`>(command: C, params: ParamsOf<C>): Promise<void> {
+  async sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
     await this.sendAny(command, params, undefined, SETTLE_MS).catch((error: unknown) => {
       if (!(error instanceof Detached && error.wasSent)) throw error;
     });

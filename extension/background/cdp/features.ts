@@ -38,6 +38,11 @@ export class Features<Owner extends { connection: Connection }> {
     return feature;
   }
 
+  /** Whether or not it is running now. */
+  find<Feature extends TabFeature>(Kind: FeatureKind<Owner, Feature>): Feature | undefined {
+    return this.#made.get(Kind) as Feature | undefined;
+  }
+
   describe(): Phrase[] {
     const ordered = [...this.#active].sort((a, b) => (a.name < b.name ? -1 : 1));
     return ordered.map((feature) => feature.describe?.()).filter(Boolean);

@@ -29,6 +29,8 @@ export class Tab {
   lastUsedAt = 0;
   /** The page did not answer the last command in time. */
   wasSilent = false;
+  /** An agent opened it, or its page did for an agent. */
+  openedByAgent = false;
   /** It is laid out as on a phone, where the visible part may be zoomed. */
   isMobile = false;
   /** What the page does now is an agent's doing, not the user's. */

@@ -13,7 +13,7 @@ export interface SeenDialog extends Dialog {
   outOfReach?: boolean;
 }
 
-/** An alert asks nothing, and a page that keeps asking would never let go. */
-export function mayBeSkipped({ type, repeats }: Dialog): boolean {
-  return type === 'alert' || (repeats && type !== 'beforeunload');
+/** An alert asks nothing, a page that keeps asking would never let go, and one out of reach cannot be answered. */
+export function mayBeSkipped({ type, repeats, outOfReach }: SeenDialog): boolean {
+  return type === 'alert' || !!outOfReach || (repeats && type !== 'beforeunload');
 }

@@ -2,7 +2,8 @@
 // for a clip would resize the page under the user's eyes.
 import { MiB } from '../../../protocol/limits.ts';
 import type { Box, ViewMetrics } from '../../shared/page-model.ts';
-import type { TabView } from '../access/tab-view.ts';
+import { concealedAreas, type Overlays } from './overlays.ts';
+import type { Pages } from './pages.ts';
 
 export const MAX_WIDTH = 1280;
 export const MAX_HEIGHT = 2000;
@@ -13,11 +14,6 @@ export interface Picture {
   png: string;
   /** Pixels of the picture for each CSS pixel. */
   scale: number;
-}
-
-export interface Overlays {
-  concealed: Box[];
-  labels: { ref: string; box: Box }[];
 }
 
 function sizeOf(png: string): { width: number; height: number } {
@@ -64,14 +60,22 @@ async function redraw(png: string, shown: Box, area: Box, scale: number, overlay
 }
 
 /** `area` is in the coordinates of the viewport, and may reach beyond it. */
-export async function capture(view: TabView, metrics: ViewMetrics, area: Box, overlays: Overlays): Promise<Picture> {
+export async function capture(
+  pages: Pages,
+  metrics: ViewMetrics,
+  area: Box,
+  labels: Overlays['labels'] = [],
+): Promise<Picture> {
+  const before = await concealedAreas(pages);
   const inView = encloses(metrics.visible, area);
   const limit = Math.min(MAX_WIDTH / area.width, MAX_HEIGHT / area.height);
   const clip = { ...area, x: area.x + metrics.scrollX, y: area.y + metrics.scrollY, scale: Math.min(1, limit) };
-  const data = await view.capture({
+  const data = await pages.view.capture({
     optimizeForSpeed: true,
     ...(!inView && { clip, captureBeyondViewport: true }),
   });
+  // A frame may have come or moved meanwhile.
+  const overlays = { concealed: [...before, ...(await concealedAreas(pages))], labels };
   const shown = inView ? metrics.visible : area;
   const size = sizeOf(data);
   const natural = size.width / shown.width;

@@ -1,8 +1,12 @@
 // What is drawn over a picture: refs, and a cover for frames that the agent may not see.
 import { type Box, overlaps } from '../../shared/page-model.ts';
-import type { Overlays } from './capture.ts';
 import { discoverListeners } from './listeners.ts';
 import type { Pages } from './pages.ts';
+
+export interface Overlays {
+  concealed: Box[];
+  labels: { ref: string; box: Box }[];
+}
 
 export async function concealedAreas(pages: Pages): Promise<Box[]> {
   const boxes = pages.view.barredFrames.map(async (frame) => {

@@ -81,7 +81,7 @@ export class Page {
   }
 
   /** For tidying up, which must not wait for a page that may be stuck. */
-  post(method: 'endChanges' | 'disarmGuard' | 'dropStagedFiles'): void {
+  post(method: 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys'): void {
     const expression = `tabwirePage.call('${method}', [])`;
     this.session.post('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId });
   }

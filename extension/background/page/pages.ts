@@ -2,6 +2,7 @@
 import type { TabView } from '../access/tab-view.ts';
 import { Foreground } from '../cdp/foreground.ts';
 import type { Frame } from '../cdp/frames.ts';
+import { UserInput } from '../cdp/user-input.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { Page, type PageParts } from './page.ts';
 import { type PageDocument, PageScripts } from './page-script.ts';
@@ -36,6 +37,7 @@ export class Pages implements PageParts {
   drive(): void {
     this.view.use(Tracker);
     this.view.use(Foreground);
+    this.view.use(UserInput);
   }
 
   ready(): Promise<void> {

@@ -5,10 +5,11 @@ import { joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { isFault } from '../model/errors.ts';
 import { type BatchResult, type Heading, imagesOf, isFailure, type Result } from '../model/result.ts';
+import type { Step } from '../model/step.ts';
 import { originOf } from '../model/tab-info.ts';
 import { newsSections } from './news.ts';
 import { reportSections } from './report.ts';
-import { stepSections } from './step.ts';
+import { stepSections, untoldSection } from './step.ts';
 import { tabLine } from './tabs.ts';
 import { type Mask, write } from './write.ts';
 
@@ -54,8 +55,15 @@ function headingSections({ tab, news, features }: Heading): Phrase[] {
   return [tabLine(tab), ...news.flatMap(newsSections), active && say`active: ${active}`];
 }
 
-export function renderReply(heading: Heading | undefined, result: Result, mask: Mask, maxChars: number): Reply {
-  const sections = [...(heading ? headingSections(heading) : []), ...resultSections(result)];
+/** `untold` are the steps of earlier calls that got no reply. */
+export function renderReply(
+  heading: Heading | undefined,
+  result: Result,
+  mask: Mask,
+  maxChars: number,
+  untold: Step[] = [],
+): Reply {
+  const sections = [...(heading ? headingSections(heading) : []), untoldSection(untold), ...resultSections(result)];
   let text = write(sections, mask, heading && originOf(heading.tab.url));
   if (text.length > maxChars) {
     const kept = maxChars - CUT_NOTE_CHARS;

@@ -1,5 +1,5 @@
 // The line that says what an action did.
-import { count, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { block, count, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type { Act, Remark, Step, WaitCondition } from '../model/step.ts';
 import { dialogPhrase } from './dialog.ts';
 import { itemPhrase, linePhrase, valuePhrase } from './elements.ts';
@@ -111,4 +111,9 @@ export function stepSections(step: Step): Phrase[] {
 /** For a call whose own report cannot be given. */
 export function inputSentLines(steps: Step[]): Phrase[] {
   return steps.map((step) => stepLine({ ...step, ending: step.ending === 'cut short' ? step.ending : 'interrupted' }));
+}
+
+export function untoldSection(steps: Step[]): Phrase {
+  const lines = steps.map(({ act, ending }) => act && say`${ending === 'cut short' && 'under way: '}${actPhrase(act)}`);
+  return block(say`a call that was cancelled or cut off had sent this, and it was not repeated:`, lines);
 }

@@ -1,4 +1,5 @@
 // The way of every call: arguments, its tool or batch, then the one renderer.
+import QuickLRU from 'quick-lru';
 import { abortable, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { REPLY_CHARS } from '../../../protocol/limits.ts';
@@ -7,6 +8,7 @@ import { isToolName, type ToolArgs, type ToolName } from '../../../protocol/tool
 import type { AgentInfo, Reply } from '../../../protocol/wire.ts';
 import { unknownTab } from '../model/errors.ts';
 import { isFailure, type Result, stepsOf } from '../model/result.ts';
+import type { Step } from '../model/step.ts';
 import { errorPhrase, failureOf, renderReply } from '../render/reply.ts';
 import { inputSentLines } from '../render/step.ts';
 import { runBatch } from './batch.ts';
@@ -26,6 +28,8 @@ function run(call: RunningCall, name: ToolName, args: ToolArgs<ToolName>): Promi
 export class Dispatcher {
   readonly #worker: WorkerParts;
   readonly #activities: Activities;
+  /** By agent, the steps of calls whose replies never reached it. */
+  readonly #cutOff = new QuickLRU<string, Promise<Step[]>>({ maxSize: 100 });
   readonly #running = new Set<AbortController>();
 
   constructor(worker: WorkerParts, activities: Activities) {
@@ -63,26 +67,37 @@ export class Dispatcher {
       call.logIfFault(error);
       return failureOf(error);
     };
+    const earlier = this.#cutOff.get(agent.id);
+    this.#cutOff.delete(agent.id);
     const work = run(call, name, args)
       .catch(failed)
       .finally(() => call.end());
-    const result = await abortable(work, signal).catch(
+    const outcome = abortable(work, signal).catch(
       async (error: unknown) => (await within(UNWIND_MS, work)) ?? failed(error),
     );
+    // The client gets no reply to a call that it has cancelled or that was cut off, so the next one tells.
+    cancelled.addEventListener('abort', () => {
+      const sent = Promise.all([earlier, this.#cutOff.get(agent.id), outcome.then(stepsOf)]);
+      this.#cutOff.set(
+        agent.id,
+        sent.then((lists) => lists.flatMap((steps) => steps ?? [])),
+      );
+    });
+    const result = await outcome;
     clearTimeout(timer);
     this.#running.delete(controller);
     activity.end(isFailure(result));
-    return this.#reply(call, result, maxChars).catch((error: unknown) =>
+    return this.#reply(call, result, (await earlier) ?? [], maxChars).catch((error: unknown) =>
       renderReply(undefined, failed(error), call.mask, maxChars),
     );
   }
 
-  async #reply(call: RunningCall, result: Result, maxChars: number): Promise<Reply> {
+  async #reply(call: RunningCall, result: Result, untold: Step[], maxChars: number): Promise<Reply> {
     const heading = call.signal.aborted ? undefined : await call.heading();
-    if (heading !== 'gone') return renderReply(heading, result, call.mask, maxChars);
+    if (heading !== 'gone') return renderReply(heading, result, call.mask, maxChars, untold);
     // Nothing more is told of a tab that has left the agent's reach, except what the agent itself had done there.
     const isPlainFailure = 'sections' in result && result.isError;
     const sections = [errorPhrase(unknownTab(call.about?.view.id ?? 0)), ...inputSentLines(stepsOf(result))];
-    return renderReply(undefined, isPlainFailure ? result : { sections, isError: true }, call.mask, maxChars);
+    return renderReply(undefined, isPlainFailure ? result : { sections, isError: true }, call.mask, maxChars, untold);
   }
 }

@@ -15,6 +15,7 @@ export class OpenedTabs {
       const owner = workspaces.ownerOf(openerId);
       if (owner) void workspaces.give(tabId, owner);
       const byAgent = !!tabs.existing(openerId)?.agentIsActing;
+      if (byAgent) tabs.of(tabId).openedByAgent = true;
       // Where the user is looking at the opener, a tab in front is what they expect, unless a workspace's agent did it.
       if (owner || byAgent) screen.giveBack(tabId, owner && byAgent ? undefined : openerId).catch(ignore);
     });

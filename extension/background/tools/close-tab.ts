@@ -2,9 +2,10 @@ import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
+import type { TabView } from '../access/tab-view.ts';
 import { goBlank } from '../page/recovery.ts';
 import { dialogRaised } from '../render/dialog.ts';
-import { canAskPage } from './leaving.ts';
+import { takeTurnToLeave } from './leaving.ts';
 import type { TabCall, Tool } from './tool.ts';
 
 const CLOSE_MS = 5000;
@@ -24,14 +25,23 @@ async function unload(tab: TabCall): Promise<Phrase> {
   return say`tab ${info.id} is pinned, so it was unloaded instead; it is now tab ${unloaded.id}`;
 }
 
-async function close(tab: TabCall): Promise<Phrase> {
+async function hasUnsavedWork(view: TabView): Promise<boolean> {
+  await view.ready();
+  const asked = view.frames.map((frame) => {
+    const { uniqueId, session } = view.mainWorld(frame);
+    return view.send('Runtime.evaluate', { expression: HAS_UNSAVED_WORK, uniqueContextId: uniqueId }, session);
+  });
+  return view.barredFrames.length > 0 || (await Promise.all(asked)).some(({ result }) => result.value === true);
+}
+
+async function close(tab: TabCall, answers: boolean): Promise<Phrase> {
   const { view } = tab;
   const { info } = view;
-  const answers = await canAskPage(tab);
-  if (view.dialog || view.state === 'crashed') await (info.pinned ? view.detach() : goBlank(view));
+  // While the debugger is attached, Chrome waits for a stuck page for ever.
+  if (!answers) await (!info.pinned && (view.dialog || view.state === 'crashed') ? goBlank(view) : view.detach());
   if (info.pinned) {
-    const asked = answers ? await view.send('Runtime.evaluate', { expression: HAS_UNSAVED_WORK }) : undefined;
-    if (asked?.result.value !== true) return unload(tab);
+    // A page that is out of reach cannot be asked, and so may have some.
+    if (!(answers ? await hasUnsavedWork(view) : !view.isOpen && !info.discarded)) return unload(tab);
     view.askBeforeLeaving(() => unload(tab));
   } else {
     browser.tabs.remove(info.id).catch(ignore);
@@ -48,9 +58,8 @@ async function close(tab: TabCall): Promise<Phrase> {
 export const closeTab: Tool<'close_tab'> = {
   doing: 'closing a tab',
   needs: 'tab',
-  async run(tab) {
-    await tab.interruptIfStuck(new TabwireError('The page was stuck, and another call has closed its tab.'));
-    await tab.takeTurn();
-    return { sections: [await close(tab)] };
+  async run(tab, { force }) {
+    const interruption = new TabwireError('The page was stuck, and another call has closed its tab.');
+    return { sections: [await close(tab, await takeTurnToLeave(tab, force, interruption))] };
   },
 };

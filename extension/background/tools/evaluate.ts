@@ -5,6 +5,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Protocol } from '../cdp/session.ts';
 import { findTarget } from '../page/target.ts';
+import { errorPhrase } from '../render/reply.ts';
 import { asFunctionBody } from './function-body.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
@@ -30,9 +31,11 @@ function thrown({ exception, text }: Protocol.Runtime.ExceptionDetails, site: st
   return new Refusal(say`The expression threw ${quoted(description.replace(ownFrames, ''), options)}`);
 }
 
-function rethrowLoop(error: Error): never {
-  if (!/Internal error|terminated/.test(error.message)) throw error;
-  throw new TabwireError(
+function explained(error: Error, { signal }: TabView): Error {
+  if (signal.aborted)
+    return new Refusal(say`${errorPhrase(error)} The script had been started, and may still be running.`);
+  if (!/Internal error|terminated/.test(error.message)) return error;
+  return new TabwireError(
     `The expression ran for ${LOOP_MS / 1000} s without a pause and was ended. Check it for an endless loop.`,
   );
 }
@@ -70,7 +73,11 @@ return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${ca
     const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, timeout: LOOP_MS };
     view.signal.throwIfAborted();
     const running = session.send('Runtime.evaluate', params);
-    const outcome = await view.askUnless(running, () => false, PROMISE_MS).catch(rethrowLoop);
+    const outcome = await view
+      .askUnless(running, () => false, PROMISE_MS)
+      .catch((error: Error) => {
+        throw explained(error, view);
+      });
     if (!outcome) throw await unanswered(view);
     const flagged = `${outcome.result.value}`;
     if (!flagged.startsWith(NO_NEW_SECRETS)) await view.askUnless(findSecrets(), () => !!view.loading.fetching);

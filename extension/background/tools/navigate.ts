@@ -12,7 +12,7 @@ import type { Result } from '../model/result.ts';
 import type { Act } from '../model/step.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { goBlank, holdIfReloading, loadIfUnloaded } from '../page/recovery.ts';
-import { canAskPage } from './leaving.ts';
+import { takeTurnToLeave } from './leaving.ts';
 import type { Call, TabCall, Tool } from './tool.ts';
 
 type Journey = Omit<Act & { kind: 'navigate' }, 'kind'>;
@@ -83,28 +83,30 @@ export function reloadTab(action: Action): Promise<Performed> {
   return travel(action, { how: 'reloaded', url: view.top.url }, () => view.sendToBrowser('Page.reload'));
 }
 
-/** Makes the tab fit to be driven, if need be by way of a blank page. Says whether that was needed. */
-async function prepareToLeave(tab: TabCall): Promise<boolean> {
+/** Makes the tab fit to be driven, by way of a blank page if its own does not answer. */
+async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   const { view, pages } = tab;
-  pages.drive();
-  const answers = await canAskPage(tab);
   if (!answers) await goBlank(view);
   await pages.ready();
   await holdIfReloading(view);
   await tab.gatherNews();
-  return !answers;
 }
 
 /** The history is read first: freeing the tab may take it to a blank page, which drops the entries ahead. */
-async function goThroughHistory(tab: TabCall, direction: 'back' | 'forward', show: Show | undefined): Promise<Result> {
+async function goThroughHistory(
+  tab: TabCall,
+  direction: 'back' | 'forward',
+  answers: boolean,
+  show: Show | undefined,
+): Promise<Result> {
   const { view } = tab;
   await loadIfUnloaded(tab.pages);
   await view.attach();
   const { url, id: entryId } = await view.historyEntry(direction === 'back' ? -1 : 1);
-  const detoured = await prepareToLeave(tab);
+  await prepareToLeave(tab, answers);
   const journey = { how: `went ${direction}`, url } as const;
   return tab.act(show, (action) =>
-    detoured && direction === 'forward'
+    !answers && direction === 'forward'
       ? goTo(action, journey)
       : travel(action, journey, () => view.sendToBrowser('Page.navigateToHistoryEntry', { entryId })),
   );
@@ -145,20 +147,20 @@ export const navigate: Tool<'navigate'> = {
   doingTo: 'going to',
   needs: 'tab',
   inNewTab: ({ url, action, show }) => (url === undefined || action ? undefined : (call) => open(call, { url, show })),
-  async run(tab, { url: given, action: step, show }) {
+  async run(tab, { url: given, action: step, force, show }) {
     const { view } = tab;
     if (given !== undefined ? step : !step)
       throw new TabwireError('Give either a url, or an action: back, forward or reload.');
     const url = given === undefined ? undefined : destination(tab.call, given).href;
-    await tab.interruptIfStuck(new Unresponsive('The page was stuck, and another call has navigated away from it.'));
-    await tab.takeTurn();
+    const interruption = new Unresponsive('The page was stuck, and another call has navigated away from it.');
+    const answers = await takeTurnToLeave(tab, force, interruption);
     if (!url) view.mustBeOpen();
-    if (step === 'back' || step === 'forward') return goThroughHistory(tab, step, show);
+    if (step === 'back' || step === 'forward') return goThroughHistory(tab, step, answers, show);
     const before = addressOf(view.info);
-    const detoured = await prepareToLeave(tab);
+    await prepareToLeave(tab, answers);
     return tab.act(show, (action) => {
       if (url) return goTo(action, { how: 'navigated', url });
-      return detoured ? goTo(action, { how: 'reloaded', url: before }) : reloadTab(action);
+      return answers ? reloadTab(action) : goTo(action, { how: 'reloaded', url: before });
     });
   },
 };

@@ -1,9 +1,12 @@
-import { focused, takeFocus, untilWorkable } from '../actions/focus.ts';
+import { say } from '../../shared/phrase.ts';
+import type { Action } from '../actions/action.ts';
+import { focusAsSeen, focused, takeFocus, untilWorkable } from '../actions/focus.ts';
+import { FocusMoved, KeySender } from '../actions/key-sender.ts';
 import { IS_MAC, insertText, press } from '../actions/keyboard.ts';
 import { type Chord, clipboardUse, parseChord } from '../actions/keys.ts';
 import type { Remark } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
-import { findTarget, stepTarget } from '../page/target.ts';
+import { findTarget, stepTarget, type Target } from '../page/target.ts';
 import { actionTool, type Caller } from './tool.ts';
 
 /** The page gets the keys and the clipboard events. Without its key code, Chrome itself does nothing with the chord. */
@@ -28,22 +31,43 @@ async function useOwnClipboard(
   return undefined;
 }
 
+async function pressOn(action: Action, { page, id }: Target, fieldId: number | undefined, chord: Chord): Promise<void> {
+  const keys = new KeySender(page, [id, fieldId ?? id]);
+  try {
+    await keys.press(chord);
+    await keys.finish();
+  } catch (error) {
+    if (error instanceof FocusMoved) action.retract();
+    throw error;
+  } finally {
+    keys.abandon();
+  }
+}
+
 export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, async (action, args, { agent }) => {
   const { pages, view } = action;
   const { count = 1 } = args;
   const chord = parseChord(args.key, IS_MAC);
   const use = clipboardUse(chord);
-  const target = await findTarget(pages, args, true);
-  if (target) await untilWorkable(pages, target, target.id, false);
+  const named = await findTarget(pages, args, true);
+  if (named) await untilWorkable(pages, named, named.id, false);
+  else if (view.othersGaveInput) await focusAsSeen(pages);
   await action.begin();
-  if (target) await takeFocus(target, (await target.page.call('fieldFor', target.id))?.id);
+  const fieldId = named && (await named.page.call('fieldFor', named.id))?.id;
+  if (named) await takeFocus(named, fieldId);
   const key = [...chord.modifiers, chord.key.key === ' ' ? 'Space' : chord.key.key].join('+');
+  const record = (times: number) =>
+    action.record({ kind: 'press', key, count: times, target: named && stepTarget(named) }, named);
   let remark: Remark | undefined;
   for (let done = 0; done < count && !view.loading.fetching; done++) {
+    if (done > 0 && view.othersGaveInput)
+      return { failure: say`The user clicked or typed meanwhile, so the other presses were not sent.` };
     // Tab may have moved the focus into a frame that is out of reach.
     const where = use || view.hasFramesIn() ? await focused(pages) : undefined;
-    action.record({ kind: 'press', key, count: done + 1, target: target && stepTarget(target) }, target);
+    record(done + 1);
     if (use && where) remark = await useOwnClipboard(agent, where.page, chord, use);
+    // Only the first is sure to be meant for the element: keys such as Tab move the focus on purpose.
+    else if (named && done === 0) await pressOn(action, named, fieldId, chord);
     else await press(view, chord);
   }
   return { readBack: async () => remark };

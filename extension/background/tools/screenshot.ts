@@ -2,7 +2,7 @@ import type { Box } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { capture, MAX_HEIGHT, MAX_WIDTH, type Picture } from '../page/capture.ts';
-import { concealedAreas, labelsFor } from '../page/overlays.ts';
+import { labelsFor } from '../page/overlays.ts';
 import type { Pages } from '../page/pages.ts';
 import { findTarget, nameOf, type Target } from '../page/target.ts';
 import type { Tool } from './tool.ts';
@@ -35,17 +35,14 @@ export const screenshot: Tool<'screenshot'> = {
       height: metrics.pageHeight,
     };
     const area = targetBox ?? (args.fullPage ? wholePage : metrics.visible);
-    const overlays = {
-      concealed: await concealedAreas(pages),
-      labels: args.labels ? await labelsFor(pages, area) : [],
-    };
+    const labels = args.labels ? await labelsFor(pages, area) : [];
     const isViewport = area === metrics.visible;
     const tileHeight = isViewport ? area.height : Math.floor(MAX_HEIGHT * Math.max(1, area.width / MAX_WIDTH));
     const height = Math.min(area.height, tileHeight * MAX_TILES);
     const pictures: Picture[] = [];
     for (let top = 0; top < height; top += tileHeight) {
       const tile = { ...area, y: area.y + top, height: Math.min(tileHeight, height - top) };
-      pictures.push(await capture(view, metrics, tile, overlays));
+      pictures.push(await capture(pages, metrics, tile, labels));
     }
     const what = target ? nameOf(target) : isViewport ? 'the viewport' : 'the full page';
     const tiles = pictures.length > 1 && say`, in ${pictures.length} tiles from top to bottom`;
@@ -54,7 +51,7 @@ export const screenshot: Tool<'screenshot'> = {
       sections: [
         say`${what}, ${Math.round(area.width)}x${Math.round(height)} CSS px at scale ${scale}${tiles}`,
         height < area.height && say`… ${Math.round(area.height - height)} px more below; scroll there and take another`,
-        overlays.concealed.length > 0 && say`frames that are out of reach are painted over`,
+        view.barredFrames.length > 0 && say`frames that are out of reach are painted over`,
       ],
       images: pictures.map(({ png }) => png),
     };

@@ -103,6 +103,10 @@ export function actionTool<Name extends ToolName>(
     ...described,
     needs: 'page',
     showsPage: true,
-    run: (tab, args) => tab.act((args as { show?: Show }).show, (action) => perform(action, args, tab.call)),
+    async run(tab, args) {
+      // Those that start without a page send it no keys or clicks.
+      if (!described.startsWithoutPage) await tab.view.untilUserPauses();
+      return tab.act((args as { show?: Show }).show, (action) => perform(action, args, tab.call));
+    },
   };
 }

@@ -2,67 +2,77 @@ import { delay } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import type { Field } from '../../content/page/fields.ts';
-import { type Phrase, say } from '../../shared/phrase.ts';
+import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { focused, takeFocus, untilWorkable } from '../actions/focus.ts';
-import { COMMAND_KEY, IS_MAC, insertText, pressNamed, typeGrapheme } from '../actions/keyboard.ts';
+import { focusAsSeen, focused, takeFocus, untilWorkable } from '../actions/focus.ts';
+import { FocusMoved, KeySender } from '../actions/key-sender.ts';
+import { COMMAND_KEY, IS_MAC, insertText } from '../actions/keyboard.ts';
 import type { Act, Remark } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import { findTarget, nameOf, stepTarget } from '../page/target.ts';
 import { actionTool } from './tool.ts';
 
-type Typing = Act & { kind: 'type' };
-
 const KEY_BY_KEY_CHARS = 200;
 /** A space typed at one of these would press it. */
 const PRESSABLE = /^(?:button|link|checkbox|radio|switch|tab|menuitem\w*|file)$/;
 
-async function placeCaret(page: Page, field: Field, clear: boolean): Promise<void> {
-  const { view } = page;
-  if (field.kind !== 'rich') await page.call('placeCaret', field.id, clear);
-  // An editor keeps its own idea of the selection, which only keys are sure to reach.
-  else if (clear) await pressNamed(view, 'a', COMMAND_KEY);
-  else await pressNamed(view, IS_MAC ? 'ArrowDown' : 'End', COMMAND_KEY);
-  if (field.kind === 'rich') await page.call('nextFrame');
-  if (clear && field.value) await pressNamed(view, 'Backspace');
+class PageLeft extends Refusal {
+  constructor() {
+    super(say`The page began to load another document, so the rest was not typed.`);
+  }
 }
 
-/** Counts what it sends in `act`. Gives why it stopped early, if it did. */
-async function sendText(page: Page, field: Field | undefined, act: Typing, delayMs = 0): Promise<Phrase> {
+async function placeCaret(page: Page, keys: KeySender, field: Field, clear: boolean): Promise<void> {
+  if (field.kind !== 'rich') await page.call('placeCaret', field.id, clear);
+  // An editor keeps its own idea of the selection, which only keys are sure to reach.
+  else if (clear) await keys.pressNamed('a', COMMAND_KEY);
+  else await keys.pressNamed(IS_MAC ? 'ArrowDown' : 'End', COMMAND_KEY);
+  if (field.kind === 'rich') await page.call('nextFrame');
+  if (clear && field.value) await keys.pressNamed('Backspace');
+}
+
+async function sendText(
+  page: Page,
+  keys: KeySender,
+  field: Field | undefined,
+  text: string,
+  delayMs = 0,
+): Promise<void> {
   const { view } = page;
-  const { text } = act;
   // An editor may drop an inserted line break, and Enter may send a message or indent. All take a paste as it is.
-  const asPaste = field?.kind === 'rich' && text.includes('\n');
-  if (asPaste || (text.length > KEY_BY_KEY_CHARS && !delayMs && field)) {
-    act.typed = [...text].length;
-    if (!asPaste || (await page.call('offerPaste', { 'text/plain': text }))) await insertText(view, text);
-    return undefined;
-  }
+  if (field?.kind === 'rich' && text.includes('\n'))
+    return keys.insert(text, async () => {
+      if (await page.call('offerPaste', { 'text/plain': text })) await insertText(view, text);
+    });
+  if (text.length > KEY_BY_KEY_CHARS && !delayMs && field) return keys.insert(text);
   const { documents } = view.loading;
   for (const { segment, index } of new Intl.Segmenter().segment(text)) {
     if (index > 0 && delayMs) await view.ask(delay(delayMs));
-    if (view.loading.fetching || view.loading.documents !== documents)
-      return say`The page began to load another document, so the rest was not typed.`;
-    view.signal.throwIfAborted();
-    act.typed += [...segment].length;
-    await (segment === '\n' && !field ? pressNamed(view, 'Enter') : typeGrapheme(view, segment));
+    if (view.loading.fetching || view.loading.documents !== documents) throw new PageLeft();
+    await keys.type(segment, !field);
     // A code's boxes often pass the focus on only after rendering.
     if (field?.single) await page.call('nextFrame');
   }
-  return undefined;
 }
 
-async function fill(page: Page, field: Field | undefined, args: ToolArgs<'type'>, act: Typing): Promise<Phrase> {
+async function fill(
+  page: Page,
+  keys: KeySender,
+  field: Field | undefined,
+  args: ToolArgs<'type'>,
+  text: string,
+): Promise<void> {
+  const clear = !!args.clear;
   // Without an element, typing goes on at the caret.
-  if (field && (act.clear || args.ref || args.selector)) await placeCaret(page, field, act.clear);
-  if (field && act.clear && !act.text && !field.value) await page.call('announceInput', field.id);
-  return sendText(page, field, act, args.delayMs);
+  if (field && (clear || args.ref || args.selector)) await placeCaret(page, keys, field, clear);
+  if (field && clear && !text && !field.value) await page.call('announceInput', field.id);
+  await sendText(page, keys, field, text, args.delayMs);
 }
 
 export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into' }, async (action, args, call) => {
-  const { pages, view } = action;
+  const { pages } = action;
   const named = await findTarget(pages, args, true);
-  const target = named ?? (await focused(pages)).target;
+  const target = named ?? (await focusAsSeen(pages));
   if (!target)
     throw new TabwireError('Nothing has the focus. Give the ref or selector of a field; for shortcuts use press_key.');
   call.workingOn(target);
@@ -83,17 +93,8 @@ export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into'
   if (named) await takeFocus(target, field?.id);
   // Taking the focus may have made an input mask fill in its pattern.
   const before = field && (await page.call('fieldFor', field.id));
-  const act: Typing = { kind: 'type', target: stepTarget(target), text, typed: 0, clear: !!args.clear };
+  const act: Act = { kind: 'type', target: stepTarget(target), text, typed: 0, clear: !!args.clear };
   const typedInto = { ...target, id: field?.id ?? target.id };
-  if (field?.kind === 'whole') {
-    act.typed = [...text].length;
-    await action.attempt(act, typedInto, () => page.call('setWholeValue', field.id, text));
-  } else {
-    action.record(act, typedInto);
-    const failure = await fill(page, before, args, act);
-    if (failure) return { failure };
-  }
-
   const replaces = args.clear || field?.kind === 'whole';
   const readBack = async (): Promise<Remark | undefined> => {
     if (!before || (before.single && text.length > 1 && (await focused(pages)).target?.id !== before.id))
@@ -102,10 +103,28 @@ export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into'
     const differing = await page.call('differingValue', before.id, expected, !replaces && !named);
     return differing && { kind: 'value differs', field: differing };
   };
-  if (!args.submit && text === whole) return { readBack };
-  // Submitting often empties the field.
-  const remark = await readBack();
-  act.submitted = true;
-  await pressNamed(view, 'Enter');
-  return { readBack: async () => remark };
+  const keys = new KeySender(page, [target.id, typedInto.id]);
+  try {
+    if (field?.kind === 'whole') {
+      keys.typed = [...text].length;
+      await action.attempt(act, typedInto, () => page.call('setWholeValue', field.id, text));
+    } else {
+      action.record(act, typedInto);
+      await fill(page, keys, before, args, text);
+    }
+    const submits = args.submit || text !== whole;
+    // Submitting often empties the field.
+    const remark = submits ? await readBack() : undefined;
+    act.submitted = submits;
+    if (submits) await keys.pressNamed('Enter');
+    await keys.finish();
+    return { readBack: submits ? async () => remark : readBack };
+  } catch (error) {
+    if (!(error instanceof FocusMoved || error instanceof PageLeft)) throw error;
+    act.submitted = false;
+    return { failure: error.phrase };
+  } finally {
+    act.typed = keys.typed;
+    keys.abandon();
+  }
 });

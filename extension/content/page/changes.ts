@@ -74,6 +74,12 @@ export function markSeen(agentId: string): void {
   baselines.set(agentId, { lines: reader.lines(false), focused: focusedElement() });
 }
 
+/** Whether the focus is somewhere else than when the agent last saw the page. */
+export function focusMovedFor(agentId: string): boolean {
+  const baseline = baselines.get(agentId);
+  return !!baseline && baseline.focused !== focusedElement();
+}
+
 export function forgetAgent(agentId: string): void {
   baselines.delete(agentId);
 }

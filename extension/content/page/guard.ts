@@ -1,4 +1,5 @@
 // The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
+import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { landsOn, pointerTarget } from './aim.ts';
 import { elementAt } from './dom.ts';
 import { elementOf } from './ids.ts';
@@ -19,6 +20,7 @@ export function armGuard(id?: number | 'anything'): void {
     id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
   const guard = { landing: 'unseen' as Landing, stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
+  const ownTimes = new Set<number>();
   let press: { event: Event; at: DOMRect } | undefined;
 
   const isFor = (event: MouseEvent, target: Element) =>
@@ -26,6 +28,9 @@ export function armGuard(id?: number | 'anything'): void {
   const check = (event: MouseEvent) => {
     if (performance.now() > deadline) return guard.stop.abort();
     if (!event.isTrusted) return;
+    // The user may click at the same moment. A press's mouse events have the time of its pointer event.
+    if (event instanceof PointerEvent && event.twist === AGENT_TWIST) ownTimes.add(event.timeStamp);
+    if (!ownTimes.has(event.timeStamp)) return;
     if (guard.landing === 'unseen') {
       guard.landing = element && isFor(event, element) ? 'landed' : 'missed';
       press = element && { event, at: element.getBoundingClientRect() };
@@ -48,7 +53,9 @@ export function armGuard(id?: number | 'anything'): void {
   for (const type of EVENTS)
     addEventListener(type, check as EventListener, { capture: true, signal: guard.stop.signal });
   // The browser's own menu would open on the user's screen, where no agent can close it.
-  addEventListener('contextmenu', (event) => event.preventDefault(), { signal: guard.stop.signal });
+  addEventListener('contextmenu', (event) => ownTimes.has(event.timeStamp) && event.preventDefault(), {
+    signal: guard.stop.signal,
+  });
   armed = guard;
 }
 

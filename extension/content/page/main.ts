@@ -10,6 +10,7 @@ import { readArticle } from './article.ts';
 import {
   beginChanges,
   endChanges,
+  focusMovedFor,
   forgetAgent,
   hasChanged,
   takeChanges,
@@ -23,6 +24,7 @@ import { toInner, toOuter } from './frame-geometry.ts';
 import { armGuard, disarmGuard } from './guard.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { identify } from './items.ts';
+import { endKeys, expectKey } from './key-guard.ts';
 import * as layout from './layout.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, matchSelector } from './lookup.ts';
@@ -45,6 +47,9 @@ const api = {
   },
   armGuard,
   disarmGuard,
+  endKeys,
+  expectKey,
+  focusMovedFor,
   /** Gives the name of the event by which a script can ask whether there are new ones. */
   findSecrets() {
     findSecrets();

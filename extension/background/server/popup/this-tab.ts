@@ -9,7 +9,6 @@ import { isMessage } from '../../model/message.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { capture } from '../../page/capture.ts';
 import { locateMessages } from '../../page/messages.ts';
-import { concealedAreas } from '../../page/overlays.ts';
 import { messagePhrase } from '../../render/console.ts';
 import { renderReply } from '../../render/reply.ts';
 import { unmasked, writeEntry } from '../../render/write.ts';
@@ -24,11 +23,11 @@ const LISTED_MESSAGES = 100;
 const VISIT_MS = 5000;
 
 async function picture(tab: CallInTab): Promise<string> {
-  const { view, pages } = tab;
+  const { pages } = tab;
   await tab.takeTurn();
   await pages.ready();
   const metrics = await (await pages.of()).call('viewMetrics');
-  return (await capture(view, metrics, metrics.visible, { concealed: await concealedAreas(pages), labels: [] })).png;
+  return (await capture(pages, metrics, metrics.visible)).png;
 }
 
 export class ThisTab {
