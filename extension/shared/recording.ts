@@ -2,11 +2,16 @@
 import * as z from 'zod';
 import { CONSOLE_ENTRIES } from '../../protocol/limits.ts';
 
+/** The recorder's function that passes on a console call whose note is partial. */
+export const PARTIAL_CALLER = 'partlyRecorded';
+
 const noteSchema = z.object({
   kind: z.enum(['console', 'uncaught', 'click', 'navigation']),
   level: z.enum(['error', 'warning', 'info', 'debug']),
   time: z.number(),
   text: z.string(),
+  /** Something was left out, because reading it would have run the page's code. */
+  partial: z.boolean().optional(),
   stack: z.string().max(10_000).optional(),
 });
 export type Note = z.infer<typeof noteSchema>;

@@ -1,5 +1,6 @@
 // Fills the console journal from the debugger, which on attaching also replays the current document's messages.
 import { type Argument, formatMessage, levelOf } from '../../shared/console-format.ts';
+import { PARTIAL_CALLER } from '../../shared/recording.ts';
 import { type Frame, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -8,12 +9,16 @@ import { positionsOf } from '../model/stack.ts';
 import { bounded, type NewEntry } from './console.ts';
 import type { Journal } from './journal.ts';
 import { expanded, isPartial, preview } from './remote-objects.ts';
+import type { Replay } from './twins.ts';
 
 /** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
 const EAGER_EXPANSIONS = 20;
 const RELEASE_EVERY = 2000;
 const RECORDER_URL = `${location.origin}/recorder-page.js`;
 const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
+
+type Objects = Protocol.Runtime.RemoteObject[];
+type Write = (args: Argument[]) => string;
 
 export function followConsole({ connection, frames }: Tab, journal: Journal, uiChanged: Signal): void {
   let [expanding, logged] = [0, 0];
@@ -35,23 +40,34 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
     return true;
   };
 
-  const addWithObjects = (
-    entry: Omit<NewEntry, 'text'>,
-    objects: Protocol.Runtime.RemoteObject[],
-    session: Session,
-    write: (args: Argument[]) => string,
-  ) => {
-    const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
+  /** The entry keeps its text if its objects have gone. */
+  const makeExpandable = (entry: NewEntry, objects: Objects, session: Session, write: Write) => {
     let reading: Promise<void> | undefined;
     const read = async () => {
       expanding++;
-      full.text = bounded(write(await Promise.all(objects.map((object) => expanded(object, session)))));
-      full.expand = undefined;
+      const args = await Promise.all(objects.map((object) => expanded(object, session)));
+      if (args.every((each) => each !== undefined)) entry.text = bounded(write(args));
+      entry.expand = undefined;
       expanding--;
     };
-    if (objects.some(isPartial)) full.expand = () => (reading ??= read());
-    if (add(full) && expanding < EAGER_EXPANSIONS) void full.expand?.();
+    entry.expand = () => (reading ??= read());
   };
+  const expandEarly = (entry: NewEntry) => {
+    if (expanding < EAGER_EXPANSIONS) void entry.expand?.();
+  };
+
+  const addWithObjects = (entry: Omit<NewEntry, 'text'>, objects: Objects, session: Session, write: Write) => {
+    const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
+    if (objects.some(isPartial)) makeExpandable(full, objects, session, write);
+    if (add(full)) expandEarly(full);
+  };
+
+  const completing =
+    (objects: Objects, session: Session, write: Write): Replay['complete'] =>
+    (entry) => {
+      makeExpandable(entry, objects, session, write);
+      expandEarly(entry);
+    };
 
   connection.sessionStarted.listen((session) => {
     if (session === connection.root) journal.attachedAt = Math.max(Date.now(), journal.detachedAt + 1);
@@ -60,7 +76,9 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
     session.post('Audits.enable');
   });
   connection.sessionEnded.listen((session) => {
-    if (session === connection.root) journal.detachedAt = Math.max(Date.now(), journal.attachedAt);
+    if (session !== connection.root) return;
+    journal.detachedAt = Math.max(Date.now(), journal.attachedAt);
+    journal.twins.forgetReplays();
   });
 
   connection.on('Page.frameNavigated', ({ frame }) => {
@@ -74,10 +92,16 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
     const frame = frames.byContext(session, executionContextId);
     // Other extensions' content scripts log into the same console.
     if (SILENT_CALLS.has(type) || (session.kind !== 'worker' && !frame && executionContextId)) return;
-    const recorded =
-      stackTrace?.callFrames[0]?.url === RECORDER_URL &&
-      timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY);
-    if (recorded && timestamp < journal.attachedAt) return;
+    const write: Write = (texts) => formatMessage(type, texts);
+    const caller = stackTrace?.callFrames[0];
+    const recorded = caller?.url === RECORDER_URL && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY);
+    // The recorder's copy has the values as they were then, and the whole stack.
+    if (recorded && timestamp < journal.attachedAt) {
+      const replay = { kind: 'console', level: levelOf(type), time: timestamp } as const;
+      if (caller.functionName === PARTIAL_CALLER && timestamp > journal.detachedAt)
+        journal.twins.replayed({ ...replay, complete: completing(args, session, write) }, 'wait');
+      return;
+    }
     // The page keeps every logged object alive for the debugger until it is told otherwise.
     if (++logged % RELEASE_EVERY === 0 && expanding >= EAGER_EXPANSIONS)
       session.post('Runtime.releaseObjectGroup', { objectGroup: 'console' });
@@ -88,25 +112,31 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
       stack: positionsOf(stackTrace),
       ...placeOf(session, frame),
     } as const;
-    addWithObjects(entry, args, session, (texts) => formatMessage(type, texts));
+    addWithObjects(entry, args, session, write);
   });
 
   connection.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }, session) => {
     const { exception, text, stackTrace, url = '', lineNumber, columnNumber } = details;
     if (url.startsWith('chrome-extension:') && url !== RECORDER_URL) return;
     const prefix = exception ? `${/^Uncaught(?: \(in promise\))?/.exec(text)?.[0] ?? 'Uncaught'} ` : text;
+    const objects = exception ? [exception] : [];
+    const write: Write = ([thrown]) => prefix + (thrown?.text ?? '');
     const isTwin = (other: NewEntry) =>
       other.kind === 'uncaught' && Math.abs(other.time - timestamp) < 1000 && other.time < journal.attachedAt;
     if (timestamp < journal.attachedAt && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY)) {
+      const replay = { kind: 'uncaught', level: 'error', time: timestamp } as const;
       const headline = (exception ? preview(exception).text : text).split('\n')[0]?.slice(0, 200) ?? '';
       const sameFault = (other: NewEntry) =>
         exception?.subtype !== 'error' ? isTwin(other) : other.kind === 'uncaught' && other.text.includes(headline);
-      if (journal.console.ring.entries.some(sameFault)) return;
+      const same = journal.console.ring.entries.filter(sameFault);
+      if (same.some(({ partial }) => !partial)) return;
+      if (journal.twins.replayed({ ...replay, complete: completing(objects, session, write) }, 'drop')) return;
+      if (same.length > 0) return;
     }
     const stack = stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
     const place = placeOf(session, frames.byContext(session, details.executionContextId));
     const entry = { kind: 'uncaught', level: 'error', time: timestamp, stack, ...place } as const;
-    addWithObjects(entry, exception ? [exception] : [], session, ([thrown]) => prefix + (thrown?.text ?? ''));
+    addWithObjects(entry, objects, session, write);
   });
 
   connection.on(

@@ -7,6 +7,8 @@ export interface ConsoleEntry extends Message {
   sequence: number;
   /** Replaces the previews in `text` by the whole objects. */
   expand?: () => Promise<void>;
+  /** The recorder left something out, so the same text need not be the same message. */
+  partial?: boolean;
 }
 
 export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
@@ -26,7 +28,8 @@ function repeats(last: ConsoleEntry, entry: NewEntry): boolean {
     last.kind === entry.kind &&
     samePlace &&
     !last.expand &&
-    !entry.expand
+    !entry.expand &&
+    !entry.partial
   );
 }
 

@@ -3,10 +3,12 @@ import { Ring } from '../model/ring.ts';
 import type { Update } from '../model/step.ts';
 import { ConsoleJournal } from './console.ts';
 import { NetworkJournal } from './network.ts';
+import { Twins } from './twins.ts';
 
 export class Journal {
   readonly console = new ConsoleJournal(() => this.mark());
   readonly network: NetworkJournal;
+  readonly twins = new Twins();
   readonly updates = new Ring<Update>(20);
   /** By agent, the mark up to which it has been told. */
   readonly told = new WeakMap<object, number>();

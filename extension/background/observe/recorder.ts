@@ -1,8 +1,9 @@
 // The recorder: on dev hosts it keeps what happens before any agent comes, without the debugger.
 import browser from 'webextension-polyfill';
 import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
-import { ignore } from '../../../protocol/async.ts';
+import { ignore, within } from '../../../protocol/async.ts';
 import { matchesSiteRule } from '../../../protocol/site-rules.ts';
+import { COLLECT_MESSAGE } from '../../content/recorder/channel.ts';
 import { failedFileSchema, recordingSchema } from '../../shared/recording.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Signal } from '../model/signal.ts';
@@ -13,6 +14,7 @@ import { RequestRecorder } from './recorder-requests.ts';
 
 /** As site rules, so each name covers its subdomains. */
 const DEV_HOSTS = ['localhost', '127.0.0.1', '[::1]', 'test'];
+const COLLECT_MS = 300;
 
 function patternsOf(rules: string[]): string[] {
   const hosts = rules.map((rule) => (/^[\d.:]+$|^\[/.test(rule) ? rule : `*.${rule}`));
@@ -69,6 +71,11 @@ export class Recorder {
     browser.runtime.onMessage.addListener((message, sender) => this.#receive(message, sender));
   }
 
+  /** Asks a tab for the notes that it has not sent yet. They come before the answer. */
+  async collect(tabId: number): Promise<void> {
+    await within(COLLECT_MS, browser.tabs.sendMessage(tabId, COLLECT_MESSAGE, { frameId: 0 }).catch(ignore));
+  }
+
   applySettings(): void {
     const [matches, excluded] = [patternsOf(this.#hosts), patternsOf(this.#parts.settings.blockedSites)];
     const wanted = JSON.stringify([matches, excluded]);
@@ -89,13 +96,23 @@ export class Recorder {
       return;
     }
     const place = frameId ? { sites: [url, tab.url ?? ''], from: 'frame' as const } : { sites: [url] };
-    for (const { kind, level, time, text, stack = '' } of recording.notes) {
+    for (const { kind, level, time, text, partial, stack = '' } of recording.notes) {
       journal.recordedSince ??= time;
       // While an agent drives, clicks may be its own.
       if (journal.debuggerSaw(time)) continue;
       noteIfHotUpdate(journal, text);
-      const entry = { kind, level, time, text: kind === 'navigation' ? url : text, stack: parseStack(stack), ...place };
+      const entry = {
+        kind,
+        level,
+        time,
+        text: kind === 'navigation' ? url : text,
+        partial,
+        stack: parseStack(stack),
+        ...place,
+      };
       journal.console.add(entry, journal.debuggerSaw(Date.now()));
+      if (kind === 'navigation') journal.twins.forgetEntries();
+      else if (partial) journal.twins.recorded(entry);
     }
     if (!journal.debuggerSaw(Date.now())) journal.console.ring.dropped += recording.dropped;
     this.#parts.uiChanged.emit();

@@ -1,18 +1,25 @@
 // Console arguments as the debugger gives them: a shallow preview at once, and the whole object on request.
 import { ignore } from '../../../protocol/async.ts';
-import { CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
-import describeSource from '../../content/describe.ts?source';
+import describeSource from '../../content/logged.ts?source';
 import type { Argument } from '../../shared/console-format.ts';
-import { UNREADABLE } from '../../shared/describe-value.ts';
+import { UNREADABLE } from '../../shared/value-writer.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 
-const DESCRIBE = `function () { return (${describeSource})(this, ${CONSOLE_ENTRY_CHARS}, false) }`;
+const DESCRIBE = `function (...rest) { return (${describeSource})(this, ...rest) }`;
+/** Each round opens the proxies that the last one met. */
+const PROXY_ROUNDS = 4;
+const PROXIES_PER_ROUND = 50;
 
 function previewText({ subtype, description = '', properties, overflow }: Protocol.Runtime.ObjectPreview): string {
   const fields = properties.map(({ name, type, value = '' }) => {
-    const shown = type === 'string' ? JSON.stringify(value) : value === 'Object' ? '{…}' : value || type;
+    const shown =
+      type === 'string'
+        ? JSON.stringify(value)
+        : value === 'Object'
+          ? '{…}'
+          : value || (type === 'accessor' ? '(getter)' : type);
     return subtype === 'array' ? shown : `${/^[\w$]+$/.test(name) ? name : JSON.stringify(name)}: ${shown}`;
   });
   const list = [...fields, ...(overflow ? ['…'] : [])].join(', ');
@@ -33,9 +40,39 @@ export function isPartial({ type, subtype, objectId, preview: shown }: RemoteObj
   return !shown || shown.overflow || (!!subtype && subtype !== 'array') || shown.properties.some(isCut);
 }
 
-export async function expanded(object: RemoteObject, session: Session): Promise<Argument> {
+/** The debugger reads it without asking the proxy. A revoked one has none. */
+async function targetOf(objectId: string, session: Session): Promise<Protocol.Runtime.CallArgument> {
+  const { internalProperties } = await session.send('Runtime.getProperties', { objectId, ownProperties: true });
+  return { objectId: internalProperties?.find(({ name }) => name === '[[Target]]')?.value?.objectId };
+}
+
+async function describe({ objectId, subtype, description }: RemoteObject, session: Session): Promise<unknown> {
+  // Chrome has had the stack written for its description, whatever the page's hook.
+  const frames = subtype === 'error' ? /\n +at [\s\S]*/.exec(description ?? '')?.[0] : '';
+  const known: Protocol.Runtime.CallArgument[] = [{ value: frames ?? '' }];
+  for (let round = 0; ; round++) {
+    const params = { objectId, functionDeclaration: DESCRIBE, arguments: known, silent: true };
+    const { result, exceptionDetails } = await session.send('Runtime.callFunctionOn', params);
+    if (exceptionDetails || !result.objectId) return exceptionDetails ? undefined : result.value;
+    const list = await session.send('Runtime.getProperties', { objectId: result.objectId, ownProperties: true });
+    session.post('Runtime.releaseObject', { objectId: result.objectId });
+    const proxies = list.result.flatMap(({ value }) => (value?.subtype === 'proxy' && value.objectId) || []);
+    if (round === PROXY_ROUNDS || proxies.length === 0) return list.result[0]?.value?.value;
+    const pairs = proxies
+      .slice(0, PROXIES_PER_ROUND)
+      .map(async (id) => [{ objectId: id }, await targetOf(id, session)]);
+    known.push(...(await Promise.all(pairs)).flat());
+  }
+}
+
+/** Runs no getter or trap of the page's. Undefined if the object has gone. */
+export async function expanded(object: RemoteObject, session: Session): Promise<Argument | undefined> {
   if (!isPartial(object)) return preview(object);
-  const params = { objectId: object.objectId, functionDeclaration: DESCRIBE, silent: true };
-  const text: unknown = (await session.send('Runtime.callFunctionOn', params).catch(ignore))?.result.value;
-  return typeof text === 'string' && text !== UNREADABLE ? { text, isString: false } : preview(object);
+  const answer = await describe(object, session).then((text) => ({ text }), ignore);
+  if (!answer) return undefined;
+  const { text } = answer;
+  // A page that has locked its stacks lets no object be told from a proxy.
+  const isRead =
+    typeof text === 'string' && text !== UNREADABLE && (text !== 'Proxy {…}' || object.subtype === 'proxy');
+  return isRead ? { text, isString: false } : preview(object);
 }

@@ -104,6 +104,8 @@ export class CallInTab implements TabCall {
     const { view } = this;
     view.mustBeOpen();
     if (!view.info.discarded && !view.dialog) {
+      const { recorder } = this.call.services;
+      if (!view.attached && recorder.isRecorded(view.info.url ?? '')) await recorder.collect(view.id);
       await view.attach().catch(ignore);
       if (view.attached && !view.loading.fetching) await view.answers(REPLAY_MS);
     }

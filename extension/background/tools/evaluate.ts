@@ -69,7 +69,7 @@ export const evaluate: Tool<'evaluate'> = {
     const element = target ? `const el = window[${ELEMENT_KEY}]; delete window[${ELEMENT_KEY}];` : '';
     // The value is written out in the page, so that a huge one never crosses the debugger.
     const expression = `(async () => { ${element} const tabwireFlag = ${secretsFlag(page?.document.secretsEvent)};
-return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}, true) })()`;
+return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}) })()`;
     const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, timeout: LOOP_MS };
     view.signal.throwIfAborted();
     const running = session.send('Runtime.evaluate', params);

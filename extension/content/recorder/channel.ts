@@ -6,3 +6,5 @@ export const RECORDING_EVENT = 'tabwire-recording';
 export const WAITING_EVENT = 'tabwire-waiting';
 /** The extension's half asks for them. */
 export const COLLECT_EVENT = 'tabwire-collect';
+/** The worker asks the extension's half for them. */
+export const COLLECT_MESSAGE = 'collect';

@@ -1,45 +1,62 @@
 // The recorder's half in the page's own world: console calls and uncaught errors on dev hosts.
+// No agent has been let in, so it runs none of the page's code.
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
 import { formatMessage, levelOf } from '../../shared/console-format.ts';
-import { describeValue } from '../../shared/describe-value.ts';
-import type { Note } from '../../shared/recording.ts';
+import { describeLogged } from '../../shared/describe-logged.ts';
+import { peek, readTrace, type Trace, takeTrace } from '../../shared/inert.ts';
+import type { Note, PARTIAL_CALLER } from '../../shared/recording.ts';
 import { COLLECT_EVENT, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
 
-const { apply } = Reflect;
+const { apply, setPrototypeOf } = Reflect;
 const { stringify } = JSON;
 const { now } = Date;
 const enqueue = queueMicrotask.bind(window);
 const dispatch = document.dispatchEvent.bind(document);
 const NativeCustomEvent = CustomEvent;
 
-let notes: (Omit<Note, 'stack'> & { trace?: { stack?: string } })[] = [];
+let notes: (Omit<Note, 'stack'> & { trace?: Trace })[] = [];
 let dropped = 0;
 let describing = false;
 
+/** Keeps out what the page has put on a prototype, such as a `toJSON`. */
+function bare<T extends object>(object: T): T {
+  setPrototypeOf(object, null);
+  return object;
+}
+
 function flush(): void {
   if (notes.length === 0) return;
-  dropped += Math.max(0, notes.length - CONSOLE_ENTRIES);
-  // A stack is costly only when it is read, so a flood pays just for the notes that are kept.
-  const kept = notes
-    .slice(-CONSOLE_ENTRIES)
-    .map(({ trace, ...rest }) => ({ ...rest, stack: `${trace?.stack ?? ''}`.slice(0, 5000) }));
-  const recording = { notes: kept, dropped };
-  [notes, dropped] = [[], 0];
+  const all = notes;
+  const lost = dropped + Math.max(0, all.length - CONSOLE_ENTRIES);
+  notes = [];
+  dropped = 0;
   try {
-    dispatch(new NativeCustomEvent(RECORDING_EVENT, { detail: stringify(recording) }));
+    // A stack is costly only when it is read, so a flood pays just for the notes that are kept.
+    const kept = all
+      .slice(-CONSOLE_ENTRIES)
+      .map(({ trace, ...rest }) => bare({ ...rest, stack: trace ? readTrace(trace).slice(0, 5000) : '' }));
+    const detail = stringify(bare({ notes: bare(kept), dropped: lost }));
+    dispatch(new NativeCustomEvent(RECORDING_EVENT, bare({ detail })));
   } catch {
     // The page has broken a built-in.
   }
 }
 
-function note(kind: Note['kind'], method: string, values: unknown[], trace?: { stack?: string }): void {
-  if (describing) return;
+/** Says whether something was left out that the debugger could read. */
+function note(kind: Note['kind'], method: string, values: unknown[], trace?: Trace): boolean {
+  if (describing) return false;
   describing = true;
+  let partial = false;
+  const leaveOut = () => {
+    partial = true;
+    return undefined;
+  };
+  const hidden = { targetOf: leaveOut, framesOf: leaveOut };
   try {
     const args = values.map((value) =>
       typeof value === 'string'
         ? { text: value, isString: true }
-        : { text: describeValue(value, CONSOLE_ENTRY_CHARS, false), isString: false },
+        : { text: describeLogged(value, CONSOLE_ENTRY_CHARS, hidden), isString: false },
     );
     const text = formatMessage(method, args).slice(0, 2 * CONSOLE_ENTRY_CHARS);
     const level = levelOf(method);
@@ -47,21 +64,27 @@ function note(kind: Note['kind'], method: string, values: unknown[], trace?: { s
     if (level === 'error') enqueue(flush);
     else if (notes.length === 0) dispatch(new NativeCustomEvent(WAITING_EVENT));
     if (notes.length >= 2 * CONSOLE_ENTRIES) dropped += notes.splice(0, CONSOLE_ENTRIES).length;
-    notes.push({ kind, level, time: now(), text, trace });
+    notes.push({ kind, level, time: now(), text, partial, trace });
   } catch {
     // The page's own call must go through whatever happens here.
   }
   describing = false;
+  return partial;
 }
 
+type Call = (target: (...args: unknown[]) => void, self: unknown, args: unknown[]) => void;
+/** Chrome keeps the name of a message's caller, by which the worker knows the messages to read again. */
+const callers: Record<typeof PARTIAL_CALLER, Call> = {
+  partlyRecorded: (target, self, args) => apply(target, self, args),
+};
+
 for (const method of ['log', 'info', 'debug', 'warn', 'error', 'assert', 'trace', 'table', 'dir'] as const) {
-  console[method] = new Proxy(console[method], {
-    apply(target, self, args) {
-      if (method !== 'assert') note('console', method, args, new Error());
-      else if (!args[0]) note('console', method, args.slice(1), new Error());
-      return apply(target, self, args);
-    },
-  });
+  const record: Call = (target, self, args) => {
+    const values = method !== 'assert' ? args : args[0] ? undefined : args.slice(1);
+    const partial = values && note('console', method, values, takeTrace());
+    return partial ? callers.partlyRecorded(target, self, args) : apply(target, self, args);
+  };
+  console[method] = new Proxy(console[method] as Parameters<Call>[0], bare({ apply: record }));
 }
 
 document.addEventListener(COLLECT_EVENT, flush);
@@ -71,4 +94,7 @@ addEventListener('error', (event) => {
   const trace = { stack: `    at ${event.filename}:${event.lineno}:${event.colno}` };
   note('uncaught', 'error', event.error ? ['Uncaught', event.error] : [event.message], trace);
 });
-addEventListener('unhandledrejection', (event) => note('uncaught', 'error', ['Uncaught (in promise)', event.reason]));
+addEventListener('unhandledrejection', (event) => {
+  // Promise libraries raise this event by themselves, and its fields are then their own.
+  note('uncaught', 'error', ['Uncaught (in promise)', peek(event, 'reason')]);
+});

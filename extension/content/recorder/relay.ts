@@ -4,7 +4,7 @@ import { ignore } from '../../../protocol/async.ts';
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
 import type { Note, Recording } from '../../shared/recording.ts';
 import { clip, quote, squeeze } from '../../shared/text.ts';
-import { COLLECT_EVENT, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
+import { COLLECT_EVENT, COLLECT_MESSAGE, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
 import { watchFailedFiles } from './failed-files.ts';
 
 const CONTROLS = 'a,button,summary,label,input,select,textarea,[contenteditable],[role],[onclick]';
@@ -63,6 +63,12 @@ document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as 
 document.addEventListener(WAITING_EVENT, () =>
   setTimeout(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), COLLECT_MS),
 );
+browser.runtime.onMessage.addListener((message, _, answer) => {
+  if (message !== COLLECT_MESSAGE) return;
+  collect();
+  flush();
+  answer();
+});
 navigation.addEventListener('navigate', collect);
 addEventListener('pagehide', () => {
   collect();

@@ -1,0 +1,53 @@
+// Pairs a message of which the recorder had to leave something out with the debugger's replay of it.
+// Either may come first.
+import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
+import type { NewEntry } from './console.ts';
+
+/** Both note the time in the same call of the page's. An uncaught error's handlers run in between. */
+const APART_MS = { console: 50, uncaught: 1000 };
+
+export interface Replay extends Pick<NewEntry, 'level' | 'time'> {
+  kind: keyof typeof APART_MS;
+  complete(entry: NewEntry): void;
+}
+
+const match = (entry: NewEntry, { kind, level, time }: Replay): boolean =>
+  entry.kind === kind && entry.level === level && Math.abs(entry.time - time) < APART_MS[kind];
+
+function take<T>(list: T[], wanted: (item: T) => boolean): T | undefined {
+  const index = list.findIndex(wanted);
+  return index < 0 ? undefined : list.splice(index, 1)[0];
+}
+
+function keep<T>(list: T[], item: T): void {
+  if (list.push(item) > CONSOLE_ENTRIES) list.shift();
+}
+
+export class Twins {
+  #entries: NewEntry[] = [];
+  #replays: Replay[] = [];
+
+  recorded(entry: NewEntry): void {
+    const replay = take(this.#replays, (each) => match(entry, each));
+    if (replay) replay.complete(entry);
+    else keep(this.#entries, entry);
+  }
+
+  /** Whether its twin was there. */
+  replayed(replay: Replay, ifAlone: 'wait' | 'drop'): boolean {
+    const entry = take(this.#entries, (each) => match(each, replay));
+    if (entry) replay.complete(entry);
+    else if (ifAlone === 'wait') keep(this.#replays, replay);
+    return !!entry;
+  }
+
+  /** Only the current document's messages are replayed. */
+  forgetEntries(): void {
+    this.#entries = [];
+  }
+
+  /** Their objects can be read only while the debugger stays. */
+  forgetReplays(): void {
+    this.#replays = [];
+  }
+}
