@@ -43,6 +43,11 @@ export class Features<Owner extends { connection: Connection }> {
     return this.#made.get(Kind) as Feature | undefined;
   }
 
+  has(Kind: FeatureKind<Owner, TabFeature>): boolean {
+    const feature = this.#made.get(Kind);
+    return !!feature && this.#active.has(feature);
+  }
+
   describe(): Phrase[] {
     const ordered = [...this.#active].sort((a, b) => (a.name < b.name ? -1 : 1));
     return ordered.map((feature) => feature.describe?.()).filter(Boolean);

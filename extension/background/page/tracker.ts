@@ -11,6 +11,7 @@ import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 
 const LISTED_WORK = 5;
+const INSTALL = { source: trackerSource, runImmediately: true };
 
 /** The page may have tampered with the tracker, so only flags, numbers and known kinds are taken from it. */
 const settledSchema = z.object({
@@ -33,6 +34,11 @@ async function callTracker<M extends keyof TrackerApi>(
 
 /** Gives the frame's count of activity. */
 export async function beginTracking(frame: Frame): Promise<number> {
+  const activity = await callTracker(frame, 'begin');
+  if (activity !== undefined || !frame.main) return Number(activity);
+  // The tracker may have taken itself out, on hearing late of an earlier release.
+  const params = { expression: trackerSource, uniqueContextId: frame.main.uniqueId, silent: true };
+  await frame.main.session.send('Runtime.evaluate', params).catch(ignore);
   return Number(await callTracker(frame, 'begin'));
 }
 
@@ -45,17 +51,25 @@ export async function settleFrame(frame: Frame, maxMs: number): Promise<Settled>
   return { quiet: true, activity: 0, changed: false, ...answer, running: answer?.running.slice(0, LISTED_WORK) ?? [] };
 }
 
+/** In every frame of the session. */
+async function installOnce(session: Session): Promise<void> {
+  const { identifier } = await session.send('Page.addScriptToEvaluateOnNewDocument', INSTALL);
+  await session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
+}
+
 export class Tracker implements TabFeature {
   readonly name = 'tracker';
   readonly #tab: Tab;
 
   constructor(tab: Tab) {
     this.#tab = tab;
+    tab.connection.on('Page.frameNavigated', ({ type }, session) => {
+      if (type === 'BackForwardCacheRestore' && tab.features.has(Tracker)) void installOnce(session).catch(ignore);
+    });
   }
 
   apply(session: Session): void {
-    if (session.kind !== 'worker')
-      session.post('Page.addScriptToEvaluateOnNewDocument', { source: trackerSource, runImmediately: true });
+    if (session.kind !== 'worker') session.post('Page.addScriptToEvaluateOnNewDocument', INSTALL);
   }
 
   end(agentId?: string): Promise<unknown> | undefined {

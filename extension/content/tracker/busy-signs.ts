@@ -1,4 +1,15 @@
 // What a page shows while it is at work. A user would wait on seeing it, also for work that cannot be followed.
+import {
+  boxOf,
+  childCountOf,
+  find,
+  isConnected,
+  isVisible,
+  matches,
+  parentOf,
+  shownTextOf,
+  textOf,
+} from './built-ins.ts';
 
 const SURE_ELEMENTS =
   '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow]),[class*=spinner]';
@@ -24,30 +35,29 @@ export function noteSigns(records: MutationRecord[]): void {
     wrote ||= type !== 'attributes';
     if (attributeName === 'disabled') disabled = target as Element;
     const node = type === 'childList' ? addedNodes[0] : target;
-    const element = node instanceof Element ? node : node?.parentElement;
+    const element = node instanceof Element ? node : node && parentOf(node);
     if (element && !suspects.includes(element)) suspects = [...suspects.slice(1 - MAX_SUSPECTS), element];
   }
 }
 
-function isInView(element: Element | null): boolean {
-  if (!element?.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
-  const { top, bottom } = element.getBoundingClientRect();
-  return bottom > 0 && top < innerHeight;
+function isInView(element: Element | null | undefined): boolean {
+  const box = element && isVisible(element, { visibilityProperty: true, opacityProperty: true }) && boxOf(element);
+  return !!box && box.bottom > 0 && box.top < innerHeight;
 }
 
 function says(words: RegExp, element: Element): boolean {
-  if (element.childElementCount > 3 || !(element instanceof HTMLElement) || element.matches(':read-write'))
+  if ((childCountOf(element) ?? 0) > 3 || !(element instanceof HTMLElement) || matches(element, ':read-write'))
     return false;
-  if (element.textContent.length > 10 * MAX_TEXT_CHARS || !words.test(element.textContent.trim())) return false;
-  // biome-ignore lint/performance/useDomNodeTextContent: a button may hold a hidden label for each of its states
-  const shown = element.innerText.trim();
+  const text = textOf(element) ?? '';
+  if (text.length > 10 * MAX_TEXT_CHARS || !words.test(text.trim())) return false;
+  // A button may hold a hidden label for each of its states.
+  const shown = shownTextOf(element)?.trim() ?? '';
   return shown.length <= MAX_TEXT_CHARS && words.test(shown) && isInView(element);
 }
 
 function isSurelyBusy(element: Element): boolean {
   return (
-    says(SURE_WORDS, element) ||
-    isInView(element.matches(SURE_ELEMENTS) ? element : element.querySelector(SURE_ELEMENTS))
+    says(SURE_WORDS, element) || isInView(matches(element, SURE_ELEMENTS) ? element : find(element, SURE_ELEMENTS))
   );
 }
 
@@ -56,9 +66,9 @@ export function busySign(isNewDocument: boolean): BusySign {
   try {
     if (isNewDocument)
       return [document.body, ...document.body.children].slice(0, 10).some(isSurelyBusy) ? 'possible' : undefined;
-    const present = suspects.filter(({ isConnected }) => isConnected);
+    const present = suspects.filter((element) => isConnected(element));
     if (present.some(isSurelyBusy)) return 'sure';
-    const isLocked = !wrote && disabled?.matches(':disabled');
+    const isLocked = !wrote && disabled && matches(disabled, ':disabled');
     return isLocked || present.some((element) => says(POSSIBLE_WORDS, element)) ? 'possible' : undefined;
   } catch {
     // The page has broken a built-in.

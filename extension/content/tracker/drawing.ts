@@ -1,4 +1,5 @@
 // Whether the page can react to being drawn. Only then is a frame worth waiting for, which takes longer than all else.
+import { typeOf } from './built-ins.ts';
 import { type Around, patch, patchSetter } from './patch.ts';
 
 const LAST_EVENTS = ['mouseup', 'keyup', 'input', 'drop', 'wheel'];
@@ -12,9 +13,9 @@ let drawnAfterInput = (): void => {};
 
 const scrollPosition = (): string => `${scrollX} ${scrollY}`;
 
-function noteInput({ type }: Event): void {
+function noteInput(event: Event): void {
   const all = inputs;
-  const count = all.push(type);
+  const count = all.push(typeOf(event) ?? '');
   requestFrame(() => all === inputs && count === all.length && drawnAfterInput());
 }
 

@@ -1,5 +1,7 @@
 // The tracker: tells when the work that an action caused is done. It is in a page's own world only while
 // an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
+import { LET_GO_EVENT } from '../../shared/tether.ts';
+import { listen, stopListening } from './built-ins.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
@@ -25,6 +27,7 @@ const tracker = {
   remove(): void {
     tracker.end();
     unpatchAll();
+    stopListening();
     Reflect.deleteProperty(window, KEY);
   },
 };
@@ -37,6 +40,11 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackTimers();
   trackRequests();
   trackDrawing();
+  listen(window, LET_GO_EVENT, tracker.remove, {});
+  // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
+  const keepOutOfCache = (event: Event) =>
+    event.isTrusted && (event as PageTransitionEvent).persisted && tracker.remove();
+  listen(window, 'pagehide', keepOutOfCache, { capture: true });
   // A document is all caused until it is first quiet.
   if (document.readyState === 'loading') beginAction(true);
 }

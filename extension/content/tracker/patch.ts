@@ -1,30 +1,36 @@
+import { ownProperty } from '../../shared/inert.ts';
+
 type Callable = (...args: never[]) => unknown;
 export type Around<Self> = (call: (args: unknown[]) => unknown, args: unknown[], self: Self) => unknown;
 
-const { apply } = Reflect;
+const { apply, defineProperty } = Reflect;
 const undo: (() => void)[] = [];
 let active = true;
 
-/** Wraps a method in a proxy, which keeps its name, length and source text as they were. */
-export function patch<Self extends object>(owner: Self | undefined, name: keyof Self, around: Around<Self>): void {
-  const original = owner?.[name];
+export const isPatched = (): boolean => active;
+
+/** By descriptors, so that an accessor which the page has put in a method's place is left alone, and does not run. */
+function wrap<Self>(owner: object | undefined, name: PropertyKey, part: 'value' | 'set', around: Around<Self>): void {
+  const original: unknown = owner && ownProperty(owner, name)?.[part];
   if (!owner || typeof original !== 'function') return;
-  const proxy = new Proxy(original as Callable, {
-    apply: (target, self, args) =>
+  const handler = {
+    __proto__: null,
+    apply: (target: Callable, self: Self, args: unknown[]) =>
       active ? around((given) => apply(target, self, given), args, self) : apply(target, self, args),
-  }) as Self[keyof Self];
-  if (!Reflect.set(owner, name, proxy)) return;
-  undo.push(() => {
-    if (owner[name] === proxy) owner[name] = original;
-  });
+  };
+  const proxy = new Proxy(original as Callable, handler);
+  const put = (value: unknown) => defineProperty(owner, name, { __proto__: null, [part]: value } as PropertyDescriptor);
+  // What the page has put there since stays.
+  if (put(proxy)) undo.push(() => ownProperty(owner, name)?.[part] === proxy && put(original));
+}
+
+/** Wraps a method in a proxy, which keeps its name and length as they were. */
+export function patch<Self extends object>(owner: Self | undefined, name: keyof Self, around: Around<Self>): void {
+  wrap(owner, name, 'value', around);
 }
 
 export function patchSetter(owner: object, name: string, around: Around<unknown>): void {
-  const original = Object.getOwnPropertyDescriptor(owner, name);
-  if (!original) return;
-  const wrapped = { ...original };
-  patch(wrapped, 'set', around);
-  if (Reflect.defineProperty(owner, name, wrapped)) undo.push(() => Reflect.defineProperty(owner, name, original));
+  wrap(owner, name, 'set', around);
 }
 
 /** A page may hold on to a proxy, which from now on only passes calls through. */

@@ -1,38 +1,45 @@
+import { builtIn, isObject, mayBeProxy, peek } from '../../shared/inert.ts';
 import { type OpenWork, QUIET_STREAM_MS, withoutCacheBuster } from '../../shared/work.ts';
-import { patch, patchSetter } from './patch.ts';
+import { isConnected, listen } from './built-ins.ts';
+import { drainErrorBody } from './error-bodies.ts';
+import { isPatched, patch, patchSetter } from './patch.ts';
 import { claimEvents, enter, finish, type Kind, start, tracking, type Work } from './work.ts';
 
 /** A socket or worker need not answer at all. */
 const ANSWER_MS = 1000;
 const FOREVER = Number.POSITIVE_INFINITY;
-const ERROR_BODY_BYTES = 64 * 1024;
 
-const listen = Function.prototype.call.bind(EventTarget.prototype.addEventListener) as (
-  target: EventTarget,
-  ...args: Parameters<EventTarget['addEventListener']>
-) => void;
+const { apply, getPrototypeOf, ownKeys } = Reflect;
+const promisePrototype = getPrototypeOf((async () => {})());
+const hrefOf = builtIn(URL.prototype, 'href');
+const urlOf = builtIn(Request.prototype, 'url');
+const loadHandlerOf = builtIn(HTMLElement.prototype, 'onload');
+const messageHandlerOf = builtIn(MessagePort.prototype, 'onmessage');
+
+/** A wrapper of the page's may give a thenable of its own, or a promise with more on it. Those must reach the page. */
+function isPlainPromise(value: unknown): value is Promise<unknown> {
+  return (
+    isObject(value) && !mayBeProxy(value) && getPrototypeOf(value) === promisePrototype && ownKeys(value).length === 0
+  );
+}
 
 /** Passes the outcome on through a new promise, so that a rejection which the page ignores is still reported. */
 function follow(result: unknown, work: Work, inspect?: (value: unknown) => void): unknown {
-  const done = () => {
-    enter(work);
-    finish(work);
-  };
-  if (typeof (result as Promise<unknown> | undefined)?.then !== 'function') {
+  if (!isPlainPromise(result)) {
     finish(work);
     return result;
   }
-  return (result as Promise<unknown>).then(
-    (value) => {
-      inspect?.(value);
-      done();
+  // Unlike `then`, `await` cannot have been replaced.
+  return (async () => {
+    try {
+      const value = await result;
+      if (isPatched()) inspect?.(value);
       return value;
-    },
-    (error) => {
-      done();
-      throw error;
-    },
-  );
+    } finally {
+      enter(work);
+      finish(work);
+    }
+  })();
 }
 
 /** Starts work that ends again if `call` throws. */
@@ -46,25 +53,8 @@ function attempt<T>(work: Work, call: () => T): T {
 }
 
 function startRequest(url: unknown): Work {
-  const address = typeof url === 'string' ? url : url instanceof URL ? url.href : url instanceof Request ? url.url : '';
+  const address = typeof url === 'string' ? url : (hrefOf(url) ?? urlOf(url) ?? '');
   return start('request', `request ${withoutCacheBuster(address)}`, undefined, FOREVER);
-}
-
-const readChunk = ReadableStreamDefaultReader.prototype.read;
-
-/** Chrome keeps no body that the page does not read, and a failure's body is what explains it. */
-async function drainErrorBody(response: unknown): Promise<void> {
-  if (!(response instanceof Response) || response.status < 400) return;
-  try {
-    const reader = response.clone().body?.getReader();
-    for (let bytes = 0; reader && bytes < ERROR_BODY_BYTES; ) {
-      const { value } = await readChunk.call(reader);
-      bytes += value?.length ?? FOREVER;
-    }
-    await reader?.cancel();
-  } catch {
-    // The page aborted it.
-  }
 }
 
 function trackPromises<Self extends object>(
@@ -86,7 +76,7 @@ function trackPromises<Self extends object>(
 }
 
 /** Work that ends with the first of some events on an object. */
-function untilEvent(target: EventTarget, types: string[], work: Work): void {
+function untilEvent(target: unknown, types: string[], work: Work): void {
   let ended = false;
   for (const type of types) {
     const end = () => {
@@ -114,7 +104,7 @@ function trackAnswers<Self extends EventTarget>(
 
 export function trackRequests(): void {
   patch(window, 'fetch', (call, args) => {
-    const keepsAlive = (args[1] as RequestInit | undefined)?.keepalive;
+    const keepsAlive = peek(args[1], 'keepalive');
     const work = keepsAlive ? start('request', 'beacon', undefined, 300) : startRequest(args[0]);
     return follow(
       attempt(work, () => call(args)),
@@ -150,36 +140,54 @@ export function trackRequests(): void {
   trackPromises(globalThis.ServiceWorkerContainer?.prototype, ['register'], 'task', undefined, ANSWER_MS);
   trackPromises(HTMLImageElement.prototype, ['decode'], 'task', undefined, 3000);
   // A picture that is not in the page is being preloaded, and with a handler something waits for it.
-  patchSetter(HTMLImageElement.prototype, 'src', (call, args, self) => {
-    const image = self as HTMLImageElement;
-    if (tracking.action && !tracking.loading && !image.isConnected && image.onload)
+  patchSetter(HTMLImageElement.prototype, 'src', (call, args, image) => {
+    if (tracking.action && !tracking.loading && !isConnected(image) && loadHandlerOf(image))
       untilEvent(image, ['load', 'error'], start('task', 'picture', { kind: 'picture' }, 3000));
     return call(args);
   });
+  // The callback is followed, not the promise: passing on a value of the page's would ask it again for its `then`.
   patch(globalThis.Scheduler?.prototype, 'postTask', (call, args) => {
-    const delay = (args[1] as { delay?: number } | undefined)?.delay ?? 0;
+    const callback = args[0];
+    if (typeof callback !== 'function') return call(args);
+    const given = peek(args[1], 'delay');
+    const delay = typeof given === 'number' ? given : 0;
     const work = start('task', `task ${delay}`, undefined, delay > ANSWER_MS ? 0 : delay + ANSWER_MS);
-    return follow(
-      attempt(work, () => call(args)),
-      work,
-    );
+    const signal = peek(args[1], 'signal');
+    if (work.action && signal) untilEvent(signal, ['abort'], work);
+    if (peek(signal, 'aborted')) finish(work);
+    args[0] = () => {
+      enter(work);
+      finish(work);
+      return apply(callback, undefined, []);
+    };
+    return attempt(work, () => call(args));
   });
 
   // Its callback runs only after the old state has been drawn.
   patch(Document.prototype, 'startViewTransition', (call, args) => {
-    const transition = call(args) as ViewTransition;
+    const transition = call(args);
     const work = start('task', 'view transition', undefined, 2 * ANSWER_MS);
-    const done = () => finish(work);
-    transition.finished.then(done, done);
+    const finished = peek(transition, 'finished');
+    const untilFinished = async () => {
+      try {
+        if (isPlainPromise(finished)) await finished;
+      } catch {
+        // The page hears of its callback's failure through `updateCallbackDone`.
+      }
+      finish(work);
+    };
+    void untilFinished();
     return transition;
   });
 
   const addresses = new WeakMap<XMLHttpRequest, unknown>();
   patch(XMLHttpRequest.prototype, 'open', (call, args, request) => {
+    const result = call(args);
     addresses.set(request, args[1]);
-    return call(args);
+    return result;
   });
   patch(XMLHttpRequest.prototype, 'send', (call, args, request) => {
+    if (!isObject(request)) return call(args);
     const work = startRequest(addresses.get(request));
     claimEvents(request, work);
     untilEvent(request, ['loadend'], work);
@@ -191,7 +199,7 @@ export function trackRequests(): void {
   // React's scheduler runs on a message channel; it is busy for as long as it keeps posting.
   // A port that is also listened on leads to a shared worker or a frame.
   patch(MessagePort.prototype, 'postMessage', (call, args, port) => {
-    if (tracking.action && port.onmessage)
+    if (tracking.action && messageHandlerOf(port))
       untilEvent(port, ['message'], start('message', 'port', { kind: 'port' }, ANSWER_MS));
     else finish(start('task', 'port', undefined, 1));
     return call(args);

@@ -1,4 +1,5 @@
 import type { OpenWork } from '../../shared/work.ts';
+import { closest, listen, textOf } from './built-ins.ts';
 import { busySign } from './busy-signs.ts';
 import { reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
@@ -82,7 +83,7 @@ function isCosmetic(animation: Animation, effect: KeyframeEffect): boolean {
   const target = effect.target;
   const ornament =
     !!effect.pseudoElement?.match(/before|after/) ||
-    (!target?.textContent && !!target?.closest('button,a,label,[role]:not(main,div)'));
+    (!!target && !textOf(target) && !!closest(target, 'button,a,label,[role]:not(main,div)'));
   // The script that made an animation may be waiting for it.
   const isStyled = animation instanceof CSSTransition || animation instanceof CSSAnimation;
   return ornament || (isStyled && keys.every((key) => paint.test(key)));
@@ -143,7 +144,7 @@ export async function settle(maxMs: number, late: boolean, drawn: boolean): Prom
     const animation = tracking.loading ? undefined : causedAnimation();
     if (animation) {
       await wait(deadline - now(), (done) => {
-        for (const type of ['finish', 'cancel']) animation.addEventListener(type, done, { once: true });
+        for (const type of ['finish', 'cancel']) listen(animation, type, done, { once: true });
         ownTimer(done, LONGEST_ANIMATION_MS);
       });
       earlierAnimations.push(animation);

@@ -1,4 +1,4 @@
-import { patch } from './patch.ts';
+import { isPatched, patch } from './patch.ts';
 import { enter, finish, type Kind, now, start, tracking, type Work } from './work.ts';
 
 /** Most longer timers dismiss toasts and give up on requests. They are waited for only while the outcome is missing. */
@@ -7,6 +7,7 @@ const LONGEST_INTERVAL_MS = 600;
 /** A frame out of view gets no animation frames. */
 const FRAME_MS = 250;
 
+const { apply } = Reflect;
 const setTimer = setTimeout.bind(window);
 const clearTimer = clearTimeout.bind(window);
 const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
@@ -47,10 +48,11 @@ function track(
   table: Table,
 ): void {
   patch(window, name, (call, args) => {
-    const [callback, delay, ...rest] = args;
+    const callback = args[0];
+    const delay = args[1];
     if (typeof callback !== 'function') return call(args);
     const timed = kind === 'timer' || kind === 'interval';
-    const ms = timed && typeof delay !== 'object' ? Number(delay) || 0 : 0;
+    const ms = timed && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
     const longest = kind === 'interval' ? LONGEST_INTERVAL_MS : LONGEST_TIMER_MS;
     const waitMs = !timed ? FRAME_MS : ms > longest ? 0 : Number.POSITIVE_INFINITY;
     const signature = `${kind} ${ms} ${sourceOf(callback).slice(0, 80)}`;
@@ -61,19 +63,28 @@ function track(
         dueAt: ms > longest ? now() + ms : undefined,
       });
     let work = begin();
-    const run = function (this: unknown, ...given: unknown[]) {
+    // A wrapper of the page's may call back at once, and may give an object for an id.
+    let id = 0;
+    args[0] = function (this: unknown, ...given: unknown[]) {
+      if (!isPatched()) return apply(callback, this, given);
       const current = work;
       if (kind === 'interval') work = begin(current);
       if (kind === 'interval' && work.action) table[id] = work;
       else delete table[id];
       enter(current);
       finish(current);
-      return callback.apply(this, given);
+      return apply(callback, this, given);
     };
-    const id = call(args.length > 1 ? [run, delay, ...rest] : [run]) as number;
-    if (timed) noteTimerId(id);
-    if (work.action === tracking.action && work.action) table[id] = work;
-    return id;
+    let result: unknown;
+    try {
+      result = call(args);
+    } finally {
+      if (typeof result === 'number') id = result;
+      else finish(work);
+    }
+    if (timed) noteTimerId(result);
+    if (id && work.action === tracking.action && work.action) table[id] = work;
+    return result;
   });
 }
 
@@ -82,8 +93,8 @@ function trackCancel(
   table: Table,
 ): void {
   patch(window, name, (call, args) => {
-    const [id] = args;
-    if (typeof id === 'number' || typeof id === 'object') {
+    const id = args[0];
+    if (typeof id === 'number' || typeof id === 'string') {
       finish(table[id as number]);
       delete table[id as number];
     }

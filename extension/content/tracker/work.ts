@@ -2,6 +2,7 @@
 // This runs in the page's world, where any built-in may have been replaced, so it uses next to none.
 
 import type { OpenWork } from '../../shared/work.ts';
+import { currentEvent, targetOf, typeOf } from './built-ins.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
 
 export type Kind = 'timer' | 'interval' | 'frame' | 'request' | 'body' | 'message' | 'task';
@@ -118,7 +119,8 @@ export function claimEvents(target: EventTarget, work: Work): void {
 }
 
 function currentWork(): Work | undefined {
-  const target = window.event?.target;
+  const event = currentEvent();
+  const target = event && targetOf(event);
   return running ?? (target ? eventOwners.get(target) : undefined);
 }
 
@@ -147,8 +149,10 @@ function causeOf(signature: string, parent: Work | undefined): number {
   return 0;
 }
 
-const isUserEvent = (): boolean =>
-  /^(?:click|key|pointer|mouse|input|change|submit|focus|blur)/.test(window.event?.type ?? '');
+function isUserEvent(): boolean {
+  const event = currentEvent();
+  return !!event && /^(?:click|key|pointer|mouse|input|change|submit|focus|blur)/.test(typeOf(event) ?? '');
+}
 
 function noteActivity(work: Work): void {
   if (!isLocalLoop(work) && work.deadline > now()) tracking.stirredAt = now();

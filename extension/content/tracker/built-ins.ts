@@ -1,0 +1,43 @@
+// What the tracker asks of the page's objects, through the browser's own members.
+// A custom element, a subclass or a proxy would otherwise see its getters run.
+import { builtIn } from '../../shared/inert.ts';
+
+const [node, element] = [Node.prototype, Element.prototype];
+
+export const isConnected = builtIn(node, 'isConnected');
+export const parentOf = builtIn(node, 'parentElement');
+export const textOf = builtIn(node, 'textContent');
+export const shownTextOf = builtIn(HTMLElement.prototype, 'innerText');
+export const childCountOf = builtIn(element, 'childElementCount');
+export const boxOf = builtIn(element, 'getBoundingClientRect');
+export const isVisible = builtIn(element, 'checkVisibility');
+export const matches: (self: unknown, selector: string) => boolean | undefined = builtIn(element, 'matches');
+export const closest: (self: unknown, selector: string) => Element | null | undefined = builtIn(element, 'closest');
+export const find: (self: unknown, selector: string) => Element | null | undefined = builtIn(element, 'querySelector');
+
+const windowEvent = builtIn(window, 'event');
+export const currentEvent = (): Event | undefined => windowEvent(window);
+export const typeOf = builtIn(Event.prototype, 'type');
+export const targetOf = builtIn(Event.prototype, 'target');
+
+const { apply } = Reflect;
+const { addEventListener: add } = EventTarget.prototype;
+const listening = new AbortController();
+
+/** The listener goes with the tracker at the latest. */
+export function listen(
+  target: unknown,
+  type: string,
+  listener: (event: Event) => void,
+  options: { once?: boolean; capture?: boolean },
+): void {
+  try {
+    apply(add, target, [type, listener, { __proto__: null, ...options, signal: listening.signal }]);
+  } catch {
+    // A stand-in of the page's, which raises no events.
+  }
+}
+
+export function stopListening(): void {
+  listening.abort();
+}
