@@ -62,6 +62,7 @@ async function buildExtension() {
     options: 'extension/options/main.ts',
     popup: 'extension/popup/main.ts',
     unblock: 'extension/content/unblock.ts',
+    tether: 'extension/content/tether.ts',
     picker: 'extension/content/picker.ts',
     'recorder-page': 'extension/content/recorder/page.ts',
     'recorder-relay': 'extension/content/recorder/relay.ts',

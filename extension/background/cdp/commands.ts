@@ -65,6 +65,11 @@ export abstract class TabCommands {
     return this.attached && !!this.tab.frames.top;
   }
 
+  /** Another extension's frame is out of the page, so the debugger will not stay for long. */
+  get hasFramesAside(): boolean {
+    return this.tab.connection.tether.hasFramesAside;
+  }
+
   get isMobile(): boolean {
     return this.tab.isMobile;
   }
@@ -212,7 +217,18 @@ export abstract class TabCommands {
     for (const session of this.#holdingObjects)
       session.post('Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP });
     this.#holdingObjects.clear();
-    this.tab.lastUsedAt = Date.now();
+    this.#noteEnd();
+  }
+
+  /** Keeps the debugger on the tab for `work`, which has no turn. */
+  async whileReading<T>(work: () => Promise<T>): Promise<T> {
+    this.tab.readers++;
+    try {
+      return await work();
+    } finally {
+      this.tab.readers--;
+      this.#noteEnd();
+    }
   }
 
   /** A command that a detach kept from leaving is sent again, if the tab still shows the same document. */
@@ -233,6 +249,11 @@ export abstract class TabCommands {
         if (!this.#resuming) this.tab.connection.detached();
       }
     }
+  }
+
+  #noteEnd(): void {
+    this.tab.lastUsedAt = Date.now();
+    this.tab.callEnded.emit();
   }
 
   #obstacle(): Error | undefined {

@@ -4,12 +4,15 @@ import { ignore, within } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { Signal } from '../model/signal.ts';
 import { type EventName, type EventOf, Session } from './session.ts';
+import { Tether } from './tether.ts';
 
 const FOREIGN_FRAME = /chrome-extension:\/\/ URL of different extension/;
 const UNBLOCK_ATTEMPTS = 5;
 
 export class Connection {
   readonly root: Session;
+  /** Held from the first attempt to attach until Tabwire itself detaches. */
+  readonly tether: Tether;
   /** Each part of a tab applies its wanted state to every new session, because Chrome detaches unasked. */
   readonly sessionStarted = new Signal<[Session]>();
   readonly sessionEnded = new Signal<[Session]>();
@@ -21,6 +24,7 @@ export class Connection {
 
   constructor(tabId: number) {
     this.#tabId = tabId;
+    this.tether = new Tether(tabId);
     this.root = new Session({ tabId }, 'page');
     this.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const session = new Session(
@@ -65,6 +69,7 @@ export class Connection {
   attach(): Promise<void> {
     this.#attaching ??= this.#attach().catch((error: unknown) => {
       this.#attaching = undefined;
+      this.tether.cut();
       throw new TabwireError(
         `Chrome does not let agents into this tab (${messageOf(error)}). Reload it with navigate, or use another tab.`,
       );
@@ -74,6 +79,7 @@ export class Connection {
 
   async detach(): Promise<void> {
     await this.#attaching?.catch(ignore);
+    this.tether.cut();
     if (!this.#attached) return;
     this.detached();
     await chrome.debugger.detach({ tabId: this.#tabId }).catch(ignore);
@@ -89,6 +95,7 @@ export class Connection {
 
   async #attach(): Promise<void> {
     const tabId = this.#tabId;
+    this.tether.hold();
     for (let attempt = 1; !this.#attached; attempt++) {
       try {
         await chrome.debugger.attach({ tabId }, '1.3');
@@ -97,16 +104,18 @@ export class Connection {
         if (attempt === UNBLOCK_ATTEMPTS) throw error;
         // The attachment of an earlier run of this worker outlives it.
         if (/already attached/.test(messageOf(error))) await chrome.debugger.detach({ tabId });
-        else if (FOREIGN_FRAME.test(messageOf(error))) await this.#expelForeignFrames();
+        else if (FOREIGN_FRAME.test(messageOf(error))) await this.#setForeignFramesAside();
         else throw error;
       }
     }
     this.#start(this.root);
   }
 
-  async #expelForeignFrames(): Promise<void> {
+  async #setForeignFramesAside(): Promise<void> {
     const target = { tabId: this.#tabId, allFrames: true };
-    await within(1000, browser.scripting.executeScript({ target, files: ['unblock.js'], injectImmediately: true }));
+    const injection = browser.scripting.executeScript({ target, files: ['unblock.js'], injectImmediately: true });
+    const top = (await within(1000, injection))?.find(({ frameId }) => frameId === 0);
+    if (top) this.tether.noteFramesAside(top.documentId);
   }
 
   #start(session: Session): void {

@@ -25,6 +25,10 @@ export class Tab {
   readonly changed = new Signal();
   /** The agents that have used it since it was last released. */
   readonly agents = new Set<string>();
+  /** A call has ended its turn, or its reading of the journal. */
+  readonly callEnded = new Signal();
+  /** How many calls are reading its journal, for which they take no turn. */
+  readers = 0;
   state: 'alive' | 'crashed' | 'closed' = 'alive';
   lastUsedAt = 0;
   /** The page did not answer the last command in time. */
@@ -94,6 +98,7 @@ export class Tab {
 
   closed(): void {
     this.state = 'closed';
+    this.connection.tether.cut();
     this.connection.detached();
     this.changed.emit();
   }

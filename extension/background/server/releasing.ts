@@ -2,21 +2,31 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import { ALL_TABS } from '../../../protocol/wire.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { giveBackForeignFrames } from './foreign-frames.ts';
 import type { WorkerParts } from './worker.ts';
 
 const IDLE_MS = 3 * 60_000;
 
 export function followReleases({ tabs, turns, policy, store, agents, workspaces }: WorkerParts): void {
   const isHidden = (url: string) => policy.judge(ALL_TABS, url).reach === 'hidden';
-  const isNeeded = (tab: Tab) => !!turns.holder(tab.id) || !!tab.dialogs.open || tab.features.describe().length > 0;
+  const isNeeded = (tab: Tab) =>
+    !!turns.holder(tab.id) || tab.readers > 0 || !!tab.dialogs.open || tab.features.describe().length > 0;
   const releaseWhenIdle = (tab: Tab) => {
-    const timer = setInterval(() => {
-      if (!tab.connection.attached) clearInterval(timer);
-      else if (!isNeeded(tab) && Date.now() - tab.lastUsedAt > IDLE_MS) void tab.release();
-    }, IDLE_MS / 6);
+    let timer: ReturnType<typeof setInterval> | undefined;
+    const look = () => {
+      // A tab that Chrome has detached from still has the page scripts in it.
+      if (tab.state === 'closed' || (!tab.connection.attached && tab.agents.size === 0)) {
+        clearInterval(timer);
+        timer = undefined;
+      } else if (!isNeeded(tab) && Date.now() - tab.lastUsedAt > IDLE_MS) void tab.release();
+    };
+    tab.connection.sessionStarted.listen(() => {
+      timer ??= setInterval(look, IDLE_MS / 6);
+    });
   };
   tabs.added.listen((tab) => {
-    tab.connection.sessionStarted.listen(({ kind }) => kind === 'page' && releaseWhenIdle(tab));
+    releaseWhenIdle(tab);
+    giveBackForeignFrames(tab, turns);
     // Chrome would let the debugger follow the tab even into Tabwire's own pages.
     tab.connection.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId && isHidden(frame.unreachableUrl ?? frame.url)) void tab.release('at once');

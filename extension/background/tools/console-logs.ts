@@ -3,6 +3,7 @@ import type { ToolArgs } from '../../../protocol/tools.ts';
 import { LEVELS } from '../../shared/console-format.ts';
 import { block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { isMessage } from '../model/message.ts';
+import type { Result } from '../model/result.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { locateMessages } from '../page/messages.ts';
 import { consoleLine } from '../render/console.ts';
@@ -24,35 +25,37 @@ function whyNone({ view, call }: TabCall, kept: number, { level, filter }: ToolA
   return say`no console messages: this page has logged none since it loaded.${earlier}`;
 }
 
+async function read(tab: TabCall, args: ToolArgs<'console_logs'>): Promise<Result> {
+  const { level = 'debug', limit = DEFAULT_LIMIT, filter } = args;
+  const { view, call } = tab;
+  const readable = view.journal.messages();
+  let passing = readable.filter((entry) => !isMessage(entry) || LEVELS.indexOf(entry.level) <= LEVELS.indexOf(level));
+  if (filter) {
+    const lines = (await locateMessages(view, passing)).map((message) => consoleLine(message, false));
+    passing = passing.filter((entry, index) => !isMessage(entry) || passesFilter(lines[index], filter, call.mask));
+  }
+  const messages = passing.filter(isMessage);
+  const first = messages.length > limit && messages.at(-limit);
+  const latest = await locateMessages(view, passing.slice(first ? passing.indexOf(first) : 0));
+  const lines = lastFitting(
+    latest.map((message) => consoleLine(message, false)),
+    call.budget - NOTES_CHARS,
+  );
+  const omitted = messages.length - passing.slice(passing.length - lines.length).filter(isMessage).length;
+  const dropped = view.journal.extent.dropped.messages;
+  const sections = [
+    messages.length === 0 && whyNone(tab, readable.filter(isMessage).length, args),
+    (messages.length > 0 || !(filter || args.level)) && block(say`console:`, lines),
+    omitted > 0 && say`… ${count(omitted, 'earlier message')} not shown; raise limit, or narrow with level or filter`,
+    dropped > 0 && say`${count(dropped, 'older message')} dropped: only the last ${CONSOLE_ENTRIES} are kept`,
+    args.clear && say`cleared`,
+  ];
+  if (args.clear) view.journal.clearConsole();
+  return { sections };
+}
+
 export const consoleLogs: Tool<'console_logs'> = {
   doing: 'reading the console',
   needs: 'journal',
-  async run(tab, args) {
-    const { level = 'debug', limit = DEFAULT_LIMIT, filter } = args;
-    const { view, call } = tab;
-    const readable = view.journal.messages();
-    let passing = readable.filter((entry) => !isMessage(entry) || LEVELS.indexOf(entry.level) <= LEVELS.indexOf(level));
-    if (filter) {
-      const lines = (await locateMessages(view, passing)).map((message) => consoleLine(message, false));
-      passing = passing.filter((entry, index) => !isMessage(entry) || passesFilter(lines[index], filter, call.mask));
-    }
-    const messages = passing.filter(isMessage);
-    const first = messages.length > limit && messages.at(-limit);
-    const latest = await locateMessages(view, passing.slice(first ? passing.indexOf(first) : 0));
-    const lines = lastFitting(
-      latest.map((message) => consoleLine(message, false)),
-      call.budget - NOTES_CHARS,
-    );
-    const omitted = messages.length - passing.slice(passing.length - lines.length).filter(isMessage).length;
-    const dropped = view.journal.extent.dropped.messages;
-    const sections = [
-      messages.length === 0 && whyNone(tab, readable.filter(isMessage).length, args),
-      (messages.length > 0 || !(filter || args.level)) && block(say`console:`, lines),
-      omitted > 0 && say`… ${count(omitted, 'earlier message')} not shown; raise limit, or narrow with level or filter`,
-      dropped > 0 && say`${count(dropped, 'older message')} dropped: only the last ${CONSOLE_ENTRIES} are kept`,
-      args.clear && say`cleared`,
-    ];
-    if (args.clear) view.journal.clearConsole();
-    return { sections };
-  },
+  run: (tab, args) => tab.view.whileReading(() => read(tab, args)),
 };

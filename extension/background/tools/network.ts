@@ -46,35 +46,39 @@ async function watch(tab: TabCall, { reload, seconds = RELOAD_SECONDS }: ToolArg
   return false;
 }
 
+async function read(tab: TabCall, args: ToolArgs<'network'>): Promise<Result> {
+  const { filter, limit = DEFAULT_LIMIT, id } = args;
+  const { view, call } = tab;
+  if (id) return { sections: await details(view, id) };
+  const since = args.reload ? view.journal.mark() : 0;
+  const stopped = (args.reload || args.seconds) && (await watch(tab, args));
+  if (stopped) return stopped;
+  const requests = markOvertaken(view.journal.requests(since));
+  const passing = requests.flatMap((request) => {
+    const line = requestLine(request, addressOf(view.info), true);
+    return !filter || passesFilter(say`${line} ${address(request.url)}`, filter, call.mask) ? [line] : [];
+  });
+  const lines = lastFitting(passing.slice(-limit), call.budget - NOTES_CHARS);
+  const none =
+    requests.length > 0
+      ? say`none of the ${count(requests.length, 'request')} matches the filter`
+      : say`no requests since then; to see those of the page load, call with reload: true`;
+  const [omitted, dropped] = [passing.length - lines.length, view.journal.extent.dropped.requests];
+  return {
+    sections: [
+      extentNote(view),
+      view.hasFramesAside &&
+        say`recording stops between calls: another extension has a frame here, and Chrome allows no debugger beside it`,
+      block(say`requests:`, lines) ?? none,
+      omitted > 0 && say`… ${count(omitted, 'earlier request')} not shown; raise limit, or narrow with filter`,
+      dropped > 0 && say`${count(dropped, 'older request')} dropped: only the last ${NETWORK_ENTRIES} are kept`,
+    ],
+  };
+}
+
 export const network: Tool<'network'> = {
   doing: 'reading requests',
   needs: 'journal',
   requestId: ({ id }) => id,
-  async run(tab, args) {
-    const { filter, limit = DEFAULT_LIMIT, id } = args;
-    const { view, call } = tab;
-    if (id) return { sections: await details(view, id) };
-    const since = args.reload ? view.journal.mark() : 0;
-    const stopped = (args.reload || args.seconds) && (await watch(tab, args));
-    if (stopped) return stopped;
-    const requests = markOvertaken(view.journal.requests(since));
-    const passing = requests.flatMap((request) => {
-      const line = requestLine(request, addressOf(view.info), true);
-      return !filter || passesFilter(say`${line} ${address(request.url)}`, filter, call.mask) ? [line] : [];
-    });
-    const lines = lastFitting(passing.slice(-limit), call.budget - NOTES_CHARS);
-    const none =
-      requests.length > 0
-        ? say`none of the ${count(requests.length, 'request')} matches the filter`
-        : say`no requests since then; to see those of the page load, call with reload: true`;
-    const [omitted, dropped] = [passing.length - lines.length, view.journal.extent.dropped.requests];
-    return {
-      sections: [
-        extentNote(view),
-        block(say`requests:`, lines) ?? none,
-        omitted > 0 && say`… ${count(omitted, 'earlier request')} not shown; raise limit, or narrow with filter`,
-        dropped > 0 && say`${count(dropped, 'older request')} dropped: only the last ${NETWORK_ENTRIES} are kept`,
-      ],
-    };
-  },
+  run: (tab, args) => tab.view.whileReading(() => read(tab, args)),
 };

@@ -6,7 +6,7 @@ import { type PageLine, TRANSPARENT_MARK } from './flow.ts';
 import { findElement } from './ids.ts';
 import { describe, toLine } from './items.ts';
 import { findSecrets } from './secrets.ts';
-import { keepWatching, onMutations, reader } from './watcher.ts';
+import { keepWatching, onMutations, onStop, reader } from './watcher.ts';
 
 const MAX_CHANGES_CHARS = 12_000;
 const LISTED_REMOVALS = 8;
@@ -39,7 +39,7 @@ onMutations((records) => {
 });
 
 // A document that comes back from the back-forward cache is new to the agent.
-addEventListener('pagehide', () => baselines.clear());
+onStop(() => baselines.clear());
 
 /** Looks at the page between mutations, to catch text that will be gone by the end. */
 async function sample(current: NonNullable<typeof sampling>): Promise<void> {

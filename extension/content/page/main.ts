@@ -32,7 +32,7 @@ import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
-import { keepWatching, markListeners, nextChange, stopWatching } from './watcher.ts';
+import { keepWatching, markListeners, nextChange, onStop, stopWatching } from './watcher.ts';
 
 const api = {
   ...fields,
@@ -85,6 +85,8 @@ const api = {
   /** Where the visible part lies in the layout viewport, which differs on a zoomed mobile page. */
   visualOffset: () => ({ x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0 }),
 };
+
+onStop(disarmGuard, endChanges, files.dropStagedFiles, selection.keyDownWasTaken);
 
 export type PageApi = typeof api;
 

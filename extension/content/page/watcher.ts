@@ -1,6 +1,6 @@
 // Keeps the reader in step with the page while an agent drives it.
 import { isElement, pause } from './dom.ts';
-import { expelForeignFrames } from './foreign-frames.ts';
+import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
 import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
 
@@ -16,6 +16,7 @@ const EVERYTHING: MutationObserverInit = {
 
 const withListeners = new WeakSet<Element>();
 const listeners = new Set<(records: MutationRecord[]) => void>();
+const stopListeners: (() => void)[] = [];
 const observer = new MutationObserver(absorb);
 let lastUsed: number | undefined;
 
@@ -47,7 +48,7 @@ function absorb(records: MutationRecord[]): void {
       if (attributeName === 'type' && oldValue === 'password') notePasswordField(target);
     }
     for (const node of attributeName === 'src' ? [target] : record.addedNodes) {
-      if (isElement(node)) expelForeignFrames(node, observe);
+      if (isElement(node)) setForeignFramesAside(node, observe);
     }
     reader.noteMutation(record);
   }
@@ -58,6 +59,11 @@ function absorb(records: MutationRecord[]): void {
 export function onMutations(listener: (records: MutationRecord[]) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
+}
+
+/** For what must not outlast the watching. */
+export function onStop(...added: (() => void)[]): void {
+  stopListeners.push(...added);
 }
 
 /** Resolves on the next mutation, or after `ms` for the changes that raise none. */
@@ -73,15 +79,22 @@ export function keepWatching(): void {
     observe(document);
     addEventListener('input', noteTyping, true);
     addEventListener(SECRETS_EVENT, answerSecretsEvent);
+    addEventListener('pagehide', stopOnLeaving, true);
   }
   lastUsed = performance.now();
   absorb(observer.takeRecords());
+}
+
+function stopOnLeaving({ isTrusted }: Event): void {
+  if (isTrusted) stopWatching();
 }
 
 export function stopWatching(): void {
   observer.disconnect();
   removeEventListener('input', noteTyping, true);
   removeEventListener(SECRETS_EVENT, answerSecretsEvent);
+  removeEventListener('pagehide', stopOnLeaving, true);
+  for (const listener of stopListeners) listener();
   reader.reset();
   reader.newElements.clear();
   lastUsed = undefined;

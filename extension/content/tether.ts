@@ -1,0 +1,65 @@
+// In each document of a tab that the debugger is on. When its port to the worker closes, it takes Tabwire out of the
+// document. That needs no debugger and no worker, so it also happens when either has gone without a word.
+import { ignore } from '../../protocol/async.ts';
+import { LET_GO_EVENT, TETHER_PORT, type TetherMessage } from '../shared/tether.ts';
+import { asideFrames, putBackForeignFrames } from './page/foreign-frames.ts';
+
+const INPUT_EVERY_MS = 100;
+
+const world = globalThis as { tabwireTether?: true; tabwirePage?: { call(method: 'stopWatching', args: []): unknown } };
+const ports = new Set<chrome.runtime.Port>();
+let listening: AbortController | undefined;
+let inputAt = 0;
+
+function tell(message: TetherMessage): void {
+  if (!chrome.runtime?.id) return letGo();
+  for (const port of ports) port.postMessage(message);
+}
+
+function noteInput({ isTrusted, timeStamp }: Event): void {
+  if (!isTrusted || timeStamp - inputAt < INPUT_EVERY_MS) return;
+  inputAt = timeStamp;
+  tell('input');
+}
+
+function stopListening(): void {
+  ports.clear();
+  listening?.abort();
+  listening = undefined;
+  asideFrames.onAdded = undefined;
+}
+
+function letGo(): void {
+  stopListening();
+  dispatchEvent(new Event(LET_GO_EVENT));
+  world.tabwirePage?.call('stopWatching', []);
+  putBackForeignFrames();
+}
+
+/** Chrome closes the port of a page that enters the back-forward cache, and does not tell the page. */
+function enterCache({ isTrusted, persisted }: PageTransitionEvent): void {
+  if (!isTrusted || !persisted) return;
+  stopListening();
+  addEventListener('pageshow', putBackForeignFrames, { capture: true, once: true });
+}
+
+function hold(port: chrome.runtime.Port): void {
+  if (port.name !== TETHER_PORT) return;
+  ports.add(port);
+  port.onDisconnect.addListener(() => {
+    if (!ports.delete(port) || ports.size > 0) return;
+    letGo();
+    // A worker that was stopped has left the debugger on the tab, and takes it off when it wakes.
+    if (chrome.runtime?.id) chrome.runtime.sendMessage(TETHER_PORT).catch(ignore);
+  });
+  if (asideFrames.list.length > 0) tell('aside');
+  if (listening) return;
+  listening = new AbortController();
+  const options = { capture: true, passive: true, signal: listening.signal };
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, noteInput, options);
+  addEventListener('pagehide', enterCache, options);
+  asideFrames.onAdded = () => tell('aside');
+}
+
+if (!world.tabwireTether) chrome.runtime.onConnect.addListener(hold);
+world.tabwireTether = true;
