@@ -16,3 +16,6 @@ export function versionFix(hostVersion: string, extensionVersion: string): strin
     ? 'Update the host: get the newer Tabwire and run "tabwire setup".'
     : 'Update the extension: open chrome://extensions and press its reload button.';
 }
+
+/** Of all that the extension stores. Raising it needs a tested migration from every earlier format. */
+export const STORAGE_FORMAT = 1;

@@ -91,7 +91,7 @@ async function start(): Promise<void> {
   await Promise.all([refNumbers.restore(), requestNumbers.restore(), agents.restore(), workspaces.restore()]);
   await store.follow();
   // Stamps the settings with their format.
-  await store.save({});
+  if (!store.isNewer) await store.save({});
   remotes.set([], []);
   await tabs.releaseAll();
   store.onChange(applySettings);
@@ -126,13 +126,14 @@ uiChanged.listen(() => workspacePages.updateWatchedFolders());
 
 const started = start();
 const reconnect = () => void started.then(() => hostPort.follow());
+const togglePause = () => (store.isNewer ? undefined : store.save({ paused: !settings.paused }));
 new UiServer(worker, activities).serve(started, reconnect);
 
 addEventListener('error', ({ error }) => host.logIfFault(error, 'an event'));
 addEventListener('unhandledrejection', ({ reason }) => host.logIfFault(reason, 'an event'));
 browser.alarms.onAlarm.addListener(reconnect);
 browser.runtime.onStartup.addListener(reconnect);
-browser.commands.onCommand.addListener(() => void started.then(() => store.save({ paused: !settings.paused })));
+browser.commands.onCommand.addListener(() => void started.then(togglePause));
 browser.runtime.onInstalled.addListener(async ({ reason }) => {
   await started;
   if (reason === 'install' && !settings.enabled) await browser.runtime.openOptionsPage();

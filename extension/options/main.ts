@@ -27,6 +27,16 @@ function show(): void {
   drawRemotes(byId('remotes'), state);
 }
 
+/** A control whose change was refused goes back to what holds. */
+function save(change: Partial<Settings>): Promise<void> {
+  return attempt(() =>
+    store.save(change).catch((error: unknown) => {
+      show();
+      throw error;
+    }),
+  );
+}
+
 async function copyConfig(client: ClientName): Promise<void> {
   const endpoint = state?.host.endpoint;
   if (!endpoint) return;
@@ -39,11 +49,9 @@ async function copyConfig(client: ClientName): Promise<void> {
 for (const key of SWITCHES) {
   const input = byId<HTMLInputElement>(key);
   // Switching on is a fresh start, not a return to an old pause.
-  input.onchange = () =>
-    attempt(() => store.save({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) }));
+  input.onchange = () => save({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) });
 }
-byId('links').onchange = () =>
-  attempt(() => store.save({ links: byId<HTMLSelectElement>('links').value as Settings['links'] }));
+byId('links').onchange = () => save({ links: byId<HTMLSelectElement>('links').value as Settings['links'] });
 byId('clients').append(
   ...CLIENT_NAMES.map((client) => {
     const { label, file } = clients[client];

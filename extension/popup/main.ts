@@ -24,7 +24,7 @@ async function start(): Promise<void> {
     if (!state) return;
     const running = settings.enabled && !!state.host.endpoint;
     drawStatus(state, 'On');
-    byId('off').hidden = settings.enabled;
+    byId('off').hidden = settings.enabled || store.isNewer;
     byId('on').hidden = !running;
     Object.assign(pause, {
       hidden: !running,

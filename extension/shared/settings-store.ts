@@ -1,11 +1,20 @@
 import browser from 'webextension-polyfill';
-import { type Settings, settingsSchema } from './settings.ts';
+import { TabwireError } from '../../protocol/errors.ts';
+import { STORAGE_FORMAT } from '../../protocol/identity.ts';
+import { isNewerFormat, type Settings, settingsSchema } from './settings.ts';
+import { writeStoredState } from './stored-state.ts';
 
 /** The settings in `storage.local`. Each has its own key, so that writing one never touches another. */
 export class SettingsStore {
   /** One object, kept up to date from `follow` on. */
   readonly current: Settings = settingsSchema.parse({});
+  readonly #stored: Record<string, unknown> = {};
   readonly #listeners: (() => void)[] = [];
+
+  /** A newer Tabwire's settings are not read at all: `current` has the defaults, and so the bridge is off. */
+  get isNewer(): boolean {
+    return isNewerFormat(this.#stored.format);
+  }
 
   onChange(listener: () => void): void {
     this.#listeners.push(listener);
@@ -19,12 +28,15 @@ export class SettingsStore {
     this.#apply(await browser.storage.local.get(Object.keys(this.current)));
   }
 
-  save(change: Partial<Settings>): Promise<void> {
-    return browser.storage.local.set({ format: this.current.format, ...change });
+  async save(change: Partial<Settings>): Promise<void> {
+    if (!(await writeStoredState({ format: STORAGE_FORMAT, ...change })))
+      throw new TabwireError('Nothing was saved: these settings are from a newer Tabwire. Update the extension.');
   }
 
   #apply(change: Record<string, unknown>): void {
-    Object.assign(this.current, settingsSchema.parse({ ...this.current, ...change }));
+    const before = this.isNewer ? this.#stored : this.current;
+    Object.assign(this.#stored, change);
+    Object.assign(this.current, settingsSchema.parse(this.isNewer ? {} : { ...before, ...change }));
     for (const listener of this.#listeners) listener();
   }
 }

@@ -1,15 +1,19 @@
 // What the user chose.
 import * as z from 'zod';
+import { STORAGE_FORMAT } from '../../protocol/identity.ts';
 
-/** Raising this needs a tested migration from every earlier format. */
-export const SETTINGS_FORMAT = 1;
 /** In a remote agent's list of sites, this stands for all of them. */
 export const EVERY_SITE = '*';
+
+/** Of the stored `format` key, which a first start does not find. */
+export function isNewerFormat(format: unknown): boolean {
+  return format !== undefined && !(Number.isInteger(format) && Number(format) <= STORAGE_FORMAT);
+}
 
 const list = z.array(z.string()).default([]);
 
 export const settingsSchema = z.object({
-  format: z.int().default(SETTINGS_FORMAT),
+  format: z.int().default(STORAGE_FORMAT),
   enabled: z.boolean().default(false),
   paused: z.boolean().default(false),
   blockedSites: list,

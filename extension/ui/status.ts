@@ -1,6 +1,6 @@
 import type { UiState } from '../shared/ui.ts';
 import { button, byId, draw, el } from './dom.ts';
-import { settings } from './settings.ts';
+import { settings, store } from './settings.ts';
 import { ask } from './worker.ts';
 
 /** The dot and words for the bridge's state, and its problem if it has one. `running` says that all is well. */
@@ -16,13 +16,13 @@ export function drawStatus({ host: { endpoint, problem } }: UiState, running: st
           : ['on', running];
   byId('dot').className = `dot ${dot}`;
   draw(byId('status'), text, () => [text]);
-  const shown = settings.enabled ? problem : undefined;
+  const shown = settings.enabled || store.isNewer ? problem : undefined;
   byId('problem').hidden = !shown;
   draw(byId('problem'), shown ?? null, () =>
     shown
       ? [
           el('span', { className: 'grow' }, el('strong', {}, shown.title), ' ', shown.fix),
-          button('Try again', () => ask('retry', {})),
+          !store.isNewer && button('Try again', () => ask('retry', {})),
         ]
       : [],
   );

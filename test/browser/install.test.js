@@ -10,6 +10,7 @@ import { overHttp } from '../support/agent.js';
 import { launch } from '../support/browser.js';
 import { startOwnBrowser } from '../support/own-browser.js';
 import { cli, freshUser, ROOT, scratch, start } from '../support/processes.js';
+import { EXTENSION } from '../support/user.js';
 import { until } from '../support/wait.js';
 
 const filesIn = (folder) => fs.readdirSync(folder, { recursive: true }).sort();
@@ -256,4 +257,29 @@ test('stored state survives a restart, stale files are swept, and a newer format
   fs.writeFileSync(file, '{"format":99}');
   await expect(launch({ env, profile })).rejects.toThrow(/written by a newer Tabwire/);
   expect(fs.readFileSync(file, 'utf8')).toBe('{"format":99}');
+});
+
+test("the extension leaves a newer format's state as it is, says so and stays off", async () => {
+  const [env, profile] = [freshUser(), scratch()];
+  const newer = { format: 2, enabled: true, blockedSites: { v: 2 }, holdings: {}, refs: 'x', forwardedPorts: [1] };
+  expect((await cli(['setup', '--profile', profile], { env })).code).toBe(0);
+  const first = await startOwnBrowser(profile, env);
+  await first.optionsPage();
+  const stored = await first.user.sets(newer);
+  await first.stop();
+  const second = await startOwnBrowser(profile, env);
+  try {
+    const page = await second.context.newPage();
+    await page.goto(`${EXTENSION}/options.html`);
+    await page.getByText('saved by a newer Tabwire').waitFor();
+    await page.locator('#enabled').click();
+    await page.getByText('Nothing was saved').waitFor();
+    expect(await page.locator('#enabled').isChecked()).toBe(false);
+    await second.user.inWorker(() => chrome.commands.onCommand.dispatch('toggle-pause'));
+    await page.goto(`${EXTENSION}/popup.html`);
+    await page.getByText('saved by a newer Tabwire').waitFor();
+    expect(await second.user.sets({})).toEqual(stored);
+  } finally {
+    await second.stop();
+  }
 });

@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
+import { writeStoredState } from '../../shared/stored-state.ts';
 
 const RESERVE = 300;
 /** After this long without use no conversation still holds a number, and short ones cost fewer tokens. */
@@ -25,7 +26,7 @@ export class StoredCounter {
   next(): number {
     if (++this.#last > this.#reserved) {
       this.#reserved = this.#last + RESERVE;
-      void browser.storage.local.set({ [this.#key]: { reserved: this.#reserved, at: Date.now() } });
+      void writeStoredState({ [this.#key]: { reserved: this.#reserved, at: Date.now() } });
     }
     return this.#last;
   }

@@ -7,7 +7,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
-import { SETTINGS_FORMAT } from '../../shared/settings.ts';
+import { writeStoredState } from '../../shared/stored-state.ts';
 import type { Problem } from '../../shared/ui.ts';
 import type { HostPeer } from '../browser/host.ts';
 import { Signal } from '../model/signal.ts';
@@ -24,7 +24,7 @@ const ALARM_SECONDS = browser.runtime.getManifest().update_url ? 30 : 3;
 async function profileId(): Promise<string> {
   const stored = z.uuid().safeParse((await browser.storage.local.get('profileId')).profileId);
   const id = stored.data ?? crypto.randomUUID();
-  if (!stored.success) await browser.storage.local.set({ profileId: id });
+  if (!stored.success) await writeStoredState({ profileId: id });
   return id;
 }
 
@@ -50,11 +50,11 @@ export class HostPort {
 
   /** Connects or disconnects, as the toggle says. */
   follow(): void {
-    const { enabled, format } = this.#worker.settings;
+    const { settings, store } = this.#worker;
     clearTimeout(this.#retryTimer);
-    if (!enabled || format > SETTINGS_FORMAT) {
+    if (!settings.enabled) {
       void browser.alarms.clear(ALARM);
-      this.#drop(enabled ? NEWER_SETTINGS : undefined);
+      this.#drop(store.isNewer ? NEWER_SETTINGS : undefined);
     } else if (!this.#port) {
       void browser.alarms.create(ALARM, { periodInMinutes: ALARM_SECONDS / 60 });
       this.#connect();

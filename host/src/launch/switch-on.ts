@@ -1,11 +1,17 @@
 import * as z from 'zod';
 import { delay, ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { STORAGE_FORMAT } from '../../../protocol/identity.ts';
 import { type Endpoint, endpointSchema } from '../../../protocol/wire.ts';
 import type { DebuggingPipe } from './debugging-pipe.ts';
 
-/** Runs in the options page: stores what the toggle stores, and follows the status as that page does. */
-const SWITCH_ON = `chrome.storage.local.set({ enabled: true }).then(() => new Promise((resolve) => {
+/**
+ * Runs in the options page: stores what the toggle stores, unless the settings are a newer Tabwire's,
+ * and follows the status as that page does.
+ */
+const SWITCH_ON = `chrome.storage.local.get({ format: ${STORAGE_FORMAT} }).then(({ format }) =>
+  format === ${STORAGE_FORMAT} && chrome.storage.local.set({ enabled: true })
+).then(() => new Promise((resolve) => {
   chrome.runtime.connect({ name: 'ui' }).onMessage.addListener(({ body }) => {
     const host = body?.state?.host;
     if (host?.endpoint || host?.problem) resolve(host);

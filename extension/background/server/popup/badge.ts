@@ -34,8 +34,8 @@ export class Badge {
   }
 
   #forBridge(): Look {
-    const { settings, host, agents } = this.#worker;
-    if (!settings.enabled) return { text: '', color: TEAL, title: 'Tabwire is off' };
+    const { settings, store, host, agents } = this.#worker;
+    if (!settings.enabled && !store.isNewer) return { text: '', color: TEAL, title: 'Tabwire is off' };
     if (host.problem) return { text: '!', color: RED, title: `Tabwire: ${host.problem.title}` };
     if (settings.paused) return { text: 'II', color: AMBER, title: 'Tabwire: agents are paused' };
     return { text: '', color: TEAL, title: `Tabwire: ${counted(agents.all.length, 'agent')} connected` };
