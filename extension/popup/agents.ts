@@ -72,15 +72,16 @@ export function drawWorkspaces(state: UiState, redraw: () => void): void {
       redraw();
     }, ignore);
   }
-  const rows = state.workspaces.map(({ scope, tabIds }) => ({
+  const rows = state.workspaces.map(({ scope, tabIds, lent }) => ({
     workspaceId: scope.id,
     label: scopeLabel(scope, state),
     tabs: tabIds.length,
+    lent,
     listening: ports.get(scope.id) ?? [],
   }));
   byId('workspaces-section').hidden = rows.length === 0;
   draw(byId('workspaces'), rows, () =>
-    rows.map(({ workspaceId, label, tabs, listening }) =>
+    rows.map(({ workspaceId, label, tabs, lent, listening }) =>
       el(
         'li',
         { className: 'stack' },
@@ -89,8 +90,11 @@ export function drawWorkspaces(state: UiState, redraw: () => void): void {
           { className: 'row' },
           el('span', { className: 'grow' }, el('strong', {}, label), `, ${counted(tabs, 'tab')}`),
           tabs > 0 &&
-            button('Close tabs', () => ask('closeTabs', { workspaceId }), { ariaLabel: `Close tabs of ${label}` }),
+            button(lent > 0 ? 'Close tabs it opened' : 'Close tabs', () => ask('closeTabs', { workspaceId }), {
+              ariaLabel: `Close tabs of ${label}${lent > 0 ? ' that it opened, and hand back yours' : ''}`,
+            }),
         ),
+        lent > 0 && el('small', {}, `That hands back ${counted(lent, 'tab')} of yours, still open.`),
         listening.length > 0 &&
           el(
             'div',

@@ -15,7 +15,8 @@ const stateSchema = z.object({
     z.object({ name: z.string(), scope: scopeSchema, doing: z.string().optional(), tabId: z.number().optional() }),
   ),
   recent: z.array(z.object({ agent: z.string(), text: z.string(), at: z.number(), failed: z.boolean() })),
-  workspaces: z.array(z.object({ scope: scopeSchema, tabIds: z.array(z.number()) })),
+  /** `lent` counts the tabs that are the user's own. */
+  workspaces: z.array(z.object({ scope: scopeSchema, tabIds: z.array(z.number()), lent: z.int() })),
   /** `wanted` lists the sites that it tried and was refused. */
   remotes: z.array(remoteSchema.extend({ wanted: z.array(z.string()) })),
   forwards: z.array(forwardSchema),

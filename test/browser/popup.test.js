@@ -109,7 +109,7 @@ test('Send to agent gives one scope a report with a picked element, and copies a
   expect(await page.evaluate('seen')).toEqual([]);
 });
 
-test("a workspace's ports are buttons, and its tabs can be closed", async () => {
+test("a workspace's ports are buttons, and Close tabs hands back those of the user", async () => {
   const script = `process.title = 'devserver'; require('http').createServer((_, r) => r.end('served')).listen(0, '127.0.0.1', function () { console.log(this.address().port) })`;
   const server = start(process.execPath, ['-e', script], { cwd: folder, env: { NO_COLOR: '1' } });
   try {
@@ -120,8 +120,17 @@ test("a workspace's ports are buttons, and its tabs can be closed", async () => 
       (await agent.call('list_tabs')).split('\n').find((each) => each.includes(`:${port}/`)),
     );
     expect(await agent.call('snapshot', { tabId: tabIdIn(line) })).toContain('served');
+    const opened = tabIdIn(await agent.call('open_tab', { url: t.site.page('') }));
+    const lent = await t.user.opens(t.site.page(''));
+    await popup.close();
+    await open();
+    await press('Share this tab');
+    await popup.getByText('That hands back 2 tabs of yours').waitFor();
     await press('Close tabs of webshop');
     await until('the tabs to close', async () => (await agent.call('list_tabs')).includes('has no tabs'));
+    const tabs = await t.user.inWorker(() => chrome.tabs.query({}));
+    const groups = [opened, lent, tabIdIn(line)].map((tabId) => tabs.find(({ id }) => id === tabId)?.groupId);
+    expect(groups).toEqual([undefined, -1, -1]);
   } finally {
     await server.stop();
   }

@@ -1,8 +1,9 @@
-// Which tab belongs to which workspace. The tab group only shows it; this record decides.
+// Which tab belongs to which workspace. This record decides; the tab group shows it, and a tab that leaves the group is the user's again.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { ignore } from '../../../protocol/async.ts';
 import { scopeSchema, type Workspace } from '../../../protocol/wire.ts';
+import { writeStoredState } from '../../shared/stored-state.ts';
 import { askForTab } from '../browser/tab-infos.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
@@ -11,7 +12,13 @@ const COLOURS = ['blue', 'green', 'purple', 'cyan', 'orange', 'pink', 'yellow', 
 /** Part of the stored format. */
 const STORAGE_KEY = 'holdings';
 
-const memberSchema = z.object({ tabId: z.number(), scope: scopeSchema, groupId: z.number().optional() });
+const memberSchema = z.object({
+  tabId: z.number(),
+  scope: scopeSchema,
+  groupId: z.number().optional(),
+  /** The workspace opened it. Without this mark, which 0.1.0 did not write, a tab counts as the user's. */
+  opened: z.boolean().optional(),
+});
 interface Member extends z.infer<typeof memberSchema> {
   scope: Workspace;
 }
@@ -47,6 +54,11 @@ export class Workspaces {
     return [...this.#members.values()].filter(({ scope }) => scope.id === workspaceId).map(({ tabId }) => tabId);
   }
 
+  /** Whether the tab is one that the user only lent. */
+  isLent(tabId: number): boolean {
+    return !this.#members.get(tabId)?.opened;
+  }
+
   async restore(): Promise<void> {
     const [local, { sameRun }] = await Promise.all([
       browser.storage.local.get(STORAGE_KEY),
@@ -59,6 +71,10 @@ export class Workspaces {
       if (sameRun || (await isStillGrouped(member, tab))) this.#members.set(member.tabId, member);
     }
     this.#save();
+    // The user may have moved tabs while the worker slept.
+    await Promise.all(
+      [...this.#members.values()].map((member) => this.#inTurn(member, () => this.#checkGroup(member))),
+    );
     await browser.storage.session.set({ sameRun: true });
   }
 
@@ -69,33 +85,77 @@ export class Workspaces {
       const member = this.#members.get(oldId);
       if (!member) return;
       this.#members.delete(oldId);
-      this.#members.set(tabId, { ...member, tabId });
+      this.#members.set(tabId, Object.assign(member, { tabId }));
       this.#save();
     });
   }
 
   /** The tab belongs to the workspace at once. The promise is for its group, which some browsers do not have. */
-  give(tabId: number, scope: Workspace): Promise<unknown> {
+  give(tabId: number, scope: Workspace, how: 'opened' | 'lent' = 'opened'): Promise<unknown> {
     if (this.#members.has(tabId) && this.ownerOf(tabId)?.id !== scope.id) this.takenBack.emit(tabId);
-    const member = { tabId, scope };
+    const member = { tabId, scope, opened: how === 'opened' };
     this.#members.set(tabId, member);
     this.#save();
-    // One at a time, or two new tabs would each make a group.
-    this.#grouping = this.#grouping.then(() => this.#addToGroup(member)).catch(ignore);
-    return this.#grouping;
+    return this.#inTurn(member, () => this.#addToGroup(member));
   }
 
   async takeBack(tabId: number): Promise<void> {
     const member = this.#members.get(tabId);
     if (!member) return;
+    this.#release(member);
+    // Its group may still be in the making.
+    await this.#grouping;
+    if (member.groupId !== undefined && !this.#members.has(tabId)) await browser.tabs.ungroup(tabId).catch(ignore);
+  }
+
+  /** Closes the tabs that the workspace opened, and hands back the others. */
+  async closeTabs(workspaceId: string): Promise<void> {
+    const tabIds = this.tabsOf(workspaceId);
+    const opened = tabIds.filter((tabId) => !this.isLent(tabId));
+    await Promise.all(tabIds.filter((tabId) => this.isLent(tabId)).map((tabId) => this.takeBack(tabId)));
+    await Promise.all(opened.map((tabId) => browser.tabs.remove(tabId).catch(ignore)));
+  }
+
+  #release({ tabId }: Member): void {
     this.#members.delete(tabId);
     this.#save();
     this.takenBack.emit(tabId);
-    if (member.groupId !== undefined) await browser.tabs.ungroup(tabId).catch(ignore);
+  }
+
+  /** One at a time: two new tabs would each make a group, and a tab that we are moving would seem to have left. */
+  #inTurn(member: Member, work: () => Promise<void>): Promise<unknown> {
+    this.#grouping = this.#grouping.then(() => (this.#isCurrent(member) ? work() : undefined)).catch(ignore);
+    return this.#grouping;
+  }
+
+  #isCurrent(member: Member): boolean {
+    return this.#members.get(member.tabId) === member;
+  }
+
+  readonly #onUpdated = (tabId: number, { groupId, pinned }: { groupId?: number; pinned?: boolean }): void => {
+    const member = this.#members.get(tabId);
+    if (!member) return;
+    if (pinned === false) void this.#inTurn(member, () => this.#addToGroup(member));
+    else if (groupId !== undefined) void this.#inTurn(member, () => this.#checkGroup(member));
+  };
+
+  /** Goes by where the tab is now, not by the event: a group that moves to another window drops its tabs on the way. */
+  async #checkGroup(member: Member): Promise<void> {
+    if (member.groupId === undefined) return;
+    const tab = await askForTab(member.tabId);
+    if (!tab || tab.groupId === member.groupId || !this.#isCurrent(member)) return;
+    if (!tab.pinned) return this.#release(member);
+    // A pinned tab cannot be in a group.
+    member.groupId = undefined;
+    this.#save();
   }
 
   #save(): void {
-    void browser.storage.local.set({ [STORAGE_KEY]: [...this.#members.values()] });
+    // Only while needed, or Chrome would wake the worker for every tab's title.
+    const { onUpdated } = browser.tabs;
+    if (this.#members.size === 0) onUpdated.removeListener(this.#onUpdated);
+    else if (!onUpdated.hasListener(this.#onUpdated)) onUpdated.addListener(this.#onUpdated);
+    void writeStoredState({ [STORAGE_KEY]: [...this.#members.values()] });
     this.#uiChanged.emit();
   }
 

@@ -13,9 +13,10 @@ export class OpenedTabs {
     screen.tabOpened.listen((openerId, tabId) => {
       this.#openers.set(tabId, openerId);
       const owner = workspaces.ownerOf(openerId);
-      if (owner) void workspaces.give(tabId, owner);
       const byAgent = !!tabs.existing(openerId)?.agentIsActing;
       if (byAgent) tabs.of(tabId).openedByAgent = true;
+      // What the user opens from a tab that they lent is theirs too.
+      if (owner) void workspaces.give(tabId, owner, byAgent || !workspaces.isLent(openerId) ? 'opened' : 'lent');
       // Where the user is looking at the opener, a tab in front is what they expect, unless a workspace's agent did it.
       if (owner || byAgent) screen.giveBack(tabId, owner && byAgent ? undefined : openerId).catch(ignore);
     });

@@ -5,7 +5,7 @@ import { TabwireError } from '../../../../protocol/errors.ts';
 import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
 import { ALL_TABS, type Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
-import { BrowserView } from '../../access/browser-view.ts';
+import { openTabFor } from '../../browser/new-tab.ts';
 import type { WorkerParts } from '../worker.ts';
 import type { Activities } from './activity.ts';
 import { Badge } from './badge.ts';
@@ -78,7 +78,10 @@ export class UiServer {
         tabId: busyTab,
       })),
       recent: this.#activities.recent.entries.toReversed(),
-      workspaces: this.#knownWorkspaces().map((scope) => ({ scope, tabIds: workspaces.tabsOf(scope.id) })),
+      workspaces: this.#knownWorkspaces().map((scope) => {
+        const tabIds = workspaces.tabsOf(scope.id);
+        return { scope, tabIds, lent: tabIds.filter((tabId) => workspaces.isLent(tabId)).length };
+      }),
       remotes: remotes.paired.map((remote) => ({ ...remote, wanted: remotes.wantedBy(remote.id) })),
       forwards: remotes.forwards,
     };
@@ -92,16 +95,18 @@ export class UiServer {
       pair: (params) => host.connected.request('pair', params),
       revoke: (params) => host.connected.request('revoke', params),
       stopForward: ({ id }) => host.connected.request('stopForwards', { ids: [id], reason: 'the user stopped it' }),
-      share: async ({ tabId, workspaceId }) => void (await workspaces.give(tabId, this.#workspace(workspaceId))),
+      share: async ({ tabId, workspaceId }) =>
+        void (await workspaces.give(tabId, this.#workspace(workspaceId), 'lent')),
       takeBack: ({ tabId }) => workspaces.takeBack(tabId),
-      closeTabs: ({ workspaceId }) => browser.tabs.remove(workspaces.tabsOf(workspaceId)),
+      closeTabs: ({ workspaceId }) => workspaces.closeTabs(workspaceId),
       listPorts: ({ workspaceId }) => {
         const scope = this.#workspace(workspaceId);
         return scope.kind === 'workspace' ? host.connected.request('listPorts', { root: scope.root }) : [];
       },
       openPort: async ({ workspaceId, port }) => {
-        const view = new BrowserView(this.#worker, { id: 'popup', name: 'popup', scope: this.#workspace(workspaceId) });
-        await view.openTab(`http://localhost:${port}/`, true);
+        const scope = this.#workspace(workspaceId);
+        const tab = await openTabFor(workspaces.tabsOf(scope.id)[0], `http://localhost:${port}/`, true);
+        await workspaces.give(tab.id, scope, 'lent');
       },
       page: ({ tabId, withMessages }) => this.#thisTab.state(tabId, withMessages),
       clearConsole({ tabId }) {
