@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TOOL_NAMES, tools } from '../../protocol/tools.ts';
-import { overHttp, refIn, tabIdIn, tabwireMcp } from '../support/agent.js';
+import { overHttp, overStdio, refIn, tabIdIn, tabwireMcp } from '../support/agent.js';
 import { launch } from '../support/browser.js';
 import { useBrowser } from '../support/fixture.js';
-import { freshUser, scratch, startCli } from '../support/processes.js';
+import { CLI, freshUser, scratch, startCli } from '../support/processes.js';
 import { freePort } from '../support/site.js';
 import { until } from '../support/wait.js';
 
@@ -117,6 +117,24 @@ test("a popup stays in its opener's workspace, keeps its opener and gives the sc
   expect(await t.user.activeTab()).toBe(usersTab);
 });
 
+test("a tab that leaves its group is the user's again, but not one that is pinned, unloaded or moved with it", async () => {
+  const agent = await t.browser.agentIn(scratch());
+  const tabIds = [];
+  for (const name of ['pinned', 'unloaded', 'stays', 'ungrouped', 'regrouped'])
+    tabIds.push(tabIdIn(await agent.call('open_tab', { url: t.site.page('', { pathname: `/${name}` }) })));
+  await t.user.inWorker(async ([pinned, unloaded, stays, ungrouped, regrouped]) => {
+    await chrome.tabs.update(pinned, { pinned: true });
+    await chrome.tabs.discard(unloaded);
+    const { id: windowId } = await chrome.windows.create({ focused: false });
+    await chrome.tabGroups.move((await chrome.tabs.get(stays)).groupId, { windowId, index: -1 });
+    await chrome.tabs.ungroup(ungrouped);
+    await chrome.tabs.group({ tabIds: regrouped });
+  }, tabIds);
+  const held = async () => (await agent.call('list_tabs')).match(/(?<=:\d+\/)\w+/g).sort();
+  await expect.poll(held).toEqual(['pinned', 'stays', 'unloaded']);
+  expect((await t.user.inWorker((id) => chrome.tabs.get(id), tabIds[4])).groupId).not.toBe(-1);
+});
+
 describe('uploads', () => {
   const READ = `async function got(files) { for (const file of files) note(file.name, file.type, file.size < 99 ? await file.text() : file.size) }`;
   async function uploader(html) {
@@ -142,6 +160,19 @@ describe('uploads', () => {
     await agent.call('upload_file', { selector: '#t', paths: ['a b.txt'] });
     expect(await agent.value('seen')).toEqual(['a b.txt text/plain hello']);
     await agent.close();
+  });
+
+  test('come from the working folder also with all tabs, unless that is the home folder', async () => {
+    const url = t.site.page(`<input type=file onchange="got(this.files)"><script>${READ}</script>`);
+    const upload = async (folder) => {
+      fs.writeFileSync(path.join(folder, 'a.txt'), 'hello');
+      const agent = await t.browser.agentIn(folder, ['--all-tabs']);
+      await agent.call('open_tab', { url, background: true });
+      const { text, isError } = await agent.raw('upload_file', { selector: 'input', paths: ['a.txt'] });
+      return isError ? text : agent.value('seen');
+    };
+    expect(await upload(scratch())).toEqual(['a.txt text/plain hello']);
+    expect(await upload(t.browser.env.HOME)).toMatch(/outside the allowed folders/);
   });
 
   test('come only from the workspace and the added folders, without dot-files, up to 50 MB', async () => {
@@ -206,6 +237,17 @@ describe('the command line', () => {
     running.child.stdin.end();
     expect([(await running.ended).code, fs.existsSync(file)]).toEqual([7, false]);
     await expect(overHttp(entry)).rejects.toMatchObject({ code: 401 });
+  });
+
+  test('run confines an all-tabs entry, also where the client passes no variables on', async () => {
+    const entry = [process.execPath, CLI, 'mcp', '--all-tabs'];
+    const client = `const { TABWIRE_WORKSPACE, TABWIRE_MCP_CONFIG, ...env } = process.env;
+      require('child_process').spawn(process.argv[1], process.argv.slice(2), { env, stdio: 'inherit' })`;
+    for (const command of [entry, [process.execPath, '-e', client, ...entry]]) {
+      const agent = await overStdio({ args: [CLI, 'run', '--', ...command], cwd: scratch(), env: t.browser.env });
+      expect(await agent.call('list_tabs')).toMatch(/Workspace .* has no tabs/);
+      await agent.close();
+    }
   });
 
   test('run hands claude its config, and with the bridge off only runs the command', async () => {

@@ -6,6 +6,7 @@ import { ReconnectingClient } from '../control/reconnecting.ts';
 import type { CallTool } from '../mcp/server.ts';
 import { serveStdio } from '../mcp/stdio.ts';
 import { currentWorkspace } from '../workspace/identify.ts';
+import { enclosingRunId } from '../workspace/runs.ts';
 
 export interface McpOptions {
   workspace?: string;
@@ -14,11 +15,26 @@ export interface McpOptions {
   remote?: string;
 }
 
+/** An agent with all tabs can do without one, so a working folder that has gone does not stop it. */
+function folderIfAny(given: string | undefined): string | undefined {
+  try {
+    return currentWorkspace(given).root;
+  } catch {
+    return undefined;
+  }
+}
+
 export async function mcp(options: McpOptions): Promise<void> {
-  const scope = options.allTabs ? ALL_TABS : currentWorkspace(options.workspace);
+  // `tabwire run` confines its command, whatever the client's entry says.
+  const workspace =
+    options.allTabs && !enclosingRunId()
+      ? undefined
+      : currentWorkspace(options.allTabs ? undefined : options.workspace);
+  const scope = workspace ?? ALL_TABS;
+  const folder = workspace?.root ?? folderIfAny(options.workspace);
   const agent: AgentInfo = { id: randomUUID(), name: 'agent', scope };
   const remote = options.remote
-    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, scope)
+    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, folder)
     : undefined;
   const host = remote ?? new LocalHost(options.browser);
   let hasCalled = false;
@@ -27,6 +43,7 @@ export async function mcp(options: McpOptions): Promise<void> {
     // A remote host decides the scope, and need not learn this machine's folders.
     await connected.peer.request('join', {
       agent: { ...agent, scope: remote ? ALL_TABS : scope, returning: hasCalled },
+      folder: remote ? undefined : folder,
     });
     return connected;
   });

@@ -11,18 +11,20 @@ import { ReconnectingClient } from '../control/reconnecting.ts';
 import { errorCode } from '../processes.ts';
 import { digest, newSecret } from '../secrets.ts';
 import { writePrivateFile } from '../state/files.ts';
-import { homePath } from '../state/home.ts';
-import { runFileName, workspaceAt } from '../workspace/identify.ts';
+import { workspaceAt } from '../workspace/identify.ts';
+import { runFile } from '../workspace/runs.ts';
 
 /** Gives the variables for the command. The token works for as long as this process holds its connection. */
 async function openScope(
   browser: string | undefined,
 ): Promise<{ TABWIRE_WORKSPACE: string; TABWIRE_MCP_CONFIG: string }> {
   const scope = { ...workspaceAt(process.cwd()), id: randomBytes(8).toString('hex') };
-  const file = homePath('runs', runFileName(scope.id));
+  const file = runFile(scope.id);
   const host = new LocalHost(browser);
   let access = { url: '', token: newSecret() };
   process.once('exit', () => fs.rmSync(file, { force: true }));
+  // The file marks the run, which so confines its stdio agents also if the browser comes later.
+  writePrivateFile(file, '{}');
   await new ReconnectingClient(async () => {
     const connection = await host.connect();
     const grant = (token: string) => connection.peer.request('grant', { scope, tokenDigest: digest(token) });

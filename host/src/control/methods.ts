@@ -14,8 +14,11 @@ export const MAX_CONTROL_MESSAGE_BYTES = 72 * MiB;
 export const controlMethods = {
   /** Comes first, and keeps this shape in every version. */
   hello: method({ secret: z.string().optional() }, z.object({ version: z.string() })),
-  /** An agent that `lingers` stays for a while after its connection ends, as the `call` command needs. */
-  join: method({ agent: agentSchema, lingers: z.boolean().optional() }),
+  /**
+   * An agent that `lingers` stays for a while after its connection ends, as the `call` command needs.
+   * `folder` is where its files are, whichever tabs it reaches.
+   */
+  join: method({ agent: agentSchema, lingers: z.boolean().optional(), folder: z.string().optional() }),
   call: method({ tool: z.string(), args: z.unknown().optional() }, replySchema),
   openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),
   /** Lasts as long as the connection. Gives the URL that the token opens. */

@@ -20,6 +20,7 @@ export interface OwnerServices extends Pick<Handlers<typeof controlMethods>, Own
 export class ControlServer {
   readonly #gateway: AgentGateway;
   readonly #peers = new Map<string, Peer<typeof controlMethods, typeof agentMethods>>();
+  readonly #folders = new Map<string, string | undefined>();
   readonly #lingering = new Map<string, NodeJS.Timeout>();
 
   constructor(gateway: AgentGateway) {
@@ -28,6 +29,10 @@ export class ControlServer {
 
   peerOf(agentId: string): Peer<typeof controlMethods, typeof agentMethods> | undefined {
     return this.#peers.get(agentId);
+  }
+
+  folderOf(agentId: string): string | undefined {
+    return this.#folders.get(agentId);
   }
 
   /** For a process of the same user, which may choose its scope. */
@@ -68,11 +73,12 @@ export class ControlServer {
         if (!authenticated) throw new TabwireError('This is another host than the one that was looked for. Try again.');
         return { version: VERSION };
       },
-      join: ({ agent, lingers }) => {
+      join: ({ agent, lingers, folder }) => {
         if (!authenticated || joined) throw new TabwireError('This connection may not do that.');
         joined = { agent: confine(agent), lingers };
         clearTimeout(this.#lingering.get(joined.agent.id));
         this.#peers.set(joined.agent.id, peer);
+        if (owner) this.#folders.set(joined.agent.id, folder);
         this.#gateway.joined(joined.agent);
       },
       call: ({ tool, args }, signal) => {
@@ -89,6 +95,7 @@ export class ControlServer {
       if (!joined || this.#peers.get(joined.agent.id) !== peer) return;
       const { id } = joined.agent;
       this.#peers.delete(id);
+      this.#folders.delete(id);
       const leave = () => {
         this.#lingering.delete(id);
         this.#gateway.left(id);

@@ -39,8 +39,10 @@ export class Bridge {
     logFault: ({ fault }) => logFault(fault),
     newToken: () => this.#services.newToken(),
     readUploads: ({ agent, paths, folders }, signal) => {
-      if (agent.scope.kind !== 'remote') return readUploads(paths, agent.scope, folders);
-      const peer = this.#services.control.peerOf(agent.id);
+      const { control } = this.#services;
+      if (agent.scope.kind === 'workspace') return readUploads(paths, agent.scope.root, folders);
+      if (agent.scope.kind === 'all') return readUploads(paths, control.folderOf(agent.id), folders);
+      const peer = control.peerOf(agent.id);
       if (!peer)
         throw new TabwireError(
           'A remote agent cannot read the browser machine\'s files. To upload your own, connect with "tabwire mcp --remote FILE".',

@@ -3,7 +3,7 @@
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
-import type { ForwardInfo, Reply, Scope } from '../../../protocol/wire.ts';
+import type { ForwardInfo, Reply } from '../../../protocol/wire.ts';
 import { type HostConnection, handshake } from '../control/client.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
 import { startAgentEnd } from '../forward/agent-end.ts';
@@ -17,13 +17,13 @@ type SendCall = (tool: string, args: unknown) => Promise<Reply>;
 
 export class RemoteHost {
   readonly #file: string;
-  readonly #workspace: Scope;
+  readonly #folder: string | undefined;
   /** The host gets only files that a running call of the agent's has named. */
   readonly #offered = new Set<string[]>();
 
-  constructor(file: string, workspace: Scope) {
+  constructor(file: string, folder: string | undefined) {
     this.#file = file;
-    this.#workspace = workspace;
+    this.#folder = folder;
     readCredential(file);
   }
 
@@ -34,7 +34,7 @@ export class RemoteHost {
     return handshake(channel, undefined, async (paths) => {
       const offered = [...this.#offered].flat();
       if (!paths.every((path) => offered.includes(path))) throw new Error('The agent did not offer these files.');
-      return readUploads(paths, this.#workspace, []);
+      return readUploads(paths, this.#folder, []);
     });
   }
 

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Scope } from '../../../protocol/wire.ts';
 import { digest } from '../secrets.ts';
+import { enclosingRunId } from './runs.ts';
 
 export type FolderWorkspace = Extract<Scope, { kind: 'workspace' }>;
 
@@ -29,15 +30,9 @@ export function workspaceAt(folder: string): FolderWorkspace {
   return { kind: 'workspace', id: digest(root).slice(0, 16), name: path.basename(root) || root, root };
 }
 
-/** The name of a `run` command's config file. It holds its process, for sweeping, and its scope. */
-export function runFileName(scopeId: string): string {
-  return `${process.pid}-${scopeId}.json`;
-}
-
 /** Under `tabwire run`, that command's own scope. */
 export function currentWorkspace(folder?: string): FolderWorkspace {
-  const { TABWIRE_WORKSPACE: inherited, TABWIRE_MCP_CONFIG: config = '' } = process.env;
-  const workspace = workspaceAt(folder ?? (inherited || process.cwd()));
-  const runId = !folder && inherited ? /^\d+-([\da-f]+)\.json$/.exec(path.basename(config))?.[1] : undefined;
+  const workspace = workspaceAt(folder ?? (process.env.TABWIRE_WORKSPACE || process.cwd()));
+  const runId = folder ? undefined : enclosingRunId();
   return runId ? { ...workspace, id: runId } : workspace;
 }

@@ -5,7 +5,7 @@ import { lookup } from 'mrmime';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
-import type { Scope, Upload } from '../../../protocol/wire.ts';
+import type { Upload } from '../../../protocol/wire.ts';
 
 /** The names that lead from `folder` down to `file`, or undefined if the file is not below it. */
 export function stepsBelow(folder: string, file: string): string[] | undefined {
@@ -20,16 +20,30 @@ export async function isTooWide(folder: string): Promise<boolean> {
   return path.dirname(folder) === folder || stepsBelow(folder, home) !== undefined;
 }
 
-async function allowedFolders(scope: Scope, added: string[]): Promise<string[]> {
-  const own = scope.kind === 'workspace' && !(await isTooWide(scope.root)) ? [scope.root] : [];
+async function allowedFolders(ownFolder: string | undefined, added: string[]): Promise<string[]> {
+  const own = ownFolder && !(await isTooWide(ownFolder)) ? [ownFolder] : [];
   const expanded = added.map((folder) => folder.replace(/^~(?=[/\\]|$)/, () => os.homedir()));
   const real = await Promise.all([...own, ...expanded].map((folder) => fs.realpath(folder).catch(ignore)));
   return real.filter((folder) => folder !== undefined);
 }
 
-async function locate(given: string, scope: Scope, folders: string[]): Promise<string> {
-  const absolute = path.resolve(scope.kind === 'workspace' ? scope.root : (folders[0] ?? ''), given);
-  const real = await fs.realpath(absolute).catch(ignore);
+/** A relative path means the agent's own folder, or else the first allowed one that has such a file. */
+async function resolve(
+  given: string,
+  ownFolder: string | undefined,
+  folders: string[],
+): Promise<{ absolute: string; real?: string }> {
+  for (const folder of folders) {
+    const absolute = path.resolve(folder, given);
+    const real = await fs.realpath(absolute).catch(ignore);
+    if (real) return { absolute, real };
+  }
+  const absolute = path.resolve(ownFolder ?? folders[0] ?? '', given);
+  return { absolute, real: await fs.realpath(absolute).catch(ignore) };
+}
+
+async function locate(given: string, ownFolder: string | undefined, folders: string[]): Promise<string> {
+  const { absolute, real } = await resolve(given, ownFolder, folders);
   // Checked before existence, so that a refusal says nothing about files elsewhere.
   const ways = folders.map((folder) => stepsBelow(folder, real ?? absolute)).filter((steps) => steps !== undefined);
   const name = JSON.stringify(given);
@@ -49,12 +63,16 @@ async function locate(given: string, scope: Scope, folders: string[]): Promise<s
 }
 
 /** Reads the files that an agent asked to upload, if it may. */
-export async function readUploads(paths: string[], scope: Scope, addedFolders: string[]): Promise<Upload[]> {
-  const folders = await allowedFolders(scope, addedFolders);
+export async function readUploads(
+  paths: string[],
+  ownFolder: string | undefined,
+  addedFolders: string[],
+): Promise<Upload[]> {
+  const folders = await allowedFolders(ownFolder, addedFolders);
   const files: { name: string; real: string }[] = [];
   let total = 0;
   for (const given of paths) {
-    const real = await locate(given, scope, folders);
+    const real = await locate(given, ownFolder, folders);
     const stats = await fs.stat(real);
     if (!stats.isFile()) throw new TabwireError(`${JSON.stringify(given)} is not a file. Name the files one by one.`);
     total += stats.size;
