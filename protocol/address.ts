@@ -15,6 +15,11 @@ export function isLocalHost(hostname: string): boolean {
   return first === 10 || (first === 172 && second >= 16 && second <= 31) || (first === 192 && second === 168);
 }
 
+/** Whether a host is `parent` or one of its subdomains. */
+export function isUnderHost(hostname: string, parent: string): boolean {
+  return hostname === parent || hostname.endsWith(`.${parent}`);
+}
+
 export function parseUrl(text: string, base?: string): URL | undefined {
   // Not `URL.canParse`: once optimised, Node 20's refuses hosts with Latin-1 letters.
   try {

@@ -2,13 +2,26 @@
 import { urlHost } from './address.ts';
 import type { ForwardInfo } from './wire.ts';
 
-export function forwardUrl({ browserHost, browserPort }: ForwardInfo): string {
-  return `http://${urlHost(browserHost)}:${browserPort}/`;
+/** The addresses that lead to a forward's own name. */
+export const FORWARD_ALIASES = ['localhost', '127.0.0.1', '[::1]'];
+
+/** Directly under `localhost`, for which a browser accepts no cookie from below: so two forwards share no parent. */
+export function forwardHostname(scopeDigest: string): string {
+  return `fwd-${scopeDigest.slice(0, 12)}.localhost`;
+}
+
+export function isForwardHostname(hostname: string): boolean {
+  return /(?:^|\.)fwd-[\da-f]{12}\.localhost$/.test(hostname);
+}
+
+export function forwardUrl({ hostname, browserPort }: ForwardInfo): string {
+  return `http://${hostname}:${browserPort}/`;
 }
 
 export function forwardLine(forward: ForwardInfo): string {
   const { id, browserHost, browserPort, targetHost, targetPort, state, bytes, connections, problem } = forward;
-  const route = `${id} browser ${urlHost(browserHost)}:${browserPort} -> target ${urlHost(targetHost)}:${targetPort}`;
+  const address = state === 'ended' ? '' : ` as ${forwardUrl(forward)}`;
+  const route = `${id} browser ${urlHost(browserHost)}:${browserPort} -> target ${urlHost(targetHost)}:${targetPort}${address}`;
   const seconds = Math.max(0, Math.ceil((forward.expiresAt - Date.now()) / 1000));
   const life =
     state === 'ended' ? [] : [`${seconds} s left`, `${connections} connection${connections === 1 ? '' : 's'}`];

@@ -51,6 +51,8 @@ export type RemoteInfo = z.infer<typeof remoteSchema>;
 export const forwardSchema = z.object({
   id: z.string(),
   scope: scopeSchema,
+  /** The name under which the browser shows it, the same for all forwards of a scope. */
+  hostname: z.string(),
   browserHost: z.string(),
   browserPort: z.int(),
   targetHost: z.string(),

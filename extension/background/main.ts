@@ -42,7 +42,7 @@ const workspaces = new Workspaces(uiChanged);
 const remotes = new Remotes(uiChanged);
 const policy = new Policy(settings, {
   ownerOf: (tabId) => workspaces.ownerOf(tabId)?.id,
-  forwardedPorts: (scopeId, hostname) => remotes.forwardedPorts(scopeId, hostname),
+  forwardAt: (url) => remotes.forwardAt(url),
   noteWantedSite: (scopeId, site) => remotes.noteWantedSite(scopeId, site),
 });
 const tabs = new Tabs();

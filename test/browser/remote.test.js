@@ -92,7 +92,7 @@ describe('through a relay on another machine', () => {
     const browserPort = await freePort();
     const reply = await agent.call('create_forward', { browserPort, targetPort: Number(new URL(app.url).port) });
     expect(reply).toContain('listener-ready');
-    expect(reply).toContain(`Open http://127.0.0.1:${browserPort}/`);
+    expect(reply).toMatch(new RegExp(`Open http://fwd-\\w+\\.localhost:${browserPort}/`));
     expect(reply).not.toContain('token');
     expect(Object.keys(await agent.client.callTool({ name: 'list_forwards' }))).toEqual(['content']);
     expect(await agent.call('open_tab', { url: `:${browserPort}` })).toContain('Version one');
@@ -225,6 +225,15 @@ test.skipIf(!SSHD)("through `ssh -R` on another port, with a credential of the r
     await agent.call('create_forward', { browserPort, targetPort: t.site.port });
     t.site.page('<h1>Over SSH</h1>', { pathname: '/ssh' });
     expect(await agent.call('open_tab', { url: `:${browserPort}/ssh` })).toContain('Over SSH');
+    await t.show('', { host: 'localhost', headers: { 'set-cookie': 'theme=dark' } });
+    const alias = `http://localhost:${browserPort}`;
+    t.site.page(`<a href="${alias}/ssh">Here</a><a href="${alias}/ssh" target=_blank>New</a>`, { pathname: '/links' });
+    await agent.call('navigate', { url: `127.0.0.1:${browserPort}/links` });
+    expect(await agent.call('click', { selector: '[target]' })).toMatch(/opened tab \d+/);
+    expect(await agent.call('click', { selector: 'a:first-of-type' })).toContain('Over SSH');
+    await agent.value(`fetch('${alias}/text', { mode: 'no-cors', credentials: 'include' }).then(() => 0)`);
+    for (const [id] of (await agent.call('network')).matchAll(/\br\d+/g))
+      expect((await agent.raw('network', { id })).text).not.toContain('theme');
     await expect(overHttp({ url: `http://127.0.0.1:${port}/mcp`, headers: {} })).rejects.toMatchObject({ code: 401 });
     await t.browser.cli(['remote', 'revoke', 'buildbox']);
     expect(await isClosed(browserPort)).toBe(true);

@@ -13,7 +13,7 @@ export const QUIET_FLAGS = [
   '--disable-component-update',
   '--disable-sync',
   // Made-up sites lead to this machine, and nothing else leads anywhere.
-  '--host-resolver-rules=MAP *.example 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1, EXCLUDE localhost',
+  '--host-resolver-rules=MAP *.example 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1, EXCLUDE localhost, EXCLUDE *.localhost',
   '--no-proxy-server',
 ];
 

@@ -3,8 +3,9 @@ import { freePort } from './site.js';
 
 export async function createForward(agent, targetPort, extra) {
   const browserPort = await freePort();
-  const line = /^\{.*\}$/m.exec(await agent.call('create_forward', { browserPort, targetPort, ...extra }))[0];
-  return { ...JSON.parse(line), line };
+  const reply = await agent.call('create_forward', { browserPort, targetPort, ...extra });
+  const [line] = /^\{.*\}$/m.exec(reply);
+  return { ...JSON.parse(line), line, address: /open (http\S+)/.exec(reply)[1] };
 }
 
 export function startHelper(line, env = freshUser()) {

@@ -1,17 +1,27 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Policy } from '../../extension/background/access/policy.ts';
+import { Remotes } from '../../extension/background/access/remotes.ts';
 import { seenRequest } from '../../extension/background/access/requests.ts';
 import { settingsSchema } from '../../extension/shared/settings.ts';
+
+vi.mock('webextension-polyfill', () => ({ default: {} }));
 
 const ALL = { kind: 'all', id: 'all' };
 const WORKSPACE = { kind: 'workspace', id: 'w', name: 'shop', root: '/shop' };
 const REMOTE = { kind: 'remote', id: 'far', name: 'devbox' };
+const [OWN, OTHERS] = ['fwd-0123456789ab.localhost', 'fwd-ba9876543210.localhost'];
+const remotes = Object.assign(new Remotes(), {
+  forwards: [
+    { scope: REMOTE, hostname: OWN, browserPort: 3000 },
+    { scope: WORKSPACE, hostname: OTHERS, browserPort: 4000 },
+  ],
+});
 
 function policyWith(settings = {}) {
   const wanted = [];
   const policy = new Policy(settingsSchema.parse(settings), {
     ownerOf: (tabId) => (tabId === 1 ? 'w' : undefined),
-    forwardedPorts: (id) => (id === 'far' ? [3000] : []),
+    forwardAt: (url) => remotes.forwardAt(url),
     noteWantedSite: (_, site) => wanted.push(site),
   });
   return Object.assign(policy, { wanted });
@@ -30,12 +40,26 @@ test.each([
   [{ blockedSites: ['localhost:8080'] }, ALL, 'http://127.0.0.1:8080/', 'hidden'],
   [{ localOnly: true }, WORKSPACE, 'https://example.com/', 'hidden'],
   [{ localOnly: true }, WORKSPACE, 'http://app.test/', 'open'],
+  [{}, REMOTE, `http://${OWN}:3000/`, 'open'],
+  ...[`${OWN}:3001`, `${OWN}:4000`, `${OTHERS}:3000`, `${OTHERS}:4000`, 'localhost:4000', '127.0.0.2:3000'].map(
+    (host) => [{}, REMOTE, `http://${host}/`, 'listed'],
+  ),
+  [{ remoteSites: { far: ['localhost'] } }, REMOTE, `http://${OTHERS}:4000/`, 'listed'],
+  [{ blockedSites: ['127.0.0.1:3000'] }, REMOTE, `http://${OWN}:3000/`, 'hidden'],
+  [{ blockedSites: ['localhost'] }, ALL, `http://${OWN}:3000/`, 'hidden'],
   [{}, REMOTE, 'http://localhost:3001/', 'listed'],
   [{ remoteSites: { far: ['example.com'] } }, REMOTE, 'https://www.example.com/', 'open'],
   [{ remoteSites: { other: ['*'] } }, REMOTE, 'https://example.com/', 'listed'],
   [{ remoteSites: { far: ['*'] }, blockedSites: ['example.com'] }, REMOTE, 'https://example.com/', 'hidden'],
 ])('with %j, %j finds %j %s', (settings, scope, address, reach) => {
   expect(policyWith(settings).judge(scope, address).reach).toBe(reach);
+});
+
+test.each(['localhost', '127.0.0.1', '[::1]'])('%s leads to a forward, but is no page of it', (host) => {
+  const address = `http://${host}:3000/a?b`;
+  expect(policyWith().arrivalOf(address)).toBe(`http://${OWN}:3000/a?b`);
+  expect(policyWith().reaches(REMOTE, address)).toBe(false);
+  expect(policyWith({ blockedSites: [host] }).arrivalOf(address)).toBe(address);
 });
 
 test('a workspace lists only its own tabs, and nobody an incognito one', () => {

@@ -51,6 +51,10 @@ export class BrowserView {
     this.#access.policy.mustReach(this.#scope, address);
   }
 
+  arrivalOf(url: URL): URL {
+    return new URL(this.#access.policy.arrivalOf(url.href));
+  }
+
   /** The user may hand any agent what one with all tabs could see. */
   mayBeShown(addresses: string[]): boolean {
     return addresses.every((address) => this.#access.policy.reaches(ALL_TABS, address));
@@ -117,8 +121,8 @@ export class BrowserView {
   async admit(tabId: number): Promise<Effect> {
     const info = await askForTab(tabId);
     if (!info) return { kind: 'tab came and went' };
-    const arriving = { ...info, url: info.pendingUrl ?? addressOf(info) };
     const { policy } = this.#access;
+    const arriving = { ...info, url: info.pendingUrl ? policy.arrivalOf(info.pendingUrl) : addressOf(info) };
     const { reach } = policy.judge(this.#scope, arriving.url);
     const tab = this.summary(arriving);
     if (reach === 'open' && this.#lists(info)) return { kind: 'tab opened', tab };

@@ -1,8 +1,9 @@
 // What agents may reach. Every tab, frame, address and journal entry is judged here.
-import { isLocalHost, isLoopbackHost, isWebUrl, parseUrl } from '../../../protocol/address.ts';
+import { isLocalHost, isUnderHost, isWebUrl, parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { isBlockedBy, matchesSiteRule, portOf } from '../../../protocol/site-rules.ts';
-import type { Scope } from '../../../protocol/wire.ts';
+import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { isBlockedBy, matchesSiteRule, portOf, splitSiteRule } from '../../../protocol/site-rules.ts';
+import type { ForwardInfo, Scope } from '../../../protocol/wire.ts';
 import { EVERY_SITE, type Settings } from '../../shared/settings.ts';
 import { addressOf, type TabInfo } from '../model/tab-info.ts';
 
@@ -13,7 +14,7 @@ export type Verdict = { reach: 'open' } | { reach: 'hidden' | 'listed'; why: str
 export interface PolicyFacts {
   /** The id of the workspace that holds a tab. */
   ownerOf(tabId: number): string | undefined;
-  forwardedPorts(scopeId: string, hostname: string): number[];
+  forwardAt(url: URL): ForwardInfo | undefined;
   /** Hears of each site that a remote agent was refused and that the user could approve. */
   noteWantedSite(scopeId: string, site: string): void;
 }
@@ -75,6 +76,18 @@ export class Policy {
     if (refusal) throw new TabwireError(refusal);
   }
 
+  /**
+   * What to open, and to judge, for an address that an agent is going to. A loopback name only leads to a forward:
+   * a page or a request that has that name itself has the user's cookies.
+   */
+  arrivalOf(address: string): string {
+    const url = parseUrl(address);
+    const forward = url && isWebUrl(url) && !this.isBlocked(address) && this.#facts.forwardAt(url);
+    if (!forward || isUnderHost(url.hostname, forward.hostname)) return address;
+    url.hostname = forward.hostname;
+    return url.href;
+  }
+
   lists(scope: Scope, tab: TabInfo): boolean {
     if (tab.incognito || (scope.kind !== 'all' && this.#facts.ownerOf(tab.id) !== scope.id)) return false;
     return this.judge(scope, addressOf(tab)).reach !== 'hidden';
@@ -99,10 +112,12 @@ export class Policy {
   }
 
   #judgeForRemote(id: string, url: URL): Verdict {
-    const approved = this.#settings.remoteSites[id]?.some((rule) => rule === EVERY_SITE || matchesSiteRule(rule, url));
-    const forwarded =
-      isLoopbackHost(url.hostname) && this.#facts.forwardedPorts(id, url.hostname).includes(portOf(url));
-    if (approved || forwarded) return OPEN;
+    // `localhost` covers its subdomains, but whoever approved it did not mean other agents' forwards.
+    const covers = (rule: string) =>
+      matchesSiteRule(rule, url) && isForwardHostname(splitSiteRule(rule).host) === isForwardHostname(url.hostname);
+    const approved = this.#settings.remoteSites[id]?.some((rule) => rule === EVERY_SITE || covers(rule));
+    const forward = this.#facts.forwardAt(url);
+    if (approved || (forward?.scope.id === id && isUnderHost(url.hostname, forward.hostname))) return OPEN;
     const why = `${url.host} is not approved for you: a remote agent reaches only its own forwards. Use create_forward for your dev server, or ask the user to approve the site in the Tabwire popup.`;
     return { reach: 'listed', why, approvable: true };
   }

@@ -1,39 +1,20 @@
 // The remote agents and forwards that the host has reported.
-import browser from 'webextension-polyfill';
-import * as z from 'zod';
-import { urlHost } from '../../../protocol/address.ts';
+import { isUnderHost } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
+import { FORWARD_ALIASES } from '../../../protocol/forward-line.ts';
+import { portOf } from '../../../protocol/site-rules.ts';
 import type { ForwardInfo, RemoteInfo } from '../../../protocol/wire.ts';
+import { redirectTls, sweepEndedSites } from '../browser/forward-sites.ts';
 import type { Signal } from '../model/signal.ts';
 
 const WANTED_SITES = 5;
-
-/**
- * A service worker would outlive its forward and answer for whatever the user next serves on that port.
- * The ports are stored, so that those of a browser that was killed are swept when it next starts.
- */
-async function sweepServiceWorkers(live: number[]): Promise<void> {
-  const { forwardedPorts } = await browser.storage.local.get('forwardedPorts');
-  const stored = z.array(z.int()).safeParse(forwardedPorts).data ?? [];
-  const ended = stored.filter((port) => !live.includes(port));
-  const [first, ...others] = ended.flatMap((port) =>
-    ['http', 'https'].flatMap((scheme) =>
-      ['localhost', '127.0.0.1', '[::1]', '0.0.0.0'].map((host) => `${scheme}://${host}:${port}`),
-    ),
-  );
-  if (first)
-    await browser.browsingData.remove(
-      { origins: [first, ...others] },
-      { serviceWorkers: true, cacheStorage: true, cache: true },
-    );
-  if (stored.join() !== live.join()) await browser.storage.local.set({ forwardedPorts: live });
-}
 
 export class Remotes {
   paired: RemoteInfo[] = [];
   forwards: ForwardInfo[] = [];
   readonly #wantedSites = new Map<string, string[]>();
   readonly #uiChanged: Signal;
+  #redirecting: Promise<unknown> = Promise.resolve();
   #sweeping: Promise<unknown> = Promise.resolve();
 
   constructor(uiChanged: Signal) {
@@ -43,17 +24,17 @@ export class Remotes {
   set(paired: RemoteInfo[], forwards: ForwardInfo[]): void {
     this.paired = paired;
     this.forwards = forwards;
-    const ports = forwards.map(({ browserPort }) => browserPort);
-    this.#sweeping = this.#sweeping.then(() => sweepServiceWorkers(ports)).catch(ignore);
+    this.#redirecting = this.#redirecting.then(() => redirectTls(forwards)).catch(ignore);
+    this.#sweeping = this.#sweeping.then(() => sweepEndedSites(forwards)).catch(ignore);
     this.#uiChanged.emit();
   }
 
-  forwardedPorts(scopeId: string, hostname: string): number[] {
-    return this.forwards
-      .filter(
-        ({ scope, browserHost }) => scope.id === scopeId && ['localhost', urlHost(browserHost)].includes(hostname),
-      )
-      .map(({ browserPort }) => browserPort);
+  /** The forward that an address leads to, by its own name or a loopback one. */
+  forwardAt(url: URL): ForwardInfo | undefined {
+    return this.forwards.find(
+      ({ hostname, browserPort }) =>
+        browserPort === portOf(url) && (FORWARD_ALIASES.includes(url.hostname) || isUnderHost(url.hostname, hostname)),
+    );
   }
 
   noteWantedSite(scopeId: string, site: string): void {

@@ -89,7 +89,7 @@ export class TabView extends TabCommands {
     if (!policy.hasSiteLimits(this.agent.scope)) return;
     this.#guard = this.use(DocumentGuard);
     this.#guard.refuses = (url) => {
-      const refusal = policy.refusalOf(this.agent.scope, url);
+      const refusal = policy.refusalOf(this.agent.scope, policy.arrivalOf(url));
       this.refusedNavigation = refusal ?? this.refusedNavigation;
       return !!refusal;
     };

@@ -24,11 +24,13 @@ export class WorkspacePages {
     const view = new BrowserView(this.#worker, agent);
     const url = parseUrl(address);
     const wanted = url && isWebUrl(url) && (links === 'all' || (links === 'local' && isLocalPage(url)));
-    if (!wanted || paused || !view.reaches(url.href)) return false;
+    if (!wanted || paused) return false;
+    const { href } = view.arrivalOf(url);
+    if (!view.reaches(href)) return false;
     // Dev servers open their address on every start.
-    const same = (await this.#tabsIn(agent.scope.id)).find((tab) => addressOf(tab) === url.href);
+    const same = (await this.#tabsIn(agent.scope.id)).find((tab) => addressOf(tab) === href);
     if (same) await browser.tabs.reload(same.id);
-    else await view.openTab(url.href, false);
+    else await view.openTab(href, false);
     return true;
   }
 

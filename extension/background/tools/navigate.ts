@@ -114,13 +114,14 @@ async function goThroughHistory(
 
 /** The address that the agent means, with its masks restored, if it may go there. */
 function destination(call: Call, given: string): URL {
-  const { origin } = resolveAddress(given);
-  const url = resolveAddress(call.restore(given, origin, 'url'));
-  if (url.origin !== origin)
+  const typed = resolveAddress(given);
+  const url = resolveAddress(call.restore(given, call.browser.arrivalOf(typed).origin, 'url'));
+  if (url.origin !== typed.origin)
     throw new TabwireError('A mask cannot stand in the host of an address. Write the host out.');
-  call.browser.mustReach(url.href);
+  const arrival = call.browser.arrivalOf(url);
+  call.browser.mustReach(arrival.href);
   call.workingOn(url.host || url.href);
-  return url;
+  return arrival;
 }
 
 async function open(call: Call, { url: given, background, show }: ToolArgs<'open_tab'>): Promise<Result> {

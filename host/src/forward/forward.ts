@@ -12,7 +12,7 @@ const UNREACHABLE_CODES = ['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'EADDR
 
 export class Forward {
   readonly #info: ForwardInfo;
-  readonly #listener: net.Server;
+  readonly #listeners: net.Server[];
   readonly #changed: () => void;
   readonly #timer: NodeJS.Timeout;
   #webSocket: WebSocket | undefined;
@@ -20,13 +20,15 @@ export class Forward {
   /** The problem on show is one that the target's next answer puts right. */
   #targetUnreachable = false;
 
-  constructor(info: ForwardInfo, listener: net.Server, changed: () => void) {
+  constructor(info: ForwardInfo, listeners: net.Server[], changed: () => void) {
     this.#info = info;
-    this.#listener = listener;
+    this.#listeners = listeners;
     this.#changed = changed;
     this.#timer = setTimeout(() => this.end(OUT_OF_TIME), info.expiresAt - Date.now());
-    listener.on('error', () => this.end('its listener failed', CLOSE_FAILED));
-    listener.on('connection', (socket) => this.#accept(socket));
+    for (const listener of listeners) {
+      listener.on('error', () => this.end('its listener failed', CLOSE_FAILED));
+      listener.on('connection', (socket) => this.#accept(socket));
+    }
   }
 
   get info(): ForwardInfo {
@@ -48,6 +50,11 @@ export class Forward {
         this.#targetUnreachable = true;
         this.#info.problem = `the target was unreachable at ${new Date().toLocaleTimeString('en-GB')} (${code}): start a server on port ${targetPort}, or try targetHost ${other}`;
       },
+      answered: () => {
+        if (!this.#targetUnreachable) return;
+        this.#targetUnreachable = false;
+        this.#info.problem = undefined;
+      },
       violated: (why) => this.end(why, CLOSE_FAILED),
     });
     webSocket.once('close', () => this.end("the agent's end stopped, or its connection broke"));
@@ -60,7 +67,7 @@ export class Forward {
     Object.assign(this.#info, { state: 'ended', problem: reason });
     this.#targetUnreachable = false;
     clearTimeout(this.#timer);
-    this.#listener.close();
+    for (const listener of this.#listeners) listener.close();
     this.#streams?.closeAll();
     this.#webSocket?.close(code, reason.slice(0, 100));
     setTimeout(() => this.#webSocket?.terminate(), CLOSE_MS).unref();
@@ -70,12 +77,7 @@ export class Forward {
   #accept(socket: net.Socket): void {
     const streams = this.#streams;
     if (streams && streams.size < FORWARD_CONNECTIONS) {
-      streams.open(socket);
-      socket.once('close', () => {
-        if (socket.bytesWritten === 0 || !this.#targetUnreachable) return;
-        this.#targetUnreachable = false;
-        this.#info.problem = undefined;
-      });
+      streams.open(socket, { hostname: this.#info.hostname, port: this.#info.browserPort });
       return;
     }
     this.#targetUnreachable = false;

@@ -1,6 +1,7 @@
 // All forwards of a host.
 import { randomBytes } from 'node:crypto';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { forwardHostname } from '../../../protocol/forward-line.ts';
 import { FORWARD_TTL_MS, FORWARDS_PER_SCOPE } from '../../../protocol/limits.ts';
 import type { Params } from '../../../protocol/rpc.ts';
 import type { ForwardInfo, hostMethods } from '../../../protocol/wire.ts';
@@ -11,7 +12,7 @@ import { type Address, accept, withPath } from '../net/websocket.ts';
 import { digest, newSecret } from '../secrets.ts';
 import type { Capability } from './capability.ts';
 import { Forward } from './forward.ts';
-import { openListener } from './listener.ts';
+import { openListeners } from './listener.ts';
 import { MAX_PACKET_BYTES } from './packets.ts';
 
 /** So that `list_forwards` can say why one ended. */
@@ -51,9 +52,9 @@ export class Forwards {
     } = params;
     if (reserved.includes(browserPort))
       throw new TabwireError(`Port ${browserPort} is one of Tabwire's own. Choose another browserPort.`);
-    const listener = await openListener(browserHost, browserPort);
+    const listeners = await openListeners(browserHost, browserPort);
     if (this.live.filter((other) => other.scope.id === scope.id).length >= FORWARDS_PER_SCOPE) {
-      listener.close();
+      for (const listener of listeners) listener.close();
       throw new TabwireError(`You have ${FORWARDS_PER_SCOPE} forwards, which is the limit. End one with stop_forward.`);
     }
     const id = `f${randomBytes(5).toString('hex')}`;
@@ -62,6 +63,7 @@ export class Forwards {
     const info: ForwardInfo = {
       id,
       scope,
+      hostname: forwardHostname(digest(`forwards of ${scope.kind} ${scope.id}`)),
       browserHost,
       browserPort,
       targetHost,
@@ -71,7 +73,7 @@ export class Forwards {
       bytes: 0,
       connections: 0,
     };
-    const forward = new Forward(info, listener, () => {
+    const forward = new Forward(info, listeners, () => {
       spend();
       this.#changed();
     });

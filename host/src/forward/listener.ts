@@ -30,18 +30,28 @@ async function isBusy(host: string, port: number): Promise<boolean> {
   return false;
 }
 
-/** `localhost` means both addresses, so a port that is taken on either would be shadowed or would shadow. */
-export async function openListener(host: string, port: number): Promise<net.Server> {
+/** `localhost` and the forward's own name mean both addresses, so both are taken: else another program could answer for it. */
+export async function openListeners(host: string, port: number): Promise<net.Server[]> {
   const busy = new TabwireError(
     `Port ${port} is in use on the browser's machine, and was left alone. Choose another browserPort.`,
   );
   for (const loopback of LOOPBACKS) if (await isBusy(loopback, port)) throw busy;
-  const server = net.createServer({ allowHalfOpen: true });
-  await listen(server, port, host).catch((error: unknown) => {
-    if (errorCode(error) === 'EADDRINUSE') throw busy;
-    throw new TabwireError(
-      `The browser's machine cannot listen on ${host} port ${port} (${errorCode(error)}). Choose a browserPort above 1023, on 127.0.0.1.`,
-    );
-  });
-  return server;
+  const servers: net.Server[] = [];
+  for (const loopback of LOOPBACKS) {
+    const server = net.createServer({ allowHalfOpen: true });
+    try {
+      await listen(server, port, loopback);
+      servers.push(server);
+    } catch (error) {
+      const code = errorCode(error);
+      // A machine may lack the address that was not asked for.
+      if (loopback !== host && code !== 'EADDRINUSE') continue;
+      for (const opened of servers) opened.close();
+      if (code === 'EADDRINUSE') throw busy;
+      throw new TabwireError(
+        `The browser's machine cannot listen on ${host} port ${port} (${code}). Choose a browserPort above 1023, on 127.0.0.1.`,
+      );
+    }
+  }
+  return servers;
 }

@@ -4,15 +4,21 @@ import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { FORWARD_CONNECTIONS, FORWARD_IDLE_MS, MiB } from '../../../protocol/limits.ts';
 import { errorCode } from '../processes.ts';
+import type { Site } from './first-request.ts';
+import { Gate } from './gate.ts';
 import { decode, encode, MAX_DATA_BYTES, MalformedPacket, type Packet } from './packets.ts';
 
 const WINDOW_BYTES = 2 * MiB;
 const CREDIT_STEP = WINDOW_BYTES / 4;
 /** More than this can be waiting only if the other side gives credit and does not read. */
 const MAX_UNSENT_BYTES = (FORWARD_CONNECTIONS + 1) * (WINDOW_BYTES + MAX_DATA_BYTES);
+/** For a client that was turned away to read why. */
+const PARTING_MS = 1000;
 
 interface Stream {
   socket: Socket;
+  /** Only at the browser's end. */
+  gate?: Gate;
   /** Bytes that may still be sent. */
   credit: number;
   /** Bytes received and not yet credited, and the part of them that has been passed on. */
@@ -27,6 +33,8 @@ export interface StreamHooks {
   connect?(): Socket;
   /** Hears of all bytes in both directions. */
   counted(bytes: number): void;
+  /** The other side's connection has sent something. */
+  answered?(): void;
   /** The other side's connection failed. */
   failed?(code: string): void;
   /** The other side broke the protocol. */
@@ -64,9 +72,24 @@ export class Streams {
   }
 
   /** Carries a connection that the browser's side has accepted. */
-  open(socket: Socket): void {
-    this.#send({ kind: 'open', stream: ++this.#lastId });
-    this.#adopt(this.#lastId, socket);
+  open(socket: Socket, site: Site): void {
+    const id = ++this.#lastId;
+    this.#send({ kind: 'open', stream: id });
+    const stream = this.#adopt(id, socket);
+    stream.gate = new Gate(site, {
+      toTarget: (data) => {
+        for (let at = 0; at < data.length; at += MAX_DATA_BYTES)
+          this.#carry(id, stream, data.subarray(at, at + MAX_DATA_BYTES));
+      },
+      toClient: (data) => {
+        if (socket.writable) socket.write(data);
+      },
+      turnAway: (answer) => {
+        if (this.#streams.delete(id)) this.#send({ kind: 'reset', stream: id, code: '' });
+        socket.setTimeout(PARTING_MS);
+        if (socket.writable) socket.end(answer);
+      },
+    });
   }
 
   closeAll(): void {
@@ -86,7 +109,7 @@ export class Streams {
     else socket?.destroy();
   }
 
-  #adopt(id: number, socket: Socket): void {
+  #adopt(id: number, socket: Socket): Stream {
     const stream: Stream = {
       socket,
       credit: WINDOW_BYTES,
@@ -99,13 +122,11 @@ export class Streams {
     this.#streams.set(id, stream);
     socket.setNoDelay(true).setTimeout(FORWARD_IDLE_MS, () => socket.destroy());
     socket.on('data', (data: Buffer) => {
-      this.#send({ kind: 'data', stream: id, data });
-      stream.credit -= data.length;
-      if (stream.credit <= 0) socket.pause();
-      this.#hooks.counted(data.length);
-      if (this.#webSocket.bufferedAmount > MAX_UNSENT_BYTES) this.#hooks.violated('the other side does not read');
+      if (stream.gate?.isOpen === false) stream.gate.fromClient(data);
+      else this.#carry(id, stream, data);
     });
     socket.on('end', () => {
+      stream.gate?.clientEnded();
       stream.endSent = true;
       this.#send({ kind: 'end', stream: id });
     });
@@ -116,6 +137,15 @@ export class Streams {
       const wasOpen = this.#streams.delete(id);
       if (wasOpen && !(stream.endSent && stream.endReceived)) this.#send({ kind: 'reset', stream: id, code });
     });
+    return stream;
+  }
+
+  #carry(id: number, stream: Stream, data: Buffer): void {
+    this.#send({ kind: 'data', stream: id, data });
+    stream.credit -= data.length;
+    if (stream.credit <= 0) stream.socket.pause();
+    this.#hooks.counted(data.length);
+    if (this.#webSocket.bufferedAmount > MAX_UNSENT_BYTES) this.#hooks.violated('the other side does not read');
   }
 
   #receive(packet: Packet): void {
@@ -149,13 +179,21 @@ export class Streams {
     stream.received += data.length;
     if (stream.endReceived || stream.received > WINDOW_BYTES + MAX_DATA_BYTES)
       throw new MalformedPacket('more was sent than there was room for');
-    stream.socket.write(data, () => {
+    const passedOn = () => {
       stream.passedOn += data.length;
       if (stream.passedOn < CREDIT_STEP) return;
       this.#send({ kind: 'credit', stream: id, bytes: stream.passedOn });
       stream.received -= stream.passedOn;
       stream.passedOn = 0;
-    });
+    };
+    if (stream.gate?.isOpen === false) {
+      stream.gate.fromTarget(data);
+      // An empty write waits its turn, so a slow reader still holds back the sender.
+      if (stream.socket.writable) stream.socket.write('', passedOn);
+    } else {
+      stream.socket.write(data, passedOn);
+    }
+    this.#hooks.answered?.();
     this.#hooks.counted(data.length);
   }
 }
