@@ -79,14 +79,24 @@ function patternLabel(pattern: object): string | undefined {
   return source && `/${source}/${flags.join('')}`;
 }
 
-/** Undefined if the stack cannot be had. V8 writes it at the first look, from the name, the message and the page's hook. */
+/** Some versions of V8 note the message as the error is made, and others ask for it when they write the stack. */
+function stackAsksForMessage(): boolean {
+  let asked = false;
+  const get = () => {
+    asked = true;
+  };
+  const { stack } = Object.defineProperty(new TypeError(), 'message', { get });
+  return asked || !stack;
+}
+
+/** Undefined if the stack cannot be had. V8 writes it at the first look, with the error's name and the page's hook. */
 function ownFrames(error: object): string | undefined {
   const stack = ownProperty(error, 'stack');
   if (stack?.get) {
-    const isPlain = textAt(error, 'name') !== undefined && textAt(error, 'message') !== undefined;
     // An error from another frame is written by that frame's hook.
     const isOurs = stack.get === stackGetter || (isNative(stack.get) && chainOf(error).includes(errorPrototype));
-    if (!isOurs || !isPlain || hasStackHook()) return undefined;
+    if (!isOurs || hasStackHook() || textAt(error, 'name') === undefined) return undefined;
+    if (textAt(error, 'message') === undefined && stackAsksForMessage()) return undefined;
   }
   const text: unknown = stack?.get ? apply(stack.get, error, []) : stack?.value;
   return (typeof text === 'string' && FRAMES.exec(text)?.[0]) || '';

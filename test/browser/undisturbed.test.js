@@ -103,6 +103,8 @@ describe('logging a value', () => {
   test('calls no stack hook, and keeps errors across pages', async () => {
     const script = `function fail() { return new Error('outer', { cause: new TypeError('inner') }) }
       console.error(fail());
+      class Late extends Error { get message() { note('message') } }
+      console.error((function makeLate() { return new Late() })());
       Object.prototype.toJSON = () => note('toJSON');
       Error.prepareStackTrace = () => note('hook');
       console.error(new Error('hooked'))`;
@@ -113,7 +115,7 @@ describe('logging a value', () => {
     await t.user.evaluate(url, `location = '${next}'`);
     await comesTrue(next, 'true');
     expect(await t.call('console_logs', { tabId })).toMatch(
-      /Error: outer[\s\S]*fail[\s\S]*caused by TypeError: inner[\s\S]*Error: hooked.*page-\d+:\d+/,
+      /Error: outer[\s\S]*fail[\s\S]*caused by TypeError: inner[\s\S]*makeLate[\s\S]*Error: hooked.*page-\d+:\d+/,
     );
   });
 
