@@ -24,6 +24,10 @@ export type Part = string | Item | null;
 export interface Line {
   depth: number;
   parts: Part[];
+  /** Its text is in the page but cannot be seen. */
+  transparent?: true;
+  /** It stands for this many lines like the one before. Its one part is the element that holds them. */
+  folded?: number;
   box?: Box;
 }
 

@@ -1,5 +1,5 @@
 // Elements and lines of a page, once they have the refs by which an agent names them.
-import type { Box, Change, Item } from '../../shared/page-model.ts';
+import type { Box, Change, Item, Line } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 
 export type RefName = `e${number}`;
@@ -12,7 +12,7 @@ export interface ShownItem extends Omit<Item, 'id'> {
   site: string;
 }
 
-export interface ShownLine {
+export interface ShownLine extends Pick<Line, 'transparent' | 'folded'> {
   parts: (string | ShownItem | null)[];
   box?: Box;
   site: string;

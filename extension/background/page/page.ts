@@ -165,9 +165,9 @@ export class Page {
     return this.show({ id, role, name, hint });
   }
 
-  showLine({ parts, box }: Line, shift = NO_SHIFT): ShownLine {
+  showLine({ parts, box, transparent, folded }: Line, shift = NO_SHIFT): ShownLine {
     const shown = parts.map((part) => (part && typeof part === 'object' ? this.show(part, shift) : part));
-    return { parts: shown, box: box && shifted(box, shift), site: this.site };
+    return { parts: shown, transparent, folded, box: box && shifted(box, shift), site: this.site };
   }
 
   /** For a line that is no longer on the page, whose elements need no new refs. */

@@ -4,7 +4,7 @@ import { bare, fromSite, joined, own, type Phrase, quoted, say } from '../../sha
 import type { Label, ShownItem, ShownLine } from '../model/elements.ts';
 
 /** Page text that could be taken for an element, a cell border, a change or a note of ours. */
-const LOOKS_LIKE_STRUCTURE = /\be\d+ [a-z-]+|^(?:tab \d|r\d+ [A-Z]|[+~>-] |[…"])|(?:^| )\|(?: |$)|^[a-z ]+:$/;
+const LOOKS_LIKE_STRUCTURE = /\be\d+ [a-z-]+|^\s*(?:tab \d|r\d+ [A-Z]|[+~>-] |[…"])|(?:^| )\|(?: |$)|^[a-z ]+:$/;
 
 export function labelPhrase({ role, name }: Label): Phrase {
   return name ? say`${own(role)} ${quoted(name)}` : own(role);
@@ -35,14 +35,18 @@ export function itemPhrase(item: ShownItem): Phrase {
     text && say`shows ${quoted(text)}`,
     choices && say`options ${choices}${!!moreOptions && say` and ${moreOptions} more`}`,
     box && boxPhrase(box),
+    item.role === 'canvas' && !!states && say`(drawn: see it with screenshot, click it by x and y)`,
   );
   return fromSite(site, words);
 }
 
-export function linePhrase({ parts, box, site }: ShownLine): Phrase {
+export function linePhrase({ parts, box, site, transparent, folded }: ShownLine): Phrase {
+  const [holder] = parts;
+  if (folded && holder && typeof holder === 'object')
+    return say`… ${folded} more like these; a snapshot of ${holder.ref} lists them`;
   const words = parts.map((part) => {
     if (typeof part === 'string') return LOOKS_LIKE_STRUCTURE.test(part) ? quoted(part) : bare(part);
     return part ? itemPhrase(part) : say`|`;
   });
-  return fromSite(site, joined(' ', ...words, box && boxPhrase(box)));
+  return fromSite(site, joined(' ', transparent && say`(transparent)`, ...words, box && boxPhrase(box)));
 }

@@ -2,10 +2,15 @@
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 import { quote, squeeze } from '../../shared/text.ts';
-import { childNodesOf, drawnChildren, isElement, isFrameElement, pageRoot, queryDeep, shadowOf, tagOf } from './dom.ts';
+import { childNodesOf, isElement, isFrameElement, pageRoot, queryDeep, shadowOf, tagOf, unshadowed } from './dom.ts';
+import { areAlike, isBlankLine, isVerbatim, shownChildren, shownText } from './drawn.ts';
+import { lastResortName } from './hints.ts';
 import { elementOf, idOf } from './ids.ts';
 import { contentName, givenName } from './names.ts';
+import { wholeRows } from './order.ts';
+import { CELLS, GRIDS } from './roles.ts';
 import { findSecrets, secrecyOf } from './secrets.ts';
+import { KEPT_NEWLINE, keepSpacing, legible, spacedLines } from './spacing.ts';
 import { shownValue } from './states.ts';
 import { isShown, isTuckedAway } from './visibility.ts';
 
@@ -31,56 +36,88 @@ function flatText(element: Element): string {
 /** Its computed style if it is drawn at all. */
 function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
-  return (style.display === 'contents' || element.checkVisibility()) && !isTuckedAway(element, style)
+  return (style.display === 'contents' || unshadowed(element).checkVisibility()) && !isTuckedAway(element, style)
     ? style
     : undefined;
 }
 
-function visibleChildren(element: Element, style: CSSStyleDeclaration): Node[] {
-  const ownText = style.visibility === 'visible' && !(element instanceof HTMLDetailsElement && !element.open);
-  return drawnChildren(element).filter((node) => isElement(node) || (ownText && node instanceof Text));
+/** The parts of each row that is drawn in several, under the part whose place the row takes. */
+let rowParts = new Map<Element, Element[]>();
+
+const isAriaRow = (element: Element): boolean => unshadowed(element).role === 'row';
+const isAriaCell = (element: Element): boolean => CELLS.has(unshadowed(element).role ?? '');
+
+function visibleChildren(element: Element, style: CSSStyleDeclaration): (Element | Text)[] {
+  if (GRIDS.has(unshadowed(element).role ?? '')) {
+    const rowsIn = (outer: Element): Element[] =>
+      shownChildren(outer, getComputedStyle(outer)).flatMap((node) => {
+        if (!isElement(node) || !drawnStyle(node)) return [];
+        return isAriaRow(node) ? node : rowsIn(node);
+      });
+    const parts = rowsIn(element);
+    const rows = wholeRows(parts);
+    for (const [index, part] of parts.entries()) rowParts.set(part, rows[index] ?? []);
+  }
+  const parts = rowParts.get(element);
+  return parts?.flatMap((part) => shownChildren(part, getComputedStyle(part))) ?? shownChildren(element, style);
+}
+
+/** What `read` makes of each child, or `blank` for an empty line of code. */
+function withBlankLines<T>(nodes: (Element | Text)[], read: (node: Element | Text) => T, blank: () => T): T[] {
+  const [first, second] = nodes.filter(isElement);
+  if (!first || !second || !isVerbatim(getComputedStyle(second))) return nodes.map(read);
+  const hasText = (node: Element | Text) => /\S/.test((isElement(node) ? unshadowed(node) : node).textContent);
+  const last = nodes.findLastIndex(hasText);
+  let line: Element | undefined;
+  return nodes.map((node, index) => {
+    if (!isElement(node)) return read(node);
+    if (hasText(node)) line = node;
+    else if (index < last && isBlankLine(node, line) && !node.querySelector('input,textarea,select,iframe,img'))
+      return blank();
+    return read(node);
+  });
 }
 
 /** What stands for an element that has no text inside it. */
 function standIn(element: Element): string | undefined {
   if (isFrameElement(element)) return `\n${markOf({ frame: idOf(element) })}\n`;
-  if (!element.matches('input,textarea,select')) return undefined;
+  if (!unshadowed(element).matches('input,textarea,select')) return undefined;
   const { value = '', secret } = shownValue(element);
   return ` ${secret ? markOf({ secret: value }) : value} `;
 }
 
-/** Keeps preformatted white space from being tidied away with the rest. */
-const KEPT = { ' ': '\uFDD3', '\n': '\uFDD4', '\t': '\uFDD5' } as Record<string, string>;
-const RESTORED = Object.fromEntries(Object.entries(KEPT).map(([space, mark]) => [mark, space]));
+/** Holds a line open, or an empty cell's place, while white space is tidied. */
+const FILLER = '\uFDD6';
+const CELL_END = keepSpacing('\t', /\t/g);
 
 function rawText(element: Element, depth = 0): string {
   const style = drawnStyle(element);
   if (!style) return '';
   if (depth > MAX_DEPTH) return `\n${flatText(element)}\n`;
-  if (tagOf(element) === 'br') return KEPT['\n'] ?? '';
-  const textOf = (text: string) =>
-    style.whiteSpaceCollapse === 'collapse'
-      ? text.replace(/\s+/g, ' ')
-      : text.replace(/[ \n\t]/g, (space) => KEPT[space] ?? '');
+  if (tagOf(element) === 'br') return KEPT_NEWLINE;
+  const read = (node: Element | Text) =>
+    isElement(node) ? rawText(node, depth + 1) : shownText(node, style).replace(/\s+/g, ' ');
   const text =
-    standIn(element) ??
-    visibleChildren(element, style)
-      .map((node) => (isElement(node) ? rawText(node, depth + 1) : textOf(node.textContent ?? '')))
-      .join('');
+    standIn(element) ?? withBlankLines(visibleChildren(element, style), read, () => `\n${FILLER}\n`).join('');
   const { display } = style;
-  if (display === 'table-cell') return `${text.trim()}\t`;
+  if (display === 'table-cell') return text.trim() + CELL_END;
+  if (isAriaCell(element)) return squeeze(text) + CELL_END;
+  if (isAriaRow(element)) return `\n${text.replaceAll('\n', '')}\n`;
   return display.startsWith('inline') || display === 'contents' ? text : `\n${text}\n`;
 }
 
-/** innerText would do, but it leaves out shadow roots, frames and what fields hold. */
+/** innerText would do, but it leaves out shadow roots, frames and what fields hold, and keeps to the DOM's order. */
 function asText(root: Element): string {
-  const lines = rawText(root)
-    .split('\n')
-    .map((line) => line.replace(/ +/g, ' ').trim());
-  return lines
-    .filter(Boolean)
-    .join('\n')
-    .replace(/[\uFDD3-\uFDD5]/g, (mark) => RESTORED[mark] ?? '');
+  return rawText(root).split('\n').flatMap(spacedLines).join('\n').replaceAll(FILLER, '');
+}
+
+/** Lines of code that are not in a `pre`, as an editor or a terminal draws them. */
+function isCodeBlock(element: Element, style: CSSStyleDeclaration): boolean {
+  const { firstElementChild: first } = unshadowed(element);
+  if (!first || tagOf(element) === 'pre' || style.display.startsWith('inline')) return false;
+  if (!areAlike(first, first.nextElementSibling) || tagOf(first) !== 'div' || first.querySelector('div,p,a'))
+    return false;
+  return getComputedStyle(first).fontFamily.includes('monospace');
 }
 
 /** Copies go into a document of their own, where nothing loads and no custom element runs. */
@@ -88,7 +125,7 @@ function inertDocument(): Document {
   return document.implementation.createHTMLDocument();
 }
 
-function visibleCopy(element: Element, into: Document, depth = 0): Node {
+function visibleCopy(element: Element, into: Document, depth = 0, inRow = false): Node {
   if (depth > MAX_DEPTH) return into.createTextNode(flatText(element));
   const style = drawnStyle(element);
   const text = style ? standIn(element) : '';
@@ -96,11 +133,20 @@ function visibleCopy(element: Element, into: Document, depth = 0): Node {
     const isTask = style && element.matches('li > input[type=checkbox]');
     return isTask ? into.importNode(element) : into.createTextNode(text ?? '');
   }
-  const copy = into.importNode(element);
+  if (isCodeBlock(element, style)) {
+    const block = into.createElement('pre');
+    block.appendChild(into.createElement('code')).append(asText(element));
+    return block;
+  }
+  // A row that is not a table's is still one line.
+  const flattened = inRow && tagOf(element) === 'div';
+  const copy =
+    flattened || tagOf(element) === 'form' ? into.createElement(flattened ? 'span' : 'div') : into.importNode(element);
   if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
   if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
   for (const node of visibleChildren(element, style))
-    copy.append(isElement(node) ? visibleCopy(node, into, depth + 1) : into.importNode(node));
+    copy.append(isElement(node) ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element)) : legible(node.data));
+  if (flattened) copy.append(isAriaCell(element) ? ' | ' : ' ');
   return copy;
 }
 
@@ -120,7 +166,10 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
   const copy = into.importNode(node);
   if (!isElement(node) || !isElement(copy)) return copy;
   const hidden = (text: string | null) => text && secrecyOf(node, text) && markOf({ secret: text });
-  const [value, content] = [hidden(copy.getAttribute('value')), tagOf(node) === 'textarea' && hidden(node.textContent)];
+  const [value, content] = [
+    hidden(unshadowed(copy).getAttribute('value')),
+    tagOf(node) === 'textarea' && hidden(node.textContent),
+  ];
   if (value) copy.setAttribute('value', value);
   if (content) {
     copy.append(content);
@@ -133,16 +182,27 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
     for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into, depth + 1));
     copy.append(template);
   }
-  for (const child of childNodesOf(node)) copy.append(markupCopy(child, into, depth + 1));
+  for (const child of childNodesOf(node)) unshadowed(copy).append(markupCopy(child, into, depth + 1));
   return copy;
 }
 
+function linksAndFrames(element: Element, depth = 0): Element[] {
+  const SOUGHT = 'a[href],iframe,frame';
+  if (depth > MAX_DEPTH) return queryDeep(SOUGHT, element);
+  const style = drawnStyle(element);
+  const children = style ? visibleChildren(element, style).filter(isElement) : [];
+  const own = style && unshadowed(element).matches(SOUGHT) ? [element] : [];
+  return [...own, ...children.flatMap((child) => linksAndFrames(child, depth + 1))];
+}
+
 function asLinks(root: Element): string {
-  const found = [root, ...queryDeep('a[href],iframe,frame', root)].filter(isShown).flatMap((element) => {
-    if (isFrameElement(element)) return markOf({ frame: idOf(element) });
-    if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
-    return `${quote(givenName(element) || contentName(element))} ${squeeze(element.href)}`;
-  });
+  const found = linksAndFrames(root)
+    .filter(isShown)
+    .flatMap((element) => {
+      if (isFrameElement(element)) return markOf({ frame: idOf(element) });
+      if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
+      return `${quote(givenName(element) || contentName(element) || lastResortName(element))} ${squeeze(element.href)}`;
+    });
   return [...new Set(found)].join('\n');
 }
 
@@ -163,5 +223,6 @@ export function readArticle(
     if (index % 2 === 0) length += piece.length;
   }
   marked = [];
+  rowParts = new Map();
   return { parts, unread: Math.max(0, length - maxChars) };
 }

@@ -2,7 +2,7 @@
 import type { Change, PageChanges } from '../../shared/page-model.ts';
 import { diffLines, type LineChange } from './diff.ts';
 import { drawnParent, focusedElement, isElement, isFrameElement, lineage, pause } from './dom.ts';
-import { type PageLine, TRANSPARENT_MARK } from './flow.ts';
+import type { PageLine } from './flow.ts';
 import { findElement } from './ids.ts';
 import { describe, toLine } from './items.ts';
 import { findSecrets } from './secrets.ts';
@@ -114,7 +114,7 @@ export function takeNewElements(): Element {
 function passingLines(seen: Map<string, PageLine>, before: PageLine[], after: PageLine[]): PageLine[] {
   const lasting = new Set(after);
   const passing = [...seen.values()].filter(
-    (line) => line.text && !line.text.startsWith(TRANSPARENT_MARK) && !lasting.has(line) && !isSelfChanging(line),
+    (line) => line.text && !line.transparent && !lasting.has(line) && !isSelfChanging(line),
   );
   if (passing.length === 0) return [];
   const known = new Set([...before, ...after].map((line) => line.text));

@@ -11,9 +11,34 @@ const getter = <T>(prototype: object, name: string): ((node: Node) => T) => {
 };
 export const tagOf = getter<string>(Element.prototype, 'localName');
 const firstChildOf = getter<Node | null>(Node.prototype, 'firstChild');
+const nextSiblingOf = getter<Node | null>(Node.prototype, 'nextSibling');
 const parentOf = getter<Node | null>(Node.prototype, 'parentNode');
 
+/** The element with its own properties and methods in reach, even if it is such a form. Only for reading those. */
+export function unshadowed<T extends Element>(element: T): T {
+  if (!(element instanceof HTMLFormElement)) return element;
+  return new Proxy<T>(element, {
+    get(form, key) {
+      const value: unknown = Reflect.get(HTMLFormElement.prototype, key, form);
+      return typeof value === 'function' ? value.bind(form) : value;
+    },
+  });
+}
+
+/**
+ * Frames of one origin share this world's object for a node, and it has the prototypes of the frame that touched it
+ * first. Where that was another, no `instanceof` would hold, so a node of this document is given ours.
+ */
+function naturalize(node: unknown): void {
+  if (node instanceof Node || typeof node !== 'object' || !node) return;
+  if ((node as Node).ownerDocument !== document) return;
+  const kind: unknown = Reflect.get(globalThis, Object.getPrototypeOf(node)[Symbol.toStringTag]);
+  if (typeof kind === 'function') Object.setPrototypeOf(node, kind.prototype);
+}
+
 export function isElement(node: unknown): node is Element {
+  if (node instanceof Element) return true;
+  naturalize(node);
   return node instanceof Element;
 }
 
@@ -27,7 +52,10 @@ export function shadowOf(element: Element): ShadowRoot | null {
 
 export function childNodesOf(parent: Node): Node[] {
   const nodes: Node[] = [];
-  for (let node = firstChildOf(parent); node; node = node.nextSibling) nodes.push(node);
+  for (let node = firstChildOf(parent); node; node = nextSiblingOf(node)) {
+    naturalize(node);
+    nodes.push(node);
+  }
   return nodes;
 }
 
@@ -50,7 +78,7 @@ export function* lineage(element: Element | null): Generator<Element> {
 }
 
 export function closest(element: Element | null, selector: string): Element | undefined {
-  return lineage(element).find((candidate) => candidate.matches(selector));
+  return lineage(element).find((candidate) => unshadowed(candidate).matches(selector));
 }
 
 export function encloses(outer: Element, inner: Element | null): boolean {
@@ -60,14 +88,19 @@ export function encloses(outer: Element, inner: Element | null): boolean {
 /** `root` and every shadow root below it. */
 export function* rootsIn(root: Document | ShadowRoot | Element): Generator<Document | ShadowRoot | Element> {
   yield root;
-  for (const element of [...(isElement(root) ? [root] : []), ...root.querySelectorAll('*')]) {
+  for (const element of [
+    ...(isElement(root) ? [root] : []),
+    ...(isElement(root) ? unshadowed(root) : root).querySelectorAll('*'),
+  ]) {
     const shadow = shadowOf(element);
     if (shadow) yield* rootsIn(shadow);
   }
 }
 
 export function queryDeep(selector: string, root: Document | Element = document): Element[] {
-  return [...rootsIn(root)].flatMap((scope) => [...scope.querySelectorAll(selector)]);
+  return [...rootsIn(root)].flatMap((scope) => [
+    ...(isElement(scope) ? unshadowed(scope) : scope).querySelectorAll(selector),
+  ]);
 }
 
 export function elementAt(x: number, y: number): Element | null {

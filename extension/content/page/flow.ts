@@ -1,6 +1,7 @@
 // A page's content as a stream of text, elements and line breaks, and how that is folded into lines.
 import type { Item, Line, Part } from '../../shared/page-model.ts';
 import { squeeze } from '../../shared/text.ts';
+import { spacedLines, unindented } from './spacing.ts';
 
 /** An item in the making: it gets an id only once it is sent. */
 export interface Control extends Omit<Item, 'id'> {
@@ -16,9 +17,12 @@ export class PageLine {
   readonly owner: Element;
   /** About as long as it will be in a reply, and no longer. */
   readonly size: number;
+  /** Its text is in the page but cannot be seen. */
+  readonly transparent: boolean;
   #wording: string | undefined;
 
-  constructor(depth: number, pieces: Piece[], owner: Element) {
+  constructor(depth: number, pieces: Piece[], owner: Element, transparent = false) {
+    this.transparent = transparent;
     this.depth = depth;
     this.pieces = pieces;
     this.owner = owner;
@@ -31,7 +35,9 @@ export class PageLine {
 
   /** Equal for lines that read the same. */
   get wording(): string {
-    this.#wording ??= JSON.stringify(this.pieces, (key, value: unknown) => (key === 'element' ? undefined : value));
+    this.#wording ??= JSON.stringify(this.transparent ? [this.pieces] : this.pieces, (key, value: unknown) =>
+      key === 'element' ? undefined : value,
+    );
     return this.#wording;
   }
 
@@ -40,12 +46,10 @@ export class PageLine {
   }
 
   toLine(convert: (control: Control) => Item): Line {
-    return { depth: this.depth, parts: this.pieces.map((piece): Part => (isControl(piece) ? convert(piece) : piece)) };
+    const parts = this.pieces.map((piece): Part => (isControl(piece) ? convert(piece) : piece));
+    return { depth: this.depth, parts, transparent: this.transparent || undefined };
   }
 }
-
-/** Marks text that is in the page but cannot be seen. */
-export const TRANSPARENT_MARK = '(transparent) ';
 
 export const BREAK = Symbol('line break');
 export type Flow = (Piece | PageLine | typeof BREAK)[];
@@ -73,6 +77,7 @@ function textOf(pieces: Piece[]): string {
 }
 
 function* splitLong(text: string): Generator<string> {
+  if (!text) yield text;
   for (let start = 0; start < text.length; ) {
     const part = text.slice(start, start + MAX_LINE_CHARS);
     const space = start + part.length < text.length ? part.lastIndexOf(' ') : -1;
@@ -82,12 +87,16 @@ function* splitLong(text: string): Generator<string> {
 }
 
 /** Each run of text, and each control, becomes a line. */
-export function foldIntoLines(flow: Flow, depth: number, owner: Element, prefix = ''): PageLine[] {
+export function foldIntoLines(flow: Flow, depth: number, owner: Element, transparent = false): PageLine[] {
   const lines: PageLine[] = [];
   let run = '';
+  let midLine = false;
   const endRun = () => {
     if (!run) return;
-    for (const text of splitLong(squeeze(run))) lines.push(new PageLine(depth, [prefix + text], owner));
+    // What follows a control on its line is not indented.
+    for (const line of spacedLines(midLine ? unindented(run) : run)) {
+      for (const text of splitLong(line)) lines.push(new PageLine(depth, [text], owner, transparent));
+    }
     run = '';
   };
   for (const entry of flow) {
@@ -96,6 +105,7 @@ export function foldIntoLines(flow: Flow, depth: number, owner: Element, prefix 
       continue;
     }
     endRun();
+    midLine = isControl(entry);
     if (entry instanceof PageLine) lines.push(entry);
     else if (isControl(entry)) lines.push(new PageLine(depth, [entry], entry.element));
   }
@@ -106,9 +116,12 @@ export function foldIntoLines(flow: Flow, depth: number, owner: Element, prefix 
 /** Lines joined into one run of pieces, as in a table cell. */
 export function joinLines(lines: PageLine[]): Piece[] {
   const pieces: Piece[] = [];
-  for (const piece of lines.flatMap((line) => line.pieces)) {
+  const piecesOf = ({ pieces, transparent, owner, text }: PageLine): Piece[] =>
+    transparent ? [{ element: owner, role: 'text', name: squeeze(text), states: 'transparent' }] : pieces;
+  for (const piece of lines.flatMap(piecesOf)) {
     const last = pieces.at(-1);
-    if (typeof piece === 'string' && typeof last === 'string') pieces[pieces.length - 1] = `${last} ${piece}`;
+    if (typeof piece === 'string' && typeof last === 'string')
+      pieces[pieces.length - 1] = `${last} ${piece.trimStart()}`.trimEnd();
     else pieces.push(piece);
   }
   return pieces;

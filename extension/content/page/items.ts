@@ -1,9 +1,11 @@
 // Turns elements and lines into what is sent to the worker.
 import type { Item, Line } from '../../shared/page-model.ts';
 import { clip } from '../../shared/text.ts';
+import { tagOf } from './dom.ts';
 import type { Control, PageLine } from './flow.ts';
+import { hintFor, lastResortName } from './hints.ts';
 import { findElement, idOf } from './ids.ts';
-import { contentName, givenName, hintFor, lastResortName } from './names.ts';
+import { contentName, givenName } from './names.ts';
 import { isControlRole, roleOf } from './roles.ts';
 import { isShown } from './visibility.ts';
 import { reader } from './watcher.ts';
@@ -24,7 +26,7 @@ function plainItem(element: Element): Item {
     return { id: idOf(element), role, name: clip(name, 200), hint: name ? undefined : hintFor(element) };
   }
   const name = clip(contentName(element), 80);
-  return { id: idOf(element), role: 'text', name, hint: name ? undefined : hintFor(element) || element.localName };
+  return { id: idOf(element), role: 'text', name, hint: name ? undefined : hintFor(element) || tagOf(element) };
 }
 
 /** Expects the reader to be up to date. */

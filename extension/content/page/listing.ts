@@ -3,15 +3,18 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import type { Item, Line, Outline } from '../../shared/page-model.ts';
 import { squeeze } from '../../shared/text.ts';
 import { markSeen } from './changes.ts';
-import { drawnChildren, focusedElement, isElement } from './dom.ts';
+import { drawnChildren, focusedElement, isElement, unshadowed } from './dom.ts';
 import type { Control, PageLine } from './flow.ts';
+import { FoldedLine, folded, withTicksJoined } from './folding.ts';
 import { elementOf, idOf } from './ids.ts';
 import { describe, toItem, toLine } from './items.ts';
-import { contentName, hintFor } from './names.ts';
+import { lookOf, shapeOrArea } from './looks.ts';
+import { contentName } from './names.ts';
 import { Reader } from './reader.ts';
 import { pageScroller, scrollPosition } from './scrollers.ts';
 import { findSecrets } from './secrets.ts';
-import { boxOf, isInView, isRootElement } from './visibility.ts';
+import { legible } from './spacing.ts';
+import { boxOf, isInView } from './visibility.ts';
 import { hasListener, reader } from './watcher.ts';
 
 export interface ListingOptions {
@@ -30,28 +33,19 @@ let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
   depth: 0,
 };
 
-function shapeOrArea(element: Element, style: CSSStyleDeclaration): Control | undefined {
-  const hint = hintFor(element) || undefined;
-  if (element instanceof SVGGeometryElement) {
-    const states = style.fill === 'none' ? `stroke ${style.stroke}` : `fill ${style.fill}`;
-    return {
-      element,
-      role: element.localName,
-      name: squeeze(element.textContent),
-      hint,
-      states: states.replace(/url\(.*\)/, 'pattern'),
-    };
-  }
-  const coloured = style.backgroundColor !== 'rgba(0, 0, 0, 0)' && !isRootElement(element);
-  return coloured ? { element, role: 'area', name: '', hint, states: `fill ${style.backgroundColor}` } : undefined;
-}
+/** Text as a person would type it in search of it. */
+const sought = (text: string): string =>
+  squeeze(legible(text).replace(/[\u200c\u200d]/g, ''))
+    .normalize()
+    .toLowerCase();
 
 export function includesText(haystack: string, needle: string): boolean {
-  return haystack.toLowerCase().includes(squeeze(needle).toLowerCase());
+  return sought(haystack).includes(sought(needle));
 }
 
 function matches(line: PageLine, query: string): boolean {
-  const described = ({ role, name, hint }: Control) => includesText(`${role} ${name}`, query) || hint === query;
+  const described = ({ role, name, hint }: Control) =>
+    includesText(`${role} ${name}`, query) || (!!hint && (hint === query || (!name && includesText(hint, query))));
   return includesText(line.text, query) || line.controls.some(described);
 }
 
@@ -59,7 +53,7 @@ export function findLines(lines: PageLine[], query: string, byRoleToo = false): 
   const whole = lines.filter((line) => (byRoleToo ? matches(line, query) : includesText(line.text, query)));
   if (whole.length > 0) return whole;
   // Text that runs through a link lies on several lines.
-  const packed = (text: string) => text.toLowerCase().replace(/\s/g, '');
+  const packed = (text: string) => sought(text).replaceAll(' ', '');
   const texts = lines.map((line) => packed(line.text));
   const start = texts.join('').indexOf(packed(query));
   let end = 0;
@@ -71,6 +65,13 @@ export function findLines(lines: PageLine[], query: string, byRoleToo = false): 
 }
 
 const isFrameLine = (line: PageLine): boolean => line.pieces.length === 1 && line.controls[0]?.role === 'iframe';
+
+/** A lazy frame holds an empty document until it comes near the view. */
+function isWaitingFrame(element: Element): boolean {
+  if (!(element instanceof HTMLIFrameElement) || element.loading !== 'lazy' || !/^https?:/.test(element.src))
+    return false;
+  return element.contentDocument?.URL === 'about:blank';
+}
 
 export function outline(options: ListingOptions): Outline {
   if (reader.isSmall) reader.reset();
@@ -86,6 +87,9 @@ export function outline(options: ListingOptions): Outline {
   if (options.find) {
     const found = new Set(findLines(lines, options.find, true));
     lines = lines.filter((line) => found.has(line) || isFrameLine(line));
+  } else {
+    lines = folded(lines, options.within === undefined ? undefined : elementOf(options.within), !!options.boxes);
+    if (!options.boxes) lines = withTicksJoined(lines);
   }
   listing = { lines, options, depth: lines[0]?.depth ?? 0 };
   const sizes = lines.map((line) => line.size);
@@ -93,7 +97,9 @@ export function outline(options: ListingOptions): Outline {
   return {
     sizes,
     frames: lines.flatMap((line, index) =>
-      isFrameLine(line) ? { index, id: idOf(line.owner), depth: options.find ? 0 : line.depth - listing.depth } : [],
+      isFrameLine(line) && !isWaitingFrame(line.owner)
+        ? { index, id: idOf(line.owner), depth: options.find ? 0 : line.depth - listing.depth }
+        : [],
     ),
     lines: fits ? listedLines([...lines.keys()]) : undefined,
     scroll: scrollPosition(pageScroller()),
@@ -101,7 +107,9 @@ export function outline(options: ListingOptions): Outline {
 }
 
 export function listedInView(): number[] {
-  return listing.lines.flatMap((line, index) => (isInView(line.owner.getBoundingClientRect()) ? index : []));
+  return listing.lines.flatMap((line, index) =>
+    isInView(unshadowed(line.owner).getBoundingClientRect()) ? index : [],
+  );
 }
 
 /** The innermost element that still holds the whole text. */
@@ -116,7 +124,7 @@ export function withTextRef(line: PageLine, query: string, sent = toLine(line)):
     return sent;
   if (line.pieces.length === 1 && line.controls.length === 1) return sent;
   const item = describe(narrowTo(line.owner, query));
-  return { ...sent, parts: item.name === line.text ? [item] : [item, null, ...sent.parts] };
+  return { ...sent, parts: item.name === line.text.trim() ? [item] : [item, null, ...sent.parts] };
 }
 
 export function listedLines(indexes: number[]): Line[] {
@@ -124,7 +132,13 @@ export function listedLines(indexes: number[]): Line[] {
   const focused = focusedElement();
   const convert = (control: Control): Item => {
     const item = toItem(control);
-    if (control.element === focused) item.states = `${item.states ?? ''} focused`.trim();
+    const { element, role } = control;
+    const more = [
+      element === focused && (element !== document.body || document.hasFocus()) && 'focused',
+      isWaitingFrame(element) && 'not loaded until it is scrolled to',
+      options.boxes && lookOf(element, role),
+    ];
+    item.states = [item.states, ...more].filter(Boolean).join(' ') || undefined;
     if (options.boxes) item.box = boxOf(control.element);
     return item;
   };
@@ -133,6 +147,7 @@ export function listedLines(indexes: number[]): Line[] {
     if (!line) return [];
     const sent = line.toLine(convert);
     sent.depth = options.find ? 0 : Math.max(0, line.depth - depth);
+    if (line instanceof FoldedLine) return { ...sent, parts: [describe(line.owner)], folded: line.count };
     if (options.boxes && line.controls.length === 0) sent.box = boxOf(line.owner);
     return options.find ? withTextRef(line, options.find, sent) : sent;
   });

@@ -1,10 +1,12 @@
 // Accessible names. dom-accessibility-api would do, but it does not enter shadow roots,
 // and it asks every field for its labels, which walks the whole document each time.
 import { squeeze } from '../../shared/text.ts';
-import { drawnChildren, isElement, tagOf } from './dom.ts';
+import { drawnChildren, isElement, tagOf, unshadowed } from './dom.ts';
+import { isNeverDrawn, shownChildren } from './drawn.ts';
+import { legible } from './spacing.ts';
 
 const MAX_TEXT_CHARS = 2000;
-const UNSPOKEN = new Set(['script', 'style', 'noscript', 'template', 'select', 'textarea', 'input', 'desc']);
+const UNSPOKEN = new Set(['select', 'textarea', 'input']);
 const CAPTIONS: Record<string, string> = { fieldset: 'legend', table: 'caption', figure: 'figcaption', svg: 'title' };
 const BUTTON_DEFAULTS: Record<string, string> = { submit: 'Submit', reset: 'Reset', button: '' };
 
@@ -36,30 +38,35 @@ export function generatedText(element: Element, pseudo: '::before' | '::after'):
 }
 
 function spoken(element: Element, withHidden: boolean, isTop: boolean): string {
+  const own = unshadowed(element);
+  const style = getComputedStyle(element);
   let gap = '';
   if (!isTop) {
-    if (UNSPOKEN.has(tagOf(element)) || element.ariaHidden === 'true') return '';
+    if (UNSPOKEN.has(tagOf(element)) || own.ariaHidden === 'true') return '';
     // A menu item is not named by its submenu.
-    if (element.role === 'group' || element.role === 'menu') return '';
-    const { display, visibility } = getComputedStyle(element);
+    if (own.role === 'group' || own.role === 'menu') return '';
+    const { display, visibility } = style;
     if (!withHidden && (display === 'none' || visibility !== 'visible')) return '';
     if ((display !== 'inline' && display !== 'contents') || tagOf(element) === 'br') gap = ' ';
-    const label = element.ariaLabel?.trim() || nativeName(element);
+    const label = own.ariaLabel?.trim() || nativeName(element);
     if (label) return ` ${label} `;
   }
   let text = '';
-  for (const child of drawnChildren(element)) {
+  for (const child of withHidden ? drawnChildren(element) : shownChildren(element, style)) {
     if (text.length > MAX_TEXT_CHARS) break;
     if (child instanceof Text) text += child.data.slice(0, MAX_TEXT_CHARS);
-    else if (isElement(child)) text += spoken(child, withHidden, false);
+    else if (isElement(child) && !isNeverDrawn(child)) text += spoken(child, withHidden, false);
   }
   if (!text.trim()) text += generatedText(element, '::before') + generatedText(element, '::after');
-  return gap + (text || (isTop ? '' : (element.getAttribute('title') ?? ''))) + gap;
+  return gap + (text || (isTop ? '' : (own.getAttribute('title') ?? ''))) + gap;
 }
 
 /** What an element's content says. */
 export function contentName(element: Element, withHidden = false): string {
-  return squeeze(spoken(element, withHidden, true));
+  const name = squeeze(legible(spoken(element, withHidden, true)));
+  // An icon's alternative text often repeats the text beside it.
+  const half = name.slice(0, name.length >> 1);
+  return half.length > 3 && name === `${half} ${half}` && unshadowed(element).querySelector('img,svg') ? half : name;
 }
 
 function nativeName(element: Element): string {
@@ -84,29 +91,11 @@ export function givenName(element: Element, uses?: (source: Element) => void): s
       })
       .join(' ');
   const tag = tagOf(element);
-  return squeeze(
-    textOf(element.ariaLabelledByElements ?? []).trim() ||
-      element.ariaLabel?.trim() ||
-      (LABELABLE.has(tag) || tag.includes('-') ? textOf(labelsOf(element)).trim() : '') ||
-      nativeName(element),
-  );
-}
-
-export function lastResortName(element: Element): string {
-  const attributes = ['title', 'placeholder', 'aria-placeholder', 'data-placeholder'];
-  return squeeze(attributes.map((name) => element.getAttribute(name)).find(Boolean) ?? '');
-}
-
-/** Tells unnamed elements apart, as a developer would. */
-export function hintFor(element: Element): string {
-  const attribute = (name: string, of = element) => of.getAttribute(name)?.trim() ?? '';
-  const classes = (of: Element) => [...of.classList].slice(0, 3).map((name) => `.${name}`);
-  const icon = element.querySelector('[class]');
-  const hint =
-    (attribute('id') && `#${attribute('id')}`) ||
-    attribute('data-testid') ||
-    attribute('name') ||
-    attribute('href') ||
-    [classes(element).join(''), icon ? classes(icon).join('') : ''].join(' ').trim();
-  return hint.slice(0, 70);
+  const { ariaLabelledByElements, ariaLabel } = unshadowed(element);
+  const name =
+    textOf(ariaLabelledByElements ?? []).trim() ||
+    ariaLabel?.trim() ||
+    (LABELABLE.has(tag) || tag.includes('-') ? textOf(labelsOf(element)).trim() : '') ||
+    nativeName(element);
+  return name && squeeze(legible(name));
 }

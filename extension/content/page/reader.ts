@@ -1,12 +1,16 @@
 // Reads the page into lines and keeps what it read for each element, so that reading again costs only what changed.
-import { drawnChildren, drawnParent, isElement, pageRoot, shadowOf, tagOf } from './dom.ts';
+import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.ts';
+import { drawnParent, isElement, pageRoot, shadowOf, tagOf, unshadowed } from './dom.ts';
+import { isVerbatim, shownChildren } from './drawn.ts';
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
-import { forgetLabels, generatedText } from './names.ts';
+import { isHiddenTwin } from './hints.ts';
+import { forgetLabels } from './names.ts';
 import { present } from './present.ts';
-import { isControlRole, roleOf } from './roles.ts';
+import { roleOf } from './roles.ts';
 import { isScroller, scrollPosition } from './scrollers.ts';
+import { KEPT_NEWLINE } from './spacing.ts';
 import { fieldFingerprint } from './states.ts';
-import { isPlainlyVisible, isTuckedAway } from './visibility.ts';
+import { concealment, isPlainlyVisible, isRootElement, isTuckedAway } from './visibility.ts';
 
 /** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
 const SMALL_PAGE = 3000;
@@ -14,13 +18,17 @@ const SMALL_PAGE = 3000;
 const SMALL_SUBTREE = 500;
 /** Reading recurses, so below this depth mere wrappers are passed through in a loop. */
 const MAX_NESTING = 200;
-const NEVER_DRAWN = new Set(['script', 'style', 'template', 'noscript', 'link', 'meta', 'title', 'defs', 'desc']);
 
 /** What an element passes down to its children. */
 const DISABLED = 1;
 const TRANSPARENT = 2;
 const IN_CONTROL = 4;
 const POINTER = 8;
+const INERT = 16;
+const IN_BUTTON = 32;
+/** The bits above count the levels up to an element that handles clicks, as far as a list's rows lie below one. */
+const HANDLER_SHIFT = 6;
+const HANDLER_LEVELS = 4;
 
 interface Reading {
   element: Element;
@@ -45,29 +53,6 @@ export interface ReaderHooks {
   listens(element: Element): boolean;
   /** May put something before an element's own flow. */
   decorate?(element: Element, style: CSSStyleDeclaration): Control | undefined;
-}
-
-/** How an element that failed the cheap test is hidden: wholly, or in a way that its children may overrule. */
-function concealment(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
-  const style = getComputedStyle(element);
-  if (style.display !== 'contents' && !element.checkVisibility()) return 'gone';
-  if (style.visibility !== 'visible') return 'invisible';
-  if (style.opacity !== '0') return 'none';
-  // Component libraries keep a native twin of their controls for forms, and hide it from everyone.
-  if (element.ariaHidden === 'true') return 'gone';
-  return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
-}
-
-function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {
-  const waiting = drawnChildren(element).reverse();
-  for (let node = waiting.pop(); node; node = waiting.pop()) {
-    if (!isElement(node) || !node.firstElementChild || isControlRole(roleOf(node)) || !isPlainlyVisible(node))
-      yield node;
-    else {
-      if (getComputedStyle(node).display !== 'inline') yield BREAK;
-      waiting.push(...drawnChildren(node).reverse());
-    }
-  }
 }
 
 export class Reader {
@@ -215,62 +200,76 @@ export class Reader {
 
   #flowOf(reading: Reading, deep: boolean, isNew: boolean): Flow {
     const { element, inherited } = reading;
+    const probe = (changed: () => boolean) => {
+      reading.probes = [...(reading.probes ?? []), changed];
+    };
     const watch = <T>(measure: () => T): T => {
       const value = measure();
-      reading.probes = [...(reading.probes ?? []), () => measure() !== value];
+      probe(() => measure() !== value);
       return value;
     };
     const concealed = reading.visible ? 'none' : watch(() => concealment(element));
     if (concealed === 'gone') return [];
     const tag = tagOf(element);
-    if (tag === 'br') return [BREAK];
     const style = getComputedStyle(element);
+    if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
     const clips = style.overflow !== 'visible';
     if ((clips || style.position !== 'static') && watch(() => isTuckedAway(element, style))) return [];
     if (clips) watch(() => isScroller(element, style) && scrollPosition(element));
-    if (element.ariaHidden === 'true' && element.matches('select[tabindex="-1"],input[tabindex="-1"]')) return [];
+    if (isHiddenTwin(element)) return [];
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
     else if (tag.includes('-')) watch(() => shadowOf(element));
 
     const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
     const transparent = !!(inherited & TRANSPARENT) || concealed === 'transparent';
-    const pointer = style.cursor === 'pointer' || style.cursor === 'grab' || style.cursor === 'move';
-    const passed = (disabled ? DISABLED : 0) | (transparent ? TRANSPARENT : 0) | (pointer ? POINTER : 0);
+    const { cursor } = style;
+    const pointer = cursor === 'pointer' || cursor === 'grab' || cursor === 'move';
+    const own = unshadowed(element);
+    const role = roleOf(element);
+    const inert = !!(inherited & INERT) || own.hasAttribute('inert');
+    const listens = this.#hooks.listens(element) || own.hasAttribute('onclick');
+    const handles = listens || (pointer && !(inherited & POINTER));
+    const belowHandler = inherited >> HANDLER_SHIFT;
+    const handlerLevel = handles && !isRootElement(element) ? 1 : belowHandler && (belowHandler + 1) % HANDLER_LEVELS;
+    const passed =
+      (disabled ? DISABLED : 0) |
+      (transparent ? TRANSPARENT : 0) |
+      (pointer ? POINTER : 0) |
+      (inert ? INERT : 0) |
+      (role === 'button' || role === 'link' || tag === 'label' ? IN_BUTTON : inherited & IN_BUTTON) |
+      (handlerLevel << HANDLER_SHIFT);
     const content = (depth: number, inControl = !!(inherited & IN_CONTROL)): Flow => {
-      const ownText = concealed !== 'invisible' && !(element instanceof HTMLDetailsElement && !element.open);
-      const flow: Flow = [];
-      for (const node of reading.nesting < MAX_NESTING ? drawnChildren(element, shadow) : withoutWrappers(element)) {
-        if (node === BREAK) flow.push(BREAK);
-        else if (node instanceof Text) {
-          if (ownText) pushText(flow, node.data, style);
-        } else if (isElement(node) && !NEVER_DRAWN.has(tagOf(node))) {
-          const child = this.#read(node, reading, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);
-          reading.children.push(child);
-          reading.count += child.count;
-          for (const entry of child.flow) flow.push(entry);
-        }
-      }
-      if (!ownText || !(this.#small || flow.length === 0)) return flow;
-      const drawn = (pseudo: '::before' | '::after') =>
-        generatedText(element, pseudo).replace(/^[^\p{L}\p{N}\p{Sc}]*$/u, '');
-      return [drawn('::before'), ...flow, drawn('::after')].filter((entry) => entry !== '');
+      let placed = false;
+      const nodes =
+        reading.nesting < MAX_NESTING
+          ? shownChildren(element, style, shadow, () => {
+              placed = true;
+            })
+          : [...withoutWrappers(element)];
+      if (placed) probe(() => shownChildren(element, style).some((node, index) => node !== nodes[index]));
+      const flow = flowOfChildren(nodes, style, depth, (node) => {
+        const child = this.#read(node, reading, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);
+        reading.children.push(child);
+        reading.count += child.count;
+        return child.flow;
+      });
+      return this.#small || flow.length === 0 ? withGeneratedText(element, style, flow) : flow;
     };
     if (concealed === 'invisible') return content(reading.depth);
 
     const flow = present({
       element,
-      role: roleOf(element),
+      role,
       style,
       depth: reading.depth,
       disabled,
       transparent,
       inControl: !!(inherited & IN_CONTROL),
-      reactive:
-        (pointer && !(inherited & POINTER)) ||
-        this.#hooks.listens(element) ||
-        element.hasAttribute('onclick') ||
-        element.getAttribute('tabindex') === '0',
+      reactive: !inert && (handles || own.getAttribute('tabindex') === '0'),
+      separable: listens && !(inherited & IN_BUTTON),
+      belowHandler,
+      inert,
       content,
       uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
       follows: (field) => void watch(() => fieldFingerprint(field)),
@@ -281,9 +280,4 @@ export class Reader {
       (first instanceof PageLine ? first.controls[0] : (isControl(first) && first) || undefined)?.element === element;
     return decoration && !hasItem ? [decoration, ...flow] : flow;
   }
-}
-
-function pushText(flow: Flow, text: string, style: CSSStyleDeclaration): void {
-  if (!text.includes('\n') || style.whiteSpaceCollapse === 'collapse') flow.push(text);
-  else for (const [index, line] of text.split('\n').entries()) index > 0 ? flow.push(BREAK, line) : flow.push(line);
 }

@@ -1,5 +1,5 @@
 import { getRole } from 'dom-accessibility-api';
-import { closest, isFrameElement, tagOf } from './dom.ts';
+import { closest, isFrameElement, tagOf, unshadowed } from './dom.ts';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
@@ -17,6 +17,7 @@ export const CONTAINERS = words(
 );
 /** Containers that are worth a line only when they have a name. */
 export const NAMED_CONTAINERS = words('region form group tabpanel list article figure application');
+export const GRIDS = words('grid treegrid table');
 export const CELLS = words('cell gridcell columnheader rowheader');
 
 const INPUT_ROLES: Record<string, string> = {
@@ -34,24 +35,31 @@ const TAG_ROLES = new Map(
 );
 
 export function isEditingHost(element: Element): element is HTMLElement {
-  const editable = element instanceof HTMLElement && element.isContentEditable;
+  const editable = element instanceof HTMLElement && unshadowed(element).isContentEditable;
   return editable && (element === document.body || !element.parentElement?.isContentEditable);
+}
+
+/** It takes keys for an editor that draws the text elsewhere. */
+export function hasEditContext(element: Element): boolean {
+  return 'editContext' in element && !!unshadowed(element).editContext;
 }
 
 /** The ARIA role, with plain words for the native elements that have none. Empty for a mere wrapper. */
 export function roleOf(element: Element): string {
   const tag = tagOf(element);
   if (isFrameElement(element)) return 'iframe';
-  if (element.hasAttribute('role')) {
-    const role = getRole(element) ?? '';
-    // The role is written into replies unquoted.
-    if (/^[a-z-]+$/.test(role)) return role === 'image' ? 'img' : role;
-  }
-  if ((element.hasAttribute('contenteditable') || tag === 'body') && isEditingHost(element)) return 'textbox';
-  if (tag === 'div' || tag === 'span' || element.hasAttribute('role')) return '';
+  const own = unshadowed(element);
+  const hasRole = own.hasAttribute('role');
+  const given = (hasRole && getRole(own)) || '';
+  const editable =
+    ((own.hasAttribute('contenteditable') || tag === 'body') && isEditingHost(element)) || hasEditContext(element);
+  if (editable && !FIELDS.has(given) && !CELLS.has(given)) return 'textbox';
+  // The role is written into replies unquoted.
+  if (/^[a-z-]+$/.test(given)) return given === 'image' ? 'img' : given;
+  if (tag === 'div' || tag === 'span' || hasRole) return '';
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? getRole(element) ?? '';
   if ((tag === 'header' || tag === 'footer') && closest(element, 'article,aside,main,nav,section,dialog')) return '';
-  return TAG_ROLES.get(tag) ?? (tag === 'svg' ? 'img' : (getRole(element) ?? ''));
+  return TAG_ROLES.get(tag) ?? (tag === 'svg' ? 'img' : (getRole(own) ?? ''));
 }
 
 export function isControlRole(role: string): boolean {

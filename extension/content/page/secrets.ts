@@ -1,7 +1,8 @@
 // Only the page can tell that a field holds a password. The worker is told the values, and masks them wherever they come.
 import type { Item } from '../../shared/page-model.ts';
 import { holdsSecret, isPasswordName } from '../../shared/secret-names.ts';
-import { givenName, lastResortName } from './names.ts';
+import { lastResortName } from './hints.ts';
+import { givenName } from './names.ts';
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
 

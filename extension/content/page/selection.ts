@@ -2,18 +2,19 @@
 import type { Point } from '../../shared/page-model.ts';
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { drawnChildren, focusedElement, isElement, lineage, pageRoot } from './dom.ts';
+import { focusedElement, lineage, pageRoot } from './dom.ts';
+import { shownChildren } from './drawn.ts';
 import { elementOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
+import { INVISIBLE, legible } from './spacing.ts';
 
 /** By MIME type. */
 export type Clipboard = Record<string, string>;
 
 function textNodesIn(element: Element): Text[] {
-  return drawnChildren(element).flatMap((node) => {
-    if (node instanceof Text) return [node];
-    return isElement(node) && getComputedStyle(node).display !== 'none' ? textNodesIn(node) : [];
-  });
+  const style = getComputedStyle(element);
+  if (style.display === 'none') return [];
+  return shownChildren(element, style).flatMap((node) => (node instanceof Text ? node : textNodesIn(node)));
 }
 
 function isTextField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
@@ -21,7 +22,9 @@ function isTextField(element: Element | null): element is HTMLInputElement | HTM
 }
 
 function locate(text: string, phrase: string): [start: number, end: number] {
-  const match = new RegExp(phrase.trim().split(/\s+/).map(RegExp.escape).join('\\s+')).exec(text);
+  const letters = [...legible(phrase).trim().replace(/\s+/g, ' ')];
+  const pattern = letters.map((letter) => (letter === ' ' ? '\\s+' : RegExp.escape(letter))).join(`${INVISIBLE}*`);
+  const match = new RegExp(pattern).exec(text);
   if (!match) throw new Refusal(say`The element does not hold the text ${quoted(phrase)}. Letter case counts.`);
   return [match.index, match.index + match[0].length];
 }

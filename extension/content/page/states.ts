@@ -1,6 +1,7 @@
 // What a control holds, and the states that matter for using it.
 import type { Item } from '../../shared/page-model.ts';
 import { clip, clipCounting, squeeze } from '../../shared/text.ts';
+import { unshadowed } from './dom.ts';
 import { secrecyOf } from './secrets.ts';
 
 const MAX_VALUE_CHARS = 2000;
@@ -42,7 +43,24 @@ function expandedState(element: Element): string | false {
 
 const isSet = (value: string | null): boolean => !!value && value !== 'false';
 
-export function statesOf(element: Element, role: string, insideDisabled: boolean): string[] {
+export function isDraggable(element: Element): boolean {
+  return unshadowed(element).getAttribute('draggable') === 'true';
+}
+
+function rangeOf(element: Element): string {
+  const native = element instanceof HTMLInputElement;
+  const limit = (given: string | null, usual: number) => (given && Number.isFinite(+given) ? +given : usual);
+  const [min, max] = native ? [element.min, element.max] : [element.ariaValueMin, element.ariaValueMax];
+  const step = native ? limit(element.step, 1) : 1;
+  return `range ${limit(min, 0)} to ${limit(max, 100)}${step === 1 ? '' : ` step ${step}`}`;
+}
+
+function opensSubmenu(item: Element): boolean {
+  return isSet(item.ariaHasPopup) || !!item.querySelector('[role=menu]');
+}
+
+export function statesOf(shown: Element, role: string, insideDisabled: boolean): string[] {
+  const element = unshadowed(shown);
   const level = role === 'heading' && Number(element.ariaLevel ?? element.localName[1]);
   const input = element instanceof HTMLInputElement;
   // Most elements have no attribute that could give them a state.
@@ -58,6 +76,9 @@ export function statesOf(element: Element, role: string, insideDisabled: boolean
       (isSet(element.ariaInvalid) || (input && element.matches(':user-invalid'))) && 'invalid',
       (element.hasAttribute('required') || element.ariaRequired === 'true') && 'required',
       (element.hasAttribute('readonly') || element.ariaReadOnly === 'true') && 'readonly',
+      role === 'slider' && rangeOf(element),
+      role === 'menuitem' && opensSubmenu(element) && 'submenu',
+      role !== 'draggable' && role !== 'link' && role !== 'img' && isDraggable(shown) && 'draggable',
       element.ariaBusy === 'true' && 'busy',
       /^(?:a|de)scending$/.test(element.ariaSort ?? '') && `${element.ariaSort}`,
     );

@@ -1,11 +1,12 @@
 import type { Box } from '../../shared/page-model.ts';
-import { drawnChildren, isElement, lineage } from './dom.ts';
+import { drawnChildren, isElement, lineage, unshadowed } from './dom.ts';
+import { hasEditContext } from './roles.ts';
 
 const STRICTLY: CheckVisibilityOptions = { visibilityProperty: true, opacityProperty: true };
 
 /** The cheap test that nearly every element passes. */
 export function isPlainlyVisible(element: Element): boolean {
-  return element.checkVisibility(STRICTLY);
+  return unshadowed(element).checkVisibility(STRICTLY);
 }
 
 export function isRootElement(element: Element): boolean {
@@ -17,8 +18,14 @@ export function isTuckedAway(element: Element, style: CSSStyleDeclaration): bool
   const { position, overflow } = style;
   const placed = position === 'fixed' || position === 'absolute';
   if ((!placed && overflow === 'visible') || isRootElement(element)) return false;
-  const box = element.getBoundingClientRect();
+  const own = unshadowed(element);
+  const box = own.getBoundingClientRect();
+  // Folded up to its border.
+  if (box.height > 0 && box.height <= 4 && own.clientHeight === 0 && style.display !== 'inline') box.height = 0;
   if (box.width === 0 || box.height === 0) {
+    if (hasEditContext(element)) return false;
+    const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > 4;
+    if (scaledAway) return true;
     const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible';
     return clipped && style.display !== 'contents' && style.display !== 'inline' && !holdsEscapee(element, position);
   }
@@ -37,7 +44,7 @@ function holdsEscapee(element: Element, position: string): boolean {
 
 /** Takes up room on the page, whatever its opacity. */
 export function isShown(element: Element): boolean {
-  if (!element.checkVisibility({ visibilityProperty: true })) {
+  if (!unshadowed(element).checkVisibility({ visibilityProperty: true })) {
     const contents = getComputedStyle(element).display === 'contents';
     return contents && rectsOf(element).length > 0;
   }
@@ -47,7 +54,7 @@ export function isShown(element: Element): boolean {
 /** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
 export function rectsOf(element: Element): DOMRect[] {
   const hasArea = (rect: DOMRect) => rect.width > 0 && rect.height > 0;
-  const own = [...element.getClientRects()].filter(hasArea);
+  const own = [...unshadowed(element).getClientRects()].filter(hasArea);
   if (own.length > 0) return own;
   return drawnChildren(element).flatMap((child) => {
     if (isElement(child)) return rectsOf(child);
@@ -62,6 +69,17 @@ export function isInView({ top, bottom, left, right }: DOMRect): boolean {
 }
 
 export function boxOf(element: Element): Box {
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = unshadowed(element).getBoundingClientRect();
   return { x, y, width, height };
+}
+
+/** How an element that failed the cheap test is hidden: wholly, or in a way that its children may overrule. */
+export function concealment(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
+  const style = getComputedStyle(element);
+  if (style.display !== 'contents' && !unshadowed(element).checkVisibility()) return 'gone';
+  if (style.visibility !== 'visible') return 'invisible';
+  if (style.opacity !== '0') return 'none';
+  // Component libraries keep a native twin of their controls for forms, and hide it from everyone.
+  if (element.ariaHidden === 'true') return 'gone';
+  return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
 }

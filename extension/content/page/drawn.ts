@@ -1,0 +1,62 @@
+// What every walker of visible text agrees on: which children are shown, in which order, and with what spacing.
+import { drawnChildren, isElement, shadowOf, tagOf, unshadowed } from './dom.ts';
+import { inScreenOrder } from './order.ts';
+import { keepSpacing, legible } from './spacing.ts';
+
+const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
+
+export function isNeverDrawn(element: Element): boolean {
+  return NEVER_DRAWN.has(tagOf(element));
+}
+
+export function showsOwnText(element: Element, style: CSSStyleDeclaration): boolean {
+  if (element instanceof HTMLDetailsElement && !element.open) return false;
+  return style.visibility === 'visible' && style.contentVisibility !== 'hidden';
+}
+
+/** Its visible text nodes and the elements that may be visible, in screen order. */
+export function shownChildren(
+  element: Element,
+  style: CSSStyleDeclaration,
+  shadow = shadowOf(element),
+  onPlaced?: () => void,
+): (Element | Text)[] {
+  let ownText: boolean | undefined;
+  const nodes = drawnChildren(element, shadow).filter((node): node is Element | Text => {
+    if (!(node instanceof Text)) return isElement(node) && !isNeverDrawn(node);
+    ownText ??= showsOwnText(element, style);
+    return ownText;
+  });
+  return inScreenOrder(nodes, style, onPlaced);
+}
+
+export function keepsSpaces(style: CSSStyleDeclaration): boolean {
+  return style.whiteSpaceCollapse === 'preserve' || style.whiteSpaceCollapse === 'break-spaces';
+}
+
+/** Whether spacing is part of the content here, as in an editor or a terminal. */
+export function isVerbatim(style: CSSStyleDeclaration): boolean {
+  return keepsSpaces(style) || style.fontFamily.includes('monospace');
+}
+
+/** A text node's text, with the spacing that the page shows marked to be kept. */
+export function shownText({ data }: Text, style: CSSStyleDeclaration): string {
+  const text = legible(data);
+  if (!/\s/.test(text)) return text;
+  const { whiteSpaceCollapse } = style;
+  if (whiteSpaceCollapse !== 'collapse') return keepSpacing(text, keepsSpaces(style) ? /[ \u00a0\t\n]/g : /\n/g);
+  if (!text.includes('\u00a0')) return text;
+  // In prose a lone no-break space only holds two words together.
+  return keepSpacing(text, isVerbatim(style) ? /\u00a0/g : /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)[ \u00a0]/g);
+}
+
+export function areAlike(a: Element, b: Element | null | undefined): boolean {
+  return !!b && tagOf(a) === tagOf(b) && unshadowed(a).classList[0] === unshadowed(b).classList[0];
+}
+
+/** Whether an element without text is an empty line of the code that `line`, its sibling, belongs to. */
+export function isBlankLine(element: Element, line: Element | undefined): boolean {
+  if (!(element instanceof HTMLElement) || !areAlike(element, line)) return false;
+  const style = getComputedStyle(element);
+  return style.display === 'block' && isVerbatim(style) && unshadowed(element).offsetHeight > 0;
+}

@@ -1,0 +1,79 @@
+// A row of a table or grid is one line, with each value in its own column.
+import { clip } from '../../shared/text.ts';
+import { BREAK, type Flow, isControl, joinLines, MAX_LINE_CHARS, PageLine, type Piece } from './flow.ts';
+import { wholeRows } from './order.ts';
+import { isRowOfList } from './pointing.ts';
+import { roleOf } from './roles.ts';
+import { isDraggable } from './states.ts';
+import { control, isText, linesOf, type Subject } from './subject.ts';
+
+const MAX_SPAN = 30;
+
+/** The borders that end a cell: one for each column that it spans. */
+export function cellEnds(cell: Element): null[] {
+  const span = cell instanceof HTMLTableCellElement ? cell.colSpan : Number(cell.ariaColSpan);
+  return span > 1 ? Array<null>(Math.min(Math.floor(span), MAX_SPAN)).fill(null) : [null];
+}
+
+/** Empty cells for the columns that cells of earlier rows reach down into, by the index of the cell that follows. */
+function spannedFromAbove(row: Element): number[] {
+  const section = row.parentElement;
+  if (!(row instanceof HTMLTableRowElement) || !section) return [];
+  // Such a row has fewer columns than the first, which spares other tables the search.
+  const width = (of: Element | null) =>
+    of instanceof HTMLTableRowElement ? [...of.cells].reduce((sum, cell) => sum + cell.colSpan, 0) : 0;
+  if (width(row) >= width(section.firstElementChild) || !section.querySelector(':scope > * > [rowspan]')) return [];
+  const reach: number[] = [];
+  for (const [index, above] of [...section.children].entries()) {
+    if (above === row) return [...reach.keys()].filter((column) => (reach[column] ?? 0) > index);
+    let column = 0;
+    for (const cell of above instanceof HTMLTableRowElement ? above.cells : []) {
+      while ((reach[column] ?? 0) > index) column++;
+      for (let span = 0; span < cell.colSpan; span++) reach[column++] = index + cell.rowSpan;
+    }
+  }
+  return [];
+}
+
+export function row(subject: Subject): Flow {
+  const { element, depth } = subject;
+  const cells: Flow[] = [[]];
+  for (const entry of subject.content(depth)) entry === null ? cells.push([]) : cells.at(-1)?.push(entry);
+  for (const column of spannedFromAbove(element)) cells.splice(column, 0, []);
+  const cellLines = cells.map((cell) => linesOf(subject, cell, depth));
+  if (cellLines.at(-1)?.length === 0) cellLines.pop();
+  // A heading across the whole table needs no empty cells after it.
+  if (element.childElementCount === 1 && cellLines.slice(1).every((cell) => cell.length === 0)) cellLines.splice(1);
+  const lines = cellLines.flat();
+  // A table used for layout has whole sections in its cells.
+  const size = lines.reduce((sum, line) => sum + line.size, 0);
+  const holdsSection = lines.some((line) => line.pieces.includes(null) || line.controls[0]?.role === 'iframe');
+  if (lines.length === 0 || size > MAX_LINE_CHARS || holdsSection) return [BREAK, ...lines];
+  const pieces: Piece[] = cellLines.flatMap((cell, index) =>
+    index > 0 ? [null, ...joinLines(cell)] : joinLines(cell),
+  );
+  const usable = subject.reactive || isDraggable(element) || isRowOfList(subject);
+  if (!subject.inert && (usable || element.ariaSelected === 'true' || element.ariaExpanded)) {
+    pieces.unshift(control(subject, 'row', clip((lines.find(isText) ?? lines[0])?.text.trim() ?? '', 30)), null);
+  }
+  return [new PageLine(depth, pieces, element)];
+}
+
+const hasHandle = ({ pieces: [first] }: PageLine): boolean => isControl(first) && first.role === 'row';
+
+/** Joins the lines of rows that are drawn in parts, and puts the rows in order. Other lines keep their places. */
+export function withWholeRows(lines: PageLine[]): PageLine[] {
+  const byOwner = Map.groupBy(lines, (line) => line.owner);
+  const parts = [...byOwner].flatMap(([owner, own]) =>
+    own.length === 1 && owner.hasAttribute('role') && roleOf(owner) === 'row' ? owner : [],
+  );
+  if (parts.length < 2) return lines;
+  const joined = wholeRows(parts).map((owners) => {
+    const [first, ...rest] = owners.flatMap((owner) => byOwner.get(owner) ?? []);
+    if (!first || rest.length === 0) return first;
+    const pieces = rest.flatMap((line) => [null, ...line.pieces.slice(hasHandle(line) ? 2 : 0)]);
+    return new PageLine(first.depth, [...first.pieces, ...pieces], first.owner);
+  });
+  const [isPart, next] = [new Set(parts), joined.values()];
+  return lines.flatMap((line) => (isPart.has(line.owner) ? (next.next().value ?? []) : line));
+}
