@@ -43,8 +43,8 @@ describe('screen order', () => {
         [2, 'Sum'],
         [3, 'Name'],
       ])}</div></div>
-      <table><tr><td rowspan=2>a<td>b<td>c<tr><td>d<td>e<tr><td colspan=2>f<td>g</table>`);
-    expect(page).toBe('grid\n Id | Sum | Name\n 7 | | Bo\ntable\n a | b | c\n | d | e\n f | | g');
+      <table><tr><td rowspan=2>a<td>b<td>c<tr><td>d<td>e<tr><td colspan=2>f<td>${ICON}</table>`);
+    expect(page).toBe('grid\n Id | Sum | Name\n 7 | | Bo\ntable\n a | b | c\n | d | e\n f | | img ("trash")');
     expect(await read('text')).toContain('Id\tSum\tName\n7\t\tBo');
     expect(await read('markdown')).toMatch(/Id \| Sum \| Name[\s|]+7 \| +\| Bo/);
   });

@@ -34,9 +34,12 @@ export function keepsSpaces(style: CSSStyleDeclaration): boolean {
   return style.whiteSpaceCollapse === 'preserve' || style.whiteSpaceCollapse === 'break-spaces';
 }
 
+const isEditable = (style: CSSStyleDeclaration): boolean =>
+  style.getPropertyValue('-webkit-user-modify').startsWith('read-write');
+
 /** Whether spacing is part of the content here, as in an editor or a terminal. */
 export function isVerbatim(style: CSSStyleDeclaration): boolean {
-  return keepsSpaces(style) || style.fontFamily.includes('monospace');
+  return keepsSpaces(style) || style.fontFamily.includes('monospace') || isEditable(style);
 }
 
 /** A text node's text, with the spacing that the page shows marked to be kept. */
@@ -50,8 +53,11 @@ export function shownText({ data }: Text, style: CSSStyleDeclaration): string {
   return keepSpacing(text, isVerbatim(style) ? /\u00a0/g : /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)[ \u00a0]/g);
 }
 
+/** Of one tag and mostly the same classes: the others mark a state, such as the active line or an odd row. */
 export function areAlike(a: Element, b: Element | null | undefined): boolean {
-  return !!b && tagOf(a) === tagOf(b) && unshadowed(a).classList[0] === unshadowed(b).classList[0];
+  if (!b || tagOf(a) !== tagOf(b)) return false;
+  const [ours, theirs] = [unshadowed(a).classList, unshadowed(b).classList];
+  return [...ours].filter((name) => theirs.contains(name)).length * 2 >= Math.max(ours.length, theirs.length);
 }
 
 /** Whether an element without text is an empty line of the code that `line`, its sibling, belongs to. */

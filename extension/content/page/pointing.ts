@@ -19,7 +19,7 @@ export function isRowOfList({ element, role, style, belowHandler, inControl }: S
   const own = unshadowed(element);
   const isItem = role === 'row' || own.localName === 'li';
   const isAmongLike = () => areAlike(element, own.nextElementSibling) || areAlike(element, own.previousElementSibling);
-  if (!isItem && (belowHandler > 1 || !isAmongLike())) return false;
+  if (!isItem && ((belowHandler > 1 && !own.hasAttribute('tabindex')) || !isAmongLike())) return false;
   if (style.cursor === 'text' || style.display === 'inline' || style.pointerEvents === 'none') return false;
   const keyed = own
     .getAttributeNames()
@@ -33,8 +33,10 @@ export function isRowOfList({ element, role, style, belowHandler, inControl }: S
 function isTangible({ element, style, transparent }: Subject): boolean {
   const [box] = rectsOf(element);
   if (!box || style.pointerEvents === 'none') return false;
-  if (style.cursor === 'pointer') return true;
   const own = unshadowed(element);
+  // The handle on a column's edge may be repeated in every row. The heading's is enough.
+  if (own.parentElement?.role === 'row' && !own.role && own.previousElementSibling?.role === 'gridcell') return false;
+  if (style.cursor === 'pointer') return true;
   if (transparent) return !!own.querySelector('svg,img,i') || !!lastResortName(element);
   return !own.firstElementChild || Math.min(box.width, box.height) < MIN_PANE_PX;
 }

@@ -31,7 +31,7 @@ import {
   type Subject,
   withChildren,
 } from './subject.ts';
-import { isShown, rectsOf } from './visibility.ts';
+import { isPlainlyVisible, isShown, rectsOf } from './visibility.ts';
 
 /** Where the whole text follows on lines of its own, the name only has to identify. */
 const SHORT_NAME_CHARS = 60;
@@ -148,6 +148,15 @@ function wrapper(subject: Subject): Flow {
   return lines.length > 0 ? lines : [BREAK];
 }
 
+function cell(subject: Subject, role: string): Flow {
+  const { element } = subject;
+  const flow = element.ariaSort ? named(subject, role) : wrapper(subject);
+  // A tick or a cross may be all of a cell's value.
+  const icon = flow.every((entry) => entry === BREAK || entry === ' ') && element.querySelector('svg,img,i');
+  const value = icon && isPlainlyVisible(icon) && rectsOf(icon).length > 0;
+  return [...(value ? [control(subject, 'img', lastResortName(element))] : flow), ...cellEnds(element)];
+}
+
 function canvas(subject: Subject, name: string): Flow {
   const { element } = subject;
   const box = element.getBoundingClientRect();
@@ -186,7 +195,7 @@ export function present(subject: Subject): Flow {
     return label(subject, element.control, roleOf(element.control));
   }
   if (!role) return wrapper(subject);
-  if (CELLS.has(role)) return [...(element.ariaSort ? named(subject, role) : wrapper(subject)), ...cellEnds(element)];
+  if (CELLS.has(role)) return cell(subject, role);
   if (role === 'row') return row(subject);
   if (FIELDS.has(role) || element instanceof HTMLInputElement || element instanceof HTMLSelectElement) {
     return field(subject, role);

@@ -7,7 +7,7 @@ import { roleOf } from './roles.ts';
 import { isDraggable } from './states.ts';
 import { control, isText, linesOf, type Subject } from './subject.ts';
 
-const MAX_SPAN = 30;
+const MAX_SPAN = 50;
 
 /** The borders that end a cell: one for each column that it spans. */
 export function cellEnds(cell: Element): null[] {
@@ -15,24 +15,28 @@ export function cellEnds(cell: Element): null[] {
   return span > 1 ? Array<null>(Math.min(Math.floor(span), MAX_SPAN)).fill(null) : [null];
 }
 
-/** Empty cells for the columns that cells of earlier rows reach down into, by the index of the cell that follows. */
+const columnsOf = (row: Element | null | undefined): number =>
+  row instanceof HTMLTableRowElement ? [...row.cells].reduce((sum, cell) => sum + cell.colSpan, 0) : 0;
+
+/** The columns of a row that cells of earlier rows reach down into. */
 function spannedFromAbove(row: Element): number[] {
-  const section = row.parentElement;
-  if (!(row instanceof HTMLTableRowElement) || !section) return [];
-  // Such a row has fewer columns than the first, which spares other tables the search.
-  const width = (of: Element | null) =>
-    of instanceof HTMLTableRowElement ? [...of.cells].reduce((sum, cell) => sum + cell.colSpan, 0) : 0;
-  if (width(row) >= width(section.firstElementChild) || !section.querySelector(':scope > * > [rowspan]')) return [];
+  const full = row instanceof HTMLTableRowElement ? columnsOf(row.parentElement?.firstElementChild) : 0;
+  // Nothing reaches into a row that has all its cells, so the count can start at the nearest.
+  const above: HTMLTableRowElement[] = [];
+  for (let at = row; columnsOf(at) < full; ) {
+    const before = at.previousElementSibling;
+    if (!(before instanceof HTMLTableRowElement) || above.unshift(before) > MAX_SPAN) return [];
+    at = before;
+  }
   const reach: number[] = [];
-  for (const [index, above] of [...section.children].entries()) {
-    if (above === row) return [...reach.keys()].filter((column) => (reach[column] ?? 0) > index);
+  for (const [index, { cells }] of above.entries()) {
     let column = 0;
-    for (const cell of above instanceof HTMLTableRowElement ? above.cells : []) {
+    for (const { colSpan, rowSpan } of cells) {
       while ((reach[column] ?? 0) > index) column++;
-      for (let span = 0; span < cell.colSpan; span++) reach[column++] = index + cell.rowSpan;
+      for (let span = 0; span < colSpan; span++) reach[column++] = index + rowSpan;
     }
   }
-  return [];
+  return [...reach.keys()].filter((column) => (reach[column] ?? 0) > above.length);
 }
 
 export function row(subject: Subject): Flow {

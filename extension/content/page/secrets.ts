@@ -26,7 +26,7 @@ const isTextField = (element: unknown): element is TextField =>
   element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !NOT_TYPED_INTO.test(element.type));
 
 function namesOf(field: TextField): string[] {
-  return [field.name, field.id, (givenName(field) || lastResortName(field)).replace(/[\s:*]+$/, '')];
+  return [field.name, field.id, (givenName(field) || lastResortName(field, true)).replace(/[\s:*]+$/, '')];
 }
 
 export function notePasswordField(element: Element): void {
