@@ -107,11 +107,11 @@ iframe
 
   test('include the rows of a list that handles their clicks, and nothing inert or folded', async () => {
     expect(
-      await shown(`<ul id=l><li>One<li>Two</ul><div id=d><div><ul><li>Prose</ul><p>a<p>b<p>c</div></div><div inert><button>Behind</button></div>
+      await shown(`<ul id=l><li>One<div>now</div><li>Two</ul><div id=d><div><ul><li>Prose</ul><p>a<p>b<p>c</div></div><div inert><button>Behind</button></div>
       <div style="height:0;overflow:hidden;border:1px solid"><button>Folded</button></div><div hidden=until-found>Later</div>
       <div style="position:absolute;scale:0"><button>Shrunk</button></div><p style="opacity:0">Faded</p>
       <script>for(const each of [l,d])each.addEventListener('click',()=>{})</script>`),
-    ).toBe('clickable "One"\nclickable "Two"\nProse\na\nb\nc\nBehind\n(transparent) Faded');
+    ).toBe('clickable "One" shows "now"\nclickable "Two"\nProse\na\nb\nc\nBehind\n(transparent) Faded');
   });
 
   test('are shown in a frame of the same origin, and a lazy frame says that it waits', async () => {

@@ -5,7 +5,7 @@ import { keepsSpaces } from './drawn.ts';
 import { BREAK, type Flow, MAX_LINE_CHARS, PageLine } from './flow.ts';
 import { hintFor, isHiddenTwin, lastResortName } from './hints.ts';
 import { contentName, givenName } from './names.ts';
-import { pointerRole } from './pointing.ts';
+import { isRowOfList, pointerRole } from './pointing.ts';
 import {
   CELLS,
   CONTAINERS,
@@ -51,11 +51,11 @@ const linesAt = (lines: PageLine[], deeper: number): PageLine[] =>
   lines.map((line) => new PageLine(line.depth + deeper, line.pieces, line.owner, line.transparent));
 
 /** A button, link or heading: its text is its name, unless that would lose something. */
-function named(subject: Subject, role: string, lines = contentLines(subject, role !== 'heading')): Flow {
+function named(subject: Subject, role: string, lines = contentLines(subject, role !== 'heading'), title = ''): Flow {
   const { element } = subject;
   const shown = plainText(lines);
   const simple = !unshadowed(element).firstElementChild && shown;
-  const name = givenName(element, subject.uses) || simple || contentName(element) || lastResortName(element);
+  const name = givenName(element, subject.uses) || title || simple || contentName(element) || lastResortName(element);
   const nested = lines.filter((line) => !isDecoration(line));
   if (Math.max(name.length, shown.length) > MAX_NAME_CHARS) {
     return withChildren(subject, control(subject, role, clip(name, SHORT_NAME_CHARS)), lines);
@@ -138,7 +138,9 @@ function wrapper(subject: Subject): Flow {
   const role = pointerRole(subject, () => linesOf(subject, flow, depth));
   if (role) {
     const inner = linesAt(linesOf(subject, flow, depth), 1);
-    return named(subject, role === 'clickable' && CELLS.has(subject.role) ? subject.role : role, inner);
+    // A row's later columns, such as its age, change by themselves, and a ref holds only while its name does.
+    const title = isRowOfList(subject) ? inner.find((line) => letters(line.text))?.text.trim() : '';
+    return named(subject, role === 'clickable' && CELLS.has(subject.role) ? subject.role : role, inner, title);
   }
   if (subject.transparent && !inline) return [BREAK, ...linesOf(subject, flow, depth)];
   if (style.display.startsWith('inline-'))
