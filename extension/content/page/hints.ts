@@ -62,9 +62,8 @@ export function lastResortName(element: Element, isField = false): string {
 /** The sprite, file or class by which the icon of an element without text is drawn. */
 function iconOf(element: Element): string {
   const own = unshadowed(element);
-  if (own.textContent.trim()) return '';
   const icon = own.matches('svg,img') ? element : own.querySelector('svg,img,i,[class]:empty');
-  if (!icon) return '';
+  if (!icon || (own.textContent.trim() && contentName(element))) return '';
   const source = icon.querySelector('use')?.href.baseVal ?? icon.getAttribute('src') ?? '';
   const named =
     icon.getAttribute('data-icon') ||
