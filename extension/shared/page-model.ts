@@ -10,6 +10,8 @@ export interface Item {
   /** What it shows, where its name does not say so. */
   text?: string;
   value?: string;
+  /** `value` is only this much of a long one. */
+  part?: { unit: 'line' | 'character'; from: number; to: number; of: number };
   /** All of `value` is secret. */
   secret?: true;
   states?: string;
@@ -17,6 +19,9 @@ export interface Item {
   moreOptions?: number;
   box?: Box;
 }
+
+/** How much of its text names an element that has no role. */
+export const TEXT_NAME_CHARS = 80;
 
 /** Text, an element, or null between the cells of a row. */
 export type Part = string | Item | null;
@@ -64,6 +69,32 @@ export interface Change {
   /** Added, changed, removed, or in another place. */
   sign: '+' | '~' | '-' | '>';
   line: Line;
+  /** What a moved line now follows. */
+  after?: Line;
+  /** How many like it follow and are left out. */
+  alike?: number;
+}
+
+/** A change that has no text. */
+export interface Look {
+  kind:
+    | 'styled'
+    | 'maybe styled'
+    | 'picture'
+    | 'content'
+    | 'placed'
+    | 'drawn'
+    | 'maybe drawn'
+    | 'scrolled'
+    | 'selected'
+    | 'unselected';
+  /** Missing for the page as a whole. */
+  item?: Item;
+  /** The classes or properties, the scroll position, or the selected text. */
+  detail?: string;
+  box?: Box;
+  /** Of a selection. */
+  length?: number;
 }
 
 export interface PageChanges {
@@ -75,7 +106,13 @@ export interface PageChanges {
   selfChangingCount: number;
   cameAndWent: Line[];
   /** Lines that read as before, but whose elements were replaced. */
-  redrawn: number;
+  redrawn: Line[];
+  redrawnCount: number;
+  /** Lines that are in another order, as they now come. */
+  order: Line[];
+  orderCount: number;
+  looks: Look[];
+  lookCount: number;
   focus?: Item;
   snapshotIsShorter: boolean;
 }
@@ -92,3 +129,6 @@ export type Aim = { point: Point; scrolled: boolean } | Obstacle;
 export const AGENT_TWIST = 1;
 
 export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
+
+/** By these the page script asks the tracker when a canvas was drawn on. */
+export const CANVAS_EVENTS = { ask: 'tabwire-canvas', answer: 'tabwire-canvas-drawn' };

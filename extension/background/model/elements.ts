@@ -1,9 +1,9 @@
 // Elements and lines of a page, once they have the refs by which an agent names them.
-import type { Box, Change, Item } from '../../shared/page-model.ts';
+import type { Box, Change, Item, Look } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 
 export type RefName = `e${number}`;
-export type Label = Pick<Item, 'role' | 'name'>;
+export type Label = Pick<Item, 'role' | 'name' | 'hint'>;
 
 export interface ShownItem extends Omit<Item, 'id'> {
   /** Missing for an element that went before any agent was told of it. */
@@ -38,13 +38,25 @@ export interface Snapshot {
 export interface ShownChange {
   sign: Change['sign'];
   line: ShownLine;
+  after?: ShownLine;
+  alike?: number;
+}
+
+export interface ShownLook extends Omit<Look, 'item'> {
+  item?: ShownItem;
+  site: string;
 }
 
 export interface FrameChanges {
   changes: ShownChange[];
   omitted: number;
   cameAndWent: ShownLine[];
-  redrawn: number;
+  redrawn: ShownLine[];
+  redrawnCount: number;
+  order: ShownLine[];
+  orderCount: number;
+  looks: ShownLook[];
+  lookCount: number;
   focus?: ShownItem;
   selfChanging: ShownChange[];
   selfChangingCount: number;

@@ -28,21 +28,26 @@ export async function wholePage(
 }
 
 function shownChanges(page: Page, found: PageChanges): FrameChanges {
-  const show = ({ sign, line }: Change): ShownChange => ({
+  const show = ({ sign, line, after, alike }: Change): ShownChange => ({
     sign,
+    alike,
+    after: after && page.showLine(after),
     line: sign === '-' ? page.showPastLine(line) : page.showLine(line),
   });
   return {
     ...found,
     changes: found.changes.map(show),
     cameAndWent: found.cameAndWent.map((line) => page.showPastLine(line)),
+    redrawn: found.redrawn.map((line) => page.showLine(line)),
+    order: found.order.map((line) => page.showLine(line)),
+    looks: found.looks.map((look) => ({ ...look, item: look.item && page.showName(look.item), site: page.site })),
     focus: found.focus && page.showName(found.focus),
     selfChanging: found.selfChanging.map(show),
   };
 }
 
-function isQuiet({ changes, cameAndWent, redrawn, selfChangingCount, focus }: PageChanges): boolean {
-  return changes.length + cameAndWent.length + redrawn + selfChangingCount === 0 && !focus;
+function isQuiet({ changes, cameAndWent, redrawn, order, looks, selfChanging, focus }: PageChanges): boolean {
+  return [changes, cameAndWent, redrawn, order, looks, selfChanging].every(({ length }) => length === 0) && !focus;
 }
 
 export async function pageChanges(pages: Pages, { budget, actedOn, swept }: ChangeOptions): Promise<PageReport> {

@@ -1,34 +1,36 @@
 // Finds elements that react to the pointer only through a listener, which a content script cannot see.
+import listeningSource from '../../content/listening.ts?source';
+import { type ListenerScope, reactsToPointer } from '../../shared/listeners.ts';
 import type { Page } from './page.ts';
 
-const POINTER_EVENTS = /^(?:click|dblclick|contextmenu|(?:mouse|pointer)(?:down|up|enter|over)|dragover|drop)$/;
 /** Each costs a round trip. The rest are found by later calls. */
 const MAX_NEW = 1500;
 
-export async function discoverListeners(page: Page, where: 'document' | 'new elements'): Promise<void> {
-  const { view, session, document } = page;
-  const known = document.listeners;
+/** Reaches into closed shadow roots, but describes every listener at length: thousands take seconds. */
+async function askDebugger(page: Page, where: ListenerScope): Promise<void> {
+  const seen = page.document.listeningNodes;
   // Asked about an object of an isolated world, Chrome 156 crashes the tab at its next garbage collection.
-  const inMainWorld = { expression: 'document', uniqueContextId: document.main.uniqueId };
-  known.root ??= (await view.send('Runtime.evaluate', inMainWorld, session)).result.objectId;
-  const { seen } = known;
-  const objectId = where === 'document' ? known.root : await page.mainHandle(await page.call('takeNewElements'));
-  if (!objectId) return;
-  const { listeners } = await view.send(
-    'DOMDebugger.getEventListeners',
-    { objectId, depth: -1, pierce: true },
-    session,
-  );
-
-  // A framework listens for everything on its root, on behalf of the elements inside.
-  const roots = new Set(
-    listeners.flatMap(({ type, backendNodeId }) => (type === 'compositionupdate' && backendNodeId) || []),
-  );
-  const nodes = new Set(
-    listeners.flatMap(({ type, backendNodeId }) => (POINTER_EVENTS.test(type) && backendNodeId) || []),
-  );
-  const fresh = [...nodes.difference(seen).difference(roots)].slice(0, MAX_NEW);
+  const objectId = await page.mainHandle(await page.call('takeUnsearched', where === 'document'));
+  const params = { objectId, depth: -1, pierce: true };
+  const { listeners } = await page.view.send('DOMDebugger.getEventListeners', params, page.session);
+  const fresh = [...Map.groupBy(listeners, ({ backendNodeId }) => backendNodeId)]
+    .flatMap(([node, own]) => (node && !seen.has(node) && reactsToPointer(own.map(({ type }) => type)) ? node : []))
+    .slice(0, MAX_NEW);
   if (fresh.length === 0) return;
   await page.callOnNodes('markListeners', fresh);
   for (const node of fresh) seen.add(node);
+}
+
+export async function discoverListeners(page: Page, where: ListenerScope): Promise<void> {
+  const { key, main } = page.document;
+  const params = {
+    expression: `(\n${listeningSource}\n)(getEventListeners, ${JSON.stringify(key)}, '${where}')`,
+    uniqueContextId: main.uniqueId,
+    includeCommandLineAPI: true,
+    silent: true,
+  };
+  const { result } = await page.view.send('Runtime.evaluate', params, page.session);
+  if (result.value === true) return;
+  const hadStopped = await page.call('answerListenerSearches', key);
+  await (hadStopped ? discoverListeners(page, where) : askDebugger(page, where));
 }

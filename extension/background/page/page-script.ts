@@ -30,8 +30,8 @@ export class PageDocument {
   /** The id of the element that holds its frame. */
   ownerId: number | undefined;
   secretsEvent: string | undefined;
-  /** The nodes whose listeners the page script has been told of, and the handle by which they are looked for. */
-  readonly listeners: { seen: Set<number>; root?: string } = { seen: new Set() };
+  /** The nodes whose listeners the debugger has found, and the page script has been told of. */
+  readonly listeningNodes = new Set<number>();
 
   constructor(frame: Frame, main: Context, isolated: Context, key: string) {
     this.frame = frame;

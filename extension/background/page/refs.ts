@@ -46,10 +46,10 @@ export class Refs {
   }
 
   /** The element's ref, noting what the agent is being told about it. */
-  assign(agentId: string, where: RefOwner, { id, role, name }: Item): RefName {
+  assign(agentId: string, where: RefOwner, { id, role, name, hint }: Item): RefName {
     const owner = this.#documentOf(where);
     const ref: Ref = owner.refs.get(id) ?? { name: `e${this.#nextNumber()}`, owner, id, told: [] };
-    ref.told = [...ref.told.filter(([other]) => other !== agentId).slice(-8), [agentId, { role, name }]];
+    ref.told = [...ref.told.filter(([other]) => other !== agentId).slice(-8), [agentId, { role, name, hint }]];
     owner.refs.set(id, ref);
     this.#byName.set(ref.name, ref);
     return ref.name;

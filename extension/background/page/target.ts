@@ -1,9 +1,10 @@
 // Turns a ref or selector into one element, or says why it cannot.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { USABLE_MS } from '../../../protocol/limits.ts';
-import type { Item } from '../../shared/page-model.ts';
+import { type Item, TEXT_NAME_CHARS } from '../../shared/page-model.ts';
 import { block, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { clip } from '../../shared/text.ts';
 import type { Label, RefName } from '../model/elements.ts';
 import { unknownRef } from '../model/errors.ts';
 import type { StepTarget } from '../model/step.ts';
@@ -37,15 +38,13 @@ export function nameOf({ page, item }: Target): Phrase {
   return itemPhrase(page.showName(item));
 }
 
-async function goneError(where: Page, ref: RefName, label: Label, why: Phrase): Promise<Refusal> {
-  const { lines = [] } = label.name
-    ? await where.call('outline', { find: `${label.role} ${label.name}`, budget: 1500 })
-    : {};
-  const alike = lines.filter(({ parts }) =>
-    parts.some((part) => typeof part === 'object' && part?.name === label.name),
-  );
+async function goneError(pages: Page[], ref: RefName, label: Label, why: Phrase): Promise<Refusal> {
+  const alike = pages.map(async (page) => {
+    const lines = await page.call('linesLike', label);
+    return lines.map((line) => linePhrase(page.showLine(line)));
+  });
+  const now = (await Promise.all(alike)).flat();
   const cause = say`${ref} ${labelPhrase(label)} is gone: ${why}.`;
-  const now = alike.map((line) => linePhrase(where.showLine(line)));
   return new Refusal(
     block(say`${cause} There is now:`, now) ?? say`${cause} Nothing like it is there now. Take a snapshot.`,
   );
@@ -53,7 +52,7 @@ async function goneError(where: Page, ref: RefName, label: Label, why: Phrase): 
 
 async function identify(page: Page, id: number, label: Label, ref: RefName): Promise<{ item: Item; shown: boolean }> {
   const now = await page.call('identify', id, label.role === 'text');
-  if (!now) throw await goneError(page, ref, label, say`the page removed it`);
+  if (!now) throw await goneError([page], ref, label, say`the page removed it`);
   return now;
 }
 
@@ -63,7 +62,9 @@ export async function confirmUnchanged({ page, id, item: label, ref }: Target): 
   const now = await identify(page, id, label, ref);
   // A hidden element has no line to compare, and the action will say that it is hidden.
   if (!now.shown) return label;
-  if (now.item.role === label.role && now.item.name === label.name) return now.item;
+  // Lists pass a role from row to row with the selection. Mere text has a shorter name than a control.
+  const { name, role } = now.item;
+  if (name === label.name || (role === 'text' && name === clip(label.name, TEXT_NAME_CHARS))) return now.item;
   throw new Refusal(
     say`${ref} was ${labelPhrase(label)} and is now ${itemPhrase(page.show(now.item))}, so nothing was done. If that is still what you want, call again.`,
   );
@@ -79,7 +80,7 @@ async function byRef(pages: Pages, name: string, forAction: boolean): Promise<Ta
   const last = owner.last.deref();
   const candidates = last?.isCurrent ? [await pages.of(last.frame)] : await pages.inEvery(async (page) => page);
   const page = candidates.find(({ document }) => document.key === owner.key);
-  if (!page) throw await goneError(await pages.of(), ref, label, say`the tab has loaded another document`);
+  if (!page) throw await goneError(candidates, ref, label, say`the tab has loaded another document`);
   if (!forAction) return { page, id, item: (await identify(page, id, label, ref)).item };
   return { page, id, ref, item: await confirmUnchanged({ page, id, ref, item: { id, ...label } }) };
 }

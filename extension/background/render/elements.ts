@@ -14,7 +14,7 @@ export function valuePhrase({ value = '', secret }: Pick<ShownItem, 'value' | 's
   return quoted(value, { form: secret ? 'secret' : 'prose' });
 }
 
-function boxPhrase({ x, y, width, height }: Box): Phrase {
+export function boxPhrase({ x, y, width, height }: Box): Phrase {
   return say`@${Math.round(x)},${Math.round(y)} ${Math.round(width)}x${Math.round(height)}`;
 }
 
@@ -31,6 +31,7 @@ export function itemPhrase(item: ShownItem): Phrase {
     labelPhrase(item),
     hint && hintPhrase(hint),
     value !== undefined && say`= ${valuePhrase(item)}`,
+    item.part && say`(${item.part.unit}s ${item.part.from} to ${item.part.to} of ${item.part.of})`,
     own(states),
     text && say`shows ${quoted(text)}`,
     choices && say`options ${choices}${!!moreOptions && say` and ${moreOptions} more`}`,

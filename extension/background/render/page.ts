@@ -1,7 +1,17 @@
 // How a snapshot and a page's changes are written.
-import { block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
-import type { FrameChanges, PageReport, ShownChange, Snapshot, SnapshotLine } from '../model/elements.ts';
-import { itemPhrase, linePhrase } from './elements.ts';
+import { bare, block, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type {
+  FrameChanges,
+  PageReport,
+  ShownChange,
+  ShownLine,
+  ShownLook,
+  Snapshot,
+  SnapshotLine,
+} from '../model/elements.ts';
+import { boxPhrase, itemPhrase, linePhrase } from './elements.ts';
+
+const BRIEF_CHARS = 30;
 
 export function snapshotLine(line: SnapshotLine): Phrase {
   return say`${own(' '.repeat(line.indent))}${linePhrase(line)}${line.missing && say` (${line.missing})`}`;
@@ -15,18 +25,59 @@ export function snapshotLines({ lines }: Snapshot): Phrase[] {
   );
 }
 
-function changeLine({ sign, line }: ShownChange): Phrase {
-  return say`${sign === '>' ? 'moved:' : sign} ${linePhrase(line)}`;
+function changeLine({ sign, line, after }: ShownChange): Phrase {
+  if (sign !== '>') return say`${sign} ${linePhrase(line)}`;
+  return say`moved: ${linePhrase(line)}, now ${after ? say`after ${briefly(after)}` : 'first'}`;
+}
+
+function changeLines(change: ShownChange): Phrase[] {
+  const { sign, alike } = change;
+  const more = sign === '-' ? say`${count(alike ?? 0, 'more line')} removed` : say`${alike ?? 0} more like it`;
+  return [changeLine(change), !!alike && say`… ${more}`];
+}
+
+/** Enough of a line that the agent has seen to know it by. */
+function briefly({ parts, site }: ShownLine): Phrase {
+  const named = parts.filter((part) => (typeof part === 'string' ? part : part?.name));
+  const words = (named.length > 0 ? named : parts).slice(0, 2).map((part) => {
+    if (typeof part === 'string') return quoted(part, { max: BRIEF_CHARS });
+    return part ? joined(' ', part.ref, part.name && quoted(part.name, { max: BRIEF_CHARS })) : undefined;
+  });
+  return fromSite(site, joined(' ', ...words));
+}
+
+function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownLook): Phrase {
+  const what = item ? itemPhrase(item) : say`the page`;
+  const causes = bare(detail, { max: 120 });
+  const words: Record<ShownLook['kind'], Phrase> = {
+    styled: say`~ ${what} looks different (${causes})`,
+    'maybe styled': say`~ ${what} may look different (${causes})`,
+    picture: say`~ ${what} shows another picture`,
+    content: say`~ ${what} looks different (an icon or shape)`,
+    placed: say`~ ${what} moved or changed size, now ${box && boxPhrase(box)}`,
+    drawn: say`~ ${what} was drawn on; take a screenshot to see it`,
+    'maybe drawn': say`${what} may have been drawn on; take a screenshot to see it`,
+    scrolled: say`~ ${what} ${own(detail || 'scrolled')}`,
+    selected: say`selected: ${item ? say`${count(length, 'character')} in ${what}` : quoted(detail, { max: 100 })}`,
+    unselected: say`no text is selected any more`,
+  };
+  return fromSite(site, words[kind]);
 }
 
 function causedLines(frame: FrameChanges | Snapshot): Phrase[] {
   if ('lines' in frame) return snapshotLines(frame).map((line) => say`+ ${line}`);
-  const { changes, omitted, cameAndWent, redrawn, focus } = frame;
+  const { changes, omitted, cameAndWent, redrawn, order, looks, focus } = frame;
+  const [moreRedrawn, moreLooks] = [frame.redrawnCount - redrawn.length, frame.lookCount - looks.length];
+  const moreInOrder = frame.orderCount > order.length && say`… ${frame.orderCount - order.length} more`;
   return [
-    ...changes.map(changeLine),
+    ...changes.flatMap(changeLines),
     omitted > 0 && say`… ${count(omitted, 'more change')}; see snapshot`,
+    order.length > 0 && say`new order: ${joined(', ', ...order.map(briefly), moreInOrder)}`,
+    ...looks.map(lookLine),
+    moreLooks > 0 && say`… ${count(moreLooks, 'more change')} without text; see screenshot`,
     ...cameAndWent.map((line) => say`came and went: ${linePhrase(line)}`),
-    redrawn > 0 && say`${count(redrawn, 'line')} redrawn with the same text and new elements`,
+    ...redrawn.map((line) => say`redrawn: ${linePhrase(line)}`),
+    moreRedrawn > 0 && say`… ${count(moreRedrawn, 'more line')} redrawn with new refs; see snapshot`,
     focus && say`focus: ${itemPhrase(focus)}`,
   ];
 }

@@ -1,45 +1,53 @@
 // What changed on the page since a moment that the worker marked.
-import type { Change, PageChanges } from '../../shared/page-model.ts';
-import { diffLines, type LineChange } from './diff.ts';
-import { drawnParent, focusedElement, isElement, isFrameElement, lineage, pause } from './dom.ts';
+import type { Look, PageChanges } from '../../shared/page-model.ts';
+import { drawingsSince } from './canvases.ts';
+import { diffLines } from './diff.ts';
+import { Doings } from './doings.ts';
+import { focusedElement, isFrameElement, pause } from './dom.ts';
 import { type PageLine, TRANSPARENT_MARK } from './flow.ts';
+import { foldRuns, toChange } from './folding.ts';
 import { findElement } from './ids.ts';
 import { describe, toLine } from './items.ts';
+import { changedLooks, noteRipples, type Selected, selectedText, selectionLook } from './looks.ts';
 import { findSecrets } from './secrets.ts';
+import { noteUnprompted, selfChangingTest } from './self-changing.ts';
 import { keepWatching, onMutations, onStop, reader } from './watcher.ts';
 
 const MAX_CHANGES_CHARS = 12_000;
-const LISTED_REMOVALS = 8;
 const LISTED_SELF_CHANGING = 3;
 const LISTED_PASSING = 6;
-const SELF_CHANGING_MEMORY_MS = 10_000;
+const LISTED_REDRAWN = 12;
+const LISTED_ORDER = 40;
+const LISTED_LOOKS = 4;
+const LONG_VALUE_CHARS = 1000;
+
+interface Baseline {
+  lines: PageLine[];
+  focused: Element | null;
+  at: number;
+  selected: Selected;
+  /** A line has only the start of a long value. */
+  longValues: Map<Element, string>;
+}
 
 /** By agent, the page as it was last told: what one agent has seen is still news to another. */
-const baselines = new Map<string, { lines: PageLine[]; focused: Element | null }>();
+const baselines = new Map<string, Baseline>();
 /** While an action runs: the lines seen to appear, and what looking for them has cost. */
 let sampling:
-  | { seen: Map<string, PageLine>; last: PageLine[]; startedAt: number; spentMs: number; due: boolean }
+  | { seen: Map<string, PageLine>; last: PageLine[]; startedAt: number; spentMs: number; due: boolean; doings: Doings }
   | undefined;
 let changedAtAll = false;
-const unprompted = new WeakMap<Element, { count: number; at: number }>();
+let idleSince = 0;
 
 onMutations((records) => {
   changedAtAll = true;
-  if (sampling) return void sample(sampling);
-  const now = performance.now();
-  const targets = records.filter(({ type }) => type !== 'attributes').map(({ target }) => target);
-  for (const element of new Set(targets.map((node) => (isElement(node) ? node : drawnParent(node))))) {
-    if (!element) continue;
-    const earlier = unprompted.get(element);
-    unprompted.set(element, {
-      count: earlier && now - earlier.at < SELF_CHANGING_MEMORY_MS ? earlier.count + 1 : 1,
-      at: now,
-    });
-  }
+  if (!sampling) return noteUnprompted(records);
+  sampling.doings.note(records);
+  void sample(sampling);
 });
 
 // A document that comes back from the back-forward cache is new to the agent.
-onStop(() => baselines.clear());
+onStop(() => baselines.clear(), endChanges);
 
 /** Looks at the page between mutations, to catch text that will be gone by the end. */
 async function sample(current: NonNullable<typeof sampling>): Promise<void> {
@@ -58,20 +66,13 @@ async function sample(current: NonNullable<typeof sampling>): Promise<void> {
   current.spentMs += performance.now() - start;
 }
 
-function keepsChanging(element: Element): boolean {
-  const record = unprompted.get(element);
-  return !!record && record.count >= 3 && performance.now() - record.at < SELF_CHANGING_MEMORY_MS;
-}
-
-function isSelfChanging({ owner }: PageLine): boolean {
-  const around = owner.isConnected ? [...lineage(owner).take(3)] : [owner];
-  const parts = owner.childElementCount < 10 ? [...owner.children] : [];
-  return [...around, ...parts].some((element) => element !== document.body && keepsChanging(element));
-}
-
 /** The agent has now been told how the page stands. */
 export function markSeen(agentId: string): void {
-  baselines.set(agentId, { lines: reader.lines(false), focused: focusedElement() });
+  const longValues = new Map<Element, string>();
+  for (const area of document.getElementsByTagName('textarea'))
+    if (area.value.length > LONG_VALUE_CHARS) longValues.set(area, area.value);
+  const [lines, at] = [reader.lines(false), performance.now()];
+  baselines.set(agentId, { lines, focused: focusedElement(), at, selected: selectedText(), longValues });
 }
 
 /** Whether the focus is somewhere else than when the agent last saw the page. */
@@ -88,13 +89,20 @@ export function forgetAgent(agentId: string): void {
 export function beginChanges(agentId: string, keepBaseline: boolean): void {
   const last = reader.lines();
   findSecrets();
-  if (!keepBaseline) markSeen(agentId);
-  reader.newElements.clear();
+  if (!keepBaseline) {
+    markSeen(agentId);
+    reader.newElements.clear();
+  }
+  endChanges();
   changedAtAll = false;
-  sampling = { seen: new Map(), last, startedAt: performance.now(), spentMs: 0, due: false };
+  sampling = { seen: new Map(), last, startedAt: performance.now(), spentMs: 0, due: false, doings: new Doings() };
 }
 
 export function endChanges(): void {
+  if (!sampling) return;
+  sampling.doings.stop();
+  noteRipples(sampling.doings);
+  idleSince = performance.now();
   sampling = undefined;
 }
 
@@ -103,19 +111,10 @@ export function hasChanged(agentId: string): boolean {
   return !baselines.has(agentId) || reader.lines() !== sampling?.last || changedAtAll;
 }
 
-/** The smallest element that holds all that is new, where the worker then looks for listeners. */
-export function takeNewElements(): Element {
-  const fresh = [...reader.newElements].filter((element) => element.isConnected);
-  reader.newElements.clear();
-  const holdsAll = (outer: Element) => fresh.every((element) => outer.contains(element));
-  return lineage(fresh[0] ?? null).find(holdsAll) ?? document.documentElement;
-}
-
-function passingLines(seen: Map<string, PageLine>, before: PageLine[], after: PageLine[]): PageLine[] {
+function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): PageLine[] {
+  if (seen.length === 0) return [];
   const lasting = new Set(after);
-  const passing = [...seen.values()].filter(
-    (line) => line.text && !line.text.startsWith(TRANSPARENT_MARK) && !lasting.has(line) && !isSelfChanging(line),
-  );
+  const passing = seen.filter((line) => line.text && !line.text.startsWith(TRANSPARENT_MARK) && !lasting.has(line));
   if (passing.length === 0) return [];
   const known = new Set([...before, ...after].map((line) => line.text));
   const finals = Map.groupBy(after, (line) => line.owner);
@@ -130,38 +129,59 @@ function passingLines(seen: Map<string, PageLine>, before: PageLine[], after: Pa
   return real.length > LISTED_PASSING ? [...real.slice(0, 2), ...real.slice(2 - LISTED_PASSING)] : real;
 }
 
-const toChange = ({ sign, line }: LineChange): Change => ({ sign, line: toLine(line) });
+/** Where text has changed, that tells the story, and only a drawing adds to it. */
+function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: boolean, doings?: Doings): Look[] {
+  const drawings = drawingsSince(before.at, idleFrom, now.lines);
+  const drawn = (certain: boolean) =>
+    drawings
+      .filter((drawing) => drawing.certain === certain)
+      .map(({ canvas }): Look => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
+  if (told) return drawn(true);
+  const selection = selectionLook(before.selected, now.selected) ?? [];
+  const seen = drawn(true).concat(selection, doings ? changedLooks(doings) : []);
+  return [...seen, ...drawn(false).slice(0, 1)];
+}
 
 /** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
 export function takeChanges(agentId: string, actedOn: number | undefined): PageChanges | undefined {
-  const [before, seen] = [baselines.get(agentId), sampling?.seen];
-  sampling = undefined;
+  const [before, action, idleFrom] = [baselines.get(agentId), sampling, idleSince];
+  endChanges();
   if (!before) return undefined;
-  const lines = reader.lines(false);
   markSeen(agentId);
-  const { changes, redrawn } = diffLines(before.lines, lines);
-  const { selfChanging = [], caused = [] } = Object.groupBy(changes, ({ line }) =>
-    isSelfChanging(line) ? 'selfChanging' : 'caused',
+  const now = baselines.get(agentId) ?? before;
+  const { lines, focused } = now;
+  const isSelfChanging = selfChangingTest(action?.doings.typedInto);
+  const isCaused = (line: PageLine) => !isSelfChanging(line);
+  const difference = diffLines(before.lines, lines);
+  const { selfChanging = [], caused = [] } = Object.groupBy(difference.changes, ({ line }) =>
+    isCaused(line) ? 'caused' : 'selfChanging',
   );
-  let [chars, removals] = [0, 0];
-  const listed = caused.filter(({ sign, line }) => {
-    if (sign === '-' && ++removals > LISTED_REMOVALS) return false;
-    chars += line.size + 2;
-    return chars <= MAX_CHANGES_CHARS;
+  const [redrawn, order] = [difference.redrawn.filter(isCaused), difference.order.filter(isCaused)];
+  let [chars, omitted] = [0, 0];
+  const changes = foldRuns(caused).flatMap(({ change, alike }) => {
+    chars += change.line.size + 2;
+    if (chars <= MAX_CHANGES_CHARS) return { ...toChange(change, before.longValues), alike };
+    omitted += 1 + alike;
+    return [];
   });
-  const focused = focusedElement();
   const focusMoved =
     focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
-  const cameAndWent = seen ? passingLines(seen, before.lines, lines) : [];
+  const cameAndWent = passingLines([...(action?.seen.values() ?? [])].filter(isCaused), before.lines, lines);
+  const looks = looksSince(before, now, idleFrom, caused.length + order.length > 0, action?.doings);
   // New lines first: an action's outcome is more often among them.
   const ranked = selfChanging.toSorted((a, b) => Number(b.sign === '+') - Number(a.sign === '+'));
   return {
-    changes: listed.map(toChange),
-    omitted: caused.length - listed.length,
-    selfChanging: ranked.slice(0, LISTED_SELF_CHANGING).map(toChange),
+    changes,
+    omitted,
+    selfChanging: ranked.slice(0, LISTED_SELF_CHANGING).map((change) => toChange(change)),
     selfChangingCount: selfChanging.length,
     cameAndWent: cameAndWent.map(toLine),
-    redrawn: redrawn.filter((line) => !isSelfChanging(line)).length,
+    redrawn: redrawn.slice(0, LISTED_REDRAWN).map(toLine),
+    redrawnCount: redrawn.length,
+    order: order.slice(0, LISTED_ORDER).map(toLine),
+    orderCount: order.length,
+    looks: looks.slice(0, LISTED_LOOKS),
+    lookCount: looks.length,
     focus: focusMoved ? describe(focused) : undefined,
     snapshotIsShorter: caused.length > 3 && chars > lines.reduce((sum, line) => sum + line.size, 0),
   };

@@ -4,13 +4,22 @@ import type { PageLine } from './flow.ts';
 export interface LineChange {
   sign: Change['sign'];
   line: PageLine;
+  /** How a changed line read. */
+  was?: PageLine;
+  /** What a moved line now follows. */
+  after?: PageLine;
 }
 
 export interface Difference {
   changes: LineChange[];
-  /** New lines that read exactly like one that went. */
+  /** Lines with new elements that read exactly like one that went. */
   redrawn: PageLine[];
+  /** The stretch of lines that are now in another order, unless naming a few that moved says it. */
+  order: PageLine[];
 }
+
+const MAX_MOVED = 4;
+const SHORT_STRETCH = 8;
 
 /** Pairs off lines with equal keys, in order. Returns the pairs by new line and removes them from both sets. */
 function pairUp<Key>(
@@ -39,38 +48,71 @@ function sameElements(a: PageLine, b: PageLine): boolean {
   return a.controls.every((control, index) => control.element === others[index]?.element);
 }
 
-/** The stretch of surviving lines that now reads in another order. */
-function reordered(before: PageLine[], after: PageLine[]): Set<PageLine> {
-  const differs = (line: PageLine, index: number) => line !== before[index] && line.wording !== before[index]?.wording;
-  const first = after.findIndex(differs);
-  return new Set(first < 0 ? [] : after.slice(first, after.findLastIndex(differs) + 1));
+/** Both lists without what they share at either end. */
+function middles(before: PageLine[], after: PageLine[], same: (a?: PageLine, b?: PageLine) => boolean) {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && same(before[head], after[head])) head++;
+  while (tail < shorter - head && same(before.at(-1 - tail), after.at(-1 - tail))) tail++;
+  return [before.slice(head, before.length - tail), after.slice(head, after.length - tail)] as const;
+}
+
+/** The fewest lines that must have moved: all but a longest run whose old places rise. */
+function displaced(lines: PageLine[], oldPlace: (line: PageLine) => number): PageLine[] {
+  interface Link {
+    line: PageLine;
+    previous?: Link;
+  }
+  const ends: Link[] = [];
+  for (const line of lines) {
+    let [low, high] = [0, ends.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (oldPlace((ends[middle] as Link).line) < oldPlace(line)) low = middle + 1;
+      else high = middle;
+    }
+    ends[low] = { line, previous: ends[low - 1] };
+  }
+  const stayed = new Set<PageLine>();
+  for (let link = ends.at(-1); link; link = link.previous) stayed.add(link.line);
+  return lines.filter((line) => !stayed.has(line));
 }
 
 /** Lines that were not read again are the same objects, so most of a page is skipped by identity. */
-export function diffLines(before: PageLine[], after: PageLine[]): Difference {
-  if (before === after) return { changes: [], redrawn: [] };
+export function diffLines(allBefore: PageLine[], allAfter: PageLine[]): Difference {
+  if (allBefore === allAfter) return { changes: [], redrawn: [], order: [] };
+  const [before, after] = middles(allBefore, allAfter, Object.is);
   const [old, now] = [new Set(before), new Set(after)];
   const gone = old.difference(now);
   const come = now.difference(old);
-  pairUp(
+  const reread = pairUp(
     gone,
     come,
     (line) => line.owner,
     (a, b) => a.wording === b.wording && sameElements(a, b),
   );
+  const twins = [gone, come].map((lines) => Map.groupBy(lines, (line) => line.wording));
   const replaced = pairUp(gone, come, (line) => line.wording);
   const edited = pairUp(gone, come, (line) => line.owner);
-  const editedOld = new Set(edited.values());
-  const moved = reordered(
-    before.filter((line) => !gone.has(line) && !editedOld.has(line)),
-    after.filter((line) => !come.has(line) && !edited.has(line)),
-  );
+  const isRedrawn = (line: PageLine) => !sameElements(line, replaced.get(line) ?? line);
+
+  // Which of several equal lines a new one stands for is a guess, and so tells nothing about order.
+  const isGuess = (line: PageLine) => replaced.has(line) && twins.some((all) => all.get(line.wording)?.[1]);
+  const formerly = (line: PageLine) => reread.get(line) ?? replaced.get(line) ?? line;
+  const lasting = after.filter((line) => !come.has(line) && !edited.has(line) && !isGuess(line));
+  const places = new Map(before.map((line, index) => [line, index]));
+  const oldPlace = (line: PageLine) => places.get(formerly(line)) ?? 0;
+  const inOldOrder = lasting.toSorted((a, b) => oldPlace(a) - oldPlace(b));
+  const [, stretch] = middles(inOldOrder, lasting, (a, b) => a === b || a?.wording === b?.wording);
+  const few = stretch.length > SHORT_STRETCH ? displaced(stretch, oldPlace) : [];
+  const moved = new Set(few.length <= MAX_MOVED && !few.some(isRedrawn) ? few : []);
+
   const changes: LineChange[] = [];
   for (const line of after) {
-    const sign = come.has(line) ? '+' : edited.has(line) ? '~' : moved.has(line) && '>';
-    if (sign) changes.push({ sign, line });
+    if (come.has(line)) changes.push({ sign: '+', line });
+    else if (edited.has(line)) changes.push({ sign: '~', line, was: edited.get(line) });
+    else if (moved.has(line)) changes.push({ sign: '>', line, after: allAfter[allAfter.indexOf(line) - 1] });
   }
   for (const line of gone) changes.push({ sign: '-', line });
-  const redrawn = [...replaced].filter(([line, was]) => !moved.has(line) && !sameElements(line, was));
-  return { changes, redrawn: redrawn.map(([line]) => line) };
+  return { changes, redrawn: [...replaced.keys()].filter(isRedrawn), order: moved.size > 0 ? [] : stretch };
 }

@@ -1,5 +1,5 @@
 // Turns elements and lines into what is sent to the worker.
-import type { Item, Line } from '../../shared/page-model.ts';
+import { type Item, type Line, TEXT_NAME_CHARS } from '../../shared/page-model.ts';
 import { clip } from '../../shared/text.ts';
 import type { Control, PageLine } from './flow.ts';
 import { findElement, idOf } from './ids.ts';
@@ -23,7 +23,7 @@ function plainItem(element: Element): Item {
     const name = givenName(element) || contentName(element, true) || lastResortName(element);
     return { id: idOf(element), role, name: clip(name, 200), hint: name ? undefined : hintFor(element) };
   }
-  const name = clip(contentName(element), 80);
+  const name = clip(contentName(element), TEXT_NAME_CHARS);
   return { id: idOf(element), role: 'text', name, hint: name ? undefined : hintFor(element) || element.localName };
 }
 

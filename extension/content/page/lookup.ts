@@ -1,8 +1,8 @@
-import type { Item } from '../../shared/page-model.ts';
+import type { Item, Line } from '../../shared/page-model.ts';
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { queryDeep } from './dom.ts';
-import { describe } from './items.ts';
+import { describe, toLine } from './items.ts';
 import { findLines } from './listing.ts';
 import { isShown } from './visibility.ts';
 import { reader } from './watcher.ts';
@@ -42,4 +42,15 @@ export function isPresent(selector: string | undefined, text: string | undefined
   const all = reader.lines();
   const lines = elements?.flatMap((element) => reader.linesOf(element)) ?? all;
   return findLines(lines, text).length > 0;
+}
+
+/** The lines of what may have taken an element's place: those of its name, or without one, of its role and hint. */
+export function linesLike({ role, name, hint }: Pick<Item, 'role' | 'name' | 'hint'>): Line[] {
+  const lines = reader.lines(false);
+  const tests: ((other: Omit<Item, 'id'>) => boolean)[] = [
+    (other) => other.name === name && other.role === role && other.hint === hint,
+    (other) => other.name === name && (!!name || other.role === role),
+  ];
+  const found = tests.map((test) => lines.filter(({ controls }) => controls.some(test))).find(({ length }) => length);
+  return (found ?? lines.filter((line) => name && line.text === name)).slice(0, LISTED_MATCHES).map(toLine);
 }

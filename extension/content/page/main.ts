@@ -15,7 +15,6 @@ import {
   hasChanged,
   takeChanges,
   takeChangesOrNewElements,
-  takeNewElements,
 } from './changes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as fields from './fields.ts';
@@ -26,8 +25,9 @@ import { elementOf, findElement, idOf } from './ids.ts';
 import { identify } from './items.ts';
 import { endKeys, expectKey } from './key-guard.ts';
 import * as layout from './layout.ts';
+import { answerListenerSearches, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
-import { isPresent, matchSelector } from './lookup.ts';
+import { isPresent, linesLike, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
@@ -45,6 +45,7 @@ const api = {
     if (options.guard && 'point' in found) armGuard(id);
     return found;
   },
+  answerListenerSearches,
   armGuard,
   disarmGuard,
   endKeys,
@@ -59,6 +60,7 @@ const api = {
   hasChanged,
   identify,
   isPresent,
+  linesLike,
   listedInView,
   listedLines,
   lookAt,
@@ -73,7 +75,7 @@ const api = {
   stopWatching,
   takeChanges,
   takeChangesOrNewElements,
-  takeNewElements: () => idOf(takeNewElements()),
+  takeUnsearched: (wholeDocument: boolean) => idOf(takeUnsearched(wholeDocument)),
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
@@ -123,4 +125,5 @@ const pageScript = {
   },
 };
 
+answerListenerSearches(pageScript.documentKey);
 Object.assign(globalThis, { tabwirePage: pageScript });

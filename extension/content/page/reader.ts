@@ -118,6 +118,11 @@ export class Reader {
     return isControl(candidate) && candidate.element === element ? candidate : undefined;
   }
 
+  /** Whether it could be seen when it was last read. */
+  wasVisible(element: Element): boolean {
+    return !!this.#readings.get(element)?.visible;
+  }
+
   reset(): void {
     this.#readings = new WeakMap();
     this.#dependents = new WeakMap();

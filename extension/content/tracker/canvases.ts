@@ -1,0 +1,50 @@
+// Notes when each canvas is drawn on, which raises no mutation. Reading its pixels would change how Chrome draws it.
+import { CANVAS_EVENTS } from '../../shared/page-model.ts';
+import { listen } from './built-ins.ts';
+import { type Around, patch } from './patch.ts';
+
+const WEBGL = 'clear drawArrays drawElements';
+const DRAWING_METHODS = {
+  CanvasRenderingContext2D:
+    'clearRect drawImage fill fillRect fillText putImageData reset stroke strokeRect strokeText',
+  WebGLRenderingContext: WEBGL,
+  WebGL2RenderingContext: `${WEBGL} blitFramebuffer drawArraysInstanced drawElementsInstanced drawRangeElements`,
+  ImageBitmapRenderingContext: 'transferFromImageBitmap',
+  GPUCanvasContext: 'getCurrentTexture',
+};
+/** Strokes closer together than this are one drawing. */
+const DRAWING_MS = 100;
+const KEPT_DRAWINGS = 100;
+
+const now = performance.now.bind(performance);
+/** When its latest drawings began, and then the time of its last stroke. */
+const drawings = new WeakMap<object, number[]>();
+const handedOver = new WeakSet<object>();
+
+const noteStroke: Around<Record<string, object>> = (call, args, context) => {
+  const result = call(args);
+  const [canvas, time] = [context.canvas ?? context, now()];
+  const times = drawings.get(canvas);
+  if (!times) drawings.set(canvas, [time, time]);
+  else {
+    times[times.length - 1] = time;
+    if (time - (times.at(-2) ?? 0) > DRAWING_MS && times.push(time) > KEPT_DRAWINGS) times.shift();
+  }
+  return result;
+};
+
+/** `late`: the page may have given a canvas to a worker before. */
+export function trackCanvases(late: boolean): void {
+  for (const [kind, methods] of Object.entries(DRAWING_METHODS))
+    for (const name of methods.split(' ')) patch(Reflect.get(window, kind)?.prototype, name, noteStroke);
+  patch(HTMLCanvasElement.prototype, 'transferControlToOffscreen', (call, args, canvas) => {
+    handedOver.add(canvas);
+    return call(args);
+  });
+  const answer = (event: Event) => {
+    const [canvas] = event.composedPath();
+    if (!(canvas instanceof HTMLCanvasElement) || handedOver.has(canvas) || (late && !drawings.has(canvas))) return;
+    dispatchEvent(new CustomEvent(CANVAS_EVENTS.answer, { detail: `${drawings.get(canvas) ?? ''}` }));
+  };
+  listen(window, CANVAS_EVENTS.ask, answer, { capture: true });
+}
