@@ -1,21 +1,24 @@
-// What the worker and the scripts of both worlds agree on when they look for listeners.
+// What the worker, the page script and the tracker agree on about listeners.
 
-export type ListenerScope = 'document' | 'new elements';
+export const POINTER_EVENTS = [
+  'click',
+  'dblclick',
+  'contextmenu',
+  'dragover',
+  'drop',
+  ...['down', 'up', 'enter', 'over'].flatMap((phase) => [`mouse${phase}`, `pointer${phase}`]),
+];
 
-const POINTER_EVENTS = /^(?:click|dblclick|contextmenu|(?:mouse|pointer)(?:down|up|enter|over)|dragover|drop)$/;
+/** A framework listens for everything on its root, on behalf of the elements inside. Nobody else listens for this. */
+export const ROOT_EVENT = 'compositionupdate';
 
-/** A framework listens for everything on its root, on behalf of the elements inside. */
-export function reactsToPointer(types: string[]): boolean {
-  return types.some((type) => POINTER_EVENTS.test(type)) && !types.includes('compositionupdate');
-}
+/** The page script asks. The tracker raises `found` on each element that has begun to listen, and then answers. */
+export const LISTENER_EVENTS = {
+  ask: 'tabwire-listeners',
+  askAll: 'tabwire-all-listeners',
+  found: 'tabwire-listener',
+  answer: 'tabwire-listeners-told',
+};
 
-export function listenerEvents(documentKey: string): Record<'begin' | 'part' | 'found', string> {
-  const name = `tabwire-${documentKey}`;
-  return { begin: `${name}-begin`, part: `${name}-part`, found: `${name}-found` };
-}
-
-/** In the same order in every world. */
-export function elementsIn(part: Element | ShadowRoot): Element[] {
-  if (part instanceof ShadowRoot) return [...part.querySelectorAll('*')];
-  return [part, ...Element.prototype.querySelectorAll.call(part, '*')];
-}
+/** The answer of a tracker that was there before the page's scripts. A later one gives a name of its own. */
+export const SAW_ALL = 'all';

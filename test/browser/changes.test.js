@@ -98,7 +98,7 @@ test('what the agent types is its own doing, also in an editor that keeps redraw
 describe('refs', () => {
   test('work when only the role has changed', async () => {
     const page = await t.show(`<div role=button onclick="note(role);role='option'">archive</div>`);
-    for (let n = 0; n < 2; n++) await t.call('click', { ref: refIn(page, 'button', 'archive'), show: 'nothing' });
+    for (let n = 0; n < 2; n++) await t.call('click', { ref: refIn(page, 'archive'), show: 'nothing' });
     expect(await t.seen()).toEqual(['button', 'option']);
   });
 
@@ -115,4 +115,13 @@ describe('refs', () => {
       <script>var root=host.attachShadow({mode:'${mode}'}),add=(to,text)=>{const p=document.createElement('p');p.textContent=text;p.addEventListener('click',()=>{});to.append(p)}</script>`);
     expect(await click('button')).toMatch(/clickable "Dark"[\s\S]*clickable "Light"/);
   });
+});
+
+test('listeners are found in a page that was there before the agent, also those of an element that comes later', async () => {
+  const url = t.site.page(`<button onclick="document.body.append(kept);add('Made')">Go</button>
+    <script>var make=text=>{const p=document.createElement('p');p.textContent=text;p.addEventListener('click',()=>{});return p},
+    add=text=>document.body.append(make(text)),kept=make('Kept');add('Old')</script>`);
+  const tabId = await t.user.open(url);
+  expect(await t.call('snapshot', { tabId })).toContain('clickable "Old"');
+  expect(await click('button')).toMatch(/clickable "Kept"\n.*clickable "Made"/);
 });

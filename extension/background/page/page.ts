@@ -116,9 +116,9 @@ export class Page {
     return result.objectId;
   }
 
-  /** An element's handle in the page's own world. */
-  async mainHandle(id: number): Promise<string> {
-    const objectId = await this.#resolve((await this.#node(id)).backendNodeId, this.document.main);
+  /** An element's handle in the page's own world. One that is `kept` must be released; Chrome makes none for its listeners. */
+  async mainHandle(id: number, kept?: 'kept'): Promise<string> {
+    const objectId = await this.#resolve((await this.#node(id)).backendNodeId, this.document.main, !!kept);
     if (!objectId) throw new PageGone();
     return objectId;
   }
@@ -201,8 +201,16 @@ export class Page {
     return (await this.view.send('DOM.describeNode', { objectId: await this.handle(id) }, this.session)).node;
   }
 
-  async #resolve(backendNodeId: number, { id: executionContextId }: Context): Promise<string | undefined> {
-    const params = { backendNodeId, executionContextId, objectGroup: this.view.objectGroupIn(this.session) };
+  async #resolve(
+    backendNodeId: number,
+    { id: executionContextId }: Context,
+    kept = false,
+  ): Promise<string | undefined> {
+    const params = {
+      backendNodeId,
+      executionContextId,
+      objectGroup: kept ? undefined : this.view.objectGroupIn(this.session),
+    };
     return (await this.view.ask(this.session.send('DOM.resolveNode', params))).object.objectId;
   }
 }

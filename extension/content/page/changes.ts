@@ -8,6 +8,7 @@ import { type PageLine, TRANSPARENT_MARK } from './flow.ts';
 import { foldRuns, toChange } from './folding.ts';
 import { findElement } from './ids.ts';
 import { describe, toLine } from './items.ts';
+import { hasUnsearched } from './listeners.ts';
 import { changedLooks, noteRipples, type Selected, selectedText, selectionLook } from './looks.ts';
 import { findSecrets } from './secrets.ts';
 import { noteUnprompted, selfChangingTest } from './self-changing.ts';
@@ -187,7 +188,7 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   };
 }
 
-/** Takes nothing while there are new elements, whose listeners the worker must look for first. */
+/** Takes nothing while there are new elements whose listeners the worker must look for first. */
 export function takeChangesOrNewElements(
   agentId: string,
   actedOn: number | undefined,
@@ -195,5 +196,5 @@ export function takeChangesOrNewElements(
 ): ReturnType<typeof takeChanges> | 'new elements' {
   const wasSeen = baselines.has(agentId);
   if (wasSeen) reader.lines(sweep);
-  return wasSeen && reader.newElements.size > 0 ? 'new elements' : takeChanges(agentId, actedOn);
+  return wasSeen && hasUnsearched() ? 'new elements' : takeChanges(agentId, actedOn);
 }

@@ -99,7 +99,10 @@ export function diffLines(allBefore: PageLine[], allAfter: PageLine[]): Differen
   // Which of several equal lines a new one stands for is a guess, and so tells nothing about order.
   const isGuess = (line: PageLine) => replaced.has(line) && twins.some((all) => all.get(line.wording)?.[1]);
   const formerly = (line: PageLine) => reread.get(line) ?? replaced.get(line) ?? line;
-  const lasting = after.filter((line) => !come.has(line) && !edited.has(line) && !isGuess(line));
+  const known = after.filter((line) => !come.has(line) && !edited.has(line) && !isGuess(line));
+  // Among elements that stayed, one that is drawn anew elsewhere, like a toolbar, is no reordering.
+  const someStayed = known.some((line) => line.controls.length > 0 && !replaced.has(line));
+  const lasting = someStayed ? known.filter((line) => !isRedrawn(line)) : known;
   const places = new Map(before.map((line, index) => [line, index]));
   const oldPlace = (line: PageLine) => places.get(formerly(line)) ?? 0;
   const inOldOrder = lasting.toSorted((a, b) => oldPlace(a) - oldPlace(b));

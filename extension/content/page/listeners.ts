@@ -1,59 +1,77 @@
-// The page script's side of the search for listeners. The other is ../listening.ts.
-import { elementsIn, listenerEvents } from '../../shared/listeners.ts';
-import { lineage, rootsIn } from './dom.ts';
-import { hasListener, markListeners, onStop, reader } from './watcher.ts';
+// Learns which elements listen to the pointer: from the tracker, and from the debugger for what that has missed.
+import { LISTENER_EVENTS, SAW_ALL } from '../../shared/listeners.ts';
+import { encloses, isElement, lineage, shadowOf } from './dom.ts';
+import { markListener, onMutations, onStop, reader } from './watcher.ts';
 
-/** What the page's world cannot see into, and the debugger has to search. */
-let closedOff: Element[] = [];
-let answering: AbortController | undefined;
+/** Each costs round trips. More are searched as one, through the element that holds them all. */
+const MAX_PARTS = 24;
+const MAX_ARRIVED = 2000;
 
-onStop(() => answering?.abort());
+/** What the tracker last answered, if there is one. */
+let tracker: string | undefined;
+/** The late tracker in whose time the debugger has searched the whole document. */
+let searchedFor: string | undefined;
+/** What has come since, and may have got its listeners before that tracker came. */
+const arrived = new Set<Element>();
 
-function outermostClosedHost(node: Node): Element | undefined {
-  const root = node.getRootNode();
-  if (!(root instanceof ShadowRoot)) return undefined;
-  return outermostClosedHost(root.host) ?? (root.mode === 'closed' ? root.host : undefined);
+onMutations((records) => {
+  if (!searchedFor) return;
+  for (const { addedNodes } of records) for (const node of addedNodes) if (isElement(node)) arrived.add(node);
+  if (arrived.size > MAX_ARRIVED) forgetSearch();
+});
+onStop(forgetSearch);
+
+function forgetSearch(): void {
+  searchedFor = undefined;
+  arrived.clear();
 }
 
-function takeNewElements(): Element[] {
-  const fresh = new Set([...reader.newElements].filter((element) => element.isConnected));
-  reader.newElements.clear();
-  return [...fresh].filter((element) => !lineage(element.parentElement).some((outer) => fresh.has(outer)));
+export function markListeners(nodes: Iterable<unknown>): void {
+  for (const node of nodes) if (isElement(node)) markListener(node);
 }
 
-/** Cancels each search's event unless something is left for the debugger. False if it was answering already. */
-export function answerListenerSearches(documentKey: string): boolean {
-  if (answering?.signal.aborted === false) return false;
-  answering = new AbortController();
-  const names = listenerEvents(documentKey);
-  const search = (part: Element | ShadowRoot) => {
-    const note = (event: Event) => {
-      const places = `${(event as CustomEvent).detail}`.match(/\d+/g);
-      const elements = places ? elementsIn(part) : [];
-      const found = places?.flatMap((place) => elements[Number(place)] ?? []) ?? [];
-      markListeners(found.filter((element) => !hasListener(element)));
-    };
-    addEventListener(names.found, note);
-    EventTarget.prototype.dispatchEvent.call(part, new Event(names.part, { composed: true }));
-    removeEventListener(names.found, note);
+export function hearOfListeners(): void {
+  const found = new Map<Event, unknown>();
+  const heard = new AbortController();
+  const options = { capture: true, signal: heard.signal };
+  const note = (event: Event) => {
+    const [target] = event.composedPath();
+    found.set(event, target);
+    // The event may be on its way into a closed root.
+    const root = isElement(target) && shadowOf(target);
+    if (root) root.addEventListener(LISTENER_EVENTS.found, note, options);
   };
-  const begin = (event: Event) => {
-    const tops = (event as CustomEvent).detail === 'document' ? [document.documentElement] : takeNewElements();
-    closedOff = [];
-    for (const part of tops.flatMap((top) => [...rootsIn(top)] as (Element | ShadowRoot)[])) {
-      const host = outermostClosedHost(part);
-      if (host) closedOff.push(host);
-      else search(part);
-    }
-    if (closedOff.length === 0) event.preventDefault();
+  const ask = tracker ? LISTENER_EVENTS.ask : LISTENER_EVENTS.askAll;
+  tracker = undefined;
+  const noteAnswer = (event: Event) => {
+    tracker = `${(event as CustomEvent).detail}`;
   };
-  addEventListener(names.begin, begin, { signal: answering.signal });
-  return true;
+  addEventListener(LISTENER_EVENTS.found, note, options);
+  addEventListener(LISTENER_EVENTS.answer, noteAnswer, options);
+  dispatchEvent(new Event(ask));
+  heard.abort();
+  markListeners(found.values());
 }
 
-/** The smallest element that holds all that is still to be searched. */
-export function takeUnsearched(wholeDocument: boolean): Element {
-  const left = closedOff.length > 0 || wholeDocument ? closedOff.splice(0) : takeNewElements();
-  const holdsAll = (outer: Element) => left.every((element) => outer.contains(element));
-  return lineage(left[0] ?? null).find(holdsAll) ?? document.documentElement;
+export function hasUnsearched(): boolean {
+  return tracker !== SAW_ALL && reader.newElements.size > 0;
+}
+
+/** The parts of the page that the debugger has to search: of all that is unknown, or of what an action has brought. */
+export function takeUnsearched(wholeDocument: boolean): Element[] {
+  if (tracker === SAW_ALL) return [];
+  if (wholeDocument && (!tracker || tracker !== searchedFor)) return [document.documentElement];
+  const source = wholeDocument ? arrived : reader.newElements;
+  const fresh = new Set([...source].filter((element) => element.isConnected));
+  for (const element of source) arrived.delete(element);
+  source.clear();
+  const parts = [...fresh].filter((element) => !lineage(element.parentElement).some((outer) => fresh.has(outer)));
+  if (parts.length <= MAX_PARTS) return parts;
+  const holdsAll = (outer: Element) => parts.every((element) => encloses(outer, element));
+  return [lineage(parts[0] ?? null).find(holdsAll) ?? document.documentElement];
+}
+
+/** The debugger has found all that listens in the document. */
+export function noteSearched(): void {
+  searchedFor = tracker;
 }

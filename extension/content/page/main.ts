@@ -25,14 +25,14 @@ import { elementOf, findElement, idOf } from './ids.ts';
 import { identify } from './items.ts';
 import { endKeys, expectKey } from './key-guard.ts';
 import * as layout from './layout.ts';
-import { answerListenerSearches, takeUnsearched } from './listeners.ts';
+import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, linesLike, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
-import { keepWatching, markListeners, nextChange, onStop, stopWatching } from './watcher.ts';
+import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 
 const api = {
   ...fields,
@@ -45,7 +45,6 @@ const api = {
     if (options.guard && 'point' in found) armGuard(id);
     return found;
   },
-  answerListenerSearches,
   armGuard,
   disarmGuard,
   endKeys,
@@ -75,7 +74,8 @@ const api = {
   stopWatching,
   takeChanges,
   takeChangesOrNewElements,
-  takeUnsearched: (wholeDocument: boolean) => idOf(takeUnsearched(wholeDocument)),
+  takeUnsearched: (wholeDocument: boolean) => takeUnsearched(wholeDocument).map(idOf),
+  noteSearched,
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
@@ -116,7 +116,10 @@ const pageScript = {
   async call(method: keyof PageApi, args: unknown[]): Promise<string> {
     let answer: PageAnswer<unknown>;
     try {
-      if (!TIDYING.includes(method)) keepWatching();
+      if (!TIDYING.includes(method)) {
+        keepWatching();
+        hearOfListeners();
+      }
       answer = { value: await (api[method] as (...given: unknown[]) => unknown)(...args) };
     } catch (error) {
       answer = failureOf(error);
@@ -125,5 +128,4 @@ const pageScript = {
   },
 };
 
-answerListenerSearches(pageScript.documentKey);
 Object.assign(globalThis, { tabwirePage: pageScript });

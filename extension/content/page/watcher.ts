@@ -1,4 +1,5 @@
 // Keeps the reader in step with the page while an agent drives it.
+import { POINTER_EVENTS } from '../../shared/listeners.ts';
 import { isElement, pause } from './dom.ts';
 import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
@@ -14,6 +15,8 @@ const EVERYTHING: MutationObserverInit = {
   attributeOldValue: true,
 };
 
+const INLINE_LISTENERS = POINTER_EVENTS.map((type) => `[on${type}]`).join();
+
 const withListeners = new WeakSet<Element>();
 const listeners = new Set<(records: MutationRecord[]) => void>();
 const stopListeners: (() => void)[] = [];
@@ -23,14 +26,13 @@ let lastUsed: number | undefined;
 export const reader = new Reader({ enter: observe, listens: hasListener });
 
 export function hasListener(element: Element): boolean {
-  return withListeners.has(element);
+  return withListeners.has(element) || (element.hasAttributes() && element.matches(INLINE_LISTENERS));
 }
 
-export function markListeners(elements: unknown[]): void {
-  for (const element of elements.filter(isElement)) {
-    withListeners.add(element);
-    reader.invalidate(element);
-  }
+export function markListener(element: Element): void {
+  if (withListeners.has(element)) return;
+  withListeners.add(element);
+  reader.invalidate(element);
 }
 
 function observe(root: Document | ShadowRoot): void {

@@ -1,7 +1,8 @@
 // Notes when each canvas is drawn on, which raises no mutation. Reading its pixels would change how Chrome draws it.
+import { builtIn, ownProperty } from '../../shared/inert.ts';
 import { CANVAS_EVENTS } from '../../shared/page-model.ts';
 import { listen } from './built-ins.ts';
-import { type Around, patch } from './patch.ts';
+import { patch } from './patch.ts';
 
 const WEBGL = 'clear drawArrays drawElements';
 const DRAWING_METHODS = {
@@ -21,22 +22,28 @@ const now = performance.now.bind(performance);
 const drawings = new WeakMap<object, number[]>();
 const handedOver = new WeakSet<object>();
 
-const noteStroke: Around<Record<string, object>> = (call, args, context) => {
-  const result = call(args);
-  const [canvas, time] = [context.canvas ?? context, now()];
-  const times = drawings.get(canvas);
-  if (!times) drawings.set(canvas, [time, time]);
-  else {
-    times[times.length - 1] = time;
-    if (time - (times.at(-2) ?? 0) > DRAWING_MS && times.push(time) > KEPT_DRAWINGS) times.shift();
-  }
-  return result;
-};
+function noteStroke(canvas: object): void {
+  const [times, time] = [drawings.get(canvas), now()];
+  if (!times) return void drawings.set(canvas, [time, time]);
+  times[times.length - 1] = time;
+  if (time - (times[times.length - 2] ?? 0) > DRAWING_MS && times.push(time) > KEPT_DRAWINGS) times.shift();
+}
+
+function trackContexts(kind: string, methods: string): void {
+  const prototype: CanvasRenderingContext2D | undefined = ownProperty(window, kind)?.value?.prototype;
+  if (!prototype) return;
+  const canvasOf = builtIn(prototype, 'canvas');
+  for (const name of methods.split(' '))
+    patch(prototype, name as 'fill', (call, args, context) => {
+      const canvas = canvasOf(context);
+      if (canvas) noteStroke(canvas);
+      return call(args);
+    });
+}
 
 /** `late`: the page may have given a canvas to a worker before. */
 export function trackCanvases(late: boolean): void {
-  for (const [kind, methods] of Object.entries(DRAWING_METHODS))
-    for (const name of methods.split(' ')) patch(Reflect.get(window, kind)?.prototype, name, noteStroke);
+  for (const [kind, methods] of Object.entries(DRAWING_METHODS)) trackContexts(kind, methods);
   patch(HTMLCanvasElement.prototype, 'transferControlToOffscreen', (call, args, canvas) => {
     handedOver.add(canvas);
     return call(args);

@@ -4,6 +4,7 @@ import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
 import { trackCanvases } from './canvases.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
+import { trackListeners } from './listeners.ts';
 import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
@@ -42,6 +43,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackRequests();
   trackDrawing();
   trackCanvases(late);
+  trackListeners(late);
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>
