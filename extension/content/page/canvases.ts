@@ -6,7 +6,6 @@ import { isInView, isPlainlyVisible } from './visibility.ts';
 /** What is drawn this soon after an action may still be its doing. */
 const AFTERMATH_MS = 300;
 const IDLE_MEMORY_MS = 3000;
-const MIN_SIDE = 8;
 
 export interface Drawing {
   canvas: Element;
@@ -26,7 +25,7 @@ function drawingTimes(canvas: Element): number[] | undefined {
 }
 
 /** No action ran between `idleFrom` and `since`. */
-export function drawingsSince(since: number, idleFrom: number, lines: PageLine[]): Drawing[] {
+export function drawingsSince(since: number, idleFrom: number, lines: PageLine[], minSide: number): Drawing[] {
   // The lines know those in shadow roots.
   const canvases = new Set<Element>(document.getElementsByTagName('canvas'));
   for (const { owner } of lines) if (owner instanceof HTMLCanvasElement) canvases.add(owner);
@@ -34,7 +33,7 @@ export function drawingsSince(since: number, idleFrom: number, lines: PageLine[]
   const byPlace = new Map<string, Drawing>();
   for (const canvas of canvases) {
     const box = canvas.getBoundingClientRect();
-    if (Math.min(box.width, box.height) < MIN_SIDE || !isInView(box) || !isPlainlyVisible(canvas)) continue;
+    if (Math.min(box.width, box.height) < minSide || !isInView(box) || !isPlainlyVisible(canvas)) continue;
     const times = drawingTimes(canvas);
     if (times?.every((time) => time < since)) continue;
     const certain = !!times && times.filter((time) => time > idleStart && time < since).length < 3;

@@ -20,6 +20,8 @@ const LISTED_PASSING = 6;
 const LISTED_REDRAWN = 12;
 const LISTED_ORDER = 40;
 const LISTED_LOOKS = 4;
+/** A small canvas, like an editor's minimap, only echoes the text that changed. */
+const CANVAS_SIDE = { alone: 8, besideText: 140 };
 const LONG_VALUE_CHARS = 1000;
 
 interface Baseline {
@@ -132,7 +134,7 @@ function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): 
 
 /** Where text has changed, that tells the story, and only a drawing adds to it. */
 function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: boolean, doings?: Doings): Look[] {
-  const drawings = drawingsSince(before.at, idleFrom, now.lines);
+  const drawings = drawingsSince(before.at, idleFrom, now.lines, told ? CANVAS_SIDE.besideText : CANVAS_SIDE.alone);
   const drawn = (certain: boolean) =>
     drawings
       .filter((drawing) => drawing.certain === certain)
