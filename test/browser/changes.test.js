@@ -121,7 +121,7 @@ test('listeners are found in a page that was there before the agent, also those 
   const url = t.site.page(`<button onclick="document.body.append(kept);add('Made')">Go</button>
     <script>var make=text=>{const p=document.createElement('p');p.textContent=text;p.addEventListener('click',()=>{});return p},
     add=text=>document.body.append(make(text)),kept=make('Kept');add('Old')</script>`);
-  const tabId = await t.user.open(url);
+  const tabId = await t.user.opens(url);
   expect(await t.call('snapshot', { tabId })).toContain('clickable "Old"');
   expect(await click('button')).toMatch(/clickable "Kept"\n.*clickable "Made"/);
 });

@@ -2,7 +2,7 @@
 import type { Look, PageChanges } from '../../shared/page-model.ts';
 import { drawingsSince } from './canvases.ts';
 import { diffLines } from './diff.ts';
-import { Doings } from './doings.ts';
+import { Doings, KEY_GAP_MS } from './doings.ts';
 import { focusedElement, isFrameElement, pause } from './dom.ts';
 import { type PageLine, TRANSPARENT_MARK } from './flow.ts';
 import { foldRuns, toChange } from './folding.ts';
@@ -57,6 +57,8 @@ async function sample(current: NonNullable<typeof sampling>): Promise<void> {
   if (current.due) return;
   current.due = true;
   await pause();
+  // What shows between two keys is of no interest, and reading it would hold up the next.
+  while (current.doings.isAmidKeys) await pause(KEY_GAP_MS);
   current.due = false;
   const start = performance.now();
   if (sampling !== current || current.spentMs > 30 + (start - current.startedAt) / 5) return;
@@ -126,8 +128,11 @@ function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): 
     [...(finals.get(line.owner) ?? []), ...passing.slice(-50)].some(
       (other) => other !== line && other.owner === line.owner && other.text.startsWith(line.text),
     );
+  // Nor did a counter on its way to where it stands.
+  const digitless = ({ text }: PageLine) => text.replace(/\d+/g, '0');
+  const counted = (line: PageLine) => finals.get(line.owner)?.some((other) => digitless(other) === digitless(line));
   const real = passing.filter(
-    (line) => !known.has(line.text) && !line.controls.some(({ value }) => value) && !grew(line),
+    (line) => !known.has(line.text) && !line.controls.some(({ value }) => value) && !grew(line) && !counted(line),
   );
   return real.length > LISTED_PASSING ? [...real.slice(0, 2), ...real.slice(2 - LISTED_PASSING)] : real;
 }

@@ -4,6 +4,7 @@ import type { OldAttributes } from './restyling.ts';
 import { pageScroller } from './scrollers.ts';
 
 const MAX_ELEMENTS = 2000;
+export const KEY_GAP_MS = 30;
 
 const offsetOf = ({ scrollLeft, scrollTop }: Element): string => `${Math.round(scrollLeft)} ${Math.round(scrollTop)}`;
 
@@ -17,6 +18,7 @@ export class Doings {
   readonly #offsets = new Map<Element, string | undefined>();
   readonly #stop = new AbortController();
   #hadInput = false;
+  #characterAt = Number.NEGATIVE_INFINITY;
   #focusEvent: Event | undefined;
 
   constructor() {
@@ -39,6 +41,10 @@ export class Doings {
 
   get scrolled(): Element[] {
     return [...this.#offsets].flatMap(([element, was]) => (was === offsetOf(element) ? [] : element));
+  }
+
+  get isAmidKeys(): boolean {
+    return performance.now() - this.#characterAt < KEY_GAP_MS;
   }
 
   stop(): void {
@@ -69,6 +75,8 @@ export class Doings {
   #noteInput(event: Event): void {
     const path = event.composedPath().filter(isElement);
     if (event.type === 'pointerdown') this.pressed = path[0];
+    if (event instanceof KeyboardEvent)
+      this.#characterAt = event.key?.length === 1 && this.#hadInput ? performance.now() : Number.NEGATIVE_INFINITY;
     if (this.#hadInput) return;
     this.#hadInput = true;
     // All so far came of scrolling to the element and of the pointer's arrival.
