@@ -118,6 +118,10 @@ export class Reader {
     return isControl(candidate) && candidate.element === element ? candidate : undefined;
   }
 
+  hasRead(element: Element): boolean {
+    return this.#readings.has(element);
+  }
+
   /** Whether it could be seen when it was last read. */
   wasVisible(element: Element): boolean {
     return !!this.#readings.get(element)?.visible;

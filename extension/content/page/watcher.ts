@@ -32,7 +32,7 @@ export function hasListener(element: Element): boolean {
 export function markListener(element: Element): void {
   if (withListeners.has(element)) return;
   withListeners.add(element);
-  reader.invalidate(element);
+  if (reader.hasRead(element)) reader.invalidate(element);
 }
 
 function observe(root: Document | ShadowRoot): void {

@@ -1,5 +1,6 @@
 // The tracker: tells when the work that an action caused is done. It is in a page's own world only while
-// an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
+// an agent drives the tab. The page can tamper with it, so it is relied on only for what the page decides
+// anyway: when it is done, what listens, and what was drawn on.
 import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
 import { trackCanvases } from './canvases.ts';
