@@ -82,6 +82,7 @@ export interface Look {
     | 'maybe styled'
     | 'picture'
     | 'content'
+    | 'rearranged'
     | 'placed'
     | 'drawn'
     | 'maybe drawn'

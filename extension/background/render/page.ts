@@ -54,6 +54,7 @@ function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownLook)
     'maybe styled': say`~ ${what} may look different (${causes})`,
     picture: say`~ ${what} shows another picture`,
     content: say`~ ${what} looks different (an icon or shape)`,
+    rearranged: say`~ ${what} has its parts in another order`,
     placed: say`~ ${what} moved or changed size, now ${box && boxPhrase(box)}`,
     drawn: say`~ ${what} was drawn on; take a screenshot to see it`,
     'maybe drawn': say`${what} may have been drawn on; take a screenshot to see it`,

@@ -146,7 +146,10 @@ function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: boo
       .map(({ canvas }): Look => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
   if (told) return drawn(true);
   const selection = selectionLook(before.selected, now.selected) ?? [];
-  const seen = drawn(true).concat(selection, doings ? changedLooks(doings) : []);
+  const seen = drawn(true).concat(
+    selection,
+    doings ? changedLooks(doings, before.focused === now.focused ? null : before.focused) : [],
+  );
   return [...seen, ...drawn(false).slice(0, 1)];
 }
 

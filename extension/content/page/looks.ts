@@ -69,7 +69,7 @@ function childrenFinding(parent: Element, added: Element[], removed: Element[]):
   if (!isInSight(parent) && !isRootElement(parent)) return undefined;
   if (went.length > 0 && markup(came) === markup(went)) {
     const reordered = came.some((element) => went.includes(element) && !element.textContent && isPainted(element));
-    return reordered ? { kind: 'content' } : undefined;
+    return reordered ? { kind: 'rearranged' } : undefined;
   }
   const wasPainted = (element: Element) =>
     reader.wasVisible(element) &&
@@ -85,7 +85,10 @@ function namesake(element: Element): Element {
     return !!role && (isControlRole(role) || ['clickable', 'draggable', 'row', 'img'].includes(role));
   };
   const hasShortText = (outer: Element) => /^.{1,80}$/s.test(outer.textContent.trim());
-  return around.find(isControl) ?? (element.id ? undefined : around.slice(0, 3).find(hasShortText)) ?? element;
+  const control = around.find(isControl);
+  const isOneOfSeveral = hasShortText(element) && control?.textContent.trim() !== element.textContent.trim();
+  if (isOneOfSeveral && reader.controlOf(control ?? element)?.role === 'clickable') return element;
+  return control ?? (element.id ? undefined : around.slice(0, 3).find(hasShortText)) ?? element;
 }
 
 function itemFor(element: Element): Item | undefined {
@@ -101,25 +104,32 @@ export function noteRipples({ children, pressed }: Doings): void {
   }
 }
 
-/** Those at the element that was pressed come first. */
-export function changedLooks(doings: Doings): Look[] {
+/** Those at the element that was pressed come first. `blurred` has lost the focus, and with it its ring. */
+export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
   const { attributes, children, pressed, scrolled } = doings;
   const atPress = new Set(lineage(pressed ?? null).take(5));
   const isAtPress = (element: Element) => atPress.has(element) || (!!pressed && encloses(pressed, element));
   const { near = [], far = [] } = Object.groupBy(new Set([...attributes.keys(), ...children.keys()]), (element) =>
     isAtPress(element) ? 'near' : 'far',
   );
+  const isIncidental = (element: Element) =>
+    looksChangeByThemselves(element) || (!!pressed && encloses(element, blurred) && !encloses(element, pressed));
   const looks = new Map<Element, Look>();
   let deadline: number | undefined;
   for (const element of [...near, ...far]) {
-    if (!element.isConnected || (looksChangeByThemselves(element) && !near.includes(element))) continue;
+    if (!element.isConnected || (!near.includes(element) && isIncidental(element))) continue;
     const { added = [], removed = [] } = children.get(element) ?? {};
     const finding =
       attributeFinding(element, attributes.get(element) ?? new Map()) ??
       childrenFinding(element, [...added], [...removed]);
     if (finding) {
       const named = namesake(element);
-      if (!looks.has(named)) looks.set(named, { ...finding, item: itemFor(named) });
+      const item = itemFor(named);
+      // A component and the control inside it are one thing to a person.
+      const isTold = ([other, look]: [Element, Look]) =>
+        other === named ||
+        (!!item?.name && look.item?.name === item.name && (encloses(other, named) || encloses(named, other)));
+      if (!looks.entries().some(isTold)) looks.set(named, { ...finding, item });
       deadline ??= performance.now() + BUDGET_MS;
     }
     if (deadline && performance.now() > deadline) break;

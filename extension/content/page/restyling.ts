@@ -72,7 +72,8 @@ export function isInSight(element: Element, mayBeHidden = false): boolean {
   const parent = element.parentElement;
   if (mayBeHidden && parent && !isPlainlyVisible(parent)) return false;
   const box = (element.checkVisibility() ? element : (parent ?? element)).getBoundingClientRect();
-  const isCaret = box.width <= CARET_PX && box.height > 0 && !(element instanceof SVGElement);
+  const isCaret =
+    box.width <= CARET_PX && (box.height > 0 || !element.checkVisibility()) && !(element instanceof SVGElement);
   return !isCaret && isInView(box);
 }
 
