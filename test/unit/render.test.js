@@ -29,7 +29,19 @@ function clickSaying(text) {
     heldBack: [{ name: text, reasons: ['NotOnPath'] }],
   };
   const message = { kind: 'console', level: 'error', count: 1, sites: [SITE], parts: [text], loggedFrom: [place] };
-  const changes = { changes: [{ sign: '+', line }], cameAndWent: [line], selfChanging: [], focus: item };
+  const looks = ['styled', 'selected'].map((kind) => ({ kind, detail: text, site: SITE }));
+  const changes = {
+    changes: [
+      { sign: '+', line },
+      { sign: '>', line, after: line },
+    ],
+    redrawn: [line],
+    order: [line],
+    looks,
+    cameAndWent: [line],
+    selfChanging: [],
+    focus: item,
+  };
   return {
     step: { tabId: 1, act: { kind: 'click', target: item }, ending: 'settled', ms: 5, remark: { kind: 'found', line } },
     report: {
