@@ -1,34 +1,35 @@
-// Finds elements that react to the pointer only through a listener, which a content script cannot see.
+// Finds elements that react to the pointer only through a listener, where the tracker has not seen it being added.
+import { POINTER_EVENTS, ROOT_EVENT } from '../../shared/listeners.ts';
+import { PageGone } from '../model/errors.ts';
 import type { Page } from './page.ts';
 
-const POINTER_EVENTS = /^(?:click|dblclick|contextmenu|(?:mouse|pointer)(?:down|up|enter|over)|dragover|drop)$/;
 /** Each costs a round trip. The rest are found by later calls. */
 const MAX_NEW = 1500;
 
-export async function discoverListeners(page: Page, where: 'document' | 'new elements'): Promise<void> {
-  const { view, session, document } = page;
-  const known = document.listeners;
+async function listeningNodesIn(page: Page, id: number): Promise<number[]> {
   // Asked about an object of an isolated world, Chrome 156 crashes the tab at its next garbage collection.
-  const inMainWorld = { expression: 'document', uniqueContextId: document.main.uniqueId };
-  known.root ??= (await view.send('Runtime.evaluate', inMainWorld, session)).result.objectId;
-  const { seen } = known;
-  const objectId = where === 'document' ? known.root : await page.mainHandle(await page.call('takeNewElements'));
-  if (!objectId) return;
-  const { listeners } = await view.send(
-    'DOMDebugger.getEventListeners',
-    { objectId, depth: -1, pierce: true },
-    session,
-  );
+  const params = { objectId: await page.mainHandle(id, 'kept'), depth: -1, pierce: true };
+  const { listeners } = await page.view.send('DOMDebugger.getEventListeners', params, page.session);
+  page.session.post('Runtime.releaseObject', { objectId: params.objectId });
+  const nodesWith = (types: string[]) =>
+    new Set(listeners.flatMap(({ type, backendNodeId }) => (types.includes(type) && backendNodeId) || []));
+  return [...nodesWith(POINTER_EVENTS).difference(nodesWith([ROOT_EVENT]))];
+}
 
-  // A framework listens for everything on its root, on behalf of the elements inside.
-  const roots = new Set(
-    listeners.flatMap(({ type, backendNodeId }) => (type === 'compositionupdate' && backendNodeId) || []),
+export async function discoverListeners(page: Page, where: 'document' | 'new elements'): Promise<void> {
+  const parts = await page.call('takeUnsearched', where === 'document');
+  if (parts.length === 0) return;
+  // A part may have left the page meanwhile.
+  const searches = parts.map((id) =>
+    listeningNodesIn(page, id).catch((error: unknown) => {
+      if (error instanceof PageGone) return [];
+      throw error;
+    }),
   );
-  const nodes = new Set(
-    listeners.flatMap(({ type, backendNodeId }) => (POINTER_EVENTS.test(type) && backendNodeId) || []),
-  );
-  const fresh = [...nodes.difference(seen).difference(roots)].slice(0, MAX_NEW);
-  if (fresh.length === 0) return;
-  await page.callOnNodes('markListeners', fresh);
+  const seen = page.document.listeningNodes;
+  const unknown = [...new Set((await Promise.all(searches)).flat()).difference(seen)];
+  const fresh = unknown.slice(0, MAX_NEW);
+  if (fresh.length > 0) await page.callOnNodes('markListeners', fresh);
   for (const node of fresh) seen.add(node);
+  if (where === 'document' && unknown.length <= MAX_NEW) await page.call('noteSearched');
 }

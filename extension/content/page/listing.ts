@@ -8,7 +8,7 @@ import type { Control, PageLine } from './flow.ts';
 import { FoldedLine, folded, withTicksJoined } from './folding.ts';
 import { elementOf, idOf } from './ids.ts';
 import { describe, toItem, toLine } from './items.ts';
-import { lookOf, shapeOrArea } from './looks.ts';
+import { lookOf, shapeOrArea } from './shapes.ts';
 import { contentName } from './names.ts';
 import { Reader } from './reader.ts';
 import { pageScroller, scrollPosition } from './scrollers.ts';

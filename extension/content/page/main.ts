@@ -15,7 +15,6 @@ import {
   hasChanged,
   takeChanges,
   takeChangesOrNewElements,
-  takeNewElements,
 } from './changes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as fields from './fields.ts';
@@ -26,13 +25,14 @@ import { elementOf, findElement, idOf } from './ids.ts';
 import { identify } from './items.ts';
 import { endKeys, expectKey } from './key-guard.ts';
 import * as layout from './layout.ts';
+import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
-import { isPresent, matchSelector } from './lookup.ts';
+import { isPresent, linesLike, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
-import { keepWatching, markListeners, nextChange, onStop, stopWatching } from './watcher.ts';
+import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 
 const api = {
   ...fields,
@@ -59,6 +59,7 @@ const api = {
   hasChanged,
   identify,
   isPresent,
+  linesLike,
   listedInView,
   listedLines,
   lookAt,
@@ -73,7 +74,8 @@ const api = {
   stopWatching,
   takeChanges,
   takeChangesOrNewElements,
-  takeNewElements: () => idOf(takeNewElements()),
+  takeUnsearched: (wholeDocument: boolean) => takeUnsearched(wholeDocument).map(idOf),
+  noteSearched,
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
@@ -114,7 +116,10 @@ const pageScript = {
   async call(method: keyof PageApi, args: unknown[]): Promise<string> {
     let answer: PageAnswer<unknown>;
     try {
-      if (!TIDYING.includes(method)) keepWatching();
+      if (!TIDYING.includes(method)) {
+        keepWatching();
+        hearOfListeners();
+      }
       answer = { value: await (api[method] as (...given: unknown[]) => unknown)(...args) };
     } catch (error) {
       answer = failureOf(error);

@@ -103,6 +103,15 @@ export class Reader {
     return isControl(candidate) && candidate.element === element ? candidate : undefined;
   }
 
+  hasRead(element: Element): boolean {
+    return this.#readings.has(element);
+  }
+
+  /** Whether it could be seen when it was last read. */
+  wasVisible(element: Element): boolean {
+    return !!this.#readings.get(element)?.visible;
+  }
+
   reset(): void {
     this.#readings = new WeakMap();
     this.#dependents = new WeakMap();

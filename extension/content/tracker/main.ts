@@ -1,8 +1,11 @@
 // The tracker: tells when the work that an action caused is done. It is in a page's own world only while
-// an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
+// an agent drives the tab. The page can tamper with it, so it is relied on only for what the page decides
+// anyway: when it is done, what listens, and what was drawn on.
 import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
+import { trackCanvases } from './canvases.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
+import { trackListeners } from './listeners.ts';
 import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
@@ -40,6 +43,8 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackTimers();
   trackRequests();
   trackDrawing();
+  trackCanvases(late);
+  trackListeners(late);
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>
