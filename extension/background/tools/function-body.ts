@@ -1,4 +1,4 @@
-import { type Program, parse } from 'acorn';
+import { type ExpressionStatement, type ModuleDeclaration, type Program, parse, type Statement } from 'acorn';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 
 function parseBody(code: string): Program {
@@ -13,9 +13,44 @@ function isObjectOrFunction(code: string): boolean {
   }
 }
 
+/** The statements that may give this one its value, in the order of the source. `finally` gives none. */
+function valueStatements(statement: Statement | ModuleDeclaration | null | undefined): ExpressionStatement[] {
+  switch (statement?.type) {
+    case 'ExpressionStatement':
+      return [statement];
+    case 'BlockStatement':
+      return statement.body.flatMap(valueStatements);
+    case 'IfStatement':
+      return [statement.consequent, statement.alternate].flatMap(valueStatements);
+    case 'TryStatement':
+      return [statement.block, statement.handler?.body].flatMap(valueStatements);
+    case 'SwitchStatement':
+      return statement.cases.flatMap(({ consequent }) => consequent).flatMap(valueStatements);
+    case 'ForStatement':
+    case 'ForInStatement':
+    case 'ForOfStatement':
+    case 'WhileStatement':
+    case 'DoWhileStatement':
+    case 'LabeledStatement':
+    case 'WithStatement':
+      return valueStatements(statement.body);
+    default:
+      return [];
+  }
+}
+
+function returningValueOf(code: string, last: Statement | ModuleDeclaration): string {
+  const noting = valueStatements(last).reduceRight(
+    (text, { start, end, expression }) =>
+      `${text.slice(0, start)}tabwireValue = (${code.slice(expression.start, expression.end)});${text.slice(end)}`,
+    code,
+  );
+  return `${noting}\n;var tabwireValue; return tabwireValue`;
+}
+
 /**
- * Code as one types it into a console, as the body of an async function that returns its last expression.
- * If that expression is a function, it is called with `argument`, as other browser tools do.
+ * Code as one types it into a console, as the body of an async function that returns its last statement's value.
+ * If that statement is a function, it is called with `argument`, as other browser tools do.
  */
 export function asFunctionBody(typed: string, argument: string): string {
   const code = isObjectOrFunction(typed) ? `(${typed}\n)` : typed;
@@ -28,7 +63,8 @@ export function asFunctionBody(typed: string, argument: string): string {
     );
   }
   const last = program.body.findLast(({ type }) => type !== 'EmptyStatement');
-  if (last?.type !== 'ExpressionStatement') return code;
+  if (!last) return code;
+  if (last.type !== 'ExpressionStatement') return returningValueOf(code, last);
   const { type, start, end } = last.expression;
   const call = type === 'ArrowFunctionExpression' || type === 'FunctionExpression' ? `(${argument})` : '';
   return `${code.slice(0, last.start)};return (${code.slice(start, end)})${call}`;
