@@ -224,16 +224,14 @@ describe('keys', () => {
   });
 
   test("copy and paste use the agent's own clipboard", async () => {
-    await t.show(
-      `<p>Order <b>A-17</b> is due</p><input onpaste="note(event.clipboardData.getData('text'))"><button onclick="navigator.clipboard.writeText('mine')">Copy</button>`,
-    );
-    await t.call('click', { selector: 'button' });
+    await t.show(`<p>Order <b>A-17</b> is due</p><input onpaste="note(event.clipboardData.getData('text'))">`);
+    await t.user.send('Browser.grantPermissions', { permissions: ['clipboardReadWrite', 'clipboardSanitizedWrite'] });
+    await t.value(`navigator.clipboard.writeText('mine').then(() => true)`);
     expect(await t.call('press_key', { key: 'Control+v', selector: 'input' })).toContain('your clipboard is empty');
     await t.call('click', { selector: 'p', selectText: 'A-17 is' });
     await t.call('press_key', { key: 'Control+c' });
     await t.call('press_key', { key: 'Control+v', selector: 'input' });
     expect([await t.value('one("input").value'), await t.seen()]).toEqual(['A-17 is', ['A-17 is']]);
-    await t.user.send('Browser.grantPermissions', { permissions: ['clipboardReadWrite'] });
     expect(await t.value('navigator.clipboard.readText()')).toBe('mine');
   });
 });

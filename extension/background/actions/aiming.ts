@@ -10,7 +10,7 @@ import type { Pages } from '../page/pages.ts';
 import { confirmUnchanged, nameOf, type Target } from '../page/target.ts';
 import { itemPhrase } from '../render/elements.ts';
 
-const RETRY_MS = 50;
+export const RETRY_MS = 50;
 
 export interface Blocked {
   obstacle: Obstacle;
@@ -27,7 +27,8 @@ const NEXT_STEPS: Record<Obstacle['reason'], string> = {
   hidden: 'Open whatever shows it first, or take a snapshot to see what is visible.',
   disabled: 'Do what the page needs first, such as filling in a required field.',
   covered: 'Close or answer that first.',
-  'off screen': 'No scrolling brings it into view. Open whatever holds it first.',
+  'off screen':
+    'No scrolling brings it into view. Open whatever holds it first, or if it is meant for keyboards, use press_key on it.',
   moving: 'Wait for the animation to end, then try again.',
   'read-only': 'Click it to see whether the page offers another way to set it.',
   'ignoring the pointer': 'The page has switched it off for now. Take a snapshot to see why.',

@@ -1,8 +1,11 @@
 // Sends keys for as long as the focus is where they are meant to go.
+import { delay, ignore } from '../../../protocol/async.ts';
+import type { Arrival, Expected } from '../../content/page/key-guard.ts';
 import type { Item } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Page } from '../page/page.ts';
+import type { Pages } from '../page/pages.ts';
 import { itemPhrase } from '../render/elements.ts';
 import { insertText, press } from './keyboard.ts';
 import { type Chord, characterKey, type Modifier, namedKey } from './keys.ts';
@@ -15,67 +18,140 @@ export class FocusMoved extends Refusal {
   }
 }
 
+export class PageLeft extends Refusal {
+  constructor() {
+    super(say`The page began to load another document, so the rest was not typed.`);
+  }
+}
+
+/** Chrome draws a frame before it answers after a key, so keys that are sent together cost little more than one. */
+const RUN_KEYS = 32;
+
+interface Stroke {
+  expected: Expected;
+  characters: number;
+  send(): Promise<unknown>;
+}
+
+export interface Typing {
+  /** Otherwise it goes in as text, like a tab, since its key would submit or move on. */
+  lineBreakIsEnter: boolean;
+  delayMs?: number;
+}
+
 export class KeySender {
   /** How many characters of text have reached the element. */
   typed = 0;
+  /** Whether the page handled every run of typed keys in place of the browser. */
+  allTaken: boolean | undefined;
+  readonly #pages: Pages;
   readonly #page: Page;
   readonly #ids: number[];
-  #lastCount = 0;
-  #started = false;
+  readonly #guarded = new Set<Page>();
 
   /** Keys may go to these elements, or to one inside them. */
-  constructor(page: Page, ids: number[]) {
+  constructor(pages: Pages, page: Page, ids: number[]) {
+    this.#pages = pages;
     this.#page = page;
     this.#ids = ids;
   }
 
-  press(chord: Chord): Promise<void> {
-    return this.#send({ key: chord.key.key }, 0, () => press(this.#page.view, chord));
+  async press(chord: Chord): Promise<void> {
+    await this.#send([this.#keyStroke(chord, 0)]);
   }
 
   pressNamed(name: string, ...modifiers: Modifier[]): Promise<void> {
     return this.press({ modifiers, key: name.length === 1 ? characterKey(name) : namedKey(name) });
   }
 
-  /** `input` is for a page that takes the text in some other way. */
-  insert(text: string, input = () => insertText(this.#page.view, text)): Promise<void> {
-    return this.#send({ text }, [...text].length, input);
+  async insert(text: string): Promise<void> {
+    await this.#send([this.#textStroke(text)]);
   }
 
-  /** A key types one UTF-16 unit. Line breaks and tabs go in as text, since their keys would submit or move on. */
-  type(grapheme: string, lineBreakIsEnter: boolean): Promise<void> {
+  /** Editors take a paste as it is, where they would answer keys with brackets, indentation and completions. */
+  async paste(text: string): Promise<void> {
+    const inserted = this.#textStroke(text);
+    const send = async () => (await this.#page.call('offerPaste', { 'text/plain': text })) && inserted.send();
+    await this.#send([{ ...inserted, send }]);
+  }
+
+  /** The first key goes alone, and shows whether the page can take the others in runs. */
+  async type(text: string, { lineBreakIsEnter, delayMs }: Typing): Promise<void> {
+    const { view } = this.#page;
+    const { documents } = view.loading;
+    const strokes = [...new Intl.Segmenter().segment(text)].map(({ segment }) =>
+      this.#strokeFor(segment, lineBreakIsEnter),
+    );
+    for (let [done, size] = [0, 1]; done < strokes.length; ) {
+      if (done > 0 && delayMs) await view.ask(delay(delayMs));
+      if (view.loading.fetching || view.loading.documents !== documents) throw new PageLeft();
+      const next = strokes.slice(done, done + size);
+      // Inserted text is not kept in order with keys, and Enter may do anything.
+      const alone = next.findIndex(({ expected }) => expected.key?.length !== 1);
+      const run = alone < 0 ? next : next.slice(0, alone || 1);
+      const { arrived, keepsUp, taken } = await this.#send(run, done + run.length < strokes.length);
+      done += arrived;
+      // A frame that is out of reach has no guard.
+      size = keepsUp && !delayMs && view.barredFrames.length === 0 ? RUN_KEYS : 1;
+      this.allTaken = taken && this.allTaken !== false;
+    }
+  }
+
+  end(): void {
+    for (const page of this.#guarded) page.post('endKeys');
+  }
+
+  #keyStroke(chord: Chord, characters: number): Stroke {
+    return { expected: { key: chord.key.key }, characters, send: () => press(this.#page.view, chord) };
+  }
+
+  #textStroke(text: string): Stroke {
+    return { expected: { text }, characters: [...text].length, send: () => insertText(this.#page.view, text) };
+  }
+
+  /** A key types one UTF-16 unit. */
+  #strokeFor(grapheme: string, lineBreakIsEnter: boolean): Stroke {
     const isEnter = grapheme === '\n' && lineBreakIsEnter;
-    if (!isEnter && (grapheme.length > 1 || grapheme < ' ')) return this.insert(grapheme);
-    const key = isEnter ? namedKey('Enter') : characterKey(grapheme);
-    return this.#send({ key: key.key }, 1, () => press(this.#page.view, { modifiers: [], key }));
+    if (!isEnter && (grapheme.length > 1 || grapheme < ' ')) return this.#textStroke(grapheme);
+    return this.#keyStroke({ modifiers: [], key: isEnter ? namedKey('Enter') : characterKey(grapheme) }, 1);
   }
 
-  /** Throws if the last key was kept from a wrong element. A page that is being left has had it. */
-  async finish(): Promise<void> {
+  async #guard(keys: Expected[]): Promise<void> {
     const page = this.#page;
-    if (!this.#started) return;
-    this.#started = false;
-    const asked = page.call('endKeys').catch(() => undefined);
-    this.#judge(await page.view.askUnless(asked, () => !!page.view.loading.fetching));
+    const ids = this.#guarded.has(page) ? undefined : this.#ids;
+    this.#guarded.add(page);
+    const guardOther = async (other: Page) => {
+      if (other.frame === page.frame) return;
+      this.#guarded.add(other);
+      await other.call('refuseKeys', keys);
+    };
+    const [strayed] = await Promise.all([
+      page.call('expectKeys', keys, ids),
+      keys.length > 1 && this.#pages.inEvery(guardOther),
+    ]);
+    if (strayed) throw new FocusMoved(page, strayed.to);
   }
 
-  /** For when `finish` is not reached. */
-  abandon(): void {
-    if (this.#started) this.#page.post('endKeys');
-  }
-
-  async #send(expected: { key?: string; text?: string }, count: number, input: () => Promise<unknown>): Promise<void> {
-    const first = !this.#started;
-    this.#started = true;
-    this.#judge(await this.#page.call('expectKey', expected, first ? this.#ids : undefined));
-    this.#lastCount = count;
-    this.typed += count;
-    await input();
-  }
-
-  #judge(strayed: { to: Item | null; swallowed: boolean } | undefined): void {
-    if (!strayed) return;
-    if (strayed.swallowed) this.typed -= this.#lastCount;
-    throw new FocusMoved(this.#page, strayed.to);
+  async #send(run: Stroke[], more = false): Promise<Arrival> {
+    const page = this.#page;
+    const before = this.typed;
+    const count = (strokes: number) => {
+      this.typed = run.slice(0, strokes).reduce((sum, { characters }) => sum + characters, before);
+    };
+    await this.#guard(run.map(({ expected }) => expected));
+    // A dialog ends the run at the first key that has no receipt.
+    count(1);
+    await Promise.all(run.map((stroke, index) => stroke.send().then(() => count(index + 2))));
+    const asked = page.call('keysArrived', more).catch(ignore);
+    // A page that is being left has had them.
+    const arrival = (await page.view.askUnless(asked, () => !!page.view.loading.fetching)) ?? {
+      arrived: run.length,
+      keepsUp: false,
+      taken: false,
+    };
+    count(arrival.arrived);
+    for (const other of this.#guarded) if (other !== page && this.#guarded.delete(other)) other.post('endKeys');
+    if (arrival.strayed) throw new FocusMoved(page, arrival.strayed.to);
+    return arrival;
   }
 }

@@ -13,11 +13,15 @@ export interface Key {
   text?: string;
   /** It needs Shift. */
   shifted?: boolean;
+  /** 1 on the left, 2 on the right, 3 on the number pad. */
+  location?: number;
 }
 
 export interface Chord {
   modifiers: Modifier[];
   key: Key;
+  /** The modifiers that are held on the right side. */
+  right?: Key[];
 }
 
 const NAMED: Record<string, number> = {
@@ -42,7 +46,17 @@ const NAMED: Record<string, number> = {
   Delete: 46,
   Meta: 91,
   ContextMenu: 93,
-  ...Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`F${index + 1}`, 112 + index])),
+  PrintScreen: 44,
+  NumLock: 144,
+  ScrollLock: 145,
+  AudioVolumeMute: 173,
+  AudioVolumeDown: 174,
+  AudioVolumeUp: 175,
+  MediaTrackNext: 176,
+  MediaTrackPrevious: 177,
+  MediaStop: 178,
+  MediaPlayPause: 179,
+  ...Object.fromEntries(Array.from({ length: 24 }, (_, index) => [`F${index + 1}`, 112 + index])),
 };
 const ALIASES = new Map(
   Object.entries({
@@ -92,14 +106,40 @@ const TYPING: [string, number, string][] = [
   ['Quote', 222, `'"`],
 ];
 
+export function isModifier(key: string): key is Modifier {
+  return Object.hasOwn(MODIFIER_BITS, key);
+}
+
 export function namedKey(key: string): Key {
   return {
     key,
-    code: key in MODIFIER_BITS ? `${key}Left` : key,
+    code: isModifier(key) ? `${key}Left` : key,
     keyCode: NAMED[key] ?? 0,
     text: key === 'Enter' ? '\r' : undefined,
+    location: isModifier(key) ? 1 : undefined,
   };
 }
+
+function padKey(name: string, keyCode: number, key: string): Key {
+  return { key, code: `Numpad${name}`, keyCode, text: key === 'Enter' ? '\r' : key, location: 3 };
+}
+
+/** Keys that are named by where they lie. */
+const PLACED: Key[] = [
+  ...Object.keys(MODIFIER_BITS)
+    .map(namedKey)
+    .flatMap((left) => [
+      left,
+      { ...left, code: `${left.key}Right`, keyCode: left.key === 'Meta' ? 92 : left.keyCode, location: 2 },
+    ]),
+  ...[...'0123456789'].map((digit, index) => padKey(digit, 96 + index, digit)),
+  padKey('Enter', 13, 'Enter'),
+  padKey('Multiply', 106, '*'),
+  padKey('Add', 107, '+'),
+  padKey('Subtract', 109, '-'),
+  padKey('Decimal', 110, '.'),
+  padKey('Divide', 111, '/'),
+];
 
 /** A character of another layout has no code, but still types. */
 export function characterKey(character: string): Key {
@@ -115,6 +155,8 @@ function lookUp(name: string, isMac: boolean): Key | undefined {
       ? 'meta'
       : 'control'
     : (ALIASES.get(lower) ?? lower.replace(/[_ ]/g, ''));
+  const placed = PLACED.find(({ code }) => code.toLowerCase() === plain);
+  if (placed) return placed;
   const named = Object.keys(NAMED).find((key) => key.toLowerCase() === plain);
   const character = ALIASES.has(lower) ? plain : TYPING.find(([code]) => code.toLowerCase() === plain)?.[2][0];
   return named ? namedKey(named) : character ? characterKey(character) : undefined;
@@ -124,17 +166,27 @@ export function parseChord(text: string, isMac: boolean): Chord {
   const parts = text.length === 1 ? [text] : text.trim().split(/\s*\+\s*(?!$)/);
   const keys = parts.map((part) => lookUp(part, isMac));
   const last = keys.pop();
-  if (!last || keys.some((key) => !key || !(key.key in MODIFIER_BITS))) {
+  if (!last || keys.some((key) => !key || !isModifier(key.key))) {
     throw new TabwireError(
       `${quote(clip(text, 60))} is not a key. Give one like Enter, ArrowDown, F5, a or Control+Shift+k. For text, use type.`,
     );
   }
   const modifiers = [...new Set(keys.map((key) => key?.key as Modifier))];
-  const pair = TYPING.find(([code]) => code === last.code)?.[2];
-  if (!pair || modifiers.length === 0) return { modifiers, key: last };
-  // In a chord, only Shift makes a letter a capital: Control+K is Control+k.
-  if (modifiers.includes('Shift')) return { modifiers, key: characterKey(pair[1] ?? '') };
-  return { modifiers, key: last.code.startsWith('Key') ? characterKey(pair[0] ?? '') : last };
+  const right = keys.flatMap((key) => (key?.location === 2 ? key : []));
+  return { modifiers, key: heldWith(modifiers, last), right };
+}
+
+/** In a chord, only Shift makes a letter a capital: Control+K is Control+k. */
+function heldWith(modifiers: Modifier[], key: Key): Key {
+  const pair = TYPING.find(([code]) => code === key.code)?.[2];
+  if (!pair || modifiers.length === 0) return key;
+  if (modifiers.includes('Shift')) return characterKey(pair[1] ?? '');
+  return key.code.startsWith('Key') ? characterKey(pair[0] ?? '') : key;
+}
+
+/** As a reply names it. */
+export function chordName({ modifiers, key }: Chord): string {
+  return [...modifiers, key.key === ' ' || (key.location ?? 0) > 1 ? key.code : key.key].join('+');
 }
 
 export function bitsOf(modifiers: Modifier[]): number {

@@ -38,7 +38,9 @@ export type Act =
 
 /** What a look at the target showed afterwards. */
 export type Remark =
-  | { kind: 'value differs' | 'choice changed'; field: Pick<ShownItem, 'value' | 'secret'> }
+  | { kind: 'value differs' | 'keys taken' | 'choice changed'; field: Pick<ShownItem, 'value' | 'secret'> }
+  | { kind: 'text not shown' }
+  | { kind: 'copied'; characters: number }
   | { kind: 'found'; line: ShownLine }
   | { kind: 'scrolled' | 'not scrolled'; position: string }
   | { kind: 'is a select' | 'press intercepted' | 'nothing to copy' | 'clipboard empty' };

@@ -3,6 +3,7 @@ import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import pageSource from '../../content/page/main.ts?source';
+import { COPIED_BINDING } from '../../shared/clipboard.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { TabFeature } from '../cdp/features.ts';
 import type { Context, Frame } from '../cdp/frames.ts';
@@ -73,6 +74,7 @@ async function isolatedWorld(view: TabView, frame: Frame, main: Context): Promis
 
 async function install(view: TabView, frame: Frame, main: Context): Promise<PageDocument> {
   const isolated = await isolatedWorld(view, frame, main);
+  isolated.session.post('Runtime.addBinding', { name: COPIED_BINDING, executionContextId: isolated.id });
   const params = { expression: INSTALL, uniqueContextId: isolated.uniqueId };
   const { result, exceptionDetails } = await view.send('Runtime.evaluate', params, isolated.session);
   if (exceptionDetails)

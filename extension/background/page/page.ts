@@ -20,6 +20,7 @@ const UNREPEATABLE: (keyof PageApi)[] = [
   'copySelection',
   'dropFiles',
   'fillFileInput',
+  'keysArrived',
   'offerPaste',
   'scrollBy',
   'selectPhrase',

@@ -64,6 +64,14 @@ function remarkPhrase(remark: Remark): Phrase {
   switch (remark.kind) {
     case 'value differs':
       return say`the field holds ${valuePhrase(remark.field)}, which differs from what was typed`;
+    case 'keys taken':
+      return say`the page handled the keys itself, and the field holds ${valuePhrase(remark.field)}`;
+    case 'text not shown':
+      return say`the editor does not show the text, and may be read-only`;
+    case 'copied':
+      return remark.characters > 0
+        ? say`the page copied ${count(remark.characters, 'character')} to your own clipboard`
+        : say`the page copied something without text, which your clipboard does not keep`;
     case 'choice changed':
       return say`the page changed it to ${valuePhrase(remark.field)}`;
     case 'found':

@@ -3,7 +3,7 @@ import QuickLRU from 'quick-lru';
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import type { AgentInfo, Scope } from '../../../protocol/wire.ts';
-import type { Clipboard } from '../../content/page/selection.ts';
+import type { Clipboard } from '../../shared/clipboard.ts';
 import { type Access, BrowserView } from '../access/browser-view.ts';
 import { Signal } from '../model/signal.ts';
 import { Masks } from '../render/masks.ts';

@@ -3,13 +3,13 @@ import type { Action } from '../actions/action.ts';
 import { focusAsSeen, focused, takeFocus, untilWorkable } from '../actions/focus.ts';
 import { FocusMoved, KeySender } from '../actions/key-sender.ts';
 import { IS_MAC, insertText, press } from '../actions/keyboard.ts';
-import { type Chord, clipboardUse, parseChord } from '../actions/keys.ts';
+import { type Chord, chordName, clipboardUse, parseChord } from '../actions/keys.ts';
 import type { Remark } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
 import { actionTool, type Caller } from './tool.ts';
 
-/** The page gets the keys and the clipboard events. Without its key code, Chrome itself does nothing with the chord. */
+/** The page gets the keys and the clipboard events. Chrome itself does nothing with the chord. */
 async function useOwnClipboard(
   agent: Caller,
   page: Page,
@@ -17,13 +17,17 @@ async function useOwnClipboard(
   use: 'copy' | 'cut' | 'paste',
 ): Promise<Remark | undefined> {
   const { view } = page;
-  await page.call('watchKeyDown');
-  await press(view, { ...chord, key: { ...chord.key, keyCode: 0 } });
+  await Promise.all([
+    page.call('watchKeyDown'),
+    page.call('divertClipboard', 1, use === 'paste' ? (agent.clipboard ?? {}) : undefined),
+  ]);
+  const before = agent.clipboard;
+  await press(view, chord);
   if (await page.call('keyDownWasTaken')) return undefined;
   if (use !== 'paste') {
     const copied = await page.call('copySelection', use);
     agent.clipboard = copied ?? agent.clipboard;
-    return copied ? undefined : { kind: 'nothing to copy' };
+    return agent.clipboard !== before ? undefined : { kind: 'nothing to copy' };
   }
   if (!agent.clipboard) return { kind: 'clipboard empty' };
   const text = agent.clipboard['text/plain'];
@@ -32,15 +36,14 @@ async function useOwnClipboard(
 }
 
 async function pressOn(action: Action, { page, id }: Target, fieldId: number | undefined, chord: Chord): Promise<void> {
-  const keys = new KeySender(page, [id, fieldId ?? id]);
+  const keys = new KeySender(action.pages, page, [id, fieldId ?? id]);
   try {
     await keys.press(chord);
-    await keys.finish();
   } catch (error) {
     if (error instanceof FocusMoved) action.retract();
     throw error;
   } finally {
-    keys.abandon();
+    keys.end();
   }
 }
 
@@ -52,10 +55,10 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
   const named = await findTarget(pages, args, true);
   if (named) await untilWorkable(pages, named, named.id, false);
   else if (view.othersGaveInput) await focusAsSeen(pages);
-  await action.begin();
+  await Promise.all([action.begin(), pages.inEvery((page) => page.call('divertClipboard', count))]);
   const fieldId = named && (await named.page.call('fieldFor', named.id))?.id;
   if (named) await takeFocus(named, fieldId);
-  const key = [...chord.modifiers, chord.key.key === ' ' ? 'Space' : chord.key.key].join('+');
+  const key = chordName(chord);
   const record = (times: number) =>
     action.record({ kind: 'press', key, count: times, target: named && stepTarget(named) }, named);
   let remark: Remark | undefined;
@@ -67,8 +70,10 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
     record(done + 1);
     if (use && where) remark = await useOwnClipboard(agent, where.page, chord, use);
     // Only the first is sure to be meant for the element: keys such as Tab move the focus on purpose.
-    else if (named && done === 0) await pressOn(action, named, fieldId, chord);
-    else await press(view, chord);
+    else if (named && done === 0) {
+      await pressOn(action, named, fieldId, chord);
+      if (count > 1 && !view.loading.fetching) await named.page.call('divertClipboard', count - 1);
+    } else await press(view, chord);
   }
   return { readBack: async () => remark };
 });

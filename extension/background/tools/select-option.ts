@@ -1,3 +1,5 @@
+import { USABLE_MS } from '../../../protocol/limits.ts';
+import { RETRY_MS } from '../actions/aiming.ts';
 import { untilWorkable } from '../actions/focus.ts';
 import { needTarget, stepTarget } from '../page/target.ts';
 import { actionTool } from './tool.ts';
@@ -5,12 +7,17 @@ import { actionTool } from './tool.ts';
 export const selectOption = actionTool<'select_option'>(
   { doing: 'choosing an option', doingTo: 'choosing in' },
   async (action, args, call) => {
-    const target = await needTarget(action.pages, args, true);
+    let target = await needTarget(action.pages, args, true);
     call.workingOn(target);
+    const deadline = performance.now() + USABLE_MS;
+    while (!(await target.page.call('offersOptions', target.id, args.values)) && performance.now() < deadline) {
+      await target.page.call('nextChange', RETRY_MS);
+      target = await needTarget(action.pages, args, true);
+    }
     const { page } = target;
     const id = await page.call('selectFor', target.id);
-    await untilWorkable(action.pages, target, target.id, false);
     const labels = await page.call('optionLabels', id, args.values);
+    await untilWorkable(action.pages, target, target.item.role === 'option' ? id : target.id, false);
     await action.begin();
     await action.attempt({ kind: 'select', target: stepTarget(target), labels }, { ...target, id }, () =>
       page.call('chooseOptions', id, args.values),

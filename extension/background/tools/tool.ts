@@ -1,11 +1,12 @@
 // What a tool's handler is given, and the kinds of tool.
 import type { ToolArgs, ToolName } from '../../../protocol/tools.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
-import type { Clipboard } from '../../content/page/selection.ts';
+import type { Clipboard } from '../../shared/clipboard.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Action, Perform, Performed, Show } from '../actions/action.ts';
+import { withCopying } from '../actions/copying.ts';
 import type { Host } from '../browser/host.ts';
 import type { Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
@@ -106,7 +107,13 @@ export function actionTool<Name extends ToolName>(
     async run(tab, args) {
       // Those that start without a page send it no keys or clicks.
       if (!described.startsWithoutPage) await tab.view.untilUserPauses();
-      return tab.act((args as { show?: Show }).show, (action) => perform(action, args, tab.call));
+      const { show } = args as { show?: Show };
+      return withCopying(
+        tab.view,
+        tab.call.agent,
+        (action) => perform(action, args, tab.call),
+        (step) => tab.act(show, step),
+      );
     },
   };
 }

@@ -1,7 +1,9 @@
 // Finds a point at which the pointer really reaches an element, scrolling if it must, or says what is in the way.
+import { TabwireError } from '../../../protocol/errors.ts';
 import type { Aim, Item, Obstacle, Point } from '../../shared/page-model.ts';
 import { clip } from '../../shared/text.ts';
 import { closest, elementAt, encloses, isFrameElement, lineage } from './dom.ts';
+import { surfaceOf } from './editors.ts';
 import { toOuter } from './frame-geometry.ts';
 import { elementOf, idOf } from './ids.ts';
 import { describe } from './items.ts';
@@ -47,8 +49,10 @@ const GRID = Array.from(
   (_, index) => [((index % 15) + 0.5) / 15, (Math.floor(index / 15) + 0.5) / 15] as const,
 );
 
-/** A custom select may keep the focus in a speck of an input, and take its clicks on the box around that. */
+/** An editor or a custom select may keep the focus in a speck of an input, and take its clicks on the box around that. */
 export function pointerTarget(element: Element): Element {
+  const surface = surfaceOf(element);
+  if (surface) return surface;
   const isSpeck = (each: Element) => {
     const { width, height } = each.getBoundingClientRect();
     return width < 2 || height < 2;
@@ -66,11 +70,24 @@ export function isDisabled(element: Element): boolean {
   return !!closest(field, ':is(button,input,select,textarea,option):disabled,[aria-disabled="true"]');
 }
 
+/** A caption or an icon may let the pointer through to the control that it is a part of. */
+function letsThroughTo(hit: Element | null, element: Element): boolean {
+  if (!hit || getComputedStyle(element).pointerEvents !== 'none') return false;
+  const isControl = (outer: Element) => isControlRole(roleOf(outer)) || outer.matches('label,summary');
+  const control = lineage(element).find((outer) => outer === hit || isControl(outer));
+  return control === hit && (lineage(hit).some(isControl) || getComputedStyle(hit).cursor === 'pointer');
+}
+
 /** Whether an event at `hit` is an event for `element`. A click on a label is one on its control. */
 export function landsOn(hit: Element | null, element: Element): boolean {
-  return lineage(hit).some(
-    (outer) => outer === element || (outer instanceof HTMLLabelElement && outer.control === element),
-  );
+  const isFor = (outer: Element) =>
+    outer === element || (outer instanceof HTMLLabelElement && outer.control === element);
+  return lineage(hit).some(isFor) || letsThroughTo(hit, element);
+}
+
+/** What a point in an element counts from. One without a box begins where its content does. */
+export function cornerOf(element: Element): { left: number; top: number } {
+  return (element.getClientRects().length === 0 && rectsOf(element)[0]) || element.getBoundingClientRect();
 }
 
 /** A card's centre may hold a button of its own, and a label's a link. */
@@ -150,6 +167,10 @@ export function aim(id: number, options: AimOptions): Aim {
   const { offset, inner } = options;
   const surfaces = surfacesOf(element);
   const [main] = surfaces;
+  if (!main && element.matches('select option'))
+    throw new TabwireError(
+      'This is an option of a closed <select>, so nothing was done. Choose it with select_option.',
+    );
   if (!main) return { reason: 'hidden' };
   if (options.needsEnabled && isDisabled(elementOf(id))) return { reason: 'disabled' };
   if (options.needsStill && isAnimating(main)) return { reason: 'moving' };
@@ -157,7 +178,7 @@ export function aim(id: number, options: AimOptions): Aim {
   const mainPoint = (): Point => {
     if (inner) return toOuter(element, inner);
     if (!offset) return centreOf(main);
-    const { left, top } = main.getBoundingClientRect();
+    const { left, top } = cornerOf(main);
     return { x: left + offset.x, y: top + offset.y };
   };
   const findPoint = (): Point | undefined => {

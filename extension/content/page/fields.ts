@@ -1,28 +1,38 @@
-// The page's half of typing and choosing: finding the field, focusing it and reading it back.
+// The page's half of typing: finding the field, focusing it and reading it back.
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Item, Obstacle } from '../../shared/page-model.ts';
-import { joined, quoted, say } from '../../shared/phrase.ts';
-import { Refusal } from '../../shared/refusal.ts';
 import { squeeze } from '../../shared/text.ts';
 import { aim, isDisabled } from './aim.ts';
-import { encloses, focusedElement, isFrameElement, lineage, queryDeep } from './dom.ts';
+import { encloses, focusedElement, isFrameElement, lineage, pageRoot, queryDeep } from './dom.ts';
+import {
+  hasEditContext,
+  hiddenInputBehind,
+  hiddenInputsIn,
+  isCodeEditor,
+  isTerminal,
+  showsEndOf,
+  surfaceOf,
+} from './editors.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { describe } from './items.ts';
-import { isEditingHost, roleOf } from './roles.ts';
+import { isControlRole, isEditingHost, roleOf } from './roles.ts';
 import { isPasswordField } from './secrets.ts';
 import { rawValue, shownValue } from './states.ts';
 import { isShown } from './visibility.ts';
 import { reader } from './watcher.ts';
 
-/** `whole` inputs, such as dates, have no caret and take their value at once. */
-export type FieldKind = 'line' | 'lines' | 'rich' | 'whole';
+/**
+ * `whole` inputs, such as dates, have no caret and take their value at once. A `rich` field holds its own text;
+ * an `editor` and a `terminal` draw theirs apart from the element that takes the keys.
+ */
+export type FieldKind = 'line' | 'lines' | 'rich' | 'whole' | 'editor' | 'terminal';
 
 export interface Field {
   id: number;
   kind: FieldKind;
   value: string;
-  /** Takes one character, like a box of a one-time code. */
-  single: boolean;
+  /** It may answer a key by closing a bracket, indenting or completing a word. */
+  isCode: boolean;
   isPassword: boolean;
 }
 
@@ -35,15 +45,18 @@ const WHOLE_FORMATS: Record<string, string> = {
   color: '#3366ff',
   range: '50',
 };
-const LISTED_OPTIONS = 250;
+/** An editor may leave out the lines of a longer text that are far from its caret. */
+const ALWAYS_DRAWN_LINES = 30;
 const TEXT_TYPES = ['text', 'search', 'email', 'url', 'tel', 'password', 'number'];
 
 function kindOf(element: Element): FieldKind | undefined {
   if (element instanceof HTMLInputElement) {
     return element.type in WHOLE_FORMATS ? 'whole' : TEXT_TYPES.includes(element.type) ? 'line' : undefined;
   }
+  const surface = surfaceOf(element);
+  if (surface) return isTerminal(element, surface) ? 'terminal' : 'editor';
   if (element instanceof HTMLTextAreaElement) return 'lines';
-  return isEditingHost(element) || ('editContext' in element && element.editContext) ? 'rich' : undefined;
+  return hasEditContext(element) ? 'editor' : isEditingHost(element) ? 'rich' : undefined;
 }
 
 function contentOf(element: Element): string {
@@ -52,23 +65,46 @@ function contentOf(element: Element): string {
   return (element as HTMLElement).innerText.replace(/[\u200b\ufeff]/g, '').replace(/\n$/, '');
 }
 
+function fieldsFor(element: Element): Element[] {
+  const own = element instanceof HTMLLabelElement ? element.control : lineage(element).find(kindOf);
+  if (own) return [own];
+  // An editor may have other fields open, such as one to search it.
+  const hidden = hiddenInputsIn(element);
+  const isInEditor = (field: Element) => hidden.some((input) => encloses(surfaceOf(input) ?? input, field));
+  const shown = queryDeep('input,textarea,[contenteditable]', element).filter(
+    (field) => kindOf(field) && isShown(field) && !isInEditor(field),
+  );
+  if (hidden.length + shown.length > 0 || isControlRole(roleOf(element))) return [...hidden, ...shown];
+  const behind = hiddenInputBehind(element);
+  return behind ? [behind] : [];
+}
+
 /** The field that an element is, lies in, labels or wraps. */
 export function fieldFor(id: number): Field | undefined {
-  const element = elementOf(id);
-  const own = element instanceof HTMLLabelElement ? element.control : lineage(element).find(kindOf);
-  const inner = own
-    ? [own]
-    : queryDeep('input,textarea,[contenteditable]', element).filter((field) => kindOf(field) && isShown(field));
-  const [field] = inner;
-  const kind = field && inner.length === 1 && kindOf(field);
+  const [field, other] = fieldsFor(elementOf(id));
+  const kind = field && !other && kindOf(field);
   if (!kind) return undefined;
   return {
     id: idOf(field),
     kind,
     value: contentOf(field),
-    single: field.getAttribute('maxlength') === '1',
+    isCode: kind === 'editor' || (kind === 'rich' && isCodeEditor(field)),
     isPassword: isPasswordField(field),
   };
+}
+
+/** The frame that an element is, or the only one that it wraps. */
+export function frameFor(id: number): number | undefined {
+  const element = elementOf(id);
+  const [frame, other] = isFrameElement(element) ? [element] : queryDeep('iframe', element).filter(isShown);
+  return frame && !other ? idOf(frame) : undefined;
+}
+
+/** For a frame that stands for a field: its body, or the only field in it. */
+export function documentField(): Item | undefined {
+  const [field, other] = fieldsFor(pageRoot());
+  reader.lines(false);
+  return field && !other ? describe(field) : undefined;
 }
 
 export function focusState(): { item: Item; isFrame: boolean } | undefined {
@@ -84,6 +120,8 @@ export function checkField(id: number, mustBeWritable: boolean): Obstacle | unde
   if (mustBeWritable && element.matches('[readonly],[aria-readonly="true"]')) return { reason: 'read-only' };
   const found = aim(id, {});
   if ('point' in found) return undefined;
+  // Skip links and the switches for screen readers lie where only the keyboard leads.
+  if (found.reason === 'off screen' && !mustBeWritable && (element as HTMLElement).tabIndex >= 0) return undefined;
   const cover = found.cover && findElement(found.cover.id);
   const widget = [...lineage(element).take(4)].filter((outer) => outer.getBoundingClientRect().height < 120).at(-1);
   const ownCover = cover && widget && encloses(widget, cover) && getComputedStyle(cover).position !== 'fixed';
@@ -138,55 +176,18 @@ export function differingValue(
   const element = findElement(id);
   if (!element) return undefined;
   const value = contentOf(element);
+  const isLong = kindOf(element) === 'rich' && expected.split('\n').length > ALWAYS_DRAWN_LINES;
+  if (isLong && isCodeEditor(element) && showsEndOf(element, expected)) return undefined;
   const bare = (text: string) => (kindOf(element) === 'rich' ? squeeze(text) : text.replace(/\r\n?/g, '\n'));
   const same = anywhere ? bare(value).includes(bare(expected)) : bare(value) === bare(expected);
   return same ? undefined : shownValue(element, value);
 }
 
-/** The native select that an element is, labels or wraps. */
-export function selectFor(id: number): number {
-  const element = elementOf(id);
-  const found =
-    element instanceof HTMLLabelElement
-      ? element.control
-      : (element.closest('select') ?? queryDeep('select', element)[0]);
-  if (found instanceof HTMLSelectElement) return idOf(found);
-  throw new TabwireError(
-    `This ${roleOf(element) || 'element'} is not a <select>. Click it to open its list, then click the option.`,
-  );
-}
-
-function noSuchOption(value: string, options: HTMLOptionElement[]): Refusal {
-  const labels = options.slice(0, LISTED_OPTIONS).map(({ label }) => quoted(label, { max: 80 }));
-  const more = options.length > labels.length && say` and ${options.length - labels.length} more`;
-  return new Refusal(say`There is no option ${quoted(value)}. Choose from: ${joined(', ', ...labels)}${more}`);
-}
-
-function optionsFor(select: HTMLSelectElement, values: string[]): HTMLOptionElement[] {
-  const options = [...select.options];
-  if (values.length !== 1 && !select.multiple) throw new TabwireError('This select takes exactly one value.');
-  const chosen = values.map((value) => {
-    const option =
-      options.find(({ label }) => squeeze(label) === squeeze(value)) ??
-      options.find((candidate) => candidate.value === value) ??
-      options.find(({ label }) => squeeze(label).toLowerCase() === squeeze(value).toLowerCase());
-    if (!option) throw noSuchOption(value, options);
-    if (option.matches(':disabled')) throw new Refusal(say`The option ${quoted(value)} is disabled. Choose another.`);
-    return option;
-  });
-  return options.filter((option) => chosen.includes(option));
-}
-
-export function optionLabels(id: number, values: string[]): string[] {
-  const select = elementOf(id) as HTMLSelectElement;
-  if (isDisabled(select)) throw new TabwireError('The select is disabled. Do what the page needs first.');
-  return optionsFor(select, values).map(({ label }) => label);
-}
-
-export function chooseOptions(id: number, values: string[]): void {
-  const select = elementOf(id) as HTMLSelectElement;
-  const chosen = optionsFor(select, values);
-  select.focus({ preventScroll: true });
-  for (const option of select.options) option.selected = chosen.includes(option);
-  announceInput(id);
+/** True if an editor that draws its text in the page does not show this. One that paints it cannot be judged. */
+export function editorLacks(id: number, text: string): boolean {
+  const input = findElement(id);
+  if (!input || contentOf(input).includes(text)) return false;
+  const surface = surfaceOf(input) ?? input;
+  const isPainted = !surface.textContent?.trim() && (surface.matches('canvas') || !!surface.querySelector('canvas'));
+  return !isPainted && !showsEndOf(surface, text);
 }

@@ -1,6 +1,7 @@
 // The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { landsOn, pointerTarget } from './aim.ts';
+import { divertClipboard } from './clipboard.ts';
 import { elementAt } from './dom.ts';
 import { elementOf } from './ids.ts';
 
@@ -16,6 +17,7 @@ let armed: { landing: Landing; stop: AbortController } | undefined;
 /** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
 export function armGuard(id?: number | 'anything'): void {
   disarmGuard();
+  divertClipboard(0);
   const element =
     id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
   const guard = { landing: 'unseen' as Landing, stop: new AbortController() };

@@ -1,55 +1,65 @@
-// The last check of a key, at the moment of the event: if the focus has gone elsewhere, the key goes nowhere.
+// The last check of each key, at the moment of the event: if the focus has gone elsewhere, the key goes nowhere.
+// Keys come in runs, and the guard counts how many of a run have arrived.
 import type { Item } from '../../shared/page-model.ts';
-import { encloses, focusedElement, lineage } from './dom.ts';
+import { divertClipboard } from './clipboard.ts';
+import { isNextBox, rowOfBoxes, untilFocusPassed } from './code-boxes.ts';
+import { encloses, focusedElement, nextFrame } from './dom.ts';
 import { findElement } from './ids.ts';
 import { describe } from './items.ts';
+import { isTextField } from './selection.ts';
 import { reader } from './watcher.ts';
 
-interface Expected {
+/** A key, or text that is inserted without one. */
+export interface Expected {
   key?: string;
   text?: string;
 }
 
 export interface Strayed {
   to: Item | null;
-  /** The last key was on its way already, and was kept from arriving. */
-  swallowed: boolean;
+}
+
+export interface Arrival {
+  /** How many keys of the run got through. The others were swallowed, and unless they strayed can be sent again. */
+  arrived: number;
+  strayed?: Strayed;
+  /** The page keeps up with keys that are sent together. */
+  keepsUp: boolean;
+  /** The page handled the last key in place of the browser. */
+  taken: boolean;
+}
+
+interface Run {
+  keys: Expected[];
+  seen: number;
+  stop?: { at: number; why: 'strayed' | 'held' };
+  lastEventAt: number;
+  /** The last key's events, and what its field holds if the key is simply typed. */
+  events: Event[];
+  plainValue?: string;
 }
 
 interface Guard {
   meant: Element[];
-  /** The element that had the last key, and how many have been sent. */
+  /** The element that had the last key, how many it has had, and how many the one before it had. */
   last: Element | null;
+  keysInLast: number;
+  keysBefore: number;
   sent: number;
-  expected?: Expected;
-  expectedAt: number;
-  swallowed: boolean;
+  run?: Run;
   userClicked: boolean;
   stop: AbortController;
 }
 
 /** If the worker never comes back, the user's own keys must not be swallowed. */
 const EXPECTED_MS = 6000;
-const BOX_CHARS = 6;
-const BOX_WIDTH_PX = 90;
+/** A key that takes this long may have opened a dialog, which the keys behind it know nothing of. */
+const SLOW_KEY_MS = 100;
 
 let guard: Guard | undefined;
 
 const takesText = (element: Element): boolean => element.matches(':read-write');
-
-/** One of the boxes that a code or a card number is split into. */
-function isNextBox(last: Element, next: Element): boolean {
-  if (!(last instanceof HTMLInputElement && next instanceof HTMLInputElement) || last.type !== next.type) return false;
-  const isBox = (input: HTMLInputElement) =>
-    input.maxLength > 0 ? input.maxLength <= BOX_CHARS : input.getBoundingClientRect().width < BOX_WIDTH_PX;
-  return (
-    isBox(last) &&
-    isBox(next) &&
-    lineage(last)
-      .take(5)
-      .some((outer) => encloses(outer, next))
-  );
-}
+const wasTaken = ({ events }: Run): boolean => events.some((event) => event.defaultPrevented);
 
 /** A framework has drawn the same field again. */
 function isRedrawn(last: Element, next: Element): boolean {
@@ -68,57 +78,119 @@ function isMeant({ meant, last, sent, userClicked }: Guard, focused: Element | n
   return opensEditor || isNextBox(last, focused) || isRedrawn(last, focused);
 }
 
+function noteFocus(current: Guard, focused: Element | null): void {
+  if (focused !== current.last)
+    Object.assign(current, { last: focused, keysBefore: current.keysInLast, keysInLast: 0 });
+}
+
+function valueWith(key: string | undefined, field: Element | null): string | undefined {
+  if (!isTextField(field) || key?.length !== 1 || field.selectionStart === null) return undefined;
+  return field.value.slice(0, field.selectionStart) + key + field.value.slice(field.selectionEnd ?? 0);
+}
+
+/** A mask, or a field whose state is set later, needs its timers and its rendering between two keys. */
+function isRewritten(run: Run, field: Element | null): boolean {
+  return run.plainValue !== undefined && !wasTaken(run) && isTextField(field) && field.value !== run.plainValue;
+}
+
+function beginKey(current: Guard, run: Run, at: number): void {
+  const focused = focusedElement();
+  const isSlow = performance.now() - run.lastEventAt > SLOW_KEY_MS && isTextField(focused) && !wasTaken(run);
+  if (!isMeant(current, focused)) run.stop = { at, why: 'strayed' };
+  else if (at > 0 && (isSlow || isRewritten(run, current.last))) run.stop = { at, why: 'held' };
+  if (run.stop) return;
+  noteFocus(current, focused);
+  current.keysInLast++;
+  Object.assign(run, { events: [], plainValue: valueWith(run.keys[at]?.key, focused), lastEventAt: performance.now() });
+}
+
+function isEventOf(expected: Expected | undefined, event: Event): boolean {
+  if (!expected) return false;
+  const { key, text } = expected;
+  return event instanceof KeyboardEvent ? event.key === key : (event as InputEvent).data === (text ?? key);
+}
+
 function check(current: Guard, event: Event): void {
+  const { run } = current;
   if (!event.isTrusted) return;
   if (event.type === 'pointerdown') return void Object.assign(current, { userClicked: true });
-  const { key, text } = (performance.now() - current.expectedAt < EXPECTED_MS && current.expected) || {};
-  const isOurs = event instanceof KeyboardEvent ? event.key === key : (event as InputEvent).data === (text ?? key);
-  if (!isOurs) return;
-  const focused = focusedElement();
-  if (event.type !== 'keyup' && !current.swallowed) {
-    current.swallowed = !isMeant(current, focused);
-    if (!current.swallowed) current.last = focused;
+  if (!run || event.timeStamp - run.lastEventAt > EXPECTED_MS) return;
+  const next = run.keys[run.seen];
+  const begins = event.type === (next?.key ? 'keydown' : 'beforeinput') && isEventOf(next, event);
+  if (begins) run.seen++;
+  else if (!(run.stop ? run.keys : [run.keys[run.seen - 1]]).some((key) => isEventOf(key, event))) return;
+  if (!run.stop && begins) beginKey(current, run, run.seen - 1);
+  else if (!run.stop && event.type !== 'keyup') {
+    // The key's own keydown may have moved the focus.
+    if (isMeant(current, focusedElement())) current.last = focusedElement();
+    else run.stop = { at: run.seen - 1, why: 'strayed' };
   }
-  if (current.swallowed) {
+  if (run.stop) {
     event.preventDefault();
     event.stopImmediatePropagation();
-  }
-  if (event.type === 'keyup' || (text !== undefined && event.type === 'beforeinput')) current.expected = undefined;
+  } else if (event.type === 'keydown' || event.type === 'keypress') run.events.push(event);
+  if (begins) current.sent++;
 }
 
-function strayed({ swallowed }: Guard): Strayed {
+function strayed(): Strayed {
   const focused = focusedElement();
   reader.lines(false);
-  return { to: focused && describe(focused), swallowed };
+  return { to: focused && describe(focused) };
 }
 
-/** Call before each key, the first time with the elements that it is meant for. Says if it must not be sent. */
-export function expectKey(expected: Expected, ids?: number[]): Strayed | undefined {
-  if (ids) {
-    endKeys();
-    const meant = ids.flatMap((id) => findElement(id) ?? []);
-    const made = {
-      meant,
-      last: null,
-      sent: 0,
-      expectedAt: 0,
-      swallowed: false,
-      userClicked: false,
-      stop: new AbortController(),
-    };
-    for (const type of ['keydown', 'keypress', 'beforeinput', 'keyup', 'pointerdown'])
-      addEventListener(type, (event) => check(made, event), { capture: true, signal: made.stop.signal });
-    guard = made;
-  }
-  if (!guard) return { to: null, swallowed: false };
-  if (guard.swallowed || !isMeant(guard, focusedElement())) return strayed(guard);
-  Object.assign(guard, { expected, expectedAt: performance.now(), last: focusedElement(), sent: guard.sent + 1 });
+function startGuard(ids: number[]): Guard {
+  endKeys();
+  const meant = ids.flatMap((id) => findElement(id) ?? []);
+  const made = {
+    meant,
+    last: null,
+    keysInLast: 0,
+    keysBefore: 0,
+    sent: 0,
+    userClicked: false,
+    stop: new AbortController(),
+  };
+  for (const type of ['keydown', 'keypress', 'beforeinput', 'keyup', 'pointerdown'])
+    addEventListener(type, (event) => check(made, event), { capture: true, signal: made.stop.signal });
+  return made;
+}
+
+/** Call before each run, the first time with the elements that it is meant for. Says if it must not be sent. */
+export function expectKeys(keys: Expected[], ids?: number[]): Strayed | undefined {
+  if (ids) guard = startGuard(ids);
+  if (!guard) return { to: null };
+  if (!isMeant(guard, focusedElement())) return strayed();
+  noteFocus(guard, focusedElement());
+  guard.run = { keys, seen: 0, lastEventAt: performance.now(), events: [] };
+  divertClipboard(keys.filter(({ key }) => key).length);
   return undefined;
 }
 
-export function endKeys(): Strayed | undefined {
-  const ended = guard;
+/** For the other frames, to which the focus may go in the middle of a run. */
+export function refuseKeys(keys: Expected[]): void {
+  guard = startGuard([]);
+  guard.run = { keys, seen: keys.length, stop: { at: 0, why: 'strayed' }, lastEventAt: performance.now(), events: [] };
+}
+
+/** Call after each run. With `more` to come, it waits until the page is ready for that. */
+export async function keysArrived(more: boolean): Promise<Arrival> {
+  const current = guard;
+  const run = current?.run;
+  if (!current || !run) return { arrived: 0, strayed: { to: null }, keepsUp: false, taken: false };
+  current.run = undefined;
+  // A page can keep keys from the guard. Then they are sent one by one, and each counts as arrived.
+  const arrived = run.stop?.at ?? (run.keys.length === 1 ? 1 : run.seen);
+  const taken = !run.stop && wasTaken(run);
+  if (arrived < run.keys.length && run.stop?.why !== 'held')
+    return { arrived, strayed: strayed(), keepsUp: false, taken };
+  const isBehind = !!run.stop || isRewritten(run, current.last);
+  const isBox = more && !!rowOfBoxes(current.last);
+  if (isBox) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
+  else if (more && isBehind) await nextFrame();
+  return { arrived, keepsUp: run.seen > 0 && !isBehind && !isBox, taken };
+}
+
+export function endKeys(): void {
+  guard?.stop.abort();
   guard = undefined;
-  ended?.stop.abort();
-  return ended?.swallowed ? strayed(ended) : undefined;
 }

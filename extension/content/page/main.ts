@@ -17,6 +17,8 @@ import {
   takeChangesOrNewElements,
   takeNewElements,
 } from './changes.ts';
+import * as clipboard from './clipboard.ts';
+import { passedFocusOn } from './code-boxes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as fields from './fields.ts';
 import * as files from './files.ts';
@@ -24,10 +26,11 @@ import { toInner, toOuter } from './frame-geometry.ts';
 import { armGuard, disarmGuard } from './guard.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { identify } from './items.ts';
-import { endKeys, expectKey } from './key-guard.ts';
+import * as keyGuard from './key-guard.ts';
 import * as layout from './layout.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, matchSelector } from './lookup.ts';
+import * as options from './options.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
@@ -35,7 +38,10 @@ import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, markListeners, nextChange, onStop, stopWatching } from './watcher.ts';
 
 const api = {
+  ...clipboard,
   ...fields,
+  ...keyGuard,
+  ...options,
   ...files,
   ...layout,
   ...scrolling,
@@ -47,8 +53,7 @@ const api = {
   },
   armGuard,
   disarmGuard,
-  endKeys,
-  expectKey,
+  passedFocusOn,
   focusMovedFor,
   /** Gives the name of the event by which a script can ask whether there are new ones. */
   findSecrets() {
@@ -69,7 +74,10 @@ const api = {
   readArticle,
   runAxe,
   beginChanges,
-  endChanges,
+  endChanges() {
+    clipboard.endDiversion();
+    endChanges();
+  },
   stopWatching,
   takeChanges,
   takeChangesOrNewElements,
@@ -98,7 +106,7 @@ export interface PageAnswer<Value> {
 }
 
 /** Nobody reads the answers to these, and they must not start the watching again. */
-const TIDYING: (keyof PageApi)[] = ['dropStagedFiles', 'endChanges', 'forgetAgent', 'stopWatching'];
+const TIDYING: (keyof PageApi)[] = ['dropStagedFiles', 'endChanges', 'endKeys', 'forgetAgent', 'stopWatching'];
 
 function failureOf(error: unknown): PageAnswer<never> {
   if (error instanceof TabwireError) return { refusal: error instanceof Refusal ? error.phrase : own(error.message) };

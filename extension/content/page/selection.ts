@@ -1,22 +1,14 @@
-// Selecting text, and a clipboard that is the agent's own.
+// Selecting text.
 import type { Point } from '../../shared/page-model.ts';
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { drawnChildren, focusedElement, isElement, lineage, pageRoot } from './dom.ts';
+import { cornerOf } from './aim.ts';
+import { focusedElement, lineage } from './dom.ts';
+import { textNodesIn } from './editors.ts';
 import { elementOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
 
-/** By MIME type. */
-export type Clipboard = Record<string, string>;
-
-function textNodesIn(element: Element): Text[] {
-  return drawnChildren(element).flatMap((node) => {
-    if (node instanceof Text) return [node];
-    return isElement(node) && getComputedStyle(node).display !== 'none' ? textNodesIn(node) : [];
-  });
-}
-
-function isTextField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
+export function isTextField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 }
 
@@ -44,7 +36,7 @@ export function phraseOffset(id: number, phrase: string): Point | undefined {
   const element = elementOf(id);
   if (isTextField(element)) return void locate(element.value, phrase);
   const [first] = rangeOf(element, phrase).getClientRects();
-  const { left, top } = element.getBoundingClientRect();
+  const { left, top } = cornerOf(element);
   return first && { x: first.left - left + 1, y: first.top - top + first.height / 2 };
 }
 
@@ -62,54 +54,4 @@ export function selectPhrase(id: number, phrase: string): void {
   // Selection toolbars appear when the button is let go.
   for (const type of ['pointerup', 'mouseup'])
     element.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
-}
-
-function offer(type: 'copy' | 'cut' | 'paste', clipboardData: DataTransfer): boolean {
-  const target = focusedElement() ?? getSelection()?.anchorNode?.parentElement ?? pageRoot();
-  return target.dispatchEvent(
-    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
-  );
-}
-
-/** Undefined if there is nothing to copy. */
-export function copySelection(type: 'copy' | 'cut'): Clipboard | undefined {
-  const focused = focusedElement();
-  if (focused instanceof HTMLInputElement && focused.type === 'password') return undefined;
-  const data = new DataTransfer();
-  if (!offer(type, data)) return Object.fromEntries(data.types.map((kind) => [kind, data.getData(kind)]));
-  const selection = getSelection();
-  const text = selection?.toString();
-  if (!selection || !text) return undefined;
-  const clipboard: Clipboard = { 'text/plain': text };
-  if (!isTextField(focused)) {
-    const holder = document.createElement('div');
-    holder.append(selection.getRangeAt(0).cloneContents());
-    clipboard['text/html'] = holder.innerHTML;
-  }
-  if (type === 'cut') document.execCommand('delete');
-  return clipboard;
-}
-
-/** True if the page left the pasting to the browser. */
-export function offerPaste(clipboard: Clipboard): boolean {
-  const data = new DataTransfer();
-  for (const [kind, value] of Object.entries(clipboard)) data.setData(kind, value);
-  return offer('paste', data);
-}
-
-let keyDowns: { last?: Event; stop: AbortController } | undefined;
-
-export function watchKeyDown(): void {
-  const watch: typeof keyDowns = { stop: new AbortController() };
-  addEventListener('keydown', (event) => Object.assign(watch, { last: event }), {
-    capture: true,
-    signal: watch.stop.signal,
-  });
-  keyDowns = watch;
-}
-
-/** Whether the page handled the chord itself, in which case the browser would not have gone on to the clipboard. */
-export function keyDownWasTaken(): boolean {
-  keyDowns?.stop.abort();
-  return !!keyDowns?.last?.defaultPrevented;
 }

@@ -2,6 +2,8 @@
 // an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
 import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
+
+import { offerClipboardCalls } from './clipboard.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
@@ -39,6 +41,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   Object.defineProperty(window, KEY, { value: tracker, configurable: true });
   trackTimers();
   trackRequests();
+  offerClipboardCalls();
   trackDrawing();
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
