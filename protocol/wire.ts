@@ -22,7 +22,14 @@ export const agentSchema = z.object({
 });
 export type AgentInfo = z.infer<typeof agentSchema>;
 
-export const uploadSchema = z.object({ name: z.string(), type: z.string(), base64: z.string() });
+export const uploadSchema = z.object({
+  name: z.string(),
+  type: z.string(),
+  base64: z.string(),
+  lastModified: z.number().optional(),
+  /** For a file of a folder that was given: its path, from that folder's name on. */
+  relativePath: z.string().optional(),
+});
 export type Upload = z.infer<typeof uploadSchema>;
 
 export const endpointSchema = z.object({

@@ -1,6 +1,9 @@
 // Editors, terminals, runs of keys, the agent's clipboard, and the smaller kinds of input.
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
+import { scratch } from '../support/processes.js';
 import { react } from '../support/site.js';
 import { until } from '../support/wait.js';
 
@@ -159,4 +162,19 @@ test('a caption without the pointer, a point without a box, and a switch off the
   await t.call('click', { selector: 'a', x: 6, y: 6 });
   await t.call('press_key', { selector: 'div', key: 'Enter' });
   expect(await t.seen()).toEqual(['caption', 'point', 'switch']);
+});
+
+test('uploads keep their dates and paths, and a system picker is named', async () => {
+  const folder = scratch();
+  fs.mkdirSync(path.join(folder, 'album/inner'), { recursive: true });
+  for (const name of ['album/inner/one.txt', 'album/.env', 'other.txt']) fs.writeFileSync(path.join(folder, name), 'x');
+  fs.symlinkSync(path.join(folder, 'other.txt'), path.join(folder, 'album/link.txt'));
+  fs.utimesSync(path.join(folder, 'album/inner/one.txt'), 1000, 1000);
+  await t.user.sets({ uploadFolders: [folder] });
+  await t.show(`<input type=file webkitdirectory onchange="for(const file of files)note(file.webkitRelativePath,file.lastModified)">
+    <button id=a onclick="one('input').click()">Folder</button><button id=b onclick="showOpenFilePicker().catch(()=>{})">Open</button>`);
+  for (const selector of ['input', '#a']) await t.call('upload_file', { selector, paths: 'album' });
+  expect(await t.seen()).toEqual(Array(2).fill('album/inner/one.txt 1000000'));
+  expect(await t.refused('upload_file', { selector: 'input', paths: 'other.txt' })).toContain('takes a folder');
+  expect(await t.refused('upload_file', { selector: '#b', paths: 'other.txt' })).toContain("system's file picker");
 });

@@ -107,7 +107,7 @@ export class SideEffects {
     ]);
     if (neverOpened) effects.push({ kind: 'tab never opened' });
     if (view.refusedNavigation) effects.push({ kind: 'navigation refused', why: view.refusedNavigation });
-    if (this.chooser) effects.push({ kind: 'file chooser' });
+    if (this.chooser) effects.push({ kind: this.chooser.backendNodeId ? 'file chooser' : 'system picker' });
     return effects.filter((effect) => effect !== undefined);
   }
 

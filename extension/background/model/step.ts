@@ -63,7 +63,7 @@ export interface Step {
 
 export type Effect =
   | { kind: 'tab opened'; tab: TabSummary; unreadable?: boolean }
-  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' }
+  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' | 'system picker' }
   | { kind: 'tab refused' | 'navigation refused'; why: string }
   | { kind: 'download'; name: string; state: 'complete' | 'unfinished'; bytes: number; isRemote: boolean }
   | { kind: 'download failed'; name: string; why: string };

@@ -119,7 +119,11 @@ export class Page {
 
   /** An element's handle in the page's own world. */
   async mainHandle(id: number): Promise<string> {
-    const objectId = await this.#resolve((await this.#node(id)).backendNodeId, this.document.main);
+    return this.mainHandleOfNode((await this.#node(id)).backendNodeId);
+  }
+
+  async mainHandleOfNode(backendNodeId: number): Promise<string> {
+    const objectId = await this.#resolve(backendNodeId, this.document.main);
     if (!objectId) throw new PageGone();
     return objectId;
   }

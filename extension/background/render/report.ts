@@ -7,6 +7,10 @@ import { pageSection } from './page.ts';
 import { reportedRequests } from './requests.ts';
 import { tabLine } from './tabs.ts';
 
+export function systemPickerPhrase(): Phrase {
+  return say`the page asked for the system's file picker, which only the user can answer; look for a file input or drop zone, or ask the user`;
+}
+
 function effectLine(effect: Effect): Phrase {
   switch (effect.kind) {
     case 'tab opened':
@@ -21,6 +25,8 @@ function effectLine(effect: Effect): Phrase {
       return say`a navigation was stopped: ${own(effect.why)}`;
     case 'file chooser':
       return say`the page asked for a file; give it one with upload_file on the same element`;
+    case 'system picker':
+      return systemPickerPhrase();
     case 'download failed':
       return say`download of ${quoted(effect.name)} failed: ${own(effect.why)}`;
     case 'download':

@@ -7,6 +7,7 @@ import { clickOn } from '../actions/clicking.ts';
 import type { Act } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import { nameOf, needTarget, stepTarget, type Target } from '../page/target.ts';
+import { systemPickerPhrase } from '../render/report.ts';
 import { actionTool } from './tool.ts';
 
 const CHOOSER_MS = 1000;
@@ -16,7 +17,7 @@ const PIECE_CHARS = 4 * MiB;
 /** Has the files in the page script for as long as `use` runs. */
 async function withFiles<T>(page: Page, uploads: Upload[], use: () => Promise<T>): Promise<T> {
   try {
-    const files = uploads.map(({ name, type }) => ({ name, type }));
+    const files = uploads.map(({ base64: _, ...file }) => file);
     await page.call('stageFiles', files);
     for (const [index, { base64 }] of uploads.entries()) {
       for (let start = 0; start < base64.length; start += PIECE_CHARS)
@@ -28,15 +29,35 @@ async function withFiles<T>(page: Page, uploads: Upload[], use: () => Promise<T>
   }
 }
 
+/** A script can give a file no path, so the page's own world gets them as properties, before it hears of the files. */
+const SET_PATHS = `function (paths) { this.addEventListener('input', (event) => event.isTrusted || [...this.files].forEach((file, index) =>
+  paths[index]?.endsWith('/' + file.name) && Object.defineProperty(file, 'webkitRelativePath', { value: paths[index] })), { capture: true, once: true }) }`;
+
+const isFolder = (uploads: Upload[]): boolean => !!uploads[0]?.relativePath;
+
+async function setPaths(page: Page, objectId: string, uploads: Upload[]): Promise<void> {
+  const paths = { value: uploads.map(({ relativePath }) => relativePath) };
+  await page.view.send(
+    'Runtime.callFunctionOn',
+    { objectId, functionDeclaration: SET_PATHS, arguments: [paths] },
+    page.session,
+  );
+}
+
 /** False if clicking the element opens no chooser. */
 async function throughChooser(action: Action, target: Target, uploads: Upload[], act: Act): Promise<boolean> {
   const { view, pages, effects } = action;
   await clickOn(action, target, undefined, {});
   await view.until(() => !!effects.chooser, CHOOSER_MS);
-  const { frameId, backendNodeId } = effects.chooser ?? {};
+  if (!effects.chooser) return false;
+  const { frameId, backendNodeId } = effects.chooser;
   effects.chooser = undefined;
-  if (!backendNodeId) return false;
+  if (!backendNodeId) {
+    action.retract();
+    throw new Refusal(say`${nameOf(target)} took no file: ${systemPickerPhrase()}.`);
+  }
   const page = await pages.of(view.frameById(frameId));
+  if (isFolder(uploads)) await setPaths(page, await page.mainHandleOfNode(backendNodeId), uploads);
   const fill = () => action.attempt(act, undefined, () => page.callOnNodes('fillChooser', [backendNodeId]));
   await (page === target.page ? fill() : withFiles(page, uploads, fill));
   return true;
@@ -48,6 +69,7 @@ async function give(action: Action, target: Target, uploads: Upload[]): Promise<
   const input = await page.call('fileInputFor', target.id);
   await action.begin();
   if (input !== undefined) {
+    if (isFolder(uploads)) await setPaths(page, await page.mainHandle(input), uploads);
     await action.attempt(act, undefined, () => page.call('fillFileInput', input));
     return true;
   }
@@ -56,6 +78,7 @@ async function give(action: Action, target: Target, uploads: Upload[]): Promise<
     if (!taken) action.retract();
     return taken;
   };
+  if (isFolder(uploads)) return throughChooser(action, target, uploads, act);
   // A page that takes drops anywhere would take one on a button too, and not as the button means it.
   const isButton = /^(?:button|link|menuitem)$/.test(target.item.role);
   return (
@@ -76,6 +99,8 @@ export const uploadFile = actionTool<'upload_file'>(
     const uploads = await host.connected.request('readUploads', wanted, call.signal);
     if (await withFiles(target.page, uploads, () => give(action, target, uploads))) return undefined;
     action.retract();
+    if (isFolder(uploads))
+      throw new Refusal(say`${nameOf(target)} took no folder: only a folder input does. Name the files one by one.`);
     throw new Refusal(
       say`${nameOf(target)} took no file: it is no drop zone, and clicking it opened no file chooser. Give the file input, or the button that opens the chooser.`,
     );

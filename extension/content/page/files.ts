@@ -22,7 +22,8 @@ export function stageBytes(index: number, base64: string): void {
 
 function stagedFiles(): DataTransfer {
   const transfer = new DataTransfer();
-  for (const { parts, name, type } of staged) transfer.items.add(new File(parts, name, { type }));
+  for (const { parts, name, type, lastModified } of staged)
+    transfer.items.add(new File(parts, name, { type, lastModified }));
   return transfer;
 }
 
@@ -49,7 +50,12 @@ export function fillChooser(input: unknown): void {
 }
 
 function fill(input: HTMLInputElement): void {
-  if (staged.length > 1 && !input.multiple) throw new TabwireError('This input takes one file. Give one path.');
+  const isFolder = !!staged[0]?.relativePath;
+  if (input.webkitdirectory && !isFolder) throw new TabwireError('This input takes a folder. Give the path of one.');
+  if (isFolder && !input.webkitdirectory)
+    throw new TabwireError('This input takes no folder. Name the files one by one.');
+  if (staged.length > 1 && !input.multiple && !isFolder)
+    throw new TabwireError('This input takes one file. Give one path.');
   input.files = stagedFiles().files;
 }
 

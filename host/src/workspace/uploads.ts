@@ -7,6 +7,8 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
 import type { Upload } from '../../../protocol/wire.ts';
 
+const MAX_FOLDER_FILES = 500;
+
 /** The names that lead from `folder` down to `file`, or undefined if the file is not below it. */
 export function stepsBelow(folder: string, file: string): string[] | undefined {
   const relative = path.relative(folder, file);
@@ -62,6 +64,36 @@ async function locate(given: string, ownFolder: string | undefined, folders: str
   return real;
 }
 
+interface Found {
+  name: string;
+  real: string;
+  relativePath?: string;
+}
+
+/** Links could lead out of the allowed folders, and dot-files are never uploaded. */
+async function* filesIn(folder: string, shownAs: string): AsyncGenerator<Found> {
+  for (const entry of await fs.readdir(folder, { withFileTypes: true })) {
+    if (entry.name.startsWith('.')) continue;
+    const [real, relativePath] = [path.join(folder, entry.name), `${shownAs}/${entry.name}`];
+    if (entry.isDirectory()) yield* filesIn(real, relativePath);
+    else if (entry.isFile()) yield { name: entry.name, real, relativePath };
+  }
+}
+
+async function filesAt(given: string, real: string, isOnlyPath: boolean): Promise<Found[]> {
+  const stats = await fs.stat(real);
+  const name = JSON.stringify(given);
+  if (stats.isFile()) return [{ name: path.basename(given), real }];
+  if (!stats.isDirectory() || !isOnlyPath) throw new TabwireError(`${name} is not a file. Name the files one by one.`);
+  const files: Found[] = [];
+  for await (const file of filesIn(real, path.basename(real))) {
+    if (files.push(file) > MAX_FOLDER_FILES)
+      throw new TabwireError(`${name} holds over ${MAX_FOLDER_FILES} files. Upload a smaller folder.`);
+  }
+  if (files.length === 0) throw new TabwireError(`The folder ${name} holds no file that may be uploaded.`);
+  return files;
+}
+
 /** Reads the files that an agent asked to upload, if it may. */
 export async function readUploads(
   paths: string[],
@@ -69,20 +101,18 @@ export async function readUploads(
   addedFolders: string[],
 ): Promise<Upload[]> {
   const folders = await allowedFolders(ownFolder, addedFolders);
-  const files: { name: string; real: string }[] = [];
-  let total = 0;
-  for (const given of paths) {
-    const real = await locate(given, ownFolder, folders);
-    const stats = await fs.stat(real);
-    if (!stats.isFile()) throw new TabwireError(`${JSON.stringify(given)} is not a file. Name the files one by one.`);
-    total += stats.size;
-    files.push({ name: path.basename(given), real });
-  }
+  const found: Found[] = [];
+  for (const given of paths)
+    found.push(...(await filesAt(given, await locate(given, ownFolder, folders), paths.length === 1)));
+  const files = await Promise.all(found.map(async (file) => ({ ...file, stats: await fs.stat(file.real) })));
+  const total = files.reduce((sum, { stats }) => sum + stats.size, 0);
   if (total > MAX_UPLOAD_BYTES)
     throw new TabwireError(`The files are over ${MAX_UPLOAD_BYTES / MiB} MB together. Upload smaller ones.`);
   return Promise.all(
-    files.map(async ({ name, real }) => ({
+    files.map(async ({ name, real, relativePath, stats }) => ({
       name,
+      relativePath,
+      lastModified: Math.floor(stats.mtimeMs),
       type: lookup(name) ?? '',
       base64: await fs.readFile(real, 'base64'),
     })),
