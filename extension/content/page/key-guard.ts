@@ -93,9 +93,10 @@ function isRewritten(run: Run, field: Element | null): boolean {
   return run.plainValue !== undefined && !wasTaken(run) && isTextField(field) && field.value !== run.plainValue;
 }
 
-function beginKey(current: Guard, run: Run, at: number): void {
+function beginKey(current: Guard, run: Run, at: number, sentAt: number): void {
   const focused = focusedElement();
-  const isSlow = performance.now() - run.lastEventAt > SLOW_KEY_MS && isTextField(focused) && !wasTaken(run);
+  const isSlow =
+    performance.now() - Math.max(run.lastEventAt, sentAt) > SLOW_KEY_MS && isTextField(focused) && !wasTaken(run);
   if (!isMeant(current, focused)) run.stop = { at, why: 'strayed' };
   else if (at > 0 && (isSlow || isRewritten(run, current.last))) run.stop = { at, why: 'held' };
   if (run.stop) return;
@@ -119,7 +120,7 @@ function check(current: Guard, event: Event): void {
   const begins = event.type === (next?.key ? 'keydown' : 'beforeinput') && isEventOf(next, event);
   if (begins) run.seen++;
   else if (!(run.stop ? run.keys : [run.keys[run.seen - 1]]).some((key) => isEventOf(key, event))) return;
-  if (!run.stop && begins) beginKey(current, run, run.seen - 1);
+  if (!run.stop && begins) beginKey(current, run, run.seen - 1, event.timeStamp);
   else if (!run.stop && event.type !== 'keyup') {
     // The key's own keydown may have moved the focus.
     if (isMeant(current, focusedElement())) current.last = focusedElement();

@@ -94,7 +94,7 @@ const api = {
   visualOffset: () => ({ x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0 }),
 };
 
-onStop(disarmGuard, endChanges, files.dropStagedFiles, selection.keyDownWasTaken);
+onStop(disarmGuard, endChanges, files.dropStagedFiles, clipboard.keyDownWasTaken, clipboard.endDiversion);
 
 export type PageApi = typeof api;
 

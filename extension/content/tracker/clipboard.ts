@@ -1,21 +1,20 @@
 // Offers the page's calls to the clipboard to the page script, which takes them while an agent's input is being answered.
 import { CLIPBOARD_ANSWER, CLIPBOARD_REQUEST, type Clipboard, type ClipboardRequest } from '../../shared/clipboard.ts';
+import { listen } from './built-ins.ts';
 import { patch } from './patch.ts';
 
+// A page's own global function of the same name would hide the window's.
+const send = EventTarget.prototype.dispatchEvent.bind(window);
+
 function isTaken(request: ClipboardRequest): boolean {
-  return !dispatchEvent(new CustomEvent(CLIPBOARD_REQUEST, { detail: JSON.stringify(request), cancelable: true }));
+  return !send(new CustomEvent(CLIPBOARD_REQUEST, { detail: JSON.stringify(request), cancelable: true }));
 }
+
+let answered: Clipboard | undefined;
 
 /** Undefined while the clipboard is the system's. */
 function agentsClipboard(): Clipboard | undefined {
-  let data: Clipboard | undefined;
-  const hear = (event: Event) => {
-    data = JSON.parse((event as CustomEvent<string>).detail);
-  };
-  addEventListener(CLIPBOARD_ANSWER, hear);
-  isTaken({ use: 'read' });
-  removeEventListener(CLIPBOARD_ANSWER, hear);
-  return data;
+  return isTaken({ use: 'read' }) ? answered : undefined;
 }
 
 async function writeItems([item]: ClipboardItem[]): Promise<void> {
@@ -26,6 +25,10 @@ async function writeItems([item]: ClipboardItem[]): Promise<void> {
 }
 
 export function offerClipboardCalls(): void {
+  const hear = (event: Event) => {
+    answered = JSON.parse((event as CustomEvent<string>).detail);
+  };
+  listen(window, CLIPBOARD_ANSWER, hear, {});
   // Insecure pages have none.
   const clipboard = globalThis.Clipboard?.prototype;
   patch(clipboard, 'writeText', (call, args) =>
