@@ -38,7 +38,9 @@ export type Act =
 
 /** What a look at the target showed afterwards. */
 export type Remark =
-  | { kind: 'value differs' | 'choice changed'; field: Pick<ShownItem, 'value' | 'secret'> }
+  | { kind: 'value differs' | 'keys taken' | 'choice changed'; field: Pick<ShownItem, 'value' | 'secret'> }
+  | { kind: 'text not shown' }
+  | { kind: 'copied'; characters: number }
   | { kind: 'found'; line: ShownLine }
   | { kind: 'scrolled' | 'not scrolled'; position: string }
   | { kind: 'is a select' | 'press intercepted' | 'nothing to copy' | 'clipboard empty' };
@@ -61,7 +63,7 @@ export interface Step {
 
 export type Effect =
   | { kind: 'tab opened'; tab: TabSummary; unreadable?: boolean }
-  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' }
+  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' | 'system picker' }
   | { kind: 'tab refused' | 'navigation refused'; why: string }
   | { kind: 'download'; name: string; state: 'complete' | 'unfinished'; bytes: number; isRemote: boolean }
   | { kind: 'download failed'; name: string; why: string };

@@ -20,6 +20,7 @@ const UNREPEATABLE: (keyof PageApi)[] = [
   'copySelection',
   'dropFiles',
   'fillFileInput',
+  'keysArrived',
   'offerPaste',
   'scrollBy',
   'selectPhrase',
@@ -118,7 +119,11 @@ export class Page {
 
   /** An element's handle in the page's own world. One that is `kept` must be released; Chrome makes none for its listeners. */
   async mainHandle(id: number, kept?: 'kept'): Promise<string> {
-    const objectId = await this.#resolve((await this.#node(id)).backendNodeId, this.document.main, !!kept);
+    return this.mainHandleOfNode((await this.#node(id)).backendNodeId, kept);
+  }
+
+  async mainHandleOfNode(backendNodeId: number, kept?: 'kept'): Promise<string> {
+    const objectId = await this.#resolve(backendNodeId, this.document.main, !!kept);
     if (!objectId) throw new PageGone();
     return objectId;
   }

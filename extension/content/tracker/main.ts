@@ -4,6 +4,8 @@
 import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
 import { trackCanvases } from './canvases.ts';
+
+import { offerClipboardCalls } from './clipboard.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { trackListeners } from './listeners.ts';
 import { unpatchAll } from './patch.ts';
@@ -42,6 +44,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   Object.defineProperty(window, KEY, { value: tracker, configurable: true });
   trackTimers();
   trackRequests();
+  offerClipboardCalls();
   trackDrawing();
   trackCanvases(late);
   trackListeners(late);
