@@ -160,12 +160,17 @@ export const tools = {
     ...target,
     ...show,
   }),
-  handle_dialog: tool('action', 'Answer an open alert, confirm, prompt or leave-page dialog.', {
-    accept: z.boolean(),
-    text,
-    ...tab,
-    ...show,
-  }),
+  handle_dialog: tool(
+    'action',
+    'Answer an alert, confirm, prompt, leave-page or sign-in (text: the password) dialog.',
+    {
+      accept: z.boolean(),
+      text,
+      username: z.string().optional(),
+      ...tab,
+      ...show,
+    },
+  ),
   wait_for: tool(
     'action',
     'Wait until a selector, text or part of the URL is there (or gone), else until loading ends. Default 10 s.',

@@ -5,10 +5,10 @@ import { parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { SETTLE_MS } from '../../../protocol/limits.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
-import type { Phrase } from '../../shared/phrase.ts';
+import { type Phrase, say } from '../../shared/phrase.ts';
 import { type InputCommand, TabCommands } from '../cdp/commands.ts';
 import { DialogOpen, type OpenDialog } from '../cdp/dialogs.ts';
-import { type Context, type Frame, siteOf } from '../cdp/frames.ts';
+import { type Context, type Frame, isPdfViewer, siteOf } from '../cdp/frames.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -79,13 +79,16 @@ export class TabView extends TabCommands {
   }
 
   get features(): Phrase[] {
-    return this.tab.features.describe();
+    const { features, signIns } = this.tab;
+    const prompt = signIns.awaitsUser ? [say`a request waits for the user to answer Chrome's sign-in prompt`] : [];
+    return [...features.describe(), ...prompt];
   }
 
   /** Until the turn ends, what the page does is the agent's doing, and cannot take the tab out of its reach. */
   async beginActing(): Promise<void> {
     const { policy } = this.#parts;
     this.tab.agentIsActing = true;
+    this.tab.signIns.isAgents = (site) => this.#reaches(site);
     if (!policy.hasSiteLimits(this.agent.scope)) return;
     this.#guard = this.use(DocumentGuard);
     this.#guard.refuses = (url) => {
@@ -124,6 +127,7 @@ export class TabView extends TabCommands {
 
   endActing(): void {
     this.tab.agentIsActing = false;
+    this.tab.signIns.isAgents = undefined;
     if (this.#guard) this.#guard.refuses = undefined;
   }
 
@@ -142,11 +146,11 @@ export class TabView extends TabCommands {
     return this.tab.frames.all.filter((frame) => this.reachesFrame(frame));
   }
 
-  /** The outermost of those out of reach. */
+  /** The outermost of those out of reach. The viewer of a PDF that is in reach may be seen, though not entered. */
   get barredFrames(): Frame[] {
     return this.frames
       .flatMap((parent) => this.tab.frames.childrenOf(parent))
-      .filter((each) => !this.reachesFrame(each));
+      .filter((each) => !this.reachesFrame(each) && !isPdfViewer(each));
   }
 
   /** Counts those out of reach too. */
@@ -198,10 +202,10 @@ export class TabView extends TabCommands {
   get dialog(): SeenDialog | undefined {
     const { open } = this.tab.dialogs;
     if (!open) return undefined;
-    const { type, message, defaultText, site, repeats } = open;
+    const { type, message, defaultText, site, repeats, refused } = open;
     // Chrome words the leave-page question itself, and it is about the whole tab.
     return type === 'beforeunload' || this.#reaches(site)
-      ? { type, message, defaultText, site, repeats }
+      ? { type, message, defaultText, site, repeats, refused }
       : { type, message: '', site: '', repeats, outOfReach: true };
   }
 
@@ -215,13 +219,18 @@ export class TabView extends TabCommands {
   }
 
   /** Says whether Chrome had brought the tab to the front to ask. */
-  async answerDialog(accept: boolean, text?: string): Promise<{ tookScreen: boolean }> {
+  async answerDialog(accept: boolean, text?: string, username?: string): Promise<{ tookScreen: boolean }> {
     const { dialog } = this;
     if (dialog?.outOfReach) throw new DialogOpen(dialog);
     const { tookScreen = false, onAccept } = this.tab.dialogs.open ?? {};
-    await this.tab.dialogs.answer(accept, text);
+    await this.tab.dialogs.answer(accept, text, username);
     if (accept && dialog?.type === 'beforeunload' && !onAccept) this.loading.expect(1000);
     return { tookScreen: tookScreen && !onAccept };
+  }
+
+  /** Until the server has judged the sign-in that was just answered. If it asks again, a dialog is open. */
+  async untilSignInIsJudged(): Promise<void> {
+    await this.until(() => !this.tab.signIns.awaitsServer, SETTLE_MS);
   }
 
   get mockPermit(): MockPermit {

@@ -1,12 +1,14 @@
-// What an action causes outside its page: new tabs, downloads, a file chooser, a navigation that was refused.
+// What an action causes outside its page: new tabs, downloads, a file chooser, Chrome's prompts, a navigation that was refused.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { SETTLE_MS } from '../../../protocol/limits.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { askForTab } from '../browser/tab-infos.ts';
+import { Prompts, type RaisedPrompt } from '../cdp/prompts.ts';
 import type { EventOf } from '../cdp/session.ts';
 import type { Effect } from '../model/step.ts';
+import { promptEffect } from './prompts.ts';
 
 const POPUP_MS = 1000;
 const POPUP_LOAD_MS = 2000;
@@ -43,6 +45,7 @@ export class SideEffects {
   readonly #browser: BrowserView;
   readonly #opened: { tabId: number; byAgent: boolean }[] = [];
   readonly #downloads: EventOf<'Page.downloadWillBegin'>[] = [];
+  readonly #prompts = new Map<string, RaisedPrompt>();
   readonly #startedAt = new Date().toISOString();
   #stops: (() => void)[] = [];
   #expectedTabs = 0;
@@ -54,7 +57,7 @@ export class SideEffects {
   }
 
   get any(): boolean {
-    const count = this.#expectedTabs + this.#opened.length + this.#downloads.length;
+    const count = this.#expectedTabs + this.#opened.length + this.#downloads.length + this.#prompts.size;
     return count > 0 || !!this.chooser || !!this.#view.refusedNavigation;
   }
 
@@ -72,6 +75,7 @@ export class SideEffects {
       view.on('Page.fileChooserOpened', (event) => {
         if (this.#claimed) this.chooser = event;
       }),
+      view.use(Prompts).raised.listen((raised) => this.#prompts.set(raised.prompt, raised)),
       this.#browser.screen.tabOpened.listen((openerId, tabId) => {
         if (openerId === view.id) this.#opened.push({ tabId, byAgent: this.#claimed });
         view.wake();
@@ -104,6 +108,7 @@ export class SideEffects {
     const effects: (Effect | undefined)[] = await Promise.all([
       ...this.#opened.slice(0, LISTED).map(({ tabId, byAgent }) => this.#newTab(tabId, byAgent)),
       ...this.#downloads.slice(0, LISTED).map((event) => this.#download(event)),
+      ...this.#prompts.values().map(promptEffect),
     ]);
     if (neverOpened) effects.push({ kind: 'tab never opened' });
     if (view.refusedNavigation) effects.push({ kind: 'navigation refused', why: view.refusedNavigation });

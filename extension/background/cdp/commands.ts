@@ -16,6 +16,7 @@ const ANSWER_MS = 10_000;
 const FIRST_ANSWER_MS = 4000;
 const PROBE_MS = 1000;
 const RESUME_ATTEMPTS = 3;
+const READY_ATTEMPTS = 5;
 const OBJECT_GROUP = 'tabwire';
 
 /** The others read or change what may be out of reach, and so have a method of `TabView` each. */
@@ -116,13 +117,16 @@ export abstract class TabCommands {
   }
 
   /** Attaches if need be, and waits for the page to answer. */
-  async ready(): Promise<void> {
+  async ready(attempt = 1): Promise<void> {
     const { tab } = this;
     await this.attach();
     if (tab.wasSilent && !this.dialog && !this.loading.fetching && !(await this.answers())) throw this.#silence();
     tab.wasSilent = false;
     if (!(await this.until(() => !!tab.frames.top?.main || !this.attached, FIRST_ANSWER_MS))) throw this.#silence();
-    if (!this.attached) throw new Detached(false);
+    if (this.attached) return;
+    // Chrome lets go again at once while the viewer of a PDF starts.
+    if (attempt === READY_ATTEMPTS) throw new Detached(false);
+    await this.ready(attempt + 1);
   }
 
   /** Whatever the page has sent so far comes before its answer. */
@@ -272,6 +276,8 @@ export abstract class TabCommands {
         'The tab is waiting for a server that has not answered yet. Use wait_for, or navigate elsewhere.',
       );
     this.tab.wasSilent = true;
+    if (this.tab.isPrinting)
+      return new Unresponsive("Chrome's print dialog is open, and stops the page. Ask the user to print or cancel.");
     return new Unresponsive(
       'The page does not answer: its script is busy or stuck, or it shows a dialog from before you came. Try again, or get it back with navigate (action: "reload").',
     );

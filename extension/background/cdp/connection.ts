@@ -2,12 +2,14 @@
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { WarningPage } from '../model/errors.ts';
 import { Signal } from '../model/signal.ts';
-import { type EventName, type EventOf, Session } from './session.ts';
+import { ServiceWorkers } from './service-workers.ts';
+import { type EventName, type EventOf, FOREIGN_FRAME, Session } from './session.ts';
 import { Tether } from './tether.ts';
 
-const FOREIGN_FRAME = /chrome-extension:\/\/ URL of different extension/;
-const UNBLOCK_ATTEMPTS = 5;
+const UNBLOCK_ATTEMPTS = 8;
+const UNBLOCK_PAUSE_MS = 50;
 
 export class Connection {
   readonly root: Session;
@@ -16,6 +18,7 @@ export class Connection {
   /** Each part of a tab applies its wanted state to every new session, because Chrome detaches unasked. */
   readonly sessionStarted = new Signal<[Session]>();
   readonly sessionEnded = new Signal<[Session]>();
+  readonly serviceWorkers = new ServiceWorkers();
   readonly #tabId: number;
   readonly #children = new Map<string, Session>();
   readonly #events = new Map<string, Signal<[never, Session]>>();
@@ -26,12 +29,13 @@ export class Connection {
     this.#tabId = tabId;
     this.tether = new Tether(tabId);
     this.root = new Session({ tabId }, 'page');
-    this.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+    this.on('Target.attachedToTarget', ({ sessionId, targetInfo }, parent) => {
       const session = new Session(
         { tabId, sessionId },
         targetInfo.type === 'iframe' ? 'iframe' : 'worker',
         targetInfo.url,
       );
+      if (targetInfo.type === 'service_worker') return this.serviceWorkers.add(sessionId, session, parent);
       this.#children.set(sessionId, session);
       this.#start(session);
       session.post('Runtime.runIfWaitingForDebugger');
@@ -39,6 +43,7 @@ export class Connection {
     this.on('Target.detachedFromTarget', ({ sessionId }) => {
       const session = this.#children.get(sessionId);
       this.#children.delete(sessionId);
+      this.serviceWorkers.forget(sessionId);
       if (session) this.sessionEnded.emit(session);
     });
   }
@@ -62,6 +67,9 @@ export class Connection {
   }
 
   receive(sessionId: string | undefined, name: string, event: unknown): void {
+    // Chrome refuses even to detach while it shows a warning page, so that is made up for when the tab moves on.
+    if (!this.#attaching) chrome.debugger.detach({ tabId: this.#tabId }).catch(ignore);
+    if (sessionId && name === 'Inspector.targetReloadedAfterCrash') this.serviceWorkers.restarted(sessionId);
     const session = sessionId ? this.#children.get(sessionId) : this.root;
     if (session && this.#attached) this.#events.get(name)?.emit(event as never, session);
   }
@@ -70,6 +78,7 @@ export class Connection {
     this.#attaching ??= this.#attach().catch((error: unknown) => {
       this.#attaching = undefined;
       this.tether.cut();
+      if (WarningPage.REFUSAL.test(messageOf(error))) throw new WarningPage();
       throw new TabwireError(
         `Chrome does not let agents into this tab (${messageOf(error)}). Reload it with navigate, or use another tab.`,
       );
@@ -90,7 +99,16 @@ export class Connection {
     this.#attached = false;
     this.#attaching = undefined;
     this.#children.clear();
+    this.serviceWorkers.forget();
     for (const session of sessions.reverse()) this.sessionEnded.emit(session);
+  }
+
+  /** Attaches to the tab's service workers and does this to each, or lets go of them. */
+  async prepareServiceWorkers(prepare: ServiceWorkers['prepare']): Promise<void> {
+    if (!prepare && !this.serviceWorkers.prepare) return;
+    this.serviceWorkers.prepare = prepare;
+    await Promise.all(this.frameSessions.map((session) => this.#attachChildren(session)));
+    await this.serviceWorkers.update();
   }
 
   async #attach(): Promise<void> {
@@ -103,9 +121,11 @@ export class Connection {
       } catch (error) {
         if (attempt === UNBLOCK_ATTEMPTS) throw error;
         // The attachment of an earlier run of this worker outlives it.
-        if (/already attached/.test(messageOf(error))) await chrome.debugger.detach({ tabId });
+        if (/already attached/.test(messageOf(error))) await chrome.debugger.detach({ tabId }).catch(ignore);
         else if (FOREIGN_FRAME.test(messageOf(error))) await this.#setForeignFramesAside();
         else throw error;
+        // A PDF's viewer cannot be set aside, and bars the way only while it starts.
+        if (attempt > 2) await new Promise((resolve) => setTimeout(resolve, attempt * UNBLOCK_PAUSE_MS));
       }
     }
     this.#start(this.root);
@@ -119,8 +139,19 @@ export class Connection {
   }
 
   #start(session: Session): void {
+    // While a PDF's viewer starts, Chrome refuses commands without detaching, and the tab would stay half set up.
+    session.onSend = () => {
+      const attachment = this.#attaching;
+      return () => this.#attached && attachment === this.#attaching && this.detached();
+    };
     this.sessionStarted.emit(session);
-    const filter = [{ type: 'iframe' }, { type: 'worker' }];
-    session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
+    void this.#attachChildren(session);
+  }
+
+  #attachChildren(session: Session): Promise<unknown> {
+    const types = ['iframe', 'worker', ...(this.serviceWorkers.prepare ? ['service_worker'] : [])];
+    const filter = types.map((type) => ({ type }));
+    const params = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
+    return session.send('Target.setAutoAttach', params).catch(ignore);
   }
 }

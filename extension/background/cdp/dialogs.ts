@@ -10,11 +10,18 @@ import { type Frames, siteOf } from './frames.ts';
 /** A dialog that follows another this closely comes from a loop. */
 const REPEAT_MS = 1000;
 
+export interface Credentials {
+  username: string;
+  password: string;
+}
+
 export interface OpenDialog extends Dialog {
   /** Chrome brought the tab to the front to ask, because of what an agent did. */
   tookScreen?: boolean;
   /** Set where Tabwire asks the question itself, because Chrome would not. */
   onAccept?: () => Promise<unknown>;
+  /** Set for a sign-in. Without credentials it is cancelled. */
+  onSignIn?: (credentials?: Credentials) => void;
 }
 
 export class DialogOpen extends Refusal {
@@ -57,9 +64,15 @@ export class Dialogs {
     this.opened.emit(dialog);
   }
 
-  async answer(accept: boolean, text?: string): Promise<void> {
+  /** Nothing waits for its answer any more. */
+  withdraw(dialog: OpenDialog): void {
+    if (this.#open === dialog) this.#open = undefined;
+  }
+
+  async answer(accept: boolean, text?: string, username = ''): Promise<void> {
     const dialog = this.#open;
     this.#open = undefined;
+    if (dialog?.onSignIn) return dialog.onSignIn(accept ? { username, password: text ?? '' } : undefined);
     if (dialog?.onAccept) return void (accept && (await dialog.onAccept()));
     const answer = { accept, promptText: text ?? dialog?.defaultText };
     // The user may have answered it just now.

@@ -17,6 +17,7 @@ export interface Frame {
   /** For the browser's error page, the address that failed. */
   url: string;
   failed: boolean;
+  mimeType?: string;
   /** The page's own world. */
   main?: Context;
   /** This extension's content-script world. */
@@ -104,10 +105,14 @@ export class Frames {
     return frame;
   }
 
-  #navigated({ id, parentId, url, urlFragment = '', unreachableUrl }: Protocol.Page.Frame, session: Session): void {
+  #navigated(
+    { id, parentId, url, urlFragment = '', unreachableUrl, mimeType }: Protocol.Page.Frame,
+    session: Session,
+  ): void {
     const frame = Object.assign(this.#frame(id), {
       url: unreachableUrl ?? url + urlFragment,
       failed: !!unreachableUrl,
+      mimeType,
     });
     if (parentId) frame.parent = this.#frame(parentId);
     else if (session.kind === 'page') this.#top = frame;
@@ -130,6 +135,15 @@ export class Frames {
       if (frame.isolated && isGone(frame.isolated)) frame.isolated = undefined;
     }
   }
+}
+
+export const PDF_VIEWER = 'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai';
+
+export const isPdf = ({ mimeType }: Frame): boolean => mimeType === 'application/pdf';
+
+/** The frame that Chrome puts into a PDF's document. */
+export function isPdfViewer(frame: Frame): boolean {
+  return !!frame.parent && isPdf(frame.parent) && `${siteOf(frame)}/`.startsWith(`${PDF_VIEWER}/`);
 }
 
 /** The address that a frame is judged by. One without an address of its own belongs to whoever made it. */

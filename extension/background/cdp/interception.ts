@@ -1,5 +1,6 @@
 // The Fetch domain takes one list of patterns, so all who pause requests in a tab go through here.
 import type { Connection } from './connection.ts';
+import type { Frames } from './frames.ts';
 import type { EventOf, Protocol, Session } from './session.ts';
 
 export type PausedRequest = EventOf<'Fetch.requestPaused'>;
@@ -18,12 +19,13 @@ export class Interception {
   readonly #connection: Connection;
   readonly #interceptors = new Map<object, Interceptor>();
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, frames: Frames) {
     this.#connection = connection;
     connection.sessionStarted.listen((session) => {
       if (session.kind !== 'worker' && this.#interceptors.size > 0) void this.#apply(session);
     });
     connection.on('Fetch.requestPaused', (paused, session) => void this.#answer(paused, session));
+    this.#stepAsideForWarnings(frames);
   }
 
   /** Replaces what this owner intercepts. */
@@ -31,6 +33,28 @@ export class Interception {
     if (interceptor) this.#interceptors.set(owner, interceptor);
     else if (!this.#interceptors.delete(owner)) return;
     await Promise.all(this.#connection.frameSessions.map((session) => this.#apply(session)));
+  }
+
+  /** While Chrome shows a certificate warning it takes no command, so a request that paused then would hang for ever. */
+  #stepAsideForWarnings(frames: Frames): void {
+    const connection = this.#connection;
+    let topRequestId: string | undefined;
+    let isAside = false;
+    const comeBack = (frameId: string) => {
+      if (!isAside || frameId !== frames.top?.id) return;
+      isAside = !!frames.top.failed;
+      void this.#apply(connection.root);
+    };
+    connection.on('Page.frameStartedNavigating', ({ frameId, loaderId }) => {
+      if (frameId === frames.top?.id) topRequestId = loaderId;
+      comeBack(frameId);
+    });
+    connection.on('Page.frameNavigated', ({ frame }) => frame.unreachableUrl || comeBack(frame.id));
+    connection.on('Network.loadingFailed', ({ requestId, errorText }) => {
+      if (requestId !== topRequestId || !/ERR_CERT/.test(errorText) || this.#interceptors.size === 0) return;
+      isAside = true;
+      connection.root.post('Fetch.disable');
+    });
   }
 
   async #apply(session: Session): Promise<void> {

@@ -2,7 +2,7 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { ignore } from '../../../protocol/async.ts';
 import { messageOf } from '../../../protocol/errors.ts';
-import { Detached, PageGone } from '../model/errors.ts';
+import { Detached, PageGone, WarningPage } from '../model/errors.ts';
 
 export type { Protocol } from 'devtools-protocol';
 export type Command = keyof ProtocolMapping.Commands;
@@ -11,6 +11,7 @@ export type ResultOf<C extends Command> = ProtocolMapping.Commands[C]['returnTyp
 export type EventName = keyof ProtocolMapping.Events;
 export type EventOf<E extends EventName> = ProtocolMapping.Events[E][0];
 
+export const FOREIGN_FRAME = /chrome-extension:\/\/ URL of different extension/;
 const GONE =
   /Not attached to an active page|context (?:was destroyed|with specified id)|ContextId not found|navigated or closed|Session with given id|No (?:tab|frame) |Promise was collected/i;
 
@@ -19,6 +20,7 @@ function protocolError(error: unknown): Error {
   // Chrome throws this for arguments of the wrong shape, which are our mistake.
   if (error instanceof TypeError) return error;
   const message = messageOf(error);
+  if (WarningPage.REFUSAL.test(message)) return new WarningPage();
   if (/Detached while|Debugger is not attached|Cannot access/.test(message))
     return new Detached(message.includes('Detached while'));
   return GONE.test(message) ? new PageGone() : new Error(/"message":"(.*?)"[,}]/.exec(message)?.[1] ?? message);
@@ -29,6 +31,8 @@ export class Session {
   readonly kind: 'page' | 'iframe' | 'worker';
   readonly #target: chrome.debugger.DebuggerSession;
   readonly url: string;
+  /** Called as a command is sent. What it gives is called if Chrome refuses that for another extension's frame. */
+  onSend: (() => () => void) | undefined;
 
   constructor(target: chrome.debugger.DebuggerSession, kind: Session['kind'], url = '') {
     this.#target = target;
@@ -38,6 +42,7 @@ export class Session {
 
   /** No time limit applies: a stuck page never answers. Calls go through their `TabView`. */
   async send<C extends Command>(command: C, params?: ParamsOf<C>): Promise<ResultOf<C>> {
+    const barred = this.onSend?.();
     try {
       const result: unknown = await chrome.debugger.sendCommand(
         this.#target,
@@ -46,6 +51,7 @@ export class Session {
       );
       return result as ResultOf<C>;
     } catch (error) {
+      if (FOREIGN_FRAME.test(messageOf(error))) barred?.();
       throw protocolError(error);
     }
   }

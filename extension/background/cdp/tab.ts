@@ -8,6 +8,7 @@ import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
 import { Leases } from './leases.ts';
 import { Loading } from './loading.ts';
+import { SignIns } from './sign-ins.ts';
 
 const TIDY_DELAY_MS = 10;
 const ENDING_MS = 300;
@@ -18,6 +19,7 @@ export class Tab {
   readonly frames: Frames;
   readonly loading: Loading;
   readonly dialogs: Dialogs;
+  readonly signIns: SignIns;
   readonly interception: Interception;
   readonly features: Features<Tab>;
   readonly leases = new Leases();
@@ -33,6 +35,8 @@ export class Tab {
   lastUsedAt = 0;
   /** The page did not answer the last command in time. */
   wasSilent = false;
+  /** Chrome's print dialog is open, which stops the page. */
+  isPrinting = false;
   /** An agent opened it, or its page did for an agent. */
   openedByAgent = false;
   /** It is laid out as on a phone, where the visible part may be zoomed. */
@@ -48,11 +52,13 @@ export class Tab {
     this.frames = new Frames(connection, () => this.changed.emit());
     this.loading = new Loading(connection, this.frames);
     this.dialogs = new Dialogs(connection, this.frames);
-    this.interception = new Interception(connection);
+    this.signIns = new SignIns(id, connection, this.dialogs, () => this.changed.emit());
+    this.interception = new Interception(connection, this.frames);
     this.features = new Features<Tab>(this);
     connection.sessionStarted.listen((session) => {
       if (session.kind !== 'page') return;
       this.wasSilent = false;
+      this.isPrinting = false;
       if (this.state === 'crashed') this.state = 'alive';
       session.post('Inspector.enable');
     });

@@ -5,7 +5,7 @@ import type { TabFeature } from './features.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
-const WORLD = 'tabwire input';
+export const INPUT_WORLD = 'tabwire input';
 const BINDING = 'tabwireInput';
 /** It runs in a world of its own in every document, and tells only the kind of event. */
 const LISTEN = `if (!globalThis.listening) for (const type of ['pointerdown', 'keydown', 'beforeinput', 'drop'])
@@ -24,21 +24,26 @@ export class UserInput implements TabFeature {
   lastAt = Number.NEGATIVE_INFINITY;
   #underWay = 0;
 
-  constructor({ connection }: Tab) {
+  constructor({ connection, signIns }: Tab) {
     connection.on('Runtime.bindingCalled', ({ name, payload }) => {
       const isPress = payload === 'pointerdown';
       if (name !== BINDING || (this.#underWay > 0 && !isPress)) return;
       this.hasTyped ||= !isPress;
       this.lastAt = performance.now();
       this.lastFrom = 'user';
+      signIns.leaveToUser();
       this.noticed.emit();
     });
   }
 
   apply(session: Session): void {
     if (session.kind === 'worker') return;
-    session.post('Runtime.addBinding', { name: BINDING, executionContextName: WORLD });
-    session.post('Page.addScriptToEvaluateOnNewDocument', { source: LISTEN, worldName: WORLD, runImmediately: true });
+    session.post('Runtime.addBinding', { name: BINDING, executionContextName: INPUT_WORLD });
+    session.post('Page.addScriptToEvaluateOnNewDocument', {
+      source: LISTEN,
+      worldName: INPUT_WORLD,
+      runImmediately: true,
+    });
   }
 
   end(agentId?: string): undefined {

@@ -21,7 +21,7 @@ export interface ShownLine {
 export interface SnapshotLine extends ShownLine {
   indent: number;
   /** Why the content of this frame element is missing. */
-  missing?: 'out of reach' | 'not loaded, or not answering';
+  missing?: 'out of reach' | 'not loaded, or not answering' | 'a PDF; use read_page or screenshot';
 }
 
 /** Stands for lines that did not fit. */
@@ -55,4 +55,5 @@ export type PageReport =
   | { kind: 'snapshot'; snapshot: Snapshot }
   | { kind: 'changes'; frames: (FrameChanges | Snapshot)[] }
   | { kind: 'not arrived' }
+  | { kind: 'file'; type: 'PDF' | 'picture' }
   | { kind: 'unreadable'; why: Phrase };

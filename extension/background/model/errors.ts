@@ -25,6 +25,17 @@ export class Detached extends PageGone {
 
 export class Unresponsive extends TabwireError {}
 
+/** Chrome keeps the debugger out of a tab for as long as it shows one. */
+export class WarningPage extends TabwireError {
+  static readonly REFUSAL = /Cannot attach to this target/;
+
+  constructor() {
+    super(
+      'Chrome shows its own warning in this tab, for a certificate that it does not trust or an unsafe site. Agents cannot read it or go past it: ask the user to decide, or navigate elsewhere.',
+    );
+  }
+}
+
 /** The agent has no tab for this call. */
 export class NoTab extends TabwireError {}
 

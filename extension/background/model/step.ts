@@ -1,6 +1,7 @@
 // One action as data: what was done to what, how the wait ended, and what it caused.
 import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
+import type { Prompt } from '../../shared/prompts.ts';
 import type { OpenWork } from '../../shared/work.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
@@ -61,7 +62,8 @@ export interface Step {
 
 export type Effect =
   | { kind: 'tab opened'; tab: TabSummary; unreadable?: boolean }
-  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' }
+  | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' | 'print skipped' }
+  | { kind: 'prompt'; prompt: Exclude<Prompt, 'print'>; denied: boolean }
   | { kind: 'tab refused' | 'navigation refused'; why: string }
   | { kind: 'download'; name: string; state: 'complete' | 'unfinished'; bytes: number; isRemote: boolean }
   | { kind: 'download failed'; name: string; why: string };

@@ -1,25 +1,30 @@
 // Bodies stay in the browser until they are asked for.
 import { ignore, within } from '../../../protocol/async.ts';
+import { charsetIn, decodeText, rereadAsUtf8 } from '../model/charsets.ts';
 import type { Body } from '../model/request.ts';
 import type { JournalRequest } from './network.ts';
 
 const BODY_MS = 2000;
 const TEXTUAL = /^text\/|json|xml|javascript|urlencoded|graphql/;
 
-function decode(base64: string, mimeType = ''): Body {
+function decode(base64: string, mimeType = '', charset?: string): Body {
   const bytes = Uint8Array.fromBase64(base64);
-  return TEXTUAL.test(mimeType) ? new TextDecoder().decode(bytes) : { binary: mimeType, bytes: bytes.length };
+  return TEXTUAL.test(mimeType) ? decodeText(bytes, charset) : { binary: mimeType, bytes: bytes.length };
 }
 
-async function read({ source, mimeType, ms }: JournalRequest): Promise<Body | undefined> {
+async function read({ source, mimeType, ms, type, responseHeaders = {} }: JournalRequest): Promise<Body | undefined> {
   if (!source) return undefined;
   const { session, requestId } = source;
+  const contentType = Object.entries(responseHeaders).find(([name]) => /^content-type$/i.test(name))?.[1];
+  const charset = charsetIn(contentType ?? '');
   if (ms === undefined)
-    return decode((await session.send('Network.streamResourceContent', { requestId })).bufferedData, mimeType);
+    return decode((await session.send('Network.streamResourceContent', { requestId })).bufferedData, mimeType, charset);
   const { body, base64Encoded } = await session.send('Network.getResponseBody', { requestId });
   // Chrome keeps nothing of a body that the page read as a blob.
   if (!body && mimeType && !TEXTUAL.test(mimeType)) return { binary: mimeType };
-  return base64Encoded ? decode(body, mimeType) : body;
+  if (base64Encoded) return decode(body, mimeType, charset);
+  // A document is shown just as Chrome decoded it.
+  return charset || type === 'document' ? body : rereadAsUtf8(body);
 }
 
 /** Undefined if Chrome no longer has it. */

@@ -31,14 +31,22 @@ function encloses(outer: Box, inner: Box): boolean {
 function drawOverlays(context: OffscreenCanvasRenderingContext2D, area: Box, { concealed, labels }: Overlays): void {
   context.fillStyle = '#888';
   for (const { x, y, width, height } of concealed) context.fillRect(x, y, width, height);
-  Object.assign(context, { font: 'bold 11px sans-serif', strokeStyle: '#d6006f', textBaseline: 'top' });
+  // Refs stay legible in a picture that is smaller than the page.
+  const unit = Math.max(1, 1 / context.getTransform().a);
+  const height = 12 * unit;
+  Object.assign(context, {
+    font: `bold ${11 * unit}px sans-serif`,
+    lineWidth: unit,
+    strokeStyle: '#d6006f',
+    textBaseline: 'top',
+  });
   for (const { box } of labels) context.strokeRect(box.x, box.y, box.width, box.height);
   for (const { ref, box } of labels) {
-    const y = box.y - 12 < area.y ? box.y : box.y - 12;
+    const y = box.y - height < area.y ? box.y : box.y - height;
     context.fillStyle = '#d6006f';
-    context.fillRect(box.x, y, context.measureText(ref).width + 4, 12);
+    context.fillRect(box.x, y, context.measureText(ref).width + 4 * unit, height);
     context.fillStyle = '#fff';
-    context.fillText(ref, box.x + 2, y + 1);
+    context.fillText(ref, box.x + 2 * unit, y + unit);
   }
 }
 
@@ -59,6 +67,28 @@ async function redraw(png: string, shown: Box, area: Box, scale: number, overlay
   return drawn.length > MAX_BASE64_CHARS ? redraw(png, shown, area, scale * 0.75, overlays) : { png: drawn, scale };
 }
 
+/**
+ * Chrome takes the scroll bars away for a picture that reaches beyond the viewport, which moves what is centred or
+ * on the right. A tiny picture gets that over with. True if the page must be measured again.
+ */
+export async function dropScrollBars({ view }: Pages, { visible }: ViewMetrics, area: Box): Promise<boolean> {
+  if (view.isMobile || encloses(visible, area)) return false;
+  await view.capture({ clip: { x: 0, y: 0, width: 1, height: 1, scale: 1 }, captureBeyondViewport: true });
+  return true;
+}
+
+/** Chrome measures a clip in the pixels of a page that is not zoomed. */
+async function clipOf(pages: Pages, { scrollX, scrollY }: ViewMetrics, area: Box, limit: number) {
+  const { zoom = 1 } = (await pages.view.send('Page.getLayoutMetrics')).cssVisualViewport;
+  return {
+    x: (area.x + scrollX) * zoom,
+    y: (area.y + scrollY) * zoom,
+    width: area.width * zoom,
+    height: area.height * zoom,
+    scale: Math.min(1, limit / zoom),
+  };
+}
+
 /** `area` is in the coordinates of the viewport, and may reach beyond it. */
 export async function capture(
   pages: Pages,
@@ -69,10 +99,9 @@ export async function capture(
   const before = await concealedAreas(pages);
   const inView = encloses(metrics.visible, area);
   const limit = Math.min(MAX_WIDTH / area.width, MAX_HEIGHT / area.height);
-  const clip = { ...area, x: area.x + metrics.scrollX, y: area.y + metrics.scrollY, scale: Math.min(1, limit) };
   const data = await pages.view.capture({
     optimizeForSpeed: true,
-    ...(!inView && { clip, captureBeyondViewport: true }),
+    ...(!inView && { clip: await clipOf(pages, metrics, area, limit), captureBeyondViewport: true }),
   });
   // A frame may have come or moved meanwhile.
   const overlays = { concealed: [...before, ...(await concealedAreas(pages))], labels };

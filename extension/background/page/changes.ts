@@ -1,6 +1,7 @@
 // What changed on the page since the agent last saw it, or a snapshot where that says it better.
 import { SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
 import type { Change, PageChanges } from '../../shared/page-model.ts';
+import { isPdf } from '../cdp/frames.ts';
 import type { FrameChanges, PageReport, ShownChange, Snapshot } from '../model/elements.ts';
 import { discoverListeners } from './listeners.ts';
 import type { Page } from './page.ts';
@@ -23,6 +24,9 @@ export async function wholePage(
   budget: number,
   options: Partial<SnapshotOptions> = {},
 ): Promise<PageReport> {
+  const { top } = pages.view;
+  if (isPdf(top)) return { kind: 'file', type: 'PDF' };
+  if (/^image\/(?!svg)/.test(top.mimeType ?? '')) return { kind: 'file', type: 'picture' };
   const maxChars = Math.min(options.maxChars ?? SNAPSHOT_CHARS, budget);
   return { kind: 'snapshot', snapshot: await takeSnapshot(pages, await pages.of(), { ...options, maxChars }) };
 }
@@ -46,6 +50,7 @@ function isQuiet({ changes, cameAndWent, redrawn, selfChangingCount, focus }: Pa
 }
 
 export async function pageChanges(pages: Pages, { budget, actedOn, swept }: ChangeOptions): Promise<PageReport> {
+  if (isPdf(pages.view.top)) return wholePage(pages, budget);
   const agentId = pages.view.agent.id;
   const taken = await pages.inEvery(async (page) => {
     const targetId = page === actedOn?.page ? actedOn.id : undefined;

@@ -1,7 +1,8 @@
 // The documents of a tab's frames, for one call.
 import type { TabView } from '../access/tab-view.ts';
 import { Foreground } from '../cdp/foreground.ts';
-import type { Frame } from '../cdp/frames.ts';
+import { type Frame, isPdf } from '../cdp/frames.ts';
+import { Prompts } from '../cdp/prompts.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { Page, type PageParts } from './page.ts';
@@ -38,6 +39,7 @@ export class Pages implements PageParts {
     this.view.use(Tracker);
     this.view.use(Foreground);
     this.view.use(UserInput);
+    this.view.use(Prompts);
   }
 
   ready(): Promise<void> {
@@ -57,7 +59,7 @@ export class Pages implements PageParts {
 
   /** What `work` gives in a child frame, or undefined if the frame goes away or is too slow. */
   inChild<T>(frame: Frame, work: (page: Page) => Promise<T>): Promise<T | undefined> {
-    const ownProcess = frame.main?.session.kind !== 'page';
+    const ownProcess = frame.main?.session.kind !== 'page' && !isPdf(frame);
     const done = this.of(frame).then(work).catch(this.carryOn);
     return this.view.askUnless(done, () => false, ownProcess ? CHILD_FRAME_MS : undefined);
   }

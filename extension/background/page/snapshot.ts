@@ -2,6 +2,7 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ListingOptions } from '../../content/page/listing.ts';
 import type { Line, Point } from '../../shared/page-model.ts';
+import { isPdf } from '../cdp/frames.ts';
 import type { Snapshot, SnapshotLine } from '../model/elements.ts';
 import { snapshotLine } from '../render/page.ts';
 import { measureEntry } from '../render/write.ts';
@@ -51,6 +52,12 @@ async function gather(pages: Pages, page: Page, options: ListingOptions, indent:
   const addFrame = async ({ index, id, depth }: (typeof outline.frames)[number]) => {
     const frame = await page.frameIn(id);
     const reachable = frame && page.view.reachesFrame(frame);
+    if (reachable && isPdf(frame)) {
+      groups[index] = [
+        { listing, index, size: outline.sizes[index] ?? 0, missing: 'a PDF; use read_page or screenshot' },
+      ];
+      return;
+    }
     const inner = { ...options, within: undefined };
     const entries = reachable
       ? await pages.inChild(frame, (child) => gather(pages, child, inner, indent + depth + 1))

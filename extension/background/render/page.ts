@@ -51,6 +51,8 @@ function changesSection(frames: (FrameChanges | Snapshot)[]): Phrase {
 export function pageSection(page: PageReport): Phrase {
   if (page.kind === 'changes') return changesSection(page.frames);
   if (page.kind === 'not arrived') return say`the next document has not arrived yet; use wait_for`;
+  if (page.kind === 'file')
+    return say`the tab shows a ${page.type}; ${page.type === 'PDF' && 'read its text with read_page, or '}see it with screenshot`;
   if (page.kind === 'unreadable') return say`the page cannot be shown: ${page.why}`;
   const { scroll } = page.snapshot;
   return block(say`page${scroll && say`, ${own(scroll)}`}:`, snapshotLines(page.snapshot)) ?? say`the page is empty`;

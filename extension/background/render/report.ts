@@ -7,6 +7,19 @@ import { pageSection } from './page.ts';
 import { reportedRequests } from './requests.ts';
 import { tabLine } from './tabs.ts';
 
+const ASKED_FOR = {
+  geolocation: 'permission to use the location',
+  notifications: 'permission to show notifications',
+  camera: 'permission to use the camera',
+  microphone: 'permission to use the microphone',
+  'clipboard-read': "permission to read the user's clipboard",
+  midi: 'permission to use MIDI devices',
+  screen: 'a screen to record',
+  device: 'a device to connect to',
+  share: 'an app to share with',
+  passkey: 'a passkey',
+} as const;
+
 function effectLine(effect: Effect): Phrase {
   switch (effect.kind) {
     case 'tab opened':
@@ -21,6 +34,12 @@ function effectLine(effect: Effect): Phrase {
       return say`a navigation was stopped: ${own(effect.why)}`;
     case 'file chooser':
       return say`the page asked for a file; give it one with upload_file on the same element`;
+    case 'print skipped':
+      return say`the page asked to print; Chrome's print dialog was skipped and nothing was printed, which only the user can do`;
+    case 'prompt':
+      return effect.denied
+        ? say`the page asked for ${ASKED_FOR[effect.prompt]}, which Chrome denies it; the user can change that in the site's settings`
+        : say`the page asked for ${ASKED_FOR[effect.prompt]}; only the user can answer Chrome's prompt, so ask them to`;
     case 'download failed':
       return say`download of ${quoted(effect.name)} failed: ${own(effect.why)}`;
     case 'download':

@@ -10,7 +10,9 @@ const BODY_START_CHARS = 300;
 
 function shortUrl(text: string, pageUrl: string): Phrase {
   const url = parseUrl(text);
-  return address(url && url.origin === parseUrl(pageUrl)?.origin ? text.slice(url.origin.length) : text, { max: 300 });
+  const isOwn = url && url.origin === parseUrl(pageUrl)?.origin;
+  // What comes before the path is longer than the origin if it has a user name.
+  return address(isOwn ? text.replace(/^\w+:\/\/[^/]*/, '') : text, { max: 300 });
 }
 
 function outcomeOf(request: SeenRequest, pageUrl: string): Phrase {

@@ -56,7 +56,7 @@ export function actPhrase(act: Act): Phrase {
     case 'wait':
       return say`waited for ${conditionPhrase(act.condition)}`;
     case 'dialog':
-      return say`${act.accept ? 'accepted' : 'dismissed'} ${dialogPhrase(act.dialog)}`;
+      return say`${act.accept ? (act.dialog.type === 'sign-in' ? 'answered' : 'accepted') : 'dismissed'} ${dialogPhrase(act.dialog)}`;
   }
 }
 

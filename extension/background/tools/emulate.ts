@@ -26,15 +26,20 @@ function phoneAgent(): string {
   return navigator.userAgent.replace(/\(.*?\)/, '(Linux; Android 10; K)').replace(' Safari/', ' Mobile Safari/');
 }
 
-function commands(session: Session, conditions: Conditions): Promise<unknown>[] {
-  const { mobile = false, colorScheme = '', network = 'online', cpuSlowdown = 1, locale, timezone = '' } = conditions;
+function throttleIn(session: Session, { network = 'online' }: Conditions): Promise<unknown> {
   const [latency, down, up] = NETWORKS[network];
   const throughput = { downloadThroughput: down * 125 || -1, uploadThroughput: up * 125 || -1 };
-  const throttle = session.send('Network.emulateNetworkConditions', {
-    offline: network === 'offline',
-    latency,
-    ...throughput,
-  });
+  return session.send('Network.emulateNetworkConditions', { offline: network === 'offline', latency, ...throughput });
+}
+
+function throttleServiceWorker(session: Session, conditions: Conditions): Promise<unknown> {
+  session.post('Network.enable', { maxTotalBufferSize: 0 });
+  return throttleIn(session, conditions);
+}
+
+function commands(session: Session, conditions: Conditions): Promise<unknown>[] {
+  const { mobile = false, colorScheme = '', cpuSlowdown = 1, locale, timezone = '' } = conditions;
+  const throttle = throttleIn(session, conditions);
   if (session.kind === 'worker') return [throttle.catch(ignore)];
   const userAgent = mobile ? phoneAgent() : locale ? navigator.userAgent : '';
   const everywhere = [
@@ -81,6 +86,7 @@ class Emulation implements TabFeature {
       mobile && 'mobile',
       colorScheme,
       network !== 'online' && network,
+      this.#tab.connection.serviceWorkers.any && 'also in the service worker that all tabs of the site share',
       cpuSlowdown > 1 && say`CPU ${cpuSlowdown}x slower`,
       locale && address(locale),
       timezone && address(timezone),
@@ -107,7 +113,12 @@ class Emulation implements TabFeature {
     this.conditions = conditions;
     this.#owner = owner;
     this.#tab.isMobile = !!conditions.mobile;
-    await Promise.all(this.#tab.connection.sessions.flatMap((session) => commands(session, conditions)));
+    const { connection } = this.#tab;
+    const throttles = (conditions.network ?? 'online') !== 'online';
+    await Promise.all([
+      ...connection.sessions.flatMap((session) => commands(session, conditions)),
+      connection.prepareServiceWorkers(throttles ? (session) => throttleServiceWorker(session, conditions) : undefined),
+    ]);
   }
 }
 

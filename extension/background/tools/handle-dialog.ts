@@ -6,7 +6,7 @@ import { actionTool } from './tool.ts';
 
 export const handleDialog = actionTool<'handle_dialog'>(
   { doing: 'answering a dialog', startsWithoutPage: ({ dialog }) => !!dialog },
-  async (action, { accept, text }, call) => {
+  async (action, { accept, text, username }, call) => {
     const { view } = action;
     const { dialog } = view;
     if (!dialog)
@@ -15,9 +15,15 @@ export const handleDialog = actionTool<'handle_dialog'>(
       );
     if (dialog.outOfReach) throw new DialogOpen(dialog);
     const answer = text && call.restore(text, originOf(dialog.site), 'text');
+    const signsIn = accept && dialog.type === 'sign-in';
+    if (signsIn && username === undefined)
+      throw new TabwireError('A sign-in needs username, and the password as text. Or cancel it with accept: false.');
+    const name = username && call.restore(username, originOf(dialog.site), 'text');
+    if (signsIn && answer) action.pages.secrets.addPassword(answer, originOf(dialog.site));
     await action.beginOutside();
     action.record({ kind: 'dialog', dialog, accept });
-    const { tookScreen } = await view.answerDialog(accept, answer);
+    const { tookScreen } = await view.answerDialog(accept, answer, name);
+    if (dialog.type === 'sign-in') await view.untilSignInIsJudged();
     if (tookScreen) call.browser.screen.giveBack(view.id).catch(ignore);
     return undefined;
   },

@@ -35,6 +35,12 @@ async function waitForPage(view: TabView): Promise<true | undefined> {
   throw stuckError();
 }
 
+/** They hold up only their requests, so the page can still be asked whether to leave. */
+async function dropSignIns(view: TabView): Promise<void> {
+  if (view.loading.fetching) await view.sendToBrowser('Page.stopLoading').catch(ignore);
+  while (view.dialog?.type === 'sign-in' && !view.dialog.outOfReach) await view.answerDialog(false);
+}
+
 /**
  * Takes the tab's turn, and says whether the page answers. If it does not, it may be left without asking:
  * it has crashed or is unloaded, only agents have used it, or `force` was given.
@@ -44,6 +50,7 @@ export async function takeTurnToLeave(tab: TabCall, force: boolean | undefined, 
   const mayGoUnasked = () => !!force || tab.call.browser.isAgentsOwn(view.info);
   if (mayGoUnasked()) await tab.interruptIfStuck(interruption);
   await tab.takeTurn();
+  if (view.dialog?.type === 'sign-in') await dropSignIns(view);
   const { dialog } = view;
   if (dialog && !force && !mayBeSkipped(dialog)) throw new DialogOpen(dialog);
   if (view.loading.fetching) await view.sendToBrowser('Page.stopLoading').catch(ignore);

@@ -21,7 +21,14 @@ const START_MS = 1000;
 const ADVICE: [RegExp, string][] = [
   [/CONNECTION_REFUSED/, 'nothing is listening there. Start the server, or check the port.'],
   [/NAME_NOT_RESOLVED/, 'there is no such host. Check its spelling.'],
-  [/CERT_|SSL_/, 'the secure connection failed. Try http://, or ask the user to trust the certificate.'],
+  [/CLIENT_AUTH/, 'the server wants a client certificate. Ask the user to choose or install one.'],
+  [
+    /ERR_CERT/,
+    'the server answers, but Chrome shows a certificate warning, which agents cannot go past. Ask the user to trust the certificate, or try http://.',
+  ],
+  [/SSL_/, 'the secure connection failed. The server may speak only http://.'],
+  [/_AUTH_/, 'the server wants a sign-in that was not given. Load it again to be asked, or ask the user to sign in.'],
+  [/BLOCKED_BY_/, 'Chrome, one of its policies or an extension blocks this address. Ask the user.'],
   [/TOO_MANY_REDIRECTS/, 'it redirects in a loop. The hops are listed below.'],
   [/UNSAFE_PORT/, 'Chrome refuses this port. Serve on another.'],
   [/HTTP_RESPONSE_CODE/, "the server answered with an error and no page. See the server's log."],
@@ -73,7 +80,20 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
   return { failure: loadFailure(journey.url, reason), page: 'none' };
 }
 
+/** A blank page takes the origin of whoever loads it. This extension's is out of every agent's reach, so the page must. */
+async function goToBlank(action: Action, journey: Journey): Promise<Performed> {
+  const { view } = action;
+  if (!view.reachesFrame(view.top))
+    throw new TabwireError(
+      'The tab is blank now, but Chrome keeps agents out of this blank page. Navigate to an address, or use open_tab with about:blank.',
+    );
+  const expression = `location.assign(${JSON.stringify(journey.url)})`;
+  const params = { expression, uniqueContextId: view.mainWorld().uniqueId };
+  return travel(action, journey, () => view.sendToBrowser('Runtime.evaluate', params).catch(() => ({})));
+}
+
 function goTo(action: Action, journey: Journey): Promise<Performed> {
+  if (journey.url.startsWith('about:blank')) return goToBlank(action, journey);
   const params = { url: journey.url, transitionType: 'typed' } as const;
   return travel(action, journey, () => action.view.sendToBrowser('Page.navigate', params));
 }

@@ -3,9 +3,11 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { REPLY_CHARS, SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
 import type { Format } from '../../content/page/article.ts';
 import { block, quoted, say } from '../../shared/phrase.ts';
+import { isPdf } from '../cdp/frames.ts';
 import { wholePage } from '../page/changes.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
+import { pdfText, UnreadablePdf } from '../page/pdf.ts';
 import { takeSnapshot } from '../page/snapshot.ts';
 import { findTarget, nameOf } from '../page/target.ts';
 import { type DocumentText, documentPart } from '../render/document.ts';
@@ -23,7 +25,8 @@ export const snapshot: Tool<'snapshot'> = {
     const { find, boxes, offset } = args;
     const target = await findTarget(pages, args);
     const options = { find, boxes, offset, maxChars: Math.min(args.maxChars ?? SNAPSHOT_CHARS, call.budget) };
-    if (!target && !find) return { sections: [pageSection(await wholePage(pages, call.budget, options))] };
+    if (!target && (!find || isPdf(pages.view.top)))
+      return { sections: [pageSection(await wholePage(pages, call.budget, options))] };
     const taken = await takeSnapshot(pages, target?.page ?? (await pages.of()), { ...options, within: target?.id });
     const sought = quoted(find ?? '', { max: 100 });
     const heading = find ? say`matches for ${sought}:` : say`${target && nameOf(target)} holds:`;
@@ -38,6 +41,14 @@ async function readWithFrames(
   format: Format,
   maxChars: number,
 ): Promise<DocumentText> {
+  if (isPdf(page.frame)) {
+    // A PDF in a frame must not fail the page around it, nor go missing without a word.
+    const text = await pdfText(page).catch((error: unknown) => {
+      if (!page.frame.parent || !(error instanceof UnreadablePdf)) throw error;
+      return `(${error.message})`;
+    });
+    return { pieces: [{ text, form: 'prose', site: page.site }], unread: 0 };
+  }
   const { parts, unread } = await page.call('readArticle', id, format, maxChars);
   const read: DocumentText = { pieces: [], unread };
   const { site } = page;
@@ -63,11 +74,16 @@ export const readPage: Tool<'read_page'> = {
     const { format = 'text', maxChars = REPLY_CHARS, offset = 0 } = args;
     const root = (await findTarget(pages, args)) ?? { page: await pages.of() };
     const read = await readWithFrames(pages, root, format, offset * 2 + maxChars + READ_AHEAD_CHARS);
-    const { sections, total } = documentPart(say`${format}:`, read, call.mask, {
-      offset,
-      maxChars,
-      budget: call.budget,
-    });
+    const { sections, total } = documentPart(
+      isPdf(root.page.frame) ? say`text of the PDF:` : say`${format}:`,
+      read,
+      call.mask,
+      {
+        offset,
+        maxChars,
+        budget: call.budget,
+      },
+    );
     if (total === 0)
       return { sections: [format === 'links' ? say`there are no visible links` : say`there is no visible text`] };
     if (offset >= total) throw new TabwireError(`The ${format} has only ${total} characters. Give a smaller offset.`);

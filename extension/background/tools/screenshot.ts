@@ -1,9 +1,11 @@
 import type { Box } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { capture, MAX_HEIGHT, MAX_WIDTH, type Picture } from '../page/capture.ts';
+import { isPdf } from '../cdp/frames.ts';
+import { capture, dropScrollBars, MAX_HEIGHT, MAX_WIDTH, type Picture } from '../page/capture.ts';
 import { labelsFor } from '../page/overlays.ts';
 import type { Pages } from '../page/pages.ts';
+import { untilPdfsAreShown } from '../page/pdf.ts';
 import { findTarget, nameOf, type Target } from '../page/target.ts';
 import type { Tool } from './tool.ts';
 
@@ -21,20 +23,21 @@ async function boxOfTarget(pages: Pages, target: Target): Promise<Box> {
   return box;
 }
 
+async function measure(pages: Pages, target: Target | undefined, fullPage: boolean | undefined) {
+  const targetBox = target && (await boxOfTarget(pages, target));
+  const metrics = await (await pages.of()).call('viewMetrics', !pages.view.isMobile);
+  const wholePage = { x: -metrics.scrollX, y: -metrics.scrollY, width: metrics.pageWidth, height: metrics.pageHeight };
+  return { metrics, area: targetBox ?? (fullPage ? wholePage : metrics.visible) };
+}
+
 export const screenshot: Tool<'screenshot'> = {
   doing: 'taking a screenshot',
   needs: 'page',
   async run({ view, pages }, args) {
+    await untilPdfsAreShown(pages);
     const target = await findTarget(pages, args);
-    const targetBox = target && (await boxOfTarget(pages, target));
-    const metrics = await (await pages.of()).call('viewMetrics');
-    const wholePage = {
-      x: -metrics.scrollX,
-      y: -metrics.scrollY,
-      width: metrics.pageWidth,
-      height: metrics.pageHeight,
-    };
-    const area = targetBox ?? (args.fullPage ? wholePage : metrics.visible);
+    let { metrics, area } = await measure(pages, target, args.fullPage);
+    if (await dropScrollBars(pages, metrics, area)) ({ metrics, area } = await measure(pages, target, args.fullPage));
     const labels = args.labels ? await labelsFor(pages, area) : [];
     const isViewport = area === metrics.visible;
     const tileHeight = isViewport ? area.height : Math.floor(MAX_HEIGHT * Math.max(1, area.width / MAX_WIDTH));
@@ -51,6 +54,7 @@ export const screenshot: Tool<'screenshot'> = {
       sections: [
         say`${what}, ${Math.round(area.width)}x${Math.round(height)} CSS px at scale ${scale}${tiles}`,
         height < area.height && say`… ${Math.round(area.height - height)} px more below; scroll there and take another`,
+        isPdf(view.top) && say`this is a PDF in Chrome's viewer; read_page gives the text of all its pages`,
         view.barredFrames.length > 0 && say`frames that are out of reach are painted over`,
       ],
       images: pictures.map(({ png }) => png),

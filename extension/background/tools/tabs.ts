@@ -1,5 +1,6 @@
 // list_tabs and activate_tab.
 import browser from 'webextension-polyfill';
+import { ignore } from '../../../protocol/async.ts';
 import { joined, own, quoted, say } from '../../shared/phrase.ts';
 import { isUnloaded } from '../model/tab-info.ts';
 import { tabLine } from '../render/tabs.ts';
@@ -14,7 +15,7 @@ export const listTabs: Tool<'list_tabs'> = {
   async run(call) {
     const tabs = await call.browser.tabs();
     if (tabs.length === 0) return { sections: [own(call.browser.noTabsMessage())] };
-    const groups = new Map((await chrome.tabGroups?.query({}))?.map(({ id, title }) => [id, title]));
+    const groups = new Map((await chrome.tabGroups?.query({}).catch(ignore))?.map(({ id, title }) => [id, title]));
     const share = Math.max(30, Math.floor((call.budget / tabs.length - LINE_OVERHEAD_CHARS) / 2));
     const sections = tabs.map((tab) => {
       const group = groups.get(tab.groupId);

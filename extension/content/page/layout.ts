@@ -11,10 +11,13 @@ import { reader } from './watcher.ts';
 
 const MAX_LABELS = 1000;
 
-export function viewMetrics(): ViewMetrics {
+export function viewMetrics(onDesktop = false): ViewMetrics {
   const { offsetLeft = 0, offsetTop = 0, scale = 1, width = innerWidth, height = innerHeight } = visualViewport ?? {};
-  // A picture includes the scroll bars, which the visual viewport leaves out.
-  const size = scale === 1 && innerWidth - width < 30 ? { width: innerWidth, height: innerHeight } : { width, height };
+  // A picture includes the scroll bars, which the visual viewport leaves out. Zooming out makes them wider.
+  const size =
+    scale === 1 && (onDesktop || innerWidth - width < 30)
+      ? { width: innerWidth, height: innerHeight }
+      : { width, height };
   const { scrollWidth, scrollHeight } = pageScroller();
   return {
     visible: { x: offsetLeft, y: offsetTop, ...size },

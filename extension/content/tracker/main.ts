@@ -4,6 +4,7 @@ import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { unpatchAll } from './patch.ts';
+import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
 import { trackTimers } from './timers.ts';
@@ -40,6 +41,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackTimers();
   trackRequests();
   trackDrawing();
+  trackPrompts(() => tracking.action !== 0);
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>

@@ -1,0 +1,48 @@
+// Hears of the prompts of Chrome's that a page raises. A page can fake these events, so they carry only a known name.
+import { PROMPT_EVENT, PROMPTS, type Prompt } from '../../shared/prompts.ts';
+import { Signal } from '../model/signal.ts';
+import type { TabFeature } from './features.ts';
+import type { Session } from './session.ts';
+import type { Tab } from './tab.ts';
+import { INPUT_WORLD } from './user-input.ts';
+
+const BINDING = 'tabwirePrompt';
+const LISTEN = `if (!globalThis.hearsPrompts) {
+  globalThis.hearsPrompts = true;
+  for (const name of ${JSON.stringify(PROMPTS)}) addEventListener('${PROMPT_EVENT}' + name, () => globalThis.${BINDING}?.(name));
+  for (const type of ['beforeprint', 'afterprint']) addEventListener(type, (event) => event.isTrusted && globalThis.${BINDING}?.(type));
+}`;
+
+export interface RaisedPrompt {
+  prompt: Prompt;
+  session: Session;
+  /** A world of ours in the frame that asked. */
+  contextId: number;
+}
+
+export class Prompts implements TabFeature {
+  readonly name = 'prompts';
+  readonly raised = new Signal<[RaisedPrompt]>();
+
+  constructor(tab: Tab) {
+    tab.connection.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }, session) => {
+      if (name !== BINDING) return;
+      const prompt = PROMPTS.find((known) => known === payload);
+      if (!prompt) tab.isPrinting = payload === 'beforeprint';
+      // The tracker takes any loading document for an action's doing, but this one was the user's.
+      else if (prompt === 'print' && !tab.agentIsActing)
+        session.post('Runtime.evaluate', { expression: 'print()', contextId });
+      else this.raised.emit({ prompt, session, contextId });
+    });
+    tab.connection.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) tab.isPrinting = false;
+    });
+  }
+
+  apply(session: Session): void {
+    if (session.kind === 'worker') return;
+    session.post('Runtime.addBinding', { name: BINDING, executionContextName: INPUT_WORLD });
+    const script = { source: LISTEN, worldName: INPUT_WORLD, runImmediately: true };
+    session.post('Page.addScriptToEvaluateOnNewDocument', script);
+  }
+}

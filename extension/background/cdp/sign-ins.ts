@@ -1,0 +1,122 @@
+// Chrome's sign-in prompt, for HTTP authentication. It is caught with `webRequest`, because the debugger
+// would have to pause every request of the tab for it.
+import browser from 'webextension-polyfill';
+import { originOf } from '../model/tab-info.ts';
+import type { Connection } from './connection.ts';
+import type { Credentials, Dialogs, OpenDialog } from './dialogs.ts';
+
+type Verdict = chrome.webRequest.BlockingResponse;
+
+interface Challenge {
+  site: string;
+  realm: string;
+  /** The server has turned down what was given for this request. */
+  refused: boolean;
+  respond(verdict: Verdict): void;
+}
+
+const SHOW_TO_USER: Verdict = {};
+
+export class SignIns {
+  /** Set only while an agent acts. Any other prompt is the user's, and Chrome shows it. */
+  isAgents: ((site: string) => boolean) | undefined;
+  readonly #dialogs: Dialogs;
+  /** By request. The first is the one that is asked about. */
+  readonly #held = new Map<string, Challenge>();
+  /** Requests that were answered for, and that the server has not judged yet. */
+  readonly #answered = new Set<string>();
+  readonly #shownToUser = new Set<string>();
+  #asking: OpenDialog | undefined;
+  #stopListening: (() => void) | undefined;
+
+  constructor(tabId: number, connection: Connection, dialogs: Dialogs, changed: () => void) {
+    this.#dialogs = dialogs;
+    connection.sessionStarted.listen((session) => {
+      if (session === connection.root) this.#listen(tabId, changed);
+    });
+    connection.sessionEnded.listen((session) => {
+      if (session !== connection.root) return;
+      this.leaveToUser();
+      this.#stopListening?.();
+    });
+    connection.on('Page.javascriptDialogClosed', () => this.#ask());
+  }
+
+  get awaitsServer(): boolean {
+    return this.#answered.size > 0;
+  }
+
+  get awaitsUser(): boolean {
+    return this.#shownToUser.size > 0;
+  }
+
+  leaveToUser(): void {
+    for (const [requestId, { respond }] of this.#held) {
+      this.#shownToUser.add(requestId);
+      respond(SHOW_TO_USER);
+    }
+    this.#held.clear();
+    this.#answered.clear();
+    this.#ask();
+  }
+
+  #listen(tabId: number, changed: () => void): void {
+    const { onAuthRequired, onResponseStarted, onErrorOccurred } = browser.webRequest;
+    const filter = { urls: ['<all_urls>'], tabId };
+    const challenged = (details: chrome.webRequest.OnAuthRequiredDetails, respond?: Challenge['respond']) => {
+      const { requestId, url, realm = '', isProxy } = details;
+      const refused = this.#answered.delete(requestId);
+      const site = originOf(url.replace(/^ws/, 'http'));
+      // Requests that were sent together are challenged one by one, some after the call has ended.
+      const joins = this.#held.values().some((held) => held.site === site && held.realm === realm);
+      if (respond && !isProxy && (joins || this.isAgents?.(site)))
+        this.#held.set(requestId, { site, realm, refused, respond });
+      else {
+        this.#shownToUser.add(requestId);
+        respond?.(SHOW_TO_USER);
+      }
+      // Hearing of every response would slow each load, so that begins with the first prompt.
+      if (!onResponseStarted.hasListener(ended)) onResponseStarted.addListener(ended, filter);
+      this.#ask();
+      changed();
+      return undefined;
+    };
+    const ended = ({ requestId }: { requestId: string }) => {
+      this.#shownToUser.delete(requestId);
+      if (!this.#answered.delete(requestId) && !this.#held.delete(requestId)) return;
+      this.#ask();
+      changed();
+    };
+    onAuthRequired.addListener(challenged, filter, ['asyncBlocking']);
+    onErrorOccurred.addListener(ended, filter);
+    this.#stopListening = () => {
+      this.#shownToUser.clear();
+      onAuthRequired.removeListener(challenged);
+      onResponseStarted.removeListener(ended);
+      onErrorOccurred.removeListener(ended);
+    };
+  }
+
+  /** Keeps the tab's dialog in step with the first challenge. */
+  #ask(): void {
+    const [first] = this.#held.values();
+    const asking = this.#dialogs.open === this.#asking ? this.#asking : undefined;
+    if (asking && (asking.site !== first?.site || asking.message !== first.realm)) this.#dialogs.withdraw(asking);
+    if (!first || this.#dialogs.open) return;
+    const { site, realm, refused } = first;
+    const onSignIn = (credentials?: Credentials) => this.#answer(first, credentials);
+    this.#asking = { type: 'sign-in', message: realm, site, refused, repeats: false, onSignIn };
+    this.#dialogs.raise(this.#asking);
+  }
+
+  /** As in Chrome, one answer serves all requests for the same realm. */
+  #answer({ site, realm }: Challenge, authCredentials: Credentials | undefined): void {
+    for (const [requestId, challenge] of this.#held) {
+      if (challenge.site !== site || challenge.realm !== realm) continue;
+      this.#held.delete(requestId);
+      this.#answered.add(requestId);
+      challenge.respond(authCredentials ? { authCredentials } : { cancel: true });
+    }
+    this.#ask();
+  }
+}

@@ -1,0 +1,32 @@
+// Chrome's debugger takes a body that names no charset for Windows-1252, while the page reads it as UTF-8.
+
+const LEGACY_CHARACTERS = new TextDecoder('windows-1252').decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
+
+export function charsetIn(contentType: string): string | undefined {
+  return /charset\s*=\s*"?([\w-]+)/i.exec(contentType)?.[1];
+}
+
+export function decodeText(bytes: Uint8Array, charset = 'utf-8'): string {
+  try {
+    return new TextDecoder(charset).decode(bytes);
+  } catch {
+    return new TextDecoder().decode(bytes);
+  }
+}
+
+/** Text whose bytes are not UTF-8 stays as it is. */
+export function rereadAsUtf8(text: string): string {
+  if (!/[\xc2-\xf4]/.test(text)) return text;
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    const byte = code < 256 ? code : LEGACY_CHARACTERS.indexOf(text.charAt(index));
+    if (byte < 0) return text;
+    bytes[index] = byte;
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return text;
+  }
+}
