@@ -122,7 +122,11 @@ export abstract class TabCommands {
     await this.attach();
     if (tab.wasSilent && !this.dialog && !this.loading.fetching && !(await this.answers())) throw this.#silence();
     tab.wasSilent = false;
-    if (!(await this.until(() => !!tab.frames.top?.main || !this.attached, FIRST_ANSWER_MS))) throw this.#silence();
+    if (!(await this.until(() => !!tab.frames.top?.main || !this.attached, FIRST_ANSWER_MS))) {
+      // A PDF's document has no script that could be stuck, so it is the attachment that went wrong.
+      if (!tab.frames.topIsPdf || this.loading.fetching) throw this.#silence();
+      await tab.connection.detach();
+    }
     if (this.attached) return;
     // Chrome lets go again at once while the viewer of a PDF starts.
     if (attempt === READY_ATTEMPTS) throw new Detached(false);

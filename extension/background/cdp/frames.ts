@@ -31,6 +31,8 @@ export class Frames {
   #retired = new Map<string, Frame>();
   /** The top frame's document when Chrome last detached. */
   lastDocument: string | undefined;
+  /** Also while Chrome is detached. */
+  topIsPdf = false;
 
   constructor(connection: Connection, changed: () => void) {
     connection.sessionStarted.listen((session) => {
@@ -116,6 +118,7 @@ export class Frames {
     });
     if (parentId) frame.parent = this.#frame(parentId);
     else if (session.kind === 'page') this.#top = frame;
+    if (frame === this.#top) this.topIsPdf = isPdf(frame);
     for (const child of this.childrenOf(frame)) if (!child.main && !child.url) this.#remove(child.id);
   }
 
