@@ -7,10 +7,15 @@ import type { Tab } from './tab.ts';
 import { INPUT_WORLD } from './user-input.ts';
 
 const BINDING = 'tabwirePrompt';
+/** Chrome does not always send `afterprint`. A timer runs as soon as the page does again. */
 const LISTEN = `if (!globalThis.hearsPrompts) {
   globalThis.hearsPrompts = true;
   for (const name of ${JSON.stringify(PROMPTS)}) addEventListener('${PROMPT_EVENT}' + name, () => globalThis.${BINDING}?.(name));
-  for (const type of ['beforeprint', 'afterprint']) addEventListener(type, (event) => event.isTrusted && globalThis.${BINDING}?.(type));
+  addEventListener('beforeprint', (event) => {
+    if (!event.isTrusted) return;
+    globalThis.${BINDING}?.('beforeprint');
+    setTimeout(() => globalThis.${BINDING}?.('afterprint'));
+  });
 }`;
 
 export interface RaisedPrompt {
