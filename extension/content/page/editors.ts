@@ -1,5 +1,6 @@
 // Editors and terminals that take their keys in a hidden element, and draw the text elsewhere.
 import { drawnChildren, encloses, isElement, lineage, queryDeep } from './dom.ts';
+import { shownChildren } from './drawn.ts';
 import { isRootElement } from './visibility.ts';
 
 const SPECK_PX = 4;
@@ -70,10 +71,9 @@ export function isCodeEditor(element: Element): boolean {
 }
 
 export function textNodesIn(element: Element): Text[] {
-  return drawnChildren(element).flatMap((node) => {
-    if (node instanceof Text) return [node];
-    return isElement(node) && getComputedStyle(node).display !== 'none' ? textNodesIn(node) : [];
-  });
+  const style = getComputedStyle(element);
+  if (style.display === 'none') return [];
+  return shownChildren(element, style).flatMap((node) => (node instanceof Text ? node : textNodesIn(node)));
 }
 
 function inScreenOrder(nodes: Text[]): Text[] {

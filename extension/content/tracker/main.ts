@@ -4,11 +4,11 @@
 import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
 import { trackCanvases } from './canvases.ts';
-
 import { offerClipboardCalls } from './clipboard.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { trackListeners } from './listeners.ts';
 import { unpatchAll } from './patch.ts';
+import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
 import { trackTimers } from './timers.ts';
@@ -48,6 +48,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackDrawing();
   trackCanvases(late);
   trackListeners(late);
+  trackPrompts(() => tracking.action !== 0);
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>
