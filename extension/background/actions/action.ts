@@ -1,14 +1,13 @@
 // One or more steps in a tab, from the first input to their report: it marks the moment, waits for what was
 // caused and gathers what that was.
-import { SETTLE_MS } from '../../../protocol/limits.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { DialogOpen } from '../cdp/dialogs.ts';
 import type { PageReport } from '../model/elements.ts';
 import { PageGone, Unresponsive } from '../model/errors.ts';
-import { isOpen } from '../model/request.ts';
 import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
 import { pageChanges, wholePage } from '../page/changes.ts';
 import { problemsSince } from '../page/messages.ts';
@@ -16,13 +15,13 @@ import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { reportRequests } from '../page/requests.ts';
 import type { Target } from '../page/target.ts';
-import { beginTracking, endTracking } from '../page/tracker.ts';
+import { beginTracking, endTracking, Tracker } from '../page/tracker.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
-import { GRACE_MS, graceMs } from './grace.ts';
-import { type Start, settle, type WaitResult } from './settle.ts';
+import { awaitLateOutcome, type Limits, type Start, settle, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
+import { namedWork } from './unfinished.ts';
 
 export type Show = 'changes' | 'page' | 'nothing';
 
@@ -33,6 +32,7 @@ export interface Performed {
   failure?: Phrase;
   /** `whole` after a new document; `none` where the page is only the browser's own error page. */
   page?: 'whole' | 'none';
+  wait?: Limits;
 }
 
 export type Perform = (action: Action) => Promise<Performed | undefined>;
@@ -45,7 +45,6 @@ export interface StepOptions {
 
 const JUST_NOW_MS = 40;
 const LISTED_PROBLEMS = 6;
-const LISTED_OPEN_REQUESTS = 5;
 const REPORT_ATTEMPTS = 3;
 
 export class Action {
@@ -59,8 +58,7 @@ export class Action {
   #target: Target | undefined;
   #page: Performed['page'];
   #beganAt: number | undefined;
-  #wait: WaitResult = { quiet: true, unfinished: [] };
-  #swept = false;
+  #wait: WaitResult = { unfinished: [] };
 
   constructor(pages: Pages, browser: BrowserView) {
     this.pages = pages;
@@ -98,6 +96,18 @@ export class Action {
     this.effects.leaveToUser();
     const leaving = () => !!this.view.loading.fetching;
     if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.carryOn), leaving);
+  }
+
+  /** Takes up the agent's last action here, if that was unfinished. The trackers are left as they are. */
+  resume(): boolean {
+    const { leftOpen } = this.view.use(Tracker);
+    const isFirstStep = this.#beganAt === undefined;
+    if (isFirstStep ? leftOpen?.agentId !== this.view.agent.id : this.#wait.unfinished.length === 0) return false;
+    this.#markMoment();
+    this.effects.leaveToUser();
+    if (isFirstStep && leftOpen) this.#start.mark = leftOpen.mark;
+    for (const frame of this.view.frames) this.#start.activity.set(frame, -1);
+    return true;
   }
 
   /** Waits for what has begun in the tab since the agent was last told about it, as after a popup of its has closed. */
@@ -139,18 +149,18 @@ export class Action {
     try {
       performed = (await perform(this)) ?? {};
       this.#page = performed.page ?? (this.#page === 'whole' ? 'whole' : undefined);
-      if (performed.failure && !this.#act) return ended('timed out');
-      await this.#settle();
-      if (!this.#wait.quiet) return ended('timed out');
-      return { ...ended('settled'), remark: await performed.readBack?.().catch(this.pages.carryOn) };
+      if (performed.failure && !this.#act) return ended('unfinished');
+      await this.#settle(performed.wait);
+      const step = ended(this.#wait.unfinished.length > 0 ? 'unfinished' : 'settled');
+      return this.#canLook ? { ...step, remark: await performed.readBack?.().catch(this.pages.carryOn) } : step;
     } catch (error) {
       if (!this.#act) throw error;
       if (!this.view.signal.aborted) {
         if (error instanceof DialogOpen) return ended('dialog');
         if (this.view.state === 'closed') return ended('tab closed');
         if (error instanceof Unresponsive) {
-          this.#wait = { quiet: false, unfinished: [{ kind: 'script' }] };
-          const failure = say`The page stopped answering, so it is unknown how far this got. It was not repeated. If the page stays stuck, get it back with navigate.`;
+          this.#wait = { unfinished: [{ kind: 'script' }] };
+          const failure = say`The page stopped answering for ${WAIT.computing / 1000} s, so it is unknown how far this got. It was not repeated. If it is only slow, use wait_for; if it stays stuck, get it back with navigate.`;
           return ended('stuck', { failure });
         }
       }
@@ -172,25 +182,39 @@ export class Action {
       reportRequests(view, sent, view.hasPage ? view.top.url : ''),
       problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
     ]);
-    const waiting = sent
-      .filter((request) => !this.#wait.quiet && isOpen(request) && !request.polling && !request.status)
-      .slice(0, LISTED_OPEN_REQUESTS)
-      .map(({ id }) => ({ kind: 'request', id }) as const);
-    const report = { effects, updates, requests, problems, unfinished: [...waiting, ...this.#wait.unfinished] };
+    const report = { effects, updates, requests, problems, unfinished: namedWork(this.#wait.unfinished, sent) };
     const page = await this.#lookAtPage(show, budget - measure(...reportSections(report)));
     return { ...report, page, dialog: view.dialog };
   }
 
   end(): void {
     const { view } = this;
+    const isLeftOpen = this.#wait.unfinished.length > 0;
+    if (this.#beganAt !== undefined)
+      view.use(Tracker).leftOpen = isLeftOpen ? { agentId: view.agent.id, mark: this.#openSince } : undefined;
     view.journal.setInAction(false);
     view.tidyLater(() => {
       this.effects.stop();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
-      if (view.dialog) return;
-      for (const frame of view.frames) endTracking(frame);
+      if (view.dialog || this.#beganAt === undefined) return;
+      if (!isLeftOpen) for (const frame of view.frames) endTracking(frame);
       for (const page of this.#watched) page.post('endChanges');
     });
+  }
+
+  get #isComputing(): boolean {
+    return this.#wait.unfinished.some(({ kind }) => kind === 'script');
+  }
+
+  get #canLook(): boolean {
+    return !this.#isComputing && !this.view.loading.fetching;
+  }
+
+  /** The mark from which a later report must count to show how the open requests ended. */
+  get #openSince(): number {
+    const { journal } = this.view;
+    const open = journal.traffic(this.#start.mark).find((request) => request.ms === undefined && !request.polling);
+    return open ? open.sequence - 1 : journal.mark();
   }
 
   get #elapsedMs(): number {
@@ -214,34 +238,25 @@ export class Action {
     });
   }
 
-  async #settle(): Promise<void> {
-    const { view, pages } = this;
-    this.#swept = false;
-    const settleFrom = performance.now();
-    this.#wait = await settle(view, this.#start);
-    if (!this.#wait.quiet || this.#options.inBatch) return;
-    const moved = () => !!view.loading.fetching || view.loading.expectedMs > 0;
-    const grace = graceMs(view, this.#start.mark);
-    if (!moved() && (this.#wait.changed || grace === 0 || this.effects.any || this.#page === 'whole')) return;
-    const asking = pages.inEvery((page) => page.call('hasChanged', view.agent.id)).catch(pages.carryOn);
-    const progress = await view.askUnless(asking, moved);
-    this.#swept = !!progress?.includes(true);
-    if (this.#swept) return;
-    if (progress) await pages.nextChange(grace, moved);
-    this.#wait = await settle(view, this.#start, Math.max(GRACE_MS, SETTLE_MS - (performance.now() - settleFrom)));
+  async #settle(limits: Limits = {}): Promise<void> {
+    const deadline = performance.now() + (limits.maxMs ?? WAIT.action);
+    this.#wait = await settle(this.view, this.#start, limits);
+    const hasOutcome = this.effects.any || this.#page === 'whole' || this.#act?.kind === 'wait';
+    if (this.#wait.unfinished.length > 0 || this.#options.inBatch || hasOutcome) return;
+    const maxMs = Math.max(WAIT.unseenWork, deadline - performance.now());
+    this.#wait = await awaitLateOutcome(this.pages, this.#start, this.#wait, { maxMs });
   }
 
   async #lookAtPage(show: Show | undefined, budget: number): Promise<PageReport | undefined> {
     const { view, pages } = this;
-    const isStuck = this.#wait.unfinished.some(({ kind }) => kind === 'script');
     for (let attempt = 1; ; attempt++) {
-      if (show === 'nothing' || this.#page === 'none' || isStuck || view.dialog || view.state !== 'alive')
+      if (show === 'nothing' || this.#page === 'none' || this.#isComputing || view.dialog || view.state !== 'alive')
         return undefined;
       if (view.loading.fetching) return { kind: 'not arrived' };
       try {
         await view.ready();
         if (show === 'page' || this.#page === 'whole') return await wholePage(pages, budget);
-        return await pageChanges(pages, { budget, actedOn: this.#target, swept: this.#swept });
+        return await pageChanges(pages, { budget, actedOn: this.#target, swept: this.#wait.swept });
       } catch (error) {
         if (error instanceof DialogOpen) return undefined;
         if (error instanceof PageGone && attempt < REPORT_ATTEMPTS) continue;

@@ -1,26 +1,22 @@
 // Waits until the work that an action caused is done. The trackers follow it inside each frame;
 // here it is followed across documents, frames and the files that they load.
-import { DOCUMENT_MS, SETTLE_MS } from '../../../protocol/limits.ts';
-import { QUIET_STREAM_MS } from '../../shared/work.ts';
+import { type Decision, decide, lateOutcomeMs } from '../../shared/waiting/decide.ts';
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Frame } from '../cdp/frames.ts';
-import { isApiCall, isOpen, type Traffic } from '../model/request.ts';
 import type { Unfinished } from '../model/step.ts';
+import type { Pages } from '../page/pages.ts';
 import { settleFrame } from '../page/tracker.ts';
-
-/** After a document is parsed, its pictures and its load event get this long. */
-const LOAD_MS = 1000;
-const PICTURE_MS = 300;
-/** Frames other than the top one are often adverts, which are never quiet. */
-const NEW_FRAME_MS = 2500;
+import { awaitDocument } from './documents.ts';
+import { networkWork, openChannels, quietFacts } from './network-work.ts';
 
 export interface WaitResult {
-  /** False if time ran out. */
-  quiet: boolean;
-  /** True if a document has certainly changed. */
-  changed?: boolean;
-  /** Caused work that goes on. */
+  /** Empty if the action has settled. */
   unfinished: Unfinished[];
+  /** A document has certainly changed. */
+  changed?: boolean;
+  /** The pages have just been searched for changes that raise no mutation. */
+  swept?: boolean;
 }
 
 export interface Start {
@@ -32,88 +28,105 @@ export interface Start {
   activity: Map<Frame, number>;
 }
 
-/** Until when a request is waited for. The page's tracker decides for the calls that it saw being made. */
-function awaitedUntil(request: Traffic, inNewDocument: boolean, trackersKnow: boolean): number {
-  const { type, startedAt, status, lastMessageAt = startedAt } = request;
-  if (!isOpen(request) || request.polling || (request.tracked && trackersKnow)) return 0;
-  if (type === 'image') return startedAt + PICTURE_MS;
-  // A stream that a document opens as it loads is there for later.
-  if (type === 'eventsource') return inNewDocument ? 0 : lastMessageAt + QUIET_STREAM_MS;
-  if (isApiCall(request) || type === 'websocket')
-    return status ? 0 : startedAt + (type === 'websocket' ? QUIET_STREAM_MS : SETTLE_MS);
-  return /^(?:document|script|stylesheet)$/.test(type) ? startedAt + SETTLE_MS : 0;
+export interface Limits {
+  maxMs?: number;
+  /** Waits also for what an earlier reply called unfinished. */
+  resumed?: boolean;
 }
 
-export async function settle(view: TabView, start: Start, maxMs = SETTLE_MS): Promise<WaitResult> {
-  const { loading, journal } = view;
+function decideOnNetwork(
+  view: TabView,
+  start: Start,
+  changed: boolean,
+  resumedAt: number | undefined,
+  outOfTime: boolean,
+): Decision {
+  const all = view.journal.traffic(start.mark);
+  // Requests of the document before never end.
+  const arrival = all.findLastIndex(({ type, frameId }) => type === 'document' && frameId === view.top.id);
+  const isLoad = arrival >= 0 && view.loading.documents > 0;
+  const now = Date.now();
+  const work = networkWork(all.slice(Math.max(0, arrival)), !start.beganUntracked);
+  const shown = () => (changed || isLoad ? 'content' : 'nothing');
+  const facts = { now, since: now, progressAt: now, resumedAt, work, shown, busy: () => undefined } as const;
+  return decide({ ...facts, input: isLoad ? 'load' : 'other' }, outOfTime);
+}
+
+export async function settle(
+  view: TabView,
+  start: Start,
+  { maxMs = WAIT.action, resumed = false }: Limits = {},
+): Promise<WaitResult> {
+  const { loading } = view;
   const began = performance.now();
+  const resumedAt = resumed ? Date.now() : undefined;
   let deadline = began + maxMs;
-  let documentsFrom = start.mark;
-  const left = () => deadline - performance.now();
-  const untilDocumentLimit = () => began + DOCUMENT_MS - performance.now();
-  const awaitedMs = () =>
-    Math.max(
-      0,
-      ...journal
-        .traffic(documentsFrom)
-        .map((request) => awaitedUntil(request, loading.stageAt > began, !start.beganUntracked) - Date.now()),
-    );
-  let unfinished: Unfinished[] = [];
+  const left = () => Math.max(0, deadline - performance.now());
 
-  while (left() > 0) {
+  for (let round = 0; ; round++) {
     if (!view.hasPage) await view.ready();
-    if (loading.expectedMs > 0 && !loading.fetching)
-      await view.until(() => !!loading.fetching || loading.expectedMs === 0, loading.expectedMs);
-    if (loading.fetching) {
-      const fetchStart = performance.now();
-      if (!(await view.until(() => !loading.fetching, untilDocumentLimit()))) return { quiet: false, unfinished: [] };
-      // A page that reloads itself without end must not keep the call for the whole 30 s.
-      deadline += performance.now() - fetchStart;
-      continue;
-    }
+    const from = performance.now();
+    const document = await awaitDocument(view, began, resumed ? maxMs : WAIT.document);
+    if (document === 'coming') return { unfinished: [{ kind: 'document' }] };
+    // Only the wait for a server or a parser is given back: a page that keeps reloading must not keep the call for 30 s.
+    if (!resumed) deadline += Math.max(0, Math.min(performance.now(), loading.stageAt) - from);
     const { documents } = loading;
-    const moved = () => !!loading.fetching || loading.documents !== documents || !view.attached;
-    if (loading.stageAt >= began - SETTLE_MS && loading.stage !== 'loaded') {
-      // Requests of the document before never end.
-      const arrival = journal
-        .traffic(start.mark)
-        .findLast(({ type, frameId }) => type === 'document' && frameId === view.top.id);
-      documentsFrom = arrival?.sequence ?? documentsFrom;
-      // A dev server's first load may take long. It is waited for as long as its files keep coming.
-      const parsingLeft = () => Math.min(loading.progressAt + SETTLE_MS - performance.now(), untilDocumentLimit());
-      const parsingFrom = performance.now();
-      while (loading.stage === 'parsing' && !moved() && parsingLeft() > 0)
-        await view.until(() => loading.stage !== 'parsing' || moved(), parsingLeft());
-      if (loading.stage === 'parsing' && !moved()) return { quiet: false, unfinished: [{ kind: 'document' }] };
-      if (!moved()) deadline += performance.now() - parsingFrom;
-      await view.until(
-        () => loading.stage === 'loaded' || moved(),
-        Math.max(0, loading.stageAt + LOAD_MS - performance.now()),
-      );
-      if (moved()) continue;
-    }
-
-    const frames = view.frames;
-    const limitIn = (frame: Frame) =>
-      frame.parent && !start.activity.has(frame) ? Math.min(left(), NEW_FRAME_MS) : left();
+    const moved = () => !!loading.fetching || loading.documents !== documents || !view.hasPage;
+    const { frames } = view;
     const answers = await Promise.all(
-      frames.map((frame) => view.askUnless(settleFrame(frame, limitIn(frame)), moved, limitIn(frame) + 250)),
+      frames.map((frame) => {
+        const ms = frame.parent && !start.activity.has(frame) ? Math.min(left(), WAIT.newFrame) : left();
+        const answerMs = frame.parent ? ms : Math.max(ms, WAIT.computing);
+        return view.askUnless(settleFrame(frame, ms, resumed && round === 0), moved, answerMs + WAIT.slack);
+      }),
     );
-    if (moved() || loading.expectedMs > 0) continue;
-    if (!answers[0]) return { quiet: false, unfinished: [{ kind: 'script' }] };
-    const running = answers.flatMap((answer) => answer?.running ?? []);
-    unfinished = [...new Map(running.map((work) => [`${work.kind} ${work.ms}`, work])).values()];
+    if (moved() || loading.expectedMs > 0 || frames.length === 0) {
+      if (left() > 0) continue;
+      return { unfinished: [{ kind: 'document' }] };
+    }
+    if (!answers[0]) return { unfinished: [{ kind: 'script' }] };
     // One frame's work may have sent a message to another that had already gone quiet.
     let stirred = frames.length !== view.frames.length;
+    const unfinished: Unfinished[] = [];
     for (const [index, frame] of frames.entries()) {
       const answer = answers[index];
-      if (!answer?.quiet) continue;
-      stirred ||= frames.length > 1 && answer.activity !== start.activity.get(frame);
+      // An advert that a load has brought is never finished.
+      if (!answer || (frame.parent && answer.unfinished.length > 0 && !start.activity.has(frame))) continue;
+      unfinished.push(...answer.unfinished);
+      stirred ||= frames.length > 1 && answer.unfinished.length === 0 && answer.activity !== start.activity.get(frame);
       start.activity.set(frame, answer.activity);
     }
-    if (awaitedMs() > 0) await view.until(() => awaitedMs() === 0 || moved(), Math.min(awaitedMs(), left()));
-    else if (!stirred || answers.some((answer) => !answer?.quiet))
-      return { quiet: answers[0].quiet && left() > 0, changed: answers.some((answer) => answer?.changed), unfinished };
+    const changed = answers.some((answer) => answer?.changed);
+    const onNetwork = () => decideOnNetwork(view, start, changed, resumedAt, left() === 0);
+    const { until, unfinished: requests } = onNetwork();
+    if (until !== undefined)
+      await view.until(() => moved() || onNetwork().until === undefined, Math.min(until - Date.now(), left()));
+    else if (!stirred || left() === 0) return { unfinished: [...unfinished, ...requests], changed };
   }
-  return { quiet: false, unfinished };
+}
+
+/** Once the trackers are quiet: gives an outcome that no known work leads to a moment, and settles again if it comes. */
+export async function awaitLateOutcome(
+  pages: Pages,
+  start: Start,
+  quiet: WaitResult,
+  limits: Limits,
+): Promise<WaitResult> {
+  const { view } = pages;
+  const moved = () => !!view.loading.fetching || view.loading.expectedMs > 0;
+  const waitMs = (changed: boolean) => lateOutcomeMs(quietFacts(view, start.mark, changed));
+  let { changed = false, swept } = quiet;
+  if (!moved() && !changed && waitMs(false) > 0) {
+    const asking = pages.inEvery((page) => page.call('hasChanged', view.agent.id)).catch(pages.carryOn);
+    changed = swept = !!(await view.askUnless(asking, moved))?.includes(true);
+  }
+  if (moved()) return settle(view, start, limits);
+  if (waitMs(changed) === 0) return { ...quiet, swept };
+  if (!changed) await pages.nextChange(waitMs(false), moved);
+  else {
+    const [sentAt = 0] = view.journal.traffic(start.mark).map(({ startedAt }) => startedAt);
+    const wasPushed = () => openChannels(view).some(({ lastMessageAt = 0 }) => lastMessageAt > sentAt);
+    if (wasPushed() || !(await view.until(() => wasPushed() || moved(), waitMs(true)))) return { ...quiet, swept };
+  }
+  return settle(view, start, limits);
 }

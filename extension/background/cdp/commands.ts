@@ -1,7 +1,8 @@
 // One call's commands to a tab. Every wait on the page is bounded, and ends when the call does.
 import { abortable, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { DOCUMENT_MS, SETTLE_MS } from '../../../protocol/limits.ts';
+import { DOCUMENT_MS } from '../../../protocol/limits.ts';
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { Detached, PageGone, Unresponsive } from '../model/errors.ts';
 import { DialogOpen } from './dialogs.ts';
@@ -68,6 +69,11 @@ export abstract class TabCommands {
   /** Another extension's frame is out of the page, so the debugger will not stay for long. */
   get hasFramesAside(): boolean {
     return this.tab.connection.tether.hasFramesAside;
+  }
+
+  /** The page did not answer the last command in time. */
+  get wasSilent(): boolean {
+    return this.tab.wasSilent;
   }
 
   get isMobile(): boolean {
@@ -137,7 +143,7 @@ export abstract class TabCommands {
 
   /** Input that was on its way when Chrome detached has reached the page. Only its receipt is lost. */
   async sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
-    await this.sendAny(command, params, undefined, SETTLE_MS).catch((error: unknown) => {
+    await this.sendAny(command, params, undefined, WAIT.computing).catch((error: unknown) => {
       if (!(error instanceof Detached && error.wasSent)) throw error;
     });
   }

@@ -1,10 +1,7 @@
 // How far a tab's top frame is with going to another document.
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { Connection } from './connection.ts';
 import type { Frames } from './frames.ts';
-
-/** A navigation that the page asked for may never start: a `mailto:` link, or one that a router took over. */
-const START_MS = 400;
-const LONGEST_REFRESH_S = 1;
 
 export class Loading {
   /** The address being fetched. Chrome holds back every command for the page meanwhile. */
@@ -32,11 +29,12 @@ export class Loading {
       this.stage = 'loaded';
     });
     connection.on('Page.frameScheduledNavigation', ({ frameId, delay }) => {
-      if (isTop(frameId) && delay > 0 && delay <= LONGEST_REFRESH_S) this.expect(delay * 1000 + START_MS);
+      if (isTop(frameId) && delay > 0 && delay * 1000 <= WAIT.longestRefresh)
+        this.expect(delay * 1000 + WAIT.navigationStart);
     });
     connection.on('Page.frameRequestedNavigation', ({ frameId, disposition, reason }) => {
       if (!isTop(frameId) || disposition !== 'currentTab') return;
-      this.expect(START_MS);
+      this.expect(WAIT.navigationStart);
       if (reason === 'reload') this.selfReloadAt = performance.now();
     });
     connection.on('Page.frameStartedNavigating', ({ frameId, url, navigationType }) => {
@@ -58,7 +56,7 @@ export class Loading {
       if (this.fetching) {
         arrived();
         // A document from the back-forward cache is announced after loading has stopped.
-        if (this.#throughHistory) this.expect(START_MS);
+        if (this.#throughHistory) this.expect(WAIT.navigationStart);
       }
       this.#reach('loaded');
     });

@@ -27,6 +27,8 @@ export interface Traffic {
   polling?: boolean;
   /** The page's tracker saw it being sent, and knows whether an action caused it. */
   tracked?: boolean;
+  /** The socket on which a dev server announces its updates. */
+  fromDevServer?: boolean;
   status?: number;
   /** Chrome's name for what went wrong. */
   failure?: string;
@@ -99,7 +101,38 @@ export const hasFailed = ({ status = 0, failure }: Traffic): boolean => status >
 /** The browser asks for it by itself, and most dev servers have none. */
 export const isFavicon = (url: string | undefined): boolean => !!url?.endsWith('/favicon.ico');
 
-/** Marks each request that an equivalent later one overtook: the sign of a race. */
+const TOGETHER_MS = 30;
+
+/** The one part in which two addresses differ: a parameter, or the last step of the path. */
+function soleDifference(a: string, b: string): [string, string] | undefined {
+  const [first = [], second = []] = [a, b].map((url) => url.split(/[?&]|\/(?=[^/?]*(?:\?|$))/));
+  const differing = first.flatMap((part, index) => (part === second[index] ? [] : index));
+  const [index = 0] = differing;
+  return first.length === second.length && differing.length === 1 && index > 0
+    ? [first[index] ?? '', second[index] ?? '']
+    : undefined;
+}
+
+/** Both ask for the same thing at different moments, so that the later one is meant to replace the earlier. */
+function compete(earlier: PageRequest, later: PageRequest): boolean {
+  const isApart = later.startedAt - earlier.startedAt > TOGETHER_MS;
+  if (earlier.method !== 'GET' || later.method !== 'GET') return false;
+  if (earlier.url === later.url) return isApart;
+  const [a, b] = soleDifference(earlier.url, later.url) ?? [];
+  if (a === undefined || b === undefined) return false;
+  // Text that is being typed grows or shrinks. Other values count only for the same parameter, and not if they are numbers.
+  const isTyped = a.includes('=') === b.includes('=') && (a.startsWith(b) || b.startsWith(a)) && !/=?\d+$/.test(a + b);
+  const [name] = /^[^=]+=/.exec(a) ?? [];
+  return name
+    ? b.startsWith(name) && (isTyped || (isApart && !/=\d+$/.test(a)))
+    : isTyped && sentBySameCode(earlier, later);
+}
+
+function sentBySameCode(a: PageRequest, b: PageRequest): boolean {
+  return a.initiator.length > 0 && JSON.stringify(a.initiator) === JSON.stringify(b.initiator);
+}
+
+/** Marks each request that a competing later one overtook: the sign of a race. */
 export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
   const endOf = ({ startedAt, ms, headMs }: Traffic) => startedAt + (ms ?? headMs ?? Number.NaN);
   const calls = requests.filter((request) => isApiCall(request) && !request.failure && !request.cancelled).slice(-200);
@@ -107,14 +140,10 @@ export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
   for (const [index, request] of calls.entries()) {
     const later = calls
       .slice(index + 1)
-      .findLast((other) => endOf(other) + 5 < endOf(request) && routeOf(other) === routeOf(request));
+      .findLast((other) => endOf(other) + 5 < endOf(request) && compete(request, other));
     if (later) winners.set(request, later.id);
   }
   return requests.map((request) =>
     winners.has(request) ? { ...request, overtakenBy: winners.get(request) } : request,
   );
-}
-
-function routeOf({ method, url }: PageRequest): string {
-  return `${method} ${url.replace(/\?.*/, '').replace(/(?<=[^/]\/[^/]+)\/[^/]*$/, '')}`;
 }

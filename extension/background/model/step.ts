@@ -1,7 +1,7 @@
 // One action as data: what was done to what, how the wait ended, and what it caused.
 import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
-import type { OpenWork } from '../../shared/work.ts';
+import type { OpenWork } from '../../shared/waiting/facts.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
 import type { Problems } from './message.ts';
@@ -33,7 +33,7 @@ export type Act =
   | { kind: 'select'; target: StepTarget; labels: string[] }
   | { kind: 'upload'; target: StepTarget; names: string[] }
   | { kind: 'navigate'; how: 'opened' | 'navigated' | 'reloaded' | 'went back' | 'went forward'; url: string }
-  | { kind: 'wait'; condition: WaitCondition }
+  | { kind: 'wait'; condition: WaitCondition; resumed?: boolean }
   | { kind: 'dialog'; dialog: SeenDialog; accept: boolean };
 
 /** What a look at the target showed afterwards. */
@@ -47,7 +47,7 @@ export type Remark =
  * Why the wait ended. An `interrupted` step was stopped after its input had been sent,
  * and a `cut short` one while that was being sent.
  */
-export type Ending = 'settled' | 'timed out' | 'dialog' | 'tab closed' | 'stuck' | 'interrupted' | 'cut short';
+export type Ending = 'settled' | 'unfinished' | 'dialog' | 'tab closed' | 'stuck' | 'interrupted' | 'cut short';
 
 export interface Step {
   tabId: number;
@@ -74,7 +74,7 @@ export interface Update {
   file?: string;
 }
 
-export type Unfinished = OpenWork | { kind: 'request'; id: RequestId } | { kind: 'document' | 'script' };
+export type Unfinished = OpenWork | { kind: 'known request'; id: RequestId } | { kind: 'document' | 'script' };
 
 /** What one or more steps in a tab caused. */
 export interface Report {

@@ -2,7 +2,7 @@
 import { KiB, MiB, NETWORK_ENTRIES } from '../../../protocol/limits.ts';
 import { TRACKER_SCRIPT_URL } from '../../shared/page-model.ts';
 import { clip, clipCounting } from '../../shared/text.ts';
-import { withoutCacheBuster } from '../../shared/work.ts';
+import { PAGES_OWN, withoutCacheBuster } from '../../shared/waiting/facts.ts';
 import { siteOf } from '../cdp/frames.ts';
 import type { EventOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -122,11 +122,12 @@ export function followNetwork(
       .then((body) => (typeof body === 'string' ? structuredClone(clip(body, FAILED_BODY_CHARS)) : body))
       .finally(() => readingBodies--);
   };
-  const isPolling = ({ method, url, initiator }: JournalRequest): boolean => {
-    const key = `${method} ${withoutCacheBuster(url)} ${initiator.map(({ line, column }) => `${line}:${column}`).slice(0, 2)}`;
+  /** The tracker says whether an action caused a call. For any other request, only its repeating can tell. */
+  const isPolling = ({ method, url, requestBody = '', tracked }: JournalRequest, byPage: boolean): boolean => {
+    const key = `${method} ${withoutCacheBuster(url + requestBody)}`;
     if (repeats.size > 500) repeats.clear();
-    if (!network.inAction) repeats.set(key, (repeats.get(key) ?? 0) + 1);
-    return (repeats.get(key) ?? 0) >= 2;
+    if (byPage || !network.inAction) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+    return (repeats.get(key) ?? 0) >= 2 && (tracked ? byPage : method === 'GET');
   };
   const addMessage = (requestId: string, sent: boolean, body: Body) =>
     update(requestId, 0, (request) => {
@@ -172,7 +173,8 @@ export function followNetwork(
       requestBody: postData,
     });
     noteHeaders(secrets, request, headers);
-    request.polling = type !== 'document' && isPolling(request);
+    const byPage = !!initiator.stack?.callFrames.some(({ functionName }) => functionName.endsWith(PAGES_OWN));
+    request.polling = type !== 'document' && isPolling(request, byPage);
     const chain = hopsOf(requestId);
     chain.began = timestamp;
     chain.all.push(request);
@@ -230,6 +232,7 @@ export function followNetwork(
           status,
           responseHeaders: headers,
           requestHeaders,
+          fromDevServer: Object.values(headers).includes('vite-hmr'),
           headMs: Date.now() - request.startedAt,
         }),
       ),

@@ -4,21 +4,21 @@ import { ignore } from '../../../protocol/async.ts';
 import type { TrackerApi } from '../../content/tracker/main.ts';
 import trackerSource from '../../content/tracker/main.ts?source';
 import type { Settled } from '../../content/tracker/settle.ts';
-import { WORK_KINDS } from '../../shared/work.ts';
+import { WORK_KINDS } from '../../shared/waiting/facts.ts';
 import type { TabFeature } from '../cdp/features.ts';
 import type { Frame } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 
-const LISTED_WORK = 5;
 const INSTALL = { source: trackerSource, runImmediately: true };
 
 /** The page may have tampered with the tracker, so only flags, numbers and known kinds are taken from it. */
 const settledSchema = z.object({
-  quiet: z.boolean(),
   activity: z.number(),
   changed: z.boolean(),
-  running: z.array(z.object({ kind: z.enum(WORK_KINDS), ms: z.number().optional() })).catch([]),
+  unfinished: z
+    .array(z.object({ kind: z.enum([...WORK_KINDS, 'loop', 'busy sign']), ms: z.number().optional() }))
+    .catch([]),
 });
 
 async function callTracker<M extends keyof TrackerApi>(
@@ -46,9 +46,9 @@ export function endTracking(frame: Frame): void {
   void callTracker(frame, 'end');
 }
 
-export async function settleFrame(frame: Frame, maxMs: number): Promise<Settled> {
-  const answer = settledSchema.safeParse(await callTracker(frame, 'settle', Math.round(maxMs), !frame.parent)).data;
-  return { quiet: true, activity: 0, changed: false, ...answer, running: answer?.running.slice(0, LISTED_WORK) ?? [] };
+export async function settleFrame(frame: Frame, maxMs: number, resumed = false): Promise<Settled> {
+  const answer = await callTracker(frame, 'settle', Math.round(maxMs), !frame.parent, resumed);
+  return settledSchema.safeParse(answer).data ?? { activity: 0, changed: false, unfinished: [] };
 }
 
 /** In every frame of the session. */
@@ -59,6 +59,8 @@ async function installOnce(session: Session): Promise<void> {
 
 export class Tracker implements TabFeature {
   readonly name = 'tracker';
+  /** The last action, if it was unfinished. The trackers go on following it. */
+  leftOpen: { agentId: string; mark: number } | undefined;
   readonly #tab: Tab;
 
   constructor(tab: Tab) {
@@ -73,6 +75,7 @@ export class Tracker implements TabFeature {
   }
 
   end(agentId?: string): Promise<unknown> | undefined {
+    if (!agentId || agentId === this.leftOpen?.agentId) this.leftOpen = undefined;
     return agentId ? undefined : Promise.all(this.#tab.frames.all.map((frame) => callTracker(frame, 'remove')));
   }
 }

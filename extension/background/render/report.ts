@@ -31,20 +31,26 @@ function effectLine(effect: Effect): Phrase {
 }
 
 const UNFINISHED = {
-  animation: 'an animation loop',
+  frame: 'the next frame',
+  animation: 'an animation',
+  request: 'a request',
   stream: 'an open stream',
-  picture: 'a picture',
-  socket: 'an answer on a WebSocket',
+  socket: 'an answer on a socket',
   worker: 'an answer from a worker',
-  port: 'an answer on a port',
+  task: 'work in the browser',
+  file: 'a file that is loading',
+  picture: 'a picture',
+  connection: 'a socket that is connecting',
+  beacon: 'a request',
+  'busy sign': 'whatever the page shows as busy',
   document: 'the document, which is still arriving',
-  script: "the page's script, which is busy or stuck",
+  script: "the page's script, which has not paused yet",
 } as const;
 
 function unfinishedPhrase(work: Unfinished): Phrase {
-  if (work.kind === 'request') return say`request ${work.id}`;
-  if (work.kind === 'timer' || work.kind === 'interval')
-    return say`a timer ${work.kind === 'timer' ? 'of' : 'every'} ${work.ms ?? 0} ms`;
+  if (work.kind === 'known request') return say`request ${work.id}`;
+  if (work.kind === 'timer') return say`a timer of ${Math.round(work.ms ?? 0)} ms`;
+  if (work.kind === 'loop') return work.ms ? say`a timer every ${Math.round(work.ms)} ms` : say`an animation loop`;
   return say`${UNFINISHED[work.kind]}`;
 }
 
@@ -66,7 +72,8 @@ export function reportSections({ effects, updates, requests, problems, unfinishe
     ...updateLines(updates),
     block(say`requests:`, reportedRequests(requests)),
     block(say`console:`, problemLines(problems)),
-    unfinished.length > 0 && say`still running: ${joined(', ', ...unfinished.map(unfinishedPhrase))}`,
+    unfinished.length > 0 &&
+      say`still running: ${joined(', ', ...unfinished.map(unfinishedPhrase))}; wait_for goes on with it`,
     page && pageSection(page),
     dialog && dialogRaised(dialog),
   ];

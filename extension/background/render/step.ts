@@ -54,7 +54,7 @@ export function actPhrase(act: Act): Phrase {
     case 'navigate':
       return say`${act.how}`;
     case 'wait':
-      return say`waited for ${conditionPhrase(act.condition)}`;
+      return say`waited for ${act.resumed ? 'what was still running' : conditionPhrase(act.condition)}`;
     case 'dialog':
       return say`${act.accept ? 'accepted' : 'dismissed'} ${dialogPhrase(act.dialog)}`;
   }
@@ -89,8 +89,8 @@ function stepLine({ act, ending, ms, remark, tabId }: Step): Phrase {
   switch (ending) {
     case 'settled':
       return say`${done}, settled in ${ms} ms${remark && say`; ${remarkPhrase(remark)}`}`;
-    case 'timed out':
-      return say`${done}, stopped waiting after ${ms} ms`;
+    case 'unfinished':
+      return say`${done}, unfinished: stopped waiting after ${ms} ms${remark && say`; ${remarkPhrase(remark)}`}`;
     case 'dialog':
       return done;
     case 'tab closed':

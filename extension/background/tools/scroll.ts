@@ -21,7 +21,7 @@ async function seek(page: Page, scroller: number, text: string): Promise<void> {
     const found = await page.call('seekText', scroller, text);
     if (found === 'found') return;
     if (found === 'more') continue;
-    await settle(page.view, { mark, activity: new Map() }, MORE_ROWS_MS);
+    await settle(page.view, { mark, activity: new Map() }, { maxMs: MORE_ROWS_MS });
     const position = await page.call('positionOf', scroller);
     if (position === endedAt) {
       if (wrapped)

@@ -22,7 +22,7 @@ async function holds(pages: Pages, { selector, text, url, gone }: WaitCondition)
 }
 
 export const waitFor = actionTool<'wait_for'>(
-  { doing: 'waiting for the page', startsWithoutPage: ({ loading }) => !!loading.fetching },
+  { doing: 'waiting for the page', startsWithoutPage: ({ loading, wasSilent }) => !!loading.fetching || wasSilent },
   async (action, { timeoutMs = WAIT_FOR_MS, selector, text, url, gone }, call) => {
     const { view, pages } = action;
     const restored = (given: string | undefined, form: 'text' | 'url') =>
@@ -32,8 +32,12 @@ export const waitFor = actionTool<'wait_for'>(
     const left = () => Math.max(0, deadline - performance.now());
     const leaving = () => !!view.loading.fetching;
     const unlessGone = (error: unknown) => {
-      if (!(error instanceof PageGone || (error instanceof Unresponsive && leaving()))) throw error;
+      if (!(error instanceof PageGone || error instanceof Unresponsive)) throw error;
     };
+    if (!selector && !text && !url && action.resume()) {
+      action.record({ kind: 'wait', condition, resumed: true });
+      return { wait: { resumed: true, maxMs: timeoutMs } };
+    }
     await action.beginWatching();
     do {
       if (!(await view.until(() => !leaving(), left()))) break;

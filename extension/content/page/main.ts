@@ -31,6 +31,7 @@ import { isPresent, matchSelector } from './lookup.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
+import { beginShowing, endShowing } from './shown.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, markListeners, nextChange, onStop, stopWatching } from './watcher.ts';
 
@@ -68,7 +69,10 @@ const api = {
   outline,
   readArticle,
   runAxe,
-  beginChanges,
+  beginChanges(...args: Parameters<typeof beginChanges>) {
+    beginChanges(...args);
+    beginShowing();
+  },
   endChanges,
   stopWatching,
   takeChanges,
@@ -86,7 +90,7 @@ const api = {
   visualOffset: () => ({ x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0 }),
 };
 
-onStop(disarmGuard, endChanges, files.dropStagedFiles, selection.keyDownWasTaken);
+onStop(disarmGuard, endChanges, endShowing, files.dropStagedFiles, selection.keyDownWasTaken);
 
 export type PageApi = typeof api;
 

@@ -20,6 +20,15 @@ export const currentEvent = (): Event | undefined => windowEvent(window);
 export const typeOf = builtIn(Event.prototype, 'type');
 export const targetOf = builtIn(Event.prototype, 'target');
 
+const elementAt = builtIn(Document.prototype, 'elementFromPoint');
+/** The nearest match around what is drawn at a point. */
+export const topElementAt = (selector: string, x: number, y: number) => closest(elementAt(document, x, y), selector);
+
+const dispatch = builtIn(EventTarget.prototype, 'dispatchEvent');
+const NativeEvent = Event;
+/** False if a listener in the extension's world has cancelled it. */
+export const raise = (type: string): boolean => dispatch(window, new NativeEvent(type, { cancelable: true })) !== false;
+
 const { apply } = Reflect;
 const { addEventListener: add } = EventTarget.prototype;
 const listening = new AbortController();

@@ -1,4 +1,7 @@
 // What a page shows while it is at work. A user would wait on seeing it, also for work that cannot be followed.
+import type { BusySign } from '../../shared/waiting/facts.ts';
+import { WAIT } from '../../shared/waiting/numbers.ts';
+import { spinners } from './animations.ts';
 import {
   boxOf,
   childCountOf,
@@ -9,67 +12,67 @@ import {
   parentOf,
   shownTextOf,
   textOf,
+  topElementAt,
 } from './built-ins.ts';
 
-const SURE_ELEMENTS =
-  '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow]),[class*=spinner]';
-const SURE_WORDS = /\wing\b.{0,30}(?:…|\.\.\.)|^loading\b|please wait/i;
-/** These may as well be an outcome, such as a ticket's new status. */
-const POSSIBLE_WORDS = /^\w+ing$|\b(?:queued|pending|processing|in progress)\b|…$|\.\.\.$/i;
-const MAX_TEXT_CHARS = 60;
+const MARKED_BUSY = '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow])';
+const MODAL = 'dialog:modal,[aria-modal=true]';
+/** A note that trails off, in any language. It may as well be an outcome. */
+const TRAILS_OFF = /(?:…|\.\.\.)$/;
 const MAX_SUSPECTS = 100;
 
-export type BusySign = 'sure' | 'possible' | undefined;
-
 /** The elements that the action has changed most recently. */
-let suspects: Element[] = [];
+let suspects = new Set<Element>();
 let disabled: Element | undefined;
 let wrote = false;
 
 export function forgetSigns(): void {
-  [suspects, disabled, wrote] = [[], undefined, false];
+  [suspects, disabled, wrote] = [new Set(), undefined, false];
 }
 
 export function noteSigns(records: MutationRecord[]): void {
   for (const { type, target, addedNodes, attributeName } of records.slice(-MAX_SUSPECTS)) {
     wrote ||= type !== 'attributes';
     if (attributeName === 'disabled') disabled = target as Element;
+    // Another class on a wrapper says nothing of what lies in it.
+    if (type === 'attributes' && !matches(target, MARKED_BUSY)) continue;
     const node = type === 'childList' ? addedNodes[0] : target;
     const element = node instanceof Element ? node : node && parentOf(node);
-    if (element && !suspects.includes(element)) suspects = [...suspects.slice(1 - MAX_SUSPECTS), element];
+    if (element) suspects.add(element);
   }
+  if (suspects.size > 2 * MAX_SUSPECTS) suspects = new Set([...suspects].slice(-MAX_SUSPECTS));
 }
 
-function isInView(element: Element | null | undefined): boolean {
+/** In view, and not behind a dialog: what runs there is waiting for the dialog's answer. */
+function isInFront(element: Element | null | undefined): boolean {
   const box = element && isVisible(element, { visibilityProperty: true, opacityProperty: true }) && boxOf(element);
-  return !!box && box.bottom > 0 && box.top < innerHeight;
+  if (!box || box.bottom <= 0 || box.top >= innerHeight || box.width * box.height === 0) return false;
+  const modal = topElementAt(MODAL, innerWidth / 2, innerHeight / 2);
+  return !modal || modal.contains(element);
 }
 
-function says(words: RegExp, element: Element): boolean {
-  if ((childCountOf(element) ?? 0) > 3 || !(element instanceof HTMLElement) || matches(element, ':read-write'))
+function trailsOff(element: Element): boolean {
+  if ((childCountOf(element) ?? 0) > 3 || matches(element, ':read-write,a,a *,[role^=menuitem],[role^=menuitem] *'))
     return false;
   const text = textOf(element) ?? '';
-  if (text.length > 10 * MAX_TEXT_CHARS || !words.test(text.trim())) return false;
+  if (text.length > 10 * WAIT.noteChars || !TRAILS_OFF.test(text.trim())) return false;
   // A button may hold a hidden label for each of its states.
   const shown = shownTextOf(element)?.trim() ?? '';
-  return shown.length <= MAX_TEXT_CHARS && words.test(shown) && isInView(element);
+  return shown.length <= WAIT.noteChars && TRAILS_OFF.test(shown) && isInFront(element);
 }
 
-function isSurelyBusy(element: Element): boolean {
-  return (
-    says(SURE_WORDS, element) || isInView(matches(element, SURE_ELEMENTS) ? element : find(element, SURE_ELEMENTS))
-  );
-}
+const isMarkedBusy = (element: Element): boolean =>
+  isInFront(matches(element, MARKED_BUSY) ? element : find(element, MARKED_BUSY));
 
 /** In a new document nothing tells what is new, so no sign there is sure. */
 export function busySign(isNewDocument: boolean): BusySign {
   try {
-    if (isNewDocument)
-      return [document.body, ...document.body.children].slice(0, 10).some(isSurelyBusy) ? 'possible' : undefined;
-    const present = suspects.filter((element) => isConnected(element));
-    if (present.some(isSurelyBusy)) return 'sure';
+    const spins = spinners().some(isInFront);
+    if (isNewDocument) return spins || isMarkedBusy(document.body) || trailsOff(document.body) ? 'possible' : undefined;
+    const present = [...suspects].filter((element) => isConnected(element));
+    if (spins || present.some(isMarkedBusy)) return 'sure';
     const isLocked = !wrote && disabled && matches(disabled, ':disabled');
-    return isLocked || present.some((element) => says(POSSIBLE_WORDS, element)) ? 'possible' : undefined;
+    return isLocked || present.some(trailsOff) ? 'possible' : undefined;
   } catch {
     // The page has broken a built-in.
     return undefined;

@@ -1,4 +1,5 @@
-// Whether the page can react to being drawn. Only then is a frame worth waiting for, which takes longer than all else.
+// The input that a frame has had, and whether the page can react to being drawn. Only then is a frame worth waiting for, which takes longer than all else.
+import { builtIn } from '../../shared/inert.ts';
 import { typeOf } from './built-ins.ts';
 import { type Around, patch, patchSetter } from './patch.ts';
 
@@ -13,7 +14,17 @@ let drawnAfterInput = (): void => {};
 
 const scrollPosition = (): string => `${scrollX} ${scrollY}`;
 
+const inputTypeOf = builtIn(InputEvent.prototype, 'inputType');
+const keyOf = builtIn(KeyboardEvent.prototype, 'key');
+let typing = false;
+
+/** Undefined if this frame has had none. */
+export function inputSoFar(): 'typing' | 'other' | undefined {
+  return inputs.length === 0 ? undefined : typing ? 'typing' : 'other';
+}
+
 function noteInput(event: Event): void {
+  typing = keyOf(event) !== 'Enter' && (typing || !!inputTypeOf(event));
   const all = inputs;
   const count = all.push(typeOf(event) ?? '');
   requestFrame(() => all === inputs && count === all.length && drawnAfterInput());
@@ -22,6 +33,7 @@ function noteInput(event: Event): void {
 /** `drawn` is called when the frame after the last input begins, which is often before anyone waits for it. */
 export function startNotingInput(drawn: () => void): void {
   [inputs, scrolledTo, drawnAfterInput, seen.scrolling] = [[], scrollPosition(), drawn, false];
+  typing = false;
   for (const type of LAST_EVENTS) addEventListener(type, noteInput, true);
 }
 

@@ -2,7 +2,9 @@
 // an agent drives the tab. The page can tamper with it, so nothing but waiting may rely on it.
 import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
+import { trackConversations } from './conversations.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
+import { stopNotingEffects } from './effects.ts';
 import { unpatchAll } from './patch.ts';
 import { trackRequests } from './requests.ts';
 import { resetSettling, settle } from './settle.ts';
@@ -19,10 +21,11 @@ const tracker = {
     resetSettling();
     return tracking.activity;
   },
-  settle: (maxMs: number, drawn: boolean) => settle(maxMs, late, drawn),
+  settle: (maxMs: number, isTop: boolean, resumed: boolean) => settle(maxMs, late, isTop, resumed),
   end(): void {
     endAction();
     stopNotingInput();
+    stopNotingEffects();
   },
   remove(): void {
     tracker.end();
@@ -39,6 +42,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   Object.defineProperty(window, KEY, { value: tracker, configurable: true });
   trackTimers();
   trackRequests();
+  trackConversations();
   trackDrawing();
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.

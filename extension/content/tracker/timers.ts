@@ -1,11 +1,8 @@
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import { isPatched, patch } from './patch.ts';
-import { enter, finish, type Kind, now, start, tracking, type Work } from './work.ts';
+import { enter, finish, isCaused, noteRun, PAGES_OWN_WORK, start, tracking, type Work } from './work.ts';
 
-/** Most longer timers dismiss toasts and give up on requests. They are waited for only while the outcome is missing. */
-const LONGEST_TIMER_MS = 1100;
-const LONGEST_INTERVAL_MS = 600;
-/** A frame out of view gets no animation frames. */
-const FRAME_MS = 250;
+const SOURCE_CHARS = 80;
 
 const { apply } = Reflect;
 const setTimer = setTimeout.bind(window);
@@ -42,36 +39,30 @@ export function ownTimer(callback: () => void, ms: number): number {
 
 export const clearOwnTimer: (id: number) => void = clearTimer;
 
+/** An interval's first turn is a timer like any other. Only when it comes round again is it a loop. */
 function track(
   name: 'setTimeout' | 'setInterval' | 'requestAnimationFrame' | 'requestIdleCallback',
-  kind: Kind,
+  sort: 'timer' | 'interval' | 'frame',
   table: Table,
 ): void {
+  const kind = sort === 'frame' ? 'frame' : 'timer';
   patch(window, name, (call, args) => {
-    const callback = args[0];
-    const delay = args[1];
+    const [callback, delay] = [args[0], args[1]];
     if (typeof callback !== 'function') return call(args);
-    const timed = kind === 'timer' || kind === 'interval';
-    const ms = timed && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
-    const longest = kind === 'interval' ? LONGEST_INTERVAL_MS : LONGEST_TIMER_MS;
-    const waitMs = !timed ? FRAME_MS : ms > longest ? 0 : Number.POSITIVE_INFINITY;
-    const signature = `${kind} ${ms} ${sourceOf(callback).slice(0, 80)}`;
-    const label: Work['label'] = timed ? { kind, ms } : { kind: 'animation' };
-    const begin = (parent?: Work): Work =>
-      Object.assign(start(kind, signature, label, waitMs, parent), {
-        delay: ms,
-        dueAt: ms > longest ? now() + ms : undefined,
-      });
-    let work = begin();
+    const ms = kind === 'timer' && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
+    const signature = tracking.action ? `${sort} ${ms} ${sourceOf(callback).slice(0, SOURCE_CHARS)}` : '';
+    const begin = (parent?: Work) => start(kind, signature, { ms, turns: WAIT.turns[sort] }, parent);
+    let work = signature ? begin() : PAGES_OWN_WORK;
     // A wrapper of the page's may call back at once, and may give an object for an id.
     let id = 0;
     args[0] = function (this: unknown, ...given: unknown[]) {
-      if (!isPatched()) return apply(callback, this, given);
       const current = work;
-      if (kind === 'interval') work = begin(current);
-      if (kind === 'interval' && work.action) table[id] = work;
-      else delete table[id];
-      enter(current);
+      if (current.action) delete table[id];
+      if (isCaused(current)) {
+        noteRun(current);
+        if (sort === 'interval') table[id] = current.next = work = begin(current);
+      }
+      if (isPatched()) enter(current);
       finish(current);
       return apply(callback, this, given);
     };
@@ -82,8 +73,8 @@ function track(
       if (typeof result === 'number') id = result;
       else finish(work);
     }
-    if (timed) noteTimerId(result);
-    if (id && work.action === tracking.action && work.action) table[id] = work;
+    if (kind === 'timer') noteTimerId(result);
+    if (id && isCaused(work)) table[id] = work;
     return result;
   });
 }

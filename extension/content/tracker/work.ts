@@ -1,127 +1,97 @@
-// The record of work in progress, and of which work an action caused.
+// The record of work in progress, of which work an action caused, and of what each piece has done to the page.
 // This runs in the page's world, where any built-in may have been replaced, so it uses next to none.
-
-import type { OpenWork } from '../../shared/work.ts';
+import type { Progress, WorkFacts, WorkKind } from '../../shared/waiting/facts.ts';
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import { currentEvent, targetOf, typeOf } from './built-ins.ts';
-import { forgetSigns, noteSigns } from './busy-signs.ts';
 
-export type Kind = 'timer' | 'interval' | 'frame' | 'request' | 'body' | 'message' | 'task';
-
-export interface Work {
-  kind: Kind;
+export interface Work extends WorkFacts {
   /** The same for each turn of a loop. */
   signature: string;
-  /** What a reply calls it. Missing for work that is not worth naming. */
-  label?: OpenWork;
   /** The action that caused it, or 0 for the page's own. */
   action: number;
-  /** The signatures of the work that led to it, the latest last. */
+  /** The signatures of the work that led to it, and last its own. */
   ancestry: string[];
-  /** When the loop that it belongs to was recognised. */
-  loopSince: number;
-  usesNetwork: boolean;
-  /** It is not waited for past this time. */
-  deadline: number;
-  /** For a timer, its delay and when it will fire. */
-  delay?: number;
-  dueAt?: number;
+  progress: Progress;
+  /** For an interval, its next turn. */
+  next?: Work;
 }
 
 const ANCESTRY = 24;
-/** A poll may be waiting for the action's result, and a loop that writes may be showing its progress. An animation ends soon. */
-const LOOP_MS = { withNetwork: 3000, writing: 4000, local: 1500 };
-const WRITING_MS = 1200;
-const IDLE_LOOP_MS = 150;
 const FORGOTTEN_MS = 40_000;
+const REMEMBERED_SIGNATURES = 5000;
 /** More promise hops than any library's chain has between two tasks. */
 const MICROTASK_HOPS = 200;
+/** A framework's scheduler draws this soon after the work that asked it to. */
+const HANDOVER_MS = 50;
+const FRUITFUL = Number.NEGATIVE_INFINITY;
 
 export const now: () => number = performance.now.bind(performance);
-export const { min, max } = Math;
 const enqueue = queueMicrotask.bind(globalThis);
+const newTable = (): Record<string, number> => Object.create(null);
+const noProgress = (): Progress => ({ wroteAt: FRUITFUL, restyledAt: FRUITFUL, askedServerAt: FRUITFUL });
+
+export const PAGES_OWN_WORK: Work = {
+  kind: 'task',
+  signature: '',
+  action: 0,
+  ancestry: [],
+  startedAt: 0,
+  progress: noProgress(),
+};
 
 export const tracking = {
   action: 0,
   lastAction: 0,
   loading: false,
   renewedAt: 0,
-  pending: [] as Work[],
+  pending: new Set<Work>(),
   /** Counts every start and end of caused work, so that a quiet moment can be told from a busy one. */
   activity: 0,
-  /** When the page last changed in this action, or 0, and when work other than a loop's last began or ended. */
+  /** When the action last changed the page at all, and when it last wrote to it or got an answer. */
   changedAt: 0,
-  stirredAt: 0,
+  progressAt: 0,
+  /** It has sent a server something other than a question. */
+  hasWritten: false,
   wake: () => {},
 };
 
-/** The work whose callback is running, through the microtasks that follow it. */
+/** The work whose callback is running, through the microtasks that follow it, and the last that did. */
 let running: Work | undefined;
+let last = { work: PAGES_OWN_WORK, at: 0 };
 let hopsLeft = 0;
-/** How often each kind of work began from no known callback: with no action running, and in this action. */
-let backgroundStarts: Record<string, number> = Object.create(null);
-let starts: Record<string, number> = Object.create(null);
-let backgroundCount = 0;
-
-let loopWroteAt = 0;
-
-const changes = new MutationObserver((records) => {
-  if (running && running.action !== tracking.action) return;
-  tracking.changedAt = now();
-  tracking.wake();
-  try {
-    if (running?.loopSince && (running.kind !== 'frame' || records.some(({ type }) => type !== 'attributes')))
-      loopWroteAt = now();
-    noteSigns(records);
-  } catch {
-    // The page has broken a built-in.
-  }
-});
-
-function loopMs(work: Work): number {
-  if (tracking.loading) return 0;
-  if (loopWroteAt && now() - loopWroteAt < WRITING_MS) return LOOP_MS.writing;
-  return work.usesNetwork ? LOOP_MS.withNetwork : LOOP_MS.local;
-}
-
-const isLocalLoop = (work: Work): boolean => (work.kind === 'interval' || work.loopSince > 0) && !work.usesNetwork;
-
-/** Once the action has shown something, a loop whose turns change nothing is only keeping watch, like a focus trap. */
-export function deadlineOf(work: Work): number {
-  if (!tracking.changedAt || !isLocalLoop(work)) return work.deadline;
-  return min(work.deadline, max(tracking.changedAt, tracking.stirredAt) + max(2.5 * (work.delay ?? 0), IDLE_LOOP_MS));
-}
+/** By signature: how often it began from no known callback, with no action running and in this action. */
+let backgroundStarts = newTable();
+let starts = newTable();
+/** By signature: how often it has run to no effect. */
+let idleRuns = newTable();
+let remembered = 0;
+const eventOwners = new WeakMap<object, Work>();
 
 export function beginAction(loading: boolean): void {
-  if (!loading) changes.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
-  tracking.changedAt = 0;
-  loopWroteAt = 0;
-  forgetSigns();
-  tracking.action = ++tracking.lastAction;
-  tracking.loading = loading;
-  tracking.renewedAt = now();
-  tracking.pending = [];
-  starts = Object.create(null);
+  Object.assign(tracking, { action: ++tracking.lastAction, loading, renewedAt: now() });
+  Object.assign(tracking, { pending: new Set(), changedAt: 0, progressAt: 0, hasWritten: false });
+  starts = newTable();
+  if (remembered > REMEMBERED_SIGNATURES) [backgroundStarts, idleRuns, remembered] = [newTable(), newTable(), 0];
 }
 
 export function endAction(): void {
-  changes.disconnect();
-  forgetSigns();
   tracking.action = 0;
-  tracking.pending = [];
+  tracking.pending = new Set();
   tracking.wake();
 }
 
-const eventOwners = new WeakMap<object, Work>();
+export const isCaused = (work: Work | undefined): work is Work => !!work?.action && work.action === tracking.action;
 
 /** The handlers of this object's events continue `work`. */
-export function claimEvents(target: EventTarget, work: Work): void {
+export function claimEvents(target: object, work: Work): void {
   eventOwners.set(target, work);
 }
 
-function currentWork(): Work | undefined {
+export function currentWork(): Work | undefined {
+  if (running) return running;
   const event = currentEvent();
   const target = event && targetOf(event);
-  return running ?? (target ? eventOwners.get(target) : undefined);
+  return target ? eventOwners.get(target) : undefined;
 }
 
 function countDown(): void {
@@ -129,11 +99,18 @@ function countDown(): void {
   else running = undefined;
 }
 
-/** Call just before the work's callback runs, or its promise settles. */
+/** Call just before the work's callback runs, or its promise settles. Between actions it costs nothing. */
 export function enter(work: Work): void {
+  if (!tracking.action) return;
   running = work;
+  if (isCaused(work) && work.loopSince === undefined) last = { work, at: now() };
   if (hopsLeft === 0) enqueue(countDown);
   hopsLeft = MICROTASK_HOPS;
+}
+
+function isUserEvent(): boolean {
+  const event = currentEvent();
+  return !!event && /^(?:click|key|pointer|mouse|input|change|submit|focus|blur)/.test(typeOf(event) ?? '');
 }
 
 /**
@@ -142,66 +119,64 @@ export function enter(work: Work): void {
  */
 function causeOf(signature: string, parent: Work | undefined): number {
   if (tracking.action && now() - tracking.renewedAt > FORGOTTEN_MS) endAction();
-  if (parent) return parent.action === tracking.action ? parent.action : 0;
+  if (parent) return isCaused(parent) ? parent.action : 0;
   if (tracking.action) return (backgroundStarts[signature] ?? 0) >= 2 && !isUserEvent() ? 0 : tracking.action;
-  if (++backgroundCount > 2000) [backgroundStarts, backgroundCount] = [Object.create(null), 0];
-  backgroundStarts[signature] = (backgroundStarts[signature] ?? 0) + 1;
+  if (!isUserEvent() && remembered++ <= REMEMBERED_SIGNATURES)
+    backgroundStarts[signature] = (backgroundStarts[signature] ?? 0) + 1;
   return 0;
 }
 
-function isUserEvent(): boolean {
-  const event = currentEvent();
-  return !!event && /^(?:click|key|pointer|mouse|input|change|submit|focus|blur)/.test(typeOf(event) ?? '');
-}
-
-function noteActivity(work: Work): void {
-  if (!isLocalLoop(work) && work.deadline > now()) tracking.stirredAt = now();
-  if (deadlineOf(work) > now()) tracking.activity++;
-}
-
+/** `turns` is how often it must have led to itself to be a loop. */
 export function start(
-  kind: Kind,
+  kind: WorkKind,
   signature: string,
-  label: Work['label'],
-  waitMs: number,
+  more: Partial<WorkFacts> & { turns?: number } = {},
   parent = currentWork(),
 ): Work {
   const action = causeOf(signature, parent);
+  if (!action) return PAGES_OWN_WORK;
+  const earlier = parent?.ancestry ?? [];
+  if (!parent && !isUserEvent() && !tracking.loading) starts[signature] = (starts[signature] ?? 0) + 1;
+  const repeats = earlier.filter((other) => other === signature).length;
+  const isLoop = repeats >= (more.turns ?? Number.POSITIVE_INFINITY) || (starts[signature] ?? 0) > WAIT.turns.uncaused;
   const work: Work = {
     kind,
     signature,
-    label,
     action,
-    ancestry: [],
-    loopSince: 0,
-    usesNetwork: false,
-    deadline: now() + waitMs,
+    startedAt: now(),
+    ms: more.ms,
+    ancestry: [...earlier.slice(1 - ANCESTRY), signature],
+    loopSince: parent?.loopSince ?? (isLoop ? now() : undefined),
+    repeats: kind === 'request' && repeats > 0,
+    progress: parent?.progress ?? noProgress(),
+    get idleRuns() {
+      return idleRuns[signature];
+    },
   };
-  if (!action) return work;
-  const earlier = parent ? parent.ancestry : [];
-  work.ancestry = [...earlier.slice(1 - ANCESTRY), signature];
-  work.usesNetwork = kind === 'request' || !!parent?.usesNetwork;
-  if (!parent && !isUserEvent()) starts[signature] = (starts[signature] ?? 0) + 1;
-  // Reading a stream chunk by chunk is progress, not a loop.
-  const repeats = kind === 'body' ? 0 : earlier.filter((other) => other === signature).length;
-  const looping =
-    repeats >= (kind === 'frame' ? 4 : 2) || (kind !== 'body' && !tracking.loading && (starts[signature] ?? 0) > 20);
-  work.loopSince = parent?.loopSince || (looping ? now() : 0);
-  if (work.loopSince) {
-    const allowed = loopMs(work);
-    if (looping && work.loopSince + allowed < work.deadline) work.deadline = work.loopSince + allowed;
-    // What the loop starts from here on is the page's own business.
-    if (now() >= work.loopSince + allowed) work.deadline = 0;
-  }
-  noteActivity(work);
-  tracking.pending.push(work);
+  if (work.loopSince === undefined) tracking.activity++;
+  tracking.pending.add(work);
   return work;
 }
 
 export function finish(work: Work | undefined): void {
-  const index = work?.action ? tracking.pending.indexOf(work) : -1;
-  if (!work || index < 0) return;
-  tracking.pending.splice(index, 1);
-  noteActivity(work);
+  if (!work || !tracking.pending.delete(work)) return;
+  if (work.loopSince === undefined) tracking.activity++;
   tracking.wake();
+}
+
+/** Call when work runs. It counts as idle until it is seen to do something. */
+export function noteRun({ signature, action }: Work, runs = 1): void {
+  if (!action) return;
+  if (idleRuns[signature] === undefined) remembered++;
+  idleRuns[signature] = (idleRuns[signature] ?? 0) + runs;
+}
+
+/** The work that is running has done this. With none known, it is put down to the one that ran just before. */
+export function noteProgress(what: keyof Progress, work = currentWork()): void {
+  const doer = work ?? (now() - last.at < HANDOVER_MS ? last.work : undefined);
+  if (!isCaused(doer)) return;
+  doer.progress[what] = now();
+  // An interval that goes on and only restyles is a blinking caret.
+  const isOrnament = doer.loopSince !== undefined || (!!doer.next && tracking.pending.has(doer.next));
+  if (what !== 'restyledAt' || !isOrnament) for (const signature of doer.ancestry) idleRuns[signature] = FRUITFUL;
 }

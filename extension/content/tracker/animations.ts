@@ -1,0 +1,65 @@
+// The animations that an action has started: those whose end may be part of its outcome, and spinners.
+import { boxOf, closest, listen, textOf } from './built-ins.ts';
+import { finish, start } from './work.ts';
+
+const PAINT = /color|shadow|outline|background|fill|stroke|filter|decoration/i;
+const TIMING = /^(?:offset|computedOffset|easing|composite)$/;
+const TURNING = /transform|rotate|translate|stroke|position|left|margin/i;
+/** Whatever blinks and is no wider than this is a caret or a dot. */
+const CARET_PX = 16;
+
+let earlier = new WeakSet<Animation>();
+let followed = new WeakSet<Animation>();
+
+const allAnimations = (): Animation[] => Document.prototype.getAnimations.call(document);
+
+function propertiesOf(effect: KeyframeEffect): string[] {
+  return effect.getKeyframes().flatMap((frame) => Object.keys(frame).filter((key) => !TIMING.test(key)));
+}
+
+function started(): { animation: Animation; effect: KeyframeEffect; endTime: number }[] {
+  return allAnimations().flatMap((animation) => {
+    if (earlier.has(animation) || animation.playState !== 'running' || animation.timeline !== document.timeline)
+      return [];
+    const { effect } = animation;
+    return effect instanceof KeyframeEffect
+      ? { animation, effect, endTime: Number(effect.getComputedTiming().endTime) }
+      : [];
+  });
+}
+
+export function forgetEarlierAnimations(): void {
+  [earlier, followed] = [new WeakSet(allAnimations()), new WeakSet()];
+}
+
+/** A button's colour fading under the pointer, or a ripple, leads to nothing that could be reported. */
+function isCosmetic(animation: Animation, effect: KeyframeEffect): boolean {
+  const { target, pseudoElement } = effect;
+  if (pseudoElement?.match(/before|after/)) return true;
+  const isEmpty = !!target && !textOf(target);
+  if (isEmpty && closest(target, 'button,a,label,[role]:not(main,div)')) return true;
+  // The script that made an animation may be waiting for it.
+  if (!(animation instanceof CSSTransition || animation instanceof CSSAnimation)) return false;
+  return propertiesOf(effect).every((key) => PAINT.test(key) || (isEmpty && key === 'opacity'));
+}
+
+/** Makes work of each new one. */
+export function followAnimations(): void {
+  for (const { animation, effect, endTime } of started()) {
+    if (followed.has(animation) || endTime === Number.POSITIVE_INFINITY) continue;
+    followed.add(animation);
+    if (isCosmetic(animation, effect)) continue;
+    const work = start('animation', 'animation', { ms: endTime - Number(animation.currentTime) });
+    for (const type of ['finish', 'cancel']) listen(animation, type, () => finish(work), { once: true });
+  }
+}
+
+/** Elements that have begun to turn, slide or pulse without end. */
+export function spinners(): Element[] {
+  return started().flatMap(({ effect, endTime }) => {
+    const { target } = effect;
+    if (!target || endTime !== Number.POSITIVE_INFINITY) return [];
+    const pulses = !effect.pseudoElement && !textOf(target) && (boxOf(target)?.width ?? 0) > CARET_PX;
+    return pulses || propertiesOf(effect).some((key) => TURNING.test(key)) ? target : [];
+  });
+}

@@ -1,0 +1,82 @@
+// What is known of an action's work. The tracker gathers it in the page, and the worker from the network journal.
+
+export const WORK_KINDS = [
+  'timer',
+  'frame',
+  'animation',
+  'request',
+  'stream',
+  'socket',
+  'worker',
+  'task',
+  'file',
+  'picture',
+  'connection',
+  'beacon',
+] as const;
+export type WorkKind = (typeof WORK_KINDS)[number];
+
+/** When a piece of work, or what it led to, last did each of these. */
+export interface Progress {
+  wroteAt: number;
+  restyledAt: number;
+  askedServerAt: number;
+}
+
+/** One piece of work that the action caused and that has not ended. */
+export interface WorkFacts {
+  kind: WorkKind;
+  /** For a socket or a worker: when the page last sent it something. */
+  startedAt: number;
+  /** How long a timer or an animation runs. */
+  ms?: number;
+  /** Set once the same work has led to itself. */
+  loopSince?: number;
+  /** A request that follows from one to the same path, as a long poll does. */
+  repeats?: boolean;
+  progress?: Progress;
+  /** How often such work has run in this document, as long as it has never changed the page or asked a server. */
+  idleRuns?: number;
+  /** For a stream, socket or worker: its first and last message, and the longest pause between two that showed. */
+  heard?: { firstAt: number; lastAt: number; longestGap: number };
+  /** It was delivering all the time before the action, like a ticker. */
+  isChatty?: boolean;
+}
+
+/** A `note` is a few words or a changed state, which may well say "working on it". `content` is more. */
+export type Shown = 'nothing' | 'note' | 'content';
+/** Marked as busy or showing a spinner, or only hinting at it: a disabled button, or a note that trails off. */
+export type BusySign = 'sure' | 'possible' | undefined;
+
+export interface Facts {
+  now: number;
+  /** When the input was done. */
+  since: number;
+  /** What this frame has had. */
+  input: 'load' | 'typing' | 'other' | 'none';
+  work: readonly WorkFacts[];
+  /** When the page last changed its text or got an answer. */
+  progressAt: number;
+  /** Finding these out costs the page time, so they are asked for only where they decide something. */
+  shown(): Shown;
+  busy(): BusySign;
+  /** A bare `wait_for` waits for all that was unfinished at this moment. */
+  resumedAt?: number;
+}
+
+/** Work that a reply names. The page can forge it, so it has no room for words. */
+export interface OpenWork {
+  kind: WorkKind | 'loop' | 'busy sign';
+  ms?: number;
+}
+
+/** The page script cancels these if the action has shown that much. */
+export const SHOWN_EVENTS = { note: 'tabwire-shown-note', content: 'tabwire-shown-content' } as const;
+
+/** The name of a function in the stack of each request that the page sent by itself. */
+export const PAGES_OWN = 'tabwirePagesOwn';
+
+/** A cache-busting number does not make a poll a new request. */
+export function withoutCacheBuster(url: string): string {
+  return url.replace(/\d{6,}|0\.\d+/g, '');
+}
