@@ -1,11 +1,11 @@
 // What changed on the page since a moment that the worker marked.
 import type { Look, PageChanges } from '../../shared/page-model.ts';
 import { drawingsSince } from './canvases.ts';
+import { foldRuns, toChange } from './change-runs.ts';
 import { diffLines } from './diff.ts';
 import { Doings, KEY_GAP_MS } from './doings.ts';
 import { focusedElement, isFrameElement, pause } from './dom.ts';
 import type { PageLine } from './flow.ts';
-import { foldRuns, toChange } from './change-runs.ts';
 import { findElement } from './ids.ts';
 import { describe, toLine } from './items.ts';
 import { hasUnsearched } from './listeners.ts';

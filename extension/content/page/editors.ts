@@ -1,5 +1,5 @@
 // Editors and terminals that take their keys in a hidden element, and draw the text elsewhere.
-import { drawnChildren, encloses, isElement, lineage, queryDeep } from './dom.ts';
+import { encloses, lineage, queryDeep } from './dom.ts';
 import { shownChildren } from './drawn.ts';
 import { isRootElement } from './visibility.ts';
 

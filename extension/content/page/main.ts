@@ -34,6 +34,7 @@ import * as options from './options.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
+import { beginShowing, endShowing } from './shown.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 
@@ -74,7 +75,10 @@ const api = {
   outline,
   readArticle,
   runAxe,
-  beginChanges,
+  beginChanges(...args: Parameters<typeof beginChanges>) {
+    beginChanges(...args);
+    beginShowing();
+  },
   endChanges() {
     clipboard.endDiversion();
     endChanges();
@@ -96,7 +100,7 @@ const api = {
   visualOffset: () => ({ x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0 }),
 };
 
-onStop(disarmGuard, endChanges, files.dropStagedFiles, clipboard.keyDownWasTaken, clipboard.endDiversion);
+onStop(disarmGuard, endChanges, endShowing, files.dropStagedFiles, clipboard.keyDownWasTaken, clipboard.endDiversion);
 
 export type PageApi = typeof api;
 

@@ -3,7 +3,7 @@ import type { Point } from '../../shared/page-model.ts';
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { cornerOf } from './aim.ts';
-import { focusedElement, lineage, pageRoot } from './dom.ts';
+import { focusedElement, lineage } from './dom.ts';
 import { textNodesIn } from './editors.ts';
 import { elementOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';

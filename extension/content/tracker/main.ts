@@ -5,7 +5,9 @@ import { LET_GO_EVENT } from '../../shared/tether.ts';
 import { listen, stopListening } from './built-ins.ts';
 import { trackCanvases } from './canvases.ts';
 import { offerClipboardCalls } from './clipboard.ts';
+import { trackConversations } from './conversations.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
+import { stopNotingEffects } from './effects.ts';
 import { trackListeners } from './listeners.ts';
 import { unpatchAll } from './patch.ts';
 import { trackPrompts } from './prompts.ts';
@@ -24,10 +26,11 @@ const tracker = {
     resetSettling();
     return tracking.activity;
   },
-  settle: (maxMs: number, drawn: boolean) => settle(maxMs, late, drawn),
+  settle: (maxMs: number, isTop: boolean, resumed: boolean) => settle(maxMs, late, isTop, resumed),
   end(): void {
     endAction();
     stopNotingInput();
+    stopNotingEffects();
   },
   remove(): void {
     tracker.end();
@@ -45,6 +48,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackTimers();
   trackRequests();
   offerClipboardCalls();
+  trackConversations();
   trackDrawing();
   trackCanvases(late);
   trackListeners(late);
