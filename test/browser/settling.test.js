@@ -115,7 +115,7 @@ describe.concurrent('slow work', () => {
     ['a long timer, while the button is disabled', () => onGo(`one('button').disabled=true;await pause(1400);${DONE}`)],
     [
       'a slow poll, while the page says so',
-      () => onGo(`say('Queued');const poll=setInterval(()=>{clearInterval(poll);one('p').remove();${DONE}},1000)`),
+      () => onGo(`say('Queued…');const poll=setInterval(()=>{clearInterval(poll);one('p').remove();${DONE}},1000)`),
     ],
     [
       'unknown work, while a spinner shows',
@@ -144,7 +144,42 @@ describe.concurrent('slow work', () => {
     const reply = await clickGo(
       onGo(`say('Saved');one('button').disabled=true;setTimeout(()=>one('p').remove(),2000)`),
     );
-    expect(reply).toMatch(/still running: a timer of 2000 ms[\s\S]*\+ Saved/);
+    expect(reply).toMatch(/settled in \d+ ms\n[\s\S]*\+ Saved/);
+    expect(reply).not.toContain('still running');
+  });
+
+  test('is called unfinished if it may still show something, and wait_for goes on with it', async () => {
+    const agent = await t.browser.agent();
+    const url = t.site.page(onGo(`say('Queued');setTimeout(()=>${DONE},1400)`));
+    await agent.call('open_tab', { url, background: true });
+    expect(await agent.call('click', { selector: 'button' })).toMatch(
+      /unfinished.*\nstill running: a timer of 1400 ms/,
+    );
+    expect(await agent.call('wait_for')).toMatch(/settled in[\s\S]*\+ Outcome/);
+  });
+
+  test('is followed through bursts on a socket', async () => {
+    const reply = await clickGo(
+      onGo(
+        'socket.send(1)',
+        `let turns=0;const socket=new WebSocket('ws://'+location.host);
+        socket.onmessage=()=>{say(++turns<4?'A long line of output that is more than a note, number '+turns:'Outcome');if(turns<4)socket.send(1)}`,
+      ),
+    );
+    expect(reply).toMatch(/settled in[\s\S]*Outcome/);
+  });
+
+  test('is unfinished while a silent socket has a progress bar that is not full', async () => {
+    const bar = `one('button').insertAdjacentHTML('afterend','<progress value=1 max=9></progress>')`;
+    const reply = await clickGo(
+      onGo('socket.send(1)', `const socket=new WebSocket('ws://'+location.host);socket.onmessage=()=>${bar}`),
+    );
+    expect(reply).toMatch(/unfinished.*\nstill running: .*socket/);
+  });
+
+  test('does not include a blinking caret', async () => {
+    const reply = await clickGo(onGo(`setInterval(()=>one('button').style.opacity^=1,500);${DONE}`));
+    expect(reply).toMatch(/settled in[\s\S]*Outcome/);
   });
 });
 
@@ -202,9 +237,9 @@ describe('the report', () => {
     expect(reply).not.toMatch(/poll|came and went/);
   });
 
-  test('names a long timer without waiting for it, and a request that outlasts the wait', async () => {
+  test('leaves out a time-out, and names a request that outlasts the wait', async () => {
     await t.show(onGo(`setTimeout(()=>say('Late'),60000);${DONE}`));
-    expect(await t.call('click', { selector: 'button' })).toMatch(/settled in.*\nstill running: a timer of 60000 ms/);
+    expect(await t.call('click', { selector: 'button' })).toMatch(/settled in.*\nchanges:/);
     await t.show(onGo(`await fetch('/hang')`));
     expect(await t.call('click', { selector: 'button' })).toMatch(
       /stopped waiting after[\s\S]*GET \/hang pending\nstill running: request r\d+/,

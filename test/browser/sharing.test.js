@@ -209,7 +209,7 @@ test("a blocked frame's dialog is neither read nor answered", async () => {
     async () => /A dialog is open.*/.exec((await t.raw('handle_dialog', { accept: true })).text)?.[0],
   );
   expect(refusal).toMatch(/confirm from a frame that is out of reach\. Ask the user/);
-  await t.call('navigate', { url: 'about:blank' });
+  await t.show('<p>Elsewhere');
   await t.user.sets({ blockedSites: [] });
 });
 

@@ -2,20 +2,17 @@
 // would have to pause every request of the tab for it.
 import browser from 'webextension-polyfill';
 import { originOf } from '../model/tab-info.ts';
+import { type AuthRequests, type Respond, SHOW_TO_USER } from './auth-requests.ts';
 import type { Connection } from './connection.ts';
 import type { Credentials, Dialogs, OpenDialog } from './dialogs.ts';
-
-type Verdict = chrome.webRequest.BlockingResponse;
 
 interface Challenge {
   site: string;
   realm: string;
   /** The server has turned down what was given for this request. */
   refused: boolean;
-  respond(verdict: Verdict): void;
+  respond: Respond;
 }
-
-const SHOW_TO_USER: Verdict = {};
 
 export class SignIns {
   /** Set only while an agent acts. Any other prompt is the user's, and Chrome shows it. */
@@ -29,10 +26,10 @@ export class SignIns {
   #asking: OpenDialog | undefined;
   #stopListening: (() => void) | undefined;
 
-  constructor(tabId: number, connection: Connection, dialogs: Dialogs, changed: () => void) {
+  constructor(tabId: number, requests: AuthRequests, connection: Connection, dialogs: Dialogs, changed: () => void) {
     this.#dialogs = dialogs;
     connection.sessionStarted.listen((session) => {
-      if (session === connection.root) this.#listen(tabId, changed);
+      if (session === connection.root) this.#listen(tabId, requests, changed);
     });
     connection.sessionEnded.listen((session) => {
       if (session !== connection.root) return;
@@ -60,10 +57,10 @@ export class SignIns {
     this.#ask();
   }
 
-  #listen(tabId: number, changed: () => void): void {
-    const { onAuthRequired, onResponseStarted, onErrorOccurred } = browser.webRequest;
+  #listen(tabId: number, requests: AuthRequests, changed: () => void): void {
+    const { onResponseStarted, onErrorOccurred } = browser.webRequest;
     const filter = { urls: ['<all_urls>'], tabId };
-    const challenged = (details: chrome.webRequest.OnAuthRequiredDetails, respond?: Challenge['respond']) => {
+    const challenged = (details: chrome.webRequest.OnAuthRequiredDetails, respond?: Respond) => {
       const { requestId, url, realm = '', isProxy } = details;
       const refused = this.#answered.delete(requestId);
       const site = originOf(url.replace(/^ws/, 'http'));
@@ -76,10 +73,10 @@ export class SignIns {
         respond?.(SHOW_TO_USER);
       }
       // Hearing of every response would slow each load, so that begins with the first prompt.
-      if (!onResponseStarted.hasListener(ended)) onResponseStarted.addListener(ended, filter);
+      for (const event of [onResponseStarted, onErrorOccurred])
+        if (!event.hasListener(ended)) event.addListener(ended, filter);
       this.#ask();
       changed();
-      return undefined;
     };
     const ended = ({ requestId }: { requestId: string }) => {
       this.#shownToUser.delete(requestId);
@@ -87,11 +84,10 @@ export class SignIns {
       this.#ask();
       changed();
     };
-    onAuthRequired.addListener(challenged, filter, ['asyncBlocking']);
-    onErrorOccurred.addListener(ended, filter);
+    const stop = requests.listen(tabId, challenged);
     this.#stopListening = () => {
       this.#shownToUser.clear();
-      onAuthRequired.removeListener(challenged);
+      stop();
       onResponseStarted.removeListener(ended);
       onErrorOccurred.removeListener(ended);
     };

@@ -1,6 +1,7 @@
 // What the debugger knows of one tab. It holds nothing of any caller: a call gets at it through its `TabView`.
 import { within } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
+import type { AuthRequests } from './auth-requests.ts';
 import { Connection } from './connection.ts';
 import { Dialogs } from './dialogs.ts';
 import { Features } from './features.ts';
@@ -45,14 +46,14 @@ export class Tab {
   agentIsActing = false;
   #tidy: (() => void) | undefined;
 
-  constructor(id: number) {
+  constructor(id: number, authRequests: AuthRequests) {
     const connection = new Connection(id);
     this.id = id;
     this.connection = connection;
     this.frames = new Frames(connection, () => this.changed.emit());
     this.loading = new Loading(connection, this.frames);
     this.dialogs = new Dialogs(connection, this.frames);
-    this.signIns = new SignIns(id, connection, this.dialogs, () => this.changed.emit());
+    this.signIns = new SignIns(id, authRequests, connection, this.dialogs, () => this.changed.emit());
     this.interception = new Interception(connection, this.frames);
     this.features = new Features<Tab>(this);
     connection.sessionStarted.listen((session) => {

@@ -2,6 +2,7 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
+import { AuthRequests } from './auth-requests.ts';
 import { Tab } from './tab.ts';
 
 export class Tabs {
@@ -9,6 +10,7 @@ export class Tabs {
   readonly removed = new Signal<[tabId: number]>();
   /** The user pressed Cancel on Chrome's debugging bar. */
   readonly cancelled = new Signal();
+  readonly #authRequests = new AuthRequests();
   readonly #tabs = new Map<number, Tab>();
 
   get all(): Tab[] {
@@ -22,7 +24,7 @@ export class Tabs {
   of(tabId: number): Tab {
     const known = this.#tabs.get(tabId);
     if (known) return known;
-    const tab = new Tab(tabId);
+    const tab = new Tab(tabId, this.#authRequests);
     this.#tabs.set(tabId, tab);
     this.added.emit(tab);
     return tab;

@@ -1,6 +1,7 @@
 // The last check of each key, at the moment of the event: if the focus has gone elsewhere, the key goes nowhere.
 // Keys come in runs, and the guard counts how many of a run have arrived.
 import type { Item } from '../../shared/page-model.ts';
+import { DIALOG_EVENT } from '../../shared/prompts.ts';
 import { divertClipboard } from './clipboard.ts';
 import { isNextBox, rowOfBoxes, untilFocusPassed } from './code-boxes.ts';
 import { encloses, focusedElement, nextFrame } from './dom.ts';
@@ -34,6 +35,8 @@ interface Run {
   seen: number;
   stop?: { at: number; why: 'strayed' | 'held' };
   lastEventAt: number;
+  /** A key has opened a dialog, which the keys behind it know nothing of. */
+  openedDialog?: boolean;
   /** The last key's events, and what its field holds if the key is simply typed. */
   events: Event[];
   plainValue?: string;
@@ -53,7 +56,7 @@ interface Guard {
 
 /** If the worker never comes back, the user's own keys must not be swallowed. */
 const EXPECTED_MS = 6000;
-/** A key that takes this long may have opened a dialog, which the keys behind it know nothing of. */
+/** A key that takes this long may have opened a dialog that the tracker did not see. */
 const SLOW_KEY_MS = 100;
 
 let guard: Guard | undefined;
@@ -98,7 +101,7 @@ function beginKey(current: Guard, run: Run, at: number, sentAt: number): void {
   const isSlow =
     performance.now() - Math.max(run.lastEventAt, sentAt) > SLOW_KEY_MS && isTextField(focused) && !wasTaken(run);
   if (!isMeant(current, focused)) run.stop = { at, why: 'strayed' };
-  else if (at > 0 && (isSlow || isRewritten(run, current.last))) run.stop = { at, why: 'held' };
+  else if (at > 0 && (run.openedDialog || isSlow || isRewritten(run, current.last))) run.stop = { at, why: 'held' };
   if (run.stop) return;
   noteFocus(current, focused);
   current.keysInLast++;
@@ -153,6 +156,8 @@ function startGuard(ids: number[]): Guard {
   };
   for (const type of ['keydown', 'keypress', 'beforeinput', 'keyup', 'pointerdown'])
     addEventListener(type, (event) => check(made, event), { capture: true, signal: made.stop.signal });
+  const noteDialog = () => guard?.run && Object.assign(guard.run, { openedDialog: true });
+  addEventListener(DIALOG_EVENT, noteDialog, { signal: made.stop.signal });
   return made;
 }
 

@@ -1,6 +1,6 @@
 // Keeps the reader in step with the page while an agent drives it.
 import { POINTER_EVENTS } from '../../shared/listeners.ts';
-import { isElement, pause } from './dom.ts';
+import { isElement, pause, unshadowed } from './dom.ts';
 import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
 import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
@@ -26,7 +26,7 @@ let lastUsed: number | undefined;
 export const reader = new Reader({ enter: observe, listens: hasListener });
 
 export function hasListener(element: Element): boolean {
-  return withListeners.has(element) || (element.hasAttributes() && element.matches(INLINE_LISTENERS));
+  return withListeners.has(element) || unshadowed(element).matches(INLINE_LISTENERS);
 }
 
 export function markListener(element: Element): void {

@@ -16,6 +16,7 @@ import {
 } from './built-ins.ts';
 
 const MARKED_BUSY = '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow])';
+const PROGRESS = '[role=progressbar],progress';
 const MODAL = 'dialog:modal,[aria-modal=true]';
 /** A note that trails off, in any language. It may as well be an outcome. */
 const TRAILS_OFF = /(?:…|\.\.\.)$/;
@@ -35,7 +36,7 @@ export function noteSigns(records: MutationRecord[]): void {
     wrote ||= type !== 'attributes';
     if (attributeName === 'disabled') disabled = target as Element;
     // Another class on a wrapper says nothing of what lies in it.
-    if (type === 'attributes' && !matches(target, MARKED_BUSY)) continue;
+    if (type === 'attributes' && !matches(target, `${MARKED_BUSY},${PROGRESS}`)) continue;
     const node = type === 'childList' ? addedNodes[0] : target;
     const element = node instanceof Element ? node : node && parentOf(node);
     if (element) suspects.add(element);
@@ -61,8 +62,15 @@ function trailsOff(element: Element): boolean {
   return shown.length <= WAIT.noteChars && TRAILS_OFF.test(shown) && isInFront(element);
 }
 
-const isMarkedBusy = (element: Element): boolean =>
-  isInFront(matches(element, MARKED_BUSY) ? element : find(element, MARKED_BUSY));
+const marked = (element: Element, selector: string) => (matches(element, selector) ? element : find(element, selector));
+const isMarkedBusy = (element: Element): boolean => isInFront(marked(element, MARKED_BUSY));
+
+function isPartDone(element: Element): boolean {
+  const bar = marked(element, PROGRESS);
+  if (!bar || !isInFront(bar)) return false;
+  if (bar instanceof HTMLProgressElement) return bar.position < 1;
+  return Number(bar.ariaValueNow) < Number(bar.ariaValueMax ?? 100);
+}
 
 /** In a new document nothing tells what is new, so no sign there is sure. */
 export function busySign(isNewDocument: boolean): BusySign {
@@ -72,7 +80,8 @@ export function busySign(isNewDocument: boolean): BusySign {
     const present = [...suspects].filter((element) => isConnected(element));
     if (spins || present.some(isMarkedBusy)) return 'sure';
     const isLocked = !wrote && disabled && matches(disabled, ':disabled');
-    return isLocked || present.some(trailsOff) ? 'possible' : undefined;
+    if (isLocked || present.some(trailsOff)) return 'possible';
+    return present.some(isPartDone) ? 'part done' : undefined;
   } catch {
     // The page has broken a built-in.
     return undefined;

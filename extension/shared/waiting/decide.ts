@@ -22,7 +22,7 @@ const NAMED: Verdict = { until: 0, named: true };
 
 /** A load with content, and a frame that had no input, have nothing more to show for certain. */
 function outlook({ input, shown, busy }: Facts): keyof typeof WAIT.timer {
-  if (busy()) return 'busy';
+  if (busy() && busy() !== 'part done') return 'busy';
   if (input === 'none') return 'content';
   const amount = shown();
   return input === 'typing' && amount !== 'content' ? 'typing' : amount;
@@ -88,7 +88,7 @@ function judgeStream({ startedAt, heard }: WorkFacts, facts: Facts): Verdict {
 /** A socket or a worker that the page has sent something. */
 function judgeConversation(work: WorkFacts, facts: Facts): Verdict {
   const { kind, startedAt, heard, progress, isChatty } = work;
-  const missing = isMissing(facts);
+  const missing = isMissing(facts) || (facts.busy() === 'part done' && !isChatty);
   const showedAt = progress?.wroteAt ?? 0;
   const hasShown = !!heard && showedAt >= heard.firstAt;
   if (!missing && (isChatty || (!hasShown && isKnownIdle(work, facts)))) return IGNORED;

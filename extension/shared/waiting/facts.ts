@@ -45,8 +45,11 @@ export interface WorkFacts {
 
 /** A `note` is a few words or a changed state, which may well say "working on it". `content` is more. */
 export type Shown = 'nothing' | 'note' | 'content';
-/** Marked as busy or showing a spinner, or only hinting at it: a disabled button, or a note that trails off. */
-export type BusySign = 'sure' | 'possible' | undefined;
+/**
+ * `sure` is marked as busy or shows a spinner. `possible` is a disabled button or a note that trails off.
+ * `part done` is a progress bar that is not full, which may as well count a wizard's steps.
+ */
+export type BusySign = 'sure' | 'possible' | 'part done' | undefined;
 
 export interface Facts {
   now: number;
