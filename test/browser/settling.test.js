@@ -177,6 +177,10 @@ describe.concurrent('slow work', () => {
     expect(reply).toMatch(/unfinished.*\nstill running: .*socket/);
   });
 
+  test("does not include a shared worker's script, whose end the tab never hears", async () => {
+    expect(await clickGo(onGo(`new SharedWorker('${sharedWorker()}');${DONE}`))).toMatch(/settled in[\s\S]*Outcome/);
+  });
+
   test('does not include a blinking caret', async () => {
     const reply = await clickGo(onGo(`setInterval(()=>one('button').style.opacity^=1,500);${DONE}`));
     expect(reply).toMatch(/settled in[\s\S]*Outcome/);

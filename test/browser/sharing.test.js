@@ -123,6 +123,15 @@ describe('typing', () => {
     expect(await t.refused('press_key', { key: 'Enter' })).toMatch(/moved the focus/);
     expect(await t.value('[chat.value, seen]')).toEqual(['', []]);
   });
+
+  test('without an element follows a focus that the page has moved', async () => {
+    const url = t.site.page('<button>New</button><input id=fresh>');
+    await t.go(url);
+    await t.user.clicks(url, 'button');
+    await t.user.evaluate(url, 'fresh.focus()');
+    await t.call('type', { text: 'abc' });
+    expect(await t.value('fresh.value')).toBe('abc');
+  });
 });
 
 describe('a call that is stopped says what it had sent', () => {

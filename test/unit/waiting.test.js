@@ -38,6 +38,7 @@ describe('how long an action waits, at least and at most', () => {
   test.each([
     ['no work', () => [], {}, 0, 0, []],
     ['a debounce', timer(300), { shown: 'note', input: 'typing' }, 300, 300, []],
+    ['a debounce whose function has been idle', timer(300, { idleRuns: 3 }), { input: 'typing' }, 300, 300, []],
     ['a long timer with nothing shown', timer(2000), { shown: 'nothing' }, 2000, 2000, []],
     ['a long timer under a spinner', timer(4000), { busy: 'possible' }, 4000, 4000, []],
     ["a toast's end", timer(4000), { shown: 'note' }, 0, 0, []],

@@ -8,6 +8,7 @@ function kindOf(request: Traffic, trackersKnow: boolean): WorkKind | undefined {
   const { type, status } = request;
   if (!isOpen(request) || request.polling || (request.tracked && trackersKnow)) return undefined;
   if (isApiCall(request)) return status ? undefined : 'request';
+  if (request.startsWorker) return 'beacon';
   if (type === 'websocket') return status ? undefined : 'connection';
   if (type === 'eventsource') return 'stream';
   return type === 'image' ? 'picture' : /^(?:document|script|stylesheet)$/.test(type) ? 'file' : undefined;

@@ -27,6 +27,8 @@ export interface Traffic {
   polling?: boolean;
   /** The page's tracker saw it being sent, and knows whether an action caused it. */
   tracked?: boolean;
+  /** A worker's own script. The tab never hears the end of a shared worker's. */
+  startsWorker?: boolean;
   /** The socket on which a dev server announces its updates. */
   fromDevServer?: boolean;
   status?: number;

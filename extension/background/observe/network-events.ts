@@ -168,6 +168,7 @@ export function followNetwork(
       frameId,
       initiator: initiator.stack ? positionsOf(initiator.stack) : markup,
       tracked: initiator.stack?.callFrames[0]?.url === TRACKER_SCRIPT_URL && isApiCall({ type }),
+      startsWorker: type === 'script' && !event.loaderId && session.kind !== 'worker',
       requestHeaders: headers,
       hasRequestBody: hasPostData,
       requestBody: postData,

@@ -7,6 +7,7 @@ import { Doings, KEY_GAP_MS } from './doings.ts';
 import { focusedElement, isFrameElement, pause } from './dom.ts';
 import type { PageLine } from './flow.ts';
 import { findElement } from './ids.ts';
+import { followFocus, wasFocusedByInput } from './input-focus.ts';
 import { describe, toLine } from './items.ts';
 import { hasUnsearched } from './listeners.ts';
 import { changedLooks, noteRipples, type Selected, selectedText, selectionLook } from './looks.ts';
@@ -77,13 +78,14 @@ export function markSeen(agentId: string): void {
   for (const area of document.getElementsByTagName('textarea'))
     if (area.value.length > LONG_VALUE_CHARS) longValues.set(area, area.value);
   const [lines, at] = [reader.lines(false), performance.now()];
+  followFocus();
   baselines.set(agentId, { lines, focused: focusedElement(), at, selected: selectedText(), longValues });
 }
 
 /** Whether the focus is somewhere else than when the agent last saw the page. */
 export function focusMovedFor(agentId: string): boolean {
   const baseline = baselines.get(agentId);
-  return !!baseline && baseline.focused !== focusedElement();
+  return !!baseline && baseline.focused !== focusedElement() && wasFocusedByInput();
 }
 
 export function forgetAgent(agentId: string): void {

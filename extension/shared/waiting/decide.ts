@@ -48,6 +48,8 @@ function judgeTimer(work: WorkFacts, facts: Facts): Verdict {
   const waited = { until: dueAt + WAIT.slack + (work.kind === 'timer' ? WAIT.slack : 0), named: work.kind === 'timer' };
   if (ms <= WAIT.shortTimer) return waited;
   if (ms > WAIT.timer.busy) return IGNORED;
+  // One function often sets all of an app's debounces, so that an idle run says nothing of this one.
+  if (facts.input === 'typing' && ms <= WAIT.idleTimer) return waited;
   const look = outlook(facts);
   if (look !== 'busy' && isKnownIdle(work, facts) && (look === 'content' || ms > WAIT.idleTimer)) return IGNORED;
   const latest = isMissing(facts) ? max(facts.since, facts.progressAt) + WAIT.timer[look] : silenceEnds(facts);
