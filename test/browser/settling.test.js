@@ -118,6 +118,13 @@ describe.concurrent('slow work', () => {
       () => onGo(`say('Queued…');const poll=setInterval(()=>{clearInterval(poll);one('p').remove();${DONE}},1000)`),
     ],
     [
+      'a long timer, while a picture says that work goes on',
+      () =>
+        onGo(
+          `document.body.insertAdjacentHTML('beforeend','<p role=img aria-label="Läuft…">*</p>');await pause(1600);${DONE}`,
+        ),
+    ],
+    [
       'unknown work, while a spinner shows',
       () =>
         onGo(`one('button').ariaBusy=true;AbortSignal.timeout(400).onabort=()=>{one('button').ariaBusy=false;${DONE}}`),

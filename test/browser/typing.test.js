@@ -47,6 +47,12 @@ describe('editors', () => {
     }
   });
 
+  test('are listed as a field when their input lies in a box without height', async () => {
+    const held =
+      '<div style="overflow:hidden;position:relative;width:3px;height:0"><textarea id=keys></textarea></div>';
+    expect(await t.go(drawnEditor(held, ''))).toMatch(/e\d+ textbox/);
+  });
+
   test('are reached through their drawn text, and one that takes nothing is pointed out', async () => {
     await t.go(EDITORS['a hidden textarea']());
     await t.value('locked = true');

@@ -45,6 +45,7 @@ describe('how long an action waits, at least and at most', () => {
     ['a timer that may be a second step', timer(1200), {}, 0, 0, ['timer']],
     ['a timer that has never done anything', timer(400, { idleRuns: 3 }), {}, 0, 0, []],
     ['a blinking caret', loop(500, 'restyledAt'), { shown: 'note' }, 0, 0, []],
+    ['a caret before its first blink', timer(530, { isInterval: true }), {}, 0, 0, []],
     ['an idle loop', loop(20), {}, 0, 0, []],
     ['an idle loop with nothing shown', loop(20), { shown: 'nothing' }, 1000, 1500, []],
     ['an endless animation', loop(20, 'restyledAt'), {}, 1000, 1500, []],

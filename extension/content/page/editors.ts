@@ -1,5 +1,5 @@
 // Editors and terminals that take their keys in a hidden element, and draw the text elsewhere.
-import { encloses, lineage, queryDeep } from './dom.ts';
+import { encloses, lineage, queryDeep, unshadowed } from './dom.ts';
 import { shownChildren } from './drawn.ts';
 import { isRootElement } from './visibility.ts';
 
@@ -22,9 +22,17 @@ function isHiddenInput(element: Element): boolean {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const { opacity, zIndex } = getComputedStyle(element);
   if (opacity === '0' || Number(zIndex) < 0 || isSmallerThan(SPECK_PX, element)) return true;
-  const holder = element.parentElement;
-  const clips = holder && !isRootElement(holder) && getComputedStyle(holder).overflow !== 'visible';
-  return !!clips && holder.getBoundingClientRect().width > 0 && holder.getBoundingClientRect().width < SPECK_PX;
+  return !!element.parentElement && isSliver(element.parentElement);
+}
+
+function isSliver(holder: Element): boolean {
+  const { width } = unshadowed(holder).getBoundingClientRect();
+  return width > 0 && width < SPECK_PX && !isRootElement(holder) && getComputedStyle(holder).overflow !== 'visible';
+}
+
+/** It is there only to hide an editor's input, which is a control all the same. */
+export function holdsHiddenInput(holder: Element): boolean {
+  return unshadowed(holder).firstElementChild instanceof HTMLTextAreaElement && isSliver(holder);
 }
 
 /** What a person sees and clicks in place of a hidden input. */

@@ -1,7 +1,9 @@
 // Reads the page into lines and keeps what it read for each element, so that reading again costs only what changed.
+
 import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.ts';
 import { drawnParent, isElement, pageRoot, shadowOf, tagOf, unshadowed } from './dom.ts';
 import { isVerbatim, shownChildren } from './drawn.ts';
+import { holdsHiddenInput } from './editors.ts';
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
 import { isHiddenTwin } from './hints.ts';
 import { forgetLabels } from './names.ts';
@@ -223,7 +225,8 @@ export class Reader {
     const style = getComputedStyle(element);
     if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
     const clips = style.overflow !== 'visible';
-    if ((clips || style.position !== 'static') && watch(() => isTuckedAway(element, style))) return [];
+    const isAway = (clips || style.position !== 'static') && watch(() => isTuckedAway(element, style));
+    if (isAway && !holdsHiddenInput(element)) return [];
     if (clips) watch(() => isScroller(element, style) && scrollPosition(element));
     if (isHiddenTwin(element)) return [];
     const shadow = shadowOf(element);

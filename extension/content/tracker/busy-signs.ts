@@ -20,6 +20,7 @@ const PROGRESS = '[role=progressbar],progress';
 const MODAL = 'dialog:modal,[aria-modal=true]';
 /** A note that trails off, in any language. It may as well be an outcome. */
 const TRAILS_OFF = /(?:…|\.\.\.)$/;
+const PICTURE_TRAILS_OFF = `:is(img,[role=img]):is([alt$='...'],[alt$='…'],[aria-label$='...'],[aria-label$='…'])`;
 const MAX_SUSPECTS = 100;
 
 /** The elements that the action has changed most recently. */
@@ -53,6 +54,7 @@ function isInFront(element: Element | null | undefined): boolean {
 }
 
 function trailsOff(element: Element): boolean {
+  if (isInFront(marked(element, PICTURE_TRAILS_OFF))) return true;
   if ((childCountOf(element) ?? 0) > 3 || matches(element, ':read-write,a,a *,[role^=menuitem],[role^=menuitem] *'))
     return false;
   const text = textOf(element) ?? '';

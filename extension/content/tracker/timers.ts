@@ -51,7 +51,8 @@ function track(
     if (typeof callback !== 'function') return call(args);
     const ms = kind === 'timer' && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
     const signature = tracking.action ? `${sort} ${ms} ${sourceOf(callback).slice(0, SOURCE_CHARS)}` : '';
-    const begin = (parent?: Work) => start(kind, signature, { ms, turns: WAIT.turns[sort] }, parent);
+    const begin = (parent?: Work) =>
+      start(kind, signature, { ms, isInterval: sort === 'interval', turns: WAIT.turns[sort] }, parent);
     let work = signature ? begin() : PAGES_OWN_WORK;
     // A wrapper of the page's may call back at once, and may give an object for an id.
     let id = 0;

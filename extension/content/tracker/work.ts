@@ -145,6 +145,7 @@ export function start(
     action,
     startedAt: now(),
     ms: more.ms,
+    isInterval: more.isInterval,
     ancestry: [...earlier.slice(1 - ANCESTRY), signature],
     loopSince: parent?.loopSince ?? (isLoop ? now() : undefined),
     repeats: kind === 'request' && repeats > 0,

@@ -54,7 +54,8 @@ function judgeTimer(work: WorkFacts, facts: Facts): Verdict {
   if (look !== 'busy' && isKnownIdle(work, facts) && (look === 'content' || ms > WAIT.idleTimer)) return IGNORED;
   const latest = isMissing(facts) ? max(facts.since, facts.progressAt) + WAIT.timer[look] : silenceEnds(facts);
   if (ms <= WAIT.timer[look] && dueAt <= latest) return waited;
-  return ms <= WAIT.namedTimer ? NAMED : IGNORED;
+  // Beside an outcome, an interval is most likely a caret that has not blinked yet.
+  return ms <= WAIT.namedTimer && !(work.isInterval && look === 'content') ? NAMED : IGNORED;
 }
 
 /** A loop is judged by what its last turns did. */

@@ -30,6 +30,7 @@ export interface WorkFacts {
   startedAt: number;
   /** How long a timer or an animation runs. */
   ms?: number;
+  isInterval?: boolean;
   /** Set once the same work has led to itself. */
   loopSince?: number;
   /** A request that follows from one to the same path, as a long poll does. */
