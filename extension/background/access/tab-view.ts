@@ -100,7 +100,8 @@ export class TabView extends TabCommands {
   }
 
   override sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
-    return this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params));
+    const isMarked = command === 'Input.dispatchMouseEvent';
+    return this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
   }
 
   onUserInput(listener: () => void): () => void {

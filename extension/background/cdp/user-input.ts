@@ -1,4 +1,5 @@
 // Tells the user's own input from an agent's. Our presses are marked; a key is the user's if none of ours is on its way.
+import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabFeature } from './features.ts';
@@ -6,6 +7,7 @@ import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
 export const INPUT_WORLD = 'tabwire input';
+const REPORT_MS = 1000;
 const BINDING = 'tabwireInput';
 /** It runs in a world of its own in every document, and tells only the kind of event. */
 const LISTEN = `if (!globalThis.listening) for (const type of ['pointerdown', 'keydown', 'beforeinput', 'drop'])
@@ -22,9 +24,13 @@ export class UserInput implements TabFeature {
   lastFrom: string | undefined;
   /** When the user last did. */
   lastAt = Number.NEGATIVE_INFINITY;
+  readonly #connection: Tab['connection'];
   #underWay = 0;
+  #sent = 0;
+  #received = 0;
 
   constructor({ connection, signIns }: Tab) {
+    this.#connection = connection;
     connection.on('Runtime.bindingCalled', ({ name, payload }) => {
       const isPress = payload === 'pointerdown';
       if (name !== BINDING || (this.#underWay > 0 && !isPress)) return;
@@ -50,10 +56,23 @@ export class UserInput implements TabFeature {
     if (!agentId) this.unwatchedSince ??= Date.now();
   }
 
-  /** What the page reports before `receipt` comes is this agent's. */
-  async whileSending(agentId: string, receipt: Promise<void>): Promise<void> {
+  /** What the page reports of input until `receipt` is this agent's. */
+  async whileSending(agentId: string, receipt: Promise<void>, isMarked: boolean): Promise<void> {
     this.#underWay++;
+    this.#sent++;
     this.lastFrom = agentId;
-    await receipt.finally(() => this.#underWay--);
+    await receipt.finally(() => {
+      const isLast = ++this.#received === this.#sent;
+      if (isMarked || !isLast) this.#underWay--;
+      else void this.#untilReported().then(() => this.#underWay--);
+    });
+  }
+
+  /** A key's receipt can overtake the page's report of it, but the answer to a script cannot. */
+  #untilReported(): Promise<unknown> {
+    const sessions = this.#connection.frameSessions;
+    const answers = sessions.map((session) => session.send('Runtime.evaluate', { expression: '0' }));
+    // A frame that is stuck must not hide the user's keys in the others.
+    return within(REPORT_MS, Promise.allSettled(answers));
   }
 }
