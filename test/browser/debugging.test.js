@@ -344,9 +344,11 @@ describe('mocks and emulation', () => {
 test('audit finds a layout shift with its element, and inaccessible elements with refs', async () => {
   await t.call('open_tab', {
     url: t.site.page(
-      `<main><div id=ad></div><p id=story style="height:400px">Story</p><button id=mute></button></main><script>setTimeout(()=>one('#ad').style.height='300px',600)</script>`,
+      `<main><div id=ad></div><p id=story style="height:400px">Story</p><button id=mute></button></main><script>setTimeout(()=>one('#ad').style.height='300px',900)</script>`,
     ),
   });
+  await t.call('wait_for', { selector: '#ad[style]' });
+  await t.value('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
   expect(await t.call('audit', { kind: 'performance' })).toMatch(/LCP \d+ ms[\s\S]*CLS 0\.\d+, .*\S+ moved most/);
   expect(await t.call('audit', { kind: 'accessibility' })).toMatch(/critical button-name: .*\n +e\d+ button #mute/);
 });

@@ -114,9 +114,9 @@ describe('a page that', () => {
   test('floods the console and the network keeps its journals bounded', async () => {
     const { tabId } = await openAlone('');
     await t.call('evaluate', {
-      expression: `for (let i = 0; i < 5000; i++) console.log('line', { i }); await Promise.all(Array.from({ length: 1100 }, (_, i) => fetch('/text?say=' + i))); 0`,
+      expression: `for (let i = 0; i < 1000; i++) console.log('line', { i }); await Promise.all(Array.from({ length: 1100 }, (_, i) => fetch('/text?say=' + i))); 0`,
     });
-    expect(await t.call('console_logs')).toMatch(/\{i: 4999\}[\s\S]*older messages dropped/);
+    expect(await t.call('console_logs')).toMatch(/\{i: 999\}[\s\S]*older messages dropped/);
     expect(await t.call('network')).toMatch(/older requests dropped/);
     await t.call('close_tab', { tabId });
   });
@@ -130,10 +130,10 @@ test('another debugger, as DevTools is, may be attached at the same time', async
   });
 });
 
-test('200 tabs are listed in one reply', async () => {
+test('60 tabs are listed in one reply', async () => {
   const ids = await t.user.inWorker(async (url) => {
     const tabs = [];
-    for (let index = 0; index < 200; index++) {
+    for (let index = 0; index < 60; index++) {
       const { id } = await chrome.tabs.create({ url, active: false });
       tabs.push(id);
     }

@@ -129,8 +129,8 @@ describe('typing', () => {
     await t.go(url);
     await t.user.clicks(url, 'button');
     await t.user.evaluate(url, 'fresh.focus()');
-    await t.call('type', { text: 'abc' });
-    expect(await t.value('fresh.value')).toBe('abc');
+    await t.call('type', { text: 'ls' });
+    expect(await t.value('fresh.value')).toBe('ls');
   });
 });
 

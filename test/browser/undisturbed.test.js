@@ -170,9 +170,10 @@ describe('the tracker', () => {
 describe('a tab that is let go', () => {
   test('hears that it is hidden, and has no patches or listeners left, in frames neither', async () => {
     const frame = t.site.page('<button>In</button>', { host: 'other.example' });
-    const url = t.site.page(`<iframe src="${frame}"></iframe><button>Go</button>`, { host: 'shop.example' });
+    const url = t.site.page(`<iframe src="${frame}"></iframe><button id=go>Go</button>`, { host: 'shop.example' });
     const tabId = await t.user.opens(url);
-    await t.call('click', { tabId, selector: 'button' });
+    await comesTrue(frame, `!!one('button')`);
+    await t.call('click', { tabId, selector: '#go' });
     await t.user.opens(t.site.page(''));
     expect(await t.user.evaluate(frame, PATCHED)).toBe(true);
     await whilePaused(async () => {

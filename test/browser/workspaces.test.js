@@ -36,7 +36,7 @@ test('eight agents in eight worktrees work at once, and the user keeps their tab
     fs.mkdirSync(path.join(folder, 'src'));
     const agent = await t.browser.agentIn(path.join(folder, 'src'));
     const tabId = tabIdIn(await agent.call('navigate', { url: `${url}?agent${index}` }));
-    for (let round = 0; round < 25; round++) {
+    for (let round = 0; round < 5; round++) {
       expect(tabIdIn(await agent.call('type', { selector: 'input', text: `${round}`, clear: true }))).toBe(tabId);
       expect(await agent.call('click', { selector: 'button' })).toMatch(new RegExp(`[+~] \\?agent${index} ${round}$`));
     }

@@ -28,12 +28,15 @@ export class UserInput implements TabFeature {
   #underWay = 0;
   #sent = 0;
   #received = 0;
+  #receivedAt = Number.NEGATIVE_INFINITY;
 
   constructor({ connection, signIns }: Tab) {
     this.#connection = connection;
     connection.on('Runtime.bindingCalled', ({ name, payload }) => {
       const isPress = payload === 'pointerdown';
       if (name !== BINDING || (this.#underWay > 0 && !isPress)) return;
+      // Chrome delivers a drop after it has confirmed the input that ends the drag.
+      if (payload === 'drop' && performance.now() - this.#receivedAt < REPORT_MS) return;
       this.hasTyped ||= !isPress;
       this.lastAt = performance.now();
       this.lastFrom = 'user';
@@ -62,6 +65,7 @@ export class UserInput implements TabFeature {
     this.#sent++;
     this.lastFrom = agentId;
     await receipt.finally(() => {
+      this.#receivedAt = performance.now();
       const isLast = ++this.#received === this.#sent;
       if (isMarked || !isLast) this.#underWay--;
       else void this.#untilReported().then(() => this.#underWay--);
