@@ -59,7 +59,11 @@ describe('a tab in mid-call', () => {
 describe('a page that', () => {
   test.concurrent('loops for ever is reported, not clicked again, and got back', async () => {
     const agent = await t.browser.agent();
-    await openAlone('<button onclick="for(;;);">Spin</button>', agent);
+    const field = '<b draggable=true>Card</b><p ondragover="return false">Pile</p><input>';
+    await openAlone(`${field}<button onclick="for(;;);">Spin</button>`, agent);
+    // The agent's own keys and drops do not make the tab the user's.
+    await agent.call('type', { selector: 'input', text: 'mine' });
+    await agent.call('drag', { selector: 'b', toSelector: 'p' });
     expect(await agent.refused('click', { selector: 'button' })).toMatch(/stopped answering.*unknown.*not repeated/);
     expect(await agent.refused('snapshot')).toMatch(/does not answer.*navigate/);
     expect(await agent.call('navigate', { action: 'reload' })).toContain('button "Spin"');
