@@ -36,6 +36,10 @@ const tab = { tabId: tabId.optional() };
 const target = { ref, selector, ...tab };
 const point = { x: number, y: number };
 const show = { show: z.enum(['changes', 'page', 'nothing']).optional() };
+const steps = z
+  .array(z.strictObject({ tool: z.string(), args: z.record(z.string(), z.unknown()).optional() }))
+  .min(1)
+  .max(MAX_BATCH_STEPS);
 const paging = { maxChars: between(100, MAX_RAISED_CHARS), offset: between(0, 1e9) };
 
 export const INSTRUCTIONS = `Tabwire drives the user's own browser, with their sign-ins.
@@ -190,10 +194,7 @@ export const tools = {
     ...tab,
   }),
   batch: tool('action', 'Run up to 50 tool calls in order with one report. Stops at the first failure.', {
-    steps: z
-      .array(z.strictObject({ tool: z.string(), args: z.record(z.string(), z.unknown()).optional() }))
-      .min(1)
-      .max(MAX_BATCH_STEPS),
+    steps,
     ...tab,
     ...show,
   }),
@@ -289,4 +290,14 @@ export const TOOL_NAMES = Object.keys(tools) as ToolName[];
 
 export function isToolName(name: string): name is ToolName {
   return Object.hasOwn(tools, name);
+}
+
+/** The tools that run others. They cannot be steps themselves. */
+export type StepsToolName = {
+  [Name in ToolName]: ToolArgs<Name> extends { steps: unknown[] } ? Name : never;
+}[ToolName];
+export type StepName = Exclude<ToolName, StepsToolName>;
+
+export function takesSteps(name: ToolName): name is StepsToolName {
+  return 'steps' in tools[name].input.shape;
 }

@@ -24,6 +24,8 @@ export interface BatchResult {
   tools: string[];
   /** `tab` is missing for the one that the reply is about. */
   reports: { tab?: TabSummary; report: Report }[];
+  /** What the tool that ran the steps has to add. */
+  closing?: Answer;
 }
 
 export type Result = Answer | ActionResult | BatchResult;
@@ -48,7 +50,7 @@ export interface Heading {
 }
 
 export function isFailure(result: Result): boolean {
-  if ('results' in result) return result.results.some(isFailure);
+  if ('results' in result) return result.results.some(isFailure) || !!result.closing?.isError;
   return 'step' in result ? !!result.step.failure : !!result.isError;
 }
 

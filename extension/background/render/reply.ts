@@ -4,7 +4,7 @@ import type { Reply } from '../../../protocol/wire.ts';
 import { joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { isFault } from '../model/errors.ts';
-import { type BatchResult, type Heading, imagesOf, isFailure, type Result } from '../model/result.ts';
+import { type Answer, type BatchResult, type Heading, imagesOf, isFailure, type Result } from '../model/result.ts';
 import type { Step } from '../model/step.ts';
 import { originOf } from '../model/tab-info.ts';
 import { newsSections } from './news.ts';
@@ -25,11 +25,11 @@ export function errorPhrase(error: unknown): Phrase {
     : say`The browser refused that: ${message}. Take a snapshot to see how things stand.`;
 }
 
-export function failureOf(error: unknown): Result {
+export function failureOf(error: unknown): Answer {
   return { sections: [errorPhrase(error)], isError: true };
 }
 
-function batchSections({ results, tools, reports }: BatchResult): Phrase[] {
+function batchSections({ results, tools, reports, closing }: BatchResult): Phrase[] {
   const failed = results.findIndex(isFailure);
   const before =
     failed === 0 ? say`none ran before it` : failed === 1 ? say`step 1 ran` : say`steps 1 to ${failed} ran`;
@@ -41,6 +41,7 @@ function batchSections({ results, tools, reports }: BatchResult): Phrase[] {
       return [say`${index + 1}. ${first}`, ...rest];
     }),
     ...reports.flatMap(({ tab, report }) => [tab && say`in ${tabLine(tab)}`, ...reportSections(report)]),
+    ...(closing?.sections ?? []),
   ];
 }
 

@@ -1,20 +1,20 @@
-// The way of every call: arguments, its tool or batch, then the one renderer.
+// The way of every call: arguments, its tool, then the one renderer.
 import QuickLRU from 'quick-lru';
 import { abortable, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { REPLY_CHARS } from '../../../protocol/limits.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
-import { isToolName, type ToolArgs, type ToolName } from '../../../protocol/tools.ts';
+import { isToolName, type ToolArgs, type ToolName, takesSteps } from '../../../protocol/tools.ts';
 import type { AgentInfo, Reply } from '../../../protocol/wire.ts';
 import { unknownTab } from '../model/errors.ts';
 import { isFailure, type Result, stepsOf } from '../model/result.ts';
 import type { Step } from '../model/step.ts';
 import { errorPhrase, failureOf, renderReply } from '../render/reply.ts';
 import { inputSentLines } from '../render/step.ts';
-import { runBatch } from './batch.ts';
 import type { Activities } from './popup/activity.ts';
 import { runTool } from './run-tool.ts';
 import { RunningCall } from './running-call.ts';
+import { runStepsTool } from './steps.ts';
 import type { WorkerParts } from './worker.ts';
 
 const DEADLINE_MS = 10 * 60_000;
@@ -22,7 +22,7 @@ const DEADLINE_MS = 10 * 60_000;
 const UNWIND_MS = 500;
 
 function run(call: RunningCall, name: ToolName, args: ToolArgs<ToolName>): Promise<Result> {
-  return name === 'batch' ? runBatch(call, args as ToolArgs<'batch'>) : runTool(call, name, args);
+  return takesSteps(name) ? runStepsTool(call, name, args as ToolArgs<typeof name>) : runTool(call, name, args);
 }
 
 export class Dispatcher {

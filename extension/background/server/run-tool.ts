@@ -1,8 +1,8 @@
 // Runs one tool, for a call of its own or as a step of a batch: the tab is chosen and got ready, then its handler runs.
-import { type ToolArgs, tools } from '../../../protocol/tools.ts';
+import { type StepName, type ToolArgs, tools } from '../../../protocol/tools.ts';
 import { NoTab, PageGone, pausedError } from '../model/errors.ts';
 import type { Result } from '../model/result.ts';
-import { handlers, type StepName } from '../tools/index.ts';
+import { handlers } from '../tools/index.ts';
 import type { TabTool, Tool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab, type TabWish } from './choose-tab.ts';
@@ -32,6 +32,16 @@ async function onPage<Name extends StepName>(
   }
 }
 
+export function tabWish<Name extends StepName>(name: Name, args: ToolArgs<Name>): TabWish {
+  const tool: Tool<Name> = handlers[name];
+  if (tool.needs === 'browser') return { use: 'changes' };
+  const { kind, actsWith } = tools[name];
+  const reads = kind === 'read' && !(actsWith && Reflect.get(args, actsWith));
+  const { tabId, ref, toRef } = args as { tabId?: number; ref?: string; toRef?: string };
+  const use = tool.inNewTab?.(args) ? 'replaces' : reads ? 'reads' : 'changes';
+  return { tabId, ref: ref ?? toRef, requestId: tool.requestId?.(args), use };
+}
+
 export async function runTool<Name extends StepName>(
   call: RunningCall,
   name: Name,
@@ -41,12 +51,8 @@ export async function runTool<Name extends StepName>(
   call.signal.throwIfAborted();
   const tool: Tool<Name> = handlers[name];
   if (tool.needs === 'browser') return tool.run(call, args);
-  const { kind, actsWith } = tools[name];
-  const reads = kind === 'read' && !(actsWith && Reflect.get(args, actsWith));
-  const { tabId, ref, toRef } = args as { tabId?: number; ref?: string; toRef?: string };
   const inNewTab = tool.inNewTab?.(args);
-  const use = inNewTab ? 'replaces' : reads ? 'reads' : 'changes';
-  const wish: TabWish = { tabId, ref: ref ?? toRef, requestId: tool.requestId?.(args), use };
+  const wish = tabWish(name, args);
   call.choiceBefore = call.selection.choice;
   const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
     if (error instanceof NoTab && inNewTab) return inNewTab;
@@ -56,7 +62,7 @@ export async function runTool<Name extends StepName>(
   const tab = call.visit(chosen.info);
   if (chosen.backFrom !== undefined)
     call.news.push({ updates: [], problems: { listed: [], others: 0 }, backFrom: chosen.backFrom });
-  if (tool.needs === 'page') return onPage(tab, tool, args, reads);
+  if (tool.needs === 'page') return onPage(tab, tool, args, wish.use === 'reads');
   if (tool.needs === 'journal') await tab.prepareJournal();
   return tool.run(tab, args);
 }

@@ -1,5 +1,6 @@
-import type { ToolName } from '../../../protocol/tools.ts';
+import type { StepName, StepsToolName } from '../../../protocol/tools.ts';
 import { audit } from './audit.ts';
+import { batch } from './batch.ts';
 import { closeTab } from './close-tab.ts';
 import { consoleLogs } from './console-logs.ts';
 import { drag } from './drag.ts';
@@ -19,13 +20,14 @@ import { screenshot } from './screenshot.ts';
 import { scroll } from './scroll.ts';
 import { selectOption } from './select-option.ts';
 import { activateTab, listTabs } from './tabs.ts';
-import type { Tool } from './tool.ts';
+import type { StepsTool, Tool } from './tool.ts';
 import { type } from './type.ts';
 import { uploadFile } from './upload-file.ts';
 import { waitFor } from './wait-for.ts';
 
-/** A batch is the server's own, since it runs the others. */
-export type StepName = Exclude<ToolName, 'batch'>;
+export const stepsHandlers: { [Name in StepsToolName]: StepsTool<Name> } = {
+  batch,
+};
 
 export const handlers: { [Name in StepName]: Tool<Name> } = {
   list_tabs: listTabs,

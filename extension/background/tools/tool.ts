@@ -1,5 +1,5 @@
 // What a tool's handler is given, and the kinds of tool.
-import type { ToolArgs, ToolName } from '../../../protocol/tools.ts';
+import type { StepName, ToolArgs, ToolName } from '../../../protocol/tools.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
 import type { Settings } from '../../shared/settings.ts';
@@ -8,7 +8,7 @@ import type { TabView } from '../access/tab-view.ts';
 import type { Action, Perform, Performed, Show } from '../actions/action.ts';
 import { withCopying } from '../actions/copying.ts';
 import type { Host } from '../browser/host.ts';
-import type { Result } from '../model/result.ts';
+import type { Answer, BatchResult, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import type { Recorder } from '../observe/recorder.ts';
 import type { Pages } from '../page/pages.ts';
@@ -94,6 +94,33 @@ export interface TabTool<Name extends ToolName> extends Described {
 }
 
 export type Tool<Name extends ToolName> = BrowserTool<Name> | TabTool<Name>;
+
+export interface PlannedStep {
+  name: StepName;
+  args: ToolArgs<StepName>;
+}
+
+export interface StepHooks {
+  show?: Show;
+  /** Before each step. If it throws, the step fails with that and is not run. */
+  before?(step: PlannedStep, index: number): Promise<void>;
+  /** Once the steps have ended, also by failing or being stopped, and before their report. Its answer ends the reply. */
+  after?(results: Result[]): Promise<Answer>;
+}
+
+/** The steps of one call, all checked already. */
+export interface Steps {
+  readonly call: Call;
+  readonly planned: readonly PlannedStep[];
+  /** The tab in which they begin, attached, answering and this call's. If they begin by opening one, it is opened empty. */
+  firstTab(): Promise<TabCall>;
+  /** Runs them in order, up to the first that fails, and gathers one report for each tab. */
+  run(hooks?: StepHooks): Promise<BatchResult>;
+}
+
+export interface StepsTool<Name extends ToolName> extends Described {
+  run(steps: Steps, args: ToolArgs<Name>): Promise<Result>;
+}
 
 /** A tool that sends input. Waiting and reporting are done for it. */
 export function actionTool<Name extends ToolName>(

@@ -3,6 +3,7 @@
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
+import { isToolName, takesSteps } from '../../../protocol/tools.ts';
 import type { ForwardInfo, Reply } from '../../../protocol/wire.ts';
 import { type HostConnection, handshake } from '../control/client.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
@@ -40,7 +41,7 @@ export class RemoteHost {
 
   async call(tool: string, args: unknown, send: SendCall): Promise<Reply> {
     if (tool === 'create_forward') return this.#createForward(args, send);
-    const steps = tool === 'batch' ? parseToolArgs('batch', args).steps : [{ tool, args }];
+    const steps = isToolName(tool) && takesSteps(tool) ? parseToolArgs(tool, args).steps : [{ tool, args }];
     if (steps.some((step) => step.tool === 'create_forward'))
       return { text: 'No step was run. Call create_forward by itself, not in a batch.', isError: true };
     const paths = steps.flatMap((step) =>

@@ -1,9 +1,9 @@
 // What agents are doing and have done, in words for the user.
-import { type ToolName, tools } from '../../../../protocol/tools.ts';
+import { type ToolName, takesSteps, tools } from '../../../../protocol/tools.ts';
 import type { UiState } from '../../../shared/ui.ts';
 import { Ring } from '../../model/ring.ts';
 import type { Signal } from '../../model/signal.ts';
-import { handlers } from '../../tools/index.ts';
+import { handlers, stepsHandlers } from '../../tools/index.ts';
 import type { Agent } from '../agents.ts';
 
 const REMEMBERED = 20;
@@ -22,8 +22,7 @@ export class Activities {
   }
 
   begin(agent: Agent, tool: ToolName, tabId: () => number | undefined): Activity {
-    const { doing, doingTo } =
-      tool === 'batch' ? { doing: 'running several steps', doingTo: undefined } : handlers[tool];
+    const { doing, doingTo } = takesSteps(tool) ? stepsHandlers[tool] : handlers[tool];
     const activity = { text: doing, tabId };
     agent.activities.add(activity);
     this.#uiChanged.emit();
