@@ -17,6 +17,8 @@ export const MAX_WAIT_FOR_MS = 120_000;
 
 export const MAX_BATCH_STEPS = 50;
 export const MAX_UPLOAD_BYTES = 50 * MiB;
+/** In base64 it must fit the 64 MiB that Chrome lets an extension send to its host. */
+export const MAX_OUTPUT_BYTES = 45 * MiB;
 
 export const CONSOLE_ENTRIES = 500;
 export const CONSOLE_ENTRY_CHARS = 4000;

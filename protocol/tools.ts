@@ -40,6 +40,7 @@ const steps = z
   .array(z.strictObject({ tool: z.string(), args: z.record(z.string(), z.unknown()).optional() }))
   .min(1)
   .max(MAX_BATCH_STEPS);
+const output = { path: z.string().min(1).max(1000).optional(), overwrite: flag };
 const paging = { maxChars: between(100, MAX_RAISED_CHARS), offset: between(0, 1e9) };
 
 export const INSTRUCTIONS = `Tabwire drives the user's own browser, with their sign-ins.
@@ -91,11 +92,17 @@ export const tools = {
     ...target,
     ...paging,
   }),
-  screenshot: tool('read', 'A picture of the viewport, an element or the full page. labels: draw refs on it.', {
-    fullPage: flag,
-    labels: flag,
-    ...target,
-  }),
+  screenshot: tool(
+    'read',
+    'A picture of the viewport, an element or the full page. labels: draw refs on it. path: save as .png, .jpg or .pdf instead.',
+    {
+      fullPage: flag,
+      labels: flag,
+      ...output,
+      ...target,
+    },
+    'path',
+  ),
   click: tool(
     'action',
     'Click an element or a point and see what it caused. selectText: select that phrase in it instead.',

@@ -32,6 +32,10 @@ export const uploadSchema = z.object({
 });
 export type Upload = z.infer<typeof uploadSchema>;
 
+/** A file that an agent has asked a tool to write. */
+export const outputSchema = z.object({ path: z.string(), overwrite: z.boolean().optional() });
+export type Output = z.infer<typeof outputSchema>;
+
 export const endpointSchema = z.object({
   url: z.string(),
   token: z.string(),
@@ -98,6 +102,10 @@ export const hostMethods = {
     { agent: agentSchema, paths: z.array(z.string()), folders: z.array(z.string()) },
     z.array(uploadSchema),
   ),
+  /** Fails if `writeOutput` would refuse the file. */
+  checkOutput: method({ agent: agentSchema, output: outputSchema }),
+  /** Gives the file's full path, on the agent's machine. */
+  writeOutput: method({ agent: agentSchema, output: outputSchema, base64: z.string() }, z.string()),
   /** Gives the file's path. */
   savePicture: method({ png: z.string() }, z.string()),
   listPorts: method({ root: z.string() }, z.array(z.object({ port: z.int(), process: z.string() }))),

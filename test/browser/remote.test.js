@@ -111,6 +111,9 @@ describe('through a relay on another machine', () => {
     await agent.call('navigate', { url });
     fs.writeFileSync(path.join(app.folder, 'note.txt'), 'from afar');
     expect(await agent.call('upload_file', { selector: 'input', paths: ['note.txt'] })).toContain('+ from afar');
+    const shot = path.join(fs.realpathSync(app.folder), 'shot.png');
+    expect(await agent.call('batch', { steps: [{ tool: 'screenshot', args: { path: 'shot.png' } }] })).toContain(shot);
+    expect(fs.readFileSync(shot, 'latin1')).toMatch(/^.PNG/);
     const onBrowsersMachine = path.join(scratch(), 'private.txt');
     fs.writeFileSync(onBrowsersMachine, 'private');
     await t.user.sets({ uploadFolders: [path.dirname(onBrowsersMachine)] });

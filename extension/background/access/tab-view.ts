@@ -3,7 +3,7 @@
 import browser from 'webextension-polyfill';
 import { parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { SETTLE_MS } from '../../../protocol/limits.ts';
+import { DOCUMENT_MS, SETTLE_MS } from '../../../protocol/limits.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import { type InputCommand, TabCommands } from '../cdp/commands.ts';
@@ -189,6 +189,18 @@ export class TabView extends TabCommands {
     const { uniqueId } = this.mainWorld();
     const { data } = await this.sendAny('Page.captureScreenshot', params);
     if (this.mainWorld().uniqueId !== uniqueId) throw new PageGone();
+    return data;
+  }
+
+  /** A PDF in base64. Nothing in it can be painted over, so every frame must be in reach. */
+  async print(params: ParamsOf<'Page.printToPDF'>): Promise<string> {
+    const documentId = () => {
+      if (this.barredFrames.length === 0) return this.mainWorld().uniqueId;
+      throw new TabwireError('This page has a frame that is out of reach, which a PDF would show. Save a .png.');
+    };
+    const before = documentId();
+    const { data } = await this.sendAny('Page.printToPDF', params, undefined, DOCUMENT_MS);
+    if (documentId() !== before) throw new PageGone();
     return data;
   }
 

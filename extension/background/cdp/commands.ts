@@ -23,7 +23,7 @@ const OBJECT_GROUP = 'tabwire';
 /** The others read or change what may be out of reach, and so have a method of `TabView` each. */
 export type FreeCommand = Exclude<
   Command,
-  | `Page.${'captureScreenshot' | 'handleJavaScriptDialog' | 'getNavigationHistory'}`
+  | `Page.${'captureScreenshot' | 'printToPDF' | 'handleJavaScriptDialog' | 'getNavigationHistory'}`
   | `Network.get${string}`
   | `Storage.${string}`
 >;

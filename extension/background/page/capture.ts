@@ -5,13 +5,19 @@ import type { Box, ViewMetrics } from '../../shared/page-model.ts';
 import { concealedAreas, type Overlays } from './overlays.ts';
 import type { Pages } from './pages.ts';
 
-export const MAX_WIDTH = 1280;
-export const MAX_HEIGHT = 2000;
+/** What a picture must fit. */
+export interface Format {
+  type: 'image/png' | 'image/jpeg';
+  width: number;
+  height: number;
+  base64Chars: number;
+}
+
 /** Models refuse pictures over 5 MB. */
-const MAX_BASE64_CHARS = 4.5 * MiB;
+export const FOR_MODELS: Format = { type: 'image/png', width: 1280, height: 2000, base64Chars: 4.5 * MiB };
 
 export interface Picture {
-  png: string;
+  base64: string;
   /** Pixels of the picture for each CSS pixel. */
   scale: number;
 }
@@ -51,7 +57,14 @@ function drawOverlays(context: OffscreenCanvasRenderingContext2D, area: Box, { c
 }
 
 /** `shown` is the part of the viewport that `png` holds. */
-async function redraw(png: string, shown: Box, area: Box, scale: number, overlays: Overlays): Promise<Picture> {
+async function redraw(
+  png: string,
+  shown: Box,
+  area: Box,
+  scale: number,
+  overlays: Overlays,
+  format: Format,
+): Promise<Picture> {
   const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(png)]));
   const canvas = new OffscreenCanvas(
     Math.max(1, Math.round(area.width * scale)),
@@ -63,8 +76,10 @@ async function redraw(png: string, shown: Box, area: Box, scale: number, overlay
   context.drawImage(bitmap, shown.x, shown.y, shown.width, (bitmap.height * shown.width) / bitmap.width);
   bitmap.close();
   drawOverlays(context, area, overlays);
-  const drawn = (await (await canvas.convertToBlob()).bytes()).toBase64();
-  return drawn.length > MAX_BASE64_CHARS ? redraw(png, shown, area, scale * 0.75, overlays) : { png: drawn, scale };
+  const drawn = (await (await canvas.convertToBlob({ type: format.type, quality: 0.9 })).bytes()).toBase64();
+  return drawn.length > format.base64Chars
+    ? redraw(png, shown, area, scale * 0.75, overlays, format)
+    : { base64: drawn, scale };
 }
 
 /**
@@ -95,10 +110,11 @@ export async function capture(
   metrics: ViewMetrics,
   area: Box,
   labels: Overlays['labels'] = [],
+  format = FOR_MODELS,
 ): Promise<Picture> {
   const before = await concealedAreas(pages);
   const inView = encloses(metrics.visible, area);
-  const limit = Math.min(MAX_WIDTH / area.width, MAX_HEIGHT / area.height);
+  const limit = Math.min(format.width / area.width, format.height / area.height);
   const data = await pages.view.capture({
     optimizeForSpeed: true,
     ...(!inView && { clip: await clipOf(pages, metrics, area, limit), captureBeyondViewport: true }),
@@ -108,8 +124,12 @@ export async function capture(
   const shown = inView ? metrics.visible : area;
   const size = sizeOf(data);
   const natural = size.width / shown.width;
-  const fits = size.width <= MAX_WIDTH && size.height <= MAX_HEIGHT && data.length <= MAX_BASE64_CHARS;
+  const fits =
+    format.type === 'image/png' &&
+    size.width <= format.width &&
+    size.height <= format.height &&
+    data.length <= format.base64Chars;
   if (fits && encloses(area, shown) && overlays.concealed.length + overlays.labels.length === 0)
-    return { png: data, scale: natural };
-  return redraw(data, shown, area, Math.min(natural, limit), overlays);
+    return { base64: data, scale: natural };
+  return redraw(data, shown, area, Math.min(natural, limit), overlays, format);
 }

@@ -22,6 +22,11 @@ export interface Caller extends AgentInfo {
   sawActive?: number;
 }
 
+/** What the host is told of an agent. */
+export function infoOf({ id, name, scope }: Caller): AgentInfo {
+  return { id, name, scope };
+}
+
 export interface Services {
   host: Host;
   settings: Settings;

@@ -8,7 +8,7 @@ import type { Act } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import { nameOf, needTarget, stepTarget, type Target } from '../page/target.ts';
 import { systemPickerPhrase } from '../render/report.ts';
-import { actionTool } from './tool.ts';
+import { actionTool, infoOf } from './tool.ts';
 
 const CHOOSER_MS = 1000;
 /** A multiple of four, so that each piece is base64 by itself. */
@@ -93,9 +93,8 @@ export const uploadFile = actionTool<'upload_file'>(
   async (action, args, call) => {
     const target = await needTarget(action.pages, args, true);
     call.workingOn(target);
-    const { id, name, scope } = call.agent;
     const { host, settings } = call.services;
-    const wanted = { agent: { id, name, scope }, paths: args.paths, folders: settings.uploadFolders };
+    const wanted = { agent: infoOf(call.agent), paths: args.paths, folders: settings.uploadFolders };
     const uploads = await host.connected.request('readUploads', wanted, call.signal);
     if (await withFiles(target.page, uploads, () => give(action, target, uploads))) return undefined;
     action.retract();

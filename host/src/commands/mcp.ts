@@ -3,6 +3,7 @@ import { ignore } from '../../../protocol/async.ts';
 import { type AgentInfo, ALL_TABS } from '../../../protocol/wire.ts';
 import { LocalHost } from '../control/client.ts';
 import { ReconnectingClient } from '../control/reconnecting.ts';
+import { folderAt } from '../folder/paths.ts';
 import type { CallTool } from '../mcp/server.ts';
 import { serveStdio } from '../mcp/stdio.ts';
 import { currentWorkspace } from '../workspace/identify.ts';
@@ -34,7 +35,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   const folder = workspace?.root ?? folderIfAny(options.workspace);
   const agent: AgentInfo = { id: randomUUID(), name: 'agent', scope };
   const remote = options.remote
-    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, folder)
+    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, () => folderAt(folder))
     : undefined;
   const host = remote ?? new LocalHost(options.browser);
   let hasCalled = false;

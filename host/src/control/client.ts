@@ -4,8 +4,7 @@ import net from 'node:net';
 import { delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { compareVersions, VERSION } from '../../../protocol/identity.ts';
-import type { Peer } from '../../../protocol/rpc.ts';
-import type { Upload } from '../../../protocol/wire.ts';
+import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import { installedBrowsers, thisSystem } from '../install/browsers.ts';
 import { type Channel, peerOver, socketChannel } from '../net/channel.ts';
 import { knownProfiles } from '../state/profile.ts';
@@ -23,12 +22,16 @@ export interface HostConnection {
 
 export class NoHost extends TabwireError {}
 
+const refuse = () => Promise.reject(new Error('This connection offers no files.'));
+/** A host on this machine reads and writes the files itself. */
+const NO_FILES = { readUploads: refuse, checkOutput: refuse, writeOutput: refuse };
+
 export async function handshake(
   channel: Channel,
   secret?: string,
-  readUploads: (paths: string[]) => Promise<Upload[]> = async () => [],
+  files: Handlers<typeof agentMethods> = NO_FILES,
 ): Promise<HostConnection> {
-  const peer = peerOver(channel, agentMethods, controlMethods, { readUploads: ({ paths }) => readUploads(paths) });
+  const peer = peerOver(channel, agentMethods, controlMethods, files);
   const answer = await within(HELLO_MS, peer.request('hello', { secret })).catch(ignore);
   if (answer?.version === VERSION) return { peer, channel };
   channel.close();

@@ -3,11 +3,18 @@
 import * as z from 'zod';
 import { MiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
-import { agentSchema, remoteSchema, replySchema, scopeSchema, uploadSchema } from '../../../protocol/wire.ts';
+import {
+  agentSchema,
+  outputSchema,
+  remoteSchema,
+  replySchema,
+  scopeSchema,
+  uploadSchema,
+} from '../../../protocol/wire.ts';
 
 /** The first part of the path at which a remote agent opens a control connection. It is the same in every version. */
 export const CONTROL_SERVICE = 'link';
-/** A control connection carries whole uploads, in base64. */
+/** A control connection carries whole files, in base64. */
 export const MAX_CONTROL_MESSAGE_BYTES = 72 * MiB;
 
 /** What a host serves. A remote agent may only say hello, join and call. */
@@ -32,4 +39,6 @@ export const controlMethods = {
 /** What the agent's side serves. */
 export const agentMethods = {
   readUploads: method({ paths: z.array(z.string()) }, z.array(uploadSchema)),
+  checkOutput: method({ output: outputSchema }),
+  writeOutput: method({ output: outputSchema, base64: z.string() }, z.string()),
 };

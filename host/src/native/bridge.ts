@@ -9,14 +9,16 @@ import { log, logFault } from '../state/log.ts';
 import { savePicture } from '../state/pictures.ts';
 import { mismatchFile, openProfile } from '../state/profile.ts';
 import { listeningPorts } from '../workspace/listening-ports.ts';
-import { readUploads } from '../workspace/uploads.ts';
 import { FolderWatchers } from '../workspace/watch.ts';
 import { type ExtensionPeer, ProfileServices } from './services.ts';
 
 /** What the extension may ask of the host. */
 export class Bridge {
   readonly extension: ExtensionPeer;
-  readonly #watchers = new FolderWatchers((root) => this.extension.notify('filesChanged', { root }));
+  readonly #watchers = new FolderWatchers(
+    (root) => this.extension.notify('filesChanged', { root }),
+    (file) => !!this.#started?.files.isOutput(file),
+  );
   #started: ProfileServices | undefined;
 
   readonly #handlers: Handlers<typeof hostMethods> = {
@@ -38,17 +40,9 @@ export class Bridge {
     },
     logFault: ({ fault }) => logFault(fault),
     newToken: () => this.#services.newToken(),
-    readUploads: ({ agent, paths, folders }, signal) => {
-      const { control } = this.#services;
-      if (agent.scope.kind === 'workspace') return readUploads(paths, agent.scope.root, folders);
-      if (agent.scope.kind === 'all') return readUploads(paths, control.folderOf(agent.id), folders);
-      const peer = control.peerOf(agent.id);
-      if (!peer)
-        throw new TabwireError(
-          'A remote agent cannot read the browser machine\'s files. To upload your own, connect with "tabwire mcp --remote FILE".',
-        );
-      return peer.request('readUploads', { paths }, signal);
-    },
+    readUploads: ({ agent, paths, folders }, signal) => this.#services.files.readUploads(agent, paths, folders, signal),
+    checkOutput: ({ agent, output }, signal) => this.#services.files.checkOutput(agent, output, signal),
+    writeOutput: ({ agent, output, base64 }, signal) => this.#services.files.writeOutput(agent, output, base64, signal),
     savePicture: ({ png }) => savePicture(png),
     listPorts: ({ root }) => listeningPorts(root),
     watchFolders: ({ roots }) => this.#watchers.set(roots),

@@ -11,6 +11,7 @@ import type { AgentGateway } from '../agents.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
 import { announceHost, newSocketPath, sweepLeftovers } from '../control/running-hosts.ts';
 import { ControlServer, type OwnerServices } from '../control/server.ts';
+import { AgentFiles } from '../folder/agent-files.ts';
 import { Forwards } from '../forward/forwards.ts';
 import { Credentials } from '../http/credentials.ts';
 import { createServer, type HttpServices } from '../http/server.ts';
@@ -27,6 +28,7 @@ export type ExtensionPeer = Peer<typeof hostMethods, typeof extensionMethods>;
 
 export class ProfileServices {
   readonly control: ControlServer;
+  readonly files: AgentFiles;
   readonly forwards: Forwards;
   readonly remotes: Remotes;
   readonly endpoint: MainEndpoint;
@@ -37,12 +39,16 @@ export class ProfileServices {
     const credentials = new Credentials();
     const gateway: AgentGateway = {
       joined: (agent) => extension.notify('agentJoined', { agent }),
-      left: (id) => extension.notify('agentLeft', { id }),
+      left: (id) => {
+        this.files.forget(id);
+        extension.notify('agentLeft', { id });
+      },
       call: (agent, tool, args, signal) => extension.request('call', { agent, tool, args }, signal),
     };
     const changed = () => queueMicrotask(() => this.#publishRemotes());
     this.#extension = extension;
     this.control = new ControlServer(gateway);
+    this.files = new AgentFiles(this.control);
     this.forwards = new Forwards(credentials, changed);
     this.endpoint = new MainEndpoint(profile, credentials, (endpoint) =>
       extension.notify('endpointChanged', { endpoint }),

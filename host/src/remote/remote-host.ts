@@ -1,4 +1,4 @@
-// What `mcp --remote` does for its agent: it reaches the host, supplies uploads and runs forwards.
+// What `mcp --remote` does for its agent: it reaches the host, reads and writes its files and runs forwards.
 
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
@@ -7,24 +7,23 @@ import { isToolName, takesSteps } from '../../../protocol/tools.ts';
 import type { ForwardInfo, Reply } from '../../../protocol/wire.ts';
 import { type HostConnection, handshake } from '../control/client.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
+import { AgentFolder, type FindFolder } from '../folder/agent-folder.ts';
 import { startAgentEnd } from '../forward/agent-end.ts';
 import { parseCapability } from '../forward/capability.ts';
 import { webSocketChannel } from '../net/channel.ts';
 import { dial } from '../net/websocket.ts';
-import { readUploads } from '../workspace/uploads.ts';
 import { readCredential, serviceAt } from './credential.ts';
+import { NamedFiles } from './named-files.ts';
 
 type SendCall = (tool: string, args: unknown) => Promise<Reply>;
 
 export class RemoteHost {
   readonly #file: string;
-  readonly #folder: string | undefined;
-  /** The host gets only files that a running call of the agent's has named. */
-  readonly #offered = new Set<string[]>();
+  readonly #files: NamedFiles;
 
-  constructor(file: string, folder: string | undefined) {
+  constructor(file: string, folder: FindFolder) {
     this.#file = file;
-    this.#folder = folder;
+    this.#files = new NamedFiles(new AgentFolder(folder));
     readCredential(file);
   }
 
@@ -32,11 +31,7 @@ export class RemoteHost {
   async connect(): Promise<HostConnection> {
     const address = serviceAt(readCredential(this.#file), (id) => `/${CONTROL_SERVICE}/${id}`);
     const channel = webSocketChannel(await dial(address, address.token, MAX_CONTROL_MESSAGE_BYTES));
-    return handshake(channel, undefined, async (paths) => {
-      const offered = [...this.#offered].flat();
-      if (!paths.every((path) => offered.includes(path))) throw new Error('The agent did not offer these files.');
-      return readUploads(paths, this.#folder, []);
-    });
+    return handshake(channel, undefined, this.#files.handlers);
   }
 
   async call(tool: string, args: unknown, send: SendCall): Promise<Reply> {
@@ -44,11 +39,7 @@ export class RemoteHost {
     const steps = isToolName(tool) && takesSteps(tool) ? parseToolArgs(tool, args).steps : [{ tool, args }];
     if (steps.some((step) => step.tool === 'create_forward'))
       return { text: 'No step was run. Call create_forward by itself, not in a batch.', isError: true };
-    const paths = steps.flatMap((step) =>
-      step.tool === 'upload_file' ? parseToolArgs('upload_file', step.args).paths : [],
-    );
-    this.#offered.add(paths);
-    return send(tool, args).finally(() => this.#offered.delete(paths));
+    return this.#files.during(tool, args, () => send(tool, args));
   }
 
   async #createForward(args: unknown, send: SendCall): Promise<Reply> {

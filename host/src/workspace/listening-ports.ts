@@ -1,9 +1,9 @@
 // The ports on which a workspace's processes listen. A process belongs to the workspace that it was started in.
 import fs from 'node:fs/promises';
 import { ignore } from '../../../protocol/async.ts';
+import { isTooWide, stepsBelow } from '../folder/paths.ts';
 import { outputOf } from '../processes.ts';
 import { worktreeOf } from './identify.ts';
-import { isTooWide, stepsBelow } from './uploads.ts';
 
 export interface ListeningPort {
   port: number;

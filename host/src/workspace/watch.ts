@@ -2,8 +2,8 @@
 import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
+import { isTooWide } from '../folder/paths.ts';
 import { outputOf } from '../processes.ts';
-import { isTooWide } from './uploads.ts';
 
 const QUIET_MS = 200;
 const NEVER_WATCHED = new Set(['.git', 'node_modules']);
@@ -18,7 +18,9 @@ function allIgnored(root: string, files: string[]): Promise<boolean> {
   });
 }
 
-async function watchFolder(root: string, changed: () => void): Promise<FSWatcher | undefined> {
+type IsOutput = (file: string) => boolean;
+
+async function watchFolder(root: string, changed: () => void, isOutput: IsOutput): Promise<FSWatcher | undefined> {
   if (await isTooWide(root)) return undefined;
   // Build folders can be huge, so those that git already ignores are not even watched.
   const listed = await outputOf(
@@ -39,7 +41,7 @@ async function watchFolder(root: string, changed: () => void): Promise<FSWatcher
   return watch(root, { ignored, ignoreInitial: true, followSymlinks: false })
     .on('error', () => {})
     .on('all', (event, file) => {
-      if (event.endsWith('Dir')) return;
+      if (event.endsWith('Dir') || isOutput(file)) return;
       burst.add(path.relative(root, file));
       clearTimeout(timer);
       timer = setTimeout(endBurst, QUIET_MS);
@@ -49,8 +51,11 @@ async function watchFolder(root: string, changed: () => void): Promise<FSWatcher
 export class FolderWatchers {
   readonly #watchers = new Map<string, Promise<FSWatcher | undefined>>();
   readonly #changed: (root: string) => void;
+  readonly #isOutput: IsOutput;
 
-  constructor(changed: (root: string) => void) {
+  /** A screenshot that an agent saves is no edit, and must not reload the page that it shows. */
+  constructor(changed: (root: string) => void, isOutput: IsOutput) {
+    this.#isOutput = isOutput;
     this.#changed = changed;
   }
 
@@ -63,7 +68,7 @@ export class FolderWatchers {
     for (const root of roots.filter((each) => !this.#watchers.has(each))) {
       this.#watchers.set(
         root,
-        watchFolder(root, () => this.#changed(root)),
+        watchFolder(root, () => this.#changed(root), this.#isOutput),
       );
     }
   }

@@ -27,7 +27,7 @@ async function picture(tab: CallInTab): Promise<string> {
   await tab.takeTurn();
   await pages.ready();
   const metrics = await (await pages.of()).call('viewMetrics');
-  return (await capture(pages, metrics, metrics.visible)).png;
+  return (await capture(pages, metrics, metrics.visible)).base64;
 }
 
 export class ThisTab {

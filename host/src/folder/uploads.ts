@@ -1,66 +1,49 @@
+import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
 import { lookup } from 'mrmime';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
 import type { Upload } from '../../../protocol/wire.ts';
+import { expandHome, type Folder, realPathOf, whyBarred } from './paths.ts';
 
 const MAX_FOLDER_FILES = 500;
 
-/** The names that lead from `folder` down to `file`, or undefined if the file is not below it. */
-export function stepsBelow(folder: string, file: string): string[] | undefined {
-  const relative = path.relative(folder, file);
-  const steps = relative.split(path.sep);
-  return path.isAbsolute(relative) || steps[0] === '..' ? undefined : steps;
+export interface UploadSources {
+  folder: Folder;
+  /** Those that the user has added in the options. */
+  added: string[];
+  /** An agent with no folder may still upload what it has had written. */
+  isOwn(real: string): boolean;
 }
 
-/** The home folder and those above it hold everything, so being started there grants nothing. */
-export async function isTooWide(folder: string): Promise<boolean> {
-  const home = await fs.realpath(os.homedir()).catch(() => os.homedir());
-  return path.dirname(folder) === folder || stepsBelow(folder, home) !== undefined;
+/** A relative path means the first folder that has such a file. */
+async function resolve(given: string, folders: string[]): Promise<string> {
+  const candidates = folders.map((folder) => path.resolve(folder, expandHome(given)));
+  return realPathOf(candidates.find(existsSync) ?? candidates[0] ?? path.resolve(expandHome(given)));
 }
 
-async function allowedFolders(ownFolder: string | undefined, added: string[]): Promise<string[]> {
-  const own = ownFolder && !(await isTooWide(ownFolder)) ? [ownFolder] : [];
-  const expanded = added.map((folder) => folder.replace(/^~(?=[/\\]|$)/, () => os.homedir()));
-  const real = await Promise.all([...own, ...expanded].map((folder) => fs.realpath(folder).catch(ignore)));
-  return real.filter((folder) => folder !== undefined);
-}
-
-/** A relative path means the agent's own folder, or else the first allowed one that has such a file. */
-async function resolve(
-  given: string,
-  ownFolder: string | undefined,
-  folders: string[],
-): Promise<{ absolute: string; real?: string }> {
-  for (const folder of folders) {
-    const absolute = path.resolve(folder, given);
-    const real = await fs.realpath(absolute).catch(ignore);
-    if (real) return { absolute, real };
-  }
-  const absolute = path.resolve(ownFolder ?? folders[0] ?? '', given);
-  return { absolute, real: await fs.realpath(absolute).catch(ignore) };
-}
-
-async function locate(given: string, ownFolder: string | undefined, folders: string[]): Promise<string> {
-  const { absolute, real } = await resolve(given, ownFolder, folders);
+async function locate(given: string, { folder, added, isOwn }: UploadSources): Promise<string> {
+  const others = await Promise.all(added.map((each) => fs.realpath(expandHome(each)).catch(ignore)));
+  const folders = [...('root' in folder ? [folder.root] : []), ...others.filter((each) => each !== undefined)];
+  const real = await resolve(given, folders);
   // Checked before existence, so that a refusal says nothing about files elsewhere.
-  const ways = folders.map((folder) => stepsBelow(folder, real ?? absolute)).filter((steps) => steps !== undefined);
+  const barred = whyBarred(real, folders);
   const name = JSON.stringify(given);
-  if (ways.length === 0) {
+  if (barred && isOwn(real)) return real;
+  if (barred === 'outside') {
     const allowed = folders.length
       ? `only from ${folders.join(', ')}. Copy the file there, or ask`
       : 'from no folder yet. Ask';
+    const why = 'missing' in folder ? ` ${folder.missing}` : '';
     throw new TabwireError(
-      `${name} is outside the allowed folders: you may upload ${allowed} the user to add its folder in Tabwire's options.`,
+      `${name} is outside the allowed folders: you may upload ${allowed} the user to add its folder in Tabwire's options.${why}`,
     );
   }
-  if (ways.every((steps) => steps.some((step) => step.startsWith('.')))) {
+  if (barred)
     throw new TabwireError(`${name} is a dot-file or lies in a dot-folder. Those hold secrets and are never uploaded.`);
-  }
-  if (!real) throw new TabwireError(`There is no file ${name} (looked for ${absolute}). Check the path.`);
+  if (!existsSync(real)) throw new TabwireError(`There is no file ${name} (looked for ${real}). Check the path.`);
   return real;
 }
 
@@ -95,15 +78,9 @@ async function filesAt(given: string, real: string, isOnlyPath: boolean): Promis
 }
 
 /** Reads the files that an agent asked to upload, if it may. */
-export async function readUploads(
-  paths: string[],
-  ownFolder: string | undefined,
-  addedFolders: string[],
-): Promise<Upload[]> {
-  const folders = await allowedFolders(ownFolder, addedFolders);
+export async function readUploads(paths: string[], sources: UploadSources): Promise<Upload[]> {
   const found: Found[] = [];
-  for (const given of paths)
-    found.push(...(await filesAt(given, await locate(given, ownFolder, folders), paths.length === 1)));
+  for (const given of paths) found.push(...(await filesAt(given, await locate(given, sources), paths.length === 1)));
   const files = await Promise.all(found.map(async (file) => ({ ...file, stats: await fs.stat(file.real) })));
   const total = files.reduce((sum, { stats }) => sum + stats.size, 0);
   if (total > MAX_UPLOAD_BYTES)

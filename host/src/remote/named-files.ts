@@ -1,0 +1,54 @@
+// The browser's machine reads and writes a remote agent's files only as a running call of that agent has named them.
+import type { Handlers } from '../../../protocol/rpc.ts';
+import { parseToolArgs } from '../../../protocol/tool-input.ts';
+import { isToolName } from '../../../protocol/tools.ts';
+import { type Output, outputSchema } from '../../../protocol/wire.ts';
+import type { agentMethods } from '../control/methods.ts';
+import type { AgentFolder } from '../folder/agent-folder.ts';
+
+type Named = { upload: string } | Output;
+
+/** Wrong arguments name nothing, and the worker says what is wrong with them. */
+function namedBy(tool: string, given: unknown): Named[] {
+  if (!isToolName(tool)) return [];
+  try {
+    if (tool === 'upload_file') return parseToolArgs(tool, given).paths.map((upload) => ({ upload }));
+    const args = parseToolArgs(tool, given);
+    const { data: output } = outputSchema.safeParse(args);
+    const inSteps = 'steps' in args ? args.steps.flatMap((step) => namedBy(step.tool, step.args)) : [];
+    return output ? [output, ...inSteps] : inSteps;
+  } catch {
+    return [];
+  }
+}
+
+export class NamedFiles {
+  readonly handlers: Handlers<typeof agentMethods>;
+  readonly #byCall = new Set<Named[]>();
+
+  constructor(folder: AgentFolder) {
+    this.handlers = {
+      readUploads: ({ paths }) => {
+        for (const path of paths) this.#mustHave((named) => 'upload' in named && named.upload === path);
+        return folder.readUploads(paths);
+      },
+      checkOutput: ({ output }) => folder.checkOutput(this.#asNamed(output)),
+      writeOutput: ({ output, base64 }, signal) => folder.writeOutput(this.#asNamed(output), base64, signal),
+    };
+  }
+
+  during<T>(tool: string, args: unknown, call: () => Promise<T>): Promise<T> {
+    const named = namedBy(tool, args);
+    this.#byCall.add(named);
+    return call().finally(() => this.#byCall.delete(named));
+  }
+
+  #asNamed(output: Output): Output {
+    this.#mustHave((named) => 'path' in named && named.path === output.path && !named.overwrite === !output.overwrite);
+    return output;
+  }
+
+  #mustHave(matches: (named: Named) => boolean): void {
+    if (![...this.#byCall].flat().some(matches)) throw new Error('The agent did not name this file.');
+  }
+}
