@@ -273,7 +273,7 @@ export const tools = {
   }),
   read_report: tool(
     'read',
-    'What the user last sent you from the Tabwire popup: page, errors, note, element, picture.',
+    'What the user sent you from the Tabwire popup: page, errors, notes, picked elements, picture.',
     {},
   ),
   create_forward: tool(

@@ -32,6 +32,7 @@ import { followReleases } from './server/releasing.ts';
 import { Turns } from './server/turns.ts';
 import type { WorkerParts } from './server/worker.ts';
 import { WorkspacePages } from './server/workspace-pages.ts';
+import { UserReports } from './tools/user-reports.ts';
 
 const store = new SettingsStore();
 const settings = store.current;
@@ -62,7 +63,7 @@ const worker: WorkerParts = {
   remotes,
   uiChanged,
   refs: new Refs(() => refNumbers.next()),
-  reports: new Map(),
+  reports: new UserReports(),
   turns: new Turns(),
   openedTabs: new OpenedTabs(access),
 };

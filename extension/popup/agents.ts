@@ -1,6 +1,7 @@
 // Who is connected, what they are doing, and their workspaces.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../protocol/async.ts';
+import { TabwireError } from '../../protocol/errors.ts';
 import type { Scope } from '../../protocol/wire.ts';
 import { counted } from '../shared/text.ts';
 import type { UiState } from '../shared/ui.ts';
@@ -10,7 +11,7 @@ import { ask } from '../ui/worker.ts';
 const ports = new Map<string, { port: number; process: string }[]>();
 
 /** Two worktrees may have the same folder name, and are then told apart by the folder above. */
-export function scopeLabel(scope: Scope, { workspaces }: UiState): string {
+function scopeLabel(scope: Scope, { workspaces }: UiState): string {
   if (scope.kind === 'all') return 'all tabs';
   if (scope.kind === 'remote') return `${scope.name} (remote)`;
   const hasTwin = workspaces.some(
@@ -19,12 +20,20 @@ export function scopeLabel(scope: Scope, { workspaces }: UiState): string {
   return hasTwin ? scope.root.split(/[/\\]/).slice(-2).join('/') : scope.name;
 }
 
+export function workspaceChoices(state: UiState, tabId: number): { id: string; label: string; owns: boolean }[] {
+  return state.workspaces.map(({ scope, tabIds }) => ({
+    id: scope.id,
+    label: scopeLabel(scope, state),
+    owns: tabIds.includes(tabId),
+  }));
+}
+
 export function drawAgents(state: UiState, thisTab: number | undefined): void {
   const agents = state.agents.map((agent) => ({ ...agent, where: scopeLabel(agent.scope, state) }));
   draw(byId('agents'), agents, () =>
     agents.length === 0
-      ? [el('li', {}, el('small', {}, 'None is connected. Copy a config from the options.'))]
-      : agents.map(({ name, where, doing, tabId = -1 }) =>
+      ? [el('li', {}, el('small', {}, 'None is connected. Connect one in the options.'))]
+      : agents.map(({ name, where, doing, tab }) =>
           el(
             'li',
             { className: 'row' },
@@ -35,24 +44,30 @@ export function drawAgents(state: UiState, thisTab: number | undefined): void {
               el('strong', {}, name),
               ` in ${where}`,
               el('small', { className: 'one-line' }, doing ?? 'idle'),
+              tab && el('small', { className: 'one-line', title: tab.title }, `Tab: ${tab.title}`),
             ),
-            tabId === thisTab
+            tab && tab.id === thisTab
               ? el('span', { className: 'mark' }, 'this tab')
-              : tabId >= 0 && button('Show tab', () => showTab(tabId), { ariaLabel: `Show the tab of ${name}` }),
+              : tab && button('Show tab', () => showTab(tab.id), { ariaLabel: `Show the tab of ${name}` }),
           ),
         ),
   );
   byId('history').hidden = state.recent.length === 0;
   draw(byId('recent'), state.recent, (recent) =>
-    recent.map(({ agent, text, at, failed }) =>
+    recent.map(({ agent, text, at, failed, tab }) =>
       el(
         'li',
         { className: 'row' },
         el('small', {}, new Date(at).toLocaleTimeString()),
         el(
           'span',
-          { className: `grow one-line${failed ? ' error' : ''}` },
-          `${agent}: ${text}${failed ? ' (failed)' : ''}`,
+          { className: 'grow' },
+          el(
+            'div',
+            { className: `one-line${failed ? ' error' : ''}` },
+            `${agent}: ${text}${failed ? ' (failed)' : ''}`,
+          ),
+          tab && el('small', { className: 'one-line', title: tab.title }, `Tab: ${tab.title}`),
         ),
       ),
     ),
@@ -60,8 +75,9 @@ export function drawAgents(state: UiState, thisTab: number | undefined): void {
 }
 
 async function showTab(tabId: number): Promise<void> {
-  const tab = await browser.tabs.update(tabId, { active: true });
-  if (tab) await browser.windows.update(tab.windowId, { focused: true });
+  const tab = await browser.tabs.update(tabId, { active: true }).catch(ignore);
+  if (!tab) throw new TabwireError('That tab has been closed.');
+  await browser.windows.update(tab.windowId, { focused: true });
 }
 
 export function drawWorkspaces(state: UiState, redraw: () => void): void {

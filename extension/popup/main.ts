@@ -3,7 +3,7 @@ import './style.css';
 import browser from 'webextension-polyfill';
 import { messageOf } from '../../protocol/errors.ts';
 import type { UiState } from '../shared/ui.ts';
-import { attempt, byId } from '../ui/dom.ts';
+import { byId } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
 import { settings, store } from '../ui/settings.ts';
 import { drawStatus } from '../ui/status.ts';
@@ -17,7 +17,6 @@ async function start(): Promise<void> {
     browser.commands.getAll(),
     store.follow(),
   ]);
-  const pause = byId('pause');
   let state: UiState | undefined;
 
   const show = () => {
@@ -26,11 +25,6 @@ async function start(): Promise<void> {
     drawStatus(state, 'On');
     byId('off').hidden = settings.enabled || store.isNewer;
     byId('on').hidden = !running;
-    Object.assign(pause, {
-      hidden: !running,
-      textContent: settings.paused ? 'Resume' : 'Pause',
-      className: settings.paused ? 'primary' : '',
-    });
     if (!running) return;
     drawAgents(state, tab?.id);
     drawWorkspaces(state, show);
@@ -43,8 +37,7 @@ async function start(): Promise<void> {
   };
 
   byId('title').textContent = tab?.title ?? '';
-  pause.title = commands.find(({ name }) => name === 'toggle-pause')?.shortcut ?? '';
-  pause.onclick = () => attempt(() => store.save({ paused: !settings.paused }));
+  byId('pause').title = commands.find(({ name }) => name === 'toggle-pause')?.shortcut ?? '';
   byId('options').onclick = () => browser.runtime.openOptionsPage();
   if (tab?.id !== undefined) wireThisTab(tab.id, show);
   store.onChange(show);

@@ -1,24 +1,17 @@
-// The tab that the popup was opened on: sharing it, its console, and sending it to an agent.
-import { ALL_TABS } from '../../protocol/wire.ts';
+// The tab that the popup was opened on: sharing it, and its console.
 import { counted } from '../shared/text.ts';
 import type { PageState, UiState } from '../shared/ui.ts';
 import { attempt, button, byId, type Child, draw, el } from '../ui/dom.ts';
+import { approvalNotice } from '../ui/remotes.ts';
 import { ask } from '../ui/worker.ts';
-import { scopeLabel } from './agents.ts';
+import { workspaceChoices } from './agents.ts';
+import { drawReport, wireReport } from './report.ts';
 
-const note = byId<HTMLTextAreaElement>('note');
-const recipient = byId<HTMLSelectElement>('recipient');
 const panel = byId<HTMLDetailsElement>('console');
-let draftShown = false;
 
-function drawSharing(tabId: number, state: UiState, { barred }: PageState): void {
-  const choices = state.workspaces.map(({ scope, tabIds }) => ({
-    id: scope.id,
-    label: scopeLabel(scope, state),
-    owns: tabIds.includes(tabId),
-  }));
+function drawSharing(tabId: number, state: UiState, { barred, unapproved }: PageState): void {
+  const choices = workspaceChoices(state, tabId);
   const owner = choices.find(({ owns }) => owns);
-  const option = ({ id, label }: { id: string; label: string }) => el('option', { value: id }, label);
   byId('sharing').hidden = !barred && choices.length === 0;
   draw(byId('sharing'), { choices, barred }, (): Child[] => {
     if (owner)
@@ -27,16 +20,13 @@ function drawSharing(tabId: number, state: UiState, { barred }: PageState): void
         button('Take it back', () => ask('takeBack', { tabId })),
       ];
     if (barred) return [el('small', {}, barred)];
-    const select = el('select', { className: 'grow', ariaLabel: 'Workspace to share with' }, ...choices.map(option));
+    const options = choices.map(({ id, label }) => el('option', { value: id }, label));
+    const select = el('select', { className: 'grow', ariaLabel: 'Workspace to share with' }, ...options);
     return [select, button('Share this tab', () => ask('share', { tabId, workspaceId: select.value }))];
   });
-  // The likeliest recipient comes first.
-  const everyone = { id: ALL_TABS.id, label: 'agents with all tabs' };
-  const hasAllTabsAgent = state.agents.some(({ scope }) => scope.kind === 'all');
-  const recipients = [
-    ...new Set([...(owner ? [owner] : []), ...(hasAllTabsAgent ? [everyone] : []), ...choices, everyone]),
-  ];
-  draw(recipient, recipients, () => recipients.map(option));
+  const waiting = unapproved.find(({ id }) => id === owner?.id);
+  byId('approval').hidden = !waiting;
+  draw(byId('approval'), waiting ?? null, () => (waiting ? approvalNotice(waiting) : []));
 }
 
 function drawConsole({ recorded, counts: { errors, warnings, logs }, messages }: PageState): void {
@@ -58,30 +48,11 @@ export async function drawThisTab(tabId: number, state: UiState): Promise<void> 
   drawSharing(tabId, state, page);
   drawConsole(page);
   byId('page').hidden = !!page.barred;
-  byId('picked').textContent = page.draft.element ? `Picked: ${page.draft.element}` : '';
-  if (draftShown || !(page.draft.note || page.draft.element)) return;
-  draftShown = true;
-  note.value ||= page.draft.note;
-  byId<HTMLDetailsElement>('report').open = true;
+  await drawReport(tabId, state, page);
 }
 
 export function wireThisTab(tabId: number, redraw: () => void): void {
   panel.ontoggle = redraw;
   byId('clear').onclick = () => attempt(() => ask('clearConsole', { tabId }));
-  byId('pick').onclick = () =>
-    attempt(async () => {
-      await ask('pickElement', { tabId, note: note.value });
-      window.close();
-    });
-  byId('send').onsubmit = (event) => {
-    event.preventDefault();
-    void attempt(async () => {
-      await navigator.clipboard.writeText(
-        await ask('sendReport', { tabId, scopeId: recipient.value, note: note.value }),
-      );
-      note.value = '';
-      byId('sent').textContent = 'Sent, and copied as a prompt. Paste it to your agent.';
-      redraw();
-    });
-  };
+  wireReport(tabId, redraw);
 }

@@ -23,7 +23,8 @@ export type Recording = z.infer<typeof recordingSchema>;
 export const failedFileSchema = z.object({
   url: z.string(),
   type: z.enum(['script', 'stylesheet', 'image', 'other']),
-  status: z.int(),
+  /** Another origin's answer is hidden from the page. */
+  status: z.int().optional(),
   startedAt: z.number(),
   ms: z.number(),
 });

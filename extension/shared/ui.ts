@@ -4,17 +4,21 @@ import { method } from '../../protocol/rpc.ts';
 import { endpointSchema, forwardSchema, remoteSchema, scopeSchema } from '../../protocol/wire.ts';
 
 export const UI_PORT = 'ui';
+export const MAX_PICKS = 10;
+export const NOTE_CHARS = 4000;
 
 const problemSchema = z.object({ title: z.string(), fix: z.string() });
 export type Problem = z.infer<typeof problemSchema>;
 
+const namedTab = z.object({ id: z.number(), title: z.string() }).optional();
+
 const stateSchema = z.object({
   /** With neither, the bridge is off or connecting. */
   host: z.object({ endpoint: endpointSchema.optional(), problem: problemSchema.optional() }),
-  agents: z.array(
-    z.object({ name: z.string(), scope: scopeSchema, doing: z.string().optional(), tabId: z.number().optional() }),
+  agents: z.array(z.object({ name: z.string(), scope: scopeSchema, doing: z.string().optional(), tab: namedTab })),
+  recent: z.array(
+    z.object({ agent: z.string(), text: z.string(), at: z.number(), failed: z.boolean(), tab: namedTab }),
   ),
-  recent: z.array(z.object({ agent: z.string(), text: z.string(), at: z.number(), failed: z.boolean() })),
   /** `lent` counts the tabs that are the user's own. */
   workspaces: z.array(z.object({ scope: scopeSchema, tabIds: z.array(z.number()), lent: z.int() })),
   /** `wanted` lists the sites that it tried and was refused. */
@@ -30,9 +34,39 @@ const pageSchema = z.object({
   recorded: z.boolean(),
   counts: z.object({ errors: z.number(), warnings: z.number(), logs: z.number() }),
   messages: z.array(z.object({ level: z.string(), text: z.string() })),
-  draft: z.object({ note: z.string(), element: z.string().optional() }),
+  /** The remote agents that cannot use it until its site is approved. */
+  unapproved: z.array(z.object({ id: z.string(), name: z.string(), site: z.string() })),
 });
 export type PageState = z.infer<typeof pageSchema>;
+
+const pickSchema = z.object({
+  key: z.string(),
+  label: z.string(),
+  selector: z.string(),
+  url: z.string(),
+  sites: z.array(z.string()),
+  note: z.string(),
+});
+const draftSchema = z.object({
+  note: z.string(),
+  picks: z.array(pickSchema).max(MAX_PICKS),
+  /** The recipient, once the user has chosen one or begun to write. */
+  scopeId: z.string().optional(),
+  /** What went wrong while the popup was closed. */
+  problem: z.string().optional(),
+});
+export type Draft = z.infer<typeof draftSchema>;
+
+const sentSchema = z.object({
+  /** For the user to paste. */
+  prompt: z.string(),
+  /** The agents that are there to read it. */
+  receivers: z.array(z.string()),
+  unread: z.int(),
+  /** The oldest unread report had to go. */
+  dropped: z.boolean(),
+});
+export type Sent = z.infer<typeof sentSchema>;
 
 const tabId = z.number();
 
@@ -49,9 +83,10 @@ export const workerMethods = {
   openPort: method({ workspaceId: z.string(), port: z.int() }),
   page: method({ tabId, withMessages: z.boolean() }, pageSchema),
   clearConsole: method({ tabId }),
-  pickElement: method({ tabId, note: z.string() }),
-  /** Gives a prompt to paste. */
-  sendReport: method({ tabId, scopeId: z.string(), note: z.string() }, z.string()),
+  draft: method({ tabId }, draftSchema),
+  saveDraft: method({ tabId, draft: draftSchema }),
+  pickElement: method({ tabId }),
+  sendReport: method({ tabId, scopeId: z.string() }, sentSchema),
 };
 
 export const pageMethods = { show: method({ state: stateSchema }) };

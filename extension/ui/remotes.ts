@@ -1,6 +1,6 @@
 // Remote agents with their sites and forwards, as both the popup and the options page show them.
 import { EVERY_SITE } from '../shared/settings.ts';
-import type { UiState } from '../shared/ui.ts';
+import type { PageState, UiState } from '../shared/ui.ts';
 import { button, type Child, draw, el } from './dom.ts';
 import { settings, store } from './settings.ts';
 import { ask } from './worker.ts';
@@ -9,8 +9,16 @@ function setSites(id: string, sites: string[]): Promise<void> {
   return store.save({ remoteSites: { ...settings.remoteSites, [id]: [...new Set(sites)] } });
 }
 
-export function approveSite(id: string, site: string): Promise<void> {
+function approveSite(id: string, site: string): Promise<void> {
   return setSites(id, [...(settings.remoteSites[id] ?? []), site]);
+}
+
+/** For a tab that is shared with a remote agent which may not use its site. */
+export function approvalNotice({ id, name, site }: PageState['unapproved'][number]): Child[] {
+  return [
+    el('span', { className: 'grow' }, `${name} cannot use this tab until you approve ${site} for it.`),
+    button('Approve', () => approveSite(id, site), { ariaLabel: `Approve this tab's site for ${name}` }),
+  ];
 }
 
 function remoteItem({ id, name, via, address, problem, wanted }: UiState['remotes'][number], sites: string[]): Child {

@@ -1,28 +1,60 @@
 import fs from 'node:fs';
-import { afterEach, beforeAll, expect, test } from 'vitest';
-import { tabIdIn } from '../support/agent.js';
+import path from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { overHttp, refIn, tabIdIn } from '../support/agent.js';
 import { useBrowser } from '../support/fixture.js';
 import { pasted } from '../support/own-browser.js';
 import { openPopup } from '../support/popup.js';
 import { scratch, start } from '../support/processes.js';
+import { bundle, react } from '../support/site.js';
+import { EXTENSION } from '../support/user.js';
 import { until } from '../support/wait.js';
 
 const t = useBrowser();
 const folder = scratch('webshop');
 let [context, popup, agent] = [];
 
-const open = async () => {
+const SOON = { timeout: 15_000 };
+/** Loading it again loses all that closing it would, and is far quicker than a new tab. */
+async function open() {
+  if (popup) return popup.goto(`${EXTENSION}/popup.html`);
   popup = await openPopup(t.user, context);
-};
+  await popup.addInitScript(() => Object.assign(window, { close: () => document.body.replaceChildren('closed') }));
+  await popup.reload();
+}
 const press = (name) => popup.getByRole('button', { name }).click();
 const badge = (tabId) => t.user.inWorker((id) => chrome.action.getBadgeText({ tabId: id }), tabId);
+const pageAt = (url) => until('the page', () => context.pages().findLast((each) => each.url() === url));
+
+async function write(note) {
+  if (!(await popup.locator('#note').isVisible())) await popup.getByText('Send to agent').click();
+  await popup.getByRole('textbox', { name: 'Note' }).fill(note);
+}
+
+/** With the mouse alone, since Playwright would wait for a disabled element to be enabled. */
+async function pick(page, element) {
+  await press(/^Pick/);
+  await popup.getByText('closed', { exact: true }).waitFor();
+  const hint = page.getByText('Click the element to send');
+  await hint.waitFor();
+  const { x, y, width, height } = await element.boundingBox();
+  await page.mouse.click(x + width / 2, y + height / 2);
+  await hint.waitFor({ state: 'detached' });
+  await open();
+}
+
+/** Gives what the popup then says. */
+async function send(recipient) {
+  if (recipient) await popup.getByLabel('Send to').selectOption(recipient);
+  await popup.getByRole('button', { name: 'Send', exact: true }).click();
+  return popup.locator('#sent:not(:empty)').textContent();
+}
 
 beforeAll(async () => {
   context = await t.user.playwright();
   agent = await t.browser.agentIn(folder, [], 'Coder');
   await agent.call('list_tabs');
 });
-afterEach(() => popup?.close());
 
 test('a tab is shared and taken back, and the popup shows what the agent does there but not what it types', async () => {
   const tabId = await t.user.opens(
@@ -33,7 +65,7 @@ test('a tab is shared and taken back, and the popup shows what the agent does th
   await popup.getByText('Shared with webshop').waitFor();
   await agent.call('type', { selector: 'input', text: 'very private' });
   const clicking = agent.call('click', { selector: 'button' });
-  await popup.locator('#agents li', { hasText: /Coder in webshop\s*clicking Save\s*this tab/ }).waitFor();
+  await popup.locator('#agents li', { hasText: /Coder in webshop\s*clicking Save\s*Tab: Test\s*this tab/ }).waitFor();
   await clicking;
   expect(await badge(tabId)).toBe('AI');
   await popup.getByText('Recent actions').click();
@@ -44,9 +76,11 @@ test('a tab is shared and taken back, and the popup shows what the agent does th
   await press('Take it back');
   expect(await waiting).toMatch(/took this tab back/);
   expect(await agent.refused('snapshot', { tabId })).toMatch(/There is no tab/);
+  await popup.locator('#agents li', { hasText: /^Coder in webshopidle$/ }).waitFor();
+  await expect.poll(() => badge(tabId), SOON).toBe('');
 });
 
-test('Pause stops a running call and refuses new ones until Resume', async () => {
+test('Pause stops a running call and refuses new ones until Resume, here or in the options', async () => {
   await agent.call('open_tab', { url: t.site.page('') });
   await open();
   const waiting = agent.refused('wait_for', { text: 'never' });
@@ -58,6 +92,12 @@ test('Pause stops a running call and refuses new ones until Resume', async () =>
   await press('Resume');
   await popup.getByRole('button', { name: 'Pause' }).waitFor();
   await agent.call('snapshot');
+  await press('Pause');
+  await popup.getByRole('button', { name: 'Resume' }).waitFor();
+  await popup.goto(`${EXTENSION}/options.html`);
+  await press('Resume');
+  await popup.getByText('Running at').waitFor();
+  await agent.call('list_tabs');
 });
 
 test("the console panel counts and shows the page's messages as text, and clears them", async () => {
@@ -82,33 +122,6 @@ test('on a site that is not recorded, the console is read when it is opened', as
   await popup.locator('#messages').getByText('from afar').waitFor();
 });
 
-test('Send to agent gives one scope a report with a picked element, and copies a prompt', async () => {
-  const url = t.site.page(
-    `<button id=pay onclick="note('paid')">Pay</button><script>console.error('it broke');fetch('/text?status=500&token=abc123')</script>`,
-  );
-  await t.user.opens(url);
-  await open();
-  await popup.getByText('Send to agent').click();
-  await popup.getByLabel('Note').fill('This one is dead');
-  await press('Pick element');
-  const page = await until('the page', () => context.pages().find((each) => each.url() === url));
-  await page.getByText('Click the element to send').waitFor();
-  await page.click('#pay');
-  await open();
-  await popup.getByText('Picked: button "Pay"').waitFor();
-  await popup.getByLabel('Send to').selectOption('webshop');
-  await popup.getByRole('button', { name: 'Send', exact: true }).click();
-  await popup.getByText('Sent, and copied').waitFor();
-  const { text, images } = await agent.raw('read_report');
-  expect(text).toMatch(
-    /This one is dead[\s\S]*selector "#pay"[\s\S]*error it broke[\s\S]*status=500&token=\[secret-\d+\] 500/,
-  );
-  expect(images[0]).toEqual(fs.readFileSync(/screenshot: (.*)/.exec(text)[1]));
-  expect(await pasted(popup)).toMatch(/read_report[\s\S]*This one is dead[\s\S]*token=\[secret/);
-  expect(await t.call('read_report')).toMatch(/no report/);
-  expect(await page.evaluate('seen')).toEqual([]);
-});
-
 test("a workspace's ports are buttons, and Close tabs hands back those of the user", async () => {
   const script = `process.title = 'devserver'; require('http').createServer((_, r) => r.end('served')).listen(0, '127.0.0.1', function () { console.log(this.address().port) })`;
   const server = start(process.execPath, ['-e', script], { cwd: folder, env: { NO_COLOR: '1' } });
@@ -122,7 +135,6 @@ test("a workspace's ports are buttons, and Close tabs hands back those of the us
     expect(await agent.call('snapshot', { tabId: tabIdIn(line) })).toContain('served');
     const opened = tabIdIn(await agent.call('open_tab', { url: t.site.page('') }));
     const lent = await t.user.opens(t.site.page(''));
-    await popup.close();
     await open();
     await press('Share this tab');
     await popup.getByText('That hands back 2 tabs of yours').waitFor();
@@ -134,4 +146,157 @@ test("a workspace's ports are buttons, and Close tabs hands back those of the us
   } finally {
     await server.stop();
   }
+});
+
+describe('errors', () => {
+  test('are counted alike by badge, popup and report, before and after the debugger has been there', async () => {
+    const throwing = [1, 2, 3].map((number) => `<script>throw new Error('fault ${number}')</script>`).join('');
+    const away = `<script src="${t.site.at('/nothing.js', 'cdn.example')}"></script>`;
+    const tabId = await t.user.opens(
+      t.site.page(`${throwing}<img src=/missing.png>${away}<script>fetch('/text?status=500')</script>`),
+    );
+    await expect.poll(() => badge(tabId), SOON).toBe('6');
+    await open();
+    await popup.getByText('6 errors').click();
+    await expect.poll(() => popup.locator('#messages .error').count(), SOON).toBe(6);
+    await write('Look');
+    await send('agents with all tabs');
+    const report = await t.call('read_report');
+    expect(report.match(/^ {2}(?:error|r\d+) /gm)).toHaveLength(6);
+    await open();
+    await popup.getByText('6 errors').waitFor();
+    expect(await badge(tabId)).toBe('6');
+  });
+
+  test.each(['127.0.0.1', 'news.example'])('of a page on %s that was mended are not reported', async (host) => {
+    const where = { host, pathname: '/mended' };
+    const url = t.site.page(`<script>console.error('old fault');fetch('/text?status=500')</script>`, where);
+    const tabId = await t.user.opens(url);
+    await open();
+    await popup.getByText('Console:').click();
+    await popup.getByText('2 errors').waitFor();
+    await popup.getByText('2 errors').click();
+    t.site.page(`<script>fetch('/text?status=503').then(() => say('loaded'))</script>`, where);
+    await (await pageAt(url)).reload();
+    await (await pageAt(url)).getByText('loaded').waitFor();
+    await open();
+    await write('');
+    await send('agents with all tabs');
+    const report = await t.call('read_report');
+    expect(report).toContain('503');
+    expect(report).not.toMatch(/old fault|status=500/);
+    await expect.poll(() => badge(tabId), SOON).toBe('1');
+  });
+});
+
+describe('Send to agent', () => {
+  test('gives a workspace the tab and several picked elements, each with its note, ref and source line', async () => {
+    const [script] = await bundle(
+      react(`
+function Checkout() {
+  return <button id="pay" onClick={() => note('paid')}><b>Pay</b></button>;
+}
+const App = () => <><Checkout /><p><button id="ship" disabled style={{ pointerEvents: 'none' }}>Ship</button></p></>`),
+      { mode: 'development', sourcemap: 'inline' },
+    );
+    const frame = t.site.page(`<button onclick="say('fired')">Card</button><input disabled aria-label=Code>`, {
+      host: 'pay.test',
+    });
+    const url = t.site.page(
+      `<div id=root></div><iframe src="${frame}"></iframe><script src="${t.site.file('/shop.js', script)}"></script>
+      <script>console.error('it broke');fetch('/text?status=500&token=abc123')</script>`,
+    );
+    await t.user.opens(url);
+    const page = await pageAt(url);
+    const inner = page.frameLocator('iframe');
+    await open();
+    await write('Checkout is dead');
+    await popup.getByLabel('Send to').selectOption('webshop');
+    await popup.getByText('Sending also shares this tab with webshop').waitFor();
+    await pick(page, page.getByText('Pay'));
+    await popup.getByLabel('About button "Pay"').fill('does nothing');
+    await pick(page, page.locator('#ship'));
+    await pick(page, inner.getByText('Card'));
+    await popup.getByLabel('About button "Card"').fill('wrong colour');
+    await pick(page, inner.getByLabel('Code'));
+    expect(await page.evaluate('seen')).toEqual([]);
+    expect(await inner.getByText('fired').count()).toBe(0);
+    expect(await send()).toMatch(/^Sent to Coder\./);
+
+    const { text, images } = await agent.raw('read_report');
+    expect(text).toMatch(/Checkout is dead[\s\S]*error it broke[\s\S]*status=500&token=\[secret-\d+\] 500/);
+    expect(text).toMatch(/"Pay"\n {2}their note: "does nothing"\n {2}selector "#pay"[\s\S]*?Checkout.* app\.tsx:3/);
+    expect(text).toMatch(/button "Ship".* disabled[\s\S]*"Card"\n.*wrong colour[\s\S]*textbox "Code".* disabled/);
+    expect(images[0]).toEqual(fs.readFileSync(/screenshot: (.*)/.exec(text)[1]));
+    expect(await pasted(popup)).toMatch(/read_report[\s\S]*Checkout is dead[\s\S]*token=\[secret/);
+    expect(await t.call('read_report')).not.toContain('Checkout is dead');
+    expect(await agent.call('click', { ref: refIn(text, 'Card') })).toContain('fired');
+  });
+
+  test('keeps a draft through a closed popup and a reload, and says which element has gone', async () => {
+    const where = { pathname: '/draft' };
+    const url = t.site.page('<button id=a>Stays</button><button id=b>Goes</button>', where);
+    await t.user.opens(url);
+    const page = await pageAt(url);
+    await open();
+    await write('Half a thought');
+    await open();
+    expect(await popup.getByRole('textbox', { name: 'Note' }).inputValue()).toBe('Half a thought');
+    await pick(page, page.locator('#a'));
+    await pick(page, page.locator('#b'));
+    t.site.page('<button id=a>Stays</button><button id=b>Another</button>', where);
+    await page.reload();
+    await send('agents with all tabs');
+    expect(await t.call('read_report')).toMatch(
+      /Half a thought[\s\S]*e\d+ button "Stays"[\s\S]*\n {2}button "Goes" \(no ref: it is no longer on the page/,
+    );
+  });
+
+  test('keeps every unread report, also while its agent waits in the tab, and says when nobody is there', async () => {
+    const elsewhere = scratch('blog');
+    const writer = await t.browser.agentIn(elsewhere, [], 'Writer');
+    await writer.call('open_tab', { url: t.site.page(''), background: false });
+    await open();
+    writer.raw('wait_for', { text: 'never', timeoutMs: 50_000 }).catch(() => {});
+    await popup.locator('#agents').getByText('waiting for the page').waitFor();
+    await write('first');
+    expect(await send()).toMatch(/^Sent to Writer/);
+    await writer.close();
+    await popup.getByText('No agent is connected there').waitFor();
+    await write('second');
+    expect(await send()).toMatch(/^Nobody has it yet.* 2 reports are unread/);
+    const next = await t.browser.agentIn(elsewhere);
+    const { text, images } = await next.raw('read_report');
+    expect(text).toMatch(/report 1 of 2, the newest[\s\S]*second[\s\S]*report 2 of 2[\s\S]*first/);
+    expect(images).toHaveLength(2);
+    expect(await next.call('read_report')).toMatch(/^No report is new[\s\S]*second/);
+    await next.close();
+  });
+});
+
+test("an agent's row and actions name their tab, and offer none that has closed", async () => {
+  const url = t.site.page(`<script>document.title = 'Basket'</script>`);
+  const tabId = tabIdIn(await agent.call('open_tab', { url }));
+  await open();
+  await popup.locator('#agents li', { hasText: /Coder.*Tab: Basket.*Show tab/ }).waitFor();
+  await t.user.inWorker((id) => chrome.tabs.remove(id), tabId);
+  await popup.locator('#agents li', { hasText: /^Coder in webshopidle$/ }).waitFor();
+  await popup.getByText('Recent actions').click();
+  await popup.locator('#recent li', { hasText: /Coder: opening.*Tab: Basket/ }).waitFor();
+});
+
+test('a tab that is shared with a remote asks for the approval of its site', async () => {
+  const credential = path.join(scratch(), 'remote.json');
+  await t.browser.cli(['remote', 'add', 'devbox', '--credential', credential]);
+  const remote = await overHttp(JSON.parse(fs.readFileSync(credential, 'utf8')));
+  await t.user.opens(t.site.page('Our wiki', { host: 'wiki.example' }));
+  await open();
+  await popup.getByLabel('Workspace to share with').selectOption('devbox (remote)');
+  await press('Share this tab');
+  await popup.getByText('devbox cannot use this tab until you approve wiki.example').waitFor();
+  await press("Approve this tab's site");
+  await popup.locator('#approval').waitFor({ state: 'hidden' });
+  expect(await remote.call('snapshot')).toContain('Our wiki');
+  await remote.close();
+  await press('Revoke devbox');
 });

@@ -1,10 +1,12 @@
 // A tab's journal as one agent may read it.
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { isMessage } from '../model/message.ts';
 import type { Body, RequestContents, SeenRequest, Traffic } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
 import { requestBody, responseBody } from '../observe/bodies.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
+import { failedRequests, pageMessages } from '../observe/current-page.ts';
 import type { Journal } from '../observe/journal.ts';
 import type { JournalRequest } from '../observe/network.ts';
 import type { Policy } from './policy.ts';
@@ -59,6 +61,13 @@ export class JournalView {
   /** Errors and warnings. */
   problems(since = 0): ConsoleEntry[] {
     return this.#readable(this.#journal.console.problems.entries.filter(({ sequence }) => sequence > since));
+  }
+
+  /** Since the page loaded, with no request in both lists. */
+  currentPage(): { messages: ConsoleEntry[]; failed: SeenRequest[] } {
+    const failed = failedRequests(this.#journal);
+    const messages = this.#readable(pageMessages(this.#journal, failed).filter(isMessage));
+    return { messages, failed: failed.flatMap((request) => this.#seen(request) ?? []) };
   }
 
   clearConsole(): void {

@@ -63,12 +63,18 @@ export class Policy {
   refusalOf(scope: Scope, address: string): string | undefined {
     const verdict = this.judge(scope, address);
     if (verdict.reach === 'open') return undefined;
-    if (verdict.approvable) {
-      const url = new URL(address);
-      // A rule without a port covers them all, and on a local address each port is another app.
-      this.#facts.noteWantedSite(scope.id, isLocalHost(url.hostname) ? `${url.hostname}:${portOf(url)}` : url.host);
-    }
+    const site = this.siteToApprove(scope, address);
+    if (site) this.#facts.noteWantedSite(scope.id, site);
     return verdict.why;
+  }
+
+  /** The rule that would open an address to a remote agent, if the user's approval is all that it lacks. */
+  siteToApprove(scope: Scope, address: string): string | undefined {
+    const verdict = this.judge(scope, address);
+    if (verdict.reach === 'open' || !verdict.approvable) return undefined;
+    const url = new URL(address);
+    // A rule without a port covers them all, and on a local address each port is another app.
+    return isLocalHost(url.hostname) ? `${url.hostname}:${portOf(url)}` : url.host;
   }
 
   mustReach(scope: Scope, address: string): void {

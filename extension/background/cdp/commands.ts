@@ -81,6 +81,10 @@ export abstract class TabCommands {
     return this.tab.isMobile;
   }
 
+  get frameSessions(): Session[] {
+    return this.tab.connection.frameSessions;
+  }
+
   /** Whether some frame runs in another process. */
   get spansProcesses(): boolean {
     return this.tab.connection.frameSessions.length > 1;

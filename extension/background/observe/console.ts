@@ -37,7 +37,9 @@ export class ConsoleJournal {
   readonly ring = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
   /** Errors and warnings again, so that a flood of logs cannot push them out of an action's report. */
   readonly problems = new Ring<ConsoleEntry>(50);
-  /** Since the page loaded. */
+  /** The page that the tab shows, by when it and the one before it came. It has a `url` if it was followed from its start. */
+  page: { mark: number; since: number; earlierSince: number; url?: string } = { mark: 0, since: 0, earlierSince: 0 };
+  /** What that page has logged or thrown. */
   counts = { error: 0, warning: 0, info: 0, debug: 0 };
   clearedAt = 0;
   readonly #mark: () => number;
@@ -49,18 +51,23 @@ export class ConsoleJournal {
   /** A `replayed` entry is older than some that are there, and is no news to an agent that has been told them. */
   add(given: NewEntry, replayed = false): void {
     if (given.time < this.clearedAt) return;
-    if (given.kind === 'navigation') this.counts = { error: 0, warning: 0, info: 0, debug: 0 };
-    else if (isMessage(given)) this.counts[given.level]++;
+    if (given.kind === 'navigation') this.beginPage(given.time, given.text);
+    else if (given.kind === 'console' || given.kind === 'uncaught') this.counts[given.level]++;
     const { entries } = this.ring;
     const index = replayed ? entries.findLastIndex(({ time }) => time <= given.time) + 1 : entries.length;
     const last = entries[index - 1];
     const entry = Object.assign(given, { text: bounded(given.text), sequence: this.#mark(), count: 1 });
-    if (last && isMessage(entry) && repeats(last, entry)) {
+    if (last && last.sequence > this.page.mark && isMessage(entry) && repeats(last, entry)) {
       Object.assign(last, { count: last.count + 1, sequence: entry.sequence });
       return;
     }
     this.ring.add(entry, index);
     if (entry.level === 'error' || entry.level === 'warning') this.problems.add(entry);
+  }
+
+  beginPage(since: number, url?: string): void {
+    this.page = { mark: this.#mark(), since, earlierSince: this.page.since, url };
+    this.counts = { error: 0, warning: 0, info: 0, debug: 0 };
   }
 
   clear(): void {

@@ -1,5 +1,7 @@
 // The recorder's half for the network: documents, API calls and redirects, and anything that fails.
 import browser from 'webextension-polyfill';
+import { hasFailed } from '../model/request.ts';
+import type { Signal } from '../model/signal.ts';
 import type { Journals } from './journals.ts';
 
 type Started = chrome.webRequest.OnBeforeRequestDetails;
@@ -15,9 +17,11 @@ const MAX_STARTS = 2000;
 export class RequestRecorder {
   readonly #journals: Journals;
   readonly #isRecorded: (address: string) => boolean;
+  readonly #uiChanged: Signal;
   readonly #starts = new Map<string, number>();
 
-  constructor(journals: Journals, isRecorded: (address: string) => boolean) {
+  constructor(journals: Journals, isRecorded: (address: string) => boolean, uiChanged: Signal) {
+    this.#uiChanged = uiChanged;
     this.#journals = journals;
     this.#isRecorded = isRecorded;
   }
@@ -32,12 +36,15 @@ export class RequestRecorder {
       event.removeListener(this.#endedElsewhere);
       if (urls.length === 0) continue;
       event.addListener(this.#ended, { urls, types: event === onCompleted ? CALLS : undefined });
-      event.addListener(this.#endedElsewhere, { urls: ['<all_urls>'], types: ['xmlhttprequest'] });
+      event.addListener(this.#endedElsewhere, {
+        urls: ['<all_urls>'],
+        types: event === onErrorOccurred ? undefined : ['xmlhttprequest'],
+      });
     }
   }
 
   #concerns({ tabId, url, initiator = '', type }: Started | Ended): boolean {
-    return tabId >= 0 && (this.#isRecorded(url) || (type === 'xmlhttprequest' && this.#isRecorded(initiator)));
+    return tabId >= 0 && (this.#isRecorded(url) || (!type.endsWith('_frame') && this.#isRecorded(initiator)));
   }
 
   readonly #started = (details: Started): undefined => {
@@ -57,7 +64,7 @@ export class RequestRecorder {
     const journal = this.#journals.of(tabId);
     if (journal.debuggerSaw(startedAt) || journal.network.isOwnRequest(url, type)) return;
     journal.recordedSince ??= startedAt;
-    journal.network.add({
+    const request = journal.network.add({
       method,
       url,
       type,
@@ -70,9 +77,10 @@ export class RequestRecorder {
       sites: [details.type === 'main_frame' ? url : (initiator ?? url)],
       initiator: [],
     });
+    if (hasFailed(request)) this.#uiChanged.emit();
   };
 
-  /** A dev page's calls to an API elsewhere. Those to dev hosts have a listener of their own. */
+  /** A dev page's calls to an API elsewhere, and its files from there that fail. Those to dev hosts have a listener of their own. */
   readonly #endedElsewhere = (details: Ended): void => {
     if (!this.#isRecorded(details.url)) this.#ended(details);
   };

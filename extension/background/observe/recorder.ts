@@ -8,6 +8,7 @@ import { failedFileSchema, recordingSchema } from '../../shared/recording.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Signal } from '../model/signal.ts';
 import { parseStack } from '../model/stack.ts';
+import { failedRequests } from './current-page.ts';
 import { noteIfHotUpdate } from './hot-updates.ts';
 import type { Journals } from './journals.ts';
 import { RequestRecorder } from './recorder-requests.ts';
@@ -53,7 +54,7 @@ export class Recorder {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#requests = new RequestRecorder(parts.journals, (address) => this.isRecorded(address));
+    this.#requests = new RequestRecorder(parts.journals, (address) => this.isRecorded(address), parts.uiChanged);
   }
 
   get #hosts(): string[] {
@@ -69,6 +70,11 @@ export class Recorder {
 
   follow(): void {
     browser.runtime.onMessage.addListener((message, sender) => this.#receive(message, sender));
+    browser.webNavigation.onCommitted.addListener(({ tabId, frameId, url, timeStamp }) => {
+      const journal = frameId === 0 ? this.#parts.journals.existing(tabId) : undefined;
+      // Nobody else will say that what was kept is of an earlier page.
+      if (journal && !journal.debuggerSaw(timeStamp) && !this.isRecorded(url)) journal.console.beginPage(timeStamp);
+    });
   }
 
   /** Asks a tab for the notes that it has not sent yet. They come before the answer. */
@@ -91,8 +97,12 @@ export class Recorder {
     const recording = recordingSchema.safeParse(message).data;
     if (!recording) {
       const file = failedFileSchema.safeParse(message).data;
-      if (file && !journal.debuggerSaw(file.startedAt))
-        journal.network.add({ ...file, method: 'GET', sites: [url], initiator: [] });
+      if (!file || journal.debuggerSaw(file.startedAt)) return;
+      // Chrome has told of those that got no answer.
+      if (!file.status && failedRequests(journal).some((known) => known.url === file.url)) return;
+      const failure = file.status ? undefined : 'did not load';
+      journal.network.add({ ...file, failure, method: 'GET', sites: [url], initiator: [] });
+      this.#parts.uiChanged.emit();
       return;
     }
     const place = frameId ? { sites: [url, tab.url ?? ''], from: 'frame' as const } : { sites: [url] };

@@ -71,6 +71,16 @@ export class Pages implements PageParts {
     return results.filter((result) => result !== undefined);
   }
 
+  /** Just after Chrome has attached, frames of other processes have not yet told of their documents. */
+  async untilFramesAnswer(): Promise<void> {
+    const { view } = this;
+    for (let known = 0; known < view.frameSessions.length; ) {
+      known = view.frameSessions.length;
+      const answers = view.frameSessions.map((session) => session.send('Runtime.getIsolateId'));
+      await view.askUnless(Promise.allSettled(answers), () => false, CHILD_FRAME_MS);
+    }
+  }
+
   /** Waits for a mutation in the top frame, for `ms` at most, or until `stop` holds. */
   async nextChange(ms: number, stop: () => boolean, limitMs?: number): Promise<void> {
     const changed = this.of().then((page) => page.call('nextChange', ms));

@@ -78,6 +78,7 @@ async function byRef(pages: Pages, name: string, forAction: boolean): Promise<Ta
   const { id, owner, name: ref } = known;
   if (owner.tabId !== view.id) throw new TabwireError(`${ref} is not in tab ${view.id}. Take a snapshot of this tab.`);
   const last = owner.last.deref();
+  if (!last?.isCurrent && !owner.isTop) await pages.untilFramesAnswer();
   const candidates = last?.isCurrent ? [await pages.of(last.frame)] : await pages.inEvery(async (page) => page);
   const page = candidates.find(({ document }) => document.key === owner.key);
   if (!page) throw await goneError(candidates, ref, label, say`the tab has loaded another document`);

@@ -6,6 +6,7 @@ import type { AgentInfo, Scope } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
 import { type Access, BrowserView } from '../access/browser-view.ts';
 import { Signal } from '../model/signal.ts';
+import type { TabInfo } from '../model/tab-info.ts';
 import { Masks } from '../render/masks.ts';
 import type { Caller } from '../tools/tool.ts';
 import { TabSelection, tabChoiceSchema } from './tab-selection.ts';
@@ -36,9 +37,9 @@ export class Agent implements Caller {
     this.masks = new Masks(access.secrets, (site) => this.browser.reaches(site));
   }
 
-  /** The tab that it is working in, or last worked in. */
-  get busyTab(): number | undefined {
-    return [...this.activities].at(-1)?.tabId() ?? this.lastTab;
+  /** The tab that it is working in or last worked in, unless that has closed or left its reach. */
+  busyTab(): Promise<TabInfo | undefined> {
+    return this.browser.tab([...this.activities].at(-1)?.tabId() ?? this.lastTab);
   }
 }
 

@@ -54,7 +54,7 @@ export class Dispatcher {
       controller.abort(new TabwireError('The call was stopped after ten minutes. Do less in one call.'));
     const timer = setTimeout(tooLong, DEADLINE_MS);
     this.#running.add(controller);
-    const activity = this.#activities.begin(agent, name, () => call.about?.view.id);
+    const activity = this.#activities.begin(agent, name, () => call.about?.view.info);
     const call: RunningCall = new RunningCall(this.#worker, {
       agent,
       tool: name,

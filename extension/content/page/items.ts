@@ -1,11 +1,13 @@
 // Turns elements and lines into what is sent to the worker.
 import { type Item, type Line, TEXT_NAME_CHARS } from '../../shared/page-model.ts';
+import type { Picked } from '../../shared/picks.ts';
 import { clip } from '../../shared/text.ts';
 import { tagOf } from './dom.ts';
 import type { Control, PageLine } from './flow.ts';
 import { hintFor, lastResortName } from './hints.ts';
 import { findElement, idOf } from './ids.ts';
 import { contentName, givenName } from './names.ts';
+import { findPicked } from './picked.ts';
 import { isControlRole, roleOf } from './roles.ts';
 import { isShown } from './visibility.ts';
 import { reader } from './watcher.ts';
@@ -41,4 +43,12 @@ export function identify(id: number, wasText: boolean): { item: Item; shown: boo
   if (!element) return undefined;
   reader.lines(false);
   return { item: wasText ? plainItem(element) : describe(element), shown: isShown(element) };
+}
+
+/** What the user picked for a report, if it is in this document. */
+export function pickedItem(picked: Picked): { item: Item; isSame: boolean } | undefined {
+  const found = findPicked(picked);
+  if (!found) return undefined;
+  reader.lines(false);
+  return { item: describe(found.element), isSame: found.isSame };
 }

@@ -24,7 +24,7 @@ import * as files from './files.ts';
 import { toInner, toOuter } from './frame-geometry.ts';
 import { armGuard, disarmGuard } from './guard.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
-import { identify } from './items.ts';
+import { identify, pickedItem } from './items.ts';
 import * as keyGuard from './key-guard.ts';
 import * as layout from './layout.ts';
 import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
@@ -73,6 +73,7 @@ const api = {
   nextChange,
   nextFrame,
   outline,
+  pickedItem,
   readArticle,
   runAxe,
   beginChanges(...args: Parameters<typeof beginChanges>) {

@@ -21,8 +21,21 @@ function report(entries: PerformanceEntryList): void {
   }
 }
 
+/** Of a file that was fetched from another origin without CORS, the page learns only that it failed. */
+function reportForeign({ target, isTrusted }: Event): void {
+  const isFile =
+    target instanceof HTMLScriptElement || target instanceof HTMLImageElement || target instanceof HTMLLinkElement;
+  if (!isTrusted || !isFile || target.crossOrigin !== null || target.matches('[type=module],[rel=modulepreload]'))
+    return;
+  const url = 'href' in target ? target.href : ('currentSrc' in target && target.currentSrc) || target.src;
+  if (!url.startsWith('http') || url.startsWith(`${origin}/`) || !browser.runtime?.id) return;
+  const file: FailedFile = { url, type: TYPES[target.localName] ?? 'other', startedAt: Date.now(), ms: 0 };
+  browser.runtime.sendMessage(file).catch(ignore);
+}
+
 /** Observers are told late. The function that this gives reports what is still waiting. */
 export function watchFailedFiles(): () => void {
+  addEventListener('error', reportForeign, { capture: true });
   const observer = new PerformanceObserver((list) => report(list.getEntries()));
   observer.observe({ type: 'resource', buffered: true });
   return () => report(observer.takeRecords());

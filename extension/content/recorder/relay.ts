@@ -58,7 +58,10 @@ function describeClicked(target: Element): string {
   return `${control.localName}${control.id && `#${control.id}`} ${quote(clip(squeeze(control.ariaLabel ?? caption ?? ''), 60))}`;
 }
 
-if (window === top) note('navigation', '');
+if (window === top) {
+  note('navigation', '');
+  addEventListener('pageshow', ({ persisted }) => persisted && note('navigation', ''));
+}
 document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as CustomEvent<string>).detail)));
 document.addEventListener(WAITING_EVENT, () =>
   setTimeout(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), COLLECT_MS),

@@ -1,8 +1,10 @@
 // What agents are doing and have done, in words for the user.
+import { ignore } from '../../../../protocol/async.ts';
 import { type ToolName, takesSteps, tools } from '../../../../protocol/tools.ts';
 import type { UiState } from '../../../shared/ui.ts';
 import { Ring } from '../../model/ring.ts';
 import type { Signal } from '../../model/signal.ts';
+import { addressOf, type TabInfo } from '../../model/tab-info.ts';
 import { handlers, stepsHandlers } from '../../tools/index.ts';
 import type { Agent } from '../agents.ts';
 
@@ -13,6 +15,10 @@ export interface Activity {
   end(failed: boolean): void;
 }
 
+export function namedTab(tab: TabInfo): { id: number; title: string } {
+  return { id: tab.id, title: tab.title || addressOf(tab) };
+}
+
 export class Activities {
   readonly recent = new Ring<UiState['recent'][number]>(REMEMBERED);
   readonly #uiChanged: Signal;
@@ -21,9 +27,9 @@ export class Activities {
     this.#uiChanged = uiChanged;
   }
 
-  begin(agent: Agent, tool: ToolName, tabId: () => number | undefined): Activity {
+  begin(agent: Agent, tool: ToolName, tab: () => TabInfo | undefined): Activity {
     const { doing, doingTo } = takesSteps(tool) ? stepsHandlers[tool] : handlers[tool];
-    const activity = { text: doing, tabId };
+    const activity = { text: doing, tabId: () => tab()?.id };
     agent.activities.add(activity);
     this.#uiChanged.emit();
     return {
@@ -33,11 +39,16 @@ export class Activities {
       },
       end: (failed) => {
         agent.activities.delete(activity);
-        agent.lastTab = tabId() ?? agent.lastTab;
+        const info = tab();
+        agent.lastTab = info?.id ?? agent.lastTab;
+        const entry = { agent: agent.name, text: activity.text, at: Date.now(), failed, tab: info && namedTab(info) };
         const last = this.recent.entries.at(-1);
-        const repeats = last?.agent === agent.name && last.text === activity.text && last.failed === failed;
-        if (repeats && tools[tool].kind === 'read') last.at = Date.now();
-        else this.recent.add({ agent: agent.name, text: activity.text, at: Date.now(), failed });
+        const repeats =
+          last?.agent === agent.name && last.text === entry.text && last.failed === failed && last.tab?.id === info?.id;
+        if (repeats && tools[tool].kind === 'read') this.recent.entries.pop();
+        this.recent.add(entry);
+        // The call may have led to another page. Its reply asks for the same facts, so this costs nothing.
+        agent.browser.tab(info?.id).then((now) => now && Object.assign(entry, { tab: namedTab(now) }), ignore);
         this.#uiChanged.emit();
       },
     };

@@ -3,6 +3,7 @@ import browser from 'webextension-polyfill';
 import { ignore } from '../../../../protocol/async.ts';
 import { counted } from '../../../shared/text.ts';
 import { queryTabs } from '../../browser/tab-infos.ts';
+import { errorCount } from '../../observe/current-page.ts';
 import type { WorkerParts } from '../worker.ts';
 
 interface Look {
@@ -30,7 +31,9 @@ export class Badge {
   async update(): Promise<void> {
     const general = this.#forBridge();
     this.#show(undefined, general);
-    for (const { id } of await queryTabs({ active: true })) this.#show(id, this.#forTab(id, general));
+    const busy = this.#worker.agents.all.map(async (agent) => [(await agent.busyTab())?.id, agent.name] as const);
+    const agentIn = new Map(await Promise.all(busy));
+    for (const { id } of await queryTabs({ active: true })) this.#show(id, this.#forTab(id, agentIn.get(id), general));
   }
 
   #forBridge(): Look {
@@ -41,12 +44,12 @@ export class Badge {
     return { text: '', color: TEAL, title: `Tabwire: ${counted(agents.all.length, 'agent')} connected` };
   }
 
-  #forTab(tabId: number, general: Look): Look {
-    const { settings, agents, journals } = this.#worker;
+  #forTab(tabId: number, agent: string | undefined, general: Look): Look {
+    const { settings, journals } = this.#worker;
     if (general.text || !settings.enabled) return general;
-    const agent = agents.all.find(({ busyTab }) => busyTab === tabId);
-    if (agent) return { text: 'AI', color: TEAL, title: `Tabwire: ${agent.name} is using this tab` };
-    const errors = journals.existing(tabId)?.console.counts.error ?? 0;
+    if (agent) return { text: 'AI', color: TEAL, title: `Tabwire: ${agent} is using this tab` };
+    const journal = journals.existing(tabId);
+    const errors = journal ? errorCount(journal) : 0;
     if (errors === 0) return general;
     return {
       text: errors > 99 ? '99+' : `${errors}`,

@@ -7,9 +7,10 @@ import { ALL_TABS, type Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
 import { openTabFor } from '../../browser/new-tab.ts';
 import type { WorkerParts } from '../worker.ts';
-import type { Activities } from './activity.ts';
+import { type Activities, namedTab } from './activity.ts';
 import { Badge } from './badge.ts';
-import { ThisTab } from './this-tab.ts';
+import { Drafts } from './drafts.ts';
+import { pageState } from './this-tab.ts';
 
 const REFRESH_MS = 100;
 
@@ -17,15 +18,16 @@ export class UiServer {
   readonly #worker: WorkerParts;
   readonly #activities: Activities;
   readonly #badge: Badge;
-  readonly #thisTab: ThisTab;
+  readonly #drafts: Drafts;
   readonly #pages = new Set<Peer<typeof workerMethods, typeof pageMethods>>();
+  #showing: Promise<unknown> = Promise.resolve();
   #refreshTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(worker: WorkerParts, activities: Activities) {
     this.#worker = worker;
     this.#activities = activities;
     this.#badge = new Badge(worker);
-    this.#thisTab = new ThisTab(worker);
+    this.#drafts = new Drafts(worker);
   }
 
   serve(started: Promise<unknown>, retry: () => void): void {
@@ -41,16 +43,16 @@ export class UiServer {
         this.#pages.delete(page);
         page.close(new TabwireError('The page has closed.'));
       });
-      void started.then(() => page.notify('show', { state: this.#state() }));
+      void started.then(() => this.#show());
     });
     const forget = (tabId: number) => {
       this.#badge.forget(tabId);
-      this.#thisTab.drafts.delete(tabId);
       this.#refreshSoon();
     };
     this.#worker.uiChanged.listen(() => this.#refreshSoon());
     browser.tabs.onActivated.addListener(() => this.#refreshSoon());
     browser.tabs.onRemoved.addListener(forget);
+    browser.tabs.onRemoved.addListener((tabId) => this.#drafts.forget(tabId));
     browser.webNavigation.onCommitted.addListener(({ tabId, frameId }) => frameId === 0 && forget(tabId));
   }
 
@@ -67,16 +69,20 @@ export class UiServer {
     return found;
   }
 
-  #state(): UiState {
+  async #state(): Promise<UiState> {
     const { host, agents, workspaces, remotes } = this.#worker;
+    const rows = agents.all.map(async (agent) => {
+      const tab = await agent.busyTab();
+      return {
+        name: agent.name,
+        scope: agent.scope,
+        doing: [...agent.activities].at(-1)?.text,
+        tab: tab && namedTab(tab),
+      };
+    });
     return {
+      agents: await Promise.all(rows),
       host: { endpoint: host.endpoint, problem: host.problem },
-      agents: agents.all.map(({ name, scope, activities, busyTab }) => ({
-        name,
-        scope,
-        doing: [...activities].at(-1)?.text,
-        tabId: busyTab,
-      })),
       recent: this.#activities.recent.entries.toReversed(),
       workspaces: this.#knownWorkspaces().map((scope) => {
         const tabIds = workspaces.tabsOf(scope.id);
@@ -108,22 +114,34 @@ export class UiServer {
         const tab = await openTabFor(workspaces.tabsOf(scope.id)[0], `http://localhost:${port}/`, true);
         await workspaces.give(tab.id, scope, 'lent');
       },
-      page: ({ tabId, withMessages }) => this.#thisTab.state(tabId, withMessages),
+      page: ({ tabId, withMessages }) => pageState(this.#worker, tabId, withMessages),
       clearConsole({ tabId }) {
         journals.of(tabId).console.clear();
         uiChanged.emit();
       },
-      pickElement: ({ tabId, note }) => this.#thisTab.pickElement(tabId, note),
-      sendReport: ({ tabId, scopeId, note }) =>
-        this.#thisTab.sendReport(tabId, scopeId === ALL_TABS.id ? ALL_TABS : this.#workspace(scopeId), note),
+      draft: ({ tabId }) => this.#drafts.of(tabId),
+      saveDraft: ({ tabId, draft }) => this.#drafts.save(tabId, draft),
+      pickElement: ({ tabId }) => this.#drafts.pickElement(tabId),
+      sendReport: ({ tabId, scopeId }) =>
+        this.#drafts.send(tabId, scopeId === ALL_TABS.id ? ALL_TABS : this.#workspace(scopeId)),
     };
+  }
+
+  /** One at a time, so that an older state never overtakes a newer one. */
+  #show(): void {
+    const show = async () => {
+      await this.#badge.update();
+      if (this.#pages.size === 0) return;
+      const state = await this.#state();
+      for (const page of this.#pages) page.notify('show', { state });
+    };
+    this.#showing = this.#showing.then(show).catch(ignore);
   }
 
   #refreshSoon(): void {
     this.#refreshTimer ??= setTimeout(() => {
       this.#refreshTimer = undefined;
-      this.#badge.update().catch(ignore);
-      for (const page of this.#pages) page.notify('show', { state: this.#state() });
+      this.#show();
     }, REFRESH_MS);
   }
 }

@@ -38,7 +38,7 @@ async function listenerLines({ page }: Target, objectId: string): Promise<Phrase
   );
 }
 
-async function componentSections({ page }: Target, objectId: string): Promise<Phrase[]> {
+export async function componentSections({ page }: Target, objectId: string): Promise<Phrase[]> {
   const { view, session } = page;
   const params = {
     objectId,

@@ -1,0 +1,47 @@
+// The part of a tab's journal that is about the page that it shows now. The badge, the popup and reports all go by it.
+import { hasFailed, isApiCall, isFavicon } from '../model/request.ts';
+import type { ConsoleEntry } from './console.ts';
+import type { Journal } from './journal.ts';
+import type { JournalRequest } from './network.ts';
+
+const withoutHash = (url = ''): string => url.replace(/#.*/, '');
+
+export function failedRequests({ console, network }: Journal): JournalRequest[] {
+  const { since, url, earlierSince } = console.page;
+  const all = network.requests.entries;
+  const document = all.findLast(
+    ({ type, startedAt, url: asked }) =>
+      type === 'document' && startedAt >= earlierSince && startedAt <= since && withoutHash(asked) === withoutHash(url),
+  );
+  // Files are asked for before the page is announced. Until its document came, calls were still the last page's.
+  const filesFrom = document?.startedAt ?? since;
+  const callsFrom = Math.min(since, filesFrom + (document?.headMs ?? document?.ms ?? 0));
+  return all.filter(
+    (request) =>
+      hasFailed(request) &&
+      request.type !== 'preflight' &&
+      !isFavicon(request.url) &&
+      request.startedAt >= Math.max(console.clearedAt, isApiCall(request) ? callsFrom : filesFrom),
+  );
+}
+
+/** Chrome has a line of its own for each failed request, which is left out where `failed` has that request. */
+export function pageMessages({ console }: Journal, failed: JournalRequest[]): ConsoleEntry[] {
+  const twins = Map.groupBy(failed, ({ url }) => withoutHash(url));
+  const all = [...new Set([...console.problems.entries, ...console.ring.entries])];
+  return all
+    .filter(({ sequence }) => sequence > console.page.mark)
+    .sort((a, b) => a.time - b.time)
+    .flatMap((entry) => {
+      if (entry.kind !== 'request' || entry.level !== 'error') return entry;
+      const count = entry.count - (twins.get(withoutHash(entry.about))?.splice(0, entry.count).length ?? 0);
+      return count > 0 && !isFavicon(entry.about) ? { ...entry, count } : [];
+    });
+}
+
+/** What the page logged or threw, and its failed requests: the same whether or not the debugger has been there. */
+export function errorCount(journal: Journal): number {
+  const failed = failedRequests(journal);
+  const lines = pageMessages(journal, failed).filter(({ kind, level }) => kind === 'request' && level === 'error');
+  return lines.reduce((sum, { count }) => sum + count, journal.console.counts.error + failed.length);
+}

@@ -1,0 +1,100 @@
+// The reports that the user is writing. The popup closes at any click beside it, so they wait here until they are sent.
+import browser from 'webextension-polyfill';
+import { ignore, within } from '../../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
+import { REPLY_CHARS } from '../../../../protocol/limits.ts';
+import { ALL_TABS, type Scope } from '../../../../protocol/wire.ts';
+import type { Picked } from '../../../shared/picks.ts';
+import { type Draft, MAX_PICKS, type Sent } from '../../../shared/ui.ts';
+import { capture } from '../../page/capture.ts';
+import { renderReply } from '../../render/reply.ts';
+import { composeReport } from '../../tools/compose-report.ts';
+import type { CallInTab } from '../call-in-tab.ts';
+import type { WorkerParts } from '../worker.ts';
+import { Picking } from './picking.ts';
+import { visit } from './visit.ts';
+
+/** A page that is stuck costs the report its picture and its refs, and no more. */
+const PAGE_MS = 5000;
+
+async function picture(tab: CallInTab): Promise<string> {
+  const { pages } = tab;
+  // An agent's call may be waiting for the user, so the report does not queue behind it.
+  if (!tab.call.services.turns.holder(tab.view.id)) await tab.takeTurn();
+  await pages.ready();
+  const metrics = await (await pages.of()).call('viewMetrics');
+  return (await capture(pages, metrics, metrics.visible)).base64;
+}
+
+export class Drafts {
+  readonly #drafts = new Map<number, Draft>();
+  readonly #worker: WorkerParts;
+  #picking: Picking | undefined;
+
+  constructor(worker: WorkerParts) {
+    this.#worker = worker;
+  }
+
+  of(tabId: number): Draft {
+    return this.#drafts.get(tabId) ?? { note: '', picks: [] };
+  }
+
+  save(tabId: number, draft: Draft): void {
+    this.#drafts.set(tabId, draft);
+  }
+
+  forget(tabId: number): void {
+    this.#drafts.delete(tabId);
+  }
+
+  /** Resolves once the user can pick. The popup is opened again when they have. */
+  async pickElement(tabId: number): Promise<void> {
+    if (this.of(tabId).picks.length >= MAX_PICKS)
+      throw new TabwireError(`A report takes ${MAX_PICKS} elements. Send this one, and start another.`);
+    await this.#picking?.stop();
+    const picking = new Picking(tabId);
+    this.#picking = picking;
+    await picking.start().catch(async (error: unknown) => {
+      await picking.stop();
+      throw new TabwireError(`Nothing can be picked on this page (${messageOf(error)}). Describe it in the note.`);
+    });
+    void picking.outcome.then((picked) => {
+      if (picked === 'stopped') return;
+      if (picked) this.#add(tabId, picked);
+      browser.action.openPopup().catch(ignore);
+    });
+  }
+
+  async send(tabId: number, scope: Scope): Promise<Sent> {
+    const { host, reports, workspaces, agents, uiChanged } = this.#worker;
+    await this.#picking?.stop();
+    const made = await visit(this.#worker, tabId, async (tab) => {
+      await tab.prepareJournal();
+      const png = await within(PAGE_MS, picture(tab).catch(tab.pages.carryOn));
+      const file = png && scope.kind !== 'remote' ? await host.connected.request('savePicture', { png }) : undefined;
+      const summary = tab.call.browser.summary(tab.view.info);
+      const report = await composeReport(tab.pages, summary, this.of(tabId), { png, file });
+      return { report, text: renderReply(undefined, { sections: report.sections }, tab.call.mask, REPLY_CHARS).text };
+    });
+    if (!made) throw new TabwireError('This page is out of reach of agents.');
+    if (scope.kind !== 'all' && workspaces.ownerOf(tabId)?.id !== scope.id) await workspaces.give(tabId, scope, 'lent');
+    const { unread, dropped } = reports.add(scope.id, made.report);
+    this.save(tabId, { note: '', picks: [], scopeId: scope.id });
+    uiChanged.emit();
+    return {
+      prompt: `Please look into this page in my browser. Tabwire's read_report tool has this report with its picture.\n\n${made.text}\n`,
+      receivers: agents.all.filter((agent) => agent.scope.id === scope.id).map(({ name }) => name),
+      unread,
+      dropped,
+    };
+  }
+
+  #add(tabId: number, picked: Picked): void {
+    const draft = this.of(tabId);
+    if (!picked.sites.every((site) => this.#worker.policy.reaches(ALL_TABS, site))) {
+      this.save(tabId, { ...draft, problem: 'That element is in a frame that agents cannot use, so it was left out.' });
+    } else if (!draft.picks.some(({ key }) => key === picked.key)) {
+      this.save(tabId, { ...draft, picks: [...draft.picks, { ...picked, note: '' }] });
+    }
+  }
+}
