@@ -1,6 +1,7 @@
 import type { Server, Socket } from 'node:net';
 
-const MAX_UNAUTHENTICATED = 128;
+/** Node accepts all that the system has queued, up to 511, before it reads from any. A real client's burst must fit. */
+const MAX_UNAUTHENTICATED = 1024;
 const AUTHENTICATE_MS = 10_000;
 
 /** A TLS socket is another object than the connection under it, but has the same ends. */
