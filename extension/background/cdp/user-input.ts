@@ -25,16 +25,16 @@ export class UserInput implements TabFeature {
   /** When the user last did. */
   lastAt = Number.NEGATIVE_INFINITY;
   readonly #connection: Tab['connection'];
-  #underWay = 0;
-  #sent = 0;
-  #received = 0;
+  /** Inputs without a receipt, and receipts whose report from the page may still come. */
+  #inFlight = 0;
+  #unreported = 0;
   #receivedAt = Number.NEGATIVE_INFINITY;
 
   constructor({ connection, signIns }: Tab) {
     this.#connection = connection;
     connection.on('Runtime.bindingCalled', ({ name, payload }) => {
       const isPress = payload === 'pointerdown';
-      if (name !== BINDING || (this.#underWay > 0 && !isPress)) return;
+      if (name !== BINDING || (this.#inFlight + this.#unreported > 0 && !isPress)) return;
       // Chrome delivers a drop after it has confirmed the input that ends the drag.
       if (payload === 'drop' && performance.now() - this.#receivedAt < REPORT_MS) return;
       this.hasTyped ||= !isPress;
@@ -61,14 +61,13 @@ export class UserInput implements TabFeature {
 
   /** What the page reports of input until `receipt` is this agent's. */
   async whileSending(agentId: string, receipt: Promise<void>, isMarked: boolean): Promise<void> {
-    this.#underWay++;
-    this.#sent++;
+    this.#inFlight++;
     this.lastFrom = agentId;
     await receipt.finally(() => {
       this.#receivedAt = performance.now();
-      const isLast = ++this.#received === this.#sent;
-      if (isMarked || !isLast) this.#underWay--;
-      else void this.#untilReported().then(() => this.#underWay--);
+      if (--this.#inFlight > 0 || isMarked) return;
+      this.#unreported++;
+      void this.#untilReported().then(() => this.#unreported--);
     });
   }
 

@@ -84,7 +84,8 @@ export function textNodesIn(element: Element): Text[] {
   return shownChildren(element, style).flatMap((node) => (node instanceof Text ? node : textNodesIn(node)));
 }
 
-function inScreenOrder(nodes: Text[]): Text[] {
+/** Across elements, as an editor may draw one line in several layers. */
+function byTextPosition(nodes: Text[]): Text[] {
   const range = document.createRange();
   const placed = nodes.map((node) => {
     range.selectNode(node);
@@ -102,5 +103,5 @@ export function showsEndOf(surface: Element, text: string): boolean {
   const end = ink(text.trimEnd().split('\n').at(-1) ?? '').slice(-COMPARED_CHARS);
   const shows = (nodes: Text[]) => ink(nodes.map(({ data }) => data).join('')).includes(end);
   const nodes = textNodesIn(surface);
-  return shows(nodes) || shows(inScreenOrder(nodes));
+  return shows(nodes) || shows(byTextPosition(nodes));
 }

@@ -24,10 +24,13 @@ const elementAt = builtIn(Document.prototype, 'elementFromPoint');
 /** The nearest match around what is drawn at a point. */
 export const topElementAt = (selector: string, x: number, y: number) => closest(elementAt(document, x, y), selector);
 
-const dispatch = builtIn(EventTarget.prototype, 'dispatchEvent');
+export const dispatch: (target: unknown, event: Event) => unknown = builtIn(EventTarget.prototype, 'dispatchEvent');
 const NativeEvent = Event;
-/** False if a listener in the extension's world has cancelled it. */
-export const raise = (type: string): boolean => dispatch(window, new NativeEvent(type, { cancelable: true })) !== false;
+
+/** True if a listener has cancelled it, which is how another world or frame says yes. */
+export function raise(type: string, target: unknown = window): boolean {
+  return dispatch(target, new NativeEvent(type, { __proto__: null, cancelable: true } as EventInit)) === false;
+}
 
 const { apply } = Reflect;
 const { addEventListener: add } = EventTarget.prototype;

@@ -1,7 +1,7 @@
 // Notes when each canvas is drawn on, which raises no mutation. Reading its pixels would change how Chrome draws it.
 import { builtIn, ownProperty } from '../../shared/inert.ts';
 import { CANVAS_EVENTS } from '../../shared/page-model.ts';
-import { listen } from './built-ins.ts';
+import { dispatch, listen } from './built-ins.ts';
 import { patch } from './patch.ts';
 
 const WEBGL = 'clear drawArrays drawElements';
@@ -51,7 +51,7 @@ export function trackCanvases(late: boolean): void {
   const answer = (event: Event) => {
     const [canvas] = event.composedPath();
     if (!(canvas instanceof HTMLCanvasElement) || handedOver.has(canvas) || (late && !drawings.has(canvas))) return;
-    dispatchEvent(new CustomEvent(CANVAS_EVENTS.answer, { detail: `${drawings.get(canvas) ?? ''}` }));
+    dispatch(window, new CustomEvent(CANVAS_EVENTS.answer, { detail: `${drawings.get(canvas) ?? ''}` }));
   };
   listen(window, CANVAS_EVENTS.ask, answer, { capture: true });
 }

@@ -1,13 +1,12 @@
 // Offers the page's calls to the clipboard to the page script, which takes them while an agent's input is being answered.
 import { CLIPBOARD_ANSWER, CLIPBOARD_REQUEST, type Clipboard, type ClipboardRequest } from '../../shared/clipboard.ts';
-import { listen } from './built-ins.ts';
+import { dispatch, listen } from './built-ins.ts';
 import { patch } from './patch.ts';
 
 // A page's own global function of the same name would hide the window's.
-const send = EventTarget.prototype.dispatchEvent.bind(window);
 
 function isTaken(request: ClipboardRequest): boolean {
-  return !send(new CustomEvent(CLIPBOARD_REQUEST, { detail: JSON.stringify(request), cancelable: true }));
+  return !dispatch(window, new CustomEvent(CLIPBOARD_REQUEST, { detail: JSON.stringify(request), cancelable: true }));
 }
 
 let answered: Clipboard | undefined;

@@ -57,7 +57,7 @@ export function shown(): Shown {
   const isFresh = answer.at > tracking.changedAt && now() - answer.at < ASK_AGAIN_MS;
   if (answer.shown === 'content' || isFresh) return answer.shown;
   const amounts = ['content', 'note'] as const;
-  const amount = tracking.loading ? amountOfText() : amounts.find((each) => !raise(SHOWN_EVENTS[each]));
+  const amount = tracking.loading ? amountOfText() : amounts.find((each) => raise(SHOWN_EVENTS[each]));
   answer = { shown: amount ?? 'nothing', at: now() };
   return answer.shown;
 }

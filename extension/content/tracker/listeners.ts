@@ -1,11 +1,10 @@
 // Notes which elements listen to the pointer as they begin to. Asking the debugger takes seconds on a large app.
-import { builtIn, isNative, ownProperty } from '../../shared/inert.ts';
+import { isNative, ownProperty } from '../../shared/inert.ts';
 import { LISTENER_EVENTS, POINTER_EVENTS, ROOT_EVENT, SAW_ALL } from '../../shared/listeners.ts';
-import { isConnected, listen } from './built-ins.ts';
+import { dispatch, isConnected, listen } from './built-ins.ts';
 import { patch, patchSetter } from './patch.ts';
 
 const TYPES = new Set<unknown>([...POINTER_EVENTS, ROOT_EVENT]);
-const dispatch: (target: unknown, event: Event) => unknown = builtIn(EventTarget.prototype, 'dispatchEvent');
 const Notice = CustomEvent;
 
 /** Handlers are kept by type, or by the property that holds one. They may hold their element, so only it holds them. */

@@ -2,7 +2,7 @@
 // until the user closed it. Between actions every call goes straight through.
 import { builtIn, peek } from '../../shared/inert.ts';
 import { DIALOG_EVENT, PROMPT_EVENT, type Prompt } from '../../shared/prompts.ts';
-import { listen } from './built-ins.ts';
+import { listen, raise } from './built-ins.ts';
 import { patch } from './patch.ts';
 
 type Methods = Record<string, unknown>;
@@ -23,21 +23,14 @@ const ASKING: [owner: string, method: string, prompt: Prompt][] = [
   ['Serial', 'requestPort', 'device'],
 ];
 
-const NativeEvent = Event;
-const dispatch = builtIn(EventTarget.prototype, 'dispatchEvent');
 const preventDefault = builtIn(Event.prototype, 'preventDefault');
 const prototypeOf = (name: string) => peek(peek(window, name), 'prototype') as Methods | undefined;
-
-/** True if a listener cancelled it. */
-function raise(target: unknown, type: string): boolean {
-  return dispatch(target, new NativeEvent(type, { __proto__: null, cancelable: true } as EventInit)) === false;
-}
 
 export function trackPrompts(inAction: () => boolean): void {
   listen(window, IS_ACTING_EVENT, (event) => inAction() && preventDefault(event), {});
   // A frame that was made only to be printed has not been told of the action.
-  const isActing = () => inAction() || (top !== window && raise(top, IS_ACTING_EVENT));
-  const tell = (prompt: Prompt) => isActing() && raise(window, PROMPT_EVENT + prompt);
+  const isActing = () => inAction() || (top !== window && raise(IS_ACTING_EVENT, top));
+  const tell = (prompt: Prompt) => isActing() && raise(PROMPT_EVENT + prompt);
   const watch = (owner: unknown, method: string, note: (options: unknown) => unknown) =>
     patch(owner as Methods | undefined, method, (call, args) => {
       note(args.length > 0 ? args[0] : undefined);
@@ -48,13 +41,13 @@ export function trackPrompts(inAction: () => boolean): void {
       if (!isActing()) return call(args);
       tell('print');
       // Pages put their print layout up and take it down on these.
-      raise(target, 'beforeprint');
-      raise(target, 'afterprint');
+      raise('beforeprint', target);
+      raise('afterprint', target);
       return undefined;
     });
 
   skipPrinting(window);
-  for (const name of ['alert', 'confirm', 'prompt']) watch(window, name, () => raise(window, DIALOG_EVENT));
+  for (const name of ['alert', 'confirm', 'prompt']) watch(window, name, () => raise(DIALOG_EVENT));
   patch(window, 'open', (call, args) => {
     const opened = call(args) as Window | null;
     try {
