@@ -150,3 +150,32 @@ test('a long run of marks is folded, and a snapshot of its holder or find gets i
     /"Day 0" rect fill [\s\S]*98 more[\s\S]*"Go" fill rgb\(0, 0, 255\) round @/,
   );
 });
+
+test('words that CSS draws are read far down a large page, from nested, scoped and later rules', async () => {
+  await t.show(`<style>.price{&::after{content:" EUR"}} .note::before{content:attr(data-n) ": "}</style>
+    ${'<p><i>filler</i></p>'.repeat(2000)}<p class=price>12<p class=note data-n=Note>mind<p class=late><b>it</b>`);
+  const found = async (find) => t.call('snapshot', { find });
+  expect(await found('12')).toContain('12 EUR');
+  expect(await found('mind')).toContain('Note: mind');
+  const rule = `@scope (.late) { :scope > b:empty::before { content: "Scoped" } }`;
+  await t.call('evaluate', {
+    expression: `document.styleSheets[0].insertRule('${rule}'); one('.late b').textContent = ''`,
+  });
+  expect(await found('Scoped')).toContain('Scoped');
+});
+
+test('a text longer than one reading is counted, and paged through whole', async () => {
+  const lines = Array.from({ length: 1500 }, (_, index) => `Line ${index} ${'of words '.repeat(11).trim()}`);
+  await t.show(`${lines.map((line) => `<p>${line}</p>`).join('')}<p hidden>${'x'.repeat(90_000)}</p>`);
+  const whole = lines.join('\n');
+  let text = '';
+  for (let offset = 0; offset !== undefined; ) {
+    const reply = await t.call('read_page', { offset });
+    const [note = '', more = 0, next] =
+      /\n… (?:about )?(\d+) more characters; go on with offset: (\d+)$/.exec(reply) ?? [];
+    text += reply.slice(reply.indexOf('text:\n  ') + 8, reply.length - note.length).replaceAll('\n  ', '\n');
+    expect((text.length + Number(more)) / whole.length).toBeCloseTo(1, 1);
+    offset = next && Number(next);
+  }
+  expect(text).toBe(whole);
+});

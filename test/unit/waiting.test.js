@@ -44,6 +44,8 @@ describe('how long an action waits, at least and at most', () => {
     ["a toast's end", timer(4000), { shown: 'note' }, 0, 0, []],
     ['a timer that may be a second step', timer(1200), {}, 0, 0, ['timer']],
     ['a timer that has never done anything', timer(400, { idleRuns: 3 }), {}, 0, 0, []],
+    ['a short timer that has been idle twice', timer(300, { idleRuns: 2 }), { shown: 'note' }, 300, 300, []],
+    ['a short timer that is always idle', timer(300, { idleRuns: 4 }), { shown: 'note' }, 0, 0, []],
     ['a blinking caret', loop(500, 'restyledAt'), { shown: 'note' }, 0, 0, []],
     ['a caret before its first blink', timer(530, { isInterval: true }), {}, 0, 0, []],
     ['an idle loop', loop(20), {}, 0, 0, []],

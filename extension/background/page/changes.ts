@@ -65,7 +65,7 @@ export async function pageChanges(pages: Pages, { budget, actedOn, swept }: Chan
     return { page, found: await page.call('takeChanges', agentId, targetId) };
   });
   const top = taken[0]?.found;
-  if (!top || top.snapshotIsShorter) return wholePage(pages, budget);
+  if (!top || top.snapshotIsShorter) return wholePage(pages, budget, { justRead: !!top });
   const frames: (FrameChanges | Snapshot)[] = [];
   for (const { page, found } of taken) {
     if ((found && isQuiet(found)) || !(await page.isShown().catch(pages.carryOn))) continue;

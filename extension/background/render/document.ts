@@ -7,7 +7,7 @@ const NOTE_CHARS = 100;
 
 export interface DocumentText {
   pieces: PageText[];
-  /** How many characters follow that were not read. */
+  /** About how many characters follow that were not read. */
   unread: number;
 }
 
@@ -32,7 +32,7 @@ export function documentPart(
   const end = offset + length;
   const sections = [
     say`${heading}\n${own(rest.slice(0, length))}`,
-    end < total && say`… ${total - end} more characters; go on with offset: ${end}`,
+    end < total && say`… ${unread > 0 && 'about '}${total - end} more characters; go on with offset: ${end}`,
   ];
   return { sections, total };
 }

@@ -3,7 +3,7 @@ import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 import { quote, squeeze } from '../../shared/text.ts';
 import { childNodesOf, isElement, isFrameElement, pageRoot, queryDeep, shadowOf, tagOf, unshadowed } from './dom.ts';
-import { areAlike, isBlankLine, isVerbatim, shownChildren, shownText } from './drawn.ts';
+import { areAlike, isBlankLine, shownChildren, shownText } from './drawn.ts';
 import { lastResortName } from './hints.ts';
 import { elementOf, idOf } from './ids.ts';
 import { contentName, givenName } from './names.ts';
@@ -12,10 +12,11 @@ import { CELLS, GRIDS } from './roles.ts';
 import { findSecrets, secrecyOf } from './secrets.ts';
 import { KEPT_NEWLINE, keepSpacing, legible, spacedLines } from './spacing.ts';
 import { shownValue } from './states.ts';
-import { isShown, isTuckedAway } from './visibility.ts';
+import { isPlainlyVisible, isShown, isTuckedAway } from './visibility.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'links';
 
+const FIELD_TAGS = new Set(['input', 'textarea', 'select']);
 /** Deeper than this, recursion would overflow the stack. */
 const MAX_DEPTH = 500;
 
@@ -36,9 +37,8 @@ function flatText(element: Element): string {
 /** Its computed style if it is drawn at all. */
 function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
-  return (style.display === 'contents' || unshadowed(element).checkVisibility()) && !isTuckedAway(element, style)
-    ? style
-    : undefined;
+  const isDrawn = unshadowed(element).checkVisibility() || style.display === 'contents';
+  return isDrawn && !isTuckedAway(element, style) ? style : undefined;
 }
 
 /** The parts of each row that is drawn in several, under the part whose place the row takes. */
@@ -47,8 +47,12 @@ let rowParts = new Map<Element, Element[]>();
 const isAriaRow = (element: Element): boolean => unshadowed(element).role === 'row';
 const isAriaCell = (element: Element): boolean => CELLS.has(unshadowed(element).role ?? '');
 
-function visibleChildren(element: Element, style: CSSStyleDeclaration): (Element | Text)[] {
-  if (GRIDS.has(unshadowed(element).role ?? '')) {
+function visibleChildren(
+  element: Element,
+  style: CSSStyleDeclaration,
+  role = unshadowed(element).role,
+): (Element | Text)[] {
+  if (role && GRIDS.has(role)) {
     const rowsIn = (outer: Element): Element[] =>
       shownChildren(outer, getComputedStyle(outer)).flatMap((node) => {
         if (!isElement(node) || !drawnStyle(node)) return [];
@@ -58,51 +62,66 @@ function visibleChildren(element: Element, style: CSSStyleDeclaration): (Element
     const rows = wholeRows(parts);
     for (const [index, part] of parts.entries()) rowParts.set(part, rows[index] ?? []);
   }
-  const parts = rowParts.get(element);
+  const parts = role === 'row' ? rowParts.get(element) : undefined;
   return parts?.flatMap((part) => shownChildren(part, getComputedStyle(part))) ?? shownChildren(element, style);
 }
 
-/** What `read` makes of each child, or `blank` for an empty line of code. */
-function withBlankLines<T>(nodes: (Element | Text)[], read: (node: Element | Text) => T, blank: () => T): T[] {
-  const [first, second] = nodes.filter(isElement);
-  if (!first || !second || !isVerbatim(getComputedStyle(second))) return nodes.map(read);
-  const hasText = (node: Element | Text) => /\S/.test((isElement(node) ? unshadowed(node) : node).textContent);
-  const last = nodes.findLastIndex(hasText);
+/** Holds a line open, or an empty cell's place, while white space is tidied. */
+const FILLER = '\uFDD6';
+
+/** The texts of these children, with a filler for each empty line of code. */
+function withBlankLines(nodes: (Element | Text)[], texts: string[]): string[] {
+  const hasText = (text: string | undefined) => /[^\s\uFDD3-\uFDD5]/.test(text ?? '');
+  const last = texts.findLastIndex(hasText);
   let line: Element | undefined;
-  return nodes.map((node, index) => {
-    if (!isElement(node)) return read(node);
-    if (hasText(node)) line = node;
-    else if (index < last && isBlankLine(node, line) && !node.querySelector('input,textarea,select,iframe,img'))
-      return blank();
-    return read(node);
-  });
+  for (let index = 0; index < last; index++) {
+    const node = nodes[index];
+    if (!isElement(node)) continue;
+    if (hasText(texts[index])) line = node;
+    else if (texts[index] && isBlankLine(node, line) && !node.querySelector('input,textarea,select,img'))
+      texts[index] = `\n${FILLER}\n`;
+  }
+  return texts;
 }
 
 /** What stands for an element that has no text inside it. */
 function standIn(element: Element): string | undefined {
   if (isFrameElement(element)) return `\n${markOf({ frame: idOf(element) })}\n`;
-  if (!unshadowed(element).matches('input,textarea,select')) return undefined;
+  if (!FIELD_TAGS.has(tagOf(element))) return undefined;
   const { value = '', secret } = shownValue(element);
   return ` ${secret ? markOf({ secret: value }) : value} `;
 }
 
-/** Holds a line open, or an empty cell's place, while white space is tidied. */
-const FILLER = '\uFDD6';
 const CELL_END = keepSpacing('\t', /\t/g);
+
+/** How much more text is wanted, and how much was passed over once none was. */
+let chars = { wanted: 0, passedOver: 0 };
 
 function rawText(element: Element, depth = 0): string {
   const style = drawnStyle(element);
   if (!style) return '';
   if (depth > MAX_DEPTH) return `\n${flatText(element)}\n`;
   if (tagOf(element) === 'br') return KEPT_NEWLINE;
-  const read = (node: Element | Text) =>
-    isElement(node) ? rawText(node, depth + 1) : shownText(node, style).replace(/\s+/g, ' ');
-  const text =
-    standIn(element) ?? withBlankLines(visibleChildren(element, style), read, () => `\n${FILLER}\n`).join('');
+  const read = (node: Element | Text) => {
+    if (chars.wanted <= 0) {
+      chars.passedOver += (isElement(node) ? (isPlainlyVisible(node) ? flatText(node) : '') : node.data.trim()).length;
+      return '';
+    }
+    if (isElement(node)) return rawText(node, depth + 1);
+    const own = shownText(node, style).replace(/\s+/g, ' ');
+    chars.wanted -= own.trim().length;
+    return own;
+  };
+  const { role } = unshadowed(element);
+  let text = standIn(element);
+  if (text === undefined) {
+    const nodes = visibleChildren(element, style, role);
+    text = withBlankLines(nodes, nodes.map(read)).join('');
+  }
   const { display } = style;
   if (display === 'table-cell') return text.trim() + CELL_END;
-  if (isAriaCell(element)) return squeeze(text) + CELL_END;
-  if (isAriaRow(element)) return `\n${text.replaceAll('\n', '')}\n`;
+  if (role && CELLS.has(role)) return squeeze(text) + CELL_END;
+  if (role === 'row') return `\n${text.replaceAll('\n', '')}\n`;
   return display.startsWith('inline') || display === 'contents' ? text : `\n${text}\n`;
 }
 
@@ -206,7 +225,7 @@ function asLinks(root: Element): string {
   return [...new Set(found)].join('\n');
 }
 
-/** The first `maxChars` characters, and how many follow. */
+/** The first `maxChars` characters, and about how many follow. */
 export function readArticle(
   id: number | undefined,
   format: Format,
@@ -215,6 +234,7 @@ export function readArticle(
   const root = id !== undefined ? elementOf(id) : format === 'html' ? document.documentElement : pageRoot();
   const asHtml = () => (markupCopy(root, inertDocument()) as Element).outerHTML;
   findSecrets();
+  chars = { wanted: format === 'text' ? maxChars : Number.POSITIVE_INFINITY, passedOver: 0 };
   const pieces = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](root).split(MARK);
   const parts: ArticlePart[] = [];
   let length = 0;
@@ -224,5 +244,5 @@ export function readArticle(
   }
   marked = [];
   rowParts = new Map();
-  return { parts, unread: Math.max(0, length - maxChars) };
+  return { parts, unread: Math.max(0, length - maxChars) + chars.passedOver };
 }

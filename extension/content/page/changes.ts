@@ -24,6 +24,8 @@ const LISTED_LOOKS = 4;
 /** A small canvas, like an editor's minimap, only echoes the text that changed. */
 const CANVAS_SIDE = { alone: 8, besideText: 140 };
 const LONG_VALUE_CHARS = 1000;
+/** Nobody reads what shows for less than this. Looking more often would slow the page. */
+const SAMPLE_GAP_MS = 25;
 
 interface Baseline {
   lines: PageLine[];
@@ -57,12 +59,12 @@ onStop(() => baselines.clear(), endChanges);
 async function sample(current: NonNullable<typeof sampling>): Promise<void> {
   if (current.due) return;
   current.due = true;
-  await pause();
+  await pause(SAMPLE_GAP_MS);
   // What shows between two keys is of no interest, and reading it would hold up the next.
   while (current.doings.isAmidKeys) await pause(KEY_GAP_MS);
   current.due = false;
   const start = performance.now();
-  if (sampling !== current || current.spentMs > 30 + (start - current.startedAt) / 5) return;
+  if (sampling !== current || current.spentMs > 30 + (start - current.startedAt) / 10) return;
   keepWatching();
   const lines = reader.lines(false);
   for (const { sign, line } of diffLines(current.last, lines).changes) {

@@ -2,7 +2,7 @@
 import { drawnChildren, isElement, unshadowed } from './dom.ts';
 import { areAlike, isBlankLine, isNeverDrawn, shownText, showsOwnText } from './drawn.ts';
 import { BREAK, type Flow, PageLine } from './flow.ts';
-import { generatedText } from './names.ts';
+import { generatedText } from './generated-text.ts';
 import { isControlRole, roleOf } from './roles.ts';
 import { isPlainlyVisible } from './visibility.ts';
 
@@ -52,7 +52,7 @@ export function flowOfChildren(
 }
 
 export function withGeneratedText(element: Element, style: CSSStyleDeclaration, flow: Flow): Flow {
-  // Asking is the dearest part of reading an element, and shapes and replaced elements have no such text.
+  // Shapes and replaced elements have no such text.
   if (!(element instanceof HTMLElement) || element instanceof HTMLImageElement) return flow;
   const [before, after] = (['::before', '::after'] as const).map((pseudo) =>
     generatedText(element, pseudo).replace(/^[^\p{L}\p{N}\p{Sc}]*$/u, ''),

@@ -42,12 +42,20 @@ export function isElement(node: unknown): node is Element {
   return node instanceof Element;
 }
 
+/** Asking for a closed root is slow, and a built-in element that has children hardly gets one later. */
+const withoutRoot = new WeakSet<Element>();
+/** Missing in frames that take no content script. */
+const closedRootOf = globalThis.chrome?.dom?.openOrClosedShadowRoot;
+
 export function shadowOf(element: Element): ShadowRoot | null {
   const tag = tagOf(element);
-  if (!SHADOW_HOSTS.has(tag) && !tag.includes('-')) return null;
-  // `chrome.dom` is missing in frames that take no content script.
-  const closed = () => element instanceof HTMLElement && globalThis.chrome?.dom?.openOrClosedShadowRoot(element);
-  return element.shadowRoot ?? (closed() || null);
+  const isBuiltIn = SHADOW_HOSTS.has(tag);
+  if (!isBuiltIn && !tag.includes('-')) return null;
+  const open = element.shadowRoot;
+  if (open || withoutRoot.has(element)) return open;
+  const closed = (element instanceof HTMLElement && closedRootOf?.(element)) || null;
+  if (!closed && isBuiltIn && firstChildOf(element)) withoutRoot.add(element);
+  return closed;
 }
 
 export function childNodesOf(parent: Node): Node[] {
@@ -124,8 +132,10 @@ export function focusedElement(): Element | null {
   }
 }
 
+const FRAME_TAGS = new Set(['iframe', 'frame', 'object', 'embed']);
+
 export function isFrameElement(element: Element | null): boolean {
-  return !!element && ['iframe', 'frame', 'object', 'embed'].includes(tagOf(element));
+  return !!element && FRAME_TAGS.has(tagOf(element));
 }
 
 export function pageRoot(): Element {

@@ -45,7 +45,8 @@ export function isVerbatim(style: CSSStyleDeclaration): boolean {
 /** A text node's text, with the spacing that the page shows marked to be kept. */
 export function shownText({ data }: Text, style: CSSStyleDeclaration): string {
   const text = legible(data);
-  if (!/\s/.test(text)) return text;
+  // Single spaces between words read the same under any style.
+  if (!/^ | $| {2}|[^\S ]/.test(text)) return text;
   const { whiteSpaceCollapse } = style;
   if (whiteSpaceCollapse !== 'collapse') return keepSpacing(text, keepsSpaces(style) ? /[ \u00a0\t\n]/g : /\n/g);
   if (!text.includes('\u00a0')) return text;

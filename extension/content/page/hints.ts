@@ -5,6 +5,8 @@ import { contentName, labelsOf } from './names.ts';
 import { legible } from './spacing.ts';
 
 const MAX_HINT_CHARS = 70;
+/** An element with more text than this is a pane, not an icon with a hidden label. */
+const MAX_HIDDEN_CHARS = 500;
 const PLACEHOLDERS = ['placeholder', 'aria-placeholder', 'data-placeholder'];
 /** Tooltip libraries each have an attribute of their own: data-bs-original-title, data-tooltip-content, matTooltip. */
 const TOOLTIP = /(?:title|tip|tippy(?=-content))(?:-content|-text)?$/;
@@ -63,7 +65,8 @@ export function lastResortName(element: Element, isField = false): string {
 function iconOf(element: Element): string {
   const own = unshadowed(element);
   const icon = own.matches('svg,img') ? element : own.querySelector('svg,img,i,[class]:empty');
-  if (!icon || (own.textContent.trim() && contentName(element))) return '';
+  const { length } = icon ? own.textContent.trim() : '';
+  if (!icon || length > MAX_HIDDEN_CHARS || (length > 0 && contentName(element))) return '';
   const source = icon.querySelector('use')?.href.baseVal ?? icon.getAttribute('src') ?? '';
   const named =
     icon.getAttribute('data-icon') ||

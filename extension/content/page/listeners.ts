@@ -32,24 +32,24 @@ export function markListeners(nodes: Iterable<unknown>): void {
 
 export function hearOfListeners(): void {
   const found = new Map<Event, unknown>();
-  const heard = new AbortController();
-  const options = { capture: true, signal: heard.signal };
+  const roots = new Set<EventTarget>([window]);
   const note = (event: Event) => {
     const [target] = event.composedPath();
     found.set(event, target);
     // The event may be on its way into a closed root.
     const root = isElement(target) && shadowOf(target);
-    if (root) root.addEventListener(LISTENER_EVENTS.found, note, options);
+    if (root && roots.add(root)) root.addEventListener(LISTENER_EVENTS.found, note, true);
   };
   const ask = tracker ? LISTENER_EVENTS.ask : LISTENER_EVENTS.askAll;
   tracker = undefined;
   const noteAnswer = (event: Event) => {
     tracker = `${(event as CustomEvent).detail}`;
   };
-  addEventListener(LISTENER_EVENTS.found, note, options);
-  addEventListener(LISTENER_EVENTS.answer, noteAnswer, options);
+  addEventListener(LISTENER_EVENTS.found, note, true);
+  addEventListener(LISTENER_EVENTS.answer, noteAnswer, true);
   dispatchEvent(new Event(ask));
-  heard.abort();
+  removeEventListener(LISTENER_EVENTS.answer, noteAnswer, true);
+  for (const root of roots) root.removeEventListener(LISTENER_EVENTS.found, note, true);
   markListeners(found.values());
 }
 

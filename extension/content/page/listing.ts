@@ -25,6 +25,8 @@ export interface ListingOptions {
   budget: number;
   /** Who gets it. After a whole listing, that agent's changes count from here. */
   agentId?: string;
+  /** The page has just been read for its changes, and need not be again. */
+  justRead?: boolean;
 }
 
 let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
@@ -74,9 +76,9 @@ function isWaitingFrame(element: Element): boolean {
 }
 
 export function outline(options: ListingOptions): Outline {
-  if (reader.isSmall) reader.reset();
+  if (reader.isSmall && !options.justRead) reader.reset();
   const source = options.boxes ? new Reader({ listens: hasListener, decorate: shapeOrArea }) : reader;
-  let lines = source.lines();
+  let lines = source.lines(!options.justRead);
   findSecrets();
   if (options.agentId && options.within === undefined && !options.find) markSeen(options.agentId);
   if (options.within !== undefined) {

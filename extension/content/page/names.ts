@@ -3,6 +3,7 @@
 import { squeeze } from '../../shared/text.ts';
 import { drawnChildren, isElement, tagOf, unshadowed } from './dom.ts';
 import { isNeverDrawn, shownChildren } from './drawn.ts';
+import { generatedText } from './generated-text.ts';
 import { legible } from './spacing.ts';
 
 const MAX_TEXT_CHARS = 2000;
@@ -25,16 +26,6 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
     labelIndex.set(root, index);
   }
   return index.get(element) ?? [];
-}
-
-/** The text that CSS draws before or after an element. Icon fonts' private characters are not text. */
-export function generatedText(element: Element, pseudo: '::before' | '::after'): string {
-  const style = getComputedStyle(element, pseudo);
-  const { content } = style;
-  if (!content.startsWith('"') || style.display === 'none' || style.visibility !== 'visible') return '';
-  const strings = (content.split('" / "')[0] ?? '').match(/(?<=^"|" ")(?:[^"\\]|\\.)*/g) ?? [];
-  const text = strings.join('').replace(/\\a /g, ' ').replace(/\\(.)/g, '$1');
-  return style.opacity === '0' ? '' : text.replace(/\p{Co}/gu, '');
 }
 
 function spoken(element: Element, withHidden: boolean, isTop: boolean): string {

@@ -5,8 +5,11 @@ import { isElement, unshadowed } from './dom.ts';
 const SAMPLES = 6;
 
 function isPlaced(element: Element): boolean {
-  const { position, transform, translate } = getComputedStyle(element);
-  return position === 'absolute' || (position !== 'fixed' && (transform !== 'none' || translate !== 'none'));
+  const style = getComputedStyle(element);
+  const { position } = style;
+  return (
+    position === 'absolute' || (position !== 'fixed' && (style.transform !== 'none' || style.translate !== 'none'))
+  );
 }
 
 function isRearranged(element: Element, inGrid: boolean): boolean {
@@ -18,6 +21,7 @@ function isRearranged(element: Element, inGrid: boolean): boolean {
 /** The children whose place on the screen need not follow from their place in the DOM. */
 function movable(children: Element[], style: CSSStyleDeclaration): Element[] {
   const { display } = style;
+  if (display === 'table-row') return [];
   const inGrid = display.endsWith('grid');
   if (inGrid || display.endsWith('flex')) {
     const reversed = !inGrid && style.flexFlow.includes('reverse');
@@ -27,7 +31,8 @@ function movable(children: Element[], style: CSSStyleDeclaration): Element[] {
     }
   }
   const step = Math.ceil(children.length / SAMPLES);
-  const sampled = step === 1 || children.some((child, index) => index % step === 0 && isPlaced(child));
+  // It takes two to change places, so the first need not be asked.
+  const sampled = children.some((child, index) => index > 0 && index % step === 0 && isPlaced(child));
   return sampled ? children.filter(isPlaced) : [];
 }
 

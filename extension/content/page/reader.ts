@@ -5,14 +5,22 @@ import { drawnParent, isElement, pageRoot, shadowOf, tagOf, unshadowed } from '.
 import { isVerbatim, shownChildren } from './drawn.ts';
 import { holdsHiddenInput } from './editors.ts';
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
+import { forgetGeneratedText, mayHaveGeneratedWords } from './generated-text.ts';
 import { isHiddenTwin } from './hints.ts';
 import { forgetLabels } from './names.ts';
 import { present } from './present.ts';
 import { roleOf } from './roles.ts';
-import { isScroller, scrollPosition } from './scrollers.ts';
+import { isScroller, mayScroll, scrollPosition } from './scrollers.ts';
 import { KEPT_NEWLINE } from './spacing.ts';
 import { fieldFingerprint } from './states.ts';
-import { concealment, isPlainlyVisible, isRootElement, isTuckedAway } from './visibility.ts';
+import {
+  concealment,
+  hasRoomInView,
+  isOutOfFlow,
+  isPlainlyVisible,
+  isRootElement,
+  isTuckedAway,
+} from './visibility.ts';
 
 /** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
 const SMALL_PAGE = 3000;
@@ -57,6 +65,15 @@ export interface ReaderHooks {
   decorate?(element: Element, style: CSSStyleDeclaration): Control | undefined;
 }
 
+/** Animations and virtual lists rewrite these all the time, and nothing inside inherits them. */
+const GEOMETRY = /(?<=^|;)\s*(?:top|left|right|bottom|width|height|transform|translate|opacity|z-index):[^;]*;?/g;
+
+function onlyMoves({ target, attributeName, oldValue }: MutationRecord): boolean {
+  if (attributeName !== 'style' || !isElement(target)) return false;
+  const rest = (style: string | null) => (style ?? '').replace(GEOMETRY, '').trim();
+  return rest(oldValue) === rest(unshadowed(target).getAttribute('style'));
+}
+
 export class Reader {
   /** Elements read for the first time since this was last emptied, outermost ones only. */
   readonly newElements = new Set<Element>();
@@ -87,6 +104,7 @@ export class Reader {
     } else if (thorough) this.#sweep(this.#root);
     if (!this.#root || this.#root.stale) {
       forgetLabels();
+      forgetGeneratedText();
       this.#root = this.#read(element, undefined, 0, 0, false, !this.#root);
       this.#lines = foldIntoLines(this.#root.flow, 0, element);
     }
@@ -127,7 +145,7 @@ export class Reader {
     if (!element) return;
     // A moved element has other ancestors, and so perhaps another look.
     for (const node of record.addedNodes) if (isElement(node)) this.#expire(this.#readings.get(node), 'subtree');
-    const restyled = record.type === 'attributes' || shadowOf(element) !== null;
+    const restyled = record.type === 'attributes' ? !onlyMoves(record) : shadowOf(element) !== null;
     const small = (this.#readings.get(element)?.count ?? 0) <= SMALL_SUBTREE || record.attributeName === 'disabled';
     this.invalidate(element, restyled && (small || record.type !== 'attributes') ? 'subtree' : 'self');
   }
@@ -165,13 +183,15 @@ export class Reader {
     for (const dependent of dependents) this.#expire(this.#readings.get(dependent), 'self');
   }
 
-  #sweep(reading: Reading): void {
-    if (reading.stale === 'subtree') return;
-    if (isPlainlyVisible(reading.element) !== reading.visible) this.#expire(reading, 'subtree');
-    else {
-      if (reading.probes?.some((changed) => changed())) this.#expire(reading, 'self');
-      for (const child of reading.children) this.#sweep(child);
-    }
+  /** Says whether the element is visible. A visible child shows that it is, and saves asking. */
+  #sweep(reading: Reading): boolean {
+    if (reading.stale === 'subtree') return false;
+    let hasVisibleChild = false;
+    for (const child of reading.children) hasVisibleChild = this.#sweep(child) || hasVisibleChild;
+    const visible = (hasVisibleChild && reading.visible && !reading.stale) || isPlainlyVisible(reading.element);
+    if (visible !== reading.visible) this.#expire(reading, 'subtree');
+    else if (reading.probes?.some((changed) => changed())) this.#expire(reading, 'self');
+    return visible;
   }
 
   #read(
@@ -225,9 +245,10 @@ export class Reader {
     const style = getComputedStyle(element);
     if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
     const clips = style.overflow !== 'visible';
-    const isAway = (clips || style.position !== 'static') && watch(() => isTuckedAway(element, style));
+    const isAway =
+      (clips || isOutOfFlow(style)) && watch(() => !hasRoomInView(element) && isTuckedAway(element, style));
     if (isAway && !holdsHiddenInput(element)) return [];
-    if (clips) watch(() => isScroller(element, style) && scrollPosition(element));
+    if (clips && mayScroll(style)) watch(() => isScroller(element, style) && scrollPosition(element));
     if (isHiddenTwin(element)) return [];
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
@@ -266,7 +287,8 @@ export class Reader {
         reading.count += child.count;
         return child.flow;
       });
-      return this.#small || flow.length === 0 ? withGeneratedText(element, style, flow) : flow;
+      const isWorthAsking = mayHaveGeneratedWords(element, !!shadow) ?? (this.#small || flow.length === 0);
+      return isWorthAsking ? withGeneratedText(element, style, flow) : flow;
     };
     if (concealed === 'invisible') return content(reading.depth);
 

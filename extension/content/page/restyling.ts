@@ -1,5 +1,6 @@
 // Whether an element's changed attributes show. The style sheets are asked, as putting the old values back
 // would disturb the page, and computed styles would also differ for a mere hover.
+import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from './style-sheets.ts';
 import { isInView, isPlainlyVisible } from './visibility.ts';
 
 /** By name; null for one that it did not have. */
@@ -8,51 +9,20 @@ export type OldAttributes = Map<string, string | null>;
 const UNSEEN_PROPERTIES =
   /^(?:-webkit-)?(?:animation|caret|contain|cursor|outline|overscroll|pointer-events|scroll-|tap-|touch-action|transition|user-|will-change|z-index)/;
 const CLASS_OR_ATTRIBUTE = /\.(?:[\w\P{ASCII}-]|\\[\da-f]{1,6} ?|\\.)+|\[(?:"(?:[^"\\]|\\.)*"|[^\]])+\]/gu;
-const PSEUDO_ELEMENT = /::[\w-]+(?:\([^)]*\))?/g;
 const CARET_PX = 2;
 
-interface Rule {
-  selector: string;
-  style: CSSStyleDeclaration;
-  media: string[];
-}
-
-/** A sheet's rules by each class and attribute that they mention. */
-const indexes = new WeakMap<CSSStyleSheet, { length: number; rules: Map<string, Rule[]> }>();
 let inert: Document | undefined;
 
 const keyOf = (simple: string): string => (simple[0] === '.' ? simple : (/^\[[\w-]+/.exec(simple)?.[0] ?? ''));
 
-function addRules(index: Map<string, Rule[]>, list: CSSRuleList, media: string[], outer?: string): void {
-  for (const rule of list) {
-    let selector = outer;
-    if (rule instanceof CSSStyleRule) {
-      selector = outer ? rule.selectorText.replaceAll('&', `:is(${outer})`) : rule.selectorText;
-      const entry = { selector, style: rule.style, media };
-      for (const key of new Set(selector.match(CLASS_OR_ATTRIBUTE)?.map(keyOf)))
-        if (!index.get(key)?.push(entry)) index.set(key, [entry]);
-    }
-    const inner = rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : (rule as CSSGroupingRule).cssRules;
-    if (inner?.length)
-      addRules(index, inner, rule instanceof CSSMediaRule ? [...media, rule.conditionText] : media, selector);
-  }
-}
-
-/** Undefined for a sheet of another origin, which cannot be read. */
-function indexOf(sheet: CSSStyleSheet): Map<string, Rule[]> | undefined {
-  try {
-    const { length } = sheet.cssRules;
-    let known = indexes.get(sheet);
-    if (known?.length !== length) {
-      known = { length, rules: new Map() };
-      addRules(known.rules, sheet.cssRules, []);
-      indexes.set(sheet, known);
-    }
-    return known.rules;
-  } catch {
-    return undefined;
-  }
-}
+/** A sheet's rules by each class and attribute that they mention. */
+const indexOf = sheetReader((rules) => {
+  const index = new Map<string, Rule[]>();
+  for (const rule of rules)
+    for (const key of new Set(rule.selector().match(CLASS_OR_ATTRIBUTE)?.map(keyOf)))
+      if (!index.get(key)?.push(rule)) index.set(key, [rule]);
+  return index;
+});
 
 /** An element outside the page with these attributes. */
 function standIn(attributes: OldAttributes): HTMLElement {
@@ -93,7 +63,7 @@ function rematched(rule: Rule, element: Element, was: Element, keys: Set<string>
   if (!parent) return [];
   const above = parent instanceof ShadowRoot ? ':host>' : parent instanceof Element ? ':scope>' : ':root';
   const self = `${above}:nth-child(${[...parent.children].indexOf(element) + 1})`;
-  const now = rule.selector.replace(PSEUDO_ELEMENT, ':is(*)');
+  const now = withoutPseudoElements(rule.selector());
   try {
     const before = now.replace(CLASS_OR_ATTRIBUTE, (simple) => {
       if (!keys.has(keyOf(simple))) return simple;
@@ -103,11 +73,6 @@ function rematched(rule: Rule, element: Element, was: Element, keys: Set<string>
   } catch {
     return [];
   }
-}
-
-function sheetsOf(root: Node | null): CSSStyleSheet[] {
-  if (!(root instanceof Document || root instanceof ShadowRoot)) return [];
-  return [...root.styleSheets, ...root.adoptedStyleSheets].filter((sheet) => !sheet.disabled);
 }
 
 /** The classes (`.name`) and attributes (`[name`) among those changed that a rule makes visible. */
@@ -126,7 +91,7 @@ export function visibleCauses(element: Element, old: OldAttributes): { causes: s
   };
   const own = sheetsOf(element.shadowRoot).map(indexOf);
   const stylesHost = (key: string) =>
-    own.some((index) => index?.get(key)?.some(({ selector }) => selector.includes(':host(')));
+    own.some((index) => index?.get(key)?.some(({ selector }) => selector().includes(':host(')));
   const causes = [...keys].filter(
     (key) => sheets.some((index) => index?.get(key)?.some(shows)) || (stylesHost(key) && isInSight(element)),
   );

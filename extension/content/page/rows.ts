@@ -15,8 +15,12 @@ export function cellEnds(cell: Element): null[] {
   return span > 1 ? Array<null>(Math.min(Math.floor(span), MAX_SPAN)).fill(null) : [null];
 }
 
-const columnsOf = (row: Element | null | undefined): number =>
-  row instanceof HTMLTableRowElement ? [...row.cells].reduce((sum, cell) => sum + cell.colSpan, 0) : 0;
+function columnsOf(row: Element | null | undefined): number {
+  let count = 0;
+  for (let cell = row instanceof HTMLTableRowElement && row.firstElementChild; cell; cell = cell.nextElementSibling)
+    count += cell instanceof HTMLTableCellElement ? cell.colSpan : 0;
+  return count;
+}
 
 /** The columns of a row that cells of earlier rows reach down into. */
 function spannedFromAbove(row: Element): number[] {

@@ -4,6 +4,8 @@ import { isRootElement } from './visibility.ts';
 
 const scrolls = (overflow: string): boolean => overflow === 'auto' || overflow === 'scroll';
 
+export const mayScroll = (style: CSSStyleDeclaration): boolean => scrolls(style.overflowY) || scrolls(style.overflowX);
+
 export function pageScroller(): Element {
   return document.scrollingElement ?? document.documentElement;
 }

@@ -4,6 +4,8 @@ import { hasEditContext } from './roles.ts';
 
 const STRICTLY: CheckVisibilityOptions = { visibilityProperty: true, opacityProperty: true };
 
+const BORDERS_PX = 4;
+
 /** The cheap test that nearly every element passes. */
 export function isPlainlyVisible(element: Element): boolean {
   return unshadowed(element).checkVisibility(STRICTLY);
@@ -13,18 +15,29 @@ export function isRootElement(element: Element): boolean {
   return element === document.documentElement || element === document.body;
 }
 
+export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
+  return position === 'fixed' || position === 'absolute';
+}
+
+/** What passes this is not tucked away, and no style need be read to know it. */
+export function hasRoomInView(element: Element): boolean {
+  const box = unshadowed(element).getBoundingClientRect();
+  return box.width > 0 && box.height > BORDERS_PX && isInView(box);
+}
+
 /** Folded to nothing, like a closed accordion, or parked where no scrolling leads, like a closed drawer. */
 export function isTuckedAway(element: Element, style: CSSStyleDeclaration): boolean {
-  const { position, overflow } = style;
-  const placed = position === 'fixed' || position === 'absolute';
-  if ((!placed && overflow === 'visible') || isRootElement(element)) return false;
+  const placed = isOutOfFlow(style);
+  if ((!placed && style.overflow === 'visible') || isRootElement(element)) return false;
+  const { position } = style;
   const own = unshadowed(element);
   const box = own.getBoundingClientRect();
   // Folded up to its border.
-  if (box.height > 0 && box.height <= 4 && own.clientHeight === 0 && style.display !== 'inline') box.height = 0;
+  if (box.height > 0 && box.height <= BORDERS_PX && own.clientHeight === 0 && style.display !== 'inline')
+    box.height = 0;
   if (box.width === 0 || box.height === 0) {
     if (hasEditContext(element)) return false;
-    const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > 4;
+    const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > BORDERS_PX;
     if (scaledAway) return true;
     const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible';
     return clipped && style.display !== 'contents' && style.display !== 'inline' && !holdsEscapee(element, position);

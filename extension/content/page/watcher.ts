@@ -26,7 +26,8 @@ let lastUsed: number | undefined;
 export const reader = new Reader({ enter: observe, listens: hasListener });
 
 export function hasListener(element: Element): boolean {
-  return withListeners.has(element) || unshadowed(element).matches(INLINE_LISTENERS);
+  const own = unshadowed(element);
+  return withListeners.has(element) || (own.hasAttributes() && own.matches(INLINE_LISTENERS));
 }
 
 export function markListener(element: Element): void {

@@ -51,7 +51,9 @@ function judgeTimer(work: WorkFacts, facts: Facts): Verdict {
   // One function often sets all of an app's debounces, so that an idle run says nothing of this one.
   if (facts.input === 'typing' && ms <= WAIT.idleTimer) return waited;
   const look = outlook(facts);
-  if (look !== 'busy' && isKnownIdle(work, facts) && (look === 'content' || ms > WAIT.idleTimer)) return IGNORED;
+  const isAlwaysIdle = look === 'note' && (work.idleRuns ?? 0) >= WAIT.idleRuns.always;
+  if (look !== 'busy' && isKnownIdle(work, facts) && (look === 'content' || isAlwaysIdle || ms > WAIT.idleTimer))
+    return IGNORED;
   const latest = isMissing(facts) ? max(facts.since, facts.progressAt) + WAIT.timer[look] : silenceEnds(facts);
   if (ms <= WAIT.timer[look] && dueAt <= latest) return waited;
   // Beside an outcome, an interval is most likely a caret that has not blinked yet.

@@ -16,7 +16,7 @@ export const WAIT = {
   shortTimer: 60,
   idleTimer: 350,
   /** Runs without any effect after which work counts as idle. */
-  idleRuns: { content: 1, other: 2 },
+  idleRuns: { content: 1, other: 2, always: 4 },
   /** One that is not waited for is named up to this long. */
   namedTimer: 1500,
   /** For a timer whose delay cannot be known. It covers the usual debounces and React's 300 ms. */
