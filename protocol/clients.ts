@@ -2,7 +2,11 @@
 
 export const SERVER_NAME = 'tabwire';
 
-export type Connection = { url: string; token: string } | { command: string[]; env?: Record<string, string> };
+export interface StdioConnection {
+  command: string[];
+  env?: Record<string, string>;
+}
+export type Connection = { url: string; token: string } | StdioConnection;
 export type Entry = Record<string, string | string[] | Record<string, string>>;
 
 interface Client {

@@ -45,6 +45,7 @@ export const endpointSchema = z.object({
   moved: z.boolean(),
   /** The command that runs the installed command line, for stdio entries. */
   command: z.array(z.string()),
+  env: z.record(z.string(), z.string()).optional(),
 });
 export type Endpoint = z.infer<typeof endpointSchema>;
 
@@ -129,6 +130,7 @@ export const extensionMethods = {
   endpointChanged: method({ endpoint: endpointSchema }),
   /** False if the user's link policy leaves it to the system browser. */
   openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),
+  isPaused: method({}, z.boolean()),
   filesChanged: method({ root: z.string() }),
   remotesChanged: method({ remotes: z.array(remoteSchema), forwards: z.array(forwardSchema) }),
 };

@@ -5,6 +5,7 @@ import { launch } from '../test/support/browser.js';
 import { openPopup } from '../test/support/popup.js';
 import { freshUser, ROOT, scratch, start } from '../test/support/processes.js';
 import { EXTENSION } from '../test/support/user.js';
+import { takeStorePictures } from './store-pictures.mjs';
 
 const picture = (name) => ({ path: path.join(ROOT, 'docs', 'images', `${name}.png`), animations: 'disabled' });
 const [browser, shop] = await Promise.all([launch({ env: freshUser({ TABWIRE_PORT: undefined }) }), startShop(4310)]);
@@ -24,19 +25,45 @@ try {
   await browser.user.sets({ blockedSites: ['bank.example'] });
   const context = await browser.user.playwright();
 
+  const shots = {};
+
+  let popup = await openPopup(browser.user, context);
+  await popup.getByText('Send to agent').click();
+  await popup.getByRole('button', { name: 'Pick element' }).click();
+  const hinted = context.pages().filter((each) => each.url().startsWith(shop.url));
+  const page = await Promise.any(
+    hinted.map((each) =>
+      each
+        .getByText('Click the element')
+        .waitFor()
+        .then(() => each),
+    ),
+  );
+  await page.click('#coupon button');
+  await page.getByText('Click the element').waitFor({ state: 'detached' });
   first.raw('wait_for', { text: 'Coupon applied', timeoutMs: 60_000 }).catch(() => {});
-  const popup = await openPopup(browser.user, context);
+  popup = await openPopup(browser.user, context);
+  await popup.getByLabel('About button').fill('Fails for every code');
   await popup.getByText('2 errors').click();
   await popup.getByRole('button', { name: ':5173' }).waitFor();
   await popup.locator('#messages li').first().waitFor();
-
-  await popup.locator('body').screenshot(picture('popup'));
+  shots.popup = await popup.locator('body').screenshot(picture('popup'));
+  await page.setViewportSize({ width: 820, height: 690 });
+  shots.shop = await page.screenshot();
 
   const options = await context.newPage();
-  await options.setViewportSize({ width: 760, height: 800 });
+  await options.setViewportSize({ width: 760, height: 640 });
   await options.goto(`${EXTENSION}/options.html`);
   await options.getByText('Running at').waitFor();
+  // The command would name this run's temporary folders.
+  await options.locator('#installs code').evaluate((code) => {
+    code.textContent = code.textContent
+      .replace(/--env \S+ /, '')
+      .replace(/ -- .* mcp /, ' -- ~/.tabwire/bin/tabwire mcp ');
+  });
   await options.screenshot({ ...picture('options'), fullPage: true });
+  shots.options = await options.screenshot();
+  await takeStorePictures(await context.newPage(), shots, picture);
 } finally {
   await Promise.all([browser.stop(), server.stop()]);
   shop.close();

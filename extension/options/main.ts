@@ -1,14 +1,14 @@
 import '../shared/no-eval.ts';
 import './style.css';
-import { CLIENT_NAMES, type ClientName, clientConfig, clients } from '../../protocol/clients.ts';
 import type { Settings } from '../shared/settings.ts';
 import { counted } from '../shared/text.ts';
 import type { UiState } from '../shared/ui.ts';
-import { attempt, button, byId, el } from '../ui/dom.ts';
+import { attempt, byId } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
 import { settings, store } from '../ui/settings.ts';
 import { drawStatus } from '../ui/status.ts';
 import { ask, followWorker } from '../ui/worker.ts';
+import { drawConnect } from './connect.ts';
 import { wireLists } from './lists.ts';
 
 const SWITCHES = ['enabled', 'localOnly', 'allowFiles', 'maskSecrets', 'recorder', 'reloadOnSave'] as const;
@@ -22,6 +22,7 @@ function show(): void {
   const endpoint = settings.enabled ? state.host.endpoint : undefined;
   drawStatus(state, `Running at ${endpoint?.url}, ${counted(state.agents.length, 'agent')} connected`);
   byId('connect').hidden = !endpoint;
+  if (endpoint) drawConnect(endpoint);
   byId('remote').hidden = !endpoint;
   byId('moved').hidden = !endpoint?.moved;
   drawRemotes(byId('remotes'), state);
@@ -37,32 +38,12 @@ function save(change: Partial<Settings>): Promise<void> {
   );
 }
 
-async function copyConfig(client: ClientName): Promise<void> {
-  const endpoint = state?.host.endpoint;
-  if (!endpoint) return;
-  const { label, file, http } = clients[client];
-  const overStdio = { command: [...endpoint.command, 'mcp', '--all-tabs', '--browser', endpoint.name] };
-  await navigator.clipboard.writeText(clientConfig(client, http ? endpoint : overStdio));
-  byId('done').textContent = `Copied the entry for ${label}. Paste it into ${file}.`;
-}
-
 for (const key of SWITCHES) {
   const input = byId<HTMLInputElement>(key);
   // Switching on is a fresh start, not a return to an old pause.
   input.onchange = () => save({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) });
 }
 byId('links').onchange = () => save({ links: byId<HTMLSelectElement>('links').value as Settings['links'] });
-byId('clients').append(
-  ...CLIENT_NAMES.map((client) => {
-    const { label, file } = clients[client];
-    return el(
-      'li',
-      { className: 'row' },
-      el('span', { className: 'grow' }, label, el('small', {}, file)),
-      button('Copy', () => copyConfig(client), { ariaLabel: `Copy for ${label}` }),
-    );
-  }),
-);
 byId('new-token').onclick = () =>
   attempt(async () => {
     await ask('newToken', {});

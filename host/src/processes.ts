@@ -16,6 +16,20 @@ export async function outputOf(program: string, args: string[], cwd?: string): P
   return stdout;
 }
 
+export interface OwnProcess {
+  pid: number;
+  /** Its words, joined by spaces. */
+  command: string;
+}
+
+/** This user's. There are none where `ps` is missing, as on Windows. */
+export async function ownProcesses(): Promise<OwnProcess[]> {
+  const uid = process.getuid?.();
+  const list =
+    uid === undefined ? '' : await outputOf('ps', ['-ww', '-U', `${uid}`, '-o', 'pid=', '-o', 'args=']).catch(() => '');
+  return [...list.matchAll(/^ *(\d+) +(.*)/gm)].map(([, pid, command = '']) => ({ pid: Number(pid), command }));
+}
+
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }

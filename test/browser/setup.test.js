@@ -62,6 +62,13 @@ test('the bridge is off on install, and without setup the page says what to run'
   expect((await cli(['config', 'cursor'], { env })).stderr).toMatch(/no token yet/);
 });
 
+test('doctor finds the browser that runs with a folder of its own, where setup has not been', async () => {
+  await cli(['setup', '--browser', 'chrome'], { env });
+  const faults = (await doctor()).checks.filter(({ status }) => status === 'broken');
+  expect(faults.map(({ fix }) => fix)).toContain(`Run "tabwire setup --profile ${profile}".`);
+  expect(JSON.stringify(faults)).not.toContain('Load unpacked');
+});
+
 test('after setup it connects by itself, and the copied config works', async () => {
   const { stdout } = await cli(['setup', '--profile', profile, '--agent', 'cursor'], { env });
   expect(stdout).toContain(`wrote ${path.join(profile, 'NativeMessagingHosts', 'dev.tabwire.host.json')}`);
@@ -87,6 +94,21 @@ test('the entry that setup wrote works, and the state folder is private', async 
   const modes = fs.readdirSync(inHome(), { recursive: true }).map((name) => fs.statSync(inHome(name)).mode & 0o077);
   expect(new Set(modes)).toEqual(new Set([0]));
   expect(await doctor()).toMatchObject({ ok: true });
+});
+
+test("Claude Code's command and the links for Cursor and VS Code start a server, and hold no token", async () => {
+  await page.getByRole('button', { name: 'Copy command' }).click();
+  await page.getByText('Run it in a terminal').waitFor();
+  const href = (name) => page.getByRole('link', { name }).getAttribute('href');
+  const cursor = JSON.parse(atob(new URL(await href('Add to Cursor')).searchParams.get('config')));
+  const vscode = JSON.parse(decodeURIComponent(new URL(await href('Add to VS Code')).search.slice(1)));
+  const words = [inHome('bin', 'tabwire'), 'mcp', '--all-tabs', '--browser', expect.any(String)];
+  expect((await pasted(page)).split(' ')).toEqual([...'claude mcp add --scope user tabwire --'.split(' '), ...words]);
+  expect(vscode).toEqual({ name: 'tabwire', type: 'stdio', command: words[0], args: words.slice(1) });
+  expect(Object.keys(cursor)).toEqual(['command', 'args']);
+  const agent = await overStdio({ ...cursor, env: { HOME: env.HOME } });
+  expect(await agent.call('list_tabs')).toMatch(/^tab \d+ "Test"/);
+  await agent.close();
 });
 
 test('New token cuts off a running call and the old token, which doctor then finds in a config', async () => {

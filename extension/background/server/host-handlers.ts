@@ -26,6 +26,7 @@ export function hostHandlers(
       uiChanged.emit();
     },
     openLink: ({ agent, url }) => pages.openLink(agent, url),
+    isPaused: () => worker.settings.paused,
     filesChanged: ({ root }) => pages.reloadLocalPages(root),
     remotesChanged({ remotes: paired, forwards }) {
       for (const { id } of remotes.paired)

@@ -29,6 +29,8 @@ const TRANSPORT_KEYS = ['type', 'transport'];
 
 type Fields = Record<string, unknown>;
 type Replacement = Pick<ClientEdit, 'added' | 'replaced'>;
+/** With no edit to undo, the entry is cut out. */
+type Removal = Pick<ClientEdit, 'client' | 'file'> & Partial<ClientEdit>;
 interface StdioCommand {
   command: string[];
 }
@@ -82,9 +84,9 @@ function withText<T>(file: string, work: (text: string, save: (next: string) => 
 }
 
 /** Undoes exactly the recorded edit where that is still possible. */
-function withoutEdit(text: string, { client, added, replaced }: ClientEdit): string {
+function withoutEdit(text: string, { client, added = '', replaced = '' }: Removal): string {
   if (split(client, text).entry === undefined) return text;
-  const offset = text.lastIndexOf(added);
+  const offset = added ? text.lastIndexOf(added) : -1;
   const undone = offset < 0 ? undefined : applySplice(text, { offset, length: added.length, text: replaced });
   // Keys that the user added to our entry must not stay behind as an entry without a command.
   if (
@@ -153,7 +155,7 @@ export function addEntry(
   });
 }
 
-export function removeEntry(edit: ClientEdit): void {
+export function removeEntry(edit: Removal): void {
   if (!fs.existsSync(edit.file)) return;
   withText(edit.file, (text, save) => {
     const next = withoutEdit(text, edit);

@@ -31,5 +31,5 @@ export function config(client: ClientName, { browser, stdio, allTabs }: ConfigOp
   const takesUrl = !!clients[client].http;
   // A client that takes no URL is a desktop app, which has no working folder to be confined to.
   const args = [...(allTabs || !takesUrl ? ['--all-tabs'] : []), ...(browser ? ['--browser', browser] : [])];
-  console.log(clientConfig(client, takesUrl && !stdio ? httpConnection(browser) : stdioConnection(args)));
+  console.log(clientConfig(client, takesUrl && !stdio ? httpConnection(browser) : stdioConnection('mcp', ...args)));
 }

@@ -2,8 +2,10 @@ import { runningHosts } from '../control/running-hosts.ts';
 import { checkClients } from '../doctor/clients.ts';
 import { checkFaults } from '../doctor/faults.ts';
 import { broken, type Finding, RUN_SETUP, warning } from '../doctor/finding.ts';
-import { checkHosts } from '../doctor/hosts.ts';
+import { checkForgottenHost, checkHosts } from '../doctor/hosts.ts';
 import { checkBrowsers, checkInstallation } from '../doctor/installation.ts';
+import { checkPlaces } from '../doctor/places.ts';
+import { checkStateFolder } from '../doctor/state.ts';
 import { readRecord } from '../install/record.ts';
 import { homePath } from '../state/home.ts';
 
@@ -13,11 +15,13 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
   // A browser from `launch` needs no setup.
   const running = runningHosts().length > 0;
   const findings: Finding[] = [
+    ...checkStateFolder(),
+    ...(await checkForgottenHost()),
     ...(record
       ? await checkInstallation(record)
       : [(running ? warning : broken)('setup', `Tabwire is not set up in ${homePath()}.`, RUN_SETUP)]),
     ...checkBrowsers(),
-    ...(record || running ? await checkHosts() : []),
+    ...(record || running ? [...(await checkPlaces(record, running)), ...(await checkHosts())] : []),
     ...checkClients(record),
     ...checkFaults(),
   ];

@@ -1,9 +1,9 @@
 // Credentials for agents that come through an SSH tunnel. These run on the browser's machine.
 import path from 'node:path';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { LocalHost } from '../control/client.ts';
 import { runningHosts } from '../control/running-hosts.ts';
-import { shellQuote } from '../install/launcher.ts';
 import { writeCredential } from '../remote/credential.ts';
 import { homePath } from '../state/home.ts';
 

@@ -16,7 +16,14 @@ import {
 } from '../install/browsers.ts';
 import { selfCommand, writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
 import { type InstallRecord, readRecord, writeRecord } from '../install/record.ts';
-import { manifestFiles, manifestIn, registryKeys, setRegistryKey, writeManifest } from '../install/registration.ts';
+import {
+  manifestFiles,
+  manifestIn,
+  registryKeys,
+  setRegistryKey,
+  userDataFolderOf,
+  writeManifest,
+} from '../install/registration.ts';
 import { homePath } from '../state/home.ts';
 
 export interface SetupOptions {
@@ -38,6 +45,12 @@ const REACH_NOTES: Record<Reach, string> = {
   workspace: 'Its agents reach only the tabs of their own workspace; --all-tabs would widen that.',
 };
 
+/** The state folder's name starts with a dot, so file dialogs do not list it. */
+const FOLDER_DIALOG_HINTS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '\n     The dialog hides that folder: press Cmd+Shift+G and paste the path.',
+  linux: '\n     If the dialog hides that folder, press Ctrl+L and paste the path.',
+};
+
 const union = (...lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
 
 function missingFolders(file: string): string[] {
@@ -45,11 +58,14 @@ function missingFolders(file: string): string[] {
   return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
 }
 
-function placesToRegister({ browser, profile }: SetupOptions): { manifests: string[]; keys: string[] } {
+function placesToRegister(
+  { browser, profile }: SetupOptions,
+  isFirst: boolean,
+): { manifests: string[]; keys: string[] } {
   const system = thisSystem();
   const windows = system.platform === 'win32';
   const names = browser ?? (profile && !windows ? [] : installedBrowsers(system));
-  if (names.length === 0 && !profile) {
+  if (names.length === 0 && !profile && isFirst) {
     throw new TabwireError(
       `Found no Chromium-family browser that can start Tabwire's host (Snap and Flatpak builds cannot). Name yours with --browser or --profile, or install one:\n  ${installBrowserCommand(system)}`,
     );
@@ -100,20 +116,22 @@ function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Rea
 
 export async function setup(options: SetupOptions): Promise<void> {
   const before = readRecord();
-  const { manifests, keys } = placesToRegister(options);
+  // A manifest that was lost is written again, unless its profile has gone too.
+  const earlier = before?.manifests.filter((file) => fs.existsSync(userDataFolderOf(file))) ?? [];
+  const { manifests, keys } = placesToRegister(options, !before?.manifests.length);
   const clientFiles = [...new Set(options.agent)].flatMap((client) =>
     configFiles(client, thisSystem()).map((file) => ({ client, file })),
   );
   const record: InstallRecord = {
     version: VERSION,
     node: process.execPath,
-    manifests: union(
-      before?.manifests.filter((file) => fs.existsSync(file)),
-      manifests,
-    ),
+    manifests: union(earlier, manifests),
     registryKeys: union(before?.registryKeys, keys),
     storeIds: union(before?.storeIds, options.extensionId),
-    folders: union(before?.folders, [...manifests, ...clientFiles.map(({ file }) => file)].flatMap(missingFolders)),
+    folders: union(
+      before?.folders,
+      [...earlier, ...manifests, ...clientFiles.map(({ file }) => file)].flatMap(missingFolders),
+    ),
     clients: before?.clients ?? [],
   };
   // First, so that even a setup that fails half way can be taken back.
@@ -123,8 +141,8 @@ export async function setup(options: SetupOptions): Promise<void> {
   const launcher = writeHostLauncher(homePath('bin'), script);
   const written = [script, extension, launcher, writeCliLauncher(homePath('bin'), script)];
   for (const file of record.manifests) writeManifest(file, launcher, record.storeIds);
-  for (const key of keys) await setRegistryKey(key, manifests[0] ?? '');
-  for (const place of [...written, ...record.manifests, ...keys]) console.log(`wrote ${place}`);
+  for (const key of record.registryKeys) await setRegistryKey(key, manifests[0] ?? '');
+  for (const place of [...written, ...record.manifests, ...record.registryKeys]) console.log(`wrote ${place}`);
   const failures = addClientEntries(
     record,
     clientFiles,
@@ -133,14 +151,15 @@ export async function setup(options: SetupOptions): Promise<void> {
 
   const lastStep = options.agent
     ? 'Restart your agent.'
-    : 'Press "Copy" beside your client and paste the entry into its config file.';
+    : 'On that page, add Tabwire to your client under "Connect an agent".';
   console.log(`
 Next, in your browser:
   1. Open chrome://extensions and switch on "Developer mode".
   2. Choose "Load unpacked" and pick this folder (if Tabwire is already listed, press its reload button):
-       ${extension}
+       ${extension}${FOLDER_DIALOG_HINTS[process.platform] ?? ''}
   3. On the Tabwire page that opens, switch on "Let agents use this browser".
-  4. ${lastStep}`);
+  4. Pin Tabwire from the puzzle piece in the toolbar: its icon shows what agents do, and pauses them.
+  5. ${lastStep}`);
   for (const browser of sandboxedBrowsers(thisSystem()))
     console.log(`\n${browser} cannot start Tabwire's host from its sandbox. Use a browser from a .deb or .rpm.`);
   if (failures.length > 0) throw new TabwireError(failures.join('\n'));

@@ -1,44 +1,105 @@
+// The record says how to undo each edit exactly. It is lost when the state folder is started afresh, so whatever
+// else starts this installation is looked for too.
 import fs from 'node:fs';
+import { CLIENT_NAMES, type ClientName } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { removeEntry } from '../clients/entries.ts';
-import { readRecord, recordFile, writeRecord } from '../install/record.ts';
-import { deleteRegistryKey, readManifest } from '../install/registration.ts';
-import { homePath } from '../state/home.ts';
+import { readEntry, removeEntry } from '../clients/entries.ts';
+import { configFiles } from '../clients/locations.ts';
+import { hostPids } from '../control/running-hosts.ts';
+import { BROWSER_NAMES, thisSystem } from '../install/browsers.ts';
+import { isInstalledFile } from '../install/launcher.ts';
+import { placesInUse, usualPlaces } from '../install/places.ts';
+import { type ClientEdit, type InstallRecord, readRecord, recordFile, writeRecord } from '../install/record.ts';
+import { deleteRegistryKey, manifestIn, readManifest, readRegistryKey, registryKeys } from '../install/registration.ts';
+import { homePath, listHome, writingTo } from '../state/home.ts';
 
-function remove(file: string): void {
-  if (!fs.existsSync(file)) return;
-  fs.rmSync(file, { recursive: true });
-  console.log(`removed ${file}`);
+function remove(file: string): string[] {
+  if (!fs.existsSync(file)) return [];
+  writingTo(file, () => fs.rmSync(file, { recursive: true }));
+  return [`removed ${file}`];
 }
 
 function removeIfEmpty(folder: string): void {
   if (fs.existsSync(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
 }
 
-export async function uninstall(): Promise<void> {
-  const record = readRecord();
-  if (!record) return console.log(`Nothing is set up in ${homePath()}.`);
-  const failures: string[] = [];
-  const notRemoved = record.clients.filter((edit) => {
+function startsThisInstallation(entry: unknown): boolean {
+  const { command, args }: { command?: unknown; args?: unknown } = Object(entry);
+  return [command, args].flat().some((word) => typeof word === 'string' && isInstalledFile(word));
+}
+
+/** Says what became of the entry. */
+function takeOutEntry(client: ClientName, file: string, edit: ClientEdit | undefined): string[] {
+  const read = () => readEntry(client, file);
+  if (read() === undefined) return [];
+  if (edit) removeEntry(edit);
+  // What an edit replaced may be the entry of an earlier setup.
+  if (startsThisInstallation(read())) removeEntry({ client, file });
+  if (read() === undefined) return [`removed the entry from ${file}`];
+  return [edit ? `put your earlier entry back in ${file}` : `left the entry in ${file}, which setup did not write`];
+}
+
+function takeOutEntries(edits: ClientEdit[]): { done: string[]; failures: Map<string, string> } {
+  const usual = CLIENT_NAMES.flatMap((client) => configFiles(client, thisSystem()).map((file) => ({ client, file })));
+  const failures = new Map<string, string>();
+  const files = new Map([...usual, ...edits].map(({ client, file }) => [file, client]));
+  const done = [...files].flatMap(([file, client]) => {
+    const edit = edits.find((each) => each.file === file);
     try {
-      removeEntry(edit);
-      console.log(`removed the entry from ${edit.file}`);
-      return false;
+      return takeOutEntry(client, file, edit);
     } catch (error) {
-      return failures.push(messageOf(error));
+      if (!edit) return messageOf(error);
+      failures.set(file, messageOf(error));
+      return [];
     }
   });
-  // Another installation may have registered itself there since.
-  for (const manifest of record.manifests)
-    if (readManifest(manifest)?.path.startsWith(homePath('bin')) !== false) remove(manifest);
-  for (const key of record.registryKeys) await deleteRegistryKey(key);
-  if (notRemoved.length > 0) {
-    writeRecord({ ...record, manifests: [], registryKeys: [], clients: notRemoved });
-    throw new TabwireError(failures.join('\n'));
+  return { done, failures };
+}
+
+/** Another installation may have registered itself in the same place since. */
+async function unregister(record: InstallRecord | undefined): Promise<string[]> {
+  const recorded = record?.manifests ?? [];
+  const others = [...usualPlaces(), ...(await placesInUse())].map(({ folder }) => manifestIn(folder));
+  const done = [...new Set([...recorded, ...others])].flatMap((file) => {
+    const manifest = readManifest(file);
+    return (manifest ? isInstalledFile(manifest.path) : recorded.includes(file)) ? remove(file) : [];
+  });
+  for (const key of process.platform === 'win32' ? registryKeys(BROWSER_NAMES) : []) {
+    if (!isInstalledFile((await readRegistryKey(key)) ?? '')) continue;
+    await deleteRegistryKey(key);
+    done.push(`removed ${key}`);
   }
-  for (const own of [homePath('app'), homePath('bin'), recordFile()]) remove(own);
-  for (const folder of [...record.folders.toSorted((a, b) => b.length - a.length), homePath()]) removeIfEmpty(folder);
-  console.log('\nNow remove the extension on chrome://extensions.');
-  if (fs.existsSync(homePath()))
+  return done;
+}
+
+export async function uninstall(): Promise<void> {
+  const record = readRecord();
+  const print = (lines: string[]) => lines.length > 0 && console.log(lines.join('\n'));
+  const { done, failures } = takeOutEntries(record?.clients ?? []);
+  print(done);
+  const unregistered = await unregister(record);
+  print(unregistered);
+  if (record && failures.size > 0) {
+    const clients = record.clients.filter(({ file }) => failures.has(file));
+    writeRecord({ ...record, manifests: [], registryKeys: [], clients });
+    throw new TabwireError([...failures.values()].join('\n'));
+  }
+  const own = [homePath('app'), homePath('bin'), recordFile()].flatMap(remove);
+  print(own);
+  const folders = record?.folders.toSorted((a, b) => b.length - a.length) ?? [];
+  for (const folder of [...folders, homePath()]) removeIfEmpty(folder);
+
+  const foundAny = [...done, ...unregistered, ...own].some((line) => line.startsWith('removed'));
+  console.log(foundAny ? '\nNow remove the extension on chrome://extensions.' : `Nothing is set up in ${homePath()}.`);
+  const pids = await hostPids();
+  if (pids.length > 0)
+    console.log(
+      `The bridge is still running (process ${pids.join(', ')}), and agents can use the browser until you switch it off, remove the extension or quit the browser.`,
+    );
+  if (foundAny && !record)
+    console.log(
+      "The record of setup was gone. If you gave it --profile, look in that folder's NativeMessagingHosts too.",
+    );
+  if (listHome('').length > 0)
     console.log(`Your tokens, pairings and logs are still in ${homePath()}; delete it if you are done with them.`);
 }

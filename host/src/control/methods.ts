@@ -32,6 +32,7 @@ export const controlMethods = {
   grant: method({ scope: scopeSchema, tokenDigest: z.hash('sha256') }, z.string()),
   /** Gives the agent's URL and token. */
   addTunnel: method({ name: z.string(), port: z.int().optional() }, z.object({ url: z.string(), token: z.string() })),
+  isPaused: method({}, z.boolean()),
   listRemotes: method({}, z.array(remoteSchema)),
   revoke: method({ id: z.string() }),
 };

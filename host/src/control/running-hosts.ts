@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { isRunning } from '../processes.ts';
+import { isRunning, ownProcesses } from '../processes.ts';
 import { newSecret } from '../secrets.ts';
 import { readEachState, writeState } from '../state/files.ts';
 import { homePath, listHome, makePrivateFolder } from '../state/home.ts';
@@ -28,6 +28,13 @@ export type RunningHost = z.infer<typeof runningHostSchema>;
 export function runningHosts(): RunningHost[] {
   const notes = readEachState(listHome('hosts', '.json'), runningHostSchema);
   return notes.filter(({ pid }) => isRunning(pid)).sort((a, b) => a.startedAt - b.startedAt);
+}
+
+/** Also finds an installed host whose note went when the state folder was deleted. */
+export async function hostPids(): Promise<number[]> {
+  const started = ` ${homePath('app', 'host', 'tabwire.cjs')} native-host`;
+  const unnoted = (await ownProcesses()).filter(({ command }) => command.includes(started));
+  return [...new Set([...runningHosts(), ...unnoted].map(({ pid }) => pid))];
 }
 
 export function newSocketPath(): string {

@@ -11,7 +11,7 @@ import { agentMethods, controlMethods } from './methods.ts';
 
 const LINGER_MS = 10 * 60_000;
 
-type OwnerOnly = 'openLink' | 'addTunnel' | 'listRemotes' | 'revoke';
+type OwnerOnly = 'openLink' | 'addTunnel' | 'isPaused' | 'listRemotes' | 'revoke';
 
 export interface OwnerServices extends Pick<Handlers<typeof controlMethods>, OwnerOnly> {
   grant(params: Parameters<Handlers<typeof controlMethods>['grant']>[0], until: Promise<unknown>): string;
@@ -88,6 +88,7 @@ export class ControlServer {
       openLink: (params, signal) => services().openLink(params, signal),
       grant: (params) => services().grant(params, channel.closed),
       addTunnel: (params, signal) => services().addTunnel(params, signal),
+      isPaused: (params, signal) => services().isPaused(params, signal),
       listRemotes: (params, signal) => services().listRemotes(params, signal),
       revoke: (params, signal) => services().revoke(params, signal),
     });

@@ -1,6 +1,7 @@
 export interface Finding {
   check:
     | 'setup'
+    | 'state'
     | 'node'
     | 'launcher'
     | 'manifest'
@@ -8,6 +9,7 @@ export interface Finding {
     | 'extension'
     | 'versions'
     | 'host'
+    | 'pause'
     | 'port'
     | 'client'
     | 'faults';

@@ -2,24 +2,37 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
-import { ignore } from '../../../protocol/async.ts';
-import { messageOf } from '../../../protocol/errors.ts';
+import { ignore, within } from '../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { connectTo } from '../control/client.ts';
-import { type RunningHost, runningHosts } from '../control/running-hosts.ts';
+import { hostPids, type RunningHost, runningHosts } from '../control/running-hosts.ts';
 import { listenOnFreePort } from '../net/listen.ts';
-import { homePath, listHome } from '../state/home.ts';
+import { listHome } from '../state/home.ts';
 import { hostLogFile } from '../state/log.ts';
-import { knownProfiles, openProfile } from '../state/profile.ts';
-import { broken, type Finding, ok } from './finding.ts';
+import { openProfile } from '../state/profile.ts';
+import { broken, type Finding, ok, warning } from './finding.ts';
+
+const ANSWER_MS = 3000;
+
+async function isPaused(host: RunningHost): Promise<boolean> {
+  const { peer, channel } = await connectTo(host);
+  const paused = await within(ANSWER_MS, peer.request('isPaused', {})).finally(() => channel.close());
+  if (paused === undefined) throw new TabwireError('Its extension does not answer.');
+  return paused;
+}
 
 async function checkHost(host: RunningHost): Promise<Finding[]> {
   const restart = `Switch the bridge off and on in the options page. The log is ${hostLogFile()}.`;
-  const failure = await connectTo(host).then((connection) => connection.channel.close(), messageOf);
-  const status = (await fetch(host.url, { signal: AbortSignal.timeout(3000) }).catch(ignore))?.status;
+  const outcome = await isPaused(host).catch(messageOf);
+  const resume = 'Press "Resume" in the Tabwire popup or options page.';
+  const status = (await fetch(host.url, { signal: AbortSignal.timeout(ANSWER_MS) }).catch(ignore))?.status;
   return [
-    failure
-      ? broken('host', `The host of ${host.name} cannot be used. ${failure}`, restart)
+    typeof outcome === 'string'
+      ? broken('host', `The host of ${host.name} cannot be used. ${outcome}`, restart)
       : ok('host', `Running for ${host.name}, with the extension connected.`),
+    ...(outcome === true
+      ? [broken('pause', `Agents are paused in ${host.name}, so every call is refused.`, resume)]
+      : []),
     status === 401 ? ok('port', host.url) : broken('port', `${host.url} does not answer as Tabwire does.`, restart),
   ];
 }
@@ -46,20 +59,15 @@ function checkProfiles(): Finding[] {
   });
 }
 
+/** Must come before `doctor` starts a host of its own. */
+export async function checkForgottenHost(): Promise<Finding[]> {
+  if (runningHosts().length > 0 || (await hostPids()).length === 0) return [];
+  const detail = 'A host runs that commands cannot find, as after the state folder was deleted.';
+  return [warning('host', detail, 'Switch the bridge off and on in the options page.')];
+}
+
 export async function checkHosts(): Promise<Finding[]> {
   const hosts = runningHosts();
   if (hosts.length > 0) return [...(await Promise.all(hosts.map(checkHost))).flat(), ...checkProfiles()];
-  const absent =
-    knownProfiles().length > 0
-      ? broken(
-          'host',
-          'No host is running.',
-          'Open the browser, and see in the Tabwire options page that the bridge is switched on.',
-        )
-      : broken(
-          'extension',
-          'No extension has ever connected.',
-          `On chrome://extensions, choose "Load unpacked" with ${homePath('app', 'extension')}, then switch the bridge on in its options page.`,
-        );
-  return [absent, ...checkProfiles(), await checkFreePort()];
+  return [...checkProfiles(), await checkFreePort()];
 }

@@ -6,8 +6,9 @@ import { within } from '../../../protocol/async.ts';
 import { EXTENSION_ID, VERSION, versionFix } from '../../../protocol/identity.ts';
 import { installBrowserCommand, installedBrowsers, sandboxedBrowsers, thisSystem } from '../install/browsers.ts';
 import { installedScript, launcherPath } from '../install/launcher.ts';
+import { placeAt, setupFor } from '../install/places.ts';
 import type { InstallRecord } from '../install/record.ts';
-import { hasRegistryKey, originOf, readManifest } from '../install/registration.ts';
+import { hasRegistryKey, originOf, readManifest, userDataFolderOf } from '../install/registration.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
 import { readEachState, readText } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
@@ -62,13 +63,15 @@ function extensionVersion(): string | undefined {
 
 function checkManifest(file: string, launcher: string, { storeIds }: InstallRecord): Finding {
   const manifest = readManifest(file);
-  if (!manifest) return broken('manifest', `${file} is missing or damaged.`, RUN_SETUP);
+  const place = placeAt(userDataFolderOf(file));
+  if (!place.browser && !fs.existsSync(place.folder))
+    return warning('manifest', `The profile ${place.folder} has gone.`, 'Run "tabwire setup" to forget it.');
+  const fix = process.platform === 'win32' ? RUN_SETUP : `Run "${setupFor(place)}".`;
+  if (!manifest) return broken('manifest', `${file} is missing or damaged.`, fix);
   if (manifest.path !== launcher)
-    return broken('manifest', `${file} starts ${manifest.path}, which is not this installation's host.`, RUN_SETUP);
+    return broken('manifest', `${file} starts ${manifest.path}, which is not this installation's host.`, fix);
   const refused = [EXTENSION_ID, ...storeIds].find((id) => !manifest.allowed_origins.includes(originOf(id)));
-  return refused
-    ? broken('manifest', `${file} does not allow the extension ${refused}.`, RUN_SETUP)
-    : ok('manifest', file);
+  return refused ? broken('manifest', `${file} does not allow the extension ${refused}.`, fix) : ok('manifest', file);
 }
 
 export function checkBrowsers(): Finding[] {

@@ -115,9 +115,18 @@ function isSnap(program: string): boolean {
   return program.startsWith('/snap/') || (program.endsWith('/chromium-browser') && fs.existsSync('/snap/bin/chromium'));
 }
 
+/** `setup --browser` makes the folder of a browser that is not there, too. */
+export function isBrowsersFolder(folder: string): boolean {
+  try {
+    return fs.readdirSync(folder).join() !== 'NativeMessagingHosts';
+  } catch {
+    return false;
+  }
+}
+
 export function installedBrowsers(system: System): BrowserName[] {
   return BROWSER_NAMES.filter(
-    (name) => userDataFolders(name, system).some((folder) => fs.existsSync(folder)) || findProgram(name, system),
+    (name) => userDataFolders(name, system).some(isBrowsersFolder) || findProgram(name, system),
   );
 }
 

@@ -1,7 +1,8 @@
 // A browser started from the desktop has no Node on its PATH, so the host is started by a script that knows one.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Connection } from '../../../protocol/clients.ts';
+import type { StdioConnection } from '../../../protocol/clients.ts';
+import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { writePrivateFile } from '../state/files.ts';
 import { defaultHome, homePath } from '../state/home.ts';
 
@@ -21,6 +22,11 @@ export function installedScript(): string {
   return homePath('app', 'host', 'tabwire.cjs');
 }
 
+/** Whether a path leads to something that `setup` puts into this state folder. */
+export function isInstalledFile(file: string): boolean {
+  return ['bin', 'app'].some((folder) => file.startsWith(homePath(folder) + path.sep));
+}
+
 export function launcherPath(folder: string, name: 'tabwire' | 'tabwire-host'): string {
   return path.join(folder, WINDOWS ? `${name}.cmd` : name);
 }
@@ -34,20 +40,16 @@ export function selfCommand(): string[] {
 }
 
 /** The stdio entry for a client, which may start it with next to no environment. */
-export function stdioConnection(args: string[]): Connection {
+export function stdioConnection(...args: string[]): StdioConnection {
   const command = selfCommand();
   const needsHome = command[0] === process.execPath && homePath() !== defaultHome();
-  return { command: [...command, 'mcp', ...args], env: needsHome ? { TABWIRE_HOME: homePath() } : undefined };
+  return { command: [...command, ...args], env: needsHome ? { TABWIRE_HOME: homePath() } : undefined };
 }
 
 export interface LauncherOptions {
   node: string;
   home: string;
   args: string[];
-}
-
-export function shellQuote(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 const OTHER_NODES = [

@@ -1,5 +1,6 @@
 // Tells browsers where the host is: by a manifest in their user data folder, or on Windows by a registry key.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import template from '../../../manifests/native-host.json';
@@ -10,6 +11,10 @@ import { type BrowserName, browsers, type System, userDataFolders } from './brow
 
 export function manifestIn(userDataFolder: string): string {
   return path.join(userDataFolder, 'NativeMessagingHosts', `${HOST_NAME}.json`);
+}
+
+export function userDataFolderOf(manifest: string): string {
+  return path.dirname(path.dirname(manifest));
 }
 
 export function originOf(extensionId: string): string {
@@ -50,6 +55,19 @@ export function registryKeys(names: BrowserName[]): string[] {
 
 export async function setRegistryKey(key: string, manifest: string): Promise<void> {
   await outputOf('reg', ['add', key, '/ve', '/t', 'REG_SZ', '/d', manifest, '/f']);
+}
+
+/** The manifest that a key names. By way of a file, since `reg query` prints in the console's code page. */
+export async function readRegistryKey(key: string): Promise<string | undefined> {
+  const file = path.join(os.tmpdir(), `tabwire-${process.pid}.reg`);
+  try {
+    await outputOf('reg', ['export', key, file, '/y']);
+    return /^@="(.*)"/m.exec(fs.readFileSync(file, 'utf16le'))?.[1]?.replace(/\\(.)/g, '$1');
+  } catch {
+    return undefined;
+  } finally {
+    fs.rmSync(file, { force: true });
+  }
 }
 
 export function hasRegistryKey(key: string): Promise<boolean> {

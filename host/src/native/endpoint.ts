@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import { ALL_TABS, type Endpoint } from '../../../protocol/wire.ts';
 import type { Credentials } from '../http/credentials.ts';
-import { selfCommand } from '../install/launcher.ts';
+import { stdioConnection } from '../install/launcher.ts';
 import { listenOnFreePort } from '../net/listen.ts';
 import { digest, newSecret } from '../secrets.ts';
 import { log } from '../state/log.ts';
@@ -39,7 +39,7 @@ export class MainEndpoint {
 
   describe(): Endpoint {
     const { token, name, moved } = this.#profile;
-    return { url: mcpUrl(this.port), token, name, moved, command: selfCommand() };
+    return { url: mcpUrl(this.port), token, name, moved, ...stdioConnection() };
   }
 
   newToken(): void {

@@ -124,6 +124,7 @@ export class ProfileServices {
     return {
       openLink: (params, signal) => this.#extension.request('openLink', params, signal),
       addTunnel: ({ name, port }) => this.remotes.addTunnel(name, port ?? this.endpoint.port),
+      isPaused: (params, signal) => this.#extension.request('isPaused', params, signal),
       listRemotes: () => this.remotes.all,
       revoke: ({ id }) => this.revoke(id),
       grant: ({ scope, tokenDigest }, until) => {

@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { errorCode } from '../processes.ts';
-import { makePrivateFolder } from './home.ts';
+import { makePrivateFolder, writingTo } from './home.ts';
 
 /** Raising this needs a tested migration from every earlier format. */
 const FORMAT = 1;
@@ -12,7 +12,7 @@ export const MAX_SECRET_BYTES = 16_384;
 
 export function writePrivateFile(file: string, content: string | Buffer, mode = 0o600): void {
   makePrivateFolder(path.dirname(file));
-  writeFileAtomic.sync(file, content, { mode });
+  writingTo(path.dirname(file), () => writeFileAtomic.sync(file, content, { mode }));
 }
 
 export function writeState(file: string, state: object): void {

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { TabwireError } from '../../../protocol/errors.ts';
 
 export function defaultHome(): string {
   return path.join(os.homedir(), '.tabwire');
@@ -10,8 +11,37 @@ export function homePath(...parts: string[]): string {
   return path.resolve(process.env.TABWIRE_HOME || defaultHome(), ...parts);
 }
 
+/** Undefined if the error is of another kind. */
+export function whyUnwritable(error: unknown, target: string): { cause: string; fix: string } | undefined {
+  const { code = '' } = error as NodeJS.ErrnoException;
+  if (!['EACCES', 'EPERM', 'EROFS'].includes(code)) return undefined;
+  const isState = `${target}${path.sep}`.startsWith(homePath() + path.sep);
+  const folder = isState ? homePath() : target;
+  const what = isState ? `Its state folder, ${folder}, where it keeps tokens and its running hosts,` : folder;
+  const remedy =
+    code === 'EROFS'
+      ? 'Mount it for writing'
+      : process.platform === 'win32'
+        ? 'Give your account full control of it'
+        : `Make it yours and writable (chmod -R u+w ${folder}; after a sudo, chown it too)`;
+  return {
+    cause: `Tabwire cannot write (${code}). ${what} is read-only${code === 'EROFS' ? '' : " or another user's"}.`,
+    fix: `${remedy}${isState ? ', or set TABWIRE_HOME to another folder and run "tabwire setup"' : ''}.`,
+  };
+}
+
+/** Runs `work`, and explains it if the system will not let it write. */
+export function writingTo(target: string, work: () => unknown): void {
+  try {
+    work();
+  } catch (error) {
+    const why = whyUnwritable(error, target);
+    throw why ? new TabwireError(`${why.cause} ${why.fix}`) : error;
+  }
+}
+
 export function makePrivateFolder(folder: string): string {
-  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writingTo(folder, () => fs.mkdirSync(folder, { recursive: true, mode: 0o700 }));
   return folder;
 }
 

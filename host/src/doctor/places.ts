@@ -1,0 +1,51 @@
+// Checks that the browser which the user has at hand can find the host. `setup` may have registered it elsewhere.
+import fs from 'node:fs';
+import { hasExtension, type Place, placeAt, placesInUse, setupFor } from '../install/places.ts';
+import type { InstallRecord } from '../install/record.ts';
+import { hasRegistryKey, manifestIn, readManifest, registryKeys, userDataFolderOf } from '../install/registration.ts';
+import { homePath } from '../state/home.ts';
+import { knownProfiles } from '../state/profile.ts';
+import { broken, type Finding, warning } from './finding.ts';
+
+async function isRegistered({ folder, browser = 'chrome' }: Place): Promise<boolean> {
+  if (process.platform === 'win32')
+    return (await Promise.all(registryKeys([browser, 'chrome']).map(hasRegistryKey))).includes(true);
+  return fs.existsSync(readManifest(manifestIn(folder))?.path ?? '');
+}
+
+function unregistered(place: Place, severity: typeof broken, why: string): Finding {
+  const name = place.browser ?? 'The browser with --user-data-dir';
+  return severity('manifest', `${name} (${place.folder}) ${why}.`, `Run "${setupFor(place)}".`);
+}
+
+function noHost(isLoaded: boolean): Finding {
+  const elsewhere = 'If that page says that the host is not registered, do as it says.';
+  if (isLoaded || knownProfiles().length > 0) {
+    const fix = `Open the browser, and see in the Tabwire options page that the bridge is switched on. ${elsewhere}`;
+    return broken('host', 'No host is running.', fix);
+  }
+  const fix = `On chrome://extensions, choose "Load unpacked" with ${homePath('app', 'extension')}, then switch the bridge on in its options page. ${elsewhere}`;
+  return broken('extension', 'No extension has ever connected.', fix);
+}
+
+/** While a host runs, some browser works, and another that does not is only worth a warning. */
+export async function checkPlaces(record: InstallRecord | undefined, hostRuns: boolean): Promise<Finding[]> {
+  const recorded = record?.manifests.map((file) => placeAt(userDataFolderOf(file))) ?? [];
+  const isRecorded = ({ folder }: Place) => recorded.some((place) => place.folder === folder);
+  const inUse = await placesInUse();
+  const registered = await Promise.all(inUse.map(isRegistered));
+  const isLoaded = (place: Place) => hasExtension(place, record?.storeIds ?? []);
+  // A manifest that setup wrote and that has gone has a finding of its own.
+  const lacking = inUse.filter((place, index) => !registered[index] && !isRecorded(place));
+  const stranded = lacking.filter(isLoaded);
+  const found = stranded.map((place) =>
+    unregistered(place, hostRuns ? warning : broken, 'has the extension, but the host is not registered with it'),
+  );
+  if (hostRuns) return found;
+  const ready = [...recorded, ...inUse.filter((place, index) => place.browser && registered[index])];
+  if (ready.some(isLoaded)) return [...found, noHost(true)];
+  if (found.length > 0) return found;
+  const canWork = ready.some(({ folder, browser }) => !browser || inUse.some((place) => place.folder === folder));
+  const why = canWork ? 'cannot start the host, which matters if it is the one you use' : 'cannot start the host';
+  return [...lacking.map((place) => unregistered(place, canWork ? warning : broken, why)), noHost(false)];
+}
