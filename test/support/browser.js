@@ -12,6 +12,9 @@ export const QUIET_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
+  // Parts of Chrome's own window, which would take half the time of each start.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,Translate,MediaRouter,LensOverlay',
+  '--animation-duration-scale=0',
   // Made-up sites lead to this machine, and nothing else leads anywhere.
   '--host-resolver-rules=MAP *.example 127.0.0.1, MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE ::1, EXCLUDE localhost, EXCLUDE *.localhost',
   '--no-proxy-server',

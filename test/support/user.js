@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { chromium } from 'playwright-core';
 import { WebSocket } from 'ws';
 import { until } from './wait.js';
 
@@ -99,6 +98,7 @@ export async function userOf(profile) {
       inWorker((change) => chrome.storage.local.set(change).then(() => chrome.storage.local.get()), settings),
     /** Playwright attaches to every tab and changes how they behave, so only tests of our own pages use it. */
     async playwright() {
+      const { chromium } = await import('playwright-core');
       const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
       return browser.contexts()[0];
     },
