@@ -235,7 +235,7 @@ export const tools = {
   ),
   inspect: tool(
     'read',
-    "An element's box, winning CSS rules with file:line, listeners, and React or Vue component. styles: only these properties.",
+    "An element's box, winning CSS rules with file:line, handlers, and component with props and state. styles: only these properties.",
     {
       ...target,
       styles: z.array(z.string()).max(100).optional(),
@@ -267,10 +267,14 @@ export const tools = {
       ...tab,
     },
   ),
-  audit: tool('read', 'Web vitals with their causes, or accessibility findings with refs.', {
-    kind: z.enum(['performance', 'accessibility']),
-    ...tab,
-  }),
+  audit: tool(
+    'read',
+    'Web vitals with causes, accessibility findings, or layout: what overflows, is cut off or covered.',
+    {
+      kind: z.enum(['performance', 'accessibility', 'layout']),
+      ...tab,
+    },
+  ),
   read_report: tool(
     'read',
     'What the user sent you from the Tabwire popup: page, errors, notes, picked elements, picture.',

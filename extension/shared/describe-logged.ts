@@ -180,7 +180,10 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
     if (typeof length === 'number')
       return out.writeAll(tag ? `${tag} [` : '[', ']', length, (index) => writeProperty(object, index, depth + 1));
     const keys = tag ? ownKeys(object).concat(platformKeys(object)) : ownKeys(object);
-    writeFields(object, keys, name && name !== 'Object' ? `${name} ` : '', depth);
+    // An error that is no `Error`, such as a failed HTTP response, may have its message behind much else.
+    const isFailure = keys.includes('message') && /Error|Exception/.test(textAt(object, 'name') ?? name);
+    const ordered = isFailure ? ['message', ...keys.filter((key) => key !== 'message')] : keys;
+    writeFields(object, ordered, name && name !== 'Object' ? `${name} ` : '', depth);
   };
   const visit = (value: unknown, depth: number): void => {
     if (typeof value === 'string') out.writeString(value);

@@ -38,9 +38,10 @@ export interface Trace {
 }
 
 /** The stack from the caller on. It is costly only once `readTrace` writes it out. */
-export function takeTrace(): Trace {
+export function takeTrace(frames?: number): Trace {
   const trace = { __proto__: null } as Trace;
-  captureStackTrace(trace);
+  if (frames) withSetting('stackTraceLimit', frames, () => captureStackTrace(trace));
+  else captureStackTrace(trace);
   return trace;
 }
 

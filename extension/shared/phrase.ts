@@ -24,6 +24,8 @@ export interface Excerpt extends PageText {
   /** Where to cut it once it is masked. With `counting`, how much is missing is said. */
   max?: number;
   counting?: boolean;
+  /** With `counting`: the lines that say most are kept, in place of the start. */
+  gist?: boolean;
   /** How many characters were left out before it got here, and where to get them. */
   unread?: number;
   advice?: string;

@@ -1,10 +1,8 @@
 // The real clients, installed on demand, and a home for them from which nothing reaches the network.
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import which from 'which';
 import { installOnDemand } from '../support/on-demand.js';
-import { freshUser, ROOT, scratch, start } from '../support/processes.js';
+import { freshUser, scratch, start } from '../support/processes.js';
 import { tcpServer } from '../support/tcp.js';
 
 const modules = installOnDemand(
@@ -19,19 +17,9 @@ const modules = installOnDemand(
   { scripts: true },
 );
 
-export const programPath = (name) => path.join(modules, '.bin', name);
+export { node22 } from '../support/on-demand.js';
 
-/** The conformance suite and the Inspector need it. */
-export function node22() {
-  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  const prefix = path.join(ROOT, '.cache', 'node22');
-  const node = path.join(prefix, 'bin', 'node');
-  if (fs.existsSync(node)) return node;
-  if (!which.sync('micromamba', { nothrow: true }))
-    throw new Error('This test needs Node 22. Run it with that, or install micromamba to have it fetched.');
-  execFileSync('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', 'nodejs=22']);
-  return node;
-}
+export const programPath = (name) => path.join(modules, '.bin', name);
 
 /** A proxy that hangs up, for whatever a client would send to its makers. */
 export const deadEnd = await tcpServer((socket) => socket.destroy());

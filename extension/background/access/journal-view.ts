@@ -37,6 +37,23 @@ export class JournalView {
     return this.#journal.told.get(this.#agent);
   }
 
+  /** When the dev server last changed the page's code. */
+  get editedAt(): number {
+    return this.#journal.hot.editedAt;
+  }
+
+  get wasEditedSinceLoad(): boolean {
+    return this.editedAt > this.#journal.loadedAt;
+  }
+
+  get hasDevServer(): boolean {
+    return this.#journal.network.sockets.values().some(({ fromDevServer }) => fromDevServer);
+  }
+
+  get isBuildOverdue(): boolean {
+    return this.#journal.hot.buildLeftMs === 0;
+  }
+
   /** A number for this moment, to ask later what came since. */
   mark(): number {
     return this.#journal.mark();
@@ -81,6 +98,11 @@ export class JournalView {
 
   requests(since = 0): SeenRequest[] {
     return this.#journal.network.since(since).flatMap((request) => this.#seen(request) ?? []);
+  }
+
+  /** Until it is known which of the answers so far hold GraphQL errors. */
+  async untilRead(since = 0): Promise<void> {
+    await Promise.all(this.#journal.network.since(since).flatMap(({ reading }) => reading ?? []));
   }
 
   request(id: string): SeenRequest | undefined {

@@ -266,7 +266,7 @@ export class TabView extends TabCommands {
   /** Differs whenever the tab's scripts, or which of their maps may be read, may have changed. */
   get codeVersion(): string {
     const { journal, policy } = this.#parts;
-    return `${this.loading.documents} ${journal.hotUpdates} ${policy.fingerprint(this.agent.scope)}`;
+    return `${this.loading.documents} ${journal.hot.version} ${policy.fingerprint(this.agent.scope)}`;
   }
 
   /** Runs `fetchText` in a frame of the file's own origin, else in the top one. Neither may be out of reach. */

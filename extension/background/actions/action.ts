@@ -175,6 +175,7 @@ export class Action {
     const { journal } = view;
     const { mark } = this.#start;
     const effects = await this.effects.gather();
+    await journal.untilRead(mark);
     const sent = journal.requests(mark);
     const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
     journal.markTold();

@@ -6,7 +6,13 @@ import { hasFailed, isApiCall, isOpen, isStream, type Traffic } from '../model/r
 
 function kindOf(request: Traffic, trackersKnow: boolean): WorkKind | undefined {
   const { type, status } = request;
-  if (!isOpen(request) || request.polling || (request.tracked && trackersKnow)) return undefined;
+  if (
+    !isOpen(request) ||
+    request.polling ||
+    (request.fromDevServer && type !== 'websocket') ||
+    (request.tracked && trackersKnow)
+  )
+    return undefined;
   if (isApiCall(request)) return status ? undefined : 'request';
   if (request.startsWorker) return 'beacon';
   if (type === 'websocket') return status ? undefined : 'connection';
@@ -28,11 +34,13 @@ export function openChannels({ journal }: TabView): Traffic[] {
 }
 
 export function quietFacts(view: TabView, mark: number, changed: boolean): QuietFacts {
-  const requests = view.journal.traffic(mark).filter(({ polling }) => !polling);
+  const requests = view.journal.traffic(mark).filter(({ polling, fromDevServer }) => !polling && !fromDevServer);
   const wrote = requests.some((request) => isApiCall(request) && request.method !== 'GET' && !hasFailed(request));
+  // Under a dev server an answer often leads to an `import()`, which no tracker sees.
+  const isExplained = requests.length > 0 && !view.journal.hasDevServer;
   return {
     changed,
-    sent: wrote ? 'write' : requests.length > 0 ? 'read' : 'nothing',
+    sent: wrote ? 'write' : isExplained ? 'read' : 'nothing',
     channel: wrote && openChannels(view).length > 0 ? 'open' : view.loading.documents === 0 ? 'unknown' : 'none',
   };
 }

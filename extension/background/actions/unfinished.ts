@@ -8,7 +8,9 @@ const LISTED = 5;
 export function namedWork(unfinished: Unfinished[], sent: SeenRequest[]): Unfinished[] {
   const isRequest = ({ kind }: Unfinished) => kind === 'request' || kind === 'file' || kind === 'stream';
   const open = unfinished.some(isRequest)
-    ? sent.filter((request) => isOpen(request) && !request.polling && request.type !== 'websocket')
+    ? sent.filter(
+        (request) => isOpen(request) && !request.polling && !request.fromDevServer && request.type !== 'websocket',
+      )
     : [];
   const others = unfinished.filter((work) => open.length === 0 || !isRequest(work));
   const distinct = new Map(others.map((work) => [JSON.stringify(work), work]));

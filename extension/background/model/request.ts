@@ -1,5 +1,6 @@
 // Requests as data, and what can be told from them alone.
 import type { PageText } from '../../shared/page-text.ts';
+import type { GraphqlErrors } from './graphql.ts';
 import type { Place, Position } from './stack.ts';
 
 export type RequestId = `r${number}`;
@@ -29,12 +30,14 @@ export interface Traffic {
   tracked?: boolean;
   /** A worker's own script. The tab never hears the end of a shared worker's. */
   startsWorker?: boolean;
-  /** The socket on which a dev server announces its updates. */
+  /** The dev server's own business, like the socket on which it announces updates. */
   fromDevServer?: boolean;
   status?: number;
   /** Chrome's name for what went wrong. */
   failure?: string;
   cancelled?: boolean;
+  /** In an answer whose status says that all is well. */
+  graphqlErrors?: GraphqlErrors;
   /** Until the response's head came, and until its end. */
   headMs?: number;
   ms?: number;
@@ -47,6 +50,8 @@ export interface PageRequest extends Traffic {
   /** The frame and the top page that sent it. An agent must be able to reach both. */
   sites: string[];
   initiator: Position[];
+  /** Its GraphQL operations. */
+  operations?: string[];
   redirectTo?: string;
   /** A socket's own account of its failure, which may quote the server. */
   failureDetail?: string;
@@ -99,7 +104,8 @@ export interface RequestContents {
 export const isApiCall = ({ type }: Pick<Traffic, 'type'>): boolean => type === 'fetch' || type === 'xhr';
 export const isStream = ({ type }: Traffic): boolean => type === 'websocket' || type === 'eventsource';
 export const isOpen = ({ ms }: Traffic): boolean => ms === undefined;
-export const hasFailed = ({ status = 0, failure }: Traffic): boolean => status >= 400 || !!failure;
+export const hasFailed = ({ status = 0, failure, graphqlErrors }: Traffic): boolean =>
+  status >= 400 || !!failure || !!graphqlErrors;
 /** The browser asks for it by itself, and most dev servers have none. */
 export const isFavicon = (url: string | undefined): boolean => !!url?.endsWith('/favicon.ico');
 

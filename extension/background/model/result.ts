@@ -32,6 +32,8 @@ export type Result = Answer | ActionResult | BatchResult;
 
 /** What happened in a tab since the agent's last call there. */
 export interface News {
+  /** The dev server has been building for longer than a call waits. */
+  isBuilding?: boolean;
   updates: Update[];
   problems: Problems;
   /** The agent's tab was this popup, which has closed. */

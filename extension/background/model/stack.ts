@@ -1,7 +1,10 @@
 // Positions in scripts, from the debugger's stacks and from the text of an error's.
 import type { Protocol } from 'devtools-protocol';
+import { isLibrary } from './project-paths.ts';
 
 const KEPT_FRAMES = 15;
+/** The app's own call may lie under dozens of a library's frames. */
+const KEPT_LIBRARY_FRAMES = 80;
 const STACK_LINE = /^\s+at (?:async )?(?:(.*?) \()?(\S+?):(\d+):(\d+)\)?$/;
 
 /** Lines and columns count from 0. */
@@ -10,37 +13,48 @@ export interface Position {
   line: number;
   column: number;
   name?: string;
+  /** The code has been edited since, so that only its file is still right. */
+  isOutdated?: boolean;
 }
 
 /** A position in the developer's own files, where a source map leads there. Lines and columns count from 1. */
 export interface Place {
   path: string;
-  line: number;
+  /** Missing where it cannot be known. */
+  line?: number;
   /** Given only in unmapped code, where a line may be the whole file. */
   column?: number;
   name?: string;
   isLibrary: boolean;
 }
 
+export function ownPlace(stack: Place[]): Place | undefined {
+  return stack.find((place) => !place.isLibrary);
+}
+
 /** The first place in the developer's own code, or failing that the first of all. */
 export function bestPlace(stack: Place[]): Place | undefined {
-  return stack.find(({ isLibrary }) => !isLibrary) ?? stack[0];
+  return ownPlace(stack) ?? stack[0];
 }
 
 function isPagesOwn({ url }: Position): boolean {
   return !!url && !/^(?:chrome-extension:|tabwire-[\w-]+\.js$|<anonymous>)/.test(url);
 }
 
+function kept(stack: Position[]): Position[] {
+  const all = stack.filter(isPagesOwn).slice(0, KEPT_LIBRARY_FRAMES);
+  const firstOwn = all.findIndex(({ url }) => !isLibrary(url));
+  return all.slice(0, Math.max(0, firstOwn) + KEPT_FRAMES);
+}
+
 export function positionsOf(stack: Protocol.Runtime.StackTrace | undefined): Position[] {
-  return (stack?.callFrames ?? [])
-    .map(({ url, lineNumber, columnNumber, functionName }) => ({
-      url,
-      line: lineNumber,
-      column: columnNumber,
-      name: functionName,
-    }))
-    .filter(isPagesOwn)
-    .slice(0, KEPT_FRAMES);
+  const positions = (stack?.callFrames ?? []).map(({ url, lineNumber, columnNumber, functionName }) => ({
+    url,
+    line: lineNumber,
+    column: columnNumber,
+    name: functionName,
+  }));
+  return kept(positions);
 }
 
 export function parseStack(text: string): Position[] {
@@ -48,5 +62,5 @@ export function parseStack(text: string): Position[] {
     const [, name, url, line, column] = STACK_LINE.exec(row) ?? [];
     return url ? { url, line: Number(line) - 1, column: Number(column) - 1, name } : [];
   });
-  return positions.filter(isPagesOwn).slice(0, KEPT_FRAMES);
+  return kept(positions);
 }

@@ -1,7 +1,9 @@
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
-import { clipCounting } from '../../shared/text.ts';
+import { gist } from '../../shared/gist.ts';
 import { isMessage, type Message } from '../model/message.ts';
 import { Ring } from '../model/ring.ts';
+
+const SEARCHED_CHARS = 50_000;
 
 export interface ConsoleEntry extends Message {
   sequence: number;
@@ -14,8 +16,12 @@ export interface ConsoleEntry extends Message {
 export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
 
 export function bounded(text: string): string {
+  if (text.length <= CONSOLE_ENTRY_CHARS) return text;
+  const kept = gist(text.slice(0, SEARCHED_CHARS), CONSOLE_ENTRY_CHARS);
+  // On a line of its own, so that a last frame can still be read.
+  const note = `${/\n +at .*$/.test(kept) ? '\n' : ''}… (${text.length - kept.length} more characters)`;
   // A slice would keep the whole original string alive.
-  return text.length > CONSOLE_ENTRY_CHARS ? structuredClone(clipCounting(text, CONSOLE_ENTRY_CHARS)) : text;
+  return structuredClone(kept + note);
 }
 
 function repeats(last: ConsoleEntry, entry: NewEntry): boolean {

@@ -1,61 +1,109 @@
-// Notices when a dev server changes the page, from what Vite and webpack send over their sockets.
-import * as z from 'zod';
+// Notices when a dev server changes the page, from its socket's messages and its client's logs and requests.
+import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
+import { ignore } from '../../../protocol/async.ts';
+import { DEV_GREETING, DEV_SOCKET, ofDevServers, type Sign } from '../../shared/dev-servers.ts';
 import type { TabCommands } from '../cdp/commands.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { projectPath } from '../model/project-paths.ts';
+import { isApiCall, isOpen, type Traffic } from '../model/request.ts';
 import type { Journal } from './journal.ts';
 
-const APPLY_MS = 3000;
+const APPLY_MS = 5000;
 /** React's refresh renders a moment after the module has loaded. */
 const RENDER_MS = 120;
-const APPLIED = /^\[vite\] (?:css )?hot updated: (\S+)|^\[HMR\] Updated modules|^\[Fast Refresh\] done/;
+/** A reload that the server asks for may concern another page. */
+const RELOAD_MS = 500;
+/** What a message means is said at its start; the rest may be megabytes of code. */
+const HEAD_CHARS = 1000;
+const MAX_FILES = 6;
 
-const viteMessage = z.object({
-  type: z.enum(['update', 'full-reload', 'error']),
-  updates: z.array(z.object({ acceptedPath: z.string() })).optional(),
-  err: z.object({ stack: z.string() }).optional(),
-});
+/** A task that runs only once the page has no others, such as the slices of a render. */
+const IDLE = {
+  expression: "scheduler.postTask(() => {}, { priority: 'background' })",
+  awaitPromise: true,
+  silent: true,
+};
+
+const MESSAGES = ofDevServers('messages').flat();
+const LOGS = ofDevServers('logs').flat();
+const FETCHES = ofDevServers('fetches').flat();
+
+function hear({ hot }: Journal, signs: Sign[], text: string, at?: number): void {
+  const head = text.slice(0, HEAD_CHARS);
+  const sign = signs.find(({ match }) => match.test(head));
+  if (!sign) return;
+  const named = sign.files ? [...text.matchAll(sign.files).take(MAX_FILES)] : [];
+  const files = named.map(([, file = '']) => projectPath(file));
+  hot.hear(sign.means, head, files, at);
+}
 
 /** For a console message from either source. */
-export function noteIfHotUpdate(journal: Journal, text: string): void {
-  const applied = APPLIED.exec(text);
-  if (!applied) return;
-  // Vite also says "hot updated" of a module that failed to build.
-  if (!journal.buildFailed) journal.noteUpdate('hot update', applied[1]);
-  journal.hotUpdates++;
-  journal.hot = { awaited: Math.max(0, journal.hot.awaited - 1), at: Date.now() };
+export function noteIfHotUpdate(journal: Journal, text: string, at: number): void {
+  if (text.startsWith('[')) hear(journal, LOGS, text, at);
 }
 
-export function followHotUpdates({ connection }: Tab, journal: Journal): void {
+export function followHotUpdates({ connection, frames }: Tab, journal: Journal): void {
+  const socketOf = (id: string) => journal.network.sockets.get(id);
+  // The end of a build would go unheard.
+  connection.sessionEnded.listen((session) => session === connection.root && journal.hot.noteLoad());
   connection.on('Runtime.consoleAPICalled', ({ args: [first, second], timestamp }) => {
-    const text =
-      typeof first?.value === 'string' && first.value.startsWith('[') ? `${first.value} ${second?.value}` : '';
-    if (timestamp > journal.detachedAt) noteIfHotUpdate(journal, text);
+    if (timestamp > journal.detachedAt && typeof first?.value === 'string')
+      noteIfHotUpdate(journal, `${first.value} ${second?.value ?? ''}`, timestamp);
   });
-  connection.on('Network.webSocketFrameReceived', ({ response: { payloadData } }) => {
-    if (!/^\{"type":"(?:update|full-reload|error)"/.test(payloadData)) return;
-    let message: z.infer<typeof viteMessage> | undefined;
-    try {
-      message = viteMessage.parse(JSON.parse(payloadData));
-    } catch {
-      return;
-    }
-    journal.buildFailed = !!message.err;
-    if (message.err) journal.noteUpdate('build error');
-    if (message.err || message.updates || message.type === 'full-reload') {
-      journal.hot = { awaited: message.err ? 0 : (message.updates?.length ?? 1), at: Date.now() };
-    }
+  connection.on('Network.requestWillBeSent', ({ request, type }) => {
+    if (type === 'Script') hear(journal, FETCHES, request.url);
+  });
+  connection.on('Network.webSocketWillSendHandshakeRequest', ({ requestId, request: { headers } }) => {
+    const socket = socketOf(requestId);
+    if (socket) socket.fromDevServer ||= DEV_SOCKET.test(headers['Sec-WebSocket-Protocol'] ?? '');
+  });
+  connection.on('Network.webSocketFrameReceived', ({ requestId, response: { payloadData } }) => {
+    if (!payloadData.startsWith('{"')) return;
+    const socket = socketOf(requestId);
+    if (socket && DEV_GREETING.test(payloadData.slice(0, HEAD_CHARS))) socket.fromDevServer = true;
+    // Of a socket that was open before the debugger came, only its messages are known.
+    const isHeeded = socket ? socket.fromDevServer : isLocalHost(parseUrl(frames.top?.url ?? '')?.hostname ?? '');
+    if (isHeeded) hear(journal, MESSAGES, payloadData);
   });
 }
 
-/** An agent often calls straight after saving a file, while the update is still on its way into the page. */
-export async function awaitHotUpdate(tab: TabCommands, journal: Journal): Promise<void> {
+const bringsCode = (request: Traffic): boolean =>
+  !request.polling && (isApiCall(request) || request.type === 'script' || request.type === 'stylesheet');
+
+/** Until what the page has fetched since the update came is there, and has had a moment to be drawn. */
+async function awaitArrival(tab: TabCommands, { hot, network }: Journal, deadline: number): Promise<void> {
   const { loading } = tab;
-  const age = () => Date.now() - journal.hot.at;
-  if (age() > APPLY_MS) return;
-  await tab.until(
-    () => journal.hot.awaited === 0 && !loading.fetching && loading.stage !== 'parsing',
-    APPLY_MS - age(),
-  );
-  journal.hot.awaited = 0;
-  if (age() < RENDER_MS) await tab.until(() => false, RENDER_MS - age());
+  const fetched = () => network.since(hot.arriving?.since ?? Number.POSITIVE_INFINITY).filter(bringsCode);
+  const isBusy = () =>
+    hot.buildingSince !== undefined ||
+    !!loading.fetching ||
+    loading.expectedMs > 0 ||
+    loading.stage === 'parsing' ||
+    fetched().some(isOpen);
+  const quietAt = () => {
+    const { at = 0, isReload } = hot.arriving ?? {};
+    const ends = fetched().map(({ startedAt, ms = 0 }) => startedAt + ms + RENDER_MS);
+    // Part of a server component's render comes over the socket.
+    const heard = network.sockets.values().map((socket) => (socket.fromDevServer && socket.lastMessageAt) || 0);
+    return Math.max(at + (isReload ? RELOAD_MS : RENDER_MS), ...ends, Math.max(...heard) + RENDER_MS);
+  };
+  while (Date.now() < deadline) {
+    if (isBusy()) await tab.until(() => !isBusy(), Math.min(RENDER_MS, deadline - Date.now()));
+    else if (Date.now() < quietAt()) await tab.until(isBusy, quietAt() - Date.now());
+    else {
+      // A page that is still running the new code answers only afterwards, and may have asked for more by then.
+      const askedAt = Date.now();
+      await tab.askUnless(tab.send('Runtime.evaluate', IDLE).catch(ignore), isBusy, deadline - askedAt);
+      if (!isBusy() && quietAt() <= askedAt && Date.now() - askedAt < RENDER_MS / 2) return;
+    }
+  }
+}
+
+/** An agent often calls straight after saving a file, while the update is still being built or on its way. */
+export async function awaitHotUpdate(tab: TabCommands, journal: Journal): Promise<void> {
+  const { hot } = journal;
+  if (hot.buildLeftMs) await tab.until(() => hot.buildingSince === undefined, hot.buildLeftMs);
+  const deadline = (hot.arriving?.at ?? 0) + APPLY_MS;
+  if (hot.arriving && hot.buildingSince === undefined) await awaitArrival(tab, journal, deadline);
+  hot.arriving = undefined;
 }

@@ -2,6 +2,7 @@
 import { Ring } from '../model/ring.ts';
 import type { Update } from '../model/step.ts';
 import { ConsoleJournal } from './console.ts';
+import { HotState } from './hot-state.ts';
 import { NetworkJournal } from './network.ts';
 import { Twins } from './twins.ts';
 
@@ -17,11 +18,7 @@ export class Journal {
   detachedAt = 0;
   /** When the recorder first reported. */
   recordedSince: number | undefined;
-  /** Hot updates that the dev server has announced and the page has not yet applied, and when the last was. */
-  hot = { awaited: 0, at: 0 };
-  /** Counts those that were applied. Scripts may have changed under the same URLs with each. */
-  hotUpdates = 0;
-  buildFailed = false;
+  readonly hot = new HotState(this);
   loadedAt = 0;
   #url = '';
   #sequence = 0;
@@ -43,7 +40,7 @@ export class Journal {
     this.noteUpdate(isReload || url === this.#url ? 'reload' : 'load');
     this.#url = url;
     this.loadedAt = Date.now();
-    this.hot.awaited = 0;
+    this.hot.noteLoad();
   }
 
   debuggerSaw(time: number): boolean {

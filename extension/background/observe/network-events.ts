@@ -11,6 +11,7 @@ import { Ring } from '../model/ring.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { positionsOf } from '../model/stack.ts';
 import { responseBody } from './bodies.ts';
+import { noteOperations, readGraphql } from './graphql.ts';
 import type { JournalRequest, NetworkJournal } from './network.ts';
 import { noteHeaders } from './secrets.ts';
 
@@ -115,6 +116,7 @@ export function followNetwork(
   };
   const ended = (request: JournalRequest, ms: number) => {
     request.ms = ms;
+    if (!dialogs.open) readGraphql(request);
     const explains = (request.status ?? 0) >= 400 && (isApiCall(request) || request.type === 'document');
     if (!explains || readingBodies >= EAGER_BODIES || dialogs.open) return;
     readingBodies++;
@@ -140,7 +142,11 @@ export function followNetwork(
     });
 
   connection.sessionStarted.listen((session) => session.post('Network.enable', BUFFERS));
-  connection.on('Page.frameNavigated', ({ frame }) => frame.parentId || repeats.clear());
+  connection.on('Page.frameNavigated', ({ frame }) => {
+    if (frame.parentId) return;
+    repeats.clear();
+    network.sockets.clear();
+  });
 
   connection.on('Network.requestWillBeSent', (event, session) => {
     const { requestId, timestamp, frameId, initiator, redirectResponse } = event;
@@ -174,6 +180,7 @@ export function followNetwork(
       requestBody: postData,
     });
     noteHeaders(secrets, request, headers);
+    noteOperations(request);
     const byPage = !!initiator.stack?.callFrames.some(({ functionName }) => functionName.endsWith(PAGES_OWN));
     request.polling = type !== 'document' && isPolling(request, byPage);
     const chain = hopsOf(requestId);
@@ -223,7 +230,9 @@ export function followNetwork(
       source: { session, requestId },
       initiator: positionsOf(initiator?.stack),
     };
-    hopsOf(requestId).all.push(network.add({ ...socket, ...origin }));
+    const request = network.add({ ...socket, ...origin });
+    hopsOf(requestId).all.push(request);
+    network.sockets.set(requestId, request);
   });
   connection.on(
     'Network.webSocketHandshakeResponseReceived',
@@ -233,7 +242,6 @@ export function followNetwork(
           status,
           responseHeaders: headers,
           requestHeaders,
-          fromDevServer: Object.values(headers).includes('vite-hmr'),
           headMs: Date.now() - request.startedAt,
         }),
       ),
@@ -253,9 +261,10 @@ export function followNetwork(
       Object.assign(request, { failure: 'no connection', failureDetail: errorMessage }),
     ),
   );
-  connection.on('Network.webSocketClosed', ({ requestId }) =>
-    update(requestId, 0, (request) => Object.assign(request, { ms: Date.now() - request.startedAt })),
-  );
+  connection.on('Network.webSocketClosed', ({ requestId }) => {
+    network.sockets.delete(requestId);
+    update(requestId, 0, (request) => Object.assign(request, { ms: Date.now() - request.startedAt }));
+  });
   connection.on('Network.eventSourceMessageReceived', ({ requestId, eventName, data }) =>
     addMessage(requestId, false, `${eventName}: ${data}`),
   );

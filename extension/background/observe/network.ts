@@ -1,4 +1,5 @@
 import { NETWORK_ENTRIES } from '../../../protocol/limits.ts';
+import { DEV_SOCKET, DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Body, PageRequest, StreamMessage } from '../model/request.ts';
 import { Ring } from '../model/ring.ts';
@@ -13,11 +14,15 @@ export interface JournalRequest extends PageRequest {
   requestBody?: string;
   /** The start of a failed response, read at once because its page may not last. */
   failedBody?: Promise<Body | undefined>;
+  /** Until its bodies have been read for what GraphQL says in them. */
+  reading?: Promise<void>;
   messages?: Ring<StreamMessage>;
 }
 
 export class NetworkJournal {
   readonly requests = new Ring<JournalRequest>(NETWORK_ENTRIES);
+  /** The open ones, by Chrome's id. */
+  readonly sockets = new Map<string, JournalRequest>();
   /** From an action's input until its report. What the page sends meanwhile does not count towards polling. */
   inAction = false;
   readonly #ownUrls = new Ring<string>(50);
@@ -33,6 +38,7 @@ export class NetworkJournal {
   add(given: Omit<JournalRequest, 'id' | 'sequence'>): JournalRequest {
     const url = given.url.length > MAX_URL_CHARS ? structuredClone(`${given.url.slice(0, MAX_URL_CHARS)}…`) : given.url;
     const request: JournalRequest = { ...given, url, id: `r${this.#nextNumber()}`, sequence: this.#mark() };
+    request.fromDevServer = (given.type === 'websocket' ? DEV_SOCKET : DEV_TRAFFIC).test(url);
     this.requests.add(request);
     return request;
   }

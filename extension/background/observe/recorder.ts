@@ -110,7 +110,7 @@ export class Recorder {
       journal.recordedSince ??= time;
       // While an agent drives, clicks may be its own.
       if (journal.debuggerSaw(time)) continue;
-      noteIfHotUpdate(journal, text);
+      noteIfHotUpdate(journal, text, time);
       const entry = {
         kind,
         level,

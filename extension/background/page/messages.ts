@@ -1,11 +1,12 @@
 // Gets console entries ready to be shown: their objects read, and their positions traced to source files.
 import { within } from '../../../protocol/async.ts';
+import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { LocatedMessage, Problems } from '../model/message.ts';
 import { isFavicon } from '../model/request.ts';
 import { parseStack } from '../model/stack.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
-import { locator } from './sources/places.ts';
+import { type Locate, locator } from './sources/places.ts';
 
 const EXPAND_MS = 1000;
 const STACK_IN_TEXT = /((?:\n +at .*)+)/;
@@ -14,12 +15,17 @@ export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Pr
   if (!view.dialog) await within(EXPAND_MS, Promise.all(entries.map((entry) => entry.expand?.())));
   const positions = entries.toReversed().flatMap((entry) => [...parseStack(entry.text), ...entry.stack]);
   const locate = await locator(view, positions);
-  return entries.map((entry) => ({
-    ...entry,
-    parts: entry.text.split(STACK_IN_TEXT).map((part, index) => (index % 2 ? parseStack(part).map(locate) : part)),
-    loggedFrom: entry.stack.map(locate),
-  }));
+  return entries.map((entry) => {
+    const isOutdated = entry.time < view.journal.editedAt;
+    const place: Locate = (position) => locate({ ...position, isOutdated });
+    const parts = entry.text
+      .split(STACK_IN_TEXT)
+      .map((part, index) => (index % 2 ? parseStack(part).map(place) : part));
+    return { ...entry, parts, loggedFrom: entry.stack.map(place) };
+  });
 }
+
+const isAboutDevServer = ({ kind, about = '' }: ConsoleEntry): boolean => kind === 'request' && DEV_TRAFFIC.test(about);
 
 /** An action's report lists its failed requests by itself. */
 const WORTH_TELLING = {
@@ -34,7 +40,9 @@ export async function problemsSince(
   where: keyof typeof WORTH_TELLING,
   max: number,
 ): Promise<Problems> {
-  const problems = view.journal.problems(mark).filter(WORTH_TELLING[where]);
+  const problems = view.journal
+    .problems(mark)
+    .filter((entry) => WORTH_TELLING[where](entry) && !isAboutDevServer(entry));
   if (problems.length === 0) return { listed: [], others: 0 };
   const groups = Map.groupBy(problems, ({ text, about, expand, sequence }) => (expand ? sequence : `${text} ${about}`));
   const distinct = [...groups.values()].flatMap(([first, ...same]) => {

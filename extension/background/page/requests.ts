@@ -1,4 +1,5 @@
 // Chooses the requests that a report lists, and gets what explains each failure.
+import { within } from '../../../protocol/async.ts';
 import type { PageText } from '../../shared/page-text.ts';
 import { clip, squeeze } from '../../shared/text.ts';
 import type { TabView } from '../access/tab-view.ts';
@@ -12,10 +13,12 @@ import {
   type RequestReport,
   type SeenRequest,
 } from '../model/request.ts';
-import { bestPlace } from '../model/stack.ts';
-import { locator } from './sources/places.ts';
+import { ownPlace, type Place } from '../model/stack.ts';
+import { type Locate, locator } from './sources/places.ts';
+import { senderOf } from './tracker.ts';
 
 const LISTED = 10;
+const SENDER_MS = 500;
 const BODY_CHARS = 2000;
 
 const isTrouble = (request: SeenRequest): boolean => hasFailed(request) || !!request.rejected?.length;
@@ -28,17 +31,31 @@ function rank(request: ListedRequest): number {
 
 async function bodyStart(view: TabView, request: SeenRequest): Promise<PageText | undefined> {
   // A document's body is the page, which the reply shows anyway.
-  const body = request.status && isApiCall(request) ? await view.journal.failedBody(request.id) : undefined;
+  const body =
+    request.status && isApiCall(request) && !request.graphqlErrors
+      ? await view.journal.failedBody(request.id)
+      : undefined;
   if (typeof body !== 'string') return undefined;
   return request.mimeType === 'text/html' && /^\s*</.test(body)
     ? { form: 'prose', text: squeeze(body.replace(/<(style|script)[\s\S]*?(?:<\/\1>|$)|<[^>]*>?/gi, ' ')) }
     : { form: 'data', text: squeeze(clip(body, BODY_CHARS)) };
 }
 
+async function sender(view: TabView, request: SeenRequest, locate: Locate): Promise<Place | undefined> {
+  const direct = ownPlace(request.initiator.map(locate));
+  const frame = view.frameById(request.frameId);
+  if (direct || !request.tracked || !frame || !view.reachesFrame(frame) || view.dialog || view.loading.fetching)
+    return direct;
+  const stack = (await within(SENDER_MS, senderOf(frame, request.url))) ?? [];
+  return ownPlace(stack.map(await locator(view, stack)));
+}
+
 /** Calls and whatever failed, with the other files only counted. */
 export async function reportRequests(view: TabView, all: SeenRequest[], pageUrl: string): Promise<RequestReport> {
   const requests = markOvertaken(
-    all.filter((request) => !isFavicon(request.url) && (!request.polling || hasFailed(request))),
+    all.filter(
+      (request) => !isFavicon(request.url) && !request.fromDevServer && (!request.polling || hasFailed(request)),
+    ),
   );
   const chosen = new Set(
     requests
@@ -51,7 +68,7 @@ export async function reportRequests(view: TabView, all: SeenRequest[], pageUrl:
   const locate = await locator(view, senders);
   const explain = async (request: ListedRequest): Promise<ListedRequest> =>
     hasFailed(request)
-      ? { ...request, from: bestPlace(request.initiator.map(locate)), bodyStart: await bodyStart(view, request) }
+      ? { ...request, from: await sender(view, request, locate), bodyStart: await bodyStart(view, request) }
       : request;
   return { listed: await Promise.all(shown.map(explain)), others: requests.length - shown.length, pageUrl };
 }

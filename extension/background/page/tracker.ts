@@ -9,10 +9,11 @@ import type { TabFeature } from '../cdp/features.ts';
 import type { Frame } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { type Position, parseStack } from '../model/stack.ts';
 
 const INSTALL = { source: trackerSource, runImmediately: true };
 
-/** The page may have tampered with the tracker, so only flags, numbers and known kinds are taken from it. */
+/** The page may have tampered with the tracker, so only flags, numbers and known kinds are taken from this. */
 const settledSchema = z.object({
   activity: z.number(),
   changed: z.boolean(),
@@ -27,7 +28,7 @@ async function callTracker<M extends keyof TrackerApi>(
   ...args: Parameters<TrackerApi[M]>
 ): Promise<unknown> {
   if (!main) return undefined;
-  const expression = `window[Symbol.for('tabwire.tracker')]?.${method}(${args.join()})`;
+  const expression = `window[Symbol.for('tabwire.tracker')]?.${method}(${args.map((each) => JSON.stringify(each))})`;
   const params = { expression, uniqueContextId: main.uniqueId, awaitPromise: true, returnByValue: true, silent: true };
   return (await main.session.send('Runtime.evaluate', params).catch(ignore))?.result.value;
 }
@@ -49,6 +50,12 @@ export function endTracking(frame: Frame): void {
 export async function settleFrame(frame: Frame, maxMs: number, resumed = false): Promise<Settled> {
   const answer = await callTracker(frame, 'settle', Math.round(maxMs), !frame.parent, resumed);
   return settledSchema.safeParse(answer).data ?? { activity: 0, changed: false, unfinished: [] };
+}
+
+/** The page's own stack at the start of a request of the last action. */
+export async function senderOf(frame: Frame, url: string): Promise<Position[]> {
+  const stack = await callTracker(frame, 'senderOf', url);
+  return typeof stack === 'string' ? parseStack(stack) : [];
 }
 
 /** In every frame of the session. */

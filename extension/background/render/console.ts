@@ -2,12 +2,12 @@
 import { parseUrl } from '../../../protocol/address.ts';
 import { address, bare, fromSite, joined, type Phrase, say } from '../../shared/phrase.ts';
 import type { LocatedMessage, Problems } from '../model/message.ts';
-import { bestPlace } from '../model/stack.ts';
+import { bestPlace, ownPlace } from '../model/stack.ts';
 import { originOf } from '../model/tab-info.ts';
 import { cookieFault } from './cookies.ts';
 import { placePhrase, stackLines } from './places.ts';
 
-const BRIEF = { max: 500, counting: true };
+const BRIEF = { max: 500, counting: true, gist: true };
 
 /** All but its level. A `brief` one has no stacks. */
 export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
@@ -16,7 +16,8 @@ export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
   const logged = (text: string) => bare(text, { form: kind === 'browser' ? 'prose' : 'data', ...(brief && BRIEF) });
   // An error's own stack says more than the place where it was logged.
   const ownStack = rest.find((part) => typeof part !== 'string');
-  const place = bestPlace(ownStack?.length ? ownStack : loggedFrom);
+  const stack = ownStack?.length ? ownStack : loggedFrom;
+  const place = ownPlace([...stack, ...loggedFrom]) ?? (!brief && bestPlace(stack));
   const host = from === 'frame' && parseUrl(sites[0] ?? '')?.host;
   const first = joined(
     ' ',

@@ -4,7 +4,7 @@ import type { Place } from '../model/stack.ts';
 
 /** Such as `src/cart.ts:42`. */
 export function placePhrase({ path, line, column }: Place): Phrase {
-  return say`${bare(path.replace(/\s/g, ' '), { max: 200 })}:${line}${column !== undefined && say`:${column}`}`;
+  return say`${bare(path.replace(/\s/g, ' '), { max: 200 })}${line !== undefined && say`:${line}`}${column !== undefined && say`:${column}`}`;
 }
 
 export function stackLines(stack: Place[]): Phrase[] {

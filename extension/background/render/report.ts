@@ -66,6 +66,7 @@ const UNFINISHED = {
   picture: 'a picture',
   connection: 'a socket that is connecting',
   beacon: 'a request',
+  hydration: "the page's hydration, until which it may ignore clicks",
   'busy sign': 'whatever the page shows as busy',
   document: 'the document, which is still arriving',
   script: "the page's script, which has not paused yet",
@@ -80,13 +81,14 @@ function unfinishedPhrase(work: Unfinished): Phrase {
 
 export function updateLines(updates: Update[]): Phrase[] {
   const has = (kind: Update['kind']) => updates.some((update) => update.kind === kind);
-  const files = [...new Set(updates.flatMap(({ file }) => file ?? []))].slice(0, 5);
+  // A load puts what came before it out of date.
+  const latest = updates.slice(updates.findLastIndex(({ kind }) => kind === 'load' || kind === 'reload') + 1);
+  const files = [...new Set(latest.flatMap(({ file }) => file ?? []))].slice(0, 5);
   const list = joined(', ', ...files.map((file) => quoted(file, { max: 100 })));
   return [
     has('load') ? say`the tab loaded another page` : has('reload') && say`the page reloaded`,
-    has('hot update') && say`a hot update came${list && say`: ${list}`}`,
-    updates.findLast(({ kind }) => kind !== 'load')?.kind === 'build error' &&
-      say`a hot update failed: the dev server reports a build error`,
+    latest.some(({ kind }) => kind === 'hot update') && say`a hot update came${list && say`: ${list}`}`,
+    latest.at(-1)?.kind === 'build error' && say`a hot update failed: the dev server reports a build error`,
   ];
 }
 

@@ -1,18 +1,32 @@
 // How requests are written: as one line in a list, or with what explains a failure in an action's report.
 import { parseUrl } from '../../../protocol/address.ts';
 import { address, bare, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type { GraphqlErrors } from '../model/graphql.ts';
 import { isOpen, isStream, type ListedRequest, type RequestReport, type SeenRequest } from '../model/request.ts';
 import { originOf } from '../model/tab-info.ts';
 import { cookieLines } from './cookies.ts';
 import { placePhrase } from './places.ts';
 
 const BODY_START_CHARS = 300;
+const LISTED_OPERATIONS = 8;
 
 function shortUrl(text: string, pageUrl: string): Phrase {
   const url = parseUrl(text);
   const isOwn = url && url.origin === parseUrl(pageUrl)?.origin;
   // What comes before the path is longer than the origin if it has a user name.
   return address(isOwn ? text.replace(/^\w+:\/\/[^/]*/, '') : text, { max: 300 });
+}
+
+function graphqlFailure({ count: errors, message, path }: GraphqlErrors): Phrase {
+  const first =
+    message && say`: ${quoted(message, { max: BODY_START_CHARS })}${path && say` at ${address(path, { max: 100 })}`}`;
+  return say`failed with ${count(errors, 'GraphQL error')}${first}`;
+}
+
+function operationsPhrase(operations: string[] = []): Phrase {
+  const listed = operations.slice(0, LISTED_OPERATIONS).map((name) => bare(name.replace(/\s/g, ' ')));
+  const more = operations.length - listed.length;
+  return listed.length > 0 && say`(${joined(', ', ...listed, more > 0 && say`and ${more} more`)})`;
 }
 
 function outcomeOf(request: SeenRequest, pageUrl: string): Phrase {
@@ -24,6 +38,7 @@ function outcomeOf(request: SeenRequest, pageUrl: string): Phrase {
     cancelled && 'cancelled',
     failure && say`failed: ${failureDetail ? quoted(failureDetail, { max: 300 }) : own(failure)}`,
     time === undefined ? 'pending' : say`${Math.round(time)} ms`,
+    request.graphqlErrors && graphqlFailure(request.graphqlErrors),
     isOpen(request) && isStream(request) && !!status && 'open',
     redirectsOutOfReach ? '-> (out of reach)' : redirectTo && say`-> ${shortUrl(redirectTo, pageUrl)}`,
     servedBy && (servedBy === 'mock' ? '(mocked)' : say`(from ${servedBy})`),
@@ -43,6 +58,7 @@ export function requestLine(request: ListedRequest, pageUrl: string, withType = 
     id,
     address(method, { max: 20 }),
     isKnown ? shortUrl(url, pageUrl) : address(url),
+    operationsPhrase(request.operations),
     withType && own(type),
     isKnown ? outcomeOf(request, pageUrl) : '(out of reach)',
     overtakenBy && say`(out of order: finished after ${overtakenBy})`,

@@ -1,4 +1,5 @@
 // Turns phrases into text. All page text is masked here, and only then cut, quoted and indented.
+import { gist } from '../../shared/gist.ts';
 import type { PageText } from '../../shared/page-text.ts';
 import type { Excerpt, Phrase } from '../../shared/phrase.ts';
 import { clip, quote } from '../../shared/text.ts';
@@ -20,10 +21,12 @@ function collect(phrase: Phrase | string, site: string | undefined, pieces: Page
   else for (const part of [phrase.heading, ...phrase.entries]) collect(part, site, pieces);
 }
 
-function cut(masked: string, { max = Number.POSITIVE_INFINITY, counting, unread = 0, advice }: Excerpt): string {
+function cut(masked: string, excerpt: Excerpt): string {
+  const { max = Number.POSITIVE_INFINITY, counting, unread = 0, advice } = excerpt;
   if (!counting) return clip(masked, max);
-  const missing = Math.max(0, masked.length - max) + unread;
-  return missing > 0 ? `${masked.slice(0, max)}… (${missing} more characters${advice ? `; ${advice}` : ''})` : masked;
+  const kept = excerpt.gist ? gist(masked, max) : masked.slice(0, max);
+  const missing = masked.length - kept.length + unread;
+  return missing > 0 ? `${kept}… (${missing} more characters${advice ? `; ${advice}` : ''})` : masked;
 }
 
 /** Writes each section with all but its first line indented. Page text with no site of its own is from `site`. */

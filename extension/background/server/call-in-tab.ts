@@ -108,6 +108,7 @@ export class CallInTab implements TabCall {
       if (!view.attached && recorder.isRecorded(view.info.url ?? '')) await recorder.collect(view.id);
       await view.attach().catch(ignore);
       if (view.attached && !view.loading.fetching) await view.answers(REPLAY_MS);
+      if (view.attached) await view.awaitHotUpdate().catch(this.pages.carryOn);
     }
     await this.gatherNews({ dialog: true });
   }

@@ -25,6 +25,7 @@ export async function newsFor(agent: Agent, view: TabView): Promise<News> {
   view.journal.markTold();
   return {
     updates: view.journal.updates(told),
+    isBuilding: view.journal.isBuildOverdue,
     problems: await problemsSince(view, told, 'as news', LISTED_ERRORS),
     userMovedTo: await userMovedTo(agent, view.id),
   };

@@ -2,10 +2,12 @@ import browser from 'webextension-polyfill';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Finding } from '../../content/page/accessibility.ts';
 import vitalsSource from '../../content/vitals.ts?source';
+import type { Item } from '../../shared/page-model.ts';
 import { bare, block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { itemPhrase } from '../render/elements.ts';
+import { layoutSection } from '../render/layout.ts';
 import type { Tool } from './tool.ts';
 
 const AXE_MS = 45_000;
@@ -25,12 +27,26 @@ async function findingsIn(page: Page): Promise<Finding[]> {
   return page.callWithin(AXE_MS, 'runAxe');
 }
 
-async function accessibility(pages: Pages): Promise<Phrase> {
-  const found: { finding: Finding; page: Page }[] = [];
+async function* shownPages(pages: Pages): AsyncGenerator<Page> {
   for (const frame of pages.view.frames.slice(0, MAX_FRAMES)) {
     const page = await pages.of(frame);
-    if (await page.isShown()) found.push(...(await findingsIn(page)).map((finding) => ({ finding, page })));
+    if (await page.isShown()) yield page;
   }
+}
+
+async function layout(pages: Pages): Promise<Phrase[]> {
+  const sections: Phrase[] = [];
+  for await (const page of shownPages(pages)) {
+    const name = (item: Item) => itemPhrase(page.showName(item));
+    sections.push(layoutSection(await page.call('layoutFaults'), name, !!page.frame.parent));
+  }
+  return sections;
+}
+
+async function accessibility(pages: Pages): Promise<Phrase> {
+  const found: { finding: Finding; page: Page }[] = [];
+  for await (const page of shownPages(pages))
+    found.push(...(await findingsIn(page)).map((finding) => ({ finding, page })));
   found.sort((a, b) => IMPACTS.indexOf(a.finding.impact) - IMPACTS.indexOf(b.finding.impact));
   const entries = found.map(({ page, finding: { impact, rule, help, count: elementCount, elements } }) =>
     joined(
@@ -48,5 +64,7 @@ async function accessibility(pages: Pages): Promise<Phrase> {
 export const audit: Tool<'audit'> = {
   doing: 'auditing the page',
   needs: 'page',
-  run: async ({ pages }, { kind }) => ({ sections: [await (kind === 'performance' ? vitals : accessibility)(pages)] }),
+  run: async ({ pages }, { kind }) => ({
+    sections: [await { performance: vitals, accessibility, layout }[kind](pages)].flat(),
+  }),
 };

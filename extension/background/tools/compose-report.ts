@@ -8,11 +8,13 @@ import type { ConsoleEntry } from '../observe/console.ts';
 import { locateMessages } from '../page/messages.ts';
 import type { Pages } from '../page/pages.ts';
 import { reportRequests } from '../page/requests.ts';
+import { frameworkSections } from '../render/components.ts';
 import { consoleLine } from '../render/console.ts';
 import { itemPhrase } from '../render/elements.ts';
 import { reportedRequests } from '../render/requests.ts';
 import { tabLine } from '../render/tabs.ts';
-import { componentSections } from './inspect/inspect.ts';
+import { frameworkOf } from './inspect/components.ts';
+import { Functions } from './inspect/functions.ts';
 import { clockTime } from './listing.ts';
 import type { UserReport } from './user-reports.ts';
 
@@ -33,11 +35,11 @@ async function findPick(pages: Pages, { note, ...picked }: DraftPick): Promise<P
   const match = matches.find((each) => each?.isSame) ?? (matches.length === 1 ? matches[0] : undefined);
   if (!match) return null;
   const { page, item } = match;
-  const components = await page
+  const framework = await page
     .mainHandle(item.id)
-    .then((objectId) => componentSections({ page, id: item.id, item }, objectId))
+    .then((objectId) => frameworkOf(page, objectId, new Functions(page)))
     .catch(pages.carryOn);
-  return [itemPhrase(page.show(item)), ...(components ?? [])];
+  return [itemPhrase(page.show(item)), ...(framework ? frameworkSections(framework, 0) : [])];
 }
 
 async function pickSection(pages: Pages, pick: DraftPick, pageAnswers: boolean): Promise<Phrase> {

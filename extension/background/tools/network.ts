@@ -53,7 +53,9 @@ async function read(tab: TabCall, args: ToolArgs<'network'>): Promise<Result> {
   const since = args.reload ? view.journal.mark() : 0;
   const stopped = (args.reload || args.seconds) && (await watch(tab, args));
   if (stopped) return stopped;
-  const requests = markOvertaken(view.journal.requests(since));
+  await view.journal.untilRead(since);
+  // The dev server's own are listed only where a filter asks for them.
+  const requests = markOvertaken(view.journal.requests(since).filter(({ fromDevServer }) => filter || !fromDevServer));
   const passing = requests.flatMap((request) => {
     const line = requestLine(request, addressOf(view.info), true);
     return !filter || passesFilter(say`${line} ${address(request.url)}`, filter, call.mask) ? [line] : [];

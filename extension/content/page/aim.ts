@@ -130,10 +130,14 @@ function isAnimating(element: Element): boolean {
   });
 }
 
-/** Names the thing in the way as the user would see it: the dialog or banner, not a span inside it. */
-function describeCover(hit: Element, element: Element): Item {
+/** The thing in the way as the user would see it: the dialog or banner, not a span inside it. */
+export function coverAround(hit: Element, element: Element): Element {
   const apart = [...lineage(hit)].filter((outer) => !encloses(outer, element));
-  const cover = apart.findLast((outer) => getComputedStyle(outer).position !== 'static') ?? hit;
+  return apart.findLast((outer) => getComputedStyle(outer).position !== 'static') ?? hit;
+}
+
+function describeCover(hit: Element, element: Element): Item {
+  const cover = coverAround(hit, element);
   reader.lines(false);
   const item = describe(cover);
   return {

@@ -1,12 +1,19 @@
 // What every walker of visible text agrees on: which children are shown, in which order, and with what spacing.
+import { ofDevServers } from '../../shared/dev-servers.ts';
 import { drawnChildren, isElement, shadowOf, tagOf, unshadowed } from './dom.ts';
 import { inScreenOrder } from './order.ts';
 import { keepSpacing, legible } from './spacing.ts';
 
 const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
 
+export const FURNITURE = ofDevServers('furniture').join();
+/** The positions in an overlay's stack are those of generated code. The console has the right ones. */
+const IS_OVERLAY = !!frameElement?.matches(ofDevServers('overlayFrame').join());
+const FRAME_POSITION = /^(\s*at .*?)\??:\d+:\d+(\)?)$/gm;
+
+/** A script can be given elements and be shown: that is where Next.js keeps its overlay from React. */
 export function isNeverDrawn(element: Element): boolean {
-  return NEVER_DRAWN.has(tagOf(element));
+  return NEVER_DRAWN.has(tagOf(element)) && !(element instanceof HTMLScriptElement && element.firstElementChild);
 }
 
 export function showsOwnText(element: Element, style: CSSStyleDeclaration): boolean {
@@ -22,8 +29,10 @@ export function shownChildren(
   onPlaced?: () => void,
 ): (Element | Text)[] {
   let ownText: boolean | undefined;
+  const mayHoldFurniture = !!shadow || element instanceof HTMLBodyElement;
   const nodes = drawnChildren(element, shadow).filter((node): node is Element | Text => {
-    if (!(node instanceof Text)) return isElement(node) && !isNeverDrawn(node);
+    if (!(node instanceof Text))
+      return isElement(node) && !isNeverDrawn(node) && !(mayHoldFurniture && unshadowed(node).matches(FURNITURE));
     ownText ??= showsOwnText(element, style);
     return ownText;
   });
@@ -44,7 +53,7 @@ export function isVerbatim(style: CSSStyleDeclaration): boolean {
 
 /** A text node's text, with the spacing that the page shows marked to be kept. */
 export function shownText({ data }: Text, style: CSSStyleDeclaration): string {
-  const text = legible(data);
+  const text = legible(IS_OVERLAY ? data.replace(FRAME_POSITION, '$1$2') : data);
   // Single spaces between words read the same under any style.
   if (!/^ | $| {2}|[^\S ]/.test(text)) return text;
   const { whiteSpaceCollapse } = style;

@@ -2,7 +2,8 @@
 import type { Item, Look } from '../../shared/page-model.ts';
 import { clip } from '../../shared/text.ts';
 import type { Doings } from './doings.ts';
-import { encloses, focusedElement, lineage } from './dom.ts';
+import { closest, encloses, focusedElement, lineage } from './dom.ts';
+import { FURNITURE } from './drawn.ts';
 import { describe } from './items.ts';
 import { changedProperties, hides, isInSight, type OldAttributes, visibleCauses } from './restyling.ts';
 import { isControlRole } from './roles.ts';
@@ -122,7 +123,7 @@ export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
     const finding =
       attributeFinding(element, attributes.get(element) ?? new Map()) ??
       childrenFinding(element, [...added], [...removed]);
-    if (finding) {
+    if (finding && !closest(element, FURNITURE)) {
       const named = namesake(element);
       const item = itemFor(named);
       // A component and the control inside it are one thing to a person.

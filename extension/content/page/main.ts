@@ -27,6 +27,7 @@ import { elementOf, findElement, idOf } from './ids.ts';
 import { identify, pickedItem } from './items.ts';
 import * as keyGuard from './key-guard.ts';
 import * as layout from './layout.ts';
+import { layoutFaults } from './layout-faults.ts';
 import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline } from './listing.ts';
 import { isPresent, linesLike, matchSelector } from './lookup.ts';
@@ -65,6 +66,7 @@ const api = {
   hasChanged,
   identify,
   isPresent,
+  layoutFaults,
   linesLike,
   listedInView,
   listedLines,

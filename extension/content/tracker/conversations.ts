@@ -1,4 +1,5 @@
 // Sockets, workers and ports: what the page sends them in an action, and what they answer.
+import { DEV_SOCKET } from '../../shared/dev-servers.ts';
 import { builtIn, isObject } from '../../shared/inert.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { currentEvent, listen, targetOf, typeOf } from './built-ins.ts';
@@ -18,8 +19,11 @@ const CHATTY = { messages: 3, ms: 3000 };
 const messageHandlerOf = builtIn(MessagePort.prototype, 'onmessage');
 const socketStateOf = builtIn(WebSocket.prototype, 'readyState');
 const streamStateOf = builtIn(EventSource.prototype, 'readyState');
+const socketNames = [builtIn(WebSocket.prototype, 'url'), builtIn(WebSocket.prototype, 'protocol')];
 const channels = new WeakMap<object, Channel>();
 let lastChannel = 0;
+
+const isDevServers = (target: object): boolean => socketNames.some((read) => DEV_SOCKET.test(read(target) ?? ''));
 
 function hear({ conversation, unaskedAt }: Channel): void {
   const at = now();
@@ -64,7 +68,7 @@ function converse(target: object, channel: Channel): Work {
 export function notePush(): Work | undefined {
   const event = currentEvent();
   const target = event && typeOf(event) !== 'open' && targetOf(event);
-  if (!target || (socketStateOf(target) ?? streamStateOf(target)) !== 1) return undefined;
+  if (!target || (socketStateOf(target) ?? streamStateOf(target)) !== 1 || isDevServers(target)) return undefined;
   const channel = channelOf(target, 'socket');
   if (!tracking.hasWritten) return undefined;
   const work = converse(target, channel);
@@ -75,7 +79,7 @@ export function notePush(): Work | undefined {
 export function trackConversations(): void {
   const speaking = (kind: Channel['kind']) => (call: (args: unknown[]) => unknown, args: unknown[], self: unknown) => {
     const result = call(args);
-    if (isObject(self)) converse(self, channelOf(self, kind));
+    if (isObject(self) && !(kind === 'socket' && isDevServers(self))) converse(self, channelOf(self, kind));
     return result;
   };
   patch(WebSocket.prototype, 'send', speaking('socket'));

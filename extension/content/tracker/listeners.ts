@@ -26,13 +26,21 @@ function add(target: object, type: unknown, handler: unknown): void {
   untold.add(listening.ref);
 }
 
+/** Svelte gives its root the same handlers as the document, and they act for the elements inside. */
+function hasOwnHandler(handlers: Map<unknown, Set<unknown>>): boolean {
+  const shared = byTarget.get(document)?.handlers;
+  return handlers
+    .entries()
+    .some(([type, own]) => own.values().some((one) => one === true || !shared?.get(type)?.has(one)));
+}
+
 function tell(): void {
   for (const ref of untold) {
     const target = ref.deref();
     if (target && !isConnected(target)) continue;
     untold.delete(ref);
     const handlers = target && byTarget.get(target)?.handlers;
-    if (handlers && !handlers.has(ROOT_EVENT) && handlers.values().some(({ size }) => size > 0))
+    if (handlers && !handlers.has(ROOT_EVENT) && hasOwnHandler(handlers))
       dispatch(target, new Notice(LISTENER_EVENTS.found, { composed: true }));
   }
 }

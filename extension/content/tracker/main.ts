@@ -8,10 +8,12 @@ import { offerClipboardCalls } from './clipboard.ts';
 import { trackConversations } from './conversations.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { stopNotingEffects } from './effects.ts';
+import { trackHydration } from './hydration.ts';
 import { trackListeners } from './listeners.ts';
 import { unpatchAll } from './patch.ts';
 import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
+import { forgetSenders, senderOf } from './senders.ts';
 import { resetSettling, settle } from './settle.ts';
 import { trackTimers } from './timers.ts';
 import { beginAction, endAction, tracking } from './work.ts';
@@ -24,9 +26,11 @@ const tracker = {
   begin(): number {
     beginAction(false);
     resetSettling();
+    forgetSenders();
     return tracking.activity;
   },
   settle: (maxMs: number, isTop: boolean, resumed: boolean) => settle(maxMs, late, isTop, resumed),
+  senderOf,
   end(): void {
     endAction();
     stopNotingInput();
@@ -50,6 +54,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   offerClipboardCalls();
   trackConversations();
   trackDrawing();
+  trackHydration();
   trackCanvases(late);
   trackListeners(late);
   trackPrompts(() => tracking.action !== 0);

@@ -1,10 +1,23 @@
+import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import { builtIn, isObject, mayBeProxy, peek } from '../../shared/inert.ts';
 import { PAGES_OWN, type WorkKind, withoutCacheBuster } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { isConnected, listen } from './built-ins.ts';
 import { drainErrorBody } from './error-bodies.ts';
 import { isPatched, patch, patchSetter } from './patch.ts';
-import { claimEvents, enter, finish, isCaused, noteProgress, now, start, tracking, type Work } from './work.ts';
+import { noteSender } from './senders.ts';
+import {
+  claimEvents,
+  enter,
+  finish,
+  isCaused,
+  noteProgress,
+  now,
+  PAGES_OWN_WORK,
+  start,
+  tracking,
+  type Work,
+} from './work.ts';
 
 const BODY_CHARS = 200;
 
@@ -60,8 +73,11 @@ function attempt<T>(work: Work, call: () => T): T {
 /** The worker finds this name in the stack of a request, and so knows that no action caused it. */
 const marking = { [PAGES_OWN]: <T>(call: () => T): T => call() };
 
+const addressOf = (url: unknown): string => (typeof url === 'string' ? url : (hrefOf(url) ?? urlOf(url) ?? ''));
+
 function startRequest(url: unknown, method: unknown, body: unknown): Work {
-  const address = typeof url === 'string' ? url : (hrefOf(url) ?? urlOf(url) ?? '');
+  const address = addressOf(url);
+  if (DEV_TRAFFIC.test(address)) return PAGES_OWN_WORK;
   const verb = typeof method === 'string' ? method.toUpperCase() : (methodOf(url) ?? 'GET');
   // A long poll changes its query with each turn, and GraphQL only its body.
   const path = withoutCacheBuster(address.replace(/\?.*/, ''));
@@ -105,6 +121,7 @@ function untilEvent(target: unknown, types: string[], work: Work): void {
 export function trackRequests(): void {
   patch(window, 'fetch', (call, args) => {
     const init = args[1];
+    noteSender(addressOf(args[0]));
     const work = peek(init, 'keepalive')
       ? start('beacon', 'beacon')
       : startRequest(args[0], peek(init, 'method'), peek(init, 'body'));
@@ -171,6 +188,7 @@ export function trackRequests(): void {
   const opened = new WeakMap<XMLHttpRequest, [method: unknown, url: unknown]>();
   patch(XMLHttpRequest.prototype, 'open', (call, args, request) => {
     const result = call(args);
+    noteSender(addressOf(args[1]));
     opened.set(request, [args[0], args[1]]);
     return result;
   });

@@ -6,6 +6,7 @@ import { followAnimations, forgetEarlierAnimations } from './animations.ts';
 import { busySign } from './busy-signs.ts';
 import { inputSoFar, reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { shown, startNotingEffects } from './effects.ts';
+import { hydration } from './hydration.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
 import { now, tracking } from './work.ts';
 
@@ -79,7 +80,7 @@ function factsNow(late: boolean, resumedAt: number | undefined, isTop: boolean):
     since,
     resumedAt,
     input: tracking.loading ? 'load' : (inputSoFar() ?? (isTop ? 'other' : 'none')),
-    work: [...tracking.pending, ...(late ? unseenTimer() : [])],
+    work: [...tracking.pending, ...(late ? unseenTimer() : []), ...(tracking.loading && isTop ? hydration() : [])],
     progressAt: tracking.progressAt,
     shown,
     busy() {

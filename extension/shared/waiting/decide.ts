@@ -119,6 +119,8 @@ function judge(work: WorkFacts, facts: Facts): Verdict {
       return judgeRequest(work, facts);
     case 'file':
       return { until: FOREVER, named: true };
+    case 'hydration':
+      return { until: work.hasFailed ? silenceEnds(facts) : FOREVER, named: true };
     case 'stream':
       return judgeStream(work, facts);
     case 'socket':

@@ -13,6 +13,7 @@ export const WORK_KINDS = [
   'picture',
   'connection',
   'beacon',
+  'hydration',
 ] as const;
 export type WorkKind = (typeof WORK_KINDS)[number];
 
@@ -42,6 +43,8 @@ export interface WorkFacts {
   heard?: { firstAt: number; lastAt: number; longestGap: number };
   /** It was delivering all the time before the action, like a ticker. */
   isChatty?: boolean;
+  /** For hydration: a script has failed, so it may never end. */
+  hasFailed?: boolean;
 }
 
 /** A `note` is a few words or a changed state, which may well say "working on it". `content` is more. */

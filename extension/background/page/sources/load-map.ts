@@ -1,8 +1,9 @@
 // Loads source maps. They are fetched from inside the page, so that none is read that the page itself could not read.
-import { AnyMap, type TraceMap } from '@jridgewell/trace-mapping';
+import { AnyMap, decodedMappings, TraceMap } from '@jridgewell/trace-mapping';
 import { isWebUrl, parseUrl } from '../../../../protocol/address.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
+import { followLines } from '../../model/follow-lines.ts';
 
 export type SourceMap = TraceMap;
 
@@ -22,7 +23,7 @@ async function fetchInPage(url: string, maxBytes: number): Promise<string | null
   return response.ok ? new Response(response.body?.pipeThrough(limit)).text() : null;
 }
 
-async function fetchText(view: TabView, url: URL): Promise<string | undefined> {
+export async function fetchText(view: TabView, url: URL): Promise<string | undefined> {
   if (url.protocol === 'data:')
     return url.href.length > MAX_SOURCE_MAP_BYTES * 1.4 ? undefined : (await fetch(url)).text();
   return isWebUrl(url) ? view.fetchInPage(url, fetchInPage, MAX_SOURCE_MAP_BYTES) : undefined;
@@ -48,4 +49,12 @@ export async function loadMap(
   // The sources' own text is most of a map, and is not needed.
   const map = JSON.parse(text.replace(/^\)\]\}'.*\n/, ''));
   return AnyMap({ ...map, sourcesContent: undefined }, url.protocol === 'data:' ? fileUrl : url.href);
+}
+
+/** Makes a map of the script as it is `served` now fit the one that is `running`. Lines that have changed map to nothing. */
+export function refitted(map: SourceMap, running: string, served: string): SourceMap {
+  const lines = decodedMappings(map);
+  const mappings = followLines(running.split('\n'), served.split('\n')).map((line) => lines[line ?? -1] ?? []);
+  const { resolvedSources: sources, names, ignoreList } = map;
+  return new TraceMap({ version: 3, sources, names, ignoreList, mappings });
 }

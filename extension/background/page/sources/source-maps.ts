@@ -1,25 +1,32 @@
 // Which source map belongs to which script. Only the Debugger domain knows that for evaluated code,
 // and it slows a page down, so it is held just for the moment of asking.
 import QuickLRU from 'quick-lru';
+import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
 import { ignore } from '../../../../protocol/async.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { TabFeature } from '../../cdp/features.ts';
 import type { Session } from '../../cdp/session.ts';
-import { loadMap, type SourceMap } from './load-map.ts';
+import { Project } from '../../model/project-paths.ts';
+import { fetchText, loadMap, refitted, type SourceMap } from './load-map.ts';
 
 const KEPT_MAPS = 16;
 
-interface Script {
+export interface Script {
   url: string;
   /** Empty where it has no map. */
   mapUrl: string;
+  scriptId: string;
+  session: Session;
+  length?: number;
 }
 
 export class SourceMaps implements TabFeature {
   readonly name = 'source maps';
   #version = '';
-  #mapUrls = new Map<string, string>();
+  project = new Project();
+  /** By URL, the newest. */
+  #scripts = new Map<string, Script>();
   readonly #maps = new QuickLRU<string, Promise<SourceMap | undefined>>({ maxSize: KEPT_MAPS });
   readonly #listings = new Map<Session, Promise<Map<string, Script>>>();
 
@@ -33,7 +40,8 @@ export class SourceMaps implements TabFeature {
 
   end(agentId?: string): undefined {
     if (agentId) return;
-    this.#mapUrls = new Map();
+    this.#scripts = new Map();
+    this.project = new Project();
     this.#maps.clear();
   }
 
@@ -42,8 +50,8 @@ export class SourceMaps implements TabFeature {
     const running = this.#listings.get(session);
     if (running) return running;
     const scripts = new Map<string, Script>();
-    const stop = view.on('Debugger.scriptParsed', ({ scriptId, url, sourceMapURL: mapUrl = '' }, from) => {
-      if (from === session && url) scripts.set(scriptId, { url, mapUrl });
+    const stop = view.on('Debugger.scriptParsed', ({ scriptId, url, sourceMapURL: mapUrl = '', length }, from) => {
+      if (from === session && url) scripts.set(scriptId, { url, mapUrl, scriptId, session, length });
     });
     const release = view.hold(session, 'Debugger');
     const listing = release().then(() => {
@@ -57,22 +65,50 @@ export class SourceMaps implements TabFeature {
 
   /** Finds out where the maps of these scripts are. */
   async lookUp(view: TabView, urls: string[]): Promise<void> {
-    const mapUrls = this.#mapUrls;
-    if (urls.every((url) => mapUrls.has(url) || this.#maps.has(url))) return;
+    const [known, { project }] = [this.#scripts, this];
+    if (known.size > 0 && urls.every((url) => known.has(url) || this.#maps.has(url))) return;
     const listings = await Promise.all(view.sessions.map((session) => this.scripts(view, session)));
     // Inline maps are the bulk of a dev server's scripts.
     let budget = MAX_SOURCE_MAP_BYTES / 4;
-    for (const { url, mapUrl } of listings.flatMap((scripts) => [...scripts.values()])) {
+    const all = listings.flatMap((scripts) => [...scripts.values()]);
+    for (const script of all.sort((a, b) => Number(b.scriptId) - Number(a.scriptId))) {
+      const { url, mapUrl } = script;
+      project.learnFromAddress(url);
+      if (known.has(url)) continue;
       budget -= mapUrl.length;
-      if (budget > 0 || urls.includes(url)) mapUrls.set(url, mapUrl);
+      if (budget > 0 || urls.includes(url)) known.set(url, script);
     }
   }
 
   /** Undefined if the file has no map, or a broken one. */
-  async mapOf(view: TabView, fileUrl: string, mapUrl = this.#mapUrls.get(fileUrl)): Promise<SourceMap | undefined> {
+  async mapOf(
+    view: TabView,
+    fileUrl: string,
+    mapUrl = this.#scripts.get(fileUrl)?.mapUrl,
+  ): Promise<SourceMap | undefined> {
     if (mapUrl === '') return undefined;
-    const map = this.#maps.get(fileUrl) ?? loadMap(view, fileUrl, mapUrl).catch(ignore);
+    const map = this.#maps.get(fileUrl) ?? this.#load(view, fileUrl, mapUrl).catch(ignore);
     this.#maps.set(fileUrl, map);
     return map;
+  }
+
+  /** A dev server gives the map of its latest build, while the page may still run a bundle from an earlier one. */
+  async #load(view: TabView, fileUrl: string, mapUrl: string | undefined): Promise<SourceMap | undefined> {
+    const url = parseUrl(fileUrl);
+    const mayBeRebuilt = url && mapUrl && !mapUrl.startsWith('data:') && isLocalHost(url.hostname);
+    const fetching = mayBeRebuilt ? fetchText(view, url).catch(ignore) : undefined;
+    const [map, served] = await Promise.all([loadMap(view, fileUrl, mapUrl), fetching]);
+    for (const source of map?.resolvedSources ?? [])
+      if (source.startsWith('file:')) this.project.learnFromAddress(source);
+    if (!map || !served) return map;
+    this.project.learnFromBundle(served);
+    if (!this.#scripts.has(fileUrl)) await this.lookUp(view, []);
+    const script = this.#scripts.get(fileUrl);
+    // An inline script has its page's address.
+    if (!script || script.length === served.length || /^\s*</.test(served)) return map;
+    const release = view.hold(script.session, 'Debugger');
+    const asking = script.session.send('Debugger.getScriptSource', { scriptId: script.scriptId });
+    const { scriptSource } = await asking.finally(release);
+    return scriptSource === served ? map : refitted(map, scriptSource, served);
   }
 }

@@ -11,6 +11,7 @@ export interface Declaration {
   browserDefault: boolean;
   styleSheetId?: string;
   range?: Protocol.CSS.SourceRange;
+  selectorRange?: Protocol.CSS.SourceRange;
   /** The properties that it sets. */
   longhands: string[];
   layered: boolean;
@@ -45,6 +46,7 @@ function declarationsIn(
       browserDefault: match?.rule.origin === 'user-agent',
       styleSheetId: style?.styleSheetId,
       range,
+      selectorRange: match?.rule.selectorList.selectors[0]?.range,
       longhands: longhandProperties?.map((longhand) => longhand.name) ?? [name],
       layered: !!match?.rule.layers?.length,
     }));

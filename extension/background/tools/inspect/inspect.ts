@@ -1,65 +1,36 @@
-import * as z from 'zod';
-import componentSource from '../../../content/component.ts?source';
-import { address, bare, block, fromSite, joined, own, type Phrase, say } from '../../../shared/phrase.ts';
-import { clip } from '../../../shared/text.ts';
-import { bestPlace, parseStack } from '../../model/stack.ts';
+import { bare, block, fromSite, own, type Phrase, say } from '../../../shared/phrase.ts';
+import { ownPlace } from '../../model/stack.ts';
+import type { Page } from '../../page/page.ts';
 import { locator } from '../../page/sources/places.ts';
-import { SourceMaps } from '../../page/sources/source-maps.ts';
-import { needTarget, type Target } from '../../page/target.ts';
+import { needTarget } from '../../page/target.ts';
+import { frameworkSections, handlerLine } from '../../render/components.ts';
 import { itemPhrase } from '../../render/elements.ts';
-import { placePhrase } from '../../render/places.ts';
 import type { Tool } from '../tool.ts';
+import { frameworkOf } from './components.ts';
+import { Functions } from './functions.ts';
 import { styleLines } from './styles.ts';
 
-const short = z.string().transform((text) => clip(text.replace(/\s/g, ' '), 200));
-const foundSchema = z.object({
-  framework: z.enum(['React', 'Vue']),
-  components: z.array(z.object({ name: short, file: short.optional(), stack: z.string().optional() })).max(10),
-  handlers: z.array(short),
-});
+const LISTED_LISTENERS = 20;
 
-async function listenerLines({ page }: Target, objectId: string): Promise<Phrase[]> {
+/** Where a framework has `handled` the element, a library's listener is only its dispatcher. */
+async function listenerLines(page: Page, objectId: string, functions: Functions, handled: boolean): Promise<Phrase[]> {
   const { view, session } = page;
-  const { listeners } = await view.send('DOMDebugger.getEventListeners', { objectId }, session);
-  if (listeners.length === 0) return [];
-  const scripts = await view.ask(SourceMaps.of(view).scripts(view, session));
-  const found = listeners.slice(0, 20).map(({ type, scriptId, lineNumber, columnNumber }) => ({
-    type,
-    url: scripts.get(scriptId)?.url ?? '',
-    line: lineNumber,
-    column: columnNumber,
-  }));
-  const locate = await locator(
-    view,
-    found.filter(({ url }) => url),
+  const listeners = (await view.send('DOMDebugger.getEventListeners', { objectId }, session)).listeners.slice(
+    0,
+    LISTED_LISTENERS,
   );
-  return found.map(
-    (listener) => say`${bare(listener.type, { max: 40 })}${listener.url && say` at ${placePhrase(locate(listener))}`}`,
+  const positions = await Promise.all(
+    listeners.map(async (listener) => {
+      const direct = await functions.positionOf(listener);
+      return [...(direct ? [direct] : []), ...(await functions.positionsOf(listener.handler?.objectId))];
+    }),
   );
-}
-
-export async function componentSections({ page }: Target, objectId: string): Promise<Phrase[]> {
-  const { view, session } = page;
-  const params = {
-    objectId,
-    functionDeclaration: `function () { return (${componentSource})(this) }`,
-    returnByValue: true,
-  };
-  const found = foundSchema.safeParse((await view.send('Runtime.callFunctionOn', params, session)).result.value).data;
-  if (!found) return [];
-  // The first frame is React's own, and the second the component's.
-  const stacks = found.components.map(({ stack = '' }) => parseStack(stack).slice(1, 2));
-  const locate = await locator(view, stacks.flat());
-  const lines = found.components.map(({ name, file }, index) => {
-    const place = bestPlace(stacks[index]?.map(locate) ?? []);
-    const where = file ? bare(file) : place && (place.isLibrary ? say`a library` : placePhrase(place));
-    return joined(' in ', bare(name), where);
+  const locate = await locator(view, positions.flat());
+  return listeners.map(({ type: name }, index) => {
+    const places = positions[index]?.map(locate) ?? [];
+    const line = handlerLine({ name, place: ownPlace(places) });
+    return places.length === 0 || ownPlace(places) ? line : !handled && say`${line} in a library`;
   });
-  return [
-    found.handlers.length > 0 &&
-      say`${found.framework} handlers: ${joined(', ', ...found.handlers.map((name) => address(name)))}`,
-    block(say`${found.framework} components, innermost first:`, lines),
-  ];
 }
 
 export const inspect: Tool<'inspect'> = {
@@ -72,14 +43,15 @@ export const inspect: Tool<'inspect'> = {
     const { x, y, width, height } = await page.boxInTab(layout.box);
     const round = (value: number) => Math.round(value * 10) / 10;
     const objectId = await page.mainHandle(id);
-    const listeners = await listenerLines(target, objectId);
-    const components = await componentSections(target, objectId);
+    const functions = new Functions(page);
+    const framework = await frameworkOf(page, objectId, functions);
+    const listeners = await listenerLines(page, objectId, functions, !!framework?.handlers.length);
     const sections = [
       say`${itemPhrase(page.show(target.item))}\n${bare(layout.tag, { form: 'html' })}`,
       say`box: ${round(width)}x${round(height)} at ${round(x)},${round(y)}; ${own(layout.facts.join('; '))}`,
       block(say`styles:`, await styleLines(target, args.styles)) ?? say`no rule of the page styles it`,
       block(say`listeners:`, listeners),
-      ...components,
+      ...(framework ? frameworkSections(framework) : []),
     ];
     return { sections: sections.map((section) => fromSite(page.site, section)) };
   },

@@ -1,9 +1,7 @@
 // The CSS part of `inspect`.
-import { ignore, within } from '../../../../protocol/async.ts';
 import { bare, joined, type Phrase, say } from '../../../shared/phrase.ts';
 import type { Protocol } from '../../cdp/session.ts';
-import { MAPPING_MS, placeOf } from '../../page/sources/places.ts';
-import { SourceMaps } from '../../page/sources/source-maps.ts';
+import { placeOfRule } from '../../page/sources/rules.ts';
 import type { Target } from '../../page/target.ts';
 import { placePhrase } from '../../render/places.ts';
 import { cascade, type Declaration } from './cascade.ts';
@@ -15,31 +13,15 @@ const LISTED = 60;
 async function originOf(
   { page }: Target,
   sheets: Sheets,
-  { styleSheetId = '', range, selector, browserDefault }: Declaration,
+  { styleSheetId = '', range, selectorRange, selector, browserDefault }: Declaration,
 ): Promise<Phrase> {
-  const { view, session } = page;
   const sheet = sheets.get(styleSheetId);
   if (!selector) return say`the style attribute`;
   const rule = bare(selector, { max: 100 });
   if (browserDefault || !sheet || !range)
     return say`${rule} (${browserDefault ? 'browser default' : 'added by a script'})`;
-  // Vite puts a file's CSS into a style element that names the file.
-  const owner =
-    !sheet.sourceURL || sheet.isInline
-      ? await view.send('DOM.describeNode', { backendNodeId: sheet.ownerNode }, session).catch(ignore)
-      : undefined;
-  const attributes = owner?.node.attributes ?? [];
-  const viteFile = attributes.includes('data-vite-dev-id') && attributes[attributes.indexOf('data-vite-dev-id') + 1];
-  const url = viteFile ? `file://${viteFile.replace(/^\/?/, '/')}` : sheet.sourceURL;
-  if (!url && !sheet.sourceMapURL) return say`${rule} (added by a script)`;
-  const map = sheet.sourceMapURL
-    ? await within(
-        MAPPING_MS,
-        SourceMaps.of(view).mapOf(view, url || `${page.frame.url}#${styleSheetId}`, sheet.sourceMapURL),
-      )
-    : undefined;
-  const position = { url, line: range.startLine + (viteFile || map ? 0 : sheet.startLine), column: range.startColumn };
-  return say`${rule} at ${placePhrase(placeOf(position, map, view.top.url))}`;
+  const place = await placeOfRule(page, sheet, range, selectorRange);
+  return place ? say`${rule} at ${placePhrase(place)}` : say`${rule} (added by a script)`;
 }
 
 /** Without `wanted`, every declaration of the page's own that wins. With it, those properties and what they overrule. */

@@ -1,0 +1,77 @@
+// Where a tab's dev server stands with changing the page.
+import type { Meaning } from '../../shared/dev-servers.ts';
+import type { Update } from '../model/step.ts';
+
+/** One save often brings several messages. */
+const BURST_MS = 1000;
+const BUILD_MS = 10_000;
+
+interface Notes {
+  mark(): number;
+  noteUpdate(kind: Update['kind'], file?: string): void;
+}
+
+export class HotState {
+  /** Counts the moments at which scripts may have changed under the same URLs. */
+  version = 0;
+  /** When the code last changed. Positions in what was logged before then no longer fit the files. */
+  editedAt = 0;
+  buildingSince: number | undefined;
+  /** An update that may still be on its way into the page: the journal's mark when it began, and when it was last heard of. */
+  arriving: { since: number; at: number; isReload: boolean } | undefined;
+  /** How the server's last report of a failure began, until it is mended. */
+  #failure: string | undefined;
+  readonly #journal: Notes;
+
+  constructor(journal: Notes) {
+    this.#journal = journal;
+  }
+
+  /** For how much longer the build that is running is waited for. */
+  get buildLeftMs(): number | undefined {
+    return this.buildingSince && Math.max(0, this.buildingSince + BUILD_MS - Date.now());
+  }
+
+  hear(meaning: Meaning, text: string, files: string[], at = Date.now()): void {
+    const wasBuilding = this.buildingSince !== undefined;
+    if (meaning === 'building') this.buildingSince ??= at;
+    else if (meaning === 'built' || meaning === 'failed') this.buildingSince = undefined;
+    if (meaning === 'building') return;
+    if (meaning === 'failed') this.#fail(text, at);
+    else if (meaning === 'built') {
+      this.#failure = undefined;
+      this.version += Number(wasBuilding || !text.startsWith('{'));
+      if (wasBuilding) this.#expect(at);
+    } else this.#change(meaning, text, files, at);
+  }
+
+  noteLoad(): void {
+    this.buildingSince = undefined;
+    this.#failure = undefined;
+    if (this.arriving) this.arriving.isReload = false;
+  }
+
+  #fail(text: string, at: number): void {
+    // Some servers repeat it after every request.
+    const failure = text.replace(/"hash":"\w*"/, '').slice(0, 500);
+    if (failure === this.#failure) return;
+    this.#failure = failure;
+    this.#journal.noteUpdate('build error');
+    this.#expect(at);
+  }
+
+  #change(meaning: Meaning, text: string, files: string[], at: number): void {
+    this.version++;
+    if (at - this.editedAt > BURST_MS) this.editedAt = at;
+    this.#expect(at, meaning === 'reloading');
+    // Vite also logs "hot updated" of a module that failed to build, so only the server's word ends a failure.
+    if (text.startsWith('{')) this.#failure = undefined;
+    if (meaning !== 'updated' || this.#failure) return;
+    for (const file of files.length > 0 ? files : [undefined]) this.#journal.noteUpdate('hot update', file);
+  }
+
+  #expect(at: number, isReload = false): void {
+    const earlier = this.arriving && at - this.arriving.at < BURST_MS ? this.arriving : undefined;
+    this.arriving = { since: earlier?.since ?? this.#journal.mark(), at, isReload: isReload || !!earlier?.isReload };
+  }
+}

@@ -1,0 +1,109 @@
+// The part of `inspect` that asks the page's framework: components, their values, and handlers.
+import * as z from 'zod';
+import finderSource from '../../../content/components/main.ts?source';
+import { parseJson } from '../../../shared/json.ts';
+import { clip } from '../../../shared/text.ts';
+import type { Protocol } from '../../cdp/session.ts';
+import type { SeenComponent, SeenFramework } from '../../model/components.ts';
+import { isLibrary } from '../../model/project-paths.ts';
+import { ownPlace, type Position, parseStack } from '../../model/stack.ts';
+import type { Page } from '../../page/page.ts';
+import { locator } from '../../page/sources/places.ts';
+import { SourceMaps } from '../../page/sources/source-maps.ts';
+import type { Functions } from './functions.ts';
+
+const short = z.string().transform((text) => clip(text.replace(/\s/g, ' '), 200));
+const values = z.array(z.tuple([short, z.string()])).max(100);
+const valuesSchema = z.object({ props: values, state: values });
+const componentSchema = valuesSchema.extend({
+  name: short,
+  file: short.optional(),
+  line: z.number().optional(),
+  stack: z.string().optional(),
+  definition: z.number().optional(),
+});
+/** Numbers are places in the list of functions that comes with it. */
+const foundSchema = z.object({
+  framework: z.enum(['React', 'Vue', 'Svelte', 'Angular']),
+  components: z.array(componentSchema).max(20),
+  handlers: z.array(z.object({ name: short, functions: z.array(z.number()).max(50) })).max(50),
+  closures: z.object({ of: z.string(), functions: z.array(z.number()).max(10) }).optional(),
+});
+
+async function ask(page: Page, objectId: string, params: Omit<Protocol.Runtime.CallFunctionOnRequest, 'objectId'>) {
+  return (await page.view.send('Runtime.callFunctionOn', { objectId, silent: true, ...params }, page.session)).result;
+}
+
+async function valuesInClosure(page: Page, objectId: string, variables: Protocol.Runtime.PropertyDescriptor[]) {
+  const objects = variables.filter(({ value }) => value?.type === 'object' && value.objectId);
+  const { value } = await ask(page, objectId, {
+    functionDeclaration: `function (...given) { return (${finderSource}).valuesIn(...given) }`,
+    arguments: [
+      { value: objects.map(({ name }) => name) },
+      ...objects.map((each) => ({ objectId: each.value?.objectId })),
+    ],
+    returnByValue: true,
+  });
+  return valuesSchema.safeParse(value).data;
+}
+
+/**
+ * React keeps the stack from when an element was first rendered, whose first frame is its own. Once a hot update has
+ * replaced that code, only the place of the component's function can be trusted.
+ */
+async function renderedAt(stack: string, definition: Position | undefined, functions: Functions, wasEdited: boolean) {
+  const [, rendered] = parseStack(stack);
+  if (!rendered || !wasEdited) return rendered ?? definition;
+  const versions = [...(await functions.scripts()).values()].filter(({ url }) => url === rendered.url).length;
+  if (!definition) return { ...rendered, isOutdated: true };
+  return definition.url === rendered.url && versions === 1 ? rendered : definition;
+}
+
+export async function frameworkOf(
+  page: Page,
+  objectId: string,
+  functions: Functions,
+): Promise<SeenFramework | undefined> {
+  const { view } = page;
+  const list = await ask(page, objectId, {
+    functionDeclaration: `function () { return (${finderSource}).find(this) }`,
+  });
+  const entries = list.objectId ? (await functions.properties(list.objectId)).result : [];
+  const at = (index: number | undefined) => entries.find(({ name }) => name === `${index}`)?.value;
+  const found = foundSchema.safeParse(parseJson(at(0)?.value ?? '')).data;
+  if (!found) return undefined;
+
+  const positionsOf = async (indexes: (number | undefined)[]) =>
+    (await Promise.all(indexes.map((index) => functions.positionsOf(at(index)?.objectId)))).flat();
+  const wasEdited = view.journal.wasEditedSinceLoad;
+  const [handled, rendered] = await Promise.all([
+    Promise.all(found.handlers.map((handler) => positionsOf(handler.functions))),
+    Promise.all(
+      found.components.map(async ({ stack = '', definition }) =>
+        renderedAt(stack, (await positionsOf([definition]))[0], functions, wasEdited),
+      ),
+    ),
+  ]);
+  const maps = SourceMaps.of(view);
+  const [locate] = await Promise.all([
+    locator(view, [...handled.flat(), ...rendered.flatMap((position) => position ?? [])]),
+    found.components.some(({ file }) => file) && view.ask(maps.lookUp(view, [])),
+  ]);
+  const components = found.components.map(({ name, file, line, props, state }, index): SeenComponent => {
+    const position = rendered[index];
+    const named = file && { path: maps.project.relative(file), line, isLibrary: isLibrary(file) };
+    return { name, props, state, place: named || (position && locate(position)) };
+  });
+  const [innermost] = components;
+  for (const index of found.closures?.functions ?? []) {
+    const variables = await functions.closureOf(at(index)?.objectId, found.closures?.of ?? '');
+    if (variables.length === 0 || !innermost) continue;
+    Object.assign(innermost, await valuesInClosure(page, objectId, variables));
+    break;
+  }
+  const handlers = found.handlers.map(({ name }, index) => ({
+    name,
+    place: ownPlace(handled[index]?.map(locate) ?? []),
+  }));
+  return { name: found.framework, components, handlers };
+}

@@ -1,0 +1,169 @@
+// For the audit of layout: what sticks out of the viewport or is cut off, found in one walk over all that is drawn.
+import type { Fault, LayoutFindings, Side } from '../../shared/layout-faults.ts';
+import type { Item } from '../../shared/page-model.ts';
+import { coveredAmong, type Piece } from './covered.ts';
+import { drawnChildren, isElement, pageRoot, unshadowed } from './dom.ts';
+import { FURNITURE } from './drawn.ts';
+import { hintFor } from './hints.ts';
+import { describe } from './items.ts';
+import { isControlRole, roleOf } from './roles.ts';
+import { pageScroller } from './scrollers.ts';
+import { concealment, isPlainlyVisible, isRootElement, isTuckedAway } from './visibility.ts';
+import { reader } from './watcher.ts';
+
+const MAX_ELEMENTS = 20_000;
+const LISTED = 12;
+/** A line's box is taller than its letters, so this share of it may be lost unnoticed. */
+const LEADING = 0.3;
+
+/** The nearest edges in one direction, and what becomes of content beyond them. */
+interface Limit {
+  beyond: 'widens the page' | 'is cut' | 'is fine';
+  from: number;
+  to: number;
+  element?: Element;
+}
+
+interface Limits {
+  x: Limit;
+  y: Limit;
+  /** Moved by a transform or hidden from readers, as a carousel's other slides are. */
+  mayBeParked: boolean;
+}
+
+const NO_LIMIT: Limit = { beyond: 'is fine', from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
+const cuts = (overflow: string): boolean => overflow === 'hidden' || overflow === 'clip';
+
+function limitsInside(element: Element, style: CSSStyleDeclaration, box: DOMRect, outer: Limits): Limits {
+  const mayBeParked = outer.mayBeParked || style.transform !== 'none' || element.ariaHidden === 'true';
+  if (style.overflow === 'visible' || isRootElement(element) || /^(?:inline|contents)$/.test(style.display))
+    return { ...outer, mayBeParked };
+  const { scrollLeft, scrollTop } = unshadowed(element);
+  // A script may scroll what the user cannot.
+  const limit = (overflow: string, scrolled: number, from: number, to: number, around: Limit): Limit =>
+    overflow === 'visible' ? around : { beyond: cuts(overflow) && !scrolled ? 'is cut' : 'is fine', from, to, element };
+  const x = limit(style.overflowX, scrollLeft, box.left, box.right, outer.x);
+  // Where the viewport cuts first, that is the edge that shows.
+  const isCutSooner = x.beyond === 'is cut' && outer.x.beyond === 'is cut' && outer.x.to < x.to - 1;
+  const y = limit(style.overflowY, scrollTop, box.top, box.bottom, outer.y);
+  return { x: isCutSooner ? outer.x : x, y, mayBeParked: false };
+}
+
+function excessOf(box: DOMRect, { x, y }: Limits, slack: number): { side: Side; amount: number; limit: Limit }[] {
+  const sides = [
+    { side: 'right', amount: box.right - x.to, limit: x, slack: 1 },
+    { side: 'left', amount: x.from - box.left, limit: x, slack: 1 },
+    { side: 'bottom', amount: box.bottom - y.to, limit: y, slack },
+    { side: 'top', amount: y.from - box.top, limit: y, slack },
+  ] as const;
+  return sides.filter(({ amount, slack: allowed }) => amount > allowed);
+}
+
+function isShortened(element: Element | undefined): boolean {
+  const style = element && getComputedStyle(element);
+  return !!style && (style.textOverflow === 'ellipsis' || style.webkitLineClamp !== 'none');
+}
+
+class Survey {
+  readonly faults = new Map<Element, Fault<Element>>();
+  readonly pieces: Piece[] = [];
+  left = MAX_ELEMENTS;
+  readonly #width = document.documentElement.clientWidth;
+  readonly #isRightToLeft = getComputedStyle(pageRoot()).direction === 'rtl';
+
+  constructor() {
+    const isCut = [document.documentElement, pageRoot()].some((root) => cuts(getComputedStyle(root).overflowX));
+    const x: Limit = { beyond: isCut ? 'is cut' : 'widens the page', from: -scrollX, to: this.#width - scrollX };
+    const limits = { x, y: NO_LIMIT, mayBeParked: false };
+    this.#visit(pageRoot(), limits, limits, false);
+  }
+
+  /** `placed` holds for absolute descendants, which only a positioned ancestor clips. */
+  #visit(element: Element, outer: Limits, placed: Limits, inControl: boolean): void {
+    const concealed = isPlainlyVisible(element) ? 'none' : concealment(element);
+    if (this.left-- <= 0 || concealed === 'gone' || concealed === 'transparent') return;
+    const style = getComputedStyle(element);
+    const box = unshadowed(element).getBoundingClientRect();
+    const isForReaders = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= 4;
+    if (isForReaders || isTuckedAway(element, style) || unshadowed(element).matches(FURNITURE)) return;
+    let limits = style.position === 'absolute' ? placed : outer;
+    if (style.position === 'fixed' && element instanceof HTMLElement && !element.offsetParent) {
+      const x = { beyond: 'is cut', from: 0, to: Math.max(this.#width, innerWidth) } as const;
+      limits = { x, y: { beyond: 'is cut', from: 0, to: innerHeight }, mayBeParked: false };
+    }
+    const isControl = !inControl && isControlRole(roleOf(element));
+    if (concealed === 'none' && box.width > 0 && box.height > 0) {
+      if (isControl) this.#notePiece({ element, box, isControl }, limits);
+      else this.#noteWidening(element, box, limits);
+    }
+    if (element instanceof SVGElement || unshadowed(element).matches('select,textarea')) return;
+    let inner = limitsInside(element, style, box, limits);
+    // What lies in a culprit sticks out with it.
+    if (this.faults.get(element)?.kind === 'overflows' && inner.x === limits.x) inner = { ...inner, x: NO_LIMIT };
+    const isPlaced = style.position !== 'static' || style.transform !== 'none';
+    for (const child of drawnChildren(element)) {
+      if (isElement(child)) this.#visit(child, inner, isPlaced ? inner : placed, inControl || isControl);
+      else if (child instanceof Text && concealed === 'none' && child.data.trim()) {
+        const range = document.createRange();
+        range.selectNodeContents(child);
+        for (const line of range.getClientRects())
+          if (line.width > 1) this.#notePiece({ element, box: line, isControl: false }, inner);
+      }
+    }
+  }
+
+  #noteWidening(element: Element, box: DOMRect, { x }: Limits): void {
+    const side = this.#isRightToLeft ? 'left' : 'right';
+    const amount = this.#isRightToLeft ? x.from - box.left : box.right - x.to;
+    if (x.beyond === 'widens the page' && amount > 1 && amount > (this.faults.get(element)?.amount ?? 0))
+      this.faults.set(element, { kind: 'overflows', subject: element, side, amount, others: 0 });
+  }
+
+  /** Only text and controls count as cut off: pictures and backgrounds are cropped on purpose. */
+  #notePiece(piece: Piece, limits: Limits): void {
+    const { element, box, isControl } = piece;
+    this.#noteWidening(element, box, limits);
+    const excess = excessOf(box, limits, isControl ? 2 : box.height * LEADING);
+    const isAway = excess.some(({ side, amount }) => amount >= (/left|right/.test(side) ? box.width : box.height) - 1);
+    if (!excess.some(({ limit }) => limit.element)) this.pieces.push(piece);
+    const startSide = this.#isRightToLeft ? 'right' : 'left';
+    const cut = excess.find(
+      ({ side, limit }) => limit.beyond === 'is cut' || (limit.beyond === 'widens the page' && side === startSide),
+    );
+    // A skip link waits outside the viewport, and an icon's label is indented out of its box.
+    if (!cut || (isAway && (limits.mayBeParked || cut.side === startSide || cut.side === 'top'))) return;
+    const { side, amount, limit } = cut;
+    const key = limit.element ?? element;
+    const known = this.faults.get(key);
+    if (known?.kind === 'overflows') return;
+    const kind = isShortened(limit.element) ? 'shortened' : 'cut off';
+    const by = limit.element === element ? undefined : limit.element;
+    if (!known) this.faults.set(key, { kind, subject: element, by, side, amount, others: 0 });
+    else if (known.subject === element) known.amount = Math.max(known.amount, known.side === side ? amount : 0);
+    else if (isControl || !known.subject.contains(element)) known.others++;
+  }
+}
+
+const ORDER: Fault['kind'][] = ['overflows', 'cut off', 'covered', 'shortened'];
+
+export function layoutFaults(): LayoutFindings {
+  const survey = new Survey();
+  const all = [...survey.faults.values(), ...coveredAmong(survey.pieces)];
+  const listed = ORDER.flatMap((kind) =>
+    all
+      .filter((fault) => fault.kind === kind)
+      .sort((a, b) => b.amount - a.amount)
+      .slice(0, kind === 'shortened' ? LISTED / 4 : LISTED),
+  );
+  reader.lines(false);
+  const named = (element: Element): Item => ({ ...describe(element), hint: hintFor(element) || undefined });
+  return {
+    width: document.documentElement.clientWidth,
+    pageWidth: pageScroller().scrollWidth,
+    faults: listed.map(({ subject, by, amount, ...rest }) => {
+      return { ...rest, subject: named(subject), by: by && named(by), amount: Math.round(amount) };
+    }),
+    unlisted: all.length - listed.length,
+    isPartial: survey.left < 0,
+  };
+}

@@ -1,0 +1,40 @@
+// A page that was rendered on the server looks ready before it takes a click.
+import { type Hydration, ofDevServers } from '../../shared/dev-servers.ts';
+import { builtIn, peek } from '../../shared/inert.ts';
+import type { WorkFacts } from '../../shared/waiting/facts.ts';
+import { listen } from './built-ins.ts';
+
+const SIGNS = ofDevServers('hydration');
+
+const { keys } = Object;
+const first: (self: unknown, selector: string) => Element | null | undefined = builtIn(
+  Document.prototype,
+  'querySelector',
+);
+const hasKey = (object: object, prefix: string): boolean => keys(object).some((key) => key.startsWith(prefix));
+
+let hasFailed = false;
+
+function holds({ global, has, lacks, lacksKey, flag }: Hydration, globals: string[]): boolean {
+  if (global && !globals.some((key) => key.startsWith(global))) return false;
+  if ((has && !first(document, has)) || (lacks && first(document, lacks))) return false;
+  if (lacksKey && hasKey(first(document, lacksKey[0]) ?? {}, lacksKey[1])) return false;
+  return !flag || flag.slice(1).reduce<unknown>(peek, first(document, flag[0])) === true;
+}
+
+export function trackHydration(): void {
+  const fail = ({ target }: Event) => {
+    hasFailed ||= target === window || target instanceof HTMLScriptElement;
+  };
+  for (const type of ['error', 'unhandledrejection']) listen(window, type, fail, { capture: true });
+}
+
+export function hydration(): WorkFacts[] {
+  try {
+    const globals = keys(window);
+    return SIGNS.some((sign) => holds(sign, globals)) ? [{ kind: 'hydration', startedAt: 0, hasFailed }] : [];
+  } catch {
+    // The page has broken a built-in.
+    return [];
+  }
+}

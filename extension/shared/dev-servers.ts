@@ -1,0 +1,176 @@
+// All that is particular to one dev server or to the framework that it serves. To support another, add a row.
+// The tracker and the page script read this too, so it holds only patterns.
+
+/**
+ * - `building`, then `built` or `failed`: the server is compiling, whether or not the page will change.
+ * - `coming`: the page is about to fetch an update, which may turn out not to concern it.
+ * - `updated`: an update does concern this page.
+ * - `reloading`: the page is about to load again.
+ */
+export type Meaning = 'building' | 'built' | 'failed' | 'coming' | 'updated' | 'reloading';
+
+export interface Sign {
+  match: RegExp;
+  means: Meaning;
+  /** Finds each changed file, as its first group. */
+  files?: RegExp;
+}
+
+/** A page that was rendered on the server ignores clicks for as long as all that is given here holds. */
+export interface Hydration {
+  global?: string;
+  has?: string;
+  lacks?: string;
+  /** The element with this selector lacks an own property whose name begins so. */
+  lacksKey?: [selector: string, prefix: string];
+  /** The values on this way from an element lead to `true`. */
+  flag?: [selector: string, ...keys: string[]];
+}
+
+export interface DevServer {
+  name: string;
+  /** Its socket's address or protocol; for one that has neither of its own, a message that only it sends. */
+  socket?: RegExp;
+  greeting?: RegExp;
+  /** What its socket's messages, its client's logs and its client's requests mean. The first match counts. */
+  messages?: Sign[];
+  logs?: Sign[];
+  fetches?: Sign[];
+  /** Requests that are its own business, and neither waited for nor listed. */
+  traffic?: RegExp;
+  /** Scripts and sources that hold none of the app's code. */
+  libraries?: RegExp;
+  /** What it puts in front of a file's path in the project. */
+  prefix?: RegExp;
+  /** Its folder in the project's root, which tells where that is. */
+  folder?: string;
+  /** Finds the paths in the project that a bundle names, as its first group. */
+  modules?: RegExp;
+  /** The attribute by which a style element names its file. */
+  styleAttribute?: string;
+  /** The frame in which it shows errors, with positions in generated code. */
+  overlayFrame?: string;
+  /** Its own badges and toolbars, which are no part of the app. */
+  furniture?: string;
+  hydration?: Hydration;
+}
+
+const DEV_SERVERS: DevServer[] = [
+  {
+    name: 'Vite',
+    socket: /^vite-(?:hmr|ping)$/,
+    messages: [
+      { match: /^\{"type":"update","updates":/, means: 'coming' },
+      { match: /^\{"type":"full-reload"/, means: 'reloading' },
+      { match: /^\{"type":"error","err":/, means: 'failed' },
+    ],
+    logs: [{ match: /^\[vite\] (?:css )?hot updated: /, means: 'updated', files: /updated: ([^\s?]+)/g }],
+    traffic: /\/__(?:vite_ping|open-in-editor)\b/,
+    libraries: /\/@(?:vite|react-refresh|solid-refresh|id\/)|\/vite\/deps\//,
+    styleAttribute: 'data-vite-dev-id',
+  },
+  {
+    name: 'Angular',
+    messages: [
+      { match: /^\{"type":"custom","event":"angular:component-update"/, means: 'updated', files: /"id":"(.+?)%40/g },
+    ],
+    folder: '.angular',
+    hydration: { has: '[ng-server-context][ngh]' },
+  },
+  {
+    name: 'SvelteKit',
+    libraries: /\.svelte-kit\//,
+    folder: '.svelte-kit',
+    hydration: { global: '__sveltekit_', lacks: '#svelte-announcer' },
+  },
+  {
+    name: 'Nuxt',
+    traffic: /\/__nuxt_devtools__\/|\/_nuxt\/builds\//,
+    libraries: /\/\.nuxt\/|virtual:nuxt/,
+    prefix: /^\/_nuxt(?=\/)/,
+    folder: '.nuxt',
+    furniture: '#nuxt-devtools-container',
+    hydration: { global: '__NUXT__', has: '#__nuxt', lacksKey: ['#__nuxt', '__vue_app__'] },
+  },
+  { name: 'Nuxt, once mounted', hydration: { flag: ['#__nuxt', '__vue_app__', '$nuxt', 'isHydrating'] } },
+  {
+    name: 'Astro',
+    furniture: 'astro-dev-toolbar',
+    hydration: { has: 'astro-island[ssr]:is([client=load],[client=idle],[client=only])' },
+  },
+  { name: 'React Router', hydration: { global: '__reactRouterContext', lacksKey: ['body', '__reactFiber$'] } },
+  { name: 'Remix', hydration: { global: '__remixContext', lacksKey: ['body', '__reactFiber$'] } },
+  {
+    name: 'Next.js',
+    socket: /\/_next\/(?:webpack-)?hmr\b/,
+    messages: [
+      { match: /^\{"(?:type|action)":"building"(?:\}|,"name")/, means: 'building' },
+      { match: /^\{"(?:type|action)":"built",.*?"errors":\[[^\]]/, means: 'failed' },
+      { match: /^\{"(?:type|action)":"built",.*?"hash":/, means: 'built' },
+      { match: /^\{"(?:type|action)":"serverComponentChanges"/, means: 'updated' },
+      { match: /^\{"(?:type|action)":"reloadPage"/, means: 'reloading' },
+      {
+        match: /^\{"(?:type|action)":"turbopack-message".*?"type":"partial"/,
+        means: 'updated',
+        files: /[{,]"\[project\]\/([^"]+?) \[[^"]*":\{/g,
+      },
+    ],
+    // It says this also of compiling a route, so all that it tells is that scripts may have changed.
+    logs: [{ match: /^\[Fast Refresh\] done/, means: 'built' }],
+    traffic: /\/__nextjs_|\/_next\/static\/development\/_dev/,
+    libraries: /\/_next\/static\/chunks\/[^/?]*(?:node_modules_|_next_dist_|turbopack)[^/?]*$|\[turbopack\]/,
+    prefix: /^\/(?:\([\w-]+\)|\[project\])(?=\/)/,
+    folder: '.next',
+    modules: /\[project\]\/([^"\n]+?) \[/g,
+    furniture: '[data-nextjs-toast]',
+    hydration: { global: '__next_f', lacks: 'next-route-announcer' },
+  },
+  { name: 'Next.js with pages', hydration: { has: '#__NEXT_DATA__', lacks: 'next-route-announcer' } },
+  {
+    name: 'webpack and Rspack',
+    greeting: /^\{"type":"(?:hot|liveReload)"\}$/,
+    messages: [
+      { match: /^\{"type":"invalid"/, means: 'building' },
+      { match: /^\{"type":"(?:ok|still-ok|warnings)"(?:\}|,"data")/, means: 'built' },
+      { match: /^\{"type":"errors","data"/, means: 'failed' },
+      { match: /^\{"type":"static-changed"/, means: 'reloading' },
+    ],
+    logs: [{ match: /^\[HMR\] +- \.\/(?!node_modules)/, means: 'updated', files: /- (\S+)/g }],
+    // The runtime's own chunk is updated with every build.
+    fetches: [{ match: /\/(?!webpack\.|runtime\.)[^/]+\.hot-update\.m?js$/, means: 'updated' }],
+    traffic: /\.hot-update\.(?:json|m?js)$|\/__webpack_hmr\b|\/webpack-dev-server\//,
+    libraries: /\/webpack\/(?:runtime|bootstrap)/,
+    overlayFrame: '#webpack-dev-server-client-overlay,#rspack-dev-server-client-overlay,#react-refresh-overlay',
+  },
+  { name: 'Rsbuild', socket: /\/rsbuild-hmr\b/ },
+  {
+    name: 'Parcel',
+    greeting: /^\{"type":"(?:update","assets|error","diagnostics)":/,
+    messages: [
+      {
+        match: /^\{"type":"update","assets":\[\{/,
+        means: 'updated',
+        files: /"url":"[^"]*__parcel_hmr\/([^"]+\.\w+)"/g,
+      },
+      { match: /^\{"type":"error","diagnostics":/, means: 'failed' },
+    ],
+    traffic: /\/__parcel_/,
+    prefix: /^\/__parcel_source_root(?=\/)/,
+  },
+];
+
+/** One column of the table, without its gaps. */
+export function ofDevServers<Key extends keyof DevServer>(key: Key): NonNullable<DevServer[Key]>[] {
+  return DEV_SERVERS.map((server) => server[key]).filter((value) => value !== undefined);
+}
+
+function anyOf(key: 'socket' | 'greeting' | 'traffic' | 'libraries' | 'prefix'): RegExp {
+  const patterns = ofDevServers(key).map(({ source }) => source);
+  return new RegExp(patterns.join('|'));
+}
+
+export const DEV_SOCKET = anyOf('socket');
+export const DEV_GREETING = anyOf('greeting');
+export const DEV_TRAFFIC = anyOf('traffic');
+export const DEV_LIBRARIES = anyOf('libraries');
+export const DEV_PREFIX = anyOf('prefix');

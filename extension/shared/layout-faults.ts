@@ -1,0 +1,25 @@
+// What an audit of layout finds.
+import type { Item } from './page-model.ts';
+
+export type Side = 'left' | 'right' | 'top' | 'bottom';
+
+export interface Fault<Subject = Item> {
+  kind: 'overflows' | 'cut off' | 'shortened' | 'covered';
+  subject: Subject;
+  /** What cuts or covers it, unless that is itself or the viewport. */
+  by?: Subject;
+  side?: Side;
+  /** In px; for a covered one in per cent. */
+  amount: number;
+  /** How many more have the same cause. */
+  others: number;
+}
+
+export interface LayoutFindings {
+  width: number;
+  pageWidth: number;
+  faults: Fault[];
+  unlisted: number;
+  /** The page has more elements than were looked at. */
+  isPartial: boolean;
+}

@@ -1,0 +1,93 @@
+// The loop of editing and checking, on each real dev server. `-t nuxt` runs one.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { useBrowser } from '../support/fixture.js';
+import { until } from '../support/wait.js';
+import { startDevServer } from './dev-server.js';
+import { PROJECTS } from './projects.js';
+
+const t = useBrowser();
+const click = (selector) => t.call('click', { selector });
+
+/** All replies up to the first that matches, since a server takes its time to notice a save. */
+async function snapshotsUntil(pattern) {
+  let replies = '';
+  const look = async () => {
+    replies += await t.call('snapshot');
+    return pattern.test(replies);
+  };
+  await until(`${pattern}`, look, 30_000).catch((error) => {
+    throw new Error(`${error.message}\n${replies.slice(-3000)}`);
+  });
+  return replies;
+}
+
+describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
+  const { view, component = view, lib, isPlain, broken } = project;
+  const helpers = `${lib}/helpers.js`;
+  let app;
+  const placeOf = (file, text) => (isPlain ? file : app.placeOf(file, text));
+  const load = async () => {
+    let reply = await t.go(app.url);
+    while (reply.includes('still running:')) reply = await t.call('wait_for');
+    return reply;
+  };
+
+  beforeAll(async () => {
+    app = await startDevServer(name, project);
+    // A first load has packages bundled, which may end in a reload.
+    await load();
+    await snapshotsUntil(/Count 40/);
+    await load();
+  });
+  afterAll(async () => {
+    await t.go('about:blank');
+    await app?.stop();
+  });
+
+  test("a click straight after the load counts, and none of the dev server's own shows", async () => {
+    const loaded = await load();
+    expect(loaded).not.toMatch(/ws:\/\/|hot update|console:/);
+    expect(loaded.match(/ button /g)).toHaveLength(3);
+    expect(await click('#add')).toMatch(/settled in \d+ ms\nchanges:\n {2}~ e\d+ button "Count 41 pears"$/);
+  });
+
+  test.skipIf(isPlain)('inspect gives the component, its values, its handler and its rule', async () => {
+    const reply = await t.call('inspect', { selector: '#add' });
+    expect(reply).toMatch(
+      new RegExp(`Tally in ${component}\\S*\n +(props|inputs) {unit: "pears"}\n +state {count: 41}`),
+    );
+    expect(reply).toContain(` at ${app.placeOf(view, 'id="add"')}\n`);
+    expect(reply).not.toMatch(/node_modules|listeners:/);
+    expect(reply).toMatch(
+      new RegExp(`word-spacing: 3px from button (at ${lib}/look.css(:[34])?\n|\\(added|at \\S+\\.css)`),
+    );
+    expect(reply).not.toContain(app.folder);
+  });
+
+  test("a failed request is from the app's own line", async () => {
+    expect(await click('#save')).toMatch(new RegExp(`PUT /api/none 40\\d .*from ${placeOf(helpers, 'fetch')}\\s`));
+  });
+
+  test('a hot update is told, and lines are right after it', async () => {
+    app.edit(view, /^(.*)First edition/m, `${'\n'.repeat(20)}$1Second edition`);
+    expect(await snapshotsUntil(/Second edition/)).toContain('a hot update came');
+    const inspected = await t.call('inspect', { selector: '#add' });
+    if (!isPlain) {
+      const right = ['id="add"', 'function Tally'].map((text) => app.placeOf(view, text));
+      for (const place of inspected.match(new RegExp(`${view}:\\d+`, 'g')) ?? []) expect(right).toContain(place);
+    }
+    expect(await click('#explode')).toMatch(new RegExp(`reading 'name'\\).* at ${placeOf(helpers, '.name')}(\\s|$)`));
+  });
+
+  test('a build error shows in the snapshot, until it is mended', async () => {
+    await load();
+    const [sound, faulty] = broken.map((text) => text.replace('First', 'Second'));
+    app.edit(view, sound, faulty);
+    await snapshotsUntil(/build error/);
+    await snapshotsUntil(new RegExp(`page:[\\s\\S]*${view.split('/').at(-1)}`));
+    app.edit(view, faulty, sound);
+    app.edit(view, 'Second', 'Third');
+    await snapshotsUntil(/heading "Third edition"/);
+    expect(await t.call('snapshot')).not.toContain(view.split('/').at(-1));
+  });
+});
