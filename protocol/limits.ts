@@ -6,6 +6,9 @@ export const PORT_COUNT = 10;
 export const MAX_REQUEST_BYTES = 4 * MiB;
 
 export const REPLY_CHARS = 40_000;
+/** Claude Code refuses a reply of more tokens, and Claude Desktop one of more bytes. */
+export const REPLY_TOKENS = 25_000;
+export const REPLY_BYTES = 1_000_000;
 export const SNAPSHOT_CHARS = 20_000;
 export const MAX_RAISED_CHARS = 2_000_000;
 

@@ -77,7 +77,6 @@ export function parseToolArgs<Name extends ToolName>(name: Name, args: unknown):
 /** Agents pay for the tool list in every conversation, and several clients drop these keywords anyway. */
 const UNLISTED = new Set([
   '$schema',
-  'additionalProperties',
   'propertyNames',
   'pattern',
   'minimum',
@@ -90,5 +89,10 @@ const UNLISTED = new Set([
 
 export function inputJsonSchema(name: ToolName): { type: 'object' } {
   const schema = z.toJSONSchema(tools[name].input);
-  return JSON.parse(JSON.stringify(schema, (key, value: unknown) => (UNLISTED.has(key) ? undefined : value)));
+  const listed = (key: string, value: unknown) => {
+    // Strict clients take an object that names no properties for one that allows none.
+    if (key === 'additionalProperties') return value === false ? undefined : true;
+    return UNLISTED.has(key) ? undefined : value;
+  };
+  return JSON.parse(JSON.stringify(schema, listed));
 }

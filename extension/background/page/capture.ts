@@ -1,7 +1,7 @@
 // Takes one picture of a tab. What is in view is cut from a plain capture, since asking Chrome
 // for a clip would resize the page under the user's eyes.
-import { MiB } from '../../../protocol/limits.ts';
 import type { Box, ViewMetrics } from '../../shared/page-model.ts';
+import { base64Of } from '../model/base64.ts';
 import { concealedAreas, type Overlays } from './overlays.ts';
 import type { Pages } from './pages.ts';
 
@@ -13,8 +13,13 @@ export interface Format {
   base64Chars: number;
 }
 
-/** Models refuse pictures over 5 MB. */
-export const FOR_MODELS: Format = { type: 'image/png', width: 1280, height: 2000, base64Chars: 4.5 * MiB };
+/** Their bytes are bounded later, with those of the rest of the reply. */
+export const FOR_MODELS: Format = {
+  type: 'image/png',
+  width: 1280,
+  height: 2000,
+  base64Chars: Number.POSITIVE_INFINITY,
+};
 
 export interface Picture {
   base64: string;
@@ -76,7 +81,7 @@ async function redraw(
   context.drawImage(bitmap, shown.x, shown.y, shown.width, (bitmap.height * shown.width) / bitmap.width);
   bitmap.close();
   drawOverlays(context, area, overlays);
-  const drawn = (await (await canvas.convertToBlob({ type: format.type, quality: 0.9 })).bytes()).toBase64();
+  const drawn = await base64Of(await canvas.convertToBlob({ type: format.type, quality: 0.9 }));
   return drawn.length > format.base64Chars
     ? redraw(png, shown, area, scale * 0.75, overlays, format)
     : { base64: drawn, scale };

@@ -5,7 +5,7 @@ import type { Line, Point } from '../../shared/page-model.ts';
 import { isPdf } from '../cdp/frames.ts';
 import type { Snapshot, SnapshotLine } from '../model/elements.ts';
 import { snapshotLine } from '../render/page.ts';
-import { measureEntry } from '../render/write.ts';
+import { roomFor } from '../render/write.ts';
 import { discoverListeners } from './listeners.ts';
 import type { Page } from './page.ts';
 import type { Pages } from './pages.ts';
@@ -120,11 +120,11 @@ async function fill(entries: Entry[], order: number[], budget: number): Promise<
   }
   await fetchLines(candidates.map(([, entry]) => entry));
   const shown = new Map<number, SnapshotLine>();
-  let used = 0;
+  const fits = roomFor(budget);
   for (const [position, entry] of candidates) {
     const line = shownLine(entry);
-    used += measureEntry(snapshotLine(line)) + (shown.has(position - 1) || shown.has(position + 1) ? 0 : GAP_CHARS);
-    if (used > budget && shown.size > 0) break;
+    const gap = shown.has(position - 1) || shown.has(position + 1) ? 0 : GAP_CHARS;
+    if (!fits(snapshotLine(line), gap) && shown.size > 0) break;
     shown.set(position, line);
   }
   return shown;

@@ -1,6 +1,7 @@
 // How `read_page` pages through a long text. All of it is masked first, so that no offset can split a secret.
 import type { PageText } from '../../shared/page-text.ts';
 import { own, type Phrase, say } from '../../shared/phrase.ts';
+import { lengthWithin, tokenBudget } from './tokens.ts';
 import type { Mask } from './write.ts';
 
 const NOTE_CHARS = 100;
@@ -14,8 +15,8 @@ export interface DocumentText {
 /** How much of the text fits, given that each of its lines will be indented. */
 function fitting(text: string, maxChars: number, budget: number): number {
   let [length, cost] = [0, 0];
-  for (const limit = Math.min(text.length, maxChars); length < limit && cost < budget; length++)
-    cost += text[length] === '\n' ? 3 : 1;
+  const limit = lengthWithin(text.slice(0, maxChars), tokenBudget(budget));
+  for (; length < limit && cost < budget; length++) cost += text[length] === '\n' ? 3 : 1;
   return (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length;
 }
 

@@ -11,6 +11,7 @@ import { newsSections } from './news.ts';
 import { reportSections } from './report.ts';
 import { stepSections, untoldSection } from './step.ts';
 import { tabLine } from './tabs.ts';
+import { lengthWithin, tokenLimit } from './tokens.ts';
 import { type Mask, write } from './write.ts';
 
 const CUT_NOTE_CHARS = 100;
@@ -66,8 +67,9 @@ export function renderReply(
 ): Reply {
   const sections = [...(heading ? headingSections(heading) : []), untoldSection(untold), ...resultSections(result)];
   let text = write(sections, mask, heading && originOf(heading.tab.url));
-  if (text.length > maxChars) {
-    const kept = maxChars - CUT_NOTE_CHARS;
+  const fitting = lengthWithin(text.slice(0, maxChars), tokenLimit(maxChars));
+  if (text.length > fitting) {
+    const kept = fitting - CUT_NOTE_CHARS;
     text = `${text.slice(0, kept)}\n… ${text.length - kept} more characters cut. Ask for less at a time to see them.`;
   }
   return {

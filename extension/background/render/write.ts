@@ -3,6 +3,7 @@ import { gist } from '../../shared/gist.ts';
 import type { PageText } from '../../shared/page-text.ts';
 import type { Excerpt, Phrase } from '../../shared/phrase.ts';
 import { clip, quote } from '../../shared/text.ts';
+import { tokenBudget, tokensIn } from './tokens.ts';
 
 const LINE_BREAK = /\r\n|[\n\r\v\f\x85\u2028\u2029]/g;
 
@@ -61,18 +62,21 @@ export function write(sections: Phrase[], mask: Mask, site?: string): string {
     .join('\n');
 }
 
+const charsIn = (text: string): number => text.length;
+
 /** `depth` is how far its further lines are indented. */
-function lengthOf(phrase: Phrase | string, depth: number): number {
+function lengthOf(phrase: Phrase | string, depth: number, size = charsIn): number {
   if (!phrase) return 0;
   if (typeof phrase === 'string')
-    return phrase.length + (phrase.includes('\n') ? 2 * depth * (phrase.split('\n').length - 1) : 0);
+    return size(phrase) + (phrase.includes('\n') ? 2 * depth * (phrase.split('\n').length - 1) : 0);
   if (phrase.kind === 'page') {
     const text = cut(phrase.text, phrase);
-    return phrase.style === 'quoted' ? quote(text).length : lengthOf(text, depth);
+    return phrase.style === 'quoted' ? size(quote(text)) : lengthOf(text, depth, size);
   }
-  let length = phrase.kind === 'block' ? lengthOf(phrase.heading, depth) : 0;
-  if (phrase.kind === 'block') for (const entry of phrase.entries) length += 1 + 2 * depth + lengthOf(entry, depth + 1);
-  else for (const part of phrase.parts) length += lengthOf(part, depth);
+  let length = phrase.kind === 'block' ? lengthOf(phrase.heading, depth, size) : 0;
+  if (phrase.kind === 'block')
+    for (const entry of phrase.entries) length += 1 + 2 * depth + lengthOf(entry, depth + 1, size);
+  else for (const part of phrase.parts) length += lengthOf(part, depth, size);
   return length;
 }
 
@@ -90,12 +94,18 @@ export function writeEntry(entry: Phrase, mask: Mask): string {
   return write([{ kind: 'words', parts: ['\n', entry] }], mask).slice('\n  '.length);
 }
 
+/** Gives a function that counts an entry in, and tells whether all so far fit, in characters and in tokens. */
+export function roomFor(budget: number): (entry: Phrase, extraChars?: number) => boolean {
+  let [chars, tokens] = [budget, tokenBudget(budget)];
+  return (entry, extraChars = 0) => {
+    chars -= measureEntry(entry) + extraChars;
+    tokens -= 1 + lengthOf(entry, 0, tokensIn) + extraChars;
+    return chars >= 0 && tokens >= 0;
+  };
+}
+
 /** The latest entries that fit into a budget. */
 export function lastFitting(entries: Phrase[], budget: number): Phrase[] {
-  let used = 0;
-  const first = entries.findLastIndex((entry) => {
-    used += measureEntry(entry);
-    return used > budget;
-  });
-  return entries.slice(first + 1);
+  const fits = roomFor(budget);
+  return entries.slice(entries.findLastIndex((entry) => !fits(entry)) + 1);
 }

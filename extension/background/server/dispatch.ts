@@ -11,6 +11,7 @@ import { isFailure, type Result, stepsOf } from '../model/result.ts';
 import type { Step } from '../model/step.ts';
 import { errorPhrase, failureOf, renderReply } from '../render/reply.ts';
 import { inputSentLines } from '../render/step.ts';
+import { fitPictures } from './fit-pictures.ts';
 import type { Activities } from './popup/activity.ts';
 import { runTool } from './run-tool.ts';
 import { RunningCall } from './running-call.ts';
@@ -87,9 +88,9 @@ export class Dispatcher {
     clearTimeout(timer);
     this.#running.delete(controller);
     activity.end(isFailure(result));
-    return this.#reply(call, result, (await earlier) ?? [], maxChars).catch((error: unknown) =>
-      renderReply(undefined, failed(error), call.mask, maxChars),
-    );
+    return this.#reply(call, result, (await earlier) ?? [], maxChars)
+      .then(fitPictures)
+      .catch((error: unknown) => renderReply(undefined, failed(error), call.mask, maxChars));
   }
 
   async #reply(call: RunningCall, result: Result, untold: Step[], maxChars: number): Promise<Reply> {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import { pictureFormat } from '../../../protocol/pictures.ts';
 import { writePrivateFile } from './files.ts';
 import { homePath, listHome } from './home.ts';
 
@@ -9,9 +10,9 @@ const KEPT_PICTURES = 50;
 export function savePicture(base64: string): string {
   const file = homePath(
     'pictures',
-    `${new Date().toISOString().replace(/[:.]/g, '-')}-${randomUUID().slice(0, 4)}.png`,
+    `${new Date().toISOString().replace(/[:.]/g, '-')}-${randomUUID().slice(0, 4)}.${pictureFormat(base64)}`,
   );
   writePrivateFile(file, Buffer.from(base64, 'base64'));
-  for (const old of listHome('pictures', '.png').sort().slice(0, -KEPT_PICTURES)) fs.rmSync(old, { force: true });
+  for (const old of listHome('pictures').sort().slice(0, -KEPT_PICTURES)) fs.rmSync(old, { force: true });
   return file;
 }
