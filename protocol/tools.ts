@@ -165,7 +165,7 @@ export const tools = {
       ...show,
     },
   ),
-  press_key: tool('action', 'Press a key or chord, such as Enter, ArrowDown or Control+k.', {
+  press_key: tool('action', 'Press a key or chord, such as Enter, ArrowDown or Mod+k (Control; Meta on a Mac).', {
     key: z.string().min(1),
     count: between(1, 100),
     ...target,

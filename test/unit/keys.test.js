@@ -55,6 +55,10 @@ test.each([
   ['Alt+Shift+ArrowLeft', 'moveWordLeftAndModifySelection'],
   ['Backspace', 'deleteBackward'],
   ['Meta+k', undefined],
+  ['Ctrl+A', 'selectAll'],
+  ['Control+y', 'redo'],
+  ['Control+Shift+End', 'moveToEndOfDocumentAndModifySelection'],
+  ['ControlLeft+a', undefined],
 ])('on macOS, %s carries the command %s', (text, command) => expect(macCommand(parseChord(text, true))).toBe(command));
 
 test("every chord that would reach the system's clipboard is caught", () => {

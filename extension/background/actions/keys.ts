@@ -173,8 +173,31 @@ export function parseChord(text: string, isMac: boolean): Chord {
   }
   const modifiers = [...new Set(keys.map((key) => key?.key as Modifier))];
   const right = keys.flatMap((key) => (key?.location === 2 ? key : []));
-  return { modifiers, key: heldWith(modifiers, last), right };
+  const chord = { modifiers, key: heldWith(modifiers, last), right };
+  // Control itself, as a terminal wants it, is named by its place: ControlLeft+a.
+  const onMac = isMac && !/control(?:left|right)/i.test(text) && MAC_CHORDS[chordId(modifiers, last)];
+  return onMac ? parseChord(onMac, isMac) : chord;
 }
+
+const chordId = (modifiers: Modifier[], key: Key): string => [...modifiers.toSorted(), key.code].join('+');
+
+/** Agents seldom know the system, and these editing chords do nothing on a Mac. The reply names what was pressed. */
+const MAC_CHORDS: Record<string, string> = {
+  'Control+KeyA': 'Meta+a',
+  'Control+KeyZ': 'Meta+z',
+  'Control+KeyY': 'Meta+Shift+z',
+  'Control+Shift+KeyZ': 'Meta+Shift+z',
+  'Control+Backspace': 'Alt+Backspace',
+  'Control+Delete': 'Alt+Delete',
+  'Control+ArrowLeft': 'Alt+ArrowLeft',
+  'Control+ArrowRight': 'Alt+ArrowRight',
+  'Control+Shift+ArrowLeft': 'Alt+Shift+ArrowLeft',
+  'Control+Shift+ArrowRight': 'Alt+Shift+ArrowRight',
+  'Control+Home': 'Meta+ArrowUp',
+  'Control+End': 'Meta+ArrowDown',
+  'Control+Shift+Home': 'Meta+Shift+ArrowUp',
+  'Control+Shift+End': 'Meta+Shift+ArrowDown',
+};
 
 /** In a chord, only Shift makes a letter a capital: Control+K is Control+k. */
 function heldWith(modifiers: Modifier[], key: Key): Key {
@@ -218,7 +241,7 @@ const MAC_EDITS: Record<string, string> = {
 
 /** On macOS the system, not the page, turns editing keys into commands, so they have to be sent along. */
 export function macCommand({ modifiers, key }: Chord): string | undefined {
-  const name = (held: Modifier[]) => [...held.toSorted(), key.code].join('+');
+  const name = (held: Modifier[]) => chordId(held, key);
   const move = MAC_MOVES[name(modifiers.filter((modifier) => modifier !== 'Shift'))];
   return MAC_EDITS[name(modifiers)] ?? (move && modifiers.includes('Shift') ? `${move}AndModifySelection` : move);
 }
