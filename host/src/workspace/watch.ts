@@ -1,9 +1,9 @@
 // Reload on save: reports each burst of changes in a workspace, leaving out what git ignores.
 import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
 import { isTooWide } from '../folder/paths.ts';
 import { outputOf } from '../processes.ts';
+import { FileEvents } from './file-events.ts';
 
 const QUIET_MS = 200;
 const NEVER_WATCHED = new Set(['.git', 'node_modules']);
@@ -20,7 +20,7 @@ function allIgnored(root: string, files: string[]): Promise<boolean> {
 
 type IsOutput = (file: string) => boolean;
 
-async function watchFolder(root: string, changed: () => void, isOutput: IsOutput): Promise<FSWatcher | undefined> {
+async function watchFolder(root: string, changed: () => void, isOutput: IsOutput): Promise<FileEvents | undefined> {
   if (await isTooWide(root)) return undefined;
   // Build folders can be huge, so those that git already ignores are not even watched.
   const listed = await outputOf(
@@ -29,8 +29,7 @@ async function watchFolder(root: string, changed: () => void, isOutput: IsOutput
     root,
   ).catch(() => '');
   const skipped = new Set(listed.split('\0').flatMap((name) => (name.endsWith('/') ? path.resolve(root, name) : [])));
-  const ignored = (file: string) =>
-    file !== root && (skipped.has(path.resolve(file)) || NEVER_WATCHED.has(path.basename(file)));
+  const ignored = (file: string) => skipped.has(file) || NEVER_WATCHED.has(path.basename(file));
   const burst = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   const endBurst = async () => {
@@ -38,18 +37,16 @@ async function watchFolder(root: string, changed: () => void, isOutput: IsOutput
     burst.clear();
     if (!(await allIgnored(root, files))) changed();
   };
-  return watch(root, { ignored, ignoreInitial: true, followSymlinks: false })
-    .on('error', () => {})
-    .on('all', (event, file) => {
-      if (event.endsWith('Dir') || isOutput(file)) return;
-      burst.add(path.relative(root, file));
-      clearTimeout(timer);
-      timer = setTimeout(endBurst, QUIET_MS);
-    });
+  return new FileEvents(root, ignored, (file) => {
+    if (isOutput(file)) return;
+    burst.add(path.relative(root, file));
+    clearTimeout(timer);
+    timer = setTimeout(endBurst, QUIET_MS);
+  });
 }
 
 export class FolderWatchers {
-  readonly #watchers = new Map<string, Promise<FSWatcher | undefined>>();
+  readonly #watchers = new Map<string, Promise<FileEvents | undefined>>();
   readonly #changed: (root: string) => void;
   readonly #isOutput: IsOutput;
 
