@@ -1,9 +1,9 @@
 // The debugger's hold on one tab: attaching, its child sessions and its events.
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
-import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { WarningPage } from '../model/errors.ts';
+import { messageOf } from '../../../protocol/errors.ts';
 import { Signal } from '../model/signal.ts';
+import { refusalToAttach } from './refusal-to-attach.ts';
 import { ServiceWorkers } from './service-workers.ts';
 import { type EventName, type EventOf, FOREIGN_FRAME, Session } from './session.ts';
 import { Tether } from './tether.ts';
@@ -75,13 +75,10 @@ export class Connection {
   }
 
   attach(): Promise<void> {
-    this.#attaching ??= this.#attach().catch((error: unknown) => {
+    this.#attaching ??= this.#attach().catch(async (error: unknown) => {
       this.#attaching = undefined;
       this.tether.cut();
-      if (WarningPage.REFUSAL.test(messageOf(error))) throw new WarningPage();
-      throw new TabwireError(
-        `Chrome does not let agents into this tab (${messageOf(error)}). Reload it with navigate, or use another tab.`,
-      );
+      throw await refusalToAttach(this.#tabId, messageOf(error));
     });
     return this.#attaching;
   }

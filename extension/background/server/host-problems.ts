@@ -1,7 +1,7 @@
 // Each way in which the connection to the host can fail, with its fix.
 import browser from 'webextension-polyfill';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { EXTENSION_ID, VERSION, versionFix } from '../../../protocol/identity.ts';
+import { EXTENSION_ID, HOST_NAME, VERSION, versionFix } from '../../../protocol/identity.ts';
 import type { Problem } from '../../shared/ui.ts';
 
 /** `reason` is Chrome's own message. */
@@ -11,13 +11,19 @@ export function disconnectProblem(reason: string): Problem {
   if (/not found/.test(reason)) {
     return {
       title: 'The host is not registered with this browser.',
-      fix: `Run "${setup}" in a terminal; add --profile with its folder if you start this browser with --user-data-dir. Snap and Flatpak browsers cannot start a host.`,
+      fix: `Run "${setup}" in a terminal; add --profile with its folder if you start this browser with --user-data-dir. Snap and Flatpak browsers cannot start a host, nor can a managed one with NativeMessagingUserLevelHosts off in chrome://policy: ask its administrator.`,
+    };
+  }
+  if (/administrator/.test(reason)) {
+    return {
+      title: "This browser's policy forbids the host.",
+      fix: `Ask its administrator to add ${HOST_NAME} to NativeMessagingAllowlist, or use a browser that is not managed.`,
     };
   }
   if (/forbidden/.test(reason))
     return {
       title: 'The host does not accept this copy of the extension.',
-      fix: `Run "${setup}" in a terminal. If your browser is managed, a policy may forbid native hosts.`,
+      fix: `Run "${setup}" in a terminal.`,
     };
   return {
     title: 'The host has exited.',

@@ -15,6 +15,7 @@ import {
   thisSystem,
 } from '../install/browsers.ts';
 import { selfCommand, writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
+import { forbiddingPolicies, POLICY_FIX } from '../install/policies.ts';
 import { type InstallRecord, readRecord, writeRecord } from '../install/record.ts';
 import {
   manifestFiles,
@@ -102,7 +103,8 @@ function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Rea
         client,
         file,
         { command },
-        edits.find((earlier) => earlier.file === file),
+        // Windsurf and Devin Desktop share a file.
+        record.clients.find((earlier) => earlier.file === file),
       );
       record.clients = [...record.clients.filter((other) => other.file !== file), edit];
       writeRecord(record);
@@ -162,5 +164,6 @@ Next, in your browser:
   5. ${lastStep}`);
   for (const browser of sandboxedBrowsers(thisSystem()))
     console.log(`\n${browser} cannot start Tabwire's host from its sandbox. Use a browser from a .deb or .rpm.`);
+  for (const policy of await forbiddingPolicies()) console.log(`\n${policy} ${POLICY_FIX}`);
   if (failures.length > 0) throw new TabwireError(failures.join('\n'));
 }
