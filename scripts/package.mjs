@@ -8,7 +8,6 @@ import webExt from 'web-ext';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const release = path.resolve(process.argv[2] ?? path.join(root, 'release'));
-// The README installs from release/ by a wildcard, which must not find an earlier version too.
 if (!process.argv[2]) fs.rmSync(release, { recursive: true, force: true });
 fs.mkdirSync(release, { recursive: true });
 
@@ -25,7 +24,10 @@ function packTarball(staging) {
     encoding: 'utf8',
   });
   if (status !== 0) throw new Error(stderr);
-  return path.join(release, JSON.parse(stdout)[0].filename);
+  // Without the version, so that one command installs it in every shell: cmd and PowerShell expand no wildcard.
+  const tarball = path.join(release, 'tabwire-latest.tgz');
+  fs.renameSync(path.join(release, JSON.parse(stdout)[0].filename), tarball);
+  return tarball;
 }
 
 async function packExtension(staging) {

@@ -7,5 +7,7 @@ const shop = await startShop(4310).catch(() => startShop(0));
 console.log(`The example shop is at ${shop.url}`);
 const cli = fileURLToPath(new URL('../dist/host/tabwire.cjs', import.meta.url));
 const launch = spawn(process.execPath, [cli, 'launch', shop.url, ...process.argv.slice(2)], { stdio: 'inherit' });
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => launch.kill(signal));
+// On Windows Ctrl+C reaches both processes, and a kill would give the other no time to tidy up.
+for (const signal of ['SIGINT', 'SIGTERM'])
+  process.on(signal, () => process.platform === 'win32' || launch.kill(signal));
 launch.on('exit', (code) => process.exit(code ?? 1));

@@ -5,11 +5,12 @@ import { clientConfig } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Endpoint } from '../../../protocol/wire.ts';
 import { copyApp } from '../install/app.ts';
+import { launchVariables } from '../install/batch-launcher.ts';
 import { findBrowser, installBrowserCommand, thisSystem } from '../install/browsers.ts';
 import { writeHostLauncher } from '../install/launcher.ts';
-import { readRecord } from '../install/record.ts';
 import { manifestIn, writeManifest } from '../install/registration.ts';
 import { startBrowser } from '../launch/browser.ts';
+import { lendRegistration } from '../launch/lend-registration.ts';
 import { switchOn } from '../launch/switch-on.ts';
 import { portRange } from '../net/listen.ts';
 import { interrupted } from '../processes.ts';
@@ -28,14 +29,20 @@ function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }
 
-function prepareProfile(profile: string): string {
-  if (process.platform === 'win32' && !readRecord()) {
-    throw new TabwireError('On Windows, browsers find the host only through the registry. Run "tabwire setup" first.');
-  }
+interface Prepared {
+  extension: string;
+  /** For the browser. */
+  env?: NodeJS.ProcessEnv;
+  takeBack?(): Promise<void>;
+}
+
+async function prepareProfile(profile: string): Promise<Prepared> {
   const app = path.join(profile, 'Tabwire');
   const { script, extension } = copyApp(app);
   writeManifest(manifestIn(profile), writeHostLauncher(app, script));
-  return extension;
+  if (process.platform !== 'win32') return { extension };
+  const env = launchVariables(process.execPath, homePath(), script);
+  return { extension, env, takeBack: await lendRegistration(manifestIn(profile)) };
 }
 
 function greeting(endpoint: Endpoint): string {
@@ -58,9 +65,9 @@ export async function launch(address: string | undefined, flags: string[], optio
     );
   }
   const profile = path.resolve(options.profile ?? homePath('launch-profile'));
-  const extension = prepareProfile(profile);
+  const { extension, env, takeBack } = await prepareProfile(profile);
   const stopped = interrupted();
-  const browser = startBrowser(program, profile, options.headless || !hasDisplay(), flags);
+  const browser = startBrowser(program, profile, options.headless || !hasDisplay(), flags, env);
   try {
     const outcome = await Promise.race([within(START_MS, switchOn(browser.pipe, extension, url)), browser.exited]);
     if (typeof outcome !== 'object') {
@@ -72,5 +79,6 @@ export async function launch(address: string | undefined, flags: string[], optio
     await Promise.race([stopped, browser.exited]);
   } finally {
     await browser.quit();
+    await takeBack?.();
   }
 }

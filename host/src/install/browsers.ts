@@ -75,8 +75,18 @@ const browserTable = {
     registryKey: 'Google\\Chrome',
     programs: { path: ['vivaldi', 'vivaldi-stable'], app: 'Vivaldi', exe: 'Vivaldi/Application/vivaldi.exe' },
   },
-  arc: { linux: [], darwin: ['Arc/User Data'], win32: [], registryKey: 'Google\\Chrome' },
-  opera: { linux: ['opera'], darwin: ['com.operasoftware.Opera'], win32: [], registryKey: 'Google\\Chrome' },
+  arc: {
+    linux: [],
+    darwin: ['Arc/User Data'],
+    win32: ['Packages/TheBrowserCompany.Arc_ttt1ap7aakyb4/LocalCache/Local/Arc/User Data'],
+    registryKey: 'Google\\Chrome',
+  },
+  opera: {
+    linux: ['opera'],
+    darwin: ['com.operasoftware.Opera'],
+    win32: ['../Roaming/Opera Software/Opera Stable'],
+    registryKey: 'Google\\Chrome',
+  },
 } satisfies Record<string, Browser>;
 
 export type BrowserName = keyof typeof browserTable;

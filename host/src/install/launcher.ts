@@ -5,6 +5,7 @@ import type { StdioConnection } from '../../../protocol/clients.ts';
 import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { writePrivateFile } from '../state/files.ts';
 import { defaultHome, homePath } from '../state/home.ts';
+import { batchLauncher, HOST_NODE_FLAG } from './batch-launcher.ts';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -35,14 +36,14 @@ export function launcherPath(folder: string, name: 'tabwire' | 'tabwire-host'): 
 export function selfCommand(): string[] {
   const launcher = launcherPath(homePath('bin'), 'tabwire');
   if (!fs.existsSync(launcher)) return [process.execPath, ownScript()];
-  // Clients start programs without a shell, which a .cmd file needs.
-  return WINDOWS ? ['cmd', '/c', launcher] : [launcher];
+  // A .cmd file needs cmd, to which no client can pass a path with `&` or brackets.
+  return WINDOWS ? [process.execPath, installedScript()] : [launcher];
 }
 
 /** The stdio entry for a client, which may start it with next to no environment. */
 export function stdioConnection(...args: string[]): StdioConnection {
   const command = selfCommand();
-  const needsHome = command[0] === process.execPath && homePath() !== defaultHome();
+  const needsHome = command[0] === process.execPath && command[1] !== installedScript() && homePath() !== defaultHome();
   return { command: [...command, ...args], env: needsHome ? { TABWIRE_HOME: homePath() } : undefined };
 }
 
@@ -76,34 +77,20 @@ exit 1
 `;
 }
 
-export function batchLauncher({ node, home, args }: LauncherOptions): string {
-  const literal = (text: string) => text.replaceAll('%', '%%');
-  return [
-    '@echo off',
-    'rem Written by Tabwire.',
-    'setlocal',
-    // cmd reads this file in the console's code page, and the paths below are UTF-8.
-    'chcp 65001 <nul >nul 2>nul',
-    `set "TABWIRE_HOME=${literal(home)}"`,
-    `set "TABWIRE_NODE=${literal(node)}"`,
-    'if not exist "%TABWIRE_NODE%" set "TABWIRE_NODE=%ProgramFiles%\\nodejs\\node.exe"',
-    'if not exist "%TABWIRE_NODE%" set "TABWIRE_NODE=node"',
-    `"%TABWIRE_NODE%" ${args.map((arg) => `"${literal(arg)}"`).join(' ')} %*`,
-    '',
-  ].join('\r\n');
-}
-
-function writeLauncher(file: string, args: string[]): string {
-  const launch = { node: process.execPath, home: homePath(), args };
-  writePrivateFile(file, WINDOWS ? batchLauncher(launch) : shellLauncher(launch), 0o700);
+function writeLauncher(folder: string, script: string, isHost: boolean): string {
+  const file = launcherPath(folder, isHost ? 'tabwire-host' : 'tabwire');
+  const launch = { node: process.execPath, home: homePath() };
+  const text = WINDOWS
+    ? batchLauncher({ ...launch, folder, script, isHost })
+    : shellLauncher({ ...launch, args: isHost ? [HOST_NODE_FLAG, script, 'native-host'] : [script] });
+  writePrivateFile(file, text, 0o700);
   return file;
 }
 
 export function writeCliLauncher(folder: string, script: string): string {
-  return writeLauncher(launcherPath(folder, 'tabwire'), [script]);
+  return writeLauncher(folder, script, false);
 }
 
 export function writeHostLauncher(folder: string, script: string): string {
-  // V8 would let the young heap of this long-lived process grow to 48 MB.
-  return writeLauncher(launcherPath(folder, 'tabwire-host'), ['--max-semi-space-size=2', script, 'native-host']);
+  return writeLauncher(folder, script, true);
 }

@@ -21,7 +21,13 @@ function seedPreferences(profile: string): void {
   if (!fs.existsSync(file)) writePrivateFile(file, JSON.stringify({ extensions: { ui: { developer_mode: true } } }));
 }
 
-export function startBrowser(program: string, profile: string, headless: boolean, flags: string[]): RunningBrowser {
+export function startBrowser(
+  program: string,
+  profile: string,
+  headless: boolean,
+  flags: string[],
+  env?: NodeJS.ProcessEnv,
+): RunningBrowser {
   seedPreferences(profile);
   const args = [
     `--user-data-dir=${profile}`,
@@ -35,7 +41,10 @@ export function startBrowser(program: string, profile: string, headless: boolean
     ...flags,
     'about:blank',
   ];
-  const child = spawn(program, args, { stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'] });
+  const child = spawn(program, args, {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+  });
   let printed = '';
   child.stderr?.on('data', (text) => {
     printed = `${printed}${text}`.slice(-1500);

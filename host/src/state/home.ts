@@ -7,8 +7,11 @@ export function defaultHome(): string {
   return path.join(os.homedir(), '.tabwire');
 }
 
+/** An installed copy knows its state folder, also when a client starts it with no launcher and no environment. */
+const installedIn = /^(.+)[\\/]app[\\/]host[\\/]tabwire\.cjs$/.exec(process.argv[1] ?? '')?.[1];
+
 export function homePath(...parts: string[]): string {
-  return path.resolve(process.env.TABWIRE_HOME || defaultHome(), ...parts);
+  return path.resolve(process.env.TABWIRE_HOME || installedIn || defaultHome(), ...parts);
 }
 
 /** Undefined if the error is of another kind. */
