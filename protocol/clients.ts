@@ -18,6 +18,11 @@ interface Client {
   /** Missing for a client whose config takes no URL. */
   http?(url: string, headers: Record<string, string>): Entry;
   stdioExtras?: Entry;
+  /**
+   * What it replaces with the open project's folder. VS Code has such a variable too, but often cannot resolve it
+   * in a user's own config and then starts no server; it names the project in its roots.
+   */
+  projectFolder?: string;
 }
 
 const typedHttp: Client['http'] = (url, headers) => ({ type: 'http', url, headers });
@@ -25,14 +30,21 @@ const plainHttp: Client['http'] = (url, headers) => ({ url, headers });
 
 const clientTable = {
   'claude-code': { label: 'Claude Code', file: '~/.claude.json', key: 'mcpServers', http: typedHttp },
-  cursor: { label: 'Cursor', file: '~/.cursor/mcp.json', key: 'mcpServers', http: plainHttp },
+  cursor: {
+    label: 'Cursor',
+    file: '~/.cursor/mcp.json',
+    key: 'mcpServers',
+    http: plainHttp,
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: Cursor's own syntax.
+    projectFolder: '${workspaceFolder}',
+  },
   windsurf: {
     label: 'Windsurf',
     file: 'mcp_config.json',
     key: 'mcpServers',
-    // Windsurf reads `serverUrl`; since it became Devin Desktop it reads `url`.
-    http: (url, headers) => ({ serverUrl: url, url, headers }),
+    http: (serverUrl, headers) => ({ serverUrl, headers }),
   },
+  devin: { label: 'Devin Desktop', file: 'devin/mcp_config.json', key: 'mcpServers', http: plainHttp },
   vscode: { label: 'VS Code', file: 'mcp.json', key: 'servers', http: typedHttp, stdioExtras: { type: 'stdio' } },
   codex: {
     label: 'Codex',
@@ -53,6 +65,8 @@ export function clientEntry(name: ClientName, connection: Connection): Entry {
   const client = clients[name];
   if (!('url' in connection)) {
     const [command = '', ...args] = connection.command;
+    if (client.projectFolder && !args.some((arg) => /^--workspace(?:=|$)/.test(arg)))
+      args.push('--workspace', client.projectFolder);
     return { ...client.stdioExtras, command, args, ...(connection.env && { env: connection.env }) };
   }
   if (!client.http) throw new Error(`${client.label} takes no URL.`);

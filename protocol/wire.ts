@@ -80,7 +80,7 @@ export type ForwardInfo = z.infer<typeof forwardSchema>;
 
 export const replySchema = z.object({
   text: z.string(),
-  /** PNGs in base64. */
+  /** In base64; see `pictureFormat`. */
   images: z.array(z.string()).optional(),
   isError: z.boolean().optional(),
   /** What the host needs of a result, so that it never reads the text. No client gets it. */
@@ -127,6 +127,8 @@ export const extensionMethods = {
   call: method({ agent: agentSchema, tool: z.string(), args: z.unknown().optional() }, replySchema),
   agentJoined: method({ agent: agentSchema }),
   agentLeft: method({ id: z.string() }),
+  /** The first of an HTTP client's roots that the user has approved. With none, the popup asks for the first. */
+  approvedFolder: method({ agentId: z.string(), folders: z.array(z.string()) }, z.string().optional()),
   endpointChanged: method({ endpoint: endpointSchema }),
   /** False if the user's link policy leaves it to the system browser. */
   openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),

@@ -1,4 +1,4 @@
-// Builds dist/host (one file) and dist/extension (ready to sideload).
+// Builds dist/host and dist/extension (ready to sideload).
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -81,11 +81,15 @@ async function buildExtension() {
   fs.writeFileSync(path.join(out, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
+/** Keeps the bulk of the command line out of the file that Node starts with. */
+const cliApart = {
+  name: 'cli',
+  setup: (plugin) => plugin.onResolve({ filter: /^\.\/cli\.ts$/ }, () => ({ path: './cli.cjs', external: true })),
+};
+
 async function buildHost() {
   const outfile = at(readJson('package.json').bin.tabwire);
-  await bundle({
-    entryPoints: ['host/src/cli.ts'],
-    outfile,
+  const forNode = {
     platform: 'node',
     target: 'node20',
     format: 'cjs',
@@ -93,8 +97,12 @@ async function buildHost() {
     legalComments: 'none',
     mainFields: ['module', 'main'],
     external: ['bufferutil', 'utf-8-validate'],
-    banner: { js: '#!/usr/bin/env node' },
-  });
+    // `import()` would start Node's loader for ES modules.
+    supported: { 'dynamic-import': false },
+  };
+  const banner = { js: '#!/usr/bin/env node' };
+  await bundle({ ...forNode, entryPoints: ['host/src/cli.ts'], outfile: path.join(outfile, '..', 'cli.cjs') });
+  await bundle({ ...forNode, entryPoints: ['host/src/main.ts'], outfile, banner, plugins: [cliApart] });
   fs.chmodSync(outfile, 0o755);
 }
 

@@ -5,19 +5,12 @@ import { importSource } from './import-source.mjs';
 
 const KINDS = { read: 'Reads.', action: 'An action.', control: '' };
 
-function typeOf({ type, enum: choices, items, minimum, maximum, properties }) {
-  if (choices) return choices.map((choice) => `\`${choice}\``).join(', ');
-  if (type === 'array') return `list of ${typeOf(items)}`;
-  if (properties) return `\`{${Object.keys(properties).join(', ')}}\``;
-  return maximum < 1e9 ? `${minimum} to ${maximum}` : type;
-}
-
 export async function toolsPage() {
   const { tools } = await importSource('protocol/tools.ts');
-  const sections = Object.entries(tools).map(([name, { kind, actsWith, description, input }]) => {
-    const { properties, required = [] } = input.toJSONSchema();
-    const inputs = Object.entries(properties).map(
-      ([key, schema]) => `- \`${key}\`${required.includes(key) ? ' (required)' : ''}: ${typeOf(schema)}`,
+  const { describeInputs } = await importSource('protocol/tool-help.ts');
+  const sections = Object.entries(tools).map(([name, { kind, actsWith, description }]) => {
+    const inputs = describeInputs(name).map(
+      (input) => `- \`${input.name}\`${input.isRequired ? ' (required)' : ''}: ${input.type}`,
     );
     const text =
       `${description.replace(/<\w+>|(?<= )\*(?= )/g, '`$&`')} ${actsWith ? `Reads, except with \`${actsWith}\`.` : KINDS[kind]}`.trim();

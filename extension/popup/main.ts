@@ -9,6 +9,7 @@ import { settings, store } from '../ui/settings.ts';
 import { drawStatus } from '../ui/status.ts';
 import { followWorker } from '../ui/worker.ts';
 import { drawAgents, drawWorkspaces } from './agents.ts';
+import { drawFolders } from './folders.ts';
 import { drawThisTab, wireThisTab } from './this-tab.ts';
 
 async function start(): Promise<void> {
@@ -28,6 +29,7 @@ async function start(): Promise<void> {
     if (!running) return;
     drawAgents(state, tab?.id);
     drawWorkspaces(state, show);
+    drawFolders(state);
     byId('remotes-section').hidden = state.remotes.length + state.forwards.length === 0;
     drawRemotes(byId('remotes'), state);
     if (tab?.id === undefined) return;

@@ -20,6 +20,8 @@ export const settingsSchema = z.object({
   localOnly: z.boolean().default(false),
   allowFiles: z.boolean().default(false),
   uploadFolders: list,
+  /** The roots that agents over HTTP may have as their folder. */
+  approvedFolders: list,
   recorder: z.boolean().default(true),
   recorderHosts: list,
   maskSecrets: z.boolean().default(true),

@@ -24,6 +24,7 @@ const stateSchema = z.object({
   /** `wanted` lists the sites that it tried and was refused. */
   remotes: z.array(remoteSchema.extend({ wanted: z.array(z.string()) })),
   forwards: z.array(forwardSchema),
+  wantedFolders: z.array(z.object({ agent: z.string(), folder: z.string() })),
 });
 export type UiState = z.infer<typeof stateSchema>;
 

@@ -3,8 +3,9 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { VERSION } from '../../protocol/identity.ts';
-import { TOOL_NAMES } from '../../protocol/tools.ts';
+import { isToolName, TOOL_NAMES } from '../../protocol/tools.ts';
 import { BROWSER_NAMES } from './install/browsers.ts';
+import { inputsOf } from './shell/inputs.ts';
 
 const USAGE_ERROR = 2;
 
@@ -25,11 +26,11 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-function parseJson(text: string): unknown {
+function asUsage<T>(command: Command, read: () => T): T {
   try {
-    return JSON.parse(text);
+    return read();
   } catch (error) {
-    throw new InvalidArgumentError(`${messageOf(error)}. Write it like '{"url":":3000"}'.`);
+    return command.error(`error: ${messageOf(error)}`);
   }
 }
 
@@ -100,7 +101,7 @@ program
 program
   .command('mcp')
   .description("serve MCP over stdio, for the working folder's workspace")
-  .addOption(new Option('--workspace <dir>', 'the workspace of this folder instead').conflicts('allTabs'))
+  .option('--workspace <dir>', "the project's folder, instead of the working folder")
   .addOption(new Option('--all-tabs', 'reach all tabs').conflicts('remote'))
   .addOption(browserOption().conflicts('remote'))
   .option('--remote <file>', 'use a browser on another machine, with this credential')
@@ -117,13 +118,24 @@ program
 
 program
   .command('call')
-  .description("call one tool in the working folder's workspace")
-  .addArgument(new Argument('<tool>', 'its name').choices(TOOL_NAMES))
-  .argument('[json]', 'its inputs', parseJson)
+  .description("call one tool in the working folder's workspace, or list the tools")
+  .argument('[tool]')
+  .argument('[inputs...]')
+  .helpOption(false)
+  .option('-h, --help')
   .addOption(browserOption())
-  .action(async (tool, args, options) =>
-    (await import('./commands/call.ts')).call(tool, args, options).then(() => exit()),
-  );
+  .action(async (tool: string | undefined, words: string[], options, command: Command) => {
+    const { call, toolHelp, toolList } = await import('./commands/call.ts');
+    if (tool === undefined) return console.log(toolList());
+    if (!isToolName(tool))
+      return command.error(`error: there is no tool "${tool}". The tools: ${TOOL_NAMES.join(', ')}.`);
+    if (options.help) return console.log(toolHelp(tool));
+    await call(
+      tool,
+      asUsage(command, () => inputsOf(words)),
+      options,
+    );
+  });
 
 program
   .command('open')

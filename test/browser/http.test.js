@@ -14,7 +14,7 @@ const initialize = (protocolVersion) => ({
   params: { protocolVersion, capabilities: {}, clientInfo: { name: 'raw', version: '1' } },
 });
 
-function post(body, headers = {}) {
+function post(body, headers = {}, { method = 'POST', at = '/mcp' } = {}) {
   const all = {
     authorization: `Bearer ${t.browser.token}`,
     'content-type': 'application/json',
@@ -22,7 +22,7 @@ function post(body, headers = {}) {
     ...headers,
   };
   return new Promise((resolve, reject) => {
-    const request = http.request(t.browser.url, { method: 'POST', headers: all, agent: false }, async (response) =>
+    const request = http.request(new URL(at, t.browser.url), { method, headers: all, agent: false }, async (response) =>
       resolve({ status: response.statusCode, headers: response.headers, text: (await response.toArray()).join('') }),
     );
     request.on('error', reject).end(typeof body === 'string' ? body : JSON.stringify(body));
@@ -37,7 +37,7 @@ test.each([
   ['a web page', { origin: 'http://localhost:3000' }, 403],
   ['a sandboxed page', { origin: 'null' }, 403],
   ["a tunnel's port", { host: 'localhost:9' }, 200],
-  ['an ended session', { 'mcp-session-id': 'gone' }, 404],
+  ['starting again with an old id', { 'mcp-session-id': 'gone' }, 200],
 ])('%s gets its status, and no CORS header', async (_, headers, status) => {
   const response = await post(initialize('2025-11-25'), headers);
   expect([response.status, response.headers['access-control-allow-origin']]).toEqual([status, undefined]);
@@ -46,7 +46,33 @@ test.each([
 
 test('bodies that are too large or malformed are refused', async () => {
   expect((await post(`"${'x'.repeat(4 * 2 ** 20)}"`)).status).toBe(413);
-  expect((await post('{')).status).toBe(400);
+  expect(await post('{')).toMatchObject({ status: 400, text: expect.stringContaining('-32700') });
+});
+
+test('a wrong path or method is named as such, and no client is sent on to OAuth', async () => {
+  const ask = (options, headers) => post('', headers, options);
+  expect(await ask({ at: '/sse' })).toMatchObject({ status: 404, text: expect.stringContaining('/mcp') });
+  const stranger = { authorization: 'Bearer wrong' };
+  expect(await ask({ at: '/sse' }, stranger)).toMatchObject({
+    status: 401,
+    headers: { 'www-authenticate': expect.stringMatching(/^Bearer/) },
+  });
+  expect(await ask({ at: '/.well-known/oauth-protected-resource', method: 'GET' }, stranger)).toMatchObject({
+    status: 404,
+    text: expect.stringContaining('tabwire config'),
+  });
+  expect(await ask({ method: 'OPTIONS' })).toMatchObject({ status: 405, headers: { allow: 'POST, GET, DELETE' } });
+});
+
+test('a session that was ended or never opened stays unknown, and Cursor gets no stream that could break', async () => {
+  const hello = initialize('2025-11-25');
+  hello.params.clientInfo.name = 'cursor-vscode';
+  const id = (await post(hello)).headers['mcp-session-id'];
+  const status = async (session, method) =>
+    (await post(method ? '' : { jsonrpc: '2.0', id: 2, method: 'ping' }, { 'mcp-session-id': session }, { method }))
+      .status;
+  expect([await status(id, 'GET'), await status(id), await status(`x${id}`)]).toEqual([405, 200, 404]);
+  expect([await status(id, 'DELETE'), await status(id)]).toEqual([200, 404]);
 });
 
 test('each revision is spoken, and a newer one falls back', async () => {
@@ -101,7 +127,7 @@ test('a client that vanishes has its call stopped', async () => {
   expect(await t.call('evaluate', { tabId, expression: '6 * 7' }, { timeout: 15_000 })).toMatch(/42$/);
 });
 
-test("a credential's sessions are bounded, and push out only its own idle ones", async () => {
+test("a credential's sessions are bounded, and one that gave way is taken up again by that credential alone", async () => {
   const file = path.join(scratch(), 'remote.json');
   await t.browser.cli(['remote', 'add', 'box', '--credential', file]);
   const remote = JSON.parse(fs.readFileSync(file, 'utf8'));
@@ -124,7 +150,7 @@ test("a credential's sessions are bounded, and push out only its own idle ones",
   await ping(remote, sessions[0]);
   sessions.push(await open(remote));
   const [evicted] = sessions.splice(1, 1);
-  expect([await ping(t.browser, bystander), await ping(remote, sessions[0]), await ping(remote, evicted)]).toEqual([
+  expect([await ping(t.browser, bystander), await ping(remote, sessions[0]), await ping(t.browser, evicted)]).toEqual([
     200, 200, 404,
   ]);
 
@@ -132,4 +158,5 @@ test("a credential's sessions are bounded, and push out only its own idle ones",
   expect((await send(remote, undefined, initialize('2025-11-25'))).status).toBe(429);
   expect(await ping(t.browser, await open(t.browser))).toBe(200);
   await Promise.all(streams.map(({ body }) => body.cancel()));
+  await until('room for it', async () => (await ping(remote, evicted)) === 200);
 });

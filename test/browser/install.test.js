@@ -81,16 +81,16 @@ test('setup for every client is safe to repeat, and uninstall leaves the home fo
 test("repeating setup widens an entry only on request, and keeps the user's keys and options", async () => {
   const env = freshUser();
   const files = {
-    cursor: path.join(env.HOME, '.cursor', 'mcp.json'),
+    gemini: path.join(env.HOME, '.gemini', 'settings.json'),
     codex: path.join(env.HOME, '.codex', 'config.toml'),
   };
-  const setup = (...more) => cli(['setup', '--browser', 'chrome', '--agent', 'cursor', 'codex', ...more], { env });
+  const setup = (...more) => cli(['setup', '--browser', 'chrome', '--agent', 'gemini', 'codex', ...more], { env });
   const entries = () => Object.entries(files).map(([client, file]) => readEntry(client, file));
   const edit = (file, from, to) => fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(from, to));
   const both = (entry) => [entry, entry];
   await setup('--workspaces');
   for (const file of Object.values(files)) edit(file, '"mcp"', '"mcp", "--browser", "edge", "--workspace", "/app"');
-  edit(files.cursor, '"command"', '"env": { "A": "b" }, "command"');
+  edit(files.gemini, '"command"', '"env": { "A": "b" }, "command"');
   fs.appendFileSync(files.codex, 'env = { A = "b" }\n');
 
   expect((await setup()).stdout).toContain('only the tabs of their own workspace');
@@ -103,7 +103,7 @@ test("repeating setup widens an entry only on request, and keeps the user's keys
   await setup();
   expect(entries()).toMatchObject(both({ args: ['mcp'] }));
 
-  edit(files.cursor, '"mcp"', '"mcp", "--remote", "remote.json"');
+  edit(files.gemini, '"mcp"', '"mcp", "--remote", "remote.json"');
   expect(await setup('--all-tabs')).toMatchObject({ code: 1, stderr: expect.stringContaining('with --remote') });
   expect((await setup('--workspaces', '--all-tabs')).code).toBe(2);
   for (const flag of ['--workspaces', '--all-tabs'])
@@ -132,7 +132,7 @@ test('only the options page carries the list of public suffixes', () => {
 
 test('wrong usage exits 2, and a failure exits 1 with its remedy', async () => {
   const env = freshUser();
-  for (const args of [['fly'], ['config', 'emacs'], ['forward'], ['mcp', '--all-tabs', '--workspace', '.']])
+  for (const args of [['fly'], ['config', 'emacs'], ['forward'], ['mcp', '--all-tabs', '--remote', 'file']])
     expect((await cli(args, { env })).code).toBe(2);
   expect(await cli(['launch', '--browser', '/no/such/browser'], { env })).toMatchObject({
     code: 1,

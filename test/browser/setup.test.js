@@ -77,7 +77,7 @@ test('after setup it connects by itself, and the copied config works', async () 
   const token = entry.headers.Authorization.slice('Bearer '.length);
   expect(await page.content()).not.toContain(token);
   expect(JSON.parse((await cli(['config', 'windsurf'], { env })).stdout).mcpServers.tabwire).toEqual(entry);
-  const agent = await overHttp(entry);
+  const agent = await overHttp({ url: entry.serverUrl, headers: entry.headers });
   expect(await agent.call('open_tab', { url: site.page('<h1>Hello</h1>'), background: true })).toContain(
     'heading "Hello"',
   );
@@ -167,7 +167,7 @@ test('a busy port moves it on with a new token, and with all ten busy it says so
 });
 
 test('a host that exits, or is of another version, is named with its fix', async () => {
-  const script = inHome('app', 'host', 'tabwire.cjs');
+  const script = inHome('app', 'host', 'cli.cjs');
   const { version } = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
   const source = fs.readFileSync(script, 'utf8');
   await switchOff();

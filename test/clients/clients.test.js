@@ -1,6 +1,9 @@
 // Each real client gets the entry that Tabwire generates for it, and opens a page with it.
+// Then the browser restarts, and the client opens another in the same conversation.
 import path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { launch } from '../support/browser.js';
 import { useBrowser } from '../support/fixture.js';
 import { cli } from '../support/processes.js';
 import { deadEnd, newUser, node22 } from './programs.js';
@@ -8,12 +11,25 @@ import { startScriptedModel } from './scripted-model.js';
 
 const t = useBrowser();
 const HEADING = /heading \\*"Reached/;
-let [input, model] = [];
+const HEADING_AFTER_RESTART = /heading \\*"Again/;
+/** Longer than clients go on trying a broken event stream. */
+const CLOSED_MS = 5000;
+let model;
+
+/** Slow enough for the answer to come as an event stream, with progress, where `initialize` and the list come as JSON. */
+const firstInput = () => ({ url: `${t.site.page('<h1>Reached</h1>')}?ms=5500` });
+
+async function inputAfter(calls) {
+  if (calls === 0) return firstInput();
+  const { env, profile, stop } = t.browser;
+  await stop();
+  await delay(CLOSED_MS);
+  t.browser = await launch({ env, profile });
+  return { url: t.site.page('<h1>Again</h1>') };
+}
 
 beforeAll(async () => {
-  // Slow enough for the answer to come as an event stream, where `initialize` and the list come as JSON.
-  input = { url: `${t.site.page('<h1>Reached</h1>')}?ms=2500` };
-  model = await startScriptedModel(input);
+  model = await startScriptedModel(inputAfter);
 });
 afterAll(() => {
   model.close();
@@ -57,7 +73,7 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
     expect(await user.output('claude', ['mcp', 'list'], env)).toMatch(/tabwire: .*Connected/);
     expect(
       await user.output('claude', ['-p', 'Open the page.', '--allowedTools', 'mcp__tabwire__open_tab'], env),
-    ).toMatch(HEADING);
+    ).toMatch(HEADING_AFTER_RESTART);
   });
 
   test('Gemini CLI', async () => {
@@ -70,7 +86,7 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
     const env = { GOOGLE_GEMINI_BASE_URL: model.url, GEMINI_API_KEY: 'none' };
     expect(await user.output('gemini', ['mcp', 'list'], env)).toMatch(/tabwire: .*- Connected/);
     const args = ['--model', 'gemini-2.5-flash', '--allowed-tools', 'mcp_tabwire_open_tab', '-p', 'Open the page.'];
-    expect(await user.output('gemini', args, env)).toMatch(HEADING);
+    expect(await user.output('gemini', args, env)).toMatch(HEADING_AFTER_RESTART);
   });
 
   test('Codex', async () => {
@@ -94,13 +110,10 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
       await ask('initialize', { clientInfo: { name: 'test', version: '1' } });
       send({ method: 'initialized' });
       const { thread } = await ask('thread/start', { cwd: user.cwd });
-      const { content } = await ask('mcpServer/tool/call', {
-        threadId: thread.id,
-        server: 'tabwire',
-        tool: 'open_tab',
-        arguments: input,
-      });
-      expect(content[0].text).toMatch(HEADING);
+      for (const [calls, heading] of [HEADING, HEADING_AFTER_RESTART].entries()) {
+        const call = { threadId: thread.id, server: 'tabwire', tool: 'open_tab', arguments: await inputAfter(calls) };
+        expect((await ask('mcpServer/tool/call', call)).content[0].text).toMatch(heading);
+      }
     } finally {
       await server.stop();
     }
@@ -108,7 +121,7 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
 
   test('MCP Inspector', async () => {
     const user = await userOf('claude-code', '.claude.json', () => ({}));
-    const call = ['--method', 'tools/call', '--tool-name', 'open_tab', '--tool-arg', `url=${input.url}`];
+    const call = ['--method', 'tools/call', '--tool-name', 'open_tab', '--tool-arg', `url=${firstInput().url}`];
     const env = { PATH: path.dirname(node22()) + path.delimiter + process.env.PATH };
     expect(
       await user.output('mcp-inspector', ['--cli', '--config', user.file, '--server', 'tabwire', ...call], env),

@@ -1,22 +1,24 @@
 // Stands in for a model, so that a client makes a real tool call without a login.
-// It asks for Tabwire's `open_tab` once, and then says what came back.
+// It asks for Tabwire's `open_tab` twice, has something happen in between, and then says what came back last.
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 
+const CALLS = 2;
+
 const isOpenTab = ({ name }) => /tabwire.*open_tab$/.test(name);
 
-function anthropicEvents({ tools = [], messages }, input) {
-  const result = messages.flatMap(({ content }) => content).find(({ type }) => type === 'tool_result');
-  const tool = !result && tools.find(isOpenTab);
+async function anthropicEvents({ tools = [], messages }, inputAfter) {
+  const results = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
+  const tool = results.length < CALLS && tools.find(isOpenTab);
   const [block, delta] = tool
     ? [
-        { type: 'tool_use', id: 'toolu_1', name: tool.name, input: {} },
-        { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+        { type: 'tool_use', id: `toolu_${results.length}`, name: tool.name, input: {} },
+        { type: 'input_json_delta', partial_json: JSON.stringify(await inputAfter(results.length)) },
       ]
     : [
         { type: 'text', text: '' },
-        { type: 'text_delta', text: JSON.stringify(result?.content ?? 'The tool was not offered.') },
+        { type: 'text_delta', text: JSON.stringify(results[CALLS - 1]?.content ?? 'The tool was not offered.') },
       ];
   const usage = { input_tokens: 1, output_tokens: 1 };
   return [
@@ -32,19 +34,22 @@ function anthropicEvents({ tools = [], messages }, input) {
   ];
 }
 
-function geminiEvents({ tools = [], contents }, args) {
-  const result = contents.flatMap(({ parts }) => parts).find((part) => part.functionResponse);
-  const tool = !result && tools.flatMap((group) => group.functionDeclarations ?? []).find(isOpenTab);
+async function geminiEvents({ tools = [], contents }, inputAfter) {
+  const results = contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse);
+  const tool = results.length < CALLS && tools.flatMap((group) => group.functionDeclarations ?? []).find(isOpenTab);
   const part = tool
-    ? { functionCall: { name: tool.name, args } }
-    : { text: JSON.stringify(result ?? 'The tool was not offered.') };
+    ? { functionCall: { name: tool.name, args: await inputAfter(results.length) } }
+    : { text: JSON.stringify(results[CALLS - 1] ?? 'The tool was not offered.') };
   return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
 }
 
-export async function startScriptedModel(input) {
+/** `inputAfter` gives the tool's input, after so many calls. */
+export async function startScriptedModel(inputAfter) {
   const server = http.createServer(async (request, response) => {
     const body = await json(request).catch(() => ({}));
-    const events = body.messages ? anthropicEvents(body, input) : body.contents && geminiEvents(body, input);
+    const events = await (body.messages
+      ? anthropicEvents(body, inputAfter)
+      : body.contents && geminiEvents(body, inputAfter));
     if (!events) return response.writeHead(404).end();
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(

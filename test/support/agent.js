@@ -2,6 +2,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { CLI } from './processes.js';
 
 export const tabIdIn = (reply) => Number(/^(?:opened )?tab (\d+) /m.exec(reply)[1]);
@@ -14,8 +15,10 @@ export function refIn(reply, name, role = '[a-z]+') {
   return match[1];
 }
 
-export async function connect(transport, name = 'test agent') {
-  const client = new Client({ name, version: '1' });
+/** `roots` gives the folders that the client has open. */
+export async function connect(transport, name = 'test agent', roots = undefined) {
+  const client = new Client({ name, version: '1' }, roots && { capabilities: { roots: { listChanged: true } } });
+  if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots() }));
   await client.connect(transport);
   const raw = async (tool, args = {}, options) => {
     const { content, isError = false } = await client.callTool({ name: tool, arguments: args }, undefined, options);
@@ -33,14 +36,14 @@ export async function connect(transport, name = 'test agent') {
   return { client, transport, raw, call, value, refused: expecting(true), close: () => client.close() };
 }
 
-export function overHttp({ url, token, headers = { Authorization: `Bearer ${token}` } }, name) {
-  return connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }), name);
+export function overHttp({ url, token, headers = { Authorization: `Bearer ${token}` } }, name, roots) {
+  return connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }), name, roots);
 }
 
-export function overStdio({ command = process.execPath, args, ...options }, name) {
-  return connect(new StdioClientTransport({ command, args, ...options }), name);
+export function overStdio({ command = process.execPath, args, ...options }, name, roots) {
+  return connect(new StdioClientTransport({ command, args, ...options }), name, roots);
 }
 
-export function tabwireMcp(args, options, name) {
-  return overStdio({ args: [CLI, 'mcp', ...args], ...options }, name);
+export function tabwireMcp(args, options, name, roots) {
+  return overStdio({ args: [CLI, 'mcp', ...args], ...options }, name, roots);
 }

@@ -3,9 +3,10 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { addEntry, readEntry, removeEntry } from '../../host/src/clients/entries.ts';
 import { configFiles } from '../../host/src/clients/locations.ts';
-import { batchLauncher } from '../../host/src/install/launcher.ts';
+import { batchLauncher } from '../../host/src/install/batch-launcher.ts';
 import { manifestFiles, registryKeys } from '../../host/src/install/registration.ts';
 import { parseLsof } from '../../host/src/workspace/listening-ports.ts';
+import { clientEntry } from '../../protocol/clients.ts';
 import { scratch } from '../support/processes.js';
 
 const connection = { command: ['/opt/my tools/tabwire', 'mcp'] };
@@ -19,17 +20,17 @@ function fileWith(content) {
 
 describe('an entry goes in, and comes out leaving every byte as it was', () => {
   test.each([
-    ['cursor', 'an empty file', ''],
-    ['cursor', 'only a comment', '// none yet'],
-    ['cursor', 'an empty object', '{}'],
-    ['cursor', 'one line', '{"mcpServers":{"other":{"url":"x"}},"big":12345678901234567890}'],
+    ['gemini', 'an empty file', ''],
+    ['gemini', 'only a comment', '// none yet'],
+    ['gemini', 'an empty object', '{}'],
+    ['gemini', 'one line', '{"mcpServers":{"other":{"url":"x"}},"big":12345678901234567890}'],
     [
-      'cursor',
+      'gemini',
       'comments, trailing commas and tabs',
       '{ // mine\n\t/* a */ "mcpServers": { // servers\n\t\t"other": { "args": [1,], },\n\t},\n}\n',
     ],
-    ['cursor', 'a byte-order mark and CRLF', '\uFEFF{\r\n    "mcpServers": {\r\n    }\r\n}\r\n'],
-    ['cursor', 'an entry of the same name', '{ "mcpServers": { "tabwire": { "url": "old" } } }'],
+    ['gemini', 'a byte-order mark and CRLF', '\uFEFF{\r\n    "mcpServers": {\r\n    }\r\n}\r\n'],
+    ['gemini', 'an entry of the same name', '{ "mcpServers": { "tabwire": { "url": "old" } } }'],
     ['zed', 'other settings', '// Zed\n{\n  "theme": "One",\n}'],
     ['codex', 'an empty file', ''],
     [
@@ -56,7 +57,7 @@ describe('an entry goes in, and comes out leaving every byte as it was', () => {
 describe("the user's own keys and comments in the entry stay", () => {
   test.each([
     [
-      'cursor',
+      'gemini',
       '{ "mcpServers": { "tabwire": {\n  "command": "old", // mine\n  "args": ["mcp"],\n  "env": { "A": "b" },\n  /* slow */ "timeout": 60,\n  "autoApprove": ["snapshot"]\n} } }',
       (text) => text.replace('"old"', '"/opt/my tools/tabwire"'),
     ],
@@ -94,24 +95,24 @@ describe("the user's own keys and comments in the entry stay", () => {
 test('a symlink stays one, and a file that was made is removed', () => {
   const [target, link, made] = [fileWith('{}'), path.join(scratch(), 'link'), path.join(scratch(), 'new')];
   fs.symlinkSync(target, link);
-  addEntry('cursor', link, connection);
-  expect([fs.lstatSync(link).isSymbolicLink(), readEntry('cursor', target)]).toEqual([true, ENTRY]);
-  removeEntry(addEntry('cursor', made, connection));
+  addEntry('gemini', link, connection);
+  expect([fs.lstatSync(link).isSymbolicLink(), readEntry('gemini', target)]).toEqual([true, ENTRY]);
+  removeEntry(addEntry('gemini', made, connection));
   expect(fs.existsSync(made)).toBe(false);
 });
 
 test("after the client has rewritten the file, only our entry is taken out of the user's later work", () => {
   const file = fileWith('{}');
-  const edit = addEntry('cursor', file, connection);
+  const edit = addEntry('gemini', file, connection);
   fs.writeFileSync(file, `{ "mcpServers": {\n "new": {}, // keep\n "tabwire": ${JSON.stringify(ENTRY)}\n} }`);
   removeEntry(edit);
   expect(fs.readFileSync(file, 'utf8')).toBe('{ "mcpServers": {\n "new": {} // keep\n} }');
 });
 
 test.each([
-  ['cursor', '{\n  "a": 1\n  "b": 2\n}', /line 3: comma expected/],
-  ['cursor', '{\n"mcpServers": []}', /line 2: "mcpServers" is not an object/],
-  ['cursor', Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
+  ['gemini', '{\n  "a": 1\n  "b": 2\n}', /line 3: comma expected/],
+  ['gemini', '{\n"mcpServers": []}', /line 2: "mcpServers" is not an object/],
+  ['gemini', Buffer.from('\uFEFF{}', 'utf16le'), /not UTF-8/],
   ['codex', '[mcp_servers]\ntabwire = { command = "o" }\n', /cannot be changed safely/],
   ['codex', 'a = 1\nb = \n', /line 2/],
   ['codex', 'mcp_servers = { other = { command = "o" } }\n', /cannot be added to safely/],
@@ -147,8 +148,23 @@ describe('other systems', () => {
       'HKCU\\Software\\Google\\Chrome',
       'HKCU\\Software\\Microsoft\\Edge',
     ]);
-    expect(batchLauncher({ node: 'C:\\100% node\\node.exe', home: 'C:\\h', args: ['a b'] })).toMatch(
-      /^@echo off\r\n[\s\S]*C:\\100%% node[\s\S]*"a b" %\*/,
-    );
+    const home = 'C:\\Users\\José 王\\.tabwire';
+    const launcher = (node) => batchLauncher({ folder: `${home}\\bin`, node, home, script: `${home}\\app\\a.cjs` });
+    const plain = launcher('C:\\100% node\\node.exe');
+    expect(plain).toMatch(/^@echo off\r\n[ -~\r\n]*C:\\100%% node[ -~\r\n]*%~dp0\.\.\\app\\a\.cjs[ -~\r\n]*$/);
+    expect(plain).not.toContain('chcp');
+    expect(launcher('D:\\节点\\node.exe')).toMatch(/chcp 65001[\s\S]*节点[\s\S]*chcp %TABWIRE_CODE_PAGE%/);
   });
+});
+
+test('each client is given the project and the address in the way that it takes them', () => {
+  const argsOf = (client, ...options) => clientEntry(client, { command: ['tabwire', 'mcp', ...options] }).args;
+  expect(argsOf('cursor', '--all-tabs').join(' ')).toMatch(/^mcp --all-tabs --workspace \$\{workspaceFolder\}$/);
+  expect(argsOf('cursor', '--workspace=/app')).toEqual(['mcp', '--workspace=/app']);
+  expect(argsOf('vscode')).toEqual(['mcp']);
+  const keysOf = (client) => Object.keys(clientEntry(client, { url: 'http://127.0.0.1:7390/mcp', token: 't' }));
+  expect(['windsurf', 'devin'].map(keysOf)).toEqual([
+    ['serverUrl', 'headers'],
+    ['url', 'headers'],
+  ]);
 });

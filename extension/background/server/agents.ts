@@ -24,6 +24,8 @@ export class Agent implements Caller {
   readonly activities = new Set<{ text: string; tabId(): number | undefined }>();
   lastTab: number | undefined;
   clipboard: Clipboard | undefined;
+  /** Its client's root, while that waits for the user's approval. */
+  wantedFolder: string | undefined;
   sawActive: number | undefined;
   /** The screen's count of moves when it last called. */
   sawMoves: number | undefined;
@@ -69,7 +71,8 @@ export class Agents {
   join(info: AgentInfo): Agent {
     const known = this.#connected.get(info.id);
     if (known?.scope.id === info.scope.id) return known;
-    const selection = new TabSelection(this.#choices.get(info.id) ?? { lost: info.returning }, (choice) => {
+    const unknown = info.returning ? { lost: true, unaware: true } : {};
+    const selection = new TabSelection(this.#choices.get(info.id) ?? unknown, (choice) => {
       this.#choices.set(info.id, choice);
       void browser.storage.session.set({ tabChoices: [...this.#choices.entriesAscending()] });
     });

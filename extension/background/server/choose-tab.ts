@@ -70,12 +70,16 @@ async function keptTab(
 /** The agent keeps the tab that it gets. */
 export async function chooseTab(finder: TabFinder, selection: TabSelection, wish: TabWish): Promise<ChosenTab> {
   // As the call came in: one that runs beside it may name another tab meanwhile.
-  const { current, lost } = selection.choice;
+  const { current, lost, unaware } = selection.choice;
   let info = await namedTab(finder, wish);
   if (!info && current !== undefined) return keptTab(finder, selection, current, wish);
   if (!info) {
     info = await finder.defaultTab();
     if (!info) throw new NoTab(finder.noDefaultTab());
+    if (unaware && wish.use !== 'replaces')
+      throw new NoTab(
+        `The browser or Tabwire has restarted, and you have no current tab, so nothing was done. Name one with tabId (tab ${info.id} is in front; list_tabs has all), or use open_tab.`,
+      );
     const isFree = wish.use === 'replaces' ? isEmpty(info) && !finder.isTaken(info.id) : !lost || wish.use === 'reads';
     if (!isFree)
       throw new NoTab('You have no current tab, so nothing was done. Name one from list_tabs, or use open_tab.');

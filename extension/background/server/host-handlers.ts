@@ -21,6 +21,13 @@ export function hostHandlers(
     call: ({ agent, tool, args }, signal) => dispatcher.call(agent, tool, args, signal),
     agentJoined: ({ agent }) => void agents.join(agent),
     agentLeft: ({ id }) => agents.leave(id),
+    approvedFolder({ agentId, folders }) {
+      const approved = folders.find((folder) => worker.store.current.approvedFolders.includes(folder));
+      const agent = agents.all.find(({ id }) => id === agentId);
+      if (agent) agent.wantedFolder = approved ? undefined : folders[0];
+      uiChanged.emit();
+      return approved;
+    },
     endpointChanged({ endpoint }) {
       host.endpoint = endpoint;
       uiChanged.emit();

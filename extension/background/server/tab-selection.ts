@@ -5,6 +5,8 @@ export const tabChoiceSchema = z.object({
   current: z.number().optional(),
   /** It had a tab and has none now, so that input must not fall to whichever tab is in front. */
   lost: z.boolean().optional(),
+  /** It does not know that yet, since the browser restarted between its calls. Even reading that tab would mislead. */
+  unaware: z.boolean().optional(),
 });
 export type TabChoice = z.infer<typeof tabChoiceSchema>;
 

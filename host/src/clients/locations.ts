@@ -16,14 +16,13 @@ export function configFiles(client: ClientName, { platform, home, env }: System)
   const dotConfig = windows ? roaming : (platform === 'linux' && env.XDG_CONFIG_HOME) || path.join(home, '.config');
   const appSettings = platform === 'darwin' ? path.join(home, 'Library', 'Application Support') : dotConfig;
   const storeClaude = path.join(env.LOCALAPPDATA ?? '', 'Packages', 'Claude_pzs8sxrjxfjjc', 'LocalCache', 'Roaming');
+  const devin = path.join(dotConfig, 'devin', 'mcp_config.json');
   const table: Record<ClientName, string[]> = {
     'claude-code': [path.join(env.CLAUDE_CONFIG_DIR || home, '.claude.json')],
     cursor: [path.join(home, '.cursor', 'mcp.json')],
     // Windsurf has become Devin Desktop, with another folder.
-    windsurf: [
-      path.join(home, '.codeium', 'windsurf', 'mcp_config.json'),
-      path.join(dotConfig, 'devin', 'mcp_config.json'),
-    ],
+    windsurf: [path.join(home, '.codeium', 'windsurf', 'mcp_config.json'), devin],
+    devin: [devin],
     vscode: [path.join(appSettings, 'Code', 'User', 'mcp.json')],
     codex: [path.join(env.CODEX_HOME || path.join(home, '.codex'), 'config.toml')],
     gemini: [path.join(home, '.gemini', 'settings.json')],

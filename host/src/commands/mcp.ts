@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { ignore } from '../../../protocol/async.ts';
-import { type AgentInfo, ALL_TABS } from '../../../protocol/wire.ts';
-import { LocalHost } from '../control/client.ts';
+import { ALL_TABS } from '../../../protocol/wire.ts';
+import { type HostConnection, LocalHost } from '../control/client.ts';
 import { ReconnectingClient } from '../control/reconnecting.ts';
 import { folderAt } from '../folder/paths.ts';
-import type { CallTool } from '../mcp/server.ts';
 import { serveStdio } from '../mcp/stdio.ts';
-import { currentWorkspace } from '../workspace/identify.ts';
-import { enclosingRunId } from '../workspace/runs.ts';
+import { type Project, projectFinder } from '../workspace/project.ts';
+
+const UNKNOWN_PROJECT =
+  'Your client named no project, so your workspace is yours alone, ends with this connection and has no folder. Tell the user: --workspace DIR in its Tabwire entry names one.';
 
 export interface McpOptions {
   workspace?: string;
@@ -16,46 +17,40 @@ export interface McpOptions {
   remote?: string;
 }
 
-/** An agent with all tabs can do without one, so a working folder that has gone does not stop it. */
-function folderIfAny(given: string | undefined): string | undefined {
-  try {
-    return currentWorkspace(given).root;
-  } catch {
-    return undefined;
-  }
-}
-
 export async function mcp(options: McpOptions): Promise<void> {
-  // `tabwire run` confines its command, whatever the client's entry says.
-  const workspace =
-    options.allTabs && !enclosingRunId()
-      ? undefined
-      : currentWorkspace(options.allTabs ? undefined : options.workspace);
-  const scope = workspace ?? ALL_TABS;
-  const folder = workspace?.root ?? folderIfAny(options.workspace);
-  const agent: AgentInfo = { id: randomUUID(), name: 'agent', scope };
+  const { isConfined, needsRoots, find } = await projectFinder(options);
+  const agent = { id: randomUUID(), name: 'agent', returning: false };
+  let project: Project = { workspace: undefined };
+  let hasCalled = false;
   const remote = options.remote
-    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, () => folderAt(folder))
+    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, () => folderAt(project.workspace?.root))
     : undefined;
   const host = remote ?? new LocalHost(options.browser);
-  let hasCalled = false;
-  const client = new ReconnectingClient(async () => {
-    const connected = await host.connect();
+  const join = async (connection: HostConnection) => {
     // A remote host decides the scope, and need not learn this machine's folders.
-    await connected.peer.request('join', {
-      agent: { ...agent, scope: remote ? ALL_TABS : scope, returning: hasCalled },
-      folder: remote ? undefined : folder,
-    });
-    return connected;
-  });
-  const call: CallTool = async (name, input, signal) => {
-    const { peer } = await client.get();
-    hasCalled = true;
-    const send = (tool: string, args: unknown) => peer.request('call', { tool, args }, signal);
-    return remote ? remote.call(name, input, send) : send(name, input);
+    const workspace = remote ? undefined : project.workspace;
+    const scope = (isConfined && workspace) || ALL_TABS;
+    await connection.peer.request('join', { agent: { ...agent, scope }, folder: workspace?.root });
+    return connection;
   };
-  await serveStdio(call, (name) => {
-    agent.name = name;
-    client.get().catch(ignore);
+  const client = new ReconnectingClient(() => {
+    agent.returning = hasCalled;
+    return host.connect().then(join);
+  });
+  await serveStdio({
+    needsRoots,
+    async meet(name, roots) {
+      agent.name = name;
+      project = await find(name, roots);
+      client.get().then(join).catch(ignore);
+    },
+    async call(name, input, signal) {
+      const { peer } = await client.get();
+      const mustTell = !hasCalled && isConfined && !remote && project.isUnknown;
+      hasCalled = true;
+      const send = (tool: string, args: unknown) => peer.request('call', { tool, args }, signal);
+      const reply = await (remote ? remote.call(name, input, send) : send(name, input));
+      return mustTell ? { ...reply, text: `${reply.text}\n${UNKNOWN_PROJECT}` } : reply;
+    },
   });
 }

@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { MiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
+import { TOOL_NAMES } from '../../../protocol/tools.ts';
 import {
   agentSchema,
   outputSchema,
@@ -21,12 +22,18 @@ export const MAX_CONTROL_MESSAGE_BYTES = 72 * MiB;
 export const controlMethods = {
   /** Comes first, and keeps this shape in every version. */
   hello: method({ secret: z.string().optional() }, z.object({ version: z.string() })),
-  /**
-   * An agent that `lingers` stays for a while after its connection ends, as the `call` command needs.
-   * `folder` is where its files are, whichever tabs it reaches.
-   */
-  join: method({ agent: agentSchema, lingers: z.boolean().optional(), folder: z.string().optional() }),
+  /** `folder` is where its files are, whichever tabs it reaches. It joins again when it moves to another project. */
+  join: method({ agent: agentSchema, folder: z.string().optional() }),
   call: method({ tool: z.string(), args: z.unknown().optional() }, replySchema),
+  /** All of `tabwire call`, whose agent stays for a while after the connection. It fails only if nothing was done. */
+  shellCall: method(
+    {
+      place: z.object({ folder: z.string(), runId: z.string().optional() }),
+      tool: z.enum(TOOL_NAMES),
+      args: z.unknown().optional(),
+    },
+    z.object({ output: z.string(), isError: z.boolean().optional() }),
+  ),
   openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),
   /** Lasts as long as the connection. Gives the URL that the token opens. */
   grant: method({ scope: scopeSchema, tokenDigest: z.hash('sha256') }, z.string()),

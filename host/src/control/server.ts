@@ -1,5 +1,5 @@
 // The host's end of a control connection from the command line.
-import { TabwireError } from '../../../protocol/errors.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { VERSION } from '../../../protocol/identity.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
@@ -7,6 +7,8 @@ import { type AgentGateway, MAX_NAME_CHARS } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
 import { type Channel, peerOver } from '../net/channel.ts';
 import { digest, matchesDigest } from '../secrets.ts';
+import { savePicture } from '../state/pictures.ts';
+import { workspaceOf } from '../workspace/identify.ts';
 import { agentMethods, controlMethods } from './methods.ts';
 
 const LINGER_MS = 10 * 60_000;
@@ -67,23 +69,38 @@ export class ControlServer {
       if (!owner || !authenticated) throw new TabwireError('This connection may not do that.');
       return owner.services;
     };
+    const join = (agent: AgentInfo, folder: string | undefined, lingers = false): AgentInfo => {
+      const isOther = joined && joined.agent.id !== agent.id;
+      if (!authenticated || isOther) throw new TabwireError('This connection may not do that.');
+      if (joined && joined.agent.scope.id !== agent.scope.id) this.#gateway.left(agent.id);
+      joined = { agent, lingers };
+      clearTimeout(this.#lingering.get(agent.id));
+      this.#peers.set(agent.id, peer);
+      if (owner) this.#folders.set(agent.id, folder);
+      this.#gateway.joined(agent);
+      return agent;
+    };
     const peer = peerOver(channel, controlMethods, agentMethods, {
       hello({ secret = '' }) {
         authenticated = !owner || matchesDigest(secret, digest(owner.secret));
         if (!authenticated) throw new TabwireError('This is another host than the one that was looked for. Try again.');
         return { version: VERSION };
       },
-      join: ({ agent, lingers, folder }) => {
-        if (!authenticated || joined) throw new TabwireError('This connection may not do that.');
-        joined = { agent: confine(agent), lingers };
-        clearTimeout(this.#lingering.get(joined.agent.id));
-        this.#peers.set(joined.agent.id, peer);
-        if (owner) this.#folders.set(joined.agent.id, folder);
-        this.#gateway.joined(joined.agent);
-      },
+      join: ({ agent, folder }) => void join(confine(agent), folder),
       call: ({ tool, args }, signal) => {
         if (!joined) throw new TabwireError('No agent has joined on this connection.');
         return this.#gateway.call(joined.agent, tool, args, signal);
+      },
+      shellCall: async ({ place, tool, args }, signal) => {
+        services();
+        const scope = workspaceOf(place);
+        const agent = join({ id: `call:${scope.id}`, name: 'tabwire call', scope }, scope.root, true);
+        try {
+          const { text, images = [], isError } = await this.#gateway.call(agent, tool, args, signal);
+          return { output: [text, ...images.map(savePicture)].join('\n'), isError };
+        } catch (error) {
+          return { output: messageOf(error), isError: true };
+        }
       },
       openLink: (params, signal) => services().openLink(params, signal),
       grant: (params) => services().grant(params, channel.closed),
@@ -101,7 +118,7 @@ export class ControlServer {
         this.#lingering.delete(id);
         this.#gateway.left(id);
       };
-      if (joined.lingers && owner) this.#lingering.set(id, setTimeout(leave, LINGER_MS));
+      if (joined.lingers) this.#lingering.set(id, setTimeout(leave, LINGER_MS));
       else leave();
     });
     return peer;

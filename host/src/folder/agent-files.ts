@@ -7,10 +7,12 @@ import { type Folder, folderAt } from './paths.ts';
 
 export class AgentFiles {
   readonly #control: ControlServer;
+  readonly #overHttp: (agent: AgentInfo) => Promise<Folder>;
   readonly #folders = new Map<string, AgentFolder>();
 
-  constructor(control: ControlServer) {
+  constructor(control: ControlServer, overHttp: (agent: AgentInfo) => Promise<Folder>) {
     this.#control = control;
+    this.#overHttp = overHttp;
   }
 
   readUploads(agent: AgentInfo, paths: string[], added: string[], signal: AbortSignal): Promise<Upload[]> {
@@ -37,8 +39,10 @@ export class AgentFiles {
   }
 
   /** The one place that says which folder an agent on this machine has. */
-  #folderOf({ id, scope }: AgentInfo): Folder | Promise<Folder> {
-    return folderAt(scope.kind === 'workspace' ? scope.root : this.#control.folderOf(id));
+  #folderOf(agent: AgentInfo): Folder | Promise<Folder> {
+    const { id, scope } = agent;
+    if (scope.kind === 'workspace') return folderAt(scope.root);
+    return this.#control.peerOf(id) ? folderAt(this.#control.folderOf(id)) : this.#overHttp(agent);
   }
 
   #here(agent: AgentInfo): AgentFolder {

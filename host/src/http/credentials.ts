@@ -5,13 +5,13 @@ import { matchesDigest } from '../secrets.ts';
 
 export interface Credential {
   scope: Scope;
+  tokenDigest: string;
   /** Aborts when the credential ends, and with it everything that it let in. */
   revoked: AbortSignal;
 }
 
 interface GrantedCredential extends Credential {
   path: string;
-  tokenDigest: string;
 }
 
 export function bearerToken(request: IncomingMessage): string {
@@ -39,6 +39,13 @@ export class Credentials {
     return [...this.#grants]
       .filter(({ scope }) => scope.id === scopeId)
       .map(({ path, tokenDigest }) => ({ path, tokenDigest }));
+  }
+
+  /** For a path that no token opens: the one at which this token's holder finds MCP. */
+  pathMeant(path: string, token: string): string | undefined {
+    const grants = [...this.#grants];
+    if (grants.some((grant) => grant.path === path)) return undefined;
+    return grants.find((grant) => grant.path.startsWith('/mcp') && matchesDigest(token, grant.tokenDigest))?.path;
   }
 
   check(path: string, token: string): Credential | undefined {

@@ -3,6 +3,8 @@ import { type Duplex, finished } from 'node:stream';
 
 export interface Refusal {
   status: number;
+  /** JSON-RPC's, where it has one for the fault. */
+  code?: number;
   message: string;
 }
 
@@ -22,15 +24,21 @@ export function pathOf(request: IncomingMessage): string {
   return (request.url ?? '').replace(/\/?(\?.*)?$/, '');
 }
 
-function bodyOf({ message }: Refusal): string {
-  return JSON.stringify({ jsonrpc: '2.0', error: { code: -32000, message }, id: null });
+/** What HTTP asks for beside these statuses. */
+const HEADERS: Record<number, Record<string, string>> = {
+  401: { 'www-authenticate': 'Bearer realm="Tabwire"', connection: 'close' },
+  405: { allow: 'POST, GET, DELETE' },
+};
+
+function bodyOf({ code = -32000, message }: Refusal): string {
+  return JSON.stringify({ jsonrpc: '2.0', error: { code, message }, id: null });
 }
 
 export function refuse(response: ServerResponse, refusal: Refusal): void {
   response
     .writeHead(refusal.status, {
       'content-type': 'application/json',
-      ...(refusal.status === 401 && { connection: 'close' }),
+      ...HEADERS[refusal.status],
     })
     .end(bodyOf(refusal));
 }

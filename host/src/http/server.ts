@@ -30,7 +30,13 @@ const BAD_TOKEN: Refusal = {
     'Tabwire needs its current token as "Authorization: Bearer TOKEN". Copy the config again from the Tabwire options page in your browser, or run "tabwire config CLIENT".',
 };
 
-function unauthorized(path: string): Refusal {
+/** A client that is told 401 at these goes on to an OAuth sign-in, which hides the real fault. */
+const OAUTH_PATH = /\/\.well-known\/|^\/(?:register|authorize|token)$/;
+
+function unauthorized(path: string, pathMeant: string | undefined): Refusal {
+  if (pathMeant) return { status: 404, message: `There is nothing at this path. Tabwire serves MCP at ${pathMeant}.` };
+  if (OAUTH_PATH.test(path))
+    return { status: 404, message: `There is no OAuth here, only MCP at /mcp. ${BAD_TOKEN.message}` };
   if (path.startsWith('/forward/')) return BAD_CAPABILITY;
   return /^\/(?:link|mcp)\/./.test(path) ? BAD_CREDENTIAL : BAD_TOKEN;
 }
@@ -42,8 +48,10 @@ export function createServer({ credentials, serveMcp, upgrades }: HttpServices, 
   const check = (request: http.IncomingMessage): Credential | Refusal => {
     const foreign = refuseForeign(request);
     if (foreign) return foreign;
-    const credential = credentials.check(pathOf(request), bearerToken(request));
-    if (!credential || (onlyScope && credential.scope.id !== onlyScope)) return unauthorized(pathOf(request));
+    const [path, token] = [pathOf(request), bearerToken(request)];
+    const credential = credentials.check(path, token);
+    if (!credential || (onlyScope && credential.scope.id !== onlyScope))
+      return unauthorized(path, onlyScope ? undefined : credentials.pathMeant(path, token));
     admit?.(request.socket);
     return credential;
   };

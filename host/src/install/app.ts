@@ -3,6 +3,13 @@ import path from 'node:path';
 import { writePrivateFile } from '../state/files.ts';
 import { ownExtensionFolder, ownScript } from './launcher.ts';
 
+function copyFolder(source: string, destination: string): void {
+  for (const name of fs.readdirSync(source, { recursive: true, encoding: 'utf8' })) {
+    const file = path.join(source, name);
+    if (fs.statSync(file).isFile()) writePrivateFile(path.join(destination, name), fs.readFileSync(file));
+  }
+}
+
 /**
  * Copies the host and the extension, so that they outlive the folder they were run from (npx removes it).
  * Files are replaced one by one: a browser drops an unpacked extension whose folder vanishes.
@@ -10,11 +17,7 @@ import { ownExtensionFolder, ownScript } from './launcher.ts';
 export function copyApp(destination: string): { script: string; extension: string } {
   const script = path.join(destination, 'host', 'tabwire.cjs');
   const extension = path.join(destination, 'extension');
-  writePrivateFile(script, fs.readFileSync(ownScript()));
-  const source = ownExtensionFolder();
-  for (const name of fs.readdirSync(source, { recursive: true, encoding: 'utf8' })) {
-    const file = path.join(source, name);
-    if (fs.statSync(file).isFile()) writePrivateFile(path.join(extension, name), fs.readFileSync(file));
-  }
+  copyFolder(path.dirname(ownScript()), path.dirname(script));
+  copyFolder(ownExtensionFolder(), extension);
   return { script, extension };
 }

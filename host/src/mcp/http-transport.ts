@@ -1,17 +1,27 @@
-// One session's Streamable HTTP. The SDK's own transport either always streams, which makes a quick call half
-// as slow again, or never does, and clients give up on a silent response. This answers in JSON when it can.
+// One session's Streamable HTTP. The SDK's own transport for sessions either always streams, which makes a quick call
+// half as slow again, or never does, and then carries no progress. This answers in JSON when it can.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
+  INVALID_REQUEST,
   type JSONRPCMessage,
-  JSONRPCMessageSchema,
+  parseJSONRPCMessage,
   type RequestId,
   SUPPORTED_PROTOCOL_VERSIONS,
-} from '@modelcontextprotocol/sdk/types.js';
+  type Transport,
+  type TransportSendOptions,
+} from '@modelcontextprotocol/server';
 import { type Refusal, refuse } from '../http/guards.ts';
 
 const STREAM_AFTER_MS = 2000;
 const KEEP_ALIVE_MS = 15_000;
+/** Clients try a broken event stream again within seconds, and then give the server up. A browser may stay closed for days. */
+const RETRY_AFTER_STOP_MS = 7 * 24 * 60 * 60_000;
+
+const NOT_JSON_RPC: Refusal = {
+  status: 400,
+  code: INVALID_REQUEST,
+  message: 'The request is not JSON-RPC. Connect with an MCP client.',
+};
 
 /** A response that is waiting for the answers to its requests. */
 class PendingResponse {
@@ -34,6 +44,11 @@ class PendingResponse {
     this.#timer = setTimeout(() => this.stream(), KEEP_ALIVE_MS);
   }
 
+  write(message: JSONRPCMessage): void {
+    this.stream();
+    this.#response.write(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
+  }
+
   /** Without a message, the request was cancelled and gets no answer. */
   answer(id: RequestId, message?: JSONRPCMessage): void {
     this.awaited.delete(id);
@@ -42,23 +57,31 @@ class PendingResponse {
       this.#response.setHeader('content-type', 'application/json').end(JSON.stringify(message));
       return;
     }
-    this.stream();
-    if (message) this.#response.write(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
+    if (message) this.write(message);
     if (this.awaited.size === 0) this.end();
   }
 
-  end(): void {
+  end(lastEvent = ''): void {
+    if (this.#response.writableEnded) return;
     if (!this.#response.headersSent) this.stream();
     clearTimeout(this.#timer);
-    this.#response.end();
+    this.#response.end(lastEvent);
   }
 }
 
-export function isInitialize(body: unknown): boolean {
+export function isInitialize(body: unknown): body is { params?: unknown } {
   return typeof body === 'object' && body !== null && 'method' in body && body.method === 'initialize' && 'id' in body;
 }
 
-function refuseRequest({ method, headers }: IncomingMessage, body: unknown): Refusal | undefined {
+function messagesIn(body: unknown): JSONRPCMessage[] {
+  try {
+    return [body].flat().map(parseJSONRPCMessage);
+  } catch {
+    return [];
+  }
+}
+
+export function refuseRequest({ method, headers }: IncomingMessage, body: unknown): Refusal | undefined {
   const version = headers['mcp-protocol-version']?.toString();
   if (version && !SUPPORTED_PROTOCOL_VERSIONS.includes(version) && !isInitialize(body)) {
     return {
@@ -85,23 +108,28 @@ export class HttpTransport implements Transport {
 
   async start(): Promise<void> {}
 
-  /** Tabwire sends nothing but answers. */
-  async send(message: JSONRPCMessage): Promise<void> {
-    if ('id' in message && message.id !== undefined) this.answer(message.id, message);
+  /** All that Tabwire sends is an answer, or goes ahead of one. */
+  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if ('method' in message) this.#awaiting(options?.relatedRequestId)?.write(message);
+    else if (message.id !== undefined) this.answer(message.id, message);
   }
 
   answer(id: RequestId, message?: JSONRPCMessage): void {
-    for (const pending of this.#pendingResponses) if (pending.awaited.has(id)) return pending.answer(id, message);
+    this.#awaiting(id)?.answer(id, message);
+  }
+
+  endEventStreams(): void {
+    for (const pending of this.#pendingResponses)
+      if (pending.awaited.size === 0) pending.end(`retry: ${RETRY_AFTER_STOP_MS}\n\n`);
   }
 
   async close(): Promise<void> {
     for (const pending of this.#pendingResponses) pending.end();
+    this.#pendingResponses.clear();
     this.onclose?.();
   }
 
   handle(request: IncomingMessage, response: ServerResponse, body: unknown): void {
-    const refusal = refuseRequest(request, body);
-    if (refusal) return refuse(response, refusal);
     response.setHeader('mcp-session-id', this.sessionId);
     // The stream carries nothing, but its end tells that the client has gone.
     if (request.method === 'GET') return this.#open(response, []).stream();
@@ -109,15 +137,17 @@ export class HttpTransport implements Transport {
       response.end();
       return void this.close();
     }
-    const parsed = [body].flat().map((message) => JSONRPCMessageSchema.safeParse(message).data);
-    const messages = parsed.filter((message) => message !== undefined);
-    if (messages.length === 0 || messages.length < parsed.length)
-      return refuse(response, { status: 400, message: 'The request is not JSON-RPC. Connect with an MCP client.' });
+    const messages = messagesIn(body);
+    if (messages.length === 0) return refuse(response, NOT_JSON_RPC);
     const ids = messages.flatMap((message) => ('method' in message && 'id' in message ? message.id : []));
     if (ids.length === 0) response.writeHead(202).end();
     else if (Array.isArray(body)) this.#open(response, ids).stream();
     else this.#open(response, ids);
     for (const message of messages) this.onmessage?.(message);
+  }
+
+  #awaiting(id: RequestId | undefined): PendingResponse | undefined {
+    return id === undefined ? undefined : [...this.#pendingResponses].find(({ awaited }) => awaited.has(id));
   }
 
   #open(response: ServerResponse, ids: RequestId[]): PendingResponse {

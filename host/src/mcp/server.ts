@@ -1,22 +1,39 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
-  type RequestId,
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  type InputRequiredResult,
+  type jsonSchemaValidator,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
   type Tool,
-} from '@modelcontextprotocol/sdk/types.js';
-import type { jsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/types.js';
+} from '@modelcontextprotocol/server';
+import * as z from 'zod';
 import { messageOf } from '../../../protocol/errors.ts';
 import { VERSION } from '../../../protocol/identity.ts';
+import { pictureFormat } from '../../../protocol/pictures.ts';
 import { inputJsonSchema } from '../../../protocol/tool-input.ts';
 import { INSTRUCTIONS, isToolName, TOOL_NAMES, type ToolName, tools } from '../../../protocol/tools.ts';
 import type { Reply } from '../../../protocol/wire.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
+import { withoutSilence } from './progress.ts';
 
-export type CallTool = (tool: ToolName, args: unknown, signal: AbortSignal, id: RequestId) => Promise<Reply>;
+export type McpRequest = ServerContext['mcpReq'];
+
+export interface McpHandlers {
+  call(tool: ToolName, args: unknown, request: McpRequest): Promise<Reply>;
+  /** Runs before each call, and may ask the client for something instead. */
+  prepare?(request: McpRequest): InputRequiredResult | undefined;
+  listed?(request: McpRequest): void;
+}
+
+/** What a client says of itself. */
+export interface ClientFacts {
+  name: string;
+  hasRoots: boolean;
+}
 
 let toolList: Tool[] | undefined;
 
@@ -39,23 +56,31 @@ const noElicitation: jsonSchemaValidator = {
 
 /** Field by field, since a reply's `data` is not for clients. */
 function toResult({ text, images = [], isError }: Reply): CallToolResult {
-  const pictures = images.map((data) => ({ type: 'image' as const, mimeType: 'image/png', data }));
+  const pictures = images.map((data) => ({ type: 'image' as const, mimeType: `image/${pictureFormat(data)}`, data }));
   return { content: [{ type: 'text', text }, ...pictures], ...(isError && { isError }) };
 }
 
 /** The MCP server for one agent. It lists the tools by itself and passes calls on. */
-export function createMcpServer(call: CallTool): Server {
+export function createMcpServer({ call, prepare, listed }: McpHandlers): Server {
   const server = new Server(
     { name: 'tabwire', version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator: noElicitation },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listTools() }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, requestId }) => {
-    if (!isToolName(params.name)) {
-      throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}". List the tools for their names.`);
+  server.setRequestHandler('tools/list', (_, { mcpReq }) => {
+    listed?.(mcpReq);
+    return { tools: listTools() };
+  });
+  server.setRequestHandler('tools/call', async ({ params: { name, arguments: given } }, { mcpReq }) => {
+    if (!isToolName(name)) {
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `There is no tool "${name}". List the tools for their names.`,
+      );
     }
     try {
-      return toResult(await call(params.name, params.arguments, signal, requestId));
+      return (
+        prepare?.(mcpReq) ?? toResult(await withoutSilence(mcpReq, name, given, (args) => call(name, args, mcpReq)))
+      );
     } catch (error) {
       return toResult({ text: messageOf(error), isError: true });
     }
@@ -63,6 +88,24 @@ export function createMcpServer(call: CallTool): Server {
   return server;
 }
 
-export function clientName(server: Server): string {
-  return server.getClientVersion()?.name.slice(0, MAX_NAME_CHARS) || 'agent';
+const introductionSchema = z
+  .object({
+    clientInfo: z.object({ name: z.string() }).optional(),
+    capabilities: z.object({ roots: z.unknown().optional() }).optional(),
+  })
+  .catch({});
+
+/** From the parameters of `initialize`. */
+export function clientFacts(introduction: unknown): ClientFacts {
+  const { clientInfo, capabilities } = introductionSchema.parse(introduction);
+  return { name: clientInfo?.name.slice(0, MAX_NAME_CHARS) || 'agent', hasRoots: !!capabilities?.roots };
+}
+
+/** From 2026-07-28 on there is no `initialize`, and each request tells the same. */
+export function clientFactsOf(server: Server, request?: McpRequest): ClientFacts {
+  const envelope: Record<string, unknown> = request?.envelope ?? {};
+  return clientFacts({
+    clientInfo: envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion(),
+    capabilities: envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
+  });
 }

@@ -64,6 +64,7 @@ export class Bridge {
 
   close(): void {
     this.extension.close(new TabwireError(CUT_OFF));
+    this.#started?.sessions.endEventStreams();
     this.#started?.forwards.stop(() => true, 'the browser has quit, or its bridge was switched off');
   }
 }

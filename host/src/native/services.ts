@@ -6,12 +6,14 @@ import net from 'node:net';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { FIRST_PORT, PORT_COUNT } from '../../../protocol/limits.ts';
 import type { Params, Peer, Result } from '../../../protocol/rpc.ts';
-import type { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
+import type { AgentInfo, extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
 import { announceHost, newSocketPath, sweepLeftovers } from '../control/running-hosts.ts';
 import { ControlServer, type OwnerServices } from '../control/server.ts';
 import { AgentFiles } from '../folder/agent-files.ts';
+import { folderAmong } from '../folder/http-folder.ts';
+import type { Folder } from '../folder/paths.ts';
 import { Forwards } from '../forward/forwards.ts';
 import { Credentials } from '../http/credentials.ts';
 import { createServer, type HttpServices } from '../http/server.ts';
@@ -29,6 +31,7 @@ export type ExtensionPeer = Peer<typeof hostMethods, typeof extensionMethods>;
 export class ProfileServices {
   readonly control: ControlServer;
   readonly files: AgentFiles;
+  readonly sessions: McpSessions;
   readonly forwards: Forwards;
   readonly remotes: Remotes;
   readonly endpoint: MainEndpoint;
@@ -48,12 +51,12 @@ export class ProfileServices {
     const changed = () => queueMicrotask(() => this.#publishRemotes());
     this.#extension = extension;
     this.control = new ControlServer(gateway);
-    this.files = new AgentFiles(this.control);
+    this.files = new AgentFiles(this.control, (agent) => this.#httpFolder(agent));
     this.forwards = new Forwards(credentials, changed);
     this.endpoint = new MainEndpoint(profile, credentials, (endpoint) =>
       extension.notify('endpointChanged', { endpoint }),
     );
-    const sessions = new McpSessions({
+    this.sessions = new McpSessions({
       ...gateway,
       joined: (agent) => {
         if (agent.scope.kind === 'all') this.endpoint.noteUse();
@@ -62,7 +65,7 @@ export class ProfileServices {
     });
     this.#http = {
       credentials,
-      serveMcp: (credential, request, response) => sessions.handle(credential, request, response),
+      serveMcp: (credential, request, response) => this.sessions.handle(credential, request, response),
       upgrades: {
         forward: this.forwards.upgrade,
         [CONTROL_SERVICE]: (credential, request, socket, head) =>
@@ -109,6 +112,11 @@ export class ProfileServices {
   revoke(id: string): void {
     this.#endForwardsOf(id);
     this.remotes.revoke(id);
+  }
+
+  async #httpFolder({ id }: AgentInfo): Promise<Folder> {
+    const roots = (await this.sessions.ofAgent(id)?.roots()) ?? [];
+    return folderAmong(roots, (folders) => this.#extension.request('approvedFolder', { agentId: id, folders }));
   }
 
   #endForwardsOf(scopeId: string): void {

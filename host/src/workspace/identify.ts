@@ -5,7 +5,7 @@ import path from 'node:path';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Scope } from '../../../protocol/wire.ts';
 import { digest } from '../secrets.ts';
-import { enclosingRunId } from './runs.ts';
+import { currentPlace, type Place } from './place.ts';
 
 export type FolderWorkspace = Extract<Scope, { kind: 'workspace' }>;
 
@@ -30,9 +30,11 @@ export function workspaceAt(folder: string): FolderWorkspace {
   return { kind: 'workspace', id: digest(root).slice(0, 16), name: path.basename(root) || root, root };
 }
 
-/** Under `tabwire run`, that command's own scope. */
-export function currentWorkspace(folder?: string): FolderWorkspace {
-  const workspace = workspaceAt(folder ?? (process.env.TABWIRE_WORKSPACE || process.cwd()));
-  const runId = folder ? undefined : enclosingRunId();
+export function workspaceOf({ folder, runId }: Place): FolderWorkspace {
+  const workspace = workspaceAt(folder);
   return runId ? { ...workspace, id: runId } : workspace;
+}
+
+export function currentWorkspace(): FolderWorkspace {
+  return workspaceOf(currentPlace());
 }

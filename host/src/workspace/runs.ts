@@ -1,5 +1,4 @@
 // Which `tabwire run` command, if any, this process is under.
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { homePath, listHome } from '../state/home.ts';
@@ -27,6 +26,8 @@ function listParents(): Map<number, number> {
     process.platform === 'win32'
       ? ['powershell', '-NoProfile', '-Command', WINDOWS_LISTING]
       : ['ps', '-A', '-o', 'pid=', '-o', 'ppid='];
+  // Not imported, which would slow every `tabwire call`.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { stdout } = spawnSync(program, args, { encoding: 'utf8', timeout: LISTING_MS, windowsHide: true });
   return new Map([...(stdout ?? '').matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]));
 }

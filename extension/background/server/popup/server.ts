@@ -90,6 +90,7 @@ export class UiServer {
       }),
       remotes: remotes.paired.map((remote) => ({ ...remote, wanted: remotes.wantedBy(remote.id) })),
       forwards: remotes.forwards,
+      wantedFolders: agents.all.flatMap(({ name, wantedFolder: folder }) => (folder ? { agent: name, folder } : [])),
     };
   }
 
