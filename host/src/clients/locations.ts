@@ -1,8 +1,8 @@
 // Where each client keeps the user's MCP servers.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ClientName } from '../../../protocol/clients.ts';
-import type { System } from '../install/browsers.ts';
+import { CLIENT_NAMES, type ClientName } from '../../../protocol/clients.ts';
+import { type System, thisSystem } from '../install/browsers.ts';
 
 /** Those whose folders exist, else the first. */
 function inUse(files: string[]): string[] {
@@ -33,4 +33,10 @@ export function configFiles(client: ClientName, { platform, home, env }: System)
   };
   const files = table[client];
   return client === 'windsurf' && !files.some((file) => fs.existsSync(path.dirname(file))) ? files : inUse(files);
+}
+
+/** Every file that may hold an entry, each once: Windsurf and Devin Desktop share one. */
+export function clientsByFile(edited: { client: ClientName; file: string }[]): Map<string, ClientName> {
+  const usual = CLIENT_NAMES.flatMap((client) => configFiles(client, thisSystem()).map((file) => ({ client, file })));
+  return new Map([...usual, ...edited].map(({ client, file }) => [file, client]));
 }

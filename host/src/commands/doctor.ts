@@ -6,6 +6,7 @@ import { checkForgottenHost, checkHosts } from '../doctor/hosts.ts';
 import { checkBrowsers, checkInstallation } from '../doctor/installation.ts';
 import { checkPlaces } from '../doctor/places.ts';
 import { checkStateFolder } from '../doctor/state.ts';
+import { forbiddingPolicies, POLICY_FIX } from '../install/policies.ts';
 import { readRecord } from '../install/record.ts';
 import { homePath } from '../state/home.ts';
 
@@ -21,6 +22,7 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
       ? await checkInstallation(record)
       : [(running ? warning : broken)('setup', `Tabwire is not set up in ${homePath()}.`, RUN_SETUP)]),
     ...checkBrowsers(),
+    ...(await forbiddingPolicies()).map((policy) => warning('browser', policy, POLICY_FIX)),
     ...(record || running ? [...(await checkPlaces(record, running)), ...(await checkHosts())] : []),
     ...checkClients(record),
     ...checkFaults(),

@@ -1,12 +1,12 @@
 // The record says how to undo each edit exactly. It is lost when the state folder is started afresh, so whatever
 // else starts this installation is looked for too.
 import fs from 'node:fs';
-import { CLIENT_NAMES, type ClientName } from '../../../protocol/clients.ts';
+import type { ClientName } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { readEntry, removeEntry } from '../clients/entries.ts';
-import { configFiles } from '../clients/locations.ts';
+import { clientsByFile } from '../clients/locations.ts';
 import { hostPids } from '../control/running-hosts.ts';
-import { BROWSER_NAMES, thisSystem } from '../install/browsers.ts';
+import { BROWSER_NAMES } from '../install/browsers.ts';
 import { isInstalledFile } from '../install/launcher.ts';
 import { placesInUse, usualPlaces } from '../install/places.ts';
 import { type ClientEdit, type InstallRecord, readRecord, recordFile, writeRecord } from '../install/record.ts';
@@ -40,10 +40,8 @@ function takeOutEntry(client: ClientName, file: string, edit: ClientEdit | undef
 }
 
 function takeOutEntries(edits: ClientEdit[]): { done: string[]; failures: Map<string, string> } {
-  const usual = CLIENT_NAMES.flatMap((client) => configFiles(client, thisSystem()).map((file) => ({ client, file })));
   const failures = new Map<string, string>();
-  const files = new Map([...usual, ...edits].map(({ client, file }) => [file, client]));
-  const done = [...files].flatMap(([file, client]) => {
+  const done = [...clientsByFile(edits)].flatMap(([file, client]) => {
     const edit = edits.find((each) => each.file === file);
     try {
       return takeOutEntry(client, file, edit);

@@ -2,11 +2,10 @@
 import fs from 'node:fs';
 import which from 'which';
 import * as z from 'zod';
-import { CLIENT_NAMES, type ClientName, clients } from '../../../protocol/clients.ts';
+import { type ClientName, clients } from '../../../protocol/clients.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { readEntry } from '../clients/entries.ts';
-import { configFiles } from '../clients/locations.ts';
-import { thisSystem } from '../install/browsers.ts';
+import { clientsByFile } from '../clients/locations.ts';
 import type { ClientEdit, InstallRecord } from '../install/record.ts';
 import { knownProfiles, mcpUrl } from '../state/profile.ts';
 import { broken, type Finding, ok } from './finding.ts';
@@ -54,10 +53,12 @@ function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefin
 }
 
 export function checkClients(record: InstallRecord | undefined): Finding[] {
-  return CLIENT_NAMES.flatMap((client) => {
-    const edits = new Map(record?.clients.filter((edit) => edit.client === client).map((edit) => [edit.file, edit]));
-    return [...new Set([...edits.keys(), ...configFiles(client, thisSystem())])].flatMap((file) =>
-      checkEntry(client, file, edits.get(file)),
-    );
-  });
+  const edits = record?.clients ?? [];
+  return [...clientsByFile(edits)].flatMap(([file, client]) =>
+    checkEntry(
+      client,
+      file,
+      edits.find((edit) => edit.file === file),
+    ),
+  );
 }
