@@ -3,6 +3,9 @@ import { isPlainWords, withoutPunctuation } from './search-text.ts';
 
 const IPV4 = /^(\d+)\.(\d+)\.\d+\.\d+$/;
 
+/** A server that answers under one of these also answers under any name that ends in `.localhost`. */
+export const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]'];
+
 /** `hostname` is as `URL` gives it: lower case, with IPv4 in dotted form and IPv6 in brackets. */
 export function isLoopbackHost(hostname: string): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || IPV4.exec(hostname)?.[1] === '127';

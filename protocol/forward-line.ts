@@ -2,9 +2,6 @@
 import { urlHost } from './address.ts';
 import type { ForwardInfo } from './wire.ts';
 
-/** The addresses that lead to a forward's own name. */
-export const FORWARD_ALIASES = ['localhost', '127.0.0.1', '[::1]'];
-
 /** Directly under `localhost`, for which a browser accepts no cookie from below: so two forwards share no parent. */
 export function forwardHostname(scopeDigest: string): string {
   return `fwd-${scopeDigest.slice(0, 12)}.localhost`;

@@ -54,9 +54,10 @@ export const tools = {
   list_tabs: tool('read', 'List the tabs you can reach.', {}),
   open_tab: tool(
     'action',
-    'Open a tab, make it your current one and see its page. url: a URL, ":3000", a host or search text.',
+    'Open a tab, make it your current one and see its page. url: a URL, ":3000", a host or search text. identity: a name with its own cookies and storage, for localhost apps.',
     {
       url: z.string(),
+      identity: z.string().min(1).optional(),
       background: flag,
       ...show,
     },
@@ -266,6 +267,18 @@ export const tools = {
       clear: flag,
       ...tab,
     },
+  ),
+  storage: tool(
+    'read',
+    "List or change the site's cookies (HttpOnly too) and storage. clear: as a first visit, on local addresses.",
+    {
+      action: z.enum(['list', 'set', 'delete', 'clear']).optional(),
+      kind: z.enum(['cookie', 'local', 'session']).optional(),
+      name: z.string().min(1).optional(),
+      value: z.string().max(MiB).optional(),
+      ...tab,
+    },
+    'action',
   ),
   audit: tool(
     'read',

@@ -4,6 +4,7 @@ import '../shared/no-eval.ts';
 import browser from 'webextension-polyfill';
 import { SettingsStore } from '../shared/settings-store.ts';
 import type { Access } from './access/browser-view.ts';
+import { OwnSites } from './access/own-sites.ts';
 import { Policy } from './access/policy.ts';
 import { Remotes } from './access/remotes.ts';
 import { Workspaces } from './access/workspaces.ts';
@@ -25,6 +26,7 @@ import { Agents } from './server/agents.ts';
 import { Dispatcher } from './server/dispatch.ts';
 import { hostHandlers } from './server/host-handlers.ts';
 import { HostPort } from './server/host-port.ts';
+import { followIdentityPopups } from './server/identity-popups.ts';
 import { OpenedTabs } from './server/opened-tabs.ts';
 import { Activities } from './server/popup/activity.ts';
 import { UiServer } from './server/popup/server.ts';
@@ -41,16 +43,18 @@ const host = new Host();
 const [refNumbers, requestNumbers] = [new StoredCounter('refs'), new StoredCounter('requests')];
 const workspaces = new Workspaces(uiChanged);
 const remotes = new Remotes(uiChanged);
+const ownSites = new OwnSites(remotes);
 const policy = new Policy(settings, {
   ownerOf: (tabId) => workspaces.ownerOf(tabId)?.id,
   forwardAt: (url) => remotes.forwardAt(url),
+  isIdentityHost: (url) => !!ownSites.identityAt(url.href),
   noteWantedSite: (scopeId, site) => remotes.noteWantedSite(scopeId, site),
 });
 const tabs = new Tabs();
 const screen = new UserScreen();
 const secrets = new KnownSecrets();
 const journals = new Journals(() => requestNumbers.next());
-const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets };
+const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, ownSites };
 const agents = new Agents(access, uiChanged);
 const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
 const worker: WorkerParts = {
@@ -89,7 +93,13 @@ function applySettings(): void {
 async function start(): Promise<void> {
   // Content scripts would otherwise be able to change the settings.
   await browser.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' });
-  await Promise.all([refNumbers.restore(), requestNumbers.restore(), agents.restore(), workspaces.restore()]);
+  await Promise.all([
+    refNumbers.restore(),
+    requestNumbers.restore(),
+    agents.restore(),
+    workspaces.restore(),
+    ownSites.restore(),
+  ]);
   await store.follow();
   // Stamps the settings with their format.
   if (!store.isNewer) await store.save({});
@@ -99,8 +109,9 @@ async function start(): Promise<void> {
   applySettings();
 }
 
-for (const part of [tabs, journals, screen, workspaces, recorder]) part.follow();
+for (const part of [tabs, journals, screen, workspaces, ownSites, recorder]) part.follow();
 followReleases(worker);
+followIdentityPopups(worker);
 store.onChange(() => recorder.applySettings());
 tabs.added.listen((tab) => {
   const journal = journals.of(tab.id);

@@ -29,6 +29,15 @@ function drawSharing(tabId: number, state: UiState, { barred, unapproved }: Page
   draw(byId('approval'), waiting ?? null, () => (waiting ? approvalNotice(waiting) : []));
 }
 
+function drawIdentity({ identity }: PageState): void {
+  byId('identity').hidden = !identity;
+  draw(byId('identity'), identity ?? null, () => [
+    'Identity ',
+    el('strong', {}, identity ?? ''),
+    ': its own sign-in on localhost',
+  ]);
+}
+
 function drawConsole({ recorded, counts: { errors, warnings, logs }, messages }: PageState): void {
   const count = (number: number, noun: string) =>
     el('span', { className: number > 0 ? noun : '' }, counted(number, noun));
@@ -46,6 +55,7 @@ function drawConsole({ recorded, counts: { errors, warnings, logs }, messages }:
 export async function drawThisTab(tabId: number, state: UiState): Promise<void> {
   const page = await ask('page', { tabId, withMessages: panel.open });
   drawSharing(tabId, state, page);
+  drawIdentity(page);
   drawConsole(page);
   byId('page').hidden = !!page.barred;
   await drawReport(tabId, state, page);

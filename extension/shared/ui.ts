@@ -31,6 +31,7 @@ export type UiState = z.infer<typeof stateSchema>;
 const pageSchema = z.object({
   /** Why agents cannot see it, if so. */
   barred: z.string().optional(),
+  identity: z.string().optional(),
   /** False where nothing is kept until the console is opened. */
   recorded: z.boolean(),
   counts: z.object({ errors: z.number(), warnings: z.number(), logs: z.number() }),

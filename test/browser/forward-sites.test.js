@@ -40,7 +40,7 @@ async function serve(server, port = 0) {
 async function expectApart() {
   expect(heard.filter(({ cookie }) => cookie?.includes('user'))).toEqual([]);
   const { cookies } = await t.user.send('Storage.getCookies');
-  const users = cookies.filter(({ domain }) => !domain.startsWith('fwd-'));
+  const users = cookies.filter(({ domain }) => !domain.includes('fwd-'));
   expect(users.map(({ domain, name, value }) => `${domain} ${name}=${value}`).sort()).toEqual([
     '127.0.0.1 mine=user',
     'localhost mine=user',
@@ -94,7 +94,37 @@ test.each(['its own', "the user's"])('requests and WebSockets from %s page work,
     }),
   ];
   for (const alias of aliases)
-    expect(await t.value(`(${tryAll})('${alias}')`)).toEqual(['far page', 'opaque', 'echo hi', whose === 'its own']);
+    expect(await t.value(`(${tryAll})('${alias}')`)).toEqual([
+      'far page',
+      whose === 'its own' ? 'basic' : 'opaque',
+      'echo hi',
+      whose === 'its own',
+    ]);
+  await expectApart();
+});
+
+test('its page calls an API at localhost with credentials, also as an identity', async () => {
+  const api = http.createServer(({ headers: { origin, authorization, cookie = 'none' } }, response) =>
+    response
+      .writeHead(200, {
+        'access-control-allow-origin': `http://localhost:${forward.browserPort}`,
+        'access-control-allow-credentials': 'true',
+        'access-control-allow-headers': 'authorization',
+      })
+      .end(`${origin} ${authorization} ${/as=\w+/.exec(cookie)}`),
+  );
+  onTestFinished(() => api.close().closeAllConnections());
+  const { browserPort } = await runningForward(t.agent, await serve(api));
+  const call = `fetch('http://localhost:${browserPort}/', { credentials: 'include', headers: { authorization: 'token' } })`;
+  for (const identity of [undefined, 'alice']) {
+    const opened = await t.call('open_tab', { url: `:${forward.browserPort}`, identity });
+    expect(opened).toContain(identity ? forward.address.replace('//', '//alice.') : forward.address);
+    expect(await t.value(`/as=/.test(document.cookie)`)).toBe(false);
+    expect(await t.value(`(document.cookie = 'as=${identity}', await (await ${call}).text())`)).toBe(
+      `http://localhost:${forward.browserPort} token as=${identity}`,
+    );
+  }
+  await t.call('open_tab', { url: 'about:blank' });
   await expectApart();
 });
 

@@ -300,3 +300,9 @@ test('a tab that is shared with a remote asks for the approval of its site', asy
   await remote.close();
   await press('Revoke devbox');
 });
+
+test("a tab's identity is shown", async () => {
+  await t.call('open_tab', { url: t.site.page(''), identity: 'alice' });
+  await open();
+  await popup.getByText('Identity alice').waitFor();
+});

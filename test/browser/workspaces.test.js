@@ -308,7 +308,7 @@ describe('the command line', () => {
   });
 });
 
-test('reload on save reloads once for a burst, and not for what git ignores', async () => {
+test('reload on save reloads once for a burst, and not for what git ignores or an agent saves', async () => {
   const folder = repository();
   fs.writeFileSync(path.join(folder, '.gitignore'), '*.log\n');
   const agent = await t.browser.agentIn(folder);
@@ -324,6 +324,7 @@ test('reload on save reloads once for a burst, and not for what git ignores', as
   });
   const before = loads();
   save('debug.log');
+  await agent.call('screenshot', { path: 'shots/page.png' });
   await quiet();
   expect(loads()).toBe(before);
   for (const name of ['a.js', 'b.js', 'c.js']) save(name);

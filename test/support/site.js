@@ -91,6 +91,7 @@ export async function startSite() {
   return {
     port,
     hits,
+    sockets,
     at,
     route,
     file,

@@ -22,6 +22,7 @@ function policyWith(settings = {}) {
   const policy = new Policy(settingsSchema.parse(settings), {
     ownerOf: (tabId) => (tabId === 1 ? 'w' : undefined),
     forwardAt: (url) => remotes.forwardAt(url),
+    isIdentityHost: ({ hostname }) => hostname === 'alice.localhost',
     noteWantedSite: (_, site) => wanted.push(site),
   });
   return Object.assign(policy, { wanted });
@@ -104,4 +105,18 @@ describe('of a request', () => {
     const redirect = { redirectTo: 'https://bank.example/a', responseHeaders: { location: 'https://bank.example/a' } };
     expect(JSON.stringify(seen({ blockedSites: ['bank.example'] }, ALL, redirect))).not.toContain('bank');
   });
+});
+
+test("an identity's name is blocked with its app, and open to a remote only under its own forward", () => {
+  for (const rule of ['localhost', '127.0.0.1', '127.0.0.1:5000', 'alice.localhost'])
+    expect(policyWith({ blockedSites: [rule] }).reaches(ALL, 'http://alice.localhost:5000/')).toBe(false);
+  const reaches = (host) => policyWith().reaches(REMOTE, `http://${host}/`);
+  const hosts = [`alice.${OWN}:3000`, `alice.${OTHERS}:4000`, 'alice.localhost:3000', 'alice.localhost:5000'];
+  expect(hosts.map(reaches)).toEqual([true, false, false, false]);
+});
+
+test('a remote sees the call to localhost that was kept in its own forward, and not one that was not', () => {
+  const request = { url: 'http://localhost:3000/api', sites: [`http://${OWN}:3000/`], status: 200 };
+  expect(seenRequest(policyWith(), REMOTE, { ...request, sentTo: `http://${OWN}:3000/api` }).status).toBe(200);
+  expect(seenRequest(policyWith(), REMOTE, request).withheld).toBe('outcome');
 });

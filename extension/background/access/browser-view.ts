@@ -13,6 +13,7 @@ import type { KnownSecrets } from '../model/secrets/known.ts';
 import type { Effect } from '../model/step.ts';
 import { addressOf, type TabInfo, type TabSummary } from '../model/tab-info.ts';
 import type { Journals } from '../observe/journals.ts';
+import type { Identity, OwnSites } from './own-sites.ts';
 import type { Policy } from './policy.ts';
 import { TabView } from './tab-view.ts';
 import type { Workspaces } from './workspaces.ts';
@@ -28,6 +29,7 @@ export interface Access {
   tabs: Tabs;
   journals: Journals;
   secrets: KnownSecrets;
+  ownSites: OwnSites;
 }
 
 export class BrowserView {
@@ -53,6 +55,18 @@ export class BrowserView {
 
   arrivalOf(url: URL): URL {
     return new URL(this.#access.policy.arrivalOf(url.href));
+  }
+
+  mustReachAsIdentity(url: URL): void {
+    this.#access.policy.mustReachAsIdentity(this.#scope, url);
+  }
+
+  identityAt(url: URL): Identity | undefined {
+    return this.#access.ownSites.identityAt(url.href);
+  }
+
+  identityOf(tab: TabInfo): Identity | undefined {
+    return this.#access.ownSites.identityIn(tab.id, addressOf(tab));
   }
 
   /** The user may hand any agent what one with all tabs could see. */
@@ -100,10 +114,12 @@ export class BrowserView {
     };
   }
 
-  async openTab(url: string, active: boolean): Promise<TabInfo> {
+  async openTab(url: string, active: boolean, identity?: Identity): Promise<TabInfo> {
     const { workspaces } = this.#access;
+    if (identity) this.#access.ownSites.mustHaveRoomFor(identity);
     const tab = await openTabFor(workspaces.tabsOf(this.#scope.id)[0], url, active);
     this.#access.tabs.of(tab.id).openedByAgent = true;
+    if (identity) await this.#access.ownSites.join(tab.id, identity);
     if (this.#scope.kind !== 'all') await within(GROUPING_MS, workspaces.give(tab.id, this.#scope));
     return tab;
   }
@@ -134,9 +150,18 @@ export class BrowserView {
 
   /** `info` must have come from this view. */
   view(info: TabInfo, signal: AbortSignal): TabView {
-    const { tabs, journals, policy, secrets } = this.#access;
+    const { tabs, journals, policy, secrets, ownSites } = this.#access;
     const tab = tabs.of(info.id);
-    return new TabView({ tab, info, agent: this.#agent, signal, journal: journals.of(info.id), policy, secrets });
+    return new TabView({
+      tab,
+      info,
+      agent: this.#agent,
+      signal,
+      journal: journals.of(info.id),
+      policy,
+      secrets,
+      ownSites,
+    });
   }
 
   #lists(tab: TabInfo): boolean {

@@ -21,7 +21,7 @@ export class DocumentGuard implements TabFeature {
     this.#started = true;
     await this.#tab.interception.set(this, {
       patterns: [{ resourceType: 'Document' }],
-      isGuard: true,
+      turn: 'first',
       answer: (paused, session) => this.#answer(paused, session),
     });
   }

@@ -1,10 +1,11 @@
 // What agents may reach. Every tab, frame, address and journal entry is judged here.
-import { isLocalHost, isUnderHost, isWebUrl, parseUrl } from '../../../protocol/address.ts';
+import { isLocalHost, isUnderHost, isWebUrl, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { isForwardHostname } from '../../../protocol/forward-line.ts';
 import { isBlockedBy, matchesSiteRule, portOf, splitSiteRule } from '../../../protocol/site-rules.ts';
 import type { ForwardInfo, Scope } from '../../../protocol/wire.ts';
 import { EVERY_SITE, type Settings } from '../../shared/settings.ts';
+import { withHostname } from '../model/own-sites.ts';
 import { addressOf, type TabInfo } from '../model/tab-info.ts';
 
 /** A `hidden` page is not even listed. A tab on a `listed` one can only be navigated away or closed. */
@@ -15,10 +16,12 @@ export interface PolicyFacts {
   /** The id of the workspace that holds a tab. */
   ownerOf(tabId: number): string | undefined;
   forwardAt(url: URL): ForwardInfo | undefined;
+  isIdentityHost(url: URL): boolean;
   /** Hears of each site that a remote agent was refused and that the user could approve. */
   noteWantedSite(scopeId: string, site: string): void;
 }
 
+const BLOCKED = 'The user has blocked that site for agents. Work without it, or ask them.';
 const OPEN: Verdict = { reach: 'open' };
 const hidden = (why: string): Verdict => ({ reach: 'hidden', why });
 
@@ -34,7 +37,19 @@ export class Policy {
   isBlocked(address: string): boolean {
     const { blockedSites } = this.#settings;
     const url = blockedSites.length > 0 && parseUrl(address.replace(/^(?:view-source|blob|filesystem):/, ''));
-    return !!url && blockedSites.some((rule) => isBlockedBy(rule, url));
+    return !!url && this.#blocks(url, this.#facts.isIdentityHost(url));
+  }
+
+  /** An identity's name is one more for the same server, so it is blocked with any of the others. */
+  #blocks(url: URL, isIdentitys: boolean): boolean {
+    const names = isIdentitys ? [url, ...LOOPBACK_NAMES.map((name) => withHostname(url, name))] : [url];
+    return this.#settings.blockedSites.some((rule) => names.some((each) => isBlockedBy(rule, each)));
+  }
+
+  /** For an identity that may have no tab yet. */
+  mustReachAsIdentity(scope: Scope, url: URL): void {
+    if (this.#blocks(url, true)) throw new TabwireError(BLOCKED);
+    this.mustReach(scope, url.href);
   }
 
   judge(scope: Scope, address: string): Verdict {
@@ -42,8 +57,7 @@ export class Policy {
     if (url?.protocol === 'about:' && url.pathname === 'blank') return OPEN;
     if (!url || /^(?:view-source:|blob:|filesystem:)?(?:[a-z-]*extension|devtools):/.test(url.href))
       return hidden('Extension pages are out of reach of agents. Use an http or https address.');
-    if (this.isBlocked(url.href))
-      return hidden('The user has blocked that site for agents. Work without it, or ask them.');
+    if (this.isBlocked(url.href)) return hidden(BLOCKED);
     if (url.protocol === 'file:') return this.#judgeFile(scope);
     if (!isWebUrl(url)) {
       // A page can make up a scheme.

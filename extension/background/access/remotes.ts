@@ -1,20 +1,19 @@
 // The remote agents and forwards that the host has reported.
-import { isUnderHost } from '../../../protocol/address.ts';
+import { isUnderHost, LOOPBACK_NAMES } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
-import { FORWARD_ALIASES } from '../../../protocol/forward-line.ts';
 import { portOf } from '../../../protocol/site-rules.ts';
 import type { ForwardInfo, RemoteInfo } from '../../../protocol/wire.ts';
-import { redirectTls, sweepEndedSites } from '../browser/forward-sites.ts';
-import type { Signal } from '../model/signal.ts';
+import { sweepEndedSites } from '../browser/forward-sites.ts';
+import { Signal } from '../model/signal.ts';
 
 const WANTED_SITES = 5;
 
 export class Remotes {
   paired: RemoteInfo[] = [];
   forwards: ForwardInfo[] = [];
+  readonly changed = new Signal();
   readonly #wantedSites = new Map<string, string[]>();
   readonly #uiChanged: Signal;
-  #redirecting: Promise<unknown> = Promise.resolve();
   #sweeping: Promise<unknown> = Promise.resolve();
 
   constructor(uiChanged: Signal) {
@@ -24,7 +23,7 @@ export class Remotes {
   set(paired: RemoteInfo[], forwards: ForwardInfo[]): void {
     this.paired = paired;
     this.forwards = forwards;
-    this.#redirecting = this.#redirecting.then(() => redirectTls(forwards)).catch(ignore);
+    this.changed.emit();
     this.#sweeping = this.#sweeping.then(() => sweepEndedSites(forwards)).catch(ignore);
     this.#uiChanged.emit();
   }
@@ -33,7 +32,7 @@ export class Remotes {
   forwardAt(url: URL): ForwardInfo | undefined {
     return this.forwards.find(
       ({ hostname, browserPort }) =>
-        browserPort === portOf(url) && (FORWARD_ALIASES.includes(url.hostname) || isUnderHost(url.hostname, hostname)),
+        browserPort === portOf(url) && (LOOPBACK_NAMES.includes(url.hostname) || isUnderHost(url.hostname, hostname)),
     );
   }
 

@@ -14,7 +14,7 @@ export function seenRequest(policy: Policy, scope: Scope, request: JournalReques
     redirectTo && !policy.reaches(scope, redirectTo)
       ? { ...facts, redirectTo: undefined, redirectsOutOfReach: true, responseHeaders: undefined }
       : facts;
-  if (policy.reaches(scope, url.replace(/^ws/, 'http'))) return seen;
+  if (policy.reaches(scope, (request.sentTo ?? url).replace(/^ws/, 'http'))) return seen;
   const { requestHeaders, responseHeaders, heldBack, rejected, operations, graphqlErrors, ...outcome } = seen;
   if (scope.kind !== 'remote')
     return { ...outcome, graphqlErrors: graphqlErrors && { count: graphqlErrors.count }, withheld: 'contents' };

@@ -1,7 +1,8 @@
 // One call's hold on a tab. It is the only way to frames, journals, pictures, history and dialogs,
 // and judges each as it hands it out, so that no handler can forget to.
 import browser from 'webextension-polyfill';
-import { parseUrl } from '../../../protocol/address.ts';
+import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
+import { within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS, SETTLE_MS } from '../../../protocol/limits.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
@@ -15,6 +16,7 @@ import type { Tab } from '../cdp/tab.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { PageGone } from '../model/errors.ts';
+import type { OwnSite } from '../model/own-sites.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { addressOf, type TabInfo } from '../model/tab-info.ts';
 import { awaitHotUpdate } from '../observe/hot-updates.ts';
@@ -22,9 +24,13 @@ import type { Journal } from '../observe/journal.ts';
 import { noteCookies } from '../observe/secrets.ts';
 import { DocumentGuard } from './document-guard.ts';
 import { JournalView } from './journal-view.ts';
+import type { OwnSites } from './own-sites.ts';
 import type { Policy } from './policy.ts';
+import { SiteData } from './site-data.ts';
+import { SiteRouting } from './site-routing.ts';
 
 const USER_PAUSE_MS = 700;
+const ROUTING_MS = 1000;
 
 export interface ViewParts {
   tab: Tab;
@@ -34,6 +40,7 @@ export interface ViewParts {
   journal: Journal;
   policy: Policy;
   secrets: KnownSecrets;
+  ownSites: OwnSites;
 }
 
 /** A mock is code of the agent's, so it must never run in a page that the agent could not reach. */
@@ -75,7 +82,19 @@ export class TabView extends TabCommands {
     this.tab.agents.add(this.agent.id);
     this.tab.lastUsedAt = Date.now();
     await super.attach();
+    await this.expectPageAt(addressOf(this.info));
     if (!wasAttached && this.isOpen) await noteCookies(this.#parts.secrets, this.tab, addressOf(this.info));
+  }
+
+  /** Has the page's requests stay in its identity or forward, from the first one on. */
+  async expectPageAt(address: string): Promise<void> {
+    const { ownSites, journal } = this.#parts;
+    // A page that is stuck does not confirm it.
+    await within(ROUTING_MS, this.use(SiteRouting).start(ownSites, journal.network, address));
+  }
+
+  get ownSite(): OwnSite | undefined {
+    return this.#parts.ownSites.siteIn(this.id, this.tab.frames.top?.url ?? addressOf(this.info));
   }
 
   get features(): Phrase[] {
@@ -202,6 +221,17 @@ export class TabView extends TabCommands {
     const { data } = await this.sendAny('Page.printToPDF', params, undefined, DOCUMENT_MS);
     if (documentId() !== before) throw new PageGone();
     return data;
+  }
+
+  /** The cookies and stored data of the top page's site, and of no other. */
+  get siteData(): SiteData {
+    const url = parseUrl(siteOf(this.top));
+    if (!url || !isWebUrl(url))
+      throw new TabwireError(
+        'This page belongs to no site, so it has no storage. Navigate to an http or https address.',
+      );
+    this.#mustReach(url.href);
+    return new SiteData(url, (command, params) => this.sendAny(command, params), this.#parts.secrets);
   }
 
   async historyEntry(offset: number): Promise<Protocol.Page.NavigationEntry> {

@@ -1,11 +1,9 @@
-// What the browser itself must do for the forwards' sites. The host's listener does the rest.
+// Tidies up after forwards that have ended.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
-import { FORWARD_ALIASES } from '../../../protocol/forward-line.ts';
+import { LOOPBACK_NAMES } from '../../../protocol/address.ts';
 import type { ForwardInfo } from '../../../protocol/wire.ts';
 import { isStoredStateNewer, writeStoredState } from '../../shared/stored-state.ts';
-
-type Rule = chrome.declarativeNetRequest.Rule;
 
 const storedSchema = z.object({
   forwardedSites: z.array(z.string()).catch([]),
@@ -25,7 +23,7 @@ export async function sweepEndedSites(forwards: ForwardInfo[]): Promise<void> {
   );
   const ended = [
     ...forwardedSites.filter((site) => !live.includes(site)),
-    ...forwardedPorts.flatMap((port) => [...FORWARD_ALIASES, '0.0.0.0'].map((host) => `${host}:${port}`)),
+    ...forwardedPorts.flatMap((port) => [...LOOPBACK_NAMES, '0.0.0.0'].map((host) => `${host}:${port}`)),
   ];
   const [first, ...others] = ended.flatMap((site) => [`http://${site}`, `https://${site}`]);
   if (first)
@@ -35,30 +33,4 @@ export async function sweepEndedSites(forwards: ForwardInfo[]): Promise<void> {
     );
   if (first || forwardedSites.join() !== live.join())
     await writeStoredState({ forwardedSites: live, forwardedPorts: [] });
-}
-
-function tlsRules({ hostname, browserPort }: ForwardInfo): Omit<Rule, 'id'>[] {
-  const port = browserPort === 443 ? '' : `:${browserPort}`;
-  const foreign = (schemes: string) => ({
-    regexFilter: `^${schemes}://([^/]*@)?([^/:]*localhost\\.?|127\\.0\\.0\\.1|\\[::1\\])${port}/`,
-    excludedRequestDomains: [hostname],
-  });
-  const action = { type: 'redirect', redirect: { transform: { host: hostname } } } as const;
-  return [
-    { priority: 2, action, condition: { ...foreign('https'), resourceTypes: ['main_frame', 'sub_frame'] } },
-    { priority: 2, action, condition: { ...foreign('https'), initiatorDomains: [hostname] } },
-    { priority: 1, action: { type: 'block' }, condition: foreign('(https|wss)') },
-  ];
-}
-
-/**
- * The listener cannot answer inside TLS, so https is redirected here. Nor would it see a request for `localhost` that
- * HTTP/2 puts on the forward's own connection, as it may when one certificate has both names.
- */
-export async function redirectTls(forwards: ForwardInfo[]): Promise<void> {
-  const rules = browser.declarativeNetRequest;
-  await rules.updateSessionRules({
-    removeRuleIds: (await rules.getSessionRules()).map(({ id }) => id),
-    addRules: forwards.flatMap(tlsRules).map((rule, index) => ({ ...rule, id: index + 1 })),
-  });
 }

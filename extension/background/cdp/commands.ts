@@ -25,6 +25,7 @@ export type FreeCommand = Exclude<
   Command,
   | `Page.${'captureScreenshot' | 'printToPDF' | 'handleJavaScriptDialog' | 'getNavigationHistory'}`
   | `Network.get${string}`
+  | `Network.${string}Cookie${string}`
   | `Storage.${string}`
 >;
 

@@ -7,13 +7,21 @@ export type PausedRequest = EventOf<'Fetch.requestPaused'>;
 
 export interface Interceptor {
   patterns: Protocol.Fetch.RequestPattern[];
-  /** It is asked before the others. */
-  isGuard?: boolean;
+  /** Whether it is asked before or after the others. */
+  turn?: 'first' | 'last';
   /** Requests must reach it rather than the cache or a service worker. */
   bypassesCaches?: boolean;
   /** False leaves the request to the next, and in the end to the server. */
   answer(paused: PausedRequest, session: Session): boolean | Promise<boolean>;
+  /** For the requests that it has continued with `interceptResponse`. */
+  answerResponse?(paused: PausedRequest, session: Session): boolean;
 }
+
+export function headerOf({ request }: PausedRequest, name: string): string | undefined {
+  return Object.entries(request.headers).find(([key]) => key.toLowerCase() === name)?.[1];
+}
+
+const placeOf = ({ turn }: Interceptor): number => (turn === 'first' ? 0 : turn === 'last' ? 2 : 1);
 
 export class Interception {
   readonly #connection: Connection;
@@ -69,8 +77,9 @@ export class Interception {
   }
 
   async #answer(paused: PausedRequest, session: Session): Promise<void> {
-    const guardsFirst = [...this.#interceptors.values()].sort((a, b) => Number(!a.isGuard) - Number(!b.isGuard));
-    for (const interceptor of guardsFirst) if (await interceptor.answer(paused, session)) return;
+    const isResponse = !!(paused.responseStatusCode ?? paused.responseErrorReason);
+    for (const each of [...this.#interceptors.values()].sort((a, b) => placeOf(a) - placeOf(b)))
+      if (isResponse ? each.answerResponse?.(paused, session) : await each.answer(paused, session)) return;
     session.post('Fetch.continueRequest', { requestId: paused.requestId });
   }
 }

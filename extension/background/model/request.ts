@@ -47,6 +47,8 @@ export interface Traffic {
 export interface PageRequest extends Traffic {
   id: RequestId;
   url: string;
+  /** Where it went in place of `url`, to stay in the page's identity or forward. */
+  sentTo?: string;
   /** The frame and the top page that sent it. An agent must be able to reach both. */
   sites: string[];
   initiator: Position[];
@@ -79,11 +81,20 @@ export interface ListedRequest extends SeenRequest {
   bodyStart?: PageText;
 }
 
+/** A sign that an app turns down the name of an identity or a forward. Only `words` and `cookie` are certain. */
+export interface RefusedName {
+  hostname: string;
+  usualName: string;
+  requestId: RequestId;
+  sign: 'words' | 'cookie' | 'origin' | 'failure';
+}
+
 /** The requests of an action that are worth a line, and how many others there were. */
 export interface RequestReport {
   listed: ListedRequest[];
   others: number;
   pageUrl: string;
+  refusedName?: RefusedName;
 }
 
 export type Body = string | { binary: string | undefined; bytes?: number };

@@ -1,6 +1,8 @@
+import QuickLRU from 'quick-lru';
 import { NETWORK_ENTRIES } from '../../../protocol/limits.ts';
 import { DEV_SOCKET, DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { Session } from '../cdp/session.ts';
+import { isReroutedAs } from '../model/own-sites.ts';
 import type { Body, PageRequest, StreamMessage } from '../model/request.ts';
 import { Ring } from '../model/ring.ts';
 
@@ -27,6 +29,7 @@ export class NetworkJournal {
   inAction = false;
   readonly #ownUrls = new Ring<string>(50);
   readonly #mocked = new Ring<string>(200);
+  readonly #rerouted = new QuickLRU<string, string>({ maxSize: 200 });
   readonly #mark: () => number;
   readonly #nextNumber: () => number;
 
@@ -40,11 +43,17 @@ export class NetworkJournal {
     const request: JournalRequest = { ...given, url, id: `r${this.#nextNumber()}`, sequence: this.#mark() };
     request.fromDevServer = (given.type === 'websocket' ? DEV_SOCKET : DEV_TRAFFIC).test(url);
     this.requests.add(request);
+    this.#noteRerouting(request);
     return request;
   }
 
   byId(id: string): JournalRequest | undefined {
     return this.requests.entries.find((request) => request.id === id);
+  }
+
+  /** By Chrome's id for the request. */
+  hopsOf(requestId: string | undefined): JournalRequest[] {
+    return this.requests.entries.filter(({ source }) => source && source.requestId === requestId);
   }
 
   since(sequence: number): JournalRequest[] {
@@ -67,6 +76,20 @@ export class NetworkJournal {
 
   markMocked(requestId: string | undefined): void {
     if (requestId) this.#mocked.add(requestId);
+  }
+
+  /** Chrome may pause a request before or after it announces it. */
+  markRerouted(requestId: string | undefined, sentTo: string): void {
+    if (!requestId) return;
+    this.#rerouted.set(requestId, sentTo);
+    const request = this.hopsOf(requestId).at(-1);
+    if (request) this.#noteRerouting(request);
+  }
+
+  /** A later hop of a redirect has the same id, and may go elsewhere. */
+  #noteRerouting(request: JournalRequest): void {
+    const sentTo = this.#rerouted.get(request.source?.requestId ?? '');
+    if (sentTo && isReroutedAs(request.url, sentTo)) request.sentTo = sentTo;
   }
 
   wasMocked(requestId: string): boolean {

@@ -8,8 +8,8 @@ import { originOf } from '../model/tab-info.ts';
 const COOKIES_MS = 300;
 
 /** A cookie is the secret of the server that gets it. Any other header was made by the page. */
-export function noteHeaders(secrets: KnownSecrets, { url, sites }: PageRequest, headers: HeaderMap = {}): void {
-  const [server, page] = [originOf(url), originOf(sites[0] ?? url)];
+export function noteHeaders(secrets: KnownSecrets, { url, sentTo, sites }: PageRequest, headers: HeaderMap = {}): void {
+  const [server, page] = [originOf(sentTo ?? url), originOf(sites[0] ?? url)];
   for (const [name, value] of Object.entries(headers))
     secrets.addHeader(name, value, /cookie$/i.test(name) ? server : page);
 }

@@ -14,6 +14,7 @@ import {
   type SeenRequest,
 } from '../model/request.ts';
 import { ownPlace, type Place } from '../model/stack.ts';
+import { findRefusedName } from './refused-name.ts';
 import { type Locate, locator } from './sources/places.ts';
 import { senderOf } from './tracker.ts';
 
@@ -70,5 +71,6 @@ export async function reportRequests(view: TabView, all: SeenRequest[], pageUrl:
     hasFailed(request)
       ? { ...request, from: await sender(view, request, locate), bodyStart: await bodyStart(view, request) }
       : request;
-  return { listed: await Promise.all(shown.map(explain)), others: requests.length - shown.length, pageUrl };
+  const [listed, refusedName] = await Promise.all([Promise.all(shown.map(explain)), findRefusedName(view, shown)]);
+  return { listed, others: requests.length - shown.length, pageUrl, refusedName };
 }

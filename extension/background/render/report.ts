@@ -4,6 +4,7 @@ import type { Effect, Report, Unfinished, Update } from '../model/step.ts';
 import { problemLines } from './console.ts';
 import { dialogRaised } from './dialog.ts';
 import { pageSection } from './page.ts';
+import { refusedNameLine } from './refused-name.ts';
 import { reportedRequests } from './requests.ts';
 import { tabLine } from './tabs.ts';
 
@@ -97,6 +98,7 @@ export function reportSections({ effects, updates, requests, problems, unfinishe
     ...effects.map(effectLine),
     ...updateLines(updates),
     block(say`requests:`, reportedRequests(requests)),
+    requests.refusedName && refusedNameLine(requests.refusedName),
     block(say`console:`, problemLines(problems)),
     unfinished.length > 0 &&
       say`still running: ${joined(', ', ...unfinished.map(unfinishedPhrase))}; wait_for goes on with it`,

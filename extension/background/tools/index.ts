@@ -19,6 +19,7 @@ import { readPage, snapshot } from './reading.ts';
 import { screenshot } from './screenshot.ts';
 import { scroll } from './scroll.ts';
 import { selectOption } from './select-option.ts';
+import { storage } from './storage.ts';
 import { activateTab, listTabs } from './tabs.ts';
 import type { StepsTool, Tool } from './tool.ts';
 import { type } from './type.ts';
@@ -54,6 +55,7 @@ export const handlers: { [Name in StepName]: Tool<Name> } = {
   inspect,
   emulate,
   mock_requests: mockRequests,
+  storage,
   audit,
   read_report: readReport,
   create_forward: createForward,

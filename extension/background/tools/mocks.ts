@@ -6,7 +6,7 @@ import { address, block, count, joined, type Phrase, quoted, say } from '../../s
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
 import type { TabFeature } from '../cdp/features.ts';
-import type { PausedRequest } from '../cdp/interception.ts';
+import { headerOf, type PausedRequest } from '../cdp/interception.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { matchesWildcards } from '../model/wildcards.ts';
@@ -21,10 +21,6 @@ interface Mock extends Omit<ToolArgs<'mock_requests'>, 'clear' | 'tabId'> {
   owner: string;
   permit: MockPermit;
   hits: number;
-}
-
-function headerOf({ request }: PausedRequest, name: string): string | undefined {
-  return Object.entries(request.headers).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
 function contentType(paused: PausedRequest, body: string): string {

@@ -1,5 +1,4 @@
 // navigate and open_tab.
-import { resolveAddress } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS } from '../../../protocol/limits.ts';
@@ -12,6 +11,7 @@ import type { Result } from '../model/result.ts';
 import type { Act } from '../model/step.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { goBlank, holdIfReloading, loadIfUnloaded } from '../page/recovery.ts';
+import { destinationIn, destinationOfNewTab } from './destination.ts';
 import { takeTurnToLeave } from './leaving.ts';
 import type { Call, TabCall, Tool } from './tool.ts';
 
@@ -92,8 +92,9 @@ async function goToBlank(action: Action, journey: Journey): Promise<Performed> {
   return travel(action, journey, () => view.sendToBrowser('Runtime.evaluate', params).catch(() => ({})));
 }
 
-function goTo(action: Action, journey: Journey): Promise<Performed> {
+async function goTo(action: Action, journey: Journey): Promise<Performed> {
   if (journey.url.startsWith('about:blank')) return goToBlank(action, journey);
+  await action.view.expectPageAt(journey.url);
   const params = { url: journey.url, transitionType: 'typed' } as const;
   return travel(action, journey, () => action.view.sendToBrowser('Page.navigate', params));
 }
@@ -132,21 +133,14 @@ async function goThroughHistory(
   );
 }
 
-/** The address that the agent means, with its masks restored, if it may go there. */
-function destination(call: Call, given: string): URL {
-  const typed = resolveAddress(given);
-  const url = resolveAddress(call.restore(given, call.browser.arrivalOf(typed).origin, 'url'));
-  if (url.origin !== typed.origin)
-    throw new TabwireError('A mask cannot stand in the host of an address. Write the host out.');
-  const arrival = call.browser.arrivalOf(url);
-  call.browser.mustReach(arrival.href);
-  call.workingOn(url.host || url.href);
-  return arrival;
-}
-
-async function open(call: Call, { url: given, background, show }: ToolArgs<'open_tab'>): Promise<Result> {
-  const url = destination(call, given).href;
-  const tab = call.enter(await call.browser.openTab('about:blank', !(background ?? call.agent.scope.kind !== 'all')));
+async function open(
+  call: Call,
+  { url: given, identity: name, background, show }: ToolArgs<'open_tab'>,
+): Promise<Result> {
+  const { url, identity } = destinationOfNewTab(call, given, name);
+  const tab = call.enter(
+    await call.browser.openTab('about:blank', !(background ?? call.agent.scope.kind !== 'all'), identity),
+  );
   await tab.takeTurn();
   await tab.pages.ready();
   await tab.gatherNews();
@@ -172,7 +166,7 @@ export const navigate: Tool<'navigate'> = {
     const { view } = tab;
     if (given !== undefined ? step : !step)
       throw new TabwireError('Give either a url, or an action: back, forward or reload.');
-    const url = given === undefined ? undefined : destination(tab.call, given).href;
+    const url = given === undefined ? undefined : destinationIn(tab, given);
     const interruption = new Unresponsive('The page was stuck, and another call has navigated away from it.');
     const answers = await takeTurnToLeave(tab, force, interruption);
     if (!url) view.mustBeOpen();

@@ -19,9 +19,11 @@ export const listTabs: Tool<'list_tabs'> = {
     const share = Math.max(30, Math.floor((call.budget / tabs.length - LINE_OVERHEAD_CHARS) / 2));
     const sections = tabs.map((tab) => {
       const group = groups.get(tab.groupId);
+      const identity = call.browser.identityOf(tab)?.identity;
       return joined(
         ' ',
         tabLine(call.browser.summary(tab), share),
+        identity && say`identity ${own(identity)}`,
         say`window ${tab.windowId}`,
         group !== undefined && say`group ${quoted(group)}`,
         tab.pinned && 'pinned',

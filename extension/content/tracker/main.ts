@@ -10,6 +10,7 @@ import { stopNotingInput, trackDrawing } from './drawing.ts';
 import { stopNotingEffects } from './effects.ts';
 import { trackHydration } from './hydration.ts';
 import { trackListeners } from './listeners.ts';
+import { keepAddressesInOwnSite } from './own-site.ts';
 import { unpatchAll } from './patch.ts';
 import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
@@ -51,6 +52,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   Object.defineProperty(window, KEY, { value: tracker, configurable: true });
   trackTimers();
   trackRequests();
+  keepAddressesInOwnSite();
   offerClipboardCalls();
   trackConversations();
   trackDrawing();

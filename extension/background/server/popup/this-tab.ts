@@ -41,6 +41,7 @@ export async function pageState(worker: WorkerParts, tabId: number, withMessages
     const messages = withMessages ? await consoleLines(tab.view) : [];
     const { warning, info, debug } = journal.console.counts;
     return {
+      identity: tab.call.browser.identityOf(tab.view.info)?.identity,
       recorded: isKept(),
       counts: { errors: errorCount(journal), warnings: warning, logs: info + debug },
       messages,

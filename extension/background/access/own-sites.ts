@@ -1,0 +1,115 @@
+// Which tabs are in an identity, and which site of its own a page's requests for `localhost` belong to.
+import browser from 'webextension-polyfill';
+import * as z from 'zod';
+import { isUnderHost, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
+import { ignore } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { type IdentityTabs, setSiteRedirects } from '../browser/site-redirects.ts';
+import { queryTabs } from '../browser/tab-infos.ts';
+import { hostnameOf, inIdentity, type OwnSite } from '../model/own-sites.ts';
+import type { Remotes } from './remotes.ts';
+
+/** Each takes some of the thousand patterns that Chrome allows an extension. */
+const MAX_IDENTITIES = 24;
+const STORAGE_KEY = 'identities';
+
+const identitySchema = z.object({ identity: z.string(), hostname: z.string(), usualName: z.string() });
+export type Identity = z.infer<typeof identitySchema>;
+
+export class OwnSites {
+  readonly #remotes: Remotes;
+  readonly #byTab = new Map<number, Identity>();
+  readonly #routedTabs = new Set<number>();
+  #applying: Promise<unknown> = Promise.resolve();
+
+  constructor(remotes: Remotes) {
+    this.#remotes = remotes;
+  }
+
+  /** An identity is known by its host name while it has a tab. */
+  identityAt(address: string): Identity | undefined {
+    const host = this.#byTab.size > 0 ? hostnameOf(address) : '';
+    return this.#byTab.values().find(({ hostname }) => isUnderHost(host, hostname));
+  }
+
+  /** A tab stays in its identity on other sites' pages, such as a sign-in provider's. */
+  identityIn(tabId: number, address: string): Identity | undefined {
+    const [own, pages] = [this.#byTab.get(tabId), this.identityAt(address)];
+    return pages && pages.hostname !== own?.hostname ? pages : own;
+  }
+
+  siteIn(tabId: number, address: string): OwnSite | undefined {
+    const identity = this.identityIn(tabId, address);
+    const url = identity || this.#remotes.forwards.length > 0 ? parseUrl(address) : undefined;
+    const identitys = identity && url && inIdentity(identity.identity, url);
+    const forward = url && this.#remotes.forwardAt(url);
+    if (identitys && (!forward || identitys === url)) return { ...identity, hostname: identitys.hostname };
+    if (!forward) return identity;
+    return {
+      hostname: LOOPBACK_NAMES.includes(url.hostname) ? forward.hostname : url.hostname,
+      usualName: 'localhost',
+    };
+  }
+
+  /** A forwarded page has no share in the user's apps, nor they in its ports. */
+  hasPortOf(site: OwnSite, url: URL): boolean {
+    const forward = this.#remotes.forwardAt(url);
+    return forward ? isUnderHost(site.hostname, forward.hostname) : !isForwardHostname(site.hostname);
+  }
+
+  mustHaveRoomFor({ hostname }: Identity): void {
+    const others = this.#identities().filter((each) => each.hostname !== hostname);
+    if (others.length >= MAX_IDENTITIES)
+      throw new TabwireError(`At most ${MAX_IDENTITIES} identities can be open. Close the tabs of one first.`);
+  }
+
+  /** Resolves once the browser's rules hold for the tab. */
+  join(tabId: number, identity: Identity): Promise<unknown> {
+    this.#byTab.set(tabId, identity);
+    return this.#changed();
+  }
+
+  setRouted(tabId: number, isRouted: boolean): Promise<unknown> {
+    if (isRouted) this.#routedTabs.add(tabId);
+    else this.#routedTabs.delete(tabId);
+    return this.#byTab.size > 0 ? this.#apply() : Promise.resolve();
+  }
+
+  /** Like the browser's rules, this outlasts the worker but not the browser. */
+  async restore(): Promise<void> {
+    const stored = (await browser.storage.session.get(STORAGE_KEY))[STORAGE_KEY];
+    const entries = z.array(z.tuple([z.number(), identitySchema])).safeParse(stored).data ?? [];
+    const open = entries.length > 0 ? await queryTabs({}) : [];
+    for (const [tabId, identity] of entries) if (open.some(({ id }) => id === tabId)) this.#byTab.set(tabId, identity);
+  }
+
+  follow(): void {
+    this.#remotes.changed.listen(() => this.#apply().catch(ignore));
+    browser.tabs.onRemoved.addListener((tabId) => this.#byTab.delete(tabId) && this.#changed());
+    browser.tabs.onReplaced.addListener((tabId, oldId) => {
+      const identity = this.#byTab.get(oldId);
+      if (identity && this.#byTab.delete(oldId)) void this.join(tabId, identity);
+    });
+  }
+
+  #identities(): IdentityTabs[] {
+    const groups = Map.groupBy(this.#byTab, ([, { hostname }]) => hostname);
+    return Array.from(groups, ([hostname, tabs]) => ({
+      hostname,
+      name: hostname.slice(0, hostname.indexOf('.')),
+      tabIds: tabs.map(([tabId]) => tabId),
+    }));
+  }
+
+  #changed(): Promise<unknown> {
+    return Promise.all([browser.storage.session.set({ [STORAGE_KEY]: [...this.#byTab] }), this.#apply()]);
+  }
+
+  #apply(): Promise<unknown> {
+    this.#applying = this.#applying
+      .catch(ignore)
+      .then(() => setSiteRedirects(this.#remotes.forwards, this.#identities(), [...this.#routedTabs]));
+    return this.#applying;
+  }
+}

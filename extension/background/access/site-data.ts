@@ -1,0 +1,57 @@
+// One site's cookies and stored data. Chrome's commands for them reach every site, so the limit is drawn here.
+import { isUnderHost } from '../../../protocol/address.ts';
+import type { Command, ParamsOf, ResultOf } from '../cdp/session.ts';
+import { hostnameOf } from '../model/own-sites.ts';
+import type { KnownSecrets } from '../model/secrets/known.ts';
+import type { StoredCookie } from '../model/stored.ts';
+
+type Send = <C extends Command>(command: C, params?: ParamsOf<C>) => Promise<ResultOf<C>>;
+
+/** Not cookies, which Chrome would clear for the whole domain around the host. */
+const STORED_DATA = 'local_storage,indexeddb,cache_storage,service_workers,file_systems,storage_buckets';
+
+export class SiteData {
+  readonly url: URL;
+  readonly #send: Send;
+  readonly #secrets: KnownSecrets;
+
+  constructor(url: URL, send: Send, secrets: KnownSecrets) {
+    this.url = url;
+    this.#send = send;
+    this.#secrets = secrets;
+  }
+
+  /** Those that the host gets on any of its paths. */
+  async cookies(): Promise<StoredCookie[]> {
+    const { hostname, origin } = this.url;
+    const isOwn = ({ domain, partitionKey }: StoredCookie) =>
+      (domain.startsWith('.') ? isUnderHost(hostname, domain.slice(1)) : domain === hostname) &&
+      (!partitionKey || isUnderHost(hostname, hostnameOf(partitionKey.topLevelSite)));
+    const cookies = (await this.#send('Storage.getCookies', {})).cookies.filter(isOwn);
+    for (const { name, value } of cookies) this.#secrets.addCookie(name, value, origin);
+    return cookies.sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  /** A cookie that is there already keeps its attributes. A new one is for the whole host, until the browser quits. */
+  async setCookie(name: string, value: string, old?: StoredCookie): Promise<void> {
+    const { path = '/', httpOnly, sameSite, partitionKey, secure = /^__(?:host|secure)-/i.test(name) } = old ?? {};
+    await this.#send('Network.setCookie', {
+      name,
+      value,
+      url: this.url.origin,
+      domain: old?.domain.startsWith('.') ? old.domain : undefined,
+      expires: old && !old.session ? old.expires : undefined,
+      ...{ path, httpOnly, sameSite, partitionKey, secure },
+    });
+  }
+
+  async deleteCookies(cookies: StoredCookie[]): Promise<void> {
+    const remove = ({ name, domain, path, partitionKey }: StoredCookie) =>
+      this.#send('Network.deleteCookies', { name, domain, path, partitionKey });
+    await Promise.all(cookies.map(remove));
+  }
+
+  async clearStoredData(): Promise<void> {
+    await this.#send('Storage.clearDataForOrigin', { origin: this.url.origin, storageTypes: STORED_DATA });
+  }
+}

@@ -1,0 +1,91 @@
+// Switches the rerouting of requests on for as long as a driven tab is in an identity or shows a forward.
+import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
+import { ignore } from '../../../protocol/async.ts';
+import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
+import { own, type Phrase, say } from '../../shared/phrase.ts';
+import type { TabFeature } from '../cdp/features.ts';
+import type { Session } from '../cdp/session.ts';
+import type { Tab } from '../cdp/tab.ts';
+import { inIdentity, type OwnSite } from '../model/own-sites.ts';
+import type { NetworkJournal } from '../observe/network.ts';
+import type { OwnSites } from './own-sites.ts';
+import { Rerouter } from './rerouter.ts';
+
+const SET_FLAG = { source: `window[Symbol.for('${OWN_SITE_FLAG}')] = true`, runImmediately: true };
+
+export class SiteRouting implements TabFeature {
+  readonly name = 'identity';
+  readonly #tab: Tab;
+  readonly #flagScripts = new Map<Session, Promise<{ identifier: string } | undefined>>();
+  #parts: { sites: OwnSites; network: NetworkJournal } | undefined;
+  #isOn = false;
+  #switching: Promise<unknown> = Promise.resolve();
+
+  constructor(tab: Tab) {
+    const { connection } = tab;
+    this.#tab = tab;
+    connection.on('Page.frameStartedNavigating', ({ frameId, url }) => {
+      if (frameId === tab.frames.top?.id) this.#expect(url).catch(ignore);
+    });
+    connection.on('Page.frameNavigated', ({ frame }) => {
+      if (!frame.parentId) this.#switch(!!this.#siteAt(frame.unreachableUrl ?? frame.url)).catch(ignore);
+    });
+    connection.sessionEnded.listen((session) => {
+      this.#flagScripts.delete(session);
+      if (session === connection.root) this.#switch(false).catch(ignore);
+    });
+  }
+
+  /** Call whenever the tab is attached. */
+  start(sites: OwnSites, network: NetworkJournal, address: string): Promise<unknown> {
+    this.#parts = { sites, network };
+    return this.#expect(address);
+  }
+
+  /** Gets ready for a page at this address. Other pages' requests are not held up. */
+  #expect(address: string): Promise<unknown> {
+    return this.#siteAt(address) ? this.#switch(true) : Promise.resolve();
+  }
+
+  apply(session: Session): void {
+    if (this.#isOn && session.kind !== 'worker' && !this.#flagScripts.has(session))
+      this.#flagScripts.set(session, session.send('Page.addScriptToEvaluateOnNewDocument', SET_FLAG).catch(ignore));
+  }
+
+  describe(): Phrase {
+    const address = this.#tab.frames.top?.url ?? '';
+    const { identity } = this.#parts?.sites.identityIn(this.#tab.id, address) ?? {};
+    const url = parseUrl(address);
+    if (!identity) return undefined;
+    const isElsewhere = url && isWebUrl(url) && !inIdentity(identity, url);
+    return say`identity ${own(identity)}${isElsewhere && ", but on this site the cookies are the user's own"}`;
+  }
+
+  end(agentId?: string): Promise<unknown> | undefined {
+    if (agentId) return undefined;
+    const ended = this.#switch(false);
+    this.#parts = undefined;
+    return ended;
+  }
+
+  #siteAt(address: string): OwnSite | undefined {
+    return this.#parts?.sites.siteIn(this.#tab.id, address);
+  }
+
+  #switch(isOn: boolean): Promise<unknown> {
+    const { id, interception, connection } = this.#tab;
+    if (isOn === this.#isOn) return this.#switching;
+    this.#isOn = isOn;
+    for (const session of connection.sessions) this.apply(session);
+    if (!isOn) this.#removeFlagScripts();
+    const rerouter = isOn && this.#parts ? new Rerouter(this.#tab, this.#parts.sites, this.#parts.network) : undefined;
+    this.#switching = Promise.all([interception.set(this, rerouter), this.#parts?.sites.setRouted(id, isOn)]);
+    return this.#switching;
+  }
+
+  #removeFlagScripts(): void {
+    for (const [session, adding] of this.#flagScripts)
+      void adding.then((script) => script && session.post('Page.removeScriptToEvaluateOnNewDocument', script));
+    this.#flagScripts.clear();
+  }
+}

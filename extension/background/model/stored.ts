@@ -1,0 +1,37 @@
+// What a site has stored in the browser.
+export type Area = 'local' | 'session';
+
+export interface StoredItem {
+  name: string;
+  /** Its start, where it is long. */
+  value: string;
+  length: number;
+}
+
+export interface WebStorage extends Record<Area, StoredItem[]> {
+  databases: string[];
+  caches: string[];
+  serviceWorkers: string[];
+}
+
+export const NO_STORAGE: WebStorage = { local: [], session: [], databases: [], caches: [], serviceWorkers: [] };
+
+export interface StoredCookie {
+  name: string;
+  value: string;
+  domain: string;
+  path: string;
+  /** Seconds since 1970. */
+  expires: number;
+  session: boolean;
+  httpOnly: boolean;
+  secure: boolean;
+  sameSite?: 'Strict' | 'Lax' | 'None';
+  partitionKey?: { topLevelSite: string; hasCrossSiteAncestor: boolean };
+}
+
+export type StoredKind = 'cookie' | Area;
+
+export interface Stored extends WebStorage {
+  cookie: StoredCookie[];
+}

@@ -1,0 +1,133 @@
+// storage: a site's cookies and stored data, enough to try a first visit or a session that has ended.
+import { isLocalHost } from '../../../protocol/address.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
+import type { ToolArgs } from '../../../protocol/tools.ts';
+import { address, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { SiteData } from '../access/site-data.ts';
+import { PageGone } from '../model/errors.ts';
+import { NO_STORAGE, type Stored, type StoredKind } from '../model/stored.ts';
+import type { Page } from '../page/page.ts';
+import { changeWebStorage, readWebStorage } from '../page/web-storage.ts';
+import { KIND_NAMES, storedCounts, storedSections } from '../render/stored.ts';
+import { refuseMasks } from './given-masks.ts';
+import type { Tool } from './tool.ts';
+
+/** Far more than a list shows of a value, so that a secret which the cut runs through is still known for one. */
+const READ_CHARS = 4000;
+const KINDS: StoredKind[] = ['cookie', 'local', 'session'];
+
+type Args = ToolArgs<'storage'>;
+
+/** The browser's error page has the site's address, and none of its storage. */
+interface Site {
+  data: SiteData;
+  page: Page | undefined;
+}
+
+function pageOf({ page }: Site): Page {
+  if (page) return page;
+  throw new TabwireError('The page did not load, so only its cookies can be changed. Load a page of the site first.');
+}
+
+async function readStored(site: Site, { kind, name }: Args, maxChars = READ_CHARS): Promise<Stored> {
+  const [cookies, inPage] = await Promise.all([
+    !kind || kind === 'cookie' ? site.data.cookies() : [],
+    site.page && kind !== 'cookie' ? readWebStorage(site.page, maxChars, name) : NO_STORAGE,
+  ]);
+  const all = { ...inPage, cookie: cookies.filter((cookie) => !name || cookie.name === name) };
+  if (!kind && !name) return all;
+  return { ...NO_STORAGE, cookie: [], ...Object.fromEntries((kind ? [kind] : KINDS).map((each) => [each, all[each]])) };
+}
+
+/** Without `kind`, a name means the one kind that has it. */
+function kindOf(stored: Stored, { kind }: Args): StoredKind {
+  const [only, ...others] = kind ? [kind] : KINDS.filter((each) => stored[each].length > 0);
+  if (only && others.length === 0) return only;
+  throw new TabwireError('Say where, with kind: cookie, local or session.');
+}
+
+async function setCookie({ data }: Site, stored: Stored, name: string, value: string): Promise<void> {
+  if (/[;=\s\p{Cc}]/u.test(name) || /[;\p{Cc}]|^\s|\s$/u.test(value) || new Blob([name, value]).size > 4096)
+    throw new TabwireError(
+      'That cannot be a cookie. Give a name with no "=" or space, and only the value: no attributes, ";" or line breaks, and 4096 bytes at most.',
+    );
+  for (const old of stored.cookie.length > 0 ? stored.cookie : [undefined]) await data.setCookie(name, value, old);
+}
+
+async function set(site: Site, args: Args): Promise<Phrase[]> {
+  const { name, value } = args;
+  if (!name || value === undefined) throw new TabwireError('To set, give a name and a value.');
+  refuseMasks(name, 'name');
+  refuseMasks(value, 'value');
+  const before = await readStored(site, args);
+  const kind = kindOf(before, args);
+  if (kind === 'cookie') await setCookie(site, before, name, value);
+  else await changeWebStorage(pageOf(site), kind, name, value);
+  const after = await readStored(site, { kind, name });
+  if (after[kind].length === 0)
+    throw new Refusal(say`${quoted(name)} was not kept: Chrome or the page has dropped it. Check the site's settings.`);
+  return [say`set ${quoted(name)}`, ...storedSections(after, READ_CHARS)];
+}
+
+async function remove(site: Site, args: Args): Promise<Phrase[]> {
+  const { name } = args;
+  if (!name) throw new TabwireError('To delete, give a name. To delete everything, use action "clear".');
+  const stored = await readStored(site, args);
+  if (!storedCounts(stored))
+    throw new Refusal(say`Nothing is stored as ${quoted(name)} there. Call storage without an action for the names.`);
+  const kind = kindOf(stored, args);
+  if (kind === 'cookie') await site.data.deleteCookies(stored.cookie);
+  else await changeWebStorage(pageOf(site), kind, name);
+  return [say`deleted ${quoted(name)} from ${own(KIND_NAMES[kind])}`, kind === 'cookie' && everyPort(site)];
+}
+
+function everyPort({ data: { url } }: Site): Phrase {
+  return isLocalHost(url.hostname) && say`cookies go for every port of ${address(url.hostname)}`;
+}
+
+async function clear(site: Site, { kind, name }: Args): Promise<Phrase[]> {
+  const { data, page } = site;
+  if (name) throw new TabwireError('clear takes no name, and nothing was cleared. To remove one item, use "delete".');
+  if (!isLocalHost(data.url.hostname))
+    throw new TabwireError(
+      "clear works on local addresses only, since the user's data on other sites cannot be got back. Delete items by name, or ask the user.",
+    );
+  const before = await readStored(site, { kind }, 0);
+  await data.deleteCookies(before.cookie);
+  if (!kind) await data.clearStoredData();
+  for (const area of ['local', 'session'] as const)
+    if (kind ? kind === area : page) await changeWebStorage(pageOf(site), area);
+  const again = storedCounts(await readStored(site, { kind }, 0));
+  return [
+    say`cleared ${address(data.url.origin)}: ${storedCounts(before) || (page ? 'nothing was stored' : 'no cookies')}`,
+    (!kind || kind === 'cookie') && everyPort(site),
+    !page && !kind && say`the page did not load, so session storage stays, and the rest went uncounted`,
+    again && say`a page of the site has stored again already: ${again}`,
+    page && say`the page still runs as it was; reload it to start afresh`,
+  ];
+}
+
+async function list(site: Site, args: Args, budget: number): Promise<Phrase[]> {
+  const { kind, name } = args;
+  const stored = await readStored(site, args, name ? budget + READ_CHARS : READ_CHARS);
+  const where = joined(' ', name && say`as ${quoted(name)}`, kind && say`in ${own(KIND_NAMES[kind])}`);
+  return [
+    ...storedSections(stored, budget, !!name),
+    !storedCounts(stored) && joined(' ', say`nothing is stored`, where, say`for ${address(site.data.url.origin)}`),
+    !site.page && kind !== 'cookie' && say`the page did not load, so only cookies can be listed`,
+  ];
+}
+
+export const storage: Tool<'storage'> = {
+  doing: "working on the site's storage",
+  needs: 'page',
+  async run({ call, view, pages }, args) {
+    const { action = 'list', value } = args;
+    if (value && action !== 'set') throw new TabwireError('A value goes with action "set". Nothing was changed.');
+    const site = { data: view.siteData, page: view.top.failed ? undefined : await pages.of() };
+    // Both must be of one document, which was judged with the address.
+    if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();
+    return { sections: await { list, set, delete: remove, clear }[action](site, args, call.budget) };
+  },
+};
