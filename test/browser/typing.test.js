@@ -184,3 +184,14 @@ test('uploads keep their dates and paths, and a system picker is named', async (
   expect(await t.refused('upload_file', { selector: 'input', paths: 'other.txt' })).toContain('takes a folder');
   expect(await t.refused('upload_file', { selector: '#b', paths: 'other.txt' })).toContain("system's file picker");
 });
+
+test('thousands of lines go into a text area as they are, as one edit that can be undone', async () => {
+  const text = '  <b>a</b> &amp;\tline 😀\n\n'.repeat(2000);
+  await t.show('<textarea oninput="seen.push(event.isTrusted)">first</textarea>', {
+    headers: { 'content-security-policy': "require-trusted-types-for 'script'" },
+  });
+  expect(await t.call('type', { selector: 'textarea', text })).toMatch(/settled/);
+  expect(await t.value(`one('textarea').value === ${JSON.stringify(`first${text}`)} && seen`)).toEqual([true]);
+  await t.call('press_key', { key: 'Control+z' });
+  expect(await t.value(`one('textarea').value`)).toBe('first');
+});

@@ -26,6 +26,8 @@ export class PageLeft extends Refusal {
 
 /** Chrome draws a frame before it answers after a key, so keys that are sent together cost little more than one. */
 const RUN_KEYS = 32;
+/** The time that Chrome takes to insert text grows with the square of its lines. */
+const MANY_LINES = 100;
 
 interface Stroke {
   expected: Expected;
@@ -106,7 +108,10 @@ export class KeySender {
   }
 
   #textStroke(text: string): Stroke {
-    return { expected: { text }, characters: [...text].length, send: () => insertText(this.#page.view, text) };
+    const isLong = text.split('\n', MANY_LINES).length === MANY_LINES;
+    const send = async () =>
+      (isLong && (await this.#page.call('insertLines', this.#ids, text))) || insertText(this.#page.view, text);
+    return { expected: { text }, characters: [...text].length, send };
   }
 
   /** A key types one UTF-16 unit. */

@@ -191,3 +191,20 @@ export function editorLacks(id: number, text: string): boolean {
   const isPainted = !surface.textContent?.trim() && (surface.matches('canvas') || !!surface.querySelector('canvas'));
   return !isPainted && !showsEndOf(surface, text);
 }
+
+/**
+ * Chrome lays a text area out again for each line of inserted text, but only once for markup, which it takes as the
+ * same text. False if the focus is not in a text area among these.
+ */
+export function insertLines(ids: number[], text: string): boolean {
+  const area = focusedElement();
+  if (!(area instanceof HTMLTextAreaElement) || !ids.some((id) => findElement(id) === area)) return false;
+  const init = { inputType: 'insertText', data: text, bubbles: true, cancelable: true, composed: true };
+  if (area.dispatchEvent(new InputEvent('beforeinput', init)))
+    document.execCommand(
+      'insertHTML',
+      false,
+      Object.assign(document.createElement('div'), { textContent: text }).innerHTML,
+    );
+  return true;
+}
