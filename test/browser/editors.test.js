@@ -31,10 +31,10 @@ let progress;
 beforeAll(async () => {
   const agent = await t.browser.agent();
   await agent.call('open_tab', { url: t.site.page(''), background: true });
-  progress = new Promise((onprogress, reject) => {
+  progress = new Promise((onprogress) => {
     agent
       .call('wait_for', { text: 'never', timeoutMs: 120_000 }, { onprogress, signal: longCall.signal })
-      .catch(reject);
+      .catch(onprogress);
   });
 });
 
@@ -94,6 +94,8 @@ test('pictures that would be over 1 MB become JPEGs, and smaller ones only where
     noise.data.forEach((_, i) => { noise.data[i] = i % 4 === 3 ? 255 : Math.random() * 255 });
     context.putImageData(noise, 0, 0);
   </script>`);
+  // As in Chrome 140, the oldest that the manifest allows.
+  await t.user.inWorker(() => delete Blob.prototype.bytes);
   for (const fullPage of [false, true]) {
     const result = await t.agent.client.callTool({ name: 'screenshot', arguments: { fullPage } });
     const [{ text }, picture] = result.content;
@@ -124,7 +126,7 @@ test('a shell gives inputs as name=value, read by the declaration, and gets help
 });
 
 test('a long call sends progress', async () => {
-  expect(await progress).toMatchObject({ message: expect.stringContaining('wait_for') });
+  expect(await progress).toMatchObject({ progress: 5, message: expect.stringContaining('wait_for') });
   longCall.abort();
 });
 
@@ -138,7 +140,9 @@ test('over HTTP a client outlasts the host, and its root counts while the user a
   const usersTab = await t.user.opens(t.site.page('Private'));
   const [{ pid }] = t.browser.hosts();
   process.kill(pid);
-  await until('a new host', () => t.browser.hosts().some((host) => host.pid !== pid));
+  // By name, since the old host's note may go while it is read.
+  const notes = () => fs.readdirSync(path.join(t.browser.env.TABWIRE_HOME, 'hosts'));
+  await until('a new host', () => notes().some((name) => name.endsWith('.json') && name !== `${pid}.json`));
 
   expect(tabIdIn(await agent.call('snapshot'))).toBe(tabId);
   expect(faults).toEqual([]);

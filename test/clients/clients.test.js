@@ -28,6 +28,14 @@ async function inputAfter(calls) {
   return { url: t.site.page('<h1>Again</h1>') };
 }
 
+const CLAUDE_PROMPT = ['-p', 'Open the page.', '--allowedTools', 'mcp__tabwire__open_tab'];
+const claudeEnv = () => ({
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  ANTHROPIC_BASE_URL: model.url,
+  ANTHROPIC_API_KEY: 'none',
+  ENABLE_TOOL_SEARCH: 'false',
+});
+
 beforeAll(async () => {
   model = await startScriptedModel(inputAfter);
 });
@@ -64,16 +72,15 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
     const user = await userOf('claude-code', '.claude.json', ({ cwd }) => ({
       projects: { [cwd]: { hasTrustDialogAccepted: true } },
     }));
-    const env = {
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      ANTHROPIC_BASE_URL: model.url,
-      ANTHROPIC_API_KEY: 'none',
-      ENABLE_TOOL_SEARCH: 'false',
-    };
+    const env = claudeEnv();
     expect(await user.output('claude', ['mcp', 'list'], env)).toMatch(/tabwire: .*Connected/);
-    expect(
-      await user.output('claude', ['-p', 'Open the page.', '--allowedTools', 'mcp__tabwire__open_tab'], env),
-    ).toMatch(HEADING_AFTER_RESTART);
+    expect(await user.output('claude', CLAUDE_PROMPT, env)).toMatch(HEADING_AFTER_RESTART);
+  });
+
+  test.runIf(transport === 'stdio')('Claude Code in the home folder, where it is asked for its roots', async () => {
+    const user = await userOf('claude-code', '.claude.json', () => ({}));
+    const { stdout } = await user.start('claude', CLAUDE_PROMPT, claudeEnv(), { cwd: user.env.HOME, input: '' }).ended;
+    expect(stdout).toMatch(HEADING_AFTER_RESTART);
   });
 
   test('Gemini CLI', async () => {

@@ -2,7 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import * as z from 'zod';
 
-const ROOTS_MS = 5000;
+export const ROOTS_MS = 5000;
 
 /** Looser than the SDK's, which refuses the whole list over one root that is no `file:` URL. */
 const answerSchema = z.object({ roots: z.array(z.object({ uri: z.string() })) });

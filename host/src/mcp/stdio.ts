@@ -3,7 +3,7 @@ import { inputRequired, type Server } from '@modelcontextprotocol/server';
 import { serveStdio as serveEitherEra } from '@modelcontextprotocol/server/stdio';
 import type { ToolName } from '../../../protocol/tools.ts';
 import type { Reply } from '../../../protocol/wire.ts';
-import { askForRoots, rootPaths } from './roots.ts';
+import { askForRoots, ROOTS_MS, rootPaths } from './roots.ts';
 import { clientFactsOf, createMcpServer, type McpRequest } from './server.ts';
 
 export interface StdioAgent {
@@ -37,17 +37,22 @@ function serverWithHandshake(agent: StdioAgent): Server {
 /** From 2026-07-28 on: the client can be asked only by answering its call with a question. */
 function serverWithoutHandshake(agent: StdioAgent): Server {
   let met: Promise<void> | undefined;
+  let askUntil = Number.POSITIVE_INFINITY;
   const meet = (request: McpRequest): boolean => {
     if (met) return true;
     const { name, hasRoots } = clientFactsOf(server, request);
-    if (agent.needsRoots && hasRoots && !request.inputResponses) return false;
+    if (agent.needsRoots && hasRoots && !request.inputResponses && performance.now() < askUntil) return false;
     met = agent.meet(name, rootPaths(request.inputResponses?.roots));
     return true;
   };
   const server = createMcpServer({
     listed: meet,
-    prepare: (request) =>
-      meet(request) ? undefined : inputRequired({ inputRequests: { roots: inputRequired.listRoots() } }),
+    prepare(request) {
+      if (meet(request)) return undefined;
+      // A client that never answers must not be kept from every call.
+      askUntil = Math.min(askUntil, performance.now() + ROOTS_MS);
+      return inputRequired({ inputRequests: { roots: inputRequired.listRoots() } });
+    },
     async call(tool, args, { signal }) {
       await met;
       return agent.call(tool, args, signal);
