@@ -15,6 +15,9 @@ export function refIn(reply, name, role = '[a-z]+') {
   return match[1];
 }
 
+/** On a loaded machine any task may be long, so that line is kept apart from the text that tests compare. */
+const LONG_TASK = /\nlong task: .*/g;
+
 /** `roots` gives the folders that the client has open. */
 export async function connect(transport, name = 'test agent', roots = undefined) {
   const client = new Client({ name, version: '1' }, roots && { capabilities: { roots: { listChanged: true } } });
@@ -23,7 +26,8 @@ export async function connect(transport, name = 'test agent', roots = undefined)
   const raw = async (tool, args = {}, options) => {
     const { content, isError = false } = await client.callTool({ name: tool, arguments: args }, undefined, options);
     const images = content.filter(({ type }) => type === 'image').map(({ data }) => Buffer.from(data, 'base64'));
-    return { text: content.flatMap(({ text }) => text ?? []).join('\n'), images, isError };
+    const whole = content.flatMap(({ text }) => text ?? []).join('\n');
+    return { text: whole.replace(LONG_TASK, ''), longTask: whole.match(LONG_TASK)?.[0].trim(), images, isError };
   };
   const expecting = (wanted) => async (tool, args, options) => {
     const { text, isError } = await raw(tool, args, options);

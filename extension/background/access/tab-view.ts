@@ -11,6 +11,7 @@ import { type InputCommand, TabCommands } from '../cdp/commands.ts';
 import { DialogOpen, type OpenDialog } from '../cdp/dialogs.ts';
 import { type Context, type Frame, isPdfViewer, siteOf } from '../cdp/frames.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
+import { Redelivery } from '../cdp/redelivery.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { UserInput } from '../cdp/user-input.ts';
@@ -120,7 +121,11 @@ export class TabView extends TabCommands {
 
   override sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
     const isMarked = command === 'Input.dispatchMouseEvent';
-    return this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
+    const dispatch = () => this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
+    const type = params && 'type' in params ? params.type : '';
+    // A pause does not keep text from being inserted, or the page from scrolling.
+    if (!type || type === 'mouseWheel') return dispatch();
+    return this.use(Redelivery).send({ type, dispatch }, (work) => this.ask(work));
   }
 
   onUserInput(listener: () => void): () => void {

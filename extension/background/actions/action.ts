@@ -1,5 +1,6 @@
 // One or more steps in a tab, from the first input to their report: it marks the moment, waits for what was
 // caused and gathers what that was.
+import { within } from '../../../protocol/async.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
@@ -9,6 +10,7 @@ import { DialogOpen } from '../cdp/dialogs.ts';
 import type { PageReport } from '../model/elements.ts';
 import { PageGone, Unresponsive } from '../model/errors.ts';
 import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
+import { Throws } from '../observe/throws.ts';
 import { pageChanges, wholePage } from '../page/changes.ts';
 import { problemsSince } from '../page/messages.ts';
 import type { Page } from '../page/page.ts';
@@ -19,6 +21,7 @@ import { beginTracking, endTracking, Tracker } from '../page/tracker.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
+import { LongTasks } from './long-tasks.ts';
 import { awaitLateOutcome, type Limits, type Start, settle, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
 import { namedWork } from './unfinished.ts';
@@ -44,6 +47,8 @@ export interface StepOptions {
 }
 
 const JUST_NOW_MS = 40;
+/** Input waits this long for the page to let its throws be watched. */
+const WATCH_MS = 2000;
 const LISTED_PROBLEMS = 6;
 const REPORT_ATTEMPTS = 3;
 
@@ -52,6 +57,7 @@ export class Action {
   readonly view: TabView;
   readonly effects: SideEffects;
   readonly #start: Start;
+  readonly #longTasks: LongTasks;
   readonly #watched = new Set<Page>();
   #options: StepOptions = {};
   #act: Act | undefined;
@@ -64,14 +70,16 @@ export class Action {
     this.pages = pages;
     this.view = pages.view;
     this.effects = new SideEffects(pages.view, browser);
+    this.#longTasks = new LongTasks(pages.view);
     this.#start = { mark: pages.view.journal.mark(), activity: new Map() };
   }
 
   /** Marks the moment without asking anything of the page, which may be unable to answer. */
-  async beginOutside(): Promise<void> {
-    this.#markMoment();
+  async beginOutside(destination?: string): Promise<void> {
+    const watching = this.#markMoment(destination);
     this.effects.claim();
     await this.view.beginActing();
+    if (destination) await within(WATCH_MS, watching);
   }
 
   /** Call just before the input. */
@@ -79,7 +87,8 @@ export class Action {
     // A document that an earlier step of the batch loaded has not been shown yet.
     const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
     await this.beginOutside();
-    await this.#watchPages(isLaterStep || !!this.#options.keepBaseline);
+    const watching = within(WATCH_MS, this.view.use(Throws).watch());
+    await Promise.all([this.#watchPages(isLaterStep || !!this.#options.keepBaseline), watching]);
   }
 
   /** After a wait for the element, what the page began meanwhile is not the action's doing. */
@@ -142,6 +151,8 @@ export class Action {
   async step(perform: Perform, options: StepOptions = {}): Promise<Step> {
     this.#options = options;
     this.retract();
+    this.#longTasks.beginStep();
+    this.view.use(Throws).addPauses();
     let performed: Performed | undefined;
     const ended = (ending: Ending, more?: Partial<Step>): Step => {
       return { tabId: this.view.id, act: this.#act, ending, ms: this.#elapsedMs, failure: performed?.failure, ...more };
@@ -185,7 +196,7 @@ export class Action {
     ]);
     const report = { effects, updates, requests, problems, unfinished: namedWork(this.#wait.unfinished, sent) };
     const page = await this.#lookAtPage(show, budget - measure(...reportSections(report)));
-    return { ...report, page, dialog: view.dialog };
+    return { ...report, longTaskMs: this.#longTasks.longestMs, page, dialog: view.dialog };
   }
 
   end(): void {
@@ -194,8 +205,10 @@ export class Action {
     if (this.#beganAt !== undefined)
       view.use(Tracker).leftOpen = isLeftOpen ? { agentId: view.agent.id, mark: this.#openSince } : undefined;
     view.journal.setInAction(false);
+    const throws = view.use(Throws);
     view.tidyLater(() => {
       this.effects.stop();
+      if (!view.dialog) throws.stop();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
       if (view.dialog || this.#beganAt === undefined) return;
       if (!isLeftOpen) for (const frame of view.frames) endTracking(frame);
@@ -222,12 +235,14 @@ export class Action {
     return Math.round(performance.now() - (this.#beganAt ?? 0));
   }
 
-  #markMoment(): void {
+  /** What it gives resolves once throws are watched. */
+  #markMoment(destination?: string): Promise<void> {
     if (this.#beganAt === undefined) this.#start.mark = this.view.journal.mark();
     this.#beganAt = performance.now();
     this.pages.drive();
     this.view.journal.setInAction(true);
     this.effects.start();
+    return this.view.use(Throws).watch(destination);
   }
 
   async #watchPages(keepBaseline: boolean): Promise<void> {
@@ -242,6 +257,7 @@ export class Action {
   async #settle(limits: Limits = {}): Promise<void> {
     const deadline = performance.now() + (limits.maxMs ?? WAIT.action);
     this.#wait = await settle(this.view, this.#start, limits);
+    this.#longTasks.endStep(this.#act, this.#wait.longestTaskMs);
     const hasOutcome = this.effects.any || this.#page === 'whole' || this.#act?.kind === 'wait';
     if (this.#wait.unfinished.length > 0 || this.#options.inBatch || hasOutcome) return;
     const maxMs = Math.max(WAIT.unseenWork, deadline - performance.now());

@@ -17,6 +17,7 @@ export interface WaitResult {
   changed?: boolean;
   /** The pages have just been searched for changes that raise no mutation. */
   swept?: boolean;
+  longestTaskMs?: number;
 }
 
 export interface Start {
@@ -97,11 +98,12 @@ export async function settle(
       start.activity.set(frame, answer.activity);
     }
     const changed = answers.some((answer) => answer?.changed);
+    const longestTaskMs = Math.max(...answers.map((answer) => answer?.longestTaskMs ?? 0));
     const onNetwork = () => decideOnNetwork(view, start, changed, resumedAt, left() === 0);
     const { until, unfinished: requests } = onNetwork();
     if (until !== undefined)
       await view.until(() => moved() || onNetwork().until === undefined, Math.min(until - Date.now(), left()));
-    else if (!stirred || left() === 0) return { unfinished: [...unfinished, ...requests], changed };
+    else if (!stirred || left() === 0) return { unfinished: [...unfinished, ...requests], changed, longestTaskMs };
   }
 }
 

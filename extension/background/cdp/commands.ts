@@ -9,6 +9,7 @@ import { DialogOpen } from './dialogs.ts';
 import type { FeatureKind, TabFeature } from './features.ts';
 import type { LeasedDomain } from './leases.ts';
 import type { Loading } from './loading.ts';
+import type { Script } from './scripts.ts';
 import type { Command, EventName, EventOf, ParamsOf, ResultOf, Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
@@ -27,6 +28,7 @@ export type FreeCommand = Exclude<
   | `Network.get${string}`
   | `Network.${string}Cookie${string}`
   | `Storage.${string}`
+  | `Debugger.${'enable' | 'disable' | 'resume'}`
 >;
 
 export type InputCommand = Command & `Input.${string}`;
@@ -78,6 +80,11 @@ export abstract class TabCommands {
     return this.tab.wasSilent;
   }
 
+  /** How long Tabwire's debugger has held the page up, in all. */
+  get pausedMs(): number {
+    return this.tab.pauses.totalMs;
+  }
+
   get isMobile(): boolean {
     return this.tab.isMobile;
   }
@@ -101,6 +108,15 @@ export abstract class TabCommands {
 
   hold(session: Session, domain: LeasedDomain): () => Promise<void> {
     return this.tab.leases.hold(session, domain);
+  }
+
+  /** Oldest first. */
+  scriptsIn(session: Session): Promise<Script[]> {
+    return this.tab.debugging.list(session);
+  }
+
+  textOf(script: Script): Promise<string> {
+    return this.tab.debugging.textOf(script);
   }
 
   on<E extends EventName>(name: E, listener: (event: EventOf<E>, session: Session) => void): () => void {
@@ -281,6 +297,8 @@ export abstract class TabCommands {
       return new TabwireError(`Tab ${this.id} was closed or unloaded during this call. See list_tabs.`);
     if (this.state === 'crashed')
       return new TabwireError('The tab has crashed. Get it back with navigate (action: "reload").');
+    if (this.tab.pauses.isUsers)
+      return new TabwireError("The page is paused in the user's DevTools, and only they may resume it. Ask them to.");
     const { dialog } = this;
     return dialog && new DialogOpen(dialog);
   }

@@ -2,7 +2,7 @@
 import { ignore } from '../../../protocol/async.ts';
 import type { Session } from './session.ts';
 
-export type LeasedDomain = 'CSS' | 'Debugger' | 'DOM';
+export type LeasedDomain = 'CSS' | 'DOM';
 
 export class Leases {
   readonly #counts = new WeakMap<Session, Map<LeasedDomain, number>>();
@@ -12,8 +12,7 @@ export class Leases {
     const counts = this.#counts.get(session) ?? new Map<LeasedDomain, number>();
     this.#counts.set(session, counts);
     const change = (by: number) => counts.set(domain, (counts.get(domain) ?? 0) + by).get(domain);
-    if (change(1) === 1)
-      session.post(`${domain}.enable`, domain === 'Debugger' ? { maxScriptsCacheSize: 0 } : undefined);
+    if (change(1) === 1) session.post(`${domain}.enable`);
     return async () => {
       await session.send(change(-1) === 0 ? `${domain}.disable` : 'Runtime.getIsolateId').catch(ignore);
     };

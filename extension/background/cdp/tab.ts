@@ -3,12 +3,14 @@ import { within } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
 import type { AuthRequests } from './auth-requests.ts';
 import { Connection } from './connection.ts';
+import { Debugging } from './debugging.ts';
 import { Dialogs } from './dialogs.ts';
 import { Features } from './features.ts';
 import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
 import { Leases } from './leases.ts';
 import { Loading } from './loading.ts';
+import { Pauses } from './pauses.ts';
 import { SignIns } from './sign-ins.ts';
 
 const TIDY_DELAY_MS = 10;
@@ -21,6 +23,8 @@ export class Tab {
   readonly loading: Loading;
   readonly dialogs: Dialogs;
   readonly signIns: SignIns;
+  readonly debugging: Debugging;
+  readonly pauses: Pauses;
   readonly interception: Interception;
   readonly features: Features<Tab>;
   readonly leases = new Leases();
@@ -55,6 +59,8 @@ export class Tab {
     this.dialogs = new Dialogs(connection, this.frames);
     this.signIns = new SignIns(id, authRequests, connection, this.dialogs, () => this.changed.emit());
     this.interception = new Interception(connection, this.frames);
+    this.debugging = new Debugging(connection);
+    this.pauses = new Pauses(connection, this.debugging, () => this.changed.emit());
     this.features = new Features<Tab>(this);
     connection.sessionStarted.listen((session) => {
       if (session.kind !== 'page') return;

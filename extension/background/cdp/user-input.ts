@@ -3,6 +3,7 @@ import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabFeature } from './features.ts';
+import type { Frame } from './frames.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
@@ -12,6 +13,14 @@ const BINDING = 'tabwireInput';
 /** It runs in a world of its own in every document, and tells only the kind of event. */
 const LISTEN = `if (!globalThis.listening) for (const type of ['pointerdown', 'keydown', 'beforeinput', 'drop'])
   addEventListener(type, globalThis.listening ??= (event) => event.isTrusted && event.twist !== ${AGENT_TWIST} && globalThis.${BINDING}?.(event.type), { capture: true, passive: true })`;
+
+/** The value of an expression in the world that listens to input, where the page has replaced nothing. */
+export async function evaluateApart({ id: frameId, main }: Frame, expression: string): Promise<unknown> {
+  if (!main) return undefined;
+  const world = await main.session.send('Page.createIsolatedWorld', { frameId, worldName: INPUT_WORLD });
+  const params = { expression, contextId: world.executionContextId, returnByValue: true, silent: true };
+  return (await main.session.send('Runtime.evaluate', params)).result.value;
+}
 
 export class UserInput implements TabFeature {
   readonly name = 'user input';

@@ -2,6 +2,7 @@
 import type { Level } from '../../shared/console-format.ts';
 import type { CookieFault } from './request.ts';
 import type { Place, Position } from './stack.ts';
+import type { Locals } from './values.ts';
 
 export interface Message {
   /** `request` is the browser's own line about a failed request; `click` is the user's. */
@@ -18,6 +19,7 @@ export interface Message {
   /** The address of the request, script or cookie that the browser's own message is about. */
   about?: string;
   rejectedCookie?: CookieFault;
+  locals?: Locals;
 }
 
 /** A message whose positions have been traced to the developer's files. */

@@ -9,8 +9,10 @@ const MODULES = ofDevServers('modules');
 const ON_DISK = /(?:\/@fs|file:\/\/)(\/[^?#]*)/;
 const MAX_KEPT = 5000;
 
+export const LIBRARY = new RegExp(`node_modules/|${DEV_LIBRARIES.source}`);
+
 export function isLibrary(address: string): boolean {
-  return address.includes('node_modules/') || DEV_LIBRARIES.test(address);
+  return LIBRARY.test(address);
 }
 
 /** Unlike `decodeURIComponent`, this leaves a lone `%` as it is. */

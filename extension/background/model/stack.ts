@@ -37,8 +37,11 @@ export function bestPlace(stack: Place[]): Place | undefined {
   return ownPlace(stack) ?? stack[0];
 }
 
+/** Tabwire's, or another extension's. */
+export const isOwnScript = (url: string): boolean => /^(?:chrome-extension:|tabwire-[\w-]+\.js$)/.test(url);
+
 function isPagesOwn({ url }: Position): boolean {
-  return !!url && !/^(?:chrome-extension:|tabwire-[\w-]+\.js$|<anonymous>)/.test(url);
+  return !!url && url !== '<anonymous>' && !isOwnScript(url);
 }
 
 function kept(stack: Position[]): Position[] {

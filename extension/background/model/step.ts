@@ -87,6 +87,8 @@ export interface Report {
   requests: RequestReport;
   problems: Problems;
   unfinished: Unfinished[];
+  /** The page's longest task, if a person would notice it. */
+  longTaskMs?: number;
   page?: PageReport;
   dialog?: SeenDialog;
 }

@@ -9,6 +9,7 @@ import { positionsOf } from '../model/stack.ts';
 import { bounded, type NewEntry } from './console.ts';
 import type { Journal } from './journal.ts';
 import { expanded, isPartial, preview } from './remote-objects.ts';
+import { Throws } from './throws.ts';
 import type { Replay } from './twins.ts';
 
 /** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
@@ -20,7 +21,7 @@ const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
 type Objects = Protocol.Runtime.RemoteObject[];
 type Write = (args: Argument[]) => string;
 
-export function followConsole({ connection, frames }: Tab, journal: Journal, uiChanged: Signal): void {
+export function followConsole({ connection, frames, features }: Tab, journal: Journal, uiChanged: Signal): void {
   let [expanding, logged] = [0, 0];
   let issues = new Set<string>();
 
@@ -56,8 +57,18 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
     if (expanding < EAGER_EXPANSIONS) void entry.expand?.();
   };
 
-  const addWithObjects = (entry: Omit<NewEntry, 'text'>, objects: Objects, session: Session, write: Write) => {
+  const addWithObjects = (
+    entry: Omit<NewEntry, 'text'>,
+    objects: Objects,
+    session: Session,
+    write: Write,
+    contextId?: number,
+  ) => {
     const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
+    if (entry.level === 'error' || entry.level === 'warning') {
+      const report = { text: full.text, objects, isUncaught: entry.kind === 'uncaught' };
+      full.thrownAt = features.find(Throws)?.siteOf(report, session, contextId);
+    }
     if (objects.some(isPartial)) makeExpandable(full, objects, session, write);
     if (add(full)) expandEarly(full);
   };
@@ -112,7 +123,7 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
       stack: positionsOf(stackTrace),
       ...placeOf(session, frame),
     } as const;
-    addWithObjects(entry, args, session, write);
+    addWithObjects(entry, args, session, write, executionContextId);
   });
 
   connection.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }, session) => {
@@ -136,7 +147,7 @@ export function followConsole({ connection, frames }: Tab, journal: Journal, uiC
     const stack = stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
     const place = placeOf(session, frames.byContext(session, details.executionContextId));
     const entry = { kind: 'uncaught', level: 'error', time: timestamp, stack, ...place } as const;
-    addWithObjects(entry, objects, session, write);
+    addWithObjects(entry, objects, session, write, details.executionContextId);
   });
 
   connection.on(

@@ -2,6 +2,7 @@ import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.t
 import { gist } from '../../shared/gist.ts';
 import { isMessage, type Message } from '../model/message.ts';
 import { Ring } from '../model/ring.ts';
+import type { ThrowSite } from './throws.ts';
 
 const SEARCHED_CHARS = 50_000;
 
@@ -11,6 +12,8 @@ export interface ConsoleEntry extends Message {
   expand?: () => Promise<void>;
   /** The recorder left something out, so the same text need not be the same message. */
   partial?: boolean;
+  /** Where the error that it reports was thrown. */
+  thrownAt?: Promise<ThrowSite | undefined>;
 }
 
 export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
@@ -64,7 +67,12 @@ export class ConsoleJournal {
     const last = entries[index - 1];
     const entry = Object.assign(given, { text: bounded(given.text), sequence: this.#mark(), count: 1 });
     if (last && last.sequence > this.page.mark && isMessage(entry) && repeats(last, entry)) {
-      Object.assign(last, { count: last.count + 1, sequence: entry.sequence });
+      Object.assign(last, {
+        count: last.count + 1,
+        sequence: entry.sequence,
+        thrownAt: entry.thrownAt,
+        locals: undefined,
+      });
       return;
     }
     this.ring.add(entry, index);

@@ -12,7 +12,12 @@ const DESCRIBE = `function (...rest) { return (${describeSource})(this, ...rest)
 const PROXY_ROUNDS = 4;
 const PROXIES_PER_ROUND = 50;
 
-function previewText({ subtype, description = '', properties, overflow }: Protocol.Runtime.ObjectPreview): string {
+export function previewText({
+  subtype,
+  description = '',
+  properties,
+  overflow,
+}: Protocol.Runtime.ObjectPreview): string {
   const fields = properties.map(({ name, type, value = '' }) => {
     const shown =
       type === 'string'

@@ -1,27 +1,41 @@
 // Gets console entries ready to be shown: their objects read, and their positions traced to source files.
-import { within } from '../../../protocol/async.ts';
+import { ignore, within } from '../../../protocol/async.ts';
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { LocatedMessage, Problems } from '../model/message.ts';
 import { isFavicon } from '../model/request.ts';
 import { parseStack } from '../model/stack.ts';
+import type { Locals } from '../model/values.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
-import { type Locate, locator } from './sources/places.ts';
+import { type Locate, locator, MAPPING_MS } from './sources/places.ts';
+import { localsAt } from './values/locals.ts';
 
 const EXPAND_MS = 1000;
 const STACK_IN_TEXT = /((?:\n +at .*)+)/;
+
+/** They are worked out once, since the script's text goes with its page. */
+async function localsOf(view: TabView, entry: ConsoleEntry): Promise<Locals | undefined> {
+  const { thrownAt } = entry;
+  if (!thrownAt || view.dialog || view.loading.fetching) return entry.locals;
+  const locals = await within(2 * MAPPING_MS, thrownAt.then((site) => site && localsAt(view, site)).catch(ignore));
+  if (locals && entry.thrownAt === thrownAt) Object.assign(entry, { locals, thrownAt: undefined });
+  return locals;
+}
 
 export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Promise<LocatedMessage[]> {
   if (!view.dialog) await within(EXPAND_MS, Promise.all(entries.map((entry) => entry.expand?.())));
   const positions = entries.toReversed().flatMap((entry) => [...parseStack(entry.text), ...entry.stack]);
   const locate = await locator(view, positions);
-  return entries.map((entry) => {
+  const all = await Promise.all(entries.map((entry) => localsOf(view, entry)));
+  return entries.map((entry, at) => {
     const isOutdated = entry.time < view.journal.editedAt;
     const place: Locate = (position) => locate({ ...position, isOutdated });
     const parts = entry.text
       .split(STACK_IN_TEXT)
       .map((part, index) => (index % 2 ? parseStack(part).map(place) : part));
-    return { ...entry, parts, loggedFrom: entry.stack.map(place) };
+    // A framework may report one error twice.
+    const locals = JSON.stringify(all[at]) === JSON.stringify(all[at - 1]) ? undefined : all[at];
+    return { ...entry, locals, parts, loggedFrom: entry.stack.map(place) };
   });
 }
 
@@ -47,7 +61,8 @@ export async function problemsSince(
   const groups = Map.groupBy(problems, ({ text, about, expand, sequence }) => (expand ? sequence : `${text} ${about}`));
   const distinct = [...groups.values()].flatMap(([first, ...same]) => {
     if (!first || same.length === 0) return first ?? [];
-    return { ...first, count: same.reduce((sum, { count }) => sum + count, first.count) };
+    const withLocals = [first, ...same].find(({ thrownAt }) => thrownAt) ?? first;
+    return { ...withLocals, count: same.reduce((sum, { count }) => sum + count, first.count) };
   });
   const chosen = distinct.toSorted((a, b) => Number(b.level === 'error') - Number(a.level === 'error')).slice(0, max);
   const inOrder = distinct.filter((entry) => chosen.includes(entry));

@@ -3,6 +3,7 @@ import type { TabView } from '../access/tab-view.ts';
 import { Foreground } from '../cdp/foreground.ts';
 import { type Frame, isPdf } from '../cdp/frames.ts';
 import { Prompts } from '../cdp/prompts.ts';
+import { Redelivery } from '../cdp/redelivery.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { Page, type PageParts } from './page.ts';
@@ -39,6 +40,7 @@ export class Pages implements PageParts {
     this.view.use(Tracker);
     this.view.use(Foreground);
     this.view.use(UserInput);
+    this.view.use(Redelivery);
     this.view.use(Prompts);
   }
 

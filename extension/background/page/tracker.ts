@@ -17,6 +17,7 @@ const INSTALL = { source: trackerSource, runImmediately: true };
 const settledSchema = z.object({
   activity: z.number(),
   changed: z.boolean(),
+  longestTaskMs: z.number().optional(),
   unfinished: z
     .array(z.object({ kind: z.enum([...WORK_KINDS, 'loop', 'busy sign']), ms: z.number().optional() }))
     .catch([]),

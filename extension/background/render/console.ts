@@ -6,12 +6,13 @@ import { bestPlace, ownPlace } from '../model/stack.ts';
 import { originOf } from '../model/tab-info.ts';
 import { cookieFault } from './cookies.ts';
 import { placePhrase, stackLines } from './places.ts';
+import { localsPhrase } from './values.ts';
 
 const BRIEF = { max: 500, counting: true, gist: true };
 
 /** All but its level. A `brief` one has no stacks. */
 export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
-  const { kind, level, parts, loggedFrom, count, from, about, rejectedCookie, sites } = message;
+  const { kind, level, parts, loggedFrom, count, from, about, rejectedCookie, sites, locals } = message;
   const [head, ...rest] = parts;
   const logged = (text: string) => bare(text, { form: kind === 'browser' ? 'prose' : 'data', ...(brief && BRIEF) });
   // An error's own stack says more than the place where it was logged.
@@ -33,7 +34,7 @@ export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
     : stacks.flatMap((part) =>
         typeof part === 'string' ? logged(part) : stackLines(part).map((line) => say`\n${line}`),
       );
-  return fromSite(originOf(sites[0] ?? ''), joined('', first, ...more));
+  return fromSite(originOf(sites[0] ?? ''), joined('', first, ...more, locals && say`\n${localsPhrase(locals)}`));
 }
 
 export function consoleLine(message: LocatedMessage, brief: boolean): Phrase {

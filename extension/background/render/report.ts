@@ -93,13 +93,15 @@ export function updateLines(updates: Update[]): Phrase[] {
   ];
 }
 
-export function reportSections({ effects, updates, requests, problems, unfinished, page, dialog }: Report): Phrase[] {
+export function reportSections(report: Report): Phrase[] {
+  const { effects, updates, requests, problems, unfinished, longTaskMs, page, dialog } = report;
   return [
     ...effects.map(effectLine),
     ...updateLines(updates),
     block(say`requests:`, reportedRequests(requests)),
     requests.refusedName && refusedNameLine(requests.refusedName),
     block(say`console:`, problemLines(problems)),
+    !!longTaskMs && say`long task: ${longTaskMs} ms; profile says why`,
     unfinished.length > 0 &&
       say`still running: ${joined(', ', ...unfinished.map(unfinishedPhrase))}; wait_for goes on with it`,
     page && pageSection(page),

@@ -50,7 +50,7 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
     action.retract();
     return new Refusal(why);
   };
-  await action.beginOutside();
+  await action.beginOutside(journey.url);
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;
   action.record({ kind: 'navigate', ...journey });

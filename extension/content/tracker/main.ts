@@ -11,6 +11,7 @@ import { stopNotingEffects } from './effects.ts';
 import { trackHydration } from './hydration.ts';
 import { trackListeners } from './listeners.ts';
 import { keepAddressesInOwnSite } from './own-site.ts';
+import { forgetLongTasks, stopTrackingLongTasks, trackLongTasks } from './long-tasks.ts';
 import { unpatchAll } from './patch.ts';
 import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
@@ -28,6 +29,7 @@ const tracker = {
     beginAction(false);
     resetSettling();
     forgetSenders();
+    forgetLongTasks();
     return tracking.activity;
   },
   settle: (maxMs: number, isTop: boolean, resumed: boolean) => settle(maxMs, late, isTop, resumed),
@@ -41,6 +43,7 @@ const tracker = {
     tracker.end();
     unpatchAll();
     stopListening();
+    stopTrackingLongTasks();
     Reflect.deleteProperty(window, KEY);
   },
 };
@@ -57,6 +60,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackConversations();
   trackDrawing();
   trackHydration();
+  trackLongTasks();
   trackCanvases(late);
   trackListeners(late);
   trackPrompts(() => tracking.action !== 0);

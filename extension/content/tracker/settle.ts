@@ -7,6 +7,7 @@ import { busySign } from './busy-signs.ts';
 import { inputSoFar, reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { shown, startNotingEffects } from './effects.ts';
 import { hydration } from './hydration.ts';
+import { longestTaskMs } from './long-tasks.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
 import { now, tracking } from './work.ts';
 
@@ -16,6 +17,7 @@ export interface Settled {
   activity: number;
   /** The document has changed since the action began. */
   changed: boolean;
+  longestTaskMs?: number;
 }
 
 const QUIET_TASKS = 3;
@@ -121,5 +123,10 @@ export async function settle(maxMs: number, late: boolean, isTop: boolean, resum
     // The callback that woke us has not run yet, and what it starts would be put down to ours.
     if (until !== undefined) await nextTask();
   }
-  return { unfinished: decision.unfinished, activity: tracking.activity, changed: tracking.changedAt > 0 };
+  return {
+    unfinished: decision.unfinished,
+    activity: tracking.activity,
+    changed: tracking.changedAt > 0,
+    longestTaskMs: longestTaskMs(),
+  };
 }

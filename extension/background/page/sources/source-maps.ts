@@ -1,25 +1,15 @@
-// Which source map belongs to which script. Only the Debugger domain knows that for evaluated code,
-// and it slows a page down, so it is held just for the moment of asking.
+// Which source map belongs to which script. Only the Debugger domain knows that for evaluated code.
 import QuickLRU from 'quick-lru';
 import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
 import { ignore } from '../../../../protocol/async.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { TabFeature } from '../../cdp/features.ts';
-import type { Session } from '../../cdp/session.ts';
+import type { Script } from '../../cdp/scripts.ts';
 import { Project } from '../../model/project-paths.ts';
 import { fetchText, loadMap, refitted, type SourceMap } from './load-map.ts';
 
 const KEPT_MAPS = 16;
-
-export interface Script {
-  url: string;
-  /** Empty where it has no map. */
-  mapUrl: string;
-  scriptId: string;
-  session: Session;
-  length?: number;
-}
 
 export class SourceMaps implements TabFeature {
   readonly name = 'source maps';
@@ -28,7 +18,6 @@ export class SourceMaps implements TabFeature {
   /** By URL, the newest. */
   #scripts = new Map<string, Script>();
   readonly #maps = new QuickLRU<string, Promise<SourceMap | undefined>>({ maxSize: KEPT_MAPS });
-  readonly #listings = new Map<Session, Promise<Map<string, Script>>>();
 
   /** Drops what is kept if the tab's code has changed since. */
   static of(view: TabView): SourceMaps {
@@ -45,32 +34,14 @@ export class SourceMaps implements TabFeature {
     this.#maps.clear();
   }
 
-  /** A session's scripts by their ids. Chrome lists them only to the first who asks, so callers share the answer. */
-  scripts(view: TabView, session: Session): Promise<Map<string, Script>> {
-    const running = this.#listings.get(session);
-    if (running) return running;
-    const scripts = new Map<string, Script>();
-    const stop = view.on('Debugger.scriptParsed', ({ scriptId, url, sourceMapURL: mapUrl = '', length }, from) => {
-      if (from === session && url) scripts.set(scriptId, { url, mapUrl, scriptId, session, length });
-    });
-    const release = view.hold(session, 'Debugger');
-    const listing = release().then(() => {
-      stop();
-      this.#listings.delete(session);
-      return scripts;
-    });
-    this.#listings.set(session, listing);
-    return listing;
-  }
-
   /** Finds out where the maps of these scripts are. */
   async lookUp(view: TabView, urls: string[]): Promise<void> {
     const [known, { project }] = [this.#scripts, this];
     if (known.size > 0 && urls.every((url) => known.has(url) || this.#maps.has(url))) return;
-    const listings = await Promise.all(view.sessions.map((session) => this.scripts(view, session)));
+    const listings = await Promise.all(view.sessions.map((session) => view.scriptsIn(session)));
     // Inline maps are the bulk of a dev server's scripts.
     let budget = MAX_SOURCE_MAP_BYTES / 4;
-    const all = listings.flatMap((scripts) => [...scripts.values()]);
+    const all = listings.flat();
     for (const script of all.sort((a, b) => Number(b.scriptId) - Number(a.scriptId))) {
       const { url, mapUrl } = script;
       project.learnFromAddress(url);
@@ -106,9 +77,7 @@ export class SourceMaps implements TabFeature {
     const script = this.#scripts.get(fileUrl);
     // An inline script has its page's address.
     if (!script || script.length === served.length || /^\s*</.test(served)) return map;
-    const release = view.hold(script.session, 'Debugger');
-    const asking = script.session.send('Debugger.getScriptSource', { scriptId: script.scriptId });
-    const { scriptSource } = await asking.finally(release);
-    return scriptSource === served ? map : refitted(map, scriptSource, served);
+    const running = await view.textOf(script);
+    return running === served ? map : refitted(map, running, served);
   }
 }

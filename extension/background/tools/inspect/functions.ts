@@ -3,7 +3,7 @@ import type { Protocol } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import type { Position } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
-import { type Script, SourceMaps } from '../../page/sources/source-maps.ts';
+import type { Script } from '../../cdp/scripts.ts';
 
 type Variable = Protocol.Runtime.PropertyDescriptor;
 
@@ -22,7 +22,7 @@ export class Functions {
   /** By their ids. Listing them is slow, so it is done once, and only if need be. */
   scripts(): Promise<Map<string, Script>> {
     const { view, session } = this.#page;
-    this.#scripts ??= view.ask(SourceMaps.of(view).scripts(view, session));
+    this.#scripts ??= view.ask(view.scriptsIn(session)).then((all) => new Map(all.map((each) => [each.scriptId, each])));
     return this.#scripts;
   }
 

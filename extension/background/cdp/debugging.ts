@@ -1,0 +1,116 @@
+// The one owner of the Debugger domain. It slows a page a little, so it is on only where something holds it.
+import { ignore } from '../../../protocol/async.ts';
+import { PageGone } from '../model/errors.ts';
+import { Signal } from '../model/signal.ts';
+import type { Connection } from './connection.ts';
+import { isSmall, type Script, Scripts } from './scripts.ts';
+import type { Session } from './session.ts';
+
+interface Enabled {
+  scripts: Scripts;
+  /** Resolves once Chrome has listed the scripts that were there. */
+  listed: Promise<unknown>;
+}
+
+export class Debugging {
+  /** The domain has been switched on, with none of the settings and breakpoints that it had before. */
+  readonly started = new Signal<[Session]>();
+  /** Chrome has confirmed that. Commands about breakpoints would overtake it if they were sent sooner. */
+  readonly ready = new Signal<[Session]>();
+  readonly stopped = new Signal<[Session]>();
+  readonly parsed = new Signal<[Script]>();
+  readonly #connection: Connection;
+  readonly #enabled = new Map<Session, Enabled>();
+  readonly #texts = new WeakMap<Script, Promise<string>>();
+  readonly #holds = new Set<(session: Session) => boolean>();
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+    connection.sessionStarted.listen(() => this.update());
+    connection.sessionEnded.listen((session) => {
+      if (this.#enabled.delete(session)) this.stopped.emit(session);
+    });
+    connection.on('Runtime.executionContextsCleared', (_, session) => this.scriptsOf(session)?.forget());
+    connection.on('Runtime.executionContextDestroyed', ({ executionContextId }, session) =>
+      this.scriptsOf(session)?.forget(executionContextId),
+    );
+    connection.on('Debugger.scriptParsed', (event, session) => {
+      const script = this.scriptsOf(session)?.add(event, session);
+      if (script) this.parsed.emit(script);
+    });
+  }
+
+  /** Those in which the domain is on. */
+  get sessions(): Session[] {
+    return [...this.#enabled.keys()];
+  }
+
+  scriptsOf(session: Session): Scripts | undefined {
+    return this.#enabled.get(session)?.scripts;
+  }
+
+  /** Keeps the domain on in the sessions that `covers` picks. The function that this gives lets go. */
+  hold(covers: (session: Session) => boolean): () => void {
+    this.#holds.add(covers);
+    this.update();
+    return () => {
+      this.#holds.delete(covers);
+      this.update();
+    };
+  }
+
+  /** Call when a hold may cover other sessions than it did. */
+  update(): void {
+    for (const session of this.#connection.sessions) {
+      const isHeld = this.#holds.values().some((covers) => covers(session));
+      if (isHeld && !this.#enabled.has(session)) this.#enable(session);
+      else if (!isHeld && this.#enabled.has(session)) void this.#disable(session);
+    }
+  }
+
+  /** The session's scripts, oldest first. */
+  list(session: Session): Promise<Script[]> {
+    return this.#whileOn(session, async (enabled) => enabled?.scripts.all ?? []);
+  }
+
+  /** As it runs, which is not always as it is served now. */
+  textOf(script: Script): Promise<string> {
+    const { session, scriptId, hash } = script;
+    const text =
+      this.#texts.get(script) ??
+      this.#whileOn(session, async (enabled) => {
+        // Another process gives the same numbers to other scripts.
+        if (enabled?.scripts.byId(scriptId)?.hash !== hash) throw new PageGone();
+        return (await session.send('Debugger.getScriptSource', { scriptId })).scriptSource;
+      });
+    if (isSmall(script)) this.#texts.set(script, text);
+    return text;
+  }
+
+  /** Switches the domain off and on. Chrome then ends a pause, unless another debugger is part of it. */
+  async restart(session: Session): Promise<void> {
+    await this.#disable(session);
+    this.update();
+    await this.#enabled.get(session)?.listed;
+  }
+
+  async #whileOn<T>(session: Session, work: (enabled: Enabled | undefined) => Promise<T>): Promise<T> {
+    const release = this.hold((other) => other === session);
+    const enabled = this.#enabled.get(session);
+    await enabled?.listed;
+    return work(enabled).finally(release);
+  }
+
+  #enable(session: Session): void {
+    const listed = session.send('Debugger.enable', { maxScriptsCacheSize: 0 }).catch(ignore);
+    this.#enabled.set(session, { scripts: new Scripts(), listed });
+    this.started.emit(session);
+    void listed.then(() => this.#enabled.get(session)?.listed === listed && this.ready.emit(session));
+  }
+
+  #disable(session: Session): Promise<unknown> {
+    this.#enabled.delete(session);
+    this.stopped.emit(session);
+    return session.send('Debugger.disable').catch(ignore);
+  }
+}

@@ -1,0 +1,174 @@
+// Tells Tabwire's own pauses, which it ends at once, from those of the user's DevTools, which it never ends.
+// Chrome tells every debugger of every pause, and shares their settings among them.
+import { ignore } from '../../../protocol/async.ts';
+import { Signal } from '../model/signal.ts';
+import type { Connection } from './connection.ts';
+import type { Debugging } from './debugging.ts';
+import type { EventOf, Protocol, Session } from './session.ts';
+
+export type Pause = EventOf<'Debugger.paused'>;
+
+/** For this long after a check, the user is taken not to have opened DevTools. */
+const ALONE_MS = 5000;
+export const PROBE_SCRIPT = 'tabwire-probe.js';
+/** One throw is caught, and one looks uncaught at the time. */
+const THROW = `{ try { throw 0 } catch {} const failed = (async () => { throw 0 })(); void (async () => { try { await failed } catch {} })() }
+//# sourceURL=${PROBE_SCRIPT}`;
+const NOTES_ITS_CALL = 'function () { const flag = {}; this.call(flag); return !!flag.hit }';
+
+export const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
+
+export class Pauses {
+  /** A pause of ours has begun. It lasts until what is given to `holdFor` is done. */
+  readonly began = new Signal<[Session, (work: Promise<unknown>) => void]>();
+  /** Gives what it reads of a throw, if it has asked for that pause. */
+  readThrow: ((pause: Pause, session: Session) => Promise<unknown> | undefined) | undefined;
+  /** How long our pauses have taken in all. */
+  totalMs = 0;
+  readonly #debugging: Debugging;
+  readonly #changed: () => void;
+  readonly #ours = new Map<Session, PromiseWithResolvers<void>>();
+  readonly #users = new Set<Session>();
+  readonly #restarting = new Set<Session>();
+  readonly #withBreakpoints = new WeakSet<Session>();
+  readonly #checks = new Map<Session, Promise<boolean>>();
+  #probe: { paused: boolean } | undefined;
+  #aloneUntil = 0;
+
+  constructor(connection: Connection, debugging: Debugging, changed: () => void) {
+    this.#debugging = debugging;
+    this.#changed = changed;
+    const ended = (session: Session) => {
+      this.#users.delete(session);
+      this.#ours.get(session)?.resolve();
+      this.#ours.delete(session);
+    };
+    connection.on('Debugger.paused', (pause, session) => void this.#paused(pause, session));
+    connection.on('Debugger.resumed', (_, session) => ended(session));
+    connection.on('Runtime.executionContextsCleared', (_, session) => ended(session));
+    debugging.stopped.listen(ended);
+    // A `debugger` statement would stop the page, with nothing on the screen to say so.
+    debugging.ready.listen((session) =>
+      session.post('Debugger.setBreakpointsActive', { active: this.#withBreakpoints.has(session) }),
+    );
+  }
+
+  /** The user's DevTools holds the page. */
+  get isUsers(): boolean {
+    return this.#users.values().some(({ kind }) => kind === 'page');
+  }
+
+  /** Undefined if no pause of ours is going on. */
+  get end(): Promise<unknown> | undefined {
+    return this.#ours.size > 0 ? Promise.all(this.#ours.values().map(({ promise }) => promise)) : undefined;
+  }
+
+  /** Whether another debugger has asked to pause on exceptions. Asking for that ourselves would undo its choice. */
+  async othersPauseOnThrows(session: Session): Promise<boolean> {
+    const probe = { paused: false };
+    this.#probe = probe;
+    await session.send('Runtime.evaluate', { expression: THROW, returnByValue: true }).catch(ignore);
+    if (this.#probe === probe) this.#probe = undefined;
+    // The setting outlives a DevTools that was closed while we stayed.
+    return probe.paused && !(await this.#isAlone(session));
+  }
+
+  /** Our breakpoints work only while `debugger` statements pause too. Those can simply be ended if we are alone. */
+  async setBreakpointsActive(session: Session, active: boolean): Promise<void> {
+    if (active) this.#withBreakpoints.add(session);
+    else this.#withBreakpoints.delete(session);
+    await (active ? this.#isAlone(session) : session.send('Debugger.setBreakpointsActive', { active }).catch(ignore));
+  }
+
+  #isAlone(session: Session): Promise<boolean> {
+    const check = async () => {
+      const isAlone = !(await othersHaveBreakpointsOn(session).catch(() => true));
+      this.#aloneUntil = isAlone ? performance.now() + ALONE_MS : 0;
+      this.#checks.delete(session);
+      await session.send('Debugger.setBreakpointsActive', { active: this.#withBreakpoints.has(session) }).catch(ignore);
+      return isAlone;
+    };
+    const checking = this.#checks.get(session) ?? check();
+    this.#checks.set(session, checking);
+    return checking;
+  }
+
+  async #paused(pause: Pause, session: Session): Promise<void> {
+    if (this.#restarting.has(session)) return this.#leaveToUser(session);
+    const location = pause.callFrames[0]?.location;
+    const isOurScript = !this.#debugging.scriptsOf(session)?.byId(location?.scriptId ?? '');
+    if (isThrow(pause) && this.#probe && isOurScript && pause.data?.value === 0) {
+      this.#probe.paused = true;
+      return this.#resume(session);
+    }
+    const reading = isThrow(pause) && this.readThrow?.(pause, session);
+    if (reading) return this.#resume(session, reading);
+    // It may yet be ours, and Chrome drops input either way.
+    const { promise: known, resolve } = Promise.withResolvers<void>();
+    const held = this.#begin(session);
+    held.push(known);
+    const isStatement = !isThrow(pause) && pause.reason === 'other' && (await isDebuggerStatement(session, location));
+    resolve();
+    if (!isThrow(pause) && !isStatement) return this.#leaveToUser(session);
+    await Promise.allSettled(held);
+    const isAlone = this.#withBreakpoints.has(session) && performance.now() < this.#aloneUntil;
+    if (isStatement && location && isAlone) return skipStatement(session, location);
+    this.#restarting.add(session);
+    await this.#debugging.restart(session);
+    this.#restarting.delete(session);
+    if (!this.#users.has(session)) this.#aloneUntil = performance.now() + ALONE_MS;
+  }
+
+  #begin(session: Session): Promise<unknown>[] {
+    const began = performance.now();
+    const pause = this.#ours.get(session) ?? Promise.withResolvers();
+    this.#ours.set(session, pause);
+    void pause.promise.then(() => {
+      this.totalMs += performance.now() - began;
+    });
+    const held: Promise<unknown>[] = [];
+    this.began.emit(session, (work) => held.push(work));
+    return held;
+  }
+
+  async #resume(session: Session, reading?: Promise<unknown>): Promise<void> {
+    // Chrome lets this command overtake others.
+    await Promise.allSettled([reading, ...this.#begin(session)]);
+    session.post('Debugger.resume');
+  }
+
+  #leaveToUser(session: Session): void {
+    if (!this.#ours.has(session) && !this.#restarting.has(session)) return;
+    this.#users.add(session);
+    this.#changed();
+  }
+}
+
+/** With ours switched off, a breakpoint's condition runs only if another debugger has its own on. Nothing pauses. */
+async function othersHaveBreakpointsOn(session: Session): Promise<boolean> {
+  const { result } = await session.send('Runtime.evaluate', { expression: '(function () { return 0 })' });
+  const objectId = result.objectId ?? '';
+  const [{ breakpointId }] = await Promise.all([
+    session.send('Debugger.setBreakpointOnFunctionCall', { objectId, condition: 'this.hit = true, false' }),
+    session.send('Debugger.setBreakpointsActive', { active: false }),
+  ]);
+  const called = await session.send('Runtime.callFunctionOn', { objectId, functionDeclaration: NOTES_ITS_CALL });
+  session.post('Debugger.removeBreakpoint', { breakpointId });
+  session.post('Runtime.releaseObject', { objectId });
+  return called.result.value === true;
+}
+
+async function isDebuggerStatement(session: Session, start: Protocol.Debugger.Location | undefined): Promise<boolean> {
+  if (!start) return false;
+  const end = { ...start, columnNumber: (start.columnNumber ?? 0) + 1 };
+  const found = await session.send('Debugger.getPossibleBreakpoints', { start, end }).catch(ignore);
+  return found?.locations[0]?.type === 'debuggerStatement';
+}
+
+/** A breakpoint whose condition fails mutes the statement, which may be in a loop. */
+async function skipStatement(session: Session, location: Protocol.Debugger.Location): Promise<void> {
+  const muting = await session.send('Debugger.setBreakpoint', { location, condition: 'false' }).catch(ignore);
+  session.post('Debugger.resume');
+  if (muting)
+    setTimeout(() => session.post('Debugger.removeBreakpoint', { breakpointId: muting.breakpointId }), ALONE_MS);
+}

@@ -1,0 +1,12 @@
+// The values of a page's variables, as data.
+
+/** Its value is written out already. */
+export interface Variable {
+  name: string;
+  text: string;
+}
+
+/** Those of the function that threw an error. They are `unread` if the debugger was not looking at the time. */
+export type Locals = { functionName: string; variables: Variable[]; others: number } | { unread: Unread };
+
+export type Unread = 'many throws' | 'large app' | 'DevTools';

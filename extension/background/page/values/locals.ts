@@ -1,0 +1,66 @@
+// Chooses, of the variables that were read at a throw, those that are true and worth telling.
+import type { TabView } from '../../access/tab-view.ts';
+import { parseLeniently, type Surroundings, surroundingsAt } from '../../model/bindings.ts';
+import type { Position } from '../../model/stack.ts';
+import type { Locals } from '../../model/values.ts';
+import type { ReadFrame, ReadVariable } from '../../observe/paused-frames.ts';
+import type { ThrowSite } from '../../observe/throws.ts';
+import { locator } from '../sources/places.ts';
+import { SourceMaps } from '../sources/source-maps.ts';
+import { functionNameInSource, ScriptText } from './script-text.ts';
+
+const LISTED = 8;
+/** What makes an expression of a function's text, which begins at its parameters unless it is an arrow function. */
+const OPENINGS = ['(', '(async function*', '(function', '(async '];
+/** Compilers' own variables. */
+const GENERATED = /^(?:__|\$\$|_[a-z]\d*$|_ref\d*$|_cache$|\$$)|__WEBPACK_/;
+
+const positionOf = ({ script, location }: ReadFrame): Position => ({
+  url: script.url,
+  line: location.lineNumber,
+  column: location.columnNumber ?? 0,
+});
+
+/** Only the function is parsed, since a bundle would take seconds. `shift` leads from its offsets to the script's. */
+function study(script: ScriptText, { extent, location }: ReadFrame): (Surroundings & { shift: number }) | undefined {
+  const start = extent ? script.offsetOf(extent.start) : 0;
+  const code = extent && script.text.slice(start, script.offsetOf(extent.end));
+  for (const opening of [...(code ? OPENINGS : []), '']) {
+    // Code outside any function, and a handler in an attribute, are all of their script.
+    const tree = parseLeniently(opening ? `${opening}${code})` : script.text);
+    const shift = opening ? start - opening.length : 0;
+    if (tree) return { ...surroundingsAt(tree, script.offsetOf(location) - shift), shift };
+  }
+  return undefined;
+}
+
+export async function localsAt(view: TabView, site: ThrowSite): Promise<Locals | undefined> {
+  if (typeof site === 'string') return { unread: site };
+  const locate = await locator(view, site.map(positionOf));
+  const frame = site.find((each) => !locate(positionOf(each)).isLibrary);
+  if (!frame) return undefined;
+  const [text, map] = await Promise.all([view.textOf(frame.script), SourceMaps.of(view).mapOf(view, frame.script.url)]);
+  const script = new ScriptText(text, frame.script.start);
+  const found = study(script, frame);
+  if (!found) return undefined;
+  const { bindings, used, shift } = found;
+  const isInnermost = (variable: ReadVariable) =>
+    frame.variables.find(({ name }) => name === variable.name) === variable;
+  const isTold = ({ name, isOuter, isFunction }: ReadVariable) =>
+    bindings.get(name)?.isReady !== false && !isFunction && (used.has(name) || !isOuter);
+  const variables = frame.variables
+    .filter((variable) => isInnermost(variable) && isTold(variable))
+    .sort((a, b) => Number(used.has(b.name)) - Number(used.has(a.name)))
+    .map(({ name, text: value }) => {
+      const at = bindings.get(name)?.at ?? used.get(name);
+      return { name: (at !== undefined && script.nameAt(at + shift, map)) || name, text: value };
+    })
+    .filter(({ name }) => !GENERATED.test(name));
+  if (variables.length === 0) return undefined;
+  const { lineNumber = 0, columnNumber = 0 } = frame.extent?.start ?? {};
+  return {
+    functionName: functionNameInSource(map, frame.functionName, lineNumber, columnNumber),
+    variables: variables.slice(0, LISTED),
+    others: Math.max(0, variables.length - LISTED),
+  };
+}

@@ -1,0 +1,45 @@
+// A script's text, with the ways between its offsets, the debugger's positions and the developer's own names.
+import { traceSegment } from '@jridgewell/trace-mapping';
+import type { Script } from '../../cdp/scripts.ts';
+import type { Protocol } from '../../cdp/session.ts';
+import type { SourceMap } from '../sources/load-map.ts';
+
+const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
+const NAME = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
+
+/** The name that the developer gave to the identifier which starts exactly there. */
+export function nameInSource(map: SourceMap | undefined, line: number, column: number): string | undefined {
+  const segment = map && column >= 0 ? traceSegment(map, line, column) : undefined;
+  const name = segment?.length === 5 && segment[0] === column ? map?.names[segment[4]] : undefined;
+  return name && NAME.test(name) ? name : undefined;
+}
+
+/** The debugger places a function at its parameters. Its name stands before them, or before an `=` that does. */
+export function functionNameInSource(map: SourceMap | undefined, name: string, line: number, column: number): string {
+  const isMinified = name.length > 0 && name.length <= 3;
+  const before = (gap: number) => nameInSource(map, line, column - name.length - gap);
+  return (isMinified && (before(0) ?? before(1))) || name;
+}
+
+export class ScriptText {
+  readonly text: string;
+  readonly #start: Script['start'];
+  readonly #lineStarts: number[];
+
+  constructor(text: string, start: Script['start']) {
+    this.text = text;
+    this.#start = start;
+    this.#lineStarts = [0, ...text.matchAll(LINE_BREAK).map((found) => found.index + found[0].length)];
+  }
+
+  offsetOf({ lineNumber, columnNumber = 0 }: Omit<Protocol.Debugger.Location, 'scriptId'>): number {
+    const line = lineNumber - this.#start.line;
+    return (this.#lineStarts[line] ?? this.text.length) + columnNumber - (line === 0 ? this.#start.column : 0);
+  }
+
+  /** Undefined if the map has no other name for the identifier at this offset. */
+  nameAt(offset: number, map: SourceMap | undefined): string | undefined {
+    const line = map ? this.#lineStarts.findLastIndex((start) => start <= offset) : 0;
+    return nameInSource(map, line, offset - (this.#lineStarts[line] ?? 0));
+  }
+}
