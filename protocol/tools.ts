@@ -242,6 +242,16 @@ export const tools = {
       styles: z.array(z.string()).max(100).optional(),
     },
   ),
+  logpoints: tool(
+    'control',
+    'See values each time a source line is about to run, in later replies. set: ["cart.ts:42 total, item.price"].',
+    { set: z.array(z.string().max(1000)).max(10).optional(), clear: flag, ...tab },
+  ),
+  profile: tool(
+    'action',
+    'Run steps as batch does; see the costliest functions, and what rendered and why. path: save a .json trace.',
+    { steps, ...output, ...tab },
+  ),
   emulate: tool('control', 'Emulate a device or conditions in this tab until reset.', {
     width: between(50, 5000),
     height: between(50, 5000),

@@ -1,4 +1,4 @@
-// A small shop with five planted faults, for trying Tabwire and for its tests. The README lists them.
+// A small shop with seven planted faults, for trying Tabwire and for its tests. The README lists them.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -9,7 +9,8 @@ import { build } from 'esbuild';
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const PRODUCTS = [
   { name: 'Teapot', price: { cents: 2400 } },
-  { name: 'Tea towel', price: { cents: 800 } },
+  // This price is text, which the cart joins to its total.
+  { name: 'Tea towel', price: { cents: '800' } },
   { name: 'Tent', price: { cents: 15_900 } },
   { name: 'Gift card' },
 ];

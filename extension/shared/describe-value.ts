@@ -13,7 +13,8 @@ export function describeValue(root: unknown, maxChars: number): string {
 
   const writeObject = (value: Record<PropertyKey, unknown>, depth: number): void => {
     const tag = typeof value[Symbol.toStringTag] === 'string' ? `${value[Symbol.toStringTag]}` : '';
-    if (value instanceof Node) return out.writeString(nodeLabel(value as unknown as Element));
+    // A worker has no DOM.
+    if (globalThis.Node && value instanceof Node) return out.writeString(nodeLabel(value as unknown as Element));
     if (tag === 'Window' || tag === 'Promise') return out.writeString(`[${tag}]`);
     if (value instanceof Error) return out.writeString(`${value.name}: ${value.message}`);
     if (value instanceof RegExp || tag === 'URL' || tag === 'URLSearchParams') return out.writeString(`${value}`);

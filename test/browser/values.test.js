@@ -1,5 +1,8 @@
 // Why a value is wrong and why an action is slow: locals, logpoints and profiles.
-import { describe, expect, test } from 'vitest';
+import fs from 'node:fs';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startShop } from '../../examples/shop/server.mjs';
+import { tabIdIn } from '../support/agent.js';
 import { useBrowser } from '../support/fixture.js';
 import { react } from '../support/site.js';
 import { until } from '../support/wait.js';
@@ -89,18 +92,138 @@ describe('locals', () => {
   });
 });
 
-describe('in React', () => {
-  const APP = react(`function Row({ item }) { const label = 'row ' + item.id; return <p>{label}{item.price.cents}</p>; }
-  function App() {
-    const [rows, setRows] = React.useState([]);
-    const order = { id: 7 };
-    return <><button id="pay" onClick={() => order.total.cents}>Pay</button>
-      <button id="add" onClick={() => setRows([order])}>Add</button>{rows.map((item) => <Row key="1" item={item} />)}</>;
-  }`);
+describe('logpoints', () => {
+  const PRICE = `function price(net) {
+  let rate = net / 16;
+  const token = 'DUMMYpoint7Gq2Lx9Vt4Bn8';
 
-  test('errors that it catches and reports have their locals', async () => {
-    await t.go(await t.site.app(APP, undefined, 'development'));
-    expect(await click('#pay')).toContain('locals of onClick: {order: {id: 7}}');
-    expect(await click('#add')).toContain('locals of Row: {label: "row 7", item: {id: 7}}');
+  const tax = net * rate;
+  rate += 1;
+  return tax + rate + token.length;
+}
+price(4);`;
+  const serve = (source) => t.site.file('/lib/price.js', source);
+  const handlers = { once: 'debugger; price(8)', often: 'for (let net = 0; net < 20000; net++) price(net)' };
+  const reload = () => t.call('navigate', { action: 'reload' });
+
+  test('give values through reloads and edits, stop in a hot loop, and leave nothing behind', async () => {
+    await t.show(`<script src="${serve(PRICE)}"></script>${buttons(handlers)}`);
+    const globals = await t.value('Object.keys(window).length');
+    const set = await t.call('logpoints', { set: ['price.js:5 rate, token, tax, no.such'] });
+    expect(set).toContain('before "const tax = net * rate;"; "tax" will have no value yet');
+    const reply = await click('#once');
+    expect(reply).toMatch(
+      /lib\/price\.js:5 \{rate: 0\.5, token: "\[secret-\d\]", tax: \(not assigned yet\), no\.such: \(threw/,
+    );
+    expect(reply).not.toContain('console:');
+    expect(await click('#often')).toMatch(/… 44 more hits.*\n.*\n.*\n {2}lib\/price\.js:5 stopped at 50 hits/);
+    expect(await reload()).toContain('price.js:5 {rate: 0.25');
+    expect(await t.call('console_logs', { limit: 1 })).toContain('logpoint lib/price.js:5 {rate: 0.25');
+
+    serve(PRICE.replace('  let rate', '  net += 0;\n  let rate'));
+    await reload();
+    expect(await click('#once')).toContain('price.js:6 {rate: 0.5');
+    serve(PRICE.replace(/const tax.*\n.*/, 'const tax = 1;'));
+    await reload();
+    expect(await click('#once')).toMatch(/"lib\/price\.js:6" \(unbound[^{]*$/);
+
+    expect(await t.call('logpoints', { clear: true })).toContain('cleared 1 logpoint');
+    expect(await t.value('Object.keys(window).length')).toBe(globals);
+  });
+
+  test('refuse what cannot work, and end with their agent', async () => {
+    await t.show(`<script src="${serve(PRICE)}"></script>${buttons(handlers)}`);
+    const refusal = (spec) => t.refused('logpoints', { set: ['price.js:5 rate', spec] });
+    expect(await refusal('prise.js:5 rate')).toContain('The nearest are "lib/price.js"');
+    expect(await refusal('price.js:4 rate')).toContain(
+      'has no code that runs. Give the line of a statement, such as 3 or 5',
+    );
+    expect(await refusal('price.js:5 rate +')).toMatch(/^tab .*\n.* has a syntax error/);
+    const other = await t.browser.agent();
+    await other.call('logpoints', { set: ['price.js:5 rate'], tabId: tabIdIn(await t.call('logpoints')) });
+    await other.transport.terminateSession();
+    await until('its logpoint to end', async () => (await t.value('typeof tabwireLogpoint')) === 'undefined');
+    expect(await click('#once')).not.toContain('logpoint');
+  });
+});
+
+describe('in the minified shop', () => {
+  let shop;
+  beforeAll(async () => {
+    shop = await startShop(0);
+  });
+  afterAll(() => shop.close());
+
+  test("the throw, the wrong total and the slow keystroke are explained in the source's own names", async () => {
+    await t.go(shop.url);
+    expect(await click('tr:nth-child(4) button')).toContain('locals of addToCart: {product: {name: "Gift card"}');
+    await t.call('logpoints', { set: ['cart.ts:7 totalCents, product.price'] });
+    expect(await click('tr:nth-child(2) button')).toContain(
+      'src/cart.ts:7 {totalCents: 0, product.price: {"cents":"800"}}',
+    );
+    await t.call('logpoints', { clear: true });
+    const steps = [{ tool: 'type', args: { selector: '#town', text: 'A' } }];
+    expect(await t.call('profile', { steps })).toMatch(/\n {2}\d+ ms editDistance src\/towns\.ts:9/);
+  });
+});
+
+describe('profile', () => {
+  const steps = [{ tool: 'click', args: { selector: '#go' } }];
+
+  test('is pointed to by a long task, queues, saves a masked trace, and tells of steps that fail', async () => {
+    const url = t.site.file('/spin.js', 'function spin() { for (const end = Date.now() + 200; Date.now() < end; ); }');
+    const page = t.site.page(
+      `<script src="${url}"></script>${buttons({ go: "spin(); fetch('/text?token=DUMMYtrace7Gq2Lx9Vt4Bn8')" })}`,
+    );
+    await t.go(page);
+    expect((await t.raw('click', { selector: '#go' })).longTask).toMatch(/^long task: \d+ ms; profile says why/);
+    const other = await t.browser.agent();
+    const [saved, failed] = await Promise.all([
+      t.raw('profile', { steps, path: 'trace.json' }),
+      other.refused('profile', {
+        steps: [
+          { tool: 'navigate', args: { url: page } },
+          ...steps,
+          { tool: 'evaluate', args: { expression: 'no.such' } },
+        ],
+      }),
+    ]);
+    await other.close();
+    expect(saved.longTask).toBeUndefined();
+    expect(failed).toContain('Step 3 of 3 (evaluate) failed');
+    for (const reply of [saved.text, failed]) expect(reply).toMatch(/\d+ ms spin spin\.js:1/);
+    const trace = fs.readFileSync(/^saved (.*) \(/m.exec(saved.text)[1], 'utf8');
+    expect(JSON.parse(trace).traceEvents[0].name).toBe('TracingStartedInBrowser');
+    expect(trace).toMatch(/text\?token=\[secret-\d\]/);
+    expect(trace).not.toContain('DUMMYtrace');
+  });
+
+  test("says why React's components rendered, and errors that React reports have their locals", async () => {
+    const app = react(`const Still = React.memo(function Still() { return <hr />; });
+      function Row({ item }) { const label = 'row ' + item.id; return <p>{label}{item.price.cents}</p>; }
+      function App() {
+        const [count, setCount] = React.useState(0);
+        const order = count < 2 ? { id: 7, price: { cents: 1 } } : { id: 8 };
+        return <><button id="pay" onClick={() => order.total.cents}>Pay</button><Still />
+          <button id="go" onClick={() => setCount(count + 1)}>Go</button><Row item={order} onPick={() => {}} /></>;
+      }`);
+    await t.go(await t.site.app(app, undefined, 'development'));
+    expect(await t.call('profile', { steps })).toMatch(
+      /rendered:\n {2}App: state changed\n {2}Row: prop onPick is a new function, prop item is new but equal$/,
+    );
+    expect(await click('#pay')).toContain('locals of onClick: {order: {id: 7, price: {…}}}');
+    expect(await click('#go')).toContain('locals of Row: {label: "row 8", item: {id: 8}}');
+  });
+
+  test("says why Vue's components rendered", async () => {
+    const app = `import { createApp, h, ref } from 'vue';
+      const Item = { name: 'Item', props: ['size'], render() { return h('p', this.size); } };
+      const Still = { name: 'Still', render: () => h('hr') };
+      createApp({ name: 'Cart', setup: () => ({ count: ref(0) }),
+        render() { return [h('button', { id: 'go', onClick: () => this.count++ }), h(Item, { size: this.count }), h(Still)]; } }).mount('#root')`;
+    await t.go(await t.site.app(app, undefined, 'development'));
+    expect(await t.call('profile', { steps })).toMatch(
+      /rendered:\n {2}Cart: state count changed\n {2}Item: prop size changed$/,
+    );
   });
 });

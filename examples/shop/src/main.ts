@@ -1,5 +1,6 @@
 import { type Product, request } from './api.ts';
 import { addToCart } from './cart.ts';
+import { nearestTown } from './towns.ts';
 
 const byId = <Kind extends HTMLElement>(id: string) => document.getElementById(id) as Kind;
 
@@ -36,4 +37,7 @@ onSubmit('login', async (fields) => {
   return `You have ${orders.length} orders`;
 });
 byId('search').oninput = () => showProducts(byId<HTMLInputElement>('search').value);
+byId('town').oninput = function suggestTown() {
+  byId('suggestion').textContent = `Did you mean ${nearestTown(byId<HTMLInputElement>('town').value)}?`;
+};
 void showProducts('');

@@ -1,11 +1,14 @@
 // A tab's journal as one agent may read it.
 import type { AgentInfo } from '../../../protocol/wire.ts';
+import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { isMessage } from '../model/message.ts';
 import type { Body, RequestContents, SeenRequest, Traffic } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
+import type { Hit } from '../model/values.ts';
 import { requestBody, responseBody } from '../observe/bodies.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
+import { senderOf } from '../observe/console-events.ts';
 import { failedRequests, pageMessages } from '../observe/current-page.ts';
 import type { Journal } from '../observe/journal.ts';
 import type { JournalRequest } from '../observe/network.ts';
@@ -85,6 +88,26 @@ export class JournalView {
     const failed = failedRequests(this.#journal);
     const messages = this.#readable(pageMessages(this.#journal, failed).filter(isMessage));
     return { messages, failed: failed.flatMap((request) => this.#seen(request) ?? []) };
+  }
+
+  /** Those of logpoints. */
+  hits(since: number): Hit[] {
+    const entries = this.#journal.console.hits.entries.filter(({ sequence }) => sequence > since);
+    return this.#readable(entries).flatMap(({ hit }) => hit ?? []);
+  }
+
+  addHit(hit: Hit, session: Session, contextId: number): void {
+    const { frames } = this.#tab;
+    const sender = senderOf(frames, session, frames.byContext(session, contextId));
+    this.#journal.console.add({
+      kind: 'logpoint',
+      level: 'info',
+      time: Date.now(),
+      text: '',
+      stack: [],
+      hit,
+      ...sender,
+    });
   }
 
   clearConsole(): void {

@@ -12,6 +12,7 @@ import { DialogOpen, type OpenDialog } from '../cdp/dialogs.ts';
 import { type Context, type Frame, isPdfViewer, siteOf } from '../cdp/frames.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
 import { Redelivery } from '../cdp/redelivery.ts';
+import type { Script } from '../cdp/scripts.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { UserInput } from '../cdp/user-input.ts';
@@ -123,8 +124,6 @@ export class TabView extends TabCommands {
     const isMarked = command === 'Input.dispatchMouseEvent';
     const dispatch = () => this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
     const type = params && 'type' in params ? params.type : '';
-    // A pause does not keep text from being inserted, or the page from scrolling.
-    if (!type || type === 'mouseWheel') return dispatch();
     return this.use(Redelivery).send({ type, dispatch }, (work) => this.ask(work));
   }
 
@@ -190,6 +189,13 @@ export class TabView extends TabCommands {
 
   reachesFrame(frame: Frame): boolean {
     return this.#reaches(siteOf(frame)) && (!frame.parent || this.reachesFrame(frame.parent));
+  }
+
+  /** The `location.origin` of the page or worker in which a script runs. Undefined if that is out of reach. */
+  originOfScript({ session, contextId }: Script): string | undefined {
+    const frame = this.tab.frames.byContext(session, contextId);
+    if (session.kind === 'worker') return this.reachesFrame(this.top) ? parseUrl(session.url)?.origin : undefined;
+    return frame && this.reachesFrame(frame) ? parseUrl(frame.url)?.origin : undefined;
   }
 
   /** The page's own world in a frame. */

@@ -18,6 +18,7 @@ import type { Pages } from '../page/pages.ts';
 import { reportRequests } from '../page/requests.ts';
 import type { Target } from '../page/target.ts';
 import { beginTracking, endTracking, Tracker } from '../page/tracker.ts';
+import { Logpoints } from '../page/values/logpoints.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
@@ -158,6 +159,7 @@ export class Action {
       return { tabId: this.view.id, act: this.#act, ending, ms: this.#elapsedMs, failure: performed?.failure, ...more };
     };
     try {
+      if (!this.view.dialog) await this.view.find(Logpoints)?.renew();
       performed = (await perform(this)) ?? {};
       this.#page = performed.page ?? (this.#page === 'whole' ? 'whole' : undefined);
       if (performed.failure && !this.#act) return ended('unfinished');
@@ -189,12 +191,14 @@ export class Action {
     await journal.untilRead(mark);
     const sent = journal.requests(mark);
     const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
+    const hits = journal.hits(mark);
     journal.markTold();
     const [requests, problems] = await Promise.all([
       reportRequests(view, sent, view.hasPage ? view.top.url : ''),
       problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
+      view.find(Logpoints)?.bound(),
     ]);
-    const report = { effects, updates, requests, problems, unfinished: namedWork(this.#wait.unfinished, sent) };
+    const report = { effects, updates, requests, problems, hits, unfinished: namedWork(this.#wait.unfinished, sent) };
     const page = await this.#lookAtPage(show, budget - measure(...reportSections(report)));
     return { ...report, longTaskMs: this.#longTasks.longestMs, page, dialog: view.dialog };
   }

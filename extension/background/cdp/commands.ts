@@ -12,6 +12,7 @@ import type { Loading } from './loading.ts';
 import type { Script } from './scripts.ts';
 import type { Command, EventName, EventOf, ParamsOf, ResultOf, Session } from './session.ts';
 import type { Tab } from './tab.ts';
+import { startTrace, type Trace } from './tracing.ts';
 
 /** Reading a very large page takes seconds; silence for longer than this is a stuck page. */
 const ANSWER_MS = 10_000;
@@ -117,6 +118,19 @@ export abstract class TabCommands {
 
   textOf(script: Script): Promise<string> {
     return this.tab.debugging.textOf(script);
+  }
+
+  /** The function that this gives ends it, and must be called even if the call is cancelled. */
+  async startTrace(categories: string[]): Promise<() => Promise<Trace>> {
+    const { connection, debugging } = this.tab;
+    const dropping = connection.sessions.map((session) => debugging.dropOptimisedCode(session));
+    await this.askUnless(Promise.allSettled(dropping), () => false, FIRST_ANSWER_MS);
+    return startTrace(connection, categories);
+  }
+
+  /** The tab's feature of this kind, if it is running. */
+  find<Feature extends TabFeature>(kind: FeatureKind<Tab, Feature>): Feature | undefined {
+    return this.tab.features.has(kind) ? this.tab.features.find(kind) : undefined;
   }
 
   on<E extends EventName>(name: E, listener: (event: EventOf<E>, session: Session) => void): () => void {

@@ -87,6 +87,19 @@ export class Debugging {
     return text;
   }
 
+  /**
+   * Has V8 drop its optimised code, which a breakpoint in a built-in does. The profiler cannot see into a loop
+   * that was optimised before it started, and charges that to the caller.
+   */
+  dropOptimisedCode(session: Session): Promise<void> {
+    return this.#whileOn(session, async () => {
+      const { objectId = '' } = (await session.send('Runtime.evaluate', { expression: 'Math.fround' })).result;
+      const set = await session.send('Debugger.setBreakpointOnFunctionCall', { objectId, condition: 'false' });
+      session.post('Runtime.releaseObject', { objectId });
+      await session.send('Debugger.removeBreakpoint', set);
+    });
+  }
+
   /** Switches the domain off and on. Chrome then ends a pause, unless another debugger is part of it. */
   async restart(session: Session): Promise<void> {
     await this.#disable(session);

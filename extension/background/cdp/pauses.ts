@@ -40,27 +40,31 @@ export class Pauses {
     this.#changed = changed;
     const ended = (session: Session) => {
       this.#users.delete(session);
-      this.#ours.get(session)?.resolve();
-      this.#ours.delete(session);
+      this.#endOurs(session);
     };
     connection.on('Debugger.paused', (pause, session) => void this.#paused(pause, session));
     connection.on('Debugger.resumed', (_, session) => ended(session));
     connection.on('Runtime.executionContextsCleared', (_, session) => ended(session));
     debugging.stopped.listen(ended);
     // A `debugger` statement would stop the page, with nothing on the screen to say so.
-    debugging.ready.listen((session) =>
-      session.post('Debugger.setBreakpointsActive', { active: this.#withBreakpoints.has(session) }),
-    );
+    const skipStatements = (session: Session) => {
+      if (!debugging.scriptsOf(session) || this.#withBreakpoints.has(session)) return;
+      // A new process has breakpoints on, and V8 acts only on a change of the session's setting.
+      for (const active of [true, false]) session.post('Debugger.setBreakpointsActive', { active });
+    };
+    debugging.ready.listen(skipStatements);
+    connection.on('Page.frameNavigated', (_, session) => skipStatements(session));
   }
 
   /** The user's DevTools holds the page. */
   get isUsers(): boolean {
-    return this.#users.values().some(({ kind }) => kind === 'page');
+    return this.#users.values().some(({ kind }) => kind !== 'worker');
   }
 
-  /** Undefined if no pause of ours is going on. */
+  /** Undefined if no pause of ours holds a page up. */
   get end(): Promise<unknown> | undefined {
-    return this.#ours.size > 0 ? Promise.all(this.#ours.values().map(({ promise }) => promise)) : undefined;
+    const ends = [...this.#ours].flatMap(([{ kind }, { promise }]) => (kind === 'worker' ? [] : promise));
+    return ends.length > 0 ? Promise.all(ends) : undefined;
   }
 
   /** Whether another debugger has asked to pause on exceptions. Asking for that ourselves would undo its choice. */
@@ -124,7 +128,7 @@ export class Pauses {
     const pause = this.#ours.get(session) ?? Promise.withResolvers();
     this.#ours.set(session, pause);
     void pause.promise.then(() => {
-      this.totalMs += performance.now() - began;
+      if (session.kind !== 'worker') this.totalMs += performance.now() - began;
     });
     const held: Promise<unknown>[] = [];
     this.began.emit(session, (work) => held.push(work));
@@ -141,6 +145,12 @@ export class Pauses {
     if (!this.#ours.has(session) && !this.#restarting.has(session)) return;
     this.#users.add(session);
     this.#changed();
+    this.#endOurs(session);
+  }
+
+  #endOurs(session: Session): void {
+    this.#ours.get(session)?.resolve();
+    this.#ours.delete(session);
   }
 }
 

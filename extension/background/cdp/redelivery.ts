@@ -84,6 +84,8 @@ export class Redelivery implements TabFeature {
 
   /** `ask` bounds a wait on the page. */
   async send(input: Input, ask: <T>(work: Promise<T>) => Promise<T>): Promise<void> {
+    // Of other input, the page keeps no record from which to tell.
+    if (!EVENTS[input.type] && input.type !== 'mouseMoved') return input.dispatch();
     const { pauses } = this.#tab;
     while (pauses.end) await ask(pauses.end);
     this.#run ??= {

@@ -2,11 +2,11 @@
 import type { Level } from '../../shared/console-format.ts';
 import type { CookieFault } from './request.ts';
 import type { Place, Position } from './stack.ts';
-import type { Locals } from './values.ts';
+import type { Hit, Locals } from './values.ts';
 
 export interface Message {
   /** `request` is the browser's own line about a failed request; `click` is the user's. */
-  kind: 'console' | 'uncaught' | 'browser' | 'request' | 'navigation' | 'click';
+  kind: 'console' | 'uncaught' | 'browser' | 'request' | 'navigation' | 'click' | 'logpoint';
   level: Level;
   time: number;
   text: string;
@@ -20,6 +20,7 @@ export interface Message {
   about?: string;
   rejectedCookie?: CookieFault;
   locals?: Locals;
+  hit?: Hit;
 }
 
 /** A message whose positions have been traced to the developer's files. */

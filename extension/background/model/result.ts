@@ -6,6 +6,7 @@ import type { PageReport } from './elements.ts';
 import type { Problems } from './message.ts';
 import type { Report, Step, Update } from './step.ts';
 import type { TabSummary } from './tab-info.ts';
+import type { Hit } from './values.ts';
 
 /** Each section starts at the left edge, and the rest of it is indented. */
 export interface Answer extends Omit<Reply, 'text'> {
@@ -36,6 +37,7 @@ export interface News {
   isBuilding?: boolean;
   updates: Update[];
   problems: Problems;
+  hits?: Hit[];
   /** The agent's tab was this popup, which has closed. */
   backFrom?: number;
   userMovedTo?: number | 'another tab';

@@ -8,6 +8,7 @@ import type { PageReport, ShownItem, ShownLine } from './elements.ts';
 import type { Problems } from './message.ts';
 import type { RequestId, RequestReport } from './request.ts';
 import type { TabSummary } from './tab-info.ts';
+import type { Hit } from './values.ts';
 
 /** An element, with what would locate it again: role, name and hint, its frame, and any selector that found it. */
 export interface StepTarget extends ShownItem {
@@ -86,6 +87,7 @@ export interface Report {
   updates: Update[];
   requests: RequestReport;
   problems: Problems;
+  hits: Hit[];
   unfinished: Unfinished[];
   /** The page's longest task, if a person would notice it. */
   longTaskMs?: number;

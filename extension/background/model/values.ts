@@ -10,3 +10,14 @@ export interface Variable {
 export type Locals = { functionName: string; variables: Variable[]; others: number } | { unread: Unread };
 
 export type Unread = 'many throws' | 'large app' | 'DevTools';
+
+/** Each hit slows the page, so a logpoint stops at this many until the next action. */
+export const MAX_HITS = 50;
+
+/** One pass of a logpoint. */
+export interface Hit {
+  /** Its file and line. */
+  logpoint: string;
+  variables: Variable[];
+  isLast: boolean;
+}

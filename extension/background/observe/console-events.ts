@@ -1,7 +1,7 @@
 // Fills the console journal from the debugger, which on attaching also replays the current document's messages.
 import { type Argument, formatMessage, levelOf } from '../../shared/console-format.ts';
 import { PARTIAL_CALLER } from '../../shared/recording.ts';
-import { type Frame, siteOf } from '../cdp/frames.ts';
+import { type Frame, type Frames, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { Signal } from '../model/signal.ts';
@@ -21,17 +21,19 @@ const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
 type Objects = Protocol.Runtime.RemoteObject[];
 type Write = (args: Argument[]) => string;
 
+export function senderOf(frames: Frames, session: Session, frame?: Frame): Pick<NewEntry, 'sites' | 'from'> {
+  const top = frames.top ? siteOf(frames.top) : '';
+  const own = frame ?? frames.all.find(({ main }) => main?.session === session);
+  const site = own ? siteOf(own) : session.url.replace(/^blob:/, '').replace(/^data:.*/, '') || top;
+  const from = session.kind === 'worker' ? 'worker' : own?.parent && 'frame';
+  return { sites: [site, top], from };
+}
+
 export function followConsole({ connection, frames, features }: Tab, journal: Journal, uiChanged: Signal): void {
   let [expanding, logged] = [0, 0];
   let issues = new Set<string>();
 
-  const placeOf = (session: Session, frame?: Frame): Pick<NewEntry, 'sites' | 'from'> => {
-    const top = frames.top ? siteOf(frames.top) : '';
-    const own = frame ?? frames.all.find(({ main }) => main?.session === session);
-    const site = own ? siteOf(own) : session.url.replace(/^blob:/, '').replace(/^data:.*/, '') || top;
-    const from = session.kind === 'worker' ? 'worker' : own?.parent && 'frame';
-    return { sites: [site, top], from };
-  };
+  const placeOf = (session: Session, frame?: Frame) => senderOf(frames, session, frame);
 
   /** Whether the entry was kept. An earlier attachment has had what is older than its end. */
   const add = (entry: NewEntry): boolean => {

@@ -33,6 +33,7 @@ function repeats(last: ConsoleEntry, entry: NewEntry): boolean {
     last.text === entry.text &&
     last.about === entry.about &&
     !entry.rejectedCookie &&
+    !entry.hit &&
     last.level === entry.level &&
     last.kind === entry.kind &&
     samePlace &&
@@ -46,6 +47,8 @@ export class ConsoleJournal {
   readonly ring = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
   /** Errors and warnings again, so that a flood of logs cannot push them out of an action's report. */
   readonly problems = new Ring<ConsoleEntry>(50);
+  /** Likewise those of logpoints. */
+  readonly hits = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
   /** The page that the tab shows, by when it and the one before it came. It has a `url` if it was followed from its start. */
   page: { mark: number; since: number; earlierSince: number; url?: string } = { mark: 0, since: 0, earlierSince: 0 };
   /** What that page has logged or thrown. */
@@ -77,6 +80,7 @@ export class ConsoleJournal {
     }
     this.ring.add(entry, index);
     if (entry.level === 'error' || entry.level === 'warning') this.problems.add(entry);
+    if (entry.hit) this.hits.add(entry);
   }
 
   beginPage(since: number, url?: string): void {
@@ -87,6 +91,7 @@ export class ConsoleJournal {
   clear(): void {
     this.ring.clear();
     this.problems.clear();
+    this.hits.clear();
     this.counts = { error: 0, warning: 0, info: 0, debug: 0 };
     this.clearedAt = Date.now();
   }

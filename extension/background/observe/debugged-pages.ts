@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { MiB } from '../../../protocol/limits.ts';
+import { DEV_CLIENT } from '../../shared/dev-servers.ts';
 import { siteOf } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -12,7 +13,6 @@ import { originOf } from '../model/tab-info.ts';
 /** With the debugger on, Chrome hashes each script, at about 30 ms a megabyte. */
 const MAX_BUILT_BYTES = 2 * MiB;
 const BUILT = /\.min\.m?js|[\da-f]{8}/;
-const DEV_CLIENT = /\/@vite\/client|hmr-client|_next\/static\/(?:development|chunks\/webpack\.js)/;
 
 const LOADED_SCRIPTS = `performance.getEntriesByType('resource').filter(({ name }) => /\\.m?js\\b|client/.test(name)).map((file) => [file.name, file.decodedBodySize])`;
 const filesSchema = z.array(z.tuple([z.string(), z.number()]));

@@ -6,7 +6,7 @@ import { bestPlace, ownPlace } from '../model/stack.ts';
 import { originOf } from '../model/tab-info.ts';
 import { cookieFault } from './cookies.ts';
 import { placePhrase, stackLines } from './places.ts';
-import { localsPhrase } from './values.ts';
+import { hitPhrase, localsPhrase } from './values.ts';
 
 const BRIEF = { max: 500, counting: true, gist: true };
 
@@ -38,7 +38,8 @@ export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
 }
 
 export function consoleLine(message: LocatedMessage, brief: boolean): Phrase {
-  const { kind, level, text } = message;
+  const { kind, level, text, hit, sites } = message;
+  if (hit) return fromSite(originOf(sites[0] ?? ''), say`logpoint ${hitPhrase(hit)}`);
   if (kind === 'navigation') return say`-- loaded ${address(text, { site: originOf(text) })}`;
   return kind === 'click' ? say`-- the user clicked ${bare(text)}` : say`${level} ${messagePhrase(message, brief)}`;
 }

@@ -7,6 +7,7 @@ import { pageSection } from './page.ts';
 import { refusedNameLine } from './refused-name.ts';
 import { reportedRequests } from './requests.ts';
 import { tabLine } from './tabs.ts';
+import { hitLines } from './values.ts';
 
 const ASKED_FOR = {
   geolocation: 'permission to use the location',
@@ -94,12 +95,13 @@ export function updateLines(updates: Update[]): Phrase[] {
 }
 
 export function reportSections(report: Report): Phrase[] {
-  const { effects, updates, requests, problems, unfinished, longTaskMs, page, dialog } = report;
+  const { effects, updates, requests, problems, hits, unfinished, longTaskMs, page, dialog } = report;
   return [
     ...effects.map(effectLine),
     ...updateLines(updates),
     block(say`requests:`, reportedRequests(requests)),
     requests.refusedName && refusedNameLine(requests.refusedName),
+    block(say`logpoints:`, hitLines(hits)),
     block(say`console:`, problemLines(problems)),
     !!longTaskMs && say`long task: ${longTaskMs} ms; profile says why`,
     unfinished.length > 0 &&

@@ -1,8 +1,10 @@
 // How the values of variables are written.
 import { bare, joined, type Phrase, say } from '../../shared/phrase.ts';
-import type { Locals, Variable } from '../model/values.ts';
+import { type Hit, type Locals, MAX_HITS, type Variable } from '../model/values.ts';
 
 const LOCAL_CHARS = 120;
+const HIT_CHARS = 400;
+const LISTED_HITS = { first: 4, last: 2 };
 const UNREAD = {
   'many throws': 'the page threw too many other errors first; the next action reads more',
   'large app': 'in an app this large they are read only from the first error on; repeat the action to get them',
@@ -20,4 +22,32 @@ export function localsPhrase(locals: Locals): Phrase {
   const { functionName, variables, others } = locals;
   const owner = functionName && say` of ${bare(functionName, { max: 60 })}`;
   return say`locals${owner}: ${variablesPhrase(variables, LOCAL_CHARS, others)}`;
+}
+
+export function hitPhrase({ logpoint, variables }: Hit): Phrase {
+  return say`${bare(logpoint, { max: 200 })} ${variablesPhrase(variables, HIT_CHARS)}`;
+}
+
+/** In their order: of each logpoint the first and the last few, with equal ones in a row folded. */
+export function hitLines(hits: Hit[]): Phrase[] {
+  const runs: { hit: Hit; times: number }[] = [];
+  const keyOf = ({ logpoint, variables }: Hit) => JSON.stringify([logpoint, variables]);
+  for (const hit of hits) {
+    const last = runs.at(-1);
+    if (last && keyOf(last.hit) === keyOf(hit)) last.times++;
+    else runs.push({ hit, times: 1 });
+  }
+  const lines = new Map(
+    runs.map((run) => [run, say`${hitPhrase(run.hit)}${run.times > 1 && say` (${run.times} times)`}`]),
+  );
+  for (const [logpoint, own] of Map.groupBy(runs, ({ hit }) => hit.logpoint)) {
+    const between = own.slice(LISTED_HITS.first, -LISTED_HITS.last);
+    const total = between.reduce((sum, { times }) => sum + times, 0);
+    const note = say`… ${total} more hits of ${bare(logpoint, { max: 200 })}; see console_logs`;
+    if (between.length > 1) for (const [index, run] of between.entries()) lines.set(run, index === 0 && note);
+  }
+  const stopped = new Set(hits.flatMap(({ logpoint, isLast }) => (isLast ? logpoint : [])));
+  const stopLine = (logpoint: string) =>
+    say`${bare(logpoint, { max: 200 })} stopped at ${MAX_HITS} hits, until your next action`;
+  return [...lines.values(), ...[...stopped].map(stopLine)];
 }

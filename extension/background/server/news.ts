@@ -26,6 +26,7 @@ export async function newsFor(agent: Agent, view: TabView): Promise<News> {
   return {
     updates: view.journal.updates(told),
     isBuilding: view.journal.isBuildOverdue,
+    hits: view.journal.hits(told),
     problems: await problemsSince(view, told, 'as news', LISTED_ERRORS),
     userMovedTo: await userMovedTo(agent, view.id),
   };

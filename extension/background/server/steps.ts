@@ -1,5 +1,6 @@
 // Several tools in order, for `batch` and the other tools that take steps. They have a current tab of their own,
 // and keep each tab's turn until the call ends.
+import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import { isToolName, type StepName, type StepsToolName, type ToolArgs, takesSteps } from '../../../protocol/tools.ts';
@@ -17,6 +18,7 @@ import { chooseTab } from './choose-tab.ts';
 import { runTool, tabWish } from './run-tool.ts';
 import type { RunningCall } from './running-call.ts';
 import { TabSelection } from './tab-selection.ts';
+import { TRACING } from './turns.ts';
 
 /** All are checked before any runs, so that a slip in a late step does not leave the work half done. */
 function plan(tool: StepsToolName, steps: ToolArgs<StepsToolName>['steps']): PlannedStep[] {
@@ -71,6 +73,13 @@ class RunningSteps implements Steps {
     await tab.takeTurn();
     await tab.preparePage();
     return tab;
+  }
+
+  async takeTracingTurn(): Promise<() => void> {
+    const { call } = this;
+    const turn = { owner: call, signal: call.signal, interrupt: ignore };
+    await call.services.turns.take(TRACING, turn);
+    return () => call.services.turns.end(TRACING, turn);
   }
 
   async run({ before, after, show }: StepHooks = {}): Promise<BatchResult> {

@@ -10,6 +10,9 @@ export interface Turn {
   interrupt(reason: Error): void;
 }
 
+/** Stands in place of a tab for Chrome's one trace, so that calls cannot wait for each other over that either. */
+export const TRACING = -1;
+
 export class Turns {
   /** The first of each queue has the tab. */
   readonly #queues = new Map<number, { turn: Turn; start(): void }[]>();
@@ -24,7 +27,7 @@ export class Turns {
     const queue = this.#queues.get(tabId) ?? [];
     if (queue.some((ahead) => this.#waitsFor(ahead.turn.owner, turn.owner)))
       throw new TabwireError(
-        `Another batch has tab ${tabId} and is waiting for a tab that this one has. Run the remaining steps again.`,
+        `Another batch has ${tabId === TRACING ? 'a profile running' : `tab ${tabId}`} and is waiting for a tab that this one has. Run the remaining steps again.`,
       );
     const started = new Promise<void>((start) => this.#queues.set(tabId, [...queue, { turn, start }]));
     if (queue.length === 0) return false;

@@ -9,11 +9,13 @@ import { evaluate } from './evaluate.ts';
 import { createForward, listForwards, stopForward } from './forwards.ts';
 import { handleDialog } from './handle-dialog.ts';
 import { inspect } from './inspect/inspect.ts';
+import { logpoints } from './logpoints.ts';
 import { mockRequests } from './mocks.ts';
 import { navigate, openTab } from './navigate.ts';
 import { network } from './network.ts';
 import { click, hover } from './pointer.ts';
 import { pressKey } from './press-key.ts';
+import { profile } from './profile.ts';
 import { readReport } from './read-report.ts';
 import { readPage, snapshot } from './reading.ts';
 import { screenshot } from './screenshot.ts';
@@ -28,6 +30,7 @@ import { waitFor } from './wait-for.ts';
 
 export const stepsHandlers: { [Name in StepsToolName]: StepsTool<Name> } = {
   batch,
+  profile,
 };
 
 export const handlers: { [Name in StepName]: Tool<Name> } = {
@@ -53,6 +56,7 @@ export const handlers: { [Name in StepName]: Tool<Name> } = {
   console_logs: consoleLogs,
   network,
   inspect,
+  logpoints,
   emulate,
   mock_requests: mockRequests,
   storage,

@@ -119,6 +119,8 @@ export interface Steps {
   readonly planned: readonly PlannedStep[];
   /** The tab in which they begin, attached, answering and this call's. If they begin by opening one, it is opened empty. */
   firstTab(): Promise<TabCall>;
+  /** Waits for the calls that are tracing before it. The function that this gives lets the next one go. */
+  takeTracingTurn(): Promise<() => void>;
   /** Runs them in order, up to the first that fails, and gathers one report for each tab. */
   run(hooks?: StepHooks): Promise<BatchResult>;
 }

@@ -42,7 +42,7 @@ interface Fiber {
 
 const STATE_NAMES = /\[\s*([\w$]+)[^[\]=]*\]\s*=[^=;\n]*?\buse(?:State|Reducer)\b/g;
 
-function nameOf(type: Named | string | undefined): string {
+export function nameOf(type: Named | string | undefined): string {
   if (!type || typeof type === 'string') return '';
   return type.displayName || type.name || nameOf(type.render ?? type.type);
 }

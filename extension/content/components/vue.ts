@@ -30,13 +30,17 @@ interface VueElement {
 const isState = (value: unknown): boolean =>
   typeof value !== 'function' && !(isFields(value) && ('render' in value || 'setup' in value));
 
+export function nameOf({ name, __name, __file: file }: Options): string {
+  return name || __name || /([^/\\]+)\.vue$/.exec(file ?? '')?.[1] || 'Anonymous';
+}
+
 function componentOf(instance: Instance): Component {
-  const { name, __name, __file: file } = instance.type ?? instance.$options ?? {};
+  const options = instance.type ?? instance.$options ?? {};
   const props = instance.props ?? instance.$props;
   const state = [...entriesOf(instance.setupState), ...entriesOf(instance.data ?? instance.$data)];
   return {
-    name: name || __name || /([^/\\]+)\.vue$/.exec(file ?? '')?.[1] || 'Anonymous',
-    file,
+    name: nameOf(options),
+    file: options.__file,
     props: entriesOf(props),
     state: state.filter(([key, value]) => key !== 'props' && isState(value)),
   };

@@ -41,20 +41,24 @@ export async function loadMap(
   view: TabView,
   fileUrl: string,
   given: string | undefined,
+  withSources = false,
 ): Promise<SourceMap | undefined> {
   const mapUrl = given ?? (await mapUrlInScript(view, fileUrl));
   const url = mapUrl ? (parseUrl(mapUrl) ?? parseUrl(mapUrl, fileUrl)) : undefined;
   const text = url && (await fetchText(view, url));
   if (!text) return undefined;
-  // The sources' own text is most of a map, and is not needed.
+  // The sources' own text is most of a map, and is seldom needed.
   const map = JSON.parse(text.replace(/^\)\]\}'.*\n/, ''));
-  return AnyMap({ ...map, sourcesContent: undefined }, url.protocol === 'data:' ? fileUrl : url.href);
+  return AnyMap(
+    withSources ? map : { ...map, sourcesContent: undefined },
+    url.protocol === 'data:' ? fileUrl : url.href,
+  );
 }
 
 /** Makes a map of the script as it is `served` now fit the one that is `running`. Lines that have changed map to nothing. */
 export function refitted(map: SourceMap, running: string, served: string): SourceMap {
   const lines = decodedMappings(map);
   const mappings = followLines(running.split('\n'), served.split('\n')).map((line) => lines[line ?? -1] ?? []);
-  const { resolvedSources: sources, names, ignoreList } = map;
-  return new TraceMap({ version: 3, sources, names, ignoreList, mappings });
+  const { resolvedSources: sources, sourcesContent, names, ignoreList } = map;
+  return new TraceMap({ version: 3, sources, sourcesContent, names, ignoreList, mappings });
 }

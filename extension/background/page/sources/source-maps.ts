@@ -63,18 +63,28 @@ export class SourceMaps implements TabFeature {
     return map;
   }
 
+  /** For this very script, and with the text of its sources. It is not kept. */
+  wholeMapOf(view: TabView, script: Script): Promise<SourceMap | undefined> {
+    return this.#load(view, script.url, script.mapUrl, script);
+  }
+
   /** A dev server gives the map of its latest build, while the page may still run a bundle from an earlier one. */
-  async #load(view: TabView, fileUrl: string, mapUrl: string | undefined): Promise<SourceMap | undefined> {
+  async #load(
+    view: TabView,
+    fileUrl: string,
+    mapUrl: string | undefined,
+    whole?: Script,
+  ): Promise<SourceMap | undefined> {
     const url = parseUrl(fileUrl);
     const mayBeRebuilt = url && mapUrl && !mapUrl.startsWith('data:') && isLocalHost(url.hostname);
     const fetching = mayBeRebuilt ? fetchText(view, url).catch(ignore) : undefined;
-    const [map, served] = await Promise.all([loadMap(view, fileUrl, mapUrl), fetching]);
+    const [map, served] = await Promise.all([loadMap(view, fileUrl, mapUrl, !!whole), fetching]);
     for (const source of map?.resolvedSources ?? [])
       if (source.startsWith('file:')) this.project.learnFromAddress(source);
     if (!map || !served) return map;
     this.project.learnFromBundle(served);
-    if (!this.#scripts.has(fileUrl)) await this.lookUp(view, []);
-    const script = this.#scripts.get(fileUrl);
+    if (!whole && !this.#scripts.has(fileUrl)) await this.lookUp(view, []);
+    const script = whole ?? this.#scripts.get(fileUrl);
     // An inline script has its page's address.
     if (!script || script.length === served.length || /^\s*</.test(served)) return map;
     const running = await view.textOf(script);

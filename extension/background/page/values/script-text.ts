@@ -18,7 +18,7 @@ export function nameInSource(map: SourceMap | undefined, line: number, column: n
 export function functionNameInSource(map: SourceMap | undefined, name: string, line: number, column: number): string {
   const isMinified = name.length > 0 && name.length <= 3;
   const before = (gap: number) => nameInSource(map, line, column - name.length - gap);
-  return (isMinified && (before(0) ?? before(1))) || name;
+  return (isMinified && (before(0) ?? before(1))) || name.replace(/^[\w$]{1,2}\./, '');
 }
 
 export class ScriptText {

@@ -1,9 +1,10 @@
 // What the debugger can tell of a page's functions: where each is written, and what it closes over.
+
+import type { Script } from '../../cdp/scripts.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import type { Position } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
-import type { Script } from '../../cdp/scripts.ts';
 
 type Variable = Protocol.Runtime.PropertyDescriptor;
 
@@ -22,7 +23,9 @@ export class Functions {
   /** By their ids. Listing them is slow, so it is done once, and only if need be. */
   scripts(): Promise<Map<string, Script>> {
     const { view, session } = this.#page;
-    this.#scripts ??= view.ask(view.scriptsIn(session)).then((all) => new Map(all.map((each) => [each.scriptId, each])));
+    this.#scripts ??= view
+      .ask(view.scriptsIn(session))
+      .then((all) => new Map(all.map((each) => [each.scriptId, each])));
     return this.#scripts;
   }
 

@@ -1,0 +1,85 @@
+// Reads "FILE:LINE expr, expr", and finds a file and a line again.
+import { type ArrayExpression, parse } from 'acorn';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { quote } from '../../shared/text.ts';
+import { namesUsedIn } from './bindings.ts';
+import { followLines } from './follow-lines.ts';
+
+const MAX_EXPRESSIONS = 10;
+const SPEC = /^\s*(.+?):(\d+)(?::\d+)?(?:[\s,]+(.*))?$/s;
+
+export interface Expression {
+  text: string;
+  /** The variables that it uses. */
+  names: string[];
+}
+
+export interface LogpointSpec {
+  file: string;
+  /** From 1. */
+  line: number;
+  expressions: Expression[];
+}
+
+function parseList(code: string): ArrayExpression {
+  const [, statement, ...more] = parse(code, { ecmaVersion: 'latest', checkPrivateFields: false }).body;
+  const list = statement?.type === 'ExpressionStatement' && more.length === 0 ? statement.expression : undefined;
+  if (list?.type !== 'ArrayExpression' || list.elements.some((each) => each?.type === 'SpreadElement'))
+    throw new SyntaxError('Not a list of expressions');
+  return list;
+}
+
+function parseExpressions(written: string, spec: string): Expression[] {
+  const code = `'use strict';[${written}\n]`;
+  try {
+    return parseList(code).elements.flatMap((node) =>
+      node ? { text: code.slice(node.start, node.end), names: [...namesUsedIn(node).keys()] } : [],
+    );
+  } catch (error) {
+    throw new TabwireError(
+      `${quote(spec)} has a syntax error: ${messageOf(error).replace(/ \(\d+:\d+\)$/, '')}. Give JavaScript expressions with commas between them, and no await.`,
+    );
+  }
+}
+
+export function parseLogpoint(spec: string): LogpointSpec {
+  const [, file, line, written = ''] = SPEC.exec(spec) ?? [];
+  if (!file || !Number(line))
+    throw new TabwireError(`${quote(spec)} is not a logpoint. Write one as "src/cart.ts:42 total, item.price".`);
+  const expressions = parseExpressions(written, spec);
+  if (expressions.length > MAX_EXPRESSIONS)
+    throw new TabwireError(`A logpoint takes up to ${MAX_EXPRESSIONS} expressions. Put more into an object.`);
+  return { file: file.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+/, ''), line: Number(line), expressions };
+}
+
+/** Whether one is the end of the other, in whole names. An agent may know a file by its path on the disk. */
+export function isSameFile(given: string, path: string): boolean {
+  const [a = '', b = ''] = [given, path].map((each) => `/${each.replace(/^\/+/, '')}`);
+  return b.endsWith(a) || (path.includes('/') && a.endsWith(b));
+}
+
+/** Those whose names share most pairs of letters with the given one's. */
+export function nearestFiles(given: string, paths: string[], max: number): string[] {
+  const pairsOf = (path: string) => {
+    const name = `/${path.slice(path.lastIndexOf('/') + 1).toLowerCase()}`;
+    return new Set([...name].slice(1).map((letter, index) => name[index] + letter));
+  };
+  const wanted = pairsOf(given);
+  const likeness = (path: string) => pairsOf(path).intersection(wanted).size / pairsOf(path).union(wanted).size;
+  const scored = [...new Set(paths)].map((path) => ({ path, score: likeness(path) }));
+  return scored
+    .sort((a, b) => b.score - a.score)
+    .slice(0, max)
+    .map(({ path }) => path);
+}
+
+/** Where a line is after an edit. One that was itself rewritten, and no other, stays where it was. Lines count from 0. */
+export function lineAfterEdit(before: string[], after: string[], line: number): number | undefined {
+  if (line >= before.length) return undefined;
+  const shortest = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && before[head] === after[head]) head++;
+  while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  if (line < head || (before.length === after.length && head + tail + 1 === shortest)) return line;
+  return line >= before.length - tail ? line + after.length - before.length : followLines(before, after)[line];
+}

@@ -1,0 +1,67 @@
+// Charges the time of each stack to the app's own function that was innermost in it.
+import type { Place, Position } from './stack.ts';
+import type { TraceTimes } from './trace.ts';
+
+export interface Call {
+  position: Position;
+  place: Place;
+}
+
+export interface FunctionCost extends Call {
+  /** With the libraries, built-ins and layout that it called, but not the app's other functions. */
+  ms: number;
+  libraryMs: number;
+  layoutMs: number;
+  /** The one of the app's from which most of that time came. */
+  caller?: Call;
+  inWorker: boolean;
+}
+
+/** No time is counted in two of its totals. */
+export interface Profile extends Omit<TraceTimes, 'stacks'> {
+  ownMs: number;
+  /** Both are in the order of their cost. */
+  functions: FunctionCost[];
+  libraries: { name: string; ms: number }[];
+}
+
+const keyOf = ({ url, line, column }: Position): string => `${url} ${line} ${column}`;
+
+/** Its package, or for a bundle of packages its file. */
+function libraryName(path: string): string {
+  const inPackage = [...path.matchAll(/node_modules\/((?:@[^/]+\/)?[^./][^/]*)\//g)].at(-1)?.[1];
+  return inPackage ?? path.replace(/^.*(?:\/|node_modules_|_compiled_)|(?:[_-][\w-]{7,8})?(?:\._)?\.m?js$/g, '');
+}
+
+export function profileOf({ stacks, ...totals }: TraceTimes, locate: (position: Position) => Place): Profile {
+  const places = new Map<string, Place>();
+  const callAt = (position: Position): Call => {
+    const place = places.get(keyOf(position)) ?? locate(position);
+    places.set(keyOf(position), place);
+    return { position, place };
+  };
+  const functions = new Map<string, FunctionCost>();
+  const libraries = new Map<string, number>();
+  let ownMs = 0;
+  for (const { stack, ms, layoutMs, inWorker } of stacks) {
+    const calls = stack.map(callAt);
+    const [own, ...outer] = calls.filter(({ place }) => !place.isLibrary);
+    const library = calls[0]?.place.isLibrary ? libraryName(calls[0].place.path) : undefined;
+    if (library === undefined) ownMs += ms - layoutMs;
+    else libraries.set(library, (libraries.get(library) ?? 0) + ms - layoutMs);
+    if (!own) continue;
+    // The costliest stack comes first.
+    const caller = outer.find(({ place }) => place !== own.place);
+    const cost = functions.get(keyOf(own.position)) ?? { ...own, ms: 0, libraryMs: 0, layoutMs: 0, caller, inWorker };
+    cost.ms += ms;
+    cost.layoutMs += layoutMs;
+    if (library !== undefined) cost.libraryMs += ms - layoutMs;
+    functions.set(keyOf(own.position), cost);
+  }
+  return {
+    ...totals,
+    ownMs,
+    functions: [...functions.values()].sort((a, b) => b.ms - a.ms),
+    libraries: [...libraries].map(([name, ms]) => ({ name, ms })).sort((a, b) => b.ms - a.ms),
+  };
+}

@@ -1,0 +1,72 @@
+// The worker's side of watching components render.
+import * as z from 'zod';
+import { ignore, within } from '../../../protocol/async.ts';
+import watchSource from '../../content/renders/main.ts?source';
+import { REASON_KINDS, type Renders } from '../../shared/renders.ts';
+import type { TabView } from '../access/tab-view.ts';
+import type { Context } from '../cdp/frames.ts';
+
+const ANSWER_MS = 3000;
+
+const name = z.string().transform((text) => text.slice(0, 200));
+const rendersSchema = z.array(
+  z.object({
+    component: name,
+    count: z.number(),
+    reasons: z.array(z.object({ kind: z.enum(REASON_KINDS), name: name.optional() })),
+  }),
+);
+
+/** The function that this gives stops it, whatever has become of the call. */
+function watchIn({ session, uniqueId }: Context): { started: Promise<unknown>; stop(): Promise<Renders[]> } {
+  const started = session.send('Runtime.evaluate', {
+    expression: `${watchSource}\n()`,
+    uniqueContextId: uniqueId,
+    silent: true,
+  });
+  const stop = async () => {
+    const { objectId = '' } = (await started).result;
+    const params = {
+      objectId,
+      functionDeclaration: 'function () { return this() }',
+      returnByValue: true,
+      silent: true,
+    };
+    const { result } = await session.send('Runtime.callFunctionOn', params);
+    session.post('Runtime.releaseObject', { objectId });
+    return rendersSchema.parse(result.value);
+  };
+  return { started: started.catch(ignore), stop: () => stop().catch(() => []) };
+}
+
+export class RenderWatch {
+  readonly #view: TabView;
+  readonly #seen: Renders[] = [];
+  #watches: ReturnType<typeof watchIn>[] = [];
+
+  constructor(view: TabView) {
+    this.#view = view;
+  }
+
+  /** Call before each step, since the last one may have brought new documents and roots. */
+  async renew(): Promise<void> {
+    const view = this.#view;
+    if (view.dialog || view.loading.fetching) return;
+    await this.stop();
+    this.#watches = view.frames.map((frame) => watchIn(view.mainWorld(frame)));
+    await within(ANSWER_MS, Promise.all(this.#watches.map(({ started }) => started)));
+  }
+
+  /** Gives all renders so far, by component. */
+  async stop(): Promise<Renders[]> {
+    const stopping = this.#watches.splice(0).map(async (watch) => this.#seen.push(...(await watch.stop())));
+    await within(this.#view.dialog ? 0 : ANSWER_MS, Promise.all(stopping));
+    return [...Map.groupBy(this.#seen, ({ component }) => component)].map(([component, all]) => ({
+      component,
+      count: all.reduce((sum, { count }) => sum + count, 0),
+      reasons: [
+        ...new Map(all.flatMap(({ reasons }) => reasons).map((each) => [`${each.kind} ${each.name}`, each])).values(),
+      ],
+    }));
+  }
+}

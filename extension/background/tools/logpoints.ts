@@ -1,0 +1,100 @@
+// logpoints: the values of expressions each time that a line runs, with no pause and no edit.
+import { TabwireError } from '../../../protocol/errors.ts';
+import { count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { TabView } from '../access/tab-view.ts';
+import { type LogpointSpec, parseLogpoint } from '../model/logpoint-spec.ts';
+import { placesOn, siteOn } from '../page/values/breakpoint-site.ts';
+import { Logpoint } from '../page/values/logpoint.ts';
+import { Logpoints, labelOf } from '../page/values/logpoints.ts';
+import { allFiles, linesOf, pathOf, type SourceFile, versionsOf } from '../page/values/source-files.ts';
+import { refuseMasks } from './given-masks.ts';
+import type { Tool } from './tool.ts';
+
+const MAX_LOGPOINTS = 10;
+const SEARCHED_LINES = 12;
+const SETTING_MS = 30_000;
+
+async function noCode(view: TabView, file: SourceFile, line: number): Promise<Refusal> {
+  const path = quoted(pathOf(view, file));
+  const { length } = await linesOf(view, file);
+  if (length > 0 && line >= length)
+    return new Refusal(say`${path} has no line ${line + 1} as the page runs it: its code ends by line ${length}.`);
+  const around = Array.from({ length: SEARCHED_LINES }, (_, index) => [line + index + 1, line - index - 1]).flat();
+  const found = await Promise.all(
+    around.map(async (each) => (each >= 0 && (await placesOn(file, each)).length > 0 ? each + 1 : [])),
+  );
+  const nearest = joined(
+    ' or ',
+    ...found
+      .flat()
+      .slice(0, 2)
+      .sort((a, b) => a - b),
+  );
+  return new Refusal(
+    say`Line ${line + 1} of ${path} has no code that runs. Give the line of a statement${nearest && say`, such as ${nearest}`}.`,
+  );
+}
+
+async function make(
+  view: TabView,
+  spec: LogpointSpec,
+  files: SourceFile[],
+): Promise<{ point: Logpoint; told: Phrase }> {
+  const { expressions } = spec;
+  const line = spec.line - 1;
+  const versions = versionsOf(view, spec.file, files);
+  const [newest] = versions as [SourceFile];
+  // Each script inside a page has only some of its lines.
+  const isPart = ({ script: { start } }: SourceFile) => start.line + start.column > 0;
+  for (const file of isPart(newest) ? versions : [newest]) {
+    const site = await siteOn(view, file, line, expressions);
+    if (!site) continue;
+    const lines = await linesOf(view, file);
+    const point = new Logpoint(view, ++view.use(Logpoints).lastKey, pathOf(view, file), expressions, { lines, line });
+    point.add(file, site);
+    // After a hot update, the page may still run parts of older versions.
+    for (const other of versions) if (other !== file && !isPart(other)) await point.follow(other);
+    const code = lines[line]?.trim();
+    const early = expressions.filter((_, index) => !site.reads[index]).map(({ text }) => quoted(text, { max: 60 }));
+    const told = joined(
+      '; ',
+      say`set at ${quoted(labelOf(point))}${code && say`, before ${quoted(code, { max: 100 })}`}`,
+      early.length > 0 && say`${joined(', ', ...early)} will have no value yet, so use a later line for that`,
+    );
+    return { point, told };
+  }
+  throw await noCode(view, newest, line);
+}
+
+export const logpoints: Tool<'logpoints'> = {
+  doing: 'setting logpoints',
+  needs: 'page',
+  async run({ view, call }, { set = [], clear }) {
+    for (const spec of set) refuseMasks(spec, 'logpoint');
+    const specs = set.map(parseLogpoint);
+    const feature = view.use(Logpoints);
+    const cleared = feature.all.filter((point) => clear && point.view.agent.id === call.agent.id);
+    if (specs.length === 0 && cleared.length === 0)
+      return { sections: [feature.all.length > 0 ? say`nothing was changed` : say`no logpoints are set`] };
+    const sections = [cleared.length > 0 && say`cleared ${count(cleared.length, 'logpoint')}`];
+    const choose = async () => {
+      const byLabel = new Map(
+        feature.all.filter((point) => !cleared.includes(point)).map((point) => [labelOf(point), point]),
+      );
+      const files = specs.length > 0 ? await allFiles(view) : [];
+      for (const spec of specs) {
+        const { point, told } = await make(view, spec, files);
+        for (const [label, other] of byLabel) if (other.isUnbound && other.path === point.path) byLabel.delete(label);
+        byLabel.set(labelOf(point), point);
+        sections.push(told);
+      }
+      if (byLabel.size > MAX_LOGPOINTS)
+        throw new TabwireError(`A tab can have ${MAX_LOGPOINTS} logpoints. Give clear: true with those that you need.`);
+      view.signal.throwIfAborted();
+      return [...byLabel.values()];
+    };
+    await view.ask(feature.change(choose), SETTING_MS);
+    return { sections };
+  },
+};

@@ -1,0 +1,45 @@
+// A trace as DevTools' Performance panel opens it, with its secrets masked.
+import type { PageText } from '../../shared/page-text.ts';
+import type { Frame } from '../cdp/frames.ts';
+import { originOf } from '../model/tab-info.ts';
+import { processesOf, type TraceEvent } from '../model/trace.ts';
+import type { Mask } from '../render/write.ts';
+
+export const DEVTOOLS_CATEGORIES = [
+  'disabled-by-default-devtools.timeline',
+  'disabled-by-default-devtools.timeline.frame',
+  'blink.user_timing',
+  'loading',
+  'v8.execute',
+];
+/** Requests are traced with their headers, which the panel can do without. */
+const LEFT_OUT = new Set(['headers']);
+
+/** An extension is sent no event of the browser's own, and without this one DevTools does not know the page. */
+function opening(events: TraceEvent[], { id, url }: Frame): object {
+  const ts = events.reduce(
+    (first, event) => (event.ts > 0 ? Math.min(first, event.ts) : first),
+    Number.MAX_SAFE_INTEGER,
+  );
+  const processId = [...processesOf(events, id)].at(-1) ?? events.find(({ name }) => name === 'Profile')?.pid;
+  const frames = [{ frame: id, url, name: '', processId, isInPrimaryMainFrame: true, isOutermostMainFrame: true }];
+  const args = { data: { frameTreeNodeId: 1, persistentIds: true, frames } };
+  return { name: 'TracingStartedInBrowser', cat: DEVTOOLS_CATEGORIES[0], ph: 'I', s: 't', pid: 1, tid: 1, ts, args };
+}
+
+export function traceFile(events: TraceEvent[], top: Frame, mask: Mask): Uint8Array {
+  const content = { traceEvents: [opening(events, top), ...events] };
+  const writeWith = (rewrite: (text: string) => string) =>
+    JSON.stringify(content, (key, value: unknown) =>
+      LEFT_OUT.has(key) ? undefined : typeof value === 'string' ? rewrite(value) : value,
+    );
+  const texts = new Set<string>();
+  writeWith((text) => {
+    texts.add(text);
+    return '';
+  });
+  const site = originOf(top.url);
+  const pieces = [...texts].map((text): PageText => ({ text, site, form: /^\w+:\/\//.test(text) ? 'url' : 'data' }));
+  const masked = new Map(mask(pieces).map((text, index) => [pieces[index]?.text, text]));
+  return new TextEncoder().encode(writeWith((text) => masked.get(text) ?? text));
+}

@@ -1,0 +1,38 @@
+// Runs in the page's world while a profile is taken: notes which components render, and why.
+import type { Renders } from '../../shared/renders.ts';
+import { LET_GO_EVENT } from '../../shared/tether.ts';
+import { watchReact } from './react.ts';
+import type { NoteRender } from './reasons.ts';
+import { watchVue } from './vue.ts';
+
+const MAX_COMPONENTS = 500;
+const MAX_REASONS = 20;
+
+function nodesUnder(root: Document | ShadowRoot): Node[] {
+  const elements = [...root.querySelectorAll('*')];
+  return [root, ...elements, ...elements.flatMap(({ shadowRoot }) => (shadowRoot ? nodesUnder(shadowRoot) : []))];
+}
+
+/** Only the debugger holds the function that this gives, which undoes it all and tells what has rendered. */
+export default function watchRenders(): () => Renders[] {
+  const byName = new Map<string, Renders>();
+  const note: NoteRender = (name, reasons) => {
+    const component = name || 'Anonymous';
+    const renders = byName.get(component) ?? { component, count: 0, reasons: [] };
+    if (byName.size < MAX_COMPONENTS) byName.set(component, renders);
+    renders.count++;
+    for (const reason of reasons) {
+      const isKnown = renders.reasons.some((known) => known.kind === reason.kind && known.name === reason.name);
+      if (!isKnown && renders.reasons.length < MAX_REASONS) renders.reasons.push(reason);
+    }
+  };
+  const nodes = nodesUnder(document);
+  const stops = [watchReact(nodes, note), watchVue(nodes, note)];
+  const stop = () => {
+    removeEventListener(LET_GO_EVENT, stop);
+    for (const undo of stops.splice(0).flat()) undo();
+    return [...byName.values()];
+  };
+  addEventListener(LET_GO_EVENT, stop);
+  return stop;
+}

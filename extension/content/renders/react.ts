@@ -1,0 +1,92 @@
+// React swaps a root's `current` at each commit, also where no devtools hook was there when it loaded.
+import type { Reason } from '../../shared/renders.ts';
+import { nameOf } from '../components/react.ts';
+import { changedProps, type NoteRender, type Props } from './reasons.ts';
+
+interface Hook {
+  memoizedState: unknown;
+  queue?: { getSnapshot?: unknown; lastRenderedReducer?: unknown };
+  next?: Hook;
+}
+
+interface Dependency {
+  context: { displayName?: string };
+  memoizedValue: unknown;
+  next?: Dependency;
+}
+
+interface Fiber {
+  tag: number;
+  flags: number;
+  type: Parameters<typeof nameOf>[0];
+  child?: Fiber;
+  sibling?: Fiber;
+  alternate?: Fiber;
+  stateNode?: Root;
+  memoizedProps?: Props;
+  memoizedState?: Hook;
+  dependencies?: { firstContext?: Dependency };
+}
+
+interface Root {
+  current: Fiber;
+}
+
+const CLASS = 1;
+/** A function, a class, `forwardRef` and a simple `memo`. Any other `memo` has one of these inside it. */
+const COMPONENTS = [0, CLASS, 11, 15];
+const PERFORMED_WORK = 1;
+
+function* pairs<Link extends { next?: Link }>(a: Link | undefined, b: Link | undefined): Generator<[Link, Link]> {
+  for (let [old, fresh] = [a, b]; old && fresh; [old, fresh] = [old.next, fresh.next]) yield [old, fresh];
+}
+
+function reasonsFor(before: Fiber, after: Fiber): Reason[] {
+  const reasons: Reason[] = [];
+  if (after.tag === CLASS) {
+    if (before.memoizedState !== after.memoizedState) reasons.push({ kind: 'state' });
+  } else
+    for (const [old, { queue, memoizedState }] of pairs(before.memoizedState, after.memoizedState))
+      if ((queue?.lastRenderedReducer || queue?.getSnapshot) && !Object.is(old.memoizedState, memoizedState))
+        reasons.push({ kind: queue.getSnapshot ? 'store' : 'state' });
+  for (const [old, fresh] of pairs(before.dependencies?.firstContext, after.dependencies?.firstContext))
+    if (old.context === fresh.context && !Object.is(old.memoizedValue, fresh.memoizedValue))
+      reasons.push({ kind: 'context', name: fresh.context.displayName });
+  reasons.push(...changedProps(before.memoizedProps ?? {}, after.memoizedProps ?? {}));
+  return reasons.length === 0 && before.memoizedProps !== after.memoizedProps ? [{ kind: 'parent' }] : reasons;
+}
+
+function noteCommit(top: Fiber, note: NoteRender): void {
+  for (const pending = [top]; pending.length > 0; ) {
+    const fiber = pending.pop() as Fiber;
+    const { alternate, child, sibling } = fiber;
+    if (COMPONENTS.includes(fiber.tag) && fiber.flags & PERFORMED_WORK)
+      note(nameOf(fiber.type), alternate ? reasonsFor(alternate, fiber) : [{ kind: 'mounted' }]);
+    if (sibling) pending.push(sibling);
+    // Below a fiber that was skipped, the flags are those of an earlier render.
+    if (child && child !== alternate?.child) pending.push(child);
+  }
+}
+
+/** Gives the functions that stop it. */
+export function watchReact(nodes: Node[], note: NoteRender): (() => void)[] {
+  const all = nodes.flatMap((node) => {
+    const key = Object.keys(node).find((name) => name.startsWith('__reactContainer$'));
+    return (key && (Reflect.get(node, key) as Fiber | null)?.stateNode) || [];
+  });
+  // Beside an app's development build, a production build is that of a dev server's overlay.
+  const inDevelopment = all.filter(({ current }) => '_debugOwner' in current);
+  return (inDevelopment.length > 0 ? inDevelopment : all).map((root) => {
+    let { current } = root;
+    const set = (fiber: Fiber) => {
+      current = fiber;
+      try {
+        noteCommit(fiber, note);
+      } catch {
+        // The commit must go through whatever React has changed inside.
+      }
+    };
+    Object.defineProperty(root, 'current', { get: () => current, set });
+    return () => void Object.defineProperty(root, 'current', { value: current, writable: true });
+  });
+}
