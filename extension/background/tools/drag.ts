@@ -73,7 +73,7 @@ class Drag {
   async #dragEvent(type: 'dragEnter' | 'dragOver' | 'drop'): Promise<void> {
     // A page can put the path of a local file into a drag, and the drop would hand it that file.
     if (this.#data)
-      await this.#action.view.send('Input.dispatchDragEvent', {
+      await this.#action.view.sendInput('Input.dispatchDragEvent', {
         type,
         ...this.#at,
         data: { ...this.#data, files: undefined },
