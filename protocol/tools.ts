@@ -41,6 +41,7 @@ const steps = z
   .min(1)
   .max(MAX_BATCH_STEPS);
 const output = { path: z.string().min(1).max(1000).optional(), overwrite: flag };
+const neededOutput = { ...output, path: output.path.unwrap() };
 const paging = { maxChars: between(100, MAX_RAISED_CHARS), offset: between(0, 1e9) };
 
 export const INSTRUCTIONS = `Tabwire drives the user's own browser, with their sign-ins.
@@ -206,6 +207,11 @@ export const tools = {
     ...tab,
     ...show,
   }),
+  record: tool('action', 'Run steps as batch does, slowly and with a pointer, and save an .mp4 of the tab.', {
+    steps,
+    ...neededOutput,
+    ...tab,
+  }),
   console_logs: tool(
     'read',
     'Console messages, errors and browser issues, source-mapped, also from before you came. level: the least severe to show.',
@@ -295,6 +301,15 @@ export const tools = {
     'Web vitals with causes, accessibility findings, or layout: what overflows, is cut off or covered.',
     {
       kind: z.enum(['performance', 'accessibility', 'layout']),
+      ...tab,
+    },
+  ),
+  export_test: tool(
+    'control',
+    'Save your actions in this tab (or the last so many) as a Playwright .spec.ts that asserts what they caused.',
+    {
+      ...neededOutput,
+      last: between(1, 500),
       ...tab,
     },
   ),

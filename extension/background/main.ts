@@ -16,6 +16,7 @@ import { Tabs } from './cdp/tabs.ts';
 import { pausedError } from './model/errors.ts';
 import { KnownSecrets } from './model/secrets/known.ts';
 import { Signal } from './model/signal.ts';
+import { Trails } from './model/trail.ts';
 import { followConsole } from './observe/console-events.ts';
 import { followHotUpdates } from './observe/hot-updates.ts';
 import { Journals } from './observe/journals.ts';
@@ -68,6 +69,7 @@ const worker: WorkerParts = {
   uiChanged,
   refs: new Refs(() => refNumbers.next()),
   reports: new UserReports(),
+  trails: new Trails(),
   turns: new Turns(),
   openedTabs: new OpenedTabs(access),
 };
@@ -86,6 +88,7 @@ function applySettings(): void {
   if (!settings.enabled) {
     journals.clear();
     worker.reports.clear();
+    worker.trails.clear();
   }
   uiChanged.emit();
 }

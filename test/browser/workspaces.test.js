@@ -67,6 +67,7 @@ test("no tool reaches another scope's tab, ref, request or forward", async () =>
     text: 'x',
     values: [],
     paths: ['a'],
+    path: 'a.mp4',
     key: 'a',
     accept: true,
     expression: '1',

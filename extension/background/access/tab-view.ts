@@ -19,6 +19,7 @@ import { UserInput } from '../cdp/user-input.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { PageGone } from '../model/errors.ts';
 import type { OwnSite } from '../model/own-sites.ts';
+import type { Presenter } from '../model/presenter.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { addressOf, type TabInfo } from '../model/tab-info.ts';
 import { awaitHotUpdate } from '../observe/hot-updates.ts';
@@ -28,6 +29,7 @@ import { DocumentGuard } from './document-guard.ts';
 import { JournalView } from './journal-view.ts';
 import type { OwnSites } from './own-sites.ts';
 import type { Policy } from './policy.ts';
+import { Recording } from './recording.ts';
 import { SiteData } from './site-data.ts';
 import { SiteRouting } from './site-routing.ts';
 
@@ -58,6 +60,8 @@ export class TabView extends TabCommands {
   info: TabInfo;
   /** Why the top frame was last kept from going somewhere. */
   refusedNavigation: string | undefined;
+  /** While a video is recorded. */
+  presenter: Presenter | undefined;
   readonly #parts: ViewParts;
   #guard: DocumentGuard | undefined;
 
@@ -243,6 +247,11 @@ export class TabView extends TabCommands {
       );
     this.#mustReach(url.href);
     return new SiteData(url, (command, params) => this.sendAny(command, params), this.#parts.secrets);
+  }
+
+  record(): Promise<Recording> {
+    const showsTooMuch = () => this.hasPage && (!this.reachesFrame(this.top) || this.barredFrames.length > 0);
+    return Recording.start(this.tab, showsTooMuch);
   }
 
   async historyEntry(offset: number): Promise<Protocol.Page.NavigationEntry> {

@@ -132,6 +132,11 @@ export class Action {
   record(act: Act, target?: Target): void {
     this.#act = act;
     this.#target = target ?? this.#target;
+    this.view.presenter?.announce(act);
+  }
+
+  get hasActed(): boolean {
+    return !!this.#act;
   }
 
   /** The input that was recorded has had no effect at all. */

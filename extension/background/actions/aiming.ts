@@ -99,6 +99,7 @@ export async function targetAt(pages: Pages, point: Point): Promise<Target> {
     if (!frame || seen.frame === undefined) return { page, id: seen.item.id, item: seen.item };
     local = await page.call('toInner', seen.frame, local);
     page = await pages.of(frame);
+    page.document.ownerId ??= seen.frame;
   }
 }
 

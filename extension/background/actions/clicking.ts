@@ -30,8 +30,8 @@ export async function clickOn(
           page.call('armGuard', page === hit.page ? (target ? hit.id : 'anything') : undefined),
         ),
       ]);
-      const { button, count } = press;
-      action.record({ kind: 'click', target: stepTarget(target ?? hit), button, count, offset }, hit);
+      const { button, count, modifiers } = press;
+      action.record({ kind: 'click', target: stepTarget(target ?? hit), button, count, offset, modifiers }, hit);
       await clickAt(view, point, press);
     } catch (error) {
       for (const page of guarded) page.post('disarmGuard');

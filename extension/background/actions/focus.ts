@@ -38,6 +38,11 @@ export async function untilWorkable(pages: Pages, target: Target, id: number, mu
     const spot = await aimAt(pages, { ...target, id }, {});
     return 'obstacle' in spot && spot.page !== page ? spot : {};
   });
+  const { presenter } = pages.view;
+  if (!presenter) return;
+  const { x, y, width, height } = await page.boxInTab(await page.call('box', id));
+  // Clear of the text that is about to come.
+  await presenter.moveTo({ x: x + width * 0.85, y: y + height * 0.7 });
 }
 
 export async function takeFocus(target: Target, id = target.id): Promise<void> {

@@ -78,11 +78,12 @@ export class KeySender {
   }
 
   /** The first key goes alone, and shows whether the page can take the others in runs. */
-  async type(text: string, { lineBreakIsEnter, delayMs }: Typing): Promise<void> {
+  async type(text: string, typing: Typing): Promise<void> {
     const { view } = this.#page;
+    const delayMs = typing.delayMs || view.presenter?.keyMs(text.length);
     const { documents } = view.loading;
     const strokes = [...new Intl.Segmenter().segment(text)].map(({ segment }) =>
-      this.#strokeFor(segment, lineBreakIsEnter),
+      this.#strokeFor(segment, typing.lineBreakIsEnter),
     );
     for (let [done, size] = [0, 1]; done < strokes.length; ) {
       if (done > 0 && delayMs) await view.ask(delay(delayMs));

@@ -16,6 +16,11 @@ const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 
 /** Sent together: Chrome holds a lone move back until the next frame, but lets it through when a press follows. */
 export async function sendMouse(view: TabView, ...events: PointerInput[]): Promise<void> {
+  const [first] = events;
+  if (view.presenter && first) {
+    await view.presenter.moveTo({ x: first.x, y: first.y }, !!first.button);
+    if (events.some(({ type }) => type === 'mousePressed')) view.presenter.press({ x: first.x, y: first.y });
+  }
   await Promise.all(events.map((event) => view.sendInput('Input.dispatchMouseEvent', event)));
 }
 

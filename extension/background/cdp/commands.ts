@@ -26,6 +26,7 @@ const OBJECT_GROUP = 'tabwire';
 export type FreeCommand = Exclude<
   Command,
   | `Page.${'captureScreenshot' | 'printToPDF' | 'handleJavaScriptDialog' | 'getNavigationHistory'}`
+  | 'Page.startScreenRecording'
   | `Network.get${string}`
   | `Network.${string}Cookie${string}`
   | `Storage.${string}`

@@ -4,6 +4,10 @@ import type { Session } from './session.ts';
 /** The frames themselves are not wanted. */
 const TINY_SCREENCAST = { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 } as const;
 
+export function keepPainting(session: Session): void {
+  session.post('Page.startScreencast', TINY_SCREENCAST);
+}
+
 /** Makes a hidden tab run and paint as if it were in front. Detaching ends it. */
 export class Foreground implements TabFeature {
   readonly name = 'foreground';
@@ -11,6 +15,6 @@ export class Foreground implements TabFeature {
   apply(session: Session): void {
     if (session.kind !== 'page') return;
     session.post('Emulation.setFocusEmulationEnabled', { enabled: true });
-    session.post('Page.startScreencast', TINY_SCREENCAST);
+    keepPainting(session);
   }
 }

@@ -1,7 +1,10 @@
 // One action as data: what was done to what, how the wait ended, and what it caused.
+
+import type { FieldKind } from '../../content/page/fields.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { Prompt } from '../../shared/prompts.ts';
+import type { Locator } from '../../shared/spec/model.ts';
 import type { OpenWork } from '../../shared/waiting/facts.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
@@ -10,10 +13,26 @@ import type { RequestId, RequestReport } from './request.ts';
 import type { TabSummary } from './tab-info.ts';
 import type { Hit } from './values.ts';
 
-/** An element, with what would locate it again: role, name and hint, its frame, and any selector that found it. */
+/** How a test finds an element. */
+export interface Place {
+  /** Outermost first. */
+  frames: Locator[];
+  locator: Locator;
+  position?: Point;
+}
+
 export interface StepTarget extends ShownItem {
-  frameUrl: string;
-  selector?: string;
+  place?: Place;
+}
+
+/** What decides how a test types into a field. */
+export interface TypedField {
+  kind: FieldKind;
+  isPassword: boolean;
+  wasEmpty: boolean;
+  atCaret: boolean;
+  isPasted: boolean;
+  isSlow: boolean;
 }
 
 export interface WaitCondition {
@@ -24,19 +43,36 @@ export interface WaitCondition {
 }
 
 export type Act =
-  | { kind: 'click'; target: StepTarget; button?: 'left' | 'right' | 'middle'; count?: number; offset?: Point }
+  | {
+      kind: 'click';
+      target: StepTarget;
+      button?: 'left' | 'right' | 'middle';
+      count?: number;
+      offset?: Point;
+      modifiers?: string[];
+    }
   | { kind: 'hover'; target: StepTarget }
   | { kind: 'select text'; target: StepTarget; text: string }
-  | { kind: 'drag'; target: StepTarget; to: StepTarget | Point[] }
-  | { kind: 'scroll'; target?: StepTarget; to?: 'view' | 'text' }
+  /** `stroke` is all of a path, counted from the target's corner. */
+  | { kind: 'drag'; target: StepTarget; to: StepTarget | Point[]; stroke?: Point[] }
+  /** Without a `scroller`, it was the wheel. */
+  | { kind: 'scroll'; target?: StepTarget; to?: 'view' | 'text'; by?: Point; scroller?: Place }
   /** `typed` counts the characters that were sent, which may be fewer than `text` has. */
-  | { kind: 'type'; target: StepTarget; text: string; typed: number; clear: boolean; submitted?: boolean }
+  | {
+      kind: 'type';
+      target: StepTarget;
+      text: string;
+      typed: number;
+      clear: boolean;
+      submitted?: boolean;
+      field?: TypedField;
+    }
   | { kind: 'press'; target?: StepTarget; key: string; count: number }
   | { kind: 'select'; target: StepTarget; labels: string[] }
-  | { kind: 'upload'; target: StepTarget; names: string[] }
+  | { kind: 'upload'; target: StepTarget; names: string[]; paths: string[]; way: 'input' | 'chooser' | 'drop' }
   | { kind: 'navigate'; how: 'opened' | 'navigated' | 'reloaded' | 'went back' | 'went forward'; url: string }
   | { kind: 'wait'; condition: WaitCondition; resumed?: boolean }
-  | { kind: 'dialog'; dialog: SeenDialog; accept: boolean };
+  | { kind: 'dialog'; dialog: SeenDialog; accept: boolean; answer?: string; username?: string };
 
 /** What a look at the target showed afterwards. */
 export type Remark =

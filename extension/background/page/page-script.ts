@@ -31,6 +31,8 @@ export class PageDocument {
   /** The id of the element that holds its frame. */
   ownerId: number | undefined;
   secretsEvent: string | undefined;
+  /** A step has asked it for notes. */
+  wasCued = false;
   /** The nodes whose listeners the debugger has found, and the page script has been told of. */
   readonly listeningNodes = new Set<number>();
 

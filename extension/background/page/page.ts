@@ -4,13 +4,16 @@ import type { PageAnswer, PageApi } from '../../content/page/main.ts';
 import type { Box, Item, Line, Point } from '../../shared/page-model.ts';
 import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { Notes } from '../../shared/spec/model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { type Context, type Frame, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { ShownItem, ShownLine } from '../model/elements.ts';
 import { Detached, PageGone, PageScriptFault } from '../model/errors.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
+import type { Place } from '../model/step.ts';
 import { originOf } from '../model/tab-info.ts';
+import type { NoteTaker } from './note-taker.ts';
 import type { PageDocument } from './page-script.ts';
 import type { Refs } from './refs.ts';
 
@@ -36,6 +39,8 @@ export interface PageParts {
   view: TabView;
   refs: Refs;
   secrets: KnownSecrets;
+  notes: NoteTaker | undefined;
+  carryOn(error: unknown): undefined;
   /** The same call's handle on another frame. */
   of(frame: Frame): Promise<Page>;
 }
@@ -73,16 +78,18 @@ export class Page {
     ...args: Parameters<PageApi[M]>
   ): Promise<Returned<M>> {
     const list = args.map((argument) => JSON.stringify(argument) ?? 'undefined');
-    const run = () => this.evaluate(`tabwirePage.call('${method}', [${list}])`, { awaitPromise: true }, ms);
+    const noting = this.#parts.notes?.begin(this.document);
+    const expression = `tabwirePage.call('${method}', [${list}], ${JSON.stringify(noting?.cue)})`;
+    const run = () => this.evaluate(expression, { awaitPromise: true }, ms);
     const answer = await run().catch((error: unknown) => {
       if (!(error instanceof Detached) || UNREPEATABLE.includes(method)) throw error;
       return run();
     });
-    return this.#unwrap<Returned<M>>(answer);
+    return this.#unwrap<Returned<M>>(answer, noting?.take);
   }
 
   /** For tidying up, which must not wait for a page that may be stuck. */
-  post(method: 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys'): void {
+  post(method: 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys' | 'erasePointer'): void {
     const expression = `tabwirePage.call('${method}', [])`;
     this.session.post('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId });
   }
@@ -184,6 +191,11 @@ export class Page {
     return { parts: parts.map((part) => (part && typeof part === 'object' ? past(part) : part)), site };
   }
 
+  /** How a test would find an element that this step has been about. */
+  placeOf(id: number): Place | undefined {
+    return this.#parts.notes?.placeOf(this.document, id);
+  }
+
   notePassword(value: string): void {
     this.#parts.secrets.addPassword(value, this.site);
   }
@@ -192,9 +204,11 @@ export class Page {
     return { tabId: this.view.id, document: this.document };
   }
 
-  #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): T {
+  #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse, takeNotes?: (notes: Notes) => void): T {
     if (exceptionDetails) throw new PageGone();
-    const { value, refusal, fault, secrets }: PageAnswer<T> = JSON.parse(result.value);
+    const { value, refusal, fault, secrets, notes }: PageAnswer<T> = JSON.parse(result.value);
+    if (notes) takeNotes?.(notes);
+    if (notes?.fault) this.#parts.carryOn(new PageScriptFault(notes.fault));
     for (const password of secrets?.passwords ?? []) this.notePassword(password);
     if (secrets?.cookies) this.#parts.secrets.addCookies(secrets.cookies, this.site);
     if (refusal) throw new Refusal(fromSite(this.site, refusal));

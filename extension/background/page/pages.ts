@@ -6,6 +6,7 @@ import { Prompts } from '../cdp/prompts.ts';
 import { Redelivery } from '../cdp/redelivery.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
+import type { NoteTaker } from './note-taker.ts';
 import { Page, type PageParts } from './page.ts';
 import { type PageDocument, PageScripts } from './page-script.ts';
 import type { Refs } from './refs.ts';
@@ -26,6 +27,8 @@ export class Pages implements PageParts {
   readonly secrets: KnownSecrets;
   /** For a `catch` where a page that has gone is no matter. A mistake of ours is still logged. */
   readonly carryOn: (error: unknown) => undefined;
+  /** While steps run. */
+  notes: NoteTaker | undefined;
   readonly #pages = new Map<PageDocument, Page>();
 
   constructor(view: TabView, { refs, secrets, logIfFault }: PageServices) {

@@ -29,8 +29,9 @@ export interface Target {
   selector?: string;
 }
 
-export function stepTarget({ page, item, selector }: Target): StepTarget {
-  return { ...page.showName(item), frameUrl: page.frame.url, selector };
+/** `usedId` is the element that takes the input, where that is another, such as the field in a wrapper. */
+export function stepTarget({ page, id, item }: Target, usedId = id): StepTarget {
+  return { ...page.showName(item), place: page.placeOf(usedId) };
 }
 
 /** Such as `e14 button "Checkout"`. */

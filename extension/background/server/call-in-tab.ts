@@ -3,6 +3,7 @@ import { ignore } from '../../../protocol/async.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Action, type Perform, type Show } from '../actions/action.ts';
+import { TrailKeeper } from '../actions/trail-keeper.ts';
 import { unknownTab } from '../model/errors.ts';
 import type { News, Result } from '../model/result.ts';
 import type { Report } from '../model/step.ts';
@@ -11,6 +12,8 @@ import { pageChanges } from '../page/changes.ts';
 import { Pages } from '../page/pages.ts';
 import { loadIfUnloaded } from '../page/recovery.ts';
 import { newsSections } from '../render/news.ts';
+import { Emulation } from '../tools/emulate.ts';
+import { Mocks } from '../tools/mocks.ts';
 import type { Call, TabCall } from '../tools/tool.ts';
 import type { Agent } from './agents.ts';
 import { newsFor } from './news.ts';
@@ -38,6 +41,7 @@ export class CallInTab implements TabCall {
   readonly call: WholeCall;
   readonly view: TabView;
   readonly pages: Pages;
+  readonly trail: TrailKeeper;
   #action: Action | undefined;
   #release: (() => void) | undefined;
   /** The page has changed since the agent last saw it. */
@@ -48,6 +52,10 @@ export class CallInTab implements TabCall {
     this.call = call;
     this.view = call.browser.view(info, call.signal);
     this.pages = new Pages(this.view, { refs, secrets, logIfFault: (error) => call.logIfFault(error) });
+    this.trail = new TrailKeeper(this.pages, call.browser, call.services.trails, () => ({
+      mocks: this.view.find(Mocks)?.all.filter(({ owner }) => owner === call.agent.id) ?? [],
+      conditions: this.view.find(Emulation)?.conditions ?? {},
+    }));
   }
 
   async takeTurn(): Promise<void> {
@@ -77,6 +85,7 @@ export class CallInTab implements TabCall {
   }
 
   release(): void {
+    this.trail.stop();
     this.#action?.end();
     this.#release?.();
     this.#action = undefined;
@@ -129,7 +138,9 @@ export class CallInTab implements TabCall {
   async act(show: Show | undefined, perform: Perform): Promise<Result> {
     const { call, view } = this;
     this.#action ??= new Action(this.pages, call.browser);
-    const step = await this.#action.step(perform, { keepBaseline: this.#wasUpdated, inBatch: call.inBatch });
+    const action = this.#action;
+    const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch };
+    const step = await this.trail.step(action, () => action.step(perform, options));
     const opener = view.state === 'closed' ? await this.#returnToOpener() : undefined;
     const wasStopped = step.ending === 'interrupted' || step.ending === 'cut short';
     return call.inBatch || wasStopped ? { step } : { step, report: await (opener ?? this).report(show) };
@@ -137,7 +148,9 @@ export class CallInTab implements TabCall {
 
   /** Undefined if the call has performed no step here. */
   async report(show: Show | undefined): Promise<Report | undefined> {
-    return this.#action?.report(show, this.call.budget);
+    const report = await this.#action?.report(show, this.call.budget);
+    if (report) this.trail.noteReport(report);
+    return report;
   }
 
   async leave(): Promise<void> {
@@ -159,6 +172,7 @@ export class CallInTab implements TabCall {
       await opener.takeTurn();
       await opener.preparePage();
       opener.#action ??= new Action(opener.pages, call.browser);
+      opener.trail.adoptLastStep();
       await opener.#action.catchUp();
       return opener;
     } catch (error) {

@@ -12,6 +12,7 @@ import { type BatchResult, isFailure, type Result } from '../model/result.ts';
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { stepsHandlers } from '../tools/index.ts';
+import { openBlankTab } from '../tools/navigate.ts';
 import type { PlannedStep, StepHooks, Steps, StepsTool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab } from './choose-tab.ts';
@@ -108,11 +109,11 @@ class RunningSteps implements Steps {
   }
 
   /** The first step would open a tab, and a tool must have that before the page loads. */
-  async #openEmptyTab({ url, background }: ToolArgs<'open_tab'>): Promise<CallInTab> {
+  async #openEmptyTab(args: ToolArgs<'open_tab'>): Promise<CallInTab> {
     const { call } = this;
-    await runTool(call, 'open_tab', { url: 'about:blank', background });
+    await openBlankTab(call, args);
     if (!call.about) throw new TabwireError('No tab could be opened for the steps. Use open_tab first.');
-    this.planned[0] = { name: 'navigate', args: { url } };
+    this.planned[0] = { name: 'navigate', args: { url: args.url } };
     return call.about;
   }
 }

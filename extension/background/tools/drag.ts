@@ -59,6 +59,7 @@ class Drag {
     const { view, pages } = this.#action;
     this.#at = point;
     if (!this.#data) return sendMouse(view, move(point, true));
+    await view.presenter?.moveTo(point, true);
     if (!this.#entered) await this.#dragEvent('dragEnter');
     this.#entered = true;
     await this.#dragEvent('dragOver');
@@ -117,7 +118,8 @@ async function dragAlong(action: Action, source: Target | undefined, path: Point
   const points = path.slice(first ? 1 : 0).map(({ x, y }) => ({ x: from.x + x - start.x, y: from.y + y - start.y }));
   if (points.length === 0) throw new TabwireError('Without an element, path needs at least two points.');
   await action.begin();
-  action.record({ kind: 'drag', target: stepTarget(source ?? hit), to: path });
+  const stroke = source && (first ? path : [start, ...path]);
+  action.record({ kind: 'drag', target: stepTarget(source ?? hit), to: path, stroke });
   const drag = new Drag(action, from);
   await drag.run(async () => {
     for (const point of points) await drag.glideTo(point, Math.ceil(STEPS / points.length));

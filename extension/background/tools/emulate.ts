@@ -1,15 +1,14 @@
 // emulate: the device and conditions that an agent has a tab imitate.
 import { ignore } from '../../../protocol/async.ts';
 import { messageOf } from '../../../protocol/errors.ts';
-import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabFeature } from '../cdp/features.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { PHONE, phoneAgent } from '../model/phone.ts';
+import type { Conditions } from '../model/trail.ts';
 import type { Tool } from './tool.ts';
-
-type Conditions = Omit<ToolArgs<'emulate'>, 'reset' | 'tabId'>;
 
 /** Latency in ms, then kilobits a second down and up. */
 const NETWORKS = {
@@ -20,11 +19,6 @@ const NETWORKS = {
   'slow-4g': [560, 1440, 675],
   'fast-4g': [165, 8100, 1350],
 } as const;
-const PHONE = { width: 390, height: 844 };
-
-function phoneAgent(): string {
-  return navigator.userAgent.replace(/\(.*?\)/, '(Linux; Android 10; K)').replace(' Safari/', ' Mobile Safari/');
-}
 
 function throttleIn(session: Session, { network = 'online' }: Conditions): Promise<unknown> {
   const [latency, down, up] = NETWORKS[network];
@@ -61,7 +55,7 @@ function commands(session: Session, conditions: Conditions): Promise<unknown>[] 
   ];
 }
 
-class Emulation implements TabFeature {
+export class Emulation implements TabFeature {
   readonly name = 'emulation';
   conditions: Conditions = {};
   /** The agent whose leaving ends it. */

@@ -21,7 +21,7 @@ export const handleDialog = actionTool<'handle_dialog'>(
     const name = username && call.restore(username, originOf(dialog.site), 'text');
     if (signsIn && answer) action.pages.secrets.addPassword(answer, originOf(dialog.site));
     await action.beginOutside();
-    action.record({ kind: 'dialog', dialog, accept });
+    action.record({ kind: 'dialog', dialog, accept, answer, username: name });
     const { tookScreen } = await view.answerDialog(accept, answer, name);
     if (dialog.type === 'sign-in') await view.untilSignInIsJudged();
     if (tookScreen) call.browser.screen.giveBack(view.id).catch(ignore);

@@ -6,6 +6,7 @@ import { consoleLogs } from './console-logs.ts';
 import { drag } from './drag.ts';
 import { emulate } from './emulate.ts';
 import { evaluate } from './evaluate.ts';
+import { exportTest } from './export-test.ts';
 import { createForward, listForwards, stopForward } from './forwards.ts';
 import { handleDialog } from './handle-dialog.ts';
 import { inspect } from './inspect/inspect.ts';
@@ -18,6 +19,7 @@ import { pressKey } from './press-key.ts';
 import { profile } from './profile.ts';
 import { readReport } from './read-report.ts';
 import { readPage, snapshot } from './reading.ts';
+import { record } from './record.ts';
 import { screenshot } from './screenshot.ts';
 import { scroll } from './scroll.ts';
 import { selectOption } from './select-option.ts';
@@ -31,6 +33,7 @@ import { waitFor } from './wait-for.ts';
 export const stepsHandlers: { [Name in StepsToolName]: StepsTool<Name> } = {
   batch,
   profile,
+  record,
 };
 
 export const handlers: { [Name in StepName]: Tool<Name> } = {
@@ -61,6 +64,7 @@ export const handlers: { [Name in StepName]: Tool<Name> } = {
   mock_requests: mockRequests,
   storage,
   audit,
+  export_test: exportTest,
   read_report: readReport,
   create_forward: createForward,
   list_forwards: listForwards,

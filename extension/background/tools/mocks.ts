@@ -1,7 +1,6 @@
 // mock_requests: requests that Tabwire answers in the server's place.
 import { delay } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
@@ -9,6 +8,7 @@ import type { TabFeature } from '../cdp/features.ts';
 import { headerOf, type PausedRequest } from '../cdp/interception.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
+import { givesAnswer, type MockRule } from '../model/mock-rules.ts';
 import { matchesWildcards } from '../model/wildcards.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
@@ -16,8 +16,7 @@ import type { Tool } from './tool.ts';
 const MAX_MOCKS = 50;
 const NAMED_IN_REPLIES = 5;
 
-interface Mock extends Omit<ToolArgs<'mock_requests'>, 'clear' | 'tabId'> {
-  url: string;
+interface Mock extends MockRule {
   owner: string;
   permit: MockPermit;
   hits: number;
@@ -48,12 +47,9 @@ function response(paused: PausedRequest, responseCode: number, body: string): Pr
   };
 }
 
-/** False for one that only delays or fails. */
-const givesAnswer = ({ status, body, delayMs, fail }: Mock): boolean =>
-  status !== undefined || body !== undefined || !(delayMs || fail);
 const methodOf = ({ method }: Mock): Phrase => method && address(method.toUpperCase());
 
-class Mocks implements TabFeature {
+export class Mocks implements TabFeature {
   readonly name = 'mocks';
   all: Mock[] = [];
   readonly #tab: Tab;

@@ -109,6 +109,8 @@ async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   const { view, pages } = tab;
   if (!answers) await goBlank(view);
   await pages.ready();
+  // Not waited for: the page answers before it is left.
+  if (answers) void tab.trail.conclude();
   await holdIfReloading(view);
   await tab.gatherNews();
 }
@@ -136,8 +138,10 @@ async function goThroughHistory(
 async function open(
   call: Call,
   { url: given, identity: name, background, show }: ToolArgs<'open_tab'>,
+  staysBlank = false,
 ): Promise<Result> {
-  const { url, identity } = destinationOfNewTab(call, given, name);
+  const { url: destination, identity } = destinationOfNewTab(call, given, name);
+  const url = staysBlank ? 'about:blank' : destination;
   const tab = call.enter(
     await call.browser.openTab('about:blank', !(background ?? call.agent.scope.kind !== 'all'), identity),
   );
@@ -153,6 +157,11 @@ async function open(
   // Going back from a new tab should lead nowhere, not to the blank page that it began as.
   await tab.view.sendToBrowser('Page.resetNavigationHistory').catch(ignore);
   return result;
+}
+
+/** The tab that these arguments would open, in its identity, but with nothing loaded yet. */
+export function openBlankTab(call: Call, args: ToolArgs<'open_tab'>): Promise<Result> {
+  return open(call, args, true);
 }
 
 export const openTab: Tool<'open_tab'> = { doing: 'opening a tab', doingTo: 'opening', needs: 'browser', run: open };

@@ -60,7 +60,9 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   const frame = target?.item.role === 'iframe' ? await target.page.frameIn(target.id) : undefined;
   const page = frame || !target ? await pages.of(frame) : target.page;
   const scroller = await page.call('scrollerFor', frame ? undefined : target?.id, true);
-  const act = { kind: 'scroll', target: target && stepTarget(target) } as const;
+  // This tells a test how to find the frames around it.
+  await page.isShown();
+  const act = { kind: 'scroll', target: target && stepTarget(target), scroller: page.placeOf(scroller.id) } as const;
   if (untilText) {
     await action.begin();
     await seek(page, scroller.id, untilText);
@@ -76,7 +78,11 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   // Maps, canvases and code editors scroll by listening to the wheel.
   const spot = target && !frame && scroller.isOutside ? await spotFor(pages, target, undefined, {}) : undefined;
   await action.begin();
-  action.record(act);
+  action.record({
+    ...act,
+    by: { x: dx, y: dy },
+    ...(spot && target && { target: stepTarget(target), scroller: undefined }),
+  });
   if (spot) {
     await sendMouse(view, move(spot.point), { type: 'mouseWheel', ...spot.point, deltaX: dx, deltaY: dy });
     await page.call('nextFrame');

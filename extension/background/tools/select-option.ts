@@ -19,7 +19,7 @@ export const selectOption = actionTool<'select_option'>(
     const labels = await page.call('optionLabels', id, args.values);
     await untilWorkable(action.pages, target, target.item.role === 'option' ? id : target.id, false);
     await action.begin();
-    await action.attempt({ kind: 'select', target: stepTarget(target), labels }, { ...target, id }, () =>
+    await action.attempt({ kind: 'select', target: stepTarget(target, id), labels }, { ...target, id }, () =>
       page.call('chooseOptions', id, args.values),
     );
     return {

@@ -5,6 +5,7 @@ import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { SiteData } from '../access/site-data.ts';
+import type { TrailKeeper } from '../actions/trail-keeper.ts';
 import { PageGone } from '../model/errors.ts';
 import { NO_STORAGE, type Stored, type StoredKind } from '../model/stored.ts';
 import type { Page } from '../page/page.ts';
@@ -23,6 +24,7 @@ type Args = ToolArgs<'storage'>;
 interface Site {
   data: SiteData;
   page: Page | undefined;
+  trail: TrailKeeper;
 }
 
 function pageOf({ page }: Site): Page {
@@ -64,6 +66,7 @@ async function set(site: Site, args: Args): Promise<Phrase[]> {
   const kind = kindOf(before, args);
   if (kind === 'cookie') await setCookie(site, before, name, value);
   else await changeWebStorage(pageOf(site), kind, name, value);
+  site.trail.noteDeed({ kind: 'storage', area: kind, name, value });
   const after = await readStored(site, { kind, name });
   if (after[kind].length === 0)
     throw new Refusal(say`${quoted(name)} was not kept: Chrome or the page has dropped it. Check the site's settings.`);
@@ -79,6 +82,7 @@ async function remove(site: Site, args: Args): Promise<Phrase[]> {
   const kind = kindOf(stored, args);
   if (kind === 'cookie') await site.data.deleteCookies(stored.cookie);
   else await changeWebStorage(pageOf(site), kind, name);
+  site.trail.noteDeed({ kind: 'storage', area: kind, name });
   return [say`deleted ${quoted(name)} from ${own(KIND_NAMES[kind])}`, kind === 'cookie' && everyPort(site)];
 }
 
@@ -98,6 +102,7 @@ async function clear(site: Site, { kind, name }: Args): Promise<Phrase[]> {
   if (!kind) await data.clearStoredData();
   for (const area of ['local', 'session'] as const)
     if (kind ? kind === area : page) await changeWebStorage(pageOf(site), area);
+  site.trail.noteDeed({ kind: 'storage', area: kind });
   const again = storedCounts(await readStored(site, { kind }, 0));
   return [
     say`cleared ${address(data.url.origin)}: ${storedCounts(before) || (page ? 'nothing was stored' : 'no cookies')}`,
@@ -122,10 +127,11 @@ async function list(site: Site, args: Args, budget: number): Promise<Phrase[]> {
 export const storage: Tool<'storage'> = {
   doing: "working on the site's storage",
   needs: 'page',
-  async run({ call, view, pages }, args) {
+  async run({ call, view, pages, trail }, args) {
     const { action = 'list', value } = args;
     if (value && action !== 'set') throw new TabwireError('A value goes with action "set". Nothing was changed.');
-    const site = { data: view.siteData, page: view.top.failed ? undefined : await pages.of() };
+    const site = { data: view.siteData, page: view.top.failed ? undefined : await pages.of(), trail };
+    if (action !== 'list') await trail.conclude();
     // Both must be of one document, which was judged with the address.
     if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();
     return { sections: await { list, set, delete: remove, clear }[action](site, args, call.budget) };

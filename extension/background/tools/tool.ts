@@ -4,19 +4,24 @@ import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { BrowserView } from '../access/browser-view.ts';
+import type { Remotes } from '../access/remotes.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Action, Perform, Performed, Show } from '../actions/action.ts';
 import { withCopying } from '../actions/copying.ts';
+import type { TrailKeeper } from '../actions/trail-keeper.ts';
 import type { Host } from '../browser/host.ts';
 import type { Answer, BatchResult, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
+import type { Trails } from '../model/trail.ts';
 import type { Recorder } from '../observe/recorder.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
+import type { Masks } from '../render/masks.ts';
 import type { Mask } from '../render/write.ts';
 import type { UserReports } from './user-reports.ts';
 
 export interface Caller extends AgentInfo {
+  readonly masks: Masks;
   clipboard?: Clipboard;
   /** The user's active tab when the agent last called. */
   sawActive?: number;
@@ -32,6 +37,8 @@ export interface Services {
   settings: Settings;
   recorder: Recorder;
   reports: UserReports;
+  remotes: Remotes;
+  trails: Trails;
 }
 
 export interface Call {
@@ -56,6 +63,7 @@ export interface TabCall {
   readonly call: Call;
   readonly view: TabView;
   readonly pages: Pages;
+  readonly trail: TrailKeeper;
   /** Waits for the calls before it. The tab is then this call's until it ends. */
   takeTurn(): Promise<void>;
   /** Lets other calls at the tab again, unless this one is a step of a batch. */

@@ -6,7 +6,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { focusAsSeen, takeFocus, untilWorkable } from '../actions/focus.ts';
 import { FocusMoved, KeySender, PageLeft } from '../actions/key-sender.ts';
 import { COMMAND_KEY, IS_MAC } from '../actions/keyboard.ts';
-import type { Act, Remark } from '../model/step.ts';
+import type { Act, Remark, TypedField } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { findTarget, nameOf, stepTarget, type Target } from '../page/target.ts';
@@ -42,12 +42,21 @@ async function placeCaret(page: Page, keys: KeySender, field: Field, clear: bool
   if (clear && (field.value || field.kind === 'editor')) await keys.pressNamed('Backspace');
 }
 
+/** An editor may drop an inserted line break, and Enter may send a message or indent. */
+function isPasted(field: Field | undefined, text: string, delayMs = 0): boolean {
+  return isEditor(field) && (text.includes('\n') || (!delayMs && (!!field?.isCode || PAIRED.test(text))));
+}
+
+function typedField(field: Field, text: string, { ref, selector, delayMs }: ToolArgs<'type'>): TypedField {
+  const { kind, isPassword, value } = field;
+  const way = { atCaret: !ref && !selector, isPasted: isPasted(field, text, delayMs), isSlow: !!delayMs };
+  return { kind, isPassword, wasEmpty: !value, ...way };
+}
+
 async function sendText(keys: KeySender, field: Field | undefined, text: string, delayMs = 0): Promise<void> {
   if (!text) return;
   const takesKeys = !field || field.kind === 'terminal';
-  // An editor may drop an inserted line break, and Enter may send a message or indent.
-  if (isEditor(field) && (text.includes('\n') || (!delayMs && (field?.isCode || PAIRED.test(text)))))
-    return keys.paste(text);
+  if (isPasted(field, text, delayMs)) return keys.paste(text);
   if (text.length > KEY_BY_KEY_CHARS && !delayMs && !takesKeys) return keys.insert(text);
   return keys.type(text, { lineBreakIsEnter: takesKeys, delayMs });
 }
@@ -92,7 +101,8 @@ export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into'
   if (named || target !== given) await takeFocus(target, field?.id);
   // Taking the focus may have made an input mask fill in its pattern.
   const before = field && (await page.call('fieldFor', field.id));
-  const act: Act = { kind: 'type', target: stepTarget(target), text, typed: 0, clear: !!args.clear };
+  const act: Act = { kind: 'type', target: stepTarget(target, field?.id), text, typed: 0, clear: !!args.clear };
+  act.field = before && typedField(before, text, args);
   const typedInto = { ...target, id: field?.id ?? target.id };
   const replaces = args.clear || field?.kind === 'whole';
   const keys = new KeySender(pages, page, [target.id, typedInto.id]);

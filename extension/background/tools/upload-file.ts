@@ -63,18 +63,20 @@ async function throughChooser(action: Action, target: Target, uploads: Upload[],
   return true;
 }
 
-async function give(action: Action, target: Target, uploads: Upload[]): Promise<boolean> {
+async function give(action: Action, target: Target, uploads: Upload[], paths: string[]): Promise<boolean> {
   const { page } = target;
-  const act: Act = { kind: 'upload', target: stepTarget(target), names: uploads.map(({ name }) => name) };
-  const input = await page.call('fileInputFor', target.id);
+  // Asking whether the frame shows tells a test how to find it.
+  const [input] = await Promise.all([page.call('fileInputFor', target.id), page.isShown()]);
+  const names = uploads.map(({ name }) => name);
+  const act: Act = { kind: 'upload', target: stepTarget(target, input), names, paths, way: 'chooser' };
   await action.begin();
   if (input !== undefined) {
     if (isFolder(uploads)) await setPaths(page, await page.mainHandle(input), uploads);
-    await action.attempt(act, undefined, () => page.call('fillFileInput', input));
+    await action.attempt({ ...act, way: 'input' }, undefined, () => page.call('fillFileInput', input));
     return true;
   }
   const drop = async () => {
-    const taken = await action.attempt(act, undefined, () => page.call('dropFiles', target.id));
+    const taken = await action.attempt({ ...act, way: 'drop' }, undefined, () => page.call('dropFiles', target.id));
     if (!taken) action.retract();
     return taken;
   };
@@ -96,7 +98,7 @@ export const uploadFile = actionTool<'upload_file'>(
     const { host, settings } = call.services;
     const wanted = { agent: infoOf(call.agent), paths: args.paths, folders: settings.uploadFolders };
     const uploads = await host.connected.request('readUploads', wanted, call.signal);
-    if (await withFiles(target.page, uploads, () => give(action, target, uploads))) return undefined;
+    if (await withFiles(target.page, uploads, () => give(action, target, uploads, args.paths))) return undefined;
     action.retract();
     if (isFolder(uploads))
       throw new Refusal(say`${nameOf(target)} took no folder: only a folder input does. Name the files one by one.`);

@@ -78,8 +78,19 @@ function displaced(lines: PageLine[], oldPlace: (line: PageLine) => number): Pag
   return lines.filter((line) => !stayed.has(line));
 }
 
+const lastCompared = new WeakMap<PageLine[], { before: WeakRef<PageLine[]>; difference: Difference }>();
+
+/** The report and the notes for a test ask for the same difference. */
+export function diffLines(before: PageLine[], after: PageLine[]): Difference {
+  const known = lastCompared.get(after);
+  if (known?.before.deref() === before) return known.difference;
+  const difference = compare(before, after);
+  lastCompared.set(after, { before: new WeakRef(before), difference });
+  return difference;
+}
+
 /** Lines that were not read again are the same objects, so most of a page is skipped by identity. */
-export function diffLines(allBefore: PageLine[], allAfter: PageLine[]): Difference {
+function compare(allBefore: PageLine[], allAfter: PageLine[]): Difference {
   if (allBefore === allAfter) return { changes: [], redrawn: [], order: [] };
   const [before, after] = middles(allBefore, allAfter, Object.is);
   const [old, now] = [new Set(before), new Set(after)];

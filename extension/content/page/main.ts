@@ -4,6 +4,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import { own, type Phrase } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import type { Cue, Notes } from '../../shared/spec/model.ts';
 import { runAxe } from './accessibility.ts';
 import { type AimOptions, aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
@@ -19,6 +20,7 @@ import {
 import * as clipboard from './clipboard.ts';
 import { passedFocusOn } from './code-boxes.ts';
 import { isElement, nextFrame } from './dom.ts';
+import * as drawnPointer from './drawn-pointer.ts';
 import * as fields from './fields.ts';
 import * as files from './files.ts';
 import { toInner, toOuter } from './frame-geometry.ts';
@@ -36,11 +38,13 @@ import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { beginShowing, endShowing } from './shown.ts';
+import { finishNotes, withNotes } from './spec/notes.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 
 const api = {
   ...clipboard,
+  ...drawnPointer,
   ...fields,
   ...keyGuard,
   ...options,
@@ -62,6 +66,7 @@ const api = {
     findSecrets();
     return SECRETS_EVENT;
   },
+  finishNotes,
   forgetAgent,
   hasChanged,
   identify,
@@ -112,10 +117,18 @@ export interface PageAnswer<Value> {
   refusal?: Phrase;
   fault?: Pick<Error, 'name' | 'message' | 'stack'>;
   secrets?: FoundSecrets;
+  notes?: Notes;
 }
 
 /** Nobody reads the answers to these, and they must not start the watching again. */
-const TIDYING: (keyof PageApi)[] = ['dropStagedFiles', 'endChanges', 'endKeys', 'forgetAgent', 'stopWatching'];
+const TIDYING: (keyof PageApi)[] = [
+  'dropStagedFiles',
+  'endChanges',
+  'endKeys',
+  'erasePointer',
+  'forgetAgent',
+  'stopWatching',
+];
 
 function failureOf(error: unknown): PageAnswer<never> {
   if (error instanceof TabwireError) return { refusal: error instanceof Refusal ? error.phrase : own(error.message) };
@@ -128,18 +141,20 @@ const pageScript = {
   documentKey: crypto.getRandomValues(new Uint32Array(2)).join('-'),
   element: elementOf,
   /** Answers in JSON text, which crosses the debugger far faster than an object does. */
-  async call(method: keyof PageApi, args: unknown[]): Promise<string> {
+  async call(method: keyof PageApi, args: unknown[], cue?: Cue): Promise<string> {
     let answer: PageAnswer<unknown>;
+    const notes: Notes = {};
     try {
       if (!TIDYING.includes(method)) {
         keepWatching();
         hearOfListeners();
       }
-      answer = { value: await (api[method] as (...given: unknown[]) => unknown)(...args) };
+      const run = () => (api[method] as (...given: unknown[]) => unknown)(...args);
+      answer = { value: await (cue ? withNotes(method, args, cue, notes, run) : run()) };
     } catch (error) {
       answer = failureOf(error);
     }
-    return JSON.stringify({ ...answer, secrets: TIDYING.includes(method) ? undefined : takeSecrets() });
+    return JSON.stringify({ ...answer, notes, secrets: TIDYING.includes(method) ? undefined : takeSecrets() });
   },
 };
 

@@ -4,6 +4,7 @@ import { isElement, pause, unshadowed } from './dom.ts';
 import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
 import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
+import { noteShadowRoot } from './spec/shadow-roots.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
 const ABANDONED_MS = 10 * 60_000;
@@ -38,6 +39,7 @@ export function markListener(element: Element): void {
 
 function observe(root: Document | ShadowRoot): void {
   observer.observe(root, EVERYTHING);
+  if (root instanceof ShadowRoot) noteShadowRoot(root);
 }
 
 function absorb(records: MutationRecord[]): void {

@@ -1,7 +1,8 @@
 // What an action has done to the page: which work changed it, and how much a person would see.
+import { OWN_WORK_EVENT } from '../../shared/page-model.ts';
 import { SHOWN_EVENTS, type Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
-import { isVisible, parentOf, raise, textOf } from './built-ins.ts';
+import { isVisible, listen, parentOf, raise, textOf } from './built-ins.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
 import { notePush } from './conversations.ts';
 import { currentWork, isCaused, noteProgress, now, tracking } from './work.ts';
@@ -28,6 +29,16 @@ const observer = new MutationObserver((records) => {
   }
   tracking.wake();
 });
+
+export function tellOfOwnWork(): void {
+  const answer = (event: Event) => {
+    const work = currentWork();
+    // A clock that a new page has started counts as caused until the next action.
+    const isClock = work?.isInterval && work.loopSince !== undefined;
+    if (!tracking.action || (work && !isCaused(work)) || isClock) event.preventDefault();
+  };
+  listen(window, OWN_WORK_EVENT, answer, { capture: true });
+}
 
 export function startNotingEffects(): void {
   answer = { shown: 'nothing', at: 0 };

@@ -1,0 +1,173 @@
+// Writes what a step did as calls of Playwright's.
+import type { Point } from '../../../shared/page-model.ts';
+import { escapePattern } from '../../../shared/spec/steady-text.ts';
+import type { Act, Place, Step } from '../../model/step.ts';
+import type { Entry } from '../../model/trail.ts';
+import { call, object, pattern, string } from './literals.ts';
+import { assertionCode, locatorCode } from './locators.ts';
+import { NotExportable, type Script } from './script.ts';
+
+type ActOf<Kind extends Act['kind']> = Extract<Act, { kind: Kind }>;
+
+interface Doing {
+  script: Script;
+  page: string;
+  entry: Entry;
+  step: Step;
+  /** For an assertion that may take long. */
+  timeout: string;
+  at(place: Place | undefined): string;
+}
+
+const HISTORY = { reloaded: 'reload', 'went back': 'goBack', 'went forward': 'goForward' };
+
+const pointCode = (point: Point | undefined) => point && object({ x: point.x, y: point.y });
+const listCode = (items: string[]) => (items.length === 1 ? `${items[0]}` : `[${items.join(', ')}]`);
+
+function click({ target: { place }, button = 'left', count = 1, modifiers }: ActOf<'click'>, { at }: Doing): string[] {
+  const options = object({
+    button: button !== 'left' && string(button),
+    clickCount: count > 2 && count,
+    modifiers: !!modifiers?.length && `[${modifiers.map(string).join(', ')}]`,
+    position: pointCode(place?.position),
+  });
+  return [call(`${at(place)}.${count === 2 ? 'dblclick' : 'click'}`, options)];
+}
+
+function drag({ target, to, stroke = [] }: ActOf<'drag'>, { script, page, at }: Doing): string[] {
+  if (!Array.isArray(to)) {
+    const [sourcePosition, targetPosition] = [target, to].map(({ place }) => pointCode(place?.position));
+    return [call(`${at(target.place)}.dragTo`, at(to.place), object({ sourcePosition, targetPosition, steps: 10 }))];
+  }
+  const points = (stroke.length > 0 ? stroke : to).map(({ x, y }) => `${Math.round(x)}, ${Math.round(y)}`);
+  if (stroke.length > 0)
+    return [call(script.helper('dragAlong'), at(target.place), `[${points.map((point) => `[${point}]`).join(', ')}]`)];
+  const moves = points.slice(1).map((point) => `${page}.mouse.move(${point}, { steps: 8 })`);
+  return [`${page}.mouse.move(${points[0]})`, `${page}.mouse.down()`, ...moves, `${page}.mouse.up()`];
+}
+
+function scroll({ target, to, by, scroller }: ActOf<'scroll'>, { script, page, entry, at }: Doing): string[] {
+  if (to === 'view') return [`${at(target?.place)}.scrollIntoViewIfNeeded()`];
+  if (by && !scroller) return [`${at(target?.place)}.hover()`, `${page}.mouse.wheel(${by.x}, ${by.y})`];
+  const [first] = scroller?.locator ?? [];
+  const isPage =
+    scroller?.frames.length === 0 && first?.query.by === 'css' && /^(?:html|body)$/.test(first.query.value);
+  const inPage = (code: string) =>
+    isPage ? `${page}.evaluate(() => window.${code})` : `${at(scroller)}.evaluate((element) => element.${code})`;
+  if (by) return [inPage(`scrollBy(${by.x}, ${by.y})`)];
+  const scrolls = inPage(`scrollTo(0, ${entry.scrollTop ?? 0})`);
+  const shows = entry.found && assertionCode(script, entry.found, '{ timeout: 1000 }');
+  // An endless list gets longer each time.
+  return [shows ? `expect(async () => {\n  await ${scrolls};\n  ${shows}\n}).toPass()` : scrolls];
+}
+
+function type(act: ActOf<'type'>, { script, page, entry, step, at }: Doing): string[] {
+  const { target, field, clear, submitted } = act;
+  if (!act.text && act.typed > 0) throw new NotExportable('its text is too long to be kept');
+  const element = at(target.place);
+  const label = target.name || target.hint || (field?.isPassword ? 'password' : undefined);
+  const text = script.input(act.text, field?.isPassword ? 'secret' : 'prose', label);
+  const press = (key: string) => `${element}.press('${key}')`;
+  const enter = submitted ? [press('Enter')] : [];
+  if (!field || field.kind === 'terminal') return [`${element}.pressSequentially(${text})`, ...enter];
+  const isPlain = field.kind !== 'rich' && field.kind !== 'editor';
+  // What a page does as it is typed into may hang on the keys, which `fill` does not send.
+  const hasAnswered = !submitted && (entry.findings.some((each) => !each.isIncidental) || entry.writes.length > 0);
+  const needsKeys = field.kind !== 'whole' && act.text.length <= 200 && (hasAnswered || !!step.remark || field.isSlow);
+  const replaces = clear || field.wasEmpty || field.kind === 'whole';
+  if (isPlain && replaces && (!needsKeys || !act.text)) return [`${element}.fill(${text})`, ...enter];
+  const emptying = isPlain ? [`${element}.clear()`] : [press('ControlOrMeta+a'), press('Backspace')];
+  const toEnd = field.atCaret ? [] : [press(field.kind === 'line' ? 'End' : 'ControlOrMeta+End')];
+  const ready = field.wasEmpty && isPlain ? [] : clear ? emptying : toEnd;
+  if (field.isPasted) return [...ready, call(script.helper('paste'), element, text), ...enter];
+  if (act.text.includes('\n') || act.text.length > 200)
+    return [...(ready.length > 0 ? ready : [`${element}.focus()`]), `${page}.keyboard.insertText(${text})`, ...enter];
+  return [...ready, ...(act.text ? [`${element}.pressSequentially(${text})`] : []), ...enter];
+}
+
+function press({ target, key, count }: ActOf<'press'>, { page, at }: Doing): string[] {
+  // Playwright knows only the keys of a US keyboard.
+  if (/^[^ -~]+$/.test(key))
+    return [
+      `${target ? `${at(target.place)}.pressSequentially` : `${page}.keyboard.type`}(${string(key.repeat(count))})`,
+    ];
+  const chord = string(key.replace(/^(?:Control|Meta)\+(?=(?:Shift\+)?[acvxzZ]$)/, 'ControlOrMeta+'));
+  const anywhere = `${page}.keyboard.press(${chord})`;
+  const left = target ? count - 1 : count;
+  const rest = left > 2 ? [`for (let i = 0; i < ${left}; i++) await ${anywhere}`] : Array<string>(left).fill(anywhere);
+  return [...(target ? [`${at(target.place)}.press(${chord})`] : []), ...rest];
+}
+
+function upload({ target, paths, way }: ActOf<'upload'>, { script, page, at }: Doing): string[] {
+  const [element, files] = [at(target.place), listCode(paths.map((path) => string(path.replaceAll('\\', '/'))))];
+  if (way === 'input') return [`${element}.setInputFiles(${files})`];
+  if (way === 'drop') return [`${element}.drop({ files: ${files} })`];
+  const chooser = script.name('fileChooser');
+  return [
+    `const ${chooser} = ${page}.waitForEvent('filechooser')`,
+    `${element}.click()`,
+    `(await ${chooser}).setFiles(${files})`,
+  ];
+}
+
+function wait(
+  { condition: { text, selector, url, gone } }: ActOf<'wait'>,
+  { script, page, entry, timeout }: Doing,
+): string[] {
+  if ([text, selector].some((given) => given && script.literals.masked(given) !== given))
+    throw new NotExportable('it waited for a secret');
+  const parts = url && script.literals.masked(script.options.reachable(url), 'url').split(/\*|\[secret-\d+\]/);
+  const address = parts
+    ? [call(`expect(${page})${gone ? '.not' : ''}.toHaveURL`, pattern(parts.map(escapePattern).join('.*')), timeout)]
+    : [];
+  if (!text && !selector) return address;
+  if (gone) {
+    const query = selector ? `locator(${string(selector)})` : `getByText(${string(text ?? '')})`;
+    const filter = object({ hasText: selector && text && string(text), visible: true });
+    return [...address, call(`expect(${page}.${query}.filter(${filter})).toHaveCount`, 0, timeout)];
+  }
+  const found = entry.found && assertionCode(script, entry.found, timeout);
+  if (!found) throw new NotExportable('no locator finds what it waited for');
+  return [...address, found.slice('await '.length, -1)];
+}
+
+function calls(act: Act, doing: Doing): string[] {
+  const { script, page, entry, at } = doing;
+  switch (act.kind) {
+    case 'click':
+      return click(act, doing);
+    case 'hover':
+      return [call(`${at(act.target.place)}.hover`, object({ position: pointCode(act.target.place?.position) }))];
+    case 'select text':
+      if (act.text !== act.target.name) throw new NotExportable('Playwright selects only all of an element');
+      return [`${at(act.target.place)}.selectText()`];
+    case 'drag':
+      return drag(act, doing);
+    case 'scroll':
+      return scroll(act, doing);
+    case 'type':
+      return type(act, doing);
+    case 'press':
+      return press(act, doing);
+    case 'select':
+      return [`${at(act.target.place)}.selectOption(${listCode(act.labels.map((label) => script.input(label)))})`];
+    case 'upload':
+      return upload(act, doing);
+    case 'navigate':
+      if (entry.downloads.length > 0)
+        throw new NotExportable('Playwright takes an address that only downloads for a failure');
+      if (act.how !== 'opened' && act.how !== 'navigated') return [`${page}.${HISTORY[act.how]}()`];
+      return [`${page}.goto(${script.input(script.relative(act.url), 'url')})`];
+    case 'wait':
+      return wait(act, doing);
+    case 'dialog':
+      throw new NotExportable('no exported step raised the dialog');
+  }
+}
+
+export function actLines(script: Script, page: string, entry: Entry, step: Step, timeout: string): string[] {
+  if (!step.act || step.failure) throw new NotExportable('it did not run to its end');
+  const at = (place: Place | undefined) => locatorCode(script, page, place);
+  const statement = (code: string) => (/^(?:const|for) /.test(code) ? `${code};` : `await ${code};`);
+  return calls(step.act, { script, page, entry, step, timeout, at }).map(statement);
+}

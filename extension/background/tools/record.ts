@@ -1,0 +1,62 @@
+// record: steps as a video that a person can follow.
+import { tools } from '../../../protocol/tools.ts';
+import { type Phrase, say } from '../../shared/phrase.ts';
+import { Presenting } from '../actions/presenting.ts';
+import { type Answer, isFailure, type Result, stepsOf } from '../model/result.ts';
+import { errorPhrase } from '../render/reply.ts';
+import { outputFile } from './output-file.ts';
+import type { StepsTool } from './tool.ts';
+
+const LINGER_MS = { first: 600, between: 700, last: 1500 };
+
+function remarks(results: Result[], tabId: number): Phrase[] {
+  const elsewhere = results.some((result) => stepsOf(result).some((step) => step.tabId !== tabId));
+  return [
+    results.some(isFailure) && say`the video ends at the step that failed`,
+    elsewhere && say`the video shows only tab ${tabId}, not the steps in other tabs`,
+  ];
+}
+
+export const record: StepsTool<'record'> = {
+  doing: 'recording a video',
+  async run(steps, args) {
+    const { call, planned } = steps;
+    const file = await outputFile(call, args, ['.mp4']);
+    const { view, pages } = await steps.firstTab();
+    const recording = await view.record();
+    const presenting = new Presenting(pages, call.mask);
+    const startedAt = performance.now();
+    view.presenter = presenting;
+
+    const before = async (_: unknown, index: number) => {
+      const previous = planned[index - 1];
+      // An empty tab is nothing to look at, and a step that only reads leaves nothing new.
+      if (previous ? tools[previous.name].kind !== 'read' : view.top.url !== 'about:blank')
+        await presenting.linger(previous ? LINGER_MS.between : LINGER_MS.first);
+      view.signal.throwIfAborted();
+      recording.mustBeWhole();
+    };
+    const after = async (results: Result[]): Promise<Answer> => {
+      try {
+        await presenting.linger(LINGER_MS.last);
+        view.signal.throwIfAborted();
+        const seconds = Math.round((performance.now() - startedAt) / 1000);
+        const saved = await file.write(await recording.finish());
+        return { sections: [say`${saved}: ${seconds} s of video`, ...remarks(results, view.id)] };
+      } catch (error) {
+        pages.carryOn(error);
+        return { sections: [say`No video was saved. ${errorPhrase(error)}`], isError: true };
+      } finally {
+        view.presenter = undefined;
+        presenting.end();
+      }
+    };
+    try {
+      return await steps.run({ before, after });
+    } finally {
+      // A call that was stopped has to answer at once.
+      const closing = recording.close();
+      if (!view.signal.aborted) await closing;
+    }
+  },
+};

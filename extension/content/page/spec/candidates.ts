@@ -1,0 +1,149 @@
+// Weighs each change of the page by how much it says of what a step was for.
+import { escapePattern, hasLetters } from '../../../shared/spec/steady-text.ts';
+import type { LineChange } from '../diff.ts';
+import { closest, focusedElement } from '../dom.ts';
+import { type Control, isControl, type PageLine } from '../flow.ts';
+import { CONTAINERS, NAMED_CONTAINERS } from '../roles.ts';
+import { type Assertion, controlShows, isGone, standsAt, stateChanged, textShows, valueShows } from './claims.ts';
+import type { Asking } from './queries.ts';
+
+const MESSAGE =
+  '[role=alert],[role=status],[role=log],[aria-live=polite],[aria-live=assertive],[class*=toast],[class*=flash],[class*=alert],[class*=error],[class*=success],[class*=notif],[class*=message]';
+const FURNITURE =
+  'nav,footer,[role=navigation],[role=contentinfo],[role=toolbar],[role=menubar],[id*=statusbar i],[class*=statusbar i]';
+/** These turn too slowly to be caught at it. */
+const ROTATING =
+  '[role=marquee],[role=timer],[aria-roledescription=carousel],[class*=carousel],[class*=ticker],[class*=-tips]';
+/** Says that the outcome is still to come. */
+const IN_PROGRESS = /ing\b.*(?:…|\.\.\.)|\b(?:loading|please wait|busy|connecting|initializing|starting)\W*$/i;
+const READ_AS_TEXT = /^(?:text|alert|status|tooltip|clickable|draggable|row|cell|gridcell)$/;
+/** A short text, such as a user's name, shows all over an app, and is an outcome only at first. */
+const SHORT_ENTRY = { chars: 6, lastFew: 2 };
+
+export const WEIGHT = {
+  entered: 10,
+  message: 9,
+  dialog: 8,
+  state: 8,
+  title: 7.5,
+  heading: 7,
+  edit: 6,
+  order: 6,
+  text: 5,
+  gone: 4,
+  control: 3,
+  minor: 2,
+};
+
+export interface Candidate {
+  weight: number;
+  /** Only one of a group is asserted. */
+  group: unknown;
+  /** What it reads as. */
+  text?: string;
+  make(): Assertion | undefined;
+}
+
+export interface Occasion extends Asking {
+  /** What the step's input went to. */
+  target?: Element;
+  /** The classes that it and the elements around it had before. */
+  classes?: [Element, string[]][];
+}
+
+/** Above 0 if it holds something that the agent put in, and the higher the later that was. */
+function echo(text: string, { entered }: Asking): number {
+  const index = entered.findLastIndex((given, at) => {
+    if (given.length < 3 || !text.includes(given)) return false;
+    const isWord = new RegExp(`(?<![\\p{L}\\d])${escapePattern(given)}(?![\\p{L}\\d])`, 'u').test(text);
+    return isWord && (given.length >= SHORT_ENTRY.chars || at >= entered.length - SHORT_ENTRY.lastFew);
+  });
+  return (index + 1) / 100;
+}
+
+function kindOf(element: Element, role: string, text: string, isEdit: boolean): keyof typeof WEIGHT {
+  const isText = READ_AS_TEXT.test(role);
+  if (role.endsWith('dialog')) return 'dialog';
+  if (element.closest(FURNITURE)) return 'minor';
+  const message = (isText || role === 'heading') && element.closest(MESSAGE);
+  // What only a screen reader is told is mostly a hint on how to go on.
+  if (message)
+    return message.getBoundingClientRect().height > 2 || message.matches('[role=alert],[role=status]')
+      ? 'message'
+      : 'minor';
+  if (role === 'heading') return element.localName === 'h1' ? 'title' : 'heading';
+  if (isEdit) return 'edit';
+  return !hasLetters(text, 3) ? 'minor' : isText ? 'text' : 'control';
+}
+
+function shown(line: PageLine, piece: string | Control, occasion: Occasion, before?: string): Candidate[] {
+  const { element, role, name: text } = isControl(piece) ? piece : { element: line.owner, role: 'text', name: piece };
+  const isFrame =
+    CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
+  if (!role.endsWith('dialog') && (isFrame || !text.trim() || IN_PROGRESS.test(text))) return [];
+  if (element.closest(ROTATING)?.contains(occasion.target ?? null) === false) return [];
+  const isText = READ_AS_TEXT.test(role);
+  const make = () =>
+    (isControl(piece) && !isText ? controlShows(piece, occasion, before) : undefined) ??
+    (isText || role === 'heading' ? textShows(element, text, occasion, before) : undefined);
+  const echoed = echo(text, occasion);
+  if (echoed > 0) return [{ weight: WEIGHT.entered + echoed, group: 'entered', text, make }];
+  const kind = kindOf(element, role, text, before !== undefined);
+  const isInNewDialog = before === undefined && kind !== 'message' && closest(element, 'dialog,[role$=dialog]');
+  const group = isInNewDialog
+    ? 'dialog'
+    : kind === 'edit' || kind === 'message'
+      ? element
+      : kind === 'title'
+        ? 'heading'
+        : kind;
+  return [{ weight: WEIGHT[kind], group, text, make }];
+}
+
+function edited(line: PageLine, was: PageLine, occasion: Occasion): Candidate[] {
+  return line.pieces.flatMap((piece, index): Candidate[] => {
+    const old = was.pieces[index];
+    if (!piece || piece === old) return [];
+    if (!isControl(piece)) return shown(line, piece, occasion, typeof old === 'string' ? old : '');
+    if (!isControl(old) || old.name !== piece.name) return shown(line, piece, occasion, isControl(old) ? old.name : '');
+    const { element } = piece;
+    const isTarget = element === occasion.target || element === focusedElement();
+    const found: Candidate[] = [];
+    if (old.states !== piece.states) {
+      // That a menu is expanded says less than what is in it.
+      const weight =
+        /checked|pressed|selected|scending/.test(`${old.states}${piece.states}`) && isTarget
+          ? WEIGHT.state
+          : WEIGHT.control;
+      found.push({
+        weight,
+        group: isTarget ? element : 'state',
+        make: () => stateChanged(piece, old.states ?? '', occasion),
+      });
+    }
+    if (old.value !== piece.value && !occasion.entered.includes(piece.value ?? '\0')) {
+      const make = () =>
+        valueShows(piece, occasion) ??
+        (piece.value && !piece.secret && !isTarget ? textShows(element, piece.value, occasion, old.value) : undefined);
+      found.push({ weight: piece.value ? WEIGHT.edit : WEIGHT.minor, group: 'value', make });
+    }
+    return found;
+  });
+}
+
+function removed({ pieces }: PageLine, occasion: Occasion): Candidate[] {
+  return pieces.slice(0, 8).flatMap((piece) => {
+    const text = isControl(piece) ? piece.name : (piece ?? '');
+    const isDialog = isControl(piece) && piece.role.endsWith('dialog');
+    if (!piece || (!isDialog && !hasLetters(text, 2)) || IN_PROGRESS.test(text)) return [];
+    const weight = WEIGHT.gone + (isDialog ? 1.5 : echo(text, occasion) ? 0.5 : isControl(piece) ? -0.5 : 0);
+    return { weight, group: 'gone', make: () => isGone(piece, occasion) };
+  });
+}
+
+export function candidatesOf({ sign, line, was }: LineChange, occasion: Occasion): Candidate[] {
+  if (sign === '-') return removed(line, occasion);
+  if (sign === '>') return [{ weight: WEIGHT.order, group: 'order', make: () => standsAt(line.owner, occasion) }];
+  if (was) return edited(line, was, occasion);
+  return line.pieces.flatMap((piece) => (piece ? shown(line, piece, occasion) : []));
+}

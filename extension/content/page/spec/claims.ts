@@ -1,0 +1,191 @@
+// Turns one change of the page into something that a test can assert, and that is true of the page now.
+import type { Claim, Hop, Outcome, Wording } from '../../../shared/spec/model.ts';
+import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/spec/steady-text.ts';
+import { unshadowed } from '../dom.ts';
+import type { Control } from '../flow.ts';
+import { isRootElement } from '../visibility.ts';
+import { ariaRole, isKnownRole, isVisible, outward } from './aria.ts';
+import { isInReach, locate, locateByName } from './locate.ts';
+import { findsOnly, fits, isCrowded, matches } from './matching.ts';
+import { type Asking, isLastingClass, textsIn, variants, wordingOf } from './queries.ts';
+
+export interface Assertion extends Omit<Outcome, 'key'> {
+  /** Whose text it is about, if any. */
+  element?: Element;
+}
+
+const HOLDERS = 5;
+const MAX_COUNT = 20;
+const MAX_HOLDER = { children: 100, chars: 5000 };
+/** Classes that follow the pointer and the focus, or pass by themselves. */
+const OF_INPUT = /hover|focus|ripple|press|dirty|pristine|touched|valid|anim|transition|loading|drag|enter|leav/i;
+const ARIA_STATES: Record<string, string> = {
+  expanded: 'aria-expanded',
+  collapsed: 'aria-expanded',
+  selected: 'aria-selected',
+  pressed: 'aria-pressed',
+  current: 'aria-current',
+  invalid: 'aria-invalid',
+  ascending: 'aria-sort',
+  descending: 'aria-sort',
+};
+
+const textOf = (element: Element): string => unshadowed(element).textContent;
+const byText = (text: Wording): Hop => ({ query: { by: 'text', text } });
+
+/** The reader joins and spaces text as it is drawn. Playwright takes it as it is in the DOM. */
+function inDom(owner: Element, shown: string): { element: Element; text: string } | undefined {
+  const holderOf = (text: string, exact?: true) =>
+    matches(owner, { ...byText({ source: text, text, exact }), visible: true }).find(Boolean);
+  const whole = normalize(shown);
+  const element = holderOf(whole, true) ?? holderOf(whole);
+  if (element) return { element, text: whole };
+  const runs = [...textsIn(owner).map(normalize)].filter((run) => whole.includes(run));
+  const [text] = runs.sort((a, b) => b.length - a.length);
+  const part = text && holderOf(text);
+  return part ? { element: part, text } : undefined;
+}
+
+function heldBy(element: Element, text: Wording, asking: Asking, levels: number): Assertion | undefined {
+  const without = text.source;
+  for (const holder of outward(element).take(levels)) {
+    if (isRootElement(holder) || unshadowed(holder).childElementCount > MAX_HOLDER.children) break;
+    const all = normalize(textOf(holder));
+    if (all.length > MAX_HOLDER.chars) break;
+    // It would have held before, too.
+    if (!text.isPattern && all.toLowerCase().split(text.text.toLowerCase()).length !== 2) break;
+    const locator = locateByName(holder, { ...asking, without });
+    if (locator)
+      return { locator, claim: { is: isWhole(text) && all === without ? 'text' : 'containing', text }, element };
+  }
+  return undefined;
+}
+
+/** That a text shows. `before` is what stood in its place. */
+export function textShows(owner: Element, shown: string, asking: Asking, before?: string): Assertion | undefined {
+  const found = inDom(owner, shown);
+  if (!found || !isInReach(found.element)) return undefined;
+  const { element } = found;
+  const text = steady(found.text, asking.entered, textOf(element));
+  const heldBefore = (wording: Wording) => before !== undefined && fits(wording, before);
+  if (!text || (!isWhole(text) && (heldBefore(text) || !hasLetters(text.text, 3)))) return undefined;
+  const message = outward(element)
+    .take(3)
+    .find((outer) => /^(?:alert|status)$/.test(ariaRole(outer) ?? ''));
+  const byRole: Hop | undefined = message && { query: { by: 'role', role: `${ariaRole(message)}` } };
+  if (message && byRole && findsOnly(document, byRole, message)) {
+    const is = isWhole(text) && normalize(textOf(message)) === text.text ? 'text' : 'containing';
+    if (is === 'text' || !heldBefore(text)) return { locator: [byRole], claim: { is, text }, element };
+  }
+  // In which row it stands is a part of the outcome.
+  const inRow = before !== undefined && !heldBefore(text) && !!element.closest('tr,[role=row]');
+  const ofRow = inRow ? heldBy(element, text, asking, HOLDERS) : undefined;
+  if (ofRow) return ofRow;
+  const wordings = variants(text).filter((each) => !heldBefore(each));
+  // Otherwise `1 item` would pass for `11 items`.
+  if (/^\d|\d$/.test(text.text)) wordings.reverse();
+  for (const wording of hasLetters(text.text, 2) ? wordings : []) {
+    const hop: Hop = { ...byText(wording), visible: true };
+    if (!findsOnly(document, hop, element)) continue;
+    const isOnly = !isCrowded(document) && findsOnly(document, byText(wording), element);
+    return { locator: [isOnly ? byText(wording) : hop], claim: { is: 'visible' }, element };
+  }
+  const held = inRow ? undefined : heldBy(element, text, asking, HOLDERS);
+  if (held && (held.claim.is === 'text' || !heldBefore(text))) return held;
+  const wording = wordings.find(({ exact }) => exact) ?? wordings[0];
+  const hop = wording && { ...byText(wording), visible: true as const };
+  const all = hop ? [...matches(document, hop).take(MAX_COUNT)] : [];
+  if (!hop || !all.includes(element) || all.length === MAX_COUNT || (all.length > 1 && !isWhole(text)))
+    return undefined;
+  return { locator: [hop], claim: all.length > 1 ? { is: 'count', count: all.length } : { is: 'visible' }, element };
+}
+
+/** That a control is there, if it can be told by its name. */
+export function controlShows({ element }: Control, asking: Asking, before?: string): Assertion | undefined {
+  const locator = isInReach(element) && isVisible(element) ? locateByName(element, asking) : undefined;
+  const query = locator?.at(-1)?.query;
+  const name = query && ('text' in query ? query.text : query.by === 'role' ? query.name : undefined);
+  const isDialog = query?.by === 'role' && query.role.endsWith('dialog');
+  if (!locator || !(name || isDialog) || (name && before !== undefined && fits(name, before))) return undefined;
+  return { locator, claim: { is: 'visible' }, element: isDialog ? undefined : element };
+}
+
+function stateClaim(element: Element, state: string, isSet: boolean): Claim | undefined {
+  if (state === 'disabled') return { is: isSet ? 'disabled' : 'enabled' };
+  if (state === 'checked') return { is: isSet ? 'checked' : 'unchecked' };
+  const name = ARIA_STATES[state];
+  const value = name && element.getAttribute(name);
+  return name && value && /^[a-z]+$/.test(value) ? { is: 'attribute', name, value } : undefined;
+}
+
+export function stateChanged({ element, states = '' }: Control, before: string, asking: Asking): Assertion | undefined {
+  const [was, now] = [new Set(before.split(' ')), new Set(states.split(' '))];
+  const claims = [...now.symmetricDifference(was)].map((state) => stateClaim(element, state, now.has(state)));
+  const claim = claims.find(Boolean);
+  return claim && isInReach(element) ? { locator: locate(element, asking), claim } : undefined;
+}
+
+export function valueShows({ element, secret }: Control, asking: Asking): Assertion | undefined {
+  if (secret || !element.matches('input:not([type=file]),textarea,select:not([multiple])')) return undefined;
+  const { value } = element as HTMLInputElement;
+  const text = value ? wordingOf(value, asking) : { source: '', text: '' };
+  if (text?.text !== value || !isInReach(element)) return undefined;
+  return { locator: locate(element, asking), claim: { is: 'value', text } };
+}
+
+/** That what read so, or the control that was called so, is nowhere to be seen. */
+export function isGone(piece: string | Control, asking: Asking): Assertion | undefined {
+  const role = typeof piece === 'string' || !isKnownRole(piece.role) ? undefined : piece.role;
+  const said = typeof piece === 'string' ? piece : piece.name;
+  const wording = wordingOf(said, asking);
+  const asItWas = wording && !isWhole(wording) ? variants(literal(wording.source)) : [];
+  const hops: Hop[] = role?.endsWith('dialog') ? [{ query: { by: 'role', role } }] : [];
+  for (const text of wording && hasLetters(wording.text, 2) ? [...variants(wording), ...asItWas] : [])
+    hops.push(
+      role && !/^(?:alert|status|row)$/.test(role) ? { query: { by: 'role', role, name: text } } : byText(text),
+    );
+  for (const hop of hops) {
+    const all = [...matches(document, hop).take(MAX_COUNT)];
+    if (all.length === MAX_COUNT || all.some(isVisible)) continue;
+    const isSole = all.length < 2 && (hop.query.by === 'role' || !isCrowded(document));
+    return { locator: [isSole ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
+  }
+  return undefined;
+}
+
+/** That the step's target, or what holds it, has won or lost a class. */
+export function classChanged(element: Element, before: string[], asking: Asking): Assertion | undefined {
+  const now = new Set(unshadowed(element).classList);
+  const name = [...now.symmetricDifference(new Set(before))].find(
+    (each) => isLastingClass(each) && !OF_INPUT.test(each),
+  );
+  const locator =
+    name && element.isConnected && isInReach(element) && locateByName(element, { ...asking, without: name });
+  return locator ? { locator, claim: { is: 'class', name, has: now.has(name) } } : undefined;
+}
+
+/** That this row or item now stands where it does. */
+export function standsAt(owner: Element, asking: Asking): Assertion | undefined {
+  const item =
+    outward(owner)
+      .take(4)
+      .find((outer) => /^(?:row|listitem)$/.test(ariaRole(outer) ?? '')) ?? owner;
+  const siblings = [...(item.parentElement?.children ?? [])];
+  const others = siblings
+    .filter((other) => other !== item)
+    .slice(0, 50)
+    .map(textOf);
+  const texts = textsIn(item)
+    .take(8)
+    .flatMap((text) => variants(wordingOf(text, asking), false));
+  const text = texts.find((each) => hasLetters(each.text) && !others.some((other) => fits(each, other)));
+  const list = text && item.parentElement && isInReach(item) && locateByName(item.parentElement, asking);
+  // A grid that places its rows by CSS has them in the DOM in any order.
+  if (!text || !list || getComputedStyle(item).position === 'absolute') return undefined;
+  const role = ariaRole(item);
+  const byRole: Hop | undefined = role ? { query: { by: 'role', role } } : undefined;
+  const nth = siblings.indexOf(item);
+  const isNth = byRole && item.parentElement && matches(item.parentElement, byRole).drop(nth).next().value === item;
+  const hop: Hop = isNth ? byRole : { query: { by: 'css', value: ':scope > *' } };
+  return { locator: [...list, { ...hop, nth }], claim: { is: 'containing', text } };
+}

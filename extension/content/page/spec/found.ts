@@ -1,0 +1,39 @@
+// What a wait or a search by scrolling found, as something that a test can wait for in turn.
+import type { Hop } from '../../../shared/spec/model.ts';
+import { literal, normalize } from '../../../shared/spec/steady-text.ts';
+import { queryDeep } from '../dom.ts';
+import { findLines, includesText } from '../listing.ts';
+import { reader } from '../watcher.ts';
+import { isVisible } from './aria.ts';
+import { type Assertion, controlShows, textShows, valueShows } from './claims.ts';
+import { isCrowded, matches } from './matching.ts';
+import type { Asking } from './queries.ts';
+
+function firstOf(hop: Hop): Assertion | undefined {
+  const [first, second] = matches(document, hop).take(2);
+  const isSole = first && !second && isVisible(first) && !isCrowded(document);
+  if (!isSole && matches(document, { ...hop, visible: true }).next().done) return undefined;
+  return { locator: [isSole ? hop : { ...hop, visible: true, nth: 0 }], claim: { is: 'visible' } };
+}
+
+export function whatWasFound(
+  selector: string | undefined,
+  sought: string | undefined,
+  asking: Asking,
+): Assertion | undefined {
+  const text = sought === undefined ? undefined : literal(normalize(sought));
+  const direct = selector
+    ? firstOf({ query: { by: 'css', value: selector }, hasText: text })
+    : text && firstOf({ query: { by: 'text', text } });
+  if (direct || !sought) return direct;
+  // It is a control's name or value, or is spaced otherwise in the DOM.
+  const lines = selector ? queryDeep(selector).flatMap((element) => reader.linesOf(element)) : reader.lines(false);
+  const [line] = findLines(lines, sought);
+  const named = line?.controls.find(({ name }) => includesText(name, sought));
+  const holding = line?.controls.find(({ value }) => value && includesText(value, sought));
+  return (
+    (named && controlShows(named, asking)) ??
+    (holding && valueShows(holding, asking)) ??
+    (line && textShows(line.owner, line.text, asking))
+  );
+}

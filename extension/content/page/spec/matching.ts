@@ -1,0 +1,159 @@
+// Which elements Playwright would find for one link of a locator. Matches come lazily, since two settle most questions.
+import type { Hop, Query, Wording } from '../../../shared/spec/model.ts';
+import { escapePattern, normalize } from '../../../shared/spec/steady-text.ts';
+import { unshadowed } from '../dom.ts';
+import { reader } from '../watcher.ts';
+import { ariaName, isInAriaTree, isVisible, labelTexts, outward, selectorOfRole } from './aria.ts';
+import { mentioning } from './mentions.ts';
+import { openShadowRoots } from './shadow-roots.ts';
+
+export type Scope = Document | Element;
+
+/** In a large page with more lines, text is looked for in those, which is many times faster than in the DOM. */
+const MANY_LINES = 400;
+/** The lines lack what is folded away, which Playwright finds. So a kind that has few elements is still searched whole. */
+const FEW = { lines: 2000, elements: 300 };
+const LABELLED = 'input,select,textarea,button,output,meter,progress,[aria-label],[aria-labelledby]';
+/** Whatever may get a name from elsewhere than its text. */
+const NAMED_OTHERWISE = 'input,select,textarea,fieldset,slot,[id],[alt],[title],[aria-label],[aria-labelledby]';
+const NEVER_TEXT = 'script,style,noscript,template';
+
+export const isCrowded = (scope: Scope): boolean =>
+  scope === document && !reader.isSmall && reader.lines(false).length > MANY_LINES;
+
+/** Finds the wording in text whose white space is as the page has it. */
+function finder({ text, isPattern }: Wording): RegExp {
+  return isPattern ? new RegExp(text) : new RegExp(escapePattern(text).replaceAll(' ', '\\s+'), 'i');
+}
+
+function tester(wording: Wording): (text: string) => boolean {
+  const pattern = finder(wording);
+  return wording.exact ? (text) => normalize(text) === wording.text : (text) => pattern.test(text);
+}
+
+export const fits = (wording: Wording, text: string): boolean => tester(wording)(text);
+
+function* rootsOf(scope: Scope): Generator<Element | ShadowRoot> {
+  yield scope instanceof Document ? document.documentElement : unshadowed(scope);
+  for (const root of openShadowRoots())
+    if (scope === document || outward(root.host).some((outer) => outer === scope)) yield root;
+}
+
+function* select(scope: Scope, css: string): Generator<Element, void> {
+  for (const root of rootsOf(scope)) {
+    // The first is found at once, and mostly ends the search.
+    const first = root.querySelector(css);
+    if (!first) continue;
+    yield first;
+    yield* root.querySelectorAll(css).values().drop(1);
+  }
+}
+
+function* distinct(elements: Iterable<Element>): Generator<Element, void> {
+  const seen = new Set<Element>();
+  for (const element of elements) if (seen.size < seen.add(element).size) yield element;
+}
+
+/** The elements of a kind that may have to do with a wording. */
+function* pool(scope: Scope, css: string, wording: Wording | undefined): Generator<Element, void> {
+  const areFew = () => reader.lines(false).length <= FEW.lines && document.querySelectorAll(css).length <= FEW.elements;
+  if (!wording || !isCrowded(scope) || areFew()) return yield* select(scope, css);
+  for (const element of mentioning(finder(wording))) {
+    yield* outward(element).filter((outer) => unshadowed(outer).matches(css));
+    yield* select(element, css);
+  }
+}
+
+/** The innermost elements with the text, which are those that `getByText` finds. */
+function* innermost(
+  parent: Element | ShadowRoot,
+  pattern: RegExp,
+  test: (text: string) => boolean,
+): Generator<Element, void> {
+  for (let child = parent.firstElementChild; child; child = unshadowed(child).nextElementSibling) {
+    if (child !== document.head) yield* innermostFrom(child, pattern, test);
+  }
+}
+
+function* innermostFrom(element: Element, pattern: RegExp, test: (text: string) => boolean): Generator<Element, void> {
+  const own = unshadowed(element);
+  const text = own === document.body ? undefined : own.textContent;
+  if ((text !== undefined && !pattern.test(text)) || own.matches(NEVER_TEXT)) return;
+  let isInner = false;
+  for (const inner of innermost(own, pattern, test)) {
+    isInner = true;
+    yield inner;
+  }
+  const scripts = () => [...own.querySelectorAll(NEVER_TEXT)].some((script) => pattern.test(script.textContent));
+  const isOwn =
+    text === undefined ? [...own.childNodes].some((node) => node instanceof Text && test(node.data)) : test(text);
+  if (!isInner && isOwn && (text === undefined || !scripts())) yield element;
+}
+
+function* withText(scope: Scope, wording: Wording): Generator<Element, void> {
+  const [pattern, test] = [finder(wording), tester(wording)];
+  if (isCrowded(scope)) {
+    for (const element of mentioning(finder(wording))) yield* innermostFrom(element, pattern, test);
+    return;
+  }
+  for (const root of rootsOf(scope)) yield* innermost(root, pattern, test);
+  if (scope instanceof Element && innermostFrom(scope, pattern, test).next().value === scope) yield scope;
+  for (const button of select(scope, 'input:is([type=submit],[type=button],[type=reset])'))
+    if (test((button as HTMLInputElement).value)) yield button;
+}
+
+function withRole(scope: Scope, role: string, name: Wording | undefined): IteratorObject<Element, void> {
+  const all = pool(scope, selectorOfRole(role), name);
+  if (!name) return all.filter(isInAriaTree);
+  const test = tester(name);
+  const [word = ''] = name.isPattern ? [] : name.text.toLowerCase().split(' ');
+  // Working out a name asks for styles, so most elements are ruled out by their text.
+  const mayFit = (element: Element) => {
+    const own = unshadowed(element);
+    const label = own.hasAttribute('aria-labelledby') ? null : own.ariaLabel;
+    if (label?.trim()) return test(label);
+    if (own.textContent.toLowerCase().includes(word)) return true;
+    return own.matches(NAMED_OTHERWISE) || !!own.querySelector(NAMED_OTHERWISE);
+  };
+  return all.filter((element) => mayFit(element) && isInAriaTree(element) && test(ariaName(element, role)));
+}
+
+function queried(scope: Scope, query: Query, about: Wording | undefined): IteratorObject<Element, void> {
+  switch (query.by) {
+    case 'role':
+      return query.name || !about
+        ? withRole(scope, query.role, query.name)
+        : pool(scope, selectorOfRole(query.role), about).filter(isInAriaTree);
+    case 'text':
+      return withText(scope, query.text);
+    case 'label': {
+      const test = tester(query.text);
+      return pool(scope, LABELLED, query.text).filter((element) => labelTexts(element).some(test));
+    }
+    case 'placeholder':
+    case 'title': {
+      const test = tester(query.text);
+      return select(scope, `[${query.by}]`).filter((element) => test(element.getAttribute(query.by) ?? ''));
+    }
+    case 'test id':
+      return select(scope, `[data-testid="${CSS.escape(query.value)}"]`);
+    case 'css':
+      return pool(scope, query.value, about);
+  }
+}
+
+/** Without regard to `nth`. */
+export function matches(scope: Scope, { query, hasText, has, visible }: Hop): IteratorObject<Element, void> {
+  let found = queried(scope, query, hasText ?? has);
+  if (hasText) {
+    const test = tester(hasText);
+    found = found.filter((element) => test(unshadowed(element).textContent));
+  }
+  if (has) found = found.filter((element) => !withText(element, has).next().done);
+  return distinct(visible ? found.filter(isVisible) : found);
+}
+
+export function findsOnly(scope: Scope, hop: Hop, element: Element): boolean {
+  const found = matches(scope, hop);
+  return found.next().value === element && !!found.next().done;
+}
