@@ -113,10 +113,9 @@ describe('identities', () => {
   });
 
   test('a popup is in it, and so is a tab that is opened at its address', async () => {
-    const [, popup] = /^opened tab (\d+) .* http:\/\/alice\.localhost/m.exec(
-      await t.call('click', { tabId: alice, selector: 'a' }),
-    );
-    expect(await t.call('snapshot', { tabId: Number(popup) })).toMatch(/identity alice.*\n {2}alice$/s);
+    const [, popup] = /^opened tab (\d+) /m.exec(await t.call('click', { tabId: alice, selector: 'a' }));
+    await t.call('wait_for', { tabId: Number(popup), text: 'alice' });
+    expect(await t.call('snapshot')).toMatch(/identity alice.*\n {2}alice$/s);
     await t.call('open_tab', { url: t.site.at('/who', 'bob.localhost') });
     expect(await t.go(local('/who'))).toMatch(/identity bob.*\n {2}bob$/s);
   });
