@@ -40,7 +40,7 @@ export async function startDevServer(name, { packages, command, files, installed
   const answers = async () => {
     if (server.child.exitCode !== null)
       throw new Error(`${name} ended:\n${server.output.stdout}${server.output.stderr}`);
-    const response = await fetch(url, { headers: { accept: 'text/html' } }).catch(() => undefined);
+    const response = await fetch(url, { headers: { accept: 'text/html' }, signal: AbortSignal.timeout(60_000) }).catch(() => undefined);
     return response?.ok && response.text();
   };
   await until(`${name} to answer`, answers, 120_000).catch(async (error) => {

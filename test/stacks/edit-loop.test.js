@@ -28,7 +28,7 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
   const placeOf = (file, text) => (isPlain ? file : app.placeOf(file, text));
   const load = async () => {
     let reply = await t.go(app.url);
-    while (reply.includes('still running:')) reply = await t.call('wait_for');
+    for (let turn = 0; turn < 5 && reply.includes('still running:'); turn++) reply = await t.call('wait_for');
     return reply;
   };
 
