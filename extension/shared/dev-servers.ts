@@ -48,8 +48,14 @@ export interface DevServer {
   folder?: string;
   /** Finds the paths in the project that a bundle names, as its first group. */
   modules?: RegExp;
+  /** Scripts whose inline map names their file on the disk, which tells what folder is served. */
+  mapNamesFile?: RegExp;
+  /** Style sheets that it has bundled, whose own lines are those of no source. */
+  bundledStyles?: RegExp;
   /** The attribute by which a style element names its file. */
   styleAttribute?: string;
+  /** The element in whose shadow root it shows errors. */
+  overlayHost?: string;
   /** The frame in which it shows errors, with positions in generated code. */
   overlayFrame?: string;
   /** Its own badges and toolbars, which are no part of the app. */
@@ -70,6 +76,7 @@ const DEV_SERVERS: DevServer[] = [
     logs: [{ match: /^\[vite\] (?:css )?hot updated: /, means: 'updated', files: /updated: ([^\s?]+)/g }],
     traffic: /\/__(?:vite_ping|open-in-editor)\b/,
     libraries: /\/@(?:vite|react-refresh|solid-refresh|id\/)|\/vite\/deps\//,
+    overlayHost: 'vite-error-overlay',
     styleAttribute: 'data-vite-dev-id',
   },
   {
@@ -77,6 +84,8 @@ const DEV_SERVERS: DevServer[] = [
     messages: [
       { match: /^\{"type":"custom","event":"angular:component-update"/, means: 'updated', files: /"id":"(.+?)%40/g },
     ],
+    // The map of a component's update leads to no file.
+    libraries: /\/@ng\//,
     folder: '.angular',
     hydration: { has: '[ng-server-context][ngh]' },
   },
@@ -88,16 +97,21 @@ const DEV_SERVERS: DevServer[] = [
   },
   {
     name: 'Nuxt',
-    traffic: /\/__nuxt_devtools__\/|\/_nuxt\/builds\//,
+    traffic: /\/__nuxt_dev(?:tools)?__\/|\/_nuxt\/builds\//,
     libraries: /\/\.nuxt\/|virtual:nuxt/,
     prefix: /^\/_nuxt(?=\/)/,
     folder: '.nuxt',
+    mapNamesFile: /\.vue$/,
     furniture: '#nuxt-devtools-container',
     hydration: { global: '__NUXT__', has: '#__nuxt', lacksKey: ['#__nuxt', '__vue_app__'] },
   },
-  { name: 'Nuxt, once mounted', hydration: { flag: ['#__nuxt', '__vue_app__', '$nuxt', 'isHydrating'] } },
+  {
+    name: 'Nuxt, once mounted',
+    hydration: { flag: ['#__nuxt', '_vnode', 'component', 'subTree', 'suspense', 'isHydrating'] },
+  },
   {
     name: 'Astro',
+    messages: [{ match: /^\{"__isEnhancedAstroErrorPayload":true/, means: 'failed' }],
     furniture: 'astro-dev-toolbar',
     hydration: { has: 'astro-island[ssr]:is([client=load],[client=idle],[client=only])' },
   },
@@ -125,6 +139,7 @@ const DEV_SERVERS: DevServer[] = [
     libraries: /\/_next\/static\/chunks\/[^/?]*(?:node_modules_|_next_dist_|turbopack)[^/?]*$|\[turbopack\]/,
     prefix: /^\/(?:\([\w-]+\)|\[project\])(?=\/)/,
     folder: '.next',
+    bundledStyles: /\/_next\/static\//,
     modules: /\[project\]\/([^"\n]+?) \[/g,
     furniture: '[data-nextjs-toast]',
     hydration: { global: '__next_f', lacks: 'next-route-announcer' },
@@ -143,23 +158,15 @@ const DEV_SERVERS: DevServer[] = [
     // The runtime's own chunk is updated with every build.
     fetches: [{ match: /\/(?!webpack\.|runtime\.)[^/]+\.hot-update\.m?js$/, means: 'updated' }],
     traffic: /\.hot-update\.(?:json|m?js)$|\/__webpack_hmr\b|\/webpack-dev-server\//,
-    libraries: /\/webpack\/(?:runtime|bootstrap)/,
+    libraries: /\/webpack\/(?:runtime|bootstrap|startup)/,
+    modules: /^(?:\/\*{3}\/ )?"\.\/([^"\n!]+)"[:(]/gm,
     overlayFrame: '#webpack-dev-server-client-overlay,#rspack-dev-server-client-overlay,#react-refresh-overlay',
   },
-  { name: 'Rsbuild', socket: /\/rsbuild-hmr\b/ },
   {
-    name: 'Parcel',
-    greeting: /^\{"type":"(?:update","assets|error","diagnostics)":/,
-    messages: [
-      {
-        match: /^\{"type":"update","assets":\[\{/,
-        means: 'updated',
-        files: /"url":"[^"]*__parcel_hmr\/([^"]+\.\w+)"/g,
-      },
-      { match: /^\{"type":"error","diagnostics":/, means: 'failed' },
-    ],
-    traffic: /\/__parcel_/,
-    prefix: /^\/__parcel_source_root(?=\/)/,
+    name: 'Rsbuild',
+    socket: /\/rsbuild-hmr\b/,
+    messages: [{ match: /^\{"type":"early-update"/, means: 'coming' }],
+    bundledStyles: /\/static\/css\//,
   },
 ];
 

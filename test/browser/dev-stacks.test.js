@@ -75,6 +75,14 @@ test("a load waits for hydration, and an overlay is read without the dev server'
   expect(reply).not.toContain('Dev tools');
 });
 
+test("an overlay's stack has no library's frames, and no positions in generated code", async () => {
+  const stack = 'Oops\n  at pay (webpack://shop/./src/pay.js?:9:2)\n  at run (/node_modules/a.js:1:1)';
+  const reply = await t.show(`<iframe id=webpack-dev-server-client-overlay srcdoc="<pre>${stack}</pre>"></iframe>
+    <vite-error-overlay><template shadowrootmode=open><pre>${stack}</pre></template></vite-error-overlay>`);
+  expect(reply).toContain('at pay (webpack://shop/./src/pay.js)');
+  expect(reply).not.toContain('node_modules');
+});
+
 test("a line is the app's own and right, or left out", async () => {
   const source = (padding) => `\n${padding}
     one('#send').onclick = function order() { send('/text?status=500') };

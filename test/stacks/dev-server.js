@@ -38,14 +38,15 @@ export async function startDevServer(name, { packages, command, files, installed
   const server = start(node22(), [path.join('node_modules', script), ...args], { cwd: folder, env });
   const url = `http://127.0.0.1:${port}/`;
   const answers = async () => {
-    if (server.child.exitCode !== null)
-      throw new Error(`${name} ended:\n${server.output.stdout}${server.output.stderr}`);
-    const response = await fetch(url, { headers: { accept: 'text/html' }, signal: AbortSignal.timeout(60_000) }).catch(() => undefined);
+    if (server.child.exitCode !== null) throw new Error(`${name} ended.`);
+    const response = await fetch(url, { headers: { accept: 'text/html' }, signal: AbortSignal.timeout(60_000) }).catch(
+      () => undefined,
+    );
     return response?.ok && response.text();
   };
-  await until(`${name} to answer`, answers, 120_000).catch(async (error) => {
+  await until(`${name} to answer`, answers, 60_000).catch(async (error) => {
     await server.stop();
-    throw error;
+    throw new Error(`${error.message}\n${server.output.stdout}${server.output.stderr}`);
   });
   return {
     url,

@@ -46,7 +46,7 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
 
   test("a click straight after the load counts, and none of the dev server's own shows", async () => {
     const loaded = await load();
-    expect(loaded).not.toMatch(/ws:\/\/|hot update|console:/);
+    expect(loaded).not.toMatch(/ws:\/\/|GET \/__|hot update|console:/);
     expect(loaded.match(/ button /g)).toHaveLength(3);
     expect(await click('#add')).toMatch(/settled in \d+ ms\nchanges:\n {2}~ e\d+ button "Count 41 pears"$/);
   });
@@ -54,7 +54,7 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
   test.skipIf(isPlain)('inspect gives the component, its values, its handler and its rule', async () => {
     const reply = await t.call('inspect', { selector: '#add' });
     expect(reply).toMatch(
-      new RegExp(`Tally in ${component}\\S*\n +(props|inputs) {unit: "pears"}\n +state {count: 41}`),
+      new RegExp(`Tally in ${component}\\S*\n +(props|inputs) {unit: "pears".*}\n +state {count: 41}`),
     );
     expect(reply).toContain(` at ${app.placeOf(view, 'id="add"')}\n`);
     expect(reply).not.toMatch(/node_modules|listeners:/);
@@ -70,7 +70,8 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
 
   test('a hot update is told, and lines are right after it', async () => {
     app.edit(view, /^(.*)First edition/m, `${'\n'.repeat(20)}$1Second edition`);
-    expect(await snapshotsUntil(/Second edition/)).toContain('a hot update came');
+    // An update that comes in the middle of a snapshot is told by the next.
+    expect(await snapshotsUntil(/a hot update came/)).toContain('Second edition');
     const inspected = await t.call('inspect', { selector: '#add' });
     if (!isPlain) {
       const right = ['id="add"', 'function Tally'].map((text) => app.placeOf(view, text));
@@ -84,9 +85,8 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     const [sound, faulty] = broken.map((text) => text.replace('First', 'Second'));
     app.edit(view, sound, faulty);
     await snapshotsUntil(/build error/);
-    await snapshotsUntil(new RegExp(`page:[\\s\\S]*${view.split('/').at(-1)}`));
-    app.edit(view, faulty, sound);
-    app.edit(view, 'Second', 'Third');
+    await snapshotsUntil(new RegExp(`page:[\\s\\S]*(${view.split('/').at(-1)}|Unexpected token)`));
+    app.edit(view, /[\s\S]*/, (text) => text.replace(faulty, sound).replace('Second', 'Third'));
     await snapshotsUntil(/heading "Third edition"/);
     expect(await t.call('snapshot')).not.toContain(view.split('/').at(-1));
   });

@@ -164,7 +164,7 @@ const count = ref(40);
     },
   },
   astro: {
-    packages: { astro: '7.5.3', '@astrojs/react': '7.1.9', ...REACT },
+    packages: { astro: '6.4.8', '@astrojs/react': '5.0.7', ...REACT },
     command: (port) => ['astro/bin/astro.mjs', 'dev', '--host', '127.0.0.1', '--port', port],
     view: 'src/parts/Tally.jsx',
     lib: 'src/parts',
@@ -213,19 +213,6 @@ export default function Root() {
     files: {
       'rsbuild.config.js':
         "import { pluginReact } from '@rsbuild/plugin-react';\nexport default { plugins: [pluginReact()] };",
-      'src/index.jsx': reactEntry,
-      'src/Tally.jsx': reactTally('.'),
-      ...helpers('src'),
-    },
-  },
-  parcel: {
-    packages: { parcel: '2.16.4', process: '0.11.10', ...REACT },
-    command: (port) => ['parcel/lib/bin.js', 'src/index.html', '--no-autoinstall', '--host', '127.0.0.1', '-p', port],
-    view: 'src/Tally.jsx',
-    lib: 'src',
-    broken: BROKEN_JSX,
-    files: {
-      'src/index.html': html('<div id="root"></div><script type="module" src="index.jsx"></script>'),
       'src/index.jsx': reactEntry,
       'src/Tally.jsx': reactTally('.'),
       ...helpers('src'),

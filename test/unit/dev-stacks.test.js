@@ -60,9 +60,21 @@ describe('paths', () => {
     ['webpack://shop/./src/a.js?', 'src/a.js'],
     ['webpack-internal:///(app-pages-browser)/./app/(shop)/a.tsx', 'app/(shop)/a.tsx'],
     ['turbopack:///[project]/lib/a.ts', 'lib/a.ts'],
-    [`${PAGE}__parcel_source_root/src/a.js`, 'src/a.js'],
     ['https://cdn.example/a.js', 'cdn.example/a.js'],
   ])('%s', (address, path) => expect(project.pathOf(address, PAGE)).toBe(path));
+
+  test("a bundle's names for its modules, or a map's for its file, tell where the project lies", () => {
+    const [bundled, served] = [new Project(), new Project()];
+    bundled.learnFromBundle(`${PAGE}index.js`, [`${PAGE}home/a/src/a.js`], '"./src/a.js"(module) {');
+    expect(bundled.pathOf(`${PAGE}home/a/src/b.js`, PAGE)).toBe('src/b.js');
+    served.learnFromAddress(`${PAGE}_nuxt/@fs/home/a/node_modules/vite/env.mjs`);
+    served.learnFromAddress(
+      `${PAGE}_nuxt/app.vue`,
+      `data:application/json;base64,${btoa('{"file":"/home/a/app/app.vue"}')}`,
+    );
+    served.learnFromAddress(`${PAGE}_nuxt/lib/a.js`);
+    expect(served.pathOf(`${PAGE}_nuxt/lib/a.js`, PAGE)).toBe('app/lib/a.js');
+  });
 
   test("the app's frame is kept under many of a library's", () => {
     const deep = `${PAGE}@fs/p/.angular/cache/vite/deps/rxjs.js?v=1`;

@@ -5,9 +5,11 @@ import { clip } from '../../shared/text.ts';
 
 const FOLDERS = ['node_modules', ...ofDevServers('folder')].map((name) => `/${name}/`);
 const MODULES = ofDevServers('modules');
+const NAMING_FILE = ofDevServers('mapNamesFile');
 /** Vite serves what lies outside its root under `/@fs/`, and React wraps a server's file in an address of its own. */
 const ON_DISK = /(?:\/@fs|file:\/\/)(\/[^?#]*)/;
 const MAX_KEPT = 5000;
+const MAX_SEARCHED = 200;
 
 export const LIBRARY = new RegExp(`node_modules/|${DEV_LIBRARIES.source}`);
 
@@ -26,32 +28,58 @@ export function projectPath(served: string): string {
   return path.startsWith('/@fs/') ? path.slice('/@fs'.length) : path.replace(/^\/?(?:\.\/)*/, '');
 }
 
+/** Each way to leave out the first folders of a path, the longest first. */
+const endingsOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(index + 1));
+
+/** The file on the disk that an inline map says it is of. */
+function fileOfMap(mapUrl: string): string | undefined {
+  try {
+    return /"file":"(\/[^"]+)"/.exec(atob(/^data:.*?base64,(.*)/.exec(mapUrl)?.[1] ?? ''))?.[1];
+  } catch {
+    return undefined;
+  }
+}
+
 /** What a page's scripts give away of where its project lies on the disk. */
 export class Project {
   readonly #roots = new Set<string>();
+  /** Those of scripts, from the folder that is served. */
   readonly #paths = new Set<string>();
+  /** That folder on the disk, which need not be the project's root. Empty once it has been looked for in vain. */
+  #served: string | undefined;
 
-  learnFromAddress(address: string): void {
+  learnFromAddress(address: string, mapUrl = ''): void {
     if (this.#paths.size + this.#roots.size > MAX_KEPT) return;
     const onDisk = ON_DISK.exec(address)?.[1];
-    const url = onDisk ? undefined : parseUrl(address);
     const ends = FOLDERS.map((folder) => onDisk?.indexOf(folder) ?? -1).filter((index) => index > 0);
     if (onDisk && ends.length > 0) this.#roots.add(decodePath(onDisk.slice(0, Math.min(...ends) + 1)));
-    else if (url && isWebUrl(url) && !isLibrary(address)) this.#paths.add(projectPath(url.pathname));
+    const url = onDisk ? undefined : parseUrl(address);
+    if (!url || !isWebUrl(url) || isLibrary(address)) return;
+    const path = projectPath(url.pathname);
+    this.#paths.add(path);
+    if (this.#served !== undefined || url.search.includes('&') || !NAMING_FILE.some((kind) => kind.test(path))) return;
+    const file = fileOfMap(mapUrl);
+    this.#served = file?.endsWith(`/${path}`) ? file.slice(0, -path.length) : '';
   }
 
-  learnFromBundle(text: string): void {
-    for (const pattern of MODULES) for (const [, path = ''] of text.matchAll(pattern).take(50)) this.#paths.add(path);
+  /** Bundlers name a module from the project's root, in their code or its address, and from the disk's in their map. */
+  learnFromBundle(address: string, sources: string[], text = ''): void {
+    const named = MODULES.flatMap((pattern) => [...text.matchAll(pattern)].map(([, path]) => path));
+    const url = parseUrl(address);
+    const modules = new Set(url && !isWebUrl(url) ? [projectPath(url.pathname)] : named);
+    for (const source of sources.slice(0, MAX_SEARCHED)) {
+      const file = decodePath(parseUrl(source)?.pathname ?? '');
+      const path = endingsOf(file).find((ending) => modules.has(ending));
+      if (path && path !== projectPath(file)) this.#roots.add(file.slice(0, -path.length));
+      else if (source.startsWith('file:')) this.learnFromAddress(source);
+    }
   }
 
   /** For a file's path on the disk. It stays as it is if the project's place is not known. */
   relative(given: string): string {
     const file = given.replaceAll('\\', '/').replace(/^(?=[a-z]:\/)/i, '/');
     if (!file.startsWith('/')) return file;
-    const [root] = [...this.#roots].filter((each) => file.startsWith(each)).sort((a, b) => b.length - a.length);
-    if (root) return file.slice(root.length);
-    const endings = [...file.matchAll(/\//g)].map(({ index }) => file.slice(index + 1));
-    return endings.find((ending) => this.#paths.has(ending)) ?? file;
+    return this.#fromRoot(file) ?? endingsOf(file).find((ending) => this.#paths.has(ending)) ?? file;
   }
 
   pathOf(address: string, pageUrl: string | undefined): string {
@@ -59,8 +87,16 @@ export class Project {
     if (onDisk) return this.relative(decodePath(onDisk));
     const url = parseUrl(address);
     if (!url || url.protocol === 'data:') return clip(address, 120);
-    if (!isWebUrl(url)) return projectPath(url.pathname);
-    const isOwn = url.origin === parseUrl(pageUrl ?? '')?.origin;
-    return isOwn ? projectPath(url.pathname) || '(page)' : url.host + url.pathname;
+    const isOwn = !isWebUrl(url) || url.origin === parseUrl(pageUrl ?? '')?.origin;
+    const path = projectPath(url.pathname);
+    const isScript = this.#paths.has(path);
+    // A path on the disk in a map has been resolved like an address.
+    const inProject = this.#fromRoot(isScript ? (this.#served ?? '') + path : decodePath(url.pathname));
+    return inProject ?? (isOwn ? path || '(page)' : url.host + url.pathname);
+  }
+
+  #fromRoot(file: string): string | undefined {
+    const [root] = [...this.#roots].filter((each) => file.startsWith(each)).sort((a, b) => b.length - a.length);
+    return root && file.slice(root.length);
   }
 }

@@ -2,14 +2,12 @@
 import { ofDevServers } from '../../shared/dev-servers.ts';
 import { drawnChildren, isElement, shadowOf, tagOf, unshadowed } from './dom.ts';
 import { inScreenOrder } from './order.ts';
+import { withoutStackNoise } from './overlay-text.ts';
 import { keepSpacing, legible } from './spacing.ts';
 
 const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
 
 export const FURNITURE = ofDevServers('furniture').join();
-/** The positions in an overlay's stack are those of generated code. The console has the right ones. */
-const IS_OVERLAY = !!frameElement?.matches(ofDevServers('overlayFrame').join());
-const FRAME_POSITION = /^(\s*at .*?)\??:\d+:\d+(\)?)$/gm;
 
 /** A script can be given elements and be shown: that is where Next.js keeps its overlay from React. */
 export function isNeverDrawn(element: Element): boolean {
@@ -52,8 +50,8 @@ export function isVerbatim(style: CSSStyleDeclaration): boolean {
 }
 
 /** A text node's text, with the spacing that the page shows marked to be kept. */
-export function shownText({ data }: Text, style: CSSStyleDeclaration): string {
-  const text = legible(IS_OVERLAY ? data.replace(FRAME_POSITION, '$1$2') : data);
+export function shownText(node: Text, style: CSSStyleDeclaration): string {
+  const text = legible(withoutStackNoise(node));
   // Single spaces between words read the same under any style.
   if (!/^ | $| {2}|[^\S ]/.test(text)) return text;
   const { whiteSpaceCollapse } = style;

@@ -11,6 +11,7 @@ type Sheet = Protocol.CSS.CSSStyleSheetHeader;
 type Range = Protocol.CSS.SourceRange;
 
 const FILE_ATTRIBUTES = ofDevServers('styleAttribute');
+const BUNDLED = ofDevServers('bundledStyles');
 /** Tailwind writes its rules into the file that imports it. */
 const GENERATED = /tailwindcss|--tw-/;
 
@@ -44,6 +45,7 @@ export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range, 
   };
   // Some compilers map only the start of each rule.
   const place = at(declaration).line === undefined ? at(selector) : at(declaration);
-  const isRight = map || !file || (await keepsItsLines(page, sheet, file));
+  const isBundled = view.journal.hasDevServer && BUNDLED.some((pattern) => pattern.test(url));
+  const isRight = map || (file ? await keepsItsLines(page, sheet, file) : !isBundled);
   return isRight ? place : { ...place, line: undefined, column: undefined };
 }

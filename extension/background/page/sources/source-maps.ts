@@ -44,7 +44,7 @@ export class SourceMaps implements TabFeature {
     const all = listings.flat();
     for (const script of all.sort((a, b) => Number(b.scriptId) - Number(a.scriptId))) {
       const { url, mapUrl } = script;
-      project.learnFromAddress(url);
+      project.learnFromAddress(url, mapUrl);
       if (known.has(url)) continue;
       budget -= mapUrl.length;
       if (budget > 0 || urls.includes(url)) known.set(url, script);
@@ -79,10 +79,8 @@ export class SourceMaps implements TabFeature {
     const mayBeRebuilt = url && mapUrl && !mapUrl.startsWith('data:') && isLocalHost(url.hostname);
     const fetching = mayBeRebuilt ? fetchText(view, url).catch(ignore) : undefined;
     const [map, served] = await Promise.all([loadMap(view, fileUrl, mapUrl, !!whole), fetching]);
-    for (const source of map?.resolvedSources ?? [])
-      if (source.startsWith('file:')) this.project.learnFromAddress(source);
+    this.project.learnFromBundle(fileUrl, map?.resolvedSources ?? [], served);
     if (!map || !served) return map;
-    this.project.learnFromBundle(served);
     if (!whole && !this.#scripts.has(fileUrl)) await this.lookUp(view, []);
     const script = whole ?? this.#scripts.get(fileUrl);
     // An inline script has its page's address.

@@ -1,4 +1,5 @@
 import { bare, block, fromSite, own, type Phrase, say } from '../../../shared/phrase.ts';
+import type { SeenHandler } from '../../model/components.ts';
 import { ownPlace } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
 import { locator } from '../../page/sources/places.ts';
@@ -12,8 +13,8 @@ import { styleLines } from './styles.ts';
 
 const LISTED_LISTENERS = 20;
 
-/** Where a framework has `handled` the element, a library's listener is only its dispatcher. */
-async function listenerLines(page: Page, objectId: string, functions: Functions, handled: boolean): Promise<Phrase[]> {
+/** Beside a framework's `handlers`, a listener that is a library's or leads to one of them is only its dispatcher. */
+async function listenerLines(page: Page, objectId: string, functions: Functions, handlers: SeenHandler[]): Promise<Phrase[]> {
   const { view, session } = page;
   const listeners = (await view.send('DOMDebugger.getEventListeners', { objectId }, session)).listeners.slice(
     0,
@@ -28,8 +29,10 @@ async function listenerLines(page: Page, objectId: string, functions: Functions,
   const locate = await locator(view, positions.flat());
   return listeners.map(({ type: name }, index) => {
     const places = positions[index]?.map(locate) ?? [];
-    const line = handlerLine({ name, place: ownPlace(places) });
-    return places.length === 0 || ownPlace(places) ? line : !handled && say`${line} in a library`;
+    const place = ownPlace(places);
+    const line = handlerLine({ name, place });
+    if (places.length > 0 && !place) return handlers.length === 0 && say`${line} in a library`;
+    return !(place && handlers.some(({ place: its }) => its?.path === place.path && its.line === place.line)) && line;
   });
 }
 
@@ -45,7 +48,7 @@ export const inspect: Tool<'inspect'> = {
     const objectId = await page.mainHandle(id);
     const functions = new Functions(page);
     const framework = await frameworkOf(page, objectId, functions);
-    const listeners = await listenerLines(page, objectId, functions, !!framework?.handlers.length);
+    const listeners = await listenerLines(page, objectId, functions, framework?.handlers ?? []);
     const sections = [
       say`${itemPhrase(page.show(target.item))}\n${bare(layout.tag, { form: 'html' })}`,
       say`box: ${round(width)}x${round(height)} at ${round(x)},${round(y)}; ${own(layout.facts.join('; '))}`,
