@@ -86,8 +86,8 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     app.edit(view, sound, faulty);
     await snapshotsUntil(/build error/);
     await snapshotsUntil(new RegExp(`page:[\\s\\S]*(${view.split('/').at(-1)}|Unexpected token)`));
-    app.edit(view, /[\s\S]*/, (text) => text.replace(faulty, sound).replace('Second', 'Third'));
-    await snapshotsUntil(/heading "Third edition"/);
-    expect(await t.call('snapshot')).not.toContain(view.split('/').at(-1));
+    app.edit(view, faulty, sound);
+    await snapshotsUntil(/a hot update came|the page reloaded/);
+    await until('the overlay to go', async () => /Second edition[\s\S]*button "Save"$/.test(await t.call('snapshot')));
   });
 });

@@ -30,13 +30,18 @@ async function keepsItsLines({ view, session }: Page, { styleSheetId }: Sheet, f
 }
 
 /** Undefined for a sheet that a script has made. */
-export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range, selector = declaration) {
+export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range | undefined, selector = declaration) {
   const { view } = page;
   const { sourceURL, sourceMapURL, styleSheetId } = sheet;
   const file = await fileNamedBy(page, sheet);
   const url = file ? `file://${file.replace(/^\/?/, '/')}` : sourceURL;
   if (!url && !sourceMapURL) return undefined;
   const maps = SourceMaps.of(view);
+  // Chrome has no text, and so no positions, for a sheet that was linked after it first looked.
+  if (!declaration || !selector) {
+    const isFile = !!sourceURL && !sheet.isInline;
+    return isFile ? placeOf({ url, line: 0, column: 0, isOutdated: true }, undefined, view.top.url, maps.project) : undefined;
+  }
   const loading = sourceMapURL ? maps.mapOf(view, `${url || page.frame.url}#${styleSheetId}`, sourceMapURL) : undefined;
   const [map] = (await within(MAPPING_MS, Promise.all([loading, file && maps.lookUp(view, [])]))) ?? [];
   const at = ({ startLine, startColumn: column }: Range): Place => {

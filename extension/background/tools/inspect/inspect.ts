@@ -14,7 +14,12 @@ import { styleLines } from './styles.ts';
 const LISTED_LISTENERS = 20;
 
 /** Beside a framework's `handlers`, a listener that is a library's or leads to one of them is only its dispatcher. */
-async function listenerLines(page: Page, objectId: string, functions: Functions, handlers: SeenHandler[]): Promise<Phrase[]> {
+async function listenerLines(
+  page: Page,
+  objectId: string,
+  functions: Functions,
+  handlers: SeenHandler[],
+): Promise<Phrase[]> {
   const { view, session } = page;
   const listeners = (await view.send('DOMDebugger.getEventListeners', { objectId }, session)).listeners.slice(
     0,
