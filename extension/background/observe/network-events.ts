@@ -6,7 +6,7 @@ import { PAGES_OWN, withoutCacheBuster } from '../../shared/waiting/facts.ts';
 import { siteOf } from '../cdp/frames.ts';
 import type { EventOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { type Body, isApiCall } from '../model/request.ts';
+import { type Body, isApiCall, isOpen } from '../model/request.ts';
 import { Ring } from '../model/ring.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { positionsOf } from '../model/stack.ts';
@@ -82,6 +82,7 @@ export function followNetwork(
   const byChromeId = new Map<string, Hops>();
   const repeats = new Map<string, number>();
   let readingBodies = 0;
+  let documentId = '';
 
   const hopsOf = (requestId: string): Hops => {
     const chain = byChromeId.get(requestId) ?? { all: [], began: 0, wired: [], sent: [], received: [] };
@@ -144,8 +145,13 @@ export function followNetwork(
   connection.sessionStarted.listen((session) => session.post('Network.enable', BUFFERS));
   connection.on('Page.frameNavigated', ({ frame }) => {
     if (frame.parentId) return;
+    documentId = frame.loaderId;
     repeats.clear();
     network.sockets.clear();
+  });
+  // In a new tab Chrome now and then says nothing of the end of the document's request.
+  connection.on('Page.domContentEventFired', ({ timestamp }, { kind }) => {
+    if (kind === 'page') update(documentId, timestamp, (request, ms) => isOpen(request) && ended(request, ms));
   });
 
   connection.on('Network.requestWillBeSent', (event, session) => {

@@ -40,7 +40,9 @@ export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range |
   // Chrome has no text, and so no positions, for a sheet that was linked after it first looked.
   if (!declaration || !selector) {
     const isFile = !!sourceURL && !sheet.isInline;
-    return isFile ? placeOf({ url, line: 0, column: 0, isOutdated: true }, undefined, view.top.url, maps.project) : undefined;
+    return isFile
+      ? placeOf({ url, line: 0, column: 0, isOutdated: true }, undefined, view.top.url, maps.project)
+      : undefined;
   }
   const loading = sourceMapURL ? maps.mapOf(view, `${url || page.frame.url}#${styleSheetId}`, sourceMapURL) : undefined;
   const [map] = (await within(MAPPING_MS, Promise.all([loading, file && maps.lookUp(view, [])]))) ?? [];

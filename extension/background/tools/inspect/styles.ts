@@ -18,8 +18,7 @@ async function originOf(
   const sheet = sheets.get(styleSheetId);
   if (!selector) return say`the style attribute`;
   const rule = bare(selector, { max: 100 });
-  if (browserDefault || !sheet)
-    return say`${rule} (${browserDefault ? 'browser default' : 'added by a script'})`;
+  if (browserDefault || !sheet) return say`${rule} (${browserDefault ? 'browser default' : 'added by a script'})`;
   const place = await placeOfRule(page, sheet, range, selectorRange);
   return place ? say`${rule} at ${placePhrase(place)}` : say`${rule} (added by a script)`;
 }
