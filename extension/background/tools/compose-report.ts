@@ -1,6 +1,6 @@
 // Puts a user's report into words: their notes, the elements that they picked, and what has gone wrong on the page.
 import { within } from '../../../protocol/async.ts';
-import { address, bare, block, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { address, bare, block, count, fromSite, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { type Draft, NOTE_CHARS } from '../../shared/ui.ts';
 import { siteOf } from '../cdp/frames.ts';
 import { addressOf, originOf, type TabSummary } from '../model/tab-info.ts';
@@ -48,14 +48,13 @@ async function pickSection(pages: Pages, pick: DraftPick, pageAnswers: boolean):
   const why = found === null ? 'it is no longer on the page' : 'the page did not answer';
   const [line = say`${bare(label)} (no ref: ${why})`, ...components] = found ?? [];
   const elsewhere = url !== addressOf(pages.view.info) && say` in ${address(url, { max: 300 })}`;
-  const parts = joined(
-    '\n',
+  const parts = [
     line,
     note.trim() && say`their note: ${quoted(note.trim(), NOTE)}`,
     say`selector ${quoted(selector)}${elsewhere}`,
     ...components,
-  );
-  return fromSite(originOf(sites[0] ?? url), say`picked element:\n${parts}`);
+  ];
+  return fromSite(originOf(sites[0] ?? url), block(say`picked element:`, parts));
 }
 
 async function errorSections({ view }: Pages, errors: ConsoleEntry[]): Promise<Phrase[]> {
