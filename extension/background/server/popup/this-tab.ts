@@ -21,10 +21,10 @@ async function consoleLines(view: TabView): Promise<PageState['messages']> {
     const isRemark = kind === 'browser' || (kind === 'request' && level !== 'error');
     return isRemark ? { level: 'remark', time, text: `Chrome: ${text}` } : { level, time, text };
   });
-  const requests = failed.map(({ method, url, status, failure, startedAt }) => ({
+  const requests = failed.map(({ method, url, status, failure, graphqlErrors, startedAt }) => ({
     level: 'error',
     time: startedAt,
-    text: `${method} ${url} ${failure ?? status}`,
+    text: `${method} ${url} ${failure ?? status}${graphqlErrors ? ', with GraphQL errors' : ''}`,
   }));
   return [...logged, ...requests].sort((a, b) => a.time - b.time).slice(-LISTED_MESSAGES);
 }
