@@ -107,7 +107,7 @@ describe('what changes by itself is left out', () => {
 
   test.each([
     ['/cart?page=2', "'/cart?page=2'"],
-    ['/orders/17#note-3', '/\\/orders\\/\\d+#[^/]+$/'],
+    ['/orders/17#note-3', '/\\/orders\\/\\d+#note-\\d+$/'],
     [`/in?token=${SECRET}`, '/\\/in\\?token=[^/]+$/'],
   ])('of the address %s', (address, code) => {
     const script = Object.assign(new Script({ mask: mask(), reachable: (url) => url }), { baseUrl: 'http://app.test' });

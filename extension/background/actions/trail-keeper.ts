@@ -1,5 +1,6 @@
 // Writes one call's steps in a tab into its agent's trail, with what each of them caused.
 import { parseUrl } from '../../../protocol/address.ts';
+import { within } from '../../../protocol/async.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import { isApiCall } from '../model/request.ts';
 import type { Act, Report, Step } from '../model/step.ts';
@@ -11,6 +12,7 @@ import type { Action } from './action.ts';
 
 /** A longer text belongs in a file of its own, and would fill the worker's memory. */
 const MAX_TYPED_CHARS = 20_000;
+const FIRST_READ_MS = 1000;
 
 function enteredBy(act: Act): string[] {
   if (act.kind === 'type') return act.field?.isPassword ? [] : [act.text];
@@ -43,11 +45,13 @@ export class TrailKeeper {
     const [entry, mark] = [this.#newEntry(), view.journal.mark()];
     this.#takeNotes(entry, hasActed);
     this.#listen(() => (hasActed() ? entry : this.#latest?.entry));
+    const { documents } = view.loading;
     const step = await run();
     const { act } = step;
     if (!act) return step;
     entry.step =
       act.kind === 'type' && act.text.length > MAX_TYPED_CHARS ? { ...step, act: { ...act, text: '' } } : step;
+    entry.hasLeft = act.kind !== 'navigate' && view.loading.documents !== documents;
     this.#latest = { entry, mark };
     this.#trail.add(entry);
     this.#trail.noteEntered(enteredBy(act));
@@ -80,10 +84,16 @@ export class TrailKeeper {
   /** Before the page is left or a script changes it: takes the outcomes of a step that has had no report. */
   async conclude(): Promise<void> {
     const pages = this.#pages;
-    const last = this.#trail.entries.findLast(({ tabId }) => tabId === pages.view.id);
+    const last = this.#last;
     if (!last?.step || last.isConcluded) return;
     this.#takeNotes(this.#newEntry(), () => false);
     await pages.inEvery((page) => page.call('isLoaded')).catch(pages.carryOn);
+  }
+
+  /** A page that has been read answers before it is left. Only a new one has to be waited for. */
+  async concludeBeforeLeaving(): Promise<void> {
+    const concluding = this.conclude();
+    if (this.#last?.hasLeft) await within(FIRST_READ_MS, concluding);
   }
 
   /** Asks the pages for what they have not told yet. */
@@ -99,6 +109,10 @@ export class TrailKeeper {
   stop(): void {
     for (const stop of this.#stops) stop();
     this.#stops = [];
+  }
+
+  get #last(): Entry | undefined {
+    return this.#trail.entries.findLast(({ tabId }) => tabId === this.#pages.view.id);
   }
 
   get #url(): string {

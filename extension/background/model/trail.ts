@@ -47,6 +47,8 @@ export interface Entry extends Setting {
   found?: Finding;
   scrollTop?: number;
   viewport?: Notes['viewport'];
+  /** Its input led to another document, as a form's does. */
+  hasLeft?: boolean;
   /** The page has been asked for its outcomes. */
   isConcluded: boolean;
   opened: { tabId: number; url?: string }[];

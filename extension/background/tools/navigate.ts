@@ -109,8 +109,7 @@ async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   const { view, pages } = tab;
   if (!answers) await goBlank(view);
   await pages.ready();
-  // Not waited for: the page answers before it is left.
-  if (answers) void tab.trail.conclude();
+  if (answers) await tab.trail.concludeBeforeLeaving();
   await holdIfReloading(view);
   await tab.gatherNews();
 }

@@ -9,7 +9,7 @@ const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' 
 /** What an editor would not show, or would show in another order. */
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Co}\p{Zl}\p{Zp}\u00a0]/gu;
 /** A shell has these set already. */
-const TAKEN = /^(?:PWD|PATH|HOME|USER|USERNAME|SHELL|LANG|TERM|CI|BASE_URL)$/;
+const TAKEN = /^(?:PWD|PATH|HOME|USER|USERNAME|SHELL|LANG|TERM|CI|PLAYWRIGHT_BASE_URL)$/;
 
 function printable(text: string): string {
   const unit = (each: string) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`;

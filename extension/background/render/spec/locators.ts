@@ -104,8 +104,9 @@ export function addressCode(script: Script, url: string, mustBePattern = false):
     ((/(?:^|[-_])\d+(?:$|[-_])/.test(part) && !/^(?:page|p|step)$/.test(parts[index - 2] ?? '')) ||
       splitVarying(part).length > 1);
   if (!mustBePattern && !parts.some(varies) && !origin.includes('[secret-')) return string(masked);
-  const loose = parts.map((part, index) =>
-    !varies(part, index) ? escapePattern(part) : /^\d+$/.test(part) ? '\\d+' : '[^/]+',
-  );
+  const loose = parts.map((part, index) => {
+    if (!varies(part, index)) return escapePattern(part);
+    return /^(?:[a-z]*[-_])*\d+(?:[-_][a-z]*)*$/i.test(part) ? part.replace(/\d+/, '\\d+') : '[^/]+';
+  });
   return pattern(`${loose.join('')}$`);
 }

@@ -50,7 +50,7 @@ export function grouped(entries: Entry[]): [Entry, ...Entry[]][] {
 function fileOf(script: Script, body: string[]): string {
   const { title, isTyped } = script.options;
   const imports = ['expect', ...(isTyped ? typesOf(script.helpers).map((type) => `type ${type}`) : []), 'test'];
-  const baseURL = script.baseUrl && `process.env.BASE_URL ?? ${string(script.baseUrl)}`;
+  const baseURL = script.baseUrl && `process.env.PLAYWRIGHT_BASE_URL ?? ${string(script.baseUrl)}`;
   const use = Object.entries({ baseURL, ...script.use }).filter(([, value]) => value);
   const indented = body
     .join('\n')

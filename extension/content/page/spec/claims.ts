@@ -125,7 +125,10 @@ export function stateChanged({ element, states = '' }: Control, before: string, 
   return claim && isInReach(element) ? { locator: locate(element, asking), claim } : undefined;
 }
 
-export function valueShows({ element, secret }: Control, asking: Asking): Assertion | undefined {
+export function valueShows({ element, role, secret }: Control, asking: Asking): Assertion | undefined {
+  // A select that the page draws itself shows its choice as text.
+  const choice = role === 'combobox' && !element.matches('input,select,textarea') && wordingOf(textOf(element), asking);
+  if (choice && isInReach(element)) return heldBy(element, choice, asking, 1);
   if (secret || !element.matches('input:not([type=file]),textarea,select:not([multiple])')) return undefined;
   const { value } = element as HTMLInputElement;
   const text = value ? wordingOf(value, asking) : { source: '', text: '' };
