@@ -1,7 +1,8 @@
 import type { Server, Socket } from 'node:net';
 
-/** Node accepts all that the system has queued, up to 511, before it reads from any. A real client's burst must fit. */
-const MAX_UNAUTHENTICATED = 1024;
+const MAX_UNAUTHENTICATED = 128;
+/** Node accepts every queued connection before it reads from any, so a real client's burst needs a moment. */
+const BURST = { connections: 1024, ms: 1000 };
 const AUTHENTICATE_MS = 10_000;
 
 /** A TLS socket is another object than the connection under it, but has the same ends. */
@@ -17,14 +18,18 @@ export function limitUnauthenticated(server: Server): (socket: Socket) => void {
     clearTimeout(unauthenticated.get(ends)?.timer);
     unauthenticated.delete(ends);
   };
+  const keepWithin = (limit: number) => {
+    const [oldest] = unauthenticated;
+    if (!oldest || unauthenticated.size <= limit) return;
+    forget(oldest[0]);
+    oldest[1].socket.destroy();
+  };
   server.on('connection', (socket) => {
     const ends = remoteEndOf(socket);
     unauthenticated.set(ends, { socket, timer: setTimeout(() => socket.destroy(), AUTHENTICATE_MS).unref() });
     socket.once('close', () => forget(ends));
-    const [oldest] = unauthenticated;
-    if (!oldest || unauthenticated.size <= MAX_UNAUTHENTICATED) return;
-    forget(oldest[0]);
-    oldest[1].socket.destroy();
+    keepWithin(BURST.connections);
+    if (unauthenticated.size > MAX_UNAUTHENTICATED) setTimeout(keepWithin, BURST.ms, MAX_UNAUTHENTICATED).unref();
   });
   return (socket) => forget(remoteEndOf(socket));
 }
