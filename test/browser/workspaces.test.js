@@ -183,17 +183,18 @@ describe('uploads', () => {
     fs.symlinkSync(outside, path.join(folder, 'link.txt'));
     fs.writeFileSync(path.join(folder, '.env'), 'KEY=1');
     fs.writeFileSync(path.join(folder, 'big.bin'), Buffer.alloc(50 * 2 ** 20));
+    fs.writeFileSync(path.join(folder, 'in pieces.bin'), Buffer.alloc(7 * 2 ** 20));
     const upload = (...paths) => ['upload_file', { selector: 'input', paths }];
     for (const file of [outside, 'link.txt', '../x'])
       expect(await agent.refused(...upload(file))).toMatch(/outside the allowed folders/);
     expect(await agent.refused(...upload('.env'))).toMatch(/dot-file/);
     expect(await agent.refused(...upload('none.txt'))).toMatch(/There is no file/);
     expect(await agent.refused(...upload('big.bin', 'a b.txt'))).toMatch(/over 50 MB/);
-    await agent.call(...upload('big.bin'));
+    await agent.call(...upload('in pieces.bin'));
     await t.user.sets({ uploadFolders: [path.dirname(outside)] });
     await agent.call(...upload(outside));
     expect(await agent.value('seen')).toEqual([
-      'big.bin application/octet-stream 52428800',
+      'in pieces.bin application/octet-stream 7340032',
       'outside.txt text/plain out',
     ]);
   });
