@@ -61,6 +61,8 @@ export interface ReaderHooks {
   /** Hears of each shadow root, which an observer of the document does not see into. */
   enter?(root: ShadowRoot): void;
   listens(element: Element): boolean;
+  /** Hears that the lines are up to date, and when that work began. */
+  finished?(began: number): void;
   /** May put something before an element's own flow. */
   decorate?(element: Element, style: CSSStyleDeclaration): Control | undefined;
 }
@@ -97,6 +99,7 @@ export class Reader {
   lines(thorough = true): PageLine[] {
     const element = pageRoot();
     if (!element) return [];
+    const began = performance.now();
     if (this.#viewport !== `${innerWidth}x${innerHeight}` || this.#root?.element !== element) this.reset();
     if (!this.#root) {
       this.#viewport = `${innerWidth}x${innerHeight}`;
@@ -108,6 +111,7 @@ export class Reader {
       this.#root = this.#read(element, undefined, 0, 0, false, !this.#root);
       this.#lines = foldIntoLines(this.#root.flow, 0, element);
     }
+    this.#hooks.finished?.(began);
     return this.#lines;
   }
 

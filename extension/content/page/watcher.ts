@@ -1,5 +1,6 @@
 // Keeps the reader in step with the page while an agent drives it.
 import { POINTER_EVENTS } from '../../shared/listeners.ts';
+import { READING_EVENT } from '../../shared/waiting/facts.ts';
 import { isElement, pause, unshadowed } from './dom.ts';
 import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
@@ -8,6 +9,7 @@ import { noteShadowRoot } from './spec/shadow-roots.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
 const ABANDONED_MS = 10 * 60_000;
+const LONG_READING_MS = 20;
 const EVERYTHING: MutationObserverInit = {
   subtree: true,
   childList: true,
@@ -24,7 +26,13 @@ const stopListeners: (() => void)[] = [];
 const observer = new MutationObserver(absorb);
 let lastUsed: number | undefined;
 
-export const reader = new Reader({ enter: observe, listens: hasListener });
+export const reader = new Reader({ enter: observe, listens: hasListener, finished: announceReading });
+
+/** So that the tracker does not take it for a long task of the page's. */
+function announceReading(began: number): void {
+  const now = performance.now();
+  if (now - began > LONG_READING_MS) dispatchEvent(new CustomEvent(READING_EVENT, { detail: `${began} ${now}` }));
+}
 
 export function hasListener(element: Element): boolean {
   const own = unshadowed(element);

@@ -1,5 +1,6 @@
-// How long the page kept its thread busy at a stretch, from an action's first input on. Before that, Tabwire reads the page.
+// How long the page kept its thread busy at a stretch, from an action's first input on. Tabwire's own reading is left out.
 import { builtIn, isNative } from '../../shared/inert.ts';
+import { READING_EVENT } from '../../shared/waiting/facts.ts';
 import { listen } from './built-ins.ts';
 import { now, tracking } from './work.ts';
 
@@ -11,7 +12,9 @@ const entriesOf = builtIn(PerformanceObserverEntryList.prototype, 'getEntries');
 const takeRecords = builtIn(PerformanceObserver.prototype, 'takeRecords');
 const observe = builtIn(PerformanceObserver.prototype, 'observe');
 const disconnect = builtIn(PerformanceObserver.prototype, 'disconnect');
+const detailOf = builtIn(CustomEvent.prototype, 'detail');
 
+let readings: number[][] = [];
 let observer: PerformanceObserver | undefined;
 let inputAt: number | undefined;
 let longestMs = 0;
@@ -19,8 +22,11 @@ let longestMs = 0;
 function note(tasks: PerformanceEntry[] = []): void {
   const since = tracking.loading ? 0 : inputAt;
   for (let index = 0; since !== undefined && index < tasks.length; index++) {
-    const ms = durationOf(tasks[index]) ?? 0;
-    if (ms > longestMs && (startOf(tasks[index]) ?? 0) + ms >= since) longestMs = ms;
+    const start = startOf(tasks[index]) ?? 0;
+    const end = start + (durationOf(tasks[index]) ?? 0);
+    let ms = end - start;
+    for (const [from = 0, to = 0] of readings) if (from < end && to > start) ms -= to - from;
+    if (ms > longestMs && end >= since) longestMs = ms;
   }
 }
 
@@ -31,11 +37,16 @@ export function trackLongTasks(): void {
   const noteInput = () => {
     inputAt ??= now();
   };
+  const noteReading = (event: Event) => {
+    const detail: unknown = detailOf(event);
+    if (tracking.action && typeof detail === 'string') readings.push(detail.split(' ').map(Number));
+  };
+  listen(window, READING_EVENT, noteReading, {});
   for (const type of FIRST_EVENTS) listen(window, type, noteInput, { capture: true });
 }
 
 export function forgetLongTasks(): void {
-  [inputAt, longestMs] = [undefined, 0];
+  [inputAt, longestMs, readings] = [undefined, 0, []];
 }
 
 export function longestTaskMs(): number {

@@ -80,6 +80,9 @@ export interface OpenWork {
 /** The page script cancels these if the action has shown that much. */
 export const SHOWN_EVENTS = { note: 'tabwire-shown-note', content: 'tabwire-shown-content' } as const;
 
+/** The page script raises this after a long reading of the page, with its start and end as detail. */
+export const READING_EVENT = 'tabwire-reading';
+
 /** The name of a function in the stack of each request that the page sent by itself. */
 export const PAGES_OWN = 'tabwirePagesOwn';
 
