@@ -68,6 +68,27 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     expect(await click('#save')).toMatch(new RegExp(`PUT /api/none 40\\d .*from ${placeOf(helpers, 'fetch')}\\s`));
   });
 
+  test('an error has its locals, and a profile says what rendered', async () => {
+    const profile = await t.call('profile', { steps: [{ tool: 'click', args: { selector: '#add' } }] });
+    if (/\.(?:jsx|vue)$/.test(view) && !isPlain)
+      expect(profile).toMatch(/rendered:\n {2}Tally: state (count )?changed$/);
+    expect(await click('#explode')).toContain('locals of explode: {basket: {}}');
+    await load();
+  });
+
+  test('a logpoint follows an edit, where there are source maps', async () => {
+    const set = [`${app.placeOf(helpers, 'fetch')} typeof explode`];
+    if (isPlain) return expect(await t.refused('logpoints', { set })).toContain('no source map');
+    const hit = () => `logpoints:\n  ${app.placeOf(helpers, 'fetch')} {typeof explode: "function"}`;
+    await t.call('logpoints', { set });
+    expect(await click('#save')).toContain(hit());
+    app.edit(helpers, '  return fetch', "  document.title = 'Saved';\n  return fetch");
+    await snapshotsUntil(new RegExp(`active: logpoint "${app.placeOf(helpers, 'fetch')}"`));
+    await load();
+    expect(await click('#save')).toContain(hit());
+    await t.call('logpoints', { clear: true });
+  });
+
   test('a hot update is told, and lines are right after it', async () => {
     app.edit(view, /^(.*)First edition/m, `${'\n'.repeat(20)}$1Second edition`);
     // An update that comes in the middle of a snapshot is told by the next.
