@@ -84,7 +84,7 @@ describe('locals', () => {
   test('are not read on other sites, nor at first in a large built app', async () => {
     await page({ host: 'shop.example' });
     expect(await click('#loop')).not.toContain('locals');
-    const large = t.site.file('/vendor.min.js', `/*${' '.repeat(3_000_000)}*/`, {}, 'large.test');
+    const large = t.site.file('/vendor.min.js', `/*${' '.repeat(1_500_000)}*/`, {}, 'large.test');
     const html = `<script src="${large}"></script>${buttons({ go: 'const size = 7; size.of.it' })}`;
     await t.show(html, { host: 'large.test' });
     expect(await click('#go')).toContain('no locals: in an app this large');

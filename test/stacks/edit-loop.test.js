@@ -80,7 +80,7 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     const set = [`${app.placeOf(helpers, 'fetch')} typeof explode`];
     if (isPlain) return expect(await t.refused('logpoints', { set })).toContain('no source map');
     const hit = () => `logpoints:\n  ${app.placeOf(helpers, 'fetch')} {typeof explode: "function"}`;
-    await t.call('logpoints', { set });
+    await t.call('logpoints', { set, clear: true });
     expect(await click('#save')).toContain(hit());
     app.edit(helpers, '  return fetch', "  document.title = 'Saved';\n  return fetch");
     await snapshotsUntil(new RegExp(`active: logpoint "${app.placeOf(helpers, 'fetch')}"`));

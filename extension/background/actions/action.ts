@@ -158,7 +158,7 @@ export class Action {
     this.#options = options;
     this.retract();
     this.#longTasks.beginStep();
-    this.view.use(Throws).addPauses();
+    this.view.use(Throws).beginStep(this.view.journal);
     let performed: Performed | undefined;
     const ended = (ending: Ending, more?: Partial<Step>): Step => {
       return { tabId: this.view.id, act: this.#act, ending, ms: this.#elapsedMs, failure: performed?.failure, ...more };

@@ -21,8 +21,9 @@ export class LongTasks {
   }
 
   endStep(act: Act | undefined, measuredMs = 0): void {
-    // These read the page while they run, or go on with a task that was waiting.
-    if (!act || act.kind === 'wait' || act.kind === 'dialog' || (act.kind === 'scroll' && act.to === 'text')) return;
+    // A step that reads the page as it runs has long tasks of our own, and a dialog's task was waiting.
+    const reads = (act?.kind === 'wait' && !act.resumed) || (act?.kind === 'scroll' && act.to === 'text');
+    if (!act || reads || act.kind === 'dialog') return;
     const ms = Math.round(measuredMs - PAUSE_FACTOR * (this.#view.pausedMs - this.#pausedBefore));
     if (ms >= (this.longestMs ?? NOTICEABLE_MS)) this.longestMs = ms;
   }

@@ -11,8 +11,9 @@ import { evaluateApart } from '../cdp/user-input.ts';
 import { originOf } from '../model/tab-info.ts';
 
 /** With the debugger on, Chrome hashes each script, at about 30 ms a megabyte. */
-const MAX_BUILT_BYTES = 2 * MiB;
-const BUILT = /\.min\.m?js|[\da-f]{8}/;
+const MAX_BUILT_BYTES = MiB;
+/** A name that says it is minified, or has a version or a hash in it. */
+const BUILT = /\.min\.m?js|\?v(?:er)?=|[\da-f]{8}|[.-](?=[a-z_-]*[A-Z\d])[\w-]{8}\.m?js$/;
 
 const LOADED_SCRIPTS = `performance.getEntriesByType('resource').filter(({ name }) => /\\.m?js\\b|client/.test(name)).map((file) => [file.name, file.decodedBodySize])`;
 const filesSchema = z.array(z.tuple([z.string(), z.number()]));

@@ -92,8 +92,9 @@ export class Throws implements TabFeature {
     return watch.ready;
   }
 
-  /** Each step of a batch gets its share. */
-  addPauses(): void {
+  /** Each step of a batch gets its share of pauses. */
+  beginStep({ hasDevServer }: { hasDevServer: boolean }): void {
+    if (hasDevServer) this.#pages.want();
     const added = Math.min(PAUSES.most, Math.max(0, this.#spare) + PAUSES.eachAction);
     this.#spare = Math.max(added, this.#earned);
     this.#earned = 0;

@@ -20,7 +20,7 @@ let inputAt: number | undefined;
 let longestMs = 0;
 
 function note(tasks: PerformanceEntry[] = []): void {
-  const since = tracking.loading ? 0 : inputAt;
+  const since = inputAt ?? (tracking.loading ? 0 : undefined);
   for (let index = 0; since !== undefined && index < tasks.length; index++) {
     const start = startOf(tasks[index]) ?? 0;
     const end = start + (durationOf(tasks[index]) ?? 0);
@@ -45,8 +45,9 @@ export function trackLongTasks(): void {
   for (const type of FIRST_EVENTS) listen(window, type, noteInput, { capture: true });
 }
 
-export function forgetLongTasks(): void {
-  [inputAt, longestMs, readings] = [undefined, 0, []];
+/** They count again from `since`, or else from the next input. */
+export function forgetLongTasks(since?: number): void {
+  [inputAt, longestMs, readings] = [since, 0, []];
 }
 
 export function longestTaskMs(): number {

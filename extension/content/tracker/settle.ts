@@ -7,7 +7,7 @@ import { busySign } from './busy-signs.ts';
 import { inputSoFar, reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
 import { shown, startNotingEffects } from './effects.ts';
 import { hydration } from './hydration.ts';
-import { longestTaskMs } from './long-tasks.ts';
+import { forgetLongTasks, longestTaskMs } from './long-tasks.ts';
 import { clearOwnTimer, ownTimer, takeUnseenTimers } from './timers.ts';
 import { now, tracking } from './work.ts';
 
@@ -97,6 +97,7 @@ export async function settle(maxMs: number, late: boolean, isTop: boolean, resum
   const { action } = tracking;
   const deadline = now() + maxMs;
   const resumedAt = resumed ? now() : undefined;
+  if (resumed) forgetLongTasks(resumedAt);
   // Parsing changes too much to be worth watching.
   if (tracking.loading && !since) startNotingEffects();
   since ||= now();
