@@ -9,7 +9,9 @@ import type { Tab } from './tab.ts';
 import { evaluateApart, INPUT_WORLD } from './user-input.ts';
 
 /** Discarding is quick. One receipt may not come before the pause ends: that of the event whose handler is paused. */
-const DISCARD_MS = 250;
+const DISCARD_MS = 2000;
+/** A frame that is stuck must not hold up the others for long. */
+const ANSWER_MS = 4000;
 const KEPT_EVENTS = 500;
 const EVENTS: Record<string, string | undefined> = {
   keyDown: 'keydown',
@@ -73,7 +75,8 @@ export class Redelivery implements TabFeature {
       if (!run || session.kind === 'worker') return;
       run.wasPaused = true;
       // So what is lost is the end of the run, and never a part in its middle.
-      if (run.open > 1) holdFor(within(DISCARD_MS, run.allButOne.promise));
+      const hasPresses = run.inputs.some(({ type }) => EVENTS[type]);
+      if (run.open > 1 && hasPresses) holdFor(within(DISCARD_MS, run.allButOne.promise));
     });
   }
 
@@ -120,7 +123,7 @@ export class Redelivery implements TabFeature {
     if (pauses.end) await ask(pauses.end);
     const hasMoved = () => !!loading.fetching || this.#documents !== run.documents;
     if (hasMoved()) return;
-    const lists = await ask(Promise.all(frames.all.map((frame) => within(1000, arrivalsIn(frame).catch(ignore)))));
+    const lists = await ask(Promise.all(frames.all.map((frame) => within(ANSWER_MS, arrivalsIn(frame).catch(ignore)))));
     // Input that may have arrived is never repeated.
     if (hasMoved() || lists.includes(undefined)) return;
     const arrived = lists
