@@ -142,7 +142,7 @@ const DEV_SERVERS: DevServer[] = [
     bundledStyles: /\/_next\/static\//,
     modules: /\[project\]\/([^"\n]+?) \[/g,
     furniture: '[data-nextjs-toast]',
-    hydration: { global: '__next_f', lacks: 'next-route-announcer' },
+    hydration: { global: '__next_f', lacks: 'next-route-announcer,#__next_error__' },
   },
   { name: 'Next.js with pages', hydration: { has: '#__NEXT_DATA__', lacks: 'next-route-announcer' } },
   {
