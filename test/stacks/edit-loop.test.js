@@ -6,16 +6,23 @@ import { startDevServer } from './dev-server.js';
 import { PROJECTS } from './projects.js';
 
 const t = useBrowser();
-const click = (selector) => t.call('click', { selector });
+
+/** The reply, and those that go on with it where a server compiles for longer than an action waits. */
+async function finished(tool, args) {
+  const replies = [await t.call(tool, args)];
+  while (replies.length < 6 && replies.at(-1).includes('still running:')) replies.push(await t.call('wait_for'));
+  return replies.join('\n');
+}
+const click = (selector) => finished('click', { selector });
 
 /** All replies up to the first that matches, since a server takes its time to notice a save. */
-async function snapshotsUntil(pattern) {
+async function snapshotsUntil(pattern, ms = 30_000) {
   let replies = '';
   const look = async () => {
     replies += await t.call('snapshot');
     return pattern.test(replies);
   };
-  await until(`${pattern}`, look, 30_000).catch((error) => {
+  await until(`${pattern}`, look, ms).catch((error) => {
     throw new Error(`${error.message}\n${replies.slice(-3000)}`);
   });
   return replies;
@@ -26,11 +33,7 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
   const helpers = `${lib}/helpers.js`;
   let app;
   const placeOf = (file, text) => (isPlain ? file : app.placeOf(file, text));
-  const load = async () => {
-    let reply = await t.go(app.url);
-    for (let turn = 0; turn < 5 && reply.includes('still running:'); turn++) reply = await t.call('wait_for');
-    return reply;
-  };
+  const load = () => finished('navigate', { url: app.url });
 
   beforeAll(async () => {
     app = await startDevServer(name, project);
@@ -108,7 +111,12 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     await snapshotsUntil(/build error/);
     await snapshotsUntil(new RegExp(`page:[\\s\\S]*(${view.split('/').at(-1)}|Unexpected token)`));
     app.edit(view, faulty, sound);
-    await snapshotsUntil(/a hot update came|the page reloaded/);
+    const told = /a hot update came|the page reloaded/;
+    // A server's watcher may miss a save that closely follows another.
+    await snapshotsUntil(told, 5000).catch(() => {
+      app.edit(view, /$/, '\n');
+      return snapshotsUntil(told);
+    });
     await until('the overlay to go', async () => /Second edition[\s\S]*button "Save"$/.test(await t.call('snapshot')));
   });
 });

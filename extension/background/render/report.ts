@@ -90,7 +90,7 @@ export function updateLines(updates: Update[]): Phrase[] {
   return [
     has('load') ? say`the tab loaded another page` : has('reload') && say`the page reloaded`,
     latest.some(({ kind }) => kind === 'hot update') && say`a hot update came${list && say`: ${list}`}`,
-    latest.at(-1)?.kind === 'build error' && say`a hot update failed: the dev server reports a build error`,
+    latest.at(-1)?.kind === 'build error' && say`the dev server reports a build error`,
   ];
 }
 
