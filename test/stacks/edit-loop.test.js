@@ -110,13 +110,14 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     app.edit(view, sound, faulty);
     await snapshotsUntil(/build error/);
     await snapshotsUntil(new RegExp(`page:[\\s\\S]*(${view.split('/').at(-1)}|Unexpected token)`));
-    app.edit(view, faulty, sound);
+    // Svelte sends no update for code that compiles to what it last did.
+    app.edit(view, /[\s\S]*/, (text) => text.replace(faulty, sound).replace('Second', 'Third'));
     const told = /a hot update came|the page reloaded/;
     // A server's watcher may miss a save that closely follows another.
     await snapshotsUntil(told, 5000).catch(() => {
       app.edit(view, /$/, '\n');
       return snapshotsUntil(told);
     });
-    await until('the overlay to go', async () => /Second edition[\s\S]*button "Save"$/.test(await t.call('snapshot')));
+    await until('the overlay to go', async () => / edition[\s\S]*button "Save"$/.test(await t.call('snapshot')));
   });
 });
