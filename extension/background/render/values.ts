@@ -40,7 +40,8 @@ export function hitLines(hits: Hit[]): Phrase[] {
   const lines = new Map(
     runs.map((run) => [run, say`${hitPhrase(run.hit)}${run.times > 1 && say` (${run.times} times)`}`]),
   );
-  for (const [logpoint, own] of Map.groupBy(runs, ({ hit }) => hit.logpoint)) {
+  for (const logpoint of new Set(hits.map((hit) => hit.logpoint))) {
+    const own = runs.filter(({ hit }) => hit.logpoint === logpoint);
     const between = own.slice(LISTED_HITS.first, -LISTED_HITS.last);
     const total = between.reduce((sum, { times }) => sum + times, 0);
     const note = say`… ${total} more hits of ${bare(logpoint, { max: 200 })}; see console_logs`;
