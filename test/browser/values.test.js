@@ -85,9 +85,11 @@ describe('locals', () => {
     await page({ host: 'shop.example' });
     expect(await click('#loop')).not.toContain('locals');
     const large = t.site.file('/vendor.min.js', `/*${' '.repeat(1_500_000)}*/`, {}, 'large.test');
-    const html = `<script src="${large}"></script>${buttons({ go: 'const size = 7; size.of.it' })}`;
+    const html = `<script src="${large}"></script>${buttons({ go: 'const size = 7; size.of.it', other: 'const n = 1; n.a.b' })}`;
     await t.show(html, { host: 'large.test' });
     expect(await click('#go')).toContain('no locals: in an app this large');
+    expect(await click('#other')).toContain('no locals');
+    expect(await click('#other')).toContain('locals of onclick: {n: 1');
     expect(await click('#go')).toContain('locals of onclick: {size: 7');
   });
 });

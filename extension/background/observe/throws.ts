@@ -64,6 +64,9 @@ export class Throws implements TabFeature {
   /** What the next action gets at least, since this one has had an error to explain. */
   #earned = 0;
   #isLeftToDevTools = false;
+  /** What the agent has asked for last, and what it had asked for when an error in a large app got no locals. */
+  #request = '';
+  #missedIn: string | undefined;
 
   constructor(tab: Tab) {
     this.#tab = tab;
@@ -90,6 +93,12 @@ export class Throws implements TabFeature {
     const watch = this.#watch;
     watch.ready ??= this.#begin(watch);
     return watch.ready;
+  }
+
+  /** Debugging a large app costs a second, so it begins only when the agent repeats the very action that threw. */
+  noteRequest(request: string): void {
+    if (request === this.#missedIn && this.#pages.isLarge) this.#pages.want();
+    this.#request = request;
   }
 
   /** Each step of a batch gets its share of pauses. */
@@ -146,7 +155,7 @@ export class Throws implements TabFeature {
     if (this.#pages.isLarge) {
       // Such apps log errors in their ordinary course, and many raise one as they load.
       if (!isUncaught || this.#pages.isLoading) return undefined;
-      this.#pages.want();
+      this.#missedIn = this.#request;
       return 'large app';
     }
     if (!this.#pages.covers(session)) return undefined;

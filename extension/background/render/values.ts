@@ -7,7 +7,7 @@ const HIT_CHARS = 400;
 const LISTED_HITS = { first: 4, last: 2 };
 const UNREAD = {
   'many throws': 'the page threw too many other errors first; the next action reads more',
-  'large app': 'in an app this large they are read only from the first error on; repeat the action to get them',
+  'large app': 'in an app this large they are read only if you repeat the action',
   DevTools: "the user's DevTools is set to pause on exceptions",
 } as const;
 
