@@ -45,7 +45,7 @@ test.each(['orders', 'frames-popups-files', 'mocks-and-emulation', 'widgets', 's
     expect(passing.code, passing.stdout).toBe(0);
     for (const outcome of outcomes) {
       broken.outcome = outcome;
-      expect((await run(folder, '--timeout=15000')).code, `it passes without "${outcome}"`).toBe(1);
+      expect((await run(folder, '--timeout=20000')).code, `it passes without "${outcome}"`).toBe(1);
     }
   },
   300_000,

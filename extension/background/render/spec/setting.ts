@@ -17,7 +17,8 @@ export function isThrottled({ network = 'online', cpuSlowdown = 1 }: Conditions)
 
 function sizeCode({ mobile, width, height }: Conditions, seen: Entry['viewport']): string | undefined {
   const usual = mobile ? PHONE : seen;
-  return usual && object({ width: width ?? usual.width, height: height ?? usual.height });
+  const size = { width: width ?? usual?.width, height: height ?? usual?.height };
+  return size.width && size.height ? object(size) : undefined;
 }
 
 /** `fixed` are the conditions of the step from which on the test's own hold. */

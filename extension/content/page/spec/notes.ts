@@ -50,10 +50,7 @@ function conclude({ entered, hasActed }: Cue, notes: Notes): void {
 }
 
 function setBaseline(lines: PageLine[], notes: Notes | undefined): void {
-  if (notes && window === top) {
-    notes.seen = firstAndLast(lines).map(hashOf);
-    notes.viewport = { width: innerWidth, height: innerHeight };
-  }
+  if (notes && window === top) notes.seen = firstAndLast(lines).map(hashOf);
   baseline = lines;
   forgetWriters();
 }
@@ -61,6 +58,7 @@ function setBaseline(lines: PageLine[], notes: Notes | undefined): void {
 function beforeCall(cue: Cue, notes: Notes): void {
   seenBefore = cue.seen ?? seenBefore;
   if (cue.step === step?.number) return;
+  if (window === top) notes.viewport = { width: innerWidth, height: innerHeight };
   if (cue.since === 'owed' && !cue.hasActed) conclude(cue, notes);
   if (cue.since === 'foreign' && !cue.hasActed) setBaseline(reader.lines(false), notes);
   if (!cue.hasActed) acted = {};

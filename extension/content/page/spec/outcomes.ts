@@ -102,7 +102,8 @@ export function outcomesOfArrival(all: PageLine[], seen: number[], occasion: Occ
   if (fresh.length < old.length / 4) telling.push(...weigh(old).filter(({ weight }) => weight >= WEIGHT.entered));
   const chosen = choose(telling, seen.length > 0 ? KEPT : 1);
   const isSamePage = fresh.length < old.length;
-  const more = isSamePage ? rest.map((each) => ({ ...each, weight: Math.min(each.weight, WEIGHT.text) })) : rest;
+  const notable = rest.filter(({ weight }) => weight > WEIGHT.minor);
+  const more = isSamePage ? notable.map((each) => ({ ...each, weight: Math.min(each.weight, WEIGHT.text) })) : notable;
   if (chosen.length > 0 && !isSamePage) return chosen;
   const [next = choose(chosen.length > 0 ? [] : weigh(old), 1)[0]] = choose(more, 1);
   return next ? [...chosen, { ...next, isIncidental: true }] : chosen;
