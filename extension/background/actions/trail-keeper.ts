@@ -2,7 +2,7 @@
 import { parseUrl } from '../../../protocol/address.ts';
 import { within } from '../../../protocol/async.ts';
 import type { BrowserView } from '../access/browser-view.ts';
-import { isApiCall } from '../model/request.ts';
+import { isApiCall, markOvertaken } from '../model/request.ts';
 import type { Act, Report, Step } from '../model/step.ts';
 import { addressOf } from '../model/tab-info.ts';
 import type { Deed, Entry, Setting, Trail, Trails } from '../model/trail.ts';
@@ -149,7 +149,13 @@ export class TrailKeeper {
     const { entry, mark } = this.#latest;
     const host = parseUrl(this.#url)?.hostname;
     entry.url = this.#url;
-    entry.writes = view.journal.requests(mark).flatMap((request) => {
+    const requests = view.journal.requests(mark);
+    const asked =
+      entry.step?.act?.kind === 'type'
+        ? requests.filter((each) => isApiCall(each) && each.method === 'GET' && !each.polling)
+        : [];
+    if (asked.length > 1) entry.questions = markOvertaken(asked).some((each) => each.overtakenBy) ? 'raced' : 'several';
+    entry.writes = requests.flatMap((request) => {
       const { method, url, status, polling, redirectTo } = request;
       const isWrite = isApiCall(request) && /^(?:POST|PUT|PATCH|DELETE)$/.test(method) && !polling && !redirectTo;
       return isWrite && status && parseUrl(url)?.hostname === host ? { method, url, status } : [];

@@ -53,6 +53,8 @@ export interface Entry extends Setting {
   isConcluded: boolean;
   opened: { tabId: number; url?: string }[];
   downloads: string[];
+  /** It asked the server several times, as for each key of a search, and perhaps an answer was overtaken. */
+  questions?: 'several' | 'raced';
   /** Its calls that change something on the server. */
   writes: { method: string; url: string; status: number }[];
 }

@@ -75,6 +75,9 @@ function type(act: ActOf<'type'>, { script, page, entry, step, at }: Doing): str
   const hasAnswered = !submitted && (entry.findings.some((each) => !each.isIncidental) || entry.writes.length > 0);
   const needsKeys = field.kind !== 'whole' && act.text.length <= 200 && (hasAnswered || !!step.remark || field.isSlow);
   const replaces = clear || field.wasEmpty || field.kind === 'whole';
+  // Keys at Playwright's pace would set the answers racing. One key is for a page that listens to nothing else.
+  if (field.kind === 'line' && replaces && entry.questions && !submitted && !step.remark && !field.isSlow)
+    return [`${element}.fill(${text})`, press('End')];
   if (isPlain && replaces && (!needsKeys || !act.text)) return [`${element}.fill(${text})`, ...enter];
   const emptying = isPlain ? [`${element}.clear()`] : [press('ControlOrMeta+a'), press('Backspace')];
   const toEnd = field.atCaret ? [] : [press(field.kind === 'line' ? 'End' : 'ControlOrMeta+End')];

@@ -55,10 +55,11 @@ export function locatorCode(script: Script, page: string, place: Place | undefin
   );
 }
 
-function matcherCode(script: Script, claim: Claim, isSeveral: boolean, options: string): string {
+function matcherCode(script: Script, claim: Claim, options: string): string {
   switch (claim.is) {
     case 'gone':
-      return isSeveral ? call('toHaveCount', 0, options) : call('toBeHidden', options);
+      // `toBeHidden` fails at once, without waiting, while several are still there.
+      return call('toHaveCount', 0, options);
     case 'count':
       return call('toHaveCount', claim.count, options);
     case 'attribute':
@@ -86,7 +87,7 @@ function matcherCode(script: Script, claim: Claim, isSeveral: boolean, options: 
 export function assertionCode(script: Script, { tabId, place, claim }: Finding, options = ''): string | undefined {
   const page = script.pages.get(tabId);
   try {
-    const matcher = matcherCode(script, claim, !!place.locator.at(-1)?.visible, options);
+    const matcher = matcherCode(script, claim, options);
     return page && `await expect(${locatorCode(script, page, place)}).${matcher};`;
   } catch (error) {
     if (error instanceof NotExportable) return undefined;

@@ -103,7 +103,7 @@ function findingsOf({ entry, sequels, next, isUnsure }: Move, act: Act, hasAddre
   const isPassing = next?.step?.act?.kind === 'wait' && next.findings.length > 0;
   const isInEditor = act.kind === 'type' && !act.submitted && /rich|editor|terminal/.test(`${act.field?.kind}`);
   if (isUnsure || isPassing || isInEditor || (act.kind === 'scroll' && act.to)) return [];
-  if (act.kind === 'wait' && entry.found) return [];
+  if (entry.questions === 'raced' || (act.kind === 'wait' && entry.found)) return [];
   const found = all.findLast((each) => each.findings.length > 0)?.findings ?? [];
   // Where a link leads is told by the address. What a form did is told by the page.
   const isVisit = act.kind === 'navigate' || (act.kind === 'click' && act.target.role === 'link');

@@ -150,8 +150,8 @@ export function isGone(piece: string | Control, asking: Asking): Assertion | und
   for (const hop of hops) {
     const all = [...matches(document, hop).take(MAX_COUNT)];
     if (all.length === MAX_COUNT || all.some(isVisible)) continue;
-    const isSole = all.length < 2 && (hop.query.by === 'role' || !isCrowded(document));
-    return { locator: [isSole ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
+    const isAbsent = all.length === 0 && (hop.query.by === 'role' || !isCrowded(document));
+    return { locator: [isAbsent ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
   }
   return undefined;
 }
