@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import './install-packages.mjs';
 
-await import('./build.mjs');
+const { tsImport } = await import('tsx/esm/api');
+await tsImport('./build.ts', import.meta.url);
 
 // Under `npm install -g GIT_URL`, npm first links its temporary clone into the global folder. It would then
 // unpack the package through that link, and delete it with the clone.

@@ -1,8 +1,8 @@
 // What a report says has changed: looks without text, order, redrawn elements, and the refs that go with them.
 import { describe, expect, test } from 'vitest';
-import { refIn } from '../support/agent.js';
+import { refIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { react } from '../support/site.js';
+import { react } from '../support/site.ts';
 
 const t = useBrowser();
 const click = (selector) => t.call('click', { selector });

@@ -1,6 +1,6 @@
 // Chrome's own prompts, pages and viewers.
 import { describe, expect, test } from 'vitest';
-import { tabIdIn } from '../support/agent.js';
+import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 
 const t = useBrowser();

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startShop } from '../../examples/shop/server.mjs';
-import { refIn, tabIdIn } from '../support/agent.js';
+import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { bundle, freePort } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { bundle, freePort } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 

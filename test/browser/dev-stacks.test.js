@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { afterAll, expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { useBrowser } from '../support/fixture.js';
-import { bundle } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { bundle } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const sockets = new WebSocketServer({ host: '127.0.0.1', port: 0 });

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
 import { EXTENSION_ID } from '../../protocol/identity.ts';
-import { CLI, cli, freshUser, scratch, start } from '../support/processes.js';
+import { CLI, cli, freshUser, scratch, start } from '../support/processes.ts';
 
 const MANIFEST = path.join('NativeMessagingHosts', 'dev.tabwire.host.json');
 

@@ -6,11 +6,11 @@ import { Client as NewestClient } from '@modelcontextprotocol/client';
 import { StdioClientTransport as NewestStdio } from '@modelcontextprotocol/client/stdio';
 import { encode } from 'gpt-tokenizer';
 import { beforeAll, expect, test } from 'vitest';
-import { overHttp, tabIdIn, tabwireMcp } from '../support/agent.js';
+import { overHttp, tabIdIn, tabwireMcp } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { openPopup } from '../support/popup.js';
-import { CLI, scratch } from '../support/processes.js';
-import { until } from '../support/wait.js';
+import { openPopup } from '../support/popup.ts';
+import { CLI, scratch } from '../support/processes.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const UPLOAD = { selector: 'input', paths: ['note.txt'] };

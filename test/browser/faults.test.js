@@ -2,12 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { refIn, tabIdIn } from '../support/agent.js';
-import { launch } from '../support/browser.js';
+import { refIn, tabIdIn } from '../support/agent.ts';
+import { launch } from '../support/browser.ts';
 import { useBrowser } from '../support/fixture.js';
-import { scratch } from '../support/processes.js';
-import { EXTENSION } from '../support/user.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { EXTENSION } from '../support/user.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 let pages = 0;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { scratch } from '../support/processes.js';
+import { scratch } from '../support/processes.ts';
 
 const t = useBrowser();
 

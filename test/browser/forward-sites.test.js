@@ -7,10 +7,10 @@ import { generate } from 'selfsigned';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { useBrowser } from '../support/fixture.js';
-import { runningForward } from '../support/forwards.js';
-import { scratch } from '../support/processes.js';
-import { freePort } from '../support/site.js';
-import { dial, tcpServer } from '../support/tcp.js';
+import { runningForward } from '../support/forwards.ts';
+import { scratch } from '../support/processes.ts';
+import { freePort } from '../support/site.ts';
+import { dial, tcpServer } from '../support/tcp.ts';
 
 const t = useBrowser({ flags: ['--ignore-certificate-errors'] });
 const USERS_HOSTS = ['localhost', '127.0.0.1'];

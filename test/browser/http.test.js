@@ -3,8 +3,8 @@ import http from 'node:http';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { scratch } from '../support/processes.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const initialize = (protocolVersion) => ({

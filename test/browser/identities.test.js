@@ -1,8 +1,8 @@
 // Several users of one app at once, and a site's storage.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { tabIdIn } from '../support/agent.js';
+import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { startSite } from '../support/site.js';
+import { startSite } from '../support/site.ts';
 
 const t = useBrowser();
 const whoIn = ({ headers }) => /who=(\w+)/.exec(headers.cookie)?.[1] ?? 'nobody';

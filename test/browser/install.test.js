@@ -6,12 +6,12 @@ import { readEntry } from '../../host/src/clients/entries.ts';
 import { encodeMessage } from '../../host/src/net/length-prefixed.ts';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
 import { VERSION } from '../../protocol/identity.ts';
-import { overHttp } from '../support/agent.js';
-import { launch } from '../support/browser.js';
+import { overHttp } from '../support/agent.ts';
+import { launch } from '../support/browser.ts';
 import { startOwnBrowser } from '../support/own-browser.js';
-import { cli, freshUser, ROOT, scratch, start } from '../support/processes.js';
-import { EXTENSION } from '../support/user.js';
-import { until } from '../support/wait.js';
+import { cli, freshUser, ROOT, scratch, start } from '../support/processes.ts';
+import { EXTENSION } from '../support/user.ts';
+import { until } from '../support/wait.ts';
 
 const filesIn = (folder) => fs.readdirSync(folder, { recursive: true }).sort();
 
@@ -19,7 +19,7 @@ test('installed from the tarball, it outlives its folder and the Node that set i
   timeout: 120_000,
 }, async () => {
   const [release, prefix, profile, env] = [scratch(), scratch(), scratch(), freshUser()];
-  const { stdout } = await start(process.execPath, [path.join(ROOT, 'scripts', 'package.mjs'), release]).ended;
+  const { stdout } = await start(process.execPath, ['--import', 'tsx', 'scripts/package.ts', release], { cwd: ROOT }).ended;
   const [tarball, zip] = stdout.match(/^\/.*\.(?:tgz|zip)$/gm);
   expect(fs.readFileSync(zip).includes('manifest.json')).toBe(true);
   execFileSync('npm', ['install', '--global', '--offline', '--prefix', prefix, tarball], { stdio: 'pipe' });

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { overHttp, refIn, tabIdIn } from '../support/agent.js';
+import { overHttp, refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { pasted } from '../support/own-browser.js';
-import { openPopup } from '../support/popup.js';
-import { scratch, start } from '../support/processes.js';
-import { bundle, react } from '../support/site.js';
-import { EXTENSION } from '../support/user.js';
-import { until } from '../support/wait.js';
+import { openPopup } from '../support/popup.ts';
+import { scratch, start } from '../support/processes.ts';
+import { bundle, react } from '../support/site.ts';
+import { EXTENSION } from '../support/user.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const folder = scratch('webshop');

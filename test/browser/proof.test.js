@@ -4,8 +4,8 @@ import path from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
 import { flowsOn, PASSWORD } from '../support/flows.js';
-import { scratch } from '../support/processes.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 let folder;

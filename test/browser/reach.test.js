@@ -3,11 +3,11 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PNG } from 'pngjs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { tabIdIn } from '../support/agent.js';
+import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { scratch } from '../support/processes.js';
-import { EXTENSION } from '../support/user.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { EXTENSION } from '../support/user.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const OPTIONS = `${EXTENSION}/options.html`;

@@ -1,6 +1,6 @@
 import { PNG } from 'pngjs';
 import { describe, expect, test } from 'vitest';
-import { refIn, tabIdIn } from '../support/agent.js';
+import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 
 const t = useBrowser({ flags: ['--force-device-scale-factor=2'] });

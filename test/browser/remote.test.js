@@ -6,17 +6,17 @@ import path from 'node:path';
 import { generate } from 'selfsigned';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { readCode, writeCode } from '../../host/src/remote/pairing.ts';
-import { overHttp, overStdio, tabwireMcp } from '../support/agent.js';
+import { overHttp, overStdio, tabwireMcp } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { createForward, startHelper } from '../support/forwards.js';
-import { otherMachine, SSHD, startSshd } from '../support/machines.js';
-import { openPopup } from '../support/popup.js';
-import { CLI, freshUser, scratch, start } from '../support/processes.js';
-import { freePort } from '../support/site.js';
-import { echoServer, exchange, isClosed } from '../support/tcp.js';
-import { EXTENSION } from '../support/user.js';
-import { startViteApp } from '../support/vite-app.js';
-import { until } from '../support/wait.js';
+import { createForward, startHelper } from '../support/forwards.ts';
+import { otherMachine, SSHD, startSshd } from '../support/machines.ts';
+import { openPopup } from '../support/popup.ts';
+import { CLI, freshUser, scratch, start } from '../support/processes.ts';
+import { freePort } from '../support/site.ts';
+import { echoServer, exchange, isClosed } from '../support/tcp.ts';
+import { EXTENSION } from '../support/user.ts';
+import { startViteApp } from '../support/vite-app.ts';
+import { until } from '../support/wait.ts';
 
 const names = [
   { name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] },

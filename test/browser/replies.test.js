@@ -1,9 +1,9 @@
 // Typical replies, stored whole, so that no change of wording or layout goes unnoticed.
 // After a change that is meant, `npx vitest run replies -u` stores them again.
 import { expect, test } from 'vitest';
-import { refIn, tabIdIn } from '../support/agent.js';
+import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { freePort } from '../support/site.js';
+import { freePort } from '../support/site.ts';
 
 const t = useBrowser();
 

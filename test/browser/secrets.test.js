@@ -1,6 +1,6 @@
 // Secrets stay out of replies and ordinary text stays in, through every tool. All secrets here are made up.
 import { describe, expect, test } from 'vitest';
-import { refIn } from '../support/agent.js';
+import { refIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 
 const t = useBrowser();

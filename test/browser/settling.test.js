@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { refIn, tabIdIn } from '../support/agent.js';
+import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { react } from '../support/site.js';
+import { react } from '../support/site.ts';
 
 const t = useBrowser();
 const onGo = (handler, before = '') =>

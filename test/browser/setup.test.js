@@ -4,11 +4,11 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { overHttp, overStdio, tabIdIn } from '../support/agent.js';
+import { overHttp, overStdio, tabIdIn } from '../support/agent.ts';
 import { pasted, startOwnBrowser } from '../support/own-browser.js';
-import { cli, freshUser, ROOT, scratch } from '../support/processes.js';
-import { startSite } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { cli, freshUser, ROOT, scratch } from '../support/processes.ts';
+import { startSite } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 // Below the system's range for outgoing connections, so that the ten stay free.
 const FIRST_PORT = 21_000 + (process.pid % 900) * 10;

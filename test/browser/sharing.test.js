@@ -1,9 +1,9 @@
 // A person uses the same browser: nothing of theirs is lost, and no input lands in a wrong place.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { refIn, tabIdIn } from '../support/agent.js';
+import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { until } from '../support/wait.js';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 let sites = 0;

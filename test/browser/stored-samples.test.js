@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { EXTENSION_ID } from '../../protocol/identity.ts';
-import { overHttp, tabwireMcp } from '../support/agent.js';
+import { overHttp, tabwireMcp } from '../support/agent.ts';
 import { startOwnBrowser } from '../support/own-browser.js';
-import { cli, freshUser, ROOT, startCli } from '../support/processes.js';
-import { freePort } from '../support/site.js';
-import { EXTENSION } from '../support/user.js';
+import { cli, freshUser, ROOT, startCli } from '../support/processes.ts';
+import { freePort } from '../support/site.ts';
+import { EXTENSION } from '../support/user.ts';
 
 const sample = (...parts) => path.join(ROOT, 'test', 'samples', 'format-1', ...parts);
 const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), 'utf8'));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { tabIdIn } from '../support/agent.js';
+import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { freePort } from '../support/site.js';
+import { freePort } from '../support/site.ts';
 
 const t = useBrowser();
 const UNSAVED = '<input><script>onbeforeunload=(event)=>event.preventDefault()</script>';

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { scratch } from '../support/processes.js';
-import { react } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { react } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const CODE = 'if (a) {\n    b("c", [1]);\n}\nend';

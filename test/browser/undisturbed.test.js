@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { scratch } from '../support/processes.js';
-import { EXTENSION } from '../support/user.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { EXTENSION } from '../support/user.ts';
+import { until } from '../support/wait.ts';
 
 /** An extension that puts a frame into pages of one host, and another at each focus. */
 function passwordManager() {

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startShop } from '../../examples/shop/server.mjs';
-import { tabIdIn } from '../support/agent.js';
+import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { react } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { react } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const click = (selector) => t.call('click', { selector });

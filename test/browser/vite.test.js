@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { freePort } from '../support/site.js';
-import { startViteApp } from '../support/vite-app.js';
-import { until } from '../support/wait.js';
+import { freePort } from '../support/site.ts';
+import { startViteApp } from '../support/vite-app.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 let app;

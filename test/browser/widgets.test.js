@@ -1,8 +1,8 @@
 // Real component libraries: their widgets can be worked, and our snapshot agrees with Chrome's accessibility tree.
 import { describe, expect, test } from 'vitest';
-import { refIn } from '../support/agent.js';
+import { refIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { react } from '../support/site.js';
+import { react } from '../support/site.ts';
 
 const t = useBrowser();
 

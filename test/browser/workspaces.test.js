@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TOOL_NAMES, tools } from '../../protocol/tools.ts';
-import { overHttp, overStdio, refIn, tabIdIn, tabwireMcp } from '../support/agent.js';
-import { launch } from '../support/browser.js';
+import { overHttp, overStdio, refIn, tabIdIn, tabwireMcp } from '../support/agent.ts';
+import { launch } from '../support/browser.ts';
 import { useBrowser } from '../support/fixture.js';
-import { CLI, freshUser, scratch, startCli } from '../support/processes.js';
-import { freePort } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { CLI, freshUser, scratch, startCli } from '../support/processes.ts';
+import { freePort } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const git = (cwd, ...args) =>

@@ -3,9 +3,9 @@
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { launch } from '../support/browser.js';
+import { launch } from '../support/browser.ts';
 import { useBrowser } from '../support/fixture.js';
-import { cli } from '../support/processes.js';
+import { cli } from '../support/processes.ts';
 import { deadEnd, newUser, node22 } from './programs.js';
 import { startScriptedModel } from './scripted-model.js';
 

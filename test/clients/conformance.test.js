@@ -4,7 +4,7 @@ import http from 'node:http';
 import { pipeline } from 'node:stream';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { scratch, start } from '../support/processes.js';
+import { scratch, start } from '../support/processes.ts';
 import { deadEnd, node22, programPath } from './programs.js';
 
 const t = useBrowser();

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { claudeCommand } from '../../protocol/install-links.ts';
-import { CLI, ROOT, scratch, start } from '../support/processes.js';
+import { CLI, ROOT, scratch, start } from '../support/processes.ts';
 import { deadEnd, newUser, programPath } from './programs.js';
 
 const QUIET = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
@@ -25,7 +25,7 @@ async function claude(user, ...args) {
 
 test('the packed plugin is valid, installs with its skill, and its server connects', async () => {
   const [user, folder] = [trustingUser(), scratch()];
-  const [tarball] = `${execFileSync(process.execPath, [path.join(ROOT, 'scripts', 'package.mjs'), folder])}`.split(
+  const [tarball] = `${execFileSync(process.execPath, ['--import', 'tsx', 'scripts/package.ts', '--no-zip', folder], { cwd: ROOT })}`.split(
     '\n',
   );
   execFileSync('tar', ['-xf', tarball], { cwd: folder });

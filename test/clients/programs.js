@@ -1,9 +1,9 @@
 // The real clients, installed on demand, and a home for them from which nothing reaches the network.
 import fs from 'node:fs';
 import path from 'node:path';
-import { installOnDemand } from '../support/on-demand.js';
-import { freshUser, scratch, start } from '../support/processes.js';
-import { tcpServer } from '../support/tcp.js';
+import { installOnDemand } from '../support/on-demand.ts';
+import { freshUser, scratch, start } from '../support/processes.ts';
+import { tcpServer } from '../support/tcp.ts';
 
 const modules = installOnDemand(
   'clients',
@@ -17,7 +17,7 @@ const modules = installOnDemand(
   { scripts: true },
 );
 
-export { node22 } from '../support/on-demand.js';
+export { node22 } from '../support/on-demand.ts';
 
 export const programPath = (name) => path.join(modules, '.bin', name);
 

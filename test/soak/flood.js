@@ -1,6 +1,6 @@
 // One page floods its journals while an agent works in another.
 import { setTimeout as delay } from 'node:timers/promises';
-import { figure, median, repeat, timed } from '../support/measure.js';
+import { figure, median, repeat, timed } from '../support/measure.ts';
 import { workerHeapMb } from './memory.js';
 
 const [MESSAGES, REQUESTS, WAVES] = [100_000, 20_000, 4];

@@ -1,4 +1,4 @@
-import { EXTENSION } from '../support/user.js';
+import { EXTENSION } from '../support/user.ts';
 
 export function workerHeapMb(user) {
   return user.within(`${EXTENSION}/background.js`, async (send) => {

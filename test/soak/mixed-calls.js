@@ -1,8 +1,8 @@
 // Eight agents at once. Every reply is checked against what only that agent, at that step, can have caused.
 import assert from 'node:assert';
-import { tabIdIn } from '../support/agent.js';
-import { figure, repeat, residentMb, timed } from '../support/measure.js';
-import { scratch } from '../support/processes.js';
+import { tabIdIn } from '../support/agent.ts';
+import { figure, repeat, residentMb, timed } from '../support/measure.ts';
+import { scratch } from '../support/processes.ts';
 import { workerHeapMb } from './memory.js';
 
 const AGENTS = 8;

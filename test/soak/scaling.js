@@ -1,6 +1,6 @@
 // Ten times the page, the log and the tabs may cost at most ten times the time.
-import { invoices } from '../../bench/pages.js';
-import { figure, median, medianMs, repeat, timed } from '../support/measure.js';
+import { invoices } from '../../bench/pages.ts';
+import { figure, median, medianMs, repeat, timed } from '../support/measure.ts';
 
 const SAMPLES = 5;
 

@@ -1,10 +1,10 @@
 // npm run soak -- [calls] [scaling] [flood] [idle] [--write]
 // Each part gets a browser of its own, and gives findings as [what, figures, whether it holds].
-import { chosenParts, record } from '../../bench/record.js';
-import { launch } from '../support/browser.js';
-import { table } from '../support/measure.js';
-import useScratchFolder from '../support/scratch-folder.js';
-import { startSite } from '../support/site.js';
+import { chosenParts, record } from '../../bench/record.ts';
+import { launch } from '../support/browser.ts';
+import { table } from '../support/measure.ts';
+import useScratchFolder from '../support/scratch-folder.ts';
+import { startSite } from '../support/site.ts';
 import { flood } from './flood.js';
 import { idle } from './idle.js';
 import { mixedCalls } from './mixed-calls.js';

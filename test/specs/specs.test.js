@@ -5,8 +5,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { findBrowser } from '../../host/src/install/browsers.ts';
 import { useBrowser } from '../support/fixture.js';
 import { flowsOn, PASSWORD } from '../support/flows.js';
-import { installOnDemand } from '../support/on-demand.js';
-import { scratch, start } from '../support/processes.js';
+import { installOnDemand } from '../support/on-demand.ts';
+import { scratch, start } from '../support/processes.ts';
 
 const t = useBrowser();
 const broken = {};

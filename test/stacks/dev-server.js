@@ -2,10 +2,10 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { installOnDemand, node22 } from '../support/on-demand.js';
-import { scratch, start } from '../support/processes.js';
-import { freePort } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { installOnDemand, node22 } from '../support/on-demand.ts';
+import { scratch, start } from '../support/processes.ts';
+import { freePort } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const QUIET = {
   DO_NOT_TRACK: '1',

@@ -1,7 +1,7 @@
 // The loop of editing and checking, on each real dev server. `-t nuxt` runs one.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
-import { until } from '../support/wait.js';
+import { until } from '../support/wait.ts';
 import { startDevServer } from './dev-server.js';
 import { PROJECTS } from './projects.js';
 

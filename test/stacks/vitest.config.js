@@ -1,10 +1,10 @@
 import { defineConfig } from 'vitest/config';
-import usual from '../../vitest.config.js';
+import usual from '../vitest.config.js';
 
 export default defineConfig({
   test: {
     ...usual.test,
-    include: ['test/stacks/*.test.js'],
+    include: ['stacks/*.test.js'],
     maxWorkers: 1,
     testTimeout: 120_000,
     hookTimeout: 900_000,

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from 'vitest';
-import { launch } from './browser.js';
-import { startSite } from './site.js';
+import { launch } from './browser.ts';
+import { startSite } from './site.ts';
 
 /** One browser, one site and one agent with all tabs for a file of tests. The object is filled before they run. */
 export function useBrowser(options) {

@@ -1,7 +1,7 @@
 // Flows for `export_test`. A page calls `works()` before it shows an outcome, so that a test can take each one away.
 import fs from 'node:fs';
 import path from 'node:path';
-import { refIn, tabIdIn } from './agent.js';
+import { refIn, tabIdIn } from './agent.ts';
 
 export const PASSWORD = 'made-up-pass-71';
 const HOSTILE = `It's "done" \\\\ \${x} \`y\` */ </b>`;

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { findBrowser } from '../../host/src/install/browsers.ts';
-import { QUIET_FLAGS } from './browser.js';
-import { start } from './processes.js';
-import { EXTENSION, userOf } from './user.js';
-import { until } from './wait.js';
+import { QUIET_FLAGS } from './browser.ts';
+import { start } from './processes.ts';
+import { EXTENSION, userOf } from './user.ts';
+import { until } from './wait.ts';
 
 export async function startOwnBrowser(profile, env, extension = path.join(env.TABWIRE_HOME, 'app', 'extension')) {
   fs.rmSync(path.join(profile, 'DevToolsActivePort'), { force: true });

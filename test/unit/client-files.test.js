@@ -7,7 +7,7 @@ import { batchLauncher } from '../../host/src/install/batch-launcher.ts';
 import { manifestFiles, registryKeys } from '../../host/src/install/registration.ts';
 import { parseLsof } from '../../host/src/workspace/listening-ports.ts';
 import { clientEntry } from '../../protocol/clients.ts';
-import { scratch } from '../support/processes.js';
+import { scratch } from '../support/processes.ts';
 
 const connection = { command: ['/opt/my tools/tabwire', 'mcp'] };
 const ENTRY = { command: '/opt/my tools/tabwire', args: ['mcp'] };

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { FileEvents } from '../../host/src/workspace/file-events.ts';
-import { scratch } from '../support/processes.js';
-import { until } from '../support/wait.js';
+import { scratch } from '../support/processes.ts';
+import { until } from '../support/wait.ts';
 
 test('edits are heard in old, new and replaced folders, with no watch for each file', async () => {
   const root = scratch();

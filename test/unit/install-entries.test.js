@@ -7,7 +7,7 @@ import { inputsOf } from '../../host/src/shell/inputs.ts';
 import { claudeCommand, cursorLink, vscodeLink } from '../../protocol/install-links.ts';
 import { parseToolArgs } from '../../protocol/tool-input.ts';
 import { TOOL_NAMES } from '../../protocol/tools.ts';
-import { ROOT } from '../support/processes.js';
+import { ROOT } from '../support/processes.ts';
 
 const read = (file) => fs.readFileSync(path.join(ROOT, file), 'utf8');
 const wordsOf = (line) =>

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ROOT, scratch } from '../support/processes.js';
+import { ROOT, scratch } from '../support/processes.ts';
 
 const WORKER = 'extension/background';
 const TOP_DOWN = ['server', 'tools', 'actions', 'page', 'access', 'observe', 'cdp', 'browser', 'render', 'model'];

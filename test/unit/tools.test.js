@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { countTokens } from 'gpt-tokenizer';
 import { expect, test } from 'vitest';
 import { toolsPage } from '../../scripts/tools-page.mjs';
-import { tabwireMcp } from '../support/agent.js';
-import { freshUser, scratch } from '../support/processes.js';
+import { tabwireMcp } from '../support/agent.ts';
+import { freshUser, scratch } from '../support/processes.ts';
 
 test('the tool list stays within 4,500 tokens, and within what every client accepts', async () => {
   const agent = await tabwireMcp([], { cwd: scratch(), env: freshUser() });

@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { shellQuote } from '../../protocol/shell-quote.ts';
-import { overHttp, overStdio } from '../support/agent.js';
-import { launch } from '../support/browser.js';
-import { ROOT } from '../support/processes.js';
-import { startSite } from '../support/site.js';
-import { until } from '../support/wait.js';
+import { overHttp, overStdio } from '../support/agent.ts';
+import { launch } from '../support/browser.ts';
+import { ROOT } from '../support/processes.ts';
+import { startSite } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 import { startWine } from './wine.js';
 
 const KEY = 'HKCU\\Software\\Google\\Chrome\\NativeMessagingHosts\\dev.tabwire.host';

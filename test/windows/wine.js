@@ -3,8 +3,8 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import which from 'which';
-import { ROOT, scratch, start } from '../support/processes.js';
-import { until } from '../support/wait.js';
+import { ROOT, scratch, start } from '../support/processes.ts';
+import { until } from '../support/wait.ts';
 
 const here = (name) => path.join(import.meta.dirname, name);
 

@@ -2,9 +2,9 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['test/{unit,browser}/*.test.js'],
-    globalSetup: 'test/support/scratch-folder.js',
-    setupFiles: 'test/support/seed.js',
+    include: ['{unit,browser}/*.test.js'],
+    globalSetup: 'support/scratch-folder.ts',
+    setupFiles: 'support/seed.js',
     // Each file runs a browser of its own, and much of its time is spent waiting on pages.
     maxWorkers: 2,
     chaiConfig: { truncateThreshold: 1200 },

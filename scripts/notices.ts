@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** Writes the licence of every package that went into the bundles. */
-export function writeNotices(root, inputs, file) {
+export function writeNotices(root: string, inputs: Set<string>, file: string): void {
   const folders = new Set(
     [...inputs].flatMap((input) => /^(?!\(disabled\)).*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []),
   );

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { importSource } from '../scripts/import-source.mjs';
-import { overStdio, refIn } from '../test/support/agent.js';
-import { launch, QUIET_FLAGS } from '../test/support/browser.js';
-import { installOnDemand } from '../test/support/on-demand.js';
-import { scratch, start } from '../test/support/processes.js';
+import { overStdio, refIn } from '../test/support/agent.ts';
+import { launch, QUIET_FLAGS } from '../test/support/browser.ts';
+import { installOnDemand } from '../test/support/on-demand.ts';
+import { scratch, start } from '../test/support/processes.ts';
 
 const PEER_VERSIONS = {
   '@playwright/mcp': '0.0.86',

@@ -1,10 +1,10 @@
 import { countTokens } from 'gpt-tokenizer';
-import { figure, median, medianMs, repeat, table, timed } from '../test/support/measure.js';
-import { startSite } from '../test/support/site.js';
-import { until } from '../test/support/wait.js';
-import { barChart } from './chart.js';
-import { CONTENDERS } from './contenders.js';
-import { invoices, lateOutcomes } from './pages.js';
+import { figure, median, medianMs, repeat, table, timed } from '../test/support/measure.ts';
+import { startSite } from '../test/support/site.ts';
+import { until } from '../test/support/wait.ts';
+import { barChart } from './chart.ts';
+import { CONTENDERS } from './contenders.ts';
+import { invoices, lateOutcomes } from './pages.ts';
 
 const BUTTON = 'Send reminders';
 /** Rows, and how often each is measured. */

@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import spawn from 'cross-spawn';
 import which from 'which';
-import { ROOT } from './processes.js';
+import { ROOT } from './processes.ts';
 
 /** Installs packages that are too large for every clone into `.cache/<name>`, and gives its `node_modules`. */
-export function installOnDemand(name, dependencies, { scripts = false } = {}) {
+export function installOnDemand(name: string, dependencies: Record<string, string>, { scripts = false } = {}): string {
   const folder = path.join(ROOT, '.cache', name);
   const manifest = JSON.stringify({ private: true, dependencies });
   const stamp = path.join(folder, 'installed.json');
@@ -21,14 +21,22 @@ export function installOnDemand(name, dependencies, { scripts = false } = {}) {
   return path.join(folder, 'node_modules');
 }
 
+/** Installs programs from conda-forge into `.cache/<name>`, and gives its `bin`. */
+export function installPrograms(name: string, ...specs: string[]): string {
+  const prefix = path.join(ROOT, '.cache', name);
+  const stamp = path.join(prefix, 'installed.txt');
+  if (!fs.existsSync(stamp) || fs.readFileSync(stamp, 'utf8') !== specs.join(' ')) {
+    if (!which.sync('micromamba', { nothrow: true }))
+      throw new Error(`This needs ${specs.join(', ')}. Install micromamba to have it fetched.`);
+    fs.rmSync(prefix, { recursive: true, force: true });
+    execFileSync('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...specs]);
+    fs.writeFileSync(stamp, specs.join(' '));
+  }
+  return path.join(prefix, 'bin');
+}
+
 /** Some of what is installed on demand needs it. */
-export function node22() {
+export function node22(): string {
   if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  const prefix = path.join(ROOT, '.cache', 'node22');
-  const node = path.join(prefix, 'bin', 'node');
-  if (fs.existsSync(node)) return node;
-  if (!which.sync('micromamba', { nothrow: true }))
-    throw new Error('This test needs Node 22. Run it with that, or install micromamba to have it fetched.');
-  execFileSync('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', 'nodejs=22']);
-  return node;
+  return path.join(installPrograms('node22', 'nodejs=22'), 'node');
 }

@@ -1,9 +1,10 @@
 // A real Chromium with the built extension and host, started as `tabwire launch` starts it.
 import fs from 'node:fs';
 import path from 'node:path';
-import { overHttp, tabwireMcp } from './agent.js';
-import { cli, freshUser, scratch, startCli } from './processes.js';
-import { userOf } from './user.js';
+import type { RunningHost } from '../../host/src/control/running-hosts.ts';
+import { type Agent, overHttp, tabwireMcp } from './agent.ts';
+import { cli, freshUser, type StartOptions, scratch, startCli } from './processes.ts';
+import { userOf } from './user.ts';
 
 export const QUIET_FLAGS = [
   '--remote-debugging-port=0',
@@ -20,17 +21,22 @@ export const QUIET_FLAGS = [
   '--no-proxy-server',
 ];
 
-export async function launch({ env = freshUser(), profile = scratch('profile'), flags = [], headed = false } = {}) {
+export type Browser = Awaited<ReturnType<typeof launch>>;
+
+export async function launch({ env = freshUser(), profile = scratch('profile'), flags = [] as string[], headed = false } = {}) {
   fs.rmSync(path.join(profile, 'DevToolsActivePort'), { force: true });
   const running = startCli(
     ['launch', ...(headed ? [] : ['--headless']), '--json', '--profile', profile, '--', ...QUIET_FLAGS, ...flags],
     { env },
   );
-  const { url, token } = JSON.parse((await running.printed(/^\{.*\}$/m))[0]);
+  const { url, token }: { url: string; token: string } = JSON.parse((await running.printed(/^\{.*\}$/m))[0]);
   const user = await userOf(profile);
-  const agents = [];
-  const remember = async (connecting) => agents[agents.push(await connecting) - 1];
-  const hosts = () => {
+  const agents: Agent[] = [];
+  const remember = async <Kind extends Agent>(connecting: Promise<Kind>) => {
+ agents.push(await connecting);
+ return connecting;
+};
+  const hosts = (): RunningHost[] => {
     const folder = path.join(env.TABWIRE_HOME, 'hosts');
     const notes = fs.readdirSync(folder).filter((name) => name.endsWith('.json'));
     return notes.map((name) => JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')));
@@ -43,9 +49,9 @@ export async function launch({ env = freshUser(), profile = scratch('profile'), 
     user,
     hosts,
     running,
-    agent: (name) => remember(overHttp({ url, token }, name)),
-    agentIn: (cwd, args = [], name = undefined) => remember(tabwireMcp(args, { cwd, env }, name)),
-    cli: (args, options) => cli(args, { env, ...options }),
+    agent: (name?: string) => remember(overHttp({ url, token }, name)),
+    agentIn: (cwd: string, args: string[] = [], name?: string) => remember(tabwireMcp(args, { cwd, env }, name)),
+    cli: (args: string[], options?: StartOptions) => cli(args, { env, ...options }),
     async stop() {
       await Promise.allSettled(agents.map((agent) => agent.close()));
       user.leaves();

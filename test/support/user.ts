@@ -2,12 +2,24 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import type { BrowserContext } from 'playwright-core';
 import { WebSocket } from 'ws';
-import { until } from './wait.js';
+import { until } from './wait.ts';
 
 export const EXTENSION = 'chrome-extension://igobocmhlnaknlbbpojlaakfheeackkc';
 
-export async function userOf(profile) {
+type Commands = ProtocolMapping.Commands;
+export type Send = <Name extends keyof Commands>(
+  method: Name,
+  params?: Commands[Name]['paramsType'][0],
+  sessionId?: string,
+) => Promise<Commands[Name]['returnType']>;
+export type User = Awaited<ReturnType<typeof userOf>>;
+export type Windows = BrowserContext;
+export type { Page } from 'playwright-core';
+
+export async function userOf(profile: string) {
   const file = path.join(profile, 'DevToolsActivePort');
   const [port, socketPath] = await until(
     'the debugging port',
@@ -15,28 +27,28 @@ export async function userOf(profile) {
   );
   const socket = new WebSocket(`ws://127.0.0.1:${port}${socketPath}`);
   await once(socket, 'open');
-  const waiting = new Map();
+  const waiting = new Map<number, (result: never, error?: { message: string }) => void>();
   let lastId = 0;
   socket.on('error', () => {});
   socket.on('message', (data) => {
-    const { id, result, error } = JSON.parse(data);
-    waiting.get(id)?.(result, error);
+    const { id, result, error } = JSON.parse(data.toString());
+    waiting.get(id)?.(result as never, error);
   });
 
-  const send = (method, params, sessionId) =>
+  const send: Send = (method, params, sessionId) =>
     new Promise((resolve, reject) => {
       waiting.set(++lastId, (result, error) =>
         error ? reject(new Error(`${method}: ${error.message}`)) : resolve(result),
       );
       socket.send(JSON.stringify({ id: lastId, method, params, sessionId }));
     });
-  const target = (urlPart) =>
+  const target = (urlPart: string) =>
     until(`a target at ${urlPart}`, async () =>
       (await send('Target.getTargets')).targetInfos.findLast(({ url }) => url.includes(urlPart)),
     );
 
   /** Attaches only for the moment, so that the page or worker is otherwise left as it is. */
-  async function within(urlPart, work) {
+  async function within<Result>(urlPart: string, work: (send: Send) => Promise<Result>): Promise<Result> {
     const { sessionId } = await send('Target.attachToTarget', {
       targetId: (await target(urlPart)).targetId,
       flatten: true,
@@ -48,7 +60,7 @@ export async function userOf(profile) {
     }
   }
 
-  const evaluate = (urlPart, expression) =>
+  const evaluate = <Value>(urlPart: string, expression: string): Promise<Value> =>
     within(urlPart, async (command) => {
       const { result, exceptionDetails } = await command('Runtime.evaluate', {
         expression,
@@ -59,7 +71,7 @@ export async function userOf(profile) {
       if (exceptionDetails) throw new Error(result.description);
       return result.value;
     });
-  const inWorker = (work, ...args) => evaluate(`${EXTENSION}/background.js`, `(${work})(...${JSON.stringify(args)})`);
+  const inWorker = <Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) => evaluate<Awaited<Value>>(`${EXTENSION}/background.js`, `(${work})(...${JSON.stringify(args)})`);
 
   return {
     send,
@@ -68,39 +80,39 @@ export async function userOf(profile) {
     evaluate,
     inWorker,
     /** Gives the tab's id once it has loaded `endUrl`. */
-    async opens(url, endUrl = url) {
-      const { id } = await inWorker((address) => chrome.tabs.create({ url: address }), url);
+    async opens(url: string, endUrl = url): Promise<number> {
+      const { id = -1 } = await inWorker((address) => chrome.tabs.create({ url: address }), url);
       await until('the tab to load', async () => {
         const tab = await inWorker((tabId) => chrome.tabs.get(tabId), id);
         return tab.status === 'complete' && tab.url === endUrl;
       });
       return id;
     },
-    async clicks(urlPart, selector) {
-      const box = await evaluate(urlPart, `document.querySelector('${selector}').getBoundingClientRect().toJSON()`);
-      const press = { x: box.x + box.width / 2, y: box.y + box.height / 2, button: 'left', clickCount: 1 };
+    async clicks(urlPart: string, selector: string) {
+      const box = await evaluate<DOMRect>(urlPart, `document.querySelector('${selector}').getBoundingClientRect().toJSON()`);
+      const press = { x: box.x + box.width / 2, y: box.y + box.height / 2, button: 'left', clickCount: 1 } as const;
       await within(urlPart, (command) =>
         Promise.all(
-          ['mousePressed', 'mouseReleased'].map((type) => command('Input.dispatchMouseEvent', { type, ...press })),
+          (['mousePressed', 'mouseReleased'] as const).map((type) => command('Input.dispatchMouseEvent', { type, ...press })),
         ),
       );
     },
-    types: (urlPart, text) =>
+    types: (urlPart: string, text: string) =>
       within(urlPart, async (command) => {
         for (const key of text) {
           await command('Input.dispatchKeyEvent', { type: 'keyDown', key, text: key });
           await command('Input.dispatchKeyEvent', { type: 'keyUp', key });
         }
       }),
-    activeTab: () => inWorker(async () => (await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0].id),
+    activeTab: () => inWorker(async () => (await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]?.id),
     /** Stores what the options page would. The page itself is tested by clicks elsewhere. */
-    sets: (settings) =>
+    sets: (settings: Record<string, unknown>) =>
       inWorker((change) => chrome.storage.local.set(change).then(() => chrome.storage.local.get()), settings),
     /** Playwright attaches to every tab and changes how they behave, so only tests of our own pages use it. */
-    async playwright() {
+    async playwright(): Promise<Windows> {
       const { chromium } = await import('playwright-core');
       const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
-      return browser.contexts()[0];
+      return browser.contexts()[0] as Windows;
     },
     leaves: () => socket.terminate(),
   };

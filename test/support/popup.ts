@@ -1,7 +1,7 @@
-import { EXTENSION } from './user.js';
+import { EXTENSION, type User, type Windows } from './user.ts';
 
 /** The popup's page in a background tab, where it is about the active tab just as the real popup is. */
-export async function openPopup(user, context) {
+export async function openPopup(user: User, context: Windows) {
   const url = `${EXTENSION}/popup.html`;
   const opened = context.waitForEvent('page', (page) =>
     page.waitForURL(url).then(

@@ -1,4 +1,4 @@
-import { figure } from '../test/support/measure.js';
+import { figure } from '../test/support/measure.ts';
 
 const PANEL = { width: 420, height: 140 };
 const NAMES_WIDTH = 150;

@@ -1,15 +1,15 @@
 // Takes the pictures in docs/images from a real browser with real agents.
 import path from 'node:path';
 import { startShop } from '../examples/shop/server.mjs';
-import { launch } from '../test/support/browser.js';
-import { openPopup } from '../test/support/popup.js';
-import { freshUser, ROOT, scratch, start } from '../test/support/processes.js';
-import { EXTENSION } from '../test/support/user.js';
-import { takeStorePictures } from './store-pictures.mjs';
+import { launch } from '../test/support/browser.ts';
+import { openPopup } from '../test/support/popup.ts';
+import { freshUser, ROOT, scratch, start } from '../test/support/processes.ts';
+import { EXTENSION } from '../test/support/user.ts';
+import { takeStorePictures } from './store-pictures.ts';
 
-const picture = (name) => ({ path: path.join(ROOT, 'docs', 'images', `${name}.png`), animations: 'disabled' });
+const picture = (name: string) => ({ path: path.join(ROOT, 'docs', 'images', `${name}.png`), animations: 'disabled' }) as const;
 const [browser, shop] = await Promise.all([launch({ env: freshUser({ TABWIRE_PORT: undefined }) }), startShop(4310)]);
-const folders = [scratch('fix-checkout'), scratch('new-search')];
+const folders = [scratch('fix-checkout'), scratch('new-search')] as const;
 const server = start(process.execPath, ['-e', "require('http').createServer().listen(5173, '127.0.0.1')"], {
   cwd: folders[0],
 });
@@ -24,8 +24,6 @@ try {
   await first.call('click', { selector: '#coupon button' });
   await browser.user.sets({ blockedSites: ['bank.example'] });
   const context = await browser.user.playwright();
-
-  const shots = {};
 
   let popup = await openPopup(browser.user, context);
   await popup.getByText('Send to agent').click();
@@ -47,9 +45,9 @@ try {
   await popup.getByText('2 errors').click();
   await popup.getByRole('button', { name: ':5173' }).waitFor();
   await popup.locator('#messages li').first().waitFor();
-  shots.popup = await popup.locator('body').screenshot(picture('popup'));
+  const popupShot = await popup.locator('body').screenshot(picture('popup'));
   await page.setViewportSize({ width: 820, height: 690 });
-  shots.shop = await page.screenshot();
+  const shopShot = await page.screenshot();
 
   const options = await context.newPage();
   await options.setViewportSize({ width: 760, height: 640 });
@@ -62,7 +60,7 @@ try {
       .replace(/ -- .* mcp /, ' -- ~/.tabwire/bin/tabwire mcp ');
   });
   await options.screenshot({ ...picture('options'), fullPage: true });
-  shots.options = await options.screenshot();
+  const shots = { popup: popupShot, shop: shopShot, options: await options.screenshot() };
   await takeStorePictures(await context.newPage(), shots, picture);
 } finally {
   await Promise.all([browser.stop(), server.stop()]);

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { ROOT } from '../test/support/processes.js';
-import { findBrowser } from './contenders.js';
+import { ROOT } from '../test/support/processes.ts';
+import { findBrowser } from './contenders.ts';
 
 const PAGE = path.join(ROOT, 'docs', 'performance.md');
 

@@ -2,25 +2,27 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
-import { writeNotices } from './notices.mjs';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import extensionManifest from '../manifests/extension.json' with { type: 'json' };
+import project from '../package.json' with { type: 'json' };
+import { writeNotices } from './notices.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const at = (...parts) => path.join(root, ...parts);
-const readJson = (file) => JSON.parse(fs.readFileSync(at(file), 'utf8'));
+const at = (...parts: string[]) => path.join(root, ...parts);
 const out = at('dist', 'extension');
-const inputs = new Set();
+const inputs = new Set<string>();
 
-async function bundle(options) {
-  const result = await build({ absWorkingDir: root, bundle: true, metafile: true, logLevel: 'warning', ...options });
+/** Gives the code, unless it is written to a file. */
+async function bundle(options: BuildOptions): Promise<string | undefined> {
+  const result = await build({ absWorkingDir: root, bundle: true, logLevel: 'warning', ...options, metafile: true });
   for (const input of Object.keys(result.metafile.inputs)) inputs.add(input);
-  return result;
+  return result.outputFiles?.[0]?.text;
 }
 
-const forChrome = { target: 'chrome140', format: 'iife', minify: true, legalComments: 'none' };
+const forChrome: BuildOptions = { target: 'chrome140', format: 'iife', minify: true, legalComments: 'none' };
 
 /** Marks a script as library code, so that DevTools shows the page's own call site rather than our wrapper. */
-function ignoreListed(name, code) {
+function ignoreListed(name: string, code: string): string {
   const mappings = code.split('\n').map(() => 'AAAA');
   const map = {
     version: 3,
@@ -34,7 +36,7 @@ function ignoreListed(name, code) {
 }
 
 /** `import code from './x.ts?source'` gives x's bundle as a string. Its default export is the script's value. */
-const sourceImports = {
+const sourceImports: Plugin = {
   name: 'source',
   setup(plugin) {
     plugin.onResolve({ filter: /\?source$/ }, (args) => ({
@@ -42,7 +44,7 @@ const sourceImports = {
       namespace: 'source',
     }));
     plugin.onLoad({ filter: /./, namespace: 'source' }, async (args) => {
-      const { outputFiles } = await bundle({
+      const bundled = await bundle({
         ...forChrome,
         entryPoints: [args.path],
         write: false,
@@ -50,13 +52,13 @@ const sourceImports = {
       });
       const base = path.basename(args.path, '.ts');
       const name = `tabwire-${base === 'main' ? path.basename(path.dirname(args.path)) : base}.js`;
-      const code = `(()=>{${outputFiles[0].text};return made?.default})()\n//# sourceURL=${name}\n`;
+      const code = `(()=>{${bundled};return made?.default})()\n//# sourceURL=${name}\n`;
       return { contents: ignoreListed(name, code), loader: 'text' };
     });
   },
 };
 
-async function buildExtension() {
+async function buildExtension(): Promise<void> {
   const entryPoints = {
     background: 'extension/background/main.ts',
     options: 'extension/options/main.ts',
@@ -77,19 +79,19 @@ async function buildExtension() {
   // Unchanged and in a file of its own, as its licence asks.
   fs.copyFileSync(fileURLToPath(import.meta.resolve('axe-core/axe.min.js')), path.join(out, 'axe.js'));
   inputs.add('node_modules/axe-core/axe.min.js');
-  const manifest = { ...readJson('manifests/extension.json'), version: readJson('package.json').version };
+  const manifest = { ...extensionManifest, version: project.version };
   fs.writeFileSync(path.join(out, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
 /** Keeps the bulk of the command line out of the file that Node starts with. */
-const cliApart = {
+const cliApart: Plugin = {
   name: 'cli',
   setup: (plugin) => plugin.onResolve({ filter: /^\.\/cli\.ts$/ }, () => ({ path: './cli.cjs', external: true })),
 };
 
-async function buildHost() {
-  const outfile = at(readJson('package.json').bin.tabwire);
-  const forNode = {
+async function buildHost(): Promise<void> {
+  const outfile = at(project.bin.tabwire);
+  const forNode: BuildOptions = {
     platform: 'node',
     target: 'node20',
     format: 'cjs',

@@ -4,58 +4,63 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 import { lookup } from 'mrmime';
 import { WebSocketServer } from 'ws';
-import { ROOT } from './processes.js';
+import { TESTS } from './processes.ts';
+import { portOf } from './tcp.ts';
+
+export type Site = Awaited<ReturnType<typeof startSite>>;
+interface PageOptions { host?: string; headers?: http.OutgoingHttpHeaders; pathname?: string }
 
 const HEAD = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Test</title><link rel="icon" href="data:,">';
 /** `note` records what a page saw, for a test to read back; `say` shows an outcome. */
 const HELPERS = `<script>var seen=[],note=(...what)=>{seen.push(what.join(' '))},one=(selector)=>document.querySelector(selector),
 say=(text)=>document.body.appendChild(document.createElement('p')).append(text),pause=(ms)=>new Promise((done)=>setTimeout(done,ms))</script><body>`;
 
-export async function bundle(source, { mode = 'production', ...options } = {}) {
-  const stdin = { contents: source, loader: 'tsx', resolveDir: ROOT, sourcefile: 'app.tsx' };
+export async function bundle(source: string, { mode = 'production', ...options }: BuildOptions & { mode?: string } = {}): Promise<string[]> {
+  const stdin = { contents: source, loader: 'tsx', resolveDir: TESTS, sourcefile: 'app.tsx' } as const;
   const define = {
     'process.env.NODE_ENV': JSON.stringify(mode),
     __VUE_OPTIONS_API__: 'true',
     __VUE_PROD_DEVTOOLS__: 'false',
     __VUE_PROD_HYDRATION_MISMATCH_DETAILS__: 'false',
   };
-  const { outputFiles } = await build({
+  const { outputFiles = [] } = await build({
     stdin,
     define,
     bundle: true,
     jsx: 'automatic',
     write: false,
     outfile: 'app.js',
-    absWorkingDir: ROOT,
+    absWorkingDir: TESTS,
     logLevel: 'error',
     ...options,
   });
   return outputFiles.map(({ text }) => text);
 }
 
-export async function freePort() {
+export async function freePort(): Promise<number> {
   const server = http.createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
+  const port = portOf(server);
   await once(server.close(), 'close');
   return port;
 }
 
 /** Any path takes `?ms=` to answer late. `/text?say=&status=`, `/redirect?to=`, `/hang` and `/npm/…` are built in. */
 export async function startSite() {
-  const routes = new Map();
-  const hits = [];
+  const routes = new Map<string, http.RequestListener>();
+  const hits: string[] = [];
   const server = http.createServer(async (request, response) => {
-    const { pathname, searchParams: query } = new URL(request.url, 'http://site');
-    hits.push(request.headers.host.replace(/:\d+$/, '') + pathname);
+    const { pathname, searchParams: query } = new URL(request.url ?? '/', 'http://site');
+    hits.push((request.headers.host ?? '').replace(/:\d+$/, '') + pathname);
     if (query.has('ms')) await delay(Number(query.get('ms')));
     response.setHeader('cache-control', 'no-store');
-    if (routes.has(pathname)) return routes.get(pathname)(request, response);
+    const handler = routes.get(pathname);
+    if (handler) return handler(request, response);
     if (pathname === '/hang') return;
-    if (pathname === '/redirect') return response.writeHead(302, { location: query.get('to') }).end();
+    if (pathname === '/redirect') return response.writeHead(302, { location: query.get('to') ?? '/' }).end();
     if (pathname === '/text')
       return response
         .writeHead(Number(query.get('status') ?? 200), { 'content-type': 'text/plain' })
@@ -63,29 +68,29 @@ export async function startSite() {
     if (!pathname.startsWith('/npm/')) return response.writeHead(404).end('no such page');
     response
       .writeHead(200, { 'content-type': lookup(pathname) })
-      .end(fs.readFileSync(path.join(ROOT, 'node_modules', pathname.slice(5))));
+      .end(fs.readFileSync(path.join(TESTS, 'node_modules', pathname.slice(5))));
   });
   const sockets = new WebSocketServer({ server });
   sockets.on('connection', (socket) =>
     socket.on('message', (data) => setTimeout(() => socket.send(`echo ${data}`), 100)),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
-  const at = (pathname, host = '127.0.0.1') => `http://${host}:${port}${pathname}`;
+  const port = portOf(server);
+  const at = (pathname: string, host = '127.0.0.1') => `http://${host}:${port}${pathname}`;
 
   /** Gives the URL. */
-  function route(pathname, handler, host) {
+  function route(pathname: string, handler: http.RequestListener, host?: string): string {
     routes.set(pathname, handler);
     return at(pathname, host);
   }
-  const file = (pathname, body, headers, host) =>
+  const file = (pathname: string, body?: string | Buffer, headers?: http.OutgoingHttpHeaders, host?: string) =>
     route(
       pathname,
       (_, response) =>
         response.writeHead(200, { 'content-type': lookup(pathname) ?? 'text/plain', ...headers }).end(body),
       host,
     );
-  const page = (html, { host, headers, pathname = `/page-${routes.size}` } = {}) =>
+  const page = (html: string, { host, headers, pathname = `/page-${routes.size}` }: PageOptions = {}) =>
     file(pathname, HEAD + HELPERS + html, { 'content-type': 'text/html', ...headers }, host);
 
   return {
@@ -97,7 +102,7 @@ export async function startSite() {
     file,
     page,
     /** A page with a bundled script, which may import any installed package. */
-    async app(source, html = '<div id="root"></div>', mode = undefined) {
+    async app(source: string, html = '<div id="root"></div>', mode?: string) {
       const [script] = await bundle(source, { mode });
       return page(`${html}<script src="${file(`/app-${routes.size}.js`, script)}"></script>`);
     },
@@ -109,6 +114,6 @@ export async function startSite() {
 }
 
 /** The source of a React app whose root component is `App`. */
-export function react(source) {
+export function react(source: string): string {
   return `import * as React from 'react'; import { createRoot } from 'react-dom/client'; ${source}; createRoot(document.getElementById('root')).render(<App />);`;
 }

@@ -4,17 +4,17 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
-import { scratch, start } from './processes.js';
-import { freePort } from './site.js';
+import { scratch, start } from './processes.ts';
+import { freePort } from './site.ts';
 
 /** As root on Linux, a namespace joined to this one by a cable. Elsewhere, just this machine. */
 export function otherMachine() {
   const here = { prefix: [], address: '127.0.0.1', remove() {} };
-  if (process.platform !== 'linux' || process.getuid() !== 0 || !which.sync('ip', { nothrow: true })) return here;
+  if (process.platform !== 'linux' || process.getuid?.() !== 0 || !which.sync('ip', { nothrow: true })) return here;
   const name = `tw${process.pid}`;
   // From the range that is set aside for testing networks.
   const net = `198.18.${process.pid % 250}`;
-  const ip = (line) => execFileSync('ip', line.split(' '), { stdio: 'pipe' });
+  const ip = (line: string) => execFileSync('ip', line.split(' '), { stdio: 'pipe' });
   try {
     ip(`netns add ${name}`);
   } catch {
@@ -32,10 +32,11 @@ export function otherMachine() {
 export const SSHD = which.sync('sshd', { nothrow: true, path: `${process.env.PATH}:/usr/sbin` });
 
 export async function startSshd() {
+  if (!SSHD) throw new Error("This needs sshd, from your system's OpenSSH server package.");
   const folder = scratch('ssh');
-  const at = (name) => path.join(folder, name);
+  const at = (name: string) => path.join(folder, name);
   for (const key of ['host', 'user']) execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', at(key)]);
-  if (process.getuid() === 0) fs.mkdirSync('/run/sshd', { recursive: true });
+  if (process.getuid?.() === 0) fs.mkdirSync('/run/sshd', { recursive: true });
   const port = await freePort();
   const settings = {
     ListenAddress: `127.0.0.1:${port}`,
@@ -45,13 +46,13 @@ export async function startSshd() {
     PidFile: 'none',
     PasswordAuthentication: 'no',
   };
-  const flags = (options) => Object.entries(options).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
+  const flags = (options: Record<string, string>) => Object.entries(options).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
   const server = start(SSHD, ['-D', '-e', '-f', '/dev/null', ...flags(settings)]);
   await server.printed(/listening/);
   return {
     stop: server.stop,
     /** `forwarding` is such as `['-R', '1:127.0.0.1:2']`. Resolves when the tunnel is up. */
-    async tunnel(forwarding) {
+    async tunnel(forwarding: string[]) {
       const options = {
         StrictHostKeyChecking: 'no',
         UserKnownHostsFile: at('known'),

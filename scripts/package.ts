@@ -2,20 +2,21 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { createRequire } from 'node:module';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
 import spawn from 'cross-spawn';
-import webExt from 'web-ext';
+import project from '../package.json' with { type: 'json' };
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const release = path.resolve(process.argv[2] ?? path.join(root, 'release'));
-if (!process.argv[2]) fs.rmSync(release, { recursive: true, force: true });
+const { positionals: [folder], values } = parseArgs({ allowPositionals: true, options: { 'no-zip': { type: 'boolean' } } });
+const release = path.resolve(folder ?? path.join(root, 'release'));
+if (!folder) fs.rmSync(release, { recursive: true, force: true });
 fs.mkdirSync(release, { recursive: true });
 
 /** npm would run `prepare`, and so build again under any test that is using the build. */
-function packTarball(staging) {
-  const { scripts, devDependencies, ...published } = JSON.parse(
-    fs.readFileSync(path.join(root, 'package.json'), 'utf8'),
-  );
+function packTarball(staging: string): string {
+  const { scripts, devDependencies, ...published } = project;
   for (const name of [...published.files, 'README.md', 'LICENSE'])
     fs.cpSync(path.join(root, name), path.join(staging, name), { recursive: true });
   fs.writeFileSync(path.join(staging, 'package.json'), `${JSON.stringify(published, null, 2)}\n`);
@@ -30,7 +31,14 @@ function packTarball(staging) {
   return tarball;
 }
 
-async function packExtension(staging) {
+interface WebExt {
+  default: { cmd: { build(options: object, more: object): Promise<{ extensionPath: string }> } };
+}
+
+async function packExtension(staging: string): Promise<string> {
+  // It is large, so it comes with the tests' packages.
+  const main = createRequire(path.join(root, 'test', 'package.json')).resolve('web-ext');
+  const { default: webExt }: WebExt = await import(pathToFileURL(main).href);
   fs.cpSync(path.join(root, 'dist', 'extension'), staging, { recursive: true });
   const file = path.join(staging, 'manifest.json');
   // The store refuses a key, and gives the extension an id of its own.
@@ -45,7 +53,7 @@ async function packExtension(staging) {
   return (await webExt.cmd.build(options, { showReadyMessage: false })).extensionPath;
 }
 
-for (const pack of [packTarball, packExtension]) {
+for (const pack of values['no-zip'] ? [packTarball] : [packTarball, packExtension]) {
   const staging = fs.mkdtempSync(path.join(os.tmpdir(), 'tabwire-'));
   console.log(await pack(staging));
   fs.rmSync(staging, { recursive: true });

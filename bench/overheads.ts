@@ -1,10 +1,10 @@
 // What Tabwire costs when no agent is acting.
-import { launch } from '../test/support/browser.js';
-import { figure, median, repeat, table, timed } from '../test/support/measure.js';
-import { scratch } from '../test/support/processes.js';
-import { freePort } from '../test/support/site.js';
-import { startViteApp } from '../test/support/vite-app.js';
-import { until } from '../test/support/wait.js';
+import { launch } from '../test/support/browser.ts';
+import { figure, median, repeat, table, timed } from '../test/support/measure.ts';
+import { scratch } from '../test/support/processes.ts';
+import { freePort } from '../test/support/site.ts';
+import { startViteApp } from '../test/support/vite-app.ts';
+import { until } from '../test/support/wait.ts';
 
 const COMPONENTS = 100;
 const SERIES = 24;

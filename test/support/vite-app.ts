@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ROOT, scratch, start } from './processes.js';
+import { scratch, start, TESTS } from './processes.ts';
 
 const FILES = {
   'index.html':
@@ -21,15 +21,15 @@ export function PayButton({ order = {} }: { order?: Order }) {
 };
 
 /** A React app under a real Vite dev server. `prefix` is a command to run it under, such as a network namespace. */
-export async function startViteApp(port, { prefix = [], files = {} } = {}) {
+export async function startViteApp(port: number, { prefix = [], files = {} }: { prefix?: string[]; files?: Record<string, string> } = {}) {
   const folder = scratch('app');
   fs.mkdirSync(path.join(folder, 'src'));
   for (const [name, text] of Object.entries({ ...FILES, ...files })) fs.writeFileSync(path.join(folder, name), text);
-  fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(folder, 'node_modules'), 'junction');
-  const [program, ...args] = [
+  fs.symlinkSync(path.join(TESTS, 'node_modules'), path.join(folder, 'node_modules'), 'junction');
+  const [program = '', ...args] = [
     ...prefix,
     process.execPath,
-    path.join(ROOT, 'node_modules/vite/bin/vite.js'),
+    path.join(TESTS, 'node_modules/vite/bin/vite.js'),
     '--host',
     '127.0.0.1',
     '--port',
@@ -42,7 +42,7 @@ export async function startViteApp(port, { prefix = [], files = {} } = {}) {
     folder,
     url: `http://127.0.0.1:${port}/`,
     stop: server.stop,
-    edit(name, from, to) {
+    edit(name: string, from: string | RegExp, to: string) {
       const file = path.join(folder, name);
       fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(from, to));
     },
