@@ -1,18 +1,22 @@
-import { countTokens } from 'gpt-tokenizer';
-import { figure, median, medianMs, repeat, table, timed } from '../test/support/measure.ts';
-import { startSite } from '../test/support/site.ts';
+import { countTokens, figure, median, medianMs, repeat, table, timed } from '../test/support/measure.ts';
+import { type Site, startSite } from '../test/support/site.ts';
 import { until } from '../test/support/wait.ts';
 import { barChart } from './chart.ts';
-import { CONTENDERS } from './contenders.ts';
+import { CONTENDERS, type Contender } from './contenders.ts';
 import { invoices, lateOutcomes } from './pages.ts';
+import type { Figures } from './record.ts';
+
+type Pages = [name: string, url: string][];
+type ByLabel = Record<string, number>;
 
 const BUTTON = 'Send reminders';
+const SMALL = 60;
 /** Rows, and how often each is measured. */
 const SIZES = [
-  [60, 15],
+  [SMALL, 15],
   [600, 7],
   [6000, 3],
-];
+] as const;
 const OUTCOME_ROUNDS = 3;
 const OUTCOME_SHOWN = 'Outcome is in the reply (%)';
 const CHARTED = [
@@ -22,18 +26,18 @@ const CHARTED = [
   'Click and see, 600 rows (ms)',
 ];
 
-async function outcomes(tool, pages) {
+async function outcomes(tool: Contender, pages: Pages): Promise<ByLabel> {
   const runs = [];
-  for (const [name, url] of Array(OUTCOME_ROUNDS).fill(pages).flat()) {
+  for (const [name, url] of Array<Pages>(OUTCOME_ROUNDS).fill(pages).flat()) {
     await tool.open(url);
-    const reply = await tool.click(tool.refOf(await tool.snapshot(), BUTTON));
+    const { text: reply } = await tool.click(tool.refOf(await tool.snapshot(), BUTTON));
     const repliedAt = Date.now();
     const doneAt = () =>
       tool.evaluate('window.doneAt ?? 0').then(
         (text) => /\b\d{13}\b/.exec(text),
-        () => {},
+        () => null,
       );
-    const lateMs = repliedAt - (await until(`the outcome of ${name}`, doneAt))[0];
+    const lateMs = repliedAt - Number((await until(`the outcome of ${name}`, doneAt))[0]);
     runs.push({ shown: reply.includes('Sent 1'), lateMs, tokens: countTokens(reply) });
   }
   const shown = runs.filter((run) => run.shown);
@@ -44,16 +48,16 @@ async function outcomes(tool, pages) {
   };
 }
 
-async function bySize(tool, site, [rows, count]) {
+async function bySize(tool: Contender, site: Site, [rows, count]: (typeof SIZES)[number]): Promise<ByLabel> {
   const size = `${figure(rows)} rows`;
   const url = site.page(invoices(rows));
   // A new document each time, or a tool that remembers the page would be timed on its memory.
   const snapshots = await repeat(count, () => tool.open(url).then(() => timed(tool.snapshot)));
-  let page = snapshots.at(-1).result;
+  let page = snapshots.at(-1)?.result ?? '';
   const tokens = countTokens(page);
   const clicks = await repeat(count, async (index) => {
     const ref = tool.refOf(page, BUTTON);
-    const { ms, result } = await timed(() => tool.click(ref));
+    const { ms, result } = await timed(async () => (await tool.click(ref)).text);
     if (!result.includes(`Sent ${index + 1}`))
       throw new Error(`The click's outcome is missing:\n${result.slice(0, 500)}`);
     if (result.includes('Invoice 1001')) page = result;
@@ -62,24 +66,24 @@ async function bySize(tool, site, [rows, count]) {
   return {
     [`Click and see, ${size} (ms)`]: median(clicks),
     [`Snapshot, ${size} (ms)`]: median(snapshots.map(({ ms }) => ms)),
-    ...(rows === SIZES[0][0] && { [`Snapshot, ${size} (tokens)`]: tokens }),
+    ...(rows === SMALL && { [`Snapshot, ${size} (tokens)`]: tokens }),
   };
 }
 
-async function measure(tool, site, pages) {
+async function measure(tool: Contender, site: Site, pages: Pages): Promise<ByLabel> {
   const figures = await outcomes(tool, pages);
-  await tool.open(site.page(invoices(SIZES[0][0])));
+  await tool.open(site.page(invoices(SMALL)));
   figures['Evaluate (ms)'] = await medianMs(100, (index) => tool.evaluate(`${index} + 1`));
   figures['Screenshot (ms)'] = await medianMs(15, tool.screenshot);
-  const noteFailure = (error) => console.error(error.message.slice(0, 300));
+  const noteFailure = (error: Error) => console.error(error.message.slice(0, 300));
   for (const size of SIZES) Object.assign(figures, await bySize(tool, site, size).catch(noteFailure));
   return figures;
 }
 
-export async function besidePeers() {
+export async function besidePeers(): Promise<Figures> {
   const site = await startSite();
-  const pages = lateOutcomes(site, SIZES[0][0]);
-  const results = {};
+  const pages = lateOutcomes(site, SMALL);
+  const results: Record<string, ByLabel> = {};
   for (const [name, startTool] of Object.entries(CONTENDERS)) {
     console.error(`measuring ${name}`);
     const tool = await startTool();
@@ -87,9 +91,9 @@ export async function besidePeers() {
   }
   site.close();
   const names = Object.keys(results);
-  const valuesOf = (label) => names.map((name) => results[name][label]);
+  const valuesOf = (label: string) => names.map((name) => results[name]?.[label] ?? NaN);
   const labels = new Set(Object.values(results).flatMap(Object.keys));
-  const cell = (value) => (value === undefined ? 'failed' : figure(value));
+  const cell = (value: number) => (Number.isNaN(value) ? 'failed' : figure(value));
   const rows = [...labels].map((label) => [label, ...valuesOf(label).map(cell)]);
   return {
     text: table([['', ...names], ...rows]),

@@ -1,10 +1,12 @@
 import { figure } from '../test/support/measure.ts';
 
+export type Panel = [title: string, values: number[]];
+
 const PANEL = { width: 420, height: 140 };
 const NAMES_WIDTH = 150;
 const BAR_WIDTH = 200;
 
-function panel(names, [title, values], index) {
+function panel(names: string[], [title, values]: Panel, index: number): string {
   const bars = values.map((value, row) => {
     const [y, width] = [44 + row * 24, Math.max(1, Math.round((BAR_WIDTH * value) / Math.max(...values)))];
     return `<text x="${NAMES_WIDTH - 8}" y="${y}" text-anchor="end">${names[row]}</text>
@@ -16,7 +18,7 @@ function panel(names, [title, values], index) {
 }
 
 /** An SVG with one panel of bars for each `[title, values]`. The first name stands out. */
-export function barChart(names, panels) {
+export function barChart(names: string[], panels: Panel[]): string {
   const [width, height] = [PANEL.width * 2, Math.ceil(panels.length / 2) * PANEL.height + 8];
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="sans-serif" font-size="13" fill="#1c2430">
 <rect width="${width}" height="${height}" rx="6" fill="#fff"/>

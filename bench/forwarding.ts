@@ -3,28 +3,40 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { tabwireMcp } from '../test/support/agent.ts';
 import { launch } from '../test/support/browser.ts';
 import { runningForward } from '../test/support/forwards.ts';
-import { SSHD, startSshd } from '../test/support/machines.ts';
-import { figure, median, medianMs, repeat, residentMb, table, timed } from '../test/support/measure.ts';
-import { freshUser, ROOT, scratch, start, startCli } from '../test/support/processes.ts';
+import { startSshd } from '../test/support/machines.ts';
+import { figure, median, medianMs, repeat, residentMb, sum, table, timed } from '../test/support/measure.ts';
+import { ROOT, start } from '../test/support/processes.ts';
 import { freePort } from '../test/support/site.ts';
 import { dial } from '../test/support/tcp.ts';
-import { EXTENSION } from '../test/support/user.ts';
 import { BLOCK_BYTES, blocks } from './blocks.ts';
+import type { Figures } from './record.ts';
+import { pairedRelay } from './relay.ts';
+
+type Pid = number | null | undefined;
+interface Tunnel {
+  port: number;
+  pids: Pid[];
+  close?: () => unknown;
+}
+type Open = (targetPort: number) => Promise<Tunnel>;
+interface Target {
+  echo: number;
+  source: number;
+}
 
 const BLOCKS = 500;
 const ROUNDS = 3;
 const PINGS = 2000;
 const SLOW_READING_S = 10;
 
-async function download(port, take = () => {}) {
+async function download(port: number, take?: (chunk: Buffer) => void): Promise<void> {
   const socket = dial(port);
   let bytes = 0;
   socket.on('data', (chunk) => {
     bytes += chunk.length;
-    take(chunk);
+    take?.(chunk);
   });
   socket.write(`${BLOCKS}`);
   await once(socket, 'end');
@@ -32,14 +44,14 @@ async function download(port, take = () => {}) {
   if (bytes !== BLOCKS * BLOCK_BYTES) throw new Error(`Only ${bytes} bytes arrived.`);
 }
 
-async function arrivesIntact(port) {
+async function arrivesIntact(port: number): Promise<boolean> {
   const [sent, received] = [createHash('sha256'), createHash('sha256')];
   for (const block of blocks(BLOCKS)) sent.update(block);
   await download(port, (chunk) => received.update(chunk));
   return sent.digest().equals(received.digest());
 }
 
-async function roundTripMs(port) {
+async function roundTripMs(port: number): Promise<number> {
   const socket = dial(port).setNoDelay(true);
   const ping = () => {
     socket.write('x');
@@ -49,8 +61,8 @@ async function roundTripMs(port) {
 }
 
 /** How far the memory of the processes rises while a reader takes a little every second. */
-async function growthWithSlowReader(port, pids) {
-  const memory = () => pids.reduce((sum, pid) => sum + residentMb(pid), 0);
+async function growthWithSlowReader(port: number, pids: Pid[]): Promise<number> {
+  const memory = () => sum(pids.map((pid) => residentMb(Number(pid))));
   const socket = dial(port);
   socket.write(`${BLOCKS}`);
   const samples = await repeat(SLOW_READING_S, async () => {
@@ -59,12 +71,12 @@ async function growthWithSlowReader(port, pids) {
     return memory();
   });
   socket.destroy();
-  return Math.max(...samples) - samples[0];
+  return Math.max(...samples) - (samples[0] ?? 0);
 }
 
-/** `open(targetPort)` gives `{ port, pids, close }`. Each measurement gets its own, as a forward ends after 1 GiB. */
-async function measure(open, target) {
-  const through = async (targetPort, work) => {
+/** Each measurement gets a tunnel of its own, as a forward ends after 1 GiB. */
+async function measure(open: Open, target: Target) {
+  const through = async <Result>(targetPort: number, work: (port: number, pids: Pid[]) => Promise<Result>) => {
     const { port, pids, close } = await open(targetPort);
     return work(port, pids).finally(close);
   };
@@ -77,28 +89,15 @@ async function measure(open, target) {
   };
 }
 
-async function pairedRelay(browser) {
-  const env = freshUser();
-  const relay = startCli(['relay', '--json', '--port', '0'], { env });
-  const { code, credential } = JSON.parse((await relay.printed(/^\{.*\}$/m))[0]);
-  const options = await (await browser.user.playwright()).newPage();
-  await options.goto(`${EXTENSION}/options.html`);
-  await options.getByLabel('Pairing code').fill(code);
-  await options.getByRole('button', { name: 'Pair' }).click();
-  await relay.printed(/browser is connected/);
-  await options.close();
-  return { relay, remote: await tabwireMcp(['--remote', credential], { env, cwd: scratch() }) };
-}
-
-export async function forwarding() {
-  if (!SSHD) throw new Error("This part needs sshd, from your system's OpenSSH server package.");
-  const far = start(process.execPath, [path.join(ROOT, 'bench', 'tcp-target.js')]);
-  const target = JSON.parse((await far.printed(/^\{.*\}$/m))[0]);
-  const [browser, sshd] = [await launch(), await startSshd()];
+export async function forwarding(): Promise<Figures> {
+  const sshd = await startSshd();
+  const far = start(process.execPath, ['--import', 'tsx', path.join(ROOT, 'bench', 'tcp-target.ts')]);
+  const target: Target = JSON.parse((await far.printed(/^\{.*\}$/m))[0]);
+  const browser = await launch();
   const [agent, { relay, remote }] = [await browser.agent(), await pairedRelay(browser)];
-  const [{ pid: host }] = browser.hosts();
-  const routes = {
-    'No tunnel': (port) => ({ port, pids: [] }),
+  const host = browser.hosts()[0]?.pid;
+  const routes: Record<string, Open> = {
+    'No tunnel': async (port) => ({ port, pids: [] }),
     async '`ssh -L`'(targetPort) {
       const port = await freePort();
       const client = await sshd.tunnel(['-L', `127.0.0.1:${port}:127.0.0.1:${targetPort}`]);
@@ -127,8 +126,8 @@ export async function forwarding() {
     .map(({ name, speed, roundTrip, intact, growth }) => [
       name,
       figure(speed),
-      (speed / ssh.speed).toFixed(2),
-      figure(roundTrip - direct.roundTrip),
+      (speed / Number(ssh?.speed)).toFixed(2),
+      figure(roundTrip - Number(direct?.roundTrip)),
       intact ? 'yes' : 'NO',
       figure(growth),
     ]);

@@ -1,10 +1,11 @@
 // What Tabwire costs when no agent is acting.
-import { launch } from '../test/support/browser.ts';
+import { type Browser, launch } from '../test/support/browser.ts';
 import { figure, median, repeat, table, timed } from '../test/support/measure.ts';
 import { scratch } from '../test/support/processes.ts';
 import { freePort } from '../test/support/site.ts';
 import { startViteApp } from '../test/support/vite-app.ts';
 import { until } from '../test/support/wait.ts';
+import type { Figures } from './record.ts';
 
 const COMPONENTS = 100;
 const SERIES = 24;
@@ -12,9 +13,9 @@ const LOADS_A_SERIES = 5;
 const PAUSE_MS = 600;
 
 /** A module for each component, as a dev server sends them. Each logs once; the app reports when it is drawn. */
-function appFiles() {
+function appFiles(): Record<string, string> {
   const names = Array.from({ length: COMPONENTS }, (_, index) => `Card${index}`);
-  const card = (name) =>
+  const card = (name: string) =>
     `export function ${name}() { console.log('render', { card: '${name}' }); return <section><h2>${name}</h2><button>Open</button></section> }`;
   return {
     ...Object.fromEntries(names.map((name) => [`src/${name}.tsx`, card(name)])),
@@ -27,11 +28,11 @@ function appFiles() {
   };
 }
 
-async function loadTimes({ user }) {
+async function loadTimes({ user }: Browser): Promise<{ off: number; on: number }> {
   const app = await startViteApp(await freePort(), { files: appFiles() });
   const tabId = await user.opens(app.url);
-  const reload = (id, pauseMs) =>
-    new Promise((resolve) => {
+  const reload = (id: number, pauseMs: number) =>
+    new Promise<number>((resolve) => {
       chrome.tabs.onUpdated.addListener(function look(_, { title }) {
         if (!title?.startsWith('drawn ')) return;
         chrome.tabs.onUpdated.removeListener(look);
@@ -40,7 +41,7 @@ async function loadTimes({ user }) {
       chrome.tabs.reload(id);
     });
   const isRegistered = () => chrome.scripting.getRegisteredContentScripts().then(({ length }) => length > 0);
-  const series = async (recorder) => {
+  const series = async (recorder: boolean) => {
     await user.sets({ recorder });
     await until('the setting to apply', async () => (await user.inWorker(isRegistered)) === recorder);
     // The first load after a switch pays for the switch.
@@ -48,12 +49,13 @@ async function loadTimes({ user }) {
   };
   await series(true);
   // In the order off, on, on, off, so that drift falls on both alike.
-  const isOn = (index) => [1, 2].includes(index % 4);
+  const isOn = (index: number) => [1, 2].includes(index % 4);
   const times = await repeat(SERIES, (index) => series(isOn(index))).finally(app.stop);
-  return [false, true].map((on) => median(times.filter((_, index) => isOn(index) === on).flat()));
+  const medianWith = (on: boolean) => median(times.filter((_, index) => isOn(index) === on).flat());
+  return { off: medianWith(false), on: medianWith(true) };
 }
 
-async function mcpStartMs(browser) {
+async function mcpStartMs(browser: Browser): Promise<number> {
   const starts = await repeat(11, async () => {
     const cwd = scratch();
     const { ms, result } = await timed(() => browser.agentIn(cwd));
@@ -63,10 +65,10 @@ async function mcpStartMs(browser) {
   return median(starts);
 }
 
-export async function overheads() {
+export async function overheads(): Promise<Figures> {
   const browser = await launch();
   try {
-    const [off, on] = await loadTimes(browser);
+    const { off, on } = await loadTimes(browser);
     const rows = [
       ['Load of a Vite app, recorder off (ms)', figure(off)],
       [

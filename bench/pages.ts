@@ -1,5 +1,6 @@
 // One kind of page: a table of invoices under a button. What differs is its length, and how the button gets done.
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Site } from '../test/support/site.ts';
 
 const CUSTOMERS = [
   'Alder Mills',
@@ -11,14 +12,14 @@ const CUSTOMERS = [
   'Gum Foods',
 ];
 
-function row(index) {
+function row(index: number): string {
   const id = 1000 + index;
   return `<tr><td><input type="checkbox" aria-label="Select ${id}"><td><a href="#${id}">Invoice ${id}</a>
     <td>${CUSTOMERS[index % CUSTOMERS.length]}<td>${index % 3 ? 'Open' : 'Paid'}<td>€${(index * 37) % 900}.50<td><button>Edit</button>`;
 }
 
 /** The outcome is shown as `Sent 1`, `Sent 2` and so on, and the time of it is kept in `doneAt`. */
-export function invoices(rows, { click = 'done()', extra = '' } = {}) {
+export function invoices(rows: number, { click = 'done()', extra = '' } = {}): string {
   return `<style>body{font:15px sans-serif}td,th{padding:3px 12px;text-align:left}</style>
     <main><h1>Invoices</h1><button id="send">Send reminders</button><p id="state">Nothing sent</p>
     <table><tr><th><th>Number<th>Customer<th>Status<th>Amount<th>${Array.from({ length: rows }, (_, index) => row(index)).join('')}</table></main>
@@ -28,8 +29,8 @@ export function invoices(rows, { click = 'done()', extra = '' } = {}) {
 }
 
 /** By name, the pages whose click finishes later. */
-export function lateOutcomes(site, rows) {
-  const answer = (ms) => `await (await fetch('/text?ms=${ms}')).text();`;
+export function lateOutcomes(site: Site, rows: number): [name: string, url: string][] {
+  const answer = (ms: number) => `await (await fetch('/text?ms=${ms}')).text();`;
   site.route('/chunks', async (_, response) => {
     response.writeHead(200, { 'content-type': 'application/octet-stream' });
     for (let index = 0; index < 4; index++) await delay(150).then(() => response.write('chunk\n'));

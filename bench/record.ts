@@ -4,14 +4,19 @@ import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { ROOT } from '../test/support/processes.ts';
-import { findBrowser } from './contenders.ts';
+import { browserProgram } from './contenders.ts';
+
+export interface Figures {
+  text: string;
+  chart?: string;
+}
 
 const PAGE = path.join(ROOT, 'docs', 'performance.md');
 
 const { positionals, values } = parseArgs({ allowPositionals: true, options: { write: { type: 'boolean' } } });
 
 /** The parts that the command line names, or all, as `[name, part]`. */
-export function chosenParts(parts) {
+export function chosenParts<Part>(parts: Record<string, Part>): [string, Part][] {
   if (!positionals.every((name) => Object.hasOwn(parts, name))) {
     console.error(`The parts are: ${Object.keys(parts).join(', ')}.`);
     process.exit(2);
@@ -19,13 +24,15 @@ export function chosenParts(parts) {
   return Object.entries(parts).filter(([name]) => positionals.length === 0 || positionals.includes(name));
 }
 
-function machine() {
-  const [browser] = /^\D+\d+/.exec(execFileSync(findBrowser(), ['--version'], { encoding: 'utf8', stdio: 'pipe' }));
-  return `${os.type()}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${browser}, Node ${process.versions.node}`;
+function machine(): string {
+  const browser = /^\D+\d+/.exec(
+    execFileSync(browserProgram(), ['--version'], { encoding: 'utf8', stdio: 'pipe' }),
+  )?.[0];
+  return `${os.type()}, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${browser}, Node ${process.versions.node}`;
 }
 
 /** Prints a part's figures. With `--write`, they also replace those between its marks in the docs. */
-export function record(part, { text, chart }) {
+export function record(part: string, { text, chart }: Figures): void {
   const figures = `${text}\n\nMeasured on ${machine()}.`;
   console.log(`\n${figures}`);
   if (!values.write) return;

@@ -1,15 +1,18 @@
 // Makes the npm tarball and the zip for the Chrome Web Store, in the folder given or in release/.
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import spawn from 'cross-spawn';
 import project from '../package.json' with { type: 'json' };
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const { positionals: [folder], values } = parseArgs({ allowPositionals: true, options: { 'no-zip': { type: 'boolean' } } });
+const {
+  positionals: [folder],
+  values,
+} = parseArgs({ allowPositionals: true, options: { 'no-zip': { type: 'boolean' } } });
 const release = path.resolve(folder ?? path.join(root, 'release'));
 if (!folder) fs.rmSync(release, { recursive: true, force: true });
 fs.mkdirSync(release, { recursive: true });

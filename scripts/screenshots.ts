@@ -1,13 +1,14 @@
 // Takes the pictures in docs/images from a real browser with real agents.
 import path from 'node:path';
-import { startShop } from '../examples/shop/server.mjs';
+import { startShop } from '../examples/shop/server.ts';
 import { launch } from '../test/support/browser.ts';
 import { openPopup } from '../test/support/popup.ts';
 import { freshUser, ROOT, scratch, start } from '../test/support/processes.ts';
 import { EXTENSION } from '../test/support/user.ts';
 import { takeStorePictures } from './store-pictures.ts';
 
-const picture = (name: string) => ({ path: path.join(ROOT, 'docs', 'images', `${name}.png`), animations: 'disabled' }) as const;
+const picture = (name: string) =>
+  ({ path: path.join(ROOT, 'docs', 'images', `${name}.png`), animations: 'disabled' }) as const;
 const [browser, shop] = await Promise.all([launch({ env: freshUser({ TABWIRE_PORT: undefined }) }), startShop(4310)]);
 const folders = [scratch('fix-checkout'), scratch('new-search')] as const;
 const server = start(process.execPath, ['-e', "require('http').createServer().listen(5173, '127.0.0.1')"], {

@@ -1,7 +1,7 @@
 // Serves the example shop and opens it in a separate browser that lets agents in.
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { startShop } from '../examples/shop/server.mjs';
+import { startShop } from '../examples/shop/server.ts';
 
 const shop = await startShop(4310).catch(() => startShop(0));
 console.log(`The example shop is at ${shop.url}`);

@@ -12,7 +12,11 @@ const STYLE = `<style>
 </style>`;
 
 /** `shots` are PNGs. `picture` gives the options for saving one under a name. */
-export async function takeStorePictures(page: Page, shots: Record<'shop' | 'popup' | 'options', Buffer>, picture: (name: string) => { path: string }): Promise<void> {
+export async function takeStorePictures(
+  page: Page,
+  shots: Record<'shop' | 'popup' | 'options', Buffer>,
+  picture: (name: string) => { path: string },
+): Promise<void> {
   const screen = (caption: string, ...pngs: Buffer[]) =>
     `<main><p>${caption}</p>${pngs.map((png) => `<img src="${asUrl(png)}" style="max-height:690px">`).join('')}</main>`;
   const layouts: [name: string, width: number, height: number, html: string][] = [

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { startShop } from '../../examples/shop/server.mjs';
+import { startShop } from '../../examples/shop/server.ts';
 import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { bundle, freePort } from '../support/site.ts';

@@ -19,7 +19,8 @@ test('installed from the tarball, it outlives its folder and the Node that set i
   timeout: 120_000,
 }, async () => {
   const [release, prefix, profile, env] = [scratch(), scratch(), scratch(), freshUser()];
-  const { stdout } = await start(process.execPath, ['--import', 'tsx', 'scripts/package.ts', release], { cwd: ROOT }).ended;
+  const { stdout } = await start(process.execPath, ['--import', 'tsx', 'scripts/package.ts', release], { cwd: ROOT })
+    .ended;
   const [tarball, zip] = stdout.match(/^\/.*\.(?:tgz|zip)$/gm);
   expect(fs.readFileSync(zip).includes('manifest.json')).toBe(true);
   execFileSync('npm', ['install', '--global', '--offline', '--prefix', prefix, tarball], { stdio: 'pipe' });

@@ -1,7 +1,7 @@
 // Why a value is wrong and why an action is slow: locals, logpoints and profiles.
 import fs from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { startShop } from '../../examples/shop/server.mjs';
+import { startShop } from '../../examples/shop/server.ts';
 import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { react } from '../support/site.ts';

@@ -25,9 +25,10 @@ async function claude(user, ...args) {
 
 test('the packed plugin is valid, installs with its skill, and its server connects', async () => {
   const [user, folder] = [trustingUser(), scratch()];
-  const [tarball] = `${execFileSync(process.execPath, ['--import', 'tsx', 'scripts/package.ts', '--no-zip', folder], { cwd: ROOT })}`.split(
-    '\n',
-  );
+  const [tarball] =
+    `${execFileSync(process.execPath, ['--import', 'tsx', 'scripts/package.ts', '--no-zip', folder], { cwd: ROOT })}`.split(
+      '\n',
+    );
   execFileSync('tar', ['-xf', tarball], { cwd: folder });
   const root = path.join(folder, 'package');
   for (const part of ['.claude-plugin/plugin.json', '.claude-plugin/marketplace.json', 'skills'])

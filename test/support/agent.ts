@@ -36,7 +36,11 @@ export async function connect<Over extends Transport>(transport: Over, name = 't
   if (roots) client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: roots() }));
   await client.connect(transport);
   const raw = async (tool: string, args: Args = {}, options?: RequestOptions) => {
-    const { content, isError = false } = (await client.callTool({ name: tool, arguments: args }, undefined, options)) as CallToolResult;
+    const { content, isError = false } = (await client.callTool(
+      { name: tool, arguments: args },
+      undefined,
+      options,
+    )) as CallToolResult;
     const images = content.flatMap((part) => (part.type === 'image' ? [Buffer.from(part.data, 'base64')] : []));
     const whole = content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
     return { text: whole.replace(LONG_TASK, ''), longTask: whole.match(LONG_TASK)?.[0].trim(), images, isError };
@@ -52,7 +56,15 @@ export async function connect<Over extends Transport>(transport: Over, name = 't
   return { client, transport, raw, call, value, refused: expecting(true), close: () => client.close() };
 }
 
-export function overHttp({ url, token, headers = { Authorization: `Bearer ${token}` } }: { url: string; token?: string; headers?: Record<string, string> }, name?: string, roots?: Roots) {
+export function overHttp(
+  {
+    url,
+    token,
+    headers = { Authorization: `Bearer ${token}` },
+  }: { url: string; token?: string; headers?: Record<string, string> },
+  name?: string,
+  roots?: Roots,
+) {
   return connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }), name, roots);
 }
 

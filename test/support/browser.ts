@@ -23,7 +23,12 @@ export const QUIET_FLAGS = [
 
 export type Browser = Awaited<ReturnType<typeof launch>>;
 
-export async function launch({ env = freshUser(), profile = scratch('profile'), flags = [] as string[], headed = false } = {}) {
+export async function launch({
+  env = freshUser(),
+  profile = scratch('profile'),
+  flags = [] as string[],
+  headed = false,
+} = {}) {
   fs.rmSync(path.join(profile, 'DevToolsActivePort'), { force: true });
   const running = startCli(
     ['launch', ...(headed ? [] : ['--headless']), '--json', '--profile', profile, '--', ...QUIET_FLAGS, ...flags],
@@ -33,9 +38,9 @@ export async function launch({ env = freshUser(), profile = scratch('profile'), 
   const user = await userOf(profile);
   const agents: Agent[] = [];
   const remember = async <Kind extends Agent>(connecting: Promise<Kind>) => {
- agents.push(await connecting);
- return connecting;
-};
+    agents.push(await connecting);
+    return connecting;
+  };
   const hosts = (): RunningHost[] => {
     const folder = path.join(env.TABWIRE_HOME, 'hosts');
     const notes = fs.readdirSync(folder).filter((name) => name.endsWith('.json'));

@@ -46,7 +46,8 @@ export async function startSshd() {
     PidFile: 'none',
     PasswordAuthentication: 'no',
   };
-  const flags = (options: Record<string, string>) => Object.entries(options).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
+  const flags = (options: Record<string, string>) =>
+    Object.entries(options).flatMap(([key, value]) => ['-o', `${key}=${value}`]);
   const server = start(SSHD, ['-D', '-e', '-f', '/dev/null', ...flags(settings)]);
   await server.printed(/listening/);
   return {

@@ -11,14 +11,21 @@ import { TESTS } from './processes.ts';
 import { portOf } from './tcp.ts';
 
 export type Site = Awaited<ReturnType<typeof startSite>>;
-interface PageOptions { host?: string; headers?: http.OutgoingHttpHeaders; pathname?: string }
+interface PageOptions {
+  host?: string;
+  headers?: http.OutgoingHttpHeaders;
+  pathname?: string;
+}
 
 const HEAD = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Test</title><link rel="icon" href="data:,">';
 /** `note` records what a page saw, for a test to read back; `say` shows an outcome. */
 const HELPERS = `<script>var seen=[],note=(...what)=>{seen.push(what.join(' '))},one=(selector)=>document.querySelector(selector),
 say=(text)=>document.body.appendChild(document.createElement('p')).append(text),pause=(ms)=>new Promise((done)=>setTimeout(done,ms))</script><body>`;
 
-export async function bundle(source: string, { mode = 'production', ...options }: BuildOptions & { mode?: string } = {}): Promise<string[]> {
+export async function bundle(
+  source: string,
+  { mode = 'production', ...options }: BuildOptions & { mode?: string } = {},
+): Promise<string[]> {
   const stdin = { contents: source, loader: 'tsx', resolveDir: TESTS, sourcefile: 'app.tsx' } as const;
   const define = {
     'process.env.NODE_ENV': JSON.stringify(mode),

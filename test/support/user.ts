@@ -9,6 +9,9 @@ import { until } from './wait.ts';
 
 export const EXTENSION = 'chrome-extension://igobocmhlnaknlbbpojlaakfheeackkc';
 
+/** tsx writes calls of this into the text of a function that has named functions in it. */
+const KEEP_NAMES = 'const __name = (named) => named';
+
 type Commands = ProtocolMapping.Commands;
 export type Send = <Name extends keyof Commands>(
   method: Name,
@@ -71,7 +74,8 @@ export async function userOf(profile: string) {
       if (exceptionDetails) throw new Error(result.description);
       return result.value;
     });
-  const inWorker = <Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) => evaluate<Awaited<Value>>(`${EXTENSION}/background.js`, `(${work})(...${JSON.stringify(args)})`);
+  const inWorker = <Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) =>
+    evaluate<Awaited<Value>>(`${EXTENSION}/background.js`, `{ ${KEEP_NAMES}; (${work})(...${JSON.stringify(args)}) }`);
 
   return {
     send,
@@ -89,11 +93,16 @@ export async function userOf(profile: string) {
       return id;
     },
     async clicks(urlPart: string, selector: string) {
-      const box = await evaluate<DOMRect>(urlPart, `document.querySelector('${selector}').getBoundingClientRect().toJSON()`);
+      const box = await evaluate<DOMRect>(
+        urlPart,
+        `document.querySelector('${selector}').getBoundingClientRect().toJSON()`,
+      );
       const press = { x: box.x + box.width / 2, y: box.y + box.height / 2, button: 'left', clickCount: 1 } as const;
       await within(urlPart, (command) =>
         Promise.all(
-          (['mousePressed', 'mouseReleased'] as const).map((type) => command('Input.dispatchMouseEvent', { type, ...press })),
+          (['mousePressed', 'mouseReleased'] as const).map((type) =>
+            command('Input.dispatchMouseEvent', { type, ...press }),
+          ),
         ),
       );
     },

@@ -21,7 +21,10 @@ export function PayButton({ order = {} }: { order?: Order }) {
 };
 
 /** A React app under a real Vite dev server. `prefix` is a command to run it under, such as a network namespace. */
-export async function startViteApp(port: number, { prefix = [], files = {} }: { prefix?: string[]; files?: Record<string, string> } = {}) {
+export async function startViteApp(
+  port: number,
+  { prefix = [], files = {} }: { prefix?: string[]; files?: Record<string, string> } = {},
+) {
   const folder = scratch('app');
   fs.mkdirSync(path.join(folder, 'src'));
   for (const [name, text] of Object.entries({ ...FILES, ...files })) fs.writeFileSync(path.join(folder, name), text);

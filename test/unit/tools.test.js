@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { countTokens } from 'gpt-tokenizer';
 import { expect, test } from 'vitest';
-import { toolsPage } from '../../scripts/tools-page.mjs';
+import { toolsPage } from '../../scripts/tools-page.ts';
 import { tabwireMcp } from '../support/agent.ts';
 import { freshUser, scratch } from '../support/processes.ts';
 
@@ -14,6 +14,6 @@ test('the tool list stays within 4,500 tokens, and within what every client acce
   expect(agent.client.getInstructions().length).toBeLessThan(2000);
 });
 
-test('docs/tools.md is current (npm run docs writes it)', async () => {
-  expect(fs.readFileSync(new URL('../../docs/tools.md', import.meta.url), 'utf8')).toBe(await toolsPage());
+test('docs/tools.md is current (npm run docs writes it)', () => {
+  expect(fs.readFileSync(new URL('../../docs/tools.md', import.meta.url), 'utf8')).toBe(toolsPage());
 });

@@ -2,9 +2,21 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+
+interface Answer {
+  status: number;
+  headers?: http.OutgoingHttpHeaders;
+  body?: string;
+}
+type Route = (url: URL, request: http.IncomingMessage) => Answer | Promise<Answer>;
+interface Bundle {
+  map: string;
+  script: string;
+}
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 const PRODUCTS = [
@@ -15,22 +27,23 @@ const PRODUCTS = [
   { name: 'Gift card' },
 ];
 
-async function bundle() {
+async function bundle(): Promise<Bundle> {
   const options = { entryPoints: ['src/main.ts'], outfile: 'shop.js', bundle: true, minify: true, sourcemap: true };
   const { outputFiles } = await build({ ...options, absWorkingDir: folder, write: false });
-  const [map, script] = outputFiles.map((file) => file.text);
+  const [map = '', script = ''] = outputFiles.map((file) => file.text);
   return { map, script };
 }
 
-function routesFor({ map, script }) {
+function routesFor({ map, script }: Bundle): Record<string, Route> {
   const page = fs.readFileSync(new URL('index.html', import.meta.url), 'utf8');
-  const send = (type, body, status = 200, headers = {}) => ({
+  const send = (type: string, body: string, status = 200, headers = {}) => ({
     status,
     body,
     headers: { 'content-type': type, ...headers },
   });
-  const json = (value, status, headers) => send('application/json', JSON.stringify(value), status, headers);
-  const redirect = (status, location) => ({ status, headers: { location } });
+  const json = (value: unknown, status?: number, headers?: Answer['headers']) =>
+    send('application/json', JSON.stringify(value), status, headers);
+  const redirect = (status: number, location: string) => ({ status, headers: { location } });
   return {
     'GET /': () => send('text/html; charset=utf-8', page),
     'GET /shop.js': () => send('text/javascript', script),
@@ -56,10 +69,10 @@ function routesFor({ map, script }) {
   };
 }
 
-export async function startShop(port) {
+export async function startShop(port: number): Promise<{ url: string; close(): void }> {
   const routes = routesFor(await bundle());
   const server = http.createServer(async (request, response) => {
-    const url = new URL(request.url, 'http://shop');
+    const url = new URL(request.url ?? '/', 'http://shop');
     const { status, headers, body } = (await routes[`${request.method} ${url.pathname}`]?.(url, request)) ?? {
       status: url.pathname === '/favicon.ico' ? 204 : 404,
     };
@@ -67,5 +80,5 @@ export async function startShop(port) {
   });
   await once(server.listen(port, '127.0.0.1'), 'listening');
   const close = () => server.close().closeAllConnections();
-  return { url: `http://localhost:${server.address().port}/`, close };
+  return { url: `http://localhost:${(server.address() as AddressInfo).port}/`, close };
 }

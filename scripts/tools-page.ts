@@ -1,14 +1,14 @@
 // Writes docs/tools.md from the tools' declarations.
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { importSource } from './import-source.mjs';
+import { describeInputs } from '../protocol/tool-help.ts';
+import { TOOL_NAMES, tools } from '../protocol/tools.ts';
 
 const KINDS = { read: 'Reads.', action: 'An action.', control: '' };
 
-export async function toolsPage() {
-  const { tools } = await importSource('protocol/tools.ts');
-  const { describeInputs } = await importSource('protocol/tool-help.ts');
-  const sections = Object.entries(tools).map(([name, { kind, actsWith, description }]) => {
+export function toolsPage(): string {
+  const sections = TOOL_NAMES.map((name) => {
+    const { kind, actsWith, description } = tools[name];
     const inputs = describeInputs(name).map(
       (input) => `- \`${input.name}\`${input.isRequired ? ' (required)' : ''}: ${input.type}`,
     );
@@ -22,5 +22,5 @@ export async function toolsPage() {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  fs.writeFileSync(new URL('../docs/tools.md', import.meta.url), await toolsPage());
+  fs.writeFileSync(new URL('../docs/tools.md', import.meta.url), toolsPage());
 }
