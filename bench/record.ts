@@ -13,7 +13,13 @@ export interface Figures {
 
 const PAGE = path.join(ROOT, 'docs', 'performance.md');
 
-const { positionals, values } = parseArgs({ allowPositionals: true, options: { write: { type: 'boolean' } } });
+const { positionals, values } = parseArgs({
+  allowPositionals: true,
+  options: { write: { type: 'boolean' }, verbose: { type: 'boolean' } },
+});
+
+/** Print each reply. */
+export const isVerbose = !!values.verbose;
 
 /** The parts that the command line names, or all, as `[name, part]`. */
 export function chosenParts<Part>(parts: Record<string, Part>): [string, Part][] {

@@ -29,6 +29,8 @@ const doctor = async () => JSON.parse((await cli(['doctor', '--json'], { env }))
 
 async function copyFor(client) {
   await page.bringToFront();
+  // What the last copy said would pass for this one's.
+  await page.locator('#done').evaluate((report) => report.replaceChildren());
   await page.getByRole('button', { name: `Copy for ${client}` }).click();
   await page.getByText(`Copied the entry for ${client}`).waitFor();
   return JSON.parse(await pasted(page)).mcpServers.tabwire;

@@ -86,6 +86,13 @@ describe('typing', () => {
     expect(await t.seen()).toEqual([]);
   });
 
+  test('counts an Enter that moves the focus as sent, and keeps it from the element that gets the focus', async () => {
+    await t.show(`<input onkeydown="if(event.key=='Enter'){note('saved '+this.value);one('button').focus()}">
+      <button onclick="note('deleted')">Delete</button>`);
+    await t.call('type', { selector: 'input', text: 'ab', submit: true });
+    expect(await t.seen()).toEqual(['saved ab']);
+  });
+
   test.each([
     [
       'the boxes of a card number',

@@ -9,8 +9,10 @@ import { until } from './wait.ts';
 
 export const EXTENSION = 'chrome-extension://igobocmhlnaknlbbpojlaakfheeackkc';
 
-/** tsx writes calls of this into the text of a function that has named functions in it. */
-const KEEP_NAMES = 'const __name = (named) => named';
+/** The text of a call, to be run elsewhere. tsx writes `__name` into a function that has named functions in it. */
+export function callText<Args extends unknown[]>(work: (...args: Args) => unknown, ...args: Args): string {
+  return `{ const __name = (named) => named; (${work})(...${JSON.stringify(args)}) }`;
+}
 
 type Commands = ProtocolMapping.Commands;
 export type Send = <Name extends keyof Commands>(
@@ -75,7 +77,7 @@ export async function userOf(profile: string) {
       return result.value;
     });
   const inWorker = <Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) =>
-    evaluate<Awaited<Value>>(`${EXTENSION}/background.js`, `{ ${KEEP_NAMES}; (${work})(...${JSON.stringify(args)}) }`);
+    evaluate<Awaited<Value>>(`${EXTENSION}/background.js`, callText(work, ...args));
 
   return {
     send,

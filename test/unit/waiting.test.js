@@ -75,8 +75,10 @@ describe('how long an action waits, at least and at most', () => {
   });
 });
 
-test('once the outcome shows, only requests, files, animations and tasks keep a reply for over a second', () => {
-  const kinds = WORK_KINDS.filter((kind) => !['request', 'file', 'animation', 'task', 'connection'].includes(kind));
+test('once the outcome shows, only requests, files, hydration, animations and tasks keep a reply for over a second', () => {
+  const kinds = WORK_KINDS.filter(
+    (kind) => !['request', 'file', 'hydration', 'animation', 'task', 'connection'].includes(kind),
+  );
   const piece = fc.record({ kind: fc.constantFrom(...kinds), ms: fc.nat(60_000), idleRuns: fc.nat(3) });
   const timed = (one) => (one.kind === 'timer' ? one : { ...one, ms: undefined });
   fc.assert(

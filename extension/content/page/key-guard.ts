@@ -114,6 +114,11 @@ function isEventOf(expected: Expected | undefined, event: Event): boolean {
   return event instanceof KeyboardEvent ? event.key === key : (event as InputEvent).data === (text ?? key);
 }
 
+function swallow(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 function check(current: Guard, event: Event): void {
   const { run } = current;
   if (!event.isTrusted) return;
@@ -125,14 +130,13 @@ function check(current: Guard, event: Event): void {
   else if (!(run.stop ? run.keys : [run.keys[run.seen - 1]]).some((key) => isEventOf(key, event))) return;
   if (!run.stop && begins) beginKey(current, run, run.seen - 1, event.timeStamp);
   else if (!run.stop && event.type !== 'keyup') {
-    // The key's own keydown may have moved the focus.
+    // The key's own keydown may have moved the focus. Enter has then done its work, while a character is lost.
     if (isMeant(current, focusedElement())) current.last = focusedElement();
+    else if (run.keys[run.seen - 1]?.key === 'Enter') return swallow(event);
     else run.stop = { at: run.seen - 1, why: 'strayed' };
   }
-  if (run.stop) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  } else if (event.type === 'keydown' || event.type === 'keypress') run.events.push(event);
+  if (run.stop) swallow(event);
+  else if (event.type === 'keydown' || event.type === 'keypress') run.events.push(event);
   if (begins) current.sent++;
 }
 
