@@ -26,6 +26,10 @@ export const MAX_OUTPUT_BYTES = 45 * MiB;
 export const CONSOLE_ENTRIES = 500;
 export const CONSOLE_ENTRY_CHARS = 4000;
 export const NETWORK_ENTRIES = 1000;
+/** How many of either are listed by default. */
+export const LISTED_ENTRIES = 50;
+/** How long `network` records after a reload. */
+export const RELOAD_SECONDS = 6;
 export const MAX_SOURCE_MAP_BYTES = 20 * MiB;
 
 export const FORWARD_TTL_MS = { min: 1000, default: 5 * 60_000, max: 15 * 60_000 };

@@ -125,16 +125,12 @@ program
   .option('-h, --help')
   .addOption(browserOption())
   .action(async (tool: string | undefined, words: string[], options, command: Command) => {
-    const { call, toolHelp, toolList } = await import('./commands/call.ts');
-    if (tool === undefined) return console.log(toolList());
+    if (tool === undefined) return console.log((await import('./commands/call-help.ts')).toolList());
     if (!isToolName(tool))
       return command.error(`error: there is no tool "${tool}". The tools: ${TOOL_NAMES.join(', ')}.`);
-    if (options.help) return console.log(toolHelp(tool));
-    await call(
-      tool,
-      asUsage(command, () => inputsOf(words)),
-      options,
-    );
+    if (options.help) return console.log((await import('./commands/call-help.ts')).toolHelp(tool));
+    const args = asUsage(command, () => inputsOf(words));
+    await (await import('./commands/call.ts')).call(tool, args, options);
   });
 
 program

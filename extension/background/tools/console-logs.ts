@@ -1,4 +1,4 @@
-import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
+import { CONSOLE_ENTRIES, LISTED_ENTRIES } from '../../../protocol/limits.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import { LEVELS } from '../../shared/console-format.ts';
 import { block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
@@ -8,7 +8,7 @@ import { addressOf } from '../model/tab-info.ts';
 import { locateMessages } from '../page/messages.ts';
 import { consoleLine } from '../render/console.ts';
 import { lastFitting } from '../render/write.ts';
-import { clockTime, DEFAULT_LIMIT, NOTES_CHARS, passesFilter } from './listing.ts';
+import { clockTime, NOTES_CHARS, passesFilter } from './listing.ts';
 import type { TabCall, Tool } from './tool.ts';
 
 function whyNone({ view, call }: TabCall, kept: number, { level, filter }: ToolArgs<'console_logs'>): Phrase {
@@ -26,7 +26,7 @@ function whyNone({ view, call }: TabCall, kept: number, { level, filter }: ToolA
 }
 
 async function read(tab: TabCall, args: ToolArgs<'console_logs'>): Promise<Result> {
-  const { level = 'debug', limit = DEFAULT_LIMIT, filter } = args;
+  const { level = 'debug', limit = LISTED_ENTRIES, filter } = args;
   const { view, call } = tab;
   const readable = view.journal.messages();
   let passing = readable.filter((entry) => !isMessage(entry) || LEVELS.indexOf(entry.level) <= LEVELS.indexOf(level));

@@ -2,7 +2,6 @@
 import { own, type Phrase } from '../../shared/phrase.ts';
 import { type Mask, writeEntry } from '../render/write.ts';
 
-export const DEFAULT_LIMIT = 50;
 /** For the heading and the notes around a list. */
 export const NOTES_CHARS = 400;
 

@@ -1,5 +1,5 @@
 import { abortable, delay } from '../../../protocol/async.ts';
-import { NETWORK_ENTRIES } from '../../../protocol/limits.ts';
+import { LISTED_ENTRIES, NETWORK_ENTRIES, RELOAD_SECONDS } from '../../../protocol/limits.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, block, count, type Phrase, say } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
@@ -11,11 +11,9 @@ import { locator } from '../page/sources/places.ts';
 import { requestDetails } from '../render/request-details.ts';
 import { requestLine } from '../render/requests.ts';
 import { lastFitting } from '../render/write.ts';
-import { clockTime, DEFAULT_LIMIT, NOTES_CHARS, passesFilter } from './listing.ts';
+import { clockTime, NOTES_CHARS, passesFilter } from './listing.ts';
 import { reloadTab } from './navigate.ts';
 import type { TabCall, Tool } from './tool.ts';
-
-const RELOAD_SECONDS = 6;
 
 function extentNote({ journal }: TabView): Phrase {
   const { attachedAt, recordedSince } = journal.extent;
@@ -47,7 +45,7 @@ async function watch(tab: TabCall, { reload, seconds = RELOAD_SECONDS }: ToolArg
 }
 
 async function read(tab: TabCall, args: ToolArgs<'network'>): Promise<Result> {
-  const { filter, limit = DEFAULT_LIMIT, id } = args;
+  const { filter, limit = LISTED_ENTRIES, id } = args;
   const { view, call } = tab;
   if (id) return { sections: await details(view, id) };
   const since = args.reload ? view.journal.mark() : 0;
