@@ -34,8 +34,7 @@ function asUsage<T>(command: Command, read: () => T): T {
   }
 }
 
-const browserOption = (): Option =>
-  new Option('--browser <name>', 'which browser profile, if several have the bridge on');
+const browserOption = (): Option => new Option('--browser <name>', 'which browser profile, if several have Tabwire on');
 
 /** Open sockets would keep the process alive, and a pipe may not have taken all the output yet. */
 function exit(code = 0): void {
@@ -82,7 +81,7 @@ program
 
 program
   .command('launch')
-  .description('start a separate browser with the bridge on')
+  .description('start a separate browser with Tabwire on')
   .usage('[options] [url] [-- browser flags...]')
   .argument('[url...]', 'the page to open')
   .option('--headless', 'without a window (the default where there is no display)')
@@ -109,7 +108,7 @@ program
 
 program
   .command('run')
-  .description('run a command with a scope and token of its own')
+  .description('run a command with a workspace and token of its own')
   .usage('[options] -- command...')
   .argument('<command...>')
   .addOption(browserOption())

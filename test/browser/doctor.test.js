@@ -34,7 +34,7 @@ describe.concurrent.runIf(process.platform === 'linux')('doctor', () => {
     const found = await faults();
     expect(found).toMatchObject([{ check: 'manifest', detail: expect.stringContaining('has the extension') }]);
     await follow(found[0]);
-    expect(await faults()).toMatchObject([{ fix: expect.stringContaining('bridge is switched on') }]);
+    expect(await faults()).toMatchObject([{ fix: expect.stringContaining('Tabwire is switched on') }]);
   });
 
   test("restores a profile's lost manifest by its fix, and so does a plain setup", async () => {

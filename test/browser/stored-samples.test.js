@@ -76,9 +76,9 @@ test('the settings, token and pairings of format 1 all work after an update, and
     await agent.close();
   }
 
-  expect((await cli(['uninstall'], { env })).stdout).toContain('The bridge is still running');
+  expect((await cli(['uninstall'], { env })).stdout).toContain('Tabwire is still running');
   expect(['.cursor', '.codex'].filter((folder) => fs.existsSync(path.join(env.HOME, folder)))).toEqual([]);
   fs.rmSync(env.TABWIRE_HOME, { recursive: true });
-  expect((await cli(['uninstall'], { env })).stdout).toContain('The bridge is still running');
-  expect((await cli(['doctor'], { env })).stdout).toContain('Switch the bridge off and on');
+  expect((await cli(['uninstall'], { env })).stdout).toContain('Tabwire is still running');
+  expect((await cli(['doctor'], { env })).stdout).toContain('Switch Tabwire off and on');
 });

@@ -45,5 +45,5 @@ export function servingProblem(error: unknown): Problem {
 
 export const NEWER_SETTINGS: Problem = {
   title: 'These settings were saved by a newer Tabwire.',
-  fix: 'Update the extension. Until then the bridge stays off, so that no rule of yours is overlooked.',
+  fix: 'Update the extension. Until then Tabwire stays off, so that no rule of yours is overlooked.',
 };

@@ -13,9 +13,7 @@ export interface ConfigOptions {
 function httpConnection(browser: string | undefined): Connection {
   const all = knownProfiles();
   if (all.length === 0) {
-    throw new TabwireError(
-      'There is no token yet. Run "tabwire setup", then switch the bridge on in the Tabwire options page.',
-    );
+    throw new TabwireError('There is no token yet. Run "tabwire setup", then switch Tabwire on in its options page.');
   }
   const hosts = runningHosts();
   const running = all.filter(({ name }) => hosts.some((host) => host.name === name));

@@ -92,7 +92,7 @@ export async function uninstall(): Promise<void> {
   const pids = await hostPids();
   if (pids.length > 0)
     console.log(
-      `The bridge is still running (process ${pids.join(', ')}), and agents can use the browser until you switch it off, remove the extension or quit the browser.`,
+      `Tabwire is still running (process ${pids.join(', ')}), and agents can use the browser until you switch it off, remove the extension or quit the browser.`,
     );
   if (foundAny && !record)
     console.log(

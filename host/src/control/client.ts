@@ -35,7 +35,7 @@ export async function handshake(
   const answer = await within(HELLO_MS, peer.request('hello', { secret })).catch(ignore);
   if (answer?.version === VERSION) return { peer, channel };
   channel.close();
-  if (!answer) throw new NoHost('The host does not answer. Switch the bridge off and on in the Tabwire options page.');
+  if (!answer) throw new NoHost('The host does not answer. Switch Tabwire off and on in its options page.');
   const fix =
     compareVersions(answer.version, VERSION) < 0
       ? 'Update the browser\'s side: run "tabwire setup" there with the newer Tabwire, then reload the extension.'
@@ -60,7 +60,7 @@ function whyNoHost(wanted: string | undefined): string {
   if (knownProfiles().length === 0 && installedBrowsers(thisSystem()).length === 0) {
     return 'There is no browser on this machine. To use a remote one, such as the user\'s own, run "tabwire relay" here and start this server as "tabwire mcp --remote FILE" (see docs/remote.md).';
   }
-  return 'No browser is connected. Ask the user to open their browser and switch the bridge on in the Tabwire options page, then call again; "tabwire doctor" checks each step. If the browser is on another machine, use "tabwire mcp --remote FILE".';
+  return 'No browser is connected. Ask the user to open their browser and switch Tabwire on in its options page, then call again; "tabwire doctor" checks each step. If the browser is on another machine, use "tabwire mcp --remote FILE".';
 }
 
 /** Finds the host of one browser profile, and keeps to that profile from then on. */

@@ -22,7 +22,7 @@ async function isPaused(host: RunningHost): Promise<boolean> {
 }
 
 async function checkHost(host: RunningHost): Promise<Finding[]> {
-  const restart = `Switch the bridge off and on in the options page. The log is ${hostLogFile()}.`;
+  const restart = `Switch Tabwire off and on in its options page. The log is ${hostLogFile()}.`;
   const outcome = await isPaused(host).catch(messageOf);
   const resume = 'Press "Resume" in the Tabwire popup or options page.';
   const status = (await fetch(host.url, { signal: AbortSignal.timeout(ANSWER_MS) }).catch(ignore))?.status;
@@ -63,7 +63,7 @@ function checkProfiles(): Finding[] {
 export async function checkForgottenHost(): Promise<Finding[]> {
   if (runningHosts().length > 0 || (await hostPids()).length === 0) return [];
   const detail = 'A host runs that commands cannot find, as after the state folder was deleted.';
-  return [warning('host', detail, 'Switch the bridge off and on in the options page.')];
+  return [warning('host', detail, 'Switch Tabwire off and on in its options page.')];
 }
 
 export async function checkHosts(): Promise<Finding[]> {

@@ -21,10 +21,10 @@ function unregistered(place: Place, severity: typeof broken, why: string): Findi
 function noHost(isLoaded: boolean): Finding {
   const elsewhere = 'If that page says that the host is not registered, do as it says.';
   if (isLoaded || knownProfiles().length > 0) {
-    const fix = `Open the browser, and see in the Tabwire options page that the bridge is switched on. ${elsewhere}`;
+    const fix = `Open the browser, and see that Tabwire is switched on in its options page. ${elsewhere}`;
     return broken('host', 'No host is running.', fix);
   }
-  const fix = `On chrome://extensions, choose "Load unpacked" with ${homePath('app', 'extension')}, then switch the bridge on in its options page. ${elsewhere}`;
+  const fix = `On chrome://extensions, choose "Load unpacked" with ${homePath('app', 'extension')}, then switch Tabwire on in its options page. ${elsewhere}`;
   return broken('extension', 'No extension has ever connected.', fix);
 }
 

@@ -65,6 +65,6 @@ export class Bridge {
   close(): void {
     this.extension.close(new TabwireError(CUT_OFF));
     this.#started?.sessions.endEventStreams();
-    this.#started?.forwards.stop(() => true, 'the browser has quit, or its bridge was switched off');
+    this.#started?.forwards.stop(() => true, 'the browser has quit, or Tabwire was switched off');
   }
 }

@@ -123,7 +123,7 @@ export async function dial(address: Address, token: string, maxPayload: number):
     socket.on('error', (error) =>
       reject(
         new TabwireError(
-          `The connection to ${url.host} broke (${error.message}). Check that the browser is running with the bridge on.`,
+          `The connection to ${url.host} broke (${error.message}). Check that the browser is running with Tabwire on.`,
         ),
       ),
     );
