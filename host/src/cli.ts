@@ -34,8 +34,7 @@ function asUsage<T>(command: Command, read: () => T): T {
   }
 }
 
-const browserOption = (): Option =>
-  new Option('--browser <name>', 'which browser profile, if several have the bridge on');
+const browserOption = (): Option => new Option('--browser <name>', 'which browser profile, if several have Tabwire on');
 
 /** Open sockets would keep the process alive, and a pipe may not have taken all the output yet. */
 function exit(code = 0): void {
@@ -82,7 +81,7 @@ program
 
 program
   .command('launch')
-  .description('start a separate browser with the bridge on')
+  .description('start a separate browser with Tabwire on')
   .usage('[options] [url] [-- browser flags...]')
   .argument('[url...]', 'the page to open')
   .option('--headless', 'without a window (the default where there is no display)')
@@ -109,7 +108,7 @@ program
 
 program
   .command('run')
-  .description('run a command with a scope and token of its own')
+  .description('run a command with a workspace and token of its own')
   .usage('[options] -- command...')
   .argument('<command...>')
   .addOption(browserOption())
@@ -125,16 +124,12 @@ program
   .option('-h, --help')
   .addOption(browserOption())
   .action(async (tool: string | undefined, words: string[], options, command: Command) => {
-    const { call, toolHelp, toolList } = await import('./commands/call.ts');
-    if (tool === undefined) return console.log(toolList());
+    if (tool === undefined) return console.log((await import('./commands/call-help.ts')).toolList());
     if (!isToolName(tool))
       return command.error(`error: there is no tool "${tool}". The tools: ${TOOL_NAMES.join(', ')}.`);
-    if (options.help) return console.log(toolHelp(tool));
-    await call(
-      tool,
-      asUsage(command, () => inputsOf(words)),
-      options,
-    );
+    if (options.help) return console.log((await import('./commands/call-help.ts')).toolHelp(tool));
+    const args = asUsage(command, () => inputsOf(words));
+    await (await import('./commands/call.ts')).call(tool, args, options);
   });
 
 program
