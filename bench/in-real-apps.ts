@@ -6,7 +6,7 @@ import type { Send } from '../test/support/user.ts';
 import { until } from '../test/support/wait.ts';
 import { type App, answering, type Step } from './apps/app.ts';
 import { django } from './apps/django.ts';
-import { prometheus } from './apps/prometheus.ts';
+import { mailpit } from './apps/mailpit.ts';
 import { tiddlywiki } from './apps/tiddlywiki.ts';
 import { verdaccio } from './apps/verdaccio.ts';
 import { barChart } from './chart.ts';
@@ -21,7 +21,7 @@ interface Done {
   reply: Reply;
 }
 
-const APPS = [tiddlywiki, django, prometheus, verdaccio];
+const APPS = [tiddlywiki, django, mailpit, verdaccio];
 /** An agent takes longer than this to think, so no step pays for what the one before it left running. */
 const THINKING_MS = 1000;
 

@@ -21,12 +21,12 @@ export const tiddlywiki: App = {
   path: '/',
   steps: [
     { click: '.tc-sidebar-tabs-main > .tc-tab-buttons button:nth-of-type(2)', shows: 'Visit 11 to Dresden' },
-    { type: 'Faro', into: '.tc-search input', shows: '5 matches' },
-    { click: '.tc-search-drop-down .tc-search-list:first-child a[href*="Visit%2013"]', shows: 'We sold 113 kettles' },
+    { type: "113", into: ".tc-search input", shows: "1 matches" },
+    { click: '.tc-search-drop-down a[href*="Visit%2013"]', shows: 'We sold 113 kettles' },
     { click: '[data-tiddler-title^="Visit 13"] button[aria-label^="Edit"]', shows: 'Add a new field' },
     { type: 'Return to Faro', into: '.tc-titlebar.tc-edit-texteditor', shows: 'of other tiddlers' },
     { click: '.tc-tiddler-edit-frame button[aria-label^="Confirm"]', shows: 'We sold 113 kettles' },
-    { click: '[data-tiddler-title="Return to Faro"] button[aria-label^="More"]', shows: 'export tiddler' },
-    { click: '.tc-drop-down button[aria-label^="Show information"]', shows: 'References' },
+    { click: '[data-tiddler-title="Return to Faro"] button[aria-label="more"]', shows: 'export tiddler' },
+    { click: '.tc-drop-down button[aria-label="info"]', shows: 'Backlinks' },
   ],
 };

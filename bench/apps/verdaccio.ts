@@ -7,10 +7,9 @@ import { type App, answering, TOWNS } from './app.ts';
 
 function publish(port: number, name: string, version: string): Promise<Response> {
   const file = `${name}-${version}.tgz`;
-  const release = { name, version, description: `Timetables of ${name}`, dependencies: { 'tide-tables': '^3.1.0' } };
+  const release = { name, version, readme: `# ${name}\n\nBoats leave on the hour.`, description: `Timetables of ${name}`, dependencies: { 'tide-tables': '^3.1.0' } };
   const body = {
     name,
-    readme: `# ${name}\n\nBoats leave on the hour.`,
     'dist-tags': { latest: version },
     versions: { [version]: { ...release, dist: { tarball: `http://127.0.0.1:${port}/${name}/-/${file}` } } },
     _attachments: { [file]: { data: btoa(file) } },
@@ -45,6 +44,6 @@ export const verdaccio: App = {
     { click: '[role=option]', shows: 'npm install ferry-haarlem' },
     { click: '[data-testid=header--button-login]', shows: 'Password' },
     { type: 'purser', into: 'input[name=username]' },
-    { type: 'not-the-password', into: 'input[name=password]', submit: true, shows: 'nvalid' },
+    { type: 'not-the-password', into: 'input[name=password]', submit: true, shows: 'Invalid username' },
   ],
 };

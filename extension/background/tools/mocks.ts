@@ -109,8 +109,8 @@ export const mockRequests: Tool<'mock_requests'> = {
   doing: 'mocking requests',
   needs: 'page',
   async run({ view }, { clear, tabId: _, url, ...answer }) {
-    const hasAnswer = Object.keys(answer).length > 0;
-    if (!url && hasAnswer) throw new TabwireError('Say which requests: give url, such as "*/api/cart*".');
+    const hasAnswer = Object.keys(answer).some((name) => name !== 'method');
+    if (!url && (hasAnswer || answer.method)) throw new TabwireError('Say which requests: give url, such as "*/api/cart*".');
     if (url && !/^(?:\*|[a-z]+:)/.test(url))
       throw new Refusal(
         say`url is matched against the whole URL, so this would match nothing. Write ${quoted(`*${url}`)}.`,
@@ -121,7 +121,7 @@ export const mockRequests: Tool<'mock_requests'> = {
     refuseMasks(answer.body, 'body');
     const feature = view.use(Mocks);
     const replaced = (mock: Mock) =>
-      mock.url === url && (clear || mock.method?.toUpperCase() === answer.method?.toUpperCase());
+      mock.url === url && ((clear && !answer.method) || mock.method?.toUpperCase() === answer.method?.toUpperCase());
     const mocks = clear && (!url || hasAnswer) ? [] : feature.all.filter((mock) => !replaced(mock));
     if (url && (!clear || hasAnswer))
       mocks.push({ ...answer, url, owner: view.agent.id, permit: view.mockPermit, hits: 0 });

@@ -28,7 +28,7 @@ const DIAL_BACK_MS = 10_000;
 
 const NO_BROWSER: Refusal = {
   status: 503,
-  message: 'The browser is not connected to the relay. Ask the user to open it with the bridge on, then call again.',
+  message: 'The browser is not connected to the relay. Ask the user to open it with Tabwire on, then call again.',
 };
 const NOT_PAIRED: Refusal = {
   status: 503,
