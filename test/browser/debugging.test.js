@@ -329,6 +329,14 @@ describe('mocks and emulation', () => {
     expect(await t.call('evaluate', { expression: facts })).not.toMatch(/active:|400,/);
   });
 
+  test('are cleared by url and method, and the others stay', async () => {
+    await t.show('');
+    for (const method of ['GET', 'PUT']) await t.call('mock_requests', { url: '*/api', method, status: 418 });
+    const left = await t.call('mock_requests', { url: '*/api', method: 'put', clear: true });
+    expect(left.match(/\w+ \S*\/api.*/g)).toEqual([expect.stringMatching(/^GET .*418/)]);
+    await t.call('mock_requests', { clear: true });
+  });
+
   test('refuse what would not work, and change nothing then', async () => {
     await t.show('');
     expect(await t.refused('mock_requests', { url: '/api', body: '' })).toContain('"*/api"');

@@ -47,6 +47,7 @@ describe('how long an action waits, at least and at most', () => {
     ['a short timer that has been idle twice', timer(300, { idleRuns: 2 }), { shown: 'note' }, 300, 300, []],
     ['a short timer that is always idle', timer(300, { idleRuns: 4 }), { shown: 'note' }, 0, 0, []],
     ['a blinking caret', loop(500, 'restyledAt'), { shown: 'note' }, 0, 0, []],
+    ['the end of a ripple', timer(550, { endsRipple: true }), {}, 0, 0, []],
     ['a caret before its first blink', timer(530, { isInterval: true }), {}, 0, 0, []],
     ['an idle loop', loop(20), {}, 0, 0, []],
     ['an idle loop with nothing shown', loop(20), { shown: 'nothing' }, 1000, 1500, []],

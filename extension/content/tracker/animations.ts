@@ -1,6 +1,6 @@
 // The animations that an action has started: those whose end may be part of its outcome, and spinners.
 import { boxOf, closest, listen, textOf } from './built-ins.ts';
-import { finish, start } from './work.ts';
+import { finish, start, tracking } from './work.ts';
 
 const PAINT = /color|shadow|outline|background|fill|stroke|filter|decoration/i;
 const TIMING = /^(?:offset|computedOffset|easing|composite)$/;
@@ -32,12 +32,14 @@ export function forgetEarlierAnimations(): void {
   [earlier, followed] = [new WeakSet(allAnimations()), new WeakSet()];
 }
 
+const isRipple = ({ target }: KeyframeEffect): boolean =>
+  !!target && !textOf(target) && !!closest(target, 'button,a,label,[role]:not(main,div)');
+
 /** A button's colour fading under the pointer, or a ripple, leads to nothing that could be reported. */
 function isCosmetic(animation: Animation, effect: KeyframeEffect): boolean {
   const { target, pseudoElement } = effect;
-  if (pseudoElement?.match(/before|after/)) return true;
+  if (pseudoElement?.match(/before|after/) || isRipple(effect)) return true;
   const isEmpty = !!target && !textOf(target);
-  if (isEmpty && closest(target, 'button,a,label,[role]:not(main,div)')) return true;
   // The script that made an animation may be waiting for it.
   if (!(animation instanceof CSSTransition || animation instanceof CSSAnimation)) return false;
   return propertiesOf(effect).every((key) => PAINT.test(key) || (isEmpty && key === 'opacity'));
@@ -48,6 +50,7 @@ export function followAnimations(): void {
   for (const { animation, effect, endTime } of started()) {
     if (followed.has(animation) || endTime === Number.POSITIVE_INFINITY) continue;
     followed.add(animation);
+    if (isRipple(effect)) for (const timer of tracking.pending) timer.endsRipple ||= timer.ms === endTime;
     if (isCosmetic(animation, effect)) continue;
     const work = start('animation', 'animation', { ms: endTime - Number(animation.currentTime) });
     for (const type of ['finish', 'cancel']) listen(animation, type, () => finish(work), { once: true });

@@ -57,7 +57,7 @@ function judgeTimer(work: WorkFacts, facts: Facts): Verdict {
   const latest = isMissing(facts) ? max(facts.since, facts.progressAt) + WAIT.timer[look] : silenceEnds(facts);
   if (ms <= WAIT.timer[look] && dueAt <= latest) return waited;
   // Beside an outcome, an interval is most likely a caret that has not blinked yet.
-  return ms <= WAIT.namedTimer && !(work.isInterval && look === 'content') ? NAMED : IGNORED;
+  return ms <= WAIT.namedTimer && !((work.isInterval || work.endsRipple) && look === 'content') ? NAMED : IGNORED;
 }
 
 /** A loop is judged by what its last turns did. */

@@ -32,6 +32,8 @@ export interface WorkFacts {
   /** How long a timer or an animation runs. */
   ms?: number;
   isInterval?: boolean;
+  /** A timer as long as a ripple that began with it, which it most likely takes away. */
+  endsRipple?: boolean;
   /** Set once the same work has led to itself. */
   loopSince?: number;
   /** A request that follows from one to the same path, as a long poll does. */
