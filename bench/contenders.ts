@@ -147,9 +147,9 @@ async function devtools(): Promise<Contender> {
     /** It takes no selector, so the element is marked for one snapshot. */
     async targetOf(selector) {
       const element = `document.querySelector(${JSON.stringify(selector)})`;
-      await evaluate(`${element}.setAttribute('aria-description', 'next target')`);
+      await evaluate(`${element}.setAttribute('aria-roledescription', 'next target')`);
       const page = await call('take_snapshot', { verbose: true });
-      await evaluate(`${element}.removeAttribute('aria-description')`);
+      await evaluate(`${element}.removeAttribute('aria-roledescription')`);
       return refOnLine(page, 'next target', UID);
     },
     click: async (uid) => ({ text: await call('click', { uid, includeSnapshot: true }) }),

@@ -1,6 +1,7 @@
 // A forward beside `ssh -L`, everything on loopback.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
+import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { launch } from '../test/support/browser.ts';
@@ -32,12 +33,15 @@ const PINGS = 2000;
 const SLOW_READING_S = 10;
 
 async function download(port: number, take?: (chunk: Buffer) => void): Promise<void> {
-  const socket = dial(port);
   let bytes = 0;
-  socket.on('data', (chunk) => {
-    bytes += chunk.length;
-    take?.(chunk);
-  });
+  // One buffer for all reads, or the reader would take half a core from what is measured.
+  const buffer = Buffer.alloc(BLOCK_BYTES);
+  const callback = (length: number) => {
+    bytes += length;
+    take?.(buffer.subarray(0, length));
+    return true;
+  };
+  const socket = net.connect({ port, host: '127.0.0.1', onread: { buffer, callback } });
   socket.write(`${BLOCKS}`);
   await once(socket, 'end');
   socket.destroy();

@@ -167,7 +167,8 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     body: "The answer's body. For an API call, one that starts with `{` or `[` goes as JSON. Default: empty.",
     delayMs: 'Hold the request this long, in ms. Without `status`, `body` or `fail`, it then goes to the server.',
     fail: 'Fail as a network error does, in place of `status` and `body`.',
-    clear: "First remove all the tab's mocks. With `url` and no answer, remove only those of that `url`, and of `method` if given.",
+    clear:
+      "First remove all the tab's mocks. With `url` and no answer, remove only those of that `url`, and of `method` if given.",
   },
   storage: {
     action: '`set` and `delete` change one item, and `clear` removes all of a local address. Default: `list`.',

@@ -1,6 +1,7 @@
 // A mailbox for developers, in Vue and Bootstrap, which a WebSocket keeps current. It sends no mail on.
-import { installPrograms } from '../../test/support/on-demand.ts';
+
 import path from 'node:path';
+import { installPrograms } from '../../test/support/on-demand.ts';
 import { scratch, start } from '../../test/support/processes.ts';
 import { freePort } from '../../test/support/site.ts';
 import { type App, answering, TOWNS } from './app.ts';

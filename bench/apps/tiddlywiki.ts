@@ -21,7 +21,7 @@ export const tiddlywiki: App = {
   path: '/',
   steps: [
     { click: '.tc-sidebar-tabs-main > .tc-tab-buttons button:nth-of-type(2)', shows: 'Visit 11 to Dresden' },
-    { type: "113", into: ".tc-search input", shows: "1 matches" },
+    { type: '113', into: '.tc-search input', shows: '1 matches' },
     { click: '.tc-search-drop-down a[href*="Visit%2013"]', shows: 'We sold 113 kettles' },
     { click: '[data-tiddler-title^="Visit 13"] button[aria-label^="Edit"]', shows: 'Add a new field' },
     { type: 'Return to Faro', into: '.tc-titlebar.tc-edit-texteditor', shows: 'of other tiddlers' },

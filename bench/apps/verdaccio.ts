@@ -7,7 +7,13 @@ import { type App, answering, TOWNS } from './app.ts';
 
 function publish(port: number, name: string, version: string): Promise<Response> {
   const file = `${name}-${version}.tgz`;
-  const release = { name, version, readme: `# ${name}\n\nBoats leave on the hour.`, description: `Timetables of ${name}`, dependencies: { 'tide-tables': '^3.1.0' } };
+  const release = {
+    name,
+    version,
+    readme: `# ${name}\n\nBoats leave on the hour.`,
+    description: `Timetables of ${name}`,
+    dependencies: { 'tide-tables': '^3.1.0' },
+  };
   const body = {
     name,
     'dist-tags': { latest: version },

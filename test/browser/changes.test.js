@@ -37,6 +37,16 @@ describe('a change without text', () => {
     for (const selector of ['#field', '#go', '#go', '#row']) expect(await click(selector)).toMatch(NOTHING);
   });
 
+  test('has settled though a ripple is still fading', async () => {
+    await t.go(
+      await t.site.app(
+        react(`import { Button } from '@mui/material';
+        const App = () => <><Button id="go" onClick={() => one('p').append('${'Sent. '.repeat(20)}')}>Go</Button><p /></>`),
+      ),
+    );
+    expect(await click('#go')).toMatch(/settled in[\s\S]*Sent/);
+  });
+
   test('on a canvas is told, or said to be unknown', async () => {
     await t.show(`<canvas id=flat></canvas><canvas id=handed hidden></canvas><button id=none>Idle</button>
       <button id=draw onclick="flat.getContext('2d').fillRect(0,0,9,9)">Draw</button>

@@ -110,7 +110,8 @@ export const mockRequests: Tool<'mock_requests'> = {
   needs: 'page',
   async run({ view }, { clear, tabId: _, url, ...answer }) {
     const hasAnswer = Object.keys(answer).some((name) => name !== 'method');
-    if (!url && (hasAnswer || answer.method)) throw new TabwireError('Say which requests: give url, such as "*/api/cart*".');
+    if (!url && (hasAnswer || answer.method))
+      throw new TabwireError('Say which requests: give url, such as "*/api/cart*".');
     if (url && !/^(?:\*|[a-z]+:)/.test(url))
       throw new Refusal(
         say`url is matched against the whole URL, so this would match nothing. Write ${quoted(`*${url}`)}.`,

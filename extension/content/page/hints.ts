@@ -103,6 +103,9 @@ export function hintFor(element: Element): string {
     (href === '#' ? '' : href);
   const icon = iconOf(element);
   // Beside a key, a row of classes is a library's and the same on every icon.
-  const hint = [key, key && icon.split('.').length > 3 ? '' : icon].join(' ').trim() || classes(element) || classes(own.querySelector('[class]'));
+  const hint =
+    [key, key && icon.split('.').length > 3 ? '' : icon].join(' ').trim() ||
+    classes(element) ||
+    classes(own.querySelector('[class]'));
   return hint.slice(0, MAX_HINT_CHARS);
 }

@@ -3,6 +3,7 @@
 import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { FORWARD_CONNECTIONS, FORWARD_IDLE_MS, MiB } from '../../../protocol/limits.ts';
+import { makeRoomForTraffic } from '../heap.ts';
 import { errorCode } from '../processes.ts';
 import type { Site } from './first-request.ts';
 import { Gate } from './gate.ts';
@@ -64,7 +65,7 @@ export class Streams {
         errorCode(error) === 'WS_ERR_UNSUPPORTED_MESSAGE_LENGTH' ? 'a packet was oversized' : 'a packet was malformed',
       ),
     );
-    webSocket.resume();
+    webSocket.once('close', makeRoomForTraffic()).resume();
   }
 
   get size(): number {

@@ -1,7 +1,8 @@
 // The process that the browser starts. It lives exactly as long as the native port.
-import v8 from 'node:v8';
+
 import { splitMessage } from '../../../protocol/chunks.ts';
 import { VERSION } from '../../../protocol/identity.ts';
+import { keepHeapSmall } from '../heap.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
 import { log } from '../state/log.ts';
 import { Bridge } from './bridge.ts';
@@ -10,8 +11,7 @@ import { Bridge } from './bridge.ts';
 const EXIT_DELAY_MS = 20;
 
 export function runNativeHost(): void {
-  // V8 would let garbage grow to several times the live heap before it collects.
-  v8.setFlagsFromString('--heap-growing-percent=20');
+  keepHeapSmall();
   log(`started: Tabwire ${VERSION}, Node ${process.version}, ${process.platform}`);
   const bridge = new Bridge((message) => {
     for (const json of splitMessage(message)) process.stdout.write(encodeMessage(json));

@@ -1,7 +1,33 @@
 // Passes an agent's request on to the host, over a connection that the host has dialled for it.
 import http from 'node:http';
 import type { Socket } from 'node:net';
-import { type Duplex, pipeline } from 'node:stream';
+import { type Duplex, pipeline, Transform } from 'node:stream';
+import { KiB } from '../../../protocol/limits.ts';
+import { makeRoomForTraffic } from '../heap.ts';
+
+const GATHERED_BYTES = 256 * KiB;
+
+/** TLS hands on 16 KiB at a time. What one turn of the event loop has read goes on as one message. */
+function gathering(): Transform {
+  let [chunks, bytes]: [Buffer[], number] = [[], 0];
+  const pass = () => {
+    if (bytes > 0) stream.push(Buffer.concat(chunks));
+    [chunks, bytes] = [[], 0];
+  };
+  const stream = new Transform({
+    transform(chunk: Buffer, _, done) {
+      if (chunks.push(chunk) === 1) setImmediate(pass);
+      bytes += chunk.length;
+      if (bytes >= GATHERED_BYTES) pass();
+      done();
+    },
+    flush(done) {
+      pass();
+      done();
+    },
+  });
+  return stream;
+}
 
 /** The host answers only to a loopback name. */
 function headersFor(request: http.IncomingMessage): http.IncomingHttpHeaders {
@@ -31,7 +57,8 @@ export function proxyUpgrade(request: http.IncomingMessage, socket: Duplex, head
   dialBack.write(`GET ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`);
   if (head.length > 0) dialBack.write(head);
   (socket as Socket).setNoDelay(true);
-  socket.pipe(dialBack).pipe(socket);
+  socket.pipe(gathering()).pipe(dialBack).pipe(socket);
+  socket.once('close', makeRoomForTraffic());
   dialBack.on('error', () => socket.destroy()).once('close', () => (socket as Socket).destroySoon());
   socket.once('close', () => dialBack.destroy());
 }
