@@ -28,7 +28,7 @@ interface Target {
 }
 
 const BLOCKS = 500;
-const ROUNDS = 3;
+const ROUNDS = 5;
 const PINGS = 2000;
 const SLOW_READING_S = 10;
 

@@ -8,9 +8,9 @@ import { until } from '../test/support/wait.ts';
 import type { Figures } from './record.ts';
 
 const COMPONENTS = 100;
-const SERIES = 24;
+const SERIES = 48;
 const LOADS_A_SERIES = 5;
-const PAUSE_MS = 600;
+const PAUSE_MS = 400;
 
 /** A module for each component, as a dev server sends them. Each logs once; the app reports when it is drawn. */
 function appFiles(): Record<string, string> {
