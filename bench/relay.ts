@@ -4,7 +4,7 @@ import { freshUser, scratch, startCli } from '../test/support/processes.ts';
 import { EXTENSION } from '../test/support/user.ts';
 
 /** A relay on loopback that the browser is paired with, and an agent that reaches the browser through it. */
-export async function pairedRelay(browser: Browser) {
+export async function pairedRelay(browser: Browser, cwd = scratch()) {
   const env = freshUser();
   const relay = startCli(['relay', '--json', '--port', '0'], { env });
   const { code, credential } = JSON.parse((await relay.printed(/^\{.*\}$/m))[0]);
@@ -14,5 +14,5 @@ export async function pairedRelay(browser: Browser) {
   await options.getByRole('button', { name: 'Pair' }).click();
   await relay.printed(/browser is connected/);
   await options.close();
-  return { relay, remote: await tabwireMcp(['--remote', credential], { env, cwd: scratch() }) };
+  return { relay, remote: await tabwireMcp(['--remote', credential], { env, cwd }) };
 }
