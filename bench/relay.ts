@@ -14,5 +14,7 @@ export async function pairedRelay(browser: Browser, cwd = scratch()) {
   await options.getByRole('button', { name: 'Pair' }).click();
   await relay.printed(/browser is connected/);
   await options.close();
+  // While it is connected, Playwright dismisses every dialog.
+  await options.context().browser()?.close();
   return { relay, remote: await tabwireMcp(['--remote', credential], { env, cwd }) };
 }
