@@ -13,13 +13,16 @@ const HOST_LIMIT_MB = 120;
 const WARM_ROUND = 4;
 
 const pageOf = (name) => `<h1>${name}</h1><input aria-label="Word"><button>Save</button><output></output>
-  <select aria-label="Size"><option>S<option>M</select><script>var clicks = 0; one('button').onclick = async () => {
-    const text = await (await fetch('/text?say=${name}-' + ++clicks)).text();
-    console.log('saved', text); one('output').textContent = text }</script>`;
+  <select aria-label="Size"><option>S<option>M</select><input type="file"><script src="/${name}.js"></script>`;
+const scriptOf = (name) => `var clicks = 0; one('button').onclick = async () => {
+  const text = await (await fetch('/text?say=${name}-' + ++clicks)).text();
+  console.log('saved', text); one('output').textContent = text }`;
+const CLICK = [{ tool: 'click', args: { selector: 'button' } }];
 
 /** A function that makes the agent's next call. */
-async function workerFor(agent, name, site) {
+async function workerFor(agent, name, site, hasFolder) {
   const url = site.page(pageOf(name));
+  site.file(`/${name}.js`, scriptOf(name));
   let tabId = tabIdIn(await agent.call('open_tab', { url, background: true }));
   let [step, clicks] = [0, 0];
   const expectReply = async (tool, args, wanted) => {
@@ -53,10 +56,25 @@ async function workerFor(agent, name, site) {
       clicks = 0;
       await expectReply('navigate', { action: 'reload' }, name);
     },
+    89: () => expectReply('storage', { action: 'set', kind: 'session', name, value: `${step}` }, name),
+    99: () => expectReply('storage', { kind: 'session', name }, `"${step - 10}"`),
+    109: () => expectReply('audit', { kind: 'layout' }, 'nothing overflows'),
+    119: () => expectReply('logpoints', { set: [`${name}.js:3 text`] }, 'set at'),
+    120: () => expectReply('click', { selector: 'button' }, `text = "${name}-${++clicks}"`),
+    129: () => expectReply('logpoints', { clear: true }, 'no logpoints'),
+    139: () => expectReply('batch', { steps: CLICK }, `${name}-${++clicks}`),
+    149: () => expectReply('profile', { steps: CLICK }, `${name}-${++clicks}`),
+    159: () => expectReply('snapshot', { boxes: true }, `heading "${name}"`),
+    ...(hasFolder && {
+      169: () => expectReply('export_test', { path: `${step}.spec.ts`, last: 5 }, `${step}.spec.ts`),
+      179: () => expectReply('upload_file', { selector: '[type=file]', paths: [`${step - 10}.spec.ts`] }, 'gave'),
+      189: () => expectReply('record', { steps: CLICK, path: `${step}.mp4` }, `${name}-${++clicks}`),
+    }),
     198: () => agent.call('close_tab', { tabId }),
     199: async () => {
       clicks = 0;
-      tabId = tabIdIn(await agent.call('open_tab', { url, background: true }));
+      const identity = step % 400 === 199 ? name : undefined;
+      tabId = tabIdIn(await agent.call('open_tab', { url, background: true, identity }));
     },
   };
   return async () => {
@@ -67,7 +85,7 @@ async function workerFor(agent, name, site) {
 
 export async function mixedCalls(browser, site) {
   const workers = await repeat(AGENTS, async (index) =>
-    workerFor(await (index % 2 ? browser.agent() : browser.agentIn(scratch())), `agent${index}`, site),
+    workerFor(await (index % 2 ? browser.agent() : browser.agentIn(scratch())), `agent${index}`, site, index % 2 === 0),
   );
   const [{ pid }] = browser.hosts();
   const { ms, result: samples } = await timed(() =>

@@ -1,8 +1,10 @@
 // Ten times the page, the log and the tabs may cost at most ten times the time.
+import assert from 'node:assert';
 import { invoices } from '../../bench/pages.ts';
 import { figure, median, medianMs, repeat, timed } from '../support/measure.ts';
 
 const SAMPLES = 5;
+const LOADING_MS = 180_000;
 
 export async function scaling(browser, site) {
   const { call } = await browser.agent();
@@ -15,6 +17,17 @@ export async function scaling(browser, site) {
           await call('navigate', { url: site.page(invoices(rows)) });
           await call('click', { selector: '#send' });
         }),
+    ],
+    'First read of a page of N rows': [
+      6000,
+      async (rows) => {
+        const tabId = await browser.user.opens(site.page(invoices(rows)), undefined, LOADING_MS);
+        const { ms, result } = await timed(() => call('snapshot', { tabId }, { timeout: LOADING_MS }));
+        assert.match(result, /Invoice 1001/);
+        await browser.user.inWorker((id) => chrome.tabs.remove(id), tabId);
+        await call('open_tab', { url: 'about:blank' });
+        return ms;
+      },
     ],
     'Log N messages and read the console': [
       500,

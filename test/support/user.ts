@@ -86,12 +86,16 @@ export async function userOf(profile: string) {
     evaluate,
     inWorker,
     /** Gives the tab's id once it has loaded `endUrl`. */
-    async opens(url: string, endUrl = url): Promise<number> {
+    async opens(url: string, endUrl = url, withinMs?: number): Promise<number> {
       const { id = -1 } = await inWorker((address) => chrome.tabs.create({ url: address }), url);
-      await until('the tab to load', async () => {
-        const tab = await inWorker((tabId) => chrome.tabs.get(tabId), id);
-        return tab.status === 'complete' && tab.url === endUrl;
-      });
+      await until(
+        'the tab to load',
+        async () => {
+          const tab = await inWorker((tabId) => chrome.tabs.get(tabId), id);
+          return tab.status === 'complete' && tab.url === endUrl;
+        },
+        withinMs,
+      );
       return id;
     },
     async clicks(urlPart: string, selector: string) {

@@ -25,6 +25,8 @@ let step: { number: number; locators: Map<Element, Locator | undefined> } | unde
 let acted: Pick<Occasion, 'target' | 'classes'> = {};
 /** The last step's outcomes have been taken, and no other has begun. */
 let isIdle = false;
+/** Since when, and for how long that had been so when this step began. */
+let [idleSince, idleMs] = [0, 0];
 let lastKey = 0;
 
 onMutations((records) => (isIdle ? compareTexts() : step && noteWriter(records)));
@@ -63,6 +65,7 @@ function beforeCall(cue: Cue, notes: Notes): void {
   if (cue.since === 'foreign' && !cue.hasActed) setBaseline(reader.lines(false), notes);
   if (!cue.hasActed) acted = {};
   step = { number: cue.step, locators: new Map() };
+  idleMs = isIdle ? performance.now() - idleSince : 0;
   isIdle = false;
 }
 
@@ -86,7 +89,7 @@ function afterCall(method: string, args: unknown[], value: unknown, cue: Cue, no
   const isReport = method.startsWith('takeChanges') ? value !== 'new elements' : method === 'outline';
   if (isReport && cue.hasActed && !isIdle) {
     conclude(cue, notes);
-    isIdle = true;
+    [isIdle, idleSince] = [true, performance.now()];
   } else if (method === 'beginChanges') {
     const keepsBaseline = args[1] && baseline;
     if (!keepsBaseline) setBaseline(reader.lines(false), notes);
@@ -123,6 +126,6 @@ export async function withNotes(
 
 /** Before an export: gives numbers that were asserted the time to show whether they change by themselves. */
 export async function finishNotes(): Promise<void> {
-  isIdle = true;
-  if (watchesNumbers()) await pause(TICK_MS);
+  [isIdle, idleSince] = [true, performance.now() - idleMs];
+  if (watchesNumbers() && idleMs < TICK_MS) await pause(TICK_MS - idleMs);
 }
