@@ -4,6 +4,7 @@ export const MiB = 1024 * KiB;
 export const FIRST_PORT = 7390;
 export const PORT_COUNT = 10;
 export const MAX_REQUEST_BYTES = 4 * MiB;
+export const MAX_STDIO_REQUEST_BYTES = 10 * MiB;
 
 export const REPLY_CHARS = 40_000;
 /** Claude Code refuses a reply of more tokens, and Claude Desktop one of more bytes. */

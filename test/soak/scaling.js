@@ -4,6 +4,8 @@ import { invoices } from '../../bench/pages.ts';
 import { figure, median, medianMs, repeat, timed } from '../support/measure.ts';
 
 const SAMPLES = 5;
+/** Work that grows exactly with the job would otherwise fail every second run. */
+const NOISE = 1.2;
 const LOADING_MS = 180_000;
 
 export async function scaling(browser, site) {
@@ -57,7 +59,7 @@ export async function scaling(browser, site) {
   for (const [name, [usual, cost]] of Object.entries(costs)) {
     const [small, large] = [await cost(usual), await cost(usual * 10)];
     const found = `${figure(small)}, ${figure(large)} ms (${figure(large / small)} times)`;
-    findings.push([`${name}, for ${figure(usual)} and ${figure(usual * 10)}`, found, large <= small * 10]);
+    findings.push([`${name}, for ${figure(usual)} and ${figure(usual * 10)}`, found, large <= small * 10 * NOISE]);
   }
   return findings;
 }

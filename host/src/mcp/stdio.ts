@@ -1,8 +1,9 @@
 // MCP over stdio, in every revision: here the process tells one agent from another, and no session is needed.
 import { inputRequired, type Server } from '@modelcontextprotocol/server';
-import { serveStdio as serveEitherEra } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio as serveEitherEra } from '@modelcontextprotocol/server/stdio';
 import type { ToolName } from '../../../protocol/tools.ts';
 import type { Reply } from '../../../protocol/wire.ts';
+import { refusingLongLines } from './long-lines.ts';
 import { askForRoots, ROOTS_MS, rootPaths } from './roots.ts';
 import { clientFactsOf, createMcpServer, type McpRequest } from './server.ts';
 
@@ -63,7 +64,10 @@ function serverWithoutHandshake(agent: StdioAgent): Server {
 
 /** Serves one client until it closes its end. */
 export async function serveStdio(agent: StdioAgent): Promise<void> {
-  serveEitherEra(({ era }) => (era === 'modern' ? serverWithoutHandshake(agent) : serverWithHandshake(agent)));
+  const lines = process.stdin.pipe(refusingLongLines((refusal) => process.stdout.write(refusal)));
+  serveEitherEra(({ era }) => (era === 'modern' ? serverWithoutHandshake(agent) : serverWithHandshake(agent)), {
+    transport: new StdioServerTransport(lines),
+  });
   await new Promise((resolve) => {
     process.stdin.once('end', resolve).once('error', resolve);
     process.stdout.on('error', resolve);
