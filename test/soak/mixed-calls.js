@@ -6,11 +6,11 @@ import { scratch } from '../support/processes.ts';
 import { workerHeapMb } from './memory.js';
 
 const AGENTS = 8;
-const ROUNDS = 10;
+const ROUNDS = 14;
 const CALLS_A_ROUND = 125;
 const HOST_LIMIT_MB = 120;
-/** Journals fill and code is compiled in the first rounds. Growth counts from this one. */
-const WARM_ROUND = 4;
+/** Journals and the steps kept for `export_test` fill, and code is compiled in the first rounds. Growth counts from this one. */
+const WARM_ROUND = 8;
 
 const pageOf = (name) => `<h1>${name}</h1><input aria-label="Word"><button>Save</button><output></output>
   <select aria-label="Size"><option>S<option>M</select><input type="file"><script src="/${name}.js"></script>`;
