@@ -206,7 +206,8 @@ export class Page {
 
   #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse, takeNotes?: (notes: Notes) => void): T {
     if (exceptionDetails) throw new PageGone();
-    const { value, refusal, fault, secrets, notes }: PageAnswer<T> = JSON.parse(result.value);
+    const { value, refusal, fault, secrets, secretsEvent, notes }: PageAnswer<T> = JSON.parse(result.value);
+    this.document.secretsEvent ??= secretsEvent;
     if (notes) takeNotes?.(notes);
     if (notes?.fault) this.#parts.carryOn(new PageScriptFault(notes.fault));
     for (const password of secrets?.passwords ?? []) this.notePassword(password);

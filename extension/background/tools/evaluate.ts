@@ -58,7 +58,7 @@ export const evaluate: Tool<'evaluate'> = {
     // A script can run in a document that the page script cannot.
     const page = target?.page ?? (await pages.of().catch(pages.carryOn));
     const findSecrets = () => page?.call('findSecrets').catch(pages.carryOn);
-    if (page) page.document.secretsEvent ??= await findSecrets();
+    if (!page?.document.secretsEvent) await findSecrets();
     const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
     await trail.conclude();
     await view.beginActing();

@@ -62,10 +62,7 @@ const api = {
   passedFocusOn,
   focusMovedFor,
   /** Gives the name of the event by which a script can ask whether there are new ones. */
-  findSecrets() {
-    findSecrets();
-    return SECRETS_EVENT;
-  },
+  findSecrets,
   finishNotes,
   forgetAgent,
   hasChanged,
@@ -117,6 +114,7 @@ export interface PageAnswer<Value> {
   refusal?: Phrase;
   fault?: Pick<Error, 'name' | 'message' | 'stack'>;
   secrets?: FoundSecrets;
+  secretsEvent?: string;
   notes?: Notes;
 }
 
@@ -154,7 +152,8 @@ const pageScript = {
     } catch (error) {
       answer = failureOf(error);
     }
-    return JSON.stringify({ ...answer, notes, secrets: TIDYING.includes(method) ? undefined : takeSecrets() });
+    const watched = !TIDYING.includes(method) && { secrets: takeSecrets(), secretsEvent: SECRETS_EVENT };
+    return JSON.stringify({ ...answer, notes, ...watched });
   },
 };
 
