@@ -1,7 +1,6 @@
 import { countTokens, figure, median, medianMs, repeat, table, timed } from '../test/support/measure.ts';
 import { type Site, startSite } from '../test/support/site.ts';
 import { until } from '../test/support/wait.ts';
-import { barChart } from './chart.ts';
 import { CONTENDERS, type Contender } from './contenders.ts';
 import { invoices, lateOutcomes } from './pages.ts';
 import type { Figures } from './record.ts';
@@ -18,13 +17,6 @@ const SIZES = [
   [6000, 3],
 ] as const;
 const OUTCOME_ROUNDS = 3;
-const OUTCOME_SHOWN = 'Outcome is in the reply (%)';
-const CHARTED = [
-  OUTCOME_SHOWN,
-  'Reply to a click (tokens)',
-  'Click and see, 60 rows (ms)',
-  'Click and see, 600 rows (ms)',
-];
 
 async function outcomes(tool: Contender, pages: Pages): Promise<ByLabel> {
   const runs = [];
@@ -42,7 +34,7 @@ async function outcomes(tool: Contender, pages: Pages): Promise<ByLabel> {
   }
   const shown = runs.filter((run) => run.shown);
   return {
-    [OUTCOME_SHOWN]: (100 * shown.length) / runs.length,
+    'Outcome is in the reply (%)': (100 * shown.length) / runs.length,
     'From the outcome to the reply that shows it (ms)': median(shown.map(({ lateMs }) => lateMs)),
     'Reply to a click (tokens)': median(runs.map(({ tokens }) => tokens)),
   };
@@ -95,11 +87,5 @@ export async function besidePeers(): Promise<Figures> {
   const labels = new Set(Object.values(results).flatMap(Object.keys));
   const cell = (value: number) => (Number.isNaN(value) ? 'failed' : figure(value));
   const rows = [...labels].map((label) => [label, ...valuesOf(label).map(cell)]);
-  return {
-    text: table([['', ...names], ...rows]),
-    chart: barChart(
-      names,
-      CHARTED.map((label) => [label, valuesOf(label)]),
-    ),
-  };
+  return { text: table([['', ...names], ...rows]) };
 }
