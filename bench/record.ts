@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { formatMarkdown } from '../scripts/format-markdown.ts';
 import { ROOT } from '../test/support/processes.ts';
 import { browserProgram } from './contenders.ts';
 
@@ -43,10 +44,6 @@ export function record(part: string, { text, chart }: Figures): void {
   console.log(`\n${figures}`);
   if (!values.write) return;
   const marked = new RegExp(`(?<=<!-- ${part} -->\n)[^]*?(?=<!-- /${part} -->)`);
-  fs.writeFileSync(
-    PAGE,
-    fs.readFileSync(PAGE, 'utf8').replace(marked, () => `${figures}\n`),
-  );
-  execFileSync(process.execPath, [path.join(ROOT, 'node_modules/@biomejs/biome/bin/biome'), 'format', '--write', PAGE]);
+  fs.writeFileSync(PAGE, formatMarkdown(fs.readFileSync(PAGE, 'utf8').replace(marked, () => `${figures}\n`)));
   if (chart) fs.writeFileSync(path.join(ROOT, 'docs', 'images', `${part}.svg`), chart);
 }

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describeInputs, type InputHelp } from '../protocol/tool-help.ts';
 import { TOOL_NAMES, type ToolName, tools } from '../protocol/tools.ts';
+import { formatMarkdown } from './format-markdown.ts';
 
 const KINDS = { read: 'Reads.', action: 'An action.', control: '' };
 
@@ -35,7 +36,7 @@ export function toolsPage(): string {
     table([...new Map(shared.map((input) => [input.name, { ...input, isRequired: false }])).values()]),
     ...TOOL_NAMES.flatMap(section),
   ];
-  return `${parts.filter(Boolean).join('\n\n')}\n`;
+  return formatMarkdown(parts.filter(Boolean).join('\n\n'));
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

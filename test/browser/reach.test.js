@@ -29,9 +29,11 @@ describe("Tabwire's own pages", () => {
   });
 
   test('are not reached through the history of a tab, or by the user going there', async () => {
-    const tabId = await t.user.opens(OPTIONS);
+    // Another tab shows the options too.
+    const options = `${OPTIONS}?history`;
+    const tabId = await t.user.opens(options);
     const url = t.site.page('');
-    await t.user.evaluate(OPTIONS, `void (location = '${url}')`);
+    await t.user.evaluate(options, `void (location = '${url}')`);
     await until('the page', async () => (await t.call('list_tabs')).includes(url));
     expect(await t.refused('navigate', { tabId, action: 'back' })).toMatch(/out of reach/);
     await t.raw('evaluate', { tabId, expression: 'history.back()' });
