@@ -333,7 +333,7 @@ describe('mocks and emulation', () => {
     await t.show('');
     for (const method of ['GET', 'PUT']) await t.call('mock_requests', { url: '*/api', method, status: 418 });
     const left = await t.call('mock_requests', { url: '*/api', method: 'put', clear: true });
-    expect(left.match(/\w+ \S+ answers.*/g)).toEqual([expect.stringMatching(/^GET .*418/)]);
+    expect(left.match(/\w+ "\S+" answers.*/g)).toEqual([expect.stringMatching(/^GET .*418/)]);
     await t.call('mock_requests', { clear: true });
   });
 

@@ -51,7 +51,8 @@ describe("the user's draft", () => {
     const { url, agent, tabId } = await drafted(async (address, opener) =>
       tabIdIn(await opener.call('open_tab', { url: address })),
     );
-    await agent.call('evaluate', { expression: 'void setTimeout(() => { for (;;) alert(1) })' });
+    // Chrome may tell of the alert before it gives the script's result.
+    await agent.raw('evaluate', { expression: 'void setTimeout(() => { for (;;) alert(1) })' });
     expect(await agent.refused('navigate', { url: 'about:blank' })).toMatch(/unsaved work may be lost.*force: true/);
     expect(await lineOf(tabId)).toContain(url);
     await agent.call('close_tab', { tabId, force: true });

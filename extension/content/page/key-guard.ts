@@ -4,7 +4,7 @@ import type { Item } from '../../shared/page-model.ts';
 import { DIALOG_EVENT } from '../../shared/prompts.ts';
 import { divertClipboard } from './clipboard.ts';
 import { isNextBox, rowOfBoxes, untilFocusPassed } from './code-boxes.ts';
-import { encloses, focusedElement, nextFrame } from './dom.ts';
+import { encloses, focusedElement, nextFrame, pause } from './dom.ts';
 import { findElement } from './ids.ts';
 import { describe } from './items.ts';
 import { isTextField } from './selection.ts';
@@ -58,6 +58,7 @@ interface Guard {
 const EXPECTED_MS = 6000;
 /** A key that takes this long may have opened a dialog that the tracker did not see. */
 const SLOW_KEY_MS = 100;
+const QUEUED_TASKS_MS = 20;
 
 let guard: Guard | undefined;
 
@@ -94,6 +95,11 @@ function valueWith(key: string | undefined, field: Element | null): string | und
 /** A mask, or a field whose state is set later, needs its timers and its rendering between two keys. */
 function isRewritten(run: Run, field: Element | null): boolean {
   return run.plainValue !== undefined && !wasTaken(run) && isTextField(field) && field.value !== run.plainValue;
+}
+
+/** A key overtakes other tasks, such as the rendering that a timer has just asked a framework for. */
+function queuedTasks(): Promise<unknown> {
+  return Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), pause(QUEUED_TASKS_MS)]);
 }
 
 function beginKey(current: Guard, run: Run, at: number, sentAt: number): void {
@@ -196,7 +202,7 @@ export async function keysArrived(more: boolean): Promise<Arrival> {
   const isBehind = !!run.stop || isRewritten(run, current.last);
   const isBox = more && !!rowOfBoxes(current.last);
   if (isBox) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
-  else if (more && isBehind) await nextFrame();
+  else if (more && isBehind) await nextFrame().then(queuedTasks);
   return { arrived, keepsUp: run.seen > 0 && !isBehind && !isBox, taken };
 }
 
