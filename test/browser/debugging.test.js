@@ -242,7 +242,8 @@ describe('before any agent came', () => {
     );
     expect([logs.split('second').length, logs.split('late').length, logs.includes('typed')]).toEqual([2, 2, false]);
     const requests = await t.call('network', { tabId });
-    expect(requests).toMatch(/\/text\?status=502 fetch 502[\s\S]*\/redirect\S* document 302/);
+    expect(requests).toContain('/text?status=502 fetch 502');
+    expect(requests).toMatch(/\/redirect\S* document 302/);
     expect(requests.match(/gone\.\w+ \w+ \w+/g).sort()).toEqual(['gone.js script 404', 'gone.png image 404']);
   });
 

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { react } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const onGo = (handler, before = '') =>
@@ -83,6 +84,9 @@ describe.each(['the agent', 'the user'])('on a page that %s opened, the reply sh
       opener === 'the agent'
         ? await t.call('open_tab', { url, background: true })
         : await t.call('snapshot', { tabId: await t.user.opens(url) });
+    // A poll that was under way before the agent came cannot be told from the click's work until its next turn.
+    const { length } = t.site.hits;
+    if (name === 'a busy page') await until('two more polls', () => t.site.hits.length >= length + 2);
     const reply = await t.call('click', { ref: refIn(page, 'Go') });
     await t.call('close_tab', { tabId: tabIdIn(page) });
     expect(reply).toContain('Outcome');
