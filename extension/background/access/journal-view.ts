@@ -46,7 +46,7 @@ export class JournalView {
   }
 
   get wasEditedSinceLoad(): boolean {
-    return this.editedAt > this.#journal.loadedAt;
+    return this.#journal.hot.lastHeardAt > this.#journal.loadedAt;
   }
 
   get hasDevServer(): boolean {

@@ -16,6 +16,8 @@ export class HotState {
   version = 0;
   /** When the code last changed. Positions in what was logged before then no longer fit the files. */
   editedAt = 0;
+  /** Its latest message. A load between two quick saves comes after `editedAt`, and before this. */
+  lastHeardAt = 0;
   buildingSince: number | undefined;
   /** An update that may still be on its way into the page: the journal's mark when it began, and when it was last heard of. */
   arriving: { since: number; at: number; isReload: boolean } | undefined;
@@ -63,6 +65,7 @@ export class HotState {
   #change(meaning: Meaning, text: string, files: string[], at: number): void {
     this.version++;
     if (at - this.editedAt > BURST_MS) this.editedAt = at;
+    this.lastHeardAt = Math.max(this.lastHeardAt, at);
     this.#expect(at, meaning === 'reloading');
     // Vite also logs "hot updated" of a module that failed to build, so only the server's word ends a failure.
     if (text.startsWith('{')) this.#failure = undefined;
