@@ -202,7 +202,8 @@ export async function keysArrived(more: boolean): Promise<Arrival> {
   const isBehind = !!run.stop || isRewritten(run, current.last);
   const isBox = more && !!rowOfBoxes(current.last);
   if (isBox) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
-  else if (more && isBehind) await nextFrame().then(queuedTasks);
+  // Keys that were held come again, even after the last run.
+  else if (run.stop || (more && isBehind)) await nextFrame().then(queuedTasks);
   return { arrived, keepsUp: run.seen > 0 && !isBehind && !isBox, taken };
 }
 
