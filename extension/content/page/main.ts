@@ -61,7 +61,6 @@ const api = {
   disarmGuard,
   passedFocusOn,
   focusMovedFor,
-  /** Gives the name of the event by which a script can ask whether there are new ones. */
   findSecrets,
   finishNotes,
   forgetAgent,
