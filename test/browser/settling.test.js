@@ -169,6 +169,51 @@ describe.concurrent('slow work', () => {
     expect(await agent.call('wait_for')).toMatch(/settled in[\s\S]*\+ Outcome/);
   });
 
+  test("is named, not waited for, if it is a long timer set once the server's answer shows", async () => {
+    const draw = `say(await (await fetch('/text?ms=80&say=${'Rows '.repeat(20)}')).text())`;
+    expect(await clickGo(onGo(`${draw};setTimeout(()=>{},500)`))).toMatch(
+      /still running: a timer of 500 ms[\s\S]*Rows/,
+    );
+    expect(await clickGo(onGo(`${draw};setTimeout(()=>${DONE},300)`))).toMatch(/settled in[\s\S]*Outcome/);
+  });
+
+  test('takes a changed count for an outcome, and a few words for a note', async () => {
+    const afterText = (text) =>
+      clickGo(
+        onGo(
+          `one('i').textContent='${text}';setTimeout(()=>${DONE},750)`,
+          `document.write('<div><i>1 item</i></div>')`,
+        ),
+      );
+    expect(await afterText('2 item')).toContain('still running: a timer of 750 ms');
+    expect(await afterText('Adding')).toMatch(/settled in[\s\S]*Outcome/);
+  });
+
+  test.each([
+    ['a toast', 'role=status', false],
+    ['a dialog', 'role=dialog', true],
+  ])('includes the end of an entrance, unless that is a toast: %s', async (_, role, isWaitedFor) => {
+    const reply = await clickGo(
+      onGo(`document.body.insertAdjacentHTML('beforeend','<div ${role}>Saved</div>');
+      await document.body.lastChild.animate({opacity:[0,1],translate:['0 40px','0 0']},1200).finished;${DONE}`),
+    );
+    expect(reply).toMatch(/settled in[\s\S]*Saved/);
+    expect(reply).not.toContain('transparent');
+    expect(reply.includes('Outcome')).toBe(isWaitedFor);
+  });
+
+  test('after typing, includes one debounce that shows something, and names a longer one', async () => {
+    const typeWith = async (first) => {
+      await t.go(
+        t.site.page(`<input><div aria-live=polite style="width:1px;height:1px;overflow:hidden"></div><script>
+        one('input').oninput=()=>{say('${'Matches '.repeat(10)}');setTimeout(()=>{${first}},150);setTimeout(()=>${DONE},500)}</script>`),
+      );
+      return t.call('type', { selector: 'input', text: 'a' });
+    };
+    expect(await typeWith(`say('Found')`)).toMatch(/still running: a timer of 500 ms[\s\S]*Found/);
+    expect(await typeWith(`one('div').textContent='Typed'`)).toMatch(/settled in[\s\S]*Outcome/);
+  });
+
   test('is followed through bursts on a socket', async () => {
     const reply = await clickGo(
       onGo(

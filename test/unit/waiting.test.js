@@ -8,12 +8,12 @@ const NEVER = Number.NEGATIVE_INFINITY;
 const LIMIT_MS = 5000;
 
 /** Runs a fake clock until the wait ends. `workAt(ms, now)` gives the work that is open `ms` after the input. */
-function waited(workAt, { shown = 'content', busy, input = 'other', resumedAt } = {}) {
+function waited(workAt, { shown = 'content', busy, input = 'other', resumedAt, outcomeAt } = {}) {
   for (let ms = 0; ; ms += 10) {
     const now = START + ms;
     const work = workAt(ms, now).map((one) => ({ startedAt: START, ...one }));
     const doneAt = work.flatMap(({ progress }) => [progress?.wroteAt ?? START, progress?.askedServerAt ?? START]);
-    const facts = { now, since: START, progressAt: Math.max(START, ...doneAt), input, resumedAt, work };
+    const facts = { now, since: START, progressAt: Math.max(START, ...doneAt), input, resumedAt, outcomeAt, work };
     const { until, unfinished } = decide({ ...facts, shown: () => shown, busy: () => busy }, ms >= LIMIT_MS);
     if (until === undefined) return { ms, open: unfinished.map(({ kind }) => kind) };
   }
@@ -43,6 +43,10 @@ describe('how long an action waits, at least and at most', () => {
     ['a long timer under a spinner', timer(4000), { busy: 'possible' }, 4000, 4000, []],
     ["a toast's end", timer(4000), { shown: 'note' }, 0, 0, []],
     ['a timer that may be a second step', timer(1200), {}, 0, 0, ['timer']],
+    ['a timer set before the outcome', timer(500), { outcomeAt: START + 1 }, 500, 500, []],
+    ['a timer set after the outcome', timer(500), { outcomeAt: START - 1 }, 0, 0, ['timer']],
+    ['a debounce set after the outcome', timer(300), { outcomeAt: START - 1 }, 300, 300, []],
+    ['a timer set after a mere note', timer(500), { outcomeAt: START - 1, shown: 'note' }, 500, 500, []],
     ['a timer that has never done anything', timer(400, { idleRuns: 3 }), {}, 0, 0, []],
     ['a short timer that has been idle twice', timer(300, { idleRuns: 2 }), { shown: 'note' }, 300, 300, []],
     ['a short timer that is always idle', timer(300, { idleRuns: 4 }), { shown: 'note' }, 0, 0, []],
@@ -64,7 +68,10 @@ describe('how long an action waits, at least and at most', () => {
     ['bursts without end', socket(every(300, 99)), {}, 3000, 4100, ['socket']],
     ['a silent socket under a progress bar', socket([50]), { busy: 'part done' }, 500, 1100, ['socket']],
     ['a progress bar alone', timer(4000), { busy: 'part done' }, 0, 0, []],
-    ['a ticker', () => [{ kind: 'socket', isChatty: true }], {}, 0, 0, []],
+    ['a ticker', () => [{ kind: 'socket', isChatty: true }], {}, 50, 100, []],
+    ['a socket that seems idle', () => [{ kind: 'socket', idleRuns: 5 }], {}, 50, 100, []],
+    ['an animation', () => [{ kind: 'animation', ms: 400 }], {}, 400, 650, []],
+    ['a toast that can be read', () => [{ kind: 'animation', ms: 400, showsToast: () => true }], {}, 0, 0, []],
     ['a shared worker that a load greets', () => [{ kind: 'worker' }], { input: 'load' }, 0, 300, []],
     ['a spinner with no known work', () => [], { busy: 'sure', shown: 'note' }, 1500, 2000, ['busy sign']],
     ['what a wait_for takes up', timer(1200), { resumedAt: START }, 1200, 1200, []],

@@ -265,7 +265,7 @@ export class Action {
 
   async #settle(limits: Limits = {}): Promise<void> {
     const deadline = performance.now() + (limits.maxMs ?? WAIT.action);
-    this.#wait = await settle(this.view, this.#start, limits);
+    this.#wait = await settle(this.pages, this.#start, limits);
     this.#longTasks.endStep(this.#act, this.#wait.longestTaskMs);
     const hasOutcome = this.effects.any || this.#page === 'whole' || this.#act?.kind === 'wait';
     if (this.#wait.unfinished.length > 0 || this.#options.inBatch || hasOutcome) return;

@@ -41,6 +41,11 @@ export interface Typing {
   delayMs?: number;
 }
 
+/** The first segmenter takes 10 ms to load its rules, and ASCII needs none. */
+function graphemesOf(text: string): string[] {
+  return /^\p{ASCII}*$/u.test(text) ? [...text] : [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
+}
+
 export class KeySender {
   /** How many characters of text have reached the element. */
   typed = 0;
@@ -82,9 +87,7 @@ export class KeySender {
     const { view } = this.#page;
     const delayMs = typing.delayMs || view.presenter?.keyMs(text.length);
     const { documents } = view.loading;
-    const strokes = [...new Intl.Segmenter().segment(text)].map(({ segment }) =>
-      this.#strokeFor(segment, typing.lineBreakIsEnter),
-    );
+    const strokes = graphemesOf(text).map((grapheme) => this.#strokeFor(grapheme, typing.lineBreakIsEnter));
     for (let [done, size] = [0, 1]; done < strokes.length; ) {
       if (done > 0 && delayMs) await view.ask(delay(delayMs));
       if (view.loading.fetching || view.loading.documents !== documents) throw new PageLeft();

@@ -54,10 +54,11 @@ function decideOnNetwork(
 }
 
 export async function settle(
-  view: TabView,
+  pages: Pages,
   start: Start,
   { maxMs = WAIT.action, resumed = false }: Limits = {},
 ): Promise<WaitResult> {
+  const { view } = pages;
   const { loading } = view;
   const began = performance.now();
   const resumedAt = resumed ? Date.now() : undefined;
@@ -67,7 +68,7 @@ export async function settle(
   for (let round = 0; ; round++) {
     if (!view.hasPage) await view.ready();
     const from = performance.now();
-    const document = await awaitDocument(view, began, resumed ? maxMs : WAIT.document);
+    const document = await awaitDocument(pages, began, resumed ? maxMs : WAIT.document);
     if (document === 'coming') return { unfinished: [{ kind: 'document' }] };
     // Only the wait for a server or a parser is given back: a page that keeps reloading must not keep the call for 30 s.
     if (!resumed) deadline += Math.max(0, Math.min(performance.now(), loading.stageAt) - from);
@@ -122,7 +123,7 @@ export async function awaitLateOutcome(
     const asking = pages.inEvery((page) => page.call('hasChanged', view.agent.id)).catch(pages.carryOn);
     changed = swept = !!(await view.askUnless(asking, moved))?.includes(true);
   }
-  if (moved()) return settle(view, start, limits);
+  if (moved()) return settle(pages, start, limits);
   if (waitMs(changed) === 0) return { ...quiet, swept };
   if (!changed) await pages.nextChange(waitMs(false), moved);
   else {
@@ -130,5 +131,5 @@ export async function awaitLateOutcome(
     const wasPushed = () => openChannels(view).some(({ lastMessageAt = 0 }) => lastMessageAt > sentAt);
     if (wasPushed() || !(await view.until(() => wasPushed() || moved(), waitMs(true)))) return { ...quiet, swept };
   }
-  return settle(view, start, limits);
+  return settle(pages, start, limits);
 }

@@ -66,7 +66,11 @@ export class TrailKeeper {
   }
 
   noteReport({ effects }: Report): void {
+    const { view, notes, used } = this.#pages;
     this.#refresh();
+    view.tidyLater(() => {
+      if (notes) for (const page of used) page.noteOutcomes(notes);
+    });
     const opened = this.#trail.entries.flatMap((entry) => entry.opened);
     for (const effect of effects) {
       const popup = effect.kind === 'tab opened' && opened.find(({ tabId }) => tabId === effect.tab.id);

@@ -48,7 +48,8 @@ export class Tab {
   isMobile = false;
   /** What the page does now is an agent's doing, not the user's. */
   agentIsActing = false;
-  #tidy: (() => void) | undefined;
+  #untidy: (() => void)[] = [];
+  #tidyTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(id: number, authRequests: AuthRequests) {
     const connection = new Connection(id);
@@ -80,17 +81,13 @@ export class Tab {
 
   /** Tidying waits until the reply is on its way, or until the tab's next call. */
   tidyLater(tidy: () => void): void {
-    this.tidyNow();
-    const timer = setTimeout(() => this.tidyNow(), TIDY_DELAY_MS);
-    this.#tidy = () => {
-      clearTimeout(timer);
-      this.#tidy = undefined;
-      tidy();
-    };
+    this.#untidy.push(tidy);
+    clearTimeout(this.#tidyTimer);
+    this.#tidyTimer = setTimeout(() => this.tidyNow(), TIDY_DELAY_MS);
   }
 
   tidyNow(): void {
-    this.#tidy?.();
+    for (const tidy of this.#untidy.splice(0)) tidy();
   }
 
   /** Leaves the tab as it was before any agent came. */

@@ -19,6 +19,9 @@ ${pageSource}
 globalThis.tabwireRun = ${RUN} }
 tabwirePage.documentKey`;
 
+/** The world of an extension that has been reloaded stays in the page, cut off from its APIs. */
+const INSTALL_IF_ALIVE = `if (globalThis.chrome?.runtime?.id) { ${INSTALL} }`;
+
 const INJECTION_MS = 1000;
 
 /** One document with the page script in it, and what is remembered of it between calls. */
@@ -49,19 +52,13 @@ export class PageDocument {
 }
 
 /** Only a content script's world opens closed shadow roots. Frames that take none get a plain isolated world. */
-async function isolatedWorld(view: TabView, frame: Frame, main: Context): Promise<Context> {
-  if (frame.isolated) {
-    // The world of an extension that has been reloaded stays in the page, cut off from its APIs.
-    const params = { expression: '!!globalThis.chrome?.runtime?.id', uniqueContextId: frame.isolated.uniqueId };
-    if (!(await view.send('Runtime.evaluate', params, main.session)).result.value) frame.isolated = undefined;
-  }
-  if (!frame.isolated) {
-    const target = { tabId: view.id, allFrames: !!frame.parent };
-    const injected = browser.scripting.executeScript({ target, func: () => {}, injectImmediately: true }).catch(ignore);
-    await view.askUnless(injected, () => !!frame.isolated, INJECTION_MS);
-    // Its answer comes after the event that announces the world.
-    if (!frame.isolated) await view.send('Runtime.getIsolateId', undefined, main.session);
-  }
+async function newIsolatedWorld(view: TabView, frame: Frame, main: Context): Promise<Context> {
+  frame.isolated = undefined;
+  const target = { tabId: view.id, allFrames: !!frame.parent };
+  const injected = browser.scripting.executeScript({ target, func: () => {}, injectImmediately: true }).catch(ignore);
+  await view.askUnless(injected, () => !!frame.isolated, INJECTION_MS);
+  // Its answer comes after the event that announces the world.
+  if (!frame.isolated) await view.send('Runtime.getIsolateId', undefined, main.session);
   if (frame.main !== main) throw new PageGone();
   if (frame.isolated) return frame.isolated;
   let made: Context | undefined;
@@ -75,13 +72,19 @@ async function isolatedWorld(view: TabView, frame: Frame, main: Context): Promis
 }
 
 async function install(view: TabView, frame: Frame, main: Context): Promise<PageDocument> {
-  const isolated = await isolatedWorld(view, frame, main);
-  isolated.session.post('Runtime.addBinding', { name: COPIED_BINDING, executionContextId: isolated.id });
-  const params = { expression: INSTALL, uniqueContextId: isolated.uniqueId };
-  const { result, exceptionDetails } = await view.send('Runtime.evaluate', params, isolated.session);
-  if (exceptionDetails)
-    throw new TabwireError('Tabwire cannot run in this kind of document. Take a screenshot to see it.');
-  return new PageDocument(frame, main, isolated, result.value);
+  const runIn = async (isolated: Context, expression: string) => {
+    isolated.session.post('Runtime.addBinding', { name: COPIED_BINDING, executionContextId: isolated.id });
+    const params = { expression, uniqueContextId: isolated.uniqueId };
+    const { result, exceptionDetails } = await view.send('Runtime.evaluate', params, isolated.session);
+    if (exceptionDetails)
+      throw new TabwireError('Tabwire cannot run in this kind of document. Take a screenshot to see it.');
+    return result.type === 'string' ? new PageDocument(frame, main, isolated, result.value) : undefined;
+  };
+  const document =
+    (frame.isolated && (await runIn(frame.isolated, INSTALL_IF_ALIVE))) ??
+    (await runIn(await newIsolatedWorld(view, frame, main), INSTALL));
+  if (!document) throw new PageGone();
+  return document;
 }
 
 export class PageScripts implements TabFeature {

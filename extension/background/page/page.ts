@@ -4,7 +4,7 @@ import type { PageAnswer, PageApi } from '../../content/page/main.ts';
 import type { Box, Item, Line, Point } from '../../shared/page-model.ts';
 import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Notes } from '../../shared/spec/model.ts';
+import type { Cue, Notes } from '../../shared/spec/model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { type Context, type Frame, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
@@ -48,6 +48,11 @@ export interface PageParts {
 const shifted = (box: Box, { x, y }: Point): Box => ({ ...box, x: box.x + x, y: box.y + y });
 const NO_SHIFT = { x: 0, y: 0 };
 
+function callText(method: keyof PageApi, args: unknown[], cue?: Cue): string {
+  const list = args.map((argument) => JSON.stringify(argument) ?? 'undefined');
+  return `tabwirePage.call('${method}', [${list}], ${JSON.stringify(cue)})`;
+}
+
 export class Page {
   readonly view: TabView;
   readonly document: PageDocument;
@@ -77,9 +82,8 @@ export class Page {
     method: M,
     ...args: Parameters<PageApi[M]>
   ): Promise<Returned<M>> {
-    const list = args.map((argument) => JSON.stringify(argument) ?? 'undefined');
     const noting = this.#parts.notes?.begin(this.document);
-    const expression = `tabwirePage.call('${method}', [${list}], ${JSON.stringify(noting?.cue)})`;
+    const expression = callText(method, args, noting?.cue);
     const run = () => this.evaluate(expression, { awaitPromise: true }, ms);
     const answer = await run().catch((error: unknown) => {
       if (!(error instanceof Detached) || UNREPEATABLE.includes(method)) throw error;
@@ -90,8 +94,18 @@ export class Page {
 
   /** For tidying up, which must not wait for a page that may be stuck. */
   post(method: 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys' | 'erasePointer'): void {
-    const expression = `tabwirePage.call('${method}', [])`;
+    const expression = callText(method, []);
     this.session.post('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId });
+  }
+
+  /** Has the page choose what a test should assert of its last report. This outlasts the call, so no reply waits for it. */
+  noteOutcomes(notes: NoteTaker): void {
+    const { cue, take } = notes.begin(this.document);
+    const expression = callText('noteOutcomes', [], cue);
+    this.session
+      .send('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId, awaitPromise: true })
+      .then((answer) => this.#unwrap(answer, take))
+      .catch(this.#parts.carryOn);
   }
 
   /** Passes DOM nodes, which the debugger knows by number, as the arguments. */

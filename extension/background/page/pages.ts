@@ -62,6 +62,11 @@ export class Pages implements PageParts {
     return page;
   }
 
+  /** Those that this call has used, and that are still there. */
+  get used(): Page[] {
+    return [...this.#pages.values()].filter(({ document }) => document.isCurrent);
+  }
+
   /** What `work` gives in a child frame, or undefined if the frame goes away or is too slow. */
   inChild<T>(frame: Frame, work: (page: Page) => Promise<T>): Promise<T | undefined> {
     const ownProcess = frame.main?.session.kind !== 'page' && !isPdf(frame);

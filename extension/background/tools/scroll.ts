@@ -6,6 +6,7 @@ import { aimAt, blockedError, spotFor } from '../actions/aiming.ts';
 import { move, sendMouse } from '../actions/mouse.ts';
 import { settle } from '../actions/settle.ts';
 import type { Page } from '../page/page.ts';
+import type { Pages } from '../page/pages.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
 import { actionTool } from './tool.ts';
 
@@ -13,7 +14,7 @@ const SEARCH_MS = 15_000;
 const MORE_ROWS_MS = 2000;
 
 /** Searches down from here, then from the top. At the end of an endless list it waits for more rows. */
-async function seek(page: Page, scroller: number, text: string): Promise<void> {
+async function seek(pages: Pages, page: Page, scroller: number, text: string): Promise<void> {
   const sought = quoted(text, { max: 100 });
   let [wrapped, endedAt] = [false, ''];
   for (const deadline = performance.now() + SEARCH_MS; performance.now() < deadline; ) {
@@ -21,7 +22,7 @@ async function seek(page: Page, scroller: number, text: string): Promise<void> {
     const found = await page.call('seekText', scroller, text);
     if (found === 'found') return;
     if (found === 'more') continue;
-    await settle(page.view, { mark, activity: new Map() }, { maxMs: MORE_ROWS_MS });
+    await settle(pages, { mark, activity: new Map() }, { maxMs: MORE_ROWS_MS });
     const position = await page.call('positionOf', scroller);
     if (position === endedAt) {
       if (wrapped)
@@ -65,7 +66,7 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   const act = { kind: 'scroll', target: target && stepTarget(target), scroller: page.placeOf(scroller.id) } as const;
   if (untilText) {
     await action.begin();
-    await seek(page, scroller.id, untilText);
+    await seek(pages, page, scroller.id, untilText);
     action.record({ ...act, to: 'text' });
     return {
       // A virtual list may give the row another element as it settles.

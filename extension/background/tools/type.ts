@@ -58,7 +58,10 @@ async function sendText(keys: KeySender, field: Field | undefined, text: string,
   const takesKeys = !field || field.kind === 'terminal';
   if (isPasted(field, text, delayMs)) return keys.paste(text);
   if (text.length > KEY_BY_KEY_CHARS && !delayMs && !takesKeys) return keys.insert(text);
-  return keys.type(text, { lineBreakIsEnter: takesKeys, delayMs });
+  // A line break goes in as text anyway, so the lines before it go with it. The last has the keys that pages listen for.
+  const inserted = takesKeys || delayMs ? 0 : text.lastIndexOf('\n') + 1;
+  if (inserted > 0) await keys.insert(text.slice(0, inserted));
+  return keys.type(text.slice(inserted), { lineBreakIsEnter: takesKeys, delayMs });
 }
 
 async function fill(

@@ -92,6 +92,8 @@ const api = {
   takeChangesOrNewElements,
   takeUnsearched: (wholeDocument: boolean) => takeUnsearched(wholeDocument).map(idOf),
   noteSearched,
+  /** `withNotes` does the work. */
+  noteOutcomes() {},
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),

@@ -18,7 +18,6 @@ import {
   roleOf,
 } from './roles.ts';
 import { cellEnds, row, withWholeRows } from './rows.ts';
-import { isScroller, scrollPosition } from './scrollers.ts';
 import { optionsOf, shownValue } from './states.ts';
 import {
   addState,
@@ -93,7 +92,7 @@ function field(subject: Subject, role: string, element = subject.element): Flow 
 
 function container(subject: Subject, role: string, name: string): Flow {
   const head = control(subject, role, name);
-  if (isScroller(subject.element, subject.style)) addState(head, scrollPosition(subject.element));
+  if (subject.scrolled) addState(head, subject.scrolled);
   const lines = GRIDS.has(role) ? withWholeRows(contentLines(subject)) : contentLines(subject);
   // A closed menu may show only an icon. Any other empty container tells nothing.
   if (lines.length === 0) {
@@ -130,9 +129,8 @@ function label(subject: Subject, target: HTMLElement, roleOfField: string): Flow
 /** An element with no role of note. It gets a line only if something can be done with it. */
 function wrapper(subject: Subject): Flow {
   const { element, style, depth } = subject;
-  if (isScroller(element, style)) return container(subject, 'scroller', givenName(element, subject.uses));
+  if (subject.scrolled) return container(subject, 'scroller', givenName(element, subject.uses));
   const flow = subject.content(depth);
-  const inline = style.display === 'contents' || style.display === 'inline';
   // It holds some of a row's cells, whose borders must reach the row.
   if (flow.includes(null)) return flow;
   const role = pointerRole(subject, () => linesOf(subject, flow, depth));
@@ -142,9 +140,11 @@ function wrapper(subject: Subject): Flow {
     const title = isRowOfList(subject) ? inner.find((line) => letters(line.text))?.text.trim() : '';
     return named(subject, role === 'clickable' && CELLS.has(subject.role) ? subject.role : role, inner, title);
   }
+  const { display } = style;
+  const inline = display === 'contents' || display === 'inline';
   if (subject.transparent && !inline) return [BREAK, ...linesOf(subject, flow, depth)];
-  if (style.display.startsWith('inline-'))
-    return keepsSpaces(style) && style.display === 'inline-block' ? flow : [' ', ...flow, ' '];
+  if (display.startsWith('inline-'))
+    return keepsSpaces(style) && display === 'inline-block' ? flow : [' ', ...flow, ' '];
   if (inline) return flow;
   const lines = linesOf(subject, flow, depth);
   return lines.length > 0 ? lines : [BREAK];

@@ -252,7 +252,7 @@ export class Reader {
     const isAway =
       (clips || isOutOfFlow(style)) && watch(() => !hasRoomInView(element) && isTuckedAway(element, style));
     if (isAway && !holdsHiddenInput(element)) return [];
-    if (clips && mayScroll(style)) watch(() => isScroller(element, style) && scrollPosition(element));
+    const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
     if (isHiddenTwin(element)) return [];
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
@@ -308,6 +308,7 @@ export class Reader {
       separable: listens && !(inherited & IN_BUTTON),
       belowHandler,
       inert,
+      scrolled,
       content,
       uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
       follows: (field) => void watch(() => fieldFingerprint(field)),

@@ -1,39 +1,54 @@
 // Tells the tracker how much an action has shown so far. Only this world reads the page as a person sees it.
-import { SHOWN_EVENTS } from '../../shared/waiting/facts.ts';
+import { SHOWN_EVENTS, type Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { PageLine } from './flow.ts';
+import { selfChangingTest } from './self-changing.ts';
 import { keepWatching, reader } from './watcher.ts';
 
 let before: { lines: PageLine[] } | undefined;
-let counted: { lines: PageLine[]; chars: number } | undefined;
+let judged: { lines: PageLine[]; shown: Shown } | undefined;
 
-/** The text that came or went, whichever is more. What a field holds is the input, not its outcome. */
-function changedChars(): number {
-  keepWatching();
-  const lines = reader.lines(false);
-  if (!before || lines === before.lines) return 0;
-  if (counted?.lines === lines) return counted.chars;
-  const [old, now] = [new Set(before.lines), new Set(lines)];
-  const [gone, come] = [[...old.difference(now)], [...now.difference(old)]];
-  const charsIn = (some: PageLine[], others: PageLine[]) => {
-    const unchanged = new Set(others.map(({ wording }) => wording));
-    const changed = some.filter(({ wording }) => !unchanged.has(wording));
-    return changed.reduce((sum, line) => sum + (line.controls[0]?.value === undefined ? line.size : 1), 0);
-  };
-  counted = { lines, chars: Math.max(charsIn(gone, come), charsIn(come, gone)) };
-  return counted.chars;
+const withoutNumbers = ({ text }: PageLine): string => text.replace(/\d+/g, '0');
+
+/** What a field holds is the input, not its outcome. */
+const charsIn = (lines: PageLine[]): number =>
+  lines.reduce((sum, line) => sum + (line.controls[0]?.value === undefined ? line.size : 1), 0);
+
+function notIn(others: PageLine[], lines: PageLine[]): PageLine[] {
+  const wordings = new Set(others.map(({ wording }) => wording));
+  return lines.filter(({ wording }) => !wordings.has(wording));
+}
+
+/** A count or a position that has changed is an outcome, however short. A clock is none. */
+function hasRecount(gone: PageLine[], come: PageLine[]): boolean {
+  const isSelfChanging = selfChangingTest();
+  const isOf = (line: PageLine, old: PageLine) =>
+    line.text !== old.text && withoutNumbers(line) === withoutNumbers(old);
+  return come.some((line) => charsIn([line]) > 1 && gone.some((old) => isOf(line, old)) && !isSelfChanging(line));
+}
+
+function judge(old: PageLine[], lines: PageLine[]): Shown {
+  const [was, now] = [new Set(old), new Set(lines)];
+  const [left, arrived] = [[...was.difference(now)], [...now.difference(was)]];
+  const [gone, come] = [notIn(arrived, left), notIn(left, arrived)];
+  const chars = Math.max(charsIn(gone), charsIn(come));
+  return chars > WAIT.noteChars || hasRecount(gone, come) ? 'content' : chars > 0 ? 'note' : 'nothing';
 }
 
 function answer(event: Event): void {
-  if (changedChars() > (event.type === SHOWN_EVENTS.content ? WAIT.noteChars : 0)) event.preventDefault();
+  keepWatching();
+  const lines = reader.lines(false);
+  if (!before || lines === before.lines) return;
+  if (judged?.lines !== lines) judged = { lines, shown: judge(before.lines, lines) };
+  if (judged.shown !== 'nothing' && event.type === SHOWN_EVENTS[judged.shown]) event.preventDefault();
 }
 
 export function beginShowing(): void {
-  [before, counted] = [{ lines: reader.lines(false) }, undefined];
+  [before, judged] = [{ lines: reader.lines(false) }, undefined];
   for (const type of Object.values(SHOWN_EVENTS)) addEventListener(type, answer);
 }
 
 export function endShowing(): void {
-  [before, counted] = [undefined, undefined];
+  [before, judged] = [undefined, undefined];
   for (const type of Object.values(SHOWN_EVENTS)) removeEventListener(type, answer);
 }

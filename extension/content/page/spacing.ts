@@ -26,6 +26,7 @@ export function unindented(run: string): string {
 
 /** The lines of a run of text, with their indentation, and with no blank ones at either end. */
 export function spacedLines(run: string): string[] {
+  if (/^[^\s\uFDD3-\uFDD5]+(?: [^\s\uFDD3-\uFDD5]+){0,50}$/.test(run)) return [run];
   const lines = run.split(KEPT_NEWLINE).map((line) => restoreSpacing(line.replace(/\s+/g, ' ').trim()).trimEnd());
   return lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
 }

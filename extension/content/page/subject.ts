@@ -24,6 +24,8 @@ export interface Subject {
   belowHandler: number;
   /** It is seen, but takes no input. */
   inert: boolean;
+  /** How far, if it is a scroller. */
+  scrolled: string | false;
   /** Reads the children. */
   content(depth: number, inControl?: boolean): Flow;
   /** Has this element read again when `source` changes. */

@@ -53,3 +53,12 @@ export function listen(
 export function stopListening(): void {
   listening.abort();
 }
+
+/** For work that uses other built-ins, which the page may have broken. */
+export function safely<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -10,6 +10,7 @@ import {
   isVisible,
   matches,
   parentOf,
+  safely,
   shownTextOf,
   textOf,
   topElementAt,
@@ -76,7 +77,7 @@ function isPartDone(element: Element): boolean {
 
 /** In a new document nothing tells what is new, so no sign there is sure. */
 export function busySign(isNewDocument: boolean): BusySign {
-  try {
+  return safely(() => {
     const spins = spinners().some(isInFront);
     if (isNewDocument) return spins || isMarkedBusy(document.body) || trailsOff(document.body) ? 'possible' : undefined;
     const present = [...suspects].filter((element) => isConnected(element));
@@ -84,8 +85,5 @@ export function busySign(isNewDocument: boolean): BusySign {
     const isLocked = !wrote && disabled && matches(disabled, ':disabled');
     if (isLocked || present.some(trailsOff)) return 'possible';
     return present.some(isPartDone) ? 'part done' : undefined;
-  } catch {
-    // The page has broken a built-in.
-    return undefined;
-  }
+  });
 }

@@ -32,6 +32,7 @@ function hear({ conversation, unaskedAt }: Channel): void {
   const { wroteAt } = conversation.progress;
   conversation.heard = { firstAt, lastAt: at, longestGap: Math.max(longestGap, wroteAt >= firstAt ? at - wroteAt : 0) };
   tracking.activity += Number(!conversation.isChatty);
+  tracking.hasHeard ||= conversation.kind === 'socket';
   tracking.wake();
 }
 

@@ -2,31 +2,58 @@
 import { OWN_WORK_EVENT } from '../../shared/page-model.ts';
 import { SHOWN_EVENTS, type Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
-import { isVisible, listen, parentOf, raise, textOf } from './built-ins.ts';
+import { boxOf, isConnected, isVisible, listen, matches, parentOf, raise, safely, textOf } from './built-ins.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
 import { notePush } from './conversations.ts';
-import { currentWork, isCaused, noteProgress, now, tracking } from './work.ts';
+import { inputSoFar } from './drawing.ts';
+import { forgetArrivals, isInShownToast, noteArrivals } from './toasts.ts';
+import { currentWork, forgetMoving, HANDOVER_MS, isCaused, noteProgress, now, tracking, type Work } from './work.ts';
 
 /** Changes in a shadow root raise no mutation here. */
 const ASK_AGAIN_MS = 100;
+const LIVE_REGION = '[aria-live],[role=status],[role=alert]';
 const MAX_TEXT_NODES = 3000;
 
 const walkerOf = document.createTreeWalker.bind(document);
 let answer: { shown: Shown; at: number } = { shown: 'nothing', at: 0 };
 
+/** As in a closed panel, which an app keeps up to date all the same, or in a line for screen readers. */
+function isOutOfSight({ type, target }: MutationRecord): boolean {
+  const element = (type === 'characterData' ? parentOf(target) : target) as Element;
+  if (!isConnected(element)) return false;
+  if (isVisible(element) === false) return getComputedStyle(element).display !== 'contents';
+  return matches(element, LIVE_REGION) === true && boxOf(element)?.width === 1;
+}
+
+/** What comes at once, and from no server, may be only a first step. A debounce that shows is what typing was for. */
+function noteOutcome(work: Work | undefined, isDebounce: boolean): void {
+  const { since } = tracking;
+  if (since && isDebounce) tracking.outcomeAt = 0;
+  else if (since && (work?.kind === 'request' || now() - since > WAIT.shortTimer))
+    tracking.outcomeAt ??= Math.max(since, now() - HANDOVER_MS);
+}
+
+const leadsNowhere = (record: MutationRecord): boolean => isInShownToast(record.target) || isOutOfSight(record);
+
 const observer = new MutationObserver((records) => {
   if (!tracking.action) return stopNotingEffects();
   const work = currentWork() ?? notePush();
   if (work && !isCaused(work)) return;
-  const wrote = records.some(({ type }) => type !== 'attributes');
+  const writes = records.filter(({ type }) => type !== 'attributes');
   tracking.changedAt = now();
-  if (wrote) tracking.progressAt = now();
+  const isDelayed = work?.kind === 'timer' && (work.ms ?? 0) > WAIT.shortTimer && work.loopSince === undefined;
+  // Asking has Chrome work out the styles, which is worth it only where a wait depends on the answer.
+  const wrote = writes.length > 0 && !((tracking.hasHeard || isDelayed) && safely(() => writes.every(isOutOfSight)));
+  if (writes.length > 0) tracking.progressAt = now();
+  if (wrote) noteOutcome(work, isDelayed && inputSoFar() === 'typing');
   noteProgress(wrote ? 'wroteAt' : 'restyledAt', work);
-  try {
-    if (!tracking.loading) noteSigns(records);
-  } catch {
-    // The page has broken a built-in.
-  }
+  const isMoving = !wrote && (work?.kind === 'frame' || work?.loopSince !== undefined);
+  if (isMoving && safely(() => records.every(leadsNowhere))) forgetMoving(work);
+  if (!tracking.loading)
+    safely(() => {
+      noteSigns(records);
+      noteArrivals(writes);
+    });
   tracking.wake();
 });
 
@@ -43,12 +70,14 @@ export function tellOfOwnWork(): void {
 export function startNotingEffects(): void {
   answer = { shown: 'nothing', at: 0 };
   forgetSigns();
+  forgetArrivals();
   observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
 export function stopNotingEffects(): void {
   observer.disconnect();
   forgetSigns();
+  forgetArrivals();
 }
 
 /** A new document has no page script yet, and all that it has is new. */

@@ -33,7 +33,6 @@ channel.port1.onmessage = () => waitingForTask.shift()?.();
 
 let unseen: { waits: number; timer?: WorkFacts } = { waits: 0 };
 let framedAt = -1;
-let since = 0;
 
 function nextTask(): Promise<void> {
   return new NativePromise((resolve) => {
@@ -60,7 +59,7 @@ export function resetSettling(): void {
   startNotingEffects();
   forgetEarlierAnimations();
   takeUnseenTimers();
-  [unseen, framedAt, since] = [{ waits: 0 }, -1, 0];
+  [unseen, framedAt] = [{ waits: 0 }, -1];
 }
 
 /** Stands for a timer that was set through a `setTimeout` from before the tracker came. */
@@ -79,11 +78,12 @@ function factsNow(late: boolean, resumedAt: number | undefined, isTop: boolean):
   let sign: { busy: BusySign } | undefined;
   return {
     now: now(),
-    since,
+    since: tracking.since,
     resumedAt,
     input: tracking.loading ? 'load' : (inputSoFar() ?? (isTop ? 'other' : 'none')),
     work: [...tracking.pending, ...(late ? unseenTimer() : []), ...(tracking.loading && isTop ? hydration() : [])],
     progressAt: tracking.progressAt,
+    outcomeAt: tracking.outcomeAt,
     shown,
     busy() {
       sign ??= { busy: busySign(tracking.loading) };
@@ -99,8 +99,8 @@ export async function settle(maxMs: number, late: boolean, isTop: boolean, resum
   const resumedAt = resumed ? now() : undefined;
   if (resumed) forgetLongTasks(resumedAt);
   // Parsing changes too much to be worth watching.
-  if (tracking.loading && !since) startNotingEffects();
-  since ||= now();
+  if (tracking.loading && !tracking.since) startNotingEffects();
+  tracking.since ||= now();
   tracking.renewedAt = now();
   let decision: Decision = { unfinished: [] };
   for (let quietAt = -1; action && tracking.action === action; ) {

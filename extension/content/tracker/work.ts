@@ -22,7 +22,7 @@ const REMEMBERED_SIGNATURES = 5000;
 /** More promise hops than any library's chain has between two tasks. */
 const MICROTASK_HOPS = 200;
 /** A framework's scheduler draws this soon after the work that asked it to. */
-const HANDOVER_MS = 50;
+export const HANDOVER_MS = 50;
 const FRUITFUL = Number.NEGATIVE_INFINITY;
 
 export const now: () => number = performance.now.bind(performance);
@@ -44,12 +44,17 @@ export const tracking = {
   lastAction: 0,
   loading: false,
   renewedAt: 0,
+  /** When the input was done, or 0 until then. */
+  since: 0,
   pending: new Set<Work>(),
   /** Counts every start and end of caused work, so that a quiet moment can be told from a busy one. */
   activity: 0,
   /** When the action last changed the page at all, and when it last wrote to it or got an answer. */
   changedAt: 0,
   progressAt: 0,
+  outcomeAt: undefined as number | undefined,
+  /** A socket has answered. */
+  hasHeard: false,
   /** It has sent a server something other than a question. */
   hasWritten: false,
   wake: () => {},
@@ -69,7 +74,8 @@ const eventOwners = new WeakMap<object, Work>();
 
 export function beginAction(loading: boolean): void {
   Object.assign(tracking, { action: ++tracking.lastAction, loading, renewedAt: now() });
-  Object.assign(tracking, { pending: new Set(), changedAt: 0, progressAt: 0, hasWritten: false });
+  Object.assign(tracking, { pending: new Set(), changedAt: 0, progressAt: 0, outcomeAt: undefined });
+  Object.assign(tracking, { since: 0, hasHeard: false, hasWritten: false });
   starts = newTable();
   if (remembered > REMEMBERED_SIGNATURES) [backgroundStarts, idleRuns, remembered] = [newTable(), newTable(), 0];
 }
@@ -178,6 +184,12 @@ export function noteProgress(what: keyof Progress, work = currentWork()): void {
   if (!isCaused(doer)) return;
   doer.progress[what] = now();
   // An interval that goes on and only restyles is a blinking caret.
-  const isOrnament = doer.loopSince !== undefined || (!!doer.next && tracking.pending.has(doer.next));
-  if (what !== 'restyledAt' || !isOrnament) for (const signature of doer.ancestry) idleRuns[signature] = FRUITFUL;
+  if (what === 'restyledAt' && doer.next && tracking.pending.has(doer.next)) noteRun(doer, WAIT.idleRuns.always);
+  else if (what !== 'restyledAt' || doer.loopSince === undefined)
+    for (const signature of doer.ancestry) idleRuns[signature] = FRUITFUL;
+}
+
+/** All that this work still moves is of no account. */
+export function forgetMoving({ progress }: Work): void {
+  progress.restyledAt = FRUITFUL;
 }

@@ -55,7 +55,10 @@ function judgeTimer(work: WorkFacts, facts: Facts): Verdict {
   if (look !== 'busy' && isKnownIdle(work, facts) && (look === 'content' || isAlwaysIdle || ms > WAIT.idleTimer))
     return IGNORED;
   const latest = isMissing(facts) ? max(facts.since, facts.progressAt) + WAIT.timer[look] : silenceEnds(facts);
-  if (ms <= WAIT.timer[look] && dueAt <= latest) return waited;
+  const followsOutcome = look === 'content' && startedAt > (facts.outcomeAt ?? FOREVER);
+  const isAboutDue = dueAt - facts.now <= WAIT.shortTimer;
+  const longest = followsOutcome && !isAboutDue ? WAIT.timerAfterOutcome : WAIT.timer[look];
+  if (ms <= longest && dueAt <= latest) return waited;
   // Beside an outcome, an interval is most likely a caret that has not blinked yet.
   return ms <= WAIT.namedTimer && !((work.isInterval || work.endsRipple) && look === 'content') ? NAMED : IGNORED;
 }
@@ -96,15 +99,21 @@ function judgeConversation(work: WorkFacts, facts: Facts): Verdict {
   const missing = isMissing(facts) || (facts.busy() === 'part done' && !isChatty);
   const showedAt = progress?.wroteAt ?? 0;
   const hasShown = !!heard && showedAt >= heard.firstAt;
-  if (!missing && (isChatty || (!hasShown && isKnownIdle(work, facts)))) return IGNORED;
   const isAnswered = !!heard && heard.lastAt >= startedAt;
   const first = missing ? WAIT.answer.missing : WAIT.answer[facts.input === 'load' ? 'load' : 'shown'];
   const answer = missing || !isAnswered ? max(startedAt, heard?.lastAt ?? 0) + first : heard.lastAt + WAIT.afterMessage;
   const hoped = { until: min(answer, missing ? facts.since + WAIT.burst.total : silenceEnds(facts)), named: missing };
+  // What an answer leads to cannot always be traced to it, so even a channel that chatters or seems idle gets a moment.
+  if (!missing && (isChatty || (!hasShown && isKnownIdle(work, facts))))
+    return { until: min(hoped.until, startedAt + WAIT.answer.idle) };
   if (!hasShown || kind === 'worker' || facts.input === 'load') return hoped;
   const next = showedAt + min(max(WAIT.burst.first, WAIT.burst.gaps * heard.longestGap), WAIT.burst.longest);
   const limit = heard.firstAt + WAIT.burst.total;
   return { until: max(hoped.until, min(next, limit)), named: missing || next > max(limit, facts.now) };
+}
+
+function judgeBrief({ startedAt, loopSince }: WorkFacts, ms: number, facts: Facts): Verdict {
+  return loopSince !== undefined && !isMissing(facts) ? IGNORED : { until: startedAt + ms };
 }
 
 function judge(work: WorkFacts, facts: Facts): Verdict {
@@ -114,20 +123,22 @@ function judge(work: WorkFacts, facts: Facts): Verdict {
     case 'frame':
       return loopSince === undefined ? judgeTimer(work, facts) : judgeLoop({ ...work, loopSince }, facts);
     case 'animation':
-      return ms <= WAIT.animation ? { until: startedAt + ms + WAIT.slack } : IGNORED;
+      return ms <= WAIT.animation && !work.showsToast?.() ? { until: startedAt + ms + WAIT.slack } : IGNORED;
     case 'request':
       return judgeRequest(work, facts);
     case 'file':
       return { until: FOREVER, named: true };
     case 'hydration':
       return { until: work.hasFailed ? silenceEnds(facts) : FOREVER, named: true };
+    case 'beacon':
+      return judgeBrief(work, WAIT.brief[facts.input === 'load' ? 'beaconOfLoad' : kind], facts);
     case 'stream':
       return judgeStream(work, facts);
     case 'socket':
     case 'worker':
       return judgeConversation(work, facts);
     default:
-      return loopSince !== undefined && !isMissing(facts) ? IGNORED : { until: startedAt + (ms || WAIT.brief[kind]) };
+      return judgeBrief(work, ms || WAIT.brief[kind], facts);
   }
 }
 

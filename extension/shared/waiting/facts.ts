@@ -34,6 +34,8 @@ export interface WorkFacts {
   isInterval?: boolean;
   /** A timer as long as a ripple that began with it, which it most likely takes away. */
   endsRipple?: boolean;
+  /** An animation that only brings in a toast, which can be read already. */
+  showsToast?(): boolean;
   /** Set once the same work has led to itself. */
   loopSince?: number;
   /** A request that follows from one to the same path, as a long poll does. */
@@ -49,7 +51,7 @@ export interface WorkFacts {
   hasFailed?: boolean;
 }
 
-/** A `note` is a few words or a changed state, which may well say "working on it". `content` is more. */
+/** A `note` is a few words or a changed state, which may well say "working on it". `content` is more, or a new number. */
 export type Shown = 'nothing' | 'note' | 'content';
 /**
  * `sure` is marked as busy or shows a spinner. `possible` is a disabled button or a note that trails off.
@@ -66,6 +68,8 @@ export interface Facts {
   work: readonly WorkFacts[];
   /** When the page last changed its text or got an answer. */
   progressAt: number;
+  /** Timers set after this follow an outcome that the page had waited for, such as a server's answer. */
+  outcomeAt?: number;
   /** Finding these out costs the page time, so they are asked for only where they decide something. */
   shown(): Shown;
   busy(): BusySign;
@@ -79,7 +83,7 @@ export interface OpenWork {
   ms?: number;
 }
 
-/** The page script cancels these if the action has shown that much. */
+/** The page script cancels the one that says how much the action has shown. */
 export const SHOWN_EVENTS = { note: 'tabwire-shown-note', content: 'tabwire-shown-content' } as const;
 
 /** The page script raises this after a long reading of the page, with its start and end as detail. */

@@ -12,6 +12,8 @@ export const WAIT = {
 
   /** The longest timer that is waited for, by how the page looks. Longer ones end toasts and give up on requests. */
   timer: { busy: 4500, nothing: 2600, typing: 800, note: 800, content: 500 },
+  /** The same for one that is set once an awaited outcome shows. Longer ones save state and hide scroll bars. */
+  timerAfterOutcome: 350,
   /** Up to this a timer is waited for whatever is known of it, and one that has always been idle only up to `idle`. */
   shortTimer: 60,
   idleTimer: 350,
@@ -35,7 +37,7 @@ export const WAIT = {
   animation: 1600,
 
   /** For a first answer from a socket or worker, which need not answer at all. */
-  answer: { missing: 1000, shown: 500, load: 300 },
+  answer: { missing: 1000, shown: 500, load: 300, idle: 100 },
   /** After a message that showed nothing, and after one that did: more may follow, at about the same pace. */
   afterMessage: 40,
   burst: { first: 400, longest: 1200, gaps: 1.5, total: 4000 },
@@ -43,7 +45,7 @@ export const WAIT = {
   quietStream: { missing: 1200, shown: 700, load: 300 },
   longPoll: 800,
   /** Work that ends by itself and is not named. */
-  brief: { task: 3000, picture: 300, connection: 1200, beacon: 300 },
+  brief: { task: 3000, picture: 300, connection: 1200, beacon: 300, beaconOfLoad: 100 },
 
   /** How long a sure sign of being busy is trusted when no work is known. */
   sign: { missing: 2000, shown: 850 },

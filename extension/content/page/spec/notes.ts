@@ -1,4 +1,4 @@
-// Takes notes for an exported test beside the calls that a step makes anyway, so that they cost no round trip.
+// Takes notes for an exported test beside the calls that a step makes anyway. Outcomes are chosen after its reply.
 import type { Cue, Locator, Notes, Outcome } from '../../../shared/spec/model.ts';
 import { pause, unshadowed } from '../dom.ts';
 import type { PageLine } from '../flow.ts';
@@ -23,6 +23,8 @@ let baseline: PageLine[] | undefined;
 let seenBefore: number[] = [];
 let step: { number: number; locators: Map<Element, Locator | undefined> } | undefined;
 let acted: Pick<Occasion, 'target' | 'classes'> = {};
+/** The step has had its report, whose outcomes are yet to be taken. */
+let isReported = false;
 /** The last step's outcomes have been taken, and no other has begun. */
 let isIdle = false;
 /** Since when, and for how long that had been so when this step began. */
@@ -31,7 +33,7 @@ let lastKey = 0;
 
 onMutations((records) => (isIdle ? compareTexts() : step && noteWriter(records)));
 onStop(forgetTexts, forgetWriters, () => {
-  [baseline, step, acted, isIdle] = [undefined, undefined, {}, false];
+  [baseline, step, acted, isReported, isIdle] = [undefined, undefined, {}, false, false];
 });
 
 function kept({ element, ...outcome }: Assertion): Outcome {
@@ -61,12 +63,13 @@ function beforeCall(cue: Cue, notes: Notes): void {
   seenBefore = cue.seen ?? seenBefore;
   if (cue.step === step?.number) return;
   if (window === top) notes.viewport = { width: innerWidth, height: innerHeight };
-  if (cue.since === 'owed' && !cue.hasActed) conclude(cue, notes);
+  // The worker may not have heard yet of the outcomes that it has been sent.
+  if (cue.since === 'owed' && !cue.hasActed && !isIdle) conclude(cue, notes);
   if (cue.since === 'foreign' && !cue.hasActed) setBaseline(reader.lines(false), notes);
   if (!cue.hasActed) acted = {};
   step = { number: cue.step, locators: new Map() };
   idleMs = isIdle ? performance.now() - idleSince : 0;
-  isIdle = false;
+  [isReported, isIdle] = [false, false];
 }
 
 function noteUse(method: string, args: unknown[], value: unknown, cue: Cue, notes: Notes): void {
@@ -87,7 +90,8 @@ function noteUse(method: string, args: unknown[], value: unknown, cue: Cue, note
 
 function afterCall(method: string, args: unknown[], value: unknown, cue: Cue, notes: Notes): void {
   const isReport = method.startsWith('takeChanges') ? value !== 'new elements' : method === 'outline';
-  if (isReport && cue.hasActed && !isIdle) {
+  if (isReport) isReported ||= cue.hasActed;
+  else if (method === 'noteOutcomes' && isReported && !isIdle) {
     conclude(cue, notes);
     [isIdle, idleSince] = [true, performance.now()];
   } else if (method === 'beginChanges') {
