@@ -23,6 +23,8 @@ const REMEMBERED_SIGNATURES = 5000;
 const MICROTASK_HOPS = 200;
 /** A framework's scheduler draws this soon after the work that asked it to. */
 export const HANDOVER_MS = 50;
+/** Work that may only have happened to run just before a change is cleared by this many more idle runs. */
+const DOUBTED_RUNS = 2;
 const FRUITFUL = Number.NEGATIVE_INFINITY;
 
 export const now: () => number = performance.now.bind(performance);
@@ -186,7 +188,8 @@ export function noteProgress(what: keyof Progress, work = currentWork()): void {
   // An interval that goes on and only restyles is a blinking caret.
   if (what === 'restyledAt' && doer.next && tracking.pending.has(doer.next)) noteRun(doer, WAIT.idleRuns.always);
   else if (what !== 'restyledAt' || doer.loopSince === undefined)
-    for (const signature of doer.ancestry) idleRuns[signature] = FRUITFUL;
+    for (const signature of doer.ancestry)
+      idleRuns[signature] = work ? FRUITFUL : Math.min(idleRuns[signature] ?? 0, -DOUBTED_RUNS);
 }
 
 /** All that this work still moves is of no account. */
