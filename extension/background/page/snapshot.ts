@@ -44,8 +44,11 @@ async function originOf(page: Page): Promise<Point> {
 }
 
 async function gather(pages: Pages, page: Page, options: ListingOptions, indent: number): Promise<Entry[]> {
-  await discoverListeners(page, 'document');
-  const outline = await page.call('outline', options);
+  let outline = await page.call('outlineOrUnsearched', options);
+  if (outline === 'unsearched') {
+    await discoverListeners(page, 'document');
+    outline = await page.call('outline', options);
+  }
   const origin = options.boxes ? await originOf(page) : { x: 0, y: 0 };
   const listing = { page, indent, origin, lines: new Map(outline.lines?.entries()), scroll: outline.scroll };
   const groups = outline.sizes.map((size, index): Entry[] => [{ listing, index, size }]);

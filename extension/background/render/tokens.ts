@@ -4,6 +4,8 @@ import { REPLY_CHARS, REPLY_TOKENS } from '../../../protocol/limits.ts';
 
 /** For the tab's line, news and notes around a reply's main part. */
 const FRAME_TOKENS = 1500;
+/** For one character. */
+const MOST_TOKENS = 3;
 /** Measured on random letters, which take more than words do: up to each code, the tokens for one character. */
 const BEYOND_ASCII = [
   [0x36f, 1.3],
@@ -36,8 +38,9 @@ function kindOf(code: number): Kind {
 /** Tokenizers split ASCII where its kind changes. No character takes more tokens than it has bytes. */
 function tokensAt(text: string, index: number): number {
   const code = text.charCodeAt(index);
-  if (code >= 0x80) return BEYOND_ASCII.find(([last]) => code <= last)?.[1] ?? 3;
-  const [kind, before] = [kindOf(code), kindOf(text.charCodeAt(index - 1))];
+  if (code >= 0x80) return BEYOND_ASCII.find(([last]) => code <= last)?.[1] ?? MOST_TOKENS;
+  const kind = kindOf(code);
+  const before = index > 0 ? kindOf(text.charCodeAt(index - 1)) : 'sign';
   if (kind === 'space') return kindOf(text.charCodeAt(index + 1)) === 'digit' ? 1 : 0.1;
   if (kind === 'sign') return before === 'sign' ? 0.7 : 1;
   if (kind === before) return kind === 'lower' ? 0.25 : 0.4;
@@ -52,6 +55,7 @@ export function tokensIn(text: string): number {
 
 /** How much of the text's start fits. */
 export function lengthWithin(text: string, tokens: number): number {
+  if (text.length * MOST_TOKENS <= tokens) return text.length;
   let length = 0;
   for (let left = tokens; length < text.length; length++) {
     left -= tokensAt(text, length);

@@ -35,8 +35,10 @@ function* runsOf(
 }
 
 /** A mark with no content, such as a square of a heat map or a dot of a chart. */
-function isMark({ owner, pieces, controls: [control] }: PageLine): boolean {
-  if (pieces.length !== 1 || !control || control.value || control.role === 'iframe') return false;
+function isMark(line: PageLine): boolean {
+  const { owner, pieces } = line;
+  const control = pieces.length === 1 && line.controls[0];
+  if (!control || control.value || control.role === 'iframe') return false;
   return (
     owner instanceof SVGGeometryElement || (!unshadowed(owner).hasChildNodes() && !owner.matches('input,textarea,img'))
   );
@@ -48,8 +50,8 @@ function kindOf(line: PageLine): string {
   return `${control.role} ${line.owner.localName} ${line.owner.classList[0]} ${control.states}`;
 }
 
-const isTick = ({ pieces: [only, ...more], transparent }: PageLine): boolean =>
-  typeof only === 'string' && more.length === 0 && !transparent && /^[\p{L}\p{N}]{1,4}$/u.test(only);
+const isTick = ({ pieces, transparent }: PageLine): boolean =>
+  pieces.length === 1 && typeof pieces[0] === 'string' && !transparent && /^[\p{L}\p{N}]{1,4}$/u.test(pieces[0]);
 
 /** Line numbers and the labels of an axis go on one line, where they cost half as much. */
 export function withTicksJoined(lines: PageLine[]): PageLine[] {

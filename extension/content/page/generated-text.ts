@@ -29,11 +29,12 @@ function wordySelector(): string | false {
 }
 
 /** Undefined where only asking the element would tell, which is the dearest part of reading it. */
-export function mayHaveGeneratedWords(element: Element, hasShadow: boolean): boolean | undefined {
+export function mayHaveGeneratedWords(element: Element, hasShadow: boolean, belowHost: boolean): boolean | undefined {
   if (asked++ < ASKED_BLINDLY) return true;
   wordy ??= wordySelector();
   const own = unshadowed(element);
-  if (wordy === false || hasShadow || own.assignedSlot || own.getRootNode() !== document) return undefined;
+  if (wordy === false || hasShadow || (belowHost && (own.assignedSlot || own.getRootNode() !== document)))
+    return undefined;
   return !!wordy && own.matches(wordy);
 }
 

@@ -57,6 +57,10 @@ export function hasUnsearched(): boolean {
   return tracker !== SAW_ALL && reader.newElements.size > 0;
 }
 
+export function isWhollySearched(): boolean {
+  return tracker === SAW_ALL || (!!tracker && tracker === searchedFor && arrived.size === 0);
+}
+
 /** The parts of the page that the debugger has to search: of all that is unknown, or of what an action has brought. */
 export function takeUnsearched(wholeDocument: boolean): Element[] {
   if (tracker === SAW_ALL) return [];

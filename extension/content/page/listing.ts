@@ -8,6 +8,7 @@ import type { Control, PageLine } from './flow.ts';
 import { FoldedLine, folded, withTicksJoined } from './folding.ts';
 import { elementOf, idOf } from './ids.ts';
 import { describe, toItem, toLine } from './items.ts';
+import { isWhollySearched } from './listeners.ts';
 import { contentName } from './names.ts';
 import { Reader } from './reader.ts';
 import { pageScroller, scrollPosition } from './scrollers.ts';
@@ -108,9 +109,15 @@ export function outline(options: ListingOptions): Outline {
   };
 }
 
+/** Lists nothing while the worker must first look for listeners. */
+export function outlineOrUnsearched(options: ListingOptions): Outline | 'unsearched' {
+  return isWhollySearched() ? outline(options) : 'unsearched';
+}
+
 export function listedInView(): number[] {
+  const view = { innerWidth, innerHeight };
   return listing.lines.flatMap((line, index) =>
-    isInView(unshadowed(line.owner).getBoundingClientRect()) ? index : [],
+    isInView(unshadowed(line.owner).getBoundingClientRect(), view) ? index : [],
   );
 }
 

@@ -31,7 +31,7 @@ import * as keyGuard from './key-guard.ts';
 import * as layout from './layout.ts';
 import { layoutFaults } from './layout-faults.ts';
 import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
-import { listedInView, listedLines, outline } from './listing.ts';
+import { listedInView, listedLines, outline, outlineOrUnsearched } from './listing.ts';
 import { isPresent, linesLike, matchSelector } from './lookup.ts';
 import * as options from './options.ts';
 import * as scrolling from './scrolling.ts';
@@ -76,6 +76,7 @@ const api = {
   nextChange,
   nextFrame,
   outline,
+  outlineOrUnsearched,
   pickedItem,
   readArticle,
   runAxe,

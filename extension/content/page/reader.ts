@@ -36,8 +36,9 @@ const IN_CONTROL = 4;
 const POINTER = 8;
 const INERT = 16;
 const IN_BUTTON = 32;
+const BELOW_HOST = 64;
 /** The bits above count the levels up to an element that handles clicks, as far as a list's rows lie below one. */
-const HANDLER_SHIFT = 6;
+const HANDLER_SHIFT = 7;
 const HANDLER_LEVELS = 4;
 
 interface Reading {
@@ -236,7 +237,8 @@ export class Reader {
   #flowOf(reading: Reading, deep: boolean, isNew: boolean): Flow {
     const { element, inherited } = reading;
     const probe = (changed: () => boolean) => {
-      reading.probes = [...(reading.probes ?? []), changed];
+      reading.probes ??= [];
+      reading.probes.push(changed);
     };
     const watch = <T>(measure: () => T): T => {
       const value = measure();
@@ -274,6 +276,7 @@ export class Reader {
       (transparent ? TRANSPARENT : 0) |
       (pointer ? POINTER : 0) |
       (inert ? INERT : 0) |
+      (shadow || reading.nesting >= MAX_NESTING ? BELOW_HOST : inherited & BELOW_HOST) |
       (role === 'button' || role === 'link' || tag === 'label' ? IN_BUTTON : inherited & IN_BUTTON) |
       (handlerLevel << HANDLER_SHIFT);
     const content = (depth: number, inControl = !!(inherited & IN_CONTROL)): Flow => {
@@ -291,7 +294,8 @@ export class Reader {
         reading.count += child.count;
         return child.flow;
       });
-      const isWorthAsking = mayHaveGeneratedWords(element, !!shadow) ?? (this.#small || flow.length === 0);
+      const isWorthAsking =
+        mayHaveGeneratedWords(element, !!shadow, !!(inherited & BELOW_HOST)) ?? (this.#small || flow.length === 0);
       return isWorthAsking ? withGeneratedText(element, style, flow) : flow;
     };
     if (concealed === 'invisible') return content(reading.depth);

@@ -12,7 +12,8 @@ export interface FoundSecrets {
 }
 
 const MAX_UNREPORTED = 200;
-const NOT_TYPED_INTO = /^(?:checkbox|radio|button|submit|reset|image|file|range|color)$/;
+const NOT_TYPED_INTO = new Set('checkbox radio button submit reset image file range color'.split(' '));
+const TEXT_INPUTS = `input:not(${[...NOT_TYPED_INTO].map((type) => `[type=${type}]`)})`;
 
 /** "Show password" turns the field into plain text, and its value is no less secret. */
 const passwordFields = new WeakSet<Element>();
@@ -23,7 +24,7 @@ let seenCookies = '';
 let cookiesChanged = false;
 
 const isTextField = (element: unknown): element is TextField =>
-  element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !NOT_TYPED_INTO.test(element.type));
+  element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !NOT_TYPED_INTO.has(element.type));
 
 function namesOf(field: TextField): string[] {
   return [field.name, field.id, (givenName(field) || lastResortName(field, true)).replace(/[\s:*]+$/, '')];
@@ -64,7 +65,7 @@ export function noteTyping(event: Event): void {
 
 /** Also finds fields that are hidden, or that no snapshot has shown. */
 export function findSecrets(): void {
-  for (const input of document.getElementsByTagName('input')) lookAt(input);
+  for (const input of document.querySelectorAll(TEXT_INPUTS)) lookAt(input);
   // A sandboxed or opaque document has no cookies, and throws when asked.
   const cookies = origin === 'null' ? '' : document.cookie;
   cookiesChanged ||= cookies !== seenCookies;

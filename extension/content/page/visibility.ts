@@ -77,8 +77,11 @@ export function rectsOf(element: Element): DOMRect[] {
   });
 }
 
-export function isInView({ top, bottom, left, right }: DOMRect): boolean {
-  return bottom > 0 && right > 0 && top < innerHeight && left < innerWidth;
+export function isInView(
+  { top, bottom, left, right }: DOMRect,
+  view: Pick<Window, 'innerWidth' | 'innerHeight'> = window,
+): boolean {
+  return bottom > 0 && right > 0 && top < view.innerHeight && left < view.innerWidth;
 }
 
 export function boxOf(element: Element): Box {

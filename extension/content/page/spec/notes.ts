@@ -89,7 +89,8 @@ function noteUse(method: string, args: unknown[], value: unknown, cue: Cue, note
 }
 
 function afterCall(method: string, args: unknown[], value: unknown, cue: Cue, notes: Notes): void {
-  const isReport = method.startsWith('takeChanges') ? value !== 'new elements' : method === 'outline';
+  // A text in place of either asks the worker to look for listeners first.
+  const isReport = /^(?:takeChanges|outline)/.test(method) && typeof value !== 'string';
   if (isReport) isReported ||= cue.hasActed;
   else if (method === 'noteOutcomes' && isReported && !isIdle) {
     conclude(cue, notes);
