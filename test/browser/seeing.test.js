@@ -48,6 +48,38 @@ describe('screen order', () => {
     expect(await read('text')).toContain('Id\tSum\tName\n7\t\tBo');
     expect(await read('markdown')).toMatch(/Id \| Sum \| Name[\s|]+7 \| +\| Bo/);
   });
+
+  test('holds where a grid lays its pinned cells over hidden ones', async () => {
+    const cell = (column, text, more = '') => `<td role=gridcell aria-colindex=${column} ${more}>${text}`;
+    const table = (cells) =>
+      `<table role=presentation style="position:absolute;top:0">${[1, 2].map((row) => `<tr role=row aria-rowindex=${row}>${cells(row)}`).join('')}</table>`;
+    const page = await shown(
+      `<div role=grid style="height:60px">${table((row) => cell(1, row, 'style=visibility:hidden') + cell(2, `Item${row}`))}${table((row) => cell(1, row))}</div>`,
+    );
+    expect(page).toBe('grid\n 1 | Item1\n 2 | Item2');
+    expect(await read('text')).toBe('1\tItem1\n2\tItem2');
+  });
+});
+
+test('neither a copy that is only measured nor a line with a listener poses as a control', async () => {
+  expect(
+    await shown(`<div aria-hidden=true style="position:absolute;width:1px;height:1px;overflow:hidden"><button>Tab</button></div>
+    <button>Tab</button><div class=border style="height:2px;background:blue" onmousedown="1"></div>`),
+  ).toBe('button "Tab"');
+});
+
+test('a field takes the label of the box around it, and a picker that fends off autofill is no password', async () => {
+  expect(
+    await shown(`<span aria-label="Select row"><input type=checkbox>${ICON}</span>
+    <input role=combobox aria-label=City autocomplete=new-password value=Lisbon>`),
+  ).toBe('checkbox "Select row"\ncombobox "City" = "Lisbon"');
+});
+
+test('buttons and the links of a flex row are not run together', async () => {
+  await t.show(
+    '<p><button>Save</button><button>Undo</button></p><p style="display:flex"><span>One</span><span>Two</span></p>',
+  );
+  for (const format of ['text', 'markdown']) expect(await read(format)).toMatch(/Save Undo\s+One\sTwo/);
 });
 
 test('code keeps its indentation and blank lines', async () => {

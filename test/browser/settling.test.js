@@ -214,6 +214,24 @@ describe.concurrent('slow work', () => {
     expect(await typeWith(`one('div').textContent='Typed'`)).toMatch(/settled in[\s\S]*Outcome/);
   });
 
+  test("does not include the bar that counts a toast's time down", async () => {
+    const toast = '<div role=alert>Saved<div role=progressbar style="height:4px;animation:down 9s"></div></div>';
+    const reply = await clickGo(
+      `<style>@keyframes down{to{width:0}}</style>${onGo(`document.body.insertAdjacentHTML('beforeend','${toast}')`)}`,
+    );
+    expect(reply).toMatch(/settled in[\s\S]*Saved/);
+  });
+
+  test('is told without each step of a counter or a growing text', async () => {
+    const reply = await clickGo(
+      onGo(`const box=document.body.appendChild(document.createElement('div'));
+      for(let step=1;step<5;step++){box.textContent='Working '+step;await pause(50)}
+      for(const end of ['',' and',' and on']){box.innerHTML='<p>This answer goes on for a while'+end+'</p>';await pause(50)}`),
+    );
+    expect(reply).toContain('+ This answer goes on for a while and on');
+    expect(reply.match(/came and went: .*/g).join()).toMatch(/^came and went: Working \d$/);
+  });
+
   test('is followed through bursts on a socket', async () => {
     const reply = await clickGo(
       onGo(
@@ -255,6 +273,23 @@ describe('with real libraries', () => {
       ),
     );
     expect(await t.call('click', { selector: 'button' })).toMatch(/\+ Outcome[\s\S]*came and went: Loading/);
+  });
+
+  test('a React countdown that draws nothing is not waited for, and a counter that does is', async () => {
+    const appWith = (shown) =>
+      t.site.app(
+        react(`function Toast({ ms }) { const [left, set] = React.useState(ms);
+        React.useEffect(() => { const end = Date.now() + ms;
+          (function turn() { set(Math.max(0, end - Date.now())); if (Date.now() < end) requestAnimationFrame(turn) })() }, []);
+        React.useEffect(() => {}, [left]);
+        return <p>{left ? ${shown} : 'Over'}</p> }
+      function App() { const [on, set] = React.useState(false);
+        return <><button onClick={() => set(true)}>Go</button>{on && <Toast ms={1300} />}</> }`),
+      );
+    await t.go(await appWith("'Saved'"));
+    expect(await t.call('click', { selector: 'button' })).toMatch(/settled in[\s\S]*\+ Saved/);
+    await t.go(await appWith('left'));
+    expect(await t.call('click', { selector: 'button' })).toMatch(/settled in[\s\S]*\+ Over/);
   });
 
   test('an RxJS debounce', async () => {

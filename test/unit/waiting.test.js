@@ -8,12 +8,21 @@ const NEVER = Number.NEGATIVE_INFINITY;
 const LIMIT_MS = 5000;
 
 /** Runs a fake clock until the wait ends. `workAt(ms, now)` gives the work that is open `ms` after the input. */
-function waited(workAt, { shown = 'content', busy, input = 'other', resumedAt, outcomeAt } = {}) {
+function waited(workAt, { shown = 'content', busy, input = 'other', resumedAt, outcomeAt, answers } = {}) {
   for (let ms = 0; ; ms += 10) {
     const now = START + ms;
     const work = workAt(ms, now).map((one) => ({ startedAt: START, ...one }));
     const doneAt = work.flatMap(({ progress }) => [progress?.wroteAt ?? START, progress?.askedServerAt ?? START]);
-    const facts = { now, since: START, progressAt: Math.max(START, ...doneAt), input, resumedAt, outcomeAt, work };
+    const facts = {
+      now,
+      since: START,
+      progressAt: Math.max(START, ...doneAt),
+      input,
+      resumedAt,
+      outcomeAt,
+      answers,
+      work,
+    };
     const { until, unfinished } = decide({ ...facts, shown: () => shown, busy: () => busy }, ms >= LIMIT_MS);
     if (until === undefined) return { ms, open: unfinished.map(({ kind }) => kind) };
   }
@@ -60,6 +69,23 @@ describe('how long an action waits, at least and at most', () => {
     ['a clock that a load starts', loop(100, 'wroteAt'), { input: 'load' }, 0, 0, []],
     ['a poll for a result', loop(300, 'askedServerAt'), { shown: 'note' }, 2000, 3000, ['loop']],
     ['a request that hangs', () => [{ kind: 'request' }], {}, LIMIT_MS, LIMIT_MS, ['request']],
+    [
+      'the last of many requests of a load',
+      () => [{ kind: 'request' }],
+      { input: 'load', answers: 9 },
+      800,
+      900,
+      ['request'],
+    ],
+    [
+      'the same under a spinner',
+      () => [{ kind: 'request' }],
+      { input: 'load', answers: 9, busy: 'possible' },
+      LIMIT_MS,
+      LIMIT_MS,
+      ['request'],
+    ],
+    ['the only request of a load', () => [{ kind: 'request' }], { input: 'load' }, LIMIT_MS, LIMIT_MS, ['request']],
     ['a long poll', () => [{ kind: 'request', repeats: true }], {}, 0, 800, ['request']],
     ['a socket that owes an answer', socket([]), { shown: 'nothing' }, 800, 1000, ['socket']],
     ['a socket that need not answer', socket([]), {}, 0, 500, []],

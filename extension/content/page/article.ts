@@ -63,7 +63,10 @@ function visibleChildren(
     for (const [index, part] of parts.entries()) rowParts.set(part, rows[index] ?? []);
   }
   const parts = role === 'row' ? rowParts.get(element) : undefined;
-  return parts?.flatMap((part) => shownChildren(part, getComputedStyle(part))) ?? shownChildren(element, style);
+  if (!parts) return shownChildren(element, style);
+  const cells = parts.flatMap((part) => shownChildren(part, getComputedStyle(part)));
+  // A part may keep hidden cells under those that another part draws.
+  return parts.length > 1 ? cells.filter((cell) => !isElement(cell) || isPlainlyVisible(cell)) : cells;
 }
 
 /** Holds a line open, or an empty cell's place, while white space is tidied. */
@@ -121,6 +124,7 @@ function rawText(element: Element, depth = 0): string {
   const { display } = style;
   if (display === 'table-cell') return text.trim() + CELL_END;
   if (role && CELLS.has(role)) return squeeze(text) + CELL_END;
+  if (tagOf(element) === 'button' && display.startsWith('inline')) return ` ${text} `;
   if (role === 'row') return `\n${text.replaceAll('\n', '')}\n`;
   return display.startsWith('inline') || display === 'contents' ? text : `\n${text}\n`;
 }
@@ -166,6 +170,12 @@ function visibleCopy(element: Element, into: Document, depth = 0, inRow = false)
   for (const node of visibleChildren(element, style))
     copy.append(isElement(node) ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element)) : legible(node.data));
   if (flattened) copy.append(isAriaCell(element) ? ' | ' : ' ');
+  // The converter goes by tags, and would run these into their neighbours.
+  else if (
+    /^(?:a|span|label|button)$/.test(tagOf(element)) &&
+    (tagOf(element) === 'button' || !/^inline|contents/.test(style.display))
+  )
+    copy.append(' ');
   return copy;
 }
 

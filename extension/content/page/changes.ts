@@ -23,6 +23,9 @@ const LISTED_ORDER = 40;
 const LISTED_LOOKS = 4;
 /** A small canvas, like an editor's minimap, only echoes the text that changed. */
 const CANVAS_SIDE = { alone: 8, besideText: 140 };
+const MAX_COMPARED = 200;
+/** So little may be part of another text by chance. */
+const SHORT_TEXT_CHARS = 20;
 const LONG_VALUE_CHARS = 1000;
 /** Nobody reads what shows for less than this. Looking more often would slow the page. */
 const SAMPLE_GAP_MS = 25;
@@ -132,12 +135,27 @@ function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): 
     [...(finals.get(line.owner) ?? []), ...passing.slice(-50)].some(
       (other) => other !== line && other.owner === line.owner && other.text.startsWith(line.text),
     );
+  // The same goes for a text whose elements were made anew as it grew.
+  const old = new Set(before);
+  const arrived = after.flatMap((line) => (old.has(line) ? [] : line.text)).slice(-MAX_COMPARED);
+  const isKept = ({ text, controls }: PageLine) =>
+    controls.length === 0 && text.length > SHORT_TEXT_CHARS && arrived.some((other) => other.includes(text));
   // Nor did a counter on its way to where it stands.
   const digitless = ({ text }: PageLine) => text.replace(/\d+/g, '0');
   const counted = (line: PageLine) => finals.get(line.owner)?.some((other) => digitless(other) === digitless(line));
-  const real = passing.filter(
-    (line) => !known.has(line.text) && !line.controls.some(({ value }) => value) && !grew(line) && !counted(line),
+  const all = passing.filter(
+    (line) =>
+      !known.has(line.text) &&
+      !line.controls.some(({ value }) => value) &&
+      !grew(line) &&
+      !isKept(line) &&
+      !counted(line),
   );
+  // One that has gone is told by its last count.
+  const real = all.filter((line, index) => {
+    const next = all[index + 1];
+    return next?.owner !== line.owner || digitless(next) !== digitless(line);
+  });
   return real.length > LISTED_PASSING ? [...real.slice(0, 2), ...real.slice(2 - LISTED_PASSING)] : real;
 }
 

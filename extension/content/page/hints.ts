@@ -42,6 +42,13 @@ function nearbyLabel(field: Element): string {
   return '';
 }
 
+/** Component libraries often put a field's label on the box around it and its icon. */
+function wrapperLabel(element: Element): string {
+  const box = element instanceof HTMLInputElement ? element.parentElement : null;
+  if (!box?.matches(':is(span,div)[aria-label]:not([role])') || box.textContent.trim()) return '';
+  return box.querySelectorAll('input,button,a').length === 1 ? (box.ariaLabel ?? '') : '';
+}
+
 /** A name from its tooltip or placeholder, or failing that from its icon or what stands around it. */
 export function lastResortName(element: Element, isField = false): string {
   const own = unshadowed(element);
@@ -57,6 +64,7 @@ export function lastResortName(element: Element, isField = false): string {
     PLACEHOLDERS.map((attribute) => own.getAttribute(attribute)).find(Boolean) ||
     tooltipOf(element) ||
     (isField ? nearbyLabel(element) : fromIcon()) ||
+    wrapperLabel(element) ||
     (parentElement && unshadowed(parentElement).childElementCount === 1 ? tooltipOf(parentElement) : '');
   return squeeze(legible(name));
 }

@@ -77,6 +77,11 @@ export function inScreenOrder<T extends Node>(nodes: T[], style: CSSStyleDeclara
   return nodes.map((node) => (moved.has(node) ? (next.next().value as Node as T) : node));
 }
 
+/** A part may keep hidden cells under those that another part draws. */
+function firstShown(cells: Iterable<Element>): Element | undefined {
+  return Iterator.from(cells).find((cell) => unshadowed(cell).checkVisibility({ visibilityProperty: true }));
+}
+
 /**
  * A grid with pinned columns draws each row in parts, one in each of its containers.
  * Gives the parts of each row from left to right, and the rows in order if they are numbered.
@@ -86,14 +91,15 @@ export function wholeRows(parts: Element[]): Element[][] {
   const numbered = parts.every(numberOf);
   if (!numbered && new Set(parts.map((part) => part.parentNode)).size < 2) return parts.map((part) => [part]);
   const boxOf = (part: Element) => part.getBoundingClientRect();
+  const leftOf = (part: Element) => boxOf(firstShown(part.children) ?? part).left;
   const keyOf = (part: Element) => numberOf(part) || (boxOf(part).height > 0 ? `${Math.round(boxOf(part).top)}` : part);
   const rows = [...Map.groupBy(parts, keyOf).values()].flatMap((row) => {
     if (row.length === 1) return [row];
-    const sorted = row.toSorted((a, b) => boxOf(a).left - boxOf(b).left);
-    const columnOf = (part: Element) => Number(part.querySelector('[aria-colindex]')?.ariaColIndex);
+    const sorted = row.toSorted((a, b) => leftOf(a) - leftOf(b));
+    const columnOf = (part: Element) => Number(firstShown(part.querySelectorAll('[aria-colindex]'))?.ariaColIndex);
     if (numbered && row.every(columnOf)) sorted.sort((a, b) => columnOf(a) - columnOf(b));
     // A sticky heading lies over a row without being a part of it.
-    const apart = numbered || new Set(row.map((part) => Math.round(boxOf(part).left))).size === row.length;
+    const apart = numbered || new Set(row.map((part) => Math.round(leftOf(part)))).size === row.length;
     return apart && new Set(row.map((part) => part.parentNode)).size === row.length
       ? [sorted]
       : row.map((part) => [part]);

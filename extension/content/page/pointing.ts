@@ -10,6 +10,7 @@ import { isRootElement, rectsOf } from './visibility.ts';
 
 const MAX_CLICKABLE_LINES = 12;
 const MAX_CLICKABLE_CHARS = 2000;
+const MAX_LINE_PX = 2;
 const MIN_PANE_PX = 150;
 
 /** One of several like items, whose clicks an element around them handles. */
@@ -37,6 +38,9 @@ function isTangible({ element, style, transparent }: Subject): boolean {
   // The handle on a column's edge may be repeated in every row. The heading's is enough.
   if (own.parentElement?.role === 'row' && !own.role && own.previousElementSibling?.role === 'gridcell') return false;
   if (style.cursor === 'pointer') return true;
+  // A line, such as the border around a selection.
+  const isLine = element instanceof HTMLElement && Math.min(box.width, box.height) <= MAX_LINE_PX;
+  if (isLine && /^(?:auto|default)$/.test(style.cursor)) return false;
   if (transparent) return !!own.querySelector('svg,img,i') || !!lastResortName(element);
   return !own.firstElementChild || Math.min(box.width, box.height) < MIN_PANE_PX;
 }

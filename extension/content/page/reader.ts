@@ -16,6 +16,7 @@ import { fieldFingerprint } from './states.ts';
 import {
   concealment,
   hasRoomInView,
+  isHiddenFromAll,
   isOutOfFlow,
   isPlainlyVisible,
   isRootElement,
@@ -255,7 +256,7 @@ export class Reader {
       (clips || isOutOfFlow(style)) && watch(() => !hasRoomInView(element) && isTuckedAway(element, style));
     if (isAway && !holdsHiddenInput(element)) return [];
     const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
-    if (isHiddenTwin(element)) return [];
+    if (isHiddenTwin(element) || (clips && isHiddenFromAll(element))) return [];
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
     else if (tag.includes('-')) watch(() => shadowOf(element));

@@ -13,6 +13,8 @@ export interface FoundSecrets {
 
 const MAX_UNREPORTED = 200;
 const NOT_TYPED_INTO = new Set('checkbox radio button submit reset image file range color'.split(' '));
+/** Pickers ask for a new password only to keep the browser's own suggestions away. */
+const NO_PASSWORD = '[role=combobox],[aria-autocomplete=list],[list],[type=search],[type=email],[type=url]';
 const TEXT_INPUTS = `input:not(${[...NOT_TYPED_INTO].map((type) => `[type=${type}]`)})`;
 
 /** "Show password" turns the field into plain text, and its value is no less secret. */
@@ -39,7 +41,7 @@ export function isPasswordField(element: Element): boolean {
   if (element.type === 'password') passwordFields.add(element);
   return (
     passwordFields.has(element) ||
-    /password|cc-(?:number|csc)/i.test(element.getAttribute('autocomplete') ?? '') ||
+    (/password|cc-(?:number|csc)/i.test(element.getAttribute('autocomplete') ?? '') && !element.matches(NO_PASSWORD)) ||
     /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security')) ||
     namesOf(element).some(isPasswordName)
   );

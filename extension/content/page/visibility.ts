@@ -99,3 +99,12 @@ export function concealment(element: Element): 'none' | 'gone' | 'invisible' | '
   if (element.ariaHidden === 'true') return 'gone';
   return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
 }
+
+/** Clipped to a dot like a text for screen readers, and kept from those too: a copy that is there to be measured. */
+export function isHiddenFromAll(clipping: Element): boolean {
+  const own = unshadowed(clipping);
+  // A styled tick or a file button has its real field so.
+  if (own.ariaHidden !== 'true' || clipping instanceof HTMLInputElement) return false;
+  const { width, height } = own.getBoundingClientRect();
+  return width === 1 && height === 1 && !own.querySelector('input,textarea');
+}

@@ -15,6 +15,7 @@ import {
   textOf,
   topElementAt,
 } from './built-ins.ts';
+import { isCountdown } from './toasts.ts';
 
 const MARKED_BUSY = '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow])';
 const PROGRESS = '[role=progressbar],progress';
@@ -66,7 +67,11 @@ function trailsOff(element: Element): boolean {
 }
 
 const marked = (element: Element, selector: string) => (matches(element, selector) ? element : find(element, selector));
-const isMarkedBusy = (element: Element): boolean => isInFront(marked(element, MARKED_BUSY));
+
+function isMarkedBusy(element: Element): boolean {
+  const sign = marked(element, MARKED_BUSY);
+  return !!sign && isInFront(sign) && !isCountdown(sign);
+}
 
 function isPartDone(element: Element): boolean {
   const bar = marked(element, PROGRESS);

@@ -1,9 +1,9 @@
 // Sockets, workers and ports: what the page sends them in an action, and what they answer.
 import { DEV_SOCKET } from '../../shared/dev-servers.ts';
 import { builtIn, isObject } from '../../shared/inert.ts';
-import { WAIT } from '../../shared/waiting/numbers.ts';
 import { currentEvent, listen, targetOf, typeOf } from './built-ins.ts';
 import { patch, patchSetter } from './patch.ts';
+import { noteScheduling } from './scheduler.ts';
 import { claimEvents, currentWork, finish, isCaused, noteRun, now, start, tracking, type Work } from './work.ts';
 
 interface Channel {
@@ -90,13 +90,11 @@ export function trackConversations(): void {
     return call(args);
   });
   // A port that is also listened on leads to a shared worker or a frame.
-  // React's scheduler runs on one that is not, and is busy for as long as it keeps posting.
+  // A framework's scheduler runs on one that is not.
   patch(MessagePort.prototype, 'postMessage', (call, args, port) => {
     if (!tracking.action) return call(args);
     if (messageHandlerOf(port)) return speaking('worker')(call, args, port);
-    const work = start('task', 'scheduler');
-    if (now() - (work.loopSince ?? now()) < WAIT.loop.moving && isCaused(work)) tracking.activity++;
-    finish(work);
+    noteScheduling();
     return call(args);
   });
 }

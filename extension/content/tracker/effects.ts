@@ -46,9 +46,9 @@ const observer = new MutationObserver((records) => {
   const wrote = writes.length > 0 && !((tracking.hasHeard || isDelayed) && safely(() => writes.every(isOutOfSight)));
   if (writes.length > 0) tracking.progressAt = now();
   if (wrote) noteOutcome(work, isDelayed && inputSoFar() === 'typing');
-  noteProgress(wrote ? 'wroteAt' : 'restyledAt', work);
-  const isMoving = !wrote && (work?.kind === 'frame' || work?.loopSince !== undefined);
-  if (isMoving && safely(() => records.every(leadsNowhere))) forgetMoving(work);
+  const doer = noteProgress(wrote ? 'wroteAt' : 'restyledAt', work);
+  const isMoving = !wrote && (doer?.kind === 'frame' || doer?.loopSince !== undefined);
+  if (isMoving && safely(() => records.every(leadsNowhere))) forgetMoving(doer);
   if (!tracking.loading)
     safely(() => {
       noteSigns(records);

@@ -37,7 +37,10 @@ function isPlainPromise(value: unknown): value is Promise<unknown> {
 
 /** A server's answer is progress, which renews the hope for more. */
 function end(work: Work): void {
-  if (isCaused(work) && work.kind === 'request' && work.loopSince === undefined) tracking.progressAt = now();
+  if (isCaused(work) && work.kind === 'request' && work.loopSince === undefined) {
+    tracking.progressAt = now();
+    if (!work.readsBody) tracking.answers++;
+  }
   finish(work);
 }
 
@@ -96,7 +99,7 @@ function trackPromises<Self extends object>(owner: Self | undefined, names: (key
     patch(owner, name, (call, args) => {
       const work = start(kind, `${kind} ${String(name)}`);
       // Reading a body is no second request.
-      work.repeats = false;
+      Object.assign(work, { repeats: false, readsBody: true });
       return follow(
         attempt(work, () => call(args)),
         work,

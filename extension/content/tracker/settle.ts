@@ -83,6 +83,7 @@ function factsNow(late: boolean, resumedAt: number | undefined, isTop: boolean):
     input: tracking.loading ? 'load' : (inputSoFar() ?? (isTop ? 'other' : 'none')),
     work: [...tracking.pending, ...(late ? unseenTimer() : []), ...(tracking.loading && isTop ? hydration() : [])],
     progressAt: tracking.progressAt,
+    answers: tracking.answers,
     outcomeAt: tracking.outcomeAt,
     shown,
     busy() {

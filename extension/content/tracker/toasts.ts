@@ -40,6 +40,15 @@ function liesInToast(node: Node | null | undefined, depth = 0): boolean {
   return at === undefined ? liesInToast(parentOf(node), depth + 1) : isToast(node, at);
 }
 
+/** A bar that runs down until its toast goes. One that shows work has no end. */
+export function isCountdown(bar: Element): boolean {
+  const hasEnd = ({ effect }: Animation) => Number.isFinite(effect?.getComputedTiming().endTime);
+  return (
+    !!closest(bar, MESSAGE) &&
+    Element.prototype.getAnimations.call(bar).some((each) => each instanceof CSSAnimation && hasEnd(each))
+  );
+}
+
 /** Whether this is, or lies in, a toast that the action has brought and that can be seen already. */
 export function isInShownToast(node: Node | null): boolean {
   if (!liesInToast(node) || !isVisible(node, { visibilityProperty: true, opacityProperty: true })) return false;

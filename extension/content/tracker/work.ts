@@ -12,6 +12,7 @@ export interface Work extends WorkFacts {
   /** The signatures of the work that led to it, and last its own. */
   ancestry: string[];
   progress: Progress;
+  readsBody?: boolean;
   /** For an interval, its next turn. */
   next?: Work;
 }
@@ -55,6 +56,7 @@ export const tracking = {
   changedAt: 0,
   progressAt: 0,
   outcomeAt: undefined as number | undefined,
+  answers: 0,
   /** A socket has answered. */
   hasHeard: false,
   /** It has sent a server something other than a question. */
@@ -77,7 +79,7 @@ const eventOwners = new WeakMap<object, Work>();
 export function beginAction(loading: boolean): void {
   Object.assign(tracking, { action: ++tracking.lastAction, loading, renewedAt: now() });
   Object.assign(tracking, { pending: new Set(), changedAt: 0, progressAt: 0, outcomeAt: undefined });
-  Object.assign(tracking, { since: 0, hasHeard: false, hasWritten: false });
+  Object.assign(tracking, { since: 0, answers: 0, hasHeard: false, hasWritten: false });
   starts = newTable();
   if (remembered > REMEMBERED_SIGNATURES) [backgroundStarts, idleRuns, remembered] = [newTable(), newTable(), 0];
 }
@@ -107,11 +109,16 @@ function countDown(): void {
   else running = undefined;
 }
 
+/** What is drawn next, in no known callback, is put down to this work. */
+export function handOver(work: Work): void {
+  if (isCaused(work)) last = { work, at: now() };
+}
+
 /** Call just before the work's callback runs, or its promise settles. Between actions it costs nothing. */
 export function enter(work: Work): void {
   if (!tracking.action) return;
   running = work;
-  if (isCaused(work) && work.loopSince === undefined) last = { work, at: now() };
+  if (work.loopSince === undefined) handOver(work);
   if (hopsLeft === 0) enqueue(countDown);
   hopsLeft = MICROTASK_HOPS;
 }
@@ -180,16 +187,17 @@ export function noteRun({ signature, action }: Work, runs = 1): void {
   idleRuns[signature] = (idleRuns[signature] ?? 0) + runs;
 }
 
-/** The work that is running has done this. With none known, it is put down to the one that ran just before. */
-export function noteProgress(what: keyof Progress, work = currentWork()): void {
+/** The work that is running has done this. With none known, it is put down to the one that ran just before. Gives which. */
+export function noteProgress(what: keyof Progress, work = currentWork()): Work | undefined {
   const doer = work ?? (now() - last.at < HANDOVER_MS ? last.work : undefined);
-  if (!isCaused(doer)) return;
+  if (!isCaused(doer)) return undefined;
   doer.progress[what] = now();
   // An interval that goes on and only restyles is a blinking caret.
   if (what === 'restyledAt' && doer.next && tracking.pending.has(doer.next)) noteRun(doer, WAIT.idleRuns.always);
   else if (what !== 'restyledAt' || doer.loopSince === undefined)
     for (const signature of doer.ancestry)
       idleRuns[signature] = work ? FRUITFUL : Math.min(idleRuns[signature] ?? 0, -DOUBTED_RUNS);
+  return doer;
 }
 
 /** All that this work still moves is of no account. */

@@ -82,6 +82,9 @@ function judgeLoop(work: WorkFacts & { loopSince: number }, facts: Facts): Verdi
 function judgeRequest({ startedAt, repeats, loopSince }: WorkFacts, facts: Facts): Verdict {
   const mayBeLongPoll = (repeats || loopSince) && outlook(facts) === 'content';
   if (mayBeLongPoll && facts.input === 'load') return { until: startedAt + WAIT.quietStream.load };
+  // An app that has drawn many answers as it loaded is most likely listening with this one.
+  if (facts.input === 'load' && (facts.answers ?? 0) >= WAIT.manyAnswers && outlook(facts) === 'content')
+    return { until: max(startedAt + WAIT.longPoll, silenceEnds(facts)), named: true };
   return { until: mayBeLongPoll ? startedAt + WAIT.longPoll : FOREVER, named: true };
 }
 

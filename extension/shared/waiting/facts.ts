@@ -68,6 +68,8 @@ export interface Facts {
   work: readonly WorkFacts[];
   /** When the page last changed its text or got an answer. */
   progressAt: number;
+  /** How many of the action's requests have been answered. */
+  answers?: number;
   /** Timers set after this follow an outcome that the page had waited for, such as a server's answer. */
   outcomeAt?: number;
   /** Finding these out costs the page time, so they are asked for only where they decide something. */

@@ -44,6 +44,8 @@ export const WAIT = {
   /** A stream that says nothing for this long is open for later, not answering now. */
   quietStream: { missing: 1200, shown: 700, load: 300 },
   longPoll: 800,
+  /** A count. */
+  manyAnswers: 6,
   /** Work that ends by itself and is not named. */
   brief: { task: 3000, picture: 300, connection: 1200, beacon: 300, beaconOfLoad: 100 },
 
