@@ -195,3 +195,12 @@ test('thousands of lines go into a text area as they are, as one edit that can b
   await t.call('press_key', { key: 'Control+z' });
   expect(await t.value(`one('textarea').value`)).toBe('first');
 });
+
+test('a field that is set back to its first letters is told with what may help, unless that is its limit', async () => {
+  const typeInto = async (attributes) => {
+    await t.show(`<input ${attributes}>`);
+    return t.call('type', { selector: 'input', text: 'Cyrus' });
+  };
+  expect(await typeInto(`oninput="setTimeout(()=>this.value='Cyr',100)"`)).toMatch(/holds "Cyr".*delayMs/);
+  expect(await typeInto('maxlength=3')).toMatch(/holds "Cyr", which differs from what was typed$/m);
+});

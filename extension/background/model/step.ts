@@ -76,7 +76,10 @@ export type Act =
 
 /** What a look at the target showed afterwards. */
 export type Remark =
-  | { kind: 'value differs' | 'keys taken' | 'choice changed'; field: Pick<ShownItem, 'value' | 'secret'> }
+  | {
+      kind: 'value differs' | 'keys lost' | 'keys taken' | 'choice changed';
+      field: Pick<ShownItem, 'value' | 'secret'>;
+    }
   | { kind: 'text not shown' }
   | { kind: 'copied'; characters: number }
   | { kind: 'found'; line: ShownLine }

@@ -64,6 +64,8 @@ function remarkPhrase(remark: Remark): Phrase {
   switch (remark.kind) {
     case 'value differs':
       return say`the field holds ${valuePhrase(remark.field)}, which differs from what was typed`;
+    case 'keys lost':
+      return say`the field holds ${valuePhrase(remark.field)}, which differs from what was typed. If the page drops fast keys, type with clear and delayMs`;
     case 'keys taken':
       return say`the page handled the keys itself, and the field holds ${valuePhrase(remark.field)}`;
     case 'text not shown':

@@ -124,7 +124,8 @@ export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into'
       anywhere,
     );
     if (!differing || (await page.call('passedFocusOn', before.id))) return undefined;
-    return { kind: keys.allTaken ? 'keys taken' : 'value differs', field: differing };
+    const mayBeTooFast = differing.lacksEnd && !args.delayMs;
+    return { kind: keys.allTaken ? 'keys taken' : mayBeTooFast ? 'keys lost' : 'value differs', field: differing };
   };
   try {
     if (field?.kind === 'whole') {

@@ -172,7 +172,7 @@ export function differingValue(
   id: number,
   expected: string,
   anywhere: boolean,
-): Pick<Item, 'value' | 'secret'> | undefined {
+): (Pick<Item, 'value' | 'secret'> & { lacksEnd: boolean }) | undefined {
   const element = findElement(id);
   if (!element) return undefined;
   const value = contentOf(element);
@@ -180,7 +180,8 @@ export function differingValue(
   if (isLong && isCodeEditor(element) && showsEndOf(element, expected)) return undefined;
   const bare = (text: string) => (kindOf(element) === 'rich' ? squeeze(text) : text.replace(/\r\n?/g, '\n'));
   const same = anywhere ? bare(value).includes(bare(expected)) : bare(value) === bare(expected);
-  return same ? undefined : shownValue(element, value);
+  const lacksEnd = !!value && expected.startsWith(value) && (element as HTMLInputElement).maxLength !== value.length;
+  return same ? undefined : { ...shownValue(element, value), lacksEnd };
 }
 
 /** True if an editor that draws its text in the page does not show this. One that paints it cannot be judged. */

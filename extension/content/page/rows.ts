@@ -3,7 +3,7 @@ import { clip } from '../../shared/text.ts';
 import { BREAK, type Flow, isControl, joinLines, MAX_LINE_CHARS, PageLine, type Piece } from './flow.ts';
 import { wholeRows } from './order.ts';
 import { isRowOfList } from './pointing.ts';
-import { roleOf } from './roles.ts';
+import { CELLS, roleOf } from './roles.ts';
 import { isDraggable } from './states.ts';
 import { control, isText, linesOf, type Subject } from './subject.ts';
 
@@ -43,6 +43,8 @@ function spannedFromAbove(row: Element): number[] {
   return [...reach.keys()].filter((column) => (reach[column] ?? 0) > above.length);
 }
 
+const isWording = (line: PageLine): boolean => isText(line) || line.controls.every(({ role }) => CELLS.has(role));
+
 export function row(subject: Subject): Flow {
   const { element, depth } = subject;
   const cells: Flow[] = [[]];
@@ -62,7 +64,7 @@ export function row(subject: Subject): Flow {
   );
   const usable = subject.reactive || isDraggable(element) || isRowOfList(subject);
   if (!subject.inert && (usable || element.ariaSelected === 'true' || element.ariaExpanded)) {
-    pieces.unshift(control(subject, 'row', clip((lines.find(isText) ?? lines[0])?.text.trim() ?? '', 30)), null);
+    pieces.unshift(control(subject, 'row', clip((lines.find(isWording) ?? lines[0])?.text.trim() ?? '', 30)), null);
   }
   return [new PageLine(depth, pieces, element)];
 }
