@@ -118,6 +118,8 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
       app.edit(view, /$/, '\n');
       return snapshotsUntil(told);
     });
-    await until('the overlay to go', async () => / edition[\s\S]*button "Save"$/.test(await t.call('snapshot')));
+    // Next.js may announce the heading to screen readers.
+    const bare = / edition[\s\S]*button "Save"(\n +e\d+ alert "Third edition")?$/;
+    await until('the overlay to go', async () => bare.test(await t.call('snapshot')));
   });
 });

@@ -65,6 +65,19 @@ const ANGULAR_SERVE = { builder: '@angular/build:dev-server', options: { buildTa
 export const PROJECTS = {
   next: next(),
   'next-webpack': { ...next('--webpack'), installedAs: 'next' },
+  'next-pages': {
+    ...next(),
+    installedAs: 'next',
+    files: {
+      'next.config.js': next().files['next.config.js'],
+      'pages/_app.jsx': `import Head from 'next/head';
+import '../parts/look.css';
+export default function App({ Component }) { return <><Head><link rel="icon" href="data:," /></Head><Component /></>; }`,
+      'pages/index.jsx': next().files['app/page.jsx'],
+      'parts/Tally.jsx': reactTally('.'),
+      ...helpers('parts'),
+    },
+  },
   angular: {
     packages: {
       ...Object.fromEntries(angular.map((name) => [`@angular/${name}`, '22.3.4'])),

@@ -7,27 +7,19 @@ import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { DialogOpen } from '../cdp/dialogs.ts';
-import type { PageReport } from '../model/elements.ts';
-import { PageGone, Unresponsive } from '../model/errors.ts';
+import { Unresponsive } from '../model/errors.ts';
 import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
 import { Throws } from '../observe/throws.ts';
-import { pageChanges, wholePage } from '../page/changes.ts';
-import { problemsSince } from '../page/messages.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
-import { reportRequests } from '../page/requests.ts';
 import type { Target } from '../page/target.ts';
 import { beginTracking, endTracking, Tracker } from '../page/tracker.ts';
 import { Logpoints } from '../page/values/logpoints.ts';
 import { errorPhrase } from '../render/reply.ts';
-import { reportSections } from '../render/report.ts';
-import { measure } from '../render/write.ts';
 import { LongTasks } from './long-tasks.ts';
+import { gatherReport, type Show } from './report.ts';
 import { awaitLateOutcome, type Limits, type Start, settle, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
-import { namedWork } from './unfinished.ts';
-
-export type Show = 'changes' | 'page' | 'nothing';
 
 /** What a tool has to add once its input has been sent. */
 export interface Performed {
@@ -50,8 +42,6 @@ export interface StepOptions {
 const JUST_NOW_MS = 40;
 /** Input waits this long for the page to let its throws be watched. */
 const WATCH_MS = 2000;
-const LISTED_PROBLEMS = 6;
-const REPORT_ATTEMPTS = 3;
 
 export class Action {
   readonly pages: Pages;
@@ -189,23 +179,13 @@ export class Action {
 
   /** Everything that was caused since the first step. */
   async report(show: Show | undefined, budget: number): Promise<Report> {
-    const { view } = this;
-    const { journal } = view;
-    const { mark } = this.#start;
     const effects = await this.effects.gather();
-    await journal.untilRead(mark);
-    const sent = journal.requests(mark);
-    const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
-    const hits = journal.hits(mark);
-    journal.markTold();
-    const [requests, problems] = await Promise.all([
-      reportRequests(view, sent, view.hasPage ? view.top.url : ''),
-      problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
-      view.find(Logpoints)?.bound(),
-    ]);
-    const report = { effects, updates, requests, problems, hits, unfinished: namedWork(this.#wait.unfinished, sent) };
-    const page = await this.#lookAtPage(show, budget - measure(...reportSections(report)));
-    return { ...report, longTaskMs: this.#longTasks.longestMs, page, dialog: view.dialog };
+    const { unfinished, swept } = this.#wait;
+    const isUnseen = show === 'nothing' || this.#page === 'none' || this.#isComputing;
+    const shown = this.#page === 'whole' ? 'page' : show;
+    const look = { show: isUnseen ? 'nothing' : shown, budget, actedOn: this.#target, swept } as const;
+    const report = await gatherReport(this.pages, this.#start.mark, { effects, unfinished }, look);
+    return { ...report, longTaskMs: this.#longTasks.longestMs };
   }
 
   end(): void {
@@ -271,25 +251,5 @@ export class Action {
     if (this.#wait.unfinished.length > 0 || this.#options.inBatch || hasOutcome) return;
     const maxMs = Math.max(WAIT.unseenWork, deadline - performance.now());
     this.#wait = await awaitLateOutcome(this.pages, this.#start, this.#wait, { maxMs });
-  }
-
-  async #lookAtPage(show: Show | undefined, budget: number): Promise<PageReport | undefined> {
-    const { view, pages } = this;
-    for (let attempt = 1; ; attempt++) {
-      if (show === 'nothing' || this.#page === 'none' || this.#isComputing || view.dialog || view.state !== 'alive')
-        return undefined;
-      if (view.loading.fetching) return { kind: 'not arrived' };
-      try {
-        await view.ready();
-        if (show === 'page' || this.#page === 'whole') return await wholePage(pages, budget);
-        return await pageChanges(pages, { budget, actedOn: this.#target, swept: this.#wait.swept });
-      } catch (error) {
-        if (error instanceof DialogOpen) return undefined;
-        if (error instanceof PageGone && attempt < REPORT_ATTEMPTS) continue;
-        // The action itself has happened, whatever became of the look at the page.
-        pages.carryOn(error);
-        return { kind: 'unreadable', why: errorPhrase(error) };
-      }
-    }
   }
 }

@@ -2,7 +2,8 @@
 import { ignore } from '../../../protocol/async.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { Action, type Perform, type Show } from '../actions/action.ts';
+import { Action, type Perform } from '../actions/action.ts';
+import type { Show } from '../actions/report.ts';
 import { TrailKeeper } from '../actions/trail-keeper.ts';
 import { unknownTab } from '../model/errors.ts';
 import type { News, Result } from '../model/result.ts';

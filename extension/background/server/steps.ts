@@ -6,7 +6,7 @@ import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import { isToolName, type StepName, type StepsToolName, type ToolArgs, takesSteps } from '../../../protocol/tools.ts';
 import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Show } from '../actions/action.ts';
+import type { Show } from '../actions/report.ts';
 import { NoTab, pausedError } from '../model/errors.ts';
 import { type BatchResult, isFailure, type Result } from '../model/result.ts';
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';

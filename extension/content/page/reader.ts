@@ -7,6 +7,7 @@ import { holdsHiddenInput } from './editors.ts';
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
 import { forgetGeneratedText, mayHaveGeneratedWords } from './generated-text.ts';
 import { isHiddenTwin } from './hints.ts';
+import { BELOW_HOST, IN_CONTROL, inherit } from './inheritance.ts';
 import { forgetLabels } from './names.ts';
 import { present } from './present.ts';
 import { roleOf } from './roles.ts';
@@ -19,7 +20,6 @@ import {
   isHiddenFromAll,
   isOutOfFlow,
   isPlainlyVisible,
-  isRootElement,
   isTuckedAway,
 } from './visibility.ts';
 
@@ -29,18 +29,6 @@ const SMALL_PAGE = 3000;
 const SMALL_SUBTREE = 500;
 /** Reading recurses, so below this depth mere wrappers are passed through in a loop. */
 const MAX_NESTING = 200;
-
-/** What an element passes down to its children. */
-const DISABLED = 1;
-const TRANSPARENT = 2;
-const IN_CONTROL = 4;
-const POINTER = 8;
-const INERT = 16;
-const IN_BUTTON = 32;
-const BELOW_HOST = 64;
-/** The bits above count the levels up to an element that handles clicks, as far as a list's rows lie below one. */
-const HANDLER_SHIFT = 7;
-const HANDLER_LEVELS = 4;
 
 interface Reading {
   element: Element;
@@ -261,26 +249,13 @@ export class Reader {
     if (shadow) this.#hooks.enter?.(shadow);
     else if (tag.includes('-')) watch(() => shadowOf(element));
 
-    const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
-    const transparent = !!(inherited & TRANSPARENT) || concealed === 'transparent';
-    const { cursor } = style;
-    const pointer = cursor === 'pointer' || cursor === 'grab' || cursor === 'move';
-    const own = unshadowed(element);
     const role = roleOf(element);
-    const inert = !!(inherited & INERT) || own.hasAttribute('inert');
-    const listens = this.#hooks.listens(element) || own.hasAttribute('onclick');
-    const handles = listens || (pointer && !(inherited & POINTER));
-    const belowHandler = inherited >> HANDLER_SHIFT;
-    const handlerLevel = handles && !isRootElement(element) ? 1 : belowHandler && (belowHandler + 1) % HANDLER_LEVELS;
-    const passed =
-      (disabled ? DISABLED : 0) |
-      (transparent ? TRANSPARENT : 0) |
-      (pointer ? POINTER : 0) |
-      (inert ? INERT : 0) |
-      (shadow || reading.nesting >= MAX_NESTING ? BELOW_HOST : inherited & BELOW_HOST) |
-      (role === 'button' || role === 'link' || tag === 'label' ? IN_BUTTON : inherited & IN_BUTTON) |
-      (handlerLevel << HANDLER_SHIFT);
-    const content = (depth: number, inControl = !!(inherited & IN_CONTROL)): Flow => {
+    const { traits, passed } = inherit(element, role, style, inherited, {
+      isTransparent: concealed === 'transparent',
+      listens: this.#hooks.listens(element),
+      mayBeHost: !!shadow || reading.nesting >= MAX_NESTING,
+    });
+    const content = (depth: number, inControl = traits.inControl): Flow => {
       let placed = false;
       const nodes =
         reading.nesting < MAX_NESTING
@@ -301,18 +276,19 @@ export class Reader {
     };
     if (concealed === 'invisible') return content(reading.depth);
 
+    // Written out: this is made for every element, and a spread is several times slower.
     const flow = present({
       element,
       role,
       style,
       depth: reading.depth,
-      disabled,
-      transparent,
-      inControl: !!(inherited & IN_CONTROL),
-      reactive: !inert && (handles || own.getAttribute('tabindex') === '0'),
-      separable: listens && !(inherited & IN_BUTTON),
-      belowHandler,
-      inert,
+      disabled: traits.disabled,
+      transparent: traits.transparent,
+      inControl: traits.inControl,
+      reactive: traits.reactive,
+      separable: traits.separable,
+      belowHandler: traits.belowHandler,
+      inert: traits.inert,
       scrolled,
       content,
       uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),

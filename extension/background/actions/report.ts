@@ -1,0 +1,65 @@
+// Gathers what an action has caused: from the journals first, and from the page with the room that is left.
+import { DialogOpen } from '../cdp/dialogs.ts';
+import type { PageReport } from '../model/elements.ts';
+import { PageGone } from '../model/errors.ts';
+import type { Report, Unfinished } from '../model/step.ts';
+import { type ChangeOptions, pageChanges, wholePage } from '../page/changes.ts';
+import { problemsSince } from '../page/messages.ts';
+import type { Pages } from '../page/pages.ts';
+import { reportRequests } from '../page/requests.ts';
+import { Logpoints } from '../page/values/logpoints.ts';
+import { errorPhrase } from '../render/reply.ts';
+import { reportSections } from '../render/report.ts';
+import { measure } from '../render/write.ts';
+import { namedWork } from './unfinished.ts';
+
+export type Show = 'changes' | 'page' | 'nothing';
+
+interface Look extends ChangeOptions {
+  show: Show | undefined;
+}
+
+const LISTED_PROBLEMS = 6;
+const ATTEMPTS = 3;
+
+async function lookAtPage(pages: Pages, look: Look): Promise<PageReport | undefined> {
+  const { view } = pages;
+  for (let attempt = 1; ; attempt++) {
+    if (look.show === 'nothing' || view.dialog || view.state !== 'alive') return undefined;
+    if (view.loading.fetching) return { kind: 'not arrived' };
+    try {
+      await view.ready();
+      return await (look.show === 'page' ? wholePage(pages, look.budget) : pageChanges(pages, look));
+    } catch (error) {
+      if (error instanceof DialogOpen) return undefined;
+      if (error instanceof PageGone && attempt < ATTEMPTS) continue;
+      // The action itself has happened, whatever became of the look at the page.
+      pages.carryOn(error);
+      return { kind: 'unreadable', why: errorPhrase(error) };
+    }
+  }
+}
+
+/** `mark` is where the journals stood before the first step. */
+export async function gatherReport(
+  pages: Pages,
+  mark: number,
+  { effects, unfinished }: { effects: Report['effects']; unfinished: Unfinished[] },
+  look: Look,
+): Promise<Report> {
+  const { view } = pages;
+  const { journal } = view;
+  await journal.untilRead(mark);
+  const sent = journal.requests(mark);
+  const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
+  const hits = journal.hits(mark);
+  journal.markTold();
+  const [requests, problems] = await Promise.all([
+    reportRequests(view, sent, view.hasPage ? view.top.url : ''),
+    problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
+    view.find(Logpoints)?.bound(),
+  ]);
+  const report = { effects, updates, requests, problems, hits, unfinished: namedWork(unfinished, sent) };
+  const page = await lookAtPage(pages, { ...look, budget: look.budget - measure(...reportSections(report)) });
+  return { ...report, page, dialog: view.dialog };
+}
