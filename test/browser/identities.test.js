@@ -251,3 +251,28 @@ describe('storage', () => {
     expect(await t.call('storage')).toContain('mine=1');
   });
 });
+
+test('24 identities can be open, even if more are asked for at once, and another when one has closed', async () => {
+  await t.user.inWorker(async () => {
+    for (const { id } of await chrome.tabs.query({ url: 'http://*.localhost/*' })) await chrome.tabs.remove(id);
+  });
+  const url = t.site.route('/host', ({ headers }, response) => response.end(headers.host), 'localhost');
+  const listed = async () => (await t.call('list_tabs')).match(/(?<= identity )\w+/g)?.sort() ?? [];
+  expect(await listed()).toEqual([]);
+  const names = Array.from({ length: 25 }, (_, index) => `user${index}`);
+  const replies = await Promise.all(
+    names.map(async (identity) => ({ identity, ...(await t.raw('open_tab', { url, identity })) })),
+  );
+  const [opened, refused] = [false, true].map((failed) => replies.filter(({ isError }) => isError === failed));
+  expect(refused.map(({ text }) => text)).toEqual(['At most 24 identities can be open. Close the tabs of one first.']);
+  const extra = { url, identity: refused[0].identity };
+  expect(await t.refused('open_tab', extra)).toContain('At most 24 identities');
+  expect(await listed()).toEqual(opened.map(({ identity }) => identity).sort());
+
+  // One that is open takes more tabs, and the browser's rules still hold for it.
+  const { identity } = opened.at(-1);
+  await t.call('open_tab', { url, identity });
+  expect(await t.value(`fetch('${url}').then((response) => response.text())`)).toContain(`${identity}.localhost`);
+  await t.call('close_tab', { tabId: tabIdIn(opened[0].text) });
+  expect(await t.call('open_tab', extra)).toContain(`identity ${extra.identity}`);
+});

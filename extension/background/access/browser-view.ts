@@ -116,10 +116,12 @@ export class BrowserView {
 
   async openTab(url: string, active: boolean, identity?: Identity): Promise<TabInfo> {
     const { workspaces } = this.#access;
-    if (identity) this.#access.ownSites.mustHaveRoomFor(identity);
-    const tab = await openTabFor(workspaces.tabsOf(this.#scope.id)[0], url, active);
-    this.#access.tabs.of(tab.id).openedByAgent = true;
-    if (identity) await this.#access.ownSites.join(tab.id, identity);
+    const open = async () => {
+      const opened = await openTabFor(workspaces.tabsOf(this.#scope.id)[0], url, active);
+      this.#access.tabs.of(opened.id).openedByAgent = true;
+      return opened;
+    };
+    const tab = await (identity ? this.#access.ownSites.openIn(identity, open) : open());
     if (this.#scope.kind !== 'all') await within(GROUPING_MS, workspaces.give(tab.id, this.#scope));
     return tab;
   }

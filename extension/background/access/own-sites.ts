@@ -20,6 +20,7 @@ export type Identity = z.infer<typeof identitySchema>;
 export class OwnSites {
   readonly #remotes: Remotes;
   readonly #byTab = new Map<number, Identity>();
+  readonly #opening = new Set<{ hostname: string }>();
   readonly #routedTabs = new Set<number>();
   #applying: Promise<unknown> = Promise.resolve();
 
@@ -58,10 +59,20 @@ export class OwnSites {
     return forward ? isUnderHost(site.hostname, forward.hostname) : !isForwardHostname(site.hostname);
   }
 
-  mustHaveRoomFor({ hostname }: Identity): void {
-    const others = this.#identities().filter((each) => each.hostname !== hostname);
-    if (others.length >= MAX_IDENTITIES)
+  /** Holds a place for the identity while `open` makes its tab, so that calls side by side cannot pass the limit. */
+  async openIn<Opened extends { id: number }>(identity: Identity, open: () => Promise<Opened>): Promise<Opened> {
+    const taken = new Set([...this.#byTab.values(), ...this.#opening].map(({ hostname }) => hostname));
+    if (taken.size >= MAX_IDENTITIES && !taken.has(identity.hostname))
       throw new TabwireError(`At most ${MAX_IDENTITIES} identities can be open. Close the tabs of one first.`);
+    const place = { hostname: identity.hostname };
+    this.#opening.add(place);
+    try {
+      const tab = await open();
+      await this.join(tab.id, identity);
+      return tab;
+    } finally {
+      this.#opening.delete(place);
+    }
   }
 
   /** Resolves once the browser's rules hold for the tab. */
