@@ -70,6 +70,35 @@ describe("an agent's folder", () => {
     expect(fs.readFileSync(at('logo.png'), 'latin1')).toMatch(/^.PNG/);
   });
 
+  test('a file of 45 MiB is written whole, and one byte more leaves it as it was', async () => {
+    await agent.call('open_tab', { url: t.site.page('<img>') });
+    // Chrome puts a JPEG into a PDF as it is, along with whatever follows its end.
+    const print = async (padding) => {
+      await agent.call('evaluate', {
+        expression: `const canvas = new OffscreenCanvas(8, 8);
+        canvas.getContext('2d').fillRect(0, 0, 8, 8);
+        const jpeg = await canvas.convertToBlob({ type: 'image/jpeg' });
+        one('img').src = URL.createObjectURL(new Blob([jpeg, new Uint8Array(${padding})], jpeg));
+        await one('img').decode()`,
+      });
+      return agent.raw('screenshot', { path: 'large.pdf' });
+    };
+    const LIMIT = 45 * 2 ** 20;
+    // A PDF states its own lengths, so the trial has as many digits as the limit.
+    const TRIAL = 10_000_000;
+    await print(TRIAL);
+    const padding = TRIAL + LIMIT - fs.statSync(at('large.pdf')).size;
+    expect((await print(padding)).text).toContain(`saved ${at('large.pdf')} (45 MB)`);
+    const [written, files] = [fs.readFileSync(at('large.pdf')), listing()];
+    expect(written.length).toBe(LIMIT);
+    expect(`${written.subarray(-8)}`).toContain('%%EOF');
+    expect(await print(padding + 1)).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('"large.pdf" was not written: it would be over 45 MB. Ask for less'),
+    });
+    expect([fs.readFileSync(at('large.pdf')).equals(written), listing()]).toEqual([true, files]);
+  });
+
   test('an agent with none gets its file in the state folder, and can upload it', async () => {
     await t.show('<input type=file onchange="say(this.files[0].type)">');
     const [, file] = /saved (.*) \(/.exec(await t.call('screenshot', { path: 'a.png' }));
