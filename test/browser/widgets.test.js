@@ -173,3 +173,17 @@ test('Vue: a model and a transition', async () => {
   );
   expect(await t.call('type', { selector: 'input', text: 'Ann' })).toContain('+ Hello Ann');
 });
+
+test("an icon library's row of classes names a button only when it has no key", async () => {
+  const icon = (classes) => `<svg width=16 height=16 class="${classes}"></svg>`;
+  const row = icon('ui-icon ui-icon-root ui-icon-medium');
+  await t.show(`<button id=undo>${row}</button><button data-testid=redo>${row}</button><button name=cut>${row}</button>
+    <button>${row}</button><button id=add>${icon('fa fa-solid fa-plus')}</button>`);
+  expect((await t.call('snapshot')).match(/button .*/g)).toEqual([
+    'button #undo',
+    'button ("redo")',
+    'button ("cut")',
+    'button .ui-icon.ui-icon-root.ui-icon-medium',
+    'button ("#add .fa-solid.fa-plus")',
+  ]);
+});
