@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { overHttp, refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { pasted } from '../support/own-browser.js';
@@ -98,6 +98,31 @@ test('Pause stops a running call and refuses new ones until Resume, here or in t
   await press('Resume');
   await popup.getByText('Running at').waitFor();
   await agent.call('list_tabs');
+});
+
+test("Cancel on Chrome's debugging bar pauses all agents until Resume", async () => {
+  onTestFinished(() => t.user.sets({ paused: false }));
+  const tabId = tabIdIn(await agent.call('open_tab', { url: t.site.page('<h1>Still here</h1>') }));
+  // A headless browser has no bar, so this does what Chrome does: it detaches, and gives the reason.
+  const detach = (reason) =>
+    t.user.inWorker(
+      (target, why) => chrome.debugger.detach(target).then(() => void chrome.debugger.onDetach.dispatch(target, why)),
+      { tabId },
+      reason,
+    );
+  await detach('target_closed');
+  expect(await agent.call('snapshot')).toContain('Still here');
+  await open();
+  const waiting = agent.refused('evaluate', { expression: `await fetch('/hang')` });
+  await until('the call to run', () => t.site.hits.includes('127.0.0.1/hang'));
+  await detach('canceled_by_user');
+  expect(await waiting).toMatch(/user has paused all agents/);
+  expect(await t.refused('list_tabs')).toMatch(/user has paused all agents/);
+  await expect.poll(badge, SOON).toBe('II');
+  await expect.poll(() => t.user.inWorker(() => chrome.storage.local.get('paused')), SOON).toEqual({ paused: true });
+  await press('Resume');
+  await popup.getByRole('button', { name: 'Pause' }).waitFor();
+  expect(await agent.call('snapshot')).toContain('Still here');
 });
 
 test("the console panel counts and shows the page's messages as text, and clears them", async () => {

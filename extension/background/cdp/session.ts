@@ -52,7 +52,10 @@ export class Session {
       return result as ResultOf<C>;
     } catch (error) {
       if (FOREIGN_FRAME.test(messageOf(error))) barred?.();
-      throw protocolError(error);
+      const failure = protocolError(error);
+      // Chrome fails commands before it says why it detached. One round trip lets the user's Cancel be heard first.
+      if (failure instanceof Detached && failure.wasSent) await chrome.runtime.getPlatformInfo().catch(ignore);
+      throw failure;
     }
   }
 
