@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startShop } from '../../examples/shop/server.ts';
 import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
@@ -143,6 +143,32 @@ describe('source maps', () => {
   ])('a map that is %s costs only the mapping', async (_, urlOf) => {
     expect(await explode((map, script) => link(script, urlOf(map)))).toMatch(/Error: boom at mapped\.js:\d+:\d+/);
     expect(await t.call('console_logs')).not.toContain('.map');
+  });
+
+  test('a map that was read is neither used nor fetched again once its site is blocked', async () => {
+    onTestFinished(() => t.user.sets({ blockedSites: [] }));
+    const shared = (map) => t.site.file('/e.map', map, { 'access-control-allow-origin': '*' }, 'maps.localhost');
+    expect(await explode((map, script) => link(script, shared(map)))).toMatch(/Error: boom at \S*app\.tsx:3/);
+    await t.user.sets({ blockedSites: ['maps.localhost'] });
+    t.site.hits.length = 0;
+    const logs = await t.call('console_logs');
+    expect(logs).toMatch(/Error: boom[\s\S]*mapped\.js:\d+:\d+/);
+    expect(logs).not.toContain('app.tsx');
+    expect(t.site.hits).not.toContain('maps.localhost/e.map');
+    await t.user.sets({ blockedSites: [] });
+    expect(await t.call('console_logs')).toContain('app.tsx:3');
+  });
+
+  test("a map inside a script is not used once the script's site is blocked", async () => {
+    onTestFinished(() => t.user.sets({ blockedSites: [] }));
+    const [map, script] = await bundle(SOURCE, { minify: true, sourcemap: true });
+    const src = t.site.file('/inline.js', KINDS.inline(map, script), {}, 'maps.localhost');
+    await t.call('open_tab', { url: t.site.page(`<button>Go</button><script src="${src}"></script>`) });
+    expect(await t.call('click', { selector: 'button' })).toContain('app.tsx:3');
+    await t.user.sets({ blockedSites: ['maps.localhost'] });
+    const logs = await t.call('console_logs');
+    expect(logs).toContain('Error: boom');
+    expect(logs).not.toContain('app.tsx');
   });
 });
 

@@ -297,6 +297,33 @@ const App = () => <><Checkout /><p><button id="ship" disabled style={{ pointerEv
     expect(await next.call('read_report')).toMatch(/^No report is new[\s\S]*second/);
     await next.close();
   });
+
+  test('withholds a report, read or not, once its site or that of a frame in it is blocked', async () => {
+    onTestFinished(() => t.user.sets({ blockedSites: [] }));
+    const account = t.site.page('Balance', { host: 'bank.example' });
+    const report = async (url, note) => {
+      await t.user.opens(url);
+      await open();
+      await write(note);
+      await send('agents with all tabs');
+    };
+    await report(t.site.page(''), 'About the shop');
+    await report(t.site.page(`<iframe src="${account}"></iframe>`), 'About the frame');
+    await report(account, 'About the bank');
+    await t.user.sets({ blockedSites: ['bank.example'] });
+    const { text, images } = await t.raw('read_report');
+    expect(text).toMatch(/About the shop[\s\S]*2 reports withheld/);
+    expect(text).not.toMatch(/bank|About the frame/);
+    expect(images).toHaveLength(1);
+    await t.user.sets({ blockedSites: [] });
+    expect(await t.call('read_report')).toContain('About the bank');
+    await t.user.sets({ blockedSites: ['bank.example'] });
+    expect(await t.raw('read_report')).toMatchObject({
+      isError: true,
+      text: expect.stringMatching(/^The user's report shows a site that they have since put out of reach/),
+      images: [],
+    });
+  });
 });
 
 test("an agent's row and actions name their tab, and offer none that has closed", async () => {

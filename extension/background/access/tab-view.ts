@@ -319,6 +319,10 @@ export class TabView extends TabCommands {
     return `${this.loading.documents} ${journal.hot.version} ${policy.fingerprint(this.agent.scope)}`;
   }
 
+  isBlocked(address: string): boolean {
+    return this.#parts.policy.isBlocked(address);
+  }
+
   /** Runs `fetchText` in a frame of the file's own origin, else in the top one. Neither may be out of reach. */
   async fetchInPage(
     url: URL,

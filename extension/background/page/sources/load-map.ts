@@ -43,6 +43,8 @@ export async function loadMap(
   given: string | undefined,
   withSources = false,
 ): Promise<SourceMap | undefined> {
+  // An inline map needs no request, so nothing else would keep it back.
+  if (view.isBlocked(fileUrl)) return undefined;
   const mapUrl = given ?? (await mapUrlInScript(view, fileUrl));
   const url = mapUrl ? (parseUrl(mapUrl) ?? parseUrl(mapUrl, fileUrl)) : undefined;
   const text = url && (await fetchText(view, url));
