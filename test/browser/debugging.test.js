@@ -364,6 +364,63 @@ describe('mocks and emulation', () => {
     await t.call('mock_requests', { clear: true });
   });
 
+  test('a tab takes 50 mocks, and keeps them all when it refuses the next', async () => {
+    await t.call('open_tab', { url: t.site.page('') });
+    const numbers = Array.from({ length: 50 }, (_, index) => index + 1);
+    const mock = (number, body = `mock ${number}`) => ({ url: `*/item/${number}`, body });
+    await t.call('batch', { steps: numbers.map((number) => ({ tool: 'mock_requests', args: mock(number) })) });
+    expect(await t.refused('mock_requests', mock(51))).toContain('at most 50 mocks. Remove some with clear');
+    expect(await t.value(`Promise.all([${[...numbers, 51].map((number) => ask(`/item/${number}`))}])`)).toEqual([
+      ...numbers.map((number) => `200 mock ${number}`),
+      '404 no such page',
+    ]);
+    await t.call('mock_requests', mock(50, 'replaced'));
+    await t.call('mock_requests', { url: '*/item/1', clear: true });
+    await t.call('mock_requests', mock(51));
+    expect(await t.value(`Promise.all([${ask('/item/50')}, ${ask('/item/51')}])`)).toEqual([
+      '200 replaced',
+      '200 mock 51',
+    ]);
+    await t.call('mock_requests', { clear: true });
+  });
+
+  // Side by side, so that their waits overlap.
+  test.concurrent.for([
+    ['slow-3g', 2000, 400],
+    ['fast-3g', 560, 1440],
+    ['slow-4g', 560, 1440],
+    ['fast-4g', 165, 8100],
+  ])('%s adds %i ms and carries %i kbit/s, until it ends', async ([network, latency, kilobits], { expect }) => {
+    const transferMs = 400;
+    const url = t.site.file(`/${network}.bin`, Buffer.alloc((kilobits * transferMs) / 8));
+    const agent = await t.browser.agent();
+    await agent.call('open_tab', { url: t.site.page('') });
+    expect(await agent.call('emulate', { network })).toContain(`emulating ${network}`);
+    const [headMs, wholeMs] = await agent.value(`
+      const start = performance.now(), response = await fetch('${url}'), head = performance.now() - start;
+      await response.arrayBuffer();
+      return [head, performance.now() - start]`);
+    expect(headMs).toBeGreaterThan(0.9 * latency);
+    expect(wholeMs).toBeGreaterThan(0.9 * (latency + transferMs));
+    const connection = () => agent.value('[navigator.connection.rtt, navigator.connection.downlink]');
+    const slowed = await connection();
+    expect(await agent.call('emulate', { network: 'online' })).toContain('nothing is emulated');
+    await expect.poll(connection, { timeout: 15_000 }).not.toEqual(slowed);
+  });
+
+  test('cpuSlowdown slows the page until it is reset', async () => {
+    await t.call('open_tab', { url: t.site.page('') });
+    const pace = () =>
+      t.value(
+        'let turns = 0; for (const end = performance.now() + 50; performance.now() < end; ) turns++; return turns',
+      );
+    expect(await t.call('emulate', { cpuSlowdown: 20 })).toContain('CPU 20x slower');
+    // A busy machine only lowers the pace, so the best turns are compared.
+    const slowed = Math.max(await pace(), await pace(), await pace());
+    expect(await t.call('emulate', { reset: true })).toContain('nothing is emulated');
+    await expect.poll(pace, { timeout: 15_000 }).toBeGreaterThan(4 * slowed);
+  });
+
   test('refuse what would not work, and change nothing then', async () => {
     await t.show('');
     expect(await t.refused('mock_requests', { url: '/api', body: '' })).toContain('"*/api"');
