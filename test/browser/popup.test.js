@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { overHttp, refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { pasted } from '../support/own-browser.js';
@@ -98,6 +98,31 @@ test('Pause stops a running call and refuses new ones until Resume, here or in t
   await press('Resume');
   await popup.getByText('Running at').waitFor();
   await agent.call('list_tabs');
+});
+
+test("Cancel on Chrome's debugging bar pauses all agents until Resume", async () => {
+  onTestFinished(() => t.user.sets({ paused: false }));
+  const tabId = tabIdIn(await agent.call('open_tab', { url: t.site.page('<h1>Still here</h1>') }));
+  // A headless browser has no bar, so this does what Chrome does: it detaches, and gives the reason.
+  const detach = (reason) =>
+    t.user.inWorker(
+      (target, why) => chrome.debugger.detach(target).then(() => void chrome.debugger.onDetach.dispatch(target, why)),
+      { tabId },
+      reason,
+    );
+  await detach('target_closed');
+  expect(await agent.call('snapshot')).toContain('Still here');
+  await open();
+  const waiting = agent.refused('evaluate', { expression: `await fetch('/hang')` });
+  await until('the call to run', () => t.site.hits.includes('127.0.0.1/hang'));
+  await detach('canceled_by_user');
+  expect(await waiting).toMatch(/user has paused all agents/);
+  expect(await t.refused('list_tabs')).toMatch(/user has paused all agents/);
+  await expect.poll(badge, SOON).toBe('II');
+  await expect.poll(() => t.user.inWorker(() => chrome.storage.local.get('paused')), SOON).toEqual({ paused: true });
+  await press('Resume');
+  await popup.getByRole('button', { name: 'Pause' }).waitFor();
+  expect(await agent.call('snapshot')).toContain('Still here');
 });
 
 test("the console panel counts and shows the page's messages as text, and clears them", async () => {
@@ -271,6 +296,33 @@ const App = () => <><Checkout /><p><button id="ship" disabled style={{ pointerEv
     expect(images).toHaveLength(2);
     expect(await next.call('read_report')).toMatch(/^No report is new[\s\S]*second/);
     await next.close();
+  });
+
+  test('withholds a report, read or not, once its site or that of a frame in it is blocked', async () => {
+    onTestFinished(() => t.user.sets({ blockedSites: [] }));
+    const account = t.site.page('Balance', { host: 'bank.example' });
+    const report = async (url, note) => {
+      await t.user.opens(url);
+      await open();
+      await write(note);
+      await send('agents with all tabs');
+    };
+    await report(t.site.page(''), 'About the shop');
+    await report(t.site.page(`<iframe src="${account}"></iframe>`), 'About the frame');
+    await report(account, 'About the bank');
+    await t.user.sets({ blockedSites: ['bank.example'] });
+    const { text, images } = await t.raw('read_report');
+    expect(text).toMatch(/About the shop[\s\S]*2 reports withheld/);
+    expect(text).not.toMatch(/bank|About the frame/);
+    expect(images).toHaveLength(1);
+    await t.user.sets({ blockedSites: [] });
+    expect(await t.call('read_report')).toContain('About the bank');
+    await t.user.sets({ blockedSites: ['bank.example'] });
+    expect(await t.raw('read_report')).toMatchObject({
+      isError: true,
+      text: expect.stringMatching(/^The user's report shows a site that they have since put out of reach/),
+      images: [],
+    });
   });
 });
 
