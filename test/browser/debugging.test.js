@@ -195,6 +195,11 @@ describe('network', () => {
 
   test('shows the body of a failure that the page never read', async () => {
     expect(await clickGo(`await fetch('/text?status=503&say=overloaded')`)).toMatch(/503 .* overloaded/);
+    const late = t.site.route('/late-body', (_, response) => {
+      response.writeHead(503, { 'content-type': 'application/json' }).flushHeaders();
+      setTimeout(() => response.end('"overloaded"'), 60);
+    });
+    expect(await clickGo(`await fetch('${late}');say('Failed')`)).toMatch(/503 .*overloaded/);
   });
 
   test('keeps WebSocket frames and server-sent events', async () => {

@@ -45,7 +45,7 @@ function end(work: Work): void {
 }
 
 /** Passes the outcome on through a new promise, so that a rejection which the page ignores is still reported. */
-function follow(result: unknown, work: Work, inspect?: (value: unknown) => void): unknown {
+function follow(result: unknown, work: Work, inspect?: (value: unknown, work: Work) => void): unknown {
   if (!isPlainPromise(result)) {
     finish(work);
     return result;
@@ -54,7 +54,7 @@ function follow(result: unknown, work: Work, inspect?: (value: unknown) => void)
   return (async () => {
     try {
       const value = await result;
-      if (isPatched()) inspect?.(value);
+      if (isPatched()) inspect?.(value, work);
       return value;
     } finally {
       enter(work);
