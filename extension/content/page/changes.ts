@@ -141,8 +141,7 @@ function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): 
   const isKept = ({ text, controls }: PageLine) =>
     controls.length === 0 && text.length > SHORT_TEXT_CHARS && arrived.some((other) => other.includes(text));
   // Nor did a counter on its way to where it stands.
-  const digitless = ({ text }: PageLine) => text.replace(/\d+/g, '0');
-  const counted = (line: PageLine) => finals.get(line.owner)?.some((other) => digitless(other) === digitless(line));
+  const counted = (line: PageLine) => finals.get(line.owner)?.some((other) => other.digitless === line.digitless);
   const all = passing.filter(
     (line) =>
       !known.has(line.text) &&
@@ -154,7 +153,7 @@ function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): 
   // One that has gone is told by its last count.
   const real = all.filter((line, index) => {
     const next = all[index + 1];
-    return next?.owner !== line.owner || digitless(next) !== digitless(line);
+    return next?.owner !== line.owner || next.digitless !== line.digitless;
   });
   return real.length > LISTED_PASSING ? [...real.slice(0, 2), ...real.slice(2 - LISTED_PASSING)] : real;
 }

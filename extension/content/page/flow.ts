@@ -45,6 +45,11 @@ export class PageLine {
     return textOf(this.pieces);
   }
 
+  /** Equal for lines whose text differs only in its numbers. */
+  get digitless(): string {
+    return this.text.replace(/\d+/g, '0');
+  }
+
   toLine(convert: (control: Control) => Item): Line {
     const parts = this.pieces.map((piece): Part => (isControl(piece) ? convert(piece) : piece));
     return { depth: this.depth, parts, transparent: this.transparent || undefined };

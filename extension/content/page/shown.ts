@@ -8,8 +8,6 @@ import { keepWatching, reader } from './watcher.ts';
 let before: { lines: PageLine[] } | undefined;
 let judged: { lines: PageLine[]; shown: Shown } | undefined;
 
-const withoutNumbers = ({ text }: PageLine): string => text.replace(/\d+/g, '0');
-
 /** What a field holds is the input, not its outcome. */
 const charsIn = (lines: PageLine[]): number =>
   lines.reduce((sum, line) => sum + (line.controls[0]?.value === undefined ? line.size : 1), 0);
@@ -22,8 +20,7 @@ function notIn(others: PageLine[], lines: PageLine[]): PageLine[] {
 /** A count or a position that has changed is an outcome, however short. A clock is none. */
 function hasRecount(gone: PageLine[], come: PageLine[]): boolean {
   const isSelfChanging = selfChangingTest();
-  const isOf = (line: PageLine, old: PageLine) =>
-    line.text !== old.text && withoutNumbers(line) === withoutNumbers(old);
+  const isOf = (line: PageLine, old: PageLine) => line.text !== old.text && line.digitless === old.digitless;
   return come.some((line) => charsIn([line]) > 1 && gone.some((old) => isOf(line, old)) && !isSelfChanging(line));
 }
 

@@ -80,7 +80,7 @@ export function stopNotingEffects(): void {
   forgetArrivals();
 }
 
-/** A new document has no page script yet, and all that it has is new. */
+/** All that a new document has is new, so the page script need not read it. */
 function amountOfText(): Shown {
   const walker = walkerOf(document, NodeFilter.SHOW_TEXT);
   let chars = 0;
