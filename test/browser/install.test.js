@@ -270,8 +270,8 @@ test("the extension leaves a newer format's state as it is, says so and stays of
   await first.stop();
   const second = await startOwnBrowser(profile, env);
   try {
-    const page = await second.context.newPage();
-    await page.goto(`${EXTENSION}/options.html`);
+    // Chrome installs a sideloaded extension at each start, and it would take over a blank tab of ours.
+    const page = await second.optionsPage();
     await page.getByText('saved by a newer Tabwire').waitFor();
     await page.locator('#enabled').click();
     await page.getByText('Nothing was saved').waitFor();
