@@ -27,6 +27,7 @@ describe('what a password field holds is masked wherever it comes again', () => 
     ['drawn as dots', '<input style="-webkit-text-security:disc">'],
     ['revealed before the agent came', '<label>Password: <input></label>'],
     ['known by its autocomplete', '<input autocomplete=new-password>'],
+    ['known by its autocomplete, in a picker', '<input role=combobox autocomplete=cc-number>'],
     ['hidden', '<input type=password hidden>'],
   ])('%s', async (_, field) => {
     const secret = newSecret();

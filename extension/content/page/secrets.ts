@@ -14,7 +14,8 @@ export interface FoundSecrets {
 const MAX_UNREPORTED = 200;
 const NOT_TYPED_INTO = new Set('checkbox radio button submit reset image file range color'.split(' '));
 /** Pickers ask for a new password only to keep the browser's own suggestions away. */
-const NO_PASSWORD = '[role=combobox],[aria-autocomplete=list],[list],[type=search],[type=email],[type=url]';
+const NO_PASSWORD =
+  '[autocomplete=new-password]:is([role=combobox],[aria-autocomplete=list],[list],[type=search],[type=email],[type=url])';
 const TEXT_INPUTS = `input:not(${[...NOT_TYPED_INTO].map((type) => `[type=${type}]`)})`;
 
 /** "Show password" turns the field into plain text, and its value is no less secret. */
