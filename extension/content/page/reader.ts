@@ -276,7 +276,7 @@ export class Reader {
     };
     if (concealed === 'invisible') return content(reading.depth);
 
-    // Written out: this is made for every element, and a spread is several times slower.
+    // Written out, since this is made for every element.
     const flow = present({
       element,
       role,

@@ -5,7 +5,7 @@ import { wholeRows } from './order.ts';
 import { isRowOfList } from './pointing.ts';
 import { CELLS, roleOf } from './roles.ts';
 import { isDraggable } from './states.ts';
-import { control, isText, linesOf, type Subject } from './subject.ts';
+import { control, linesOf, type Subject } from './subject.ts';
 
 const MAX_SPAN = 50;
 
@@ -43,7 +43,7 @@ function spannedFromAbove(row: Element): number[] {
   return [...reach.keys()].filter((column) => (reach[column] ?? 0) > above.length);
 }
 
-const isWording = (line: PageLine): boolean => isText(line) || line.controls.every(({ role }) => CELLS.has(role));
+const isWording = (line: PageLine): boolean => line.controls.every(({ role }) => CELLS.has(role));
 
 export function row(subject: Subject): Flow {
   const { element, depth } = subject;
