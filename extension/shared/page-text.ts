@@ -15,6 +15,9 @@ export interface PageText {
   form: TextForm;
   /** The name that it is the value of: a header's, or a field's. */
   name?: string;
-  /** The origin of the page that it came from. */
+  /** The origin whose pages could read it. Only they get a secret in it back for its mask. */
   site?: string;
 }
+
+/** The site of text that the browser shows to no page. */
+export const NO_SITE = '';

@@ -101,6 +101,8 @@ export function holdsSecret(name: string, value: string): boolean {
   if (!bare || isPlaceholder(bare) || NO_CREDENTIAL.test(bare)) return false;
   if (kind === 'hint')
     return looksRandom(bare, 10) || (/sid$|pass$/i.test(name) && /^(?=.*\d)(?=.*[a-z])\S{6,}$/i.test(bare));
+  // A test report counts what passed.
+  if (/^pass$/i.test(name) && /^(?:\d{1,3}|\d+\.\d+)%?$/.test(bare)) return false;
   if (/^-?\d[\d .-]*$/.test(bare)) return bare.length >= (kind === 'password' || /otp$/i.test(name) ? 3 : 9);
   return bare.length >= (kind === 'password' ? 3 : 5) && !isOrdinaryText(bare, kind, name);
 }

@@ -53,6 +53,12 @@ describe('by name and shape', () => {
       'Headers [["authorization", "Basic «YTpi12»"]]',
       '[{"name":"password","value":"«hunter2»"},{"name":"city","value":"Paris75"}]',
       '[{"value":"«hunter2»","name":"password"},{"value":"Paris75","name":"city"}]',
+      '{value: "«hunter2»", meta: {value: "Paris75"}, name: "DB_PASSWORD"}',
+      'value: "«hunter2»"\nall: [{…}, {…}]\nname: "DB_PASSWORD"',
+      '{"ParameterKey":"DbPassword","ParameterValue":"«hunter2»"}',
+      '- name: DB_PASSWORD\n  value: «hunter2»\n- name: DB_HOST\n  value: db1',
+      '{"pass": 120, "fail": 3, "all": {"pass": 1250}, "rate": {"pass": "98.5"}, "smtp": {"pass": "«1250»"}}',
+      '{pass: 1200, fail: 3} pass=120',
       '{"token":{"value":"«abc123»","type":"bearer","expires":"2030-01-01T00:00:00Z"}}',
       '{"token":["«abc123»","«def456»"],"next":"ghi789"}',
       `{"sessionId":"«abc123»","session":{"id":"«${RANDOM}»","user":"ann"}}`,
@@ -152,13 +158,13 @@ describe('by value', () => {
   test('headers and cookies teach only what is secret, and a flood of them evicts no password', () => {
     const known = new KnownSecrets();
     known.addPassword('hunter2', SITE);
-    for (let count = 0; count < 2000; count++) known.addCookie('sid', `${count}${RANDOM}`, SITE);
+    for (let count = 0; count < 2000; count++) known.addCookies(`sid=${count + 1000}${RANDOM}`, SITE);
     known.addHeader('Authorization', `Basic ${btoa('ann:swordfish')}`, SITE);
     known.addHeader('authorization', 'Bearer undefined', SITE);
     known.addHeader('Set-Cookie', 'lang=en-US; Path=/\nsid=abc123def; Path=/', SITE);
     known.addCookies('theme=dark; auth_token=s%3Aghi456jkl', SITE);
     check(new Masks(known), 'data', '«hunter2» «swordfish» «abc123def» «s:ghi456jkl» ["en-US","dark","undefined"]');
-    check(new Masks(known), 'prose', `(0${RANDOM})`);
+    check(new Masks(known), 'prose', `(1000${RANDOM})`);
   });
 
   test("a confined agent learns nothing of other sites' secrets", () => {
@@ -282,7 +288,10 @@ describe('properties', () => {
     );
   });
 
-  test.each(['a', 'token:[', '?key=', '://a:', 'sk-', '<input a="', '%25'])('2 MB of %j finish', (unit) => {
-    expect(mask(knowing(`${'a'.repeat(4000)}b`), unit.repeat(2e6 / unit.length), 'data')).toBeTypeOf('string');
-  });
+  test.each(['a', 'token:[', '?key=', '://a:', 'sk-', '<input a="', '%25', 'name:"pw",'])(
+    '2 MB of %j finish',
+    (unit) => {
+      expect(mask(knowing(`${'a'.repeat(4000)}b`), unit.repeat(2e6 / unit.length), 'data')).toBeTypeOf('string');
+    },
+  );
 });

@@ -1,5 +1,5 @@
 // One site's cookies and stored data. Chrome's commands for them reach every site, so the limit is drawn here.
-import { isUnderHost } from '../../../protocol/address.ts';
+import { isLoopbackHost, isUnderHost } from '../../../protocol/address.ts';
 import type { Command, ParamsOf, ResultOf } from '../cdp/session.ts';
 import { hostnameOf } from '../model/own-sites.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
@@ -23,13 +23,16 @@ export class SiteData {
 
   /** Those that the host gets on any of its paths. */
   async cookies(): Promise<StoredCookie[]> {
-    const { hostname, origin } = this.url;
+    const { hostname, origin, protocol } = this.url;
     const isOwn = ({ domain, partitionKey }: StoredCookie) =>
       (domain.startsWith('.') ? isUnderHost(hostname, domain.slice(1)) : domain === hostname) &&
       (!partitionKey || isUnderHost(hostname, hostnameOf(partitionKey.topLevelSite)));
     const cookies = (await this.#send('Storage.getCookies', {})).cookies.filter(isOwn);
-    for (const { name, value } of cookies) this.#secrets.addCookie(name, value, origin);
-    return cookies.sort((a, b) => a.name.localeCompare(b.name));
+    for (const cookie of cookies) this.#secrets.addCookie(cookie, origin);
+    const isSecure = protocol === 'https:' || isLoopbackHost(hostname) || isUnderHost(hostname, 'localhost');
+    return cookies
+      .map((cookie) => ({ ...cookie, needsHttps: cookie.secure && !isSecure }))
+      .sort((a, b) => a.name.localeCompare(b.name));
   }
 
   /** A cookie that is there already keeps its attributes. A new one is for the whole host, until the browser quits. */

@@ -149,6 +149,10 @@ export function isPdfViewer(frame: Frame): boolean {
   return !!frame.parent && isPdf(frame.parent) && `${siteOf(frame)}/`.startsWith(`${PDF_VIEWER}/`);
 }
 
+/** A sandboxed frame has an origin of its own, and can read nothing of the site that it is served from. */
+export const isSandboxed = ({ parent, main }: Frame): boolean =>
+  !!parent && /^(?::\/\/|null)$/.test(main?.origin ?? '');
+
 /** The address that a frame is judged by. One without an address of its own belongs to whoever made it. */
 export function siteOf(frame: Frame): string {
   if (!/^(?:about:|blob:|data:|$)/.test(frame.url)) return frame.url;

@@ -54,6 +54,8 @@ export interface PageRequest extends Traffic {
   initiator: Position[];
   /** Its GraphQL operations. */
   operations?: string[];
+  /** The addresses that led here by redirects. Missing where only the recorder saw it. */
+  earlierHops?: string[];
   redirectTo?: string;
   /** A socket's own account of its failure, which may quote the server. */
   failureDetail?: string;

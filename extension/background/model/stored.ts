@@ -26,6 +26,8 @@ export interface StoredCookie {
   session: boolean;
   httpOnly: boolean;
   secure: boolean;
+  /** It is Secure and the page is not, so the page cannot read it. */
+  needsHttps?: boolean;
   sameSite?: 'Strict' | 'Lax' | 'None';
   partitionKey?: { topLevelSite: string; hasCrossSiteAncestor: boolean };
 }

@@ -3,7 +3,6 @@ import { KiB, MiB, NETWORK_ENTRIES } from '../../../protocol/limits.ts';
 import { TRACKER_SCRIPT_URL } from '../../shared/page-model.ts';
 import { clip, clipCounting } from '../../shared/text.ts';
 import { PAGES_OWN, withoutCacheBuster } from '../../shared/waiting/facts.ts';
-import { siteOf } from '../cdp/frames.ts';
 import type { EventOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { type Body, isApiCall, isOpen } from '../model/request.ts';
@@ -11,6 +10,7 @@ import { Ring } from '../model/ring.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { positionsOf } from '../model/stack.ts';
 import { responseBody } from './bodies.ts';
+import { senderOf } from './console-events.ts';
 import { noteOperations, readGraphql } from './graphql.ts';
 import type { JournalRequest, NetworkJournal } from './network.ts';
 import { noteHeaders } from './secrets.ts';
@@ -104,10 +104,8 @@ export function followNetwork(
     const request = chain?.all.at(-1);
     if (chain && request) change(request, Math.max(0, (timestamp - chain.began) * 1000), chain);
   };
-  const sitesOf = (frameId: string | undefined, session: Session): string[] => {
-    const frame = frames.byId(frameId) ?? frames.all.find(({ main }) => main?.session === session);
-    return [frame, frames.top].flatMap((each) => (each ? siteOf(each) : []));
-  };
+  const sitesOf = (frameId: string | undefined, session: Session): string[] =>
+    senderOf(frames, session, frames.byId(frameId)).sites.filter(Boolean);
   const answered = (request: JournalRequest, ms: number, response: Protocol.Network.Response) => {
     const { status, headers, mimeType, timing, fromDiskCache, fromServiceWorker } = response;
     Object.assign(request, { status, mimeType, timing, headMs: ms });
@@ -170,6 +168,7 @@ export function followNetwork(
     const markup = initiator.url
       ? [{ url: initiator.url, line: initiator.lineNumber ?? 0, column: initiator.columnNumber ?? 0 }]
       : [];
+    const chain = hopsOf(requestId);
     const request = network.add({
       method,
       url,
@@ -178,6 +177,7 @@ export function followNetwork(
       sites: isTopDocument ? [url] : sitesOf(frameId, session),
       source: { session, requestId },
       frameId,
+      earlierHops: chain.all.map((hop) => hop.sentTo ?? hop.url),
       initiator: initiator.stack ? positionsOf(initiator.stack) : markup,
       tracked: initiator.stack?.callFrames[0]?.url === TRACKER_SCRIPT_URL && isApiCall({ type }),
       startsWorker: type === 'script' && !event.loaderId && session.kind !== 'worker',
@@ -189,7 +189,6 @@ export function followNetwork(
     noteOperations(request);
     const byPage = !!initiator.stack?.callFrames.some(({ functionName }) => functionName.endsWith(PAGES_OWN));
     request.polling = type !== 'document' && isPolling(request, byPage);
-    const chain = hopsOf(requestId);
     chain.began = timestamp;
     chain.all.push(request);
     chain.wired.push(request);
@@ -228,6 +227,7 @@ export function followNetwork(
       method: 'GET',
       url,
       type: 'websocket',
+      earlierHops: [],
       startedAt: Date.now(),
       messages: new Ring<never>(STREAM_MESSAGES),
     };

@@ -18,5 +18,5 @@ export function noteHeaders(secrets: KnownSecrets, { url, sentTo, sites }: PageR
 export async function noteCookies(secrets: KnownSecrets, { connection }: Tab, url: string): Promise<void> {
   if (!url.startsWith('http')) return;
   const answer = await within(COOKIES_MS, connection.root.send('Network.getCookies', { urls: [url] }).catch(ignore));
-  for (const { name, value } of answer?.cookies ?? []) secrets.addCookie(name, value, originOf(url));
+  for (const cookie of answer?.cookies ?? []) secrets.addCookie(cookie, originOf(url));
 }

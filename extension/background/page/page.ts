@@ -6,7 +6,7 @@ import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Cue, Notes } from '../../shared/spec/model.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { type Context, type Frame, siteOf } from '../cdp/frames.ts';
+import { type Context, type Frame, isSandboxed, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { ShownItem, ShownLine } from '../model/elements.ts';
 import { Detached, PageGone, PageScriptFault } from '../model/errors.ts';
@@ -65,7 +65,7 @@ export class Page {
     this.view = parts.view;
     this.document = document;
     this.frame = document.frame;
-    this.site = originOf(siteOf(document.frame));
+    this.site = originOf(siteOf(document.frame)) + (isSandboxed(document.frame) ? '/#sandboxed' : '');
     this.#parts = parts;
   }
 

@@ -1,5 +1,6 @@
 // How console messages are written.
 import { parseUrl } from '../../../protocol/address.ts';
+import { NO_SITE } from '../../shared/page-text.ts';
 import { address, bare, fromSite, joined, type Phrase, say } from '../../shared/phrase.ts';
 import type { LocatedMessage, Problems } from '../model/message.ts';
 import { bestPlace, ownPlace } from '../model/stack.ts';
@@ -9,6 +10,13 @@ import { placePhrase, stackLines } from './places.ts';
 import { hitPhrase, localsPhrase } from './values.ts';
 
 const BRIEF = { max: 500, counting: true, gist: true };
+
+/** No page hears the browser's own messages, nor what another origin's script leaves uncaught. */
+function readerOf({ kind, sites, stack }: LocatedMessage): string {
+  const site = originOf(sites[0] ?? '');
+  const isMuted = kind === 'uncaught' && /^https?:/.test(stack[0]?.url ?? '') && originOf(stack[0]?.url ?? '') !== site;
+  return kind === 'browser' || kind === 'request' || isMuted ? NO_SITE : site;
+}
 
 /** All but its level. A `brief` one has no stacks. */
 export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
@@ -34,7 +42,7 @@ export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
     : stacks.flatMap((part) =>
         typeof part === 'string' ? logged(part) : stackLines(part).map((line) => say`\n${line}`),
       );
-  return fromSite(originOf(sites[0] ?? ''), joined('', first, ...more, locals && say`\n${localsPhrase(locals)}`));
+  return fromSite(readerOf(message), joined('', first, ...more, locals && say`\n${localsPhrase(locals)}`));
 }
 
 export function consoleLine(message: LocatedMessage, brief: boolean): Phrase {

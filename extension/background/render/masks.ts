@@ -1,6 +1,6 @@
 // Replaces the secrets in page text with numbered masks, and puts them back when an agent returns one.
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { PageText } from '../../shared/page-text.ts';
+import { NO_SITE, type PageText } from '../../shared/page-text.ts';
 import { findSecrets, type Knowledge } from '../model/secrets/find.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import { CONTEXT_CHARS, type Entry, Ledger, spell } from '../model/secrets/ledger.ts';
@@ -29,8 +29,8 @@ export class Masks {
   readonly #mayKnow: (site: string) => boolean;
   readonly #ledger = new Ledger();
   readonly #own = new ValueIndex();
-  readonly #restored = new Pool(this.#own, 200);
-  readonly #keyLines = new Pool(this.#own, 500);
+  readonly #restored = new Pool(this.#own, 400);
+  readonly #keyLines = new Pool(this.#own, 1000);
   /** The values of password fields in the reply at hand. */
   readonly #fields = new ValueIndex();
 
@@ -53,7 +53,7 @@ export class Masks {
     }
   }
 
-  /** Puts back the values of masks that came from a page of `site`. Any other mask is refused. */
+  /** Puts back the values of masks that a page of `site` could read. Any other mask is refused. */
   restore(text: string, site: string, form: 'text' | 'url'): string {
     return text.replace(MASK, (_, number: string, at: number) => {
       const entry = restorable(this.#ledger.get(Number(number)), `[secret-${number}]`, site);
@@ -97,7 +97,7 @@ export class Masks {
   }
 
   /** `offset` is where the piece starts in the text that the spans were found in. */
-  #maskPiece({ text, form, site }: PageText, spans: Span[], offset: number): string {
+  #maskPiece({ text, form, site = NO_SITE }: PageText, spans: Span[], offset: number): string {
     let [masked, before, copied] = ['', '', 0];
     for (const span of spans) {
       let start = Math.max(0, span.start - offset);
@@ -110,8 +110,8 @@ export class Masks {
       const plain = text.slice(copied, start);
       before = (before + plain).slice(-CONTEXT_CHARS);
       const inUrl = form === 'url' || (/[?&/][^\s"']*$/.test(before) && !/[\s\\&#]/.test(written));
-      const sighting = site === undefined || form === 'header' ? undefined : { site, before, written, inUrl };
-      const mask = `[secret-${this.#ledger.numberOf(isPart ? { value: written, cut: span.cut } : span, sighting)}]`;
+      const sighting = site === NO_SITE || form === 'header' ? undefined : { site, before, written, inUrl };
+      const mask = `[secret-${this.#ledger.numberOf(isPart ? { value: written, cut: span.cut } : span, site, sighting)}]`;
       masked += plain + mask;
       before += mask;
       copied = end;
@@ -125,6 +125,7 @@ function restorable(entry: Entry | undefined, mask: string, site: string): Entry
   let cause = `did not come from a page of ${site}, so it is not sent there`;
   if (!entry) cause = 'is not a mask that you were given, or is too old';
   else if (entry.cut) cause = 'stands for a value that was cut off, so the whole is not known';
-  else if (entry.sites.size === 0) cause = 'was seen only in a header or outside any page, so it is not given to one';
+  else if (entry.sites.size === 0)
+    cause = 'was seen only where no page can read it, such as in a header, so it is not given to one';
   throw new TabwireError(`${mask} ${cause}. Leave the mask out, or ask the user to enter the value.`);
 }

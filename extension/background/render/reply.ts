@@ -6,7 +6,6 @@ import { Refusal } from '../../shared/refusal.ts';
 import { isFault } from '../model/errors.ts';
 import { type Answer, type BatchResult, type Heading, imagesOf, isFailure, type Result } from '../model/result.ts';
 import type { Step } from '../model/step.ts';
-import { originOf } from '../model/tab-info.ts';
 import { newsSections } from './news.ts';
 import { reportSections } from './report.ts';
 import { stepSections, untoldSection } from './step.ts';
@@ -66,7 +65,7 @@ export function renderReply(
   untold: Step[] = [],
 ): Reply {
   const sections = [...(heading ? headingSections(heading) : []), untoldSection(untold), ...resultSections(result)];
-  let text = write(sections, mask, heading && originOf(heading.tab.url));
+  let text = write(sections, mask);
   const fitting = lengthWithin(text.slice(0, maxChars), tokenLimit(maxChars));
   if (text.length > fitting) {
     const kept = fitting - CUT_NOTE_CHARS;

@@ -1,12 +1,13 @@
 // All that is known of one request.
 import { MiB } from '../../../protocol/limits.ts';
 import type { TextForm } from '../../shared/page-text.ts';
-import { address, bare, block, joined, own, type Phrase, say } from '../../shared/phrase.ts';
+import { address, bare, block, fromSite, joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import type { Body, HeaderMap, PageRequest, RequestContents, SeenRequest } from '../model/request.ts';
+import { readersOf } from '../model/secrets/readers.ts';
 import type { Place } from '../model/stack.ts';
 import { cookieLines } from './cookies.ts';
 import { stackLines } from './places.ts';
-import { fromSender, requestLine } from './requests.ts';
+import { requestLine } from './requests.ts';
 
 const REQUEST_BODY_CHARS = 6000;
 const RESPONSE_BODY_CHARS = 16_000;
@@ -80,19 +81,20 @@ export function requestDetails(request: SeenRequest, contents: RequestContents |
   const { sent, received, stream } = contents;
   const { status, redirectTo, redirectsOutOfReach, failure, mimeType } = request;
   const hasBody = !!status && status !== 204 && !(redirectTo || redirectsOutOfReach || failure || stream);
-  const sections = [
+  const readers = readersOf(request);
+  return [
     line,
     timingLine(request),
     block(say`sent from:`, stackLines(from)),
     block(say`cookies:`, cookieLines(request, true)),
     block(say`request headers:`, headerLines(request.requestHeaders)),
-    sent && say`request body:\n${bodyPhrase(sent, 'data', REQUEST_BODY_CHARS)}`,
+    sent && say`request body:\n${fromSite(readers.sent, bodyPhrase(sent, 'data', REQUEST_BODY_CHARS))}`,
     block(say`response headers:`, headerLines(request.responseHeaders)),
-    received && say`response body:\n${bodyPhrase(received, formOf(mimeType), RESPONSE_BODY_CHARS)}`,
+    received &&
+      say`response body:\n${fromSite(readers.received, bodyPhrase(received, formOf(mimeType), RESPONSE_BODY_CHARS))}`,
     hasBody &&
       received === undefined &&
       say`Chrome has no response body: the page did not read it, has been left, or it was too large`,
-    streamSection(request, contents),
+    fromSite(readers.received, streamSection(request, contents)),
   ];
-  return sections.map((section) => fromSender(request, section));
 }

@@ -3,7 +3,7 @@ import { parseUrl } from '../../../protocol/address.ts';
 import { address, bare, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type { GraphqlErrors } from '../model/graphql.ts';
 import { isOpen, isStream, type ListedRequest, type RequestReport, type SeenRequest } from '../model/request.ts';
-import { originOf } from '../model/tab-info.ts';
+import { readersOf } from '../model/secrets/readers.ts';
 import { cookieLines } from './cookies.ts';
 import { placePhrase } from './places.ts';
 
@@ -40,19 +40,18 @@ function outcomeOf(request: SeenRequest, pageUrl: string): Phrase {
     time === undefined ? 'pending' : say`${Math.round(time)} ms`,
     request.graphqlErrors && graphqlFailure(request.graphqlErrors),
     isOpen(request) && isStream(request) && !!status && 'open',
-    redirectsOutOfReach ? '-> (out of reach)' : redirectTo && say`-> ${shortUrl(redirectTo, pageUrl)}`,
+    redirectsOutOfReach
+      ? '-> (out of reach)'
+      : redirectTo && say`-> ${fromSite(readersOf(request).redirect, shortUrl(redirectTo, pageUrl))}`,
     servedBy && (servedBy === 'mock' ? '(mocked)' : say`(from ${servedBy})`),
   );
-}
-
-export function fromSender({ sites }: SeenRequest, phrase: Phrase): Phrase {
-  return fromSite(originOf(sites[0] ?? ''), phrase);
 }
 
 /** Addresses on the page's own origin are written without it. */
 export function requestLine(request: ListedRequest, pageUrl: string, withType = false): Phrase {
   const { id, method, url, type, withheld, overtakenBy } = request;
   const isKnown = withheld !== 'outcome';
+  const readers = readersOf(request);
   const line = joined(
     ' ',
     id,
@@ -60,10 +59,10 @@ export function requestLine(request: ListedRequest, pageUrl: string, withType = 
     isKnown ? shortUrl(url, pageUrl) : address(url),
     operationsPhrase(request.operations),
     withType && own(type),
-    isKnown ? outcomeOf(request, pageUrl) : '(out of reach)',
+    isKnown ? fromSite(readers.received, outcomeOf(request, pageUrl)) : '(out of reach)',
     overtakenBy && say`(out of order: finished after ${overtakenBy})`,
   );
-  return fromSender(request, line);
+  return fromSite(readers.url, line);
 }
 
 function explained(request: ListedRequest, pageUrl: string): Phrase {
@@ -74,9 +73,10 @@ function explained(request: ListedRequest, pageUrl: string): Phrase {
     ' ',
     requestLine(request, pageUrl),
     from && say`from ${placePhrase(from)}`,
-    bodyStart?.text && bare(bodyStart.text, { form: bodyStart.form, max: BODY_START_CHARS }),
+    bodyStart?.text &&
+      bare(bodyStart.text, { form: bodyStart.form, max: BODY_START_CHARS, site: readersOf(request).received }),
   );
-  return fromSender(request, joined('\n', line, ...cookieLines(request, turnedAway)));
+  return joined('\n', line, ...cookieLines(request, turnedAway));
 }
 
 export function reportedRequests({ listed, others, pageUrl }: RequestReport): Phrase[] {

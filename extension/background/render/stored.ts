@@ -20,10 +20,11 @@ function itemLine({ name, value, length }: StoredItem, max: number): Phrase {
 
 function cookieLine(cookie: StoredCookie, max: number): Phrase {
   const { name, value, domain, path, expires, session, httpOnly, secure, sameSite, partitionKey } = cookie;
+  const isForScripts = !httpOnly && !cookie.needsHttps;
   return joined(
     ' ',
     // What the page's scripts may not read is treated as a header: always masked, and never given back to a page.
-    bare(`${name}=${value}`, { form: httpOnly ? 'header' : 'data', name: 'cookie', ...cutAt(max) }),
+    bare(`${name}=${value}`, { form: isForScripts ? 'data' : 'header', name: 'cookie', ...cutAt(max) }),
     httpOnly && 'HttpOnly',
     secure && 'Secure',
     sameSite && say`SameSite=${sameSite}`,

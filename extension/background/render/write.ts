@@ -30,10 +30,10 @@ function cut(masked: string, excerpt: Excerpt): string {
   return missing > 0 ? `${kept}… (${missing} more characters${advice ? `; ${advice}` : ''})` : masked;
 }
 
-/** Writes each section with all but its first line indented. Page text with no site of its own is from `site`. */
-export function write(sections: Phrase[], mask: Mask, site?: string): string {
+/** Writes each section with all but its first line indented. */
+export function write(sections: Phrase[], mask: Mask): string {
   const pieces: PageText[] = [];
-  for (const section of sections) collect(section, site, pieces);
+  for (const section of sections) collect(section, undefined, pieces);
   const masked = mask(pieces).values();
   let indented = false;
   const writeOne = (phrase: Phrase | string): string => {

@@ -2,7 +2,7 @@
 import { isLocalHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
-import { address, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { address, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { SiteData } from '../access/site-data.ts';
 import type { TrailKeeper } from '../actions/trail-keeper.ts';
@@ -134,6 +134,7 @@ export const storage: Tool<'storage'> = {
     if (action !== 'list') await trail.conclude();
     // Both must be of one document, which was judged with the address.
     if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();
-    return { sections: await { list, set, delete: remove, clear }[action](site, args, call.budget) };
+    const sections = await { list, set, delete: remove, clear }[action](site, args, call.budget);
+    return { sections: sections.map((section) => fromSite(site.data.url.origin, section)) };
   },
 };

@@ -19,9 +19,9 @@ export class KnownSecrets {
   readonly index = new ValueIndex();
   /** The last value of each header. Forgotten on an eviction, so that a session still in use is learned again. */
   readonly #lastHeaders = new QuickLRU<string, string>({ maxSize: 100 });
-  readonly #passwords = new Pool(this.index, 200);
-  readonly #credentials = new Pool(this.index, 200, () => this.#lastHeaders.clear());
-  readonly #cookies = new Pool(this.index, 400, () => this.#lastHeaders.clear());
+  readonly #passwords = new Pool(this.index, 400);
+  readonly #credentials = new Pool(this.index, 400, () => this.#lastHeaders.clear());
+  readonly #cookies = new Pool(this.index, 800, () => this.#lastHeaders.clear());
   readonly #typing = new QuickLRU<string, Typing>({ maxSize: 20 });
 
   /** Called again as a person types. A value that turns out to be the start of the next is dropped. */
@@ -40,9 +40,9 @@ export class KnownSecrets {
     this.#typing.set(site, { drafts: kept.slice(-MAX_DRAFTS), last: value, deleting: shorter });
   }
 
-  addCookie(name: string, value: string, site: string): void {
+  addCookie({ name, value, httpOnly }: { name: string; value: string; httpOnly?: boolean }, site: string): void {
     const bare = value.replace(/^"(.*)"$/, '$1');
-    if (isSessionCookie(name, bare)) this.#cookies.add(bare, site);
+    if (isSessionCookie(name, bare, httpOnly)) this.#cookies.add(bare, site, name);
   }
 
   addCookies(cookieString: string, site: string): void {
@@ -56,17 +56,17 @@ export class KnownSecrets {
     this.#lastHeaders.set(key, value);
     const kind = kindOfHeader(name);
     if (kind === 'credential') this.#addCredential(name, value, site);
-    else if (kind) for (const cookie of cookiesIn(value, kind)) this.addCookie(cookie.name, cookie.value, site);
+    else if (kind) for (const cookie of cookiesIn(value, kind)) this.addCookie(cookie, site);
   }
 
   #addCredential(name: string, header: string, site: string): void {
     const { value } = credentialIn(name, header);
     // Apps do send `Bearer undefined`, and that word must stay readable.
-    if (holdsSecret('token', value)) this.#credentials.add(value, site);
+    if (holdsSecret('token', value)) this.#credentials.add(value, site, name);
     const pair = /^Basic /i.test(header) ? decodeBase64(value) : undefined;
     const colon = pair?.indexOf(':') ?? -1;
     if (!pair || colon < 0) return;
     // Some APIs take their key as the user's name, with no password.
-    this.#credentials.add(pair.slice(colon + 1) || pair.slice(0, colon), site);
+    this.#credentials.add(pair.slice(colon + 1) || pair.slice(0, colon), site, name);
   }
 }

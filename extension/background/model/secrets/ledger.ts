@@ -1,5 +1,5 @@
 // The masks that one agent was given, and what each stands for.
-import QuickLRU from 'quick-lru';
+import { FairShares } from './fair-shares.ts';
 import { MAX_SECRET_CHARS } from './pool.ts';
 import type { Span } from './span.ts';
 
@@ -16,6 +16,8 @@ export interface Entry {
   number: number;
   value: string;
   cut: boolean;
+  /** The site whose share of the ledger it takes up. */
+  firstSite: string;
   /** The sites whose pages had the value. A header does not count, since a page may not be able to read it. */
   sites: Set<string>;
   sightings: Sighting[];
@@ -23,13 +25,12 @@ export interface Entry {
 
 export const CONTEXT_CHARS = 80;
 const MAX_SIGHTINGS = 16;
+const MAX_ENTRIES = 3000;
 
 export class Ledger {
   readonly #byNumber = new Map<number, Entry>();
-  readonly #byValue = new QuickLRU<string, Entry>({
-    maxSize: 2000,
-    onEviction: (_, entry) => this.#byNumber.delete(entry.number),
-  });
+  readonly #byValue = new Map<string, Entry>();
+  readonly #shares = new FairShares(MAX_ENTRIES);
   #last = 0;
 
   get(number: number): Entry | undefined {
@@ -37,20 +38,35 @@ export class Ledger {
   }
 
   /** Equal values get equal numbers, which say nothing of the value. */
-  numberOf({ value: whole, cut: wasCut }: Pick<Span, 'value' | 'cut'>, sighting?: Sighting): number {
+  numberOf({ value: whole, cut: wasCut }: Pick<Span, 'value' | 'cut'>, site: string, sighting?: Sighting): number {
     const tooLong = whole.length > MAX_SECRET_CHARS;
     const value = tooLong ? `${whole.slice(0, 200)}${whole.length}${whole.slice(-200)}` : whole;
     const cut = tooLong || !!wasCut;
     let entry = this.#byValue.get(value);
     if (!entry) {
       // A slice would keep all of the text that it was cut from in memory.
-      entry = { number: ++this.#last, value: structuredClone(value), cut, sites: new Set(), sightings: [] };
+      entry = {
+        number: ++this.#last,
+        value: structuredClone(value),
+        cut,
+        firstSite: site,
+        sites: new Set(),
+        sightings: [],
+      };
       this.#byNumber.set(entry.number, entry);
       this.#byValue.set(entry.value, entry);
     }
     entry.cut &&= cut;
     if (sighting && !cut) addSighting(entry, sighting);
+    this.#keep(entry);
     return entry.number;
+  }
+
+  #keep({ firstSite, value }: Entry): void {
+    const dropped = this.#byValue.get(this.#shares.add([firstSite, `${value.length}`, value])?.at(-1) ?? '');
+    if (!dropped) return;
+    this.#byValue.delete(dropped.value);
+    this.#byNumber.delete(dropped.number);
   }
 }
 

@@ -11,7 +11,7 @@ const TELLING_WORD =
 const REST_OF_NAME = /[\w$-]*(?:(?:\](?:\[\w*\])?|%5[Dd](?:%5[Bb]\w*%5[Dd])?)(?==))?/y;
 const NAME_CHAR = /[\w$.-]/;
 /** What may follow a name that has a value. Most telling words are followed by something else. */
-const AFTER_NAME = /["']|[ \t]{0,3}[:=]| [\w+/=.-]{16}/y;
+const AFTER_NAME = /["']|\r?\n\s{0,40}value:|[ \t]{0,3}[:=]| [\w+/=.-]{16}/y;
 const SEPARATOR = /["']?[ \t]{0,3}(?:=>|[:=](?![:=]))[ \t+]{0,3}/y;
 /** Only after a quoted name may the value be on the next line: a label's neighbour is not its value. */
 const JSON_SEPARATOR = /"\s{0,3}:[\s+]{0,40}/y;
@@ -81,6 +81,8 @@ function readAssigned(place: Place): number {
 
 /** Without quotes a value may as well be a variable, a type or the first word of a sentence. */
 function isBareSecret(name: string, { value, end }: Span, text: string, isData: boolean, inJson: boolean): boolean {
+  // As a bare number, `pass` is a count in a test report.
+  if (/(?:^|\.)pass$/i.test(name) && /^\d{1,5}$/.test(value)) return false;
   if (inJson) return /^\d+$/.test(value);
   if (CODE.test(value) && !(looksRandom(value) && !/[([]/.test(value))) return false;
   if (!isData) return looksRandom(value) && kindOfName(name) !== 'hint';
