@@ -18,7 +18,7 @@ export const SHARED_MEANINGS = {
   tabId: 'A tab from `list_tabs`, which becomes your current one. Default: the tab of `ref`, or else your current tab.',
   ref: 'An element, as a reply named it: `e12`.',
   selector:
-    'An element by CSS, also in frames and shadow roots, in place of `ref`. Several visible matches are refused.',
+    "An element in place of `ref`: by CSS, which also reaches into frames and shadow roots, or as Playwright names it, such as `getByRole('button', { name: 'Save' })`. Several visible matches are refused.",
   show: 'What the reply has of the page: what changed, a whole snapshot, or nothing. Default: `changes`.',
   steps: `Up to ${MAX_BATCH_STEPS} calls of any tools that take no steps. All are checked before the first runs.`,
   overwrite: 'Replace a file at `path` that you did not write, or that has changed since.',
@@ -79,7 +79,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
   drag: {
     ref: 'The element to drag. Only a `path` of several points can do without one.',
     toRef: 'The element to drop on. Give one of `toRef`, `toSelector` and `path`.',
-    toSelector: 'The element to drop on, by CSS.',
+    toSelector: 'The element to drop on, by selector.',
     path: "Press at the first point and let go at the last, in CSS pixels from the element's top left corner, or else the viewport's. One point is where to drag the element's middle to.",
   },
   scroll: {
@@ -113,7 +113,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     username: 'The user name, which a sign-in needs.',
   },
   wait_for: {
-    selector: 'Wait for a visible element that matches this CSS. Of several conditions, all must hold.',
+    selector: 'Wait for a visible element that matches this selector. Of several conditions, all must hold.',
     text: 'Wait for this visible text, in any case. With `selector`, inside its matches.',
     url: "Wait until the tab's address contains this, where `*` is any text.",
     gone: 'Wait until they are not there.',

@@ -45,7 +45,7 @@ const neededOutput = { ...output, path: output.path.unwrap() };
 const paging = { maxChars: between(100, MAX_RAISED_CHARS), offset: between(0, 1e9) };
 
 export const INSTRUCTIONS = `Tabwire drives the user's own browser, with their sign-ins.
-Start with open_tab, navigate or snapshot. Elements are written as: e12 button "Save". Pass e12 as ref; it needs no tabId. selector (CSS) works too, through frames and shadow roots.
+Start with open_tab, navigate or snapshot. Elements are written as: e12 button "Save". Pass e12 as ref; it needs no tabId. selector takes CSS (through frames and shadow roots) or any Playwright locator.
 An action waits for what it caused and reports it: page changes (+ added, ~ changed, - removed), requests, errors, dialogs. No snapshot or wait is needed after it, unless it says unfinished: then call wait_for. show: "page" gives a whole snapshot, "nothing" leaves page changes out.
 Without tabId, your first call takes the active tab, and you keep it until you open or name another. Coordinates are CSS pixels from the target's top left corner, or the viewport's.
 Secrets appear as [secret-1]; equal values get equal numbers. On its own site, a mask in text or url is restored.

@@ -6,11 +6,13 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 import extensionManifest from '../manifests/extension.json' with { type: 'json' };
 import project from '../package.json' with { type: 'json' };
 import { writeNotices } from './notices.ts';
+import { PLAYWRIGHT_BUNDLE, playwrightParts } from './playwright-parts.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const at = (...parts: string[]) => path.join(root, ...parts);
 const out = at('dist', 'extension');
-const inputs = new Set<string>();
+const inputs = new Set([PLAYWRIGHT_BUNDLE]);
+const playwright = playwrightParts(at(PLAYWRIGHT_BUNDLE));
 
 /** Gives the code, unless it is written to a file. */
 async function bundle(options: BuildOptions): Promise<string | undefined> {
@@ -65,11 +67,12 @@ async function buildExtension(): Promise<void> {
     popup: 'extension/popup/main.ts',
     unblock: 'extension/content/unblock.ts',
     tether: 'extension/content/tether.ts',
+    'selector-engine': 'extension/content/selector-engine.ts',
     picker: 'extension/content/picker.ts',
     'recorder-page': 'extension/content/recorder/page.ts',
     'recorder-relay': 'extension/content/recorder/relay.ts',
   };
-  await bundle({ ...forChrome, entryPoints, outdir: out, plugins: [sourceImports] });
+  await bundle({ ...forChrome, entryPoints, outdir: out, plugins: [sourceImports, playwright] });
   const recorder = path.join(out, 'recorder-page.js');
   fs.writeFileSync(recorder, ignoreListed('tabwire-recorder.js', fs.readFileSync(recorder, 'utf8')));
   for (const page of ['options', 'popup']) {

@@ -9,7 +9,7 @@ export function writeNotices(root: string, inputs: Set<string>, file: string): v
   const notices = [...folders].sort().map((relative) => {
     const folder = path.join(root, relative);
     const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
-    const texts = fs.readdirSync(folder).filter((entry) => /^licen[cs]e/i.test(entry));
+    const texts = fs.readdirSync(folder).filter((entry) => /^(?:licen[cs]e|notice)/i.test(entry));
     return [
       `${name} ${version} (${license})`,
       ...texts.map((entry) => fs.readFileSync(path.join(folder, entry), 'utf8')),

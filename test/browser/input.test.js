@@ -132,7 +132,7 @@ describe('a click is refused with its cause', () => {
 
   test('when the selector is invalid or ambiguous', async () => {
     await t.show('<button>One</button><button>Two</button><button hidden>Three</button>');
-    expect(await t.refused('click', { selector: 'button:has-text(' })).toMatch(/not a valid CSS selector/);
+    expect(await t.refused('click', { selector: 'button:has-text(' })).toMatch(/not a valid selector/);
     expect(await t.refused('click', { selector: 'button' })).toMatch(
       /matches 2 visible.*\n {2}e\d+ button "One"\n {2}e\d+ button "Two"/,
     );

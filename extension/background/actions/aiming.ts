@@ -41,7 +41,7 @@ export function blockedError(target: Target, { obstacle: { reason, cover }, page
 
 /** Tries until the element is usable, for up to 3 s. Meanwhile it must stay what it was. */
 export async function whenUsable<T extends object>(target: Target, attempt: () => Promise<T | Blocked>): Promise<T> {
-  for (const deadline = performance.now() + USABLE_MS; ; ) {
+  for (const deadline = performance.now() + (target.usableMs ?? USABLE_MS); ; ) {
     const outcome = await attempt();
     if (!('obstacle' in outcome)) return outcome;
     if (performance.now() > deadline) throw blockedError(target, outcome);
@@ -116,7 +116,7 @@ export async function spotFor(
   options: AimOptions,
 ): Promise<Spot & { hit: Target }> {
   if (!target) {
-    if (!offset) throw new TabwireError('Say where: give a ref from a snapshot, a CSS selector, or x and y.');
+    if (!offset) throw new TabwireError('Say where: give a ref from a snapshot, a selector, or x and y.');
     return { point: offset, around: [], hit: await targetAt(pages, offset) };
   }
   const spot = await whenUsable(target, () => aimAt(pages, target, { ...options, offset }));

@@ -23,6 +23,8 @@ export interface Place {
 
 export interface StepTarget extends ShownItem {
   place?: Place;
+  /** As the agent gave it, to a tool or in a script. */
+  selector?: string;
 }
 
 /** What decides how a test types into a field. */
@@ -71,6 +73,8 @@ export type Act =
   | { kind: 'select'; target: StepTarget; labels: string[] }
   | { kind: 'upload'; target: StepTarget; names: string[]; paths: string[]; way: 'input' | 'chooser' | 'drop' }
   | { kind: 'navigate'; how: 'opened' | 'navigated' | 'reloaded' | 'went back' | 'went forward'; url: string }
+  /** What only a script can do, by Playwright's name and arguments: `mouse.down` of the page, or `focus` of a target. */
+  | { kind: 'call'; method: string; args: unknown[]; target?: StepTarget }
   | { kind: 'wait'; condition: WaitCondition; resumed?: boolean }
   | { kind: 'dialog'; dialog: SeenDialog; accept: boolean; answer?: string; username?: string };
 

@@ -34,6 +34,8 @@ export class PageDocument {
   /** The id of the element that holds its frame. */
   ownerId: number | undefined;
   secretsEvent: string | undefined;
+  /** Playwright's selector engine has been put into it. */
+  hasEngine = false;
   /** A step has asked it for notes. */
   wasCued = false;
   /** The nodes whose listeners the debugger has found, and the page script has been told of. */

@@ -1,10 +1,12 @@
 // The documents of a tab's frames, for one call.
+import type { Item } from '../../shared/page-model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Foreground } from '../cdp/foreground.ts';
 import { type Frame, isPdf } from '../cdp/frames.ts';
 import { Prompts } from '../cdp/prompts.ts';
 import { Redelivery } from '../cdp/redelivery.ts';
 import { UserInput } from '../cdp/user-input.ts';
+import type { RefName } from '../model/elements.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
 import type { NoteTaker } from './note-taker.ts';
 import { Page, type PageParts } from './page.ts';
@@ -14,6 +16,17 @@ import { Tracker } from './tracker.ts';
 
 /** One stuck advert must not hold up the page around it. */
 const CHILD_FRAME_MS = 2000;
+
+export interface Target {
+  page: Page;
+  id: number;
+  item: Item;
+  /** How the agent named it. */
+  ref?: RefName;
+  selector?: string;
+  /** How long an action waits for it to be usable, where that is not the usual time. */
+  usableMs?: number;
+}
 
 export interface PageServices {
   refs: Refs;
@@ -29,6 +42,8 @@ export class Pages implements PageParts {
   readonly carryOn: (error: unknown) => undefined;
   /** While steps run. */
   notes: NoteTaker | undefined;
+  /** During a script's step: finds its elements, by Playwright's stricter rules. */
+  locate: ((selector: string) => Promise<Target>) | undefined;
   readonly #pages = new Map<PageDocument, Page>();
 
   constructor(view: TabView, { refs, secrets, logIfFault }: PageServices) {

@@ -10,8 +10,9 @@ import { unknownRef } from '../model/errors.ts';
 import type { StepTarget } from '../model/step.ts';
 import { itemPhrase, labelPhrase, linePhrase } from '../render/elements.ts';
 import type { Page } from './page.ts';
-import type { Pages } from './pages.ts';
+import type { Pages, Target } from './pages.ts';
 import { labelFor } from './refs.ts';
+import { inEveryScope, isPlainCss } from './selectors.ts';
 
 const LISTED_MATCHES = 10;
 
@@ -20,18 +21,11 @@ export interface TargetArgs {
   selector?: string;
 }
 
-export interface Target {
-  page: Page;
-  id: number;
-  item: Item;
-  /** How the agent named it. */
-  ref?: RefName;
-  selector?: string;
-}
+export type { Target };
 
 /** `usedId` is the element that takes the input, where that is another, such as the field in a wrapper. */
-export function stepTarget({ page, id, item }: Target, usedId = id): StepTarget {
-  return { ...page.showName(item), place: page.placeOf(usedId) };
+export function stepTarget({ page, id, item, selector }: Target, usedId = id): StepTarget {
+  return { ...page.showName(item), selector, place: page.placeOf(usedId) };
 }
 
 /** Such as `e14 button "Checkout"`. */
@@ -88,8 +82,8 @@ async function byRef(pages: Pages, name: string, forAction: boolean): Promise<Ta
 }
 
 async function matchesOf(pages: Pages, selector: string): Promise<{ found: Target[]; count: number; shown: boolean }> {
-  const frames = await pages.inEvery(async (page) => {
-    const matches = await page.call('matchSelector', selector);
+  const frames = await inEveryScope(pages, selector, async (page, query) => {
+    const matches = await page.call('matchSelector', query);
     if (matches.shownCount === 0 || (await page.isShown())) return { page, ...matches };
     return { page, shown: [], shownCount: 0, hidden: matches.shown, hiddenCount: matches.shownCount };
   });
@@ -109,8 +103,11 @@ async function bySelector(pages: Pages, selector: string, forAction: boolean): P
     if (shown || performance.now() >= deadline) {
       const list = found.slice(0, LISTED_MATCHES).map(({ page, item }) => itemPhrase(page.show(item)));
       const several = say`The selector ${named} matches ${count} ${shown ? 'visible' : 'hidden'} elements. Use one of these refs, or a narrower selector:`;
+      const frames =
+        pages.view.hasFramesIn() && !isPlainCss(selector) && say` To look in frames, begin with frameLocator().`;
       throw new Refusal(
-        block(several, list) ?? say`Nothing matches the selector ${named}. Take a snapshot to see what is there.`,
+        block(several, list) ??
+          say`Nothing matches the selector ${named}.${frames} Take a snapshot to see what is there.`,
       );
     }
     await (await pages.of()).call('nextChange', 100);
@@ -125,11 +122,11 @@ export async function findTarget(
 ): Promise<Target | undefined> {
   if (ref && selector) throw new TabwireError('Give either a ref or a selector, not both.');
   if (ref) return byRef(pages, ref, forAction);
-  return selector ? bySelector(pages, selector, forAction) : undefined;
+  return selector ? (pages.locate?.(selector) ?? bySelector(pages, selector, forAction)) : undefined;
 }
 
 export async function needTarget(pages: Pages, args: TargetArgs, forAction = false): Promise<Target> {
   const target = await findTarget(pages, args, forAction);
-  if (!target) throw new TabwireError('Say which element: give a ref from a snapshot, or a CSS selector.');
+  if (!target) throw new TabwireError('Say which element: give a ref from a snapshot, or a selector.');
   return target;
 }

@@ -53,6 +53,8 @@ export function actPhrase(act: Act): Phrase {
       return say`gave ${names(act.names)} to ${target}`;
     case 'navigate':
       return say`${act.how}`;
+    case 'call':
+      return say`called ${own(act.method)}${target && say` on ${target}`}`;
     case 'wait':
       return say`waited for ${act.resumed ? 'what was still running' : conditionPhrase(act.condition)}`;
     case 'dialog':

@@ -1,9 +1,8 @@
 import type { Item, Line } from '../../shared/page-model.ts';
-import { quoted, say } from '../../shared/phrase.ts';
-import { Refusal } from '../../shared/refusal.ts';
-import { queryDeep } from './dom.ts';
+import { idOf } from './ids.ts';
 import { describe, toLine } from './items.ts';
 import { findLines } from './listing.ts';
+import { type Query, queryAll } from './locate/query.ts';
 import { isShown } from './visibility.ts';
 import { reader } from './watcher.ts';
 
@@ -16,18 +15,12 @@ export interface Matches {
   hiddenCount: number;
 }
 
-function query(selector: string): Element[] {
-  try {
-    return queryDeep(selector);
-  } catch {
-    throw new Refusal(
-      say`${quoted(selector)} is not a valid CSS selector. To find an element by its text, use snapshot with find.`,
-    );
-  }
+export function matchIds(query: Query): number[] {
+  return queryAll(query).map(idOf);
 }
 
-export function matchSelector(selector: string): Matches {
-  const { shown = [], hidden = [] } = Object.groupBy(query(selector), (element) =>
+export function matchSelector(query: Query): Matches {
+  const { shown = [], hidden = [] } = Object.groupBy(queryAll(query), (element) =>
     isShown(element) ? 'shown' : 'hidden',
   );
   if (shown.length + hidden.length > 0) reader.lines(false);
@@ -36,8 +29,8 @@ export function matchSelector(selector: string): Matches {
 }
 
 /** Whether the selector, the text, or the text inside the selector's element is visible. */
-export function isPresent(selector: string | undefined, text: string | undefined): boolean {
-  const elements = selector === undefined ? undefined : query(selector).filter(isShown);
+export function isPresent(query: Query | undefined, text: string | undefined): boolean {
+  const elements = query === undefined ? undefined : queryAll(query).filter(isShown);
   if (text === undefined) return !!elements?.length;
   const all = reader.lines();
   const lines = elements?.flatMap((element) => reader.linesOf(element)) ?? all;

@@ -32,7 +32,7 @@ import * as layout from './layout.ts';
 import { layoutFaults } from './layout-faults.ts';
 import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline, outlineOrUnsearched } from './listing.ts';
-import { isPresent, linesLike, matchSelector } from './lookup.ts';
+import { isPresent, linesLike, matchIds, matchSelector } from './lookup.ts';
 import * as options from './options.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
@@ -72,6 +72,7 @@ const api = {
   listedInView,
   listedLines,
   lookAt,
+  matchIds,
   matchSelector,
   nextChange,
   nextFrame,

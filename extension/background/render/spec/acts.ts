@@ -161,6 +161,8 @@ function calls(act: Act, doing: Doing): string[] {
         throw new NotExportable('Playwright takes an address that only downloads for a failure');
       if (act.how !== 'opened' && act.how !== 'navigated') return [`${page}.${HISTORY[act.how]}()`];
       return [`${page}.goto(${script.input(script.relative(act.url), 'url')})`];
+    case 'call':
+      throw new NotExportable('a script did it');
     case 'wait':
       return wait(act, doing);
     case 'dialog':

@@ -1,0 +1,109 @@
+// Reads a selector as Playwright does, and finds the documents in which it is to be matched.
+import {
+  type ParsedSelector,
+  splitSelectorByFrame,
+  stringifySelector,
+  unsafeLocatorOrSelectorAsSelector,
+} from 'playwright:locatorParser';
+import browser from 'webextension-polyfill';
+import { messageOf } from '../../../protocol/errors.ts';
+import type { EngineQuery, Query } from '../../content/page/locate/query.ts';
+import { quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Frame } from '../cdp/frames.ts';
+import type { Page } from './page.ts';
+import type { Pages } from './pages.ts';
+
+/** What Playwright adds to CSS: a prefix, a chain, XPath, quoted text, a locator in code, and its own pseudo-classes. */
+const BEYOND_CSS =
+  /^\s*(?:[\w*:+-]+\s*=|\(*\/\/|\.\.|["']|(?:await\s+)?(?:page\.)?\w+\()|>>|:(?:(?:has-text|text(?:-is|-matches)?|nth-match|(?:left|right)-of|above|below|near|light)\(|visible\b)/;
+/** Such as `[title="a >> b"]`. */
+const ATTRIBUTE_VALUE = /(?<==\s*)(["'])(?:\\.|(?!\1).)*\1(?=[\si]*\])/g;
+
+export function isPlainCss(selector: string): boolean {
+  return !BEYOND_CSS.test(selector.replace(ATTRIBUTE_VALUE, ''));
+}
+
+function parse(given: string): { selector: string; anyFrame: boolean; chunks: ParsedSelector[] } {
+  try {
+    const code = given.replace(/^\s*(?:await\s+)?page\.(?=\w+\()/, '');
+    const selector = unsafeLocatorOrSelectorAsSelector('javascript', code);
+    return { selector, ...splitSelectorByFrame(selector) };
+  } catch (error) {
+    throw new Refusal(
+      say`${quoted(given, { max: 200 })} is not a valid selector: ${quoted(messageOf(error), { max: 200 })}. Give CSS, or a locator such as getByText('Save').`,
+    );
+  }
+}
+
+/** What was given to a tool, as a selector that `page.locator` takes. */
+export function asPlaywrightSelector(given: string): string {
+  return isPlainCss(given) ? given : parse(given).selector;
+}
+
+/** A document, and what to ask it. */
+export interface Scope {
+  page: Page;
+  query: EngineQuery;
+}
+
+async function scopeIn(page: Page, chunk: ParsedSelector, rootId?: number): Promise<Scope> {
+  const { document } = page;
+  if (!document.hasEngine) {
+    const source = await (await fetch(browser.runtime.getURL('selector-engine.js'))).text();
+    await page.evaluate(`${source};0`);
+    document.hasEngine = true;
+  }
+  return { page, query: { selector: stringifySelector(chunk), rootId } };
+}
+
+/** `aria-ref=e12` is Playwright's way to begin at an element of a snapshot. */
+async function scopesAtRef(pages: Pages, { parts: [first, ...rest] }: ParsedSelector): Promise<Scope[]> {
+  const known = pages.refs.lookUp(`${first?.source}`);
+  const document = known?.owner.tabId === pages.view.id ? known.owner.last.deref() : undefined;
+  if (!known || !document?.isCurrent) return [];
+  const itself = { name: 'css', body: undefined, source: ':scope' };
+  return [await scopeIn(await pages.of(document.frame), { parts: [itself, ...rest] }, known.id)];
+}
+
+async function enterFrame(pages: Pages, { page, query }: Scope): Promise<Page[]> {
+  const ids = await page.call('matchIds', query);
+  const named = quoted(query.selector, { max: 200 });
+  if (ids.length > 1)
+    throw new Refusal(
+      say`strict mode violation: ${named} matches ${ids.length} elements, and only one can be entered.`,
+    );
+  if (ids[0] === undefined) return [];
+  const frame = await page.frameIn(ids[0]);
+  if (!frame) throw new Refusal(say`${named} is not a frame, so it cannot be entered.`);
+  // It has no document yet.
+  if (!frame.main && pages.view.reachesFrame(frame)) return [];
+  const inner = await pages.of(frame);
+  inner.document.ownerId ??= ids[0];
+  return [inner];
+}
+
+/** Empty while a frame on the way is missing. There are several only for `frameLocator()`, which means any frame. */
+export async function scopesOf(pages: Pages, selector: string, from?: Frame): Promise<Scope[]> {
+  const { anyFrame, chunks } = parse(selector);
+  const [first, ...inner] = chunks as [ParsedSelector, ...ParsedSelector[]];
+  let scopes: Scope[];
+  if (first.parts[0]?.name === 'aria-ref') scopes = await scopesAtRef(pages, first);
+  else if (anyFrame) scopes = await pages.inEvery((page) => scopeIn(page, first));
+  else scopes = [await scopeIn(await pages.of(from), first)];
+  for (const chunk of inner) {
+    const entered = await Promise.all(scopes.map((scope) => enterFrame(pages, scope)));
+    scopes = await Promise.all(entered.flat().map((page) => scopeIn(page, chunk)));
+  }
+  return scopes;
+}
+
+/** For a tool's selector. Plain CSS, or none, means every frame; Playwright's selectors enter frames by name. */
+export async function inEveryScope<Given extends string | undefined, T>(
+  pages: Pages,
+  selector: Given,
+  work: (page: Page, query: Query | Given) => Promise<T>,
+): Promise<T[]> {
+  if (selector === undefined || isPlainCss(selector)) return pages.inEvery((page) => work(page, selector));
+  return Promise.all((await scopesOf(pages, selector)).map(({ page, query }) => work(page, query)));
+}
