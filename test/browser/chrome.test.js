@@ -102,23 +102,6 @@ test("a blank page works, and is not the extension's", async () => {
   expect(await t.value('6 * 7')).toBe(42);
 });
 
-test('offline holds behind a service worker, which still serves what it has', async () => {
-  t.site.file(
-    '/worker.js',
-    `onactivate=(e)=>e.waitUntil(clients.claim());onfetch=(e)=>e.respondWith(fetch(e.request).catch(()=>new Response('kept')))`,
-  );
-  await t.show(
-    `<script>navigator.serviceWorker.oncontrollerchange=()=>say('Ready');navigator.serviceWorker.register('/worker.js')</script>`,
-    { host: 'worker.localhost' },
-  );
-  await t.call('wait_for', { text: 'Ready' });
-  const answer = () => t.value(`fetch('/text').then((response) => response.text())`);
-  expect(await t.call('emulate', { network: 'offline' })).toContain('service worker');
-  expect(await answer()).toBe('kept');
-  expect(await t.call('emulate', { reset: true })).toContain('nothing is emulated');
-  expect(await answer()).toBe('ok');
-});
-
 test.each([0.5, 1.5])('pictures show the right part of a page zoomed to %d', async (zoom) => {
   const red = (id, top, height) =>
     `<div id=${id} style="position:absolute;right:20px;top:${top}px;width:200px;height:${height}px;background:red"></div>`;

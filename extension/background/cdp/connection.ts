@@ -19,23 +19,23 @@ export class Connection {
   readonly sessionStarted = new Signal<[Session]>();
   readonly sessionEnded = new Signal<[Session]>();
   readonly serviceWorkers = new ServiceWorkers();
-  readonly #tabId: number;
+  readonly tabId: number;
   readonly #children = new Map<string, Session>();
   readonly #events = new Map<string, Signal<[never, Session]>>();
   #attaching: Promise<void> | undefined;
   #attached = false;
 
   constructor(tabId: number) {
-    this.#tabId = tabId;
+    this.tabId = tabId;
     this.tether = new Tether(tabId);
     this.root = new Session({ tabId }, 'page');
-    this.on('Target.attachedToTarget', ({ sessionId, targetInfo }, parent) => {
+    this.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const session = new Session(
         { tabId, sessionId },
         targetInfo.type === 'iframe' ? 'iframe' : 'worker',
         targetInfo.url,
       );
-      if (targetInfo.type === 'service_worker') return this.serviceWorkers.add(sessionId, session, parent);
+      if (targetInfo.type === 'service_worker') return this.serviceWorkers.add(sessionId, session);
       this.#children.set(sessionId, session);
       this.#start(session);
       session.post('Runtime.runIfWaitingForDebugger');
@@ -68,8 +68,8 @@ export class Connection {
 
   receive(sessionId: string | undefined, name: string, event: unknown): void {
     // Chrome refuses even to detach while it shows a warning page, so that is made up for when the tab moves on.
-    if (!this.#attaching) chrome.debugger.detach({ tabId: this.#tabId }).catch(ignore);
-    if (sessionId && name === 'Inspector.targetReloadedAfterCrash') this.serviceWorkers.restarted(sessionId);
+    if (!this.#attaching) chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
+    if (sessionId) this.serviceWorkers.receive(sessionId, name, event);
     const session = sessionId ? this.#children.get(sessionId) : this.root;
     if (session && this.#attached) this.#events.get(name)?.emit(event as never, session);
   }
@@ -78,7 +78,7 @@ export class Connection {
     this.#attaching ??= this.#attach().catch(async (error: unknown) => {
       this.#attaching = undefined;
       this.tether.cut();
-      throw await refusalToAttach(this.#tabId, messageOf(error));
+      throw await refusalToAttach(this.tabId, messageOf(error));
     });
     return this.#attaching;
   }
@@ -88,7 +88,7 @@ export class Connection {
     this.tether.cut();
     if (!this.#attached) return;
     this.detached();
-    await chrome.debugger.detach({ tabId: this.#tabId }).catch(ignore);
+    await chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
   }
 
   detached(): void {
@@ -100,16 +100,8 @@ export class Connection {
     for (const session of sessions.reverse()) this.sessionEnded.emit(session);
   }
 
-  /** Attaches to the tab's service workers and does this to each, or lets go of them. */
-  async prepareServiceWorkers(prepare: ServiceWorkers['prepare']): Promise<void> {
-    if (!prepare && !this.serviceWorkers.prepare) return;
-    this.serviceWorkers.prepare = prepare;
-    await Promise.all(this.frameSessions.map((session) => this.#attachChildren(session)));
-    await this.serviceWorkers.update();
-  }
-
   async #attach(): Promise<void> {
-    const tabId = this.#tabId;
+    const tabId = this.tabId;
     this.tether.hold();
     for (let attempt = 1; !this.#attached; attempt++) {
       try {
@@ -129,7 +121,7 @@ export class Connection {
   }
 
   async #setForeignFramesAside(): Promise<void> {
-    const target = { tabId: this.#tabId, allFrames: true };
+    const target = { tabId: this.tabId, allFrames: true };
     const injection = browser.scripting.executeScript({ target, files: ['unblock.js'], injectImmediately: true });
     const top = (await within(1000, injection))?.find(({ frameId }) => frameId === 0);
     if (top) this.tether.noteFramesAside(top.documentId);
@@ -142,13 +134,7 @@ export class Connection {
       return () => this.#attached && attachment === this.#attaching && this.detached();
     };
     this.sessionStarted.emit(session);
-    void this.#attachChildren(session);
-  }
-
-  #attachChildren(session: Session): Promise<unknown> {
-    const types = ['iframe', 'worker', ...(this.serviceWorkers.prepare ? ['service_worker'] : [])];
-    const filter = types.map((type) => ({ type }));
-    const params = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
-    return session.send('Target.setAutoAttach', params).catch(ignore);
+    const filter = ['iframe', 'worker', 'service_worker'].map((type) => ({ type }));
+    session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
   }
 }

@@ -1,27 +1,32 @@
-// The service workers behind a tab. They send the page's requests for it, so network conditions must hold there too.
-// Other tabs share them, so they are attached only for that, and nothing of theirs reaches a journal.
-import { ignore } from '../../../protocol/async.ts';
-import type { Session } from './session.ts';
+// The service workers behind a tab. Other tabs of the site share them, so they are kept apart from the tab's own
+// sessions: nothing that is set on the tab is set on them.
+import { Signal } from '../model/signal.ts';
+import type { EventName, EventOf, Session } from './session.ts';
 
 export class ServiceWorkers {
-  /** What is done to each. While it is unset, none is attached. */
-  prepare: ((session: Session) => Promise<unknown>) | undefined;
-  readonly #sessions = new Map<string, { session: Session; parent: Session }>();
+  /** Fires each time that one starts, before its script runs, and for one that runs already. */
+  readonly started = new Signal<[Session]>();
+  readonly #event = new Signal<[name: string, event: unknown, session: Session]>();
+  readonly #sessions = new Map<string, Session>();
 
-  get any(): boolean {
-    return this.#sessions.size > 0;
+  get sessions(): Session[] {
+    return [...this.#sessions.values()];
   }
 
-  add(sessionId: string, session: Session, parent: Session): void {
-    this.#sessions.set(sessionId, { session, parent });
-    this.restarted(sessionId);
+  on<E extends EventName>(wanted: E, listener: (event: EventOf<E>, session: Session) => void): void {
+    this.#event.listen((name, event, session) => name === wanted && listener(event as EventOf<E>, session));
   }
 
-  /** A worker waits for the debugger each time that it starts. */
-  restarted(sessionId: string): void {
-    const { session } = this.#sessions.get(sessionId) ?? {};
-    if (session) this.prepare?.(session).catch(ignore);
-    session?.post('Runtime.runIfWaitingForDebugger');
+  add(sessionId: string, session: Session): void {
+    this.#sessions.set(sessionId, session);
+    this.#start(session);
+  }
+
+  receive(sessionId: string, name: string, event: unknown): void {
+    const session = this.#sessions.get(sessionId);
+    // Chrome calls it a crash when it has stopped an idle worker.
+    if (session && name === 'Inspector.targetReloadedAfterCrash') this.#start(session);
+    else if (session) this.#event.emit(name, event, session);
   }
 
   /** Without an id, all of them. */
@@ -30,11 +35,8 @@ export class ServiceWorkers {
     else this.#sessions.clear();
   }
 
-  async update(): Promise<void> {
-    const { prepare } = this;
-    const updates = [...this.#sessions].map(([sessionId, { session, parent }]) =>
-      prepare ? prepare(session) : parent.send('Target.detachFromTarget', { sessionId }),
-    );
-    await Promise.allSettled(updates);
+  #start(session: Session): void {
+    this.started.emit(session);
+    session.post('Runtime.runIfWaitingForDebugger');
   }
 }

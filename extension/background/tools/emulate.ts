@@ -6,43 +6,23 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { TabFeature } from '../cdp/features.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { PHONE, phoneAgent } from '../model/phone.ts';
+import { throttleIn, throttlePassedOn } from '../cdp/throttling.ts';
+import { PHONE, PHONE_HINTS, phoneAgent } from '../model/phone.ts';
 import type { Conditions } from '../model/trail.ts';
 import type { Tool } from './tool.ts';
 
-/** Latency in ms, then kilobits a second down and up. */
-const NETWORKS = {
-  online: [0, 0, 0],
-  offline: [0, 0, 0],
-  'slow-3g': [2000, 400, 400],
-  'fast-3g': [560, 1440, 675],
-  'slow-4g': [560, 1440, 675],
-  'fast-4g': [165, 8100, 1350],
-} as const;
-
-function throttleIn(session: Session, { network = 'online' }: Conditions): Promise<unknown> {
-  const [latency, down, up] = NETWORKS[network];
-  const throughput = { downloadThroughput: down * 125 || -1, uploadThroughput: up * 125 || -1 };
-  return session.send('Network.emulateNetworkConditions', { offline: network === 'offline', latency, ...throughput });
-}
-
-function throttleServiceWorker(session: Session, conditions: Conditions): Promise<unknown> {
-  session.post('Network.enable', { maxTotalBufferSize: 0 });
-  return throttleIn(session, conditions);
-}
-
 function commands(session: Session, conditions: Conditions): Promise<unknown>[] {
   const { mobile = false, colorScheme = '', cpuSlowdown = 1, locale, timezone = '' } = conditions;
-  const throttle = throttleIn(session, conditions);
+  const throttle = throttleIn(session, conditions.network);
   if (session.kind === 'worker') return [throttle.catch(ignore)];
-  const userAgent = mobile ? phoneAgent() : locale ? navigator.userAgent : '';
+  const agent = mobile ? { userAgent: phoneAgent(), ...PHONE_HINTS } : { userAgent: '' };
   const everywhere = [
     throttle,
     session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
     session.send('Emulation.setCPUThrottlingRate', { rate: cpuSlowdown }),
     session.send('Emulation.setLocaleOverride', { locale }),
     session.send('Emulation.setTimezoneOverride', { timezoneId: timezone }),
-    session.send('Emulation.setUserAgentOverride', { userAgent, acceptLanguage: locale }),
+    session.send('Emulation.setUserAgentOverride', { ...agent, acceptLanguage: locale }),
   ];
   if (session.kind === 'iframe') return everywhere.map((sent) => sent.catch(ignore));
   const { width = 0, height = 0 } = { ...(mobile && PHONE), ...conditions };
@@ -80,7 +60,6 @@ export class Emulation implements TabFeature {
       mobile && 'mobile',
       colorScheme,
       network !== 'online' && network,
-      this.#tab.connection.serviceWorkers.any && 'also in the service worker that all tabs of the site share',
       cpuSlowdown > 1 && say`CPU ${cpuSlowdown}x slower`,
       locale && address(locale),
       timezone && address(timezone),
@@ -107,11 +86,10 @@ export class Emulation implements TabFeature {
     this.conditions = conditions;
     this.#owner = owner;
     this.#tab.isMobile = !!conditions.mobile;
-    const { connection } = this.#tab;
-    const throttles = (conditions.network ?? 'online') !== 'online';
+    const { connection, interception } = this.#tab;
     await Promise.all([
       ...connection.sessions.flatMap((session) => commands(session, conditions)),
-      connection.prepareServiceWorkers(throttles ? (session) => throttleServiceWorker(session, conditions) : undefined),
+      interception.set(this, throttlePassedOn(conditions.network)),
     ]);
   }
 }

@@ -5,7 +5,8 @@ import { address, block, count, joined, type Phrase, quoted, say } from '../../s
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
 import type { TabFeature } from '../cdp/features.ts';
-import { headerOf, type PausedRequest } from '../cdp/interception.ts';
+import type { PausedRequest } from '../cdp/interception.ts';
+import { headerOf, preflightFor } from '../cdp/passed-on.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { givesAnswer, type MockRule } from '../model/mock-rules.ts';
@@ -37,6 +38,8 @@ function response(paused: PausedRequest, responseCode: number, body: string): Pr
     'access-control-allow-methods': headerOf(paused, 'access-control-request-method'),
     'access-control-allow-headers': headerOf(paused, 'access-control-request-headers'),
     'access-control-max-age': '0',
+    // No cache takes such a response, so the service worker cannot hand it to the user's tabs, or keep it past the mock.
+    ...(paused.isPassedOn && { vary: '*', 'access-control-expose-headers': 'vary' }),
   };
   const responseHeaders = Object.entries(headers).flatMap(([name, value]) => (value ? { name, value } : []));
   return {
@@ -58,11 +61,15 @@ export class Mocks implements TabFeature {
     this.#tab = tab;
   }
 
+  get isBehindServiceWorker(): boolean {
+    return this.#tab.connection.serviceWorkers.sessions.length > 0;
+  }
+
   set(mocks: Mock[]): Promise<void> {
     this.all = mocks;
     const patterns = mocks.map(({ url }) => ({ urlPattern: url.replace(/[\\?]/g, '\\$&') }));
     const answer = this.#answer.bind(this);
-    return this.#tab.interception.set(this, mocks.length > 0 ? { patterns, bypassesCaches: true, answer } : undefined);
+    return this.#tab.interception.set(this, mocks.length > 0 ? { patterns, standsForServer: true, answer } : undefined);
   }
 
   describe(): Phrase {
@@ -78,21 +85,21 @@ export class Mocks implements TabFeature {
 
   async #answer(paused: PausedRequest, session: Session): Promise<boolean> {
     const { requestId, request } = paused;
-    const preflightFor = request.method === 'OPTIONS' ? headerOf(paused, 'access-control-request-method') : undefined;
+    const asked = preflightFor(paused);
     const mock = this.all.findLast(
       ({ url, method, permit }) =>
         matchesWildcards(url, request.url) &&
-        (!method || method.toUpperCase() === (preflightFor ?? request.method)) &&
+        (!method || method.toUpperCase() === (asked ?? request.method)) &&
         permit.covers(paused),
     );
     if (!mock) return false;
-    if (!preflightFor) {
+    if (!asked) {
       mock.hits++;
       mock.permit.noteHit(paused);
       if (mock.delayMs) await delay(mock.delayMs);
     }
-    const fails = !preflightFor && !!mock.fail;
-    const [status, body] = preflightFor ? [204, ''] : [mock.status ?? 200, mock.body ?? ''];
+    const fails = !asked && !!mock.fail;
+    const [status, body] = asked ? [204, ''] : [mock.status ?? 200, mock.body ?? ''];
     if (fails) session.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
     else if (givesAnswer(mock)) session.post('Fetch.fulfillRequest', response(paused, status, body));
     return fails || givesAnswer(mock);
@@ -130,6 +137,10 @@ export const mockRequests: Tool<'mock_requests'> = {
       throw new TabwireError(`A tab takes at most ${MAX_MOCKS} mocks. Remove some with clear.`);
     await view.ask(feature.set(mocks));
     const list = block(say`mocks, of which the last that matches answers:`, mocks.map(mockLine));
-    return { sections: [list ?? say`there are no mocks`] };
+    const note =
+      list &&
+      feature.isBehindServiceWorker &&
+      say`the site's service worker comes first: what it answers by itself is not mocked`;
+    return { sections: [list ?? say`there are no mocks`, note] };
   },
 };
