@@ -144,8 +144,10 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
       "CSS properties to explain, each with its computed value and the rules that it overrules. Default: the page's own declarations that win.",
   },
   logpoints: {
-    set: 'Logpoints to add, each as `FILE:LINE expression, …`. The end of the path is enough. One on the same line is replaced.',
-    clear: 'First remove your logpoints in this tab.',
+    set: 'Logpoints to add, each as `FILE:LINE expression, …`, with an optional `if TEST` at the end. The end of the path is enough. One on the same line is replaced.',
+    errors:
+      'Have the errors that your actions cause in this tab come with their local variables, until `clear`. The page then pauses for a moment at each throw.',
+    clear: 'First remove your logpoints in this tab, and end `errors`.',
   },
   profile: { path: 'Also save the trace to this `.json` in your folder, for DevTools.' },
   emulate: {

@@ -250,8 +250,8 @@ export const tools = {
   ),
   logpoints: tool(
     'control',
-    'See values each time a source line is about to run, in later replies. set: ["cart.ts:42 total, item.price"].',
-    { set: z.array(z.string().max(1000)).max(10).optional(), clear: flag, ...tab },
+    'See values in later replies. set: ["cart.ts:42 total, item.price if total > 9"]: as that line runs. errors: locals of each error.',
+    { set: z.array(z.string().max(1000)).max(10).optional(), errors: flag, clear: flag, ...tab },
   ),
   profile: tool(
     'action',

@@ -29,8 +29,6 @@ export interface Hydration {
 
 export interface DevServer {
   name: string;
-  /** The script with which it runs in a page. */
-  client?: RegExp;
   /** Its socket's address or protocol; for one that has neither of its own, a message that only it sends. */
   socket?: RegExp;
   greeting?: RegExp;
@@ -66,7 +64,6 @@ export interface DevServer {
 const DEV_SERVERS: DevServer[] = [
   {
     name: 'Vite',
-    client: /\/@vite\/client/,
     socket: /^vite-(?:hmr|ping)$/,
     messages: [
       { match: /^\{"type":"update","updates":/, means: 'coming' },
@@ -119,7 +116,6 @@ const DEV_SERVERS: DevServer[] = [
   { name: 'Remix', hydration: { global: '__remixContext', lacksKey: ['body', '__reactFiber$'] } },
   {
     name: 'Next.js',
-    client: /hmr-client|\/_next\/static\/(?:development|chunks\/webpack\.js)/,
     socket: /\/_next\/(?:webpack-)?hmr\b/,
     messages: [
       { match: /^\{"(?:type|action)":"building"(?:\}|,"name")/, means: 'building' },
@@ -175,12 +171,11 @@ export function ofDevServers<Key extends keyof DevServer>(key: Key): NonNullable
   return DEV_SERVERS.map((server) => server[key]).filter((value) => value !== undefined);
 }
 
-function anyOf(key: 'client' | 'socket' | 'greeting' | 'traffic' | 'libraries' | 'prefix'): RegExp {
+function anyOf(key: 'socket' | 'greeting' | 'traffic' | 'libraries' | 'prefix'): RegExp {
   const patterns = ofDevServers(key).map(({ source }) => source);
   return new RegExp(patterns.join('|'));
 }
 
-export const DEV_CLIENT = anyOf('client');
 export const DEV_SOCKET = anyOf('socket');
 export const DEV_GREETING = anyOf('greeting');
 export const DEV_TRAFFIC = anyOf('traffic');

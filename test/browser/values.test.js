@@ -1,6 +1,6 @@
 // Why a value is wrong and why an action is slow: locals, logpoints and profiles.
 import fs from 'node:fs';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { startShop } from '../../examples/shop/server.ts';
 import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
@@ -45,8 +45,31 @@ describe('locals', () => {
       options,
     );
 
+  const ask = () => t.call('logpoints', { errors: true });
+  afterEach(() => t.call('logpoints', { clear: true }));
+
+  test('are offered once, and until then nothing pauses the page', async () => {
+    await page();
+    expect(await click('#loop')).toContain('at cart.js:5\n    for its locals, call logpoints with errors: true');
+    expect(await click('#loop')).not.toContain('locals');
+    const pauses = await t.user.within(await t.value('location.pathname'), async (devTools) => {
+      await devTools('Debugger.enable');
+      await devTools('Debugger.setBreakpointsActive', { active: false });
+      const heard = t.user.hears('Debugger.paused');
+      await click('#words');
+      await click('#statement');
+      return heard;
+    });
+    expect(pauses).toEqual([]);
+    expect(await ask()).toContain('active: logpoints at errors');
+    expect(await click('#loop')).toContain('locals of total');
+    expect(await t.call('logpoints', { clear: true })).not.toContain('active:');
+    expect(await click('#loop')).not.toContain('locals');
+  });
+
   test('are those of the very throw, masked, and without what is not assigned yet', async () => {
     await page();
+    await ask();
     expect(await click('#loop')).toContain(
       'at cart.js:5\n    locals of total: {item: {id: 2}, items: [{…}, {…}], apiKey: "[secret-1]", sum: 5}',
     );
@@ -59,15 +82,17 @@ describe('locals', () => {
 
   test('cost no key or click, although Chrome drops input during a pause', async () => {
     await page();
+    await ask();
     await t.value('window.noisy = true');
-    await t.call('type', { selector: 'input', text: 'teapot' });
+    expect(await t.call('type', { selector: 'input', text: 'teapot' })).not.toContain('dropped');
     expect(await t.value('[one("input").value, seen.splice(0).length]')).toEqual(['teapot', 12]);
     expect(await click('#statement')).toContain('+ went on');
     expect(await t.seen()).toEqual(['mousedown', 'click']);
   });
 
-  test("leave a pause of the user's DevTools alone, and its setting for exceptions", async () => {
+  test.each([false, true])("leave a pause of the user's DevTools alone, with errors %s", async (errors) => {
     await page({ pathname: '/debugged' });
+    await t.call('logpoints', { errors });
     await t.user.within('/debugged', async (devTools) => {
       await devTools('Debugger.enable');
       expect(await t.refused('click', { selector: '#statement' })).toContain("paused in the user's DevTools");
@@ -81,16 +106,14 @@ describe('locals', () => {
     await until('the page to go on', async () => !(await t.raw('snapshot')).isError);
   });
 
-  test('are not read on other sites, nor at first in a large built app', async () => {
-    await page({ host: 'shop.example' });
-    expect(await click('#loop')).not.toContain('locals');
+  test('are read at once in a large built app on any site, and for an error at load', async () => {
     const large = t.site.file('/vendor.min.js', `/*${' '.repeat(1_500_000)}*/`, {}, 'large.test');
-    const html = `<script src="${large}"></script>${buttons({ go: 'const size = 7; size.of.it', other: 'const n = 1; n.a.b' })}`;
+    const start = t.site.file('/start.js', 'function start(port) { port.a.b } start(81)', {}, 'large.test');
+    const html = `<script src="${large}"></script>${buttons({ go: 'const size = 7; size.of.it' })}`;
     await t.show(html, { host: 'large.test' });
-    expect(await click('#go')).toContain('no locals: in an app this large');
-    expect(await click('#other')).toContain('no locals');
-    expect(await click('#other')).toContain('locals of onclick: {n: 1');
+    await ask();
     expect(await click('#go')).toContain('locals of onclick: {size: 7');
+    expect(await t.show(`<script src="${start}"></script>`, { host: 'large.test' })).toContain('start: {port: 81}');
   });
 });
 
@@ -133,6 +156,19 @@ price(4);`;
     expect(await t.value('Object.keys(window).length')).toBe(globals);
   });
 
+  test('report only where their condition holds, and prefer the odd value among many', async () => {
+    const odd = { odd: "for (let net = 0; net < 40; net++) price(net === 23 ? '16' : net)" };
+    await t.show(`<script src="${serve(PRICE)}"></script>${buttons(odd)}`);
+    const hitsOf = async (spec) => {
+      await t.call('logpoints', { set: [`price.js:5 ${spec}`] });
+      return (await click('#odd')).match(/(?<=price\.js:5 )\{.*/g);
+    };
+    expect(await hitsOf('net')).toEqual(['0', '1', '2', '"16"', '38', '39'].map((net) => `{net: ${net}}`));
+    expect(await hitsOf('net, rate if rate === 1')).toEqual(['{net: 16, rate: 1}', '{net: "16", rate: 1}']);
+    expect((await hitsOf('net if nett > 1'))[0]).toMatch(/^\{if nett > 1: \(threw "ReferenceError/);
+    await t.call('logpoints', { clear: true });
+  });
+
   test('refuse what cannot work, and end with their agent', async () => {
     await t.show(`<script src="${serve(PRICE)}"></script>${buttons(handlers)}`);
     const refusal = (spec) => t.refused('logpoints', { set: ['price.js:5 rate', spec] });
@@ -158,6 +194,7 @@ describe('in the minified shop', () => {
 
   test("the throw, the wrong total and the slow keystroke are explained in the source's own names", async () => {
     await t.go(shop.url);
+    await t.call('logpoints', { errors: true });
     expect(await click('tr:nth-child(4) button')).toContain('locals of addToCart: {product: {name: "Gift card"}');
     await t.call('logpoints', { set: ['cart.ts:7 totalCents, product.price'] });
     expect(await click('tr:nth-child(2) button')).toContain(
@@ -213,8 +250,10 @@ describe('profile', () => {
     expect(await t.call('profile', { steps })).toMatch(
       /rendered:\n {2}App: state changed\n {2}Row: prop onPick is a new function, prop item is new but equal$/,
     );
+    await t.call('logpoints', { errors: true });
     expect(await click('#pay')).toContain('locals of onClick: {order: {id: 7, price: {…}}}');
     expect(await click('#go')).toContain('locals of Row: {label: "row 8", item: {id: 8}}');
+    await t.call('logpoints', { clear: true });
   });
 
   test("says why Vue's components rendered", async () => {

@@ -75,7 +75,9 @@ describe.each(Object.entries(PROJECTS))('%s', (name, project) => {
     const profile = await t.call('profile', { steps: [{ tool: 'click', args: { selector: '#add' } }] });
     if (/\.(?:jsx|vue)$/.test(view) && !isPlain)
       expect(profile).toMatch(/rendered:\n {2}Tally: state (count )?changed$/);
+    await t.call('logpoints', { errors: true });
     expect(await click('#explode')).toContain('locals of explode: {basket: {}}');
+    await t.call('logpoints', { clear: true });
     await load();
   });
 

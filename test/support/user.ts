@@ -33,10 +33,12 @@ export async function userOf(profile: string) {
   const socket = new WebSocket(`ws://127.0.0.1:${port}${socketPath}`);
   await once(socket, 'open');
   const waiting = new Map<number, (result: never, error?: { message: string }) => void>();
+  const heard = new Map<string, unknown[]>();
   let lastId = 0;
   socket.on('error', () => {});
   socket.on('message', (data) => {
-    const { id, result, error } = JSON.parse(data.toString());
+    const { id, result, error, method, params } = JSON.parse(data.toString());
+    heard.get(method)?.push(params);
     waiting.get(id)?.(result as never, error);
   });
 
@@ -85,6 +87,8 @@ export async function userOf(profile: string) {
     within,
     evaluate,
     inWorker,
+    /** A list that fills with these events from now on. */
+    hears: (event: string) => heard.set(event, []).get(event),
     /** Gives the tab's id once it has loaded `endUrl`. */
     async opens(url: string, endUrl = url, withinMs?: number): Promise<number> {
       const { id = -1 } = await inWorker((address) => chrome.tabs.create({ url: address }), url);

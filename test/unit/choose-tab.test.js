@@ -81,6 +81,19 @@ describe('turns', () => {
     expect([await taken[0], await taken[2], turns.holder(1)]).toEqual([false, true, third]);
   });
 
+  test('are served in order however long the queue is', async () => {
+    const turns = new Turns();
+    const served = [];
+    const serve = async (_, index) => {
+      const turn = turnOf({});
+      await turns.take(1, turn);
+      served.push(index);
+      turns.end(1, turn);
+    };
+    await Promise.all(Array.from({ length: 5000 }, serve));
+    expect(served).toEqual([...Array(5000).keys()]);
+  });
+
   test('are refused where batches would wait for each other for ever', async () => {
     const turns = new Turns();
     const batches = [{}, {}, {}];

@@ -6,7 +6,19 @@ import { expect, test } from 'vitest';
 import { ROOT, scratch } from '../support/processes.ts';
 
 const WORKER = 'extension/background';
-const TOP_DOWN = ['server', 'tools', 'actions', 'page', 'access', 'observe', 'cdp', 'browser', 'render', 'model'];
+const TOP_DOWN = [
+  'server',
+  'tools',
+  'features',
+  'actions',
+  'page',
+  'access',
+  'observe',
+  'cdp',
+  'browser',
+  'render',
+  'model',
+];
 
 /** The files that the linter finds fault with. */
 function faulted(files) {

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { missedInputs } from '../../extension/background/cdp/redelivery.ts';
-import { parseLeniently, surroundingsAt } from '../../extension/background/model/bindings.ts';
-import { isSameFile, lineAfterEdit, parseLogpoint } from '../../extension/background/model/logpoint-spec.ts';
+import { parseLeniently, surroundingsAt } from '../../extension/background/features/logpoints/bindings.ts';
+import { isSameFile, lineAfterEdit, parseLogpoint } from '../../extension/background/features/logpoints/spec.ts';
 import { profileOf } from '../../extension/background/model/profile.ts';
 import { timesIn } from '../../extension/background/model/trace.ts';
 
@@ -28,6 +27,20 @@ describe('a logpoint', () => {
   });
 
   test.each([
+    ['a, b if a > 1', 'a > 1', 'a b'],
+    ['if (a)', 'a', ''],
+    ['"x if y", a.if if b', 'b', '"x if y" a.if'],
+    ['(() => { if (a) return 1 })()', undefined, '(() => { if (a) return 1 })()'],
+  ])('finds the condition of %s', (written, condition, values) => {
+    const { expressions } = parseLogpoint(`a.ts:1 ${written}`);
+    const texts = (wanted) =>
+      expressions.filter(({ isCondition = false }) => isCondition === wanted).map(({ text }) => text);
+    expect([texts(true)[0], texts(false).join(' ')]).toEqual([condition, values]);
+  });
+
+  test.each([
+    'a.ts:1 a if',
+    'a.ts:1 a if b, c',
     'a.ts',
     'a.ts:0 a',
     'a.ts:1 a]; [b',
@@ -53,13 +66,6 @@ describe('a logpoint', () => {
       }),
     );
   });
-});
-
-test('of inputs that were sent together, only those after the last that arrived are sent again', () => {
-  const click = ['mouseMoved', 'mousePressed', 'mouseReleased'].map((type) => ({ type }));
-  const missed = (...arrived) => missedInputs(click, arrived).length;
-  expect([missed(), missed('pointerdown'), missed('pointerdown', 'pointerup')]).toEqual([3, 1, 0]);
-  expect([missed('pointerup'), missed('pointerup', 'pointerdown')]).toEqual([3, 1]);
 });
 
 test("a profile charges libraries and forced layout to the app's function, and leaves Tabwire's own work out", () => {

@@ -156,6 +156,7 @@ export class BrowserView {
     const tab = tabs.of(info.id);
     return new TabView({
       tab,
+      tabs,
       info,
       agent: this.#agent,
       signal,

@@ -66,6 +66,13 @@ export class JournalView {
     this.#journal.told.set(this.#agent, this.mark());
   }
 
+  /** True once for each agent in this tab, for advice that need not come again. */
+  isFirstMention(advice: 'locals'): boolean {
+    const given = this.#journal.advised.get(this.#agent) ?? new Set();
+    this.#journal.advised.set(this.#agent, given);
+    return !given.has(advice) && !!given.add(advice);
+  }
+
   setInAction(inAction: boolean): void {
     this.#journal.network.inAction = inAction;
   }

@@ -11,10 +11,10 @@ import { type InputCommand, TabCommands } from '../cdp/commands.ts';
 import { DialogOpen, type OpenDialog } from '../cdp/dialogs.ts';
 import { type Context, type Frame, isPdfViewer, siteOf } from '../cdp/frames.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
-import { Redelivery } from '../cdp/redelivery.ts';
 import type { Script } from '../cdp/scripts.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
+import type { Tabs } from '../cdp/tabs.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { PageGone } from '../model/errors.ts';
@@ -32,12 +32,14 @@ import type { Policy } from './policy.ts';
 import { Recording } from './recording.ts';
 import { SiteData } from './site-data.ts';
 import { SiteRouting } from './site-routing.ts';
+import { userIsAtWork } from './user-activity.ts';
 
 const USER_PAUSE_MS = 700;
 const ROUTING_MS = 1000;
 
 export interface ViewParts {
   tab: Tab;
+  tabs: Tabs;
   info: TabInfo;
   agent: AgentInfo;
   signal: AbortSignal;
@@ -126,13 +128,19 @@ export class TabView extends TabCommands {
 
   override sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
     const isMarked = command === 'Input.dispatchMouseEvent';
-    const dispatch = () => this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
+    const send = () => this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
     const type = params && 'type' in params ? params.type : '';
-    return this.use(Redelivery).send({ type, dispatch }, (work) => this.ask(work));
+    const sender = this.hooks.find((feature) => feature.sendInput);
+    return sender?.sendInput?.({ type, send, ask: (work) => this.ask(work) }) ?? send();
   }
 
   onUserInput(listener: () => void): () => void {
     return this.use(UserInput).noticed.listen(listener);
+  }
+
+  /** Here, or in a tab that a pause of this one would hold up. */
+  userIsAtWork(): Promise<boolean> {
+    return userIsAtWork(this.tab, this.#parts.tabs);
   }
 
   /** Input would take the focus from under the user's fingers, and their next keys with it. */

@@ -1,6 +1,5 @@
 // One or more steps in a tab, from the first input to their report: it marks the moment, waits for what was
 // caused and gathers what that was.
-import { within } from '../../../protocol/async.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
@@ -9,12 +8,10 @@ import type { TabView } from '../access/tab-view.ts';
 import { DialogOpen } from '../cdp/dialogs.ts';
 import { Unresponsive } from '../model/errors.ts';
 import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
-import { Throws } from '../observe/throws.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import { beginTracking, endTracking, Tracker } from '../page/tracker.ts';
-import { Logpoints } from '../page/values/logpoints.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { LongTasks } from './long-tasks.ts';
 import { gatherReport, type Show } from './report.ts';
@@ -40,8 +37,6 @@ export interface StepOptions {
 }
 
 const JUST_NOW_MS = 40;
-/** Input waits this long for the page to let its throws be watched. */
-const WATCH_MS = 2000;
 
 export class Action {
   readonly pages: Pages;
@@ -66,11 +61,10 @@ export class Action {
   }
 
   /** Marks the moment without asking anything of the page, which may be unable to answer. */
-  async beginOutside(destination?: string): Promise<void> {
-    const watching = this.#markMoment(destination);
+  async beginOutside(): Promise<void> {
+    this.#markMoment();
     this.effects.claim();
     await this.view.beginActing();
-    if (destination) await within(WATCH_MS, watching);
   }
 
   /** Call just before the input. */
@@ -78,8 +72,7 @@ export class Action {
     // A document that an earlier step of the batch loaded has not been shown yet.
     const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
     await this.beginOutside();
-    const watching = within(WATCH_MS, this.view.use(Throws).watch());
-    await Promise.all([this.#watchPages(isLaterStep || !!this.#options.keepBaseline), watching]);
+    await this.#watchPages(isLaterStep || !!this.#options.keepBaseline);
   }
 
   /** After a wait for the element, what the page began meanwhile is not the action's doing. */
@@ -148,19 +141,20 @@ export class Action {
     this.#options = options;
     this.retract();
     this.#longTasks.beginStep();
-    this.view.use(Throws).beginStep(this.view.journal);
     let performed: Performed | undefined;
     const ended = (ending: Ending, more?: Partial<Step>): Step => {
       return { tabId: this.view.id, act: this.#act, ending, ms: this.#elapsedMs, failure: performed?.failure, ...more };
     };
     try {
-      if (!this.view.dialog) await this.view.find(Logpoints)?.renew();
+      if (!this.view.dialog) await Promise.all(this.view.hooks.map((feature) => feature.beforeStep?.()));
       performed = (await perform(this)) ?? {};
       this.#page = performed.page ?? (this.#page === 'whole' ? 'whole' : undefined);
       if (performed.failure && !this.#act) return ended('unfinished');
       await this.#settle(performed.wait);
       const step = ended(this.#wait.unfinished.length > 0 ? 'unfinished' : 'settled');
-      return this.#canLook ? { ...step, remark: await performed.readBack?.().catch(this.pages.carryOn) } : step;
+      if (!this.#canLook) return step;
+      const warnings = await Promise.all(this.view.hooks.flatMap((feature) => feature.afterStep?.() ?? []));
+      return { ...step, warnings, remark: await performed.readBack?.().catch(this.pages.carryOn) };
     } catch (error) {
       if (!this.#act) throw error;
       if (!this.view.signal.aborted) {
@@ -194,10 +188,9 @@ export class Action {
     if (this.#beganAt !== undefined)
       view.use(Tracker).leftOpen = isLeftOpen ? { agentId: view.agent.id, mark: this.#openSince } : undefined;
     view.journal.setInAction(false);
-    const throws = view.use(Throws);
     view.tidyLater(() => {
       this.effects.stop();
-      if (!view.dialog) throws.stop();
+      if (!view.dialog) for (const feature of view.hooks) feature.afterAction?.();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
       if (view.dialog || this.#beganAt === undefined) return;
       if (!isLeftOpen) for (const frame of view.frames) endTracking(frame);
@@ -224,14 +217,12 @@ export class Action {
     return Math.round(performance.now() - (this.#beganAt ?? 0));
   }
 
-  /** What it gives resolves once throws are watched. */
-  #markMoment(destination?: string): Promise<void> {
+  #markMoment(): void {
     if (this.#beganAt === undefined) this.#start.mark = this.view.journal.mark();
     this.#beganAt = performance.now();
     this.pages.drive();
     this.view.journal.setInAction(true);
     this.effects.start();
-    return this.view.use(Throws).watch(destination);
   }
 
   async #watchPages(keepBaseline: boolean): Promise<void> {

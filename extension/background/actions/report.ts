@@ -7,7 +7,6 @@ import { type ChangeOptions, pageChanges, wholePage } from '../page/changes.ts';
 import { problemsSince } from '../page/messages.ts';
 import type { Pages } from '../page/pages.ts';
 import { reportRequests } from '../page/requests.ts';
-import { Logpoints } from '../page/values/logpoints.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
@@ -57,7 +56,7 @@ export async function gatherReport(
   const [requests, problems] = await Promise.all([
     reportRequests(view, sent, view.hasPage ? view.top.url : ''),
     problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
-    view.find(Logpoints)?.bound(),
+    ...view.hooks.map((feature) => feature.beforeReport?.()),
   ]);
   const report = { effects, updates, requests, problems, hits, unfinished: namedWork(unfinished, sent) };
   const page = await lookAtPage(pages, { ...look, budget: look.budget - measure(...reportSections(report)) });

@@ -126,7 +126,17 @@ export abstract class TabCommands {
     const { connection, debugging } = this.tab;
     const dropping = connection.sessions.map((session) => debugging.dropOptimisedCode(session));
     await this.askUnless(Promise.allSettled(dropping), () => false, FIRST_ANSWER_MS);
-    return startTrace(connection, categories);
+    const end = await startTrace(connection, categories);
+    this.tab.isTraced = true;
+    return () => {
+      this.tab.isTraced = false;
+      return end();
+    };
+  }
+
+  /** The features that are running, for their part in each action. */
+  get hooks(): TabFeature[] {
+    return this.tab.features.running;
   }
 
   /** The tab's feature of this kind, if it is running. */
@@ -221,7 +231,8 @@ export abstract class TabCommands {
   /** The outcome of `work`, unless the call is cancelled, a dialog opens, the tab dies or the page stays silent. */
   async ask<T>(work: Promise<T>, ms = ANSWER_MS): Promise<T> {
     const boxed = work.then((value) => ({ value }));
-    const outcome = await this.askUnless(boxed, () => false, ms);
+    const slow = setTimeout(() => void this.tab.pauses.lookForUsers(), PROBE_MS);
+    const outcome = await this.askUnless(boxed, () => false, ms).finally(() => clearTimeout(slow));
     if (!outcome) throw this.#silence();
     return outcome.value;
   }

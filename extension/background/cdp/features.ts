@@ -1,7 +1,26 @@
 // One lifecycle for whatever stays on a tab between calls.
 import type { Phrase } from '../../shared/phrase.ts';
+import type { Locals } from '../model/values.ts';
 import type { Connection } from './connection.ts';
-import type { Session } from './session.ts';
+import type { Protocol, Session } from './session.ts';
+
+/** One event that is about to go to the page. */
+export interface OutgoingInput {
+  /** As the protocol names it. */
+  type: string;
+  send(): Promise<void>;
+  /** Bounds a wait on the page, and ends it with the call. */
+  ask<T>(work: Promise<T>): Promise<T>;
+}
+
+/** An error or warning, as the page has just logged or thrown it. */
+export interface ReportedError {
+  text: string;
+  objects: Protocol.Runtime.RemoteObject[];
+  isUncaught: boolean;
+  session: Session;
+  contextId: number | undefined;
+}
 
 export interface TabFeature {
   /** Replies name features in the order of their names. */
@@ -12,6 +31,16 @@ export interface TabFeature {
   describe?(): Phrase;
   /** Undoes what this agent set up. Without an agent, it leaves the tab as it was before any came. */
   end?(agentId?: string): Promise<unknown> | undefined;
+  beforeStep?(): Promise<unknown> | undefined;
+  /** Takes over the sending of each event. */
+  sendInput?(input: OutgoingInput): Promise<void>;
+  /** Gives what the step's reply should warn of. */
+  afterStep?(): Promise<Phrase>;
+  beforeReport?(): Promise<unknown>;
+  /** The last step has been reported. */
+  afterAction?(): void;
+  /** Gives a way to the error's locals, for when it is shown. */
+  explainError?(error: ReportedError): (() => Promise<Locals | undefined>) | undefined;
 }
 
 export type FeatureKind<Owner, Feature extends TabFeature> = new (owner: Owner) => Feature;
@@ -46,6 +75,10 @@ export class Features<Owner extends { connection: Connection }> {
   has(Kind: FeatureKind<Owner, TabFeature>): boolean {
     const feature = this.#made.get(Kind);
     return !!feature && this.#active.has(feature);
+  }
+
+  get running(): TabFeature[] {
+    return [...this.#active];
   }
 
   describe(): Phrase[] {

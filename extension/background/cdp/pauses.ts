@@ -1,7 +1,6 @@
 // Tells Tabwire's own pauses, which it ends at once, from those of the user's DevTools, which it never ends.
 // Chrome tells every debugger of every pause, and shares their settings among them.
-import { ignore } from '../../../protocol/async.ts';
-import { Signal } from '../model/signal.ts';
+import { ignore, within } from '../../../protocol/async.ts';
 import type { Connection } from './connection.ts';
 import type { Debugging } from './debugging.ts';
 import type { EventOf, Protocol, Session } from './session.ts';
@@ -10,6 +9,9 @@ export type Pause = EventOf<'Debugger.paused'>;
 
 /** For this long after a check, the user is taken not to have opened DevTools. */
 const ALONE_MS = 5000;
+/** A page that answers, but runs no task for this long, may be paused. */
+const TASK_MS = 300;
+const RUN_TASK = 'scheduler.postTask(() => true, { priority: "user-blocking" })';
 export const PROBE_SCRIPT = 'tabwire-probe.js';
 /** One throw is caught, and one looks uncaught at the time. */
 const THROW = `{ try { throw 0 } catch {} const failed = (async () => { throw 0 })(); void (async () => { try { await failed } catch {} })() }
@@ -19,12 +21,13 @@ const NOTES_ITS_CALL = 'function () { const flag = {}; this.call(flag); return !
 export const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
 
 export class Pauses {
-  /** A pause of ours has begun. It lasts until what is given to `holdFor` is done. */
-  readonly began = new Signal<[Session, (work: Promise<unknown>) => void]>();
   /** Gives what it reads of a throw, if it has asked for that pause. */
   readThrow: ((pause: Pause, session: Session) => Promise<unknown> | undefined) | undefined;
   /** How long our pauses have taken in all. */
   totalMs = 0;
+  /** How many of ours have begun. */
+  count = 0;
+  readonly #connection: Connection;
   readonly #debugging: Debugging;
   readonly #changed: () => void;
   readonly #ours = new Map<Session, PromiseWithResolvers<void>>();
@@ -34,8 +37,10 @@ export class Pauses {
   readonly #checks = new Map<Session, Promise<boolean>>();
   #probe: { paused: boolean } | undefined;
   #aloneUntil = 0;
+  #isLooking = false;
 
   constructor(connection: Connection, debugging: Debugging, changed: () => void) {
+    this.#connection = connection;
     this.#debugging = debugging;
     this.#changed = changed;
     const ended = (session: Session) => {
@@ -65,6 +70,23 @@ export class Pauses {
   get end(): Promise<unknown> | undefined {
     const ends = [...this.#ours].flatMap(([{ kind }, { promise }]) => (kind === 'worker' ? [] : promise));
     return ends.length > 0 ? Promise.all(ends) : undefined;
+  }
+
+  /** Call when the page is slow. Only the Debugger domain tells of a pause, and it is off unless one is likely. */
+  async lookForUsers(): Promise<void> {
+    const { root, attached } = this.#connection;
+    if (this.#isLooking || !attached || this.#debugging.scriptsOf(root)) return;
+    this.#isLooking = true;
+    const ran = root
+      .send('Runtime.evaluate', { expression: RUN_TASK, awaitPromise: true, silent: true })
+      .catch(() => true);
+    const answered = await root.send('Runtime.evaluate', { expression: '0' }).catch(ignore);
+    if (answered && !(await within(TASK_MS, ran))) {
+      const release = this.#debugging.hold((session) => session === root);
+      await ran;
+      release();
+    }
+    this.#isLooking = false;
   }
 
   /** Whether another debugger has asked to pause on exceptions. Asking for that ourselves would undo its choice. */
@@ -108,13 +130,9 @@ export class Pauses {
     const reading = isThrow(pause) && this.readThrow?.(pause, session);
     if (reading) return this.#resume(session, reading);
     // It may yet be ours, and Chrome drops input either way.
-    const { promise: known, resolve } = Promise.withResolvers<void>();
-    const held = this.#begin(session);
-    held.push(known);
+    this.#begin(session);
     const isStatement = !isThrow(pause) && pause.reason === 'other' && (await isDebuggerStatement(session, location));
-    resolve();
     if (!isThrow(pause) && !isStatement) return this.#leaveToUser(session);
-    await Promise.allSettled(held);
     const isAlone = this.#withBreakpoints.has(session) && performance.now() < this.#aloneUntil;
     if (isStatement && location && isAlone) return skipStatement(session, location);
     this.#restarting.add(session);
@@ -123,21 +141,20 @@ export class Pauses {
     if (!this.#users.has(session)) this.#aloneUntil = performance.now() + ALONE_MS;
   }
 
-  #begin(session: Session): Promise<unknown>[] {
+  #begin(session: Session): void {
+    this.count++;
     const began = performance.now();
     const pause = this.#ours.get(session) ?? Promise.withResolvers();
     this.#ours.set(session, pause);
     void pause.promise.then(() => {
       if (session.kind !== 'worker') this.totalMs += performance.now() - began;
     });
-    const held: Promise<unknown>[] = [];
-    this.began.emit(session, (work) => held.push(work));
-    return held;
   }
 
   async #resume(session: Session, reading?: Promise<unknown>): Promise<void> {
+    this.#begin(session);
     // Chrome lets this command overtake others.
-    await Promise.allSettled([reading, ...this.#begin(session)]);
+    await reading?.catch(ignore);
     session.post('Debugger.resume');
   }
 

@@ -46,6 +46,8 @@ export class Tab {
   openedByAgent = false;
   /** It is laid out as on a phone, where the visible part may be zoomed. */
   isMobile = false;
+  /** A profile is being taken. */
+  isTraced = false;
   /** What the page does now is an agent's doing, not the user's. */
   agentIsActing = false;
   #untidy: (() => void)[] = [];

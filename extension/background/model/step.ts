@@ -101,6 +101,8 @@ export interface Step {
   /** Missing if no input was sent. */
   act?: Act;
   ending: Ending;
+  /** What the tab's features have to say of it. */
+  warnings?: Phrase[];
   ms: number;
   remark?: Remark;
   failure?: Phrase;

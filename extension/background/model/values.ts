@@ -9,7 +9,7 @@ export interface Variable {
 /** Those of the function that threw an error. They are `unread` if the debugger was not looking at the time. */
 export type Locals = { functionName: string; variables: Variable[]; others: number } | { unread: Unread };
 
-export type Unread = 'many throws' | 'large app' | 'DevTools';
+export type Unread = 'not asked for' | 'many throws' | 'user' | 'DevTools';
 
 /** Each hit slows the page, so a logpoint stops at this many until the next action. */
 export const MAX_HITS = 50;

@@ -9,7 +9,6 @@ import { positionsOf } from '../model/stack.ts';
 import { bounded, type NewEntry } from './console.ts';
 import type { Journal } from './journal.ts';
 import { expanded, isPartial, preview } from './remote-objects.ts';
-import { Throws } from './throws.ts';
 import type { Replay } from './twins.ts';
 
 /** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
@@ -68,8 +67,8 @@ export function followConsole({ connection, frames, features }: Tab, journal: Jo
   ) => {
     const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
     if (entry.level === 'error' || entry.level === 'warning') {
-      const report = { text: full.text, objects, isUncaught: entry.kind === 'uncaught' };
-      full.thrownAt = features.find(Throws)?.siteOf(report, session, contextId);
+      const report = { text: full.text, objects, isUncaught: entry.kind === 'uncaught', session, contextId };
+      full.readLocals = features.running.find((feature) => feature.explainError)?.explainError?.(report);
     }
     if (objects.some(isPartial)) makeExpandable(full, objects, session, write);
     if (add(full)) expandEarly(full);

@@ -2,7 +2,7 @@ import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.t
 import { gist } from '../../shared/gist.ts';
 import { isMessage, type Message } from '../model/message.ts';
 import { Ring } from '../model/ring.ts';
-import type { ThrowSite } from './throws.ts';
+import type { Locals } from '../model/values.ts';
 
 const SEARCHED_CHARS = 50_000;
 
@@ -12,8 +12,8 @@ export interface ConsoleEntry extends Message {
   expand?: () => Promise<void>;
   /** The recorder left something out, so the same text need not be the same message. */
   partial?: boolean;
-  /** Where the error that it reports was thrown. */
-  thrownAt?: Promise<ThrowSite | undefined>;
+  /** Those of the function that threw the error that it reports. */
+  readLocals?: () => Promise<Locals | undefined>;
 }
 
 export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
@@ -73,7 +73,7 @@ export class ConsoleJournal {
       Object.assign(last, {
         count: last.count + 1,
         sequence: entry.sequence,
-        thrownAt: entry.thrownAt,
+        readLocals: entry.readLocals,
         locals: undefined,
       });
       return;

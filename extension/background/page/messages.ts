@@ -1,24 +1,24 @@
 // Gets console entries ready to be shown: their objects read, and their positions traced to source files.
+import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { LocatedMessage, Problems } from '../model/message.ts';
 import { isFavicon } from '../model/request.ts';
-import { parseStack } from '../model/stack.ts';
+import { ownPlace, parseStack } from '../model/stack.ts';
 import type { Locals } from '../model/values.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
 import { type Locate, locator, MAPPING_MS } from './sources/places.ts';
-import { localsAt } from './values/locals.ts';
 
 const EXPAND_MS = 1000;
 const STACK_IN_TEXT = /((?:\n +at .*)+)/;
 
 /** They are worked out once, since the script's text goes with its page. */
 async function localsOf(view: TabView, entry: ConsoleEntry): Promise<Locals | undefined> {
-  const { thrownAt } = entry;
-  if (!thrownAt || view.dialog || view.loading.fetching) return entry.locals;
-  const locals = await within(2 * MAPPING_MS, thrownAt.then((site) => site && localsAt(view, site)).catch(ignore));
-  if (locals && entry.thrownAt === thrownAt) Object.assign(entry, { locals, thrownAt: undefined });
+  const { readLocals } = entry;
+  if (!readLocals || view.dialog || view.loading.fetching) return entry.locals;
+  const locals = await within(2 * MAPPING_MS, readLocals().catch(ignore));
+  if (locals && entry.readLocals === readLocals) Object.assign(entry, { locals, readLocals: undefined });
   return locals;
 }
 
@@ -47,6 +47,15 @@ const WORTH_TELLING = {
   'as news': ({ level, about }: ConsoleEntry) => level === 'error' && !isFavicon(about),
 };
 
+/** An error with a stack that passes through the code of an app on this machine. */
+function isThrownByLocalApp({ kind, level, parts, loggedFrom, sites }: LocatedMessage): boolean {
+  const stack = [
+    ...parts.filter((part) => typeof part !== 'string').flat(),
+    ...(kind === 'uncaught' ? loggedFrom : []),
+  ];
+  return level === 'error' && !!ownPlace(stack) && isLocalHost(parseUrl(sites[0] ?? '')?.hostname ?? '');
+}
+
 /** The errors and warnings that came after a mark: a few of them, errors first, each once. */
 export async function problemsSince(
   view: TabView,
@@ -61,10 +70,13 @@ export async function problemsSince(
   const groups = Map.groupBy(problems, ({ text, about, expand, sequence }) => (expand ? sequence : `${text} ${about}`));
   const distinct = [...groups.values()].flatMap(([first, ...same]) => {
     if (!first || same.length === 0) return first ?? [];
-    const withLocals = [first, ...same].find(({ thrownAt }) => thrownAt) ?? first;
+    const withLocals = [first, ...same].find(({ readLocals }) => readLocals) ?? first;
     return { ...withLocals, count: same.reduce((sum, { count }) => sum + count, first.count) };
   });
   const chosen = distinct.toSorted((a, b) => Number(b.level === 'error') - Number(a.level === 'error')).slice(0, max);
   const inOrder = distinct.filter((entry) => chosen.includes(entry));
-  return { listed: await locateMessages(view, inOrder), others: distinct.length - chosen.length };
+  const listed = await locateMessages(view, inOrder);
+  const thrown = listed.find(isThrownByLocalApp);
+  if (thrown && view.journal.isFirstMention('locals')) thrown.locals ??= { unread: 'not asked for' };
+  return { listed, others: distinct.length - chosen.length };
 }

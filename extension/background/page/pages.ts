@@ -4,7 +4,6 @@ import type { TabView } from '../access/tab-view.ts';
 import { Foreground } from '../cdp/foreground.ts';
 import { type Frame, isPdf } from '../cdp/frames.ts';
 import { Prompts } from '../cdp/prompts.ts';
-import { Redelivery } from '../cdp/redelivery.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { RefName } from '../model/elements.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
@@ -58,7 +57,6 @@ export class Pages implements PageParts {
     this.view.use(Tracker);
     this.view.use(Foreground);
     this.view.use(UserInput);
-    this.view.use(Redelivery);
     this.view.use(Prompts);
   }
 

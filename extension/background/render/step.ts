@@ -117,7 +117,7 @@ function stepLine({ act, ending, ms, remark, tabId }: Step): Phrase {
 }
 
 export function stepSections(step: Step): Phrase[] {
-  return [step.failure, stepLine(step)];
+  return [step.failure, stepLine(step), ...(step.warnings ?? [])];
 }
 
 /** For a call whose own report cannot be given. */

@@ -6,10 +6,12 @@ const LOCAL_CHARS = 120;
 const HIT_CHARS = 400;
 const LISTED_HITS = { first: 4, last: 2 };
 const UNREAD = {
-  'many throws': 'the page threw too many other errors first; the next action reads more',
-  'large app': 'in an app this large they are read only if you repeat the action',
-  DevTools: "the user's DevTools is set to pause on exceptions",
+  'not asked for': 'for its locals, call logpoints with errors: true',
+  'many throws': 'no locals: the page threw too many other errors first, so set a logpoint',
+  user: 'no locals: the user is typing or clicking, and a pause would lose their input',
+  DevTools: "no locals: the user's DevTools is set to pause on exceptions",
 } as const;
+const TOKEN = /"(?:[^"\\]|\\.)*(?:":?|$)|-?\d[\d.e+-]*|[\w$]+|\[\]|[[{]/g;
 
 /** As an object's fields, so that a secret is known by its name. */
 export function variablesPhrase(variables: Variable[], max: number, others = 0): Phrase {
@@ -18,7 +20,7 @@ export function variablesPhrase(variables: Variable[], max: number, others = 0):
 }
 
 export function localsPhrase(locals: Locals): Phrase {
-  if ('unread' in locals) return say`no locals: ${UNREAD[locals.unread]}`;
+  if ('unread' in locals) return say`${UNREAD[locals.unread]}`;
   const { functionName, variables, others } = locals;
   const owner = functionName && say` of ${bare(functionName, { max: 60 })}`;
   return say`locals${owner}: ${variablesPhrase(variables, LOCAL_CHARS, others)}`;
@@ -28,7 +30,14 @@ export function hitPhrase({ logpoint, variables }: Hit): Phrase {
   return say`${bare(logpoint, { max: 200 })} ${variablesPhrase(variables, HIT_CHARS)}`;
 }
 
-/** In their order: of each logpoint the first and the last few, with equal ones in a row folded. */
+/** Equal for hits whose values differ only in their numbers and texts: `7` is not `"7"`, `NaN` or `null`. */
+function kindOf({ variables }: Hit): string {
+  const kindOfToken = (token: string) =>
+    /^-?\d/.test(token) ? '0' : /^".*[^:]$/.test(token) && token !== '""' ? '"' : token;
+  return variables.map(({ text }) => [...new Set(text.match(TOKEN)?.map(kindOfToken))].sort().join()).join(';');
+}
+
+/** In their order, with equal ones in a row folded. Of each logpoint the first of each kind, and the first and last few. */
 export function hitLines(hits: Hit[]): Phrase[] {
   const runs: { hit: Hit; times: number }[] = [];
   const keyOf = ({ logpoint, variables }: Hit) => JSON.stringify([logpoint, variables]);
@@ -42,10 +51,15 @@ export function hitLines(hits: Hit[]): Phrase[] {
   );
   for (const logpoint of new Set(hits.map((hit) => hit.logpoint))) {
     const own = runs.filter(({ hit }) => hit.logpoint === logpoint);
-    const between = own.slice(LISTED_HITS.first, -LISTED_HITS.last);
-    const total = between.reduce((sum, { times }) => sum + times, 0);
+    const last = own.slice(-LISTED_HITS.last);
+    // The rarest first, since the odd value is what the agent is looking for.
+    const kinds = [...Map.groupBy(own, ({ hit }) => kindOf(hit)).values()].sort((a, b) => a.length - b.length);
+    const preferred = new Set([...kinds.flatMap((kind) => kind.slice(0, 1)), ...own]);
+    const listed = [...[...preferred].slice(0, LISTED_HITS.first), ...last];
+    const left = own.filter((run) => !listed.includes(run));
+    const total = left.reduce((sum, { times }) => sum + times, 0);
     const note = say`… ${total} more hits of ${bare(logpoint, { max: 200 })}; see console_logs`;
-    if (between.length > 1) for (const [index, run] of between.entries()) lines.set(run, index === 0 && note);
+    if (left.length > 1) for (const [index, run] of left.entries()) lines.set(run, index === 0 && note);
   }
   const stopped = new Set(hits.flatMap(({ logpoint, isLast }) => (isLast ? logpoint : [])));
   const stopLine = (logpoint: string) =>

@@ -14,23 +14,23 @@ export interface Turn {
 export const TRACING = -1;
 
 export class Turns {
-  /** The first of each queue has the tab. */
-  readonly #queues = new Map<number, { turn: Turn; start(): void }[]>();
+  /** Each turn with what starts it. The first of each queue has the tab. */
+  readonly #queues = new Map<number, Map<Turn, () => void>>();
 
   holder(tabId: number): Turn | undefined {
-    return this.#queues.get(tabId)?.[0]?.turn;
+    return this.#queues.get(tabId)?.keys().next().value;
   }
 
   /** Resolves once the tab is this turn's, and says whether it had to wait. */
   async take(tabId: number, turn: Turn): Promise<boolean> {
     turn.signal.throwIfAborted();
-    const queue = this.#queues.get(tabId) ?? [];
-    if (queue.some((ahead) => this.#waitsFor(ahead.turn.owner, turn.owner)))
+    if (this.#wouldDeadlock(turn.owner, tabId))
       throw new TabwireError(
         `Another batch has ${tabId === TRACING ? 'a profile running' : `tab ${tabId}`} and is waiting for a tab that this one has. Run the remaining steps again.`,
       );
-    const started = new Promise<void>((start) => this.#queues.set(tabId, [...queue, { turn, start }]));
-    if (queue.length === 0) return false;
+    const queue = this.#queues.get(tabId) ?? new Map<Turn, () => void>();
+    const started = new Promise<void>((start) => this.#queues.set(tabId, queue.set(turn, start)));
+    if (queue.size === 1) return false;
     await abortable(started, turn.signal).catch((error: unknown) => {
       this.end(tabId, turn);
       throw error;
@@ -39,23 +39,22 @@ export class Turns {
   }
 
   end(tabId: number, turn: Turn): void {
-    const rest = this.#queues.get(tabId)?.filter((other) => other.turn !== turn) ?? [];
-    if (rest.length > 0) this.#queues.set(tabId, rest);
-    else this.#queues.delete(tabId);
-    rest[0]?.start();
+    const queue = this.#queues.get(tabId);
+    queue?.delete(turn);
+    if (queue?.size === 0) this.#queues.delete(tabId);
+    queue?.values().next().value?.();
   }
 
-  /** Whether one call stands behind another in some queue, directly or through others. */
-  #waitsFor(waiter: object, other: object): boolean {
-    return [...this.#queues.values()].some((queue) => {
-      const ahead = queue.slice(
-        0,
-        Math.max(
-          0,
-          queue.findIndex(({ turn }) => turn.owner === waiter),
-        ),
-      );
-      return ahead.some(({ turn }) => turn.owner === other || this.#waitsFor(turn.owner, other));
-    });
+  /** Whether the call that has this tab waits, directly or through others, for a tab that `owner` has. */
+  #wouldDeadlock(owner: object, tabId: number): boolean {
+    const heldUp = new Set([owner]);
+    for (const call of heldUp) {
+      for (const [id, queue] of this.#queues) {
+        if (this.holder(id)?.owner !== call) continue;
+        if (id === tabId) return true;
+        for (const waiting of queue.keys()) heldUp.add(waiting.owner);
+      }
+    }
+    return false;
   }
 }

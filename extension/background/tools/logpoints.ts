@@ -1,13 +1,15 @@
-// logpoints: the values of expressions each time that a line runs, with no pause and no edit.
+// logpoints: the values of expressions each time that a line runs, and the locals of errors, with no edit.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { type LogpointSpec, parseLogpoint } from '../model/logpoint-spec.ts';
-import { placesOn, siteOn } from '../page/values/breakpoint-site.ts';
-import { Logpoint } from '../page/values/logpoint.ts';
-import { Logpoints, labelOf } from '../page/values/logpoints.ts';
-import { allFiles, linesOf, pathOf, type SourceFile, versionsOf } from '../page/values/source-files.ts';
+import { placesOn, siteOn } from '../features/logpoints/breakpoint-site.ts';
+import { CarefulInput } from '../features/logpoints/careful-input.ts';
+import { Logpoint } from '../features/logpoints/logpoint.ts';
+import { Logpoints, labelOf } from '../features/logpoints/logpoints.ts';
+import { allFiles, linesOf, pathOf, type SourceFile, versionsOf } from '../features/logpoints/source-files.ts';
+import { type LogpointSpec, parseLogpoint } from '../features/logpoints/spec.ts';
+import { Throws } from '../features/logpoints/throws.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
 
@@ -70,14 +72,22 @@ async function make(
 export const logpoints: Tool<'logpoints'> = {
   doing: 'setting logpoints',
   needs: 'page',
-  async run({ view, call }, { set = [], clear }) {
+  async run({ view, call }, { set = [], errors, clear }) {
     for (const spec of set) refuseMasks(spec, 'logpoint');
     const specs = set.map(parseLogpoint);
-    const feature = view.use(Logpoints);
+    const [feature, throws] = [view.use(Logpoints), view.use(Throws)];
+    view.use(CarefulInput);
     const cleared = feature.all.filter((point) => clear && point.view.agent.id === call.agent.id);
-    if (specs.length === 0 && cleared.length === 0)
-      return { sections: [feature.all.length > 0 ? say`nothing was changed` : say`no logpoints are set`] };
-    const sections = [cleared.length > 0 && say`cleared ${count(cleared.length, 'logpoint')}`];
+    const endsErrors = throws.owners.has(call.agent.id) && (errors === false || (clear && !errors));
+    if (specs.length === 0 && cleared.length === 0 && !errors && !endsErrors)
+      return {
+        sections: [feature.all.length + throws.owners.size > 0 ? say`nothing was changed` : say`no logpoints are set`],
+      };
+    const sections = [
+      cleared.length > 0 && say`cleared ${count(cleared.length, 'logpoint')}`,
+      endsErrors && say`errors no longer come with their locals`,
+      errors && say`errors now come with their locals, for which the page pauses at each throw; repeat the action`,
+    ];
     const choose = async () => {
       const byLabel = new Map(
         feature.all.filter((point) => !cleared.includes(point)).map((point) => [labelOf(point), point]),
@@ -95,6 +105,11 @@ export const logpoints: Tool<'logpoints'> = {
       return [...byLabel.values()];
     };
     await view.ask(feature.change(choose), SETTING_MS);
+    if (endsErrors) throws.end(call.agent.id);
+    if (errors) {
+      view.journal.isFirstMention('locals');
+      await view.ask(throws.start(view), SETTING_MS);
+    }
     return { sections };
   },
 };

@@ -51,7 +51,7 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
     action.retract();
     return new Refusal(why);
   };
-  await action.beginOutside(journey.url);
+  await action.beginOutside();
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;
   action.record({ kind: 'navigate', ...journey });

@@ -7,11 +7,10 @@ import type { Trace } from '../cdp/tracing.ts';
 import { type Call, type Profile, profileOf } from '../model/profile.ts';
 import type { Answer } from '../model/result.ts';
 import { processesOf, type TraceEvent, timesIn } from '../model/trace.ts';
-import { Throws } from '../observe/throws.ts';
 import { RenderWatch } from '../page/renders.ts';
 import { locator, MAPPING_MS } from '../page/sources/places.ts';
+import { functionNameInSource } from '../page/sources/script-text.ts';
 import { SourceMaps } from '../page/sources/source-maps.ts';
-import { functionNameInSource } from '../page/values/script-text.ts';
 import { LISTED_FUNCTIONS, profileSections } from '../render/profile.ts';
 import { outputFile } from './output-file.ts';
 import type { StepsTool } from './tool.ts';
@@ -66,9 +65,6 @@ export const profile: StepsTool<'profile'> = {
         endTurn();
         throw error;
       });
-    // A pause would be charged to the function that threw.
-    const throws = view.use(Throws);
-    throws.watchUncaughtOnly();
     const watch = new RenderWatch(view);
     const explain = async (trace: Trace): Promise<Answer> => {
       view.signal.throwIfAborted();
@@ -83,7 +79,7 @@ export const profile: StepsTool<'profile'> = {
     const result = await steps.run({
       before: () => watch.renew(),
       async after() {
-        const [trace] = await Promise.all([endTrace().finally(endTurn), watch.stop()]).finally(() => throws.stop());
+        const [trace] = await Promise.all([endTrace().finally(endTurn), watch.stop()]);
         return explain(trace);
       },
     });

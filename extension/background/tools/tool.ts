@@ -15,7 +15,6 @@ import type { Answer, BatchResult, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import type { Trails } from '../model/trail.ts';
 import type { Recorder } from '../observe/recorder.ts';
-import { Throws } from '../observe/throws.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import type { Masks } from '../render/masks.ts';
@@ -151,7 +150,6 @@ export function actionTool<Name extends ToolName>(
     async run(tab, args) {
       // Those that start without a page send it no keys or clicks.
       if (!described.startsWithoutPage) await tab.view.untilUserPauses();
-      tab.view.use(Throws).noteRequest(JSON.stringify([described.doing, args]));
       const { show } = args as { show?: Show };
       return withCopying(
         tab.view,

@@ -1,10 +1,10 @@
 // Reads the variables of a paused stack. It runs none of the page's code, and takes one round trip.
-import { ignore } from '../../../protocol/async.ts';
-import type { Script, Scripts } from '../cdp/scripts.ts';
-import type { Protocol, Session } from '../cdp/session.ts';
-import { isLibrary } from '../model/project-paths.ts';
-import type { Variable } from '../model/values.ts';
-import { previewText } from './remote-objects.ts';
+import { ignore } from '../../../../protocol/async.ts';
+import type { Script, Scripts } from '../../cdp/scripts.ts';
+import type { Protocol, Session } from '../../cdp/session.ts';
+import { isLibrary } from '../../model/project-paths.ts';
+import type { Variable } from '../../model/values.ts';
+import { previewText } from '../../observe/remote-objects.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 type Scope = Protocol.Debugger.Scope;

@@ -1,9 +1,9 @@
-// Reads "FILE:LINE expr, expr", and finds a file and a line again.
+// Reads "FILE:LINE expr, expr if TEST", and finds a file and a line again.
 import { type ArrayExpression, parse } from 'acorn';
-import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { quote } from '../../shared/text.ts';
+import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
+import { quote } from '../../../shared/text.ts';
+import { followLines } from '../../model/follow-lines.ts';
 import { namesUsedIn } from './bindings.ts';
-import { followLines } from './follow-lines.ts';
 
 const MAX_EXPRESSIONS = 10;
 const SPEC = /^\s*(.+?):(\d+)(?::\d+)?(?:[\s,]+(.*))?$/s;
@@ -12,12 +12,15 @@ export interface Expression {
   text: string;
   /** The variables that it uses. */
   names: string[];
+  /** The logpoint reports only where this holds. */
+  isCondition?: boolean;
 }
 
 export interface LogpointSpec {
   file: string;
   /** From 1. */
   line: number;
+  /** A condition comes first. */
   expressions: Expression[];
 }
 
@@ -29,15 +32,31 @@ function parseList(code: string): ArrayExpression {
   return list;
 }
 
-function parseExpressions(written: string, spec: string): Expression[] {
+function parseExpressions(written: string): Expression[] {
   const code = `'use strict';[${written}\n]`;
+  return parseList(code).elements.flatMap((node) =>
+    node ? { text: code.slice(node.start, node.end), names: [...namesUsedIn(node).keys()] } : [],
+  );
+}
+
+/** An `if` may also stand in a string or a function, where the text before it does not parse. */
+function parseWithCondition(written: string): Expression[] {
+  for (const { index, 0: keyword } of written.matchAll(/(?:^|\s)if\b/g)) {
+    try {
+      const [test, ...more] = parseExpressions(written.slice(index + keyword.length));
+      if (test && more.length === 0)
+        return [{ ...test, isCondition: true }, ...parseExpressions(written.slice(0, index))];
+    } catch {}
+  }
+  return parseExpressions(written);
+}
+
+function parseWritten(written: string, spec: string): Expression[] {
   try {
-    return parseList(code).elements.flatMap((node) =>
-      node ? { text: code.slice(node.start, node.end), names: [...namesUsedIn(node).keys()] } : [],
-    );
+    return parseWithCondition(written);
   } catch (error) {
     throw new TabwireError(
-      `${quote(spec)} has a syntax error: ${messageOf(error).replace(/ \(\d+:\d+\)$/, '')}. Give JavaScript expressions with commas between them, and no await.`,
+      `${quote(spec)} has a syntax error: ${messageOf(error).replace(/ \(\d+:\d+\)$/, '')}. Give JavaScript expressions with commas between them and no await, and then any "if TEST".`,
     );
   }
 }
@@ -46,8 +65,8 @@ export function parseLogpoint(spec: string): LogpointSpec {
   const [, file, line, written = ''] = SPEC.exec(spec) ?? [];
   if (!file || !Number(line))
     throw new TabwireError(`${quote(spec)} is not a logpoint. Write one as "src/cart.ts:42 total, item.price".`);
-  const expressions = parseExpressions(written, spec);
-  if (expressions.length > MAX_EXPRESSIONS)
+  const expressions = parseWritten(written, spec);
+  if (expressions.filter(({ isCondition }) => !isCondition).length > MAX_EXPRESSIONS)
     throw new TabwireError(`A logpoint takes up to ${MAX_EXPRESSIONS} expressions. Put more into an object.`);
   return { file: file.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+/, ''), line: Number(line), expressions };
 }

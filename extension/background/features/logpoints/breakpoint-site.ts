@@ -3,10 +3,10 @@ import { eachMapping, originalPositionFor } from '@jridgewell/trace-mapping';
 import { ignore } from '../../../../protocol/async.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Protocol } from '../../cdp/session.ts';
-import { parseLeniently, surroundingsAt } from '../../model/bindings.ts';
-import type { Expression } from '../../model/logpoint-spec.ts';
-import { ScriptText } from './script-text.ts';
+import { ScriptText } from '../../page/sources/script-text.ts';
+import { parseLeniently, surroundingsAt } from './bindings.ts';
 import type { SourceFile } from './source-files.ts';
+import type { Expression } from './spec.ts';
 
 type Location = Protocol.Debugger.Location;
 

@@ -1,13 +1,12 @@
 // Chooses, of the variables that were read at a throw, those that are true and worth telling.
 import type { TabView } from '../../access/tab-view.ts';
-import { parseLeniently, type Surroundings, surroundingsAt } from '../../model/bindings.ts';
 import type { Position } from '../../model/stack.ts';
 import type { Locals } from '../../model/values.ts';
-import type { ReadFrame, ReadVariable } from '../../observe/paused-frames.ts';
-import type { ThrowSite } from '../../observe/throws.ts';
-import { locator } from '../sources/places.ts';
-import { SourceMaps } from '../sources/source-maps.ts';
-import { functionNameInSource, ScriptText } from './script-text.ts';
+import { locator } from '../../page/sources/places.ts';
+import { functionNameInSource, ScriptText } from '../../page/sources/script-text.ts';
+import { SourceMaps } from '../../page/sources/source-maps.ts';
+import { parseLeniently, type Surroundings, surroundingsAt } from './bindings.ts';
+import type { ReadFrame, ReadVariable } from './paused-frames.ts';
 
 const LISTED = 8;
 /** What makes an expression of a function's text, which begins at its parameters unless it is an arrow function. */
@@ -34,8 +33,7 @@ function study(script: ScriptText, { extent, location }: ReadFrame): (Surroundin
   return undefined;
 }
 
-export async function localsAt(view: TabView, site: ThrowSite): Promise<Locals | undefined> {
-  if (typeof site === 'string') return { unread: site };
+export async function localsAt(view: TabView, site: ReadFrame[]): Promise<Locals | undefined> {
   const locate = await locator(view, site.map(positionOf));
   const frame = site.find((each) => !locate(positionOf(each)).isLibrary);
   if (!frame) return undefined;

@@ -59,13 +59,13 @@ export class Logpoints implements TabFeature {
   }
 
   /** Until they have followed the edits so far. */
-  async bound(): Promise<void> {
+  async beforeReport(): Promise<void> {
     await within(BINDING_MS, this.#binding);
   }
 
-  /** Before an action: those that had stopped for their many hits work again. */
-  async renew(): Promise<void> {
-    await this.bound();
+  /** Those that had stopped for their many hits work again. */
+  async beforeStep(): Promise<void> {
+    await this.beforeReport();
     for (const point of this.all) point.hits = 0;
     await within(BINDING_MS, this.#switchOn(this.#tab.debugging.sessions));
   }
@@ -149,10 +149,12 @@ export class Logpoints implements TabFeature {
     if (!point || point.hits >= MAX_HITS) return;
     const isLast = ++point.hits === MAX_HITS;
     if (isLast) void point.switchOff();
-    const variables = point.expressions.map(({ text }, index) => ({
-      name: text,
-      text: values[index]?.slice(0, 1000) ?? '',
-    }));
+    // A condition has a value only where it could not be tested.
+    const variables = point.expressions.flatMap(({ text, isCondition }, index) =>
+      isCondition && !values[index]
+        ? []
+        : { name: isCondition ? `if ${text}` : text, text: values[index]?.slice(0, 1000) ?? '' },
+    );
     point.view.journal.addHit({ logpoint: labelOf(point), variables, isLast }, session, executionContextId);
   }
 }

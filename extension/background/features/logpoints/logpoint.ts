@@ -4,9 +4,9 @@ import { ignore } from '../../../../protocol/async.ts';
 import conditionSource from '../../../content/logpoint.ts?source';
 import type { TabView } from '../../access/tab-view.ts';
 import type { ParamsOf, Session } from '../../cdp/session.ts';
-import { type Expression, lineAfterEdit } from '../../model/logpoint-spec.ts';
 import { type BreakpointSite, siteOn } from './breakpoint-site.ts';
 import { linesOf, type SourceFile } from './source-files.ts';
+import { type Expression, lineAfterEdit } from './spec.ts';
 
 const KEPT_VERSIONS = 20;
 
@@ -51,7 +51,8 @@ export class Logpoint {
   add({ script, address }: SourceFile, { reads, ...position }: BreakpointSite): void {
     this.addresses.add(address);
     const origin = JSON.stringify(this.view.originOfScript(script));
-    const condition = `${conditionSource}(${this.key}, ${origin}, ${reads.map((read) => read ?? 'void 0').join()})`;
+    const hasCondition = this.expressions.some(({ isCondition }) => isCondition);
+    const condition = `${conditionSource}(${this.key}, ${origin}, ${hasCondition}, ${reads.map((read) => read ?? 'void 0').join()})`;
     const { lineNumber, columnNumber } = position;
     if (!this.#byHash.has(script.hash))
       this.#byHash.set(script.hash, {

@@ -5,11 +5,11 @@ import { joined, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Script } from '../../cdp/scripts.ts';
-import { isSameFile, nearestFiles } from '../../model/logpoint-spec.ts';
 import { isLibrary } from '../../model/project-paths.ts';
-import type { SourceMap } from '../sources/load-map.ts';
-import { placeOf } from '../sources/places.ts';
-import { SourceMaps } from '../sources/source-maps.ts';
+import type { SourceMap } from '../../page/sources/load-map.ts';
+import { placeOf } from '../../page/sources/places.ts';
+import { SourceMaps } from '../../page/sources/source-maps.ts';
+import { isSameFile, nearestFiles } from './spec.ts';
 
 const NAMED_FILES = 5;
 /** React makes empty scripts that borrow the map of a real one, to give stacks their places. */
