@@ -40,6 +40,15 @@ describe('by name and shape', () => {
       'https://ann:«hunter2»@example.com/',
       `/list?code=US&key=price&nextPageToken=${RANDOM}&q=token`,
       'http://localhost:3000/@vite/client',
+      'https://a.test/auth/verify?email=a&code=«482913»',
+      `/action?mode=x&oobCode=«${RANDOM}»&verification_code=«A7K2Q9»`,
+      '/device?user_code=«WDJB-MJHT»',
+      `/reset-password/«${RANDOM}»?next=1`,
+      `/accounts/reset/MQ/«c4x1-${RANDOM}»/`,
+      'https://auth.test/products?code=482913&zip_code=10115&promo_code=SAVE2030',
+      '/login?error_code=4011&code=expired',
+      `/orders/${RANDOM}/confirm`,
+      '/chunks/app/login/page-3f2a9c1d8e7b6a5f.js',
     ],
     data: [
       'user=ann&user%5Bpassword%5D=«a%20b1»',
@@ -83,6 +92,7 @@ describe('by name and shape', () => {
       '<input type="password" value="«a&amp;b»"><meta content="«abc123»" name="csrf-token">',
       '<div data-page="{&quot;a&quot;:&quot;1&quot;,&quot;X-CSRF-Token&quot;: &quot;«abc123»&quot;}">',
       '<script>window.state = {"accessToken":"«abc123»"}</script>',
+      `<dt>Webhook secret</dt><dd><code class="a">«${RANDOM}»</code></dd>`,
       '<input type=submit name=password value="Change"><label for="password">Password:</label>',
     ],
     prose: [
@@ -93,6 +103,11 @@ describe('by name and shape', () => {
       'DB_HOST=db1\nexport DB_PASSWORD="«hunter 2»"\nAPI_KEY=YOUR_API_KEY',
       '  "client_secret": "«abc123»",',
       'Password: required',
+      `Client secret\n«${RANDOM}»\nClient ID\n${RANDOM}`,
+      `| **API key** (live) | \`«${RANDOM}»\` |`,
+      `Your new access token is «${RANDOM}». Public key: ${RANDOM}`,
+      'Temporary password: «x7Kq2Lm9»',
+      'Reset password\nann1987@example.com\nAPI key\n2030-01-01T10:00:00Z',
       '[![badge](https://a.test/b.svg?token=«abc123»)](https://a.test/)',
       'the Bearer of bad news, Bearer <token>, Bearer YOUR_TOKEN, Basic authentication',
       'login({ password: "example1" }); token=getToken2()',
@@ -123,10 +138,10 @@ describe('by name and shape', () => {
     check(knowing(), 'data', `{"private_key":"${PEM[0]}\\n«${KEY_LINES.join('\\n')}»\\n${PEM[4]}\\n"}`);
   });
 
-  test('JSON is read across lines, and a label does not reach its neighbour', () => {
+  test('JSON is read across lines, and a label reaches only a generated neighbour', () => {
     const json = JSON.stringify({ name: 'password', value: 'hunter2' }, null, 2).split('\n');
     expect(knowing().maskAll(lines(json))[2]).toBe('  "value": "[secret-1]"');
-    const labels = ['Token:', RANDOM, 'Bearer', 'abc12345', 'password=', 'x1y2z3'];
+    const labels = ['Token:', 'Settings2', 'Bearer', 'abc12345', 'password=', 'x1y2z3'];
     expect(knowing().maskAll(lines(labels))).toEqual(labels);
   });
 
@@ -288,7 +303,7 @@ describe('properties', () => {
     );
   });
 
-  test.each(['a', 'token:[', '?key=', '://a:', 'sk-', '<input a="', '%25', 'name:"pw",'])(
+  test.each(['a', 'token:[', '?key=', '://a:', 'sk-', '<input a="', '%25', 'name:"pw",', 'key ', '/otp/', '?code=1'])(
     '2 MB of %j finish',
     (unit) => {
       expect(mask(knowing(`${'a'.repeat(4000)}b`), unit.repeat(2e6 / unit.length), 'data')).toBeTypeOf('string');
