@@ -26,6 +26,9 @@ export const TEXT_NAME_CHARS = 80;
 /** Text, an element, or null between the cells of a row. */
 export type Part = string | Item | null;
 
+/** The part that stands for what an agent knows already, in a changed row. */
+export const LEFT_OUT = '…';
+
 export interface Line {
   depth: number;
   parts: Part[];
@@ -84,6 +87,8 @@ export interface Look {
   kind:
     | 'styled'
     | 'maybe styled'
+    | 'turned dark'
+    | 'turned light'
     | 'picture'
     | 'content'
     | 'rearranged'

@@ -86,7 +86,7 @@ describe('lists', () => {
     expect(await click('#one')).toMatch(/changes:\n {2}moved: e\d+ checkbox "R0", now after e\d+ "R19"$/);
     expect(await click('#turn')).toMatch(/changes:\n {2}new order: e\d+ "R0", e\d+ "R19", .* "R1"$/);
     expect(await click('#all')).toMatch(/"R18" checked\n {2}… 17 more like it$/);
-    expect(await click('#drop')).toMatch(/… 12 more lines removed$/);
+    expect(await click('#drop')).toMatch(/… 16 more lines removed$/);
   });
 });
 

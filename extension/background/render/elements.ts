@@ -1,5 +1,5 @@
 // How elements and lines of a page are written.
-import type { Box } from '../../shared/page-model.ts';
+import { type Box, LEFT_OUT } from '../../shared/page-model.ts';
 import { bare, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type { Label, ShownItem, ShownLine } from '../model/elements.ts';
 
@@ -46,6 +46,7 @@ export function linePhrase({ parts, box, site, transparent, folded }: ShownLine)
   if (folded && holder && typeof holder === 'object')
     return say`… ${folded} more like these; a snapshot of ${holder.ref} lists them`;
   const words = parts.map((part) => {
+    if (part === LEFT_OUT && parts.length > 1) return own(LEFT_OUT);
     if (typeof part === 'string') return LOOKS_LIKE_STRUCTURE.test(part) ? quoted(part) : bare(part);
     return part ? itemPhrase(part) : say`|`;
   });

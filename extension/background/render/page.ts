@@ -52,6 +52,8 @@ function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownLook)
   const words: Record<ShownLook['kind'], Phrase> = {
     styled: say`~ ${what} looks different (${causes})`,
     'maybe styled': say`~ ${what} may look different (${causes})`,
+    'turned dark': say`~ the page turned dark`,
+    'turned light': say`~ the page turned light`,
     picture: say`~ ${what} shows another picture`,
     content: say`~ ${what} looks different (an icon or shape)`,
     rearranged: say`~ ${what} has its parts in another order`,

@@ -1,12 +1,18 @@
 // Makes a list of changes short without losing a fact.
-import type { Change } from '../../shared/page-model.ts';
+import { type Change, LEFT_OUT } from '../../shared/page-model.ts';
 import type { LineChange } from './diff.ts';
 import { changedPart } from './excerpt.ts';
+import { type Control, isControl, PageLine, type Piece } from './flow.ts';
 import { toItem, toLine } from './items.ts';
+import { CELLS } from './roles.ts';
+import { labelOf } from './value-labels.ts';
 
-const LISTED_REMOVALS = 8;
-const LISTED_ALIKE = 3;
-const MIN_RUN = 7;
+/** A run of changes up to `whole` long is listed, and of a longer one the first few. */
+const RUNS = { removals: { whole: 6, listed: 4 }, alike: { whole: 6, listed: 3 } };
+const LONG_ROW_CHARS = 150;
+const SHORT_CELL_CHARS = 40;
+/** What a dialog, a menu or a list held goes with it. */
+const HOLDERS = /dialog$|^(?:menu|listbox|tooltip|toolbar)$/;
 
 /** Equal for changes of which one tells all: the same line again, or the same states on lines that read as before. */
 function likeness({ sign, line, was }: LineChange): unknown {
@@ -16,9 +22,37 @@ function likeness({ sign, line, was }: LineChange): unknown {
   return [was, line].map(({ controls }) => controls.map(({ role, states }) => `${role} ${states}`)).join('>');
 }
 
-/** `fullValues` has the values from before that were too long for their lines. */
-export function toChange({ sign, line, was, after }: LineChange, fullValues?: Map<Element, string>): Change {
-  const shown = line.toLine((control) => {
+/** A long row with its first cell and what is new since `was` in full. Other cells keep only a short text. */
+function abridged(line: PageLine, was: PageLine): PageLine {
+  if (!line.isRow || line.size < LONG_ROW_CHARS) return line;
+  const isSame = (a: Control, b: Control) =>
+    a.element === b.element && a.name === b.name && a.value === b.value && a.states === b.states && a.text === b.text;
+  const isKnown = (piece: Piece) =>
+    isControl(piece) ? was.controls.some((old) => isSame(old, piece)) : was.pieces.includes(piece);
+  const cells: Piece[][] = [[]];
+  for (const piece of line.pieces) piece === null ? cells.push([]) : cells.at(-1)?.push(piece);
+  const shortened = cells.map((cell, index): Piece[] => {
+    const { text, controls, size } = new PageLine(0, cell, line.owner);
+    if (cell.length === 0 || (index === 0 && size < LONG_ROW_CHARS)) return cell;
+    const isWording = controls.every(({ role }) => CELLS.has(role) || role === 'link' || role === 'clickable');
+    if (cell.every(isKnown)) return [isWording && text && text.length <= SHORT_CELL_CHARS ? text : LEFT_OUT];
+    if (controls.length === 0) return cell;
+    return cell.flatMap((piece, at) =>
+      !isKnown(piece) ? piece : at > 0 && isKnown(cell[at - 1] ?? null) ? [] : LEFT_OUT,
+    );
+  });
+  return new PageLine(
+    line.depth,
+    shortened.flatMap((cell, index) => (index > 0 ? [null, ...cell] : cell)),
+    line.owner,
+  );
+}
+
+/** `lines` are the page's now. `fullValues` has the values from before that were too long for their lines. */
+export function toChange(change: LineChange, lines: PageLine[], fullValues?: Map<Element, string>): Change {
+  const { sign, line, was, after } = change;
+  const known = sign === '-' ? line : was;
+  const shown = (known ? abridged(line, known) : line).toLine((control) => {
     const { element, secret, value } = control;
     const old = was?.controls.find((other) => other.element === element)?.value;
     if (secret || !value || !old) return toItem(control);
@@ -26,7 +60,18 @@ export function toChange({ sign, line, was, after }: LineChange, fullValues?: Ma
     const part = full ? changedPart(full, (element as HTMLTextAreaElement).value) : changedPart(old, value);
     return { ...toItem(control), ...part };
   });
+  const label = was && labelOf(line, lines);
+  if (label) shown.parts = [`${label}: ${line.text}`];
   return { sign, line: shown, after: after && toLine(after) };
+}
+
+function withoutHeldLines(removals: LineChange[]): LineChange[] {
+  let holder: PageLine | undefined;
+  return removals.filter(({ line }) => {
+    if (holder && line.depth > holder.depth) return false;
+    holder = HOLDERS.test(line.controls[0]?.role ?? '') ? line : undefined;
+    return true;
+  });
 }
 
 /** The changes that are worth a line, each with how many like it follow. */
@@ -40,7 +85,9 @@ export function foldRuns(changes: LineChange[]): { change: LineChange; alike: nu
     last = key;
   }
   return runs.flatMap((run) => {
-    const kept = run[0]?.sign === '-' ? LISTED_REMOVALS : run.length < MIN_RUN ? run.length : LISTED_ALIKE;
-    return run.slice(0, kept).map((change, index) => ({ change, alike: index === kept - 1 ? run.length - kept : 0 }));
+    const areRemovals = run[0]?.sign === '-';
+    const { whole, listed } = areRemovals ? RUNS.removals : RUNS.alike;
+    const kept = run.length <= whole ? run : (areRemovals ? withoutHeldLines(run) : run).slice(0, listed);
+    return kept.map((change, index) => ({ change, alike: index === kept.length - 1 ? run.length - kept.length : 0 }));
   });
 }

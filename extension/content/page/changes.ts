@@ -2,30 +2,29 @@
 import type { Look, PageChanges } from '../../shared/page-model.ts';
 import { drawingsSince } from './canvases.ts';
 import { foldRuns, toChange } from './change-runs.ts';
-import { diffLines } from './diff.ts';
+import { diffLines, type LineChange } from './diff.ts';
 import { Doings, KEY_GAP_MS } from './doings.ts';
 import { focusedElement, isFrameElement, pause } from './dom.ts';
-import type { PageLine } from './flow.ts';
+import type { Control, PageLine } from './flow.ts';
 import { findElement } from './ids.ts';
 import { followFocus, wasFocusedByInput } from './input-focus.ts';
 import { describe, toLine } from './items.ts';
 import { hasUnsearched } from './listeners.ts';
 import { changedLooks, noteRipples, type Selected, selectedText, selectionLook } from './looks.ts';
+import { passingLines } from './passing.ts';
+import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from './roles.ts';
 import { findSecrets } from './secrets.ts';
-import { noteUnprompted, selfChangingTest } from './self-changing.ts';
+import { noteChanges, selfChangingTest } from './self-changing.ts';
+import { pageBackground, themeLook } from './theme.ts';
 import { keepWatching, onMutations, onStop, reader } from './watcher.ts';
 
 const MAX_CHANGES_CHARS = 12_000;
 const LISTED_SELF_CHANGING = 3;
-const LISTED_PASSING = 6;
 const LISTED_REDRAWN = 12;
 const LISTED_ORDER = 40;
 const LISTED_LOOKS = 4;
 /** A small canvas, like an editor's minimap, only echoes the text that changed. */
 const CANVAS_SIDE = { alone: 8, besideText: 140 };
-const MAX_COMPARED = 200;
-/** So little may be part of another text by chance. */
-const SHORT_TEXT_CHARS = 20;
 const LONG_VALUE_CHARS = 1000;
 /** Nobody reads what shows for less than this. Looking more often would slow the page. */
 const SAMPLE_GAP_MS = 25;
@@ -35,9 +34,13 @@ interface Baseline {
   focused: Element | null;
   at: number;
   selected: Selected;
+  background: string;
   /** A line has only the start of a long value. */
   longValues: Map<Element, string>;
 }
+
+/** How much of an action's effect its changes of text tell. */
+type Told = 'nothing' | 'a little' | 'the outcome';
 
 /** By agent, the page as it was last told: what one agent has seen is still news to another. */
 const baselines = new Map<string, Baseline>();
@@ -50,7 +53,8 @@ let idleSince = 0;
 
 onMutations((records) => {
   changedAtAll = true;
-  if (!sampling) return noteUnprompted(records);
+  noteChanges(records, !sampling);
+  if (!sampling) return;
   sampling.doings.note(records);
   void sample(sampling);
 });
@@ -84,7 +88,8 @@ export function markSeen(agentId: string): void {
     if (area.value.length > LONG_VALUE_CHARS) longValues.set(area, area.value);
   const [lines, at] = [reader.lines(false), performance.now()];
   followFocus();
-  baselines.set(agentId, { lines, focused: focusedElement(), at, selected: selectedText(), longValues });
+  const [focused, selected, background] = [focusedElement(), selectedText(), pageBackground()];
+  baselines.set(agentId, { lines, focused, at, selected, background, longValues });
 }
 
 /** Whether the focus is somewhere else than when the agent last saw the page. */
@@ -123,55 +128,31 @@ export function hasChanged(agentId: string): boolean {
   return !baselines.has(agentId) || reader.lines() !== sampling?.last || changedAtAll;
 }
 
-function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): PageLine[] {
-  if (seen.length === 0) return [];
-  const lasting = new Set(after);
-  const passing = seen.filter((line) => line.text && !line.transparent && !lasting.has(line));
-  if (passing.length === 0) return [];
-  const known = new Set([...before, ...after].map((line) => line.text));
-  const finals = Map.groupBy(after, (line) => line.owner);
-  // Text that merely grew, key by key or chunk by chunk, did not go.
-  const grew = (line: PageLine) =>
-    [...(finals.get(line.owner) ?? []), ...passing.slice(-50)].some(
-      (other) => other !== line && other.owner === line.owner && other.text.startsWith(line.text),
-    );
-  // The same goes for a text whose elements were made anew as it grew.
-  const old = new Set(before);
-  const arrived = after.flatMap((line) => (old.has(line) ? [] : line.text)).slice(-MAX_COMPARED);
-  const isKept = ({ text, controls }: PageLine) =>
-    controls.length === 0 && text.length > SHORT_TEXT_CHARS && arrived.some((other) => other.includes(text));
-  // Nor did a counter on its way to where it stands.
-  const counted = (line: PageLine) => finals.get(line.owner)?.some((other) => other.digitless === line.digitless);
-  const all = passing.filter(
-    (line) =>
-      !known.has(line.text) &&
-      !line.controls.some(({ value }) => value) &&
-      !grew(line) &&
-      !isKept(line) &&
-      !counted(line),
-  );
-  // One that has gone is told by its last count.
-  const real = all.filter((line, index) => {
-    const next = all[index + 1];
-    return next?.owner !== line.owner || next.digitless !== line.digitless;
-  });
-  return real.length > LISTED_PASSING ? [...real.slice(0, 2), ...real.slice(2 - LISTED_PASSING)] : real;
+/** The new ref of a heading or a container is not worth a line. */
+const takesInput = ({ role }: Control): boolean =>
+  !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGES.has(role) && role !== 'img';
+
+/** A tooltip that came or went is no answer to a click, which may have changed only a look. */
+function tellsOutcome(changes: LineChange[]): boolean {
+  const isTooltip = ({ sign, line }: LineChange) =>
+    line.controls[0]?.role === 'tooltip' || (sign === '-' && line.controls.length === 0);
+  return changes.length > 2 || !changes.every(isTooltip);
 }
 
-/** Where text has changed, that tells the story, and only a drawing adds to it. */
-function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: boolean, doings?: Doings): Look[] {
-  const drawings = drawingsSince(before.at, idleFrom, now.lines, told ? CANVAS_SIDE.besideText : CANVAS_SIDE.alone);
+/** Where text has changed, that tells the story, and only a drawing or another theme adds to it. */
+function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: Told, doings?: Doings): Look[] {
+  const minSide = told === 'nothing' ? CANVAS_SIDE.alone : CANVAS_SIDE.besideText;
+  const drawings = drawingsSince(before.at, idleFrom, now.lines, minSide);
   const drawn = (certain: boolean) =>
     drawings
       .filter((drawing) => drawing.certain === certain)
       .map(({ canvas }): Look => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
-  if (told) return drawn(true);
-  const selection = selectionLook(before.selected, now.selected) ?? [];
-  const seen = drawn(true).concat(
-    selection,
-    doings ? changedLooks(doings, before.focused === now.focused ? null : before.focused) : [],
-  );
-  return [...seen, ...drawn(false).slice(0, 1)];
+  const theme = themeLook(before.background, now.background);
+  if (theme || told === 'the outcome') return drawn(true).concat(theme ?? []);
+  const looks = doings ? changedLooks(doings, before.focused === now.focused ? null : before.focused) : [];
+  if (told === 'a little')
+    return [...drawn(true), ...looks.filter(({ kind }) => kind === 'styled' || kind === 'picture')];
+  return drawn(true).concat(selectionLook(before.selected, now.selected) ?? [], looks, drawn(false).slice(0, 1));
 }
 
 /** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
@@ -188,24 +169,26 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   const { selfChanging = [], caused = [] } = Object.groupBy(difference.changes, ({ line }) =>
     isCaused(line) ? 'caused' : 'selfChanging',
   );
-  const [redrawn, order] = [difference.redrawn.filter(isCaused), difference.order.filter(isCaused)];
+  const redrawn = difference.redrawn.filter((line) => isCaused(line) && line.controls.some(takesInput));
+  const order = difference.order.filter(isCaused);
   let [chars, omitted] = [0, 0];
   const changes = foldRuns(caused).flatMap(({ change, alike }) => {
     chars += change.line.size + 2;
-    if (chars <= MAX_CHANGES_CHARS) return { ...toChange(change, before.longValues), alike };
+    if (chars <= MAX_CHANGES_CHARS) return { ...toChange(change, lines, before.longValues), alike };
     omitted += 1 + alike;
     return [];
   });
   const focusMoved =
     focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
   const cameAndWent = passingLines([...(action?.seen.values() ?? [])].filter(isCaused), before.lines, lines);
-  const looks = looksSince(before, now, idleFrom, caused.length + order.length > 0, action?.doings);
+  const told = order.length > 0 || tellsOutcome(caused) ? 'the outcome' : caused.length > 0 ? 'a little' : 'nothing';
+  const looks = looksSince(before, now, idleFrom, told, action?.doings);
   // New lines first: an action's outcome is more often among them.
   const ranked = selfChanging.toSorted((a, b) => Number(b.sign === '+') - Number(a.sign === '+'));
   return {
     changes,
     omitted,
-    selfChanging: ranked.slice(0, LISTED_SELF_CHANGING).map((change) => toChange(change)),
+    selfChanging: ranked.slice(0, LISTED_SELF_CHANGING).map((change) => toChange(change, lines)),
     selfChangingCount: selfChanging.length,
     cameAndWent: cameAndWent.map(toLine),
     redrawn: redrawn.slice(0, LISTED_REDRAWN).map(toLine),

@@ -78,6 +78,17 @@ function displaced(lines: PageLine[], oldPlace: (line: PageLine) => number): Pag
   return lines.filter((line) => !stayed.has(line));
 }
 
+/** For each number that stands alone among text, the line before it. Numbers in a run are a list's items. */
+function contextsOf(lines: PageLine[], wanted: Set<PageLine>): Map<PageLine, string> {
+  const contexts = new Map<PageLine, string>();
+  for (const [index, line] of lines.entries()) {
+    if (!wanted.has(line) || !/^[^\p{L}]+$/u.test(line.text) || !line.isFigure) continue;
+    const [previous, next] = [lines[index - 1], lines[index + 1]];
+    if (previous && !previous.isFigure && !next?.isFigure) contexts.set(line, previous.wording);
+  }
+  return contexts;
+}
+
 const lastCompared = new WeakMap<PageLine[], { before: WeakRef<PageLine[]>; difference: Difference }>();
 
 /** The report and the notes for a test ask for the same difference. */
@@ -103,8 +114,13 @@ function compare(allBefore: PageLine[], allAfter: PageLine[]): Difference {
     (a, b) => a.wording === b.wording && sameElements(a, b),
   );
   const twins = [gone, come].map((lines) => Map.groupBy(lines, (line) => line.wording));
-  const replaced = pairUp(gone, come, (line) => line.wording);
-  const edited = pairUp(gone, come, (line) => line.owner);
+  // The 2 after "Files" is not the 2 that numbered a line of code.
+  const contexts = new Map([...contextsOf(allBefore, gone), ...contextsOf(allAfter, come)]);
+  const replaced = pairUp(gone, come, (line) => `${contexts.get(line)}${line.wording}`);
+  const edited = new Map([
+    ...pairUp(gone, come, (line) => line.owner),
+    ...pairUp(gone, come, (line) => contexts.get(line) ?? line),
+  ]);
   const isRedrawn = (line: PageLine) => !sameElements(line, replaced.get(line) ?? line);
 
   // Which of several equal lines a new one stands for is a guess, and so tells nothing about order.

@@ -10,6 +10,9 @@ export interface Control extends Omit<Item, 'id'> {
 
 export type Piece = string | Control | null;
 
+const MAX_FIGURE_CHARS = 24;
+const FIGURE = /^[^\p{L}\p{N}]{0,3}\p{N}[^\p{L}]*(?:\p{L}{1,7}[^\p{L}]*){0,2}$/u;
+
 export class PageLine {
   readonly depth: number;
   readonly pieces: Piece[];
@@ -43,6 +46,18 @@ export class PageLine {
 
   get text(): string {
     return textOf(this.pieces);
+  }
+
+  /** Text that begins with a number, such as a count, a price or a size. It means little without its label. */
+  get isFigure(): boolean {
+    const [piece] = this.pieces;
+    return (
+      this.pieces.length === 1 && typeof piece === 'string' && piece.length <= MAX_FIGURE_CHARS && FIGURE.test(piece)
+    );
+  }
+
+  get isRow(): boolean {
+    return this.pieces.includes(null);
   }
 
   /** Equal for lines whose text differs only in its numbers. */

@@ -53,10 +53,10 @@ function kindOf(line: PageLine): string {
 const isTick = ({ pieces, transparent }: PageLine): boolean =>
   pieces.length === 1 && typeof pieces[0] === 'string' && !transparent && /^[\p{L}\p{N}]{1,4}$/u.test(pieces[0]);
 
-/** Line numbers and the labels of an axis go on one line, where they cost half as much. */
+/** Line numbers and the labels of an axis go on one line, where they cost half as much. Numbers among words do not. */
 export function withTicksJoined(lines: PageLine[]): PageLine[] {
   const result: PageLine[] = [];
-  for (const run of runsOf(lines, (first, line) => isTick(first) && isTick(line))) {
+  for (const run of runsOf(lines, (first, line) => isTick(first) && isTick(line) && first.isFigure === line.isFigure)) {
     const [first] = run;
     if (run.length < MIN_TICKS) result.push(...run);
     else {

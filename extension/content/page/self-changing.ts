@@ -3,26 +3,43 @@ import { drawnParent, encloses, isElement, lineage } from './dom.ts';
 import type { PageLine } from './flow.ts';
 import { isPlainlyVisible } from './visibility.ts';
 
-const MEMORY_MS = 10_000;
+const LONGEST_GAP_MS = 10_000;
 const TIMES = 3;
+/** For a timer that fires late on a busy page. */
+const LATE_MS = 500;
 
-type Tally = WeakMap<Element, { count: number; at: number }>;
-const [contents, attributes]: [Tally, Tally] = [new WeakMap(), new WeakMap()];
+interface Pace {
+  /** How often it changed while no action ran. */
+  count: number;
+  at: number;
+  longestGap: number;
+}
 
-export function noteUnprompted(records: MutationRecord[]): void {
+type Paces = WeakMap<Element, Pace>;
+const [contents, attributes]: [Paces, Paces] = [new WeakMap(), new WeakMap()];
+
+/** A part that loads in stages changes a few times and stops. A clock keeps its pace. */
+function isOnPace({ count, at, longestGap }: Pace, now: number): boolean {
+  return now - at < (count < 2 ? LONGEST_GAP_MS : Math.min(LONGEST_GAP_MS, 3 * longestGap + LATE_MS));
+}
+
+export function noteChanges(records: MutationRecord[], isUnprompted: boolean): void {
   const now = performance.now();
   for (const { type, target } of records) {
     const element = isElement(target) ? target : drawnParent(target);
-    const tally = type === 'attributes' ? attributes : contents;
-    const earlier = element && tally.get(element);
-    if (!element || earlier?.at === now) continue;
-    tally.set(element, { count: earlier && now - earlier.at < MEMORY_MS ? earlier.count + 1 : 1, at: now });
+    const paces = type === 'attributes' ? attributes : contents;
+    const pace = element && paces.get(element);
+    if (!element || pace?.at === now) continue;
+    if (pace && isOnPace(pace, now)) {
+      const longestGap = Math.max(pace.longestGap, now - pace.at);
+      paces.set(element, { count: pace.count + Number(isUnprompted), at: now, longestGap });
+    } else if (pace || isUnprompted) paces.set(element, { count: Number(isUnprompted), at: now, longestGap: 0 });
   }
 }
 
-function keepsChanging(element: Element, tally = contents): boolean {
-  const record = tally.get(element);
-  return !!record && record.count >= TIMES && performance.now() - record.at < MEMORY_MS;
+function keepsChanging(element: Element, paces = contents): boolean {
+  const pace = paces.get(element);
+  return !!pace && pace.count >= TIMES && isOnPace(pace, performance.now());
 }
 
 export function looksChangeByThemselves(element: Element): boolean {
@@ -43,6 +60,8 @@ function editorOf(field: Element): Element {
 export function selfChangingTest(typedInto: Iterable<Element> = []): (line: PageLine) => boolean {
   const editors = [...typedInto].map(editorOf);
   return ({ owner, controls }) => {
+    // These come once, whatever else goes on around them.
+    if (/^alert|dialog$/.test(controls[0]?.role ?? '') && !keepsChanging(owner)) return false;
     const around = owner.isConnected ? [...lineage(owner).take(3)] : [owner];
     const parts = owner.childElementCount < 10 ? [...owner.children] : [];
     if (![...around, ...parts].some((element) => element !== document.body && keepsChanging(element))) return false;

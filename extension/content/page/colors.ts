@@ -1,0 +1,50 @@
+// Colours as a person would name them.
+
+interface Color {
+  /** In degrees. The rest are from 0 to 1. */
+  hue: number;
+  saturation: number;
+  lightness: number;
+  alpha: number;
+}
+
+const MAX_KNOWN = 500;
+const known = new Map<string, Color>();
+let canvas: OffscreenCanvasRenderingContext2D | null | undefined;
+
+/** Computed colours come in any of CSS's colour spaces, and painting one is the way to have it in sRGB. */
+function channelsOf(color: string): number[] {
+  const plain = /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(color);
+  if (plain) return [...plain.slice(1, 4).map((channel) => Number(channel) / 255), Number(plain[4] ?? 1)];
+  canvas ??= new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
+  if (!canvas) return [];
+  canvas.reset();
+  canvas.fillStyle = color;
+  canvas.fillRect(0, 0, 1, 1);
+  return [...canvas.getImageData(0, 0, 1, 1).data].map((channel) => channel / 255);
+}
+
+function measure(color: string): Color {
+  const [red = 0, green = 0, blue = 0, alpha = 0] = channelsOf(color);
+  const [max, min] = [Math.max(red, green, blue), Math.min(red, green, blue)];
+  const lightness = (max + min) / 2;
+  const angle = Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue);
+  const saturation = max === min ? 0 : (max - min) / (1 - Math.abs(2 * lightness - 1));
+  return { hue: ((angle * 180) / Math.PI + 360) % 360, saturation, lightness, alpha };
+}
+
+export function colorOf(color: string): Color {
+  if (known.size > MAX_KNOWN) known.clear();
+  const found = known.get(color) ?? measure(color);
+  known.set(color, found);
+  return found;
+}
+
+/** The colours by which pages say failed, warning and passed. */
+export function signalOf(color: string): 'red' | 'yellow' | 'green' | undefined {
+  const { hue, saturation, lightness, alpha } = colorOf(color);
+  if (saturation < 0.35 || lightness < 0.18 || lightness > 0.95 || alpha < 0.1) return undefined;
+  if (hue >= 340 || hue < 15) return 'red';
+  if (hue >= 25 && hue < 60) return 'yellow';
+  return hue >= 80 && hue < 168 ? 'green' : undefined;
+}
