@@ -9,6 +9,8 @@ import { until } from './wait.ts';
 
 export const EXTENSION = 'chrome-extension://igobocmhlnaknlbbpojlaakfheeackkc';
 
+const STARTING = 'the worker is starting';
+
 /** The text of a call, to be run elsewhere. tsx writes `__name` into a function that has named functions in it. */
 export function callText<Args extends unknown[]>(work: (...args: Args) => unknown, ...args: Args): string {
   return `{ const __name = (named) => named; (${work})(...${JSON.stringify(args)}) }`;
@@ -78,8 +80,16 @@ export async function userOf(profile: string) {
       if (exceptionDetails) throw new Error(result.description);
       return result.value;
     });
-  const inWorker = <Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) =>
-    evaluate<Awaited<Value>>(`${EXTENSION}/background.js`, callText(work, ...args));
+  async function inWorker<Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) {
+    const worker = `${EXTENSION}/background.js`;
+    // A worker that is starting is listed before it has the extension's APIs.
+    const call = `if (!self.chrome?.runtime) '${STARTING}'; else ${callText(work, ...args)}`;
+    const { value } = await until('the worker', async () => {
+      const answer = await evaluate<Awaited<Value>>(worker, call);
+      return answer !== STARTING && { value: answer };
+    });
+    return value;
+  }
 
   return {
     send,

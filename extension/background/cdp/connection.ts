@@ -92,6 +92,8 @@ export class Connection {
   }
 
   detached(): void {
+    // Word of one detach comes several times. Starting over would run two attempts to attach, which undo each other.
+    if (!this.#attached) return;
     const { sessions } = this;
     this.#attached = false;
     this.#attaching = undefined;

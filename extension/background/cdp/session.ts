@@ -1,5 +1,6 @@
 // Chrome's debugging protocol, typed by method name.
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { Detached, PageGone, WarningPage } from '../model/errors.ts';
@@ -54,7 +55,7 @@ export class Session {
       if (FOREIGN_FRAME.test(messageOf(error))) barred?.();
       const failure = protocolError(error);
       // Chrome fails commands before it says why it detached. One round trip lets the user's Cancel be heard first.
-      if (failure instanceof Detached && failure.wasSent) await chrome.runtime.getPlatformInfo().catch(ignore);
+      if (failure instanceof Detached && failure.wasSent) await browser.runtime.getPlatformInfo().catch(ignore);
       throw failure;
     }
   }
