@@ -19,6 +19,10 @@ export interface Hidden {
 }
 
 const MAX_DEPTH = 6;
+/** More entries than this never fit in a message. */
+const MAX_ENTRIES = 1500;
+const LABEL_NODES = 50;
+const LABEL_CHARS = 400;
 const GETTER = '(getter)';
 const FRAMES = /\n +at [\s\S]*/;
 
@@ -31,7 +35,9 @@ const stackGetter = ownProperty(new TypeError(), 'stack')?.get;
 
 // A worker has no DOM.
 const [nodes, elements] = [globalThis.Node?.prototype, globalThis.Element?.prototype];
-const [nodeName, textOf] = [builtIn(nodes, 'nodeName'), builtIn(nodes, 'textContent')];
+const [nodeName, nodeValue] = [builtIn(nodes, 'nodeName'), builtIn(nodes, 'nodeValue')];
+const [firstChild, nextSibling] = [builtIn(nodes, 'firstChild'), builtIn(nodes, 'nextSibling')];
+const [mapSize, setSize] = [builtIn(Map.prototype, 'size'), builtIn(Set.prototype, 'size')];
 const [localName, attributeOf] = [builtIn(elements, 'localName'), builtIn(elements, 'getAttribute')];
 const dateText = builtIn(Date.prototype, 'toISOString');
 const patternOf = builtIn(RegExp.prototype, 'source');
@@ -68,9 +74,38 @@ function textAt(object: unknown, key: PropertyKey): string | undefined {
 
 const classOf = (object: object): string => textAt(peek(object, 'constructor'), 'name') ?? '';
 
+/** `textContent` would go through a whole page. */
+function leadingText(element: object): string {
+  let [text, left] = ['', LABEL_NODES];
+  const read = (parent: object) => {
+    for (let node = firstChild(parent); node && left-- > 0; node = nextSibling(node)) {
+      if (nodeName(node) === '#text') text += nodeValue(node)?.slice(0, LABEL_CHARS);
+      else read(node);
+    }
+  };
+  read(element);
+  return text;
+}
+
+/** The first keys of each huge object, and how many it had. */
+const hugeObjects = new WeakMap<object, { keys: string[]; count: number }>();
+
+/** The language can only list all keys at once, so a huge object is listed again only when its first keys change. */
+function leadingKeys(object: object): { keys: string[]; count: number } {
+  const known = hugeObjects.get(object);
+  if (known?.keys.every((key) => ownProperty(object, key))) return known;
+  const keys = ownKeys(object);
+  if (keys.length <= MAX_ENTRIES) return { keys, count: keys.length };
+  const leading = { keys: keys.slice(0, MAX_ENTRIES), count: keys.length };
+  hugeObjects.set(object, leading);
+  return leading;
+}
+
 function nodeLabel(node: object): string | undefined {
   const name = localName(node);
-  return name ? elementLabel(name, (key) => attributeOf(node, key), textOf(node) ?? '') : nodeName(node);
+  return name
+    ? elementLabel(name, (key) => attributeOf(node, key)?.slice(0, LABEL_CHARS), leadingText(node))
+    : nodeName(node);
 }
 
 function patternLabel(pattern: object): string | undefined {
@@ -107,7 +142,7 @@ function platformKeys(object: object): string[] {
   // On a prototype itself, a getter that gives a promise would reject it.
   if (ownProperty(object, 'constructor')) return [];
   const isField = (key: string) => !ownProperty(object, key) && isNative(propertyOf(object, key)?.get);
-  return chainOf(object).flatMap((link) => ownKeys(link).filter(isField));
+  return chainOf(object).flatMap((link) => leadingKeys(link).keys.filter(isField));
 }
 
 export function describeLogged(root: unknown, maxChars: number, hidden: Hidden): string {
@@ -119,10 +154,10 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
     else if (isNative(found.get) && !ownProperty(object, key)) visit(peek(object, key), depth);
     else out.write(GETTER);
   };
-  const writeFields = (object: object, keys: string[], prefix: string, depth: number) =>
-    out.writeAll(`${prefix}{`, '}', keys.length, (index) => {
+  const writeFields = (object: object, keys: string[], prefix: string, depth: number, count = keys.length) =>
+    out.writeAll(`${prefix}{`, '}', count, (index) => {
       const key = keys[index] as string;
-      if (/^[\w$]+$/.test(key)) out.write(key);
+      if (key.length < maxChars && /^[\w$]+$/.test(key)) out.write(key);
       else out.writeString(key);
       out.write(': ');
       writeProperty(object, key, depth + 1);
@@ -130,7 +165,7 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
   const writeError = (error: object, depth: number) => {
     const message = textAt(error, 'message') ?? (propertyOf(error, 'message')?.get ? GETTER : '');
     out.write(`${textAt(error, 'name') ?? classOf(error)}: ${message}`);
-    const extras = ownKeys(error).filter((key) => !/^(?:name|message|stack|cause)$/.test(key));
+    const extras = leadingKeys(error).keys.filter((key) => !/^(?:name|message|stack|cause)$/.test(key));
     if (extras.length > 0) writeFields(error, extras, ' ', depth + 1);
     if (depth === 0) out.write(ownFrames(error) ?? hidden.framesOf(error) ?? '');
     const writeCause = (holder: object, key: string | number) => {
@@ -146,11 +181,14 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
   };
   const writeCollection = (collection: object, kind: string, each: Each, depth: number) => {
     const items: unknown[] = [];
-    let count = 0;
+    const size = kind === 'Map' ? mapSize(collection) : kind === 'Set' ? setSize(collection) : undefined;
+    let seen = 0;
     each(collection, (value, key) => {
-      // No more than this can fit.
-      if (count++ < maxChars) items[items.length] = kind === 'Set' ? value : [key, value];
+      if (seen++ < MAX_ENTRIES) items[items.length] = kind === 'Set' ? value : [key, value];
+      // The only way out of `forEach`.
+      else if (size) throw undefined;
     });
+    const count = size ?? seen;
     out.writeAll(`${kind} [`, ']', count, (index) => visit(items[index], depth + 1));
   };
   const writeProxy = (proxy: object, depth: number) => {
@@ -179,11 +217,18 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
     const length = isArray(object) || (tag && tag !== 'Storage') ? peek(object, 'length') : undefined;
     if (typeof length === 'number')
       return out.writeAll(tag ? `${tag} [` : '[', ']', length, (index) => writeProperty(object, index, depth + 1));
-    const keys = tag ? ownKeys(object).concat(platformKeys(object)) : ownKeys(object);
+    const own = leadingKeys(object);
+    const keys = tag ? own.keys.concat(platformKeys(object)) : own.keys;
     // An error that is no `Error`, such as a failed HTTP response, may have its message behind much else.
     const isFailure = keys.includes('message') && /Error|Exception/.test(textAt(object, 'name') ?? name);
     const ordered = isFailure ? ['message', ...keys.filter((key) => key !== 'message')] : keys;
-    writeFields(object, ordered, name && name !== 'Object' ? `${name} ` : '', depth);
+    writeFields(
+      object,
+      ordered,
+      name && name !== 'Object' ? `${name} ` : '',
+      depth,
+      keys.length + own.count - own.keys.length,
+    );
   };
   const visit = (value: unknown, depth: number): void => {
     if (typeof value === 'string') out.writeString(value);

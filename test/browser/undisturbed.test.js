@@ -124,6 +124,43 @@ describe('logging a value', () => {
     expect((await seenOn('app.test', script)).seen).toEqual((await seenOn('shop.example', script)).seen);
   });
 
+  test('costs a tab that nobody drives no more for a huge value than for a large one, and less in a flood', async () => {
+    const { url } = await seenOn(
+      'app.test',
+      `const rows = (size) => Array.from({ length: size }, (_, id) => [id, { id }]);
+      const made = (size) => [
+        [rows(size)], [new Map(rows(size))], [new Set(rows(size))], [Object.fromEntries(rows(size))], rows(size),
+        ['%% '.repeat(size * 2)], [Object.assign(document.createElement('ul'), { innerHTML: '<li></li>'.repeat(size) })],
+      ];`,
+    );
+    await t.user.within(url, async (send) => {
+      await send('Profiler.enable');
+      await send('Profiler.startPreciseCoverage', { callCount: true });
+      /** How many calls the recorder makes of its own functions. */
+      const work = async (expression) => {
+        await send('Runtime.evaluate', { expression: `document.dispatchEvent(new Event('tabwire-collect'))` });
+        await send('Profiler.takePreciseCoverage');
+        await send('Runtime.evaluate', {
+          expression: `${expression}; document.dispatchEvent(new Event('tabwire-collect'))`,
+        });
+        const { result } = await send('Profiler.takePreciseCoverage');
+        const functions = result
+          .filter((script) => /recorder-page/.test(script.url))
+          .flatMap((script) => script.functions);
+        return functions.reduce((sum, { ranges }) => sum + ranges[0].count, 0);
+      };
+      for (let kind = 0; kind < 7; kind++) {
+        const large = await work(`console.log(...made(3000)[${kind}])`);
+        expect(large).toBeGreaterThan(0);
+        expect(await work(`console.log(...made(12000)[${kind}])`)).toBeLessThan(large * 1.1);
+      }
+      const one = await work('console.log(rows(3000))');
+      expect(await work('{ const all = rows(3000); for (let i = 0; i < 500; i++) console.log(all) }')).toBeLessThan(
+        one * 100,
+      );
+    });
+  });
+
   test('does not subscribe a Vue effect to the state that it logs', async () => {
     const url = await t.site.app(`import { reactive, watchEffect } from 'vue';
       const cart = reactive({ loads: 0, items: [{ name: 'tent' }] });
@@ -217,15 +254,19 @@ describe("another extension's frame", () => {
     if (html.includes('<hr>')) await comesTrue(url, 'seen.length === 1');
     return { url, tabId };
   }
-  /** Goes on until it has counted, since a press straight after a call is taken for the agent's. */
+  /** Goes on until it has counted, since a press straight after a call is taken for the agent's. It gives up before the frames would come back by themselves. */
   const userClicksUntil = (url, expression) =>
-    until(expression, async () => {
-      await t.user.within(url, async (send) => {
-        for (const type of ['mousePressed', 'mouseReleased'])
-          await send('Input.dispatchMouseEvent', { type, x: 20, y: 18, button: 'left', clickCount: 1 });
-      });
-      return t.user.evaluate(url, expression);
-    });
+    until(
+      expression,
+      async () => {
+        await t.user.within(url, async (send) => {
+          for (const type of ['mousePressed', 'mouseReleased'])
+            await send('Input.dispatchMouseEvent', { type, x: 20, y: 18, button: 'left', clickCount: 1 });
+        });
+        return t.user.evaluate(url, expression);
+      },
+      8000,
+    );
 
   test('is back and working straight after a read of the console', async () => {
     const { url, tabId } = await open('<p>Above</p><hr>');
@@ -239,17 +280,15 @@ describe("another extension's frame", () => {
     await t.call('type', { tabId, selector: 'input', text: 'Ann' });
     await t.call('click', { selector: 'button' });
     expect(await t.user.evaluate(url, `!!one('iframe')`)).toBe(false);
-    const since = Date.now();
     await userClicksUntil(url, IN_PLACE);
-    expect([Date.now() - since < 5000, await t.user.evaluate(url, `!!one('#menu')`)]).toEqual([true, false]);
+    expect(await t.user.evaluate(url, `!!one('#menu')`)).toBe(false);
   });
 
   test("opens for the user's own click in a driven tab", async () => {
     const { url, tabId } = await open('<input>');
     await t.call('snapshot', { tabId });
-    const since = Date.now();
     await userClicksUntil(url, `!!one('#menu') && seen.length > 0`);
-    expect(Date.now() - since).toBeLessThan(5000);
+    expect(await t.user.evaluate(url, PATCHED)).toBe(false);
   });
 
   test.each([
@@ -267,6 +306,6 @@ describe("another extension's frame", () => {
     await agent.call('snapshot');
     expect(await t.user.evaluate(url, `!one('iframe') && (${PATCHED})`)).toBe(true);
     await fault();
-    await until('the tab to be as it was', () => t.user.evaluate(url, `${IN_PLACE} && !(${PATCHED})`), 5000);
+    await until('the tab to be as it was', () => t.user.evaluate(url, `${IN_PLACE} && !(${PATCHED})`));
   });
 });

@@ -14,6 +14,14 @@ const enqueue = queueMicrotask.bind(window);
 const dispatch = document.dispatchEvent.bind(document);
 const NativeCustomEvent = CustomEvent;
 
+/** The most that one message keeps, over all its values. */
+const MESSAGE_CHARS = 2 * CONSOLE_ENTRY_CHARS;
+const MAX_VALUES = 200;
+/** Once this much of objects has been written since the last flush, the page is flooding, and they are written briefly. */
+const FLOOD_CHARS = 25 * CONSOLE_ENTRY_CHARS;
+const BRIEF_CHARS = 200;
+
+let written = 0;
 let notes: (Omit<Note, 'stack'> & { trace?: Trace })[] = [];
 let dropped = 0;
 let describing = false;
@@ -30,6 +38,7 @@ function flush(): void {
   const lost = dropped + Math.max(0, all.length - CONSOLE_ENTRIES);
   notes = [];
   dropped = 0;
+  written = 0;
   try {
     // A stack is costly only when it is read, so a flood pays just for the notes that are kept.
     const kept = all
@@ -53,13 +62,19 @@ function note(kind: Note['kind'], method: string, values: unknown[], trace?: Tra
   };
   const hidden = { targetOf: leaveOut, framesOf: leaveOut };
   try {
-    const args = values.map((value) =>
-      typeof value === 'string'
-        ? { text: value, isString: true }
-        : { text: describeLogged(value, CONSOLE_ENTRY_CHARS, hidden), isString: false },
-    );
-    const text = formatMessage(method, args).slice(0, 2 * CONSOLE_ENTRY_CHARS);
     const level = levelOf(method);
+    const isBrief = written > FLOOD_CHARS && level !== 'error';
+    const before = written;
+    const args = values.slice(0, MAX_VALUES).map((value) => {
+      if (typeof value === 'string') return { text: value.slice(0, MESSAGE_CHARS), isString: true };
+      if (written - before > MESSAGE_CHARS) return { text: '…', isString: false };
+      const text = describeLogged(value, isBrief ? BRIEF_CHARS : CONSOLE_ENTRY_CHARS, hidden).slice(0, MESSAGE_CHARS);
+      if (isBrief && text.length >= BRIEF_CHARS) leaveOut();
+      written += text.length;
+      return { text, isString: false };
+    });
+    if (values.length > MAX_VALUES) args.push({ text: '…', isString: false });
+    const text = formatMessage(method, args).slice(0, MESSAGE_CHARS);
     // An error may be the page's last word. The rest is written out when the page has time.
     if (level === 'error') enqueue(flush);
     else if (notes.length === 0) dispatch(new NativeCustomEvent(WAITING_EVENT));
