@@ -7,6 +7,7 @@ import extensionManifest from '../manifests/extension.json' with { type: 'json' 
 import project from '../package.json' with { type: 'json' };
 import { writeNotices } from './notices.ts';
 import { PLAYWRIGHT_BUNDLE, playwrightParts } from './playwright-parts.ts';
+import { stampBuild } from './stamp-build.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const at = (...parts: string[]) => path.join(root, ...parts);
@@ -114,3 +115,4 @@ async function buildHost(): Promise<void> {
 fs.rmSync(at('dist'), { recursive: true, force: true });
 await Promise.all([buildExtension(), buildHost()]);
 writeNotices(root, inputs, path.join(out, 'NOTICES.txt'));
+stampBuild(at('dist'));

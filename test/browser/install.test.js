@@ -172,7 +172,7 @@ describe.concurrent('doctor names the fix when', () => {
       'the extension is of another version',
       'versions',
       /newest Tabwire/,
-      (user) => edit(inHome(user, 'app', 'extension', 'manifest.json'), '"version": "', '"version": "9'),
+      (user) => edit(inHome(user, 'app', 'extension', 'manifest.json'), '"version_name": "', '"version_name": "9'),
     ],
     [
       'a client starts a program that is gone',

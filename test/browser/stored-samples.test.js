@@ -2,37 +2,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { EXTENSION_ID } from '../../protocol/identity.ts';
 import { overHttp, tabwireMcp } from '../support/agent.ts';
 import { startOwnBrowser } from '../support/own-browser.js';
-import { cli, freshUser, ROOT, startCli } from '../support/processes.ts';
+import { cli, startCli } from '../support/processes.ts';
+import { readJson, restore, restoreSettings, sample } from '../support/samples.js';
 import { freePort } from '../support/site.ts';
 import { EXTENSION } from '../support/user.ts';
-
-const sample = (...parts) => path.join(ROOT, 'test', 'samples', 'format-1', ...parts);
-const readJson = (...parts) => JSON.parse(fs.readFileSync(path.join(...parts), 'utf8'));
-
-function restore(name, ports) {
-  const env = freshUser();
-  const here = { '{HOME}': env.HOME, '{NODE}': process.execPath, ...ports };
-  for (const file of fs.readdirSync(sample(name), { recursive: true })) {
-    if (!fs.statSync(sample(name, file)).isFile()) continue;
-    const text = fs
-      .readFileSync(sample(name, file), 'utf8')
-      .replace(/\{HOME\}|\{NODE\}|\b(?:7390|7443)\b/g, (found) => here[found]);
-    fs.mkdirSync(path.dirname(path.join(env.HOME, file)), { recursive: true });
-    fs.writeFileSync(path.join(env.HOME, file), text, { mode: 0o600 });
-  }
-  return env;
-}
 
 test('the settings, token and pairings of format 1 all work after an update, and doctor and uninstall see the running bridge', async () => {
   const ports = { 7390: await freePort(), 7443: await freePort() };
   const [env, relayEnv] = [restore('home', ports), restore('relay-home', ports)];
   const [profile, stored] = [path.join(env.HOME, 'profile'), readJson(sample('extension-storage.json'))];
-  fs.cpSync(sample('extension-storage'), path.join(profile, 'Default', 'Local Extension Settings', EXTENSION_ID), {
-    recursive: true,
-  });
+  restoreSettings(profile);
   const hostState = () =>
     ['profiles', 'remotes'].map((folder) => readJson(env.TABWIRE_HOME, folder, `${stored.profileId}.json`));
   const before = hostState();

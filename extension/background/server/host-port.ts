@@ -4,12 +4,13 @@ import * as z from 'zod';
 import { Backoff } from '../../../protocol/backoff.ts';
 import { joinChunks } from '../../../protocol/chunks.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
+import { BUILD, HOST_NAME } from '../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import type { Problem } from '../../shared/ui.ts';
 import type { HostPeer } from '../browser/host.ts';
+import { reloadIfReplaced } from '../browser/reload.ts';
 import { Signal } from '../model/signal.ts';
 import { disconnectProblem, NEWER_SETTINGS, servingProblem, versionProblem } from './host-problems.ts';
 import type { WorkerParts } from './worker.ts';
@@ -52,6 +53,8 @@ export class HostPort {
   follow(): void {
     const { settings, store } = this.#worker;
     clearTimeout(this.#retryTimer);
+    // The alarm calls this too, so an update is noticed within seconds.
+    void reloadIfReplaced();
     if (!settings.enabled) {
       void browser.alarms.clear(ALARM);
       this.#drop(store.isNewer ? NEWER_SETTINGS : undefined);
@@ -78,8 +81,8 @@ export class HostPort {
 
   async #greet(port: chrome.runtime.Port, peer: HostPeer): Promise<void> {
     const { host, recorder, uiChanged } = this.#worker;
-    const { version } = await peer.request('hello', { version: VERSION });
-    if (version !== VERSION) return this.#fail(port, versionProblem(version));
+    const { version } = await peer.request('hello', { version: BUILD });
+    if (version !== BUILD) return this.#fail(port, versionProblem(version));
     await recorder.ready;
     host.endpoint = await peer.request('serve', { profileId: await profileId(), browser: browserName() });
     host.problem = undefined;

@@ -1,7 +1,7 @@
 // Each way in which the connection to the host can fail, with its fix.
 import browser from 'webextension-polyfill';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { EXTENSION_ID, HOST_NAME, VERSION, versionFix } from '../../../protocol/identity.ts';
+import { BUILD, EXTENSION_ID, HOST_NAME, versionFix } from '../../../protocol/identity.ts';
 import type { Problem } from '../../shared/ui.ts';
 
 /** `reason` is Chrome's own message. */
@@ -33,8 +33,8 @@ export function disconnectProblem(reason: string): Problem {
 
 export function versionProblem(hostVersion: string): Problem {
   return {
-    title: `The versions differ: the extension is ${VERSION} and the host is ${hostVersion}.`,
-    fix: versionFix(hostVersion, VERSION),
+    title: `The versions differ: the extension is ${BUILD} and the host is ${hostVersion}.`,
+    fix: versionFix(hostVersion, BUILD),
   };
 }
 

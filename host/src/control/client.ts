@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { compareVersions, VERSION } from '../../../protocol/identity.ts';
+import { BUILD, compareVersions, VERSION, versionFix } from '../../../protocol/identity.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import { installedBrowsers, thisSystem } from '../install/browsers.ts';
 import { type Channel, peerOver, socketChannel } from '../net/channel.ts';
-import { knownProfiles } from '../state/profile.ts';
+import { knownProfiles, lastMismatch } from '../state/profile.ts';
 import { agentMethods, controlMethods } from './methods.ts';
 import { type RunningHost, runningHosts } from './running-hosts.ts';
 
@@ -33,15 +33,19 @@ export async function handshake(
 ): Promise<HostConnection> {
   const peer = peerOver(channel, agentMethods, controlMethods, files);
   const answer = await within(HELLO_MS, peer.request('hello', { secret })).catch(ignore);
-  if (answer?.version === VERSION) return { peer, channel };
+  // Another machine, which has no secret, builds its own copy and needs only the same version.
+  if (secret ? answer?.build === BUILD : answer?.version === VERSION) return { peer, channel };
   channel.close();
   if (!answer) throw new NoHost('The host does not answer. Switch Tabwire off and on in its options page.');
+  const order = compareVersions(answer.version, VERSION);
   const fix =
-    compareVersions(answer.version, VERSION) < 0
+    order < 0
       ? 'Update the browser\'s side: run "tabwire setup" there with the newer Tabwire, then reload the extension.'
-      : 'Update this command, and restart the agent.';
+      : order > 0
+        ? 'Update this command, and restart the agent.'
+        : 'Run "tabwire setup" with the newer of the two, and restart the agent.';
   throw new TabwireError(
-    `The versions differ: this command is ${VERSION} and the browser's host is ${answer.version}. ${fix}`,
+    `The versions differ: this command is ${BUILD} and the browser's host is ${answer.build ?? answer.version}. ${fix}`,
   );
 }
 
@@ -54,6 +58,11 @@ export async function connectTo(host: RunningHost): Promise<HostConnection> {
 
 function whyNoHost(wanted: string | undefined): string {
   const others = runningHosts().map(({ name }) => name);
+  const mismatch = lastMismatch();
+  if (mismatch && others.length === 0) {
+    const { extension, host } = mismatch;
+    return `No browser is connected: the last one ran extension ${extension}, and the host is ${host}. Tell the user: ${versionFix(host, extension)}`;
+  }
   if (wanted && others.length > 0) {
     return `The browser "${wanted}" is not running Tabwire now. Ask the user to start it, or choose another with --browser: ${others.join(', ')}.`;
   }

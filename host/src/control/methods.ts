@@ -21,7 +21,7 @@ export const MAX_CONTROL_MESSAGE_BYTES = 72 * MiB;
 /** What a host serves. A remote agent may only say hello, join and call. */
 export const controlMethods = {
   /** Comes first, and keeps this shape in every version. */
-  hello: method({ secret: z.string().optional() }, z.object({ version: z.string() })),
+  hello: method({ secret: z.string().optional() }, z.object({ version: z.string(), build: z.string().optional() })),
   /** `folder` is where its files are, whichever tabs it reaches. It joins again when it moves to another project. */
   join: method({ agent: agentSchema, folder: z.string().optional() }),
   call: method({ tool: z.string(), args: z.unknown().optional() }, replySchema),

@@ -1,6 +1,6 @@
 // The host's end of a control connection from the command line.
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { VERSION } from '../../../protocol/identity.ts';
+import { BUILD, VERSION } from '../../../protocol/identity.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { type AgentGateway, MAX_NAME_CHARS } from '../agents.ts';
@@ -84,7 +84,7 @@ export class ControlServer {
       hello({ secret = '' }) {
         authenticated = !owner || matchesDigest(secret, digest(owner.secret));
         if (!authenticated) throw new TabwireError('This is another host than the one that was looked for. Try again.');
-        return { version: VERSION };
+        return { version: VERSION, build: BUILD };
       },
       join: ({ agent, folder }) => void join(confine(agent), folder),
       call: ({ tool, args }, signal) => {

@@ -3,16 +3,16 @@ import fs from 'node:fs';
 import spawn from 'cross-spawn';
 import * as z from 'zod';
 import { within } from '../../../protocol/async.ts';
-import { EXTENSION_ID, VERSION, versionFix } from '../../../protocol/identity.ts';
+import { BUILD, EXTENSION_ID, versionFix } from '../../../protocol/identity.ts';
 import { installBrowserCommand, installedBrowsers, sandboxedBrowsers, thisSystem } from '../install/browsers.ts';
 import { installedScript, launcherPath } from '../install/launcher.ts';
 import { placeAt, setupFor } from '../install/places.ts';
 import type { InstallRecord } from '../install/record.ts';
 import { hasRegistryKey, originOf, readManifest, userDataFolderOf } from '../install/registration.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
-import { readEachState, readText } from '../state/files.ts';
+import { readText } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
-import { mismatchFile } from '../state/profile.ts';
+import { lastMismatch } from '../state/profile.ts';
 import { broken, type Finding, ok, RUN_SETUP, warning } from './finding.ts';
 
 const START_MS = 10_000;
@@ -35,27 +35,27 @@ async function tryLauncher(launcher: string): Promise<string | undefined> {
 }
 
 function checkVersions(host: string, extension: string | undefined): Finding {
-  const [seen] = readEachState([mismatchFile()], z.object({ extension: z.string(), host: z.string() }));
+  const seen = lastMismatch();
   if (seen?.host === host) {
     const fix = versionFix(host, seen.extension);
     return broken('versions', `The browser runs extension ${seen.extension}, and the host is ${host}.`, fix);
   }
-  if (host === VERSION && (extension ?? host) === host)
-    return ok('versions', `This command, the host and the extension are all ${VERSION}.`);
+  if (host === BUILD && (extension ?? host) === host)
+    return ok('versions', `This command, the host and the extension are all ${BUILD}.`);
   return broken(
     'versions',
-    `This command is ${VERSION}, the installed host ${host} and its extension ${extension}.`,
+    `This command is ${BUILD}, the installed host ${host} and its extension ${extension}.`,
     'Run "tabwire setup" with the newest Tabwire, then reload the extension.',
   );
 }
 
 function extensionVersion(): string | undefined {
   try {
+    const manifest = z
+      .object({ version: z.string(), version_name: z.string().optional() })
+      .parse(JSON.parse(readText(homePath('app', 'extension', 'manifest.json'))));
     const complete = fs.existsSync(homePath('app', 'extension', 'background.js'));
-    return complete
-      ? z.object({ version: z.string() }).parse(JSON.parse(readText(homePath('app', 'extension', 'manifest.json'))))
-          .version
-      : undefined;
+    return complete ? (manifest.version_name ?? manifest.version) : undefined;
   } catch {
     return undefined;
   }

@@ -4,7 +4,9 @@ import { writePrivateFile } from '../state/files.ts';
 import { ownExtensionFolder, ownScript } from './launcher.ts';
 
 function copyFolder(source: string, destination: string): void {
-  for (const name of fs.readdirSync(source, { recursive: true, encoding: 'utf8' })) {
+  const names = fs.readdirSync(source, { recursive: true, encoding: 'utf8' });
+  // A running extension reloads when it sees a new manifest, so that comes last.
+  for (const name of names.sort((a, b) => +(a === 'manifest.json') - +(b === 'manifest.json'))) {
     const file = path.join(source, name);
     if (fs.statSync(file).isFile()) writePrivateFile(path.join(destination, name), fs.readFileSync(file));
   }

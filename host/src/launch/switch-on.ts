@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { delay, ignore } from '../../../protocol/async.ts';
+import { delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { STORAGE_FORMAT } from '../../../protocol/identity.ts';
+import { EXTENSION_ID, STORAGE_FORMAT } from '../../../protocol/identity.ts';
 import { type Endpoint, endpointSchema } from '../../../protocol/wire.ts';
 import type { DebuggingPipe } from './debugging-pipe.ts';
 
@@ -18,13 +18,25 @@ const SWITCH_ON = `chrome.storage.local.get({ format: ${STORAGE_FORMAT} }).then(
   });
 }))`;
 
+const WORKER_MS = 40_000;
+
 const statusSchema = z.union([
   z.object({ endpoint: endpointSchema }),
   z.object({ problem: z.object({ title: z.string(), fix: z.string() }) }),
 ]);
 
+/** Chrome keeps an extension's worker in the profile, and would run that copy with the files of any later build. */
+async function forgetWorker(pipe: DebuggingPipe): Promise<void> {
+  const { targetId } = await pipe.send('Target.createTarget', { url: 'about:blank', background: true });
+  const { sessionId } = await pipe.send('Target.attachToTarget', { targetId, flatten: true });
+  const worker = { origin: `chrome-extension://${EXTENSION_ID}`, storageTypes: 'service_workers' };
+  await pipe.send('Storage.clearDataForOrigin', worker, sessionId);
+  await pipe.send('Target.closeTarget', { targetId });
+}
+
 /** Loads the extension, switches the bridge on and leaves the browser showing `url`. */
 export async function switchOn(pipe: DebuggingPipe, extensionFolder: string, url?: URL): Promise<Endpoint> {
+  await forgetWorker(pipe);
   const { id } = await pipe.send('Extensions.loadUnpacked', { path: extensionFolder });
   const optionsUrl = `chrome-extension://${id}/options.html`;
   const { targetId } = await pipe.send('Target.createTarget', { url: optionsUrl, background: true });
@@ -34,7 +46,13 @@ export async function switchOn(pipe: DebuggingPipe, extensionFolder: string, url
     return (await pipe.send('Runtime.evaluate', params, sessionId)).result.value;
   };
   while (!(await evaluate('!!chrome.storage').catch(ignore))) await delay(10);
-  const status = statusSchema.parse(await evaluate(SWITCH_ON));
+  const answer = await within(WORKER_MS, evaluate(SWITCH_ON).catch(ignore));
+  if (!answer) {
+    throw new TabwireError(
+      "The browser has started, but Tabwire's extension does not answer. Start again, or name a new folder with --profile.",
+    );
+  }
+  const status = statusSchema.parse(answer);
   if ('problem' in status) throw new TabwireError(`${status.problem.title} ${status.problem.fix}`);
 
   // The extension opened its options page too, as on any install.

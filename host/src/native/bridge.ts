@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { VERSION } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { CUT_OFF } from '../agents.ts';
@@ -24,9 +24,8 @@ export class Bridge {
   readonly #handlers: Handlers<typeof hostMethods> = {
     hello({ version }) {
       // The extension goes no further, and `doctor` cannot ask it.
-      if (version !== VERSION && version !== 'doctor')
-        writeState(mismatchFile(), { extension: version, host: VERSION });
-      return { version: VERSION };
+      if (version !== BUILD && version !== 'doctor') writeState(mismatchFile(), { extension: version, host: BUILD });
+      return { version: BUILD };
     },
     serve: async ({ profileId, browser }) => {
       fs.rmSync(mismatchFile(), { force: true });

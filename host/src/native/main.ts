@@ -1,7 +1,7 @@
 // The process that the browser starts. It lives exactly as long as the native port.
 
 import { splitMessage } from '../../../protocol/chunks.ts';
-import { VERSION } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/identity.ts';
 import { keepHeapSmall } from '../heap.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
 import { log } from '../state/log.ts';
@@ -12,7 +12,7 @@ const EXIT_DELAY_MS = 20;
 
 export function runNativeHost(): void {
   keepHeapSmall();
-  log(`started: Tabwire ${VERSION}, Node ${process.version}, ${process.platform}`);
+  log(`started: Tabwire ${BUILD}, Node ${process.version}, ${process.platform}`);
   const bridge = new Bridge((message) => {
     for (const json of splitMessage(message)) process.stdout.write(encodeMessage(json));
   });

@@ -2,7 +2,7 @@
 // explaining to the full command, which then starts over.
 import fs from 'node:fs';
 import net from 'node:net';
-import { VERSION } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/identity.ts';
 import { CUT_OFF } from '../agents.ts';
 import type { RunningHost } from '../control/running-hosts.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
@@ -15,7 +15,7 @@ const HELLO_MS = 1000;
 
 interface Answer {
   type: string;
-  body?: Outcome & { version?: string };
+  body?: Outcome & { build?: string };
 }
 
 function earliestHost(): RunningHost | undefined {
@@ -37,7 +37,7 @@ function exchange({ socket: address, secret }: RunningHost, call: object): Promi
       const { type, body } = message as Answer;
       clearTimeout(silence);
       if (type === 'result' && isSent) return resolve(body);
-      isSent = type === 'result' && body?.version === VERSION;
+      isSent = type === 'result' && body?.build === BUILD;
       if (isSent) ask(2, 'shellCall', call);
       else socket.destroy();
     });

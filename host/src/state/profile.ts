@@ -28,9 +28,13 @@ export function saveProfile(profile: Profile): void {
   writeState(fileOf(profile.id), profile);
 }
 
-/** There while the last extension that came was of another version than the host. */
+/** There while the last extension that came was of another build than the host. */
 export function mismatchFile(): string {
   return homePath('version-mismatch.json');
+}
+
+export function lastMismatch(): { extension: string; host: string } | undefined {
+  return readEachState([mismatchFile()], z.object({ extension: z.string(), host: z.string() }))[0];
 }
 
 export function mcpUrl(port: number): string {
