@@ -1,5 +1,6 @@
 import { tabwireMcp } from '../test/support/agent.ts';
 import type { Browser } from '../test/support/browser.ts';
+import { agree } from '../test/support/popup.ts';
 import { freshUser, scratch, startCli } from '../test/support/processes.ts';
 import { EXTENSION } from '../test/support/user.ts';
 
@@ -12,6 +13,7 @@ export async function pairedRelay(browser: Browser, cwd = scratch()) {
   await options.goto(`${EXTENSION}/options.html`);
   await options.getByLabel('Pairing code').fill(code);
   await options.getByRole('button', { name: 'Pair' }).click();
+  await agree(options);
   await relay.printed(/browser is connected/);
   await options.close();
   // While it is connected, Playwright dismisses every dialog.

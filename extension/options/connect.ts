@@ -1,8 +1,9 @@
 // "Connect an agent": a command or a link for the clients that take one, and an entry to paste for all.
+import { h } from 'preact';
 import { CLIENT_NAMES, type ClientName, clientConfig, clients, type StdioConnection } from '../../protocol/clients.ts';
 import { claudeCommand, cursorLink, vscodeLink } from '../../protocol/install-links.ts';
 import type { Endpoint } from '../../protocol/wire.ts';
-import { button, byId, type Child, draw, el } from '../ui/dom.ts';
+import { button, byId, type Child, draw } from '../ui/dom.ts';
 
 function overStdio({ command, env, name }: Endpoint): StdioConnection {
   return { command: [...command, 'mcp', '--all-tabs', '--browser', name], env };
@@ -13,9 +14,9 @@ async function copy(text: string, report: HTMLElement, done: string): Promise<vo
   report.textContent = done;
 }
 
-function row(client: ClientName, remark: Child, control: Child): HTMLElement {
-  const name = el('span', { className: 'grow' }, clients[client].label, el('small', {}, remark));
-  return el('li', { className: 'row' }, name, control);
+function row(client: ClientName, remark: Child, control: Child): Child {
+  const name = h('span', { class: 'grow' }, clients[client].label, h('small', {}, remark));
+  return h('li', { key: client, class: 'row' }, name, control);
 }
 
 function installRows(stdio: StdioConnection): Child[] {
@@ -25,10 +26,10 @@ function installRows(stdio: StdioConnection): Child[] {
     row(
       client,
       'It asks before it adds the entry.',
-      el('a', { className: 'button', href }, `Add to ${clients[client].label}`),
+      h('a', { class: 'button', href }, `Add to ${clients[client].label}`),
     );
   return [
-    row('claude-code', el('code', {}, command), button('Copy command', copyCommand)),
+    row('claude-code', h('code', {}, command), button('Copy command', copyCommand)),
     link('cursor', cursorLink(stdio)),
     link('vscode', vscodeLink(stdio)),
   ];
@@ -38,10 +39,13 @@ function entryRow(client: ClientName, endpoint: Endpoint): Child {
   const { label, file, http } = clients[client];
   const entry = clientConfig(client, http ? endpoint : overStdio(endpoint));
   const copyEntry = () => copy(entry, byId('done'), `Copied the entry for ${label}. Paste it into ${file}.`);
-  return row(client, file, button('Copy', copyEntry, { ariaLabel: `Copy for ${label}` }));
+  return row(client, file, button('Copy', copyEntry, { 'aria-label': `Copy for ${label}` }));
 }
 
 export function drawConnect(endpoint: Endpoint): void {
-  draw(byId('installs'), overStdio(endpoint), installRows);
-  draw(byId('clients'), endpoint, () => CLIENT_NAMES.map((client) => entryRow(client, endpoint)));
+  draw(byId('installs'), installRows(overStdio(endpoint)));
+  draw(
+    byId('clients'),
+    CLIENT_NAMES.map((client) => entryRow(client, endpoint)),
+  );
 }

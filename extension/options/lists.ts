@@ -1,8 +1,9 @@
 // The settings that are lists: each entry is checked as it is added, and refused beside its field.
+import { h } from 'preact';
 import { TabwireError } from '../../protocol/errors.ts';
 import { parseSiteRule } from '../../protocol/site-rules.ts';
-import { attempt, button, byId, draw, el } from '../ui/dom.ts';
-import { settings, store } from '../ui/settings.ts';
+import { attempt, button, byId, type Child, draw } from '../ui/dom.ts';
+import { save, settings, store } from '../ui/settings.ts';
 import { coverageOf, parseBlockedSite, withoutWww } from './blocked-sites.ts';
 
 /** Pasted lists come separated by commas or, from lines, by spaces. A phrase is not a list of sites. */
@@ -55,23 +56,20 @@ function previewOf({ parse, preview }: List, typed: string): string {
   }
 }
 
-function saveList(key: ListKey, entries: string[]): Promise<void> {
-  return store.save({ [key]: [...new Set(entries)] });
+function saveList(key: ListKey, change: (entries: string[]) => string[]): Promise<boolean> {
+  return save(() => ({ [key]: [...new Set(change(settings[key]))] }));
 }
 
-function entryItem(key: ListKey, entry: string): HTMLElement {
+function entryItem(key: ListKey, entry: string): Child {
   const wider = LISTS[key].widen?.(entry) ?? entry;
   const replaceWith = (...entries: string[]) =>
-    saveList(
-      key,
-      settings[key].flatMap((other) => (other === entry ? entries : other)),
-    );
-  return el(
+    saveList(key, (all) => all.flatMap((other) => (other === entry ? entries : other)));
+  return h(
     'li',
-    {},
+    { key: entry },
     entry,
-    wider !== entry && button(`Cover all of ${wider}`, () => replaceWith(wider), { className: 'widen' }),
-    button('×', () => replaceWith(), { ariaLabel: `Remove ${entry}` }),
+    wider !== entry && button(`Cover all of ${wider}`, () => replaceWith(wider), { class: 'widen' }),
+    button('×', () => replaceWith(), { 'aria-label': `Remove ${entry}` }),
   );
 }
 
@@ -82,8 +80,9 @@ export function wireLists(): void {
     const errors = form.querySelector('.error') as HTMLElement;
     const showPreview = () => form.querySelector('.preview')?.replaceChildren(previewOf(LISTS[key], input.value));
     const add = async () => {
-      await saveList(key, [...settings[key], ...LISTS[key].parse(input.value)]);
-      input.value = '';
+      const typed = input.value;
+      const isSaved = await saveList(key, (all) => [...all, ...LISTS[key].parse(typed)]);
+      if (isSaved && input.value === typed) input.value = '';
       showPreview();
     };
     input.oninput = () => {
@@ -97,8 +96,9 @@ export function wireLists(): void {
       input.ariaInvalid = String(!!errors.textContent);
     };
     store.onChange(() =>
-      draw(form.querySelector('ul') as HTMLElement, settings[key], (entries) =>
-        entries.map((entry) => entryItem(key, entry)),
+      draw(
+        form.querySelector('ul') as HTMLElement,
+        settings[key].map((entry) => entryItem(key, entry)),
       ),
     );
   }

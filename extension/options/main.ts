@@ -3,10 +3,12 @@ import './style.css';
 import type { Settings } from '../shared/settings.ts';
 import { counted } from '../shared/text.ts';
 import type { UiState } from '../shared/ui.ts';
+import { confirmed } from '../ui/confirm.ts';
 import { attempt, byId } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
-import { settings, store } from '../ui/settings.ts';
-import { drawStatus } from '../ui/status.ts';
+import { save, settings, store } from '../ui/settings.ts';
+import { drawStatus, offerReload } from '../ui/status.ts';
+import { keepControlsSteady } from '../ui/steady.ts';
 import { ask, followWorker } from '../ui/worker.ts';
 import { drawConnect } from './connect.ts';
 import { wireLists } from './lists.ts';
@@ -15,9 +17,12 @@ const SWITCHES = ['enabled', 'localOnly', 'allowFiles', 'maskSecrets', 'recorder
 
 let state: UiState | undefined;
 
-function show(): void {
+function showSettings(): void {
   for (const key of SWITCHES) byId<HTMLInputElement>(key).checked = settings[key];
   byId<HTMLSelectElement>('links').value = settings.links;
+}
+
+function show(): void {
   if (!state) return;
   const endpoint = settings.enabled ? state.host.endpoint : undefined;
   drawStatus(state, `Running at ${endpoint?.url}, ${counted(state.agents.length, 'agent')} connected`);
@@ -28,22 +33,24 @@ function show(): void {
   drawRemotes(byId('remotes'), state);
 }
 
-/** A control whose change was refused goes back to what holds. */
-function save(change: Partial<Settings>): Promise<void> {
-  return attempt(() =>
-    store.save(change).catch((error: unknown) => {
-      show();
-      throw error;
-    }),
-  );
+/** A control whose change was refused, or not confirmed, goes back to what holds. */
+function change(wanted: Partial<Settings>): Promise<void> {
+  return attempt(async () => {
+    let isSaved = false;
+    try {
+      isSaved = await save(() => wanted);
+    } finally {
+      if (!isSaved) showSettings();
+    }
+  });
 }
 
 for (const key of SWITCHES) {
   const input = byId<HTMLInputElement>(key);
   // Switching on is a fresh start, not a return to an old pause.
-  input.onchange = () => save({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) });
+  input.onchange = () => change({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) });
 }
-byId('links').onchange = () => save({ links: byId<HTMLSelectElement>('links').value as Settings['links'] });
+byId('links').onchange = () => change({ links: byId<HTMLSelectElement>('links').value as Settings['links'] });
 byId('new-token').onclick = () =>
   attempt(async () => {
     await ask('newToken', {});
@@ -53,16 +60,21 @@ byId('pair').onsubmit = (event) => {
   event.preventDefault();
   const code = byId<HTMLInputElement>('code');
   void attempt(async () => {
+    const detail =
+      'Its agents can then open pages of their own in this browser, and ask you for sites. Pair only with a code that you had printed yourself.';
+    if (code.value.trim() && !(await confirmed({ title: 'Pair with that machine?', detail, yes: 'Allow' }))) return;
     await ask('pair', { code: code.value });
     code.value = '';
   }, byId('pair-error'));
 };
 
+keepControlsSteady();
 wireLists();
+store.onChange(showSettings);
 store.onChange(show);
 void store.follow().then(() =>
   followWorker((next) => {
     state = next;
     show();
-  }),
+  }, offerReload),
 );

@@ -1,30 +1,28 @@
 // The project folders of agents over HTTP. A client only says which it has open, so each needs the user's approval.
+import { h } from 'preact';
 import type { UiState } from '../shared/ui.ts';
-import { button, byId, type Child, draw, el } from '../ui/dom.ts';
-import { settings, store } from '../ui/settings.ts';
+import { button, byId, type Child, draw } from '../ui/dom.ts';
+import { save, settings } from '../ui/settings.ts';
 
-function row(text: string, label: string, folder: string, folders: () => string[]): Child {
-  const save = () => store.save({ approvedFolders: folders() });
-  return el(
+function row(folder: string, asker: string | undefined): Child {
+  const others = () => settings.approvedFolders.filter((other) => other !== folder);
+  const toggle = () => save(() => ({ approvedFolders: asker ? [...others(), folder] : others() }));
+  const label = asker ? 'Approve' : 'Withdraw';
+  return h(
     'li',
-    { className: 'row' },
-    el('span', { className: 'grow' }, text),
-    button(label, save, { ariaLabel: `${label} ${folder}` }),
+    { key: folder, class: 'row' },
+    h('span', { class: 'grow' }, `${asker ? `${asker} asks to` : 'Agents may'} read and write files in ${folder}`),
+    button(label, toggle, { 'aria-label': `${label} ${folder}` }),
   );
 }
 
 export function drawFolders({ wantedFolders }: UiState): void {
-  const approved = settings.approvedFolders;
-  const asked = wantedFolders.filter(({ folder }) => !approved.includes(folder));
-  byId('folders-section').hidden = approved.length + asked.length === 0;
-  draw(byId('folders'), { approved, asked }, () => [
-    ...asked.map(({ agent, folder }) =>
-      row(`${agent} asks to read and write files in ${folder}`, 'Approve', folder, () => [...approved, folder]),
-    ),
-    ...approved.map((folder) =>
-      row(`Agents may read and write files in ${folder}`, 'Withdraw', folder, () =>
-        approved.filter((other) => other !== folder),
-      ),
-    ),
-  ]);
+  const askers = new Map<string, string | undefined>(wantedFolders.map(({ folder, agent }) => [folder, agent]));
+  for (const folder of settings.approvedFolders) askers.set(folder, undefined);
+  // By name, so that a folder keeps its place when it is approved.
+  const folders = [...askers.keys()].sort();
+  draw(
+    byId('folders'),
+    folders.map((folder) => row(folder, askers.get(folder))),
+  );
 }

@@ -6,7 +6,8 @@ import type { UiState } from '../shared/ui.ts';
 import { byId } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
 import { settings, store } from '../ui/settings.ts';
-import { drawStatus } from '../ui/status.ts';
+import { drawStatus, offerReload } from '../ui/status.ts';
+import { keepControlsSteady } from '../ui/steady.ts';
 import { followWorker } from '../ui/worker.ts';
 import { drawAgents, drawWorkspaces } from './agents.ts';
 import { drawFolders } from './folders.ts';
@@ -30,7 +31,6 @@ async function start(): Promise<void> {
     drawAgents(state, tab?.id);
     drawWorkspaces(state, show);
     drawFolders(state);
-    byId('remotes-section').hidden = state.remotes.length + state.forwards.length === 0;
     drawRemotes(byId('remotes'), state);
     if (tab?.id === undefined) return;
     drawThisTab(tab.id, state).catch((error: unknown) => {
@@ -46,7 +46,8 @@ async function start(): Promise<void> {
   followWorker((next) => {
     state = next;
     show();
-  });
+  }, offerReload);
 }
 
+keepControlsSteady();
 void start();

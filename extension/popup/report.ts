@@ -1,17 +1,21 @@
 // "Send to agent". The worker keeps each change to the draft, since the popup may close at any moment.
+import { h } from 'preact';
 import { ignore } from '../../protocol/async.ts';
 import { ALL_TABS } from '../../protocol/wire.ts';
 import { counted } from '../shared/text.ts';
 import { type Draft, NOTE_CHARS, type PageState, type Sent, type UiState } from '../shared/ui.ts';
-import { attempt, button, byId, draw, el } from '../ui/dom.ts';
+import { attempt, button, byId, draw, options } from '../ui/dom.ts';
 import { ask } from '../ui/worker.ts';
-import { workspaceChoices } from './agents.ts';
+import { confirmSharing, workspaceChoices } from './agents.ts';
 
 const note = byId<HTMLTextAreaElement>('note');
 const recipient = byId<HTMLSelectElement>('recipient');
+const panel = byId<HTMLDetailsElement>('report');
 const errors = byId('send-error');
 let draft: Draft = { note: '', picks: [] };
 let restoring: Promise<void> | undefined;
+/** Asks the user, if sending would also share the tab. */
+let maySend = async (_scopeId: string): Promise<boolean> => false;
 
 function save(tabId: number, change: Partial<Draft> = {}): Promise<void> {
   Object.assign(draft, change);
@@ -21,30 +25,32 @@ function save(tabId: number, change: Partial<Draft> = {}): Promise<void> {
 
 function drawPicks(tabId: number): void {
   byId('pick').textContent = draft.picks.length > 0 ? 'Pick another' : 'Pick element';
-  const keys = draft.picks.map(({ key }) => key);
-  draw(byId('picks'), keys, () =>
-    draft.picks.map((pick) => {
-      const { label } = pick;
-      const ariaLabel = `About ${label}`;
-      const field = el('input', { type: 'text', value: pick.note, maxLength: NOTE_CHARS, ariaLabel });
-      field.placeholder = 'What about it? (optional)';
-      field.oninput = () => {
-        pick.note = field.value;
-        save(tabId).catch(ignore);
-      };
-      const remove = async () => {
-        await save(tabId, { picks: draft.picks.filter((other) => other !== pick) });
-        drawPicks(tabId);
-      };
-      return el(
-        'li',
-        {},
-        el('code', { className: 'one-line', title: label }, label),
-        button('×', remove, { ariaLabel: `Remove ${label}` }),
-        field,
-      );
-    }),
-  );
+  const item = (pick: Draft['picks'][number]) => {
+    const { key, label } = pick;
+    const onInput = ({ target }: Event) => {
+      pick.note = (target as HTMLInputElement).value;
+      save(tabId).catch(ignore);
+    };
+    const remove = async () => {
+      await save(tabId, { picks: draft.picks.filter((other) => other !== pick) });
+      drawPicks(tabId);
+    };
+    return h(
+      'li',
+      { key },
+      h('code', { class: 'one-line', title: label }, label),
+      button('×', remove, { 'aria-label': `Remove ${label}` }),
+      h('input', {
+        type: 'text',
+        value: pick.note,
+        maxLength: NOTE_CHARS,
+        placeholder: 'What about it? (optional)',
+        'aria-label': `About ${label}`,
+        onInput,
+      }),
+    );
+  };
+  draw(byId('picks'), draft.picks.map(item));
 }
 
 async function restore(tabId: number): Promise<void> {
@@ -53,7 +59,6 @@ async function restore(tabId: number): Promise<void> {
   note.value = draft.note;
   errors.textContent = problem;
   drawPicks(tabId);
-  const panel = byId<HTMLDetailsElement>('report');
   panel.hidden = false;
   panel.open = !!(draft.note || problem) || draft.picks.length > 0;
   if (problem) await save(tabId);
@@ -68,20 +73,19 @@ export async function drawReport(tabId: number, state: UiState, { unapproved }: 
   await restoring;
   const all = [{ id: ALL_TABS.id, label: 'agents with all tabs', owns: false }, ...workspaceChoices(state, tabId)];
   const isThere = (id: string) => state.agents.some(({ scope }) => scope.id === id);
-  // The likeliest recipient comes first.
-  const choices = all.toSorted((a, b) => +b.owns - +a.owns || +isThere(b.id) - +isThere(a.id));
-  // One who has left stays chosen, so that the report never goes to others unasked.
-  const gone = draft.scopeId && !all.some(({ id }) => id === draft.scopeId) && draft.scopeId;
-  if (gone) choices.push({ id: gone, label: 'a workspace that has gone', owns: false });
-  draw(recipient, choices, () => choices.map(({ id, label }) => el('option', { value: id }, label)));
-  const chosen = choices.find(({ id }) => id === draft.scopeId) ?? choices[0];
-  if (!chosen) return;
-  recipient.value = chosen.id;
   const owner = all.find(({ owns }) => owns);
-  const shares = !gone && chosen.id !== ALL_TABS.id && !chosen.owns;
-  const site = unapproved.find(({ id }) => id === chosen.id)?.site;
+  const scopeId = draft.scopeId ?? (owner ?? all.find(({ id }) => isThere(id)) ?? ALL_TABS).id;
+  // Once the user can see the recipient, only they change it.
+  if (panel.open) draft.scopeId = scopeId;
+  draw(recipient, options(all, scopeId));
+  if (recipient.value !== scopeId) recipient.value = scopeId;
+  const wouldShare = (id: string) => id !== ALL_TABS.id && id !== owner?.id;
+  maySend = async (id) => !wouldShare(id) || confirmSharing(state, id, 'Share and send');
+  const chosen = all.find(({ id }) => id === scopeId);
+  const shares = chosen && wouldShare(scopeId);
+  const site = unapproved.find(({ id }) => id === scopeId)?.site;
   const hints = [
-    gone ? 'Choose another recipient.' : !isThere(chosen.id) && 'No agent is connected there.',
+    chosen ? !isThere(scopeId) && 'No agent is connected there.' : 'Choose another recipient.',
     shares && `Sending also shares this tab with ${chosen.label}${owner ? `, and takes it from ${owner.label}` : ''}.`,
     shares && site && `To use the tab, it needs your approval of ${site}.`,
   ];
@@ -99,9 +103,9 @@ function sentText({ receivers, unread, dropped }: Sent, wasCopied: boolean): str
   return sentences.filter(Boolean).join(' ');
 }
 
-async function send(tabId: number): Promise<void> {
-  await save(tabId, { scopeId: recipient.value });
-  const sent = await ask('sendReport', { tabId, scopeId: recipient.value });
+async function send(tabId: number, scopeId: string): Promise<void> {
+  await save(tabId, { scopeId });
+  const sent = await ask('sendReport', { tabId, scopeId });
   Object.assign(draft, { note: '', picks: [] });
   note.value = '';
   drawPicks(tabId);
@@ -112,9 +116,11 @@ async function send(tabId: number): Promise<void> {
 
 export function wireReport(tabId: number, redraw: () => void): void {
   note.maxLength = NOTE_CHARS;
-  // Whoever is shown while the user writes is whom they write to.
-  note.oninput = () => save(tabId, { note: note.value, scopeId: recipient.value }).catch(ignore);
-  recipient.onchange = () => save(tabId, { scopeId: recipient.value }).then(redraw, ignore);
+  panel.ontoggle = () => {
+    if (panel.open && recipient.value) draft.scopeId ??= recipient.value;
+  };
+  note.oninput = () => save(tabId, { note: note.value }).catch(ignore);
+  recipient.oninput = () => save(tabId, { scopeId: recipient.value }).then(redraw, ignore);
   byId('pick').onclick = () =>
     attempt(async () => {
       await save(tabId, { scopeId: recipient.value });
@@ -124,9 +130,14 @@ export function wireReport(tabId: number, redraw: () => void): void {
   byId('send').onsubmit = async (event) => {
     event.preventDefault();
     const fields = byId<HTMLFieldSetElement>('send-fields');
-    fields.disabled = true;
-    await attempt(() => send(tabId), errors);
+    const [focused, scopeId] = [document.activeElement as HTMLElement | null, recipient.value];
+    await attempt(async () => {
+      if (!(await maySend(scopeId))) return;
+      fields.disabled = true;
+      await send(tabId, scopeId);
+    }, errors);
     fields.disabled = false;
+    focused?.focus();
     byId('send').scrollIntoView({ block: 'nearest' });
     redraw();
   };

@@ -1,54 +1,67 @@
 // The tab that the popup was opened on: sharing it, and its console.
+import { h } from 'preact';
 import { counted } from '../shared/text.ts';
 import type { PageState, UiState } from '../shared/ui.ts';
-import { attempt, button, byId, type Child, draw, el } from '../ui/dom.ts';
+import { attempt, button, byId, type Child, draw, options } from '../ui/dom.ts';
 import { approvalNotice } from '../ui/remotes.ts';
 import { ask } from '../ui/worker.ts';
-import { workspaceChoices } from './agents.ts';
+import { confirmSharing, workspaceChoices } from './agents.ts';
 import { drawReport, wireReport } from './report.ts';
 
 const panel = byId<HTMLDetailsElement>('console');
+/** The workspace that the list shows. Only the user changes it. */
+let chosen: string | undefined;
+
+function shareControls(tabId: number, state: UiState): Child {
+  const choices = workspaceChoices(state, tabId);
+  chosen ??= choices[0]?.id;
+  if (!chosen) return undefined;
+  const share = async (workspaceId = '') => {
+    if (await confirmSharing(state, workspaceId, 'Share')) await ask('share', { tabId, workspaceId });
+  };
+  const onInput = ({ target }: Event) => {
+    chosen = (target as HTMLSelectElement).value;
+  };
+  const label = 'Workspace to share with';
+  return [
+    h('select', { class: 'grow', 'aria-label': label, value: chosen, onInput }, options(choices, chosen)),
+    button('Share this tab', () => share(chosen)),
+  ];
+}
 
 function drawSharing(tabId: number, state: UiState, { barred, unapproved }: PageState): void {
-  const choices = workspaceChoices(state, tabId);
-  const owner = choices.find(({ owns }) => owns);
-  byId('sharing').hidden = !barred && choices.length === 0;
-  draw(byId('sharing'), { choices, barred }, (): Child[] => {
-    if (owner)
-      return [
-        el('span', { className: 'grow' }, 'Shared with ', el('strong', {}, owner.label)),
+  const owner = workspaceChoices(state, tabId).find(({ owns }) => owns);
+  const controls = owner
+    ? [
+        h('span', { class: 'grow' }, 'Shared with ', h('strong', {}, owner.label)),
         button('Take it back', () => ask('takeBack', { tabId })),
-      ];
-    if (barred) return [el('small', {}, barred)];
-    const options = choices.map(({ id, label }) => el('option', { value: id }, label));
-    const select = el('select', { className: 'grow', ariaLabel: 'Workspace to share with' }, ...options);
-    return [select, button('Share this tab', () => ask('share', { tabId, workspaceId: select.value }))];
-  });
+      ]
+    : barred
+      ? h('small', {}, barred)
+      : shareControls(tabId, state);
+  draw(byId('sharing'), controls);
   const waiting = unapproved.find(({ id }) => id === owner?.id);
-  byId('approval').hidden = !waiting;
-  draw(byId('approval'), waiting ?? null, () => (waiting ? approvalNotice(waiting) : []));
+  draw(byId('approval'), waiting && approvalNotice(waiting));
 }
 
 function drawIdentity({ identity }: PageState): void {
-  byId('identity').hidden = !identity;
-  draw(byId('identity'), identity ?? null, () => [
-    'Identity ',
-    el('strong', {}, identity ?? ''),
-    ': its own sign-in on localhost',
-  ]);
+  draw(byId('identity'), identity && ['Identity ', h('strong', {}, identity), ': its own sign-in on localhost']);
 }
 
 function drawConsole({ recorded, counts: { errors, warnings, logs }, messages }: PageState): void {
-  const count = (number: number, noun: string) =>
-    el('span', { className: number > 0 ? noun : '' }, counted(number, noun));
-  draw(byId('counts'), [recorded, errors, warnings, logs], () =>
+  const count = (number: number, noun: string) => h('span', { class: number > 0 ? noun : '' }, counted(number, noun));
+  draw(
+    byId('counts'),
     recorded
       ? ['Console: ', count(errors, 'error'), ', ', count(warnings, 'warning'), ', ', count(logs, 'log')]
-      : ['Console: open to read it'],
+      : 'Console: open to read it',
   );
   const list = byId('messages');
   const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 5;
-  draw(list, messages, () => messages.map(({ level, text }) => el('li', { className: level }, text)));
+  draw(
+    list,
+    messages.map(({ level, text }) => h('li', { class: level }, text)),
+  );
   if (atEnd) list.scrollTop = list.scrollHeight;
 }
 

@@ -15,7 +15,9 @@ const namedTab = z.object({ id: z.number(), title: z.string() }).optional();
 const stateSchema = z.object({
   /** With neither, the bridge is off or connecting. */
   host: z.object({ endpoint: endpointSchema.optional(), problem: problemSchema.optional() }),
-  agents: z.array(z.object({ name: z.string(), scope: scopeSchema, doing: z.string().optional(), tab: namedTab })),
+  agents: z.array(
+    z.object({ id: z.string(), name: z.string(), scope: scopeSchema, doing: z.string().optional(), tab: namedTab }),
+  ),
   recent: z.array(
     z.object({ agent: z.string(), text: z.string(), at: z.number(), failed: z.boolean(), tab: namedTab }),
   ),
@@ -49,7 +51,7 @@ const pickSchema = z.object({
   sites: z.array(z.string()),
   note: z.string(),
 });
-const draftSchema = z.object({
+export const draftSchema = z.object({
   note: z.string(),
   picks: z.array(pickSchema).max(MAX_PICKS),
   /** The recipient, once the user has chosen one or begun to write. */

@@ -1,33 +1,19 @@
 // Building blocks of the extension's pages. Text goes in only as text nodes, never as markup.
+import { type ComponentChildren, h, render } from 'preact';
 import { messageOf } from '../../protocol/errors.ts';
 
-export type Child = Node | string | false | undefined;
-
-export function el<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  properties: Partial<HTMLElementTagNameMap[Tag]> = {},
-  ...children: Child[]
-): HTMLElementTagNameMap[Tag] {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.filter((child): child is Node | string => !!child));
-  return element;
-}
+export type Child = ComponentChildren;
 
 export function byId<Kind extends HTMLElement = HTMLElement>(id: string): Kind {
   return document.getElementById(id) as Kind;
 }
 
-const drawn = new WeakMap<HTMLElement, string>();
-
-/** Draws again only if `data` has changed, so that a button is not replaced under the pointer or the focus. */
-export function draw<Data>(container: HTMLElement, data: Data, build: (data: Data) => Child[]): void {
-  const key = JSON.stringify(data);
-  if (drawn.get(container) === key) return;
-  drawn.set(container, key);
-  const focusedAt = [...container.querySelectorAll('button')].indexOf(document.activeElement as HTMLButtonElement);
-  container.replaceChildren(...build(data).filter((child): child is Node | string => !!child));
-  const buttons = container.querySelectorAll('button');
-  if (focusedAt >= 0) buttons[Math.min(focusedAt, buttons.length - 1)]?.focus();
+/**
+ * Changes only what differs, so a control keeps its focus and what was typed or chosen in it.
+ * Each row of a list needs a `key`: without one, its controls would be handed to whichever row takes its place.
+ */
+export function draw(container: HTMLElement, ...children: Child[]): void {
+  render(children, container);
 }
 
 /** Runs what a control asked for, and shows a failure in `errors`. */
@@ -40,10 +26,25 @@ export async function attempt(work: () => unknown, errors: HTMLElement = byId('e
   }
 }
 
-export function button(
-  label: string,
-  work: () => unknown,
-  properties: Partial<HTMLButtonElement> = {},
-): HTMLButtonElement {
-  return el('button', { type: 'button', onclick: () => attempt(work), ...properties }, label);
+interface ButtonLooks {
+  class?: string;
+  title?: string;
+  'aria-label'?: string;
+}
+
+/** Its name is its key, so a button that has the focus never turns into another. */
+export function button(label: string, work: () => unknown, looks: ButtonLooks = {}): Child {
+  const key = looks['aria-label'] ?? label;
+  return h('button', { key, type: 'button', onClick: () => attempt(work), ...looks }, label);
+}
+
+export interface Choice {
+  id: string;
+  label: string;
+}
+
+/** A choice that has gone stays chosen, so that no other takes its place unasked. */
+export function options(choices: Choice[], chosen: string): Child {
+  const gone = choices.some(({ id }) => id === chosen) ? [] : [{ id: chosen, label: 'a workspace that has gone' }];
+  return [...choices, ...gone].map(({ id, label }) => h('option', { key: id, value: id }, label));
 }

@@ -1,7 +1,20 @@
-import type { UiState } from '../shared/ui.ts';
-import { attempt, button, byId, draw, el } from './dom.ts';
-import { settings, store } from './settings.ts';
+import { h } from 'preact';
+import browser from 'webextension-polyfill';
+import type { Problem, UiState } from '../shared/ui.ts';
+import { attempt, button, byId, type Child, draw } from './dom.ts';
+import { save, settings, store } from './settings.ts';
 import { ask } from './worker.ts';
+
+function problemNotice({ title, fix }: Problem, control: Child): Child {
+  return [h('span', { class: 'grow' }, h('strong', {}, title), ' ', fix), control];
+}
+
+/** For a page that finds the worker of another build. Those of 0.1.0 do not reload themselves. */
+export function offerReload(): void {
+  const problem = { title: 'Tabwire was updated.', fix: 'The browser still runs the earlier build.' };
+  const reload = button('Reload Tabwire', () => browser.runtime.reload(), { class: 'primary' });
+  draw(byId('problem'), problemNotice(problem, reload));
+}
 
 /** The dot and words for the bridge's state, the button that pauses it, and its problem if it has one. `running` says that all is well. */
 export function drawStatus({ host: { endpoint, problem } }: UiState, running: string): void {
@@ -15,21 +28,14 @@ export function drawStatus({ host: { endpoint, problem } }: UiState, running: st
           ? ['paused', 'Paused']
           : ['on', running];
   byId('dot').className = `dot ${dot}`;
-  draw(byId('status'), text, () => [text]);
+  draw(byId('status'), text);
   Object.assign(byId('pause'), {
     hidden: !settings.enabled || !endpoint,
-    textContent: settings.paused ? 'Resume' : 'Pause',
     className: settings.paused ? 'primary' : '',
-    onclick: () => attempt(() => store.save({ paused: !settings.paused })),
+    onclick: () => attempt(() => save(() => ({ paused: !settings.paused }))),
   });
+  draw(byId('pause'), settings.paused ? 'Resume' : 'Pause');
   const shown = settings.enabled || store.isNewer ? problem : undefined;
-  byId('problem').hidden = !shown;
-  draw(byId('problem'), shown ?? null, () =>
-    shown
-      ? [
-          el('span', { className: 'grow' }, el('strong', {}, shown.title), ' ', shown.fix),
-          !store.isNewer && button('Try again', () => ask('retry', {})),
-        ]
-      : [],
-  );
+  const retry = !store.isNewer && button('Try again', () => ask('retry', {}));
+  draw(byId('problem'), shown && problemNotice(shown, retry));
 }

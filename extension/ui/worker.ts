@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import { TabwireError } from '../../protocol/errors.ts';
+import { BUILD } from '../../protocol/identity.ts';
 import { type Params, Peer, type Result } from '../../protocol/rpc.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../shared/ui.ts';
 
@@ -7,8 +8,11 @@ const RECONNECT_MS = 200;
 
 let peer: Peer<typeof pageMethods, typeof workerMethods>;
 
-/** Calls `show` now and whenever the state changes. Connecting again wakes a worker that Chrome has stopped. */
-export function followWorker(show: (state: UiState) => void): void {
+/**
+ * Calls `show` now and whenever the state changes. Connecting again wakes a worker that Chrome has stopped.
+ * After an update a page is newer than the worker, whose first message then does not name this build.
+ */
+export function followWorker(show: (state: UiState) => void, outdated: () => void): void {
   const port = browser.runtime.connect({ name: UI_PORT });
   peer = new Peer({
     local: pageMethods,
@@ -16,11 +20,15 @@ export function followWorker(show: (state: UiState) => void): void {
     handlers: { show: ({ state }) => show(state) },
     send: (message) => port.postMessage(message),
   });
-  port.onMessage.addListener((message) => peer.receive(message));
+  port.onMessage.addListener(function first(greeting: { build?: string }) {
+    port.onMessage.removeListener(first);
+    if (greeting.build === BUILD) port.onMessage.addListener((message) => peer.receive(message));
+    else outdated();
+  });
   port.onDisconnect.addListener(() => {
     void browser.runtime.lastError;
     peer.close(new TabwireError('Tabwire is restarting. Try again.'));
-    setTimeout(() => followWorker(show), RECONNECT_MS);
+    setTimeout(() => followWorker(show, outdated), RECONNECT_MS);
   });
 }
 

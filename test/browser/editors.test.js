@@ -8,7 +8,7 @@ import { encode } from 'gpt-tokenizer';
 import { beforeAll, expect, test } from 'vitest';
 import { overHttp, tabIdIn, tabwireMcp } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
-import { openPopup } from '../support/popup.ts';
+import { agree, openPopup } from '../support/popup.ts';
 import { CLI, scratch } from '../support/processes.ts';
 import { until } from '../support/wait.ts';
 
@@ -154,6 +154,7 @@ test('over HTTP a client outlasts the host, and its root counts while the user a
   await popup.getByText(`Windsurf asks to read and write files in ${folder}`).waitFor();
   const [approve, withdraw] = ['Approve', 'Withdraw'].map((verb) => popup.getByLabel(`${verb} ${folder}`));
   await approve.click();
+  await agree(popup);
   await withdraw.waitFor();
   expect(await agent.call('upload_file', UPLOAD)).toContain('note.txt');
   expect(await agent.call('screenshot', { path: 'page.png' })).toContain(path.join(folder, 'page.png'));

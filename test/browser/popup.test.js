@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { overHttp, refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { pasted } from '../support/own-browser.js';
-import { openPopup } from '../support/popup.ts';
+import { agree, openPopup } from '../support/popup.ts';
 import { scratch, start } from '../support/processes.ts';
 import { bundle, react } from '../support/site.ts';
 import { EXTENSION } from '../support/user.ts';
@@ -44,9 +44,10 @@ async function pick(page, element) {
 }
 
 /** Gives what the popup then says. */
-async function send(recipient) {
+async function send(recipient, { shares = false } = {}) {
   if (recipient) await popup.getByLabel('Send to').selectOption(recipient);
   await popup.getByRole('button', { name: 'Send', exact: true }).click();
+  if (shares) await agree(popup);
   return popup.locator('#sent:not(:empty)').textContent();
 }
 
@@ -62,6 +63,7 @@ test('a tab is shared and taken back, and the popup shows what the agent does th
   );
   await open();
   await press('Share this tab');
+  await agree(popup);
   await popup.getByText('Shared with webshop').waitFor();
   await agent.call('type', { selector: 'input', text: 'very private' });
   const clicking = agent.call('click', { selector: 'button' });
@@ -162,6 +164,7 @@ test("a workspace's ports are buttons, and Close tabs hands back those of the us
     const lent = await t.user.opens(t.site.page(''));
     await open();
     await press('Share this tab');
+    await agree(popup);
     await popup.getByText('That hands back 2 tabs of yours').waitFor();
     await press('Close tabs of webshop');
     await until('the tabs to close', async () => (await agent.call('list_tabs')).includes('has no tabs'));
@@ -246,7 +249,7 @@ const App = () => <><Checkout /><p><button id="ship" disabled style={{ pointerEv
     await pick(page, inner.getByLabel('Code'));
     expect(await page.evaluate('seen')).toEqual([]);
     expect(await inner.getByText('fired').count()).toBe(0);
-    expect(await send()).toMatch(/^Sent to Coder\./);
+    expect(await send(undefined, { shares: true })).toMatch(/^Sent to Coder\./);
 
     const { text, images } = await agent.raw('read_report');
     expect(text).toMatch(/Checkout is dead[\s\S]*error it broke[\s\S]*status=500&token=\[secret-\d+\] 500/);
@@ -345,8 +348,10 @@ test('a tab that is shared with a remote asks for the approval of its site', asy
   await open();
   await popup.getByLabel('Workspace to share with').selectOption('devbox (remote)');
   await press('Share this tab');
+  await agree(popup);
   await popup.getByText('devbox cannot use this tab until you approve wiki.example').waitFor();
   await press("Approve this tab's site");
+  await agree(popup);
   await popup.locator('#approval').waitFor({ state: 'hidden' });
   expect(await remote.call('snapshot')).toContain('Our wiki');
   await remote.close();

@@ -10,7 +10,7 @@ import { overHttp, overStdio, tabwireMcp } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { createForward, startHelper } from '../support/forwards.ts';
 import { otherMachine, SSHD, startSshd } from '../support/machines.ts';
-import { openPopup } from '../support/popup.ts';
+import { agree, openPopup } from '../support/popup.ts';
 import { CLI, freshUser, scratch, start } from '../support/processes.ts';
 import { freePort } from '../support/site.ts';
 import { echoServer, exchange, isClosed } from '../support/tcp.ts';
@@ -50,6 +50,7 @@ async function startRelay(args, env, prefix = []) {
 async function paste(code) {
   await options.getByLabel('Pairing code').fill(code);
   await options.getByRole('button', { name: 'Pair' }).click();
+  await agree(options);
 }
 const refusedWith = (text) => options.locator('#pair-error', { hasText: text }).waitFor();
 
@@ -106,6 +107,7 @@ describe('through a relay on another machine', () => {
       expect(await agent.refused('navigate', { url: refused })).toMatch(/not approved for you.*Tabwire popup/);
     const popup = await openPopup(t.user, context);
     await popup.getByRole('button', { name: /Approve docs\.example/ }).click();
+    await agree(popup);
     await popup.getByText('May use docs.example').waitFor();
     await popup.close();
     await agent.call('navigate', { url });

@@ -6,6 +6,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { overHttp, overStdio, tabIdIn } from '../support/agent.ts';
 import { pasted, startOwnBrowser } from '../support/own-browser.js';
+import { agree } from '../support/popup.ts';
 import { cli, freshUser, ROOT, scratch } from '../support/processes.ts';
 import { startSite } from '../support/site.ts';
 import { until } from '../support/wait.ts';
@@ -199,6 +200,7 @@ test('site rules and folders are taken as meant, by keyboard too, and nonsense i
   await add('Upload folders', 'pictures');
   await page.locator('#uploadFolders').getByText('Give the whole path').waitFor();
   await page.getByRole('button', { name: 'Remove mail.example' }).press('Enter');
+  await agree(page);
   await page.getByLabel('Reload on save').press('Space');
   await page.getByLabel('Links from').selectOption('None');
   await expect

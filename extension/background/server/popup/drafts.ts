@@ -1,11 +1,12 @@
-// The reports that the user is writing. The popup closes at any click beside it, so they wait here until they are sent.
+// The reports that the user is writing. The popup closes at any click beside it, and Chrome may stop the worker,
+// so they wait in the browser's memory until they are sent.
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
 import { REPLY_CHARS } from '../../../../protocol/limits.ts';
 import { ALL_TABS, type Scope } from '../../../../protocol/wire.ts';
 import type { Picked } from '../../../shared/picks.ts';
-import { type Draft, MAX_PICKS, type Sent } from '../../../shared/ui.ts';
+import { type Draft, draftSchema, MAX_PICKS, type Sent } from '../../../shared/ui.ts';
 import { capture } from '../../page/capture.ts';
 import { renderReply } from '../../render/reply.ts';
 import { composeReport } from '../../tools/compose-report.ts';
@@ -26,8 +27,9 @@ async function picture(tab: CallInTab): Promise<string> {
   return (await capture(pages, metrics, metrics.visible)).base64;
 }
 
+const keyOf = (tabId: number): string => `draft:${tabId}`;
+
 export class Drafts {
-  readonly #drafts = new Map<number, Draft>();
   readonly #worker: WorkerParts;
   #picking: Picking | undefined;
 
@@ -35,21 +37,22 @@ export class Drafts {
     this.#worker = worker;
   }
 
-  of(tabId: number): Draft {
-    return this.#drafts.get(tabId) ?? { note: '', picks: [] };
+  async of(tabId: number): Promise<Draft> {
+    const kept = await browser.storage.session.get(keyOf(tabId));
+    return draftSchema.safeParse(kept[keyOf(tabId)]).data ?? { note: '', picks: [] };
   }
 
-  save(tabId: number, draft: Draft): void {
-    this.#drafts.set(tabId, draft);
+  save(tabId: number, draft: Draft): Promise<void> {
+    return browser.storage.session.set({ [keyOf(tabId)]: draft });
   }
 
-  forget(tabId: number): void {
-    this.#drafts.delete(tabId);
+  forget(tabId: number): Promise<void> {
+    return browser.storage.session.remove(keyOf(tabId));
   }
 
   /** Resolves once the user can pick. The popup is opened again when they have. */
   async pickElement(tabId: number): Promise<void> {
-    if (this.of(tabId).picks.length >= MAX_PICKS)
+    if ((await this.of(tabId)).picks.length >= MAX_PICKS)
       throw new TabwireError(`A report takes ${MAX_PICKS} elements. Send this one, and start another.`);
     await this.#picking?.stop();
     const picking = new Picking(tabId);
@@ -58,9 +61,9 @@ export class Drafts {
       await picking.stop();
       throw new TabwireError(`Nothing can be picked on this page (${messageOf(error)}). Describe it in the note.`);
     });
-    void picking.outcome.then((picked) => {
+    void picking.outcome.then(async (picked) => {
       if (picked === 'stopped') return;
-      if (picked) this.#add(tabId, picked);
+      if (picked) await this.#add(tabId, picked);
       browser.action.openPopup().catch(ignore);
     });
   }
@@ -73,13 +76,13 @@ export class Drafts {
       const png = await within(PAGE_MS, picture(tab).catch(tab.pages.carryOn));
       const file = png && scope.kind !== 'remote' ? await host.connected.request('savePicture', { png }) : undefined;
       const summary = tab.call.browser.summary(tab.view.info);
-      const report = await composeReport(tab.pages, summary, this.of(tabId), { png, file });
+      const report = await composeReport(tab.pages, summary, await this.of(tabId), { png, file });
       return { report, text: renderReply(undefined, { sections: report.sections }, tab.call.mask, REPLY_CHARS).text };
     });
     if (!made) throw new TabwireError('This page is out of reach of agents.');
     if (scope.kind !== 'all' && workspaces.ownerOf(tabId)?.id !== scope.id) await workspaces.give(tabId, scope, 'lent');
     const { unread, dropped } = reports.add(scope.id, made.report);
-    this.save(tabId, { note: '', picks: [], scopeId: scope.id });
+    await this.save(tabId, { note: '', picks: [], scopeId: scope.id });
     uiChanged.emit();
     return {
       prompt: `Please look into this page in my browser. Tabwire's read_report tool has this report with its picture.\n\n${made.text}\n`,
@@ -89,12 +92,15 @@ export class Drafts {
     };
   }
 
-  #add(tabId: number, picked: Picked): void {
-    const draft = this.of(tabId);
+  async #add(tabId: number, picked: Picked): Promise<void> {
+    const draft = await this.of(tabId);
     if (!picked.sites.every((site) => this.#worker.policy.reaches(ALL_TABS, site))) {
-      this.save(tabId, { ...draft, problem: 'That element is in a frame that agents cannot use, so it was left out.' });
+      await this.save(tabId, {
+        ...draft,
+        problem: 'That element is in a frame that agents cannot use, so it was left out.',
+      });
     } else if (!draft.picks.some(({ key }) => key === picked.key)) {
-      this.save(tabId, { ...draft, picks: [...draft.picks, { ...picked, note: '' }] });
+      await this.save(tabId, { ...draft, picks: [...draft.picks, { ...picked, note: '' }] });
     }
   }
 }

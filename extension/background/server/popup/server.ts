@@ -2,6 +2,7 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
+import { BUILD } from '../../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
 import { ALL_TABS, type Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
@@ -36,6 +37,7 @@ export class UiServer {
       // Content scripts can connect too, and they run in pages that are not to be trusted.
       if (port.name !== UI_PORT || port.sender?.origin !== location.origin) return port.disconnect();
       const send = (message: unknown) => port.postMessage(message);
+      send({ build: BUILD });
       const page = new Peer({ local: workerMethods, remote: pageMethods, handlers, send });
       this.#pages.add(page);
       port.onMessage.addListener((message) => void started.then(() => page.receive(message)));
@@ -52,7 +54,7 @@ export class UiServer {
     this.#worker.uiChanged.listen(() => this.#refreshSoon());
     browser.tabs.onActivated.addListener(() => this.#refreshSoon());
     browser.tabs.onRemoved.addListener(forget);
-    browser.tabs.onRemoved.addListener((tabId) => this.#drafts.forget(tabId));
+    browser.tabs.onRemoved.addListener((tabId) => void this.#drafts.forget(tabId));
     browser.webNavigation.onCommitted.addListener(({ tabId, frameId }) => frameId === 0 && forget(tabId));
   }
 
@@ -74,6 +76,7 @@ export class UiServer {
     const rows = agents.all.map(async (agent) => {
       const tab = await agent.busyTab();
       return {
+        id: agent.id,
         name: agent.name,
         scope: agent.scope,
         doing: [...agent.activities].at(-1)?.text,

@@ -1,0 +1,45 @@
+// The second step before anything that widens an agent's reach.
+import { h } from 'preact';
+import { draw } from './dom.ts';
+
+/** Until then a click is more likely meant for what was there before. */
+const READING_MS = 500;
+
+export interface Question {
+  title: string;
+  detail: string;
+  /** The label of the button that agrees. */
+  yes: string;
+}
+
+/** The focus starts on Cancel, so pressing Enter again and again agrees to nothing. */
+export function confirmed({ title, detail, yes }: Question): Promise<boolean> {
+  const dialog = document.body.appendChild(document.createElement('dialog'));
+  const show = (disabled: boolean) =>
+    draw(
+      dialog,
+      h(
+        'form',
+        { method: 'dialog', class: 'stack' },
+        h('strong', { id: 'question' }, title),
+        h('p', { id: 'question-detail' }, detail),
+        h(
+          'div',
+          { class: 'row' },
+          h('button', { autofocus: true }, 'Cancel'),
+          h('button', { class: 'primary', value: 'yes', disabled }, yes),
+        ),
+      ),
+    );
+  show(true);
+  dialog.setAttribute('aria-labelledby', 'question');
+  dialog.setAttribute('aria-describedby', 'question-detail');
+  dialog.showModal();
+  setTimeout(() => show(false), READING_MS);
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      resolve(dialog.returnValue === 'yes');
+    };
+  });
+}
