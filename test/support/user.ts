@@ -80,7 +80,10 @@ export async function userOf(profile: string) {
       if (exceptionDetails) throw new Error(result.description);
       return result.value;
     });
-  async function inWorker<Args extends unknown[], Value>(work: (...args: Args) => Value, ...args: Args) {
+  async function inWorker<Args extends unknown[], Value>(
+    work: (...args: Args) => Value,
+    ...args: Args
+  ): Promise<Awaited<Value>> {
     const worker = `${EXTENSION}/background.js`;
     // A worker that is starting is listed before it has the extension's APIs.
     const call = `if (!self.chrome?.runtime) '${STARTING}'; else ${callText(work, ...args)}`;
