@@ -70,7 +70,7 @@ test('a terminal gets its command and its chords as keys, and nothing else', asy
   expect(await t.refused('type', { text: 'ls', clear: true })).toContain('Leave clear out');
 });
 
-describe('keys that are sent together', () => {
+describe('typed keys', () => {
   const TEXT = 'The quick brown fox, twice: aa bb. '.repeat(2);
 
   test('arrive in order, each as a key', async () => {

@@ -1,13 +1,14 @@
-// A click that lands on its element or on nothing.
+// A click that lands on its element or on nothing, and is sent once.
 import type { Point } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { confirmUnchanged, nameOf, stepTarget, type Target } from '../page/target.ts';
 import type { Action, Performed } from './action.ts';
 import { spotFor } from './aiming.ts';
-import { clickAt, type Press } from './mouse.ts';
+import { clickAt, move, type Press, sendMouse } from './mouse.ts';
 
-const ATTEMPTS = 4;
+/** Only the pointer's move is tried again. */
+const MOVES = 4;
 
 export async function clickOn(
   action: Action,
@@ -18,11 +19,12 @@ export async function clickOn(
   const { pages, view } = action;
   // Where no frame can be in the way, the page arms its guard as it aims.
   const alone = !view.hasFramesIn();
-  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+  for (let attempt = 1; attempt <= MOVES; attempt++) {
     const options = { needsEnabled: true, needsStill: true, guard: alone };
     const { point, hit, around } = await spotFor(pages, target, offset, options);
     const guarded = [hit.page, ...(hit === target ? around : [])];
     const armed = alone && hit === target;
+    let isPressed = false;
     try {
       await Promise.all([
         action.beginUnlessJustBegun(),
@@ -32,20 +34,26 @@ export async function clickOn(
       ]);
       const { button, count, modifiers } = press;
       action.record({ kind: 'click', target: stepTarget(target ?? hit), button, count, offset, modifiers }, hit);
-      await clickAt(view, point, press);
+      // The pointer's arrival may move the element, or bring up something that covers it.
+      await sendMouse(view, move(point));
+      isPressed = !(await Promise.all(guarded.map((page) => page.call('pointerHasMissed')))).includes(true);
+      if (isPressed) await clickAt(view, point, press);
     } catch (error) {
       for (const page of guarded) page.post('disarmGuard');
+      if (!isPressed) action.retract();
       throw error;
     }
     // A click that was swallowed starts no navigation.
     const disarming = Promise.all(guarded.map((page) => page.call('disarmGuard').catch(pages.carryOn)));
     const landings = await view.askUnless(disarming, () => !!view.loading.fetching);
-    if (!landings?.some((landing) => landing === 'missed' || landing === 'slipped')) {
+    if (landings?.includes('slipped'))
+      return { failure: say`It moved away between press and release, so it had the press but no click.` };
+    if (isPressed && !landings?.includes('missed')) {
       const kind = landings?.[0] === 'unseen' ? 'press intercepted' : hit.item.options && 'is a select';
       return kind && { readBack: async () => ({ kind }) };
     }
     action.retract();
-    await hit.page.call('nextFrame');
+    if (isPressed) break;
     if (target) await confirmUnchanged(target);
   }
   throw new Refusal(

@@ -1,11 +1,11 @@
-// Sends keys for as long as the focus is where they are meant to go.
+// Sends keys for as long as the focus is where they are meant to go. Each goes alone and once: keys that were already
+// on their way could not be held back for a dialog or an input mask, only swallowed and sent again.
 import { delay, ignore } from '../../../protocol/async.ts';
 import type { Arrival, Expected } from '../../content/page/key-guard.ts';
 import type { Item } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Page } from '../page/page.ts';
-import type { Pages } from '../page/pages.ts';
 import { itemPhrase } from '../render/elements.ts';
 import { insertText, press } from './keyboard.ts';
 import { type Chord, characterKey, type Modifier, namedKey } from './keys.ts';
@@ -24,8 +24,6 @@ export class PageLeft extends Refusal {
   }
 }
 
-/** Chrome draws a frame before it answers after a key, so keys that are sent together cost little more than one. */
-const RUN_KEYS = 32;
 /** The time that Chrome takes to insert text grows with the square of its lines. */
 const MANY_LINES = 100;
 
@@ -49,22 +47,20 @@ function graphemesOf(text: string): string[] {
 export class KeySender {
   /** How many characters of text have reached the element. */
   typed = 0;
-  /** Whether the page handled every run of typed keys in place of the browser. */
+  /** Whether the page handled every typed key in place of the browser. */
   allTaken: boolean | undefined;
-  readonly #pages: Pages;
   readonly #page: Page;
   readonly #ids: number[];
-  readonly #guarded = new Set<Page>();
+  #isGuarded = false;
 
   /** Keys may go to these elements, or to one inside them. */
-  constructor(pages: Pages, page: Page, ids: number[]) {
-    this.#pages = pages;
+  constructor(page: Page, ids: number[]) {
     this.#page = page;
     this.#ids = ids;
   }
 
   async press(chord: Chord): Promise<void> {
-    await this.#send([this.#keyStroke(chord, 0)]);
+    await this.#send(this.#keyStroke(chord, 0));
   }
 
   pressNamed(name: string, ...modifiers: Modifier[]): Promise<void> {
@@ -72,39 +68,35 @@ export class KeySender {
   }
 
   async insert(text: string): Promise<void> {
-    await this.#send([this.#textStroke(text)]);
+    await this.#send(this.#textStroke(text));
   }
 
   /** Editors take a paste as it is, where they would answer keys with brackets, indentation and completions. */
   async paste(text: string): Promise<void> {
     const inserted = this.#textStroke(text);
     const send = async () => (await this.#page.call('offerPaste', { 'text/plain': text })) && inserted.send();
-    await this.#send([{ ...inserted, send }]);
+    await this.#send({ ...inserted, send });
   }
 
-  /** The first key goes alone, and shows whether the page can take the others in runs. */
-  async type(text: string, typing: Typing): Promise<void> {
+  async type(text: string, { lineBreakIsEnter, ...typing }: Typing): Promise<void> {
     const { view } = this.#page;
     const delayMs = typing.delayMs || view.presenter?.keyMs(text.length);
     const { documents } = view.loading;
-    const strokes = graphemesOf(text).map((grapheme) => this.#strokeFor(grapheme, typing.lineBreakIsEnter));
-    for (let [done, size] = [0, 1]; done < strokes.length; ) {
-      if (done > 0 && delayMs) await view.ask(delay(delayMs));
+    // A line break goes in as text anyway, so the lines before it go with it. The last has the keys that pages listen for.
+    const inserted = lineBreakIsEnter || delayMs ? 0 : text.lastIndexOf('\n') + 1;
+    if (inserted > 0) await this.insert(text.slice(0, inserted));
+    const strokes = graphemesOf(text.slice(inserted)).map((grapheme) => this.#strokeFor(grapheme, lineBreakIsEnter));
+    for (const [index, stroke] of strokes.entries()) {
+      if (index > 0 && delayMs) await view.ask(delay(delayMs));
       if (view.loading.fetching || view.loading.documents !== documents) throw new PageLeft();
-      const next = strokes.slice(done, done + size);
-      // Inserted text is not kept in order with keys, and Enter may do anything.
-      const alone = next.findIndex(({ expected }) => expected.key?.length !== 1);
-      const run = alone < 0 ? next : next.slice(0, alone || 1);
-      const { arrived, keepsUp, taken } = await this.#send(run, done + run.length < strokes.length);
-      done += arrived;
-      // A frame that is out of reach has no guard.
-      size = keepsUp && !delayMs && view.barredFrames.length === 0 ? RUN_KEYS : 1;
+      if (index === 0 || delayMs) await this.#expect(stroke);
+      const { taken } = await this.#deliver(stroke, strokes[index + 1]);
       this.allTaken = taken && this.allTaken !== false;
     }
   }
 
   end(): void {
-    for (const page of this.#guarded) page.post('endKeys');
+    if (this.#isGuarded) this.#page.post('endKeys');
   }
 
   #keyStroke(chord: Chord, characters: number): Stroke {
@@ -125,41 +117,27 @@ export class KeySender {
     return this.#keyStroke({ modifiers: [], key: isEnter ? namedKey('Enter') : characterKey(grapheme) }, 1);
   }
 
-  async #guard(keys: Expected[]): Promise<void> {
-    const page = this.#page;
-    const ids = this.#guarded.has(page) ? undefined : this.#ids;
-    this.#guarded.add(page);
-    const guardOther = async (other: Page) => {
-      if (other.frame === page.frame) return;
-      this.#guarded.add(other);
-      await other.call('refuseKeys', keys);
-    };
-    const [strayed] = await Promise.all([
-      page.call('expectKeys', keys, ids),
-      keys.length > 1 && this.#pages.inEvery(guardOther),
-    ]);
-    if (strayed) throw new FocusMoved(page, strayed.to);
+  async #expect({ expected }: Stroke): Promise<void> {
+    const ids = this.#isGuarded ? undefined : this.#ids;
+    this.#isGuarded = true;
+    const strayed = await this.#page.call('expectKey', expected, ids);
+    if (strayed) throw new FocusMoved(this.#page, strayed.to);
   }
 
-  async #send(run: Stroke[], more = false): Promise<Arrival> {
+  async #send(stroke: Stroke): Promise<void> {
+    await this.#expect(stroke);
+    await this.#deliver(stroke);
+  }
+
+  async #deliver(stroke: Stroke, next?: Stroke): Promise<Arrival> {
     const page = this.#page;
-    const before = this.typed;
-    const count = (strokes: number) => {
-      this.typed = run.slice(0, strokes).reduce((sum, { characters }) => sum + characters, before);
-    };
-    await this.#guard(run.map(({ expected }) => expected));
-    // A dialog ends the run at the first key that has no receipt.
-    count(1);
-    await Promise.all(run.map((stroke, index) => stroke.send().then(() => count(index + 2))));
-    const asked = page.call('keysArrived', more).catch(ignore);
-    // A page that is being left has had them.
-    const arrival = (await page.view.askUnless(asked, () => !!page.view.loading.fetching)) ?? {
-      arrived: run.length,
-      keepsUp: false,
-      taken: false,
-    };
-    count(arrival.arrived);
-    for (const other of this.#guarded) if (other !== page && this.#guarded.delete(other)) other.post('endKeys');
+    // A key that opens a dialog gets no receipt.
+    this.typed += stroke.characters;
+    await stroke.send();
+    const asked = page.call('keyArrived', next?.expected).catch(ignore);
+    // A page that is being left has had it.
+    const arrival = (await page.view.askUnless(asked, () => !!page.view.loading.fetching)) ?? { taken: false };
+    if (arrival.isLost) this.typed -= stroke.characters;
     if (arrival.strayed) throw new FocusMoved(page, arrival.strayed.to);
     return arrival;
   }

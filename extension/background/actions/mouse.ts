@@ -25,7 +25,12 @@ export async function sendMouse(view: TabView, ...events: PointerInput[]): Promi
 }
 
 export function move(point: Point, dragging = false): PointerInput {
-  return { type: 'mouseMoved', ...point, ...(dragging && { button: 'left', buttons: 1, force: 0.5 }) };
+  return {
+    type: 'mouseMoved',
+    ...point,
+    twist: AGENT_TWIST,
+    ...(dragging && { button: 'left', buttons: 1, force: 0.5 }),
+  };
 }
 
 export function down(point: Point, { button = 'left', count = 1, modifiers = [] }: Press = {}): PointerInput {
@@ -45,7 +50,8 @@ export function up(point: Point, press: Press = {}): PointerInput {
   return { ...down(point, press), type: 'mouseReleased', buttons: 0, force: 0 };
 }
 
+/** The pointer must be there already. */
 export function clickAt(view: TabView, point: Point, press: Press): Promise<void> {
   const presses = Array.from({ length: press.count ?? 1 }, (_, index) => ({ ...press, count: index + 1 }));
-  return sendMouse(view, move(point), ...presses.flatMap((each) => [down(point, each), up(point, each)]));
+  return sendMouse(view, ...presses.flatMap((each) => [down(point, each), up(point, each)]));
 }

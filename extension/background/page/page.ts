@@ -23,7 +23,7 @@ const UNREPEATABLE: (keyof PageApi)[] = [
   'copySelection',
   'dropFiles',
   'fillFileInput',
-  'keysArrived',
+  'keyArrived',
   'offerPaste',
   'scrollBy',
   'selectPhrase',

@@ -36,7 +36,7 @@ async function useOwnClipboard(
 }
 
 async function pressOn(action: Action, { page, id }: Target, fieldId: number | undefined, chord: Chord): Promise<void> {
-  const keys = new KeySender(action.pages, page, [id, fieldId ?? id]);
+  const keys = new KeySender(page, [id, fieldId ?? id]);
   try {
     await keys.press(chord);
   } catch (error) {

@@ -58,10 +58,7 @@ async function sendText(keys: KeySender, field: Field | undefined, text: string,
   const takesKeys = !field || field.kind === 'terminal';
   if (isPasted(field, text, delayMs)) return keys.paste(text);
   if (text.length > KEY_BY_KEY_CHARS && !delayMs && !takesKeys) return keys.insert(text);
-  // A line break goes in as text anyway, so the lines before it go with it. The last has the keys that pages listen for.
-  const inserted = takesKeys || delayMs ? 0 : text.lastIndexOf('\n') + 1;
-  if (inserted > 0) await keys.insert(text.slice(0, inserted));
-  return keys.type(text.slice(inserted), { lineBreakIsEnter: takesKeys, delayMs });
+  return keys.type(text, { lineBreakIsEnter: takesKeys, delayMs });
 }
 
 async function fill(
@@ -108,7 +105,7 @@ export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into'
   act.field = before && typedField(before, text, args);
   const typedInto = { ...target, id: field?.id ?? target.id };
   const replaces = args.clear || field?.kind === 'whole';
-  const keys = new KeySender(pages, page, [target.id, typedInto.id]);
+  const keys = new KeySender(page, [target.id, typedInto.id]);
   const readBack = async (): Promise<Remark | undefined> => {
     if (!before || before.kind === 'terminal') return undefined;
     if (before.kind === 'editor')

@@ -5,14 +5,14 @@ import { divertClipboard } from './clipboard.ts';
 import { elementAt } from './dom.ts';
 import { elementOf } from './ids.ts';
 
-/** `missed` and `slipped` were swallowed, so that the click can be tried again. */
+/** A press that `missed` was swallowed. One that `slipped` reached the element, but its release was swallowed. */
 export type Landing = 'landed' | 'missed' | 'slipped' | 'unseen';
 
 const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 /** If the worker never comes back, the user's own clicks must not be swallowed. */
 const ARMED_MS = 6000;
 
-let armed: { landing: Landing; stop: AbortController } | undefined;
+let armed: { landing: Landing; hasMissed?(): boolean; stop: AbortController } | undefined;
 
 /** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
 export function armGuard(id?: number | 'anything'): void {
@@ -20,13 +20,24 @@ export function armGuard(id?: number | 'anything'): void {
   divertClipboard(0);
   const element =
     id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
-  const guard = { landing: 'unseen' as Landing, stop: new AbortController() };
+  const guard: typeof armed = { landing: 'unseen', stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
   const ownTimes = new Set<number>();
-  let press: { event: Event; at: DOMRect } | undefined;
+  let press: { event: PointerEvent; at: DOMRect } | undefined;
 
   const isFor = (event: MouseEvent, target: Element) =>
     event.composedPath().includes(target) || landsOn(elementAt(event.clientX, event.clientY), target);
+  const liesAt = ({ clientX, clientY }: MouseEvent) => !!element && landsOn(elementAt(clientX, clientY), element);
+  const hasSlipped = () => {
+    if (guard.landing !== 'landed' || !element?.isConnected || !press || press.event.defaultPrevented) return false;
+    const now = element.getBoundingClientRect();
+    return now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y) && !liesAt(press.event);
+  };
+  // The press takes the focus from a field, whose error message pushes the element away before the release.
+  const holdOn = () => press && hasSlipped() && element?.setPointerCapture(press.event.pointerId);
+  const noteMove = (event: PointerEvent) => {
+    if (event.isTrusted && event.twist === AGENT_TWIST) guard.hasMissed = () => !liesAt(event);
+  };
   const check = (event: MouseEvent) => {
     if (performance.now() > deadline) return guard.stop.abort();
     if (!event.isTrusted) return;
@@ -35,12 +46,9 @@ export function armGuard(id?: number | 'anything'): void {
     if (!ownTimes.has(event.timeStamp)) return;
     if (guard.landing === 'unseen') {
       guard.landing = element && isFor(event, element) ? 'landed' : 'missed';
-      press = element && { event, at: element.getBoundingClientRect() };
-    } else if (event.type === 'pointerup' && element?.isConnected && press && !press.event.defaultPrevented) {
-      // The press took the focus from a field, whose error message pushed the element away before the release.
-      const now = element.getBoundingClientRect();
-      const moved = now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y);
-      if (guard.landing === 'landed' && moved && !isFor(event, element)) guard.landing = 'slipped';
+      press = element && { event: event as PointerEvent, at: element.getBoundingClientRect() };
+    } else if (event.type === 'pointerup') {
+      if (element && hasSlipped() && !isFor(event, element)) guard.landing = 'slipped';
       press = undefined;
     }
     if (guard.landing !== 'landed') event.stopImmediatePropagation();
@@ -54,11 +62,19 @@ export function armGuard(id?: number | 'anything'): void {
   };
   for (const type of EVENTS)
     addEventListener(type, check as EventListener, { capture: true, signal: guard.stop.signal });
+  addEventListener('pointermove', noteMove, { capture: true, signal: guard.stop.signal });
+  for (const type of ['mousedown', 'focusout', 'focusin'])
+    addEventListener(type, holdOn, { signal: guard.stop.signal });
   // The browser's own menu would open on the user's screen, where no agent can close it.
   addEventListener('contextmenu', (event) => ownTimes.has(event.timeStamp) && event.preventDefault(), {
     signal: guard.stop.signal,
   });
   armed = guard;
+}
+
+/** Call between the move and the press. A move that the page has kept from the guard is no miss. */
+export function pointerHasMissed(): boolean {
+  return !!armed?.hasMissed?.();
 }
 
 export function disarmGuard(): Landing {

@@ -1,7 +1,5 @@
 // The last check of each key, at the moment of the event: if the focus has gone elsewhere, the key goes nowhere.
-// Keys come in runs, and the guard counts how many of a run have arrived.
 import type { Item } from '../../shared/page-model.ts';
-import { DIALOG_EVENT } from '../../shared/prompts.ts';
 import { divertClipboard } from './clipboard.ts';
 import { isNextBox, rowOfBoxes, untilFocusPassed } from './code-boxes.ts';
 import { encloses, focusedElement, nextFrame, pause } from './dom.ts';
@@ -21,24 +19,21 @@ export interface Strayed {
 }
 
 export interface Arrival {
-  /** How many keys of the run got through. The others were swallowed, and unless they strayed can be sent again. */
-  arrived: number;
+  /** The key was swallowed, because the focus had gone. */
+  isLost?: boolean;
+  /** No further key must be sent. */
   strayed?: Strayed;
-  /** The page keeps up with keys that are sent together. */
-  keepsUp: boolean;
-  /** The page handled the last key in place of the browser. */
+  /** The page handled the key in place of the browser. */
   taken: boolean;
 }
 
-interface Run {
-  keys: Expected[];
-  seen: number;
-  stop?: { at: number; why: 'strayed' | 'held' };
-  lastEventAt: number;
-  /** A key has opened a dialog, which the keys behind it know nothing of. */
-  openedDialog?: boolean;
-  /** The last key's events, and what its field holds if the key is simply typed. */
+/** The key that is on its way. */
+interface Stroke extends Expected {
+  expectedAt: number;
+  hasBegun?: boolean;
+  isLost?: boolean;
   events: Event[];
+  /** What its field holds if the key is simply typed. */
   plainValue?: string;
 }
 
@@ -49,21 +44,19 @@ interface Guard {
   keysInLast: number;
   keysBefore: number;
   sent: number;
-  run?: Run;
+  stroke?: Stroke;
   userClicked: boolean;
   stop: AbortController;
 }
 
 /** If the worker never comes back, the user's own keys must not be swallowed. */
 const EXPECTED_MS = 6000;
-/** A key that takes this long may have opened a dialog that the tracker did not see. */
-const SLOW_KEY_MS = 100;
 const QUEUED_TASKS_MS = 20;
 
 let guard: Guard | undefined;
 
 const takesText = (element: Element): boolean => element.matches(':read-write');
-const wasTaken = ({ events }: Run): boolean => events.some((event) => event.defaultPrevented);
+const wasTaken = ({ events }: Stroke): boolean => events.some((event) => event.defaultPrevented);
 
 /** A framework has drawn the same field again. */
 function isRedrawn(last: Element, next: Element): boolean {
@@ -93,8 +86,9 @@ function valueWith(key: string | undefined, field: Element | null): string | und
 }
 
 /** A mask, or a field whose state is set later, needs its timers and its rendering between two keys. */
-function isRewritten(run: Run, field: Element | null): boolean {
-  return run.plainValue !== undefined && !wasTaken(run) && isTextField(field) && field.value !== run.plainValue;
+function isRewritten(stroke: Stroke, field: Element | null): boolean {
+  const { plainValue } = stroke;
+  return plainValue !== undefined && !wasTaken(stroke) && isTextField(field) && field.value !== plainValue;
 }
 
 /** A key overtakes other tasks, such as the rendering that a timer has just asked a framework for. */
@@ -102,21 +96,7 @@ function queuedTasks(): Promise<unknown> {
   return Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), pause(QUEUED_TASKS_MS)]);
 }
 
-function beginKey(current: Guard, run: Run, at: number, sentAt: number): void {
-  const focused = focusedElement();
-  const isSlow =
-    performance.now() - Math.max(run.lastEventAt, sentAt) > SLOW_KEY_MS && isTextField(focused) && !wasTaken(run);
-  if (!isMeant(current, focused)) run.stop = { at, why: 'strayed' };
-  else if (at > 0 && (run.openedDialog || isSlow || isRewritten(run, current.last))) run.stop = { at, why: 'held' };
-  if (run.stop) return;
-  noteFocus(current, focused);
-  current.keysInLast++;
-  Object.assign(run, { events: [], plainValue: valueWith(run.keys[at]?.key, focused), lastEventAt: performance.now() });
-}
-
-function isEventOf(expected: Expected | undefined, event: Event): boolean {
-  if (!expected) return false;
-  const { key, text } = expected;
+function isEventOf({ key, text }: Expected, event: Event): boolean {
   return event instanceof KeyboardEvent ? event.key === key : (event as InputEvent).data === (text ?? key);
 }
 
@@ -126,24 +106,24 @@ function swallow(event: Event): void {
 }
 
 function check(current: Guard, event: Event): void {
-  const { run } = current;
+  const { stroke } = current;
   if (!event.isTrusted) return;
   if (event.type === 'pointerdown') return void Object.assign(current, { userClicked: true });
-  if (!run || event.timeStamp - run.lastEventAt > EXPECTED_MS) return;
-  const next = run.keys[run.seen];
-  const begins = event.type === (next?.key ? 'keydown' : 'beforeinput') && isEventOf(next, event);
-  if (begins) run.seen++;
-  else if (!(run.stop ? run.keys : [run.keys[run.seen - 1]]).some((key) => isEventOf(key, event))) return;
-  if (!run.stop && begins) beginKey(current, run, run.seen - 1, event.timeStamp);
-  else if (!run.stop && event.type !== 'keyup') {
+  if (!stroke || event.timeStamp - stroke.expectedAt > EXPECTED_MS || !isEventOf(stroke, event)) return;
+  const begins = !stroke.hasBegun && event.type !== 'keyup';
+  const focused = focusedElement();
+  if (!stroke.isLost && event.type !== 'keyup') {
+    if (isMeant(current, focused)) noteFocus(current, focused);
     // The key's own keydown may have moved the focus. Enter has then done its work, while a character is lost.
-    if (isMeant(current, focusedElement())) current.last = focusedElement();
-    else if (run.keys[run.seen - 1]?.key === 'Enter') return swallow(event);
-    else run.stop = { at: run.seen - 1, why: 'strayed' };
+    else if (!begins && stroke.key === 'Enter') return swallow(event);
+    else stroke.isLost = true;
   }
-  if (run.stop) swallow(event);
-  else if (event.type === 'keydown' || event.type === 'keypress') run.events.push(event);
-  if (begins) current.sent++;
+  if (stroke.isLost) return swallow(event);
+  if (event.type === 'keydown' || event.type === 'keypress') stroke.events.push(event);
+  if (!begins) return;
+  Object.assign(stroke, { hasBegun: true, plainValue: valueWith(stroke.key, focused) });
+  current.keysInLast++;
+  current.sent++;
 }
 
 function strayed(): Strayed {
@@ -166,45 +146,33 @@ function startGuard(ids: number[]): Guard {
   };
   for (const type of ['keydown', 'keypress', 'beforeinput', 'keyup', 'pointerdown'])
     addEventListener(type, (event) => check(made, event), { capture: true, signal: made.stop.signal });
-  const noteDialog = () => guard?.run && Object.assign(guard.run, { openedDialog: true });
-  addEventListener(DIALOG_EVENT, noteDialog, { signal: made.stop.signal });
   return made;
 }
 
-/** Call before each run, the first time with the elements that it is meant for. Says if it must not be sent. */
-export function expectKeys(keys: Expected[], ids?: number[]): Strayed | undefined {
+/** Call before a key, the first time with the elements that it is meant for. Says if it must not be sent. */
+export function expectKey(expected: Expected, ids?: number[]): Strayed | undefined {
   if (ids) guard = startGuard(ids);
   if (!guard) return { to: null };
   if (!isMeant(guard, focusedElement())) return strayed();
   noteFocus(guard, focusedElement());
-  guard.run = { keys, seen: 0, lastEventAt: performance.now(), events: [] };
-  divertClipboard(keys.filter(({ key }) => key).length);
+  guard.stroke = { ...expected, expectedAt: performance.now(), events: [] };
+  divertClipboard(expected.key ? 1 : 0);
   return undefined;
 }
 
-/** For the other frames, to which the focus may go in the middle of a run. */
-export function refuseKeys(keys: Expected[]): void {
-  guard = startGuard([]);
-  guard.run = { keys, seen: keys.length, stop: { at: 0, why: 'strayed' }, lastEventAt: performance.now(), events: [] };
-}
-
-/** Call after each run. With `more` to come, it waits until the page is ready for that. */
-export async function keysArrived(more: boolean): Promise<Arrival> {
+/** Call after each key. With a `next` one, it waits until the page is ready for that, and expects it. */
+export async function keyArrived(next?: Expected): Promise<Arrival> {
   const current = guard;
-  const run = current?.run;
-  if (!current || !run) return { arrived: 0, strayed: { to: null }, keepsUp: false, taken: false };
-  current.run = undefined;
-  // A page can keep keys from the guard. Then they are sent one by one, and each counts as arrived.
-  const arrived = run.stop?.at ?? (run.keys.length === 1 ? 1 : run.seen);
-  const taken = !run.stop && wasTaken(run);
-  if (arrived < run.keys.length && run.stop?.why !== 'held')
-    return { arrived, strayed: strayed(), keepsUp: false, taken };
-  const isBehind = !!run.stop || isRewritten(run, current.last);
-  const isBox = more && !!rowOfBoxes(current.last);
-  if (isBox) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
-  // Keys that were held come again, even after the last run.
-  else if (run.stop || (more && isBehind)) await nextFrame().then(queuedTasks);
-  return { arrived, keepsUp: run.seen > 0 && !isBehind && !isBox, taken };
+  const stroke = current?.stroke;
+  if (!current || !stroke) return { strayed: next && { to: null }, taken: false };
+  current.stroke = undefined;
+  // A page can keep keys from the guard, so one that went unheard counts as arrived.
+  if (stroke.isLost) return { isLost: true, strayed: strayed(), taken: false };
+  const taken = wasTaken(stroke);
+  if (!next) return { taken };
+  if (rowOfBoxes(current.last)) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
+  else if (isRewritten(stroke, current.last)) await nextFrame().then(queuedTasks);
+  return { strayed: expectKey(next), taken };
 }
 
 export function endKeys(): void {

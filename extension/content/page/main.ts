@@ -24,7 +24,7 @@ import * as drawnPointer from './drawn-pointer.ts';
 import * as fields from './fields.ts';
 import * as files from './files.ts';
 import { toInner, toOuter } from './frame-geometry.ts';
-import { armGuard, disarmGuard } from './guard.ts';
+import { armGuard, disarmGuard, pointerHasMissed } from './guard.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { identify, pickedItem } from './items.ts';
 import * as keyGuard from './key-guard.ts';
@@ -59,6 +59,7 @@ const api = {
   },
   armGuard,
   disarmGuard,
+  pointerHasMissed,
   passedFocusOn,
   focusMovedFor,
   findSecrets,
