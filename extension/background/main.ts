@@ -22,6 +22,7 @@ import { followHotUpdates } from './observe/hot-updates.ts';
 import { Journals } from './observe/journals.ts';
 import { followNetwork } from './observe/network-events.ts';
 import { Recorder } from './observe/recorder.ts';
+import { followWorkerErrors } from './observe/worker-errors.ts';
 import { Refs } from './page/refs.ts';
 import { Agents } from './server/agents.ts';
 import { Dispatcher } from './server/dispatch.ts';
@@ -119,6 +120,7 @@ store.onChange(() => recorder.applySettings());
 tabs.added.listen((tab) => {
   const journal = journals.of(tab.id);
   followConsole(tab, journal, uiChanged);
+  followWorkerErrors(tab, journal, uiChanged);
   followNetwork(tab, journal.network, secrets);
   followHotUpdates(tab, journal);
 });

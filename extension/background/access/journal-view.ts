@@ -31,8 +31,10 @@ export class JournalView {
   /** Since when things were kept, and how many were dropped. */
   get extent() {
     const { attachedAt, recordedSince, console, network } = this.#journal;
-    const dropped = { messages: console.ring.dropped, requests: network.requests.dropped };
-    return { attachedAt, recordedSince, clearedAt: console.clearedAt, dropped };
+    const cleared = this.#journal.cleared.get(this.#agent);
+    const messages = Math.max(0, console.ring.dropped - (cleared?.total ?? 0));
+    const clearedAt = Math.max(console.clearedAt, cleared?.time ?? 0);
+    return { attachedAt, recordedSince, clearedAt, dropped: { messages, requests: network.requests.dropped } };
   }
 
   /** Up to which mark the agent has been told. Undefined on its first call in this tab. */
@@ -81,8 +83,13 @@ export class JournalView {
     return this.#journal.updates.entries.filter(({ sequence }) => sequence > since);
   }
 
+  /** Without those that this agent has cleared. */
   messages(): ConsoleEntry[] {
-    return this.#readable(this.#journal.console.ring.entries);
+    const cleared = this.#journal.cleared.get(this.#agent)?.counts;
+    return this.#readable(this.#journal.console.ring.entries).flatMap((entry) => {
+      const count = entry.count - (cleared?.get(entry) ?? 0);
+      return count === entry.count ? entry : count > 0 ? { ...entry, count } : [];
+    });
   }
 
   /** Errors and warnings. */
@@ -117,8 +124,11 @@ export class JournalView {
     });
   }
 
+  /** For this agent alone: the popup and other agents read the same journal. */
   clearConsole(): void {
-    this.#journal.console.clear();
+    const { entries, dropped } = this.#journal.console.ring;
+    const counts = new WeakMap(entries.map((entry) => [entry, entry.count]));
+    this.#journal.cleared.set(this.#agent, { time: Date.now(), counts, total: dropped + entries.length });
   }
 
   /** Live, and of every request: what waiting needs, and nothing that could be told. */

@@ -6,7 +6,7 @@ import type { EventName, EventOf, Session } from './session.ts';
 export class ServiceWorkers {
   /** Fires each time that one starts, before its script runs, and for one that runs already. */
   readonly started = new Signal<[Session]>();
-  readonly #event = new Signal<[name: string, event: unknown, session: Session]>();
+  readonly event = new Signal<[name: string, event: unknown, session: Session]>();
   readonly #sessions = new Map<string, Session>();
 
   get sessions(): Session[] {
@@ -14,7 +14,7 @@ export class ServiceWorkers {
   }
 
   on<E extends EventName>(wanted: E, listener: (event: EventOf<E>, session: Session) => void): void {
-    this.#event.listen((name, event, session) => name === wanted && listener(event as EventOf<E>, session));
+    this.event.listen((name, event, session) => name === wanted && listener(event as EventOf<E>, session));
   }
 
   add(sessionId: string, session: Session): void {
@@ -26,7 +26,7 @@ export class ServiceWorkers {
     const session = this.#sessions.get(sessionId);
     // Chrome calls it a crash when it has stopped an idle worker.
     if (session && name === 'Inspector.targetReloadedAfterCrash') this.#start(session);
-    else if (session) this.#event.emit(name, event, session);
+    else if (session) this.event.emit(name, event, session);
   }
 
   /** Without an id, all of them. */

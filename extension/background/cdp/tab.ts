@@ -11,6 +11,7 @@ import { Interception } from './interception.ts';
 import { Leases } from './leases.ts';
 import { Loading } from './loading.ts';
 import { Pauses } from './pauses.ts';
+import type { Session } from './session.ts';
 import { SignIns } from './sign-ins.ts';
 
 const TIDY_DELAY_MS = 10;
@@ -30,6 +31,8 @@ export class Tab {
   readonly leases = new Leases();
   /** Fires after every event, so that waits can look at the state again. */
   readonly changed = new Signal();
+  /** From a shared worker of the site that it shows. */
+  readonly sharedWorkerEvent = new Signal<[name: string, event: unknown, session: Session]>();
   /** The agents that have used it since it was last released. */
   readonly agents = new Set<string>();
   /** A call has ended its turn, or its reading of the journal. */

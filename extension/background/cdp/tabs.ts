@@ -3,6 +3,7 @@ import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
 import { AuthRequests } from './auth-requests.ts';
+import { SharedWorkers } from './shared-workers.ts';
 import { Tab } from './tab.ts';
 
 export class Tabs {
@@ -12,6 +13,7 @@ export class Tabs {
   readonly cancelled = new Signal();
   readonly #authRequests = new AuthRequests();
   readonly #tabs = new Map<number, Tab>();
+  readonly #sharedWorkers = new SharedWorkers(() => this.all);
 
   get all(): Tab[] {
     return [...this.#tabs.values()];
@@ -26,6 +28,7 @@ export class Tabs {
     if (known) return known;
     const tab = new Tab(tabId, this.#authRequests);
     this.#tabs.set(tabId, tab);
+    this.#sharedWorkers.watch(tab);
     this.added.emit(tab);
     return tab;
   }
@@ -40,12 +43,14 @@ export class Tabs {
   }
 
   follow(): void {
-    chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId }, name, event) => {
+    chrome.debugger.onEvent.addListener(({ tabId = -1, sessionId, targetId }, name, event) => {
+      if (targetId) this.#sharedWorkers.receive(targetId, name, event);
       const tab = this.existing(tabId);
       tab?.connection.receive(sessionId, name, event);
       tab?.changed.emit();
     });
-    chrome.debugger.onDetach.addListener(({ tabId = -1 }, reason) => {
+    chrome.debugger.onDetach.addListener(({ tabId = -1, targetId }, reason) => {
+      if (targetId) this.#sharedWorkers.drop(targetId);
       if (reason === 'canceled_by_user') this.cancelled.emit();
       this.existing(tabId)?.connection.detached();
     });

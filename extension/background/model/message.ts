@@ -15,7 +15,7 @@ export interface Message {
   /** The frame and the top page that it came from. An agent must be able to reach both. */
   sites: string[];
   /** Missing for the top frame. */
-  from?: 'worker' | 'frame';
+  from?: 'worker' | 'service worker' | 'shared worker' | 'frame';
   /** The address of the request, script or cookie that the browser's own message is about. */
   about?: string;
   rejectedCookie?: CookieFault;

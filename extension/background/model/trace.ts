@@ -1,7 +1,7 @@
 // Reads Chrome's trace events: which stacks the time went to, and how much to style and layout.
 import { isOwnScript, type Position } from './stack.ts';
 
-interface ProfileNode {
+export interface ProfileNode {
   id: number;
   parent?: number;
   callFrame: { functionName: string; url?: string; lineNumber?: number; columnNumber?: number };
@@ -9,6 +9,9 @@ interface ProfileNode {
 
 interface EventData {
   frame?: string;
+  url?: string;
+  callTime?: number;
+  workerThreadId?: number;
   startTime?: number;
   timeDeltas?: number[];
   cpuProfile?: { nodes?: ProfileNode[]; samples?: number[] };
@@ -17,12 +20,14 @@ interface EventData {
 /** Times are in microseconds. */
 export interface TraceEvent {
   name: string;
+  cat?: string;
+  ph?: string;
   pid: number;
   tid: number;
   ts: number;
   dur?: number;
   id?: string;
-  args?: { name?: string; data?: EventData; beginData?: EventData };
+  args?: { name?: string; frame?: string; callTime?: number; data?: EventData; beginData?: EventData };
 }
 
 /** The time during which one stack of the page's scripts was running. */
@@ -45,16 +50,18 @@ export interface TraceTimes {
 const LAYOUT = ['UpdateLayoutTree', 'Layout'];
 const PAINT = ['PrePaint', 'Paint', 'Layerize'];
 
-const threadOf = ({ pid, tid }: TraceEvent): string => `${pid} ${tid}`;
-const endOf = ({ ts, dur = 0 }: TraceEvent): number => ts + dur;
+export const threadOf = ({ pid, tid }: TraceEvent): string => `${pid} ${tid}`;
+export const frameOf = ({ args }: TraceEvent): string | undefined =>
+  args?.data?.frame || args?.beginData?.frame || args?.frame;
+export const endOf = ({ ts, dur = 0 }: TraceEvent): number => ts + dur;
 const totalMs = (events: TraceEvent[]): number => events.reduce((sum, { dur = 0 }) => sum + dur / 1000, 0);
 
 /** In order, without those that lie inside another. */
-function outermost(events: TraceEvent[], names: string[]): TraceEvent[] {
+export function outermost(events: TraceEvent[], names?: string[]): TraceEvent[] {
   let end = 0;
   return events
-    .filter(({ name }) => names.includes(name))
-    .sort((a, b) => a.ts - b.ts)
+    .filter(({ name }) => !names || names.includes(name))
+    .sort((a, b) => a.ts - b.ts || endOf(b) - endOf(a))
     .filter((event) => {
       const isOutside = event.ts >= end;
       end = Math.max(end, endOf(event));
@@ -64,7 +71,7 @@ function outermost(events: TraceEvent[], names: string[]): TraceEvent[] {
 
 /** The processes in which this frame was at work. */
 export function processesOf(events: TraceEvent[], frameId: string): Set<number> {
-  const named = events.filter(({ args }) => (args?.data?.frame ?? args?.beginData?.frame) === frameId);
+  const named = events.filter((event) => frameOf(event) === frameId);
   return new Set(named.map(({ pid }) => pid));
 }
 

@@ -5,7 +5,7 @@ import { type Frame, type Frames, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { Signal } from '../model/signal.ts';
-import { positionsOf } from '../model/stack.ts';
+import { type Position, positionsOf } from '../model/stack.ts';
 import { bounded, type NewEntry } from './console.ts';
 import type { Journal } from './journal.ts';
 import { expanded, isPartial, preview } from './remote-objects.ts';
@@ -26,6 +26,20 @@ export function senderOf(frames: Frames, session: Session, frame?: Frame): Pick<
   const site = own ? siteOf(own) : session.url.replace(/^blob:/, '').replace(/^data:.*/, '') || top;
   const from = session.kind === 'worker' ? 'worker' : own?.parent && 'frame';
   return { sites: [site, top], from };
+}
+
+/** What goes before the thrown value, or all that is known where there is none. */
+export function uncaughtPrefix({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
+  return exception ? `${/^Uncaught(?: \(in promise\))?/.exec(text)?.[0] ?? 'Uncaught'} ` : text;
+}
+
+export function uncaughtStack({
+  stackTrace,
+  url,
+  lineNumber,
+  columnNumber,
+}: Protocol.Runtime.ExceptionDetails): Position[] {
+  return stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
 }
 
 export function followConsole({ connection, frames, features }: Tab, journal: Journal, uiChanged: Signal): void {
@@ -128,11 +142,10 @@ export function followConsole({ connection, frames, features }: Tab, journal: Jo
   });
 
   connection.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }, session) => {
-    const { exception, text, stackTrace, url = '', lineNumber, columnNumber } = details;
+    const { exception, text, url = '' } = details;
     if (url.startsWith('chrome-extension:') && url !== RECORDER_URL) return;
-    const prefix = exception ? `${/^Uncaught(?: \(in promise\))?/.exec(text)?.[0] ?? 'Uncaught'} ` : text;
     const objects = exception ? [exception] : [];
-    const write: Write = ([thrown]) => prefix + (thrown?.text ?? '');
+    const write: Write = ([thrown]) => uncaughtPrefix(details) + (thrown?.text ?? '');
     const isTwin = (other: NewEntry) =>
       other.kind === 'uncaught' && Math.abs(other.time - timestamp) < 1000 && other.time < journal.attachedAt;
     if (timestamp < journal.attachedAt && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY)) {
@@ -145,7 +158,7 @@ export function followConsole({ connection, frames, features }: Tab, journal: Jo
       if (journal.twins.replayed({ ...replay, complete: completing(objects, session, write) }, 'drop')) return;
       if (same.length > 0) return;
     }
-    const stack = stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
+    const stack = uncaughtStack(details);
     const place = placeOf(session, frames.byContext(session, details.executionContextId));
     const entry = { kind: 'uncaught', level: 'error', time: timestamp, stack, ...place } as const;
     addWithObjects(entry, objects, session, write, details.executionContextId);

@@ -1,10 +1,18 @@
 // What is remembered of a tab, whether the debugger or the recorder saw it.
 import { Ring } from '../model/ring.ts';
 import type { Update } from '../model/step.ts';
-import { ConsoleJournal } from './console.ts';
+import { type ConsoleEntry, ConsoleJournal } from './console.ts';
 import { HotState } from './hot-state.ts';
 import { NetworkJournal } from './network.ts';
 import { Twins } from './twins.ts';
+
+export interface Cleared {
+  time: number;
+  /** The entries that were there, each with how often it had come by then. */
+  counts: WeakMap<ConsoleEntry, number>;
+  /** How many had been dropped, or can be without the agent missing any. */
+  total: number;
+}
 
 export class Journal {
   readonly console = new ConsoleJournal(() => this.mark());
@@ -15,6 +23,8 @@ export class Journal {
   readonly told = new WeakMap<object, number>();
   /** By agent, the advice that it has had. */
   readonly advised = new WeakMap<object, Set<string>>();
+  /** By agent, what it has cleared from its own view of the console. */
+  readonly cleared = new WeakMap<object, Cleared>();
   /** When the debugger last attached and detached. In between, it sees all that the recorder does. */
   attachedAt = 0;
   detachedAt = 0;

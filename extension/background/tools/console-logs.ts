@@ -11,10 +11,14 @@ import { lastFitting } from '../render/write.ts';
 import { clockTime, NOTES_CHARS, passesFilter } from './listing.ts';
 import type { TabCall, Tool } from './tool.ts';
 
-function whyNone({ view, call }: TabCall, kept: number, { level, filter }: ToolArgs<'console_logs'>): Phrase {
+function whyNone(
+  { view, call }: TabCall,
+  kept: number,
+  clearedAt: number,
+  { level, filter }: ToolArgs<'console_logs'>,
+): Phrase {
   const narrowed = joined(' and ', level && say`level ${level}`, filter && say`filter ${quoted(filter, { max: 100 })}`);
   if (kept > 0) return say`none of the ${count(kept, 'console message')} passes the ${narrowed}`;
-  const { clearedAt } = view.journal.extent;
   if (clearedAt) return say`no console messages since they were cleared at ${clockTime(clearedAt)}`;
   if (view.info.discarded) return say`no console messages: the tab is unloaded`;
   if (!view.hasPage) return say`no console messages could be read: the page does not answer`;
@@ -29,6 +33,12 @@ async function read(tab: TabCall, args: ToolArgs<'console_logs'>): Promise<Resul
   const { level = 'debug', limit = LISTED_ENTRIES, filter } = args;
   const { view, call } = tab;
   const readable = view.journal.messages();
+  const {
+    clearedAt,
+    dropped: { messages: dropped },
+  } = view.journal.extent;
+  // At once, so that what is logged while this reply is written is not lost.
+  if (args.clear) view.journal.clearConsole();
   let passing = readable.filter((entry) => !isMessage(entry) || LEVELS.indexOf(entry.level) <= LEVELS.indexOf(level));
   if (filter) {
     const lines = (await locateMessages(view, passing)).map((message) => consoleLine(message, false));
@@ -42,15 +52,13 @@ async function read(tab: TabCall, args: ToolArgs<'console_logs'>): Promise<Resul
     call.budget - NOTES_CHARS,
   );
   const omitted = messages.length - passing.slice(passing.length - lines.length).filter(isMessage).length;
-  const dropped = view.journal.extent.dropped.messages;
   const sections = [
-    messages.length === 0 && whyNone(tab, readable.filter(isMessage).length, args),
+    messages.length === 0 && whyNone(tab, readable.filter(isMessage).length, clearedAt, args),
     (messages.length > 0 || !(filter || args.level)) && block(say`console:`, lines),
     omitted > 0 && say`… ${count(omitted, 'earlier message')} not shown; raise limit, or narrow with level or filter`,
     dropped > 0 && say`${count(dropped, 'older message')} dropped: only the last ${CONSOLE_ENTRIES} are kept`,
     args.clear && say`cleared`,
   ];
-  if (args.clear) view.journal.clearConsole();
   return { sections };
 }
 

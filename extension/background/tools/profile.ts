@@ -1,12 +1,13 @@
 // profile: runs steps under Chrome's tracing, and says where the page's time went.
 import { within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { say } from '../../shared/phrase.ts';
+import { own, say } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Trace } from '../cdp/tracing.ts';
+import { ownEvents } from '../model/own-trace.ts';
 import { type Call, type Profile, profileOf } from '../model/profile.ts';
 import type { Answer } from '../model/result.ts';
-import { processesOf, type TraceEvent, timesIn } from '../model/trace.ts';
+import { type TraceEvent, timesIn } from '../model/trace.ts';
 import { RenderWatch } from '../page/renders.ts';
 import { locator, MAPPING_MS } from '../page/sources/places.ts';
 import { functionNameInSource } from '../page/sources/script-text.ts';
@@ -14,21 +15,26 @@ import { SourceMaps } from '../page/sources/source-maps.ts';
 import { LISTED_FUNCTIONS, profileSections } from '../render/profile.ts';
 import { outputFile } from './output-file.ts';
 import type { StepsTool } from './tool.ts';
-import { DEVTOOLS_CATEGORIES, traceFile } from './trace-file.ts';
+import { DEVTOOLS_CATEGORIES, TASKS_CATEGORY, traceFile } from './trace-file.ts';
 
-const CATEGORIES = ['disabled-by-default-v8.cpu_profiler', 'devtools.timeline'];
+const CATEGORIES = ['disabled-by-default-v8.cpu_profiler', 'devtools.timeline', TASKS_CATEGORY];
+/** A trace has too many kinds of event to be sure that none tells of such a frame. */
+const NO_TRACE = 'A frame that is out of reach was in the page, and a saved trace could show it. Leave path out.';
 
-function refuseBarredFrames(view: TabView): void {
-  if (view.barredFrames.length > 0)
-    throw new TabwireError(
-      'This page has a frame that is out of reach, which a saved trace would show. Leave path out.',
-    );
-}
-
-/** Frames of other sites have processes of their own. */
-function inReach(view: TabView, events: TraceEvent[]): TraceEvent[] {
-  const processes = view.barredFrames.length > 0 && processesOf(events, view.top.id);
-  return processes ? events.filter(({ pid }) => processes.has(pid)) : events;
+/** Notes the tab's frames until it is stopped, since one may come and go within a step. */
+function watchFrames(view: TabView) {
+  const [reached, barred] = [new Set<string>(), new Set<string>()];
+  const look = () => {
+    for (const { id } of view.frames) reached.add(id);
+    for (const { id } of view.barredFrames) barred.add(id);
+    if (view.hasPage && !view.reachesFrame(view.top)) barred.add(view.top.id);
+  };
+  look();
+  const stops = [view.on('Page.frameNavigated', look), view.on('Runtime.executionContextCreated', look)];
+  return () => {
+    for (const stop of stops) stop();
+    return { frameIds: reached.difference(barred), sawBarred: barred.size > 0 };
+  };
 }
 
 async function locatedProfile(view: TabView, events: TraceEvent[]): Promise<Profile> {
@@ -57,7 +63,7 @@ export const profile: StepsTool<'profile'> = {
     const { call } = steps;
     const file = path ? await outputFile(call, { path, overwrite }, ['.json']) : undefined;
     const { view } = await steps.firstTab();
-    if (file) refuseBarredFrames(view);
+    if (file && view.barredFrames.length > 0) throw new TabwireError(NO_TRACE);
     const endTurn = await steps.takeTracingTurn();
     const endTrace = await view
       .startTrace(file ? [...CATEGORIES, ...DEVTOOLS_CATEGORIES] : CATEGORIES)
@@ -66,23 +72,30 @@ export const profile: StepsTool<'profile'> = {
         throw error;
       });
     const watch = new RenderWatch(view);
+    const endFrames = watchFrames(view);
+    // A page in a remote's reach may run scripts from sites that are not, and those are the page's own code.
+    const mayShow = (url: string) => !url.startsWith('http') || call.browser.mayBeShown([url]);
     const explain = async (trace: Trace): Promise<Answer> => {
       view.signal.throwIfAborted();
       view.mainWorld();
-      const located = await locatedProfile(view, inReach(view, trace.events));
+      const { frameIds, sawBarred } = endFrames();
+      const events = ownEvents(trace.events, { frameIds, mayShow });
+      const located = await locatedProfile(view, events);
       const cut = trace.isCut && say`the trace ran full, so its end is missing; profile fewer steps`;
       const sections = [...profileSections(located, await watch.stop()), cut];
       if (!file) return { sections };
-      refuseBarredFrames(view);
-      return { sections: [...sections, await file.write(traceFile(trace.events, view.top, call.mask))] };
+      if (sawBarred) return { sections: [...sections, say`No trace was saved. ${own(NO_TRACE)}`], isError: true };
+      return { sections: [...sections, await file.write(traceFile(events, view.top, call.mask))] };
     };
-    const result = await steps.run({
-      before: () => watch.renew(),
-      async after() {
-        const [trace] = await Promise.all([endTrace().finally(endTurn), watch.stop()]);
-        return explain(trace);
-      },
-    });
+    const result = await steps
+      .run({
+        before: () => watch.renew(),
+        async after() {
+          const [trace] = await Promise.all([endTrace().finally(endTurn), watch.stop()]);
+          return explain(trace);
+        },
+      })
+      .finally(endFrames);
     return {
       ...result,
       reports: result.reports.map(({ tab, report }) => ({ tab, report: { ...report, longTaskMs: undefined } })),

@@ -1,12 +1,11 @@
 // A trace as DevTools' Performance panel opens it, with its secrets masked.
 import type { PageText } from '../../shared/page-text.ts';
 import type { Frame } from '../cdp/frames.ts';
-import { originOf } from '../model/tab-info.ts';
 import { processesOf, type TraceEvent } from '../model/trace.ts';
 import type { Mask } from '../render/write.ts';
 
+export const TASKS_CATEGORY = 'disabled-by-default-devtools.timeline';
 export const DEVTOOLS_CATEGORIES = [
-  'disabled-by-default-devtools.timeline',
   'disabled-by-default-devtools.timeline.frame',
   'blink.user_timing',
   'loading',
@@ -24,7 +23,7 @@ function opening(events: TraceEvent[], { id, url }: Frame): object {
   const processId = [...processesOf(events, id)].at(-1) ?? events.find(({ name }) => name === 'Profile')?.pid;
   const frames = [{ frame: id, url, name: '', processId, isInPrimaryMainFrame: true, isOutermostMainFrame: true }];
   const args = { data: { frameTreeNodeId: 1, persistentIds: true, frames } };
-  return { name: 'TracingStartedInBrowser', cat: DEVTOOLS_CATEGORIES[0], ph: 'I', s: 't', pid: 1, tid: 1, ts, args };
+  return { name: 'TracingStartedInBrowser', cat: TASKS_CATEGORY, ph: 'I', s: 't', pid: 1, tid: 1, ts, args };
 }
 
 export function traceFile(events: TraceEvent[], top: Frame, mask: Mask): Uint8Array {
@@ -38,8 +37,7 @@ export function traceFile(events: TraceEvent[], top: Frame, mask: Mask): Uint8Ar
     texts.add(text);
     return '';
   });
-  const site = originOf(top.url);
-  const pieces = [...texts].map((text): PageText => ({ text, site, form: /^\w+:\/\//.test(text) ? 'url' : 'data' }));
+  const pieces = [...texts].map((text): PageText => ({ text, form: /^\w+:\/\//.test(text) ? 'url' : 'data' }));
   const masked = new Map(mask(pieces).map((text, index) => [pieces[index]?.text, text]));
   return new TextEncoder().encode(writeWith((text) => masked.get(text) ?? text));
 }
