@@ -48,7 +48,7 @@ function putBack(records: MutationRecord[]): void {
   if (held && held.control === hovered) leaveGap(records);
   if (held?.control.checkVisibility()) {
     const { control, top } = held;
-    const moved = () => Math.round(control.getBoundingClientRect().top - top);
+    const moved = () => control.getBoundingClientRect().top - top;
     if (moved() && scrollY > 0) scrollBy(0, moved());
     if (moved()) push(shift - moved());
   }
@@ -96,11 +96,11 @@ export function keepControlsSteady(): void {
 
   // A double click and a held Enter press once. The second press would undo the first, or meet what it brought up.
   const presses = ({ target }: Event, selector: string) => target instanceof Element && target.closest(selector);
-  addEventListener(
-    'click',
-    (event) => event.detail > 1 && presses(event, 'button, a, label, [type=checkbox]') && swallow(event),
-    true,
-  );
+  const isSecondPress = (event: MouseEvent) =>
+    event.detail > 1 && presses(event, 'button, a, label, [type=checkbox], dialog');
+  // The button going down would take the focus off a question's Cancel.
+  for (const type of ['mousedown', 'click'] as const)
+    addEventListener(type, (event) => isSecondPress(event) && swallow(event), true);
   addEventListener(
     'keydown',
     (event) => event.repeat && event.key === 'Enter' && !presses(event, 'textarea') && swallow(event),

@@ -61,6 +61,7 @@ test('a double click or a held Enter gets no further than the question, and pres
   await yes.click({ trial: true });
   await page.mouse.down({ clickCount: 2 });
   await page.mouse.up({ clickCount: 2 });
+  expect(await page.evaluate(() => document.activeElement.textContent)).toBe('Cancel');
   await named('Cancel').click();
 
   await all.focus();
