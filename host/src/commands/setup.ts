@@ -157,7 +157,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   console.log(`
 Next, in your browser:
   1. Open chrome://extensions and switch on "Developer mode".
-  2. Choose "Load unpacked" and pick this folder (if Tabwire is already listed, press its reload button):
+  2. Choose "Load unpacked" and pick this folder (if Tabwire is already listed, it reloads itself; 0.1.0 needs a press of its reload button):
        ${extension}${FOLDER_DIALOG_HINTS[process.platform] ?? ''}
   3. On the Tabwire page that opens, switch on "Let agents use this browser".
   4. Pin Tabwire from the puzzle piece in the toolbar: its icon shows what agents do, and pauses them.
