@@ -6,7 +6,7 @@ import { isMessage } from '../model/message.ts';
 import type { Body, RequestContents, SeenRequest, Traffic } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
 import type { Hit } from '../model/values.ts';
-import { requestBody, responseBody } from '../observe/bodies.ts';
+import { requestBody, responseBody, responseBytes } from '../observe/bodies.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
 import { senderOf } from '../observe/console-events.ts';
 import { failedRequests, pageMessages } from '../observe/current-page.ts';
@@ -147,6 +147,23 @@ export class JournalView {
 
   request(id: string): SeenRequest | undefined {
     return this.#seen(this.#journal.network.byId(id));
+  }
+
+  /** By Chrome's id, which the hops of a redirect share. */
+  hopsOf(requestId: string | undefined): SeenRequest[] {
+    return this.#journal.network.hopsOf(requestId).flatMap((request) => this.#seen(request) ?? []);
+  }
+
+  async sentText(id: string): Promise<string | undefined> {
+    const request = this.#open(id);
+    const body = request && (await requestBody(request));
+    return typeof body === 'string' ? body : undefined;
+  }
+
+  /** Text is in UTF-8. */
+  async receivedBytes(id: string): Promise<Uint8Array | undefined> {
+    const request = this.#open(id);
+    return request && responseBytes(request);
   }
 
   /** Undefined if they are withheld, or if only the recorder saw the request. */

@@ -10,7 +10,7 @@ import { type Phrase, say } from '../../shared/phrase.ts';
 import { type InputCommand, TabCommands } from '../cdp/commands.ts';
 import { DialogOpen, type OpenDialog } from '../cdp/dialogs.ts';
 import { type Context, type Frame, isPdfViewer, siteOf } from '../cdp/frames.ts';
-import type { PausedRequest } from '../cdp/interception.ts';
+import type { Interceptor, PausedRequest } from '../cdp/interception.ts';
 import type { Script } from '../cdp/scripts.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -64,6 +64,8 @@ export class TabView extends TabCommands {
   refusedNavigation: string | undefined;
   /** While a video is recorded. */
   presenter: Presenter | undefined;
+  /** Where this call has last put the pointer. */
+  pointerAt = { x: 0, y: 0 };
   readonly #parts: ViewParts;
   #guard: DocumentGuard | undefined;
 
@@ -128,6 +130,7 @@ export class TabView extends TabCommands {
 
   override sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
     const isMarked = command === 'Input.dispatchMouseEvent';
+    if (params && 'x' in params && 'y' in params) this.pointerAt = { x: params.x, y: params.y };
     const send = () => this.use(UserInput).whileSending(this.agent.id, super.sendInput(command, params), isMarked);
     const type = params && 'type' in params ? params.type : '';
     const sender = this.hooks.find((feature) => feature.sendInput);
@@ -159,6 +162,10 @@ export class TabView extends TabCommands {
   get othersGaveInput(): boolean {
     const { lastFrom = this.agent.id } = this.use(UserInput);
     return lastFrom !== this.agent.id;
+  }
+
+  get isAgentActing(): boolean {
+    return this.tab.agentIsActing;
   }
 
   endActing(): void {
@@ -253,6 +260,10 @@ export class TabView extends TabCommands {
       throw new TabwireError(
         'This page belongs to no site, so it has no storage. Navigate to an http or https address.',
       );
+    return this.siteDataAt(url);
+  }
+
+  siteDataAt(url: URL): SiteData {
     this.#mustReach(url.href);
     return new SiteData(url, (command, params) => this.sendAny(command, params), this.#parts.secrets);
   }
@@ -260,6 +271,11 @@ export class TabView extends TabCommands {
   record(): Promise<Recording> {
     const showsTooMuch = () => this.hasPage && (!this.reachesFrame(this.top) || this.barredFrames.length > 0);
     return Recording.start(this.tab, showsTooMuch);
+  }
+
+  async hasHistory(offset: number): Promise<boolean> {
+    const { currentIndex, entries } = await this.tab.connection.root.send('Page.getNavigationHistory');
+    return currentIndex + offset in entries;
   }
 
   async historyEntry(offset: number): Promise<Protocol.Page.NavigationEntry> {
@@ -302,6 +318,11 @@ export class TabView extends TabCommands {
   /** Until the server has judged the sign-in that was just answered. If it asks again, a dialog is open. */
   async untilSignInIsJudged(): Promise<void> {
     await this.until(() => !this.tab.signIns.awaitsServer, SETTLE_MS);
+  }
+
+  /** The interceptor must answer only what `mockPermit` covers. */
+  intercept(owner: object, interceptor: Interceptor | undefined): Promise<void> {
+    return this.tab.interception.set(owner, interceptor);
   }
 
   get mockPermit(): MockPermit {

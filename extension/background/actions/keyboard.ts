@@ -41,6 +41,11 @@ function chordEvents(chord: Chord): KeyEvent[] {
   ];
 }
 
+/** The key's own event alone, for modifiers that are down already. */
+export function halfPress(half: 'down' | 'up', chord: Chord): KeyEvent {
+  return chordEvents(chord)[chord.modifiers.length + (half === 'down' ? 0 : 1)] as KeyEvent;
+}
+
 export async function press(view: TabView, chord: Chord): Promise<void> {
   await Promise.all(chordEvents(chord).map((event) => view.sendInput('Input.dispatchKeyEvent', event)));
 }

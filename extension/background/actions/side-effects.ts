@@ -39,6 +39,31 @@ async function watch<T>(
   }
 }
 
+/** Until a tab that a page has opened has loaded or closed, or has had its time. */
+export async function untilTabShows(view: TabView, tabId: number): Promise<void> {
+  await watch(view, browser.tabs.onUpdated, POPUP_LOAD_MS, async () => {
+    const info = await askForTab(tabId);
+    return !info || (info.status === 'complete' && !info.pendingUrl) || undefined;
+  });
+}
+
+/** Gives a download once it has ended, or as it stands after `ms`. */
+export async function awaitDownload(
+  view: TabView,
+  url: string,
+  since: number,
+  ms: number,
+): Promise<chrome.downloads.DownloadItem | undefined> {
+  const query = { startedAfter: new Date(since).toISOString() };
+  const find = async () =>
+    (await browser.downloads.search(query)).findLast((item) => item.finalUrl === url || item.url === url);
+  const ended = async () => {
+    const item = await find();
+    return item?.state === 'in_progress' ? undefined : item;
+  };
+  return (await watch(view, browser.downloads.onChanged, ms, ended)) ?? find();
+}
+
 export class SideEffects {
   chooser: EventOf<'Page.fileChooserOpened'> | undefined;
   readonly #view: TabView;
@@ -46,7 +71,7 @@ export class SideEffects {
   readonly #opened: { tabId: number; byAgent: boolean }[] = [];
   readonly #downloads: EventOf<'Page.downloadWillBegin'>[] = [];
   readonly #prompts = new Map<string, RaisedPrompt>();
-  readonly #startedAt = new Date().toISOString();
+  readonly #startedAt = Date.now();
   #stops: (() => void)[] = [];
   #expectedTabs = 0;
   #claimed = false;
@@ -117,25 +142,14 @@ export class SideEffects {
   }
 
   async #newTab(tabId: number, byAgent: boolean): Promise<Effect | undefined> {
-    await watch(this.#view, browser.tabs.onUpdated, POPUP_LOAD_MS, async () => {
-      const info = await askForTab(tabId);
-      return !info || (info.status === 'complete' && !info.pendingUrl) || undefined;
-    });
+    await untilTabShows(this.#view, tabId);
     if (byAgent) return this.#browser.admit(tabId);
     const info = await this.#browser.tab(tabId);
     return info && { kind: 'tab opened', tab: this.#browser.summary(info) };
   }
 
   async #download({ url, suggestedFilename }: EventOf<'Page.downloadWillBegin'>): Promise<Effect> {
-    const find = async () =>
-      (await browser.downloads.search({ startedAfter: this.#startedAt })).findLast(
-        (item) => item.finalUrl === url || item.url === url,
-      );
-    const ended = async () => {
-      const item = await find();
-      return item?.state === 'in_progress' ? undefined : item;
-    };
-    const item = (await watch(this.#view, browser.downloads.onChanged, SETTLE_MS, ended)) ?? (await find());
+    const item = await awaitDownload(this.#view, url, this.#startedAt, SETTLE_MS);
     const isRemote = this.#view.agent.scope.kind === 'remote';
     const name = isRemote || !item?.filename ? suggestedFilename : item.filename;
     if (item?.state === 'interrupted') return { kind: 'download failed', name, why: `${item.error}` };

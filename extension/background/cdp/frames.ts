@@ -17,6 +17,7 @@ export interface Frame {
   /** For the browser's error page, the address that failed. */
   url: string;
   failed: boolean;
+  name?: string;
   mimeType?: string;
   /** The page's own world. */
   main?: Context;
@@ -108,13 +109,14 @@ export class Frames {
   }
 
   #navigated(
-    { id, parentId, url, urlFragment = '', unreachableUrl, mimeType }: Protocol.Page.Frame,
+    { id, parentId, url, urlFragment = '', unreachableUrl, mimeType, name }: Protocol.Page.Frame,
     session: Session,
   ): void {
     const frame = Object.assign(this.#frame(id), {
       url: unreachableUrl ?? url + urlFragment,
       failed: !!unreachableUrl,
       mimeType,
+      name,
     });
     if (parentId) frame.parent = this.#frame(parentId);
     else if (session.kind === 'page') this.#top = frame;

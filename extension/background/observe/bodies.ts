@@ -32,6 +32,18 @@ export async function responseBody(request: JournalRequest): Promise<Body | unde
   return request.redirectTo ? undefined : within(BODY_MS, read(request).catch(ignore));
 }
 
+/** Undefined if Chrome no longer has it, or never had. */
+export async function responseBytes(request: JournalRequest): Promise<Uint8Array | undefined> {
+  const { source, status, method } = request;
+  if (status === 204 || method === 'HEAD') return new Uint8Array();
+  const body = await responseBody(request);
+  if (typeof body === 'string') return new TextEncoder().encode(body);
+  if (!body?.bytes || !source) return undefined;
+  const asked = source.session.send('Network.getResponseBody', { requestId: source.requestId });
+  const answer = await within(BODY_MS, asked.catch(ignore));
+  return answer && Uint8Array.fromBase64(answer.body);
+}
+
 export async function requestBody(request: JournalRequest): Promise<Body | undefined> {
   const { requestBody: known, hasRequestBody, source } = request;
   if (known !== undefined || !hasRequestBody || !source) return known;

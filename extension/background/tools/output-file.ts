@@ -17,10 +17,10 @@ function sizePhrase(bytes: number): Phrase {
   return bytes < MiB ? say`${Math.ceil(bytes / KiB)} KB` : say`${Number((bytes / MiB).toFixed(1))} MB`;
 }
 
-/** Call it before the work, so that a path which will not do costs nothing. `endings` are such as `.spec.ts`. */
+/** Call it before the work, so that a path which will not do costs nothing. `endings` are such as `.spec.ts`; an empty one allows any. */
 export async function outputFile(call: Call, { path, overwrite }: Output, endings: string[]): Promise<OutputFile> {
   const ending = endings.find((each) => path.toLowerCase().endsWith(each));
-  if (!ending) {
+  if (ending === undefined) {
     const choice = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(endings);
     throw new TabwireError(
       `${quote(path)} has the wrong ending for what is written. Give a path that ends in ${choice}.`,

@@ -8,7 +8,7 @@ import type { Act } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import { nameOf, needTarget, stepTarget, type Target } from '../page/target.ts';
 import { systemPickerPhrase } from '../render/report.ts';
-import { actionTool, infoOf } from './tool.ts';
+import { actionTool, type Call, infoOf } from './tool.ts';
 
 const CHOOSER_MS = 1000;
 /** A multiple of four, so that each piece is base64 by itself. */
@@ -44,9 +44,24 @@ async function setPaths(page: Page, objectId: string, uploads: Upload[]): Promis
   );
 }
 
+/** `staged` is the page that has the files already. */
+async function fillChooser(
+  action: Action,
+  frameId: string,
+  nodeId: number,
+  uploads: Upload[],
+  act: Act,
+  staged?: Page,
+): Promise<void> {
+  const page = await action.pages.of(action.view.frameById(frameId));
+  if (isFolder(uploads)) await setPaths(page, await page.mainHandleOfNode(nodeId), uploads);
+  const fill = () => action.attempt(act, undefined, () => page.callOnNodes('fillChooser', [nodeId]));
+  await (page === staged ? fill() : withFiles(page, uploads, fill));
+}
+
 /** False if clicking the element opens no chooser. */
 async function throughChooser(action: Action, target: Target, uploads: Upload[], act: Act): Promise<boolean> {
-  const { view, pages, effects } = action;
+  const { view, effects } = action;
   await clickOn(action, target, undefined, {});
   await view.until(() => !!effects.chooser, CHOOSER_MS);
   if (!effects.chooser) return false;
@@ -56,10 +71,7 @@ async function throughChooser(action: Action, target: Target, uploads: Upload[],
     action.retract();
     throw new Refusal(say`${nameOf(target)} took no file: ${systemPickerPhrase()}.`);
   }
-  const page = await pages.of(view.frameById(frameId));
-  if (isFolder(uploads)) await setPaths(page, await page.mainHandleOfNode(backendNodeId), uploads);
-  const fill = () => action.attempt(act, undefined, () => page.callOnNodes('fillChooser', [backendNodeId]));
-  await (page === target.page ? fill() : withFiles(page, uploads, fill));
+  await fillChooser(action, frameId, backendNodeId, uploads, act, target.page);
   return true;
 }
 
@@ -90,20 +102,45 @@ async function give(action: Action, target: Target, uploads: Upload[], paths: st
   );
 }
 
+export function readUploads(call: Call, paths: string[]): Promise<Upload[]> {
+  const { host, settings } = call.services;
+  const wanted = { agent: infoOf(call.agent), paths, folders: settings.uploadFolders };
+  return host.connected.request('readUploads', wanted, call.signal);
+}
+
+export async function giveFiles(
+  action: Action,
+  target: Target,
+  uploads: Upload[],
+  paths: string[],
+): Promise<undefined> {
+  if (await withFiles(target.page, uploads, () => give(action, target, uploads, paths))) return;
+  action.retract();
+  if (isFolder(uploads))
+    throw new Refusal(say`${nameOf(target)} took no folder: only a folder input does. Name the files one by one.`);
+  throw new Refusal(
+    say`${nameOf(target)} took no file: it is no drop zone, and clicking it opened no file chooser. Give the file input, or the button that opens the chooser.`,
+  );
+}
+
+/** For a chooser that an earlier step of the same call has opened. */
+export async function answerChooser(action: Action, uploads: Upload[], paths: string[]): Promise<undefined> {
+  const { chooser } = action.effects;
+  if (!chooser?.backendNodeId) throw new Refusal(chooser ? systemPickerPhrase() : say`No file chooser is open.`);
+  await action.begin();
+  await fillChooser(action, chooser.frameId, chooser.backendNodeId, uploads, {
+    kind: 'call',
+    method: 'fileChooser.setFiles',
+    args: [paths],
+  });
+  action.effects.chooser = undefined;
+}
+
 export const uploadFile = actionTool<'upload_file'>(
   { doing: 'uploading files', doingTo: 'giving files to' },
   async (action, args, call) => {
     const target = await needTarget(action.pages, args, true);
     call.workingOn(target);
-    const { host, settings } = call.services;
-    const wanted = { agent: infoOf(call.agent), paths: args.paths, folders: settings.uploadFolders };
-    const uploads = await host.connected.request('readUploads', wanted, call.signal);
-    if (await withFiles(target.page, uploads, () => give(action, target, uploads, args.paths))) return undefined;
-    action.retract();
-    if (isFolder(uploads))
-      throw new Refusal(say`${nameOf(target)} took no folder: only a folder input does. Name the files one by one.`);
-    throw new Refusal(
-      say`${nameOf(target)} took no file: it is no drop zone, and clicking it opened no file chooser. Give the file input, or the button that opens the chooser.`,
-    );
+    return giveFiles(action, target, await readUploads(call, args.paths), args.paths);
   },
 );
