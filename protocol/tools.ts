@@ -113,7 +113,7 @@ export const tools = {
       ...point,
       button: z.enum(['left', 'right', 'middle']).optional(),
       count: between(1, 3),
-      modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).optional(),
+      modifiers: z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift', 'Mod'])).optional(),
       selectText: z.string().min(1).optional(),
       ...show,
     },

@@ -1,5 +1,6 @@
 // What a page gets from an emulated phone.
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { refIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 
 const t = useBrowser();
@@ -17,4 +18,39 @@ test("client hints are a phone's only on a phone, and keep the browser's brands"
   };
   expect(await hints({ locale: 'de-DE' })).toEqual(['?0 de-DE', 'de-DE', false, true]);
   expect(await hints({ locale: 'fr-FR', mobile: true })).toEqual(['?1 fr-FR', 'fr-FR', true, true]);
+});
+
+describe('a click', () => {
+  const VIEWPORT = '<meta name=viewport content="width=device-width">';
+  const noting = (types) =>
+    `<script>for (const type of '${types}'.split(' ')) addEventListener(type, (e) => note(type, e.pointerType ?? '', e.target.id))</script>`;
+  beforeAll(() => t.call('emulate', { reset: true, mobile: true }));
+
+  test.each([
+    ['for phones', VIEWPORT],
+    ['for desktops, where Chrome waits for a second tap', ''],
+  ])('is a tap on a page laid out %s', async (_, head) => {
+    await t.show(
+      `${head}<button id=go onclick="say('Went')">Go</button>${noting('mouseover touchstart touchend click')}`,
+    );
+    for (const _time of [1, 2]) expect(await t.call('click', { selector: 'button' })).toContain('+ Went');
+    const tap = ['touchstart  go', 'touchend  go', 'click touch go'];
+    expect(await t.seen()).toEqual([...tap.toSpliced(2, 0, 'mouseover  go'), ...tap]);
+  });
+
+  test('reaches a page that takes the touch itself, a field, and a frame of another site', async () => {
+    const frame = t.site.page(`<button ontouchend="say('Framed')">Inner</button>`, { host: 'localhost' });
+    const page = await t.show(
+      `${VIEWPORT}<button ontouchend="say('Touched'); return false" onclick="say('Clicked')">Own</button><input aria-label=Name><iframe src="${frame}"></iframe>`,
+    );
+    expect(await t.call('click', { ref: refIn(page, 'Own') })).toMatch(/\+ Touched$/);
+    expect(await t.call('type', { ref: refIn(page, 'Name'), text: 'Ann' })).toContain('= "Ann"');
+    expect(await t.call('click', { ref: refIn(page, 'Inner') })).toContain('+ Framed');
+  });
+
+  test('with a key held comes from the mouse, and Mod is the key of shortcuts', async () => {
+    await t.show(`${VIEWPORT}<button onclick="note(event.pointerType, event.ctrlKey || event.metaKey)">Go</button>`);
+    await t.call('click', { selector: 'button', modifiers: ['Mod'] });
+    expect(await t.seen()).toEqual(['mouse true']);
+  });
 });

@@ -2,10 +2,14 @@
 import type { Point } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
+import { isPlainClick } from '../model/phone.ts';
 import { confirmUnchanged, nameOf, stepTarget, type Target } from '../page/target.ts';
 import type { Action, Performed } from './action.ts';
 import { spotFor } from './aiming.ts';
+import { COMMAND_KEY } from './keyboard.ts';
+import type { Modifier } from './keys.ts';
 import { clickAt, move, type Press, sendMouse } from './mouse.ts';
+import { tapAt } from './touch.ts';
 
 /** Only the pointer's move is tried again. */
 const MOVES = 4;
@@ -14,9 +18,12 @@ export async function clickOn(
   action: Action,
   target: Target | undefined,
   offset: Point | undefined,
-  press: Press,
+  given: Omit<Press, 'modifiers'> & { modifiers?: (Modifier | 'Mod')[] },
 ): Promise<Performed | undefined> {
   const { pages, view } = action;
+  const modifiers = given.modifiers?.map((name) => (name === 'Mod' ? COMMAND_KEY : name));
+  const press = { ...given, modifiers };
+  const isTap = view.isMobile && isPlainClick(press);
   // Where no frame can be in the way, the page arms its guard as it aims.
   const alone = !view.hasFramesIn();
   for (let attempt = 1; attempt <= MOVES; attempt++) {
@@ -32,19 +39,21 @@ export async function clickOn(
           page.call('armGuard', page === hit.page ? (target ? hit.id : 'anything') : undefined),
         ),
       ]);
-      const { button, count, modifiers } = press;
+      const { button, count } = press;
       action.record({ kind: 'click', target: stepTarget(target ?? hit), button, count, offset, modifiers }, hit);
       // The pointer's arrival may move the element, or bring up something that covers it.
-      await sendMouse(view, move(point));
+      if (!isTap) await sendMouse(view, move(point));
       isPressed = !(await Promise.all(guarded.map((page) => page.call('pointerHasMissed')))).includes(true);
-      if (isPressed) await clickAt(view, point, press);
+      if (isPressed) await (isTap ? tapAt(view, point) : clickAt(view, point, press));
     } catch (error) {
       for (const page of guarded) page.post('disarmGuard');
       if (!isPressed) action.retract();
       throw error;
     }
     // A click that was swallowed starts no navigation.
-    const disarming = Promise.all(guarded.map((page) => page.call('disarmGuard').catch(pages.carryOn)));
+    const disarming = Promise.all(
+      guarded.map((page) => page.call('disarmGuard', isTap && page === hit.page).catch(pages.carryOn)),
+    );
     const landings = await view.askUnless(disarming, () => !!view.loading.fetching);
     if (landings?.includes('slipped'))
       return { failure: say`It moved away between press and release, so it had the press but no click.` };

@@ -18,3 +18,14 @@ export const PHONE_HINTS = {
 export function phoneAgent(): string {
   return navigator.userAgent.replace(/\(.*?\)/, '(Linux; Android 10; K)').replace(' Safari/', ' Mobile Safari/');
 }
+
+interface AnyPress {
+  button?: string;
+  count?: number;
+  modifiers?: string[];
+}
+
+/** On a phone it is a tap. A finger has no other buttons or keys, and its double tap would zoom. */
+export function isPlainClick({ button = 'left', count = 1, modifiers = [] }: AnyPress): boolean {
+  return button === 'left' && count === 1 && modifiers.length === 0;
+}

@@ -1,4 +1,5 @@
 // The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
+import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { landsOn, pointerTarget } from './aim.ts';
 import { divertClipboard } from './clipboard.ts';
@@ -9,18 +10,25 @@ import { elementOf } from './ids.ts';
 export type Landing = 'landed' | 'missed' | 'slipped' | 'unseen';
 
 const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const TOUCH_EVENTS = ['touchstart', 'touchend'];
+/** On a page that is not laid out for phones, Chrome holds a tap's click back to see whether a second tap follows. */
+const TAP_MS = 1000;
 /** If the worker never comes back, the user's own clicks must not be swallowed. */
 const ARMED_MS = 6000;
 
-let armed: { landing: Landing; hasMissed?(): boolean; stop: AbortController } | undefined;
+let armed: { landing: Landing; hasMissed?(): boolean; tapEnded: Promise<void>; stop: AbortController } | undefined;
+
+const isFromTouch = (event: UIEvent & { sourceCapabilities?: { firesTouchEvents: boolean } }) =>
+  !!event.sourceCapabilities?.firesTouchEvents;
 
 /** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
 export function armGuard(id?: number | 'anything'): void {
-  disarmGuard();
+  void disarmGuard();
   divertClipboard(0);
   const element =
     id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
-  const guard: typeof armed = { landing: 'unseen', stop: new AbortController() };
+  const tap = Promise.withResolvers<void>();
+  const guard: typeof armed = { landing: 'unseen', tapEnded: tap.promise, stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
   const ownTimes = new Set<number>();
   let press: { event: PointerEvent; at: DOMRect } | undefined;
@@ -34,7 +42,8 @@ export function armGuard(id?: number | 'anything'): void {
     return now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y) && !liesAt(press.event);
   };
   // The press takes the focus from a field, whose error message pushes the element away before the release.
-  const holdOn = () => press && hasSlipped() && element?.setPointerCapture(press.event.pointerId);
+  const holdOn = () =>
+    press?.event.pointerType === 'mouse' && hasSlipped() && element?.setPointerCapture(press.event.pointerId);
   const noteMove = (event: PointerEvent) => {
     if (event.isTrusted && event.twist === AGENT_TWIST) guard.hasMissed = () => !liesAt(event);
   };
@@ -43,11 +52,14 @@ export function armGuard(id?: number | 'anything'): void {
     if (!event.isTrusted) return;
     // The user may click at the same moment. A press's mouse events have the time of its pointer event.
     if (event instanceof PointerEvent && event.twist === AGENT_TWIST) ownTimes.add(event.timeStamp);
+    const isTap = press?.event.pointerType === 'touch';
+    // The mouse events of a tap come after its touches, and later.
+    if (isTap && isFromTouch(event)) ownTimes.add(event.timeStamp);
     if (!ownTimes.has(event.timeStamp)) return;
     if (guard.landing === 'unseen') {
       guard.landing = element && isFor(event, element) ? 'landed' : 'missed';
       press = element && { event: event as PointerEvent, at: element.getBoundingClientRect() };
-    } else if (event.type === 'pointerup') {
+    } else if (event.type === (isTap ? 'click' : 'pointerup')) {
       if (element && hasSlipped() && !isFor(event, element)) guard.landing = 'slipped';
       press = undefined;
     }
@@ -60,8 +72,20 @@ export function armGuard(id?: number | 'anything'): void {
     // On Linux, releasing the middle button pastes the user's selection.
     if (guard.landing !== 'landed' || (event.type === 'mouseup' && event.button === 1)) event.preventDefault();
   };
-  for (const type of EVENTS)
-    addEventListener(type, check as EventListener, { capture: true, signal: guard.stop.signal });
+  let touchStart: Event | undefined;
+  const followTap = (event: Event) => {
+    if (!event.isTrusted) return;
+    if (event.type === 'touchstart') touchStart = event;
+    // Once the page has had the event. One that prevents a touch gets no click.
+    setTimeout(() => {
+      const isPrevented = event.defaultPrevented || touchStart?.defaultPrevented;
+      if (!TOUCH_EVENTS.includes(event.type) || (event.type === 'touchend' && isPrevented)) tap.resolve();
+    });
+  };
+  for (const type of [...TOUCH_EVENTS, 'mousedown', 'click', 'pointercancel'])
+    addEventListener(type, followTap, { capture: true, passive: true, signal: guard.stop.signal });
+  for (const type of [...EVENTS, ...TOUCH_EVENTS])
+    addEventListener(type, check as EventListener, { capture: true, passive: false, signal: guard.stop.signal });
   addEventListener('pointermove', noteMove, { capture: true, signal: guard.stop.signal });
   for (const type of ['mousedown', 'focusout', 'focusin'])
     addEventListener(type, holdOn, { signal: guard.stop.signal });
@@ -77,7 +101,9 @@ export function pointerHasMissed(): boolean {
   return !!armed?.hasMissed?.();
 }
 
-export function disarmGuard(): Landing {
+/** Chrome confirms a tap before it has made a click of it. */
+export async function disarmGuard(afterTap = false): Promise<Landing> {
+  if (afterTap) await within(TAP_MS, armed?.tapEnded ?? Promise.resolve());
   const landing = armed?.landing ?? 'unseen';
   armed?.stop.abort();
   armed = undefined;

@@ -1,6 +1,7 @@
 // Writes what a step did as calls of Playwright's.
 import type { Point } from '../../../shared/page-model.ts';
 import { escapePattern } from '../../../shared/spec/steady-text.ts';
+import { isPlainClick } from '../../model/phone.ts';
 import type { Act, Place, Step } from '../../model/step.ts';
 import type { Entry } from '../../model/trail.ts';
 import { call, object, pattern, string } from './literals.ts';
@@ -24,14 +25,21 @@ const HISTORY = { reloaded: 'reload', 'went back': 'goBack', 'went forward': 'go
 const pointCode = (point: Point | undefined) => point && object({ x: point.x, y: point.y });
 const listCode = (items: string[]) => (items.length === 1 ? `${items[0]}` : `[${items.join(', ')}]`);
 
-function click({ target: { place }, button = 'left', count = 1, modifiers }: ActOf<'click'>, { at }: Doing): string[] {
+function click(act: ActOf<'click'>, { at, script, entry }: Doing): string[] {
+  const {
+    target: { place },
+    button = 'left',
+    count = 1,
+    modifiers,
+  } = act;
+  const isTap = entry.conditions.mobile && script.use.hasTouch && isPlainClick(act);
   const options = object({
     button: button !== 'left' && string(button),
     clickCount: count > 2 && count,
     modifiers: !!modifiers?.length && `[${modifiers.map(string).join(', ')}]`,
     position: pointCode(place?.position),
   });
-  return [call(`${at(place)}.${count === 2 ? 'dblclick' : 'click'}`, options)];
+  return [call(`${at(place)}.${isTap ? 'tap' : count === 2 ? 'dblclick' : 'click'}`, options)];
 }
 
 function drag({ target, to, stroke = [] }: ActOf<'drag'>, { script, page, at }: Doing): string[] {
