@@ -117,7 +117,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     text: 'Wait for this visible text, in any case. With `selector`, inside its matches.',
     url: "Wait until the tab's address contains this, where `*` is any text.",
     gone: 'Wait until they are not there.',
-    timeoutMs: `When to give up, in ms; 50 s at most for an MCP client that takes no progress. Default: ${WAIT_FOR_MS}.`,
+    timeoutMs: `When to give up, in ms; 50 s at most for an MCP client. Default: ${WAIT_FOR_MS}.`,
   },
   evaluate: {
     expression: 'An expression, or statements of which the last gives the value. It may use `await` and `return`.',

@@ -38,6 +38,17 @@ function ignoreListed(name: string, code: string): string {
   return `${code}//# sourceMappingURL=data:application/json;base64,${btoa(JSON.stringify(map))}\n`;
 }
 
+const KEPT_GLOBALS = `Array,CSSAnimation,CSSTransition,CustomEvent,Date,Document,Element,Error,Event,JSON,KeyframeEffect,Map,\
+Math,MessageEvent,NodeFilter,Number,Object,Promise,Proxy,Reflect,Set,String,Symbol,URL,WeakMap,WeakRef,WeakSet`;
+
+/**
+ * For a script that stays in a page's own world: it keeps the globals as they were when it came, since a page may
+ * replace them or make them throw. Where that has happened already, it stays out.
+ */
+function keepingGlobals(code: string): string {
+  return `(()=>{try{var{${KEPT_GLOBALS}}=globalThis}catch{return}${code}})()`;
+}
+
 /** `import code from './x.ts?source'` gives x's bundle as a string. Its default export is the script's value. */
 const sourceImports: Plugin = {
   name: 'source',
@@ -55,7 +66,8 @@ const sourceImports: Plugin = {
       });
       const base = path.basename(args.path, '.ts');
       const name = `tabwire-${base === 'main' ? path.basename(path.dirname(args.path)) : base}.js`;
-      const code = `(()=>{${bundled};return made?.default})()\n//# sourceURL=${name}\n`;
+      const body = `${bundled};return made?.default`;
+      const code = `${name === 'tabwire-tracker.js' ? keepingGlobals(body) : `(()=>{${body}})()`}\n//# sourceURL=${name}\n`;
       return { contents: ignoreListed(name, code), loader: 'text' };
     });
   },
@@ -75,7 +87,10 @@ async function buildExtension(): Promise<void> {
   };
   await bundle({ ...forChrome, entryPoints, outdir: out, plugins: [sourceImports, playwright] });
   const recorder = path.join(out, 'recorder-page.js');
-  fs.writeFileSync(recorder, ignoreListed('tabwire-recorder.js', fs.readFileSync(recorder, 'utf8')));
+  fs.writeFileSync(
+    recorder,
+    ignoreListed('tabwire-recorder.js', `${keepingGlobals(fs.readFileSync(recorder, 'utf8'))}\n`),
+  );
   for (const page of ['options', 'popup']) {
     fs.copyFileSync(at('extension', page, 'index.html'), path.join(out, `${page}.html`));
   }

@@ -21,6 +21,8 @@ export interface Excerpt extends PageText {
   kind: 'page';
   /** `bare` text is quoted all the same on a line that is not indented. A `word` has its white space escaped. */
   style: 'quoted' | 'bare' | 'word' | 'json';
+  /** An address whose query is made readable, once it is masked. */
+  decoded?: boolean;
   /** Where to cut it once it is masked. With `counting`, how much is missing is said. */
   max?: number;
   counting?: boolean;

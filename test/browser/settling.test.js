@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
+import { lastWait } from '../support/last-wait.ts';
 import { react } from '../support/site.ts';
-import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const onGo = (handler, before = '') =>
@@ -84,13 +84,12 @@ describe.each(['the agent', 'the user'])('on a page that %s opened, the reply sh
       opener === 'the agent'
         ? await t.call('open_tab', { url, background: true })
         : await t.call('snapshot', { tabId: await t.user.opens(url) });
-    // A poll that was under way before the agent came cannot be told from the click's work until its next turn.
-    const { length } = t.site.hits;
-    if (name === 'a busy page') await until('two more polls', () => t.site.hits.length >= length + 2);
     const reply = await t.call('click', { ref: refIn(page, 'Go') });
     await t.call('close_tab', { tabId: tabIdIn(page) });
     expect(reply).toContain('Outcome');
-    expect(reply).toContain('settled in');
+    // A socket stays open, and a poll from before the agent came cannot be told from one that the click began.
+    const mayStayOpen = name.endsWith('socket') || (name === 'a busy page' && opener === 'the user');
+    expect(reply).toMatch(mayStayOpen ? /(?:settled|shown) in/ : /settled in/);
   });
 });
 
@@ -100,6 +99,7 @@ describe.concurrent('slow work', () => {
     await agent.call('open_tab', { url: t.site.page(html), background: true });
     return agent.call('click', { selector: 'button' });
   };
+  const waitedFor = async (reply) => (await lastWait(t.user, tabIdIn(reply))).waitedFor;
   const pushed = () => {
     let stream;
     const events = t.site.route('/pushes', (_, response) => {
@@ -116,6 +116,10 @@ describe.concurrent('slow work', () => {
 
   test.each([
     ['a long timer, while nothing has changed', () => onGo(`await pause(1400);${DONE}`)],
+    [
+      'a long timer, while only a look has changed',
+      () => onGo(`one('button').style.color='red';await pause(1200);${DONE}`),
+    ],
     ['a long timer, while the button is disabled', () => onGo(`one('button').disabled=true;await pause(1400);${DONE}`)],
     [
       'a slow poll, while the page says so',
@@ -146,35 +150,28 @@ describe.concurrent('slow work', () => {
       () =>
         onGo('port.postMessage(1)', `const {port}=new SharedWorker('${sharedWorker()}');port.onmessage=()=>${DONE}`),
     ],
-    ['an outcome that the server pushes', pushed],
   ])('is waited for: %s', async (_, page) => {
     expect(await clickGo(page())).toMatch(/settled in[\s\S]*Outcome/);
   });
 
-  test("is not waited for once there is an outcome, such as a toast's dismissal", async () => {
+  test('is waited for: an outcome that the server pushes', async () => {
+    expect(await clickGo(pushed())).toMatch(/shown in[\s\S]*still open: a socket[\s\S]*Outcome/);
+  });
+
+  test("is named, not waited for, once there is an outcome, such as a toast's dismissal", async () => {
     const reply = await clickGo(
-      onGo(`say('Saved');one('button').disabled=true;setTimeout(()=>one('p').remove(),2000)`),
+      onGo(`say('Saved');one('button').disabled=true;setTimeout(()=>one('p').remove(),5000)`),
     );
-    expect(reply).toMatch(/settled in \d+ ms\n[\s\S]*\+ Saved/);
-    expect(reply).not.toContain('still running');
+    expect(reply).toMatch(/shown in \d+ ms\nstill open: a timer of 5000 ms\n[\s\S]*\+ Saved/);
+    expect(await waitedFor(reply)).not.toContain('timer');
   });
 
-  test('is called unfinished if it may still show something, and wait_for goes on with it', async () => {
+  test('is waited for by a bare wait_for', async () => {
     const agent = await t.browser.agent();
-    const url = t.site.page(onGo(`say('Queued');setTimeout(()=>${DONE},1400)`));
+    const url = t.site.page(onGo(`say('Queued');setTimeout(()=>${DONE},3000)`));
     await agent.call('open_tab', { url, background: true });
-    expect(await agent.call('click', { selector: 'button' })).toMatch(
-      /unfinished.*\nstill running: a timer of 1400 ms/,
-    );
+    expect(await agent.call('click', { selector: 'button' })).toMatch(/shown in.*\nstill open: a timer of 3000 ms/);
     expect(await agent.call('wait_for')).toMatch(/settled in[\s\S]*\+ Outcome/);
-  });
-
-  test("is named, not waited for, if it is a long timer set once the server's answer shows", async () => {
-    const draw = `say(await (await fetch('/text?ms=80&say=${'Rows '.repeat(20)}')).text())`;
-    expect(await clickGo(onGo(`${draw};setTimeout(()=>{},500)`))).toMatch(
-      /still running: a timer of 500 ms[\s\S]*Rows/,
-    );
-    expect(await clickGo(onGo(`${draw};setTimeout(()=>${DONE},300)`))).toMatch(/settled in[\s\S]*Outcome/);
   });
 
   test('takes a changed count for an outcome, and a few words for a note', async () => {
@@ -185,33 +182,23 @@ describe.concurrent('slow work', () => {
           `document.write('<div><i>1 item</i></div>')`,
         ),
       );
-    expect(await afterText('2 item')).toContain('still running: a timer of 750 ms');
+    expect(await waitedFor(await afterText('2 item'))).not.toContain('timer');
     expect(await afterText('Adding')).toMatch(/settled in[\s\S]*Outcome/);
   });
 
-  test.each([
-    ['a toast', 'role=status', false],
-    ['a dialog', 'role=dialog', true],
-  ])('includes the end of an entrance, unless that is a toast: %s', async (_, role, isWaitedFor) => {
+  test('includes the end of an entrance', async () => {
     const reply = await clickGo(
-      onGo(`document.body.insertAdjacentHTML('beforeend','<div ${role}>Saved</div>');
+      onGo(`document.body.insertAdjacentHTML('beforeend','<div role=dialog>Saved</div>');
       await document.body.lastChild.animate({opacity:[0,1],translate:['0 40px','0 0']},1200).finished;${DONE}`),
     );
-    expect(reply).toMatch(/settled in[\s\S]*Saved/);
-    expect(reply).not.toContain('transparent');
-    expect(reply.includes('Outcome')).toBe(isWaitedFor);
+    expect(reply).toMatch(/settled in[\s\S]*Saved[\s\S]*Outcome/);
   });
 
-  test('after typing, includes one debounce that shows something, and names a longer one', async () => {
-    const typeWith = async (first) => {
-      await t.go(
-        t.site.page(`<input><div aria-live=polite style="width:1px;height:1px;overflow:hidden"></div><script>
-        one('input').oninput=()=>{say('${'Matches '.repeat(10)}');setTimeout(()=>{${first}},150);setTimeout(()=>${DONE},500)}</script>`),
-      );
-      return t.call('type', { selector: 'input', text: 'a' });
-    };
-    expect(await typeWith(`say('Found')`)).toMatch(/still running: a timer of 500 ms[\s\S]*Found/);
-    expect(await typeWith(`one('div').textContent='Typed'`)).toMatch(/settled in[\s\S]*Outcome/);
+  test('after typing, includes a debounce however much the keys have shown', async () => {
+    const agent = await t.browser.agent();
+    const url = t.site.page(`<input oninput="say('${'Matches '.repeat(10)}');setTimeout(()=>${DONE},700)">`);
+    await agent.call('open_tab', { url, background: true });
+    expect(await agent.call('type', { selector: 'input', text: 'a' })).toMatch(/settled in[\s\S]*Outcome/);
   });
 
   test("does not include the bar that counts a toast's time down", async () => {
@@ -240,7 +227,7 @@ describe.concurrent('slow work', () => {
         socket.onmessage=()=>{say(++turns<4?'A long line of output that is more than a note, number '+turns:'Outcome');if(turns<4)socket.send(1)}`,
       ),
     );
-    expect(reply).toMatch(/settled in[\s\S]*Outcome/);
+    expect(reply).toMatch(/shown in[\s\S]*Outcome/);
   });
 
   test('is unfinished while a silent socket has a progress bar that is not full', async () => {
@@ -257,7 +244,8 @@ describe.concurrent('slow work', () => {
 
   test('does not include a blinking caret', async () => {
     const reply = await clickGo(onGo(`setInterval(()=>one('button').style.opacity^=1,500);${DONE}`));
-    expect(reply).toMatch(/settled in[\s\S]*Outcome/);
+    expect(reply).toMatch(/shown in.*\nstill open: a timer every 500 ms[\s\S]*Outcome/);
+    expect(await waitedFor(reply)).not.toContain('loop');
   });
 });
 
@@ -276,7 +264,7 @@ describe('with real libraries', () => {
   });
 
   test('a React countdown that draws nothing is not waited for, and a counter that does is', async () => {
-    const appWith = (shown) =>
+    const appWith = (shown, ms) =>
       t.site.app(
         react(`function Toast({ ms }) { const [left, set] = React.useState(ms);
         React.useEffect(() => { const end = Date.now() + ms;
@@ -284,11 +272,11 @@ describe('with real libraries', () => {
         React.useEffect(() => {}, [left]);
         return <p>{left ? ${shown} : 'Over'}</p> }
       function App() { const [on, set] = React.useState(false);
-        return <><button onClick={() => set(true)}>Go</button>{on && <Toast ms={1300} />}</> }`),
+        return <><button onClick={() => set(true)}>Go</button>{on && <Toast ms={${ms}} />}</> }`),
       );
-    await t.go(await appWith("'Saved'"));
-    expect(await t.call('click', { selector: 'button' })).toMatch(/settled in[\s\S]*\+ Saved/);
-    await t.go(await appWith('left'));
+    await t.go(await appWith("'Saved'", 60_000));
+    expect(await t.call('click', { selector: 'button' })).toMatch(/shown in.*\nstill open: an animation loop\n/);
+    await t.go(await appWith('left', 1300));
     expect(await t.call('click', { selector: 'button' })).toMatch(/settled in[\s\S]*\+ Over/);
   });
 

@@ -49,7 +49,7 @@ function clickSaying(text) {
       updates: [{ kind: 'hot update', file: text }],
       requests: { listed: [{ ...request, ...explained }], others: 0, pageUrl: SITE },
       problems: { listed: [message], others: 0 },
-      unfinished: [],
+      open: [],
       hits: [],
       page: { kind: 'changes', frames: [changes] },
       dialog: { type: 'prompt', message: text, defaultText: text, site: SITE },

@@ -1,132 +1,170 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { decide, lateOutcomeMs } from '../../extension/shared/waiting/decide.ts';
-import { WORK_KINDS } from '../../extension/shared/waiting/facts.ts';
+import { decide } from '../../extension/shared/waiting/decide.ts';
+import { BUSY_SIGNS, PAGE_WORK, SHOWN } from '../../extension/shared/waiting/facts.ts';
 
-const START = 100_000;
-const NEVER = Number.NEGATIVE_INFINITY;
-const LIMIT_MS = 5000;
+const LIMIT = 5000;
 
-/** Runs a fake clock until the wait ends. `workAt(ms, now)` gives the work that is open `ms` after the input. */
-function waited(workAt, { shown = 'content', busy, input = 'other', resumedAt, outcomeAt, answers } = {}) {
-  for (let ms = 0; ; ms += 10) {
-    const now = START + ms;
-    const work = workAt(ms, now).map((one) => ({ startedAt: START, ...one }));
-    const doneAt = work.flatMap(({ progress }) => [progress?.wroteAt ?? START, progress?.askedServerAt ?? START]);
-    const facts = {
-      now,
-      since: START,
-      progressAt: Math.max(START, ...doneAt),
-      input,
-      resumedAt,
-      outcomeAt,
-      answers,
-      work,
-    };
-    const { until, unfinished } = decide({ ...facts, shown: () => shown, busy: () => busy }, ms >= LIMIT_MS);
-    if (until === undefined) return { ms, open: unfinished.map(({ kind }) => kind) };
+/** Runs a fake clock until the wait ends. `workAt(now)` gives the open work, and `page` the other facts. */
+function waited(workAt, page = {}) {
+  for (let now = 0; ; now += 10) {
+    const work = workAt(now).map((one) => ({ startedAt: 0, ...one }));
+    const given = typeof page === 'function' ? page(now) : page;
+    const facts = { now, work, progressAt: 0, input: 'other', shown: 'content', ...given };
+    const { ending, open } = decide(facts, now >= LIMIT);
+    if (ending) return [now, ending, ...open.map(({ kind }) => kind)];
   }
 }
 
-const timer = (due, more) => (ms) => (ms < due ? [{ kind: 'timer', ms: due, ...more }] : []);
-const loop = (turn, does) => (ms, now) => {
-  const startedAt = now - (ms % turn);
-  const progress = { wroteAt: NEVER, restyledAt: NEVER, askedServerAt: NEVER, [does]: startedAt };
-  return [{ kind: 'timer', ms: turn, startedAt, loopSince: START, progress }];
+const none = () => [];
+const open = (kind, more) => () => [{ kind, ...more }];
+const endsAt = (end, kind, more) => (now) => (now < end ? [{ kind, ...more }] : []);
+const timer = (ms, startedAt = 0) => endsAt(startedAt + ms, 'timer', { ms, startedAt });
+const lastTurn = (ms, now) => now - (now % ms);
+const loop = (ms, does) => (now) => {
+  const startedAt = lastTurn(ms, now);
+  return [{ kind: 'timer', ms, startedAt, loop: { since: 0, ...(does && { [does]: startedAt }) } }];
 };
-/** A socket whose messages come at these times, and each of which shows. */
-const socket = (times) => (ms) => {
-  const past = times.filter((at) => at <= ms).map((at) => START + at);
-  const longestGap = Math.max(0, ...past.slice(1).map((at, index) => at - past[index]));
-  const heard = past.length ? { firstAt: past[0], lastAt: past.at(-1), longestGap } : undefined;
-  return [{ kind: 'socket', heard, progress: { wroteAt: past.at(-1) ?? NEVER } }];
-};
-const every = (gap, count) => Array.from({ length: count }, (_, index) => 50 + index * gap);
+/** A page on which something new shows every `ms`, up to `end`. */
+const progressing = (ms, end, more) => (now) => ({ progressAt: lastTurn(ms, Math.min(now, end)), ...more });
+const [nothing, look, note] = ['nothing', 'look', 'note'].map((shown) => ({ shown }));
+const load = { input: 'load' };
+const advert = { newFrame: { since: 0, input: 'load', shown: 'nothing' } };
 
-describe('how long an action waits, at least and at most', () => {
+describe('when a wait ends, and how', () => {
+  // biome-ignore format: a table
   test.each([
-    ['no work', () => [], {}, 0, 0, []],
-    ['a debounce', timer(300), { shown: 'note', input: 'typing' }, 300, 300, []],
-    ['a debounce whose function has been idle', timer(300, { idleRuns: 3 }), { input: 'typing' }, 300, 300, []],
-    ['a long timer with nothing shown', timer(2000), { shown: 'nothing' }, 2000, 2000, []],
-    ['a long timer under a spinner', timer(4000), { busy: 'possible' }, 4000, 4000, []],
-    ["a toast's end", timer(4000), { shown: 'note' }, 0, 0, []],
-    ['a timer that may be a second step', timer(1200), {}, 0, 0, ['timer']],
-    ['a timer set before the outcome', timer(500), { outcomeAt: START + 1 }, 500, 500, []],
-    ['a timer set after the outcome', timer(500), { outcomeAt: START - 1 }, 0, 0, ['timer']],
-    ['a debounce set after the outcome', timer(300), { outcomeAt: START - 1 }, 300, 300, []],
-    ['a timer set after a mere note', timer(500), { outcomeAt: START - 1, shown: 'note' }, 500, 500, []],
-    ['a timer that has never done anything', timer(400, { idleRuns: 3 }), {}, 0, 0, []],
-    ['a short timer that has been idle twice', timer(300, { idleRuns: 2 }), { shown: 'note' }, 300, 300, []],
-    ['a short timer that is always idle', timer(300, { idleRuns: 4 }), { shown: 'note' }, 0, 0, []],
-    ['a blinking caret', loop(500, 'restyledAt'), { shown: 'note' }, 0, 0, []],
-    ['the end of a ripple', timer(550, { endsRipple: true }), {}, 0, 0, []],
-    ['a caret before its first blink', timer(530, { isInterval: true }), {}, 0, 0, []],
-    ['an idle loop', loop(20), {}, 0, 0, []],
-    ['an idle loop with nothing shown', loop(20), { shown: 'nothing' }, 1000, 1500, []],
-    ['an endless animation', loop(20, 'restyledAt'), {}, 1000, 1500, []],
-    ['an endless counter', loop(100, 'wroteAt'), {}, 3000, 4000, ['loop']],
-    ['a clock that a load starts', loop(100, 'wroteAt'), { input: 'load' }, 0, 0, []],
-    ['a poll for a result', loop(300, 'askedServerAt'), { shown: 'note' }, 2000, 3000, ['loop']],
-    ['a request that hangs', () => [{ kind: 'request' }], {}, LIMIT_MS, LIMIT_MS, ['request']],
-    [
-      'the last of many requests of a load',
-      () => [{ kind: 'request' }],
-      { input: 'load', answers: 9 },
-      800,
-      900,
-      ['request'],
-    ],
-    [
-      'the same under a spinner',
-      () => [{ kind: 'request' }],
-      { input: 'load', answers: 9, busy: 'possible' },
-      LIMIT_MS,
-      LIMIT_MS,
-      ['request'],
-    ],
-    ['the only request of a load', () => [{ kind: 'request' }], { input: 'load' }, LIMIT_MS, LIMIT_MS, ['request']],
-    ['a long poll', () => [{ kind: 'request', repeats: true }], {}, 0, 800, ['request']],
-    ['a socket that owes an answer', socket([]), { shown: 'nothing' }, 800, 1000, ['socket']],
-    ['a socket that need not answer', socket([]), {}, 0, 500, []],
-    ['one answer on a socket', socket([50]), {}, 50, 500, []],
-    ['bursts on a socket', socket(every(300, 6)), {}, 1550, 2100, []],
-    ['bursts without end', socket(every(300, 99)), {}, 3000, 4100, ['socket']],
-    ['a silent socket under a progress bar', socket([50]), { busy: 'part done' }, 500, 1100, ['socket']],
-    ['a progress bar alone', timer(4000), { busy: 'part done' }, 0, 0, []],
-    ['a ticker', () => [{ kind: 'socket', isChatty: true }], {}, 50, 100, []],
-    ['a socket that seems idle', () => [{ kind: 'socket', idleRuns: 5 }], {}, 50, 100, []],
-    ['an animation', () => [{ kind: 'animation', ms: 400 }], {}, 400, 650, []],
-    ['a toast that can be read', () => [{ kind: 'animation', ms: 400, showsToast: () => true }], {}, 0, 0, []],
-    ['a shared worker that a load greets', () => [{ kind: 'worker' }], { input: 'load' }, 0, 300, []],
-    ['a spinner with no known work', () => [], { busy: 'sure', shown: 'note' }, 1500, 2000, ['busy sign']],
-    ['what a wait_for takes up', timer(1200), { resumedAt: START }, 1200, 1200, []],
-  ])('%s', (_, workAt, page, least, most, open) => {
-    const result = waited(workAt, page);
-    expect(result.open).toEqual(open);
-    expect(result.ms).toBeGreaterThanOrEqual(least);
-    expect(result.ms).toBeLessThanOrEqual(most);
+    ['no work', none, {}, 0, 'settled'],
+
+    ['a slow read', endsAt(3000, 'read'), {}, 3000, 'settled'],
+    ['a read that hangs under a note', open('read', { followsAnswer: true }), note, LIMIT, 'unfinished', 'read'],
+    ['a long poll beside content', open('read'), {}, LIMIT, 'shown', 'read'],
+    ['a long poll that follows the content', open('read', { followsAnswer: true }), {}, 1600, 'shown', 'read'],
+    ['the same under a spinner', open('read', { followsAnswer: true }), { busy: 'possible' }, LIMIT, 'unfinished', 'read'],
+    ['an answer that is still arriving', open('read', { isArriving: true }), {}, LIMIT, 'unfinished', 'read'],
+    ['a write that hangs', open('write', { followsAnswer: true }), {}, LIMIT, 'unfinished', 'write'],
+    ['a beacon that hangs', open('write', { isDoubtful: true }), {}, 500, 'shown', 'write'],
+    ['a script that hangs', open('file'), {}, LIMIT, 'unfinished', 'file'],
+    ['a picture that hangs, beside a counter', open('picture'), progressing(100, LIMIT), 500, 'shown', 'picture'],
+    ['slow hydration', endsAt(3000, 'hydration'), load, 3000, 'settled'],
+
+    ['a second step after content', timer(500), {}, 500, 'settled'],
+    ['a timer that saves a draft', timer(510), {}, 0, 'shown', 'timer'],
+    ['a second step after a note', timer(800), note, 800, 'settled'],
+    ["a toast's end", timer(810), note, 0, 'shown', 'timer'],
+    ['a debounce, beside the echo of the keys', timer(800), { input: 'typing' }, 800, 'settled'],
+    ['a timer after a mere change of look', timer(1600), look, 1600, 'settled'],
+    ['a longer one', timer(1610), look, 0, 'shown', 'timer'],
+    ['a timer while nothing shows', timer(4000), nothing, 4000, 'settled'],
+    ['a timer under a disabled button', timer(4000), { busy: 'possible' }, 4000, 'settled'],
+    ["a timer under a wizard's progress bar", timer(4000), { busy: 'part done' }, 0, 'shown', 'timer'],
+    ['a time-out', timer(5010), {}, 0, 'settled'],
+    ['different timers in a row that show nothing', (now) => timer(400, lastTurn(400, now))(now), {}, 800, 'shown', 'timer'],
+    ['a short timer long after the last change', timer(100, 2000), {}, 2100, 'settled'],
+    ['a frame that is never drawn', open('timer', { ms: 0 }), {}, 500, 'shown', 'timer'],
+    ['an entrance', endsAt(1600, 'animation', { ms: 1600 }), {}, 1600, 'settled'],
+    ['a slow fade', open('animation', { ms: 1610 }), {}, 0, 'shown', 'animation'],
+
+    ['a blinking caret', loop(500, 'movedAt'), note, 0, 'shown', 'loop'],
+    ['an idle loop', loop(20), {}, 0, 'shown', 'loop'],
+    ['an idle loop beside a note that trails off', loop(20), { busy: 'possible' }, 0, 'shown', 'loop'],
+    ['an idle loop while nothing shows', loop(20), nothing, LIMIT, 'unfinished', 'loop'],
+    ['an endless animation', loop(20, 'movedAt'), {}, 1720, 'shown', 'loop'],
+    ['a counter that stops', loop(100, 'wroteAt'), progressing(100, 2000), 2200, 'shown', 'loop'],
+    ['a counter that goes on', loop(100, 'wroteAt'), progressing(100, LIMIT), LIMIT, 'unfinished', 'loop'],
+    ['a stopwatch', loop(1000, 'wroteAt'), progressing(1000, LIMIT), 0, 'shown', 'loop'],
+    ['a clock that a load starts', loop(100, 'wroteAt'), load, 0, 'settled'],
+    ['a poll for a result', loop(300, 'askedAt'), note, 1600, 'shown', 'loop'],
+    ['the same while the page says so', loop(300, 'askedAt'), { busy: 'possible' }, LIMIT, 'unfinished', 'loop'],
+
+    ['a mute socket while nothing shows', open('socket'), nothing, LIMIT, 'unfinished', 'socket'],
+    ['a mute socket beside content', open('socket'), {}, 500, 'shown', 'socket'],
+    ['a socket that has answered', open('socket', { heardAt: 50 }), note, 800, 'shown', 'socket'],
+    ['bursts on a socket', open('socket'), progressing(300, 1800), 2300, 'shown', 'socket'],
+    ['bursts without end', open('socket'), progressing(300, LIMIT), LIMIT, 'unfinished', 'socket'],
+    ['a feed that a load opens', open('socket'), progressing(300, LIMIT, load), 1600, 'shown', 'socket'],
+    ['a socket under a progress bar', open('socket'), { busy: 'part done' }, LIMIT, 'unfinished', 'socket'],
+    ['a stream that speaks', (now) => [{ kind: 'stream', heardAt: Math.min(now, 2000) }], {}, 2500, 'shown', 'stream'],
+    ['a worker that has answered', open('worker', { heardAt: 0 }), {}, 0, 'settled'],
+    ['the same under a progress bar', open('worker', { heardAt: 0 }), { busy: 'part done' }, LIMIT, 'unfinished', 'worker'],
+
+    ['an advert that is never quiet', open('socket', advert), {}, 2500, 'shown', 'socket'],
+    ['a spinner with no known work', none, { busy: 'sure' }, 1600, 'unfinished', 'busy sign'],
+    ['a click that does nothing', none, nothing, 100, 'settled'],
+    ["a click that the page's own loop may draw", none, { ...nothing, pageTimerAt: 300 }, 400, 'settled'],
+    ['a timer of unknown length', none, { ...note, unseenTimerAt: 0 }, 600, 'settled'],
+    ['a lazy route that has not run yet', none, { ...nothing, scriptAt: 50 }, 1650, 'settled'],
+    ['a write whose outcome may be pushed', none, { ...nothing, writtenAt: 50 }, 1650, 'settled'],
+    ['the same once something shows', none, { writtenAt: 50 }, 150, 'settled'],
+
+    ['wait_for, with a timer', timer(3000), { isResumed: true }, 3000, 'settled'],
+    ['wait_for, with a socket', open('socket'), (now) => ({ isResumed: true, progressAt: now < 3000 ? 0 : 3000 }), 3500, 'shown', 'socket'],
+  ])('%s', (_, workAt, page, ...expected) => {
+    expect(waited(workAt, page)).toEqual(expected);
   });
 });
 
-test('once the outcome shows, only requests, files, hydration, animations and tasks keep a reply for over a second', () => {
-  const kinds = WORK_KINDS.filter(
-    (kind) => !['request', 'file', 'hydration', 'animation', 'task', 'connection'].includes(kind),
+describe('whatever the facts', () => {
+  const time = fc.integer({ min: -1000, max: 6000 });
+  const some = (fields, ...requiredKeys) => fc.record(fields, { requiredKeys });
+  const scene = {
+    input: fc.constantFrom('load', 'typing', 'other'),
+    shown: fc.constantFrom(...SHOWN),
+    busy: fc.constantFrom(...BUSY_SIGNS),
+  };
+  const flag = fc.boolean();
+  const work = some(
+    {
+      kind: fc.constantFrom(...PAGE_WORK, 'read', 'write', 'file', 'picture'),
+      ...{ startedAt: time, heardAt: time, ms: fc.nat(LIMIT), followsAnswer: flag, isArriving: flag, isDoubtful: flag },
+      loop: some({ since: time, wroteAt: time, movedAt: time, askedAt: time }, 'since'),
+      newFrame: some({ ...scene, input: fc.constant('load'), since: time }, 'since', 'input', 'shown'),
+    },
+    'kind',
+    'startedAt',
   );
-  const piece = fc.record({ kind: fc.constantFrom(...kinds), ms: fc.nat(60_000), idleRuns: fc.nat(3) });
-  const timed = (one) => (one.kind === 'timer' ? one : { ...one, ms: undefined });
-  fc.assert(
-    fc.property(fc.array(piece, { maxLength: 6 }), fc.constantFrom('note', 'content'), (pieces, shown) => {
-      const workAt = (ms) => pieces.map(timed).filter((one) => one.ms === undefined || ms < one.ms);
-      expect(waited(workAt, { shown }).ms).toBeLessThanOrEqual(1000);
-    }),
-    { seed: 12 },
+  const times = {
+    now: time,
+    progressAt: time,
+    pageTimerAt: time,
+    unseenTimerAt: time,
+    scriptAt: time,
+    writtenAt: time,
+  };
+  const facts = some(
+    { ...scene, ...times, isResumed: flag, work: fc.array(work, { maxLength: 3 }) },
+    ...['input', 'shown', 'now', 'progressAt', 'work'],
   );
-});
+  const always = (holds) =>
+    fc.assert(
+      fc.property(facts, flag, (given, outOfTime) => void holds(given, decide(given, outOfTime), outOfTime)),
+      { seed: 21, numRuns: 3000 },
+    );
 
-test('an outcome that no work leads to is awaited only where one could still come', () => {
-  expect(lateOutcomeMs({ changed: true, sent: 'nothing', channel: 'open' })).toBe(0);
-  expect(lateOutcomeMs({ changed: false, sent: 'nothing', channel: 'none' })).toBe(100);
-  expect(lateOutcomeMs({ changed: false, sent: 'write', channel: 'open' })).toBe(1000);
-  expect(lateOutcomeMs({ changed: false, sent: 'write', channel: 'none' })).toBe(0);
+  test('a guess may shorten a wait, but never makes it settled', () =>
+    always((given, { ending, open: named }) => {
+      // These two are over by definition: a worker that has answered, and the clockwork that a page starts as it loads.
+      const isOver = ({ kind, heardAt, startedAt, loop: turns, newFrame }) =>
+        (kind === 'worker' && heardAt >= startedAt) || (turns && (newFrame ?? given).input === 'load');
+      const left = given.work.filter((one) => !isOver(one));
+      if (!ending || left.length === 0) return;
+      expect(ending).not.toBe('settled');
+      expect(named.length).toBeGreaterThanOrEqual(left.length);
+    }));
+
+  test('shown needs an outcome, no spinner, and no write of its own without an answer', () =>
+    always((given, { ending }) => {
+      if (ending !== 'shown') return;
+      expect(given.shown).not.toBe('nothing');
+      expect(given.busy).not.toBe('sure');
+      expect(given.work.filter((one) => one.kind === 'write' && !one.isDoubtful && !one.loop && !one.newFrame)).toEqual(
+        [],
+      );
+    }));
+
+  test('a wait ends when its time is up, and its facts can be replayed from JSON', () =>
+    always((given, decision, outOfTime) => {
+      if (outOfTime) expect(decision.ending).toBeDefined();
+      expect(decide(JSON.parse(JSON.stringify(given)), outOfTime)).toEqual(decision);
+    }));
 });

@@ -11,12 +11,13 @@ import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
-import { beginTracking, endTracking, Tracker } from '../page/tracker.ts';
+import { beginTracking, endTracking, resumeTracking, Tracker } from '../page/tracker.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { LongTasks } from './long-tasks.ts';
 import { gatherReport, type Show } from './report.ts';
-import { awaitLateOutcome, type Limits, type Start, settle, type WaitResult } from './settle.ts';
+import { type Limits, settle, unfinished, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
+import type { Start } from './wait-facts.ts';
 
 /** What a tool has to add once its input has been sent. */
 export interface Performed {
@@ -25,7 +26,7 @@ export interface Performed {
   failure?: Phrase;
   /** `whole` after a new document; `none` where the page is only the browser's own error page. */
   page?: 'whole' | 'none';
-  wait?: Limits;
+  wait?: Pick<Limits, 'maxMs' | 'isResumed'>;
 }
 
 export type Perform = (action: Action) => Promise<Performed | undefined>;
@@ -34,6 +35,8 @@ export interface StepOptions {
   /** The page has changed since the agent last saw it, and the report should show that too. */
   keepBaseline?: boolean;
   inBatch?: boolean;
+  /** Tested after each event. Once it holds the step ends as `sent`, and `finishWaiting` can go on with it. */
+  stopWaiting?(): boolean;
 }
 
 const JUST_NOW_MS = 40;
@@ -42,6 +45,7 @@ export class Action {
   readonly pages: Pages;
   readonly view: TabView;
   readonly effects: SideEffects;
+  /** Of the step that is waited for. */
   readonly #start: Start;
   readonly #longTasks: LongTasks;
   readonly #watched = new Set<Page>();
@@ -50,19 +54,26 @@ export class Action {
   #target: Target | undefined;
   #page: Performed['page'];
   #beganAt: number | undefined;
-  #wait: WaitResult = { unfinished: [] };
+  /** Where the journals stood before the first step. */
+  #mark: number;
+  #wait: WaitResult = { ending: 'settled', open: [] };
+  #wasStopped = false;
 
   constructor(pages: Pages, browser: BrowserView) {
     this.pages = pages;
     this.view = pages.view;
     this.effects = new SideEffects(pages.view, browser);
     this.#longTasks = new LongTasks(pages.view);
-    this.#start = { mark: pages.view.journal.mark(), activity: new Map() };
+    this.#mark = this.view.journal.mark();
+    this.#start = { mark: this.#mark, documents: this.view.loading.documents, activity: new Map() };
   }
 
   /** Marks the moment without asking anything of the page, which may be unable to answer. */
   async beginOutside(): Promise<void> {
+    // The answer to a dialog goes on with the action that raised it.
+    const mark = this.view.dialog && this.#leftOpen?.mark;
     this.#markMoment();
+    Object.assign(this.#start, { mark: mark ?? this.#start.mark, beganUntracked: !mark });
     this.effects.claim();
     await this.view.beginActing();
   }
@@ -91,15 +102,20 @@ export class Action {
     if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.carryOn), leaving);
   }
 
-  /** Takes up the agent's last action here, if that was unfinished. The trackers are left as they are. */
+  /** Takes up the agent's last action here, if some of its work is open. The trackers go on following it. */
   resume(): boolean {
-    const { leftOpen } = this.view.use(Tracker);
-    const isFirstStep = this.#beganAt === undefined;
-    if (isFirstStep ? leftOpen?.agentId !== this.view.agent.id : this.#wait.unfinished.length === 0) return false;
+    const { view } = this;
+    const leftOpen = this.#leftOpen;
+    // After a hot update, the agent is not waiting for the long poll of an action that has shown its outcome.
+    const told = leftOpen && view.journal.updates(leftOpen.endMark);
+    if (!leftOpen || (leftOpen.ending === 'shown' && told?.length)) return false;
     this.#markMoment();
     this.effects.leaveToUser();
-    if (isFirstStep && leftOpen) this.#start.mark = leftOpen.mark;
-    for (const frame of this.view.frames) this.#start.activity.set(frame, -1);
+    this.#start.mark = leftOpen.mark;
+    for (const frame of view.frames) {
+      this.#start.activity.set(frame, -1);
+      resumeTracking(frame);
+    }
     return true;
   }
 
@@ -107,7 +123,8 @@ export class Action {
   async catchUp(): Promise<void> {
     const mark = this.#beganAt === undefined ? this.view.journal.told : undefined;
     await this.beginWatching();
-    Object.assign(this.#start, { mark: mark ?? this.#start.mark, beganUntracked: true });
+    this.#mark = mark ?? this.#mark;
+    Object.assign(this.#start, { mark: this.#mark, beganUntracked: true });
     await this.#settle();
   }
 
@@ -150,18 +167,19 @@ export class Action {
       performed = (await perform(this)) ?? {};
       this.#page = performed.page ?? (this.#page === 'whole' ? 'whole' : undefined);
       if (performed.failure && !this.#act) return ended('unfinished');
-      await this.#settle(performed.wait);
-      const step = ended(this.#wait.unfinished.length > 0 ? 'unfinished' : 'settled');
+      await this.#settle({ ...performed.wait, stopWaiting: options.stopWaiting });
+      const step = ended(this.#wasStopped ? 'sent' : this.#wait.ending);
       if (!this.#canLook) return step;
       const warnings = await Promise.all(this.view.hooks.flatMap((feature) => feature.afterStep?.() ?? []));
       return { ...step, warnings, remark: await performed.readBack?.().catch(this.pages.carryOn) };
     } catch (error) {
       if (!this.#act) throw error;
       if (!this.view.signal.aborted) {
+        this.#wait = { ending: 'settled', open: [] };
         if (error instanceof DialogOpen) return ended('dialog');
         if (this.view.state === 'closed') return ended('tab closed');
         if (error instanceof Unresponsive) {
-          this.#wait = { unfinished: [{ kind: 'script' }] };
+          this.#wait = unfinished('script');
           const failure = say`The page stopped answering for ${WAIT.computing / 1000} s, so it is unknown how far this got. It was not repeated. If it is only slow, use wait_for; if it stays stuck, get it back with navigate.`;
           return ended('stuck', { failure });
         }
@@ -171,46 +189,58 @@ export class Action {
     }
   }
 
+  /** Waits for what is left of a step that ended as `sent`. */
+  async finishWaiting(stopWaiting?: () => boolean): Promise<void> {
+    if (this.#wasStopped) await this.#settle({ stopWaiting }).catch(this.pages.carryOn);
+  }
+
   /** Everything that was caused since the first step. */
   async report(show: Show | undefined, budget: number): Promise<Report> {
+    await this.finishWaiting();
     const effects = await this.effects.gather();
-    const { unfinished, swept } = this.#wait;
+    const wait = this.#wait;
     const isUnseen = show === 'nothing' || this.#page === 'none' || this.#isComputing;
     const shown = this.#page === 'whole' ? 'page' : show;
-    const look = { show: isUnseen ? 'nothing' : shown, budget, actedOn: this.#target, swept } as const;
-    const report = await gatherReport(this.pages, this.#start.mark, { effects, unfinished }, look);
+    const look = { show: isUnseen ? 'nothing' : shown, budget, actedOn: this.#target, swept: wait.swept } as const;
+    const since = { mark: this.#mark, waitMark: this.#start.mark };
+    const report = await gatherReport(this.pages, since, { effects, wait, brief: show === 'nothing' }, look);
     return { ...report, longTaskMs: this.#longTasks.longestMs };
   }
 
   end(): void {
     const { view } = this;
-    const isLeftOpen = this.#wait.unfinished.length > 0;
-    if (this.#beganAt !== undefined)
-      view.use(Tracker).leftOpen = isLeftOpen ? { agentId: view.agent.id, mark: this.#openSince } : undefined;
+    const leftOpen = this.#beganAt === undefined ? undefined : this.#leftOpen;
+    if (this.#beganAt !== undefined) view.use(Tracker).leftOpen = leftOpen;
+    // What a new document shows from here on is news.
+    if (leftOpen && !view.dialog)
+      for (const page of this.pages.used) this.#watched.has(page) || page.call('shownSoFar').catch(this.pages.carryOn);
     view.journal.setInAction(false);
     view.tidyLater(() => {
       this.effects.stop();
       if (!view.dialog) for (const feature of view.hooks) feature.afterAction?.();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
       if (view.dialog || this.#beganAt === undefined) return;
-      if (!isLeftOpen) for (const frame of view.frames) endTracking(frame);
+      if (!leftOpen) for (const frame of view.frames) endTracking(frame);
       for (const page of this.#watched) page.post('endChanges');
     });
   }
 
   get #isComputing(): boolean {
-    return this.#wait.unfinished.some(({ kind }) => kind === 'script');
+    return this.#wait.open.some(({ kind }) => kind === 'script');
   }
 
   get #canLook(): boolean {
     return !this.#isComputing && !this.view.loading.fetching;
   }
 
-  /** The mark from which a later report must count to show how the open requests ended. */
-  get #openSince(): number {
-    const { journal } = this.view;
-    const open = journal.traffic(this.#start.mark).find((request) => request.ms === undefined && !request.polling);
-    return open ? open.sequence - 1 : journal.mark();
+  /** The agent's last step in this tab, if some of its work is open or a dialog holds it up. */
+  get #leftOpen(): Tracker['leftOpen'] {
+    const { agent, journal, dialog } = this.view;
+    const earlier = this.view.use(Tracker).leftOpen;
+    if (this.#beganAt === undefined) return earlier?.agentId === agent.id ? earlier : undefined;
+    const { ending, open } = this.#wait;
+    const step = { agentId: agent.id, mark: this.#start.mark, endMark: journal.mark(), ending };
+    return open.length > 0 || dialog ? step : undefined;
   }
 
   get #elapsedMs(): number {
@@ -218,7 +248,9 @@ export class Action {
   }
 
   #markMoment(): void {
-    if (this.#beganAt === undefined) this.#start.mark = this.view.journal.mark();
+    const [mark, { documents }] = [this.view.journal.mark(), this.view.loading];
+    Object.assign(this.#start, { mark, documents, beganUntracked: false });
+    if (this.#beganAt === undefined) this.#mark = mark;
     this.#beganAt = performance.now();
     this.pages.drive();
     this.view.journal.setInAction(true);
@@ -226,21 +258,25 @@ export class Action {
   }
 
   async #watchPages(keepBaseline: boolean): Promise<void> {
+    this.#start.beganUntracked = false;
     await this.pages.inEvery(async (page) => {
-      const begun = this.#watched.has(page) || page.call('beginChanges', this.view.agent.id, keepBaseline);
+      const begun = this.#watched.has(page)
+        ? page.call('beginShowing')
+        : page.call('beginChanges', this.view.agent.id, keepBaseline);
       this.#watched.add(page);
       const [activity] = await Promise.all([this.view.ask(beginTracking(page.frame)), begun]);
       this.#start.activity.set(page.frame, activity);
     });
   }
 
-  async #settle(limits: Limits = {}): Promise<void> {
-    const deadline = performance.now() + (limits.maxMs ?? WAIT.action);
-    this.#wait = await settle(this.pages, this.#start, limits);
-    this.#longTasks.endStep(this.#act, this.#wait.longestTaskMs);
-    const hasOutcome = this.effects.any || this.#page === 'whole' || this.#act?.kind === 'wait';
-    if (this.#wait.unfinished.length > 0 || this.#options.inBatch || hasOutcome) return;
-    const maxMs = Math.max(WAIT.unseenWork, deadline - performance.now());
-    this.#wait = await awaitLateOutcome(this.pages, this.#start, this.#wait, { maxMs });
+  async #settle(limits: Pick<Limits, 'maxMs' | 'isResumed' | 'stopWaiting'> = {}): Promise<void> {
+    const act = this.#act;
+    const isReading = act?.kind === 'wait' ? !act.resumed : act?.kind === 'call' && act.method === 'evaluate';
+    const hasOutcome = () => isReading || this.effects.any;
+    const hasProgressed = limits.isResumed && this.#options.keepBaseline;
+    this.#wasStopped = false;
+    this.#wait = await settle(this.pages, this.#start, { ...limits, hasOutcome, hasProgressed });
+    this.#wasStopped = !!limits.stopWaiting?.();
+    this.#longTasks.endStep(act, this.#wait.longestTaskMs);
   }
 }

@@ -1,46 +1,79 @@
-// The facts that only the network journal has: files, and calls that no tracker saw being made.
-import type { QuietFacts } from '../../shared/waiting/decide.ts';
-import type { WorkFacts, WorkKind } from '../../shared/waiting/facts.ts';
+// An action's requests as work to wait for. This is the one place where they are: a page's tracker only says,
+// as it sends one, whether the action caused it.
+import type { Facts, Work } from '../../shared/waiting/facts.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { hasFailed, isApiCall, isOpen, isStream, type Traffic } from '../model/request.ts';
+import { hasFailed, isApiCall, isOpen, isStream, isWrite, type Traffic } from '../model/request.ts';
 
-function kindOf(request: Traffic, trackersKnow: boolean): WorkKind | undefined {
-  const { type, status } = request;
-  if (
-    !isOpen(request) ||
-    request.polling ||
-    (request.fromDevServer && type !== 'websocket') ||
-    (request.tracked && trackersKnow)
-  )
-    return undefined;
-  if (isApiCall(request)) return status ? undefined : 'request';
-  if (request.startsWorker) return 'beacon';
-  if (type === 'websocket') return status ? undefined : 'connection';
+export interface NetworkScene {
+  /** The moment from which times count, in ms since 1970. */
+  origin: number;
+  isLoad: boolean;
+  /** The page is reading some answer's body. One that nobody reads may never be said to have ended. */
+  isReading: boolean;
+  /** The trackers knew of the action from its start, so a request that they call the page's own is. */
+  trackersKnow: boolean;
+  /** The frames whose documents came during the action, other than the top one. */
+  newFrames: Set<string | undefined>;
+}
+
+const FILES = new Set(['document', 'script', 'stylesheet']);
+
+/** Those since `mark` that may be the action's. The tab never hears the end of a shared worker's script. */
+export function trafficSince({ journal }: TabView, mark: number): Traffic[] {
+  return journal
+    .traffic(mark)
+    .filter(({ polling, leftBehind, startsWorker }) => !polling && !leftBehind && !startsWorker)
+    .filter(({ fromDevServer, type }) => !fromDevServer || type === 'websocket');
+}
+
+const answeredAt = ({ startedAt, headMs, ms }: Traffic): number => startedAt + (headMs ?? ms ?? Infinity);
+
+function kindOf(request: Traffic, { isReading }: NetworkScene): Work['kind'] | undefined {
+  const { type, headMs, mimeType } = request;
   if (type === 'eventsource') return 'stream';
-  return type === 'image' ? 'picture' : /^(?:document|script|stylesheet)$/.test(type) ? 'file' : undefined;
+  if (type === 'image') return 'picture';
+  if (FILES.has(type)) return 'file';
+  if (!isApiCall(request) && type !== 'ping' && type !== 'websocket') return undefined;
+  if (headMs === undefined) return isWrite(request) ? 'write' : 'read';
+  if (type !== 'xhr' && !(type === 'fetch' && isReading)) return undefined;
+  return mimeType === 'text/event-stream' ? 'stream' : 'read';
 }
 
-/** On the clock of `Date.now`. */
-export function networkWork(traffic: readonly Traffic[], trackersKnow: boolean): WorkFacts[] {
-  return traffic.flatMap((request) => {
-    const { startedAt, lastMessageAt: at } = request;
-    const kind = kindOf(request, trackersKnow);
-    return kind ? { kind, startedAt, heard: at ? { firstAt: at, lastAt: at, longestGap: 0 } : undefined } : [];
+/** A socket or an event stream on which a server could push. Those from before the agent came are unknown. */
+function mayPush({ journal, loading }: TabView): boolean {
+  const isChannel = (each: Traffic) => isStream(each) && isOpen(each) && !each.fromDevServer && !each.leftBehind;
+  return loading.documents === 0 || journal.traffic().some(isChannel);
+}
+
+export function networkFacts(
+  view: TabView,
+  traffic: Traffic[],
+  scene: NetworkScene,
+): Pick<Facts, 'work' | 'scriptAt' | 'writtenAt'> {
+  const { origin, isLoad, trackersKnow, newFrames } = scene;
+  const calls = traffic.filter(isApiCall);
+  const firstAnswerAt = Math.min(...calls.map(answeredAt));
+  const work = traffic.filter(isOpen).flatMap((request): Work[] => {
+    const { sequence, startedAt, lastMessageAt, sentAs, type, frameId, headMs } = request;
+    const kind = kindOf(request, scene);
+    if (!kind) return [];
+    const isArriving = headMs !== undefined;
+    const isAside = (sentAs === 'pagesOwn' && trackersKnow) || (newFrames.has(frameId) && kind !== 'file');
+    const facts = {
+      followsAnswer: isArriving ? isLoad : startedAt >= firstAnswerAt || type === 'websocket',
+      isDoubtful: isAside || sentAs === 'beacon' || type === 'ping',
+      heardAt: lastMessageAt && lastMessageAt - origin,
+    };
+    return [{ kind, sequence, startedAt: startedAt - origin, isArriving, ...facts }];
   });
-}
-
-export function openChannels({ journal }: TabView): Traffic[] {
-  return journal.traffic().filter((request) => isStream(request) && isOpen(request) && !request.fromDevServer);
-}
-
-export function quietFacts(view: TabView, mark: number, changed: boolean): QuietFacts {
-  const requests = view.journal.traffic(mark).filter(({ polling, fromDevServer }) => !polling && !fromDevServer);
-  const wrote = requests.some((request) => isApiCall(request) && request.method !== 'GET' && !hasFailed(request));
-  // Under a dev server an answer often leads to an `import()`, which no tracker sees.
-  const isExplained = requests.length > 0 && !view.journal.hasDevServer;
+  const lastEndOf = (requests: Traffic[]) => {
+    const ends = requests.flatMap(({ startedAt, ms }) => (ms === undefined ? [] : startedAt + ms - origin));
+    return ends.length > 0 ? Math.max(...ends) : undefined;
+  };
+  const writes = calls.filter((call) => isWrite(call) && !hasFailed(call) && call.headMs !== undefined);
   return {
-    changed,
-    sent: wrote ? 'write' : isExplained ? 'read' : 'nothing',
-    channel: wrote && openChannels(view).length > 0 ? 'open' : view.loading.documents === 0 ? 'unknown' : 'none',
+    work,
+    scriptAt: lastEndOf(traffic.filter(({ type }) => type === 'script')),
+    writtenAt: writes.length > 0 && mayPush(view) ? Math.max(...writes.map(answeredAt)) - origin : undefined,
   };
 }

@@ -2,7 +2,7 @@
 import { DialogOpen } from '../cdp/dialogs.ts';
 import type { PageReport } from '../model/elements.ts';
 import { PageGone } from '../model/errors.ts';
-import type { Report, Unfinished } from '../model/step.ts';
+import type { Report } from '../model/step.ts';
 import { type ChangeOptions, pageChanges, wholePage } from '../page/changes.ts';
 import { problemsSince } from '../page/messages.ts';
 import type { Pages } from '../page/pages.ts';
@@ -10,6 +10,7 @@ import { reportRequests } from '../page/requests.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
+import type { WaitResult } from './settle.ts';
 import { namedWork } from './unfinished.ts';
 
 export type Show = 'changes' | 'page' | 'nothing';
@@ -39,26 +40,35 @@ async function lookAtPage(pages: Pages, look: Look): Promise<PageReport | undefi
   }
 }
 
-/** `mark` is where the journals stood before the first step. */
+interface Since {
+  /** Where the journals stood before the first step. */
+  mark: number;
+  /** The same for the action whose work was waited for, which is an earlier one for `wait_for`. */
+  waitMark: number;
+}
+
 export async function gatherReport(
   pages: Pages,
-  mark: number,
-  { effects, unfinished }: { effects: Report['effects']; unfinished: Unfinished[] },
+  { mark, waitMark }: Since,
+  { effects, wait, brief }: { effects: Report['effects']; wait: WaitResult; brief: boolean },
   look: Look,
 ): Promise<Report> {
   const { view } = pages;
   const { journal } = view;
   await journal.untilRead(mark);
-  const sent = journal.requests(mark);
+  const all = journal.requests(Math.min(mark, waitMark));
+  // Those of an earlier action that its reply has told the outcome of are not listed again.
+  const sent = all.filter(({ sequence, answerMark = Infinity }) => Math.max(sequence, answerMark) > mark);
   const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
   const hits = journal.hits(mark);
   journal.markTold();
   const [requests, problems] = await Promise.all([
-    reportRequests(view, sent, view.hasPage ? view.top.url : ''),
+    reportRequests(view, sent, view.hasPage ? view.top.url : '', brief),
     problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
     ...view.hooks.map((feature) => feature.beforeReport?.()),
   ]);
-  const report = { effects, updates, requests, problems, hits, unfinished: namedWork(unfinished, sent) };
+  const open = { open: namedWork(wait.open, all), isUnfinished: wait.ending === 'unfinished' };
+  const report = { effects, updates, requests, problems, hits, ...open };
   const page = await lookAtPage(pages, { ...look, budget: look.budget - measure(...reportSections(report)) });
   return { ...report, page, dialog: view.dialog };
 }

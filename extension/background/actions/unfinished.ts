@@ -1,19 +1,30 @@
-// What a report says is still running.
-import { isOpen, type SeenRequest } from '../model/request.ts';
-import type { Unfinished } from '../model/step.ts';
+// How a report names the work that is still open.
+import type { OpenWork } from '../../shared/waiting/facts.ts';
+import type { SeenRequest } from '../model/request.ts';
+import type { NamedWork } from '../model/step.ts';
 
-const LISTED = 5;
+const LISTED_REQUESTS = 3;
+const LISTED_TIMERS = 2;
 
-/** Each kind once, and requests by their ids where the journal has them. */
-export function namedWork(unfinished: Unfinished[], sent: SeenRequest[]): Unfinished[] {
-  const isRequest = ({ kind }: Unfinished) => kind === 'request' || kind === 'file' || kind === 'stream';
-  const open = unfinished.some(isRequest)
-    ? sent.filter(
-        (request) => isOpen(request) && !request.polling && !request.fromDevServer && request.type !== 'websocket',
-      )
-    : [];
-  const others = unfinished.filter((work) => open.length === 0 || !isRequest(work));
-  const distinct = new Map(others.map((work) => [JSON.stringify(work), work]));
-  const requests = open.slice(-LISTED).map(({ id }) => ({ kind: 'known request', id }) as const);
-  return [...requests, ...[...distinct.values()].slice(0, LISTED)];
+/** Each kind once, the timers that are shortest, and requests by their ids where the agent may see them. */
+export function namedWork(open: OpenWork[], sent: SeenRequest[]): NamedWork[] {
+  const requests = sent.filter((request) =>
+    open.some(({ kind, sequence }) => sequence === request.sequence && kind !== 'picture'),
+  );
+  const others = open
+    .filter(({ sequence }) => !requests.some((request) => request.sequence === sequence))
+    .map(({ kind, ms }) => ({ kind, ms: ms && Math.round(ms) }))
+    .sort((a, b) => (a.ms ?? 0) - (b.ms ?? 0));
+  const kinds = Map.groupBy(
+    new Map(others.map((work) => [`${work.kind} ${work.ms}`, work])).values(),
+    ({ kind }) => kind,
+  );
+  const more = requests.length - LISTED_REQUESTS;
+  return [
+    ...requests
+      .slice(0, LISTED_REQUESTS)
+      .map(({ id, status }) => ({ kind: 'request', id, hasBegun: !!status }) as const),
+    ...(more > 0 ? [{ kind: 'more requests', count: more } as const] : []),
+    ...kinds.values().flatMap((same) => same.slice(0, LISTED_TIMERS)),
+  ];
 }

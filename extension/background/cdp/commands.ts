@@ -231,10 +231,15 @@ export abstract class TabCommands {
   /** The outcome of `work`, unless the call is cancelled, a dialog opens, the tab dies or the page stays silent. */
   async ask<T>(work: Promise<T>, ms = ANSWER_MS): Promise<T> {
     const boxed = work.then((value) => ({ value }));
-    const slow = setTimeout(() => void this.tab.pauses.lookForUsers(), PROBE_MS);
-    const outcome = await this.askUnless(boxed, () => false, ms).finally(() => clearTimeout(slow));
+    const outcome = await this.askPageUnless(boxed, () => false, ms);
     if (!outcome) throw this.#silence();
     return outcome.value;
+  }
+
+  /** Like `askUnless`, for a page that should answer at once. If it does not, the user's DevTools may have paused it. */
+  askPageUnless<T>(work: Promise<T>, stop: () => boolean, ms: number): Promise<T | undefined> {
+    const slow = setTimeout(() => void this.tab.pauses.lookForUsers(), PROBE_MS);
+    return this.askUnless(work, stop, ms).finally(() => clearTimeout(slow));
   }
 
   /** Like `ask`, but gives up with undefined once `stop` holds or the time has passed. */

@@ -1,5 +1,6 @@
 // Requests as data, and what can be told from them alone.
 import type { PageText } from '../../shared/page-text.ts';
+import type { SENT_AS } from '../../shared/waiting/facts.ts';
 import type { GraphqlErrors } from './graphql.ts';
 import type { Place, Position } from './stack.ts';
 
@@ -26,8 +27,17 @@ export interface Traffic {
   lastMessageAt?: number;
   /** The page sends it again and again with no action to cause it. */
   polling?: boolean;
-  /** The page's tracker saw it being sent, and knows whether an action caused it. */
+  /** The page's tracker saw it being sent. */
   tracked?: boolean;
+  /** The tracker says that no action caused it, or that it is meant to outlive the page. */
+  sentAs?: keyof typeof SENT_AS;
+  /** It was open when its document went, so its end will not be heard of. */
+  leftBehind?: boolean;
+  /** Where the journals stood when it was answered or failed. */
+  answerMark?: number;
+  /** Its GraphQL operations. */
+  operations?: string[];
+  mimeType?: string;
   /** A worker's own script. The tab never hears the end of a shared worker's. */
   startsWorker?: boolean;
   /** The dev server's own business, like the socket on which it announces updates. */
@@ -52,15 +62,12 @@ export interface PageRequest extends Traffic {
   /** The frame and the top page that sent it. An agent must be able to reach both. */
   sites: string[];
   initiator: Position[];
-  /** Its GraphQL operations. */
-  operations?: string[];
   /** The addresses that led here by redirects. Missing where only the recorder saw it. */
   earlierHops?: string[];
   redirectTo?: string;
   /** A socket's own account of its failure, which may quote the server. */
   failureDetail?: string;
   bytes?: number;
-  mimeType?: string;
   servedBy?: 'mock' | 'cache' | 'service worker';
   timing?: Record<`${'dns' | 'connect'}${'Start' | 'End'}` | 'sendEnd' | 'receiveHeadersEnd', number>;
   requestHeaders?: HeaderMap;
@@ -117,6 +124,9 @@ export interface RequestContents {
 export const isApiCall = ({ type }: Pick<Traffic, 'type'>): boolean => type === 'fetch' || type === 'xhr';
 export const isStream = ({ type }: Traffic): boolean => type === 'websocket' || type === 'eventsource';
 export const isOpen = ({ ms }: Traffic): boolean => ms === undefined;
+/** GraphQL also sends its questions by POST. */
+export const isWrite = ({ method, operations }: Traffic): boolean =>
+  !/^(?:GET|HEAD|OPTIONS)$/.test(method) && !operations?.every((each) => /^(?:query|subscription) /.test(each));
 export const hasFailed = ({ status = 0, failure, graphqlErrors }: Traffic): boolean =>
   status >= 400 || !!failure || !!graphqlErrors;
 /** The browser asks for it by itself, and most dev servers have none. */

@@ -4,6 +4,7 @@ import type { Phrase } from '../../shared/phrase.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport } from './elements.ts';
 import type { Problems } from './message.ts';
+import type { RequestReport } from './request.ts';
 import type { Report, Step, Update } from './step.ts';
 import type { TabSummary } from './tab-info.ts';
 import type { Hit } from './values.ts';
@@ -36,6 +37,9 @@ export interface News {
   /** The dev server has been building for longer than a call waits. */
   isBuilding?: boolean;
   updates: Update[];
+  /** The page has changed since a reply named work that was still open. */
+  hasLateChanges?: boolean;
+  requests?: RequestReport;
   problems: Problems;
   hits?: Hit[];
   /** The agent's tab was this popup, which has closed. */

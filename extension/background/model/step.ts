@@ -5,7 +5,7 @@ import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { Prompt } from '../../shared/prompts.ts';
 import type { Locator } from '../../shared/spec/model.ts';
-import type { OpenWork } from '../../shared/waiting/facts.ts';
+import type { OpenWork, WaitEnding } from '../../shared/waiting/facts.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
 import type { Problems } from './message.ts';
@@ -91,10 +91,10 @@ export type Remark =
   | { kind: 'is a select' | 'press intercepted' | 'nothing to copy' | 'clipboard empty' };
 
 /**
- * Why the wait ended. An `interrupted` step was stopped after its input had been sent,
+ * Why the wait ended. A `sent` step was not waited for to its end, as its caller wished. An `interrupted` step was stopped after its input had been sent,
  * and a `cut short` one while that was being sent.
  */
-export type Ending = 'settled' | 'unfinished' | 'dialog' | 'tab closed' | 'stuck' | 'interrupted' | 'cut short';
+export type Ending = WaitEnding | 'sent' | 'dialog' | 'tab closed' | 'stuck' | 'interrupted' | 'cut short';
 
 export interface Step {
   tabId: number;
@@ -124,7 +124,8 @@ export interface Update {
   file?: string;
 }
 
-export type Unfinished = OpenWork | { kind: 'known request'; id: RequestId } | { kind: 'document' | 'script' };
+export type NamedWork =
+  OpenWork | { kind: 'request'; id: RequestId; hasBegun: boolean } | { kind: 'more requests'; count: number };
 
 /** What one or more steps in a tab caused. */
 export interface Report {
@@ -133,7 +134,9 @@ export interface Report {
   requests: RequestReport;
   problems: Problems;
   hits: Hit[];
-  unfinished: Unfinished[];
+  /** What the last step caused that has not ended, and whether its outcome is still to come. */
+  open: NamedWork[];
+  isUnfinished?: boolean;
   /** The page's longest task, if a person would notice it. */
   longTaskMs?: number;
   page?: PageReport;

@@ -2,7 +2,7 @@
 import { KiB, MiB, NETWORK_ENTRIES } from '../../../protocol/limits.ts';
 import { TRACKER_SCRIPT_URL } from '../../shared/page-model.ts';
 import { clip, clipCounting } from '../../shared/text.ts';
-import { PAGES_OWN, withoutCacheBuster } from '../../shared/waiting/facts.ts';
+import { SENT_AS, withoutCacheBuster } from '../../shared/waiting/facts.ts';
 import type { EventOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { type Body, isApiCall, isOpen } from '../model/request.ts';
@@ -109,12 +109,14 @@ export function followNetwork(
   const answered = (request: JournalRequest, ms: number, response: Protocol.Network.Response) => {
     const { status, headers, mimeType, timing, fromDiskCache, fromServiceWorker } = response;
     Object.assign(request, { status, mimeType, timing, headMs: ms });
+    network.noteAnswer(request);
     request.responseHeaders ??= headers;
     if (network.wasMocked(request.source?.requestId ?? '')) request.servedBy = 'mock';
     else if (fromServiceWorker || fromDiskCache) request.servedBy = fromServiceWorker ? 'service worker' : 'cache';
   };
   const ended = (request: JournalRequest, ms: number) => {
     request.ms = ms;
+    network.noteAnswer(request);
     if (!dialogs.open) readGraphql(request);
     const explains = (request.status ?? 0) >= 400 && (isApiCall(request) || request.type === 'document');
     if (!explains || readingBodies >= EAGER_BODIES || dialogs.open) return;
@@ -124,7 +126,8 @@ export function followNetwork(
       .finally(() => readingBodies--);
   };
   /** The tracker says whether an action caused a call. For any other request, only its repeating can tell. */
-  const isPolling = ({ method, url, requestBody = '', tracked }: JournalRequest, byPage: boolean): boolean => {
+  const isPolling = ({ method, url, requestBody = '', tracked, sentAs }: JournalRequest): boolean => {
+    const byPage = sentAs === 'pagesOwn';
     const key = `${method} ${withoutCacheBuster(url + requestBody)}`;
     if (repeats.size > 500) repeats.clear();
     if (byPage || !network.inAction) repeats.set(key, (repeats.get(key) ?? 0) + 1);
@@ -146,6 +149,8 @@ export function followNetwork(
     documentId = frame.loaderId;
     repeats.clear();
     network.sockets.clear();
+    for (const request of network.requests.entries)
+      if (isOpen(request) && request.source?.requestId !== documentId) request.leftBehind = true;
   });
   // In a new tab Chrome now and then says nothing of the end of the document's request.
   connection.on('Page.domContentEventFired', ({ timestamp }, { kind }) => {
@@ -187,8 +192,9 @@ export function followNetwork(
     });
     noteHeaders(secrets, request, headers);
     noteOperations(request);
-    const byPage = !!initiator.stack?.callFrames.some(({ functionName }) => functionName.endsWith(PAGES_OWN));
-    request.polling = type !== 'document' && isPolling(request, byPage);
+    const isSentAs = (name: string) => initiator.stack?.callFrames.some((each) => each.functionName.endsWith(name));
+    request.sentAs = (['pagesOwn', 'beacon'] as const).find((mark) => isSentAs(SENT_AS[mark]));
+    request.polling = type !== 'document' && isPolling(request);
     chain.began = timestamp;
     chain.all.push(request);
     chain.wired.push(request);

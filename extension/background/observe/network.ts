@@ -47,6 +47,10 @@ export class NetworkJournal {
     return request;
   }
 
+  noteAnswer(request: JournalRequest): void {
+    request.answerMark ??= this.#mark();
+  }
+
   byId(id: string): JournalRequest | undefined {
     return this.requests.entries.find((request) => request.id === id);
   }

@@ -4,7 +4,6 @@ import { ignore, within } from '../../../protocol/async.ts';
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { LocatedMessage, Problems } from '../model/message.ts';
-import { isFavicon } from '../model/request.ts';
 import { ownPlace, parseStack } from '../model/stack.ts';
 import type { Locals } from '../model/values.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
@@ -41,10 +40,10 @@ export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Pr
 
 const isAboutDevServer = ({ kind, about = '' }: ConsoleEntry): boolean => kind === 'request' && DEV_TRAFFIC.test(about);
 
-/** An action's report lists its failed requests by itself. */
+/** Failed requests are listed by themselves. */
 const WORTH_TELLING = {
   'in a report': ({ kind }: ConsoleEntry) => kind !== 'request',
-  'as news': ({ level, about }: ConsoleEntry) => level === 'error' && !isFavicon(about),
+  'as news': ({ kind, level }: ConsoleEntry) => kind !== 'request' && level === 'error',
 };
 
 /** An error with a stack that passes through the code of an app on this machine. */

@@ -8,6 +8,7 @@ import {
   isApiCall,
   isFavicon,
   isStream,
+  isWrite,
   type ListedRequest,
   markOvertaken,
   type RequestReport,
@@ -51,13 +52,21 @@ async function sender(view: TabView, request: SeenRequest, locate: Locate): Prom
   return ownPlace(stack.map(await locator(view, stack)));
 }
 
-/** Calls and whatever failed, with the other files only counted. */
-export async function reportRequests(view: TabView, all: SeenRequest[], pageUrl: string): Promise<RequestReport> {
+/** A read that has failed, is pending or was overtaken is worth a line anywhere. */
+const isPlainRead = (request: ListedRequest): boolean => !isWrite(request) && !!request.status && !request.overtakenBy;
+
+/** Calls and whatever failed, with the other files only counted. With `brief`, reads that succeeded are left out. */
+export async function reportRequests(
+  view: TabView,
+  all: SeenRequest[],
+  pageUrl: string,
+  brief = false,
+): Promise<RequestReport> {
   const requests = markOvertaken(
     all.filter(
       (request) => !isFavicon(request.url) && !request.fromDevServer && (!request.polling || hasFailed(request)),
     ),
-  );
+  ).filter((request) => !brief || isTrouble(request) || (isCall(request) && !isPlainRead(request)));
   const chosen = new Set(
     requests
       .filter((request) => isTrouble(request) || isCall(request))
@@ -73,4 +82,14 @@ export async function reportRequests(view: TabView, all: SeenRequest[], pageUrl:
       : request;
   const [listed, refusedName] = await Promise.all([Promise.all(shown.map(explain)), findRefusedName(view, shown)]);
   return { listed, others: requests.length - shown.length, pageUrl, refusedName };
+}
+
+/** The writes and failures since a mark, also of requests from before it. A poll that keeps failing is told once. */
+export function requestsAsNews(view: TabView, mark: number): Promise<RequestReport> {
+  const isNews = (request: SeenRequest) =>
+    (request.answerMark ?? request.sequence) > mark &&
+    (hasFailed(request) || (isWrite(request) && request.type !== 'ping' && request.sentAs !== 'beacon'));
+  const news = view.journal.requests().filter(isNews);
+  const latest = new Map(news.map((each) => [hasFailed(each) ? `${each.method} ${each.url}` : each.id, each]));
+  return reportRequests(view, [...latest.values()], view.hasPage ? view.top.url : '', true);
 }

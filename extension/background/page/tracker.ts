@@ -1,10 +1,10 @@
 // The worker's side of the tracker, which runs in each frame's own world while an agent drives the tab.
 import * as z from 'zod';
 import { ignore } from '../../../protocol/async.ts';
+import type { FrameLook } from '../../content/tracker/look.ts';
 import type { TrackerApi } from '../../content/tracker/main.ts';
 import trackerSource from '../../content/tracker/main.ts?source';
-import type { Settled } from '../../content/tracker/settle.ts';
-import { WORK_KINDS } from '../../shared/waiting/facts.ts';
+import { BUSY_SIGNS, PAGE_WORK, SHOWN, type WaitEnding, type Work } from '../../shared/waiting/facts.ts';
 import type { TabFeature } from '../cdp/features.ts';
 import type { Frame } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
@@ -12,15 +12,31 @@ import type { Tab } from '../cdp/tab.ts';
 import { type Position, parseStack } from '../model/stack.ts';
 
 const INSTALL = { source: trackerSource, runImmediately: true };
+const MAX_WORK = 1000;
 
+const time = z.number().optional();
+const loopSchema = z.object({ since: z.number(), wroteAt: time, movedAt: time, askedAt: time });
+const workSchema = z.object({
+  kind: z.enum(PAGE_WORK),
+  startedAt: z.number(),
+  ms: time,
+  heardAt: time,
+  loop: loopSchema.optional(),
+  isDoubtful: z.boolean().optional(),
+});
 /** The page may have tampered with the tracker, so only flags, numbers and known kinds are taken from this. */
-const settledSchema = z.object({
+const lookSchema = z.object({
+  now: z.number(),
   activity: z.number(),
-  changed: z.boolean(),
-  longestTaskMs: z.number().optional(),
-  unfinished: z
-    .array(z.object({ kind: z.enum([...WORK_KINDS, 'loop', 'busy sign']), ms: z.number().optional() }))
-    .catch([]),
+  work: z.array(workSchema).max(MAX_WORK),
+  loaded: z.enum(SHOWN).optional(),
+  isTyping: z.boolean().optional(),
+  busy: z.enum(BUSY_SIGNS).optional(),
+  wroteAt: time,
+  answeredAt: time,
+  pageTimerAt: time,
+  unseenTimerAt: time,
+  longestTaskMs: time,
 });
 
 async function callTracker<M extends keyof TrackerApi>(
@@ -48,9 +64,29 @@ export function endTracking(frame: Frame): void {
   void callTracker(frame, 'end');
 }
 
-export async function settleFrame(frame: Frame, maxMs: number, resumed = false): Promise<Settled> {
-  const answer = await callTracker(frame, 'settle', Math.round(maxMs), !frame.parent, resumed);
-  return settledSchema.safeParse(answer).data ?? { activity: 0, changed: false, unfinished: [] };
+export async function lookAtFrame(frame: Frame): Promise<FrameLook> {
+  const answer = await callTracker(frame, 'look', !frame.parent);
+  return lookSchema.safeParse(answer).data ?? { now: 0, activity: 0, work: [] };
+}
+
+/** A frame without a tracker has no activity, so this then never resolves. */
+export async function nextActivity(frame: Frame, activity: number, ms: number): Promise<void> {
+  if (!(await callTracker(frame, 'nextActivity', activity, Math.round(ms)))) await new Promise(ignore);
+}
+
+/** Waits, for `ms` at most, for the timers that the action has set so far and that are no longer than that. */
+export async function awaitTimers(frame: Frame, ms: number): Promise<void> {
+  const deadline = performance.now() + ms;
+  const isNear = (work: Work) => work.kind === 'timer' && !work.loop && (work.ms ?? 0) <= ms;
+  while (performance.now() < deadline) {
+    const { work, activity } = await lookAtFrame(frame);
+    if (!work.some(isNear)) return;
+    await nextActivity(frame, activity, deadline - performance.now());
+  }
+}
+
+export function resumeTracking(frame: Frame): void {
+  void callTracker(frame, 'resume');
 }
 
 /** The page's own stack at the start of a request of the last action. */
@@ -67,8 +103,8 @@ async function installOnce(session: Session): Promise<void> {
 
 export class Tracker implements TabFeature {
   readonly name = 'tracker';
-  /** The last action, if it was unfinished. The trackers go on following it. */
-  leftOpen: { agentId: string; mark: number } | undefined;
+  /** The last action, if some of its work was still open. The trackers go on following it. The marks are of its start and end. */
+  leftOpen: { agentId: string; mark: number; endMark: number; ending: WaitEnding } | undefined;
   readonly #tab: Tab;
 
   constructor(tab: Tab) {

@@ -1,6 +1,6 @@
 // How what an action caused is written.
-import { block, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
-import type { Effect, Report, Unfinished, Update } from '../model/step.ts';
+import { block, count, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type { Effect, NamedWork, Report, Update } from '../model/step.ts';
 import { problemLines } from './console.ts';
 import { dialogRaised } from './dialog.ts';
 import { pageSection } from './page.ts';
@@ -56,29 +56,33 @@ function effectLine(effect: Effect): Phrase {
   }
 }
 
-const UNFINISHED = {
-  frame: 'the next frame',
+const OPEN_WORK = {
   animation: 'an animation',
-  request: 'a request',
-  stream: 'an open stream',
-  socket: 'an answer on a socket',
-  worker: 'an answer from a worker',
+  read: 'a request',
+  write: 'a request',
+  stream: 'a stream',
+  socket: 'a socket',
+  worker: 'a worker',
   task: 'work in the browser',
   file: 'a file that is loading',
   picture: 'a picture',
-  connection: 'a socket that is connecting',
-  beacon: 'a request',
   hydration: "the page's hydration, until which it may ignore clicks",
   'busy sign': 'whatever the page shows as busy',
   document: 'the document, which is still arriving',
   script: "the page's script, which has not paused yet",
 } as const;
 
-function unfinishedPhrase(work: Unfinished): Phrase {
-  if (work.kind === 'known request') return say`request ${work.id}`;
-  if (work.kind === 'timer') return say`a timer of ${Math.round(work.ms ?? 0)} ms`;
-  if (work.kind === 'loop') return work.ms ? say`a timer every ${Math.round(work.ms)} ms` : say`an animation loop`;
-  return say`${UNFINISHED[work.kind]}`;
+function workPhrase(work: NamedWork): Phrase {
+  if (work.kind === 'request') return say`${work.hasBegun && 'the rest of '}request ${work.id}`;
+  if (work.kind === 'more requests') return count(work.count, 'more request');
+  if (work.kind === 'timer') return work.ms ? say`a timer of ${work.ms} ms` : say`the next frame`;
+  if (work.kind === 'loop') return work.ms ? say`a timer every ${work.ms} ms` : say`an animation loop`;
+  return say`${OPEN_WORK[work.kind]}`;
+}
+
+function openLine({ open, isUnfinished }: Report): Phrase {
+  const list = joined(', ', ...open.map(workPhrase));
+  return list && (isUnfinished ? say`still running: ${list}; wait_for goes on with it` : say`still open: ${list}`);
 }
 
 export function updateLines(updates: Update[]): Phrase[] {
@@ -95,7 +99,7 @@ export function updateLines(updates: Update[]): Phrase[] {
 }
 
 export function reportSections(report: Report): Phrase[] {
-  const { effects, updates, requests, problems, hits, unfinished, longTaskMs, page, dialog } = report;
+  const { effects, updates, requests, problems, hits, longTaskMs, page, dialog } = report;
   return [
     ...effects.map(effectLine),
     ...updateLines(updates),
@@ -104,8 +108,7 @@ export function reportSections(report: Report): Phrase[] {
     block(say`logpoints:`, hitLines(hits)),
     block(say`console:`, problemLines(problems)),
     !!longTaskMs && say`long task: ${longTaskMs} ms; profile says why`,
-    unfinished.length > 0 &&
-      say`still running: ${joined(', ', ...unfinished.map(unfinishedPhrase))}; wait_for goes on with it`,
+    openLine(report),
     page && pageSection(page),
     dialog && dialogRaised(dialog),
   ];

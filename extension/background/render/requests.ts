@@ -14,7 +14,7 @@ function shortUrl(text: string, pageUrl: string): Phrase {
   const url = parseUrl(text);
   const isOwn = url && url.origin === parseUrl(pageUrl)?.origin;
   // What comes before the path is longer than the origin if it has a user name.
-  return address(isOwn ? text.replace(/^\w+:\/\/[^/]*/, '') : text, { max: 300 });
+  return address(isOwn ? text.replace(/^\w+:\/\/[^/]*/, '') : text, { max: 300, decoded: true });
 }
 
 function graphqlFailure({ count: errors, message, path }: GraphqlErrors): Phrase {
@@ -37,9 +37,13 @@ function outcomeOf(request: SeenRequest, pageUrl: string): Phrase {
     status,
     cancelled && 'cancelled',
     failure && say`failed: ${failureDetail ? quoted(failureDetail, { max: 300 }) : own(failure)}`,
-    time === undefined ? 'pending' : say`${Math.round(time)} ms`,
+    time === undefined
+      ? request.leftBehind
+        ? 'unanswered when its page went'
+        : 'pending'
+      : say`${Math.round(time)} ms`,
     request.graphqlErrors && graphqlFailure(request.graphqlErrors),
-    isOpen(request) && isStream(request) && !!status && 'open',
+    isOpen(request) && isStream(request) && !!status && !request.leftBehind && 'open',
     redirectsOutOfReach
       ? '-> (out of reach)'
       : redirectTo && say`-> ${fromSite(readersOf(request).redirect, shortUrl(redirectTo, pageUrl))}`,

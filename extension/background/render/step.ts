@@ -100,9 +100,11 @@ function stepLine({ act, ending, ms, remark, tabId }: Step): Phrase {
   const done = actPhrase(act);
   switch (ending) {
     case 'settled':
-      return say`${done}, settled in ${ms} ms${remark && say`; ${remarkPhrase(remark)}`}`;
+    case 'shown':
+      return say`${done}, ${ending} in ${ms} ms${remark && say`; ${remarkPhrase(remark)}`}`;
     case 'unfinished':
       return say`${done}, unfinished: stopped waiting after ${ms} ms${remark && say`; ${remarkPhrase(remark)}`}`;
+    case 'sent':
     case 'dialog':
       return done;
     case 'tab closed':

@@ -14,6 +14,21 @@ export const unmasked: Mask = (pieces) => pieces.map(({ text }) => text);
 
 const indent = (text: string): string => text.replace(LINE_BREAK, '\n  ');
 
+/** Decoded, these would change what the address means, could not be seen, or would break or turn the line. */
+const STAYS_ENCODED = /[%&=#+\\\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** From the first `?` on, which may be in a hash route. The result still leads to the same place. */
+function decodeQuery(url: string): string {
+  const decode = (escapes: string) => {
+    try {
+      return decodeURIComponent(escapes).replace(STAYS_ENCODED, encodeURIComponent);
+    } catch {
+      return escapes;
+    }
+  };
+  return url.replace(/\?.*/s, (query) => query.replace(/(?:%[\da-f]{2})+/gi, decode));
+}
+
 function collect(phrase: Phrase | string, site: string | undefined, pieces: PageText[]): void {
   if (!phrase || typeof phrase === 'string') return;
   if (phrase.kind === 'page')
@@ -49,7 +64,8 @@ export function write(sections: Phrase[], mask: Mask): string {
       // An entry's own further lines are indented once more, so that none passes for an entry.
       return [heading, ...phrase.entries.map((entry) => indent(writeOne(entry)))].join('\n');
     }
-    const text = cut(masked.next().value ?? '', phrase);
+    const whole = masked.next().value ?? '';
+    const text = cut(phrase.decoded ? decodeQuery(whole) : whole, phrase);
     if (phrase.style === 'word') return text.replace(/[\s\x85]/g, encodeURIComponent);
     return phrase.style === 'json' || (phrase.style === 'bare' && indented) ? text : quote(text);
   };

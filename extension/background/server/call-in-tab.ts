@@ -17,7 +17,7 @@ import { Emulation } from '../tools/emulate.ts';
 import { Mocks } from '../tools/mocks.ts';
 import type { Call, TabCall } from '../tools/tool.ts';
 import type { Agent } from './agents.ts';
-import { newsFor } from './news.ts';
+import { hasLateChanges, newsFor } from './news.ts';
 import type { TabChoice, TabSelection } from './tab-selection.ts';
 import type { Turn } from './turns.ts';
 import type { WorkerParts } from './worker.ts';
@@ -43,6 +43,8 @@ export class CallInTab implements TabCall {
   readonly view: TabView;
   readonly pages: Pages;
   readonly trail: TrailKeeper;
+  /** Set by a script for its next step. */
+  stopWaiting: (() => boolean) | undefined;
   #action: Action | undefined;
   #release: (() => void) | undefined;
   /** The page has changed since the agent last saw it. */
@@ -129,9 +131,10 @@ export class CallInTab implements TabCall {
     // What comes after a batch's first step is in its report.
     if (this.#action) return;
     const news = { ...(await newsFor(call.agent, view)), dialog: also.dialog ? view.dialog : undefined };
+    if (also.page !== undefined && news.updates.length === 0) news.hasLateChanges = await hasLateChanges(this.pages);
     call.news.push(news);
-    this.#wasUpdated ||= news.updates.length > 0;
-    if (also.page && news.updates.some(({ kind }) => kind !== 'load'))
+    this.#wasUpdated ||= news.updates.length > 0 || !!news.hasLateChanges;
+    if (also.page && (news.hasLateChanges || news.updates.some(({ kind }) => kind !== 'load')))
       news.page = await pageChanges(this.pages, { budget: NEWS_PAGE_CHARS });
     call.spend(newsSections(news));
   }
@@ -140,11 +143,15 @@ export class CallInTab implements TabCall {
     const { call, view } = this;
     this.#action ??= new Action(this.pages, call.browser);
     const action = this.#action;
-    const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch };
+    const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch, stopWaiting: this.stopWaiting };
     const step = await this.trail.step(action, () => action.step(perform, options));
     const opener = view.state === 'closed' ? await this.#returnToOpener() : undefined;
     const wasStopped = step.ending === 'interrupted' || step.ending === 'cut short';
     return call.inBatch || wasStopped ? { step } : { step, report: await (opener ?? this).report(show) };
+  }
+
+  async finishWaiting(): Promise<void> {
+    await this.#action?.finishWaiting(this.stopWaiting);
   }
 
   /** Undefined if the call has performed no step here. */

@@ -2,6 +2,9 @@
 import type { TabView } from '../access/tab-view.ts';
 import type { News } from '../model/result.ts';
 import { problemsSince } from '../page/messages.ts';
+import type { Pages } from '../page/pages.ts';
+import { requestsAsNews } from '../page/requests.ts';
+import { Tracker } from '../page/tracker.ts';
 import type { Agent } from './agents.ts';
 
 const LISTED_ERRORS = 3;
@@ -19,6 +22,15 @@ async function userMovedTo(agent: Agent, tabId: number): Promise<News['userMoved
   return (await agent.browser.tab(active.id))?.id ?? 'another tab';
 }
 
+/** Whether the page has changed since a reply of the agent's named work that was still open. */
+export async function hasLateChanges(pages: Pages): Promise<boolean> {
+  const { view } = pages;
+  const canAnswer = !view.dialog && !view.loading.fetching && !view.wasSilent;
+  if (!canAnswer || view.find(Tracker)?.leftOpen?.agentId !== view.agent.id) return false;
+  const answers = await pages.inEvery((page) => page.call('shownSoFar')).catch(pages.carryOn);
+  return !!answers?.some(({ hasProgressed }) => hasProgressed);
+}
+
 export async function newsFor(agent: Agent, view: TabView): Promise<News> {
   const told = view.journal.told ?? Number.POSITIVE_INFINITY;
   // What comes from here on is in an action's report, or else is news for the next call.
@@ -27,6 +39,7 @@ export async function newsFor(agent: Agent, view: TabView): Promise<News> {
     updates: view.journal.updates(told),
     isBuilding: view.journal.isBuildOverdue,
     hits: view.journal.hits(told),
+    requests: await requestsAsNews(view, told),
     problems: await problemsSince(view, told, 'as news', LISTED_ERRORS),
     userMovedTo: await userMovedTo(agent, view.id),
   };

@@ -6,7 +6,7 @@ import { aimAt, blockedError, spotFor, targetAt } from '../actions/aiming.ts';
 import { down, move, sendMouse, up } from '../actions/mouse.ts';
 import type { Protocol } from '../cdp/session.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
-import { settleFrame } from '../page/tracker.ts';
+import { awaitTimers } from '../page/tracker.ts';
 import { actionTool } from './tool.ts';
 
 /** Libraries start a drag only after the pointer has moved a few pixels. */
@@ -91,7 +91,7 @@ async function dragOnto(action: Action, source: Target, destination: Target): Pr
   action.record({ kind: 'drag', target: stepTarget(source), to: stepTarget(destination) });
   const drag = new Drag(action, from);
   await drag.run(async () => {
-    await action.view.ask(settleFrame(source.page.frame, HOLD_MS));
+    await action.view.ask(awaitTimers(source.page.frame, HOLD_MS));
     const towards = 'point' in both ? both.point : { x: from.x, y: from.y + START_PX };
     await drag.glideTo(
       between(from, towards, Math.min(1, START_PX / (Math.hypot(towards.x - from.x, towards.y - from.y) || 1))),

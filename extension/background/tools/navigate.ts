@@ -43,6 +43,10 @@ function loadFailure(url: string, reason: string): Phrase {
   return say`Could not load ${address(url, { max: 300 })} (${own(reason)}): ${own(advice)}`;
 }
 
+function isHashOf(pageUrl: string, { how, url }: Journey): boolean {
+  return how === 'navigated' && url.includes('#') && url.split('#')[0] === pageUrl.split('#')[0];
+}
+
 /** Starts a navigation and waits for its document. */
 async function travel(action: Action, journey: Journey, start: () => Promise<unknown>): Promise<Performed> {
   const { view } = action;
@@ -51,7 +55,10 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
     action.retract();
     return new Refusal(why);
   };
-  await action.beginOutside();
+  // A hash address or a step through the history may stay in the document, whose router then does the work.
+  const mayStay = journey.how.startsWith('went') || isHashOf(view.top.url, journey);
+  if (mayStay && view.reachesFrame(view.top) && !loading.fetching) await action.begin().catch(action.pages.carryOn);
+  else await action.beginOutside();
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;
   action.record({ kind: 'navigate', ...journey });

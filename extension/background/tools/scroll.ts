@@ -22,7 +22,7 @@ async function seek(pages: Pages, page: Page, scroller: number, text: string): P
     const found = await page.call('seekText', scroller, text);
     if (found === 'found') return;
     if (found === 'more') continue;
-    await settle(pages, { mark, activity: new Map() }, { maxMs: MORE_ROWS_MS });
+    await settle(pages, { mark, documents: page.view.loading.documents, activity: new Map() }, { maxMs: MORE_ROWS_MS });
     const position = await page.call('positionOf', scroller);
     if (position === endedAt) {
       if (wrapped)

@@ -41,7 +41,7 @@ export const waitFor = actionTool<'wait_for'>(
     };
     if (!selector && !text && !url && action.resume()) {
       action.record({ kind: 'wait', condition, resumed: true });
-      return { wait: { resumed: true, maxMs: timeoutMs } };
+      return { wait: { isResumed: true, maxMs: timeoutMs } };
     }
     await action.beginWatching();
     do {

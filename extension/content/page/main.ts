@@ -13,7 +13,6 @@ import {
   endChanges,
   focusMovedFor,
   forgetAgent,
-  hasChanged,
   takeChanges,
   takeChangesOrNewElements,
 } from './changes.ts';
@@ -37,7 +36,7 @@ import * as options from './options.ts';
 import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
-import { beginShowing, endShowing } from './shown.ts';
+import { beginShowing, endShowing, pauseShowing, shownSoFar } from './shown.ts';
 import { finishNotes, withNotes } from './spec/notes.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
@@ -65,7 +64,6 @@ const api = {
   findSecrets,
   finishNotes,
   forgetAgent,
-  hasChanged,
   identify,
   isPresent,
   layoutFaults,
@@ -86,7 +84,10 @@ const api = {
     beginChanges(...args);
     beginShowing();
   },
+  beginShowing,
+  shownSoFar,
   endChanges() {
+    pauseShowing();
     clipboard.endDiversion();
     endChanges();
   },

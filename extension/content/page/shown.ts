@@ -1,12 +1,37 @@
-// Tells the tracker how much an action has shown so far. Only this world reads the page as a person sees it.
-import { SHOWN_EVENTS, type Shown } from '../../shared/waiting/facts.ts';
+// How much an action has shown so far, which decides how long its work is waited for.
+import { SHOWN, type Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
+import { drawingsSince } from './canvases.ts';
+import { Doings } from './doings.ts';
+import { focusedElement } from './dom.ts';
 import type { PageLine } from './flow.ts';
+import { changedLooks, selectedText } from './looks.ts';
 import { selfChangingTest } from './self-changing.ts';
-import { keepWatching, reader } from './watcher.ts';
+import { onMutations, reader } from './watcher.ts';
 
-let before: { lines: PageLine[] } | undefined;
-let judged: { lines: PageLine[]; shown: Shown } | undefined;
+export interface ShownSoFar {
+  shown: Shown;
+  /** Its text has changed since this was last asked, and not by itself. */
+  hasProgressed: boolean;
+  /** The page has just been searched for changes that raise no mutation. */
+  swept: boolean;
+}
+
+/** A smaller canvas is a speck. */
+const CANVAS_SIDE = 8;
+
+interface Watch {
+  before: { lines: PageLine[]; at: number; focused: Element | null; selected: string };
+  last: PageLine[];
+  shown: Shown;
+  wasSwept: boolean;
+  /** Until the action's report. */
+  doings?: Doings;
+}
+
+let watch: Watch | undefined;
+
+onMutations((records) => watch?.doings?.note(records));
 
 /** What a field holds is the input, not its outcome. */
 const charsIn = (lines: PageLine[]): number =>
@@ -17,35 +42,68 @@ function notIn(others: PageLine[], lines: PageLine[]): PageLine[] {
   return lines.filter(({ wording }) => !wordings.has(wording));
 }
 
-/** A count or a position that has changed is an outcome, however short. A clock is none. */
-function hasRecount(gone: PageLine[], come: PageLine[]): boolean {
-  const isSelfChanging = selfChangingTest();
-  const isOf = (line: PageLine, old: PageLine) => line.text !== old.text && line.digitless === old.digitless;
-  return come.some((line) => charsIn([line]) > 1 && gone.some((old) => isOf(line, old)) && !isSelfChanging(line));
-}
-
-function judge(old: PageLine[], lines: PageLine[]): Shown {
+/** The lines that have gone and come, without those of clocks. */
+function difference(old: PageLine[], lines: PageLine[]): [gone: PageLine[], come: PageLine[]] {
+  if (old === lines) return [[], []];
   const [was, now] = [new Set(old), new Set(lines)];
   const [left, arrived] = [[...was.difference(now)], [...now.difference(was)]];
-  const [gone, come] = [notIn(arrived, left), notIn(left, arrived)];
+  const isSelfChanging = selfChangingTest(watch?.doings?.typedInto);
+  const isCaused = (line: PageLine) => !isSelfChanging(line);
+  return [notIn(arrived, left).filter(isCaused), notIn(left, arrived).filter(isCaused)];
+}
+
+/** A count or a position that has changed is an outcome, however short. */
+function hasRecount(gone: PageLine[], come: PageLine[]): boolean {
+  const isOf = (line: PageLine, old: PageLine) => line.text !== old.text && line.digitless === old.digitless;
+  return come.some((line) => charsIn([line]) > 1 && gone.some((old) => isOf(line, old)));
+}
+
+function amountOf([gone, come]: [PageLine[], PageLine[]]): Shown {
   const chars = Math.max(charsIn(gone), charsIn(come));
   return chars > WAIT.noteChars || hasRecount(gone, come) ? 'content' : chars > 0 ? 'note' : 'nothing';
 }
 
-function answer(event: Event): void {
-  keepWatching();
+/** What a report tells where no text has changed. Any button takes the focus, so only a field's counts. */
+function looksDifferent({ before, doings, last }: Watch): boolean {
+  const focused = focusedElement();
+  const hasMoved = focused !== before.focused;
+  if ((hasMoved && focused?.matches(':read-write')) || selectedText().text !== before.selected) return true;
+  if (drawingsSince(before.at, before.at, last, CANVAS_SIDE).length > 0) return true;
+  return !!doings && changedLooks(doings, hasMoved ? before.focused : null).length > 0;
+}
+
+function watchFromNow(): Watch {
   const lines = reader.lines(false);
-  if (!before || lines === before.lines) return;
-  if (judged?.lines !== lines) judged = { lines, shown: judge(before.lines, lines) };
-  if (judged.shown !== 'nothing' && event.type === SHOWN_EVENTS[judged.shown]) event.preventDefault();
+  const before = { lines, at: performance.now(), focused: focusedElement(), selected: selectedText().text };
+  return { before, last: lines, shown: 'nothing', wasSwept: false };
+}
+
+/** In a document where no step has begun, it counts from the first time that this is asked. */
+export function shownSoFar(): ShownSoFar {
+  watch ??= { ...watchFromNow(), wasSwept: true };
+  const swept = !watch.wasSwept && reader.lines(false) === watch.before.lines;
+  const lines = reader.lines(swept);
+  const hasProgressed = difference(watch.last, lines).flat().length > 0;
+  watch.last = lines;
+  watch.wasSwept ||= swept;
+  const amount = hasProgressed && watch.shown !== 'content' && amountOf(difference(watch.before.lines, lines));
+  if (amount && SHOWN.indexOf(amount) > SHOWN.indexOf(watch.shown)) watch.shown = amount;
+  if (watch.shown === 'nothing' && looksDifferent(watch)) watch.shown = 'look';
+  return { shown: watch.shown, hasProgressed, swept };
 }
 
 export function beginShowing(): void {
-  [before, judged] = [{ lines: reader.lines(false) }, undefined];
-  for (const type of Object.values(SHOWN_EVENTS)) addEventListener(type, answer);
+  endShowing();
+  watch = { ...watchFromNow(), doings: new Doings() };
+}
+
+/** What has been shown is kept for a `wait_for` that goes on with the action. */
+export function pauseShowing(): void {
+  watch?.doings?.stop();
+  if (watch) watch.doings = undefined;
 }
 
 export function endShowing(): void {
-  [before, judged] = [undefined, undefined];
-  for (const type of Object.values(SHOWN_EVENTS)) removeEventListener(type, answer);
+  pauseShowing();
+  watch = undefined;
 }

@@ -1,7 +1,6 @@
 // The animations that an action has started: those whose end may be part of its outcome, and spinners.
-import { boxOf, closest, listen, safely, textOf } from './built-ins.ts';
-import { isInShownToast } from './toasts.ts';
-import { finish, start, tracking } from './work.ts';
+import { boxOf, closest, listen, textOf } from './built-ins.ts';
+import { finish, start } from './work.ts';
 
 const PAINT = /color|shadow|outline|background|fill|stroke|filter|decoration/i;
 const TIMING = /^(?:offset|computedOffset|easing|composite)$/;
@@ -51,10 +50,8 @@ export function followAnimations(): void {
   for (const { animation, effect, endTime } of started()) {
     if (followed.has(animation) || endTime === Number.POSITIVE_INFINITY) continue;
     followed.add(animation);
-    if (isRipple(effect)) for (const timer of tracking.pending) timer.endsRipple ||= timer.ms === endTime;
     if (isCosmetic(animation, effect)) continue;
     const work = start('animation', 'animation', { ms: endTime - Number(animation.currentTime) });
-    if (work.action) work.showsToast = () => !!safely(() => isInShownToast(effect.target));
     for (const type of ['finish', 'cancel']) listen(animation, type, () => finish(work), { once: true });
   }
 }

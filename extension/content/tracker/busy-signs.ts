@@ -5,6 +5,7 @@ import { spinners } from './animations.ts';
 import {
   boxOf,
   childCountOf,
+  closest,
   find,
   isConnected,
   isVisible,
@@ -15,7 +16,6 @@ import {
   textOf,
   topElementAt,
 } from './built-ins.ts';
-import { isCountdown } from './toasts.ts';
 
 const MARKED_BUSY = '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow])';
 const PROGRESS = '[role=progressbar],progress';
@@ -68,6 +68,15 @@ function trailsOff(element: Element): boolean {
 
 const marked = (element: Element, selector: string) => (matches(element, selector) ? element : find(element, selector));
 
+/** A bar that runs down until its toast goes. One that shows work has no end. */
+function isCountdown(bar: Element): boolean {
+  const hasEnd = ({ effect }: Animation) => Number.isFinite(effect?.getComputedTiming().endTime);
+  return (
+    !!closest(bar, '[role=alert],[role=status]') &&
+    Element.prototype.getAnimations.call(bar).some((each) => each instanceof CSSAnimation && hasEnd(each))
+  );
+}
+
 function isMarkedBusy(element: Element): boolean {
   const sign = marked(element, MARKED_BUSY);
   return !!sign && isInFront(sign) && !isCountdown(sign);
@@ -81,7 +90,7 @@ function isPartDone(element: Element): boolean {
 }
 
 /** In a new document nothing tells what is new, so no sign there is sure. */
-export function busySign(isNewDocument: boolean): BusySign {
+export function busySign(isNewDocument: boolean): BusySign | undefined {
   return safely(() => {
     const spins = spinners().some(isInFront);
     if (isNewDocument) return spins || isMarkedBusy(document.body) || trailsOff(document.body) ? 'possible' : undefined;

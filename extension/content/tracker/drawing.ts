@@ -11,6 +11,7 @@ const seen = { observers: false, scrolling: false };
 let inputs: string[] = [];
 let scrolledTo = '';
 let drawnAfterInput = (): void => {};
+let typed = (): void => {};
 
 const scrollPosition = (): string => `${scrollX} ${scrollY}`;
 
@@ -18,22 +19,21 @@ const inputTypeOf = builtIn(InputEvent.prototype, 'inputType');
 const keyOf = builtIn(KeyboardEvent.prototype, 'key');
 let typing = false;
 
-/** Undefined if this frame has had none. */
-export function inputSoFar(): 'typing' | 'other' | undefined {
-  return inputs.length === 0 ? undefined : typing ? 'typing' : 'other';
-}
+/** The input was text, and no Enter followed it. */
+export const isTyping = (): boolean => typing;
 
 function noteInput(event: Event): void {
   typing = keyOf(event) !== 'Enter' && (typing || !!inputTypeOf(event));
+  if (inputTypeOf(event)) typed();
   const all = inputs;
   const count = all.push(typeOf(event) ?? '');
   requestFrame(() => all === inputs && count === all.length && drawnAfterInput());
 }
 
 /** `drawn` is called when the frame after the last input begins, which is often before anyone waits for it. */
-export function startNotingInput(drawn: () => void): void {
+export function startNotingInput(drawn: () => void, onText: () => void): void {
   [inputs, scrolledTo, drawnAfterInput, seen.scrolling] = [[], scrollPosition(), drawn, false];
-  typing = false;
+  [typing, typed] = [false, onText];
   for (const type of LAST_EVENTS) addEventListener(type, noteInput, true);
 }
 

@@ -1,8 +1,9 @@
 // A page that was rendered on the server looks ready before it takes a click.
 import { type Hydration, ofDevServers } from '../../shared/dev-servers.ts';
 import { builtIn, peek } from '../../shared/inert.ts';
-import type { WorkFacts } from '../../shared/waiting/facts.ts';
+import type { Work } from '../../shared/waiting/facts.ts';
 import { listen } from './built-ins.ts';
+import { now } from './work.ts';
 
 const SIGNS = ofDevServers('hydration');
 
@@ -13,7 +14,8 @@ const first: (self: unknown, selector: string) => Element | null | undefined = b
 );
 const hasKey = (object: object, prefix: string): boolean => keys(object).some((key) => key.startsWith(prefix));
 
-let hasFailed = false;
+/** After a script has failed, hydration may never end. */
+let failedAt: number | undefined;
 
 function holds({ global, has, lacks, lacksKey, flag }: Hydration, globals: string[]): boolean {
   if (global && !globals.some((key) => key.startsWith(global))) return false;
@@ -24,15 +26,17 @@ function holds({ global, has, lacks, lacksKey, flag }: Hydration, globals: strin
 
 export function trackHydration(): void {
   const fail = ({ target }: Event) => {
-    hasFailed ||= target === window || target instanceof HTMLScriptElement;
+    if (target === window || target instanceof HTMLScriptElement) failedAt ??= now();
   };
   for (const type of ['error', 'unhandledrejection']) listen(window, type, fail, { capture: true });
 }
 
-export function hydration(): WorkFacts[] {
+export function hydration(): Work[] {
   try {
     const globals = keys(window);
-    return SIGNS.some((sign) => holds(sign, globals)) ? [{ kind: 'hydration', startedAt: 0, hasFailed }] : [];
+    return SIGNS.some((sign) => holds(sign, globals))
+      ? [{ kind: 'hydration', startedAt: failedAt ?? 0, isDoubtful: !!failedAt }]
+      : [];
   } catch {
     // The page has broken a built-in.
     return [];

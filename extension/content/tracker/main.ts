@@ -1,4 +1,4 @@
-// The tracker: tells when the work that an action caused is done. It is in a page's own world only while
+// The tracker: follows the work that an action caused. It is in a page's own world only while
 // an agent drives the tab. The page can tamper with it, so it is relied on only for what the page decides
 // anyway: when it is done, what listens, and what was drawn on.
 import { LET_GO_EVENT } from '../../shared/tether.ts';
@@ -11,14 +11,14 @@ import { stopNotingEffects, tellOfOwnWork } from './effects.ts';
 import { trackHydration } from './hydration.ts';
 import { trackListeners } from './listeners.ts';
 import { forgetLongTasks, stopTrackingLongTasks, trackLongTasks } from './long-tasks.ts';
+import { beginLooking, look, nextActivity } from './look.ts';
 import { keepAddressesInOwnSite } from './own-site.ts';
 import { unpatchAll } from './patch.ts';
 import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
 import { forgetSenders, senderOf } from './senders.ts';
-import { resetSettling, settle } from './settle.ts';
 import { trackTimers } from './timers.ts';
-import { beginAction, endAction, tracking } from './work.ts';
+import { beginAction, endAction, now, tracking } from './work.ts';
 
 const KEY = Symbol.for('tabwire.tracker');
 /** The page's scripts ran first and may hold the original timers. */
@@ -27,12 +27,15 @@ const late = document.documentElement !== null;
 const tracker = {
   begin(): number {
     beginAction(false);
-    resetSettling();
+    beginLooking();
     forgetSenders();
     forgetLongTasks();
     return tracking.activity;
   },
-  settle: (maxMs: number, isTop: boolean, resumed: boolean) => settle(maxMs, late, isTop, resumed),
+  look: (isTop: boolean) => look(late, isTop),
+  nextActivity,
+  /** The agent goes on waiting for the same action. */
+  resume: () => forgetLongTasks(now()),
   senderOf,
   end(): void {
     endAction();

@@ -1,7 +1,7 @@
+// Requests and the browser's other promises: what follows from each is put down to the work that began it.
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import { builtIn, isObject, mayBeProxy, peek } from '../../shared/inert.ts';
-import { PAGES_OWN, type WorkKind, withoutCacheBuster } from '../../shared/waiting/facts.ts';
-import { WAIT } from '../../shared/waiting/numbers.ts';
+import { SENT_AS } from '../../shared/waiting/facts.ts';
 import { isConnected, listen } from './built-ins.ts';
 import { drainErrorBody } from './error-bodies.ts';
 import { isPatched, patch, patchSetter } from './patch.ts';
@@ -11,15 +11,14 @@ import {
   enter,
   finish,
   isCaused,
-  noteProgress,
+  noteEffect,
   now,
   PAGES_OWN_WORK,
   start,
+  type TrackedWork,
   tracking,
-  type Work,
+  UNTRACED_TURNS,
 } from './work.ts';
-
-const BODY_CHARS = 200;
 
 const { apply, getPrototypeOf, ownKeys } = Reflect;
 const promisePrototype = getPrototypeOf((async () => {})());
@@ -36,16 +35,13 @@ function isPlainPromise(value: unknown): value is Promise<unknown> {
 }
 
 /** A server's answer is progress, which renews the hope for more. */
-function end(work: Work): void {
-  if (isCaused(work) && work.kind === 'request' && work.loopSince === undefined) {
-    tracking.progressAt = now();
-    if (!work.readsBody) tracking.answers++;
-  }
+function end(work: TrackedWork): void {
+  if (isCaused(work) && work.kind === 'request' && work.loopSince === undefined) tracking.answeredAt = now();
   finish(work);
 }
 
 /** Passes the outcome on through a new promise, so that a rejection which the page ignores is still reported. */
-function follow(result: unknown, work: Work, inspect?: (value: unknown, work: Work) => void): unknown {
+function follow(result: unknown, work: TrackedWork, inspect?: (value: unknown, work: TrackedWork) => void): unknown {
   if (!isPlainPromise(result)) {
     finish(work);
     return result;
@@ -64,7 +60,7 @@ function follow(result: unknown, work: Work, inspect?: (value: unknown, work: Wo
 }
 
 /** Starts work that ends again if `call` throws. */
-function attempt<T>(work: Work, call: () => T): T {
+function attempt<T>(work: TrackedWork, call: () => T): T {
   try {
     return call();
   } catch (error) {
@@ -73,33 +69,38 @@ function attempt<T>(work: Work, call: () => T): T {
   }
 }
 
-/** The worker finds this name in the stack of a request, and so knows that no action caused it. */
-const marking = { [PAGES_OWN]: <T>(call: () => T): T => call() };
+const marking = {
+  [SENT_AS.pagesOwn]: <T>(call: () => T): T => call(),
+  [SENT_AS.beacon]: <T>(call: () => T): T => call(),
+};
 
 const addressOf = (url: unknown): string => (typeof url === 'string' ? url : (hrefOf(url) ?? urlOf(url) ?? ''));
 
-function startRequest(url: unknown, method: unknown, body: unknown): Work {
+function startRequest(url: unknown, method: unknown): TrackedWork {
   const address = addressOf(url);
   if (DEV_TRAFFIC.test(address)) return PAGES_OWN_WORK;
+  // The network journal does not hear of these.
+  if (/^(?:blob|data):/.test(address)) return start('task', 'local address');
   const verb = typeof method === 'string' ? method.toUpperCase() : (methodOf(url) ?? 'GET');
-  // A long poll changes its query with each turn, and GraphQL only its body.
-  const path = withoutCacheBuster(address.replace(/\?.*/, ''));
-  const work = start('request', `${verb} ${path} ${typeof body === 'string' ? body.slice(0, BODY_CHARS) : ''}`);
-  noteProgress('askedServerAt', work);
+  const work = start('request', `${verb} ${address}`);
+  noteEffect('askedAt', work);
   tracking.hasWritten ||= isCaused(work) && verb !== 'GET';
   return work;
 }
 
-function send<T>(work: Work, call: () => T): T {
-  return attempt(work, () => (isCaused(work) ? call() : marking[PAGES_OWN](call)));
+function send<T>(work: TrackedWork, call: () => T, isBeacon = false): T {
+  const mark = isCaused(work) ? isBeacon && SENT_AS.beacon : SENT_AS.pagesOwn;
+  return attempt(work, () => (mark ? marking[mark](call) : call()));
 }
 
-function trackPromises<Self extends object>(owner: Self | undefined, names: (keyof Self)[], kind: WorkKind): void {
+function trackPromises<Self extends object>(
+  owner: Self | undefined,
+  names: (keyof Self)[],
+  kind: 'stream' | 'task',
+): void {
   for (const name of names) {
     patch(owner, name, (call, args) => {
       const work = start(kind, `${kind} ${String(name)}`);
-      // Reading a body is no second request.
-      Object.assign(work, { repeats: false, readsBody: true });
       return follow(
         attempt(work, () => call(args)),
         work,
@@ -109,7 +110,7 @@ function trackPromises<Self extends object>(owner: Self | undefined, names: (key
 }
 
 /** Work that ends with the first of some events on an object. */
-function untilEvent(target: unknown, types: string[], work: Work): void {
+function untilEvent(target: unknown, types: string[], work: TrackedWork): void {
   let ended = false;
   for (const type of types) {
     const once = () => {
@@ -125,16 +126,14 @@ export function trackRequests(): void {
   patch(window, 'fetch', (call, args) => {
     const init = args[1];
     noteSender(addressOf(args[0]));
-    const work = peek(init, 'keepalive')
-      ? start('beacon', 'beacon')
-      : startRequest(args[0], peek(init, 'method'), peek(init, 'body'));
+    const work = startRequest(args[0], peek(init, 'method'));
     return follow(
-      send(work, () => call(args)),
+      send(work, () => call(args), !!peek(init, 'keepalive')),
       work,
       drainErrorBody,
     );
   });
-  trackPromises(Response.prototype, ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'], 'request');
+  trackPromises(Response.prototype, ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text'], 'stream');
   trackPromises(ReadableStreamDefaultReader.prototype, ['read'], 'stream');
   trackPromises(Object.getPrototypeOf(new ReadableStream().values()), ['next'], 'stream');
   trackPromises(Blob.prototype, ['arrayBuffer', 'text'], 'task');
@@ -159,7 +158,7 @@ export function trackRequests(): void {
     if (typeof callback !== 'function') return call(args);
     const given = peek(args[1], 'delay');
     const delay = typeof given === 'number' ? given : 0;
-    const work = start('timer', `task ${delay}`, { ms: delay, turns: WAIT.turns.uncaused });
+    const work = start('timer', `task ${delay}`, { ms: delay, turns: UNTRACED_TURNS });
     const signal = peek(args[1], 'signal');
     if (work.action && signal) untilEvent(signal, ['abort'], work);
     if (peek(signal, 'aborted')) finish(work);
@@ -198,7 +197,7 @@ export function trackRequests(): void {
   patch(XMLHttpRequest.prototype, 'send', (call, args, request) => {
     if (!isObject(request)) return call(args);
     const [method, url] = opened.get(request) ?? [];
-    const work = startRequest(url, method, args[0]);
+    const work = startRequest(url, method);
     claimEvents(request, work);
     untilEvent(request, ['loadend'], work);
     return send(work, () => call(args));

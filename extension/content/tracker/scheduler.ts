@@ -2,7 +2,7 @@
 import { builtIn } from '../../shared/inert.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { currentEvent } from './built-ins.ts';
-import { currentWork, finish, HANDOVER_MS, handOver, isCaused, now, start, tracking } from './work.ts';
+import { currentWork, finish, handOver, isCaused, noteActivity, now, start } from './work.ts';
 
 /** It yields after this long. A message that is posted sooner only runs the effects of what has been drawn. */
 const SLICE_MS = 5;
@@ -18,10 +18,12 @@ export function noteScheduling(): void {
     return handOver(poster);
   }
   const event = currentEvent();
-  const endsTurn = event instanceof MessageEvent && now() - (timeOf(event) ?? 0) < SLICE_MS;
-  if (!poster && endsTurn && now() - loopPostedAt < HANDOVER_MS) return;
+  const isScheduler = !poster && event instanceof MessageEvent;
+  const hasYielded = isScheduler && now() - (timeOf(event) ?? 0) >= SLICE_MS;
+  if (isScheduler && !hasYielded && now() - loopPostedAt < WAIT.moment) return;
   const work = start('task', 'scheduler');
-  const silentMs = now() - Math.max(tracking.renewedAt, tracking.progressAt);
-  if (isCaused(work) && (work.loopSince === undefined || silentMs < WAIT.loop.writing)) tracking.activity++;
   finish(work);
+  handOver(work);
+  // A long render has as many slices as a loop has turns.
+  if (hasYielded) noteActivity();
 }

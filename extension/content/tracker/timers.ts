@@ -1,18 +1,25 @@
+// Timers and animation frames: which of them an action has set, and what else the page has running.
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { isPatched, patch } from './patch.ts';
-import { enter, finish, isCaused, noteRun, PAGES_OWN_WORK, start, tracking, type Work } from './work.ts';
+import { enter, finish, isCaused, now, PAGES_OWN_WORK, start, type TrackedWork, tracking } from './work.ts';
 
 const SOURCE_CHARS = 80;
+/** How often each must lead to itself to be a loop. Two sleeps in a row, or three frames, are still steps. */
+const TURNS = { interval: 1, timer: 2, frame: 4 };
 
 const { apply } = Reflect;
 const setTimer = setTimeout.bind(window);
 const clearTimer = clearTimeout.bind(window);
 const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
 
-type Table = Record<number, Work>;
+type Table = Record<number, TrackedWork>;
 const timers: Table = Object.create(null);
 const frames: Table = Object.create(null);
 const idles: Table = Object.create(null);
+
+type QuickTimer = { ms: number; since: number };
+/** By id, whoever has set them. */
+const quickTimers: Record<number, QuickTimer> = Object.create(null);
 
 let lastTimerId = 0;
 let unseenTimers = 0;
@@ -39,30 +46,48 @@ export function ownTimer(callback: () => void, ms: number): number {
 
 export const clearOwnTimer: (id: number) => void = clearTimer;
 
+/** When the last of the page's own quick timers will have had its next turn. */
+export function lastPageTimerAt(): number | undefined {
+  let last: number | undefined;
+  for (const id in quickTimers) {
+    const { ms, since } = quickTimers[id] as QuickTimer;
+    const dueAt = now() + ms - ((now() - since) % ms);
+    if (!isCaused(timers[id]) && !(last !== undefined && last > dueAt)) last = dueAt;
+  }
+  return last;
+}
+
+/** Call when typing begins. A debounce like lodash's sets no timer while the one from the last keys still runs. */
+export function adoptTimers(): void {
+  for (const id in timers) {
+    const work = timers[id] as TrackedWork;
+    if (!tracking.action || work.action !== tracking.action - 1 || work.loopSince !== undefined) continue;
+    work.action = tracking.action;
+    tracking.pending.add(work);
+  }
+}
+
 /** An interval's first turn is a timer like any other. Only when it comes round again is it a loop. */
 function track(
   name: 'setTimeout' | 'setInterval' | 'requestAnimationFrame' | 'requestIdleCallback',
   sort: 'timer' | 'interval' | 'frame',
   table: Table,
 ): void {
-  const kind = sort === 'frame' ? 'frame' : 'timer';
+  const isTimer = sort !== 'frame';
   patch(window, name, (call, args) => {
     const [callback, delay] = [args[0], args[1]];
     if (typeof callback !== 'function') return call(args);
-    const ms = kind === 'timer' && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
+    const ms = isTimer && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
     const signature = tracking.action ? `${sort} ${ms} ${sourceOf(callback).slice(0, SOURCE_CHARS)}` : '';
-    const begin = (parent?: Work) =>
-      start(kind, signature, { ms, isInterval: sort === 'interval', turns: WAIT.turns[sort] }, parent);
+    const begin = (parent?: TrackedWork) => start('timer', signature, { ms, turns: TURNS[sort] }, parent);
     let work = signature ? begin() : PAGES_OWN_WORK;
     // A wrapper of the page's may call back at once, and may give an object for an id.
     let id = 0;
     args[0] = function (this: unknown, ...given: unknown[]) {
       const current = work;
       if (current.action) delete table[id];
-      if (isCaused(current)) {
-        noteRun(current);
-        if (sort === 'interval') table[id] = current.next = work = begin(current);
-      }
+      if (sort === 'timer') delete quickTimers[id];
+      if (sort === 'interval' && isCaused(current)) table[id] = work = begin(current);
       if (isPatched()) enter(current);
       finish(current);
       return apply(callback, this, given);
@@ -74,7 +99,8 @@ function track(
       if (typeof result === 'number') id = result;
       else finish(work);
     }
-    if (kind === 'timer') noteTimerId(result);
+    if (isTimer) noteTimerId(result);
+    if (id && ms > 0 && ms <= WAIT.patience.content) quickTimers[id] = { ms, since: now() };
     if (id && isCaused(work)) table[id] = work;
     return result;
   });
@@ -89,6 +115,7 @@ function trackCancel(
     if (typeof id === 'number' || typeof id === 'string') {
       finish(table[id as number]);
       delete table[id as number];
+      if (table === timers) delete quickTimers[id as number];
     }
     return call(args);
   });

@@ -1,199 +1,143 @@
-// Whether to go on waiting for an action's work, and why. It is pure: all that it knows is in the facts.
-import type { Facts, OpenWork, WorkFacts } from './facts.ts';
+// Whether to go on waiting for an action's work, and how the wait ends. All that it knows is in the facts.
+// The rules below only guess how long work is worth waiting for. Work that they give up on is still named, so a
+// wrong guess can make a reply `shown` too early, but never `settled`.
+import type { Facts, Loop, OpenWork, Scene, WaitEnding, Work } from './facts.ts';
 import { WAIT } from './numbers.ts';
 
-/** With no `until` the wait is over, and the action has settled if nothing is unfinished. */
-export interface Decision {
-  until?: number;
-  reason?: OpenWork;
-  unfinished: OpenWork[];
-}
+/** What is being waited for: open work, or an outcome that no known work leads to. */
+export type Reason = OpenWork['kind'] | 'any change' | 'page timer' | 'unseen timer' | 'new script' | 'push';
 
-/** How long one piece of work is waited for, and whether the reply must name it after that. */
-interface Verdict {
-  until: number;
-  named?: boolean;
-}
+export type Decision = { until: number; reason: Reason } | { ending: WaitEnding; open: OpenWork[] };
 
 const { min, max } = Math;
 const FOREVER = Number.POSITIVE_INFINITY;
-const IGNORED: Verdict = { until: 0 };
-const NAMED: Verdict = { until: 0, named: true };
+const NEVER = Number.NEGATIVE_INFINITY;
 
-/** A load with content, and a frame that had no input, have nothing more to show for certain. */
-function outlook({ input, shown, busy }: Facts): keyof typeof WAIT.timer {
-  if (busy() && busy() !== 'part done') return 'busy';
-  if (input === 'none') return 'content';
-  const amount = shown();
-  return input === 'typing' && amount !== 'content' ? 'typing' : amount;
+/** A disabled button or a "…" says nothing of the page's clocks, and a wizard's progress bar nothing of its timers. */
+function looksBusy({ busy }: Scene, { kind, loop }: Work): boolean {
+  if (busy === 'part done') return kind === 'socket' || kind === 'worker';
+  return busy === 'sure' || (busy === 'possible' && (!loop || loop.askedAt !== undefined));
 }
 
-function isMissing(facts: Facts): boolean {
-  const look = outlook(facts);
-  return look === 'busy' || look === 'nothing';
+const lacksOutcome = (scene: Scene, work: Work): boolean => scene.shown === 'nothing' || looksBusy(scene, work);
+
+/** What shows as keys are typed is often only their echo, and the search comes after a debounce. */
+function patience({ shown, input }: Scene): number {
+  return WAIT.patience[shown === 'content' && input !== 'typing' ? 'content' : 'note'];
 }
 
-function isKnownIdle({ idleRuns = 0 }: WorkFacts, facts: Facts): boolean {
-  return idleRuns > 0 && idleRuns >= WAIT.idleRuns[outlook(facts) === 'content' ? 'content' : 'other'];
+const hasAnswered = ({ heardAt = NEVER, startedAt }: Work): boolean => heardAt >= startedAt;
+
+function isOpen(work: Work, scene: Scene): boolean {
+  if ((work.ms ?? 0) > WAIT.action) return false;
+  // The clocks and polls that a page starts as it loads are there for good.
+  if (work.loop && scene.input === 'load') return lacksOutcome(scene, work) && !work.newFrame;
+  // A worker answers once, unless the page says that more is to come.
+  return work.kind !== 'worker' || !hasAnswered(work) || looksBusy(scene, work);
 }
 
-/** Until when work that only might show something is worth waiting for. */
-function silenceEnds(facts: Facts): number {
-  return max(facts.since, facts.progressAt) + WAIT.silence;
+/** A frame that is out of view gets no animation frames, so what is due may never come. */
+const untilRun = ({ startedAt, ms = 0 }: Work): number => startedAt + ms + WAIT.patience.content;
+
+/** A counter that runs up, a panel that a script slides open, a poll for a job's result. Not a blinking caret. */
+function loopEnds(turn: Work, { since, wroteAt = NEVER, movedAt = NEVER, askedAt }: Loop, facts: Facts): number {
+  const { startedAt, ms = 0 } = turn;
+  if (askedAt !== undefined && facts.shown !== 'content') return facts.progressAt + WAIT.likely;
+  const moved = ms < WAIT.moment ? min(movedAt, since + WAIT.likely) : NEVER;
+  // By its turns and not by the clock, since they come late on a slow machine.
+  const idleMs = startedAt - max(min(wroteAt, facts.progressAt), moved);
+  return ms <= patience(facts) && idleMs <= max(ms, WAIT.moment) ? untilRun(turn) : NEVER;
 }
 
-function judgeTimer(work: WorkFacts, facts: Facts): Verdict {
-  const { startedAt, ms = 0 } = work;
-  const dueAt = startedAt + ms;
-  const waited = { until: dueAt + WAIT.slack + (work.kind === 'timer' ? WAIT.slack : 0), named: work.kind === 'timer' };
-  if (ms <= WAIT.shortTimer) return waited;
-  if (ms > WAIT.timer.busy) return IGNORED;
-  // One function often sets all of an app's debounces, so that an idle run says nothing of this one.
-  if (facts.input === 'typing' && ms <= WAIT.idleTimer) return waited;
-  const look = outlook(facts);
-  const isAlwaysIdle = look === 'note' && (work.idleRuns ?? 0) >= WAIT.idleRuns.always;
-  if (look !== 'busy' && isKnownIdle(work, facts) && (look === 'content' || isAlwaysIdle || ms > WAIT.idleTimer))
-    return IGNORED;
-  const latest = isMissing(facts) ? max(facts.since, facts.progressAt) + WAIT.timer[look] : silenceEnds(facts);
-  const followsOutcome = look === 'content' && startedAt > (facts.outcomeAt ?? FOREVER);
-  const isAboutDue = dueAt - facts.now <= WAIT.shortTimer;
-  const longest = followsOutcome && !isAboutDue ? WAIT.timerAfterOutcome : WAIT.timer[look];
-  if (ms <= longest && dueAt <= latest) return waited;
-  // Beside an outcome, an interval is most likely a caret that has not blinked yet.
-  return ms <= WAIT.namedTimer && !((work.isInterval || work.endsRipple) && look === 'content') ? NAMED : IGNORED;
-}
-
-/** A loop is judged by what its last turns did. */
-function judgeLoop(work: WorkFacts & { loopSince: number }, facts: Facts): Verdict {
-  const { startedAt, loopSince, ms = 0, progress } = work;
-  const did = (at = Number.NEGATIVE_INFINITY) => startedAt - at <= max(1.5 * ms, WAIT.idleLoop);
-  const turn = judgeTimer({ ...work, idleRuns: 0 }, facts).until;
-  const upTo = (limit: number, named: boolean) => ({ until: min(turn, loopSince + limit), named });
-  // A clock or an animation that a page starts as it loads is its own business.
-  if (facts.input === 'load' && !isMissing(facts)) return IGNORED;
-  if (did(progress?.wroteAt)) return turn > 0 ? upTo(WAIT.loop.writing, true) : IGNORED;
-  if (did(progress?.askedServerAt) && outlook(facts) !== 'content') return upTo(WAIT.loop.asking, true);
-  if (did(progress?.restyledAt))
-    return ms <= WAIT.movingTurn && facts.input !== 'load' ? upTo(WAIT.loop.moving, false) : IGNORED;
-  // It may be watching for something to be ready.
-  return isMissing(facts) ? upTo(WAIT.loop.watching, false) : IGNORED;
-}
-
-function judgeRequest({ startedAt, repeats, loopSince }: WorkFacts, facts: Facts): Verdict {
-  const mayBeLongPoll = (repeats || loopSince) && outlook(facts) === 'content';
-  if (mayBeLongPoll && facts.input === 'load') return { until: startedAt + WAIT.quietStream.load };
-  // An app that has drawn many answers as it loaded is most likely listening with this one.
-  if (facts.input === 'load' && (facts.answers ?? 0) >= WAIT.manyAnswers && outlook(facts) === 'content')
-    return { until: max(startedAt + WAIT.longPoll, silenceEnds(facts)), named: true };
-  return { until: mayBeLongPoll ? startedAt + WAIT.longPoll : FOREVER, named: true };
-}
-
-/** A stream that a document opens as it loads is there for later. */
-function judgeStream({ startedAt, heard }: WorkFacts, facts: Facts): Verdict {
-  const lastAt = heard?.lastAt ?? startedAt;
-  if (isMissing(facts)) return { until: lastAt + WAIT.quietStream.missing, named: true };
-  if (facts.input === 'load') return { until: min(lastAt + WAIT.quietStream.load, silenceEnds(facts)) };
-  return { until: lastAt + WAIT.quietStream.shown, named: true };
-}
-
-/** A socket or a worker that the page has sent something. */
-function judgeConversation(work: WorkFacts, facts: Facts): Verdict {
-  const { kind, startedAt, heard, progress, isChatty } = work;
-  const missing = isMissing(facts) || (facts.busy() === 'part done' && !isChatty);
-  const showedAt = progress?.wroteAt ?? 0;
-  const hasShown = !!heard && showedAt >= heard.firstAt;
-  const isAnswered = !!heard && heard.lastAt >= startedAt;
-  const first = missing ? WAIT.answer.missing : WAIT.answer[facts.input === 'load' ? 'load' : 'shown'];
-  const answer = missing || !isAnswered ? max(startedAt, heard?.lastAt ?? 0) + first : heard.lastAt + WAIT.afterMessage;
-  const hoped = { until: min(answer, missing ? facts.since + WAIT.burst.total : silenceEnds(facts)), named: missing };
-  // What an answer leads to cannot always be traced to it, so even a channel that chatters or seems idle gets a moment.
-  if (!missing && (isChatty || (!hasShown && isKnownIdle(work, facts))))
-    return { until: min(hoped.until, startedAt + WAIT.answer.idle) };
-  if (!hasShown || kind === 'worker' || facts.input === 'load') return hoped;
-  const next = showedAt + min(max(WAIT.burst.first, WAIT.burst.gaps * heard.longestGap), WAIT.burst.longest);
-  const limit = heard.firstAt + WAIT.burst.total;
-  return { until: max(hoped.until, min(next, limit)), named: missing || next > max(limit, facts.now) };
-}
-
-function judgeBrief({ startedAt, loopSince }: WorkFacts, ms: number, facts: Facts): Verdict {
-  return loopSince !== undefined && !isMissing(facts) ? IGNORED : { until: startedAt + ms };
-}
-
-function judge(work: WorkFacts, facts: Facts): Verdict {
-  const { kind, startedAt, loopSince, ms = 0 } = work;
+/** Until when one piece of work is worth waiting for. */
+function worthUntil(work: Work, facts: Facts): number {
+  const { kind, startedAt, ms = 0, loop } = work;
+  // A socket also carries what is none of the action's business, and a stream that it opened does not.
+  const quietSince = max(startedAt, facts.progressAt, (kind === 'stream' && work.heardAt) || NEVER);
+  // An agent that is told "unfinished" would only go on waiting, at the cost of a call.
+  if (lacksOutcome(facts, work)) return FOREVER;
+  if (loop) return loopEnds(work, loop, facts);
+  if (work.isDoubtful) return startedAt + patience(facts);
   switch (kind) {
-    case 'timer':
-    case 'frame':
-      return loopSince === undefined ? judgeTimer(work, facts) : judgeLoop({ ...work, loopSince }, facts);
-    case 'animation':
-      return ms <= WAIT.animation && !work.showsToast?.() ? { until: startedAt + ms + WAIT.slack } : IGNORED;
-    case 'request':
-      return judgeRequest(work, facts);
+    // These end by themselves, unless the read is a long poll that follows the page's content.
+    case 'read':
+      return work.followsAnswer && facts.shown === 'content' ? quietSince + WAIT.likely : FOREVER;
+    case 'write':
     case 'file':
-      return { until: FOREVER, named: true };
+    case 'task':
     case 'hydration':
-      return { until: work.hasFailed ? silenceEnds(facts) : FOREVER, named: true };
-    case 'beacon':
-      return judgeBrief(work, WAIT.brief[facts.input === 'load' ? 'beaconOfLoad' : kind], facts);
-    case 'stream':
-      return judgeStream(work, facts);
-    case 'socket':
-    case 'worker':
-      return judgeConversation(work, facts);
-    default:
-      return judgeBrief(work, ms || WAIT.brief[kind], facts);
-  }
-}
-
-function nameOf({ kind, ms, loopSince }: WorkFacts): OpenWork {
-  const isTimed = kind === 'timer' || kind === 'frame';
-  return isTimed && loopSince !== undefined ? { kind: 'loop', ms } : { kind, ms: kind === 'timer' ? ms : undefined };
-}
-
-/** Those that need not know how the page looks come first. */
-function isCertain({ kind, ms = 0, loopSince, repeats }: WorkFacts): boolean {
-  if (loopSince !== undefined || repeats) return false;
-  return kind === 'timer' ? ms <= WAIT.shortTimer : kind !== 'socket' && kind !== 'worker' && kind !== 'stream';
-}
-
-/** With `outOfTime`, nothing more is waited for, and what would have been is unfinished. */
-export function decide(facts: Facts, outOfTime = false): Decision {
-  const { now, since, resumedAt } = facts;
-  const unfinished: OpenWork[] = [];
-  const consider = (reason: OpenWork, { until, named }: Verdict, lastAt: number): Decision | undefined => {
-    const isResumed = named && resumedAt !== undefined && lastAt <= resumedAt;
-    if (!outOfTime && (until > now || isResumed))
-      return { until: until > now ? until : FOREVER, reason, unfinished: [] };
-    if (named || until > now) unfinished.push(reason);
-    return undefined;
-  };
-  for (const certain of [true, false]) {
-    for (const work of facts.work) {
-      if (isCertain(work) !== certain) continue;
-      const decision = consider(
-        nameOf(work),
-        judge(work, facts),
-        work.loopSince ?? work.heard?.lastAt ?? work.startedAt,
-      );
-      if (decision) return decision;
+      return FOREVER;
+    // These have a due time. Longer ones take toasts away and save drafts.
+    case 'animation':
+      return ms <= WAIT.likely ? untilRun(work) : NEVER;
+    case 'timer': {
+      const longest = facts.shown === 'look' ? WAIT.likely : patience(facts);
+      const isNear = ms <= longest && startedAt + ms <= facts.progressAt + longest + WAIT.patience.content;
+      return isNear || ms <= WAIT.moment ? untilRun(work) : NEVER;
     }
+    // These may never end. A dashboard's feed, opened as it loads, never falls quiet either.
+    case 'picture':
+      return startedAt + patience(facts);
+    default:
+      return min(quietSince + patience(facts), facts.input === 'load' ? startedAt + WAIT.likely : FOREVER);
   }
-  if (facts.busy() !== 'sure') return { unfinished };
-  const until = since + WAIT.sign[facts.shown() === 'content' ? 'shown' : 'missing'];
-  return consider({ kind: 'busy sign' }, { until, named: true }, since) ?? { unfinished };
 }
 
-/** What the network journal knows once the trackers are quiet. */
-export interface QuietFacts {
-  changed: boolean;
-  sent: 'nothing' | 'read' | 'write';
-  /** A socket or an event stream on which the server could push the outcome. */
-  channel: 'open' | 'unknown' | 'none';
+/** A bare `wait_for` waits for the end of what was named, or if that has none, until it shows something. */
+function isAskedFor({ kind, startedAt, loop }: Work, { isResumed, progressAt }: Facts): boolean {
+  const isEndless = !!loop || kind === 'socket' || kind === 'worker' || kind === 'stream';
+  return !!isResumed && (isEndless ? progressAt <= 0 : startedAt <= 0);
 }
 
-/** How long to wait for an outcome that no known work leads to. */
-export function lateOutcomeMs({ changed, sent, channel }: QuietFacts): number {
-  if (sent !== 'write') return changed || sent === 'read' ? 0 : WAIT.unseenWork;
-  if (channel === 'open') return WAIT.push[changed ? 'shown' : 'missing'];
-  return channel === 'unknown' && !changed ? WAIT.push.unknown : 0;
+function waitsUntil(work: Work, facts: Facts): number {
+  const { newFrame } = work;
+  if (isAskedFor(work, facts)) return FOREVER;
+  if (!newFrame) return worthUntil(work, facts);
+  return min(worthUntil(work, { ...facts, busy: undefined, ...newFrame }), newFrame.since + WAIT.newFrame);
+}
+
+/** An outcome may come of work that no tracker sees. That is given a little time, and there is nothing to name. */
+function hopes({ shown, progressAt, pageTimerAt, unseenTimerAt, scriptAt, writtenAt }: Facts): [Reason, number][] {
+  const isBlank = shown === 'nothing';
+  const after = (at = NEVER, ms: number = WAIT.moment) => at + ms;
+  return [
+    ['any change', isBlank ? after(progressAt) : NEVER],
+    // A slider whose handler only sets a value, which the page's standing loop then draws.
+    ['page timer', isBlank || shown === 'look' ? after(pageTimerAt) : NEVER],
+    // A debounce of a library that took `setTimeout` before the agent came.
+    ['unseen timer', shown === 'content' ? NEVER : after(unseenTimerAt, WAIT.patience.content + WAIT.moment)],
+    // A route's lazy module is compiled on another thread, and runs a while after it has arrived.
+    ['new script', (scriptAt ?? NEVER) > progressAt ? after(scriptAt, isBlank ? WAIT.likely : WAIT.moment) : NEVER],
+    // A chat that posts a message, and draws it when the server sends it back.
+    ['push', after(writtenAt, isBlank ? WAIT.likely : WAIT.moment)],
+  ];
+}
+
+function nameOf({ kind, ms, loop, sequence }: Work): OpenWork {
+  return { kind: loop && kind === 'timer' ? 'loop' : kind, ms: kind === 'timer' ? ms : undefined, sequence };
+}
+
+/** Beside content, a read that outlasts the wait is most likely a long poll. */
+const mayStayOpen = ({ kind, isArriving }: Work, { shown }: Facts): boolean =>
+  kind === 'read' && !isArriving && shown === 'content';
+
+/** With `outOfTime`, nothing more is waited for. */
+export function decide(facts: Facts, outOfTime = false): Decision {
+  const open = facts.work.filter((work) => isOpen(work, work.newFrame ?? facts));
+  const waits = open.map((work): [Reason, number] => [nameOf(work).kind, waitsUntil(work, facts)]);
+  // A spinner for work that cannot be followed, such as an `AbortSignal.timeout`.
+  const spins = facts.busy === 'sure';
+  if (spins) waits.push(['busy sign', facts.isResumed ? FOREVER : facts.progressAt + WAIT.likely]);
+  const [reason, until] = [...waits, ...hopes(facts)].reduce((a, b) => (b[1] > a[1] ? b : a));
+  if (until > facts.now && !outOfTime) return { until, reason };
+
+  if (open.length === 0 && !spins) return { ending: 'settled', open: [] };
+  const isOwed = (work: Work) =>
+    (!work.newFrame && lacksOutcome(facts, work)) ||
+    (worthUntil(work, facts) > facts.now && !work.newFrame && !mayStayOpen(work, facts));
+  const isUnfinished = spins || facts.shown === 'nothing' || open.some(isOwed);
+  return {
+    ending: isUnfinished ? 'unfinished' : 'shown',
+    open: [...open.map(nameOf), ...(spins ? [{ kind: 'busy sign' } as const] : [])],
+  };
 }

@@ -1,98 +1,90 @@
-// What is known of an action's work. The tracker gathers it in the page, and the worker from the network journal.
+// What is known of an action's work at one moment. It is plain data, so that a wait can be logged and replayed.
 
-export const WORK_KINDS = [
-  'timer',
-  'frame',
-  'animation',
-  'request',
-  'stream',
-  'socket',
-  'worker',
-  'task',
-  'file',
-  'picture',
-  'connection',
-  'beacon',
-  'hydration',
-] as const;
-export type WorkKind = (typeof WORK_KINDS)[number];
+/** The work that a page's tracker follows. Requests are the network journal's. */
+export const PAGE_WORK = ['timer', 'animation', 'task', 'hydration', 'stream', 'socket', 'worker'] as const;
+export type WorkKind = (typeof PAGE_WORK)[number] | 'read' | 'write' | 'file' | 'picture';
 
-/** When a piece of work, or what it led to, last did each of these. */
-export interface Progress {
-  wroteAt: number;
-  restyledAt: number;
-  askedServerAt: number;
+/** Work that has led to itself, with when it began to, and when its turns last did each of these. */
+export interface Loop {
+  since: number;
+  wroteAt?: number;
+  movedAt?: number;
+  askedAt?: number;
 }
 
 /** One piece of work that the action caused and that has not ended. */
-export interface WorkFacts {
+export interface Work {
   kind: WorkKind;
   /** For a socket or a worker: when the page last sent it something. */
   startedAt: number;
-  /** How long a timer or an animation runs. */
+  /** How long a timer or an animation runs. An animation frame is a timer of 0 ms. */
   ms?: number;
-  isInterval?: boolean;
-  /** A timer as long as a ripple that began with it, which it most likely takes away. */
-  endsRipple?: boolean;
-  /** An animation that only brings in a toast, which can be read already. */
-  showsToast?(): boolean;
-  /** Set once the same work has led to itself. */
-  loopSince?: number;
-  /** A request that follows from one to the same path, as a long poll does. */
-  repeats?: boolean;
-  progress?: Progress;
-  /** How often such work has run in this document, as long as it has never changed the page or asked a server. */
-  idleRuns?: number;
-  /** For a stream, socket or worker: its first and last message, and the longest pause between two that showed. */
-  heard?: { firstAt: number; lastAt: number; longestGap: number };
-  /** It was delivering all the time before the action, like a ticker. */
-  isChatty?: boolean;
-  /** For hydration: a script has failed, so it may never end. */
-  hasFailed?: boolean;
+  loop?: Loop;
+  /** For a socket, a worker or a stream: its last message. */
+  heardAt?: number;
+  /** For a request: its place in the journal. */
+  sequence?: number;
+  /** A read that was sent after another had been answered, as a long poll is. */
+  followsAnswer?: boolean;
+  /** A read whose answer has begun, and is being read by the page. */
+  isArriving?: boolean;
+  /** Nothing may be waiting for it: a beacon, a request of the page's own clockwork, hydration after a script has failed. */
+  isDoubtful?: boolean;
+  /** It runs in a frame's new document, which is judged by what that shows. */
+  newFrame?: Scene & { since: number };
 }
 
-/** A `note` is a few words or a changed state, which may well say "working on it". `content` is more, or a new number. */
-export type Shown = 'nothing' | 'note' | 'content';
+/**
+ * What the action has brought to the page. A `look` has no text. A `note` is a few words or a changed state,
+ * which may well say "working on it". `content` is more, or a new number.
+ */
+export const SHOWN = ['nothing', 'look', 'note', 'content'] as const;
+export type Shown = (typeof SHOWN)[number];
 /**
  * `sure` is marked as busy or shows a spinner. `possible` is a disabled button or a note that trails off.
  * `part done` is a progress bar that is not full, which may as well count a wizard's steps.
  */
-export type BusySign = 'sure' | 'possible' | 'part done' | undefined;
+export const BUSY_SIGNS = ['part done', 'possible', 'sure'] as const;
+export type BusySign = (typeof BUSY_SIGNS)[number];
 
-export interface Facts {
+export interface Scene {
+  input: 'load' | 'typing' | 'other';
+  shown: Shown;
+  busy?: BusySign;
+}
+
+/** Times are in ms since the input was done, or since its document arrived. */
+export interface Facts extends Scene {
   now: number;
-  /** When the input was done. */
-  since: number;
-  /** What this frame has had. */
-  input: 'load' | 'typing' | 'other' | 'none';
-  work: readonly WorkFacts[];
-  /** When the page last changed its text or got an answer. */
+  work: Work[];
+  /** When the action last changed what a person sees, or got a server's answer. */
   progressAt: number;
-  /** How many of the action's requests have been answered. */
-  answers?: number;
-  /** Timers set after this follow an outcome that the page had waited for, such as a server's answer. */
-  outcomeAt?: number;
-  /** Finding these out costs the page time, so they are asked for only where they decide something. */
-  shown(): Shown;
-  busy(): BusySign;
-  /** A bare `wait_for` waits for all that was unfinished at this moment. */
-  resumedAt?: number;
+  /** When the last of the page's own quick timers comes round. */
+  pageTimerAt?: number;
+  /** When a timer was set through a `setTimeout` from before the tracker came, so that its delay is unknown. */
+  unseenTimerAt?: number;
+  /** When the last script arrived. */
+  scriptAt?: number;
+  /** When a write was answered, if the server has a socket or a stream on which to push the outcome. */
+  writtenAt?: number;
+  /** The agent has asked to wait for what an earlier reply named. */
+  isResumed?: boolean;
 }
 
 /** Work that a reply names. The page can forge it, so it has no room for words. */
 export interface OpenWork {
-  kind: WorkKind | 'loop' | 'busy sign';
+  kind: WorkKind | 'loop' | 'busy sign' | 'document' | 'script';
   ms?: number;
+  sequence?: number;
 }
 
-/** The page script cancels the one that says how much the action has shown. */
-export const SHOWN_EVENTS = { note: 'tabwire-shown-note', content: 'tabwire-shown-content' } as const;
+export type WaitEnding = 'settled' | 'shown' | 'unfinished';
 
 /** The page script raises this after a long reading of the page, with its start and end as detail. */
 export const READING_EVENT = 'tabwire-reading';
 
-/** The name of a function in the stack of each request that the page sent by itself. */
-export const PAGES_OWN = 'tabwirePagesOwn';
+/** The tracker sends a request through a function of this name, which the worker then finds in its stack. */
+export const SENT_AS = { pagesOwn: 'tabwirePagesOwn', beacon: 'tabwireBeacon' } as const;
 
 /** A cache-busting number does not make a poll a new request. */
 export function withoutCacheBuster(url: string): string {

@@ -1,4 +1,4 @@
-// Many clients give up on a call after a silent minute.
+// Many clients give up on a call after a minute: some only if it is silent, others even if they take progress.
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { ignore } from '../../../protocol/async.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
@@ -7,18 +7,18 @@ import type { Reply } from '../../../protocol/wire.ts';
 
 const PROGRESS_MS = 5000;
 /** Leaves time to report what happened meanwhile. */
-const SILENT_WAIT_MS = 50_000;
+const LONGEST_WAIT_MS = 50_000;
 
 type Run = (args: unknown) => Promise<Reply>;
 
 /** A wait loses nothing by being made in two calls. */
 async function waitInParts(given: unknown, run: Run): Promise<Reply> {
   const args = parseToolArgs('wait_for', given);
-  if ((args.timeoutMs ?? 0) <= SILENT_WAIT_MS) return run(given);
+  if ((args.timeoutMs ?? 0) <= LONGEST_WAIT_MS) return run(given);
   const began = performance.now();
-  const reply = await run({ ...args, timeoutMs: SILENT_WAIT_MS });
-  if (performance.now() - began < SILENT_WAIT_MS) return reply;
-  const note = `Your client takes no progress, so one call waits ${SILENT_WAIT_MS / 1000} s at most. Call again to wait on.`;
+  const reply = await run({ ...args, timeoutMs: LONGEST_WAIT_MS });
+  if (performance.now() - began < LONGEST_WAIT_MS) return reply;
+  const note = `One call waits ${LONGEST_WAIT_MS / 1000} s at most. Call again to wait on.`;
   return { ...reply, text: `${reply.text}\n${note}` };
 }
 
@@ -30,12 +30,13 @@ export async function withoutSilence(
   run: Run,
 ): Promise<Reply> {
   const progressToken = _meta?.progressToken;
-  if (progressToken === undefined) return tool === 'wait_for' ? waitInParts(args, run) : run(args);
+  const reply = tool === 'wait_for' ? waitInParts(args, run) : run(args);
+  if (progressToken === undefined) return reply;
   let progress = 0;
   const timer = setInterval(() => {
     progress += PROGRESS_MS / 1000;
     const params = { progressToken, progress, message: `${tool} has run for ${progress} s` };
     notify({ method: 'notifications/progress', params }).catch(ignore);
   }, PROGRESS_MS);
-  return run(args).finally(() => clearInterval(timer));
+  return reply.finally(() => clearInterval(timer));
 }
