@@ -66,8 +66,8 @@ describe('when a wait ends, and how', () => {
     ['a slow fade', open('animation', { ms: 1610 }), {}, 0, 'shown', 'animation'],
 
     ['a blinking caret', loop(500, 'movedAt'), note, 0, 'shown', 'loop'],
-    ['an idle loop', loop(20), {}, 0, 'shown', 'loop'],
-    ['an idle loop beside a note that trails off', loop(20), { busy: 'possible' }, 0, 'shown', 'loop'],
+    ['an idle loop', loop(20), {}, 120, 'shown', 'loop'],
+    ['an idle loop beside a note that trails off', loop(20), { busy: 'possible' }, 120, 'shown', 'loop'],
     ['an idle loop while nothing shows', loop(20), nothing, LIMIT, 'unfinished', 'loop'],
     ['an endless animation', loop(20, 'movedAt'), {}, 1720, 'shown', 'loop'],
     ['a counter that stops', loop(100, 'wroteAt'), progressing(100, 2000), 2200, 'shown', 'loop'],

@@ -20,10 +20,11 @@ export function noteScheduling(): void {
   const event = currentEvent();
   const isScheduler = !poster && event instanceof MessageEvent;
   const hasYielded = isScheduler && now() - (timeOf(event) ?? 0) >= SLICE_MS;
-  if (isScheduler && !hasYielded && now() - loopPostedAt < WAIT.moment) return;
+  const followsLoop = isScheduler && now() - loopPostedAt < WAIT.moment;
+  if (followsLoop && !hasYielded) return;
   const work = start('task', 'scheduler');
   finish(work);
-  handOver(work);
+  if (!followsLoop) handOver(work);
   // A long render has as many slices as a loop has turns.
   if (hasYielded) noteActivity();
 }

@@ -40,7 +40,7 @@ function isOpen(work: Work, scene: Scene): boolean {
 const untilRun = ({ startedAt, ms = 0 }: Work): number => startedAt + ms + WAIT.patience.content;
 
 /** A counter that runs up, a panel that a script slides open, a poll for a job's result. Not a blinking caret. */
-function loopEnds(turn: Work, { since, wroteAt = NEVER, movedAt = NEVER, askedAt }: Loop, facts: Facts): number {
+function loopEnds(turn: Work, { since, wroteAt = NEVER, movedAt = since, askedAt }: Loop, facts: Facts): number {
   const { startedAt, ms = 0 } = turn;
   if (askedAt !== undefined && facts.shown !== 'content') return facts.progressAt + WAIT.likely;
   const moved = ms < WAIT.moment ? min(movedAt, since + WAIT.likely) : NEVER;
