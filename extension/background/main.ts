@@ -4,6 +4,7 @@ import '../shared/no-eval.ts';
 import browser from 'webextension-polyfill';
 import { SettingsStore } from '../shared/settings-store.ts';
 import type { Access } from './access/browser-view.ts';
+import { IdentityNames } from './access/identity-names.ts';
 import { OwnSites } from './access/own-sites.ts';
 import { Policy } from './access/policy.ts';
 import { Remotes } from './access/remotes.ts';
@@ -20,6 +21,7 @@ import { Trails } from './model/trail.ts';
 import { followConsole } from './observe/console-events.ts';
 import { followHotUpdates } from './observe/hot-updates.ts';
 import { Journals } from './observe/journals.ts';
+import { keepSecrets } from './observe/kept-secrets.ts';
 import { followNetwork } from './observe/network-events.ts';
 import { Recorder } from './observe/recorder.ts';
 import { followWorkerErrors } from './observe/worker-errors.ts';
@@ -45,7 +47,7 @@ const host = new Host();
 const [refNumbers, requestNumbers] = [new StoredCounter('refs'), new StoredCounter('requests')];
 const workspaces = new Workspaces(uiChanged);
 const remotes = new Remotes(uiChanged);
-const ownSites = new OwnSites(remotes);
+const ownSites = new OwnSites(remotes, new IdentityNames(settings));
 const policy = new Policy(settings, {
   ownerOf: (tabId) => workspaces.ownerOf(tabId)?.id,
   forwardAt: (url) => remotes.forwardAt(url),
@@ -57,7 +59,8 @@ const screen = new UserScreen();
 const secrets = new KnownSecrets();
 const journals = new Journals(() => requestNumbers.next());
 const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, ownSites };
-const agents = new Agents(access, uiChanged);
+const [trails, turns] = [new Trails(), new Turns()];
+const agents = new Agents({ ...access, trails, turns }, uiChanged);
 const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
 const worker: WorkerParts = {
   ...access,
@@ -70,8 +73,8 @@ const worker: WorkerParts = {
   uiChanged,
   refs: new Refs(() => refNumbers.next()),
   reports: new UserReports(),
-  trails: new Trails(),
-  turns: new Turns(),
+  trails,
+  turns,
   openedTabs: new OpenedTabs(access),
 };
 const activities = new Activities(uiChanged);
@@ -103,6 +106,8 @@ async function start(): Promise<void> {
     agents.restore(),
     workspaces.restore(),
     ownSites.restore(),
+    worker.reports.restore(),
+    keepSecrets(secrets),
   ]);
   await store.follow();
   // Stamps the settings with their format.

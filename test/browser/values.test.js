@@ -237,6 +237,16 @@ describe('profile', () => {
     expect(trace).not.toContain('DUMMYtrace');
   });
 
+  test('names a function that has a logpoint', async () => {
+    const code =
+      'function sum(total) {\n  const end = Date.now() + 150;\n  while (Date.now() < end) for (let i = 0; i < 1e5; i++) total += i % 3;\n}';
+    await t.show(`<script src="${t.site.file('/sum.js', code)}"></script>${buttons({ go: 'sum(4)' })}`);
+    await t.call('logpoints', { set: ['sum.js:2 total'] });
+    expect(await t.call('profile', { steps })).toMatch(/\d+ ms sum sum\.js:1/);
+    expect(await click('#go')).toContain('{total: 4}');
+    await t.call('logpoints', { clear: true });
+  });
+
   test("says why React's components rendered, and errors that React reports have their locals", async () => {
     const app = react(`const Still = React.memo(function Still() { return <hr />; });
       function Row({ item }) { const label = 'row ' + item.id; return <p>{label}{item.price.cents}</p>; }

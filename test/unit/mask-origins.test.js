@@ -3,12 +3,12 @@ import { describe, expect, test } from 'vitest';
 import { FairShares } from '../../extension/background/model/secrets/fair-shares.ts';
 import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
 import { readersOf } from '../../extension/background/model/secrets/readers.ts';
-import { Masks } from '../../extension/background/render/masks.ts';
+import { masksOf } from '../support/masks.js';
 
 const [APP, API] = ['https://app.test', 'https://api.test'];
 const KEY = ['Lasting7', 'Gx2Lm9Vt', '4Bn8Kd3R'].join('');
 const oneTime = (count, length = KEY.length) => `Once${count}x`.padEnd(length, 'q7G2');
-const shown = (known, text) => new Masks(known).maskAll([{ text, form: 'prose', site: APP }])[0];
+const shown = (known, text) => masksOf(known).maskAll([{ text, form: 'prose', site: APP }])[0];
 
 describe('who could read a request', () => {
   const cors = (origin, credentials) => ({
@@ -51,7 +51,7 @@ describe('a lasting key outlives a flood of tokens', () => {
   });
 
   test('and so does its mask', () => {
-    const masks = new Masks(new KnownSecrets());
+    const masks = masksOf(new KnownSecrets());
     masks.maskAll([{ text: KEY, form: 'secret', site: APP }]);
     for (let count = 0; count < 5000; count++)
       masks.maskAll([{ text: `?token=${oneTime(count)}`, form: 'url', site: API }]);

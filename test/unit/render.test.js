@@ -2,17 +2,17 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { faultOf } from '../../extension/background/model/errors.ts';
 import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
-import { Masks } from '../../extension/background/render/masks.ts';
 import { failureOf, renderReply } from '../../extension/background/render/reply.ts';
 import { address, bare, quoted, say } from '../../extension/shared/phrase.ts';
 import { TabwireError } from '../../protocol/errors.ts';
+import { masksOf } from '../support/masks.js';
 
 const SITE = 'http://app.test';
 
 function reply(result, { passwords = [], title = 'App', maxChars = 40_000 } = {}) {
   const known = new KnownSecrets();
   for (const password of passwords) known.addPassword(password, SITE);
-  const masks = new Masks(known);
+  const masks = masksOf(known);
   const heading = { tab: { id: 1, title, url: `${SITE}/` }, news: [], features: [] };
   return renderReply(heading, result, (pieces) => masks.maskAll(pieces), maxChars).text;
 }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
-import { hasMask, Masks } from '../../extension/background/render/masks.ts';
+import { hasMask } from '../../extension/background/render/masks.ts';
 import { holdsSecret, isPasswordName } from '../../extension/shared/secret-names.ts';
 import { TabwireError } from '../../protocol/errors.ts';
+import { masksOf } from '../support/masks.js';
 
 const SITE = 'https://app.test';
 const OTHER = 'https://other.test';
@@ -19,7 +20,7 @@ const PEM = [`-----BEGIN RSA ${'PRIVATE'} KEY-----`, ...KEY_LINES, `-----END RSA
 function knowing(...passwords) {
   const known = new KnownSecrets();
   for (const password of passwords) known.addPassword(password, SITE);
-  return new Masks(known);
+  return masksOf(known);
 }
 const piece = (text, form = 'prose', name) => ({ text, form, name, site: SITE });
 const mask = (masks, ...parts) => masks.maskAll([piece(...parts)])[0];
@@ -178,17 +179,17 @@ describe('by value', () => {
     known.addHeader('authorization', 'Bearer undefined', SITE);
     known.addHeader('Set-Cookie', 'lang=en-US; Path=/\nsid=abc123def; Path=/', SITE);
     known.addCookies('theme=dark; auth_token=s%3Aghi456jkl', SITE);
-    check(new Masks(known), 'data', '«hunter2» «swordfish» «abc123def» «s:ghi456jkl» ["en-US","dark","undefined"]');
-    check(new Masks(known), 'prose', `(1000${RANDOM})`);
+    check(masksOf(known), 'data', '«hunter2» «swordfish» «abc123def» «s:ghi456jkl» ["en-US","dark","undefined"]');
+    check(masksOf(known), 'prose', `(1000${RANDOM})`);
   });
 
   test("a confined agent learns nothing of other sites' secrets", () => {
     const known = new KnownSecrets();
     known.addPassword('swordfish', OTHER);
     const mayKnow = vi.fn((site) => site === SITE);
-    check(new Masks(known, mayKnow), 'data', 'nothing here');
+    check(masksOf(known, mayKnow), 'data', 'nothing here');
     expect(mayKnow).not.toHaveBeenCalled();
-    check(new Masks(known, mayKnow), 'data', 'swordfish swordf…');
+    check(masksOf(known, mayKnow), 'data', 'swordfish swordf…');
   });
 
   test("a field's value is known for that call only", () => {

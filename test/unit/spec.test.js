@@ -2,11 +2,11 @@ import { parseExpressionAt } from 'acorn';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
-import { Masks } from '../../extension/background/render/masks.ts';
 import { Literals, pattern, string } from '../../extension/background/render/spec/literals.ts';
 import { addressCode } from '../../extension/background/render/spec/locators.ts';
 import { Script } from '../../extension/background/render/spec/script.ts';
 import { escapePattern, normalize, steady } from '../../extension/shared/spec/steady-text.ts';
+import { masksOf } from '../support/masks.js';
 
 const SECRET = 'made-up-pass-71';
 const awkward = fc.string({
@@ -19,7 +19,7 @@ const awkward = fc.string({
 function mask() {
   const known = new KnownSecrets();
   known.addPassword(SECRET, 'http://app.test');
-  const masks = new Masks(known);
+  const masks = masksOf(known);
   return (pieces) => masks.maskAll(pieces);
 }
 

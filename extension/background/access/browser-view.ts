@@ -61,6 +61,11 @@ export class BrowserView {
     this.#access.policy.mustReachAsIdentity(this.#scope, url);
   }
 
+  /** A remote's identities lie under its forwards' names, where the user has nothing. */
+  async claimIdentity(wanted: string): Promise<string> {
+    return this.#scope.kind === 'remote' ? wanted : this.#access.ownSites.names.claim(wanted);
+  }
+
   identityAt(url: URL): Identity | undefined {
     return this.#access.ownSites.identityAt(url.href);
   }

@@ -5,26 +5,32 @@ import { isUnderHost, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { writeStoredState } from '../../shared/stored-state.ts';
 import { type IdentityTabs, setSiteRedirects } from '../browser/site-redirects.ts';
 import { queryTabs } from '../browser/tab-infos.ts';
 import { hostnameOf, inIdentity, type OwnSite } from '../model/own-sites.ts';
+import { addressOf } from '../model/tab-info.ts';
+import type { IdentityNames } from './identity-names.ts';
 import type { Remotes } from './remotes.ts';
 
 /** Each takes some of the thousand patterns that Chrome allows an extension. */
 const MAX_IDENTITIES = 24;
+/** Part of the stored format. */
 const STORAGE_KEY = 'identities';
 
 const identitySchema = z.object({ identity: z.string(), hostname: z.string(), usualName: z.string() });
 export type Identity = z.infer<typeof identitySchema>;
 
 export class OwnSites {
+  readonly names: IdentityNames;
   readonly #remotes: Remotes;
   readonly #byTab = new Map<number, Identity>();
   readonly #opening = new Set<{ hostname: string }>();
   readonly #routedTabs = new Set<number>();
   #applying: Promise<unknown> = Promise.resolve();
 
-  constructor(remotes: Remotes) {
+  constructor(remotes: Remotes, names: IdentityNames) {
+    this.names = names;
     this.#remotes = remotes;
   }
 
@@ -87,15 +93,24 @@ export class OwnSites {
     return this.#byTab.size > 0 ? this.#apply() : Promise.resolve();
   }
 
-  /** Like the browser's rules, this outlasts the worker but not the browser. */
+  /** Once the extension or the browser has restarted, a tab's id alone does not prove that it is the same tab. */
   async restore(): Promise<void> {
-    const stored = (await browser.storage.session.get(STORAGE_KEY))[STORAGE_KEY];
-    const entries = z.array(z.tuple([z.number(), identitySchema])).safeParse(stored).data ?? [];
-    const open = entries.length > 0 ? await queryTabs({}) : [];
-    for (const [tabId, identity] of entries) if (open.some(({ id }) => id === tabId)) this.#byTab.set(tabId, identity);
+    const read = async (area: 'session' | 'local') =>
+      z
+        .array(z.tuple([z.number(), identitySchema]))
+        .safeParse((await browser.storage[area].get(STORAGE_KEY))[STORAGE_KEY]).data;
+    const [sameRun, lasting] = await Promise.all([read('session'), read('local'), this.names.restore()]);
+    const stored = new Map(sameRun ?? lasting);
+    for (const tab of stored.size > 0 ? await queryTabs({}) : []) {
+      const identity = stored.get(tab.id);
+      if (identity && (sameRun || isUnderHost(hostnameOf(addressOf(tab)), identity.hostname)))
+        this.#byTab.set(tab.id, identity);
+    }
+    if (stored.size > 0) await this.#changed();
   }
 
   follow(): void {
+    this.names.follow((address) => !!this.identityAt(address));
     this.#remotes.changed.listen(() => this.#apply().catch(ignore));
     browser.tabs.onRemoved.addListener((tabId) => this.#byTab.delete(tabId) && this.#changed());
     browser.tabs.onReplaced.addListener((tabId, oldId) => {
@@ -114,7 +129,8 @@ export class OwnSites {
   }
 
   #changed(): Promise<unknown> {
-    return Promise.all([browser.storage.session.set({ [STORAGE_KEY]: [...this.#byTab] }), this.#apply()]);
+    const stored = { [STORAGE_KEY]: [...this.#byTab] };
+    return Promise.all([browser.storage.session.set(stored), writeStoredState(stored), this.#apply()]);
   }
 
   #apply(): Promise<unknown> {

@@ -29,6 +29,8 @@ export interface TabFeature {
   apply?(session: Session): void;
   /** What every reply about the tab says of it. A feature with something to say keeps an idle tab attached. */
   describe?(): Phrase;
+  /** What the agent loses if it ends. */
+  setUpBy?(agentId: string): 'mocks' | 'emulation' | 'logpoints' | false;
   /** Undoes what this agent set up. Without an agent, it leaves the tab as it was before any came. */
   end?(agentId?: string): Promise<unknown> | undefined;
   beforeStep?(): Promise<unknown> | undefined;

@@ -27,7 +27,7 @@ function continues(piece: PageText, next: PageText | undefined): boolean {
 export class Masks {
   readonly #known: KnownSecrets;
   readonly #mayKnow: (site: string) => boolean;
-  readonly #ledger = new Ledger();
+  readonly #ledger: Ledger;
   readonly #own = new ValueIndex();
   readonly #restored = new Pool(this.#own, 400);
   readonly #keyLines = new Pool(this.#own, 1000);
@@ -35,9 +35,14 @@ export class Masks {
   readonly #fields = new ValueIndex();
 
   /** `mayKnow` keeps a confined agent from testing guesses at other sites' secrets. */
-  constructor(known: KnownSecrets, mayKnow: (site: string) => boolean = () => true) {
+  constructor(known: KnownSecrets, mayKnow: (site: string) => boolean, nextNumber: () => number) {
     this.#known = known;
     this.#mayKnow = mayKnow;
+    this.#ledger = new Ledger(nextNumber);
+  }
+
+  get anyGiven(): boolean {
+    return !this.#ledger.isEmpty;
   }
 
   /** Takes all page text of one reply in reading order, and gives each piece with its secrets masked. */
@@ -123,7 +128,7 @@ export class Masks {
 function restorable(entry: Entry | undefined, mask: string, site: string): Entry {
   if (entry?.sites.has(site)) return entry;
   let cause = `did not come from a page of ${site}, so it is not sent there`;
-  if (!entry) cause = 'is not a mask that you were given, or is too old';
+  if (!entry) cause = 'is not a mask that you were given, or is too old or from before a restart';
   else if (entry.cut) cause = 'stands for a value that was cut off, so the whole is not known';
   else if (entry.sites.size === 0)
     cause = 'was seen only where no page can read it, such as in a header, so it is not given to one';

@@ -5,10 +5,9 @@ import { joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { isFault } from '../model/errors.ts';
 import { type Answer, type BatchResult, type Heading, imagesOf, isFailure, type Result } from '../model/result.ts';
-import type { Step } from '../model/step.ts';
 import { newsSections } from './news.ts';
 import { reportSections } from './report.ts';
-import { stepSections, untoldSection } from './step.ts';
+import { stepSections } from './step.ts';
 import { tabLine } from './tabs.ts';
 import { lengthWithin, tokenLimit } from './tokens.ts';
 import { type Mask, write } from './write.ts';
@@ -56,15 +55,15 @@ function headingSections({ tab, news, features }: Heading): Phrase[] {
   return [tabLine(tab), ...news.flatMap(newsSections), active && say`active: ${active}`];
 }
 
-/** `untold` are the steps of earlier calls that got no reply. */
+/** `notes` are about the agent, not about this call. */
 export function renderReply(
   heading: Heading | undefined,
   result: Result,
   mask: Mask,
   maxChars: number,
-  untold: Step[] = [],
+  notes: Phrase[] = [],
 ): Reply {
-  const sections = [...(heading ? headingSections(heading) : []), untoldSection(untold), ...resultSections(result)];
+  const sections = [...(heading ? headingSections(heading) : []), ...notes, ...resultSections(result)];
   let text = write(sections, mask);
   const fitting = lengthWithin(text.slice(0, maxChars), tokenLimit(maxChars));
   if (text.length > fitting) {

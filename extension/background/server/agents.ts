@@ -1,42 +1,64 @@
-// The connected agents, and what the worker remembers for each.
+// The connected agents, and the state of each, which outlasts its connection.
 import QuickLRU from 'quick-lru';
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import type { AgentInfo, Scope } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
+import { writeStoredState } from '../../shared/stored-state.ts';
 import { type Access, BrowserView } from '../access/browser-view.ts';
+import { SessionCopy } from '../browser/session-copy.ts';
+import { StoredCounter } from '../browser/stored-counter.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
+import type { Trails } from '../model/trail.ts';
 import { Masks } from '../render/masks.ts';
 import type { Caller } from '../tools/tool.ts';
-import { TabSelection, tabChoiceSchema } from './tab-selection.ts';
+import { AgentState, type SetUp, type Surroundings, setUpSchema } from './agent-state.ts';
+import { type TabChoice, TabSelection } from './tab-selection.ts';
+import type { Turns } from './turns.ts';
 
 const REMEMBERED_AGENTS = 100;
+/** Part of the stored format. */
+const STORAGE_KEY = 'setUp';
+const storedSchema = z.array(z.tuple([z.string(), z.array(setUpSchema)]));
 
 export class Agent implements Caller {
   readonly id: string;
   readonly name: string;
   readonly scope: Scope;
   readonly browser: BrowserView;
-  readonly masks: Masks;
-  readonly selection: TabSelection;
+  readonly state: AgentState;
   /** What its running calls are doing, for the popup. */
   readonly activities = new Set<{ text: string; tabId(): number | undefined }>();
   lastTab: number | undefined;
-  clipboard: Clipboard | undefined;
   /** Its client's root, while that waits for the user's approval. */
   wantedFolder: string | undefined;
   sawActive: number | undefined;
   /** The screen's count of moves when it last called. */
   sawMoves: number | undefined;
 
-  constructor({ id, name, scope }: AgentInfo, access: Access, selection: TabSelection) {
+  constructor({ id, name, scope }: AgentInfo, access: Access, state: AgentState) {
     this.id = id;
     this.name = name;
     this.scope = scope;
-    this.selection = selection;
+    this.state = state;
     this.browser = new BrowserView(access, this);
-    this.masks = new Masks(access.secrets, (site) => this.browser.reaches(site));
+  }
+
+  get masks(): Masks {
+    return this.state.masks;
+  }
+
+  get selection(): TabSelection {
+    return this.state.selection;
+  }
+
+  get clipboard(): Clipboard | undefined {
+    return this.state.clipboard;
+  }
+
+  set clipboard(clipboard: Clipboard | undefined) {
+    this.state.clipboard = clipboard;
   }
 
   /** The tab that it is working in or last worked in, unless that has closed or left its reach. */
@@ -48,14 +70,24 @@ export class Agent implements Caller {
 export class Agents {
   readonly left = new Signal<[agentId: string]>();
   readonly #connected = new Map<string, Agent>();
-  /** Outlasts a connection, a host and this worker. */
-  readonly #choices = new QuickLRU<string, z.infer<typeof tabChoiceSchema>>({ maxSize: REMEMBERED_AGENTS });
-  readonly #access: Access;
+  /** Of those that have left. They come back after a restart of the host, or with the next `tabwire call`. */
+  readonly #away = new QuickLRU<string, Agent>({ maxSize: 20 });
+  readonly #choices = new QuickLRU<string, TabChoice>({ maxSize: REMEMBERED_AGENTS });
+  readonly #choicesCopy = new SessionCopy('tabChoices', () => [...this.#choices.entriesAscending()]);
+  /** What each agent takes to be in force. Only this outlasts the extension, so that its losses can be named. */
+  readonly #setUp = new QuickLRU<string, SetUp[]>({ maxSize: REMEMBERED_AGENTS });
+  /** One for all agents, since a conversation may outlast its agent's id. */
+  readonly #maskNumbers = new StoredCounter('masks');
+  readonly #parts: Access & { trails: Trails; turns: Turns };
   readonly #uiChanged: Signal;
+  #isChanged = false;
 
-  constructor(access: Access, uiChanged: Signal) {
-    this.#access = access;
+  constructor(parts: Access & { trails: Trails; turns: Turns }, uiChanged: Signal) {
+    this.#parts = parts;
     this.#uiChanged = uiChanged;
+    parts.tabs.removed.listen((tabId) => {
+      for (const { state } of [...this.all, ...this.#away.values()]) state.forgetTab(tabId);
+    });
   }
 
   get all(): Agent[] {
@@ -63,28 +95,83 @@ export class Agents {
   }
 
   async restore(): Promise<void> {
-    const { tabChoices } = await browser.storage.session.get('tabChoices');
-    const stored = z.array(z.tuple([z.string(), tabChoiceSchema])).safeParse(tabChoices).data ?? [];
-    for (const [id, choice] of stored) this.#choices.set(id, choice);
+    const [choices, stored] = await Promise.all([
+      this.#choicesCopy.read(),
+      browser.storage.local.get(STORAGE_KEY),
+      this.#maskNumbers.restore(),
+    ]);
+    for (const [id, choice] of choices ?? []) this.#choices.set(id, choice);
+    for (const [id, setUp] of storedSchema.safeParse(stored[STORAGE_KEY]).data ?? []) this.#setUp.set(id, setUp);
+  }
+
+  /** Call before each reply, so that no agent counts on what a restart could take unsaid. */
+  async save(): Promise<void> {
+    await this.#choicesCopy.flush();
+    if (!this.#isChanged) return;
+    this.#isChanged = false;
+    await writeStoredState({ [STORAGE_KEY]: [...this.#setUp.entriesAscending()] });
   }
 
   join(info: AgentInfo): Agent {
     const known = this.#connected.get(info.id);
     if (known?.scope.id === info.scope.id) return known;
-    const unknown = info.returning ? { lost: true, unaware: true } : {};
-    const selection = new TabSelection(this.#choices.get(info.id) ?? unknown, (choice) => {
-      this.#choices.set(info.id, choice);
-      void browser.storage.session.set({ tabChoices: [...this.#choices.entriesAscending()] });
-    });
-    const agent = new Agent(info, this.#access, selection);
+    const away = this.#away.get(info.id);
+    const agent = new Agent(info, this.#parts, away?.scope.id === info.scope.id ? away.state : this.#stateFor(info));
+    this.#away.delete(agent.id);
     this.#connected.set(agent.id, agent);
     this.#uiChanged.emit();
     return agent;
   }
 
   leave(id: string): void {
+    const agent = this.#connected.get(id);
+    if (agent) this.#away.set(id, agent);
     this.#connected.delete(id);
     this.left.emit(id);
     this.#uiChanged.emit();
+  }
+
+  /** One that is not connected, for the popup's own use of a tab. */
+  guest(info: AgentInfo): Agent {
+    return new Agent(info, this.#parts, this.#stateFor(info));
+  }
+
+  #stateFor(info: AgentInfo): AgentState {
+    const { policy, secrets, turns } = this.#parts;
+    const unknown = info.returning ? { lost: true, unaware: true } : {};
+    const selection = new TabSelection(this.#choices.get(info.id) ?? unknown, (choice) => {
+      this.#choices.set(info.id, choice);
+      this.#choicesCopy.saveSoon();
+    });
+    const masks = new Masks(
+      secrets,
+      (site) => policy.reaches(info.scope, site),
+      () => this.#maskNumbers.next(),
+    );
+    const around: Surroundings = {
+      inForce: (tabId, agent) => this.#inForce(tabId, agent),
+      isBusy: (tabId) => !!turns.holder(tabId),
+      changed: () => {
+        this.#setUp.set(info.id, state.stored);
+        this.#isChanged = true;
+      },
+    };
+    const state = new AgentState(info, around, { masks, selection, stored: this.#setUp.get(info.id) ?? [] });
+    return state;
+  }
+
+  #inForce(tabId: number | undefined, agent: AgentInfo): SetUp['kind'][] {
+    const { tabs, ownSites, trails, secrets, policy } = this.#parts;
+    const kinds: (SetUp['kind'] | false | undefined)[] =
+      tabId === undefined
+        ? [
+            secrets.passwordSites.some((site) => policy.reaches(agent.scope, site)) && 'passwords',
+            trails.of(agent).entries.length > 0 && 'steps',
+          ]
+        : [
+            ...(tabs.existing(tabId)?.features.running.map((feature) => feature.setUpBy?.(agent.id)) ?? []),
+            ownSites.identityIn(tabId, '') && 'identity',
+          ];
+    return kinds.filter((kind) => !!kind);
   }
 }

@@ -6,11 +6,12 @@ import { REPLY_CHARS } from '../../../protocol/limits.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import { isToolName, type ToolArgs, type ToolName, takesSteps } from '../../../protocol/tools.ts';
 import type { AgentInfo, Reply } from '../../../protocol/wire.ts';
+import type { Phrase } from '../../shared/phrase.ts';
 import { unknownTab } from '../model/errors.ts';
 import { isFailure, type Result, stepsOf } from '../model/result.ts';
 import type { Step } from '../model/step.ts';
 import { errorPhrase, failureOf, renderReply } from '../render/reply.ts';
-import { inputSentLines } from '../render/step.ts';
+import { inputSentLines, untoldSection } from '../render/step.ts';
 import { fitPictures } from './fit-pictures.ts';
 import type { Activities } from './popup/activity.ts';
 import { runTool } from './run-tool.ts';
@@ -70,6 +71,7 @@ export class Dispatcher {
     };
     const earlier = this.#cutOff.get(agent.id);
     this.#cutOff.delete(agent.id);
+    agent.state.findLosses();
     const work = run(call, name, args)
       .catch(failed)
       .finally(() => call.end());
@@ -88,17 +90,27 @@ export class Dispatcher {
     clearTimeout(timer);
     this.#running.delete(controller);
     activity.end(isFailure(result));
-    return this.#reply(call, result, (await earlier) ?? [], maxChars)
+    const notes = [untoldSection((await earlier) ?? []), ...this.#losses(call)];
+    const reply = await this.#reply(call, result, notes, maxChars)
       .then(fitPictures)
       .catch((error: unknown) => renderReply(undefined, failed(error), call.mask, maxChars));
+    for (const tabId of [undefined, ...call.tabs.map(({ view }) => view.id)]) agent.state.note(tabId);
+    await this.#worker.agents.save();
+    return reply;
   }
 
-  async #reply(call: RunningCall, result: Result, untold: Step[], maxChars: number): Promise<Reply> {
+  /** They wait for a reply that the agent will get and can act on. */
+  #losses({ agent, signal }: RunningCall): Phrase[] {
+    const { settings, reports } = this.#worker;
+    return settings.paused || signal.aborted ? [] : [agent.state.tell(), reports.tellLosses(agent.scope.id)];
+  }
+
+  async #reply(call: RunningCall, result: Result, notes: Phrase[], maxChars: number): Promise<Reply> {
     const heading = call.signal.aborted ? undefined : await call.heading();
-    if (heading !== 'gone') return renderReply(heading, result, call.mask, maxChars, untold);
+    if (heading !== 'gone') return renderReply(heading, result, call.mask, maxChars, notes);
     // Nothing more is told of a tab that has left the agent's reach, except what the agent itself had done there.
     const isPlainFailure = 'sections' in result && result.isError;
     const sections = [errorPhrase(unknownTab(call.about?.view.id ?? 0)), ...inputSentLines(stepsOf(result))];
-    return renderReply(undefined, isPlainFailure ? result : { sections, isError: true }, call.mask, maxChars, untold);
+    return renderReply(undefined, isPlainFailure ? result : { sections, isError: true }, call.mask, maxChars, notes);
   }
 }

@@ -16,7 +16,6 @@ async function onPage<Name extends StepName>(
   args: ToolArgs<Name>,
   reads: boolean,
 ): Promise<Result> {
-  await tab.takeTurn();
   tab.view.mustBeOpen();
   for (let attempt = 1; ; attempt++) {
     let started = false;
@@ -42,6 +41,11 @@ export function tabWish<Name extends StepName>(name: Name, args: ToolArgs<Name>)
   return { tabId, ref: ref ?? toRef, requestId: tool.requestId?.(args), use };
 }
 
+function useOf(name: StepName, wish: TabWish): 'looks' | 'sets up' | 'sends input' {
+  if (wish.use === 'reads' || name === 'wait_for') return 'looks';
+  return tools[name].kind === 'control' && name !== 'evaluate' ? 'sets up' : 'sends input';
+}
+
 export async function runTool<Name extends StepName>(
   call: RunningCall,
   name: Name,
@@ -62,7 +66,11 @@ export async function runTool<Name extends StepName>(
   const tab = call.visit(chosen.info);
   if (chosen.backFrom !== undefined)
     call.news.push({ updates: [], problems: { listed: [], others: 0 }, backFrom: chosen.backFrom });
-  if (tool.needs === 'page') return onPage(tab, tool, args, wish.use === 'reads');
+  const use = useOf(name, wish);
+  if (tool.needs === 'page') await tab.takeTurn();
+  await call.checkSetUp(tab, use === 'sends input');
   if (tool.needs === 'journal') await tab.prepareJournal();
-  return tool.run(tab, args);
+  const result = await (tool.needs === 'page' ? onPage(tab, tool, args, wish.use === 'reads') : tool.run(tab, args));
+  call.agent.state.note(tab.view.id, use === 'sets up');
+  return result;
 }

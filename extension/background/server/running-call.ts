@@ -120,6 +120,13 @@ export class RunningCall implements Call {
     return tab;
   }
 
+  /** Input is refused once if something that the agent had set up in the tab has gone. */
+  async checkSetUp({ view }: CallInTab, sendsInput: boolean): Promise<void> {
+    const { state } = this.agent;
+    state.findLosses(view.id);
+    if (sendsInput) await state.refuseIfLost(view.id, (tabId) => this.browser.tab(tabId));
+  }
+
   /** As the tab stands now. It is `gone` if it has left the agent's reach meanwhile. */
   async heading(): Promise<Heading | 'gone' | undefined> {
     const { view } = this.about ?? {};

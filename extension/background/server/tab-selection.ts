@@ -1,14 +1,11 @@
-import * as z from 'zod';
-
-export const tabChoiceSchema = z.object({
+export interface TabChoice {
   /** The tab that it last opened, named or was given. */
-  current: z.number().optional(),
+  current?: number;
   /** It had a tab and has none now, so that input must not fall to whichever tab is in front. */
-  lost: z.boolean().optional(),
+  lost?: boolean;
   /** It does not know that yet, since the browser restarted between its calls. Even reading that tab would mislead. */
-  unaware: z.boolean().optional(),
-});
-export type TabChoice = z.infer<typeof tabChoiceSchema>;
+  unaware?: boolean;
+}
 
 /** The tab that an agent, or one batch, means when it names none. */
 export class TabSelection {

@@ -33,13 +33,25 @@ function destination(call: Call, given: string, name?: string): { url: string; i
 }
 
 /** Without a name, the address of an identity that is open leads into it. */
-export function destinationOfNewTab(call: Call, given: string, name?: string): { url: string; identity?: Identity } {
+export async function destinationOfNewTab(
+  call: Call,
+  given: string,
+  name?: string,
+): Promise<{ url: string; identity?: Identity }> {
   if (name === undefined) return destination(call, given, call.browser.identityAt(resolveAddress(given))?.identity);
-  const identity = parseIdentity(name);
+  const wanted = parseIdentity(name);
+  const identity = await call.browser.claimIdentity(wanted);
   // A blank tab can be given mocks or a size before the app loads. A remote's identities lie under its forwards' name.
   if (resolveAddress(given).href === 'about:blank' && call.agent.scope.kind !== 'remote')
     return { url: 'about:blank', identity: { identity, hostname: identityHostname(identity), usualName: 'localhost' } };
-  if (!inIdentity(identity, resolveAddress(given))) throw new TabwireError(NOT_LOOPBACK);
+  if (!inIdentity(identity, resolveAddress(given))) {
+    const isUsers = inIdentity(wanted, resolveAddress(given));
+    throw new TabwireError(
+      isUsers
+        ? `The user works under ${identityHostname(wanted)}, so no tab was opened. Give the address on localhost.`
+        : NOT_LOOPBACK,
+    );
+  }
   return destination(call, given, identity);
 }
 

@@ -67,6 +67,10 @@ export class Emulation implements TabFeature {
     return parts && say`emulating ${parts}`;
   }
 
+  setUpBy(agentId: string): 'emulation' | false {
+    return agentId === this.#owner && !!this.describe() && 'emulation';
+  }
+
   end(agentId?: string): Promise<void> | undefined {
     return this.describe() && (!agentId || agentId === this.#owner) ? this.#change({}, undefined) : undefined;
   }

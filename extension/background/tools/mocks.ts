@@ -79,6 +79,10 @@ export class Mocks implements TabFeature {
     return named.length > 0 && say`${count(this.all.length, 'mock')}: ${joined(', ', ...named)}`;
   }
 
+  setUpBy(agentId: string): 'mocks' | false {
+    return this.all.some(({ owner }) => owner === agentId) && 'mocks';
+  }
+
   end(agentId?: string): Promise<void> {
     return this.set(this.all.filter(({ owner }) => agentId && owner !== agentId));
   }

@@ -147,7 +147,7 @@ async function open(
   { url: given, identity: name, background, show }: ToolArgs<'open_tab'>,
   staysBlank = false,
 ): Promise<Result> {
-  const { url: destination, identity } = destinationOfNewTab(call, given, name);
+  const { url: destination, identity } = await destinationOfNewTab(call, given, name);
   const url = staysBlank ? 'about:blank' : destination;
   const tab = call.enter(
     await call.browser.openTab('about:blank', !(background ?? call.agent.scope.kind !== 'all'), identity),

@@ -24,7 +24,7 @@ export const readReport: Tool<'read_report'> = {
     const { unread, latest } = services.reports.of(agent.scope.id);
     if (!latest)
       return {
-        sections: [say`The user has sent you no report. They can send one with "Send to agent" in the Tabwire popup.`],
+        sections: [say`There is no report for you. The user can send one with "Send to agent" in the Tabwire popup.`],
       };
     const fresh = takeNewest(unread.entries, budget - NOTES_CHARS);
     const due = fresh.length > 0 ? fresh : [latest];
@@ -45,6 +45,7 @@ export const readReport: Tool<'read_report'> = {
       left === 0 && unread.dropped > 0 && say`${count(unread.dropped, 'older report')} dropped unread`,
     ];
     if (left === 0) unread.clear();
+    services.reports.save();
     return { sections, images: shown.flatMap(({ png }) => png ?? []) };
   },
 };

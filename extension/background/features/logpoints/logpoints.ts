@@ -67,7 +67,16 @@ export class Logpoints implements TabFeature {
   async beforeStep(): Promise<void> {
     await this.beforeReport();
     for (const point of this.all) point.hits = 0;
-    await within(BINDING_MS, this.#switchOn(this.#tab.debugging.sessions));
+    // The profiler cannot see into a function that has a breakpoint, and charges its time to the caller.
+    const { isTraced, debugging } = this.#tab;
+    await within<unknown>(
+      BINDING_MS,
+      isTraced ? Promise.all(this.all.map((point) => point.switchOff())) : this.#switchOn(debugging.sessions),
+    );
+  }
+
+  async afterStep(): Promise<Phrase> {
+    return this.all.length > 0 && this.#tab.isTraced && say`logpoints give no values during a profile`;
   }
 
   describe(): Phrase {
@@ -76,6 +85,10 @@ export class Logpoints implements TabFeature {
         say`${quoted(labelOf(point))}${point.isUnbound && ' (unbound: an edit has changed its line; set it again)'}`,
     );
     return named.length > 0 && say`${named.length > 1 ? 'logpoints' : 'logpoint'} ${joined(', ', ...named)}`;
+  }
+
+  setUpBy(agentId: string): 'logpoints' | false {
+    return this.all.some(({ view }) => view.agent.id === agentId) && 'logpoints';
   }
 
   async end(agentId?: string): Promise<void> {

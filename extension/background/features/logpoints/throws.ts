@@ -98,6 +98,10 @@ export class Throws implements TabFeature {
     return this.owners.size > 0 && say`logpoints at errors`;
   }
 
+  setUpBy(agentId: string): 'logpoints' | false {
+    return this.owners.has(agentId) && 'logpoints';
+  }
+
   async beforeStep(): Promise<void> {
     if (this.owners.size === 0) return;
     const { pauses, connection } = this.#tab;

@@ -24,6 +24,15 @@ export class KnownSecrets {
   readonly #cookies = new Pool(this.index, 800, () => this.#lastHeaders.clear());
   readonly #typing = new QuickLRU<string, Typing>({ maxSize: 20 });
 
+  get pools(): Record<string, Pool> {
+    return { passwords: this.#passwords, credentials: this.#credentials, cookies: this.#cookies };
+  }
+
+  /** Unlike a header or cookie, a password does not come by again, so forgetting it is a loss. */
+  get passwordSites(): string[] {
+    return [...new Set(this.#passwords.entries.map(([, site]) => site))];
+  }
+
   /** Called again as a person types. A value that turns out to be the start of the next is dropped. */
   addPassword(value: string, site: string): void {
     const { drafts, last, deleting } = this.#typing.get(site) ?? { drafts: [], last: '', deleting: false };

@@ -31,7 +31,15 @@ export class Ledger {
   readonly #byNumber = new Map<number, Entry>();
   readonly #byValue = new Map<string, Entry>();
   readonly #shares = new FairShares(MAX_ENTRIES);
-  #last = 0;
+  readonly #nextNumber: () => number;
+
+  constructor(nextNumber: () => number) {
+    this.#nextNumber = nextNumber;
+  }
+
+  get isEmpty(): boolean {
+    return this.#byNumber.size === 0;
+  }
 
   get(number: number): Entry | undefined {
     return this.#byNumber.get(number);
@@ -46,7 +54,7 @@ export class Ledger {
     if (!entry) {
       // A slice would keep all of the text that it was cut from in memory.
       entry = {
-        number: ++this.#last,
+        number: this.#nextNumber(),
         value: structuredClone(value),
         cut,
         firstSite: site,

@@ -1,3 +1,4 @@
+import { Signal } from '../signal.ts';
 import { FairShares } from './fair-shares.ts';
 import type { KnownValue, ValueIndex } from './value-index.ts';
 
@@ -9,11 +10,14 @@ interface Pooled {
   names: Map<string, string>;
 }
 
+export type PoolEntry = [value: string, site: string, name: string];
+
 /** One-time tokens are alike in length, and mostly in name, which keeps them apart from a site's lasting keys. */
 const pathOf = (value: string, site: string, name: string) => [site, `${value.length}`, name, value];
 
 /** A bounded share of an index. Values push out only others of the same pool, and those of the busiest site first. */
 export class Pool {
+  readonly grew = new Signal();
   readonly #index: ValueIndex;
   readonly #values = new Map<string, Pooled>();
   readonly #shares: FairShares;
@@ -23,6 +27,12 @@ export class Pool {
     this.#index = index;
     this.#shares = new FairShares(maxSize);
     this.#onEviction = onEviction;
+  }
+
+  get entries(): PoolEntry[] {
+    return [...this.#values].flatMap(([value, { names }]) =>
+      [...names].map(([site, name]): PoolEntry => [value, site, name]),
+    );
   }
 
   /** Returns whether the value is new for this site. */
@@ -37,6 +47,7 @@ export class Pool {
       this.delete(dropped, droppedSite);
       this.#onEviction?.();
     }
+    if (isNew) this.grew.emit();
     return isNew;
   }
 

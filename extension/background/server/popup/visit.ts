@@ -1,10 +1,8 @@
 import { ignore } from '../../../../protocol/async.ts';
 import { REPLY_CHARS } from '../../../../protocol/limits.ts';
 import { ALL_TABS } from '../../../../protocol/wire.ts';
-import { Agent } from '../agents.ts';
 import type { CallInTab } from '../call-in-tab.ts';
 import { RunningCall } from '../running-call.ts';
-import { TabSelection } from '../tab-selection.ts';
 import type { WorkerParts } from '../worker.ts';
 
 const VISIT_MS = 20_000;
@@ -15,7 +13,7 @@ export async function visit<T>(
   tabId: number,
   work: (tab: CallInTab) => Promise<T>,
 ): Promise<T | undefined> {
-  const agent = new Agent({ id: crypto.randomUUID(), name: 'popup', scope: ALL_TABS }, worker, new TabSelection({}));
+  const agent = worker.agents.guest({ id: crypto.randomUUID(), name: 'popup', scope: ALL_TABS });
   const info = await agent.browser.tab(tabId);
   if (!info) return undefined;
   const signal = AbortSignal.timeout(VISIT_MS);

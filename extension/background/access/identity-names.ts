@@ -1,0 +1,66 @@
+// Keeps identities off the names under `localhost` that the user works under, such as `admin.localhost`.
+import QuickLRU from 'quick-lru';
+import browser from 'webextension-polyfill';
+import * as z from 'zod';
+import type { Settings } from '../../shared/settings.ts';
+import { writeStoredState } from '../../shared/stored-state.ts';
+import { queryTabs } from '../browser/tab-infos.ts';
+import { hostnameOf, identityHostname } from '../model/own-sites.ts';
+import { addressOf } from '../model/tab-info.ts';
+
+/** Part of the stored format. */
+const STORAGE_KEY = 'localNames';
+const storedSchema = z.array(z.tuple([z.string(), z.enum(['user', 'identity'])]));
+/** Leaves room for a number in the 63 characters of a label. */
+const STEM_CHARS = 58;
+
+const nameAt = (address: string): string | undefined => /([^.]+)\.localhost$/.exec(hostnameOf(address))?.[1];
+
+export class IdentityNames {
+  readonly #settings: Settings;
+  /** Who has last worked under each name. */
+  readonly #owners = new QuickLRU<string, 'user' | 'identity'>({ maxSize: 500 });
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+  }
+
+  async restore(): Promise<void> {
+    const stored = (await browser.storage.local.get(STORAGE_KEY))[STORAGE_KEY];
+    for (const [name, owner] of storedSchema.safeParse(stored).data ?? []) this.#owners.set(name, owner);
+  }
+
+  /** `isIdentity` is true at the address of an identity that is open. */
+  follow(isIdentity: (address: string) => boolean): void {
+    browser.webNavigation.onCommitted.addListener(({ url, transitionType }) => {
+      const name = nameAt(url);
+      // Chrome calls it a reload when it restores an identity's tab after a restart.
+      if (name && this.#settings.enabled && transitionType !== 'reload' && !isIdentity(url)) this.#set(name, 'user');
+    });
+  }
+
+  /** The wanted name, or where that is the user's, the same with a number. It is the same one each time. */
+  async claim(wanted: string): Promise<string> {
+    for (let number = 1; ; number++) {
+      const name = number === 1 ? wanted : `${wanted.slice(0, STEM_CHARS)}-${number}`;
+      if (await this.#isUsers(name)) continue;
+      this.#set(name, 'identity');
+      return name;
+    }
+  }
+
+  /** A name that Tabwire has not seen in use may be from before it was switched on. */
+  async #isUsers(name: string): Promise<boolean> {
+    const [cookies, tabs] = this.#owners.has(name)
+      ? [[], []]
+      : await Promise.all([browser.cookies.getAll({ domain: identityHostname(name) }), queryTabs({})]);
+    const owner = this.#owners.get(name);
+    return owner ? owner === 'user' : cookies.length > 0 || tabs.some((tab) => nameAt(addressOf(tab)) === name);
+  }
+
+  #set(name: string, owner: 'user' | 'identity'): void {
+    if (this.#owners.get(name) === owner) return;
+    this.#owners.set(name, owner);
+    void writeStoredState({ [STORAGE_KEY]: [...this.#owners.entriesAscending()] });
+  }
+}

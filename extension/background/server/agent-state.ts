@@ -1,0 +1,131 @@
+// All that an agent has set up, and what it has lost of that. Nothing is set up again behind its back. It is told,
+// and input that counts on what has gone is refused once.
+import * as z from 'zod';
+import type { AgentInfo } from '../../../protocol/wire.ts';
+import type { Clipboard } from '../../shared/clipboard.ts';
+import { joined, own, type Phrase, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
+import type { Masks } from '../render/masks.ts';
+import type { TabSelection } from './tab-selection.ts';
+
+const kindSchema = z.enum(['mocks', 'emulation', 'logpoints', 'identity', 'masks', 'passwords', 'steps']);
+const NAMES: Record<z.infer<typeof kindSchema>, string> = {
+  mocks: 'your mocks',
+  emulation: 'your emulation',
+  logpoints: 'your logpoints',
+  identity: 'the identity (localhost now goes as the user)',
+  masks: 'your masks (they can no longer be typed)',
+  passwords: 'the typed passwords (one that a page prints is no longer masked)',
+  steps: 'your steps for export_test',
+};
+
+/** It is stored on disk, so it names only the kind of thing. Those without a tab guard no input. */
+export const setUpSchema = z.object({ kind: kindSchema, tabId: z.int().optional() });
+export type SetUp = z.infer<typeof setUpSchema>;
+
+/** The worker, as far as an agent's state lies in it. */
+export interface Surroundings {
+  /** What is in force for the agent now, in a tab or apart from any. */
+  inForce(tabId: number | undefined, agent: AgentInfo): SetUp['kind'][];
+  /** A call has the tab, and may be changing what is set up there. */
+  isBusy(tabId: number): boolean;
+  /** `expected` has changed. */
+  changed(): void;
+}
+
+const keyOf = ({ kind, tabId }: SetUp): string => `${kind} ${tabId}`;
+
+function lossPhrase(losses: SetUp[]): Phrase {
+  const named = Array.from(
+    Map.groupBy(losses, ({ tabId }) => tabId),
+    ([tabId, here]) =>
+      say`${tabId !== undefined && say`in tab ${tabId} `}${own(here.map(({ kind }) => NAMES[kind]).join(', '))}`,
+  );
+  return say`lost, as after a pause or a restart: ${joined('; ', ...named)}`;
+}
+
+export class AgentState {
+  readonly masks: Masks;
+  readonly selection: TabSelection;
+  clipboard: Clipboard | undefined;
+  readonly #agent: AgentInfo;
+  readonly #around: Surroundings;
+  /** What the agent takes to be in force. */
+  readonly #expected = new Map<string, SetUp>();
+  /** What has gone, until the agent has been told and any input has been refused. */
+  readonly #lost = new Map<string, SetUp & { isTold?: boolean }>();
+
+  constructor(
+    agent: AgentInfo,
+    around: Surroundings,
+    parts: { masks: Masks; selection: TabSelection; stored: SetUp[] },
+  ) {
+    this.masks = parts.masks;
+    this.selection = parts.selection;
+    this.#agent = agent;
+    this.#around = around;
+    for (const setUp of parts.stored) this.#expected.set(keyOf(setUp), setUp);
+  }
+
+  /** What a later worker must find in force, or else name. */
+  get stored(): SetUp[] {
+    return [...new Map([...this.#expected, ...this.#lost]).values()].map(({ kind, tabId }) => ({ kind, tabId }));
+  }
+
+  /** Call as a call begins, and again for each tab once the call has it. */
+  findLosses(heldTab?: number): void {
+    for (const [key, setUp] of this.#expected) {
+      const { kind, tabId } = setUp;
+      const mayBeChanging = tabId !== undefined && tabId !== heldTab && this.#around.isBusy(tabId);
+      if (mayBeChanging || this.#inForce(tabId).includes(kind)) continue;
+      this.#expected.delete(key);
+      this.#lost.set(key, { ...setUp });
+    }
+  }
+
+  /** Call before input. What was lost in a tab that is not open counts too: a restart of the browser renumbers tabs. */
+  async refuseIfLost(tabId: number, isOpen: (tabId: number) => Promise<unknown>): Promise<void> {
+    const missed: SetUp[] = [];
+    for (const loss of this.#lost.values())
+      if (loss.tabId !== undefined && (loss.tabId === tabId || !(await isOpen(loss.tabId)))) missed.push(loss);
+    if (missed.length === 0) return;
+    for (const loss of missed) this.#lost.delete(keyOf(loss));
+    this.#around.changed();
+    throw new Refusal(
+      say`${lossPhrase(missed)}. So nothing was done. Set up again what you need, then repeat this call.`,
+    );
+  }
+
+  /** Notes what is in force now. With `onPurpose`, the agent itself has just changed that, so what has gone is no loss. */
+  note(tabId: number | undefined, onPurpose = false): void {
+    const before = JSON.stringify(this.stored);
+    if (onPurpose) for (const [key, setUp] of this.#expected) if (setUp.tabId === tabId) this.#expected.delete(key);
+    for (const kind of this.#inForce(tabId)) {
+      this.#expected.set(keyOf({ kind, tabId }), { kind, tabId });
+      if (this.#lost.get(keyOf({ kind, tabId }))?.isTold || onPurpose) this.#lost.delete(keyOf({ kind, tabId }));
+    }
+    if (JSON.stringify(this.stored) !== before) this.#around.changed();
+  }
+
+  /** The line for a reply. */
+  tell(): Phrase {
+    const untold = [...this.#lost.values()].filter(({ isTold }) => !isTold);
+    for (const loss of untold) {
+      loss.isTold = true;
+      if (loss.tabId === undefined) this.#lost.delete(keyOf(loss));
+    }
+    if (untold.length > 0) this.#around.changed();
+    return untold.length > 0 && lossPhrase(untold);
+  }
+
+  /** An agent knows that what it set up in a tab ends with it. */
+  forgetTab(tabId: number): void {
+    for (const known of [this.#expected, this.#lost])
+      for (const [key, setUp] of known) if (setUp.tabId === tabId) known.delete(key);
+  }
+
+  #inForce(tabId: number | undefined): SetUp['kind'][] {
+    const kinds = this.#around.inForce(tabId, this.#agent);
+    return tabId === undefined && this.masks.anyGiven ? ['masks', ...kinds] : kinds;
+  }
+}

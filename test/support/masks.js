@@ -1,0 +1,7 @@
+import { Masks } from '../../extension/background/render/masks.ts';
+
+/** One agent's masks, numbered from 1. */
+export function masksOf(known, mayKnow = () => true) {
+  let last = 0;
+  return new Masks(known, mayKnow, () => ++last);
+}
