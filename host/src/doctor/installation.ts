@@ -41,7 +41,7 @@ function checkVersions(host: string, extension: string | undefined): Finding {
     return broken('versions', `The browser runs extension ${seen.extension}, and the host is ${host}.`, fix);
   }
   if (host === BUILD && (extension ?? host) === host)
-    return ok('versions', `This command, the host and the extension are all ${BUILD}.`);
+    return ok('versions', `This command and the installed host and extension are all ${BUILD}.`);
   return broken(
     'versions',
     `This command is ${BUILD}, the installed host ${host} and its extension ${extension}.`,
