@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { RECORDER_SCRIPT_URL } from '../extension/shared/recording.ts';
 import extensionManifest from '../manifests/extension.json' with { type: 'json' };
 import project from '../package.json' with { type: 'json' };
 import { writeNotices } from './notices.ts';
@@ -87,10 +88,9 @@ async function buildExtension(): Promise<void> {
   };
   await bundle({ ...forChrome, entryPoints, outdir: out, plugins: [sourceImports, playwright] });
   const recorder = path.join(out, 'recorder-page.js');
-  fs.writeFileSync(
-    recorder,
-    ignoreListed('tabwire-recorder.js', `${keepingGlobals(fs.readFileSync(recorder, 'utf8'))}\n`),
-  );
+  // Under its own address Chrome would take each message for the extension's, and copy all of it to the browser again.
+  const renamed = `${keepingGlobals(fs.readFileSync(recorder, 'utf8'))}\n//# sourceURL=${RECORDER_SCRIPT_URL}\n`;
+  fs.writeFileSync(recorder, ignoreListed(RECORDER_SCRIPT_URL, renamed));
   for (const page of ['options', 'popup']) {
     fs.copyFileSync(at('extension', page, 'index.html'), path.join(out, `${page}.html`));
   }

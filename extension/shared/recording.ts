@@ -2,6 +2,8 @@
 import * as z from 'zod';
 import { CONSOLE_ENTRIES } from '../../protocol/limits.ts';
 
+/** What stacks call the recorder's half in the page's world. */
+export const RECORDER_SCRIPT_URL = 'tabwire-recorder.js';
 /** The recorder's function that passes on a console call whose note is partial. */
 export const PARTIAL_CALLER = 'partlyRecorded';
 

@@ -145,7 +145,7 @@ describe('logging a value', () => {
         });
         const { result } = await send('Profiler.takePreciseCoverage');
         const functions = result
-          .filter((script) => /recorder-page/.test(script.url))
+          .filter((script) => script.url === 'tabwire-recorder.js')
           .flatMap((script) => script.functions);
         return functions.reduce((sum, { ranges }) => sum + ranges[0].count, 0);
       };

@@ -1,6 +1,6 @@
 // Fills the console journal from the debugger, which on attaching also replays the current document's messages.
 import { type Argument, formatMessage, levelOf } from '../../shared/console-format.ts';
-import { PARTIAL_CALLER } from '../../shared/recording.ts';
+import { PARTIAL_CALLER, RECORDER_SCRIPT_URL } from '../../shared/recording.ts';
 import { type Frame, type Frames, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -14,7 +14,6 @@ import type { Replay } from './twins.ts';
 /** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
 const EAGER_EXPANSIONS = 20;
 const RELEASE_EVERY = 2000;
-const RECORDER_URL = `${location.origin}/recorder-page.js`;
 const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
 
 type Objects = Protocol.Runtime.RemoteObject[];
@@ -120,7 +119,8 @@ export function followConsole({ connection, frames, features }: Tab, journal: Jo
     if (SILENT_CALLS.has(type) || (session.kind !== 'worker' && !frame && executionContextId)) return;
     const write: Write = (texts) => formatMessage(type, texts);
     const caller = stackTrace?.callFrames[0];
-    const recorded = caller?.url === RECORDER_URL && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY);
+    const recorded =
+      caller?.url === RECORDER_SCRIPT_URL && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY);
     // The recorder's copy has the values as they were then, and the whole stack.
     if (recorded && timestamp < journal.attachedAt) {
       const replay = { kind: 'console', level: levelOf(type), time: timestamp } as const;
@@ -143,7 +143,7 @@ export function followConsole({ connection, frames, features }: Tab, journal: Jo
 
   connection.on('Runtime.exceptionThrown', ({ timestamp, exceptionDetails: details }, session) => {
     const { exception, text, url = '' } = details;
-    if (url.startsWith('chrome-extension:') && url !== RECORDER_URL) return;
+    if (url.startsWith('chrome-extension:')) return;
     const objects = exception ? [exception] : [];
     const write: Write = ([thrown]) => uncaughtPrefix(details) + (thrown?.text ?? '');
     const isTwin = (other: NewEntry) =>
