@@ -1,20 +1,17 @@
 // A pause also holds up the tabs that opened this one or were opened by it, and Chrome drops the user's input there.
-import { getDomain } from 'tldts';
 import browser from 'webextension-polyfill';
-import { parseUrl } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { Tabs } from '../cdp/tabs.ts';
 import { UserInput } from '../cdp/user-input.ts';
+import { hostnameOf } from '../model/own-sites.ts';
 
 /** As long as Chrome itself counts a page as in use after a key or click. */
 const ACTIVE_MS = 5000;
 const ANSWER_MS = 300;
 
-function siteAt(address: string | undefined): string {
-  const { hostname = '' } = parseUrl(address ?? '') ?? {};
-  return getDomain(hostname) ?? hostname;
-}
+/** Hosts of one site end in the same two labels. Taking others for it too only spares the user more. */
+const siteAt = (address = ''): string => hostnameOf(address).split('.').slice(-2).join('.');
 
 async function isInUse(tabId: number, tabs: Tabs): Promise<boolean> {
   const features = tabs.existing(tabId)?.features;
