@@ -72,7 +72,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     ...point,
     button: 'The mouse button. Default: `left`.',
     count: '2 for a double click, 3 for a triple click. Default: 1.',
-    modifiers: 'Keys to hold during the click.',
+    modifiers: 'Keys to hold during the click. `Mod` is Control, or Meta on a Mac.',
     selectText: 'Select this phrase in the element, and click nothing.',
   },
   hover: point,
@@ -129,7 +129,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     level: 'The least severe level to list. Default: `debug`, which is all.',
     limit: LIMIT,
     filter: 'List only messages whose line has this text, in any case.',
-    clear: "Afterwards forget all the tab's messages, listed or not.",
+    clear: "Afterwards leave all the tab's messages so far out of your lists. The user and other agents keep them.",
   },
   network: {
     filter: "List only requests whose line or URL has this text, in any case. It also finds the dev server's own.",
@@ -153,7 +153,8 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
   emulate: {
     width: "The viewport's width in CSS pixels. Default: the window's.",
     height: "The viewport's height in CSS pixels. Default: the window's.",
-    mobile: 'Be a phone: touch, an Android user agent, and 390 by 844 unless a size is given.',
+    mobile:
+      'Be a phone: clicks and drags are touches, with an Android user agent and client hints, and 390 by 844 unless a size is given.',
     colorScheme: "What `prefers-color-scheme` matches. Default: the user's.",
     network:
       '`slow-3g` has 2000 ms of latency and 400 kbit/s down, `fast-3g` and `slow-4g` 560 ms and 1440, `fast-4g` 165 ms and 8100. Default: `online`.',
@@ -177,6 +178,8 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     kind: 'Cookies, local storage or session storage. Default: all, or for `set` and `delete` the one that has `name`.',
     name: 'The cookie or key. `set` and `delete` need it, and `list` then gives its value at length.',
     value: 'What `set` stores. For a cookie, only the value: it keeps its attributes.',
+    force:
+      "Let `clear` delete the user's own data, which cannot be got back. An identity or a forward does not need it.",
   },
   audit: {
     kind: "`performance` gives this load's web vitals, `accessibility` runs axe-core, and `layout` finds faults at the present width.",

@@ -286,12 +286,13 @@ export const tools = {
   ),
   storage: tool(
     'read',
-    "List or change the site's cookies (HttpOnly too) and storage. clear: as a first visit, on local addresses.",
+    "List or change the site's cookies (HttpOnly too) and storage. clear: as a first visit; outside an identity it needs force.",
     {
       action: z.enum(['list', 'set', 'delete', 'clear']).optional(),
       kind: z.enum(['cookie', 'local', 'session']).optional(),
       name: z.string().min(1).optional(),
       value: z.string().max(MiB).optional(),
+      force: flag,
       ...tab,
     },
     'action',

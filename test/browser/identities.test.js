@@ -171,6 +171,16 @@ describe('identities', () => {
   });
 });
 
+test("an identity's name is blamed for a lost message, and for a server that cannot find itself", async () => {
+  const page = t.site.page(`<button onclick="postMessage('code', 'http://localhost:' + location.port)">Go</button>`);
+  await t.call('open_tab', { url: page, identity: 'ann' });
+  expect(await t.call('click', { selector: 'button' })).toMatch(
+    /^a message for localhost was dropped.* ann\.localhost/m,
+  );
+  const url = t.site.at('/text?status=500');
+  expect(await t.call('open_tab', { url, identity: 'bob' })).toContain('calling itself at bob.localhost');
+});
+
 describe('storage', () => {
   const TOKEN = 'k3J9x0Qw7Lm2Zp8Vb5Nc4Rt6';
   const fill = async (token) => {
@@ -239,16 +249,30 @@ describe('storage', () => {
     expect(await t.value('[localStorage.tour, sessionStorage.note]')).toEqual(['seen', '"\n`']);
   });
 
-  test('clear leaves nothing of a local site, and refuses any other', async () => {
-    expect(await t.call('storage', { action: 'clear' })).toMatch(
+  test('clear needs force outside an identity, leaves nothing of it, and refuses any other', async () => {
+    expect(await t.refused('storage', { action: 'clear' })).toMatch(
+      /user's own data.*2 cookies, 3 local items[\s\S]*"drafts"[\s\S]*every port of shop\.localhost[\s\S]*identity.*force: true/,
+    );
+    expect(await t.refused('storage', { action: 'clear', kind: 'cookie' })).toContain('It would lose 2 cookies.');
+    expect(await t.call('storage', { action: 'clear', force: true })).toMatch(
       /2 cookies, 3 local items, 2 session items, 1 database, 1 cache, 1 service worker\ncookies go for every port/,
     );
     await t.call('navigate', { url: t.site.page('', { host: 'shop.localhost' }) });
     expect(await t.call('storage')).toContain('nothing is stored');
     expect(await cookiesOf('other.localhost')).toEqual(['others=1']);
     await t.show('', { host: 'bank.example', headers: { 'set-cookie': 'mine=1' } });
-    expect(await t.refused('storage', { action: 'clear' })).toContain('local addresses only');
+    expect(await t.refused('storage', { action: 'clear', force: true })).toContain('local addresses only');
     expect(await t.call('storage')).toContain('mine=1');
+  });
+
+  test("in an identity clear works at once, but not on the user's site in the same tab", async () => {
+    const fresh = (host) =>
+      t.site.page('<script>localStorage.tour = 1</script>', { host, headers: { 'set-cookie': 'a=1' } });
+    await t.call('open_tab', { url: fresh('localhost'), identity: 'newcomer' });
+    expect(await t.call('storage', { action: 'clear' })).toMatch(/cleared \S+newcomer\S+: 1 cookie, 1 local item/);
+    await t.go(fresh('shop.test'));
+    expect(await t.refused('storage', { action: 'clear' })).toContain("user's own data");
+    await t.call('close_tab', { tabId: tabIdIn(await t.call('snapshot')) });
   });
 });
 

@@ -4,6 +4,7 @@ import { refIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 
 const t = useBrowser();
+const VIEWPORT = '<meta name=viewport content="width=device-width">';
 
 test("client hints are a phone's only on a phone, and keep the browser's brands", async () => {
   const url = t.site.route('/hints', ({ headers }, response) =>
@@ -21,7 +22,6 @@ test("client hints are a phone's only on a phone, and keep the browser's brands"
 });
 
 describe('a click', () => {
-  const VIEWPORT = '<meta name=viewport content="width=device-width">';
   const noting = (types) =>
     `<script>for (const type of '${types}'.split(' ')) addEventListener(type, (e) => note(type, e.pointerType ?? '', e.target.id))</script>`;
   beforeAll(() => t.call('emulate', { reset: true, mobile: true }));
@@ -52,5 +52,32 @@ describe('a click', () => {
     await t.show(`${VIEWPORT}<button onclick="note(event.pointerType, event.ctrlKey || event.metaKey)">Go</button>`);
     await t.call('click', { selector: 'button', modifiers: ['Mod'] });
     expect(await t.seen()).toEqual(['mouse true']);
+  });
+});
+
+describe('a drag', () => {
+  beforeAll(() => t.call('emulate', { reset: true, mobile: true }));
+  const swipe = (from, to) =>
+    t.call('drag', {
+      selector: 'div',
+      path: [
+        { x: from, y: 50 },
+        { x: to, y: 50 },
+      ],
+    });
+
+  test('is a swipe, which does not leave the page', async () => {
+    await t.show(`${VIEWPORT}<div style="height:100px" ontouchstart="from = event.touches[0].clientX"
+      ontouchend="say('Swiped ' + Math.round(event.changedTouches[0].clientX - from))">Slide</div>`);
+    expect(await swipe(340, 20)).toContain('+ Swiped -320');
+    expect(await swipe(20, 340)).toContain('+ Swiped 320');
+    expect(await t.value('document.body.innerText')).toContain('Swiped 320');
+  });
+
+  test('of an HTML draggable still drops it', async () => {
+    await t.show(
+      `${VIEWPORT}<div draggable=true>Card</div><h1 ondragover="return false" ondrop="say('Dropped')">Done</h1>`,
+    );
+    expect(await t.call('drag', { selector: 'div', toSelector: 'h1' })).toContain('+ Dropped');
   });
 });

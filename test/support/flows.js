@@ -165,7 +165,7 @@ export function flowsOn(site, broken = {}) {
         const reload = ['navigate', { action: 'reload' }];
         await call('batch', steps(['storage', { action: 'set', kind: 'local', name: 'tour', value: 'yes' }], reload));
         await call('batch', steps(['storage', { action: 'set', kind: 'cookie', name: 'plan', value: 'pro' }], reload));
-        await call('batch', steps(['storage', { action: 'clear' }], reload));
+        await call('batch', steps(['storage', { action: 'clear', force: true }], reload));
       },
     },
 

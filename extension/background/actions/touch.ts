@@ -1,7 +1,10 @@
 // A finger on an emulated phone, at points of the top frame's viewport.
+import browser from 'webextension-polyfill';
+import { ignore } from '../../../protocol/async.ts';
 import { AGENT_TWIST, type Point } from '../../shared/page-model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { ParamsOf } from '../cdp/session.ts';
+import type { Pages } from '../page/pages.ts';
 
 type Touch = ParamsOf<'Input.dispatchTouchEvent'>;
 
@@ -21,4 +24,17 @@ export async function sendTouches(view: TabView, ...touches: Touch[]): Promise<v
 /** Sent together, so that a slow page cannot make a long press of it. */
 export function tapAt(view: TabView, point: Point): Promise<void> {
   return sendTouches(view, touch('touchStart', point), touch('touchEnd'));
+}
+
+/** Chrome on a desktop takes any sideways swipe for "back", where a phone takes only one from its edge. */
+export async function withoutSwipeNavigation(pages: Pages, swipe: () => Promise<void>): Promise<void> {
+  const css = ':root { overscroll-behavior: contain !important }';
+  const style = { target: { tabId: pages.view.id }, css, origin: 'USER' } as const;
+  try {
+    await pages.view.ask(browser.scripting.insertCSS(style));
+    await (await pages.of()).call('nextFrame');
+    await swipe();
+  } finally {
+    browser.scripting.removeCSS(style).catch(ignore);
+  }
 }

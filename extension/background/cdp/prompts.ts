@@ -11,6 +11,7 @@ const BINDING = 'tabwirePrompt';
 const LISTEN = `if (!globalThis.hearsPrompts) {
   globalThis.hearsPrompts = true;
   for (const name of ${JSON.stringify(PROMPTS)}) addEventListener('${PROMPT_EVENT}' + name, () => globalThis.${BINDING}?.(name));
+  globalThis.navigation?.addEventListener('navigate', (event) => typeof event.downloadRequest === 'string' && globalThis.${BINDING}?.('download'));
   addEventListener('beforeprint', (event) => {
     if (!event.isTrusted) return;
     globalThis.${BINDING}?.('beforeprint');
@@ -28,12 +29,15 @@ export interface RaisedPrompt {
 export class Prompts implements TabFeature {
   readonly name = 'prompts';
   readonly raised = new Signal<[RaisedPrompt]>();
+  /** A link with `download` was followed. From the second on, Chrome asks the user first. */
+  readonly downloadAsked = new Signal();
 
   constructor(tab: Tab) {
     tab.connection.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }, session) => {
       if (name !== BINDING) return;
       const prompt = PROMPTS.find((known) => known === payload);
-      if (!prompt) tab.isPrinting = payload === 'beforeprint';
+      if (payload === 'download') this.downloadAsked.emit();
+      else if (!prompt) tab.isPrinting = payload === 'beforeprint';
       // The tracker takes any loading document for an action's doing, but this one was the user's.
       else if (prompt === 'print' && !tab.agentIsActing)
         session.post('Runtime.evaluate', { expression: 'print()', contextId });

@@ -95,7 +95,7 @@ export interface RefusedName {
   hostname: string;
   usualName: string;
   requestId: RequestId;
-  sign: 'words' | 'cookie' | 'origin' | 'failure';
+  sign: 'words' | 'cookie' | 'origin' | 'failure' | 'server error';
 }
 
 /** The requests of an action that are worth a line, and how many others there were. */

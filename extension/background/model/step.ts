@@ -114,6 +114,7 @@ export type Effect =
   | { kind: 'prompt'; prompt: Exclude<Prompt, 'print'>; denied: boolean }
   | { kind: 'tab refused' | 'navigation refused'; why: string }
   | { kind: 'download'; name: string; state: 'complete' | 'unfinished'; bytes: number; isRemote: boolean }
+  | { kind: 'downloads not begun'; count: number }
   | { kind: 'download failed'; name: string; why: string };
 
 /** A change of the page that came from outside it. */

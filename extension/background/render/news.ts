@@ -4,6 +4,7 @@ import type { News } from '../model/result.ts';
 import { problemLines } from './console.ts';
 import { dialogInTheWay } from './dialog.ts';
 import { pageSection } from './page.ts';
+import { lostMessageLine } from './refused-name.ts';
 import { updateLines } from './report.ts';
 import { reportedRequests } from './requests.ts';
 import { hitLines } from './values.ts';
@@ -31,6 +32,7 @@ export function newsSections(news: News): Phrase[] {
   ];
   return [
     block(say`since your last call:`, [back, ...happened, late, moved]),
+    lostMessageLine(problems),
     isBuilding && say`the dev server is still building, so the page may not have the last edit yet`,
     block(say`logpoints, since your last call:`, hitLines(hits)),
     page && pageSection(page),

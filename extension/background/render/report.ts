@@ -4,7 +4,7 @@ import type { Effect, NamedWork, Report, Update } from '../model/step.ts';
 import { problemLines } from './console.ts';
 import { dialogRaised } from './dialog.ts';
 import { pageSection } from './page.ts';
-import { refusedNameLine } from './refused-name.ts';
+import { lostMessageLine, refusedNameLine } from './refused-name.ts';
 import { reportedRequests } from './requests.ts';
 import { tabLine } from './tabs.ts';
 import { hitLines } from './values.ts';
@@ -49,6 +49,8 @@ function effectLine(effect: Effect): Phrase {
         : say`the page asked for ${ASKED_FOR[effect.prompt]}; only the user can answer Chrome's prompt, so ask them to`;
     case 'download failed':
       return say`download of ${quoted(effect.name)} failed: ${own(effect.why)}`;
+    case 'downloads not begun':
+      return say`${count(effect.count, 'download')} did not begin; Chrome holds back several from one page until the user allows them, or the server is slow`;
     case 'download':
       return effect.state === 'complete'
         ? say`downloaded ${quoted(effect.name)} (${effect.bytes} bytes)${effect.isRemote && " to the browser's machine"}`
@@ -107,6 +109,7 @@ export function reportSections(report: Report): Phrase[] {
     requests.refusedName && refusedNameLine(requests.refusedName),
     block(say`logpoints:`, hitLines(hits)),
     block(say`console:`, problemLines(problems)),
+    lostMessageLine(problems),
     !!longTaskMs && say`long task: ${longTaskMs} ms; profile says why`,
     openLine(report),
     page && pageSection(page),

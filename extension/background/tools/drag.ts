@@ -1,9 +1,10 @@
-// Drags with real pointer events. If the page starts an HTML drag, Chrome hands it to us to carry on.
+// Drags with real pointer events, or on a phone with a finger. If the page starts an HTML drag, Chrome hands it to us to carry on.
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { Action } from '../actions/action.ts';
 import { aimAt, blockedError, spotFor, targetAt } from '../actions/aiming.ts';
 import { down, move, sendMouse, up } from '../actions/mouse.ts';
+import { sendTouches, touch, withoutSwipeNavigation } from '../actions/touch.ts';
 import type { Protocol } from '../cdp/session.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
 import { awaitTimers } from '../page/tracker.ts';
@@ -19,18 +20,32 @@ function between(from: Point, to: Point, share: number): Point {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
 }
 
+/** Chrome begins an HTML drag only for the mouse, unless it really runs on a phone. */
+async function takesFinger({ view }: Action, { page, id }: Target): Promise<boolean> {
+  if (!view.isMobile) return false;
+  const functionDeclaration = `function () { return !this.closest?.('[draggable=true]') }`;
+  const params = { objectId: await page.mainHandle(id), functionDeclaration, returnByValue: true };
+  return (await view.send('Runtime.callFunctionOn', params, page.session)).result.value !== false;
+}
+
 class Drag {
   readonly #action: Action;
+  readonly #byFinger: boolean;
   #at: Point;
   #data: Protocol.Input.DragData | undefined;
   #entered = false;
 
-  constructor(action: Action, from: Point) {
+  constructor(action: Action, from: Point, byFinger: boolean) {
     this.#action = action;
+    this.#byFinger = byFinger;
     this.#at = from;
   }
 
-  async run(steer: () => Promise<void>): Promise<void> {
+  run(steer: () => Promise<void>): Promise<void> {
+    return this.#byFinger ? withoutSwipeNavigation(this.#action.pages, () => this.#run(steer)) : this.#run(steer);
+  }
+
+  async #run(steer: () => Promise<void>): Promise<void> {
     const { view, pages } = this.#action;
     const stop = view.on('Input.dragIntercepted', ({ data }) => {
       this.#data = data;
@@ -38,15 +53,18 @@ class Drag {
     let dropped = false;
     try {
       await view.send('Input.setInterceptDrags', { enabled: true });
-      await sendMouse(view, move(this.#at), down(this.#at));
+      await (this.#byFinger
+        ? sendTouches(view, touch('touchStart', this.#at))
+        : sendMouse(view, move(this.#at), down(this.#at)));
       await steer();
       if (view.hasFramesIn()) await targetAt(pages, this.#at);
       if (this.#data) await this.#dragEvent('drop');
       dropped = true;
-      await sendMouse(view, up(this.#at));
+      await (this.#byFinger ? sendTouches(view, touch('touchEnd')) : sendMouse(view, up(this.#at)));
     } finally {
       stop();
-      if (!dropped) {
+      if (!dropped && this.#byFinger) view.post('Input.dispatchTouchEvent', touch('touchCancel'));
+      else if (!dropped) {
         view.post('Input.cancelDragging');
         view.post('Input.dispatchMouseEvent', up(this.#at));
       }
@@ -58,6 +76,7 @@ class Drag {
   async moveTo(point: Point): Promise<void> {
     const { view, pages } = this.#action;
     this.#at = point;
+    if (this.#byFinger) return sendTouches(view, touch('touchMove', point));
     if (!this.#data) return sendMouse(view, move(point, true));
     await view.presenter?.moveTo(point, true);
     if (!this.#entered) await this.#dragEvent('dragEnter');
@@ -87,9 +106,9 @@ async function dragOnto(action: Action, source: Target, destination: Target): Pr
   await spotFor(pages, destination, undefined, {});
   const from = (await spotFor(pages, source, undefined, { needsEnabled: true, needsStill: true })).point;
   const both = await aimAt(pages, destination, { staysPut: true });
+  const drag = new Drag(action, from, await takesFinger(action, source));
   await action.begin();
   action.record({ kind: 'drag', target: stepTarget(source), to: stepTarget(destination) });
-  const drag = new Drag(action, from);
   await drag.run(async () => {
     await action.view.ask(awaitTimers(source.page.frame, HOLD_MS));
     const towards = 'point' in both ? both.point : { x: from.x, y: from.y + START_PX };
@@ -117,10 +136,10 @@ async function dragAlong(action: Action, source: Target | undefined, path: Point
   const start = first ?? { x: (corner?.width ?? 0) / 2, y: (corner?.height ?? 0) / 2 };
   const points = path.slice(first ? 1 : 0).map(({ x, y }) => ({ x: from.x + x - start.x, y: from.y + y - start.y }));
   if (points.length === 0) throw new TabwireError('Without an element, path needs at least two points.');
+  const drag = new Drag(action, from, await takesFinger(action, source ?? hit));
   await action.begin();
   const stroke = source && (first ? path : [start, ...path]);
   action.record({ kind: 'drag', target: stepTarget(source ?? hit), to: path, stroke });
-  const drag = new Drag(action, from);
   await drag.run(async () => {
     for (const point of points) await drag.glideTo(point, Math.ceil(STEPS / points.length));
   });

@@ -1,5 +1,5 @@
 // storage: a site's cookies and stored data, enough to try a first visit or a session that has ended.
-import { isLocalHost } from '../../../protocol/address.ts';
+import { isLocalHost, isUnderHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
@@ -16,6 +16,7 @@ import type { Tool } from './tool.ts';
 
 /** Far more than a list shows of a value, so that a secret which the cut runs through is still known for one. */
 const READ_CHARS = 4000;
+const NAMED = 8;
 const KINDS: StoredKind[] = ['cookie', 'local', 'session'];
 
 type Args = ToolArgs<'storage'>;
@@ -25,6 +26,8 @@ interface Site {
   data: SiteData;
   page: Page | undefined;
   trail: TrailKeeper;
+  /** The host name of its identity or forward. Any other site's data is the user's own. */
+  apartUnder: string | undefined;
 }
 
 function pageOf({ page }: Site): Page {
@@ -90,14 +93,44 @@ function everyPort({ data: { url } }: Site): Phrase {
   return isLocalHost(url.hostname) && say`cookies go for every port of ${address(url.hostname)}`;
 }
 
-async function clear(site: Site, { kind, name }: Args): Promise<Phrase[]> {
-  const { data, page } = site;
+function refusalToClear(site: Site, stored: Stored, { kind }: Args): Refusal {
+  const { url } = site.data;
+  const named = (noun: Phrase, names: string[]) =>
+    names.length > 0 &&
+    say`${noun} ${joined(', ', ...names.slice(0, NAMED).map((name) => quoted(name, { max: 60 })), names.length > NAMED && '…')}`;
+  const domains = new Set(stored.cookie.map(({ domain }) => domain.replace(/^\./, '')));
+  return new Refusal(
+    joined(
+      '\n',
+      say`Nothing was cleared: ${address(url.origin)} holds the user's own data, which cannot be got back. It would lose ${storedCounts(stored) || 'whatever it has stored'}.`,
+      named(say`databases:`, stored.databases),
+      named(
+        say`local storage:`,
+        stored.local.map(({ name }) => name),
+      ),
+      domains.size > 0 &&
+        say`The cookies sign the user in on every port of ${joined(' and ', ...[...domains].map((domain) => address(domain)))}.`,
+      say`For a first visit, use open_tab with an identity. To delete ${kind ? 'these' : 'all this'} anyway, ask the user, then give force: true.`,
+    ),
+  );
+}
+
+async function clear(site: Site, args: Args): Promise<Phrase[]> {
+  const { data, page, apartUnder } = site;
+  const { kind, name, force } = args;
   if (name) throw new TabwireError('clear takes no name, and nothing was cleared. To remove one item, use "delete".');
   if (!isLocalHost(data.url.hostname))
     throw new TabwireError(
       "clear works on local addresses only, since the user's data on other sites cannot be got back. Delete items by name, or ask the user.",
     );
   const before = await readStored(site, { kind }, 0);
+  // An identity behind a forward also gets the cookies that are set for all of the forward's domain.
+  if (apartUnder && !force)
+    before.cookie = before.cookie.filter(({ domain }) => isUnderHost(domain.replace(/^\./, ''), apartUnder));
+  else if (!force && (storedCounts(before) || !page)) throw refusalToClear(site, before, args);
+  // The files of a site's private file system are not counted, and may be all that it has.
+  else if (!force)
+    return [say`nothing that can be listed is stored for ${address(data.url.origin)}, so nothing was cleared`];
   await data.deleteCookies(before.cookie);
   if (!kind) await data.clearStoredData();
   for (const area of ['local', 'session'] as const)
@@ -130,7 +163,10 @@ export const storage: Tool<'storage'> = {
   async run({ call, view, pages, trail }, args) {
     const { action = 'list', value } = args;
     if (value && action !== 'set') throw new TabwireError('A value goes with action "set". Nothing was changed.');
-    const site = { data: view.siteData, page: view.top.failed ? undefined : await pages.of(), trail };
+    const [data, ownName] = [view.siteData, view.ownSite?.hostname];
+    // An identity's tab can also show other sites, which are the user's.
+    const apartUnder = ownName && isUnderHost(data.url.hostname, ownName) ? ownName : undefined;
+    const site = { data, page: view.top.failed ? undefined : await pages.of(), trail, apartUnder };
     if (action !== 'list') await trail.conclude();
     // Both must be of one document, which was judged with the address.
     if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();
