@@ -258,7 +258,7 @@ describe('profile', () => {
       }`);
     await t.go(await t.site.app(app, undefined, 'development'));
     expect(await t.call('profile', { steps })).toMatch(
-      /rendered:\n {2}App: state changed\n {2}Row: prop onPick is a new function, prop item is new but equal$/,
+      /rendered:\n {2}App: state count changed\n {2}Row: prop onPick is a new function, prop item is new but equal$/,
     );
     await t.call('logpoints', { errors: true });
     expect(await click('#pay')).toContain('locals of onClick: {order: {id: 7, price: {…}}}');

@@ -7,7 +7,7 @@ import type { Connection } from './connection.ts';
 import type { EventOf } from './session.ts';
 
 const END_MS = 20_000;
-const BUFFER_BYTES = 24 * MiB;
+const BUFFER_BYTES = 48 * MiB;
 
 export interface Trace {
   events: TraceEvent[];

@@ -1,4 +1,5 @@
 // Charges the time of each stack to the app's own function that was innermost in it.
+import { isLibrary } from './project-paths.ts';
 import type { Place, Position } from './stack.ts';
 import type { TraceTimes } from './trace.ts';
 
@@ -27,10 +28,27 @@ export interface Profile extends Omit<TraceTimes, 'stacks'> {
 
 const keyOf = ({ url, line, column }: Position): string => `${url} ${line} ${column}`;
 
+const MAPPED_BUNDLES = 4;
+
+const packageOf = (path: string): string | undefined =>
+  [...path.matchAll(/node_modules\/((?:@[^/]+\/)?[^./][^/]*)\//g)].at(-1)?.[1];
+
+/** The costliest bundles of libraries, such as a dev server's `chunk-4XK2.js`. Only their maps name the packages. */
+export function libraryBundles({ stacks }: TraceTimes): string[] {
+  const costs = new Map<string, number>();
+  for (const { stack, ms } of stacks) {
+    const url = stack[0]?.url ?? '';
+    if (isLibrary(url) && !packageOf(url)) costs.set(url, (costs.get(url) ?? 0) + ms);
+  }
+  return [...costs]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MAPPED_BUNDLES)
+    .map(([url]) => url);
+}
+
 /** Its package, or for a bundle of packages its file. */
 function libraryName(path: string): string {
-  const inPackage = [...path.matchAll(/node_modules\/((?:@[^/]+\/)?[^./][^/]*)\//g)].at(-1)?.[1];
-  return inPackage ?? path.replace(/^.*(?:\/|node_modules_|_compiled_)|(?:[_-][\w-]{7,8})?(?:\._)?\.m?js$/g, '');
+  return packageOf(path) ?? path.replace(/^.*(?:\/|node_modules_|_compiled_)|(?:[_-][\w-]{7,8})?(?:\._)?\.m?js$/g, '');
 }
 
 export function profileOf({ stacks, ...totals }: TraceTimes, locate: (position: Position) => Place): Profile {

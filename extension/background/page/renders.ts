@@ -18,9 +18,12 @@ const rendersSchema = z.array(
 );
 
 /** The function that this gives stops it, whatever has become of the call. */
-function watchIn({ session, uniqueId }: Context): { started: Promise<unknown>; stop(): Promise<Renders[]> } {
+function watchIn(
+  { session, uniqueId }: Context,
+  keepsMarks: boolean,
+): { started: Promise<unknown>; stop(): Promise<Renders[]> } {
   const started = session.send('Runtime.evaluate', {
-    expression: `${watchSource}\n()`,
+    expression: `${watchSource}\n(${keepsMarks})`,
     uniqueContextId: uniqueId,
     silent: true,
   });
@@ -41,11 +44,14 @@ function watchIn({ session, uniqueId }: Context): { started: Promise<unknown>; s
 
 export class RenderWatch {
   readonly #view: TabView;
+  readonly #keepsMarks: boolean;
   readonly #seen: Renders[] = [];
   #watches: ReturnType<typeof watchIn>[] = [];
 
-  constructor(view: TabView) {
+  /** `keepsMarks` is for a trace that will be opened in DevTools. */
+  constructor(view: TabView, keepsMarks: boolean) {
     this.#view = view;
+    this.#keepsMarks = keepsMarks;
   }
 
   /** Call before each step, since the last one may have brought new documents and roots. */
@@ -53,7 +59,7 @@ export class RenderWatch {
     const view = this.#view;
     if (view.dialog || view.loading.fetching) return;
     await this.stop();
-    this.#watches = view.frames.map((frame) => watchIn(view.mainWorld(frame)));
+    this.#watches = view.frames.map((frame) => watchIn(view.mainWorld(frame), this.#keepsMarks));
     await within(ANSWER_MS, Promise.all(this.#watches.map(({ started }) => started)));
   }
 

@@ -5,7 +5,7 @@ import { own, say } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Trace } from '../cdp/tracing.ts';
 import { ownEvents } from '../model/own-trace.ts';
-import { type Call, type Profile, profileOf } from '../model/profile.ts';
+import { type Call, libraryBundles, type Profile, profileOf } from '../model/profile.ts';
 import type { Answer } from '../model/result.ts';
 import { type TraceEvent, timesIn } from '../model/trace.ts';
 import { RenderWatch } from '../page/renders.ts';
@@ -42,6 +42,7 @@ async function locatedProfile(view: TabView, events: TraceEvent[]): Promise<Prof
   const locate = await locator(
     view,
     times.stacks.flatMap(({ stack }) => stack),
+    libraryBundles(times),
   );
   const profile = profileOf(times, locate);
   const restoreName = async ({ position: { url, line, column, name = '' }, place }: Call) => {
@@ -71,7 +72,7 @@ export const profile: StepsTool<'profile'> = {
         endTurn();
         throw error;
       });
-    const watch = new RenderWatch(view);
+    const watch = new RenderWatch(view, !!file);
     const endFrames = watchFrames(view);
     // A page in a remote's reach may run scripts from sites that are not, and those are the page's own code.
     const mayShow = (url: string) => !url.startsWith('http') || call.browser.mayBeShown([url]);

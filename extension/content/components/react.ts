@@ -7,6 +7,7 @@ import {
   MAX_COMPONENTS,
   type Values,
 } from './found.ts';
+import { stateNames } from './hook-names.ts';
 
 interface Named {
   name?: string;
@@ -40,15 +41,13 @@ interface Fiber {
   _debugSource?: { fileName: string; lineNumber: number };
 }
 
-const STATE_NAMES = /\[\s*([\w$]+)[^[\]=]*\]\s*=[^=;\n]*?\buse(?:State|Reducer)\b/g;
-
 export function nameOf(type: Named | string | undefined): string {
   if (!type || typeof type === 'string') return '';
   return type.displayName || type.name || nameOf(type.render ?? type.type);
 }
 
 /** `memo` and `forwardRef` wrap it in an object. */
-const functionOf = (type: Fiber['type']): unknown =>
+export const functionOf = (type: Fiber['type']): unknown =>
   type && typeof type === 'object' ? functionOf(type.render ?? type.type) : type;
 
 /** React keeps two copies of each fiber, and an element may point at the one from the render before. */
@@ -68,9 +67,8 @@ function stateOf({ type, stateNode, memoizedState }: Fiber): Values {
   const values: unknown[] = [];
   for (let hook = memoizedState; hook; hook = hook.next)
     if (hook.queue?.lastRenderedReducer) values.push(hook.memoizedState);
-  const names = [...`${functionOf(type)}`.matchAll(STATE_NAMES)].map(([, name]) => name);
-  // Where other hooks hold state too, the names cannot be matched up.
-  return values.map((value, index) => [(names.length === values.length && names[index]) || `#${index + 1}`, value]);
+  const names = stateNames(`${functionOf(type)}`, values.length);
+  return values.map((value, index) => [names[index] ?? '', value]);
 }
 
 function componentOf(fiber: Fiber): Component {

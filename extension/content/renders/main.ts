@@ -13,8 +13,15 @@ function nodesUnder(root: Document | ShadowRoot): Node[] {
   return [root, ...elements, ...elements.flatMap(({ shadowRoot }) => (shadowRoot ? nodesUnder(shadowRoot) : []))];
 }
 
+/** A development build of React marks each render for DevTools, which in a large app fills the trace in a few keys. */
+function muteMarks(): (() => void)[] {
+  const { timeStamp } = console;
+  Reflect.set(console, 'timeStamp', () => {});
+  return [() => void Reflect.set(console, 'timeStamp', timeStamp)];
+}
+
 /** Only the debugger holds the function that this gives, which undoes it all and tells what has rendered. */
-export default function watchRenders(): () => Renders[] {
+export default function watchRenders(keepsMarks: boolean): () => Renders[] {
   const byName = new Map<string, Renders>();
   const note: NoteRender = (name, reasons) => {
     const component = name || 'Anonymous';
@@ -27,7 +34,7 @@ export default function watchRenders(): () => Renders[] {
     }
   };
   const nodes = nodesUnder(document);
-  const stops = [watchReact(nodes, note), watchVue(nodes, note)];
+  const stops = [watchReact(nodes, note), watchVue(nodes, note), keepsMarks ? [] : muteMarks()];
   const stop = () => {
     removeEventListener(LET_GO_EVENT, stop);
     for (const undo of stops.splice(0).flat()) undo();

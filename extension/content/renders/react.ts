@@ -1,6 +1,7 @@
 // React swaps a root's `current` at each commit, also where no devtools hook was there when it loaded.
 import type { Reason } from '../../shared/renders.ts';
-import { nameOf } from '../components/react.ts';
+import { stateNames } from '../components/hook-names.ts';
+import { functionOf, nameOf } from '../components/react.ts';
 import { changedProps, type NoteRender, type Props } from './reasons.ts';
 
 interface Hook {
@@ -41,14 +42,28 @@ function* pairs<Link extends { next?: Link }>(a: Link | undefined, b: Link | und
   for (let [old, fresh] = [a, b]; old && fresh; [old, fresh] = [old.next, fresh.next]) yield [old, fresh];
 }
 
+const knownNames = new WeakMap<object, string[]>();
+
+function changedHooks(before: Fiber, after: Fiber): Reason[] {
+  const hooks = [...pairs(before.memoizedState, after.memoizedState)];
+  const states = hooks.filter(([, { queue }]) => queue?.lastRenderedReducer);
+  const hasChanged = ([old, fresh]: [Hook, Hook]) => !Object.is(old.memoizedState, fresh.memoizedState);
+  const nameAt = (index: number) => {
+    const component = functionOf(after.type) as object;
+    if (!knownNames.has(component)) knownNames.set(component, stateNames(`${component}`, states.length));
+    return knownNames.get(component)?.[index];
+  };
+  return hooks.filter(hasChanged).flatMap((pair): Reason[] => {
+    if (states.includes(pair)) return [{ kind: 'state', name: nameAt(states.indexOf(pair)) }];
+    return pair[1].queue?.getSnapshot ? [{ kind: 'store' }] : [];
+  });
+}
+
 function reasonsFor(before: Fiber, after: Fiber): Reason[] {
   const reasons: Reason[] = [];
   if (after.tag === CLASS) {
     if (before.memoizedState !== after.memoizedState) reasons.push({ kind: 'state' });
-  } else
-    for (const [old, { queue, memoizedState }] of pairs(before.memoizedState, after.memoizedState))
-      if ((queue?.lastRenderedReducer || queue?.getSnapshot) && !Object.is(old.memoizedState, memoizedState))
-        reasons.push({ kind: queue.getSnapshot ? 'store' : 'state' });
+  } else reasons.push(...changedHooks(before, after));
   for (const [old, fresh] of pairs(before.dependencies?.firstContext, after.dependencies?.firstContext))
     if (old.context === fresh.context && !Object.is(old.memoizedValue, fresh.memoizedValue))
       reasons.push({ kind: 'context', name: fresh.context.displayName });

@@ -53,10 +53,14 @@ export function placeOf(
   };
 }
 
-/** Loads the maps that these positions need. In a tab that is not attached or cannot answer, they stay as they are. */
-export async function locator(view: TabView, positions: Position[]): Promise<Locate> {
+/**
+ * Loads the maps that these positions need, but of libraries only those named.
+ * In a tab that is not attached or cannot answer, positions stay as they are.
+ */
+export async function locator(view: TabView, positions: Position[], libraries: string[] = []): Promise<Locate> {
   const maps = new Map<string, SourceMap | undefined>();
-  const urls = [...new Set(positions.map(({ url }) => url))].filter((url) => !isLibrary(url)).slice(0, MAX_FILES);
+  const own = [...new Set(positions.map(({ url }) => url))].filter((url) => !isLibrary(url));
+  const urls = [...own.slice(0, MAX_FILES), ...libraries];
   const load = async (known: SourceMaps) => {
     await known.lookUp(view, urls);
     await Promise.all(urls.map(async (url) => maps.set(url, await known.mapOf(view, url))));
