@@ -13,31 +13,37 @@ import { actionTool } from './tool.ts';
 const SEARCH_MS = 15_000;
 const MORE_ROWS_MS = 2000;
 
-/** Searches down from here, then from the top. At the end of an endless list it waits for more rows. */
+/**
+ * Searches down from here, then up from the top, where a chat loads older messages, and down again through what
+ * was skipped. At either end of an endless list it waits for more rows.
+ */
 async function seek(pages: Pages, page: Page, scroller: number, text: string): Promise<void> {
   const sought = quoted(text, { max: 100 });
-  let [wrapped, endedAt] = [false, ''];
-  for (const deadline = performance.now() + SEARCH_MS; performance.now() < deadline; ) {
-    const mark = page.view.journal.mark();
-    const found = await page.call('seekText', scroller, text);
-    if (found === 'found') return;
-    if (found === 'more') continue;
-    await settle(pages, { mark, documents: page.view.loading.documents, activity: new Map() }, { maxMs: MORE_ROWS_MS });
-    const position = await page.call('positionOf', scroller);
-    if (position === endedAt) {
-      if (wrapped)
+  const deadline = performance.now() + SEARCH_MS;
+  for (const direction of ['down', 'up', 'down'] as const) {
+    let mark = page.view.journal.mark();
+    if (direction === 'up') await page.call('scrollToTop', scroller);
+    for (let endedAt: string | undefined; ; mark = page.view.journal.mark()) {
+      const found = await page.call('seekText', scroller, text, direction);
+      if (found === 'found') return;
+      const reached = await page.call('positionOf', scroller);
+      if (performance.now() > deadline)
         throw new Refusal(
-          say`Scrolled from top to bottom, and ${sought} is not there. If it is in a list of its own, give that list as the element.`,
+          say`${sought} did not show in ${SEARCH_MS / 1000} s of scrolling (${own(reached)}). Call again to go on from here.`,
         );
-      wrapped = true;
-      await page.call('scrollToTop', scroller);
-      await page.call('nextFrame');
+      if (found === 'more') continue;
+      await settle(
+        pages,
+        { mark, documents: page.view.loading.documents, activity: new Map() },
+        { maxMs: MORE_ROWS_MS },
+      );
+      const position = await page.call('positionOf', scroller);
+      if (position === endedAt && position === reached) break;
+      endedAt = position;
     }
-    endedAt = position;
   }
-  const position = own(await page.call('positionOf', scroller));
   throw new Refusal(
-    say`${sought} did not show in ${SEARCH_MS / 1000} s of scrolling (${position}). Call again to go on from here.`,
+    say`Scrolled from top to bottom, and ${sought} is not there. If it is in a list of its own, give that list as the element.`,
   );
 }
 

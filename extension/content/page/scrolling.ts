@@ -41,7 +41,8 @@ export function scrollBy(id: number, left: number, top: number): void {
 }
 
 export function scrollToTop(id: number): void {
-  elementOf(id).scrollTo({ top: 0, behavior: 'instant' });
+  // A list that starts at its bottom counts from there, in negative numbers.
+  elementOf(id).scrollTo({ top: -elementOf(id).scrollHeight, behavior: 'instant' });
 }
 
 export function scrollIntoView(id: number, block: ScrollLogicalPosition): void {
@@ -59,8 +60,8 @@ export function lineWithText(id: number, text: string): Line | undefined {
   return line && withTextRef(line, text);
 }
 
-/** Pages down for about a second or until the text shows. A virtual list draws its rows a frame or two after a scroll. */
-export async function seekText(id: number, text: string): Promise<'found' | 'more' | 'end'> {
+/** Pages on for about a second or until the text shows. A virtual list draws its rows a frame or two after a scroll. */
+export async function seekText(id: number, text: string, direction: 'up' | 'down'): Promise<'found' | 'more' | 'end'> {
   const scroller = elementOf(id);
   const wording = () =>
     linesIn(scroller)
@@ -73,9 +74,10 @@ export async function seekText(id: number, text: string): Promise<'found' | 'mor
       return 'found';
     }
     const [from, before] = [scroller.scrollTop, wording()];
-    scroller.scrollBy({ top: scroller.clientHeight * 0.9, behavior: 'instant' });
-    if (scroller.scrollTop === from) return 'end';
+    scroller.scrollBy({ top: scroller.clientHeight * (direction === 'up' ? -0.9 : 0.9), behavior: 'instant' });
+    const moved = scroller.scrollTop !== from;
     await nextFrame();
+    if (!moved) return 'end';
     if (wording() === before) await nextChange(40);
   }
   return 'more';
