@@ -131,9 +131,12 @@ export interface PageChanges {
 export interface Obstacle {
   reason: 'hidden' | 'disabled' | 'covered' | 'off screen' | 'moving' | 'read-only' | 'ignoring the pointer';
   cover?: Item;
+  /** The id of the row or menu around it, which may show it while the pointer is there. */
+  holder?: number;
 }
 
-export type Aim = { point: Point; scrolled: boolean } | Obstacle;
+/** `cover` lies over the element's middle, so that the point is off to a side. */
+export type Aim = { point: Point; scrolled: boolean; cover?: Item } | Obstacle;
 
 /** Marks an agent's presses. It is the rotation of a pen, which means nothing for a mouse. */
 export const AGENT_TWIST = 1;

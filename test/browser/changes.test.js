@@ -37,14 +37,14 @@ describe('a change without text', () => {
     for (const selector of ['#field', '#go', '#go', '#row']) expect(await click(selector)).toMatch(NOTHING);
   });
 
-  test('has settled though a ripple is still fading', async () => {
+  test('needs no second call though a ripple is still fading', async () => {
     await t.go(
       await t.site.app(
         react(`import { Button } from '@mui/material';
         const App = () => <><Button id="go" onClick={() => one('p').append('${'Sent. '.repeat(20)}')}>Go</Button><p /></>`),
       ),
     );
-    expect(await click('#go')).toMatch(/settled in[\s\S]*Sent/);
+    expect(await click('#go')).toMatch(/(?:settled|shown) in[\s\S]*Sent/);
   });
 
   test('on a canvas is told, or said to be unknown', async () => {

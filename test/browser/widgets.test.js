@@ -183,7 +183,7 @@ test("an icon library's row of classes names a button only when it has no key", 
     'button #undo',
     'button ("redo")',
     'button ("cut")',
-    'button .ui-icon.ui-icon-root.ui-icon-medium',
+    'button .ui-icon-root.ui-icon-medium',
     'button ("#add .fa-solid.fa-plus")',
   ]);
 });

@@ -2,13 +2,14 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import { USABLE_MS } from '../../../protocol/limits.ts';
 import type { AimOptions } from '../../content/page/aim.ts';
-import type { Obstacle, Point } from '../../shared/page-model.ts';
+import type { Item, Obstacle, Point } from '../../shared/page-model.ts';
 import { own, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { confirmUnchanged, nameOf, type Target } from '../page/target.ts';
 import { itemPhrase } from '../render/elements.ts';
+import { move, sendMouse } from './mouse.ts';
 
 export const RETRY_MS = 50;
 
@@ -21,6 +22,8 @@ export interface Spot {
   point: Point;
   /** The documents around the element's own, innermost first. */
   around: Page[];
+  /** What lies over the element's middle. */
+  cover?: Item;
 }
 
 const NEXT_STEPS: Record<Obstacle['reason'], string> = {
@@ -83,7 +86,22 @@ export async function aimAt(pages: Pages, target: Target, options: AimOptions): 
     for (let frame = 0; frame < (spot.around.length > 0 ? 3 : 1); frame++) await top.call('nextFrame');
     spot = await aimOnce(target, options);
   }
-  return 'point' in spot ? { point: await toVisual(pages, spot.point), around: spot.around } : spot;
+  return 'point' in spot ? { point: await toVisual(pages, spot.point), around: spot.around, cover: spot.cover } : spot;
+}
+
+/** A row's actions may show only while the pointer is on the row, so it goes there first, as a person's would. */
+function aimRevealing(pages: Pages, target: Target, options: AimOptions): Promise<Spot> {
+  const hovered = new Set<number>();
+  return whenUsable(target, async () => {
+    const found = await aimAt(pages, target, options);
+    const id = 'obstacle' in found && found.page === target.page && !options.mayBeCovered && found.obstacle.holder;
+    if (!id || hovered.has(id)) return found;
+    hovered.add(id);
+    const holder = await aimAt(pages, { ...target, id }, {});
+    if ('obstacle' in holder) return found;
+    await sendMouse(pages.view, move(holder.point));
+    return aimAt(pages, target, options);
+  });
 }
 
 /** What lies at a point of the viewport. A frame that is out of reach refuses the pointer. */
@@ -119,7 +137,7 @@ export async function spotFor(
     if (!offset) throw new TabwireError('Say where: give a ref from a snapshot, a selector, or x and y.');
     return { point: offset, around: [], hit: await targetAt(pages, offset) };
   }
-  const spot = await whenUsable(target, () => aimAt(pages, target, { ...options, offset }));
+  const spot = await aimRevealing(pages, target, { ...options, offset });
   // The element may be a frame, or hold one.
   const hit = pages.view.hasFramesIn(target.page.frame) ? await targetAt(pages, spot.point) : target;
   return { ...spot, hit: hit.page === target.page ? target : hit };

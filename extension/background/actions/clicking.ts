@@ -3,6 +3,7 @@ import type { Point } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { isPlainClick } from '../model/phone.ts';
+import type { Remark } from '../model/step.ts';
 import { confirmUnchanged, nameOf, stepTarget, type Target } from '../page/target.ts';
 import type { Action, Performed } from './action.ts';
 import { spotFor } from './aiming.ts';
@@ -28,7 +29,7 @@ export async function clickOn(
   const alone = !view.hasFramesIn();
   for (let attempt = 1; attempt <= MOVES; attempt++) {
     const options = { needsEnabled: true, needsStill: true, guard: alone };
-    const { point, hit, around } = await spotFor(pages, target, offset, options);
+    const { point, hit, around, cover } = await spotFor(pages, target, offset, options);
     const guarded = [hit.page, ...(hit === target ? around : [])];
     const armed = alone && hit === target;
     let isPressed = false;
@@ -59,7 +60,10 @@ export async function clickOn(
       return { failure: say`It moved away between press and release, so it had the press but no click.` };
     if (isPressed && !landings?.includes('missed')) {
       const kind = landings?.[0] === 'unseen' ? 'press intercepted' : hit.item.options && 'is a select';
-      return kind && { readBack: async () => ({ kind }) };
+      const remark: Remark | undefined = kind
+        ? { kind }
+        : cover && target && { kind: 'middle covered', cover: target.page.show(cover) };
+      return remark && { readBack: async () => remark };
     }
     action.retract();
     if (isPressed) break;

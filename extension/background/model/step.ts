@@ -85,6 +85,7 @@ export type Remark =
       field: Pick<ShownItem, 'value' | 'secret'>;
     }
   | { kind: 'text not shown' }
+  | { kind: 'middle covered'; cover: ShownItem }
   | { kind: 'copied'; characters: number }
   | { kind: 'found'; line: ShownLine }
   | { kind: 'scrolled' | 'not scrolled'; position: string }

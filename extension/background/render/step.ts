@@ -72,6 +72,8 @@ function remarkPhrase(remark: Remark): Phrase {
       return say`the page handled the keys itself, and the field holds ${valuePhrase(remark.field)}`;
     case 'text not shown':
       return say`the editor does not show the text, and may be read-only`;
+    case 'middle covered':
+      return say`its middle is covered by ${itemPhrase(remark.cover)}, so the click was off to a side`;
     case 'copied':
       return remark.characters > 0
         ? say`the page copied ${count(remark.characters, 'character')} to your own clipboard`

@@ -2,17 +2,30 @@
 import type { Action } from '../actions/action.ts';
 import { pointOf, spotFor } from '../actions/aiming.ts';
 import { clickOn } from '../actions/clicking.ts';
-import { move, sendMouse } from '../actions/mouse.ts';
+import { clickAt, move, sendMouse } from '../actions/mouse.ts';
 import { findTarget, needTarget, stepTarget, type Target } from '../page/target.ts';
 import { actionTool } from './tool.ts';
 
 async function selectText(action: Action, target: Target, text: string): Promise<undefined> {
+  const { pages, view } = action;
   const { page, id } = target;
-  const { point } = await spotFor(action.pages, target, await page.call('phraseOffset', id, text), {});
+  const edgeInEditor = async (edge: 'start' | 'end') => {
+    const found = await page.call('phraseEdgeInEditor', id, text, edge);
+    return found && spotFor(pages, { ...target, id: found.id, ref: undefined }, found.offset, {});
+  };
+  const start = await edgeInEditor('start');
+  const { point } = start ?? (await spotFor(pages, target, await page.call('phraseOffset', id, text), {}));
   await action.begin();
   await action.attempt({ kind: 'select text', target: stepTarget(target), text }, undefined, async () => {
-    await sendMouse(action.view, move(point));
-    await page.call('selectPhrase', id, text);
+    if (start) {
+      await clickAt(view, point, {});
+      // The click may have had the editor draw the line anew.
+      const end = await edgeInEditor('end');
+      if (end) await clickAt(view, end.point, { modifiers: ['Shift'] });
+    } else {
+      await sendMouse(view, move(point));
+      await page.call('selectPhrase', id, text);
+    }
   });
 }
 

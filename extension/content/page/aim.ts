@@ -11,7 +11,7 @@ import { describe } from './items.ts';
 import { contentName, forgetLabels, labelsOf } from './names.ts';
 import { isControlRole, roleOf } from './roles.ts';
 import { scrollPointTo } from './scrollers.ts';
-import { isRootElement, isShown, rectsOf } from './visibility.ts';
+import { isPlainlyVisible, isRootElement, isShown, rectsOf, whyUnseen } from './visibility.ts';
 import { reader } from './watcher.ts';
 
 export interface AimOptions {
@@ -143,8 +143,28 @@ function describeCover(hit: Element, element: Element): Item {
   return {
     ...item,
     hint: hintFor(cover) || undefined,
+    states: isPlainlyVisible(hit) ? item.states : 'transparent',
     text: item.name ? undefined : clip(contentName(cover), 80) || undefined,
   };
+}
+
+/** What would take the click of a person, who aims at the middle. */
+function coverOfMiddle(surface: Element, element: Element, reached: Point): Item | undefined {
+  const [{ x, y } = reached] = spotsOn(surface);
+  const hit = x === reached.x && y === reached.y ? null : elementAt(x, y);
+  if (!hit || landsOn(hit, element) || encloses(hit, element)) return undefined;
+  // Where a scroller has cut the element off, something else is there without lying over it.
+  const layers = (surface.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y);
+  return layers.includes(surface) ? describeCover(hit, element) : undefined;
+}
+
+/** The nearest thing around it that the pointer can rest on, if that is a row or a card rather than a whole pane. */
+function holderOf(element: Element): number | undefined {
+  const holder = lineage(element)
+    .drop(1)
+    .find((outer) => isShown(outer) && rectsOf(outer).length > 0 && getComputedStyle(outer).pointerEvents !== 'none');
+  const isPart = holder && !isRootElement(holder) && holder.getBoundingClientRect().height < innerHeight * 0.6;
+  return isPart ? idOf(holder) : undefined;
 }
 
 function obstacleAt(point: Point, element: Element): Obstacle {
@@ -156,7 +176,9 @@ function obstacleAt(point: Point, element: Element): Obstacle {
   if (!encloses(hit, element)) return { reason: 'covered', cover: describeCover(hit, element) };
   const blocked = getComputedStyle(element).pointerEvents === 'none' || closest(element, '[inert]');
   if (blocked)
-    return modal ? { reason: 'covered', cover: describeCover(modal, element) } : { reason: 'ignoring the pointer' };
+    return modal
+      ? { reason: 'covered', cover: describeCover(modal, element) }
+      : { reason: 'ignoring the pointer', holder: holderOf(element) };
   return isRootElement(hit) ? { reason: 'off screen' } : { reason: 'covered', cover: describeCover(hit, element) };
 }
 
@@ -176,7 +198,10 @@ export function aim(id: number, options: AimOptions): Aim {
     throw new TabwireError(
       'This is an option of a closed <select>, so nothing was done. Choose it with select_option.',
     );
-  if (!main) return { reason: 'hidden' };
+  if (!main) {
+    const isAside = ['out of reach', 'for screen readers'].includes(whyUnseen(element) ?? '');
+    return { reason: isAside ? 'off screen' : 'hidden', holder: holderOf(element) };
+  }
   if (options.needsEnabled && isDisabled(elementOf(id))) return { reason: 'disabled' };
   if (options.needsStill && isAnimating(main)) return { reason: 'moving' };
 
@@ -197,8 +222,14 @@ export function aim(id: number, options: AimOptions): Aim {
     return shared;
   };
 
+  const aimed = (point: Point, scrolled: boolean): Aim => ({
+    point,
+    scrolled,
+    cover: inner || offset ? undefined : coverOfMiddle(main, element, point),
+  });
+
   let point = findPoint();
-  if (point) return { point, scrolled: false };
+  if (point) return aimed(point, false);
   if (options.staysPut) return obstacleAt(mainPoint(), element);
   if (options.mayBeCovered) {
     const clipped = obstacleAt(mainPoint(), element).reason === 'off screen';
@@ -207,7 +238,7 @@ export function aim(id: number, options: AimOptions): Aim {
   }
   for (const place of PLACES) {
     if (scrollPointTo(main, mainPoint, ...place)) point = findPoint();
-    if (point) return { point, scrolled: true };
+    if (point) return aimed(point, true);
   }
   scrollPointTo(main, mainPoint, 0.5, 0.5);
   return obstacleAt(mainPoint(), element);

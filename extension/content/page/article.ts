@@ -2,17 +2,27 @@
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 import { quote, squeeze } from '../../shared/text.ts';
-import { childNodesOf, isElement, isFrameElement, pageRoot, queryDeep, shadowOf, tagOf, unshadowed } from './dom.ts';
-import { areAlike, isBlankLine, shownChildren, shownText } from './drawn.ts';
+import {
+  childNodesOf,
+  isElement,
+  isFrameElement,
+  pageRoot,
+  queryDeep,
+  rootElement,
+  shadowOf,
+  tagOf,
+  unshadowed,
+} from './dom.ts';
+import { areAlike, isBlankLine, isTokenOfLine, keepsSpaces, shownChildren, shownText } from './drawn.ts';
 import { lastResortName } from './hints.ts';
 import { elementOf, idOf } from './ids.ts';
 import { contentName, givenName } from './names.ts';
-import { wholeRows } from './order.ts';
+import { isOwnCell, wholeRows } from './order.ts';
 import { CELLS, GRIDS } from './roles.ts';
 import { findSecrets, secrecyOf } from './secrets.ts';
 import { KEPT_NEWLINE, keepSpacing, legible, spacedLines } from './spacing.ts';
 import { shownValue } from './states.ts';
-import { isPlainlyVisible, isShown, isTuckedAway } from './visibility.ts';
+import { isPlainlyVisible, isShown, tuckedAway } from './visibility.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'links';
 
@@ -37,8 +47,8 @@ function flatText(element: Element): string {
 /** Its computed style if it is drawn at all. */
 function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
-  const isDrawn = unshadowed(element).checkVisibility() || style.display === 'contents';
-  return isDrawn && !isTuckedAway(element, style) ? style : undefined;
+  const isLaidOut = unshadowed(element).checkVisibility() || style.display === 'contents';
+  return isLaidOut && !tuckedAway(element, style) ? style : undefined;
 }
 
 /** The parts of each row that is drawn in several, under the part whose place the row takes. */
@@ -65,8 +75,7 @@ function visibleChildren(
   const parts = role === 'row' ? rowParts.get(element) : undefined;
   if (!parts) return shownChildren(element, style);
   const cells = parts.flatMap((part) => shownChildren(part, getComputedStyle(part)));
-  // A part may keep hidden cells under those that another part draws.
-  return parts.length > 1 ? cells.filter((cell) => !isElement(cell) || isPlainlyVisible(cell)) : cells;
+  return parts.length > 1 ? cells.filter(isOwnCell) : cells;
 }
 
 /** Holds a line open, or an empty cell's place, while white space is tidied. */
@@ -111,7 +120,7 @@ function rawText(element: Element, depth = 0): string {
       return '';
     }
     if (isElement(node)) return rawText(node, depth + 1);
-    const own = shownText(node, style).replace(/\s+/g, ' ');
+    const own = shownText(node, style).replace(/[^\S\u00a0]+/g, ' ');
     chars.wanted -= own.trim().length;
     return own;
   };
@@ -126,7 +135,7 @@ function rawText(element: Element, depth = 0): string {
   if (role && CELLS.has(role)) return squeeze(text) + CELL_END;
   if (tagOf(element) === 'button' && display.startsWith('inline')) return ` ${text} `;
   if (role === 'row') return `\n${text.replaceAll('\n', '')}\n`;
-  return display.startsWith('inline') || display === 'contents' ? text : `\n${text}\n`;
+  return display.startsWith('inline') || display === 'contents' || isTokenOfLine(element, style) ? text : `\n${text}\n`;
 }
 
 /** innerText would do, but it leaves out shadow roots, frames and what fields hold, and keeps to the DOM's order. */
@@ -137,7 +146,10 @@ function asText(root: Element): string {
 /** Lines of code that are not in a `pre`, as an editor or a terminal draws them. */
 function isCodeBlock(element: Element, style: CSSStyleDeclaration): boolean {
   const { firstElementChild: first } = unshadowed(element);
-  if (!first || tagOf(element) === 'pre' || style.display.startsWith('inline')) return false;
+  if (tagOf(element) === 'pre' || style.display.startsWith('inline')) return false;
+  const isIndented = () => /\n[ \t]+\S/.test(element.textContent) && !element.querySelector('div,p,a,li,table');
+  if (keepsSpaces(style) && !element.closest('pre,td') && isIndented()) return true;
+  if (!first) return false;
   if (!areAlike(first, first.nextElementSibling) || tagOf(first) !== 'div' || first.querySelector('div,p,a'))
     return false;
   return getComputedStyle(first).fontFamily.includes('monospace');
@@ -241,7 +253,7 @@ export function readArticle(
   format: Format,
   maxChars: number,
 ): { parts: ArticlePart[]; unread: number } {
-  const root = id !== undefined ? elementOf(id) : format === 'html' ? document.documentElement : pageRoot();
+  const root = id !== undefined ? elementOf(id) : format === 'html' ? rootElement() : pageRoot();
   const asHtml = () => (markupCopy(root, inertDocument()) as Element).outerHTML;
   findSecrets();
   chars = { wanted: format === 'text' ? maxChars : Number.POSITIVE_INFINITY, passedOver: 0 };

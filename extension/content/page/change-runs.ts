@@ -11,7 +11,7 @@ import { labelOf } from './value-labels.ts';
 const RUNS = { removals: { whole: 6, listed: 4 }, alike: { whole: 6, listed: 3 } };
 const LONG_ROW_CHARS = 150;
 const SHORT_CELL_CHARS = 40;
-/** What a dialog, a menu or a list held goes with it. */
+/** What a dialog, a menu or a list held goes with it. A dialog without a name is known only by its text. */
 const HOLDERS = /dialog$|^(?:menu|listbox|tooltip|toolbar)$/;
 
 /** Equal for changes of which one tells all: the same line again, or the same states on lines that read as before. */
@@ -69,9 +69,18 @@ function withoutHeldLines(removals: LineChange[]): LineChange[] {
   let holder: PageLine | undefined;
   return removals.filter(({ line }) => {
     if (holder && line.depth > holder.depth) return false;
-    holder = HOLDERS.test(line.controls[0]?.role ?? '') ? line : undefined;
+    const { role = '', name } = line.controls[0] ?? {};
+    holder = HOLDERS.test(role) && (name || !role.endsWith('dialog')) ? line : undefined;
     return true;
   });
+}
+
+/** A scroller whose content has only grown or shrunk is no news: the lines that came or went are. */
+export function isOnlyLength({ line, was }: LineChange): boolean {
+  const stable = ({ controls }: PageLine) =>
+    controls[0]?.states?.replace(/ ?scrolled 0 of \d+ px| of \d+ px/g, '') ?? '';
+  const hasScrolled = (each: PageLine) => each.controls[0]?.states?.includes('scrolled');
+  return !!was && [line, was].some(hasScrolled) && line.text === was.text && stable(line) === stable(was);
 }
 
 /** The changes that are worth a line, each with how many like it follow. */
@@ -87,7 +96,8 @@ export function foldRuns(changes: LineChange[]): { change: LineChange; alike: nu
   return runs.flatMap((run) => {
     const areRemovals = run[0]?.sign === '-';
     const { whole, listed } = areRemovals ? RUNS.removals : RUNS.alike;
-    const kept = run.length <= whole ? run : (areRemovals ? withoutHeldLines(run) : run).slice(0, listed);
+    const telling = areRemovals ? withoutHeldLines(run) : run;
+    const kept = telling.length <= whole ? telling : telling.slice(0, listed);
     return kept.map((change, index) => ({ change, alike: index === kept.length - 1 ? run.length - kept.length : 0 }));
   });
 }

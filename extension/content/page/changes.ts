@@ -1,7 +1,7 @@
 // What changed on the page since a moment that the worker marked.
 import type { Look, PageChanges } from '../../shared/page-model.ts';
 import { drawingsSince } from './canvases.ts';
-import { foldRuns, toChange } from './change-runs.ts';
+import { foldRuns, isOnlyLength, toChange } from './change-runs.ts';
 import { diffLines, type LineChange } from './diff.ts';
 import { Doings, KEY_GAP_MS } from './doings.ts';
 import { focusedElement, isFrameElement, pause } from './dom.ts';
@@ -48,11 +48,9 @@ const baselines = new Map<string, Baseline>();
 let sampling:
   | { seen: Map<string, PageLine>; last: PageLine[]; startedAt: number; spentMs: number; due: boolean; doings: Doings }
   | undefined;
-let changedAtAll = false;
 let idleSince = 0;
 
 onMutations((records) => {
-  changedAtAll = true;
   noteChanges(records, !sampling);
   if (!sampling) return;
   sampling.doings.note(records);
@@ -111,7 +109,6 @@ export function beginChanges(agentId: string, keepBaseline: boolean): void {
     reader.newElements.clear();
   }
   endChanges();
-  changedAtAll = false;
   sampling = { seen: new Map(), last, startedAt: performance.now(), spentMs: 0, due: false, doings: new Doings() };
 }
 
@@ -121,11 +118,6 @@ export function endChanges(): void {
   noteRipples(sampling.doings);
   idleSince = performance.now();
   sampling = undefined;
-}
-
-/** Whether the action has had any effect on this frame so far. */
-export function hasChanged(agentId: string): boolean {
-  return !baselines.has(agentId) || reader.lines() !== sampling?.last || changedAtAll;
 }
 
 /** The new ref of a heading or a container is not worth a line. */
@@ -149,10 +141,13 @@ function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: Tol
       .map(({ canvas }): Look => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
   const theme = themeLook(before.background, now.background);
   if (theme || told === 'the outcome') return drawn(true).concat(theme ?? []);
+  const selection = selectionLook(before.selected, now.selected);
+  // An editor draws its selection with elements of its own.
+  if (selection?.item && told === 'nothing') return [selection];
   const looks = doings ? changedLooks(doings, before.focused === now.focused ? null : before.focused) : [];
   if (told === 'a little')
     return [...drawn(true), ...looks.filter(({ kind }) => kind === 'styled' || kind === 'picture')];
-  return drawn(true).concat(selectionLook(before.selected, now.selected) ?? [], looks, drawn(false).slice(0, 1));
+  return drawn(true).concat(selection ?? [], looks, drawn(false).slice(0, 1));
 }
 
 /** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
@@ -166,7 +161,9 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   const isSelfChanging = selfChangingTest(action?.doings.typedInto);
   const isCaused = (line: PageLine) => !isSelfChanging(line);
   const difference = diffLines(before.lines, lines);
-  const { selfChanging = [], caused = [] } = Object.groupBy(difference.changes, ({ line }) =>
+  const news =
+    difference.changes.length > 1 ? difference.changes.filter((change) => !isOnlyLength(change)) : difference.changes;
+  const { selfChanging = [], caused = [] } = Object.groupBy(news, ({ line }) =>
     isCaused(line) ? 'caused' : 'selfChanging',
   );
   const redrawn = difference.redrawn.filter((line) => isCaused(line) && line.controls.some(takesInput));

@@ -138,8 +138,13 @@ export function isFrameElement(element: Element | null): boolean {
   return !!element && FRAME_TAGS.has(tagOf(element));
 }
 
+/** After `document.open()` a document has no element at all, and reads as an empty one. */
+export function rootElement(): Element {
+  return document.documentElement ?? document.createElement('html');
+}
+
 export function pageRoot(): Element {
-  return document.body ?? document.documentElement;
+  return document.body ?? rootElement();
 }
 
 // These use the scheduler because a timer would take an id, which the tracker reads as the page's own hidden work.
@@ -152,4 +157,14 @@ export function pause(ms = 0): Promise<void> {
 export async function nextFrame(): Promise<void> {
   await Promise.race([new Promise(requestAnimationFrame), pause(100)]);
   await pause();
+}
+
+/** Remembers answers until the running script has ended, after which the page may have changed. */
+export function perTask<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    if (known.size === 0) queueMicrotask(() => known.clear());
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
 }

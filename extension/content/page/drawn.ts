@@ -56,9 +56,15 @@ export function shownText(node: Text, style: CSSStyleDeclaration): string {
   if (!/^ | $| {2}|[^\S ]/.test(text)) return text;
   const { whiteSpaceCollapse } = style;
   if (whiteSpaceCollapse !== 'collapse') return keepSpacing(text, keepsSpaces(style) ? /[ \u00a0\t\n]/g : /\n/g);
-  if (!text.includes('\u00a0')) return text;
-  // In prose a lone no-break space only holds two words together.
-  return keepSpacing(text, isVerbatim(style) ? /\u00a0/g : /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)[ \u00a0]/g);
+  return text.includes('\u00a0') && isVerbatim(style) ? keepSpacing(text, /\u00a0/g) : text;
+}
+
+/** A highlighter's span in a line of code that is a flex row, which makes a block of it. A line's number stands apart. */
+export function isTokenOfLine(element: Element, style: CSSStyleDeclaration): boolean {
+  if (tagOf(element) !== 'span' || !keepsSpaces(style) || !style.fontFamily.includes('monospace')) return false;
+  if (style.padding !== '0px' || style.margin !== '0px' || /right|end/.test(style.textAlign)) return false;
+  const { display, flexDirection } = getComputedStyle(element.parentElement ?? element);
+  return display.endsWith('flex') && flexDirection === 'row';
 }
 
 /** Of one tag and mostly the same classes: the others mark a state, such as the active line or an odd row. */

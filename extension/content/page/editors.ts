@@ -80,7 +80,7 @@ export function isCodeEditor(element: Element): boolean {
 
 export function textNodesIn(element: Element): Text[] {
   const style = getComputedStyle(element);
-  if (style.display === 'none') return [];
+  if (style.display === 'none' || element instanceof HTMLTextAreaElement) return [];
   return shownChildren(element, style).flatMap((node) => (node instanceof Text ? node : textNodesIn(node)));
 }
 

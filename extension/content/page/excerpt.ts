@@ -2,14 +2,14 @@
 import type { Item } from '../../shared/page-model.ts';
 import { clipCounting } from '../../shared/text.ts';
 
-const LONG_CHARS = 300;
+const LONG_CHARS = { prose: 300, lines: 150 };
 const CONTEXT_CHARS = 40;
 const MAX_CHARS = 2000;
 
 /** Undefined where the whole says it as well. It is cut between lines or words, so that masks still know a secret. */
 export function changedPart(old: string, now: string): Pick<Item, 'value' | 'part'> | undefined {
   // The lines of a private key are known only by the first.
-  if (now.length < LONG_CHARS || now.includes('-----BEGIN')) return undefined;
+  if (now.length < LONG_CHARS[now.includes('\n') ? 'lines' : 'prose'] || now.includes('-----BEGIN')) return undefined;
   const shorter = Math.min(old.length, now.length);
   let [head, tail] = [0, 0];
   while (head < shorter && old[head] === now[head]) head++;

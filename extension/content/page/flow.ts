@@ -1,7 +1,7 @@
 // A page's content as a stream of text, elements and line breaks, and how that is folded into lines.
 import type { Item, Line, Part } from '../../shared/page-model.ts';
 import { squeeze } from '../../shared/text.ts';
-import { spacedLines, unindented } from './spacing.ts';
+import { indentAfter, KEPT_NEWLINE, spacedLines, unindented } from './spacing.ts';
 
 /** An item in the making: it gets an id only once it is sent. */
 export interface Control extends Omit<Item, 'id'> {
@@ -106,12 +106,23 @@ function* splitLong(text: string): Generator<string> {
   }
 }
 
+/** Only the controls of a flow, each with one more state. */
+export function marked(flow: Flow, state: string): Control[] {
+  return flow
+    .flatMap((entry) => (entry instanceof PageLine ? entry.controls : isControl(entry) ? entry : []))
+    .map((control) => ({ ...control, states: [control.states, state].filter(Boolean).join(' ') }));
+}
+
+/** What stands between the links of a row of them. */
+export const SEPARATORS = /[|·•]/g;
+
 /** Each run of text, and each control, becomes a line. */
 export function foldIntoLines(flow: Flow, depth: number, owner: Element, transparent = false): PageLine[] {
   const lines: PageLine[] = [];
   let run = '';
   let midLine = false;
   const endRun = () => {
+    if (midLine && run.length < 8 && !run.replace(SEPARATORS, '').trim()) run = '';
     if (!run) return;
     // What follows a control on its line is not indented.
     for (const line of spacedLines(midLine ? unindented(run) : run)) {
@@ -124,10 +135,12 @@ export function foldIntoLines(flow: Flow, depth: number, owner: Element, transpa
       run += entry;
       continue;
     }
+    // A link may begin a line of code.
+    const indent = run && (!midLine || run.includes(KEPT_NEWLINE)) ? indentAfter(run) : 0;
     endRun();
     midLine = isControl(entry);
     if (entry instanceof PageLine) lines.push(entry);
-    else if (isControl(entry)) lines.push(new PageLine(depth, [entry], entry.element));
+    else if (isControl(entry)) lines.push(new PageLine(depth + indent, [entry], entry.element));
   }
   endRun();
   return lines;

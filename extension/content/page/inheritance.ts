@@ -1,6 +1,7 @@
 // What an element is for lying where it does, and what it passes down to its children.
 // That is one number, so that the reader can tell at once whether a child must be read again.
 import { tagOf, unshadowed } from './dom.ts';
+import { pointsOnHover } from './hover-rules.ts';
 import type { Subject } from './subject.ts';
 import { isRootElement } from './visibility.ts';
 
@@ -30,11 +31,12 @@ export function inherit(
   const own = unshadowed(element);
   const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
   const transparent = !!(inherited & TRANSPARENT) || known.isTransparent;
-  const pointer = cursor === 'pointer' || cursor === 'grab' || cursor === 'move';
   const inert = !!(inherited & INERT) || own.hasAttribute('inert');
   const listens = known.listens || own.hasAttribute('onclick');
-  const handles = listens || (pointer && !(inherited & POINTER));
   const belowHandler = inherited >> HANDLER_SHIFT;
+  const mayBeDelegated = role === 'cell' || role === 'gridcell' || belowHandler > 0;
+  const pointer = /^(?:pointer|grab|move)$/.test(cursor) || (mayBeDelegated && pointsOnHover(element));
+  const handles = listens || (pointer && !(inherited & POINTER));
   const handlerLevel = handles && !isRootElement(element) ? 1 : belowHandler && (belowHandler + 1) % HANDLER_LEVELS;
   const passed =
     (disabled ? DISABLED : 0) |

@@ -8,7 +8,7 @@ import { hintFor } from './hints.ts';
 import { describe } from './items.ts';
 import { isControlRole, roleOf } from './roles.ts';
 import { pageScroller } from './scrollers.ts';
-import { concealment, isPlainlyVisible, isRootElement, isTuckedAway } from './visibility.ts';
+import { concealment, isPlainlyVisible, isRootElement, tuckedAway } from './visibility.ts';
 import { reader } from './watcher.ts';
 
 const MAX_ELEMENTS = 20_000;
@@ -84,8 +84,8 @@ class Survey {
     if (this.left-- <= 0 || concealed === 'gone' || concealed === 'transparent') return;
     const style = getComputedStyle(element);
     const box = unshadowed(element).getBoundingClientRect();
-    const isForReaders = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= 4;
-    if (isForReaders || isTuckedAway(element, style) || unshadowed(element).matches(FURNITURE)) return;
+    const isDot = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= 4;
+    if (isDot || tuckedAway(element, style) || unshadowed(element).matches(FURNITURE)) return;
     let limits = style.position === 'absolute' ? placed : outer;
     if (style.position === 'fixed' && element instanceof HTMLElement && !element.offsetParent) {
       const x = { beyond: 'is cut', from: 0, to: Math.max(this.#width, innerWidth) } as const;

@@ -63,7 +63,7 @@ export function isWhollySearched(): boolean {
 
 /** The parts of the page that the debugger has to search: of all that is unknown, or of what an action has brought. */
 export function takeUnsearched(wholeDocument: boolean): Element[] {
-  if (tracker === SAW_ALL) return [];
+  if (tracker === SAW_ALL || !document.documentElement) return [];
   if (wholeDocument && (!tracker || tracker !== searchedFor)) return [document.documentElement];
   const source = wholeDocument ? arrived : reader.newElements;
   const fresh = new Set([...source].filter((element) => element.isConnected));

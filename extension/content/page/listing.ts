@@ -4,7 +4,7 @@ import type { Item, Line, Outline } from '../../shared/page-model.ts';
 import { squeeze } from '../../shared/text.ts';
 import { markSeen } from './changes.ts';
 import { drawnChildren, focusedElement, isElement, unshadowed } from './dom.ts';
-import type { Control, PageLine } from './flow.ts';
+import { type Control, type PageLine, SEPARATORS } from './flow.ts';
 import { FoldedLine, folded, withTicksJoined } from './folding.ts';
 import { elementOf, idOf } from './ids.ts';
 import { describe, toItem, toLine } from './items.ts';
@@ -56,14 +56,14 @@ export function findLines(lines: PageLine[], query: string, byRoleToo = false): 
   const whole = lines.filter((line) => (byRoleToo ? matches(line, query) : includesText(line.text, query)));
   if (whole.length > 0) return whole;
   // Text that runs through a link lies on several lines.
-  const packed = (text: string) => sought(text).replaceAll(' ', '');
+  const packed = (text: string) => sought(text).replace(SEPARATORS, '').replaceAll(' ', '');
   const texts = lines.map((line) => packed(line.text));
   const start = texts.join('').indexOf(packed(query));
   let end = 0;
   return lines.filter((_, index) => {
     const from = end;
     end += texts[index]?.length ?? 0;
-    return start >= 0 && end > start && from < start + packed(query).length;
+    return start >= 0 && !!packed(query) && end > start && from < start + packed(query).length;
   });
 }
 

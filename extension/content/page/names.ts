@@ -1,7 +1,7 @@
 // Accessible names. dom-accessibility-api would do, but it does not enter shadow roots,
 // and it asks every field for its labels, which walks the whole document each time.
 import { squeeze } from '../../shared/text.ts';
-import { drawnChildren, isElement, tagOf, unshadowed } from './dom.ts';
+import { drawnChildren, isElement, lineage, tagOf, unshadowed } from './dom.ts';
 import { isNeverDrawn, shownChildren } from './drawn.ts';
 import { generatedText } from './generated-text.ts';
 import { legible } from './spacing.ts';
@@ -18,11 +18,21 @@ export function forgetLabels(): void {
   labelIndex = new WeakMap();
 }
 
+/** Where an id is given twice, as in two dialogs of one kind, a label belongs to the field that lies nearest. */
+export function labelledBy(label: HTMLLabelElement): HTMLElement | null {
+  const { control, htmlFor } = label;
+  if (!control || !htmlFor || label.parentElement?.contains(control)) return control;
+  const selector = `#${CSS.escape(htmlFor)}`;
+  if ((label.getRootNode() as ParentNode).querySelectorAll(selector).length < 2) return control;
+  const nearest = lineage(label).map((outer) => unshadowed(outer).querySelector<HTMLElement>(selector));
+  return nearest.find(Boolean) ?? control;
+}
+
 export function labelsOf(element: Element): HTMLLabelElement[] {
   const root = element.getRootNode() as Document | ShadowRoot;
   let index = labelIndex.get(root);
   if (!index) {
-    index = Map.groupBy(root.querySelectorAll('label'), (label) => label.control);
+    index = Map.groupBy(root.querySelectorAll('label'), labelledBy);
     labelIndex.set(root, index);
   }
   return index.get(element) ?? [];
@@ -57,7 +67,7 @@ export function contentName(element: Element, withHidden = false): string {
   const name = squeeze(legible(spoken(element, withHidden, true)));
   // An icon's alternative text often repeats the text beside it.
   const half = name.slice(0, name.length >> 1);
-  return half.length > 3 && name === `${half} ${half}` && unshadowed(element).querySelector('img,svg') ? half : name;
+  return half.length > 1 && name === `${half} ${half}` && unshadowed(element).querySelector('img,svg') ? half : name;
 }
 
 function nativeName(element: Element): string {
@@ -74,13 +84,13 @@ const LABELABLE = new Set(['input', 'select', 'textarea', 'button', 'meter', 'ou
 
 /** The name that the author gave, apart from content. `uses` hears of each other element that it came from. */
 export function givenName(element: Element, uses?: (source: Element) => void): string {
-  const textOf = (sources: readonly Element[]) =>
-    sources
-      .map((source) => {
-        uses?.(source);
-        return source.ariaLabel?.trim() || nativeName(source) || contentName(source, !source.checkVisibility());
-      })
-      .join(' ');
+  const textOf = (sources: readonly Element[]) => {
+    const texts = sources.map((source) => {
+      uses?.(source);
+      return source.ariaLabel?.trim() || nativeName(source) || contentName(source, !source.checkVisibility());
+    });
+    return [...new Set(texts)].join(' ');
+  };
   const tag = tagOf(element);
   const { ariaLabelledByElements, ariaLabel } = unshadowed(element);
   const name =

@@ -8,6 +8,7 @@ import { queryDeep } from './dom.ts';
 import { announceInput } from './fields.ts';
 import { elementOf, findElement, idOf } from './ids.ts';
 import { roleOf } from './roles.ts';
+import { optionLabel } from './states.ts';
 
 const LISTED_OPTIONS = 250;
 
@@ -25,7 +26,7 @@ export function selectFor(id: number): number {
 }
 
 function noSuchOption(value: string, options: HTMLOptionElement[]): Refusal {
-  const labels = options.slice(0, LISTED_OPTIONS).map(({ label }) => quoted(label, { max: 80 }));
+  const labels = options.slice(0, LISTED_OPTIONS).map((option) => quoted(optionLabel(option), { max: 80 }));
   const more = options.length > labels.length && say` and ${options.length - labels.length} more`;
   return new Refusal(say`There is no option ${quoted(value)}. Choose from: ${joined(', ', ...labels)}${more}`);
 }
@@ -33,9 +34,9 @@ function noSuchOption(value: string, options: HTMLOptionElement[]): Refusal {
 function optionFor(select: HTMLSelectElement, value: string): HTMLOptionElement | undefined {
   const options = [...select.options];
   return (
-    options.find(({ label }) => squeeze(label) === squeeze(value)) ??
+    options.find((option) => optionLabel(option) === squeeze(value)) ??
     options.find((candidate) => candidate.value === value) ??
-    options.find(({ label }) => squeeze(label).toLowerCase() === squeeze(value).toLowerCase())
+    options.find((option) => optionLabel(option).toLowerCase() === squeeze(value).toLowerCase())
   );
 }
 
@@ -62,7 +63,7 @@ function optionsFor(select: HTMLSelectElement, values: string[]): HTMLOptionElem
 export function optionLabels(id: number, values: string[]): string[] {
   const select = elementOf(id) as HTMLSelectElement;
   if (isDisabled(select)) throw new TabwireError('The select is disabled. Do what the page needs first.');
-  return optionsFor(select, values).map(({ label }) => label);
+  return optionsFor(select, values).map(optionLabel);
 }
 
 export function chooseOptions(id: number, values: string[]): void {

@@ -1,5 +1,6 @@
 // Screen order. Editors, grids and virtual lists place their lines by CSS, and leave them in any order in the DOM.
 import { isElement, unshadowed } from './dom.ts';
+import { isDrawn } from './visibility.ts';
 
 /** A long list is placed throughout or not at all, so a few of its children tell. */
 const SAMPLES = 6;
@@ -77,10 +78,12 @@ export function inScreenOrder<T extends Node>(nodes: T[], style: CSSStyleDeclara
   return nodes.map((node) => (moved.has(node) ? (next.next().value as Node as T) : node));
 }
 
-/** A part may keep hidden cells under those that another part draws. */
-function firstShown(cells: Iterable<Element>): Element | undefined {
-  return Iterator.from(cells).find((cell) => unshadowed(cell).checkVisibility({ visibilityProperty: true }));
+/** A part of a row may keep hidden cells under those that another part draws. */
+export function isOwnCell(cell: Node): boolean {
+  return !isElement(cell) || isDrawn(cell);
 }
+
+const firstShown = (cells: Iterable<Element>): Element | undefined => Iterator.from(cells).find(isOwnCell);
 
 /**
  * A grid with pinned columns draws each row in parts, one in each of its containers.

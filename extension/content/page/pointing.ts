@@ -30,6 +30,15 @@ export function isRowOfList({ element, role, style, belowHandler, inControl }: S
   return belowHandler === 1 || style.cursor === 'pointer' || (keyed && style.userSelect === 'none');
 }
 
+/** Of the handles all around a dialog, that of the bottom corner does what any other would. */
+function isSpareHandle(element: Element, { cursor }: CSSStyleDeclaration): boolean {
+  const CORNER = /^(?:se|nwse)-resize$/;
+  const { parentElement } = unshadowed(element);
+  if (!cursor.endsWith('-resize') || CORNER.test(cursor) || !parentElement || parentElement.childElementCount > 20)
+    return false;
+  return [...parentElement.children].some((other) => CORNER.test(getComputedStyle(other).cursor));
+}
+
 /** Whether an element that shows no text is a thing to point at, rather than a focus trap, a layer or an empty pane. */
 function isTangible({ element, style, transparent }: Subject): boolean {
   const [box] = rectsOf(element);
@@ -38,6 +47,7 @@ function isTangible({ element, style, transparent }: Subject): boolean {
   // The handle on a column's edge may be repeated in every row. The heading's is enough.
   if (own.parentElement?.role === 'row' && !own.role && own.previousElementSibling?.role === 'gridcell') return false;
   if (style.cursor === 'pointer') return true;
+  if (isSpareHandle(element, style)) return false;
   // A line, such as the border around a selection.
   const isLine = element instanceof HTMLElement && Math.min(box.width, box.height) <= MAX_LINE_PX;
   if (isLine && /^(?:auto|default)$/.test(style.cursor)) return false;
@@ -60,7 +70,8 @@ export function pointerRole(subject: Subject, content: () => PageLine[]): 'click
     return undefined;
   const pointed = draggable || listed || style.cursor === 'pointer';
   // A list may end in an empty row.
-  if (lines.length === 0 && !(draggable || (subject.reactive && isTangible(subject)))) return undefined;
+  const isPicture = () => listed && !!unshadowed(element).querySelector('img');
+  if (lines.length === 0 && !(draggable || isPicture() || (subject.reactive && isTangible(subject)))) return undefined;
   // A listener on a large area, or on a mere holder of controls, is there to catch its children's events.
   const fits = lines.every(isDecoration) ? pointed || lines.length <= 3 : pointed && lines.some(isDecoration);
   if (!fits) return undefined;

@@ -1,10 +1,12 @@
 // Decides what one element contributes to the snapshot, given what its children contribute.
 import { clip, squeeze } from '../../shared/text.ts';
 import { unshadowed } from './dom.ts';
-import { keepsSpaces } from './drawn.ts';
-import { BREAK, type Flow, MAX_LINE_CHARS, PageLine } from './flow.ts';
+import { isTokenOfLine, keepsSpaces } from './drawn.ts';
+import { asEditor, isEditorSurface, noteField } from './editor-text.ts';
+import { textNodesIn } from './editors.ts';
+import { BREAK, type Control, type Flow, MAX_LINE_CHARS, PageLine } from './flow.ts';
 import { hintFor, isHiddenTwin, lastResortName } from './hints.ts';
-import { contentName, givenName } from './names.ts';
+import { contentName, givenName, labelledBy } from './names.ts';
 import { isRowOfList, pointerRole } from './pointing.ts';
 import {
   CELLS,
@@ -12,12 +14,15 @@ import {
   FIELDS,
   GRIDS,
   isControlRole,
+  isEditingHost,
   MESSAGES,
   NAMED_BY_CONTENT,
   NAMED_CONTAINERS,
   roleOf,
 } from './roles.ts';
 import { cellEnds, row, withWholeRows } from './rows.ts';
+import { ICONS, iconState, isAmongLike, isVisibleIcon, signalState } from './signals.ts';
+import { legible } from './spacing.ts';
 import { optionsOf, shownValue } from './states.ts';
 import {
   addState,
@@ -37,6 +42,10 @@ const SHORT_NAME_CHARS = 60;
 /** A narrower canvas is a ruler, a scroll bar or an icon. */
 const MIN_CANVAS_PX = 32;
 
+const ITEMS = new Set(['clickable', 'draggable', 'listitem', 'treeitem', 'option', 'menuitem', 'tab']);
+const MAX_ITEM_LINES = 3;
+const MAX_PLACEHOLDER_CHARS = 200;
+
 const plainText = (lines: PageLine[]): string =>
   squeeze(
     lines
@@ -49,6 +58,13 @@ const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{
 const linesAt = (lines: PageLine[], deeper: number): PageLine[] =>
   lines.map((line) => new PageLine(line.depth + deeper, line.pieces, line.owner, line.transparent));
 
+/** An item and the one control of its name in it. A real control is what takes the click. */
+function asOne(item: Control, inner: Control): Control {
+  if (inner.role === 'clickable') return item;
+  const states = item.states === inner.states ? item.states : [item.states, inner.states].filter(Boolean).join(' ');
+  return { ...inner, states: states || undefined };
+}
+
 /** A button, link or heading: its text is its name, unless that would lose something. */
 function named(subject: Subject, role: string, lines = contentLines(subject, role !== 'heading'), title = ''): Flow {
   const { element } = subject;
@@ -60,8 +76,12 @@ function named(subject: Subject, role: string, lines = contentLines(subject, rol
     return withChildren(subject, control(subject, role, clip(name, SHORT_NAME_CHARS)), lines);
   }
   const head = control(subject, role, name);
+  if (ITEMS.has(role) && name) addState(head, signalState(subject));
   const unsaid =
     name === shown ? [] : lines.filter((line) => isText(line) && !letters(name).includes(letters(plainText([line]))));
+  const [only] = nested.length === 1 && unsaid.length === 0 ? (nested[0]?.controls ?? []) : [];
+  if (only && name && only.name === name && ITEMS.has(role) && /^(?:button|link|clickable)$/.test(only.role))
+    return [asOne(head, only)];
   if (nested.length > 0) {
     return withChildren(
       subject,
@@ -73,9 +93,18 @@ function named(subject: Subject, role: string, lines = contentLines(subject, rol
   return [head];
 }
 
+/** What shows in it is a placeholder: drawn by CSS, or in an element that lets clicks through. */
+function isEmptyEditor(element: Element): boolean {
+  const isContent = ({ data, parentElement }: Text) =>
+    legible(data).trim() &&
+    (parentElement?.isContentEditable || getComputedStyle(parentElement ?? element).pointerEvents !== 'none');
+  return isEditingHost(element) && !textNodesIn(element).some(isContent);
+}
+
 function field(subject: Subject, role: string, element = subject.element): Flow {
   const head = control(subject, role, givenName(element, subject.uses) || lastResortName(element, true), element);
   subject.follows(element);
+  noteField(element);
   Object.assign(head, shownValue(element));
   if (element instanceof HTMLSelectElement) return [Object.assign(head, optionsOf(element))];
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
@@ -86,7 +115,9 @@ function field(subject: Subject, role: string, element = subject.element): Flow 
   const lines = contentLines(subject, true);
   const text = lines.map((line) => line.text).join(role === 'textbox' ? '\n' : ' ');
   if (!lines.every(isText) || text.length > MAX_LINE_CHARS) return withChildren(subject, head, lines);
-  head.value ??= text || undefined;
+  if (text && text.length < MAX_PLACEHOLDER_CHARS && isEmptyEditor(element))
+    head.text = text === head.name ? undefined : text;
+  else head.value ??= text || undefined;
   return [head];
 }
 
@@ -133,6 +164,7 @@ function wrapper(subject: Subject): Flow {
   const flow = subject.content(depth);
   // It holds some of a row's cells, whose borders must reach the row.
   if (flow.includes(null)) return flow;
+  if (isEditorSurface(element)) return asEditor(element, linesOf(subject, flow, depth), depth);
   const role = pointerRole(subject, () => linesOf(subject, flow, depth));
   if (role) {
     const inner = linesAt(linesOf(subject, flow, depth), 1);
@@ -141,22 +173,31 @@ function wrapper(subject: Subject): Flow {
     return named(subject, role === 'clickable' && CELLS.has(subject.role) ? subject.role : role, inner, title);
   }
   const { display } = style;
-  const inline = display === 'contents' || display === 'inline';
+  const inline = display === 'contents' || display === 'inline' || isTokenOfLine(element, style);
   if (subject.transparent && !inline) return [BREAK, ...linesOf(subject, flow, depth)];
   if (display.startsWith('inline-'))
     return keepsSpaces(style) && display === 'inline-block' ? flow : [' ', ...flow, ' '];
   if (inline) return flow;
   const lines = linesOf(subject, flow, depth);
-  return lines.length > 0 ? lines : [BREAK];
+  if (lines.length === 0) return [BREAK];
+  // An item that takes no click needs a line of its own only to tell its icon or colour.
+  const mayBeItem =
+    lines.length <= MAX_ITEM_LINES && !subject.inControl && !CELLS.has(subject.role) && lines.every(isText);
+  if (!mayBeItem || keepsSpaces(style) || !signalState(subject) || !isAmongLike(element)) return lines;
+  return named(subject, 'listitem', linesAt(lines, 1));
 }
 
 function cell(subject: Subject, role: string): Flow {
   const { element } = subject;
   const flow = element.ariaSort ? named(subject, role) : wrapper(subject);
   // A tick or a cross may be all of a cell's value.
-  const icon = flow.every((entry) => entry === BREAK || entry === ' ') && element.querySelector('svg,img,i');
-  const value = icon && isPlainlyVisible(icon) && rectsOf(icon).length > 0;
-  return [...(value ? [control(subject, 'img', lastResortName(element))] : flow), ...cellEnds(element)];
+  const icon = flow.every((entry) => entry === BREAK || entry === ' ') && element.querySelector(ICONS);
+  const isValue =
+    icon && (icon.matches('svg,img') ? isPlainlyVisible(icon) && rectsOf(icon).length > 0 : isVisibleIcon(icon));
+  if (!isValue) return [...flow, ...cellEnds(element)];
+  const picture = control(subject, 'img', lastResortName(element));
+  addState(picture, iconState(icon));
+  return [picture, ...cellEnds(element)];
 }
 
 function canvas(subject: Subject, name: string): Flow {
@@ -193,9 +234,8 @@ function inertControl(subject: Subject): Flow {
 export function present(subject: Subject): Flow {
   const { element, role } = subject;
   if (subject.inert && isControlRole(role)) return inertControl(subject);
-  if (element instanceof HTMLLabelElement && element.control && !subject.inert) {
-    return label(subject, element.control, roleOf(element.control));
-  }
+  const labelled = element instanceof HTMLLabelElement && !subject.inert && labelledBy(element);
+  if (labelled) return label(subject, labelled, roleOf(labelled));
   if (!role) return wrapper(subject);
   if (CELLS.has(role)) return cell(subject, role);
   if (role === 'row') return row(subject);

@@ -4,9 +4,10 @@ import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.t
 import { drawnParent, isElement, pageRoot, shadowOf, tagOf, unshadowed } from './dom.ts';
 import { isVerbatim, shownChildren } from './drawn.ts';
 import { holdsHiddenInput } from './editors.ts';
-import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine } from './flow.ts';
+import { BREAK, type Control, type Flow, foldIntoLines, isControl, marked, PageLine } from './flow.ts';
 import { forgetGeneratedText, mayHaveGeneratedWords } from './generated-text.ts';
 import { isHiddenTwin } from './hints.ts';
+import { comesOnHover } from './hover-rules.ts';
 import { BELOW_HOST, IN_CONTROL, inherit } from './inheritance.ts';
 import { forgetLabels } from './names.ts';
 import { present } from './present.ts';
@@ -14,14 +15,7 @@ import { roleOf } from './roles.ts';
 import { isScroller, mayScroll, scrollPosition } from './scrollers.ts';
 import { KEPT_NEWLINE } from './spacing.ts';
 import { fieldFingerprint } from './states.ts';
-import {
-  concealment,
-  hasRoomInView,
-  isHiddenFromAll,
-  isOutOfFlow,
-  isPlainlyVisible,
-  isTuckedAway,
-} from './visibility.ts';
+import { concealment, isPlainlyVisible, mayBeTuckedAway, tuckedAway } from './visibility.ts';
 
 /** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
 const SMALL_PAGE = 3000;
@@ -72,6 +66,8 @@ export class Reader {
   readonly #hooks: ReaderHooks;
   #readings = new WeakMap<Element, Reading>();
   #dependents = new WeakMap<Element, Set<Element>>();
+  /** A hover may bring these in and take them away again without a mutation. */
+  readonly #wereOutOfReach = new WeakSet<Element>();
   #root: Reading | undefined;
   #lines: PageLine[] = [];
   #small = true;
@@ -88,7 +84,6 @@ export class Reader {
   /** Brings the lines up to date with the mutations noted, and with `thorough` also with what raises none. */
   lines(thorough = true): PageLine[] {
     const element = pageRoot();
-    if (!element) return [];
     const began = performance.now();
     if (this.#viewport !== `${innerWidth}x${innerHeight}` || this.#root?.element !== element) this.reset();
     if (!this.#root) {
@@ -239,12 +234,15 @@ export class Reader {
     const tag = tagOf(element);
     const style = getComputedStyle(element);
     if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
-    const clips = style.overflow !== 'visible';
-    const isAway =
-      (clips || isOutOfFlow(style)) && watch(() => !hasRoomInView(element) && isTuckedAway(element, style));
-    if (isAway && !holdsHiddenInput(element)) return [];
-    const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
-    if (isHiddenTwin(element) || (clips && isHiddenFromAll(element))) return [];
+    const tucked =
+      (mayBeTuckedAway(style) || this.#wereOutOfReach.has(element)) && watch(() => tuckedAway(element, style));
+    if (tucked === 'out of reach') this.#wereOutOfReach.add(element);
+    const waitsForHover = tucked === 'out of reach' && style.position === 'relative' && comesOnHover(element);
+    if ((tucked && !waitsForHover && !holdsHiddenInput(element)) || isHiddenTwin(element)) return [];
+    const scrolled =
+      style.overflow !== 'visible' &&
+      mayScroll(style) &&
+      watch(() => isScroller(element, style) && scrollPosition(element));
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
     else if (tag.includes('-')) watch(() => shadowOf(element));
@@ -294,6 +292,7 @@ export class Reader {
       uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
       follows: (field) => void watch(() => fieldFingerprint(field)),
     });
+    if (waitsForHover) return marked(flow, 'on hover');
     const decoration = this.#hooks.decorate?.(element, style);
     const [first] = flow;
     const hasItem =

@@ -1,6 +1,6 @@
 // Whether an element's changed attributes show. The style sheets are asked, as putting the old values back
 // would disturb the page, and computed styles would also differ for a mere hover.
-import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from './style-sheets.ts';
+import { CLASS_OR_ATTRIBUTE, keyOf, type Rule, rulesByKey, sheetsOf, withoutPseudoElements } from './style-sheets.ts';
 import { isInView, isPlainlyVisible } from './visibility.ts';
 
 /** By name; null for one that it did not have. */
@@ -8,21 +8,9 @@ export type OldAttributes = Map<string, string | null>;
 
 const UNSEEN_PROPERTIES =
   /^(?:-webkit-)?(?:animation|caret|contain|cursor|outline|overscroll|pointer-events|scroll-|tap-|touch-action|transition|user-|will-change|z-index)/;
-const CLASS_OR_ATTRIBUTE = /\.(?:[\w\P{ASCII}-]|\\[\da-f]{1,6} ?|\\.)+|\[(?:"(?:[^"\\]|\\.)*"|[^\]])+\]/gu;
 const CARET_PX = 2;
 
 let inert: Document | undefined;
-
-const keyOf = (simple: string): string => (simple[0] === '.' ? simple : (/^\[[\w-]+/.exec(simple)?.[0] ?? ''));
-
-/** A sheet's rules by each class and attribute that they mention. */
-const indexOf = sheetReader((rules) => {
-  const index = new Map<string, Rule[]>();
-  for (const rule of rules)
-    for (const key of new Set(rule.selector().match(CLASS_OR_ATTRIBUTE)?.map(keyOf)))
-      if (!index.get(key)?.push(rule)) index.set(key, [rule]);
-  return index;
-});
 
 /** An element outside the page with these attributes. */
 function standIn(attributes: OldAttributes): HTMLElement {
@@ -83,13 +71,13 @@ export function visibleCauses(element: Element, old: OldAttributes): { causes: s
   const keys = new Set([...classKeys, ...old.keys().map((name) => `[${name}`)]);
   keys.delete('[style');
   if (keys.size === 0) return { causes: [], certain: true };
-  const sheets = sheetsOf(element.getRootNode()).map(indexOf);
+  const sheets = sheetsOf(element.getRootNode()).map(rulesByKey);
   const shows = (rule: Rule) => {
     const properties = [...rule.style].filter((name) => !UNSEEN_PROPERTIES.test(name));
     if (properties.length === 0 || !rule.media.every((query) => matchMedia(query).matches)) return false;
     return rematched(rule, element, was, keys).some((styled) => isInSight(styled, hides(properties)));
   };
-  const own = sheetsOf(element.shadowRoot).map(indexOf);
+  const own = sheetsOf(element.shadowRoot).map(rulesByKey);
   const stylesHost = (key: string) =>
     own.some((index) => index?.get(key)?.some(({ selector }) => selector().includes(':host(')));
   const causes = [...keys].filter(

@@ -4,8 +4,9 @@ import { BREAK, type Flow, isControl, joinLines, MAX_LINE_CHARS, PageLine, type 
 import { wholeRows } from './order.ts';
 import { isRowOfList } from './pointing.ts';
 import { CELLS, roleOf } from './roles.ts';
+import { signalState } from './signals.ts';
 import { isDraggable } from './states.ts';
-import { control, linesOf, type Subject } from './subject.ts';
+import { addState, control, linesOf, type Subject } from './subject.ts';
 
 const MAX_SPAN = 50;
 
@@ -43,7 +44,14 @@ function spannedFromAbove(row: Element): number[] {
   return [...reach.keys()].filter((column) => (reach[column] ?? 0) > above.length);
 }
 
-const isWording = (line: PageLine): boolean => line.controls.every(({ role }) => CELLS.has(role));
+/** The first text, or link with words. A field's value would change the row's name as it is typed. */
+function titleOf(lines: PageLine[]): string {
+  const isTitle = ({ text, controls }: PageLine) =>
+    controls[0]?.role === 'link'
+      ? /\p{L}/u.test(text)
+      : /[\p{L}\p{N}]/u.test(text) && controls.every(({ role }) => CELLS.has(role));
+  return lines.find(isTitle)?.text.trim() ?? lines.flatMap(({ controls }) => controls)[0]?.name ?? '';
+}
 
 export function row(subject: Subject): Flow {
   const { element, depth } = subject;
@@ -57,14 +65,18 @@ export function row(subject: Subject): Flow {
   const lines = cellLines.flat();
   // A table used for layout has whole sections in its cells.
   const size = lines.reduce((sum, line) => sum + line.size, 0);
-  const holdsSection = lines.some((line) => line.pieces.includes(null) || line.controls[0]?.role === 'iframe');
+  const holdsSection = lines.some(
+    (line) => line.isRow || /^(?:iframe|region|form)$/.test(line.controls[0]?.role ?? ''),
+  );
   if (lines.length === 0 || size > MAX_LINE_CHARS || holdsSection) return [BREAK, ...lines];
   const pieces: Piece[] = cellLines.flatMap((cell, index) =>
     index > 0 ? [null, ...joinLines(cell)] : joinLines(cell),
   );
   const usable = subject.reactive || isDraggable(element) || isRowOfList(subject);
   if (!subject.inert && (usable || element.ariaSelected === 'true' || element.ariaExpanded)) {
-    pieces.unshift(control(subject, 'row', clip((lines.find(isWording) ?? lines[0])?.text.trim() ?? '', 30)), null);
+    const head = control(subject, 'row', clip(titleOf(lines), 30));
+    addState(head, signalState(subject, false));
+    pieces.unshift(head, null);
   }
   return [new PageLine(depth, pieces, element)];
 }

@@ -1,20 +1,12 @@
 import type { Point } from '../../shared/page-model.ts';
 import { lineage } from './dom.ts';
-import { isRootElement } from './visibility.ts';
+import { isFixedToWindow, lendsOverflowToViewport, pageScroller } from './out-of-reach.ts';
+
+export { pageScroller };
 
 const scrolls = (overflow: string): boolean => overflow === 'auto' || overflow === 'scroll';
 
 export const mayScroll = (style: CSSStyleDeclaration): boolean => scrolls(style.overflowY) || scrolls(style.overflowX);
-
-export function pageScroller(): Element {
-  return document.scrollingElement ?? document.documentElement;
-}
-
-/** The root's overflow belongs to the viewport, and so does the body's unless the root has one of its own. */
-function lendsOverflowToViewport(element: Element): boolean {
-  if (!isRootElement(element)) return false;
-  return element === document.documentElement || getComputedStyle(document.documentElement).overflow === 'visible';
-}
 
 export function isScroller(element: Element, style = getComputedStyle(element)): boolean {
   if (style.overflow === 'visible' || lendsOverflowToViewport(element)) return false;
@@ -56,7 +48,7 @@ export function scrollPointTo(element: Element, pointNow: () => Point, height: n
     if (outer !== element && style.overflow !== 'visible' && !lendsOverflowToViewport(outer)) {
       align(outer, outer.getBoundingClientRect(), !isScroller(outer, style));
     }
-    if (style.position === 'fixed' && outer instanceof HTMLElement && !outer.offsetParent) return moved;
+    if (isFixedToWindow(outer, style)) return moved;
   }
   align(pageScroller(), new DOMRect(0, 0, innerWidth, innerHeight), false);
   return moved;

@@ -4,10 +4,13 @@ import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { cornerOf } from './aim.ts';
 import { focusedElement, lineage } from './dom.ts';
-import { textNodesIn } from './editors.ts';
-import { elementOf } from './ids.ts';
+import { hiddenInputBehind, surfaceOf, textNodesIn } from './editors.ts';
+import { elementOf, idOf } from './ids.ts';
 import { isEditingHost } from './roles.ts';
 import { INVISIBLE, legible } from './spacing.ts';
+
+/** Inside the first or last letter, and nearer to its outer edge. */
+const INSET_PX = 1.5;
 
 export function isTextField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -41,6 +44,30 @@ export function phraseOffset(id: number, phrase: string): Point | undefined {
   const [first] = rangeOf(element, phrase).getClientRects();
   const { left, top } = cornerOf(element);
   return first && { x: first.left - left + 1, y: first.top - top + first.height / 2 };
+}
+
+/**
+ * An editor that draws its own selection knows nothing of the browser's, and has to be clicked.
+ * Gives the element and the point in it at which the phrase starts or ends. Undefined outside such an editor.
+ */
+export function phraseEdgeInEditor(
+  id: number,
+  phrase: string,
+  edge: 'start' | 'end',
+): { id: number; offset: Point } | undefined {
+  const element = elementOf(id);
+  const surface = surfaceOf(element);
+  if (!surface && (isTextField(element) || !hiddenInputBehind(element))) return undefined;
+  const range = rangeOf(surface ?? element, phrase);
+  const rects = [...range.getClientRects()].filter(({ width }) => width > 0);
+  const [rect, holder] =
+    edge === 'start'
+      ? [rects[0], range.startContainer.parentElement]
+      : [rects.at(-1), range.endContainer.parentElement];
+  if (!rect || !holder) return undefined;
+  const { left, top } = cornerOf(holder);
+  const x = edge === 'start' ? rect.left + INSET_PX : rect.right - INSET_PX;
+  return { id: idOf(holder), offset: { x: x - left, y: rect.top + rect.height / 2 - top } };
 }
 
 export function selectPhrase(id: number, phrase: string): void {

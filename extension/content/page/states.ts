@@ -1,12 +1,22 @@
 // What a control holds, and the states that matter for using it.
 import type { Item } from '../../shared/page-model.ts';
 import { clip, clipCounting, squeeze } from '../../shared/text.ts';
+import { chosenByClass } from './class-names.ts';
 import { unshadowed } from './dom.ts';
+import { contentName } from './names.ts';
 import { secrecyOf } from './secrets.ts';
 
 const MAX_VALUE_CHARS = 2000;
 const LISTED_OPTIONS = 12;
+const CHOOSABLE = /^(?:link|button|clickable|cell|gridcell|row|tab|option|menuitem|treeitem)$/;
+const SAYS_IF_CHOSEN = '[aria-selected],[aria-checked],[aria-pressed],[aria-current],[aria-expanded]';
 const VALUELESS = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
+
+/** A select that is styled by `appearance: base-select` may have options that are only a picture. */
+export function optionLabel(option: HTMLOptionElement): string {
+  const pictured = () => option.firstElementChild && (contentName(option, true) || option.title || option.value);
+  return squeeze(option.label || option.ariaLabel || pictured() || '');
+}
 
 /** What a field holds, as it is. */
 export function rawValue(element: Element): string | undefined {
@@ -15,7 +25,7 @@ export function rawValue(element: Element): string | undefined {
     return VALUELESS.has(element.type) ? undefined : element.value;
   }
   if (element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
   return element.ariaValueText ?? element.ariaValueNow ?? undefined;
 }
@@ -25,7 +35,7 @@ export function shownValue(element: Element, value = rawValue(element)): Pick<It
 }
 
 export function optionsOf(select: HTMLSelectElement): Pick<Item, 'options' | 'moreOptions'> {
-  const labels = [...select.options].filter((option) => !option.hidden).map(({ label }) => clip(squeeze(label), 80));
+  const labels = [...select.options].filter((option) => !option.hidden).map((option) => clip(optionLabel(option), 80));
   return { options: labels.slice(0, LISTED_OPTIONS), moreOptions: Math.max(0, labels.length - LISTED_OPTIONS) };
 }
 
@@ -73,6 +83,7 @@ export function statesOf(shown: Element, role: string, insideDisabled: boolean):
       element.ariaSelected === 'true' && 'selected',
       element.ariaPressed === 'true' && 'pressed',
       isSet(element.ariaCurrent) && 'current',
+      CHOOSABLE.test(role) && !element.matches(SAYS_IF_CHOSEN) && (chosenByClass(shown) ?? false),
       (isSet(element.ariaInvalid) || (input && element.matches(':user-invalid'))) && 'invalid',
       (element.hasAttribute('required') || element.ariaRequired === 'true') && 'required',
       (element.hasAttribute('readonly') || element.ariaReadOnly === 'true') && 'readonly',

@@ -1,6 +1,7 @@
 // Reads the page's style sheets, and keeps what was learned of each until it gains or loses a rule.
 
 const PSEUDO_ELEMENT = /::[\w-]+(?:\([^)]*\))?/g;
+export const CLASS_OR_ATTRIBUTE = /\.(?:[\w\P{ASCII}-]|\\[\da-f]{1,6} ?|\\.)+|\[(?:"(?:[^"\\]|\\.)*"|[^\]])+\]/gu;
 
 export interface Rule {
   style: CSSStyleDeclaration;
@@ -33,17 +34,38 @@ function collect(into: Rule[], list: CSSRuleList, media: string[], outer?: () =>
   return into;
 }
 
-/** Makes a reader of sheets. It gives undefined for a sheet of another origin, which cannot be read. */
+const collected = new WeakMap<CSSStyleSheet, { length: number; rules: Rule[] }>();
+
+/** Undefined for a sheet of another origin, which cannot be read. */
+function rulesOf(sheet: CSSStyleSheet): Rule[] | undefined {
+  try {
+    const { length } = sheet.cssRules;
+    if (collected.get(sheet)?.length !== length)
+      collected.set(sheet, { length, rules: collect([], sheet.cssRules, []) });
+    return collected.get(sheet)?.rules;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Makes a reader of sheets. It gives undefined for one that cannot be read. */
 export function sheetReader<T>(learn: (rules: Rule[]) => T): (sheet: CSSStyleSheet) => T | undefined {
-  const known = new WeakMap<CSSStyleSheet, { length: number; learned: T }>();
+  const learned = new WeakMap<Rule[], T>();
   return (sheet) => {
-    try {
-      const { length } = sheet.cssRules;
-      if (known.get(sheet)?.length !== length)
-        known.set(sheet, { length, learned: learn(collect([], sheet.cssRules, [])) });
-      return known.get(sheet)?.learned;
-    } catch {
-      return undefined;
-    }
+    const rules = rulesOf(sheet);
+    if (rules && !learned.has(rules)) learned.set(rules, learn(rules));
+    return rules && learned.get(rules);
   };
 }
+
+/** `.name` for a class, and `[name` for an attribute. */
+export const keyOf = (simple: string): string => (simple[0] === '.' ? simple : (/^\[[\w-]+/.exec(simple)?.[0] ?? ''));
+
+/** A sheet's rules by each class and attribute that they mention. */
+export const rulesByKey = sheetReader((rules) => {
+  const index = new Map<string, Rule[]>();
+  for (const rule of rules)
+    for (const key of new Set(rule.selector().match(CLASS_OR_ATTRIBUTE)?.map(keyOf)))
+      if (!index.get(key)?.push(rule)) index.set(key, [rule]);
+  return index;
+});

@@ -40,7 +40,7 @@ export function control(subject: Subject, role: string, name: string, element = 
   if (subject.transparent && !(element instanceof HTMLInputElement)) states.push('transparent');
   const made: Control = { element, role, name: clip(name, MAX_NAME_CHARS) };
   if (states.length > 0) made.states = states.join(' ');
-  if (!name && !CONTAINERS.has(role) && !MESSAGES.has(role)) made.hint = hintFor(element) || undefined;
+  if (!name && !CONTAINERS.has(role) && !MESSAGES.has(role)) made.hint = hintFor(element, role !== 'img') || undefined;
   return made;
 }
 

@@ -8,7 +8,8 @@ const LEVELS = 4;
 
 function isLabel(line: PageLine | undefined): line is PageLine {
   if (!line || line.isFigure || line.isRow || line.text.length > MAX_LABEL_CHARS) return false;
-  return /\p{L}/u.test(line.text) && line.controls.every(({ role }) => role === 'heading');
+  // "1–3" is no value of "of 30".
+  return /\p{L}/u.test(line.text) && !/\d$/.test(line.text) && line.controls.every(({ role }) => role === 'heading');
 }
 
 /** The label of a line of text among all `lines`, if the line is a value. */

@@ -1,52 +1,97 @@
+// The one answer to whether a person can see an element.
 import type { Box } from '../../shared/page-model.ts';
 import { drawnChildren, isElement, lineage, unshadowed } from './dom.ts';
+import { isOutOfReach, isRootElement, PANEL_PX } from './out-of-reach.ts';
 import { hasEditContext } from './roles.ts';
+
+export { isRootElement };
 
 const STRICTLY: CheckVisibilityOptions = { visibilityProperty: true, opacityProperty: true };
 
 const BORDERS_PX = 4;
+const DOT_PX = 2;
+export const ICON_PX = 40;
+const LIVE = '[aria-live],[role=status],[role=alert],[role=log]';
 
 /** The cheap test that nearly every element passes. */
 export function isPlainlyVisible(element: Element): boolean {
   return unshadowed(element).checkVisibility(STRICTLY);
 }
 
-export function isRootElement(element: Element): boolean {
-  return element === document.documentElement || element === document.body;
-}
-
 export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
   return position === 'fixed' || position === 'absolute';
 }
 
-/** What passes this is not tucked away, and no style need be read to know it. */
-export function hasRoomInView(element: Element): boolean {
-  const box = unshadowed(element).getBoundingClientRect();
-  return box.width > 0 && box.height > BORDERS_PX && isInView(box);
+/** Only what passes this can be tucked away. */
+export function mayBeTuckedAway(style: CSSStyleDeclaration): boolean {
+  return style.overflow !== 'visible' || isDisplaced(style);
 }
 
-/** Folded to nothing, like a closed accordion, or parked where no scrolling leads, like a closed drawer. */
-export function isTuckedAway(element: Element, style: CSSStyleDeclaration): boolean {
-  const placed = isOutOfFlow(style);
-  if ((!placed && style.overflow === 'visible') || isRootElement(element)) return false;
+function isDisplaced(style: CSSStyleDeclaration): boolean {
   const { position } = style;
+  return position === 'relative' ? style.inset !== '0px' : position === 'fixed' || position === 'absolute';
+}
+
+/** It has no text, and a size that a person can see. */
+function isIcon(element: Element | null): boolean {
+  if (!element || element.textContent.trim() || unshadowed(element).matches('input,button,br')) return false;
+  const { width, height } = unshadowed(element).getBoundingClientRect();
+  return Math.min(width, height) > BORDERS_PX && Math.max(width, height) <= ICON_PX;
+}
+
+/** Hidden text that says what an icon shows, such as "Failed" beside a cross, and so stands for something visible. */
+function isCaption(element: Element): boolean {
+  const own = unshadowed(element);
+  const { parentElement: parent } = own;
+  // What has an id is there to describe another element.
+  if (!parent || isRootElement(parent) || own.matches(`[id],[aria-hidden=true],${LIVE},h1,h2,h3,h4,h5,h6,a,button`))
+    return false;
+  if (isIcon(own.previousElementSibling) || isIcon(own.nextElementSibling)) return true;
+  return (
+    parent.childElementCount === 1 && parent.textContent.trim() === own.textContent.trim() && !parent.matches(LIVE)
+  );
+}
+
+/** For an element that is clipped to a dot. A styled tick, a file button or an editor keeps its real field so. */
+function isOnlyForScreenReaders(element: Element): boolean {
+  const own = unshadowed(element);
+  const FIELD = 'input,textarea,select,[contenteditable]';
+  // A table is all that can be read of the chart beside it.
+  return !own.matches(`${FIELD},table`) && !own.querySelector(`${FIELD},table`) && !isCaption(element);
+}
+
+export type Tucked = 'folded' | 'for screen readers' | 'out of reach';
+
+/** How an element that is drawn is kept from view all the same, and all in it too. */
+export function tuckedAway(element: Element, style: CSSStyleDeclaration): Tucked | undefined {
+  if (isRootElement(element) || !mayBeTuckedAway(style)) return undefined;
   const own = unshadowed(element);
   const box = own.getBoundingClientRect();
+  if ((hasRoomInView(box) && box.height < PANEL_PX) || hasEditContext(element)) return undefined;
+  const { position, display } = style;
+  // A custom select may keep the focus in an input that it has nudged out of sight.
+  if (display === 'contents' || (position === 'relative' && own.matches('input[role=combobox]'))) return undefined;
   // Folded up to its border.
-  if (box.height > 0 && box.height <= BORDERS_PX && own.clientHeight === 0 && style.display !== 'inline')
-    box.height = 0;
+  if (box.height > 0 && box.height <= BORDERS_PX && own.clientHeight === 0 && display !== 'inline') box.height = 0;
   if (box.width === 0 || box.height === 0) {
-    if (hasEditContext(element)) return false;
     const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > BORDERS_PX;
-    if (scaledAway) return true;
-    const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible';
-    return clipped && style.display !== 'contents' && style.display !== 'inline' && !holdsEscapee(element, position);
+    const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible' && display !== 'inline';
+    return scaledAway || (clipped && !holdsEscapee(element, position)) ? 'folded' : undefined;
   }
-  if (!placed || !(element instanceof HTMLElement)) return false;
-  if (position === 'fixed' && !element.offsetParent) {
-    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-  }
-  return element.offsetLeft + box.width < -1000 || element.offsetTop + box.height < -1000;
+  const isDot = Math.max(box.width, box.height) <= DOT_PX && (style.overflow !== 'visible' || style.clip !== 'auto');
+  if (isDot && isOnlyForScreenReaders(element)) return 'for screen readers';
+  if (!isDisplaced(style) || element instanceof SVGElement || !isOutOfReach(element, style, box)) return undefined;
+  // A closed drawer may leave its handle in view.
+  const sticksOut = (part: DOMRect) =>
+    hasRoomInView(part) &&
+    (part.left < box.left || part.right > box.right || part.top < box.top || part.bottom > box.bottom);
+  return [...own.children].some((child) => sticksOut(unshadowed(child).getBoundingClientRect()))
+    ? undefined
+    : 'out of reach';
+}
+
+function hasRoomInView(box: DOMRect): boolean {
+  return box.width > 0 && box.height > BORDERS_PX && isInView(box);
 }
 
 /** Fixed children, and absolute ones of a static parent, are drawn although the parent clips. */
@@ -55,13 +100,22 @@ function holdsEscapee(element: Element, position: string): boolean {
   return drawnChildren(element).some((child) => isElement(child) && escapes.includes(getComputedStyle(child).position));
 }
 
-/** Takes up room on the page, whatever its opacity. */
+/** Laid out and not `visibility: hidden`, whatever its opacity and wherever it lies. */
+export function isDrawn(element: Element): boolean {
+  if (unshadowed(element).checkVisibility({ visibilityProperty: true })) return true;
+  return getComputedStyle(element).display === 'contents' && rectsOf(element).length > 0;
+}
+
+/** Why a person cannot see an element, whatever its opacity. Undefined if they can, or can scroll to it. */
+export function whyUnseen(element: Element): 'hidden' | Tucked | undefined {
+  if (!isDrawn(element)) return 'hidden';
+  return lineage(element)
+    .map((outer) => tuckedAway(outer, getComputedStyle(outer)))
+    .find(Boolean);
+}
+
 export function isShown(element: Element): boolean {
-  if (!unshadowed(element).checkVisibility({ visibilityProperty: true })) {
-    const contents = getComputedStyle(element).display === 'contents';
-    return contents && rectsOf(element).length > 0;
-  }
-  return !lineage(element).some((outer) => isTuckedAway(outer, getComputedStyle(outer)));
+  return !whyUnseen(element);
 }
 
 /** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
@@ -98,13 +152,4 @@ export function concealment(element: Element): 'none' | 'gone' | 'invisible' | '
   // Component libraries keep a native twin of their controls for forms, and hide it from everyone.
   if (element.ariaHidden === 'true') return 'gone';
   return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
-}
-
-/** Clipped to a dot like a text for screen readers, and kept from those too: a copy that is there to be measured. */
-export function isHiddenFromAll(clipping: Element): boolean {
-  const own = unshadowed(clipping);
-  // A styled tick or a file button has its real field so.
-  if (own.ariaHidden !== 'true' || clipping instanceof HTMLInputElement) return false;
-  const { width, height } = own.getBoundingClientRect();
-  return width === 1 && height === 1 && !own.querySelector('input,textarea');
 }
