@@ -242,6 +242,20 @@ describe.concurrent('slow work', () => {
     expect(await clickGo(onGo(`new SharedWorker('${sharedWorker()}');${DONE}`))).toMatch(/settled in[\s\S]*Outcome/);
   });
 
+  test.each([
+    ['a spinner', '<i style="animation-name:turn"></i>', true],
+    ['a skeleton', '<i style="width:200px"></i>', true],
+    ['three dots', '<i></i><i></i><i></i>', true],
+    ['the dot of a live badge', '<i></i>Live', false],
+  ])('is told from a status by what moves: %s', async (_, sign, isBusy) => {
+    const style = `<style>i{display:inline-block;width:20px;height:12px;animation:fade 1s infinite}
+      @keyframes fade{to{opacity:.5}}@keyframes turn{to{transform:rotate(1turn)}}</style>`;
+    const reply = await clickGo(
+      `${style}<template>${sign}</template>${onGo(`say('Row');one('p').append(one('template').content)`)}`,
+    );
+    expect(reply).toMatch(isBusy ? /still running: whatever the page shows as busy/ : /settled in/);
+  });
+
   test('does not include a blinking caret', async () => {
     const reply = await clickGo(onGo(`setInterval(()=>one('button').style.opacity^=1,500);${DONE}`));
     expect(reply).toMatch(/shown in.*\nstill open: a timer every 500 ms[\s\S]*Outcome/);

@@ -80,6 +80,8 @@ describe('when a wait ends, and how', () => {
     ['a mute socket while nothing shows', open('socket'), nothing, LIMIT, 'unfinished', 'socket'],
     ['a mute socket beside content', open('socket'), {}, 500, 'shown', 'socket'],
     ['a socket that has answered', open('socket', { heardAt: 50 }), note, 800, 'shown', 'socket'],
+    ['one whose answer shows', open('socket', { heardAt: 50 }), { ...note, progressAt: 50 }, 550, 'shown', 'socket'],
+    ['heartbeats on a socket', (now) => [{ kind: 'socket', startedAt: lastTurn(200, now) }], {}, 800, 'shown', 'socket'],
     ['bursts on a socket', open('socket'), progressing(300, 1800), 2300, 'shown', 'socket'],
     ['bursts without end', open('socket'), progressing(300, LIMIT), LIMIT, 'unfinished', 'socket'],
     ['a feed that a load opens', open('socket'), progressing(300, LIMIT, load), 1600, 'shown', 'socket'],

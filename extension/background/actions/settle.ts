@@ -64,7 +64,13 @@ async function settleTab(pages: Pages, start: Start, limits: Limits, log: WaitLo
   const began = performance.now();
   let deadline = began + maxMs;
   const isStopped = () => !!stopWaiting?.();
-  const left = () => (isStopped() ? 0 : Math.max(0, deadline - performance.now()));
+  let watch: WaitFacts | undefined;
+  const left = () => {
+    // A large app on a slow machine is still fetching its parts by then, and the agent would only have to call again.
+    const renewed =
+      limits.maxMs === undefined ? Math.min((watch?.answerSeenAt ?? 0) + WAIT.likely, deadline + maxMs) : 0;
+    return isStopped() ? 0 : Math.max(0, Math.max(deadline, renewed) - performance.now());
+  };
 
   for (let round = 0; round === 0 || left() > 0 || (isStopped() && loading.fetching); round++) {
     if (!view.hasPage) await view.ready();
@@ -72,7 +78,7 @@ async function settleTab(pages: Pages, start: Start, limits: Limits, log: WaitLo
     if (!(await awaitDocument(pages, began + (isResumed ? maxMs : WAIT.document), isStopped))) break;
     // Only the wait for a server or a parser is given back: a page that keeps reloading must not keep the call for 30 s.
     if (!isResumed) deadline += Math.max(0, Math.min(performance.now(), loading.stageAt) - from);
-    const watch = new WaitFacts(pages, start, {
+    watch = new WaitFacts(pages, start, {
       ...limits,
       isResumed: isResumed && loading.documents === start.documents,
     });

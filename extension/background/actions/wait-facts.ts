@@ -65,6 +65,8 @@ export class WaitFacts {
   isStale = false;
   /** The pages have just been searched for changes that raise no mutation. */
   swept = false;
+  /** When a request of the action's was last found to have been answered, on the worker's clock. */
+  answerSeenAt = 0;
   readonly #pages: Pages;
   readonly #start: Start;
   readonly #given: Circumstances;
@@ -76,6 +78,7 @@ export class WaitFacts {
   #looks = new Map<Frame, FrameLook>();
   #shown: Shown = 'nothing';
   #progressAt: number;
+  #answers = 0;
 
   constructor(pages: Pages, start: Start, given: Circumstances) {
     this.#pages = pages;
@@ -200,6 +203,8 @@ export class WaitFacts {
 
   #countAnswers(): number {
     const traffic = trafficSince(this.#pages.view, this.#start.mark);
-    return traffic.reduce((sum, each) => sum + Number(each.headMs !== undefined) + Number(!isOpen(each)), 0);
+    const answers = traffic.reduce((sum, each) => sum + Number(each.headMs !== undefined) + Number(!isOpen(each)), 0);
+    if (answers > this.#answers) [this.#answers, this.answerSeenAt] = [answers, performance.now()];
+    return answers;
   }
 }

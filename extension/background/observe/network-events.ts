@@ -14,6 +14,7 @@ import { senderOf } from './console-events.ts';
 import { noteOperations, readGraphql } from './graphql.ts';
 import type { JournalRequest, NetworkJournal } from './network.ts';
 import { noteHeaders } from './secrets.ts';
+import { frameBody } from './socket-frames.ts';
 
 const STREAM_MESSAGES = 100;
 const STREAM_MESSAGE_CHARS = 1000;
@@ -258,10 +259,6 @@ export function followNetwork(
         }),
       ),
   );
-  const frameBody = ({ opcode, payloadData }: Protocol.Network.WebSocketFrame): Body =>
-    opcode === 1
-      ? payloadData
-      : { binary: undefined, bytes: Math.floor((payloadData.replace(/=+$/, '').length * 3) / 4) };
   connection.on('Network.webSocketFrameSent', ({ requestId, response }) =>
     addMessage(requestId, true, frameBody(response)),
   );

@@ -1,12 +1,12 @@
 // The animations that an action has started: those whose end may be part of its outcome, and spinners.
-import { boxOf, closest, listen, textOf } from './built-ins.ts';
+import { boxOf, closest, listen, parentOf, textOf } from './built-ins.ts';
 import { finish, start } from './work.ts';
 
 const PAINT = /color|shadow|outline|background|fill|stroke|filter|decoration/i;
 const TIMING = /^(?:offset|computedOffset|easing|composite)$/;
-const TURNING = /transform|rotate|translate|stroke|position|left|margin/i;
-/** Whatever blinks and is no wider than this is a caret or a dot. */
-const CARET_PX = 16;
+/** A placeholder or a bar is at least this wide or this high. A caret, or the dot of a "live" badge, is not. */
+const PLACEHOLDER_PX = { width: 48, height: 24 };
+const DOTS = 3;
 
 let earlier = new WeakSet<Animation>();
 let followed = new WeakSet<Animation>();
@@ -56,12 +56,22 @@ export function followAnimations(): void {
   }
 }
 
-/** Elements that have begun to turn, slide or pulse without end. */
+const turns = (effect: KeyframeEffect): boolean =>
+  effect.getKeyframes().some(({ rotate, transform }) => !!rotate || `${transform}`.includes('rotate'));
+
+function isPlaceholder(element: Element): boolean {
+  const { width = 0, height = 0 } = boxOf(element) ?? {};
+  return !textOf(element)?.trim() && (width >= PLACEHOLDER_PX.width || height >= PLACEHOLDER_PX.height);
+}
+
+/** What has begun to move without end, as a spinner, a skeleton, a sliding bar or a row of dots does. */
 export function spinners(): Element[] {
-  return started().flatMap(({ effect, endTime }) => {
-    const { target } = effect;
-    if (!target || endTime !== Number.POSITIVE_INFINITY) return [];
-    const pulses = !effect.pseudoElement && !textOf(target) && (boxOf(target)?.width ?? 0) > CARET_PX;
-    return pulses || propertiesOf(effect).some((key) => TURNING.test(key)) ? target : [];
-  });
+  const endless = started().flatMap(({ effect, endTime }) =>
+    effect.target && endTime === Number.POSITIVE_INFINITY ? { effect, target: effect.target } : [],
+  );
+  const siblings = Map.groupBy(endless, ({ target }) => parentOf(target));
+  const isDot = (target: Element) => (siblings.get(parentOf(target))?.length ?? 0) >= DOTS;
+  return endless.flatMap(({ effect, target }) =>
+    turns(effect) || isPlaceholder(target) || isDot(target) ? target : [],
+  );
 }

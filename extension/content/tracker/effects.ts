@@ -18,8 +18,8 @@ const observer = new MutationObserver((records) => {
   if (work && !isCaused(work)) return;
   const wrote = records.some(({ type }) => type !== 'attributes');
   const doer = noteEffect(wrote ? 'wroteAt' : 'movedAt', work);
-  // A clock that the page started as it loaded is no progress, and neither is one from before the tracker came.
-  const isClock = tracking.loading && doer?.loopSince !== undefined;
+  // A clock is no progress: a loop that a load has started, one with slow turns, or one from before the tracker came.
+  const isClock = doer?.loopSince !== undefined && (tracking.loading || (doer.ms ?? 0) > WAIT.patience.note);
   if (wrote && doer && !isClock) tracking.wroteAt = now();
   if (!tracking.loading) safely(() => noteSigns(records));
 });

@@ -49,19 +49,33 @@ function loopEnds(turn: Work, { since, wroteAt = NEVER, movedAt = since, askedAt
   return ms <= patience(facts) && idleMs <= max(ms, WAIT.moment) ? untilRun(turn) : NEVER;
 }
 
+/** Housekeeping, such as heartbeats or one timer after another, must not keep up the wait for a page that stands still. */
+const latestStart = ({ progressAt }: Facts): number => progressAt + WAIT.lateStart;
+
+/** A socket, a worker or a stream may never end, so it is waited for until the page has been still for a while. */
+function channelEnds(work: Work, facts: Facts): number {
+  const { kind, startedAt, heardAt = NEVER } = work;
+  const lastAt = max(startedAt, facts.progressAt);
+  // A socket also carries what is none of the action's business, and a stream that it has opened does not.
+  const quietSince = kind === 'stream' ? max(lastAt, heardAt) : min(lastAt, latestStart(facts));
+  // What shows after the server's answer is no mere note that the question has been sent.
+  const isOutcome = hasAnswered(work) && facts.progressAt >= heardAt;
+  const until = quietSince + (isOutcome ? WAIT.patience.content : patience(facts));
+  // A dashboard's feed, opened as it loads, never falls quiet.
+  return facts.input === 'load' ? min(until, startedAt + WAIT.likely) : until;
+}
+
 /** Until when one piece of work is worth waiting for. */
 function worthUntil(work: Work, facts: Facts): number {
   const { kind, startedAt, ms = 0, loop } = work;
-  // A socket also carries what is none of the action's business, and a stream that it opened does not.
-  const quietSince = max(startedAt, facts.progressAt, (kind === 'stream' && work.heardAt) || NEVER);
   // An agent that is told "unfinished" would only go on waiting, at the cost of a call.
   if (lacksOutcome(facts, work)) return FOREVER;
   if (loop) return loopEnds(work, loop, facts);
-  if (work.isDoubtful) return startedAt + patience(facts);
+  if (work.isDoubtful || kind === 'picture') return startedAt + WAIT.patience.content;
   switch (kind) {
     // These end by themselves, unless the read is a long poll that follows the page's content.
     case 'read':
-      return work.followsAnswer && facts.shown === 'content' ? quietSince + WAIT.likely : FOREVER;
+      return work.followsAnswer && facts.shown === 'content' ? max(startedAt, facts.progressAt) + WAIT.likely : FOREVER;
     case 'write':
     case 'file':
     case 'task':
@@ -72,14 +86,11 @@ function worthUntil(work: Work, facts: Facts): number {
       return ms <= WAIT.likely ? untilRun(work) : NEVER;
     case 'timer': {
       const longest = facts.shown === 'look' ? WAIT.likely : patience(facts);
-      const isNear = ms <= longest && startedAt + ms <= facts.progressAt + longest + WAIT.patience.content;
+      const isNear = ms <= longest && startedAt + ms <= latestStart(facts) + longest;
       return isNear || ms <= WAIT.moment ? untilRun(work) : NEVER;
     }
-    // These may never end. A dashboard's feed, opened as it loads, never falls quiet either.
-    case 'picture':
-      return startedAt + patience(facts);
     default:
-      return min(quietSince + patience(facts), facts.input === 'load' ? startedAt + WAIT.likely : FOREVER);
+      return channelEnds(work, facts);
   }
 }
 

@@ -2,7 +2,7 @@
 import { DOCUMENT_MS, SETTLE_MS } from '../../../protocol/limits.ts';
 
 export const WAIT = {
-  /** The most that an action waits, apart from documents. A longer timer is a time-out, and no work of the action's. */
+  /** The most that an action waits, or twice this while answers keep coming. A longer timer is a time-out, and no work of the action's. */
   action: SETTLE_MS,
   document: DOCUMENT_MS,
   /** A page whose script runs without a pause for this long is called stuck. */
@@ -10,9 +10,11 @@ export const WAIT = {
 
   /** How long the page may stand still while work that may never show anything is waited for, by what it shows. */
   patience: { content: 500, note: 800 },
-  /** The same for what is likely to lead somewhere: a further read, an animation, a poll for a result. */
+  /** How long after the last change such work may begin, and still be given all of that. */
+  lateStart: 300,
+  /** The patience with what is likely to lead somewhere: a further read, an animation, a poll for a result. */
   likely: 1600,
-  /** How long it takes a page to react, and how late a timer may be. */
+  /** How long it takes a page to react. */
   moment: 100,
   /** Frames other than the top one are often adverts, which are never quiet. */
   newFrame: 2500,
