@@ -71,6 +71,25 @@ describe.concurrent('an action is followed', () => {
     for (const _ of [1, 2]) expect(await click()).toContain('+ Drawn');
   });
 
+  test('into a lazy frame that loads slowly, also by a search for its text', async () => {
+    const inner = t.site.page(`<script>fetch('/text?ms=700').then(()=>say('Inside'))</script>`);
+    const page = `<div style="height:6000px"></div><iframe loading=lazy src="${inner}?ms=300"></iframe>`;
+    const [one, other] = await Promise.all([open(page), open(page)]);
+    const [scrolled, sought] = await Promise.all([
+      one.call('scroll', { dy: 6000 }),
+      other.call('scroll', { untilText: 'Inside' }),
+    ]);
+    expect(scrolled).toMatch(/settled in[\s\S]*Inside/);
+    expect(sought).toMatch(/found:\n.*Inside/);
+  });
+
+  test.sequential('to the end of a smooth scroll', async () => {
+    await t.show(
+      '<style>html{scroll-behavior:smooth}</style><a href=#end>Down</a><p id=end style="margin-top:5000px">End',
+    );
+    expect(await t.call('click', { selector: 'a' })).toMatch(/scrolled (\d+) of \1 px/);
+  });
+
   // The dialog stops all tabs that share its process.
   test.sequential('past a dialog, with the request that it sent before', async () => {
     const { call, click } = await open(

@@ -12,8 +12,8 @@ export interface NetworkScene {
   isReading: boolean;
   /** The trackers knew of the action from its start, so a request that they call the page's own is. */
   trackersKnow: boolean;
-  /** The frames whose documents came during the action, other than the top one. */
-  newFrames: Set<string | undefined>;
+  /** By id, the frames whose documents came during the action, other than the top one. */
+  newFrames: Map<string | undefined, Work['newFrame']>;
 }
 
 const FILES = new Set(['document', 'script', 'stylesheet']);
@@ -58,10 +58,10 @@ export function networkFacts(
     const kind = kindOf(request, scene);
     if (!kind) return [];
     const isArriving = headMs !== undefined;
-    const isAside = (sentAs === 'pagesOwn' && trackersKnow) || (newFrames.has(frameId) && kind !== 'file');
     const facts = {
       followsAnswer: isArriving ? isLoad : startedAt >= firstAnswerAt || type === 'websocket',
-      isDoubtful: isAside || sentAs === 'beacon' || type === 'ping',
+      isDoubtful: (sentAs === 'pagesOwn' && trackersKnow) || sentAs === 'beacon' || type === 'ping',
+      newFrame: kind === 'file' ? undefined : newFrames.get(frameId),
       heardAt: lastMessageAt && lastMessageAt - origin,
     };
     return [{ kind, sequence, startedAt: startedAt - origin, isArriving, ...facts }];

@@ -154,18 +154,21 @@ export class WaitFacts {
     const { view } = this.#pages;
     const top = this.#looks.get(view.top);
     const own = [...this.#looks].flatMap(([frame, look]) => (this.#newFrames.has(frame) ? [] : look));
+    const newFrames = new Map<string | undefined, Work['newFrame']>();
     const pageWork = [...this.#looks].flatMap(([frame, { work, loaded = 'nothing', busy }]): Work[] => {
       const since = this.#newFrames.get(frame);
-      const newFrame = since === undefined ? undefined : ({ since, input: 'load', shown: loaded, busy } as const);
-      return work.map((one) => ({ ...one, newFrame }));
+      if (since !== undefined) newFrames.set(frame.id, { since, input: 'load', shown: loaded, busy });
+      return work.map((one) => ({ ...one, newFrame: newFrames.get(frame.id) }));
     });
+    // A new frame may be hidden, so what it shows does not make the wait for the rest any shorter than a look does.
+    const inFrames = newFrames.values().some((scene) => scene?.shown !== 'nothing') ? 'look' : undefined;
     const reads = pageWork.filter(({ kind }) => kind === 'stream');
     const { work: requests, ...network } = networkFacts(view, trafficSince(view, this.#start.mark), {
       origin: this.#origin,
       isLoad: !!top?.loaded,
       isReading: reads.length > 0,
       trackersKnow: !this.#start.beganUntracked && !(this.#isNewDocument && !top?.loaded),
-      newFrames: new Set(this.#newFrames.keys().map(({ id }) => id)),
+      newFrames,
     });
     // What the page reads is the body of a request, if one is arriving.
     const arriving = requests.filter(({ isArriving }) => isArriving);
@@ -174,7 +177,7 @@ export class WaitFacts {
     return {
       now: this.now,
       input: top?.loaded ? 'load' : own.some(({ isTyping }) => isTyping) ? 'typing' : 'other',
-      shown: top?.loaded ?? (isShown ? 'content' : this.#shown),
+      shown: top?.loaded ?? (isShown ? 'content' : (strongest(SHOWN, [this.#shown, inFrames]) ?? 'nothing')),
       busy: strongest(
         BUSY_SIGNS,
         own.map(({ busy }) => busy),

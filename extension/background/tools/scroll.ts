@@ -13,30 +13,49 @@ import { actionTool } from './tool.ts';
 const SEARCH_MS = 15_000;
 const MORE_ROWS_MS = 2000;
 
+interface Scrolling {
+  page: Page;
+  scroller: number;
+}
+
+/** Brings the text into view if a frame in the page has it, such as a lazy one that has loaded on the way. */
+async function seekInFrames(pages: Pages, outer: Page, text: string): Promise<Scrolling | undefined> {
+  const seekIn = async (page: Page) => {
+    const owner = (await page.call('isPresent', undefined, text)) && (await page.isShown()) && (await page.owner());
+    if (!owner) return undefined;
+    await owner.page.call('scrollIntoView', owner.id, 'center');
+    const { id: scroller } = await page.call('scrollerFor', undefined, true);
+    return (await page.call('seekText', scroller, text, 'down')) === 'found' ? { page, scroller } : undefined;
+  };
+  for (const frame of pages.view.frames.filter(({ parent }) => parent === outer.frame)) {
+    const found = await pages.inChild(frame, seekIn);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /**
  * Searches down from here, then up from the top, where a chat loads older messages, and down again through what
  * was skipped. At either end of an endless list it waits for more rows.
  */
-async function seek(pages: Pages, page: Page, scroller: number, text: string): Promise<void> {
+async function seek(pages: Pages, { page, scroller }: Scrolling, text: string): Promise<Scrolling> {
   const sought = quoted(text, { max: 100 });
   const deadline = performance.now() + SEARCH_MS;
+  const start = { mark: page.view.journal.mark(), documents: page.view.loading.documents, activity: new Map() };
   for (const direction of ['down', 'up', 'down'] as const) {
-    let mark = page.view.journal.mark();
     if (direction === 'up') await page.call('scrollToTop', scroller);
-    for (let endedAt: string | undefined; ; mark = page.view.journal.mark()) {
+    for (let endedAt: string | undefined; ; ) {
       const found = await page.call('seekText', scroller, text, direction);
-      if (found === 'found') return;
+      if (found === 'found') return { page, scroller };
       const reached = await page.call('positionOf', scroller);
       if (performance.now() > deadline)
         throw new Refusal(
           say`${sought} did not show in ${SEARCH_MS / 1000} s of scrolling (${own(reached)}). Call again to go on from here.`,
         );
       if (found === 'more') continue;
-      await settle(
-        pages,
-        { mark, documents: page.view.loading.documents, activity: new Map() },
-        { maxMs: MORE_ROWS_MS },
-      );
+      await settle(pages, start, { maxMs: MORE_ROWS_MS });
+      const inFrame = await seekInFrames(pages, page, text);
+      if (inFrame) return inFrame;
       const position = await page.call('positionOf', scroller);
       if (position === endedAt && position === reached) break;
       endedAt = position;
@@ -72,13 +91,13 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   const act = { kind: 'scroll', target: target && stepTarget(target), scroller: page.placeOf(scroller.id) } as const;
   if (untilText) {
     await action.begin();
-    await seek(pages, page, scroller.id, untilText);
+    const found = await seek(pages, { page, scroller: scroller.id }, untilText);
     action.record({ ...act, to: 'text' });
     return {
       // A virtual list may give the row another element as it settles.
       async readBack() {
-        const line = await page.call('lineWithText', scroller.id, untilText);
-        return line && { kind: 'found', line: page.showLine(line) };
+        const line = await found.page.call('lineWithText', found.scroller, untilText);
+        return line && { kind: 'found', line: found.page.showLine(line) };
       },
     };
   }

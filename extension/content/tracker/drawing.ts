@@ -1,9 +1,13 @@
 // The input that a frame has had, and whether the page can react to being drawn. Only then is a frame worth waiting for, which takes longer than all else.
 import { builtIn } from '../../shared/inert.ts';
+import type { Work } from '../../shared/waiting/facts.ts';
+import { WAIT } from '../../shared/waiting/numbers.ts';
 import { typeOf } from './built-ins.ts';
 import { type Around, patch, patchSetter } from './patch.ts';
+import { now } from './work.ts';
 
 const LAST_EVENTS = ['mouseup', 'keyup', 'input', 'drop', 'wheel'];
+const SCROLL_EVENTS = ['scroll', 'scrollend'];
 
 export const requestFrame: typeof requestAnimationFrame = requestAnimationFrame.bind(window);
 
@@ -30,15 +34,30 @@ function noteInput(event: Event): void {
   requestFrame(() => all === inputs && count === all.length && drawnAfterInput());
 }
 
+let glide: { since: number; lastAt: number } | undefined;
+
+function noteScrolling(event: Event): void {
+  glide = typeOf(event) === 'scroll' ? { since: glide?.since ?? now(), lastAt: now() } : undefined;
+}
+
+/** A smooth scroll that is under way. A scroll that comes of layout has no `scrollend`, and simply stops. */
+export function smoothScroll(): Work[] {
+  return glide && now() - glide.lastAt < WAIT.moment
+    ? [{ kind: 'animation', startedAt: glide.since, ms: WAIT.likely }]
+    : [];
+}
+
 /** `drawn` is called when the frame after the last input begins, which is often before anyone waits for it. */
 export function startNotingInput(drawn: () => void, onText: () => void): void {
   [inputs, scrolledTo, drawnAfterInput, seen.scrolling] = [[], scrollPosition(), drawn, false];
-  [typing, typed] = [false, onText];
+  [typing, typed, glide] = [false, onText, undefined];
+  for (const type of SCROLL_EVENTS) addEventListener(type, noteScrolling, true);
   for (const type of LAST_EVENTS) addEventListener(type, noteInput, true);
 }
 
 export function stopNotingInput(): void {
   for (const type of LAST_EVENTS) removeEventListener(type, noteInput, true);
+  for (const type of SCROLL_EVENTS) removeEventListener(type, noteScrolling, true);
 }
 
 /** Observers and scroll events come with a frame. Any input but a click may scroll without a script. */

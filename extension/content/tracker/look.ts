@@ -3,7 +3,7 @@ import type { BusySign, Shown, Work } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { followAnimations, forgetEarlierAnimations } from './animations.ts';
 import { busySign } from './busy-signs.ts';
-import { isTyping, reactsToFrames, requestFrame, startNotingInput } from './drawing.ts';
+import { isTyping, reactsToFrames, requestFrame, smoothScroll, startNotingInput } from './drawing.ts';
 import { amountOfText, startNotingEffects } from './effects.ts';
 import { hydration } from './hydration.ts';
 import { longestTaskMs } from './long-tasks.ts';
@@ -103,7 +103,7 @@ export async function look(late: boolean, isTop: boolean): Promise<FrameLook> {
   return {
     now: now(),
     activity: tracking.activity,
-    work: [...work, ...(loading && isTop ? hydration() : [])],
+    work: [...work, ...smoothScroll(), ...(loading && isTop ? hydration() : [])],
     loaded: loading ? amountOfText() : undefined,
     isTyping: isTyping(),
     busy: busySign(loading),
