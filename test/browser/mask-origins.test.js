@@ -59,3 +59,13 @@ test('a sandboxed frame does not count as the site that serves it', async () => 
   const [text] = /\[secret-\d+\]/.exec(page);
   expect(await t.refused('type', { ref: refIn(page, 'Untrusted'), text })).toMatch(/did not come from.*sandboxed/);
 });
+
+test('a key is masked by its label or column, also where a reply has it alone', async () => {
+  const page =
+    await t.show(`<dl><dt>Client secret<dd><code>••••</code> <button>Reveal</button><dt>Client ID<dd>${secret('Client')}</dl>
+    <h2>Signing secret</h2><p>Keep it safe.</p><pre>${secret('Signing')}</pre>
+    <table><tr><th>Name<th>API key<th>Commit<tr><td>CI<td>${secret('Cell')}<td>${secret('Commit')}</table>
+    <script>one('button').onclick = () => { one('code').textContent = atob('${btoa(secret('Revealed'))}') }</script>`);
+  const seen = [page, await t.call('click', { selector: 'button' }), await t.value(`one('code').textContent`)];
+  expect(seen.join().match(/[A-Z][a-z]+(?=7x4)/g)).toEqual(['Client', 'Commit']);
+});

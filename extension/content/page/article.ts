@@ -18,6 +18,7 @@ import { lastResortName } from './hints.ts';
 import { elementOf, idOf } from './ids.ts';
 import { contentName, givenName } from './names.ts';
 import { isOwnCell, wholeRows } from './order.ts';
+import { noteShownText } from './read/labelled-secrets.ts';
 import { CELLS, GRIDS } from './roles.ts';
 import { findSecrets, secrecyOf } from './secrets.ts';
 import { KEPT_NEWLINE, keepSpacing, legible, spacedLines } from './spacing.ts';
@@ -179,8 +180,10 @@ function visibleCopy(element: Element, into: Document, depth = 0, inRow = false)
     flattened || tagOf(element) === 'form' ? into.createElement(flattened ? 'span' : 'div') : into.importNode(element);
   if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
   if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
-  for (const node of visibleChildren(element, style))
+  for (const node of visibleChildren(element, style)) {
+    if (!isElement(node)) noteShownText(node);
     copy.append(isElement(node) ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element)) : legible(node.data));
+  }
   if (flattened) copy.append(isAriaCell(element) ? ' | ' : ' ');
   // The converter goes by tags, and would run these into their neighbours.
   else if (

@@ -3,6 +3,7 @@ import { ofDevServers } from '../../shared/dev-servers.ts';
 import { drawnChildren, isElement, shadowOf, tagOf, unshadowed } from './dom.ts';
 import { inScreenOrder } from './order.ts';
 import { withoutStackNoise } from './overlay-text.ts';
+import { noteShownText } from './read/labelled-secrets.ts';
 import { keepSpacing, legible } from './spacing.ts';
 
 const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
@@ -51,6 +52,7 @@ export function isVerbatim(style: CSSStyleDeclaration): boolean {
 
 /** A text node's text, with the spacing that the page shows marked to be kept. */
 export function shownText(node: Text, style: CSSStyleDeclaration): string {
+  noteShownText(node);
   const text = legible(withoutStackNoise(node));
   // Single spaces between words read the same under any style.
   if (!/^ | $| {2}|[^\S ]/.test(text)) return text;

@@ -3,6 +3,7 @@ import type { Item } from '../../shared/page-model.ts';
 import { holdsSecret, isPasswordName } from '../../shared/secret-names.ts';
 import { lastResortName } from './hints.ts';
 import { givenName } from './names.ts';
+import { takeLabelledSecrets } from './read/labelled-secrets.ts';
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
 
@@ -77,8 +78,9 @@ export function findSecrets(): void {
 
 /** What the worker has not been told yet. */
 export function takeSecrets(): FoundSecrets | undefined {
-  if (unreported.size === 0 && !cookiesChanged) return undefined;
-  const found = { passwords: [...unreported.values()], cookies: cookiesChanged ? seenCookies : undefined };
+  const passwords = [...unreported.values(), ...takeLabelledSecrets()];
+  if (passwords.length === 0 && !cookiesChanged) return undefined;
+  const found = { passwords, cookies: cookiesChanged ? seenCookies : undefined };
   unreported.clear();
   cookiesChanged = false;
   return found;

@@ -1,0 +1,56 @@
+// Keys that a page shows as text. A reply may have one without its label, as when Reveal is clicked, so the worker is
+// told the value while the label is at hand.
+import { kindOfName, looksRandom } from '../../../shared/secret-names.ts';
+import { closest, drawnParent, isElement, lineage, tagOf, unshadowed } from '../dom.ts';
+
+const ONE_TOKEN = /^\s*[\w.~+/=-]{16,400}\s*$/;
+const MAX_LABEL_CHARS = 60;
+const MAX_UNREPORTED = 200;
+/** How far a label may be: so many elements up, and at each so many siblings back. */
+const [LEVELS, SIBLINGS] = [4, 8];
+
+const unreported = new Set<string>();
+
+/** Undefined for what may stand between a label and its value: a button, an icon, or a sentence of advice. */
+function labelText(node: Node): string | undefined {
+  if (isElement(node) ? /^(?:button|svg|script|style)$/.test(tagOf(node)) : !(node instanceof Text)) return undefined;
+  const text = (isElement(node) ? unshadowed(node) : node).textContent?.trim() ?? '';
+  return /\p{L}/u.test(text) && !/[.!]$/.test(text) ? text : undefined;
+}
+
+function labelBefore(node: Text): string | undefined {
+  for (const from of [node, ...lineage(drawnParent(node)).take(LEVELS).map(unshadowed)]) {
+    if (isElement(from) && tagOf(from) === 'tr') break;
+    let sibling = from.previousSibling;
+    for (let count = 0; sibling && count < SIBLINGS; count++, sibling = sibling.previousSibling) {
+      const text = labelText(sibling);
+      if (text) return text;
+    }
+  }
+  return undefined;
+}
+
+function columnName(node: Text): string | undefined {
+  const cell = closest(drawnParent(node), 'td');
+  const table = cell && closest(cell, 'table');
+  if (!(cell instanceof HTMLTableCellElement && table instanceof HTMLTableElement)) return undefined;
+  const header = table.rows[0]?.cells[cell.cellIndex];
+  return header && header !== cell ? labelText(header) : undefined;
+}
+
+function namesSecret(label: string | undefined): boolean {
+  const kind = label && label.length <= MAX_LABEL_CHARS && kindOfName(label);
+  return kind === 'password' || kind === 'token';
+}
+
+export function noteShownText(node: Text): void {
+  const { data } = node;
+  if (unreported.size >= MAX_UNREPORTED || !ONE_TOKEN.test(data) || !looksRandom(data.trim())) return;
+  if (namesSecret(columnName(node)) || namesSecret(labelBefore(node))) unreported.add(data.trim());
+}
+
+export function takeLabelledSecrets(): string[] {
+  const found = [...unreported];
+  unreported.clear();
+  return found;
+}
