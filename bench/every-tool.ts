@@ -65,6 +65,9 @@ export const CALLS: Record<ToolName, (scene: Scene) => Args | Promise<Args>> = {
   scroll: ({ round }) => ({ dy: round % 2 ? -400 : 400 }),
   wait_for: ({ size }) => ({ text: `Task ${CARDS * size - 1}` }),
   evaluate: () => ({ expression: `[...document.querySelectorAll('h3')].map((each) => each.textContent)` }),
+  script: ({ size }) => ({
+    code: `for (let i = 0; i < ${size}; i++) await page.click('${ADD.selector}'); return page.title()`,
+  }),
   batch: (scene) => ({ steps: steps(scene) }),
   export_test: (scene) => ({ path: output(scene, 'spec.ts'), last: scene.size }),
   record: (scene) => ({ steps: steps({ ...scene, size: 1 }), path: output(scene, 'mp4') }),

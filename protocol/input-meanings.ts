@@ -8,6 +8,7 @@ import {
   MiB,
   RELOAD_SECONDS,
   REPLY_CHARS,
+  SCRIPT_MS,
   SNAPSHOT_CHARS,
   WAIT_FOR_MS,
 } from './limits.ts';
@@ -21,6 +22,7 @@ export const SHARED_MEANINGS = {
     "An element in place of `ref`: by CSS, which also reaches into frames and shadow roots, or as Playwright names it, such as `getByRole('button', { name: 'Save' })`. Several visible matches are refused.",
   show: 'What the reply has of the page: what changed, a whole snapshot, or nothing. Default: `changes`.',
   steps: `Up to ${MAX_BATCH_STEPS} calls of any tools that take no steps. All are checked before the first runs.`,
+  code: 'A [script](scripts.md) to run in place of `steps`.',
   overwrite: 'Replace a file at `path` that you did not write, or that has changed since.',
 };
 
@@ -123,6 +125,12 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     expression: 'An expression, or statements of which the last gives the value. It may use `await` and `return`.',
     ref: 'An element, which the script gets as `el`. The script then runs in its frame.',
   },
+  script: {
+    code: 'A function body, or `async page => …`: see [Scripts](scripts.md). In a shell, `code=@FILE` reads it from a file and `code=-` from standard input.',
+    timeoutMs: `When to end it, in ms. Default: ${SCRIPT_MS.default}.`,
+    path: 'Save the value to this `.json` in your folder. Default: it is in the reply.',
+    overwrite: 'Let the script replace files that you did not write, or that have changed since.',
+  },
   batch: {},
   record: { path: 'The `.mp4` to write, in your folder.' },
   console_logs: {
@@ -135,6 +143,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     filter: "List only requests whose line or URL has this text, in any case. It also finds the dev server's own.",
     limit: LIMIT,
     id: 'A request, such as `r7`, to see in full in place of the list. It needs no `tabId`.',
+    path: 'With `id`, save the response body to this file in your folder. Otherwise save the requests to this `.har`. Secrets in text are masked.',
     reload: 'Reload the page, and list only the requests from then on.',
     seconds: `How long to record before listing. Default: 0, or ${RELOAD_SECONDS} with \`reload\`.`,
   },

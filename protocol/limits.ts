@@ -20,6 +20,11 @@ export const WAIT_FOR_MS = 10_000;
 export const MAX_WAIT_FOR_MS = 120_000;
 
 export const MAX_BATCH_STEPS = 50;
+export const SCRIPT_MS = { default: 30_000, max: 50_000, recorded: 120_000 };
+export const SCRIPT_MEMORY_BYTES = 256 * MiB;
+/** Of one value or body on its way into or out of a script. */
+export const SCRIPT_MESSAGE_CHARS = 16 * MiB;
+export const RUNNING_SCRIPTS = 8;
 export const MAX_UPLOAD_BYTES = 50 * MiB;
 /** In base64 it must fit the 64 MiB that Chrome lets an extension send to its host. */
 export const MAX_OUTPUT_BYTES = 45 * MiB;

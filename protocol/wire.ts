@@ -1,6 +1,7 @@
 // The messages between the host and the extension.
 import * as z from 'zod';
 import { method } from './rpc.ts';
+import { scriptEnd, scriptStart } from './script.ts';
 import { tools } from './tools.ts';
 
 export const scopeSchema = z.discriminatedUnion('kind', [
@@ -107,6 +108,10 @@ export const hostMethods = {
   checkOutput: method({ agent: agentSchema, output: outputSchema }),
   /** Gives the file's full path, on the agent's machine. */
   writeOutput: method({ agent: agentSchema, output: outputSchema, base64: z.string() }, z.string()),
+  runScript: method(scriptStart, scriptEnd),
+  tellScript: method({ scriptId: z.string(), message: z.string() }),
+  /** Gives a file that the browser has just downloaded for a script, in base64. */
+  readDownload: method({ path: z.string() }, z.string()),
   /** Gives the file's path. */
   savePicture: method({ png: z.string() }, z.string()),
   listPorts: method({ root: z.string() }, z.array(z.object({ port: z.int(), process: z.string() }))),
@@ -125,6 +130,7 @@ export const hostMethods = {
 
 export const extensionMethods = {
   call: method({ agent: agentSchema, tool: z.string(), args: z.unknown().optional() }, replySchema),
+  scriptSent: method({ scriptId: z.string(), message: z.string() }),
   agentJoined: method({ agent: agentSchema }),
   agentLeft: method({ id: z.string() }),
   /** The first of an HTTP client's roots that the user has approved. With none, the popup asks for the first. */

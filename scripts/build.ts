@@ -64,6 +64,7 @@ const sourceImports: Plugin = {
         entryPoints: [args.path],
         write: false,
         globalName: 'made',
+        plugins: [playwright],
       });
       const base = path.basename(args.path, '.ts');
       const name = `tabwire-${base === 'main' ? path.basename(path.dirname(args.path)) : base}.js`;
@@ -123,6 +124,13 @@ async function buildHost(): Promise<void> {
   };
   const banner = { js: '#!/usr/bin/env node' };
   await bundle({ ...forNode, entryPoints: ['host/src/cli.ts'], outfile: path.join(outfile, '..', 'cli.cjs') });
+  await bundle({
+    ...forNode,
+    entryPoints: ['host/src/script/thread.ts'],
+    outfile: path.join(outfile, '..', 'script-thread.cjs'),
+    loader: { '.wasm': 'binary' },
+    plugins: [sourceImports],
+  });
   await bundle({ ...forNode, entryPoints: ['host/src/main.ts'], outfile, banner, plugins: [cliApart] });
   fs.chmodSync(outfile, 0o755);
 }

@@ -5,6 +5,8 @@ import { InjectedScript } from 'playwright:injectedScript';
 class Engine extends InjectedScript {
   protected override _setupGlobalListenersRemovalDetection(): void {}
   protected override _setupHitTargetInterceptors(): void {}
+  /** It would read the whole page each time that an `expect` does not hold yet. */
+  protected override _ariaSnapshotForExpect(): undefined {}
 }
 
 const options = {

@@ -72,6 +72,7 @@ test("no tool reaches another scope's tab, ref, request or forward", async () =>
     accept: true,
     expression: '1',
     steps: [{ tool: 'snapshot' }],
+    code: 'page.content()',
     kind: 'performance',
   };
   const foreign = { tabId: tabIdIn(page), ref: refIn(page, 'Private'), toRef: refIn(page, 'Private') };
@@ -82,6 +83,7 @@ test("no tool reaches another scope's tab, ref, request or forward", async () =>
     const base = Object.fromEntries(
       Object.entries(required).filter(([key]) => shape[key] && !shape[key].safeParse(undefined).success),
     );
+    if (shape.steps) base.steps = required.steps;
     for (const key of Object.keys(foreign).filter((each) => each in shape)) {
       const refusal = async (value) => (await stranger.refused(name, { ...base, [key]: value })).replaceAll(value, 'X');
       expect(await refusal(foreign[key]), `${name} with ${key}`).toBe(await refusal(unknown[key]));

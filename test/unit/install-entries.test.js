@@ -16,7 +16,7 @@ const wordsOf = (line) =>
 test('every call in the skill is one that its tool takes, and only the tools for forwards and closing are left out', () => {
   const skill = read('skills/tabwire/SKILL.md');
   const lines = [
-    ...skill.matchAll(/^tabwire call (.*)/gm),
+    ...skill.matchAll(/^tabwire call (.*?)(?: <<.*)?$/gm),
     ...skill.replace(/```[^`]*```/g, '').matchAll(/`([^`]+)`/g),
   ];
   const calls = lines

@@ -12,6 +12,8 @@ export class Host {
   peer: HostPeer | undefined;
   endpoint: Endpoint | undefined;
   problem: Problem | undefined;
+  /** By id, the scripts that it runs, each with what takes its messages. */
+  readonly scripts = new Map<string, (message: string) => void>();
 
   get connected(): HostPeer {
     if (!this.peer) throw new TabwireError("Tabwire's host is not running. Its options page says why.");

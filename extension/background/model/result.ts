@@ -12,6 +12,8 @@ import type { Hit } from './values.ts';
 /** Each section starts at the left edge, and the rest of it is indented. */
 export interface Answer extends Omit<Reply, 'text'> {
   sections: Phrase[];
+  /** The input that a script has sent. */
+  steps?: Step[];
 }
 
 export interface ActionResult {
@@ -64,7 +66,7 @@ export function isFailure(result: Result): boolean {
 
 export function stepsOf(result: Result): Step[] {
   if ('results' in result) return result.results.flatMap(stepsOf);
-  return 'step' in result ? [result.step] : [];
+  return 'step' in result ? [result.step] : (result.steps ?? []);
 }
 
 export function imagesOf(result: Result): string[] {

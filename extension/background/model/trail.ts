@@ -12,7 +12,13 @@ const REMEMBERED_AGENTS = 20;
 const ENTERED_TEXTS = 12;
 const ENTERED_CHARS = 200;
 
-export type Conditions = Omit<ToolArgs<'emulate'>, 'reset' | 'tabId'>;
+/** Only a script sets the other media features. */
+export type Conditions = Omit<ToolArgs<'emulate'>, 'reset' | 'tabId'> & {
+  media?: 'screen' | 'print';
+  reducedMotion?: 'reduce' | 'no-preference';
+  forcedColors?: 'active' | 'none';
+  contrast?: 'more' | 'no-preference';
+};
 
 /** What is in force in a tab. */
 export interface Setting {

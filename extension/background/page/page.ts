@@ -19,8 +19,11 @@ import type { Refs } from './refs.ts';
 
 const UNREPEATABLE: (keyof PageApi)[] = [
   'announceInput',
+  'beginFill',
+  'chooseByPlaywright',
   'chooseOptions',
   'copySelection',
+  'dispatchOn',
   'dropFiles',
   'fillFileInput',
   'keyArrived',

@@ -19,6 +19,7 @@ export function hostHandlers(
   const { agents, host, remotes, uiChanged } = worker;
   return {
     call: ({ agent, tool, args }, signal) => dispatcher.call(agent, tool, args, signal),
+    scriptSent: ({ scriptId, message }) => host.scripts.get(scriptId)?.(message),
     agentJoined: ({ agent }) => void agents.join(agent),
     agentLeft: ({ id }) => agents.leave(id),
     approvedFolder({ agentId, folders }) {

@@ -1,9 +1,10 @@
 // Runs one tool, for a call of its own or as a step of a batch: the tab is chosen and got ready, then its handler runs.
 import { type StepName, type ToolArgs, tools } from '../../../protocol/tools.ts';
+import type { Perform } from '../actions/action.ts';
 import { NoTab, PageGone, pausedError } from '../model/errors.ts';
 import type { Result } from '../model/result.ts';
 import { handlers } from '../tools/index.ts';
-import type { TabTool, Tool } from '../tools/tool.ts';
+import { actionTool, type TabTool, type Tool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab, type TabWish } from './choose-tab.ts';
 import type { RunningCall } from './running-call.ts';
@@ -73,4 +74,12 @@ export async function runTool<Name extends StepName>(
   const result = await (tool.needs === 'page' ? onPage(tab, tool, args, wish.use === 'reads') : tool.run(tab, args));
   call.agent.state.note(tab.view.id, use === 'sets up');
   return result;
+}
+
+/** For a script's input that no tool sends. It takes the same way as a tool's. */
+export async function runAction(call: RunningCall, tabId: number, perform: Perform): Promise<Result> {
+  if (call.services.settings.paused) throw pausedError();
+  const tab = call.visit((await chooseTab(call.finder, call.selection, { tabId, use: 'changes' })).info);
+  await call.checkSetUp(tab, true);
+  return onPage(tab, actionTool<'click'>({ doing: 'acting' }, perform), {}, false);
 }

@@ -1,28 +1,44 @@
-// Several tools in order, for `batch` and the other tools that take steps. They have a current tab of their own,
-// and keep each tab's turn until the call ends.
+// Several steps in one call, as a list or as a script, for `batch`, `script` and the tools that build on them.
+// They have a current tab of their own, and keep each tab's turn until the call ends.
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { SCRIPT_MESSAGE_CHARS, SCRIPT_MS } from '../../../protocol/limits.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
-import { isToolName, type StepName, type StepsToolName, type ToolArgs, takesSteps } from '../../../protocol/tools.ts';
+import {
+  isToolName,
+  type StepName,
+  type StepsToolName,
+  type ToolArgs,
+  takesSteps,
+  tools,
+} from '../../../protocol/tools.ts';
 import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Show } from '../actions/report.ts';
 import { NoTab, pausedError } from '../model/errors.ts';
-import { type BatchResult, isFailure, type Result } from '../model/result.ts';
+import { type Answer, type BatchResult, isFailure, type Result } from '../model/result.ts';
+import type { ScriptOutcome } from '../model/script.ts';
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
+import { scriptSections, VALUE_CHARS } from '../render/script.ts';
 import { stepsHandlers } from '../tools/index.ts';
 import { openBlankTab } from '../tools/navigate.ts';
-import type { PlannedStep, StepHooks, Steps, StepsTool } from '../tools/tool.ts';
+import { type OutputFile, outputFile } from '../tools/output-file.ts';
+import type { StepHooks, Steps, StepsTool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
-import { chooseTab } from './choose-tab.ts';
+import { chooseTab, type TabWish } from './choose-tab.ts';
 import { runTool, tabWish } from './run-tool.ts';
 import type { RunningCall } from './running-call.ts';
+import { RunningScript } from './script/running-script.ts';
 import { TabSelection } from './tab-selection.ts';
 import { TRACING } from './turns.ts';
 
+interface PlannedStep {
+  name: StepName;
+  args: ToolArgs<StepName>;
+}
+
 /** All are checked before any runs, so that a slip in a late step does not leave the work half done. */
-function plan(tool: StepsToolName, steps: ToolArgs<StepsToolName>['steps']): PlannedStep[] {
+function plan(tool: StepsToolName, steps: ToolArgs<'batch'>['steps']): PlannedStep[] {
   return steps.map(({ tool: name, args }, index) => {
     try {
       if (!isToolName(name) || takesSteps(name))
@@ -35,46 +51,15 @@ function plan(tool: StepsToolName, steps: ToolArgs<StepsToolName>['steps']): Pla
   });
 }
 
-/** With several tabs, the one that the reply is about comes first. */
-async function gatherReports(call: RunningCall, show: Show | undefined): Promise<BatchResult['reports']> {
-  const reports: BatchResult['reports'] = [];
-  for (const tab of call.tabs.sort((a, b) => Number(b === call.about) - Number(a === call.about))) {
-    const info = tab.view.signal.aborted ? undefined : await call.browser.tab(tab.view.id);
-    const report = info && (await tab.report(show));
-    if (!report) continue;
-    reports.push({ tab: tab === call.about ? undefined : call.browser.summary(info), report });
-    call.spend(reportSections(report));
-  }
-  return reports;
-}
-
-class RunningSteps implements Steps {
+abstract class RunningSteps implements Steps {
   readonly call: RunningCall;
-  readonly planned: PlannedStep[];
-  /** The names as the agent gave them. */
-  readonly #tools: StepName[];
 
-  constructor(call: RunningCall, planned: PlannedStep[]) {
+  constructor(call: RunningCall) {
     this.call = call;
-    this.planned = planned;
-    this.#tools = planned.map(({ name }) => name);
   }
 
-  async firstTab(): Promise<CallInTab> {
-    const { call } = this;
-    if (call.services.settings.paused) throw pausedError();
-    const [{ name, args }] = this.planned as [PlannedStep];
-    if (name === 'open_tab') return this.#openEmptyTab(args as ToolArgs<'open_tab'>);
-    const wish = tabWish(name, args);
-    const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
-      if (!(error instanceof NoTab) || wish.use !== 'replaces') throw error;
-    });
-    if (!chosen) return this.#openEmptyTab(args as ToolArgs<'open_tab'>);
-    const tab = call.visit(chosen.info);
-    await tab.takeTurn();
-    await tab.preparePage();
-    return tab;
-  }
+  abstract firstTab(): Promise<CallInTab>;
+  abstract run(hooks?: StepHooks): Promise<Result>;
 
   async takeTracingTurn(): Promise<() => void> {
     const { call } = this;
@@ -83,12 +68,77 @@ class RunningSteps implements Steps {
     return () => call.services.turns.end(TRACING, turn);
   }
 
-  async run({ before, after, show }: StepHooks = {}): Promise<BatchResult> {
+  /** Undefined where the steps would open a tab. */
+  protected async takeTab(wish: TabWish): Promise<CallInTab | undefined> {
+    const { call } = this;
+    if (call.services.settings.paused) throw pausedError();
+    const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
+      if (!(error instanceof NoTab) || wish.use !== 'replaces') throw error;
+    });
+    const tab = chosen ? call.visit(chosen.info) : undefined;
+    await tab?.takeTurn();
+    return tab;
+  }
+
+  /** A tool must have the tab before the page loads. */
+  protected async openEmptyTab(args: ToolArgs<'open_tab'>): Promise<CallInTab> {
+    const { call } = this;
+    if (call.services.settings.paused) throw pausedError();
+    await openBlankTab(call, args);
+    if (!call.about) throw new TabwireError('No tab could be opened for the steps. Use open_tab first.');
+    return call.about;
+  }
+
+  /** What the steps did is told whatever becomes of the tool's own part. The tab that the reply is about comes first. */
+  protected async conclude(results: Result[], hooks: StepHooks): Promise<Pick<BatchResult, 'reports' | 'closing'>> {
+    const { call } = this;
+    const closing = await hooks.after?.(results).catch((error: unknown) => {
+      call.logIfFault(error);
+      return failureOf(error);
+    });
+    if (closing) call.spend(closing.sections);
+    const reports: BatchResult['reports'] = [];
+    for (const tab of call.tabs.sort((a, b) => Number(b === call.about) - Number(a === call.about))) {
+      const info = tab.view.signal.aborted ? undefined : await call.browser.tab(tab.view.id);
+      const report = info && (await tab.report(hooks.show));
+      if (!report) continue;
+      if (hooks.hidesLongTasks) report.longTaskMs = undefined;
+      if (tab !== call.about && !reportSections(report).some(Boolean)) continue;
+      reports.push({ tab: tab === call.about ? undefined : call.browser.summary(info), report });
+      call.spend(reportSections(report));
+    }
+    return { reports, closing };
+  }
+}
+
+class ListedSteps extends RunningSteps {
+  readonly #planned: PlannedStep[];
+  /** The names as the agent gave them. */
+  readonly #tools: StepName[];
+
+  constructor(call: RunningCall, planned: PlannedStep[]) {
+    super(call);
+    this.#planned = planned;
+    this.#tools = planned.map(({ name }) => name);
+  }
+
+  async firstTab(): Promise<CallInTab> {
+    const [{ name, args }] = this.#planned as [PlannedStep];
+    const tab = name === 'open_tab' ? undefined : await this.takeTab(tabWish(name, args));
+    await tab?.preparePage();
+    if (tab) return tab;
+    const opening = args as ToolArgs<'open_tab'>;
+    this.#planned[0] = { name: 'navigate', args: { url: opening.url } };
+    return this.openEmptyTab(opening);
+  }
+
+  async run(hooks: StepHooks = {}): Promise<BatchResult> {
     const { call } = this;
     const results: BatchResult['results'] = [];
-    for (const [index, step] of this.planned.entries()) {
+    for (const [index, step] of this.#planned.entries()) {
+      const previous = this.#planned[index - 1];
       const attempt = async () => {
-        await before?.(step, index);
+        await hooks.before?.(previous && tools[previous.name].kind);
         return runTool(call, step.name, step.args);
       };
       const result = await attempt().catch((error: unknown) => {
@@ -99,23 +149,69 @@ class RunningSteps implements Steps {
       call.spend(resultSections(result));
       if (isFailure(result)) break;
     }
-    // What the steps did is told whatever becomes of the tool's own part.
-    const closing = await after?.(results).catch((error: unknown) => {
-      call.logIfFault(error);
-      return failureOf(error);
-    });
-    if (closing) call.spend(closing.sections);
-    return { results, tools: this.#tools, reports: await gatherReports(call, show), closing };
+    return { results, tools: this.#tools, ...(await this.conclude(results, hooks)) };
+  }
+}
+
+class ScriptedSteps extends RunningSteps {
+  readonly #args: ToolArgs<'script'>;
+  #first: Promise<CallInTab> | undefined;
+
+  constructor(call: RunningCall, args: ToolArgs<'script'>) {
+    super(call);
+    this.#args = args;
   }
 
-  /** The first step would open a tab, and a tool must have that before the page loads. */
-  async #openEmptyTab(args: ToolArgs<'open_tab'>): Promise<CallInTab> {
-    const { call } = this;
-    await openBlankTab(call, args);
-    if (!call.about) throw new TabwireError('No tab could be opened for the steps. Use open_tab first.');
-    this.planned[0] = { name: 'navigate', args: { url: args.url } };
-    return call.about;
+  firstTab(): Promise<CallInTab> {
+    this.#first ??= this.#takeFirstTab();
+    return this.#first;
   }
+
+  async run(hooks: StepHooks = {}): Promise<Answer> {
+    const { call } = this;
+    const { code, path, overwrite, timeoutMs = SCRIPT_MS.default } = this.#args;
+    const file = path ? await outputFile(call, { path, overwrite }, ['.json']) : undefined;
+    // A secret that the cut runs through must still be known for one.
+    const maxValueChars = file ? SCRIPT_MESSAGE_CHARS : 2 * VALUE_CHARS;
+    const script = new RunningScript(call, { code, timeoutMs, maxValueChars, overwrite }, hooks.before);
+    const outcome = await script.run(await this.firstTab());
+    const saving = file && !outcome.failure && (await this.#save(outcome, file));
+    const sections = scriptSections({ ...outcome, ...saving });
+    const isError = !!outcome.failure || (!!saving && !!saving.failure);
+    const answer = { sections, isError, images: script.images, steps: outcome.steps.map(({ step }) => step) };
+    call.spend(sections);
+    const rest = { results: [], tools: [], ...(await this.conclude([answer], { ...hooks, show: 'nothing' })) };
+    return { ...answer, sections: [...sections, ...resultSections(rest)], isError: isError || isFailure(rest) };
+  }
+
+  /** A script that loads a page is treated like `navigate`: it takes no tab of the user's unasked, and may leave a broken one. */
+  async #takeFirstTab(): Promise<CallInTab> {
+    const loads = /\.goto\(|tabwire\.(?:navigate|open_tab)\(/.test(this.#args.code);
+    const tab = await this.takeTab({ use: loads ? 'replaces' : 'changes' });
+    if (!tab) return this.openEmptyTab({ url: 'about:blank' });
+    const mayRecover = loads || /\.reload\(|tabwire\.handle_dialog\(/.test(this.#args.code);
+    await tab.preparePage().catch((error: unknown) => (mayRecover ? tab.pages.carryOn(error) : Promise.reject(error)));
+    if (tab.view.isOpen) await tab.gatherNews();
+    return tab;
+  }
+
+  async #save({ json = 'null', cutChars, site }: ScriptOutcome, file: OutputFile): Promise<Partial<ScriptOutcome>> {
+    try {
+      if (cutChars) throw new TabwireError(`It has over ${SCRIPT_MESSAGE_CHARS} characters. Return less.`);
+      const [masked] = this.call.mask([{ text: json, form: 'data', site }]);
+      return { saved: await file.write(new TextEncoder().encode(masked)) };
+    } catch (error) {
+      return { failure: { cause: say`it ran to its end, but its value was not saved. ${errorPhrase(error)}` } };
+    }
+  }
+}
+
+function stepsFor(call: RunningCall, name: StepsToolName, args: ToolArgs<StepsToolName>): Steps {
+  if (name === 'script') return new ScriptedSteps(call, args as ToolArgs<'script'>);
+  const { steps, code, overwrite } = args as ToolArgs<'profile'>;
+  if (steps && !code) return new ListedSteps(call, plan(name, steps));
+  if (code && !steps) return new ScriptedSteps(call, { code, overwrite, timeoutMs: SCRIPT_MS.recorded });
+  throw new TabwireError('Give either steps or code.');
 }
 
 export async function runStepsTool<Name extends StepsToolName>(
@@ -123,15 +219,15 @@ export async function runStepsTool<Name extends StepsToolName>(
   name: Name,
   args: ToolArgs<Name>,
 ): Promise<Result> {
-  const { steps, tabId }: ToolArgs<StepsToolName> = args;
-  const planned = plan(name, steps);
+  const { tabId }: ToolArgs<StepsToolName> = args;
+  const steps = stepsFor(call, name, args);
   const agents = call.selection;
   if (tabId !== undefined) await chooseTab(call.finder, agents, { tabId, use: 'changes' });
   const first = tabId === undefined ? agents.choice : { current: tabId };
   call.selection = new TabSelection(first);
   call.inBatch = true;
   const tool: StepsTool<Name> = stepsHandlers[name];
-  return tool.run(new RunningSteps(call, planned), args).finally(() => {
+  return tool.run(steps, args).finally(() => {
     if (call.selection.choice !== first) agents.set(call.selection.choice);
   });
 }

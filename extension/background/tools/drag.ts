@@ -1,11 +1,9 @@
-// Drags with real pointer events, or on a phone with a finger. If the page starts an HTML drag, Chrome hands it to us to carry on.
+// Drags with real pointer events, or on a phone with a finger.
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { Action } from '../actions/action.ts';
-import { aimAt, blockedError, spotFor, targetAt } from '../actions/aiming.ts';
-import { down, move, sendMouse, up } from '../actions/mouse.ts';
-import { sendTouches, touch, withoutSwipeNavigation } from '../actions/touch.ts';
-import type { Protocol } from '../cdp/session.ts';
+import { aimAt, blockedError, spotFor } from '../actions/aiming.ts';
+import { between, Drag } from '../actions/dragging.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
 import { awaitTimers } from '../page/tracker.ts';
 import { actionTool } from './tool.ts';
@@ -16,10 +14,6 @@ const STEPS = 8;
 /** Some start it only once the button has been held. Longer timers are for a long press. */
 const HOLD_MS = 350;
 
-function between(from: Point, to: Point, share: number): Point {
-  return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
-}
-
 /** Chrome begins an HTML drag only for the mouse, unless it really runs on a phone. */
 async function takesFinger({ view }: Action, { page, id }: Target): Promise<boolean> {
   if (!view.isMobile) return false;
@@ -28,85 +22,12 @@ async function takesFinger({ view }: Action, { page, id }: Target): Promise<bool
   return (await view.send('Runtime.callFunctionOn', params, page.session)).result.value !== false;
 }
 
-class Drag {
-  readonly #action: Action;
-  readonly #byFinger: boolean;
-  #at: Point;
-  #data: Protocol.Input.DragData | undefined;
-  #entered = false;
-
-  constructor(action: Action, from: Point, byFinger: boolean) {
-    this.#action = action;
-    this.#byFinger = byFinger;
-    this.#at = from;
-  }
-
-  run(steer: () => Promise<void>): Promise<void> {
-    return this.#byFinger ? withoutSwipeNavigation(this.#action.pages, () => this.#run(steer)) : this.#run(steer);
-  }
-
-  async #run(steer: () => Promise<void>): Promise<void> {
-    const { view, pages } = this.#action;
-    const stop = view.on('Input.dragIntercepted', ({ data }) => {
-      this.#data = data;
-    });
-    let dropped = false;
-    try {
-      await view.send('Input.setInterceptDrags', { enabled: true });
-      await (this.#byFinger
-        ? sendTouches(view, touch('touchStart', this.#at))
-        : sendMouse(view, move(this.#at), down(this.#at)));
-      await steer();
-      if (view.hasFramesIn()) await targetAt(pages, this.#at);
-      if (this.#data) await this.#dragEvent('drop');
-      dropped = true;
-      await (this.#byFinger ? sendTouches(view, touch('touchEnd')) : sendMouse(view, up(this.#at)));
-    } finally {
-      stop();
-      if (!dropped && this.#byFinger) view.post('Input.dispatchTouchEvent', touch('touchCancel'));
-      else if (!dropped) {
-        view.post('Input.cancelDragging');
-        view.post('Input.dispatchMouseEvent', up(this.#at));
-      }
-      view.post('Input.setInterceptDrags', { enabled: false });
-    }
-  }
-
-  /** Each move takes a frame, which is what the page needs to follow it. */
-  async moveTo(point: Point): Promise<void> {
-    const { view, pages } = this.#action;
-    this.#at = point;
-    if (this.#byFinger) return sendTouches(view, touch('touchMove', point));
-    if (!this.#data) return sendMouse(view, move(point, true));
-    await view.presenter?.moveTo(point, true);
-    if (!this.#entered) await this.#dragEvent('dragEnter');
-    this.#entered = true;
-    await this.#dragEvent('dragOver');
-    await (await pages.of()).call('nextFrame');
-  }
-
-  async glideTo(point: Point, steps: number): Promise<void> {
-    const from = this.#at;
-    for (let step = 1; step <= steps; step++) await this.moveTo(between(from, point, step / steps));
-  }
-
-  async #dragEvent(type: 'dragEnter' | 'dragOver' | 'drop'): Promise<void> {
-    // A page can put the path of a local file into a drag, and the drop would hand it that file.
-    if (this.#data)
-      await this.#action.view.sendInput('Input.dispatchDragEvent', {
-        type,
-        ...this.#at,
-        data: { ...this.#data, files: undefined },
-      });
-  }
-}
-
 async function dragOnto(action: Action, source: Target, destination: Target): Promise<undefined> {
   const { pages } = action;
   await spotFor(pages, destination, undefined, {});
   const from = (await spotFor(pages, source, undefined, { needsEnabled: true, needsStill: true })).point;
   const both = await aimAt(pages, destination, { staysPut: true });
-  const drag = new Drag(action, from, await takesFinger(action, source));
+  const drag = new Drag(pages, from, { byFinger: await takesFinger(action, source) });
   await action.begin();
   action.record({ kind: 'drag', target: stepTarget(source), to: stepTarget(destination) });
   await drag.run(async () => {
@@ -136,7 +57,7 @@ async function dragAlong(action: Action, source: Target | undefined, path: Point
   const start = first ?? { x: (corner?.width ?? 0) / 2, y: (corner?.height ?? 0) / 2 };
   const points = path.slice(first ? 1 : 0).map(({ x, y }) => ({ x: from.x + x - start.x, y: from.y + y - start.y }));
   if (points.length === 0) throw new TabwireError('Without an element, path needs at least two points.');
-  const drag = new Drag(action, from, await takesFinger(action, source ?? hit));
+  const drag = new Drag(pages, from, { byFinger: await takesFinger(action, source ?? hit) });
   await action.begin();
   const stroke = source && (first ? path : [start, ...path]);
   action.record({ kind: 'drag', target: stepTarget(source ?? hit), to: path, stroke });

@@ -1,7 +1,7 @@
 // emulate: the device and conditions that an agent has a tab imitate.
 import { ignore } from '../../../protocol/async.ts';
 import { messageOf } from '../../../protocol/errors.ts';
-import { address, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import { address, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabFeature } from '../cdp/features.ts';
 import type { Session } from '../cdp/session.ts';
@@ -11,6 +11,11 @@ import { PHONE, PHONE_HINTS, phoneAgent } from '../model/phone.ts';
 import type { Conditions } from '../model/trail.ts';
 import type { Tool } from './tool.ts';
 
+function mediaFeatures({ reducedMotion, forcedColors, contrast }: Conditions): { name: string; value: string }[] {
+  const all = { 'prefers-reduced-motion': reducedMotion, 'forced-colors': forcedColors, 'prefers-contrast': contrast };
+  return Object.entries(all).flatMap(([name, value]) => (value ? { name, value } : []));
+}
+
 function commands(session: Session, conditions: Conditions): Promise<unknown>[] {
   const { mobile = false, colorScheme = '', cpuSlowdown = 1, locale, timezone = '' } = conditions;
   const throttle = throttleIn(session, conditions.network);
@@ -18,7 +23,10 @@ function commands(session: Session, conditions: Conditions): Promise<unknown>[] 
   const agent = mobile ? { userAgent: phoneAgent(), ...PHONE_HINTS } : { userAgent: '' };
   const everywhere = [
     throttle,
-    session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: colorScheme }] }),
+    session.send('Emulation.setEmulatedMedia', {
+      media: conditions.media ?? '',
+      features: [{ name: 'prefers-color-scheme', value: colorScheme }, ...mediaFeatures(conditions)],
+    }),
     session.send('Emulation.setCPUThrottlingRate', { rate: cpuSlowdown }),
     session.send('Emulation.setLocaleOverride', { locale }),
     session.send('Emulation.setTimezoneOverride', { timezoneId: timezone }),
@@ -59,6 +67,8 @@ export class Emulation implements TabFeature {
       size,
       mobile && 'mobile',
       colorScheme,
+      this.conditions.media,
+      ...mediaFeatures(this.conditions).map(({ name, value }) => own(`${name}: ${value}`)),
       network !== 'online' && network,
       cpuSlowdown > 1 && say`CPU ${cpuSlowdown}x slower`,
       locale && address(locale),

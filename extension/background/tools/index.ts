@@ -21,6 +21,7 @@ import { readReport } from './read-report.ts';
 import { readPage, snapshot } from './reading.ts';
 import { record } from './record.ts';
 import { screenshot } from './screenshot.ts';
+import { script } from './script.ts';
 import { scroll } from './scroll.ts';
 import { selectOption } from './select-option.ts';
 import { storage } from './storage.ts';
@@ -34,6 +35,7 @@ export const stepsHandlers: { [Name in StepsToolName]: StepsTool<Name> } = {
   batch,
   profile,
   record,
+  script,
 };
 
 export const handlers: { [Name in StepName]: Tool<Name> } = {

@@ -88,8 +88,9 @@ export const profile: StepsTool<'profile'> = {
       if (sawBarred) return { sections: [...sections, say`No trace was saved. ${own(NO_TRACE)}`], isError: true };
       return { sections: [...sections, await file.write(traceFile(events, view.top, call.mask))] };
     };
-    const result = await steps
+    return steps
       .run({
+        hidesLongTasks: true,
         before: () => watch.renew(),
         async after() {
           const [trace] = await Promise.all([endTrace().finally(endTurn), watch.stop()]);
@@ -97,9 +98,5 @@ export const profile: StepsTool<'profile'> = {
         },
       })
       .finally(endFrames);
-    return {
-      ...result,
-      reports: result.reports.map(({ tab, report }) => ({ tab, report: { ...report, longTaskMs: undefined } })),
-    };
   },
 };

@@ -1,5 +1,5 @@
 // record: steps as a video that a person can follow.
-import { tools } from '../../../protocol/tools.ts';
+import type { ToolKind } from '../../../protocol/tools.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import { Presenting } from '../actions/presenting.ts';
 import { type Answer, isFailure, type Result, stepsOf } from '../model/result.ts';
@@ -20,7 +20,7 @@ function remarks(results: Result[], tabId: number): Phrase[] {
 export const record: StepsTool<'record'> = {
   doing: 'recording a video',
   async run(steps, args) {
-    const { call, planned } = steps;
+    const { call } = steps;
     const file = await outputFile(call, args, ['.mp4']);
     const { view, pages } = await steps.firstTab();
     const recording = await view.record();
@@ -28,10 +28,9 @@ export const record: StepsTool<'record'> = {
     const startedAt = performance.now();
     view.presenter = presenting;
 
-    const before = async (_: unknown, index: number) => {
-      const previous = planned[index - 1];
+    const before = async (previous: ToolKind | undefined) => {
       // An empty tab is nothing to look at, and a step that only reads leaves nothing new.
-      if (previous ? tools[previous.name].kind !== 'read' : view.top.url !== 'about:blank')
+      if (previous ? previous !== 'read' : view.top.url !== 'about:blank')
         await presenting.linger(previous ? LINGER_MS.between : LINGER_MS.first);
       view.signal.throwIfAborted();
       recording.mustBeWhole();

@@ -1,5 +1,5 @@
 // What a tool's handler is given, and the kinds of tool.
-import type { StepName, ToolArgs, ToolName } from '../../../protocol/tools.ts';
+import type { ToolArgs, ToolKind, ToolName } from '../../../protocol/tools.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
 import type { Settings } from '../../shared/settings.ts';
@@ -11,7 +11,7 @@ import { withCopying } from '../actions/copying.ts';
 import type { Show } from '../actions/report.ts';
 import type { TrailKeeper } from '../actions/trail-keeper.ts';
 import type { Host } from '../browser/host.ts';
-import type { Answer, BatchResult, Result } from '../model/result.ts';
+import type { Answer, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import type { Trails } from '../model/trail.ts';
 import type { Recorder } from '../observe/recorder.ts';
@@ -109,29 +109,25 @@ export interface TabTool<Name extends ToolName> extends Described {
 
 export type Tool<Name extends ToolName> = BrowserTool<Name> | TabTool<Name>;
 
-export interface PlannedStep {
-  name: StepName;
-  args: ToolArgs<StepName>;
-}
-
 export interface StepHooks {
   show?: Show;
-  /** Before each step. If it throws, the step fails with that and is not run. */
-  before?(step: PlannedStep, index: number): Promise<void>;
+  /** The tool explains them better itself. */
+  hidesLongTasks?: boolean;
+  /** Before each step, with the kind of the one before it. If it throws, the step fails with that and is not run. */
+  before?(previous: ToolKind | undefined): Promise<void>;
   /** Once the steps have ended, also by failing or being stopped, and before their report. Its answer ends the reply. */
   after?(results: Result[]): Promise<Answer>;
 }
 
-/** The steps of one call, all checked already. */
+/** The steps of one call: a list that has been checked already, or a script. */
 export interface Steps {
   readonly call: Call;
-  readonly planned: readonly PlannedStep[];
   /** The tab in which they begin, attached, answering and this call's. If they begin by opening one, it is opened empty. */
   firstTab(): Promise<TabCall>;
   /** Waits for the calls that are tracing before it. The function that this gives lets the next one go. */
   takeTracingTurn(): Promise<() => void>;
   /** Runs them in order, up to the first that fails, and gathers one report for each tab. */
-  run(hooks?: StepHooks): Promise<BatchResult>;
+  run(hooks?: StepHooks): Promise<Result>;
 }
 
 export interface StepsTool<Name extends ToolName> extends Described {

@@ -31,6 +31,8 @@ import * as layout from './layout.ts';
 import { layoutFaults } from './layout-faults.ts';
 import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline, outlineOrUnsearched } from './listing.ts';
+import { closestTo } from './locate/closest.ts';
+import * as elements from './locate/elements.ts';
 import { isPresent, linesLike, matchIds, matchSelector } from './lookup.ts';
 import * as options from './options.ts';
 import * as scrolling from './scrolling.ts';
@@ -44,6 +46,7 @@ import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 const api = {
   ...clipboard,
   ...drawnPointer,
+  ...elements,
   ...fields,
   ...keyGuard,
   ...options,
@@ -57,6 +60,7 @@ const api = {
     return found;
   },
   armGuard,
+  closestTo,
   disarmGuard,
   pointerHasMissed,
   passedFocusOn,

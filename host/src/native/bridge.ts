@@ -4,6 +4,8 @@ import { BUILD } from '../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { CUT_OFF } from '../agents.ts';
+import { readDownload } from '../script/download.ts';
+import { Sandboxes } from '../script/sandboxes.ts';
 import { writeState } from '../state/files.ts';
 import { log, logFault } from '../state/log.ts';
 import { savePicture } from '../state/pictures.ts';
@@ -18,6 +20,9 @@ export class Bridge {
   readonly #watchers = new FolderWatchers(
     (root) => this.extension.notify('filesChanged', { root }),
     (file) => !!this.#started?.files.isOutput(file),
+  );
+  readonly #sandboxes = new Sandboxes((scriptId, message) =>
+    this.extension.notify('scriptSent', { scriptId, message }),
   );
   #started: ProfileServices | undefined;
 
@@ -42,6 +47,9 @@ export class Bridge {
     readUploads: ({ agent, paths, folders }, signal) => this.#services.files.readUploads(agent, paths, folders, signal),
     checkOutput: ({ agent, output }, signal) => this.#services.files.checkOutput(agent, output, signal),
     writeOutput: ({ agent, output, base64 }, signal) => this.#services.files.writeOutput(agent, output, base64, signal),
+    runScript: (start, signal) => this.#sandboxes.run(start, signal),
+    tellScript: ({ scriptId, message }) => this.#sandboxes.tell(scriptId, message),
+    readDownload: ({ path }) => readDownload(path),
     savePicture: ({ png }) => savePicture(png),
     listPorts: ({ root }) => listeningPorts(root),
     watchFolders: ({ roots }) => this.#watchers.set(roots),

@@ -8,6 +8,17 @@ import type { AgentFolder } from '../folder/agent-folder.ts';
 
 type Named = { upload: string } | Output;
 
+/** A script names a file by a plain string. Only a script that uploads or saves at all names any. */
+function namedInCode(code: string, overwrite: boolean | undefined): Named[] {
+  const strings = [...code.matchAll(/(?=(['"`])([^'"`\n]{1,1000})\1)/g)].map(([, , text]) => `${text}`);
+  const uploads = /setInputFiles|setFiles|upload_file/.test(code) ? strings.map((upload) => ({ upload })) : [];
+  const overwrites = overwrite || /\boverwrite\b/.test(code) ? [false, true] : [false];
+  const saves = /\bpath\b|saveAs/.test(code)
+    ? strings.flatMap((path) => overwrites.map((each) => ({ path, overwrite: each })))
+    : [];
+  return [...uploads, ...saves];
+}
+
 /** Wrong arguments name nothing, and the worker says what is wrong with them. */
 function namedBy(tool: string, given: unknown): Named[] {
   if (!isToolName(tool)) return [];
@@ -15,8 +26,9 @@ function namedBy(tool: string, given: unknown): Named[] {
     if (tool === 'upload_file') return parseToolArgs(tool, given).paths.map((upload) => ({ upload }));
     const args = parseToolArgs(tool, given);
     const { data: output } = outputSchema.safeParse(args);
-    const inSteps = 'steps' in args ? args.steps.flatMap((step) => namedBy(step.tool, step.args)) : [];
-    return output ? [output, ...inSteps] : inSteps;
+    const inSteps = ('steps' in args && args.steps?.flatMap((step) => namedBy(step.tool, step.args))) || [];
+    const inCode = 'code' in args && args.code ? namedInCode(args.code, args.overwrite) : [];
+    return [...(output ? [output] : []), ...inSteps, ...inCode];
   } catch {
     return [];
   }
@@ -49,6 +61,7 @@ export class NamedFiles {
   }
 
   #mustHave(matches: (named: Named) => boolean): void {
-    if (![...this.#byCall].flat().some(matches)) throw new Error('The agent did not name this file.');
+    if (![...this.#byCall].flat().some(matches))
+      throw new Error('The agent did not name this file. A script must have its path as one plain string.');
   }
 }

@@ -36,7 +36,8 @@ export class RemoteHost {
 
   async call(tool: string, args: unknown, send: SendCall): Promise<Reply> {
     if (tool === 'create_forward') return this.#createForward(args, send);
-    const steps = isToolName(tool) && takesSteps(tool) ? parseToolArgs(tool, args).steps : [{ tool, args }];
+    const given = isToolName(tool) && takesSteps(tool) ? parseToolArgs(tool, args) : {};
+    const steps = ('steps' in given && Array.isArray(given.steps) && given.steps) || [];
     if (steps.some((step) => step.tool === 'create_forward'))
       return { text: 'No step was run. Call create_forward by itself, not in a batch.', isError: true };
     return this.#files.during(tool, args, () => send(tool, args));

@@ -1,0 +1,83 @@
+// How a script's outcome is written. It repeats neither code nor steps, unless it failed.
+import { MiB, SCRIPT_MEMORY_BYTES } from '../../../protocol/limits.ts';
+import type { ScriptEnd } from '../../../protocol/script.ts';
+import { bare, block, count, json, type Phrase, say } from '../../shared/phrase.ts';
+import type { ScriptOutcome } from '../model/script.ts';
+import { actPhrase } from './step.ts';
+import { lastFitting } from './write.ts';
+
+const LISTED_STEPS = 8;
+const LOG_CHARS = { each: 8000, all: 16_000 };
+export const VALUE_CHARS = 20_000;
+
+export function failurePhrase(
+  kind: NonNullable<ScriptEnd['failure']>['kind'],
+  message = '',
+  timeoutMs: number,
+): Phrase {
+  const text = bare(message, { max: 4000, counting: true });
+  switch (kind) {
+    case 'syntax':
+      return say`it is not valid JavaScript, so nothing was run: ${text}\nGive a function body, or async page => {…}, with no imports or types.`;
+    case 'thrown':
+      return text;
+    case 'value':
+      return say`it ran to its end, but its value is no JSON: ${text}`;
+    case 'time':
+      return say`it was still waiting when its ${timeoutMs} ms were up. Do less in one script, or raise timeoutMs.`;
+    case 'loop':
+      return say`it was still computing when its ${timeoutMs} ms were up. Check it for an endless loop.`;
+    case 'memory':
+      return say`it needed more than its ${SCRIPT_MEMORY_BYTES / MiB} MB of memory. Keep less, or do the work in page.evaluate().`;
+    case 'flood':
+      return say`it sent too many steps, or too large a one. Check it for a loop with no await.`;
+  }
+}
+
+const lineOf = (line: number | undefined): Phrase => !!line && say`line ${line}: `;
+
+function sentSection(steps: ScriptOutcome['steps']): Phrase {
+  const lines = steps
+    .slice(-LISTED_STEPS)
+    .map(
+      ({ step: { act, ending }, line }) =>
+        act && say`${lineOf(line)}${ending === 'cut short' && 'under way: '}${actPhrase(act)}`,
+    );
+  const earlier = steps.length - lines.length;
+  return (
+    block(say`sent before that${earlier > 0 && say`, after ${count(earlier, 'earlier step')}`}:`, lines) ??
+    say`no input had been sent`
+  );
+}
+
+export function scriptSections({
+  json: value,
+  cutChars,
+  saved,
+  site,
+  failure,
+  logs,
+  notes,
+  steps,
+}: ScriptOutcome): Phrase[] {
+  const cut = { max: VALUE_CHARS, counting: true, unread: cutChars, advice: 'return less, or give path' };
+  const logged = lastFitting(
+    logs.map((text) => bare(text, { form: 'data', site, max: LOG_CHARS.each, counting: true })),
+    LOG_CHARS.all,
+  );
+  const earlier = logs.length - logged.length;
+  // The report has what is left of the last.
+  const unfinished = steps.slice(0, -1).filter(({ step }) => step.ending === 'unfinished');
+  return [
+    failure && say`The script failed${!!failure.line && say` at line ${failure.line}`}:\n${failure.cause}`,
+    !failure && (saved ?? (value === undefined ? say`the script ran to its end` : json(value, { site, ...cut }))),
+    block(say`logs${earlier > 0 && say`, after ${count(earlier, 'earlier one')}`}:`, logged),
+    failure && sentSection(steps),
+    block(
+      say`it went on while these were unfinished:`,
+      unfinished.slice(0, LISTED_STEPS).map(({ step: { act }, line }) => act && say`${lineOf(line)}${actPhrase(act)}`),
+    ),
+    ...steps.flatMap(({ step }) => step.warnings ?? []).slice(0, LISTED_STEPS),
+    ...notes,
+  ];
+}

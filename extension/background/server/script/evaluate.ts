@@ -1,0 +1,143 @@
+// A script's code in the page's own world: evaluate and waitForFunction.
+import { abortable, ignore } from '../../../../protocol/async.ts';
+import { TabwireError } from '../../../../protocol/errors.ts';
+import { SCRIPT_MESSAGE_CHARS } from '../../../../protocol/limits.ts';
+import type { StepArgs } from '../../../../protocol/script-steps.ts';
+import evaluateSource from '../../../content/script-evaluate.ts?source';
+import { bare, say } from '../../../shared/phrase.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import type { Frame } from '../../cdp/frames.ts';
+import { PageGone } from '../../model/errors.ts';
+import type { Page } from '../../page/page.ts';
+import { stepTarget } from '../../page/target.ts';
+import { refuseMasks } from '../../tools/given-masks.ts';
+import { type Found, findOne, frameOf, readAll, scopesIn } from './locating.ts';
+import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
+import { msLeft, NotYet } from './step.ts';
+
+/** Chrome ends a function that runs without a pause for this long. */
+const LOOP_MS = 10_000;
+const LEAVE_ELEMENTS = `function (key, ...elements) { window[Symbol.for(key)] = elements }`;
+
+type Code = StepArgs<'evaluate'>;
+
+/** Where the code runs, and the elements that it gets there. */
+interface Setting {
+  frame: Frame | undefined;
+  elements: { page: Page; id: number }[];
+  found?: Found;
+}
+
+async function settingOf(tab: ScriptTab, { selector, frameId, all, handles }: Code): Promise<Setting | NotYet> {
+  const elements: Setting['elements'] = [];
+  for (const handle of handles) {
+    const one = await findOne(tab, { selector: handle, frameId }, false);
+    if (one instanceof NotYet) return one;
+    elements.push(one);
+  }
+  if (selector === undefined) return { frame: frameOf(tab, frameId), elements };
+  if (!all) {
+    const found = await findOne(tab, { selector, frameId }, false);
+    return found instanceof NotYet ? found : { frame: found.page.frame, elements: [...elements, found], found };
+  }
+  const scopes = await scopesIn(tab, { selector, frameId });
+  const matches = (await readAll<number[]>(scopes, 'ids')).flatMap(({ page, value }) =>
+    value.map((id) => ({ page, id })),
+  );
+  return { frame: (matches[0] ?? scopes[0])?.page.frame, elements: [...elements, ...matches] };
+}
+
+/** Starts the code. Its outcome is apart, since a dialog or another action may have to come before it. */
+async function start(tab: ScriptTab, code: Code, { frame, elements }: Setting): Promise<{ outcome: Promise<string> }> {
+  const { view, pages } = tab;
+  const { source, isFunction, selector, all } = code;
+  const { session, uniqueId, origin } = view.mainWorld(frame);
+  if (elements.some(({ page }) => page.frame !== (frame ?? view.top)))
+    throw new TabwireError('An element can be given only to code that runs in its own frame.');
+  const key = `tabwire.${crypto.randomUUID()}`;
+  // The code may read a password field, or empty it. It can also run in a document that the page script cannot.
+  const findSecrets = () => pages.of(frame).then((page) => page.call('findSecrets'), pages.carryOn);
+  const [objectIds] = await Promise.all([
+    Promise.all(elements.map(({ page, id }) => page.mainHandle(id))),
+    findSecrets(),
+  ]);
+  if (objectIds.length > 0) {
+    const given = [{ value: key }, ...objectIds.map((objectId) => ({ objectId }))];
+    await view.send(
+      'Runtime.callFunctionOn',
+      { functionDeclaration: LEAVE_ELEMENTS, arguments: given, uniqueContextId: uniqueId },
+      session,
+    );
+  }
+  const takes = selector === undefined ? undefined : all ? 'all' : 'one';
+  const invocation = { key, handles: code.handles.length, takes, maxChars: SCRIPT_MESSAGE_CHARS };
+  const callee = isFunction ? `(${source}\n)` : `(0, eval)(${JSON.stringify(source)})`;
+  const expression = `(${evaluateSource})(${callee}, { ...${JSON.stringify(invocation)}, arg: JSON.parse(${JSON.stringify(code.arg)}) })`;
+  const running = session.send('Runtime.evaluate', {
+    expression,
+    uniqueContextId: uniqueId,
+    awaitPromise: true,
+    timeout: LOOP_MS,
+  });
+  const outcome = running.then(
+    ({ result, exceptionDetails: thrown }) => {
+      if (!thrown) return `${result.value}`;
+      const description = thrown.exception?.description ?? `${thrown.exception?.value ?? thrown.text}`;
+      const text = description.replace(/\n +at (?:.*\()?(?:<anonymous>|eval |tabwire-[\w-]+\.js).*/g, '');
+      throw new Refusal(say`the code threw in the page: ${bare(text, { max: 3000, counting: true, site: origin })}`);
+    },
+    (error: Error) => {
+      if (!/Internal error|terminated/.test(error.message)) throw error;
+      throw new TabwireError(
+        `The code ran for ${LOOP_MS / 1000} s without a pause and was ended. Check it for an endless loop.`,
+      );
+    },
+  );
+  outcome.catch(ignore);
+  return { outcome };
+}
+
+function refuseMasksIn({ source, arg }: Code): void {
+  refuseMasks(source + arg, 'The code');
+}
+
+const evaluate: Handler<'evaluate'> = async (tab, step) => {
+  const { args } = step;
+  refuseMasksIn(args);
+  // Beside a running action, as in a route's handler, it only reads.
+  const besideAction = async () => start(tab, args, await tab.retry(step, () => settingOf(tab, args)));
+  const asAction = async () => {
+    const setting = await tab.retry(step, () => settingOf(tab, args));
+    const { found } = setting;
+    let started: Awaited<ReturnType<typeof start>> | undefined;
+    await tab.perform(step, async (action) => {
+      await action.begin();
+      started = await start(tab, args, setting);
+      action.record({ kind: 'call', method: 'evaluate', args: [args], target: found && stepTarget(found) });
+      await tab.view.askUnless(started.outcome.catch(ignore), () => tab.isWanted, 2 ** 30);
+      return undefined;
+    });
+    return started;
+  };
+  const started = await (tab.isActing ? besideAction() : tab.inTurn(step, asAction));
+  if (!started) throw new PageGone();
+  return (await abortable(started.outcome, tab.script.ended)).slice(1);
+};
+
+const waitForFunction: Handler<'waitForFunction'> = async (tab, step) => {
+  const { args, options } = step;
+  refuseMasksIn(args);
+  const value = await tab.retry(step, async () => {
+    const setting = await settingOf(tab, args);
+    if (setting instanceof NotYet) return setting;
+    const { outcome } = await start(tab, args, setting);
+    const flagged = await tab.view.askUnless(outcome, () => false, Math.min(step.timeoutMs, 2 ** 30));
+    if (flagged?.startsWith('1')) return flagged.slice(1);
+    if (typeof options.polling === 'number') await tab.view.until(() => false, Math.min(options.polling, msLeft(step)));
+    return new NotYet(() => say`the function never gave a truthy value`);
+  });
+  await tab.settle(step);
+  return value;
+};
+
+export const evaluating: Handlers<'evaluate' | 'waitForFunction'> = { evaluate, waitForFunction };

@@ -1,0 +1,80 @@
+// When a locator finds nothing: what is there that comes closest.
+import type { ParsedSelector } from 'playwright:locatorParser';
+import type { Line } from '../../../shared/page-model.ts';
+import { toLine } from '../items.ts';
+import { reader } from '../watcher.ts';
+import { type EngineQuery, queryAll } from './query.ts';
+
+const LISTED = 5;
+const LEAST_LIKENESS = 0.3;
+const SEARCHED_ELEMENTS = 20_000;
+
+export interface Closest {
+  /** How many parts of the selector still match, and how many elements. */
+  matching: { parts: number; count: number };
+  /** It has the role and name, but is hidden from assistive technology. */
+  isHidden: boolean;
+  lines: Line[];
+  /** Ids, classes and test ids that are spelt much like the one asked for. */
+  selectors: string[];
+}
+
+function pairsOf(text: string): Set<string> {
+  const plain = ` ${text
+    .slice(0, 200)
+    .toLowerCase()
+    .replace(/[^\p{L}\d]+/gu, ' ')
+    .trim()} `;
+  return new Set(Array.from({ length: plain.length - 1 }, (_, index) => plain.slice(index, index + 2)));
+}
+
+/** From 0 to 1, by the pairs of letters that two texts share. */
+function likeness(wanted: Set<string>, text: string): number {
+  const pairs = pairsOf(text);
+  return (2 * wanted.intersection(pairs).size) / (wanted.size + pairs.size);
+}
+
+function best<T>(candidates: T[], score: (candidate: T) => number): T[] {
+  const scored = candidates.map((candidate) => ({ candidate, score: score(candidate) }));
+  const fair = scored.filter(({ score }) => score >= LEAST_LIKENESS).sort((a, b) => b.score - a.score);
+  return fair.slice(0, LISTED).map(({ candidate }) => candidate);
+}
+
+function spellingsInPage(): string[] {
+  const elements = [...document.querySelectorAll('[id],[class],[data-testid]')].slice(0, SEARCHED_ELEMENTS);
+  const spellings = elements.flatMap((element) => {
+    const [id, testId] = ['id', 'data-testid'].map((name) => Element.prototype.getAttribute.call(element, name));
+    return [id && `#${id}`, testId && `[data-testid="${testId}"]`, ...[...element.classList].map((name) => `.${name}`)];
+  });
+  return [...new Set(spellings)].filter((spelling): spelling is string => !!spelling);
+}
+
+/** `beginnings` are the selector's first part, its first two parts, and so on. */
+export function closestTo(query: EngineQuery, beginnings: string[], parts: ParsedSelector['parts']): Closest {
+  const matchesOf = (selector: string) => queryAll({ ...query, selector });
+  const failing = Math.max(
+    0,
+    beginnings.findIndex((selector) => matchesOf(selector).length === 0),
+  );
+  const within = failing > 0 ? matchesOf(beginnings[failing - 1] as string) : [];
+  const { name: engine = '', source = '' } = parts[failing] ?? {};
+  const role = engine.endsWith('role') ? /^\w+/.exec(source)?.[0] : undefined;
+  const words = /"((?:\\.|[^"])+)"|\/(.+)\//.exec(source)?.slice(1).find(Boolean) ?? (role ? '' : source);
+  const wanted = pairsOf(words);
+  const all = reader.lines();
+  const inside = within.slice(0, 50).flatMap((element) => reader.linesOf(element));
+  const lines = best([...new Set(inside.length > 0 ? inside : all)], ({ controls, text }) =>
+    Math.max(
+      likeness(wanted, text) + (inside.length > 0 ? LEAST_LIKENESS : 0),
+      ...controls.map((control) => likeness(wanted, control.name) + (control.role === role ? LEAST_LIKENESS : 0)),
+    ),
+  );
+  const isByName = engine === 'css' || engine.endsWith('testid');
+  const withoutPrefix = (spelling: string) => spelling.replace('data-testid', '');
+  return {
+    matching: { parts: failing, count: within.length },
+    isHidden: !!role && matchesOf(`${beginnings[failing]}[include-hidden=true]`).length > 0,
+    lines: lines.map(toLine),
+    selectors: isByName ? best(spellingsInPage(), (spelling) => likeness(wanted, withoutPrefix(spelling)) - 0.2) : [],
+  };
+}

@@ -1,0 +1,200 @@
+// What a script reads from elements and does to them, with Playwright's meaning.
+// biome-ignore-all lint/performance/useDomNodeTextContent: scripts ask for innerText by name.
+import { messageOf } from '../../../../protocol/errors.ts';
+import type { Expectation, Read } from '../../../../protocol/script-steps.ts';
+import type { Item, Point } from '../../../shared/page-model.ts';
+import { bare } from '../../../shared/phrase.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import { unshadowed } from '../dom.ts';
+import { elementOf, idOf } from '../ids.ts';
+import { describe } from '../items.ts';
+import { findSecrets, secrecyOf } from '../secrets.ts';
+import { reader } from '../watcher.ts';
+import { type EngineQuery, engine, queryAll } from './query.ts';
+
+const LISTED_MATCHES = 5;
+
+/** What an action needs to know of its element. */
+export interface Located {
+  item: Item;
+  /** The control that it is, or is the label of. */
+  controlId: number;
+  isVisible: boolean;
+  isFocusable: boolean;
+  isPassword: boolean;
+  /** Playwright counts a position from inside the border. */
+  border: Point;
+}
+
+/** The engine says in plain errors that an element is of the wrong kind. */
+function judged<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof Refusal ? error : new Refusal(bare(messageOf(error), { max: 300 }));
+  }
+}
+
+const hasState = (element: Element, state: string): boolean => engine().elementState(element, state, true).matches;
+const controlOf = (element: Element): Element => engine().retarget(element, 'follow-label') ?? element;
+
+function described(elements: Element[]): Item[] {
+  if (elements.length > 0) reader.lines(false);
+  return elements.map(describe);
+}
+
+function innerTextOf(element: Element): string {
+  if (!(element instanceof HTMLElement)) throw new Error('Node is not an HTMLElement');
+  return unshadowed(element).innerText;
+}
+
+function inputValueOf(element: Element): string {
+  const control = controlOf(element);
+  if (!control.matches('input,textarea,select'))
+    throw new Error('Node is not an <input>, <textarea> or <select> element');
+  return (control as HTMLInputElement).value;
+}
+
+const OF_ALL = {
+  count: (elements: Element[]) => elements.length,
+  allInnerTexts: (elements: Element[]) => elements.map((element) => (element as HTMLElement).innerText),
+  allTextContents: (elements: Element[]) => elements.map(({ textContent }) => textContent ?? ''),
+  elementHandles: described,
+  ids: (elements: Element[]) => elements.map(idOf),
+};
+
+const OF_ONE = {
+  innerText: innerTextOf,
+  innerHTML: (element: Element) => element.innerHTML,
+  textContent: (element: Element) => element.textContent,
+  inputValue: inputValueOf,
+  getAttribute: (element: Element, name: string) => unshadowed(element).getAttribute(name),
+  ariaSnapshot: (element: Element) => engine().ariaSnapshot(element, { mode: 'default' }),
+  boundingBox(element: Element) {
+    const { x, y, width, height } = unshadowed(element).getBoundingClientRect();
+    return unshadowed(element).getClientRects().length > 0 ? { x, y, width, height } : null;
+  },
+  elementHandle: (element: Element) => described([element])[0],
+  isVisible: (element: Element) => hasState(element, 'visible'),
+  isHidden: (element: Element) => hasState(element, 'hidden'),
+  isEnabled: (element: Element) => hasState(element, 'enabled'),
+  isDisabled: (element: Element) => hasState(element, 'disabled'),
+  isEditable: (element: Element) => hasState(element, 'editable'),
+  isChecked: (element: Element) => hasState(element, 'checked'),
+  located(element: Element): Located {
+    const control = controlOf(element) as HTMLInputElement;
+    return {
+      item: described([element])[0] as Item,
+      controlId: idOf(control),
+      isVisible: hasState(element, 'visible'),
+      isFocusable: control.tabIndex >= 0 || control.hasAttribute('tabindex') || control.isContentEditable,
+      isPassword: control.type === 'password',
+      border: { x: element.clientLeft, y: element.clientTop },
+    };
+  },
+};
+
+export type ElementRead = Read | 'ids' | 'located';
+
+/** `value` is missing for a read of one element, unless exactly one matches. */
+export function readElements(query: EngineQuery, read: ElementRead, name = ''): { count: number; value?: unknown } {
+  const elements = queryAll(query);
+  const [first, second] = elements;
+  // What the script reads is masked in its reply only if the worker knows it for a secret.
+  if (/^(?:inputValue|getAttribute|innerHTML|ariaSnapshot)$/.test(read)) noteSecrets(first);
+  const value = judged(() =>
+    read in OF_ALL
+      ? OF_ALL[read as keyof typeof OF_ALL](elements)
+      : first && !second
+        ? OF_ONE[read as keyof typeof OF_ONE](first, name)
+        : undefined,
+  );
+  return { count: elements.length, value };
+}
+
+/** The search of the document does not enter shadow roots. */
+function noteSecrets(element: Element | undefined): void {
+  findSecrets();
+  if (element) secrecyOf(controlOf(element), '');
+}
+
+/** The first few matches, each with a selector that means it alone. */
+export function tellApart(query: EngineQuery): { item: Item; selector: string }[] {
+  const elements = queryAll(query).slice(0, LISTED_MATCHES);
+  return described(elements).map((item, index) => ({
+    item,
+    selector: engine().generateSelectorSimple(elements[index] as Element),
+  }));
+}
+
+/** `matches` is missing where the expectation is of one element, and there is none or several. */
+export async function expectOf(
+  query: EngineQuery,
+  expectation: Expectation,
+  isOfAll: boolean,
+  isFrameShown: boolean,
+): Promise<{ count: number; matches?: boolean; received?: unknown }> {
+  const elements = queryAll(query);
+  const { length: count } = elements;
+  if (!isOfAll && count !== 1) return { count };
+  if (expectation.expression.startsWith('to.have.value')) noteSecrets(elements[0]);
+  const judging = engine().expect(elements[0], expectation, elements, isFrameShown);
+  const { matches, received } = await judging.catch((error: unknown) =>
+    judged(() => {
+      throw error;
+    }),
+  );
+  return { count, matches, received: received?.value };
+}
+
+export function documentPart(part: 'title' | 'html'): string {
+  findSecrets();
+  return part === 'title' ? document.title : engine().documentContent(false);
+}
+
+export function stateOf(
+  id: number,
+  state: 'checked' | 'enabled' | 'editable',
+): { matches: boolean; isRadio?: boolean } {
+  return judged(() => engine().elementState(elementOf(id), state, true));
+}
+
+/** Whether the text still has to be typed over what is now selected. */
+export function beginFill(id: number, text: string): boolean {
+  const element = elementOf(id);
+  const control = controlOf(element) as HTMLInputElement;
+  const isWhole = /^(?:date|time|datetime-local|month|week)$/.test(control.type);
+  if (
+    isWhole &&
+    text &&
+    !Object.assign(document.createElement('input'), { type: control.type, value: text.trim() }).value
+  )
+    throw new Refusal(bare('Malformed value'));
+  return judged(() => engine().fill(element, text)) === 'needsinput';
+}
+
+/** Gives the chosen values with their labels, or while an option is missing or disabled, the labels that there are. */
+export function chooseByPlaywright(id: number, choices: object[]): { values?: string[]; labels: string[] } {
+  const element = elementOf(id);
+  const values = judged(() => engine().selectOptions(element, choices));
+  const { options, selectedOptions } = controlOf(element) as HTMLSelectElement;
+  const labelsOf = (list: Iterable<HTMLOptionElement>) => [...list].map(({ label }) => label);
+  return Array.isArray(values)
+    ? { values, labels: labelsOf(selectedOptions) }
+    : { labels: labelsOf(options).slice(0, 30) };
+}
+
+export function callOnElement(
+  id: number,
+  method: 'focus' | 'focusToType' | 'blur' | 'selectText' | 'scrollIntoViewIfNeeded',
+): void {
+  const element = elementOf(id);
+  if (method === 'scrollIntoViewIfNeeded') Reflect.get(Element.prototype, method).call(element, true);
+  else if (method === 'blur') engine().blurNode(element);
+  else if (method === 'selectText') engine().selectText(element);
+  else engine().focusNode(method === 'focus' ? element : controlOf(element), method === 'focusToType');
+}
+
+export function dispatchOn(id: number, type: string, init: object): void {
+  judged(() => engine().dispatchEvent(elementOf(id), type, init));
+}

@@ -1,0 +1,26 @@
+// Runs in the page's own world: calls a script's function, and writes its value out as Playwright does.
+import { parseEvaluationResultValue, serializeAsCallArgument } from 'playwright:utilityScriptSerializers';
+
+interface Invocation {
+  /** Where on `window` the worker has left the elements: first those of the argument, then those of the locator. */
+  key: string;
+  handles: number;
+  arg: unknown;
+  takes?: 'one' | 'all';
+  maxChars: number;
+}
+
+/** Gives a flag for whether the value is truthy, and then the value. */
+export default async function evaluate(
+  code: unknown,
+  { key, handles, arg, takes, maxChars }: Invocation,
+): Promise<string> {
+  const elements: unknown[] = Reflect.get(window, Symbol.for(key)) ?? [];
+  Reflect.deleteProperty(window, Symbol.for(key));
+  const located = elements.slice(handles);
+  const first = takes ? [takes === 'one' ? located[0] : located] : [];
+  const value = await (typeof code === 'function' ? code(...first, parseEvaluationResultValue(arg, elements)) : code);
+  const json = JSON.stringify(serializeAsCallArgument(value, (fallThrough) => ({ fallThrough })));
+  if (json.length > maxChars) throw new RangeError(`Its value has ${json.length} characters. Return less.`);
+  return `${value ? 1 : 0}${json}`;
+}

@@ -1,0 +1,105 @@
+// Turns what the worker tells of a tab into the objects that Playwright gives to listeners.
+import type { PageEvent } from '../../../../protocol/script.ts';
+import { bytesOf, textOf } from './bytes.ts';
+import { frameOf } from './frame.ts';
+import type { Options } from './link.ts';
+import { type Files, filesOf, pageOfTab } from './locator.ts';
+import { Exchange, Response } from './network.ts';
+import { refusingOthers } from './refusals.ts';
+import type { Tab } from './tab.ts';
+
+type Event<Name> = PageEvent & { name: Name };
+
+const REMEMBERED_REQUESTS = 5000;
+const exchanges = new Map<string, Exchange>();
+
+/** One object for a request, whether a route, an event or a navigation tells of it first. */
+export function exchangeOf(tab: Tab, state: Event<'request'>['request']): Exchange {
+  const known = exchanges.get(state.id);
+  if (known) return known;
+  const exchange = new Exchange(tab, state);
+  exchange.redirectedFrom = exchanges.get(state.redirectedFrom ?? '');
+  if (exchange.redirectedFrom) exchange.redirectedFrom.redirectedTo = exchange;
+  exchanges.set(state.id, exchange);
+  if (exchanges.size > REMEMBERED_REQUESTS) exchanges.delete(exchanges.keys().next().value ?? '');
+  return exchange;
+}
+
+/** Playwright gives plain facts through methods. */
+function withGetters(owner: string, tab: Tab, facts: object, methods: object = {}): object {
+  const getters = Object.entries(facts).map(([name, value]) => [name, () => value]);
+  const common = { page: () => pageOfTab.get(tab), toJSON: () => facts };
+  return refusingOthers(owner, { ...Object.fromEntries(getters), ...common, ...methods });
+}
+
+function dialogOf(tab: Tab, { name: _, ...facts }: Event<'dialog'>): object {
+  return withGetters('dialog', tab, facts, {
+    accept: (text?: string) => tab.ask('dialog.accept', 'answerDialog', { accept: true, text }),
+    dismiss: () => tab.ask('dialog.dismiss', 'answerDialog', { accept: false }),
+  });
+}
+
+function downloadOf(tab: Tab, { name: _, downloadId, ...facts }: Event<'download'>): object {
+  type Outcome = { failure: string | null; path: string };
+  const outcome = (method: string) =>
+    tab.ask<Outcome>(`download.${method}`, 'download', { downloadId, give: 'outcome' });
+  const content = (saveAs?: string) => tab.ask<string>('download', 'download', { downloadId, give: 'content', saveAs });
+  return withGetters('download', tab, facts, {
+    failure: async () => (await outcome('failure')).failure,
+    path: async () => (await outcome('path')).path,
+    saveAs: async (path: string) => void (await content(path)),
+    text: async () => textOf(await content()),
+    async createReadStream() {
+      const chunk = bytesOf(await content());
+      const stream = refusingOthers('stream', {
+        async *[Symbol.asyncIterator]() {
+          yield chunk;
+        },
+        toArray: async () => [chunk],
+        on(name: string, listener: (chunk?: Uint8Array) => void): object {
+          if (name === 'data') queueMicrotask(() => listener(chunk));
+          else if (name !== 'error') setTimeout(listener);
+          return stream;
+        },
+      });
+      return stream;
+    },
+  });
+}
+
+/** Undefined for the end of a request whose start the script has not seen. */
+export function payloadOf(tab: Tab, event: Exclude<PageEvent, { name: 'state' | 'route' }>): unknown {
+  switch (event.name) {
+    case 'load':
+    case 'domcontentloaded':
+      return pageOfTab.get(tab);
+    case 'framenavigated':
+      return frameOf(tab, event.frameId);
+    case 'request':
+      return exchangeOf(tab, event.request).request;
+    case 'response': {
+      const exchange = exchanges.get(event.requestId);
+      exchange?.update({ response: new Response(exchange, event.response) });
+      return exchange?.response;
+    }
+    case 'requestfinished':
+    case 'requestfailed':
+      exchanges.get(event.requestId)?.update({ ending: event });
+      return exchanges.get(event.requestId)?.request;
+    case 'console': {
+      const { type, text, location } = event;
+      return withGetters('message', tab, { type, text, location }, { toString: () => text });
+    }
+    case 'pageerror':
+      return Object.assign(new Error(event.error.message), { name: event.error.name, stack: event.error.stack });
+    case 'dialog':
+      return dialogOf(tab, event);
+    case 'download':
+      return downloadOf(tab, event);
+    case 'filechooser': {
+      const setFiles = (files: Files, options?: Options) =>
+        tab.ask('fileChooser.setFiles', 'setInputFiles', filesOf(files), options);
+      return withGetters('fileChooser', tab, { isMultiple: event.isMultiple }, { setFiles });
+    }
+  }
+}

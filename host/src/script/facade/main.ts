@@ -1,0 +1,74 @@
+// The facade: Playwright's client classes, as far as agents use them. It runs inside the sandbox, beside the script,
+// and turns its calls into steps for the worker. thread.ts calls what is exported here.
+import type { ScriptEnd, ScriptStart } from '../../../../protocol/script.ts';
+import type { Timing } from '../source.ts';
+import { expect, softFailures } from './expect.ts';
+import { addGlobals } from './globals.ts';
+import * as link from './link.ts';
+import { addPage, onEvent } from './page.ts';
+import { heldRoutes } from './routes.ts';
+import { asJson } from './values.ts';
+
+/** These may never be answered, and change nothing that a script which has returned could care about. */
+const MERE_WAITS = /^(?:waitFor|evaluate|read|responseBody|download)/;
+
+function endWith(value: unknown, maxChars: number): ScriptEnd {
+  try {
+    const json = asJson(value);
+    return { json: json?.slice(0, maxChars), cutChars: Math.max(0, (json?.length ?? 0) - maxChars) };
+  } catch (error) {
+    return { failure: { kind: 'value', message: (error as Error).message } };
+  }
+}
+
+/** An action or an `expect` that lacks its `await` is still carried out, and its failure is the script's. */
+async function finish(value: unknown, maxChars: number): Promise<void> {
+  const owed = () => [...link.openSteps.values()].filter(({ step }) => !MERE_WAITS.test(step));
+  do {
+    await Promise.allSettled(owed().map(({ answered }) => answered));
+    await link.sleep(0);
+  } while (owed().length > 0);
+  const [soft, ...others] = softFailures;
+  for (const other of others) console.log(other);
+  const failure = soft ?? link.unhandledRejection();
+  if (failure === undefined) link.end(endWith(value, maxChars));
+  else link.fail(failure);
+}
+
+let stalledStep: object | undefined;
+
+/** With one step open and no timer running, a route that is held can only be waiting for that step to end. */
+function tellOfStall(): void {
+  const [only, other] = link.openSteps.values();
+  if (!only || other || only === stalledStep || only.step.startsWith('fetch') || link.isSleeping()) return;
+  for (const { state } of new Set(heldRoutes.values())) {
+    stalledStep = only;
+    link.send({ kind: 'stalled', tabId: state.tabId });
+  }
+}
+
+export default {
+  start(host: link.Host, setup: string, script: () => Promise<unknown>): void {
+    const { page: state, maxValueChars, ...timing }: ScriptStart & Timing = JSON.parse(setup);
+    link.connect(host, timing);
+    addGlobals();
+    const { tab, page } = addPage(state);
+    const toolNamed = (_: object, name: string | symbol) =>
+      typeof name === 'string' && name !== 'then'
+        ? (inputs: unknown) => tab.ask('tabwire', 'tool', { name, inputs })
+        : undefined;
+    Object.assign(globalThis, { page, context: page.context(), expect, tabwire: new Proxy({}, { get: toolNamed }) });
+    link.runApart(async () => finish(await script(), maxValueChars));
+  },
+
+  receive: (message: string): void => link.receive(JSON.parse(message), onEvent),
+
+  wake: link.runDueTimer,
+
+  /** The script has done all that it can do for now. */
+  rest(): void {
+    link.setAlarm();
+    tellOfStall();
+    link.flush();
+  },
+};

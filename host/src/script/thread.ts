@@ -1,0 +1,156 @@
+// The thread in which scripts run, one at a time. Each gets a QuickJS of its own, which is WebAssembly with no files,
+// modules or network. It is a bundle of its own, loaded when the first script comes.
+import { parentPort } from 'node:worker_threads';
+import { JSException, type JSValueHandle, QuickJS } from 'quickjs-wasi';
+import wasmBytes from 'quickjs-wasi/quickjs.wasm';
+import { messageOf } from '../../../protocol/errors.ts';
+import { SCRIPT_MEMORY_BYTES, SCRIPT_MESSAGE_CHARS } from '../../../protocol/limits.ts';
+import type { ScriptEnd, ScriptStart } from '../../../protocol/script.ts';
+import facadeSource from './facade/main.ts?source';
+import { natives } from './natives.ts';
+import { readSource, type Source } from './source.ts';
+import { isBefore, liesIn, lineOf, placeIn, SCRIPT_FILE } from './stack.ts';
+
+export type ToThread = { start: ScriptStart } | { message: string };
+export type FromThread = { end: ScriptEnd } | { message: string };
+
+/** More than any script that waits for its steps can send in its time. */
+const MAX_SENT = { messages: 100_000, chars: 16 * SCRIPT_MESSAGE_CHARS };
+/** Only a script that has computed without a pause for so long is taken for a loop. */
+const BUSY_MS = 200;
+
+const wasm = WebAssembly.compile(wasmBytes);
+const post = (message: FromThread) => parentPort?.postMessage(message);
+
+class Sandbox {
+  readonly #source: Source;
+  readonly #deadline: number;
+  readonly #limit: NodeJS.Timeout;
+  /** By promise, the rejections that nothing has handled so far. */
+  readonly #unhandled = new Map<number, JSValueHandle>();
+  readonly #sent = { messages: 0, chars: 0 };
+  #vm: QuickJS | undefined;
+  #facade: JSValueHandle | undefined;
+  #alarm: NodeJS.Timeout | undefined;
+  #hasEnded = false;
+
+  constructor(source: Source, timeoutMs: number) {
+    this.#source = source;
+    this.#deadline = performance.now() + timeoutMs;
+    this.#limit = setTimeout(() => this.#end({ failure: { kind: 'time' } }), timeoutMs);
+  }
+
+  async start(start: ScriptStart): Promise<void> {
+    const vm = await QuickJS.create({
+      wasm: await wasm,
+      memoryLimit: SCRIPT_MEMORY_BYTES,
+      interruptHandler: () => this.#hasEnded || performance.now() > this.#deadline,
+      onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean) => {
+        if (isHandled) this.#unhandled.delete(promise.identity);
+        else this.#unhandled.set(promise.dup().identity, reason.dup());
+      },
+    });
+    this.#vm = vm;
+    const { code, hurried, lookingBack } = this.#source;
+    this.#run(() => {
+      this.#facade = vm.evalCode(facadeSource, 'facade');
+      const setup = vm.newString(JSON.stringify({ ...start, code: undefined, hurried, lookingBack }));
+      this.#call('start', this.#hostFunctions(vm), setup, vm.evalCode(code, SCRIPT_FILE));
+    });
+  }
+
+  receive(message: string): void {
+    this.#run((vm) => vm.newString(message).consume((text) => this.#call('receive', text)));
+  }
+
+  /** All that the facade has of the world outside. */
+  #hostFunctions(vm: QuickJS): JSValueHandle {
+    const functions: Record<string, (first: JSValueHandle, second: JSValueHandle) => JSValueHandle | undefined> = {
+      send: (message) => void this.#send(message.toString()),
+      end: (end) => void this.#end(JSON.parse(end.toString())),
+      unhandled: () => [...this.#unhandled.values()][0]?.dup(),
+      wakeIn: (ms) => {
+        clearTimeout(this.#alarm);
+        this.#alarm = setTimeout(() => this.#run(() => this.#call('wake')), Math.min(ms.toNumber(), 2 ** 30));
+        return undefined;
+      },
+      native(name, args) {
+        const native = new Map<string, unknown>(Object.entries(natives)).get(name.toString());
+        return vm.newString(JSON.stringify(Reflect.apply(native as () => unknown, null, JSON.parse(args.toString()))));
+      },
+    };
+    const host = vm.newObject();
+    for (const [name, run] of Object.entries(functions)) {
+      const made = vm.newFunction(name, (first = vm.undefined, second = first) => run(first, second) ?? vm.undefined);
+      vm.setProp(host, name, made);
+    }
+    return host;
+  }
+
+  #call(name: string, ...args: JSValueHandle[]): void {
+    const vm = this.#vm;
+    this.#facade?.getProp(name).consume((method) => vm?.callFunction(method, vm.undefined, ...args).dispose());
+  }
+
+  #send(message: string): void {
+    const sent = this.#sent;
+    sent.chars += message.length;
+    if (++sent.messages > MAX_SENT.messages || sent.chars > MAX_SENT.chars || message.length > SCRIPT_MESSAGE_CHARS)
+      this.#end({ failure: { kind: 'flood' } });
+    if (!this.#hasEnded) post({ message });
+  }
+
+  /** Runs `work` and all that follows from it at once. What escapes the script is what it cannot catch. */
+  #run(work: (vm: QuickJS) => void): void {
+    const vm = this.#vm;
+    if (!vm || this.#hasEnded) return;
+    const began = performance.now();
+    try {
+      work(vm);
+      vm.executePendingJobs();
+      this.#call('rest');
+    } catch (error) {
+      this.#end({ failure: this.#failureOf(error, performance.now() - began) });
+    }
+  }
+
+  #failureOf(error: unknown, busyMs: number): ScriptEnd['failure'] {
+    const place = error instanceof JSException ? placeIn(error.stack) : undefined;
+    const message = messageOf(error);
+    if (/out of memory/.test(message)) return { kind: 'memory', line: lineOf(place) };
+    if (performance.now() <= this.#deadline) return { kind: 'thrown', message, line: lineOf(place) };
+    if (busyMs < BUSY_MS) return { kind: 'time' };
+    // QuickJS names the last place that could have thrown, which for an empty loop lies before it.
+    const { loops } = this.#source;
+    const next = place && !liesIn(place, loops) && loops.find(([from]) => isBefore(place, from));
+    return { kind: 'loop', line: lineOf(next ? { line: next[0][0], column: 0 } : place) };
+  }
+
+  #end(end: ScriptEnd): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    clearTimeout(this.#limit);
+    clearTimeout(this.#alarm);
+    post({ end });
+    setImmediate(() => this.#vm?.dispose());
+  }
+}
+
+function start(given: ScriptStart): Promise<Sandbox> | undefined {
+  try {
+    const sandbox = new Sandbox(readSource(given.code), given.timeoutMs);
+    return sandbox.start(given).then(() => sandbox);
+  } catch (error) {
+    const { loc } = error as { loc?: { line: number } };
+    const message = messageOf(error).replace(/ \(\d+:(\d+)\)$/, (_, column) => ` at column ${Number(column) + 1}`);
+    post({ end: { failure: { kind: 'syntax', line: loc?.line, message } } });
+    return undefined;
+  }
+}
+
+let running: Promise<Sandbox> | undefined;
+
+parentPort?.on('message', (received: ToThread) => {
+  if ('start' in received) running = start(received.start);
+  else void running?.then((sandbox) => sandbox.receive(received.message));
+});
