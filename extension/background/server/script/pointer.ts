@@ -163,7 +163,8 @@ export const pointer: Handlers<
       const { matches, isRadio } = await found.page.call('stateOf', found.id, 'checked');
       if (matches === args.checked) return null;
       if (isRadio && !args.checked) throw new Refusal(say`Cannot uncheck radio button. Check another of its group.`);
-      await click(tab, step, found, options);
+      // A label may have a link at its middle.
+      await click(tab, step, { ...found, id: found.controlId }, options);
       return options.trial ? null : found;
     });
     const isLeaving = () => !!tab.view.loading.fetching;
