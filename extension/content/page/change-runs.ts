@@ -22,6 +22,13 @@ function likeness({ sign, line, was }: LineChange): unknown {
   return [was, line].map(({ controls }) => controls.map(({ role, states }) => `${role} ${states}`)).join('>');
 }
 
+/** A cell's text if that is short, or the name of a heading that has buttons beside it. */
+function gistOf(text: string, controls: Control[]): Piece[] {
+  const isWording = controls.every(({ role }) => CELLS.has(role) || role === 'link' || role === 'clickable');
+  const gist = controls[0]?.role === 'columnheader' ? controls[0].name : isWording && text;
+  return [gist && gist.length <= SHORT_CELL_CHARS ? gist : LEFT_OUT];
+}
+
 /** A long row with its first cell and what is new since `was` in full. Other cells keep only a short text. */
 function abridged(line: PageLine, was: PageLine): PageLine {
   if (!line.isRow || line.size < LONG_ROW_CHARS) return line;
@@ -34,8 +41,7 @@ function abridged(line: PageLine, was: PageLine): PageLine {
   const shortened = cells.map((cell, index): Piece[] => {
     const { text, controls, size } = new PageLine(0, cell, line.owner);
     if (cell.length === 0 || (index === 0 && size < LONG_ROW_CHARS)) return cell;
-    const isWording = controls.every(({ role }) => CELLS.has(role) || role === 'link' || role === 'clickable');
-    if (cell.every(isKnown)) return [isWording && text && text.length <= SHORT_CELL_CHARS ? text : LEFT_OUT];
+    if (cell.every(isKnown)) return gistOf(text, controls);
     if (controls.length === 0) return cell;
     return cell.flatMap((piece, at) =>
       !isKnown(piece) ? piece : at > 0 && isKnown(cell[at - 1] ?? null) ? [] : LEFT_OUT,

@@ -158,7 +158,7 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   markSeen(agentId);
   const now = baselines.get(agentId) ?? before;
   const { lines, focused } = now;
-  const isSelfChanging = selfChangingTest(action?.doings.typedInto);
+  const isSelfChanging = selfChangingTest(action?.doings.workedIn);
   const isCaused = (line: PageLine) => !isSelfChanging(line);
   const difference = diffLines(before.lines, lines);
   const news =
@@ -177,7 +177,9 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   });
   const focusMoved =
     focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
-  const cameAndWent = passingLines([...(action?.seen.values() ?? [])].filter(isCaused), before.lines, lines);
+  // Rows that were scrolled past did not come and go.
+  const seen = action && !action.doings.onlyScrolled ? [...action.seen.values()] : [];
+  const cameAndWent = passingLines(seen.filter(isCaused), before.lines, lines);
   const told = order.length > 0 || tellsOutcome(caused) ? 'the outcome' : caused.length > 0 ? 'a little' : 'nothing';
   const looks = looksSince(before, now, idleFrom, told, action?.doings);
   // New lines first: an action's outcome is more often among them.

@@ -43,6 +43,15 @@ export class Doings {
     return [...this.#offsets].flatMap(([element, was]) => (was === offsetOf(element) ? [] : element));
   }
 
+  /** The fields that were typed into and the lists that were scrolled, whose changes are the action's. */
+  get workedIn(): Element[] {
+    return [...this.typedInto, ...(this.onlyScrolled ? this.scrolled.filter((each) => each !== pageScroller()) : [])];
+  }
+
+  get onlyScrolled(): boolean {
+    return !this.#hadInput && this.scrolled.length > 0;
+  }
+
   get isAmidKeys(): boolean {
     return performance.now() - this.#characterAt < KEY_GAP_MS;
   }

@@ -18,7 +18,9 @@ const kindOf = (element: Element): string => `${element.localName}.${element.cla
 
 function blockAround(node: Node): Element | null {
   let block = node.parentElement;
-  while (block && getComputedStyle(block).display.startsWith('inline')) block = block.parentElement;
+  // Monaco places a span around each line's tokens, which makes a block of it.
+  while (block && (block.localName === 'span' || getComputedStyle(block).display.startsWith('inline')))
+    block = block.parentElement;
   return block;
 }
 

@@ -56,9 +56,9 @@ function editorOf(field: Element): Element {
   return lineage(field).take(5).find(showsText) ?? field;
 }
 
-/** Gives the test for a line. What is in a field that the action typed into is always its doing. */
-export function selfChangingTest(typedInto: Iterable<Element> = []): (line: PageLine) => boolean {
-  const editors = [...typedInto].map(editorOf);
+/** Gives the test for a line. What is in a field or list that the action worked in is always its doing. */
+export function selfChangingTest(workedIn: Iterable<Element> = []): (line: PageLine) => boolean {
+  const editors = [...workedIn].map(editorOf);
   return ({ owner, controls }) => {
     // These come once, whatever else goes on around them.
     if (/^alert|dialog$/.test(controls[0]?.role ?? '') && !keepsChanging(owner)) return false;

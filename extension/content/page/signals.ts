@@ -49,7 +49,9 @@ export function signalState({ element, style }: Subject, withIcons = true): stri
     .filter((icon) => isOwn(icon) && isVisibleIcon(icon))
     .map(iconState)
     .find(Boolean);
-  const color = !told && own.localName !== 'span' && own.hasAttributes() && colorState(style);
+  // The colour of a word, or of a block in a palette, is part of its design.
+  const color =
+    !told && own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && colorState(style);
   if (!color) return told ?? '';
   const isOther = (other: Element | null) =>
     !!other && isSameKind(other, element) && colorState(getComputedStyle(other)) !== color;
