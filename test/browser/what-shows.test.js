@@ -115,13 +115,13 @@ describe('without words', () => {
   test('a state is told by its icon, colour or class', async () => {
     expect(
       await shown(`<style>.day:hover{cursor:pointer}</style><ul><li>${dot('crimson')} lint<li>${dot('green')} build<li style="color:red">deploy<li>docs</ul>
-      <table><tr><td class=day>1<td class="day active">2<td>${dot('orange')}</table>`),
+      <table><tr><td class=day>1<td class="day active">2<td>${dot('orange')}<td>${dot('red')} sync</table>`),
     ).toBe(`listitem "lint" red icon
 listitem "build" green icon
 listitem "deploy" in red
 docs
 table
- cell "1" | cell "2" active | img yellow icon`);
+ cell "1" | cell "2" active | img yellow icon | img red icon sync`);
   });
 
   test('a control is named by a tooltip or its own label, and never by a utility class', async () => {

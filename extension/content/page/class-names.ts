@@ -10,15 +10,15 @@ const SHORTHAND = /^(?:-?(?:[mp][xytrblse]?|[whdz]|bg|text|size)-|rounded|hidden
 const DRAWS_PICTURE = /(?:^|; )(?:content|(?:-webkit-)?mask[\w-]*):|url\(|: ["']/;
 
 /** The declarations of the rules that are for this class alone. */
-const declarationsOf = perTask((name: string): string => {
+function declarationsOf(name: string): string {
   const key = `.${CSS.escape(name)}`;
   const rules = sheetsOf(document).flatMap((sheet) => rulesByKey(sheet)?.get(key) ?? []);
   const isOwn = (selector: string) =>
     selector.split(', ').some((part) => part.replace(/::?(?:before|after)$/, '') === key);
   return rules.flatMap(({ selector, style }) => (isOwn(selector()) ? style.cssText : [])).join(' ');
-});
+}
 
-function isUtility(name: string): boolean {
+const isUtility = perTask((name: string): boolean => {
   const declarations = declarationsOf(name);
   if (DRAWS_PICTURE.test(declarations)) return false;
   if (MADE_UP.test(name)) return true;
@@ -28,7 +28,7 @@ function isUtility(name: string): boolean {
   const words = name.split('-');
   if (words.length > 3) return false;
   return SHORTHAND.test(name) || words.some((word) => word.length > 2 && declarations.includes(word));
-}
+});
 
 /** Those that tell it from other elements. Of `icon icon-trash`, the longer says all. */
 export function tellingClasses(element: Element): string[] {

@@ -62,7 +62,12 @@ export function asEditor(surface: Element, lines: PageLine[], depth: number): Pa
   const value = texts.join('\n').trimEnd();
   const isLong = value.length > MAX_LINE_CHARS;
   // What the hidden field holds itself is a selection, or the last key.
-  const head: Control = { ...field, text: undefined, value: (!isLong && value) || undefined };
+  const head: Control = {
+    ...field,
+    states: field.states?.replace(/ ?transparent/, '') || undefined,
+    text: undefined,
+    value: (!isLong && value) || undefined,
+  };
   const isPart = ({ owner, controls: [control] }: PageLine) =>
     owner === input ||
     isLineNumber(owner) ||

@@ -10,8 +10,8 @@ const MAX_HINT_CHARS = 70;
 /** An element with more text than this is a pane, not an icon with a hidden label. */
 const MAX_HIDDEN_CHARS = 500;
 const INTERACTIVE = 'a,button,input,select,textarea,li,[role=menuitem],[role=option],[role=dialog]';
-/** An id that a library made up: a UUID, or one of React's. */
-const MADE_UP_ID = /[\da-f]{8}-[\da-f]{4}|[:«]r\w+[:»]|_r_\w+_/;
+/** An id that a library made up: a UUID, a counter, or one of React's. */
+const MADE_UP_ID = /[\da-f]{8}-[\da-f]{4}|\d{3}-\d+$|[:«]r\w+[:»]|_r_\w+_/;
 const PLACEHOLDERS = ['placeholder', 'aria-placeholder', 'data-placeholder'];
 /** Tooltip libraries each have an attribute of their own: data-bs-original-title, data-tooltip-content, matTooltip. */
 const TOOLTIP = /(?:title|tip|tippy(?=-content))(?:-content|-text)?$/;

@@ -21,7 +21,7 @@ import {
   roleOf,
 } from './roles.ts';
 import { cellEnds, row, withWholeRows } from './rows.ts';
-import { ICONS, iconState, isAmongLike, isVisibleIcon, signalState } from './signals.ts';
+import { ICONS, iconState, isAmongLike, isVisibleIcon, signalState, stateIconIn } from './signals.ts';
 import { legible } from './spacing.ts';
 import { optionsOf, shownValue } from './states.ts';
 import {
@@ -67,7 +67,7 @@ function asOne(item: Control, inner: Control): Control {
 
 /** A button, link or heading: its text is its name, unless that would lose something. */
 function named(subject: Subject, role: string, lines = contentLines(subject, role !== 'heading'), title = ''): Flow {
-  const { element } = subject;
+  const { element, style } = subject;
   const shown = plainText(lines);
   const simple = !unshadowed(element).firstElementChild && shown;
   const name = givenName(element, subject.uses) || title || simple || contentName(element) || lastResortName(element);
@@ -76,11 +76,19 @@ function named(subject: Subject, role: string, lines = contentLines(subject, rol
     return withChildren(subject, control(subject, role, clip(name, SHORT_NAME_CHARS)), lines);
   }
   const head = control(subject, role, name);
-  if (ITEMS.has(role) && name) addState(head, signalState(subject));
+  const isItem =
+    ITEMS.has(role) || (role === 'link' && !!unshadowed(element).firstElementChild && style.display !== 'inline');
+  if (isItem && name) addState(head, signalState(subject));
   const unsaid =
     name === shown ? [] : lines.filter((line) => isText(line) && !letters(name).includes(letters(plainText([line]))));
   const [only] = nested.length === 1 && unsaid.length === 0 ? (nested[0]?.controls ?? []) : [];
-  if (only && name && only.name === name && ITEMS.has(role) && /^(?:button|link|clickable)$/.test(only.role))
+  if (
+    only &&
+    name &&
+    only.name === name &&
+    (ITEMS.has(role) || role === 'button') &&
+    /^(?:button|link|clickable)$/.test(only.role)
+  )
     return [asOne(head, only)];
   if (nested.length > 0) {
     return withChildren(
@@ -182,7 +190,7 @@ function wrapper(subject: Subject): Flow {
   if (lines.length === 0) return [BREAK];
   // An item that takes no click needs a line of its own only to tell its icon or colour.
   const mayBeItem =
-    lines.length <= MAX_ITEM_LINES && !subject.inControl && !CELLS.has(subject.role) && lines.every(isText);
+    lines.length <= MAX_ITEM_LINES && !subject.inControl && /^(?:listitem)?$/.test(subject.role) && lines.every(isText);
   if (!mayBeItem || keepsSpaces(style) || !signalState(subject) || !isAmongLike(element)) return lines;
   return named(subject, 'listitem', linesAt(lines, 1));
 }
@@ -190,14 +198,22 @@ function wrapper(subject: Subject): Flow {
 function cell(subject: Subject, role: string): Flow {
   const { element } = subject;
   const flow = element.ariaSort ? named(subject, role) : wrapper(subject);
-  // A tick or a cross may be all of a cell's value.
+  // A tick or a cross may be all of a cell's value, or stand before its text.
   const icon = flow.every((entry) => entry === BREAK || entry === ' ') && element.querySelector(ICONS);
   const isValue =
     icon && (icon.matches('svg,img') ? isPlainlyVisible(icon) && rectsOf(icon).length > 0 : isVisibleIcon(icon));
-  if (!isValue) return [...flow, ...cellEnds(element)];
-  const picture = control(subject, 'img', lastResortName(element));
-  addState(picture, iconState(icon));
-  return [picture, ...cellEnds(element)];
+  if (isValue) {
+    const picture = control(subject, 'img', lastResortName(element));
+    addState(picture, iconState(icon));
+    return [picture, ...cellEnds(element)];
+  }
+  const signal = stateIconIn(element);
+  const isTold = () =>
+    linesOf(subject, flow, 0).some(({ controls }) =>
+      controls.some(({ role, states }) => role === 'img' || states?.includes('icon')),
+    );
+  const told: Flow = signal && !isTold() ? [{ element: signal, role: 'img', name: '', states: iconState(signal) }] : [];
+  return [...told, ...flow, ...cellEnds(element)];
 }
 
 function canvas(subject: Subject, name: string): Flow {

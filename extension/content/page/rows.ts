@@ -73,9 +73,10 @@ export function row(subject: Subject): Flow {
     index > 0 ? [null, ...joinLines(cell)] : joinLines(cell),
   );
   const usable = subject.reactive || isDraggable(element) || isRowOfList(subject);
-  if (!subject.inert && (usable || element.ariaSelected === 'true' || element.ariaExpanded)) {
+  const signal = signalState(subject, false);
+  if (!subject.inert && (usable || signal || element.ariaSelected === 'true' || element.ariaExpanded)) {
     const head = control(subject, 'row', clip(titleOf(lines), 30));
-    addState(head, signalState(subject, false));
+    addState(head, signal);
     pieces.unshift(head, null);
   }
   return [new PageLine(depth, pieces, element)];

@@ -60,10 +60,9 @@ export function phraseEdgeInEditor(
   if (!surface && (isTextField(element) || !hiddenInputBehind(element))) return undefined;
   const range = rangeOf(surface ?? element, phrase);
   const rects = [...range.getClientRects()].filter(({ width }) => width > 0);
-  const [rect, holder] =
-    edge === 'start'
-      ? [rects[0], range.startContainer.parentElement]
-      : [rects.at(-1), range.endContainer.parentElement];
+  const [rect, node] = edge === 'start' ? [rects[0], range.startContainer] : [rects.at(-1), range.endContainer];
+  // Its text may let clicks through to a layer around it.
+  const holder = lineage(node.parentElement).find((outer) => getComputedStyle(outer).pointerEvents !== 'none');
   if (!rect || !holder) return undefined;
   const { left, top } = cornerOf(holder);
   const x = edge === 'start' ? rect.left + INSET_PX : rect.right - INSET_PX;

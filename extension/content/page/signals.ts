@@ -38,21 +38,24 @@ function colorState({ color, backgroundColor }: CSSStyleDeclaration): string | u
   return signalOf(backgroundColor) ?? signalOf(color);
 }
 
+/** The first icon in an element that tells a state. A button's says what the button does, and a subtree has its own items. */
+export function stateIconIn(element: Element): Element | undefined {
+  const own = unshadowed(element);
+  if (!own.firstElementChild || !own.querySelector(ICONS)) return undefined;
+  const isOwn = (icon: Element) => !own.contains(icon.closest('button,[role=button],[role=group]'));
+  return Iterator.from(own.querySelectorAll(ICONS))
+    .take(MAX_ICONS)
+    .find((icon) => isOwn(icon) && isVisibleIcon(icon) && iconState(icon));
+}
+
 /** What an item's icon says, or else a colour in which it differs from an item beside it. */
 export function signalState({ element, style }: Subject, withIcons = true): string {
   const own = unshadowed(element);
-  // A button's icon says what the button does, and a subtree has its own items.
-  const isOwn = (icon: Element) => !own.contains(icon.closest('button,[role=button],[role=group]'));
-  const icons =
-    withIcons && own.firstElementChild ? Iterator.from(own.querySelectorAll(ICONS)).take(MAX_ICONS) : [].values();
-  const told = icons
-    .filter((icon) => isOwn(icon) && isVisibleIcon(icon))
-    .map(iconState)
-    .find(Boolean);
+  const icon = withIcons && stateIconIn(element);
+  if (icon) return iconState(icon);
   // The colour of a word, or of a block in a palette, is part of its design.
-  const color =
-    !told && own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && colorState(style);
-  if (!color) return told ?? '';
+  const color = own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && colorState(style);
+  if (!color) return '';
   const isOther = (other: Element | null) =>
     !!other && isSameKind(other, element) && colorState(getComputedStyle(other)) !== color;
   return isOther(own.previousElementSibling) || isOther(own.nextElementSibling) ? `in ${color}` : '';
