@@ -57,6 +57,13 @@ describe('timing', () => {
     expect(await value(code)).toEqual(['1', 2]);
   });
 
+  test('styles are read once their transitions have ended', async () => {
+    await t.show('<style>p{transition:color .3s}p:hover{color:red}</style><p>Sale');
+    expect(await value(`await page.hover('p'); return page.$eval('p', (p) => getComputedStyle(p).color)`)).toBe(
+      'rgb(255, 0, 0)',
+    );
+  });
+
   test('an action goes on while a route holds its request for the script', async () => {
     await t.show(LOADER('/text?say=Done', "{method:'POST'}"));
     const reply = await run(`let release; const gate = new Promise((done) => { release = done });

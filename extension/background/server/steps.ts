@@ -103,6 +103,7 @@ abstract class RunningSteps implements Steps {
       const report = info && (await tab.report(hooks.show));
       if (!report) continue;
       if (hooks.hidesLongTasks) report.longTaskMs = undefined;
+      if (hooks.hidesOpenWork && !report.isUnfinished) report.open = [];
       if (tab !== call.about && !reportSections(report).some(Boolean)) continue;
       reports.push({ tab: tab === call.about ? undefined : call.browser.summary(info), report });
       call.spend(reportSections(report));

@@ -111,8 +111,9 @@ export type Tool<Name extends ToolName> = BrowserTool<Name> | TabTool<Name>;
 
 export interface StepHooks {
   show?: Show;
-  /** The tool explains them better itself. */
   hidesLongTasks?: boolean;
+  /** Such as a toast's timer. Work that is unfinished is named all the same. */
+  hidesOpenWork?: boolean;
   /** Before each step, with the kind of the one before it. If it throws, the step fails with that and is not run. */
   before?(previous: ToolKind | undefined): Promise<void>;
   /** Once the steps have ended, also by failing or being stopped, and before their report. Its answer ends the reply. */

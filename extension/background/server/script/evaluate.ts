@@ -109,6 +109,7 @@ const evaluate: Handler<'evaluate'> = async (tab, step) => {
   const asAction = async () => {
     const setting = await tab.retry(step, () => settingOf(tab, args));
     const { found } = setting;
+    if (args.source.includes('getComputedStyle')) await tab.untilTransitionsEnd(setting.frame);
     let started: Awaited<ReturnType<typeof start>> | undefined;
     await tab.perform(step, async (action) => {
       await action.begin();

@@ -190,6 +190,7 @@ export const wholePages: Handlers<
     const { path, fullPage } = step.options;
     const take = () =>
       tab.runTool(step, 'screenshot', { selector, fullPage, path, overwrite: path ? tab.script.overwrite : undefined });
+    await tab.retry(step, () => tab.untilTransitionsEnd());
     const result = await (selector === undefined
       ? tab.inTurn(step, take)
       : actOn(tab, step, { selector, frameId }, true, (found) => withTargets(tab, [found], take)));

@@ -8,6 +8,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Perform } from '../../actions/action.ts';
 import { DialogOpen } from '../../cdp/dialogs.ts';
+import type { Frame } from '../../cdp/frames.ts';
 import { PageGone } from '../../model/errors.ts';
 import { type Result, stepsOf } from '../../model/result.ts';
 import type { Step } from '../../model/step.ts';
@@ -233,7 +234,13 @@ export class ScriptTab {
   async settle(timing: StepTiming): Promise<void> {
     // An action that is still running waits by itself.
     if (timing.noWait || this.isActing || this.view.state !== 'alive') return;
-    await this.inTurn({ ...timing, line: this.lastAction?.line }, async () => this.inCall.finishWaiting());
+    await this.inTurn({ ...timing, line: this.lastAction?.line }, () => this.inCall.finishWaiting());
+    if (this.lastEnding === 'sent') this.lastEnding = 'shown';
+  }
+
+  /** Unless the script does its own timing. */
+  async untilTransitionsEnd(frame?: Frame): Promise<void> {
+    if (this.lastEnding !== 'sent') await (await this.pages.of(frame)).call('untilTransitionsEnd');
   }
 
   #awaitsAnswer(error: unknown): boolean {

@@ -5,7 +5,8 @@ import type { Expectation, Read } from '../../../../protocol/script-steps.ts';
 import type { Item, Point } from '../../../shared/page-model.ts';
 import { bare } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import { unshadowed } from '../dom.ts';
+import { WAIT } from '../../../shared/waiting/numbers.ts';
+import { pause, unshadowed } from '../dom.ts';
 import { elementOf, idOf } from '../ids.ts';
 import { describe } from '../items.ts';
 import { findSecrets, secrecyOf } from '../secrets.ts';
@@ -145,6 +146,13 @@ export async function expectOf(
     }),
   );
   return { count, matches, received: received?.value };
+}
+
+/** No action waits for a colour to fade, but a script that reads styles means the ones at the end. */
+export async function untilTransitionsEnd(): Promise<void> {
+  const running = document.getAnimations().filter((animation) => animation instanceof CSSTransition);
+  if (running.length > 0)
+    await Promise.race([Promise.allSettled(running.map(({ finished }) => finished)), pause(WAIT.likely)]);
 }
 
 export function documentPart(part: 'title' | 'html'): string {
