@@ -32,8 +32,8 @@ const scrollerOfContent: (element: Element | null) => Element | undefined = perT
 
 /** Content can be scrolled to however far it overflows at the end, but not before the start. */
 function liesBeforeStart(box: DOMRect, view: DOMRect, scroller: Element): boolean {
+  if (box.bottom > view.top && box.right > view.left) return false;
   const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = unshadowed(scroller);
-  if (box.bottom > view.top - Math.max(scrollTop, 0) && box.right > view.left - Math.max(scrollLeft, 0)) return false;
   const { flexFlow, direction, writingMode } = getComputedStyle(
     isRootElement(scroller) ? (document.body ?? scroller) : scroller,
   );

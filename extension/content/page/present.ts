@@ -191,7 +191,7 @@ function wrapper(subject: Subject): Flow {
   // An item that takes no click needs a line of its own only to tell its icon or colour.
   const mayBeItem =
     lines.length <= MAX_ITEM_LINES && !subject.inControl && /^(?:listitem)?$/.test(subject.role) && lines.every(isText);
-  if (!mayBeItem || keepsSpaces(style) || !signalState(subject) || !isAmongLike(element)) return lines;
+  if (!mayBeItem || !signalState(subject) || !isAmongLike(element) || keepsSpaces(style)) return lines;
   return named(subject, 'listitem', linesAt(lines, 1));
 }
 

@@ -15,7 +15,7 @@ import { roleOf } from './roles.ts';
 import { isScroller, mayScroll, scrollPosition } from './scrollers.ts';
 import { KEPT_NEWLINE } from './spacing.ts';
 import { fieldFingerprint } from './states.ts';
-import { concealment, isPlainlyVisible, mayBeTuckedAway, tuckedAway } from './visibility.ts';
+import { concealment, isDisplaced, isPlainlyVisible, tuckedAway } from './visibility.ts';
 
 /** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
 const SMALL_PAGE = 3000;
@@ -234,15 +234,13 @@ export class Reader {
     const tag = tagOf(element);
     const style = getComputedStyle(element);
     if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
+    const clips = style.overflow !== 'visible';
     const tucked =
-      (mayBeTuckedAway(style) || this.#wereOutOfReach.has(element)) && watch(() => tuckedAway(element, style));
+      (clips || isDisplaced(style) || this.#wereOutOfReach.has(element)) && watch(() => tuckedAway(element, style));
     if (tucked === 'out of reach') this.#wereOutOfReach.add(element);
     const waitsForHover = tucked === 'out of reach' && style.position === 'relative' && comesOnHover(element);
     if ((tucked && !waitsForHover && !holdsHiddenInput(element)) || isHiddenTwin(element)) return [];
-    const scrolled =
-      style.overflow !== 'visible' &&
-      mayScroll(style) &&
-      watch(() => isScroller(element, style) && scrollPosition(element));
+    const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
     else if (tag.includes('-')) watch(() => shadowOf(element));

@@ -60,8 +60,9 @@ function editorOf(field: Element): Element {
 export function selfChangingTest(workedIn: Iterable<Element> = []): (line: PageLine) => boolean {
   const editors = [...workedIn].map(editorOf);
   return ({ owner, controls }) => {
-    // These come once, whatever else goes on around them.
-    if (/^alert|dialog$/.test(controls[0]?.role ?? '') && !keepsChanging(owner)) return false;
+    // An alert comes once, and buttons come and go with the pointer, whatever else goes on around them.
+    const role = controls[0]?.role ?? '';
+    if (/^toolbar$|dialog$/.test(role) || (/^(?:alert|button)$/.test(role) && !keepsChanging(owner))) return false;
     const around = owner.isConnected ? [...lineage(owner).take(3)] : [owner];
     const parts = owner.childElementCount < 10 ? [...owner.children] : [];
     if (![...around, ...parts].some((element) => element !== document.body && keepsChanging(element))) return false;

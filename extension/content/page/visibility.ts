@@ -22,12 +22,8 @@ export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
   return position === 'fixed' || position === 'absolute';
 }
 
-/** Only what passes this can be tucked away. */
-export function mayBeTuckedAway(style: CSSStyleDeclaration): boolean {
-  return style.overflow !== 'visible' || isDisplaced(style);
-}
-
-function isDisplaced(style: CSSStyleDeclaration): boolean {
+/** Only such an element, or one that clips, can be tucked away. */
+export function isDisplaced(style: CSSStyleDeclaration): boolean {
   const { position } = style;
   return position === 'relative' ? style.inset !== '0px' : position === 'fixed' || position === 'absolute';
 }
@@ -64,7 +60,8 @@ export type Tucked = 'folded' | 'for screen readers' | 'out of reach';
 
 /** How an element that is drawn is kept from view all the same, and all in it too. */
 export function tuckedAway(element: Element, style: CSSStyleDeclaration): Tucked | undefined {
-  if (isRootElement(element) || !mayBeTuckedAway(style)) return undefined;
+  const clips = style.overflow !== 'visible';
+  if ((!clips && !isDisplaced(style)) || isRootElement(element)) return undefined;
   const own = unshadowed(element);
   const box = own.getBoundingClientRect();
   if ((hasRoomInView(box) && box.height < PANEL_PX) || hasEditContext(element)) return undefined;
@@ -78,7 +75,7 @@ export function tuckedAway(element: Element, style: CSSStyleDeclaration): Tucked
     const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible' && display !== 'inline';
     return scaledAway || (clipped && !holdsEscapee(element, position)) ? 'folded' : undefined;
   }
-  const isDot = Math.max(box.width, box.height) <= DOT_PX && (style.overflow !== 'visible' || style.clip !== 'auto');
+  const isDot = Math.max(box.width, box.height) <= DOT_PX && (clips || style.clip !== 'auto');
   if (isDot && isOnlyForScreenReaders(element)) return 'for screen readers';
   if (!isDisplaced(style) || element instanceof SVGElement || !isOutOfReach(element, style, box)) return undefined;
   // A closed drawer may leave its handle in view.
