@@ -14,10 +14,10 @@ import { UserScreen } from './browser/screen.ts';
 import { StoredCounter } from './browser/stored-counter.ts';
 import { TabInfos } from './browser/tab-infos.ts';
 import { Tabs } from './cdp/tabs.ts';
+import { StepLogs } from './features/export/step-log.ts';
 import { pausedError } from './model/errors.ts';
 import { KnownSecrets } from './model/secrets/known.ts';
 import { Signal } from './model/signal.ts';
-import { Trails } from './model/trail.ts';
 import { followConsole } from './observe/console-events.ts';
 import { followHotUpdates } from './observe/hot-updates.ts';
 import { Journals } from './observe/journals.ts';
@@ -59,8 +59,8 @@ const screen = new UserScreen();
 const secrets = new KnownSecrets();
 const journals = new Journals(() => requestNumbers.next());
 const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, ownSites };
-const [trails, turns] = [new Trails(), new Turns()];
-const agents = new Agents({ ...access, trails, turns }, uiChanged);
+const [stepLogs, turns] = [new StepLogs(), new Turns()];
+const agents = new Agents({ ...access, stepLogs, turns }, uiChanged);
 const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
 const worker: WorkerParts = {
   ...access,
@@ -73,7 +73,7 @@ const worker: WorkerParts = {
   uiChanged,
   refs: new Refs(() => refNumbers.next()),
   reports: new UserReports(),
-  trails,
+  stepLogs,
   turns,
   openedTabs: new OpenedTabs(access),
 };
@@ -92,7 +92,7 @@ function applySettings(): void {
   if (!settings.enabled) {
     journals.clear();
     worker.reports.clear();
-    worker.trails.clear();
+    worker.stepLogs.clear();
   }
   uiChanged.emit();
 }

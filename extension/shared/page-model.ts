@@ -143,8 +143,5 @@ export const AGENT_TWIST = 1;
 
 export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
 
-/** The tracker cancels this event while work runs that no action has caused. */
-export const OWN_WORK_EVENT = 'tabwire-own-work';
-
 /** By these the page script asks the tracker when a canvas was drawn on. */
 export const CANVAS_EVENTS = { ask: 'tabwire-canvas', answer: 'tabwire-canvas-drawn' };

@@ -1,4 +1,4 @@
-// export_test and record. Playwright itself runs such specs in `npm run test:specs`.
+// export_test and record. Playwright itself runs such specs in exported-specs.test.js.
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
@@ -36,7 +36,7 @@ test('a flow becomes a spec that asserts its outcomes, and no clock, id or secre
   await expect(specAt('e2e/orders.spec.ts')).toMatchFileSnapshot('replies/orders-spec.txt');
 
   expect(await agent.call('export_test', { path: 'last.spec.js', last: 1 })).toMatch(/1 step and.*in a new profile/s);
-  expect(specAt('last.spec.js')).toMatch(/goto\('\/orders'\);\n.*fill\(process\.env\.PASSWORD\);/);
+  expect(specAt('last.spec.js')).toMatch(/goto\('\/orders'\);\n.*pressSequentially\(process\.env\.PASSWORD\);/);
   expect(await agent.refused('export_test', { path: 'index.js' })).toMatch(/wrong ending.*\.spec\.ts/);
 });
 

@@ -2,17 +2,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { refIn, tabIdIn } from './agent.ts';
+import { until } from './wait.ts';
 
 export const PASSWORD = 'made-up-pass-71';
+/** A request for a page's script names in this the outcome that the page leaves out. */
+export const BROKEN_HEADER = 'x-broken';
 const HOSTILE = `It's "done" \\\\ \${x} \`y\` */ </b>`;
 
 const steps = (...list) => ({ steps: list.map(([tool, args]) => ({ tool, args })) });
 
-/** Serves the pages. `broken.outcome` names the outcome that they leave out. */
-export function flowsOn(site, broken = {}) {
+/** Serves the pages. */
+export function flowsOn(site) {
   const script = '/works.js';
-  site.route(script, (_, response) =>
-    response.end(`var works = (name) => name !== ${JSON.stringify(broken.outcome ?? '')}`),
+  site.route(script, ({ headers }, response) =>
+    response.end(`var works = (name) => name !== ${JSON.stringify(headers[BROKEN_HEADER] ?? '')}`),
   );
   const page = (name, html, host) =>
     site.page(`<script src="${script}"></script>${html}`, { pathname: `/${name}`, host });
@@ -50,7 +53,7 @@ export function flowsOn(site, broken = {}) {
         <button onclick='works("hostile") && say(${JSON.stringify(HOSTILE).replaceAll("'", '&#39;')})'>Place order later</button>
         <p id="out" role="status"></p>
         <form onsubmit="event.preventDefault(); works('sign in') && (location = '/home')"><label>Password <input type="password"></label></form>
-        <script>setInterval(() => { visitors.textContent = Math.ceil(Math.random() * 999); clock.textContent = new Date().toISOString() }, 30)</script>`,
+        <script>setInterval(() => { visitors.textContent++; clock.textContent = new Date().toISOString() }, 30)</script>`,
       ),
       outcomes: ['ship', 'delete', 'tick', 'place', 'hostile', 'sign in'],
       async drive({ call }) {
@@ -166,6 +169,93 @@ export function flowsOn(site, broken = {}) {
         await call('batch', steps(['storage', { action: 'set', kind: 'local', name: 'tour', value: 'yes' }], reload));
         await call('batch', steps(['storage', { action: 'set', kind: 'cookie', name: 'plan', value: 'pro' }], reload));
         await call('batch', steps(['storage', { action: 'clear', force: true }], reload));
+      },
+    },
+
+    keys: {
+      url: page(
+        'profile',
+        `<h1>Profile</h1><label>Greeting <input id="greeting" value="Hello"></label><label>Bio <textarea id="bio">First\nand</textarea></label>
+        <label>Code <input id="code" onkeyup="window.typed = value"></label>
+        <div class="row">Old photo <button id="drop" onclick="say('Photo dropped')">Drop</button></div>
+        <style>.row button { visibility: hidden } .row:hover button { visibility: visible }</style>
+        <button id="keep">Keep</button><div style="height: 3000px"></div>
+        <script>onload = () => import('${site.file(
+          '/profile.js',
+          `keep.onclick = (event) => works('kept') && say(['Kept', greeting.value, bio.value, window.typed, event.ctrlKey || event.metaKey].join(' '));
+          addEventListener('keydown', (event) => event.key === 'k' && (event.ctrlKey || event.metaKey) && works('shortcut') && (event.preventDefault(), say('Palette open')))`,
+        )}?ms=700')</script>`,
+      ),
+      outcomes: ['kept', 'shortcut'],
+      async drive({ call }) {
+        await call('wait_for');
+        await call('press_key', { selector: '#keep', key: 'Mod+k' });
+        await call('type', { selector: '#greeting', text: ' big world' });
+        await call('press_key', { key: 'Control+Backspace' });
+        await call('type', { selector: '#bio', text: ' second' });
+        await call('type', { selector: '#code', text: 'abc' });
+        await call('click', { selector: "getByRole('button', { name: 'Keep' })", modifiers: ['Mod'] });
+        await call('click', { selector: '#drop' });
+      },
+    },
+
+    messages: {
+      url: page(
+        'posts',
+        `<nav>${Array.from({ length: 40 }, (_, index) => `<a href="#${index}">Section ${index}</a>`).join('')}</nav><h1>Posts</h1><div id="said"></div>
+        <label>Title <input id="heading"></label><label><input type="checkbox"> Select Spring news</label><a id="bin" href="?binned">Bin it</a>
+        <button id="signal" onclick="works('toast') && (said.textContent = 'Signal sent', setTimeout(() => (said.textContent = ''), 3000))">Signal</button>
+        <label>Due <input id="due" readonly onclick="days.hidden = false"></label>
+        <div id="days" hidden><p>Su</p><p>Mo</p><button onclick="works('day') && (due.value = '2031-05-17'); days.hidden = true">17</button></div>
+        <script>if (location.search && works('binned')) said.textContent = 'One post was put in the bin'</script>`,
+      ),
+      outcomes: ['toast', 'day', 'binned'],
+      async drive({ call }) {
+        await call('type', { selector: '#heading', text: 'Spring news' });
+        await call('click', { selector: '#signal' });
+        await until('the message to fade', async () => !(await call('read_page')).includes('Signal sent'));
+        await call('wait_for');
+        await call('click', { selector: '#due' });
+        await call('click', { selector: '#days button' });
+        await call('click', { selector: '#bin' });
+      },
+    },
+
+    script: {
+      url: page(
+        'list',
+        `<h1>List</h1><label>Item <input id="item"></label><label><input type="checkbox"> Urgent</label>
+        <button onclick="fetch('/text?ms=200').then(() => works('added') && add(item.value))">Add</button><ul id="list"></ul>
+        <iframe title="Payment" src="${card}"></iframe>
+        <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange: () => works('list chooser') && say('List read') }).click()">Import</button>
+        <script>var add = (name) => list.insertAdjacentHTML('beforeend', '<li><b>' + name + '</b> <button onclick="confirm(\\'Sure?\\') && parentNode.remove()">Drop</button></li>'); add('Tea'); add('Milk')</script>`,
+      ),
+      outcomes: ['added', 'frame', 'list chooser'],
+      async drive({ call }, folder) {
+        fs.writeFileSync(path.join(folder, 'list.txt'), 'Tea');
+        const code = `
+          const items = page.getByRole('listitem');
+          await page.getByLabel('Item').fill('Jam');
+          await page.getByLabel('Urgent').check();
+          await page.getByRole('button', { name: 'Add' }).click();
+          page.once('dialog', (dialog) => dialog.accept());
+          await items.filter({ has: page.getByText('Milk') }).getByRole('button').click();
+          await expect(items).toHaveText([/^Tea/i, 'Jam Drop']);
+          await expect(items.nth(2)).toBeVisible({ visible: false });
+          await page.frameLocator('iframe').getByText('Pay').click();
+          await page.frames()[1].getByText('Card accepted').waitFor();
+          await page.setViewportSize({ width: 700, height: 500 });
+          await page.getByLabel('Item').focus();
+          await page.keyboard.press('ControlOrMeta+a');
+          await page.keyboard.type('Oil');
+          await expect(page.getByLabel('Item')).toHaveValue('Oil');
+          const chooser = page.waitForEvent('filechooser');
+          await page.getByText('Import').click();
+          await (await chooser).setFiles('list.txt');
+          await expect(page.getByText('List read')).toBeVisible();
+          await expect(page).toHaveURL('/list');
+          return page.evaluate(() => document.title)`;
+        await call('script', { code });
       },
     },
 

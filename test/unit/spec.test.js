@@ -1,12 +1,16 @@
 import { parseExpressionAt } from 'acorn';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { selectorCode } from '../../extension/background/features/export/spec/given.ts';
+import { Literals, pattern, string } from '../../extension/background/features/export/spec/literals.ts';
+import { addressCode } from '../../extension/background/features/export/spec/locators.ts';
+import { SpecFile } from '../../extension/background/features/export/spec/spec-file.ts';
 import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
-import { Literals, pattern, string } from '../../extension/background/render/spec/literals.ts';
-import { addressCode } from '../../extension/background/render/spec/locators.ts';
-import { Script } from '../../extension/background/render/spec/script.ts';
-import { escapePattern, normalize, steady } from '../../extension/shared/spec/steady-text.ts';
+import { escapePattern, normalize, steady } from '../../extension/shared/export/steady-text.ts';
 import { masksOf } from '../support/masks.js';
+
+// Only the build has Playwright's parser. Here a selector stands for the code that the parser might write.
+vi.mock('playwright:locatorParser', () => ({ asLocator: (_, selector) => selector }));
 
 const SECRET = 'made-up-pass-71';
 const awkward = fc.string({
@@ -22,6 +26,19 @@ function mask() {
   const masks = masksOf(known);
   return (pieces) => masks.maskAll(pieces);
 }
+
+test.each([
+  [
+    `getByRole('row').filter({ has: getByText(/a\\/b/i) }).nth(-1)`,
+    `page.getByRole('row').filter({ has: page.getByText(/a\\/b/i) }).nth(-1)`,
+  ],
+  ...['first(); steal()', 'nth(steal())', 'first().constructor("steal()")', 'nth(process)', 'nth(1'].map((code) => [
+    code,
+    `page.locator(${string(code)})`,
+  ]),
+])('a selector written as %s is code only if that is a locator', (written, code) => {
+  expect(selectorCode(new SpecFile({ mask: mask() }), 'page', written)).toBe(code);
+});
 
 /** Fails unless all of the code is one expression on one line. */
 function parsed(code) {
@@ -110,7 +127,9 @@ describe('what changes by itself is left out', () => {
     ['/orders/17#note-3', '/\\/orders\\/\\d+#note-\\d+$/'],
     [`/in?token=${SECRET}`, '/\\/in\\?token=[^/]+$/'],
   ])('of the address %s', (address, code) => {
-    const script = Object.assign(new Script({ mask: mask(), reachable: (url) => url }), { baseUrl: 'http://app.test' });
+    const script = Object.assign(new SpecFile({ mask: mask(), reachable: (url) => url }), {
+      baseUrl: 'http://app.test',
+    });
     expect(addressCode(script, `http://app.test${address}`)).toBe(code);
   });
 });

@@ -22,6 +22,8 @@ export interface Spot {
   point: Point;
   /** The documents around the element's own, innermost first. */
   around: Page[];
+  /** What the pointer had to be on before the element showed. */
+  holders?: number[];
   /** What lies over the element's middle. */
   cover?: Item;
 }
@@ -90,9 +92,9 @@ export async function aimAt(pages: Pages, target: Target, options: AimOptions): 
 }
 
 /** A row's actions may show only while the pointer is on the row, so it goes there first, as a person's would. */
-function aimRevealing(pages: Pages, target: Target, options: AimOptions): Promise<Spot> {
+async function aimRevealing(pages: Pages, target: Target, options: AimOptions): Promise<Spot> {
   const hovered = new Set<number>();
-  return whenUsable(target, async () => {
+  const spot = await whenUsable(target, async () => {
     const found = await aimAt(pages, target, options);
     const id = 'obstacle' in found && found.page === target.page && !options.mayBeCovered && found.obstacle.holder;
     if (!id || hovered.has(id)) return found;
@@ -102,6 +104,7 @@ function aimRevealing(pages: Pages, target: Target, options: AimOptions): Promis
     await sendMouse(pages.view, move(holder.point));
     return aimAt(pages, target, options);
   });
+  return { ...spot, holders: [...hovered] };
 }
 
 /** What lies at a point of the viewport. A frame that is out of reach refuses the pointer. */
@@ -114,7 +117,7 @@ export async function targetAt(pages: Pages, point: Point): Promise<Target> {
         `The point ${Math.round(point.x)},${Math.round(point.y)} is outside the viewport. Scroll first, or give an element.`,
       );
     const frame = seen.frame === undefined ? undefined : await page.frameIn(seen.frame);
-    if (!frame || seen.frame === undefined) return { page, id: seen.item.id, item: seen.item };
+    if (!frame || seen.frame === undefined) return { page, id: seen.item.id, item: seen.item, at: local };
     local = await page.call('toInner', seen.frame, local);
     page = await pages.of(frame);
     page.document.ownerId ??= seen.frame;

@@ -29,19 +29,20 @@ export async function clickOn(
   const alone = !view.hasFramesIn();
   for (let attempt = 1; attempt <= MOVES; attempt++) {
     const options = { needsEnabled: true, needsStill: true, guard: alone };
-    const { point, hit, around, cover } = await spotFor(pages, target, offset, options);
+    const { point, hit, around, cover, holders } = await spotFor(pages, target, offset, options);
     const guarded = [hit.page, ...(hit === target ? around : [])];
     const armed = alone && hit === target;
     let isPressed = false;
     try {
-      await Promise.all([
+      const [clicked] = await Promise.all([
+        stepTarget(target ?? hit, { pointer: 'click', offset, holders }),
         action.beginUnlessJustBegun(),
         ...(armed ? [] : guarded).map((page) =>
           page.call('armGuard', page === hit.page ? (target ? hit.id : 'anything') : undefined),
         ),
       ]);
       const { button, count } = press;
-      action.record({ kind: 'click', target: stepTarget(target ?? hit), button, count, offset, modifiers }, hit);
+      action.record({ kind: 'click', target: clicked, button, count, offset, modifiers }, hit);
       // The pointer's arrival may move the element, or bring up something that covers it.
       if (!isTap) await sendMouse(view, move(point));
       isPressed = !(await Promise.all(guarded.map((page) => page.call('pointerHasMissed')))).includes(true);

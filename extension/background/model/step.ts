@@ -1,10 +1,10 @@
 // One action as data: what was done to what, how the wait ended, and what it caused.
 
 import type { FieldKind } from '../../content/page/fields.ts';
+import type { Place } from '../../shared/export/model.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { Prompt } from '../../shared/prompts.ts';
-import type { Locator } from '../../shared/spec/model.ts';
 import type { OpenWork, WaitEnding } from '../../shared/waiting/facts.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
@@ -12,14 +12,6 @@ import type { Problems } from './message.ts';
 import type { RequestId, RequestReport } from './request.ts';
 import type { TabSummary } from './tab-info.ts';
 import type { Hit } from './values.ts';
-
-/** How a test finds an element. */
-export interface Place {
-  /** Outermost first. */
-  frames: Locator[];
-  locator: Locator;
-  position?: Point;
-}
 
 export interface StepTarget extends ShownItem {
   place?: Place;
@@ -35,6 +27,8 @@ export interface TypedField {
   atCaret: boolean;
   isPasted: boolean;
   isSlow: boolean;
+  /** The text was set at once, with no keys. */
+  isFilled?: boolean;
 }
 
 export interface WaitCondition {
@@ -57,8 +51,15 @@ export type Act =
   | { kind: 'select text'; target: StepTarget; text: string }
   /** `stroke` is all of a path, counted from the target's corner. */
   | { kind: 'drag'; target: StepTarget; to: StepTarget | Point[]; stroke?: Point[] }
-  /** Without a `scroller`, it was the wheel. */
-  | { kind: 'scroll'; target?: StepTarget; to?: 'view' | 'text'; by?: Point; scroller?: Place }
+  /** Without a `scroller`, it was the wheel. `until` has the text that was sought, and where the scroller stood then. */
+  | {
+      kind: 'scroll';
+      target?: StepTarget;
+      to?: 'view' | 'text';
+      by?: Point;
+      scroller?: Place;
+      until?: { text: string; top: number };
+    }
   /** `typed` counts the characters that were sent, which may be fewer than `text` has. */
   | {
       kind: 'type';
@@ -69,7 +70,8 @@ export type Act =
       submitted?: boolean;
       field?: TypedField;
     }
-  | { kind: 'press'; target?: StepTarget; key: string; count: number }
+  /** `key` was pressed on this system for what the agent `asked`, such as `Mod+k`. */
+  | { kind: 'press'; target?: StepTarget; key: string; asked: string; count: number }
   | { kind: 'select'; target: StepTarget; labels: string[] }
   | { kind: 'upload'; target: StepTarget; names: string[]; paths: string[]; way: 'input' | 'chooser' | 'drop' }
   | { kind: 'navigate'; how: 'opened' | 'navigated' | 'reloaded' | 'went back' | 'went forward'; url: string }

@@ -36,8 +36,6 @@ export class PageDocument {
   secretsEvent: string | undefined;
   /** Playwright's selector engine has been put into it. */
   hasEngine = false;
-  /** A step has asked it for notes. */
-  wasCued = false;
   /** The nodes whose listeners the debugger has found, and the page script has been told of. */
   readonly listeningNodes = new Set<number>();
 

@@ -1,19 +1,17 @@
 // One call's handle on the page script of one document.
 import { ignore } from '../../../protocol/async.ts';
 import type { PageAnswer, PageApi } from '../../content/page/main.ts';
+import type { ElementUse, NamedElement, Place } from '../../shared/export/model.ts';
 import type { Box, Item, Line, Point } from '../../shared/page-model.ts';
 import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Cue, Notes } from '../../shared/spec/model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { type Context, type Frame, isSandboxed, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { ShownItem, ShownLine } from '../model/elements.ts';
 import { Detached, PageGone, PageScriptFault } from '../model/errors.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
-import type { Place } from '../model/step.ts';
 import { originOf } from '../model/tab-info.ts';
-import type { NoteTaker } from './note-taker.ts';
 import type { PageDocument } from './page-script.ts';
 import type { Refs } from './refs.ts';
 
@@ -42,7 +40,7 @@ export interface PageParts {
   view: TabView;
   refs: Refs;
   secrets: KnownSecrets;
-  notes: NoteTaker | undefined;
+  placeOf?(page: Page, element: NamedElement, use: ElementUse): Promise<Place | undefined>;
   carryOn(error: unknown): undefined;
   /** The same call's handle on another frame. */
   of(frame: Frame): Promise<Page>;
@@ -51,9 +49,9 @@ export interface PageParts {
 const shifted = (box: Box, { x, y }: Point): Box => ({ ...box, x: box.x + x, y: box.y + y });
 const NO_SHIFT = { x: 0, y: 0 };
 
-function callText(method: keyof PageApi, args: unknown[], cue?: Cue): string {
+function callText(method: keyof PageApi, args: unknown[]): string {
   const list = args.map((argument) => JSON.stringify(argument) ?? 'undefined');
-  return `tabwirePage.call('${method}', [${list}], ${JSON.stringify(cue)})`;
+  return `tabwirePage.call('${method}', [${list}])`;
 }
 
 export class Page {
@@ -85,14 +83,13 @@ export class Page {
     method: M,
     ...args: Parameters<PageApi[M]>
   ): Promise<Returned<M>> {
-    const noting = this.#parts.notes?.begin(this.document);
-    const expression = callText(method, args, noting?.cue);
+    const expression = callText(method, args);
     const run = () => this.evaluate(expression, { awaitPromise: true }, ms);
     const answer = await run().catch((error: unknown) => {
       if (!(error instanceof Detached) || UNREPEATABLE.includes(method)) throw error;
       return run();
     });
-    return this.#unwrap<Returned<M>>(answer, noting?.take);
+    return this.#unwrap<Returned<M>>(answer);
   }
 
   /** For tidying up, which must not wait for a page that may be stuck. */
@@ -101,14 +98,10 @@ export class Page {
     this.session.post('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId });
   }
 
-  /** Has the page choose what a test should assert of its last report. This outlasts the call, so no reply waits for it. */
-  noteOutcomes(notes: NoteTaker): void {
-    const { cue, take } = notes.begin(this.document);
-    const expression = callText('noteOutcomes', [], cue);
-    this.session
-      .send('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId, awaitPromise: true })
-      .then((answer) => this.#unwrap(answer, take))
-      .catch(this.#parts.carryOn);
+  /** For work that outlasts the call. No time limit applies. */
+  async callAfterwards<M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): Promise<Returned<M>> {
+    const params = { expression: callText(method, args), uniqueContextId: this.document.isolated.uniqueId };
+    return this.#unwrap<Returned<M>>(await this.session.send('Runtime.evaluate', { ...params, awaitPromise: true }));
   }
 
   /** Passes DOM nodes, which the debugger knows by number, as the arguments. */
@@ -208,9 +201,9 @@ export class Page {
     return { parts: parts.map((part) => (part && typeof part === 'object' ? past(part) : part)), site };
   }
 
-  /** How a test would find an element that this step has been about. */
-  placeOf(id: number): Place | undefined {
-    return this.#parts.notes?.placeOf(this.document, id);
+  /** How a test would find the element. Ask before the input, while the page is as a test will find it. */
+  async placeOf(element: NamedElement, use: ElementUse = {}): Promise<Place | undefined> {
+    return this.#parts.placeOf?.(this, element, use);
   }
 
   notePassword(value: string): void {
@@ -221,12 +214,10 @@ export class Page {
     return { tabId: this.view.id, document: this.document };
   }
 
-  #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse, takeNotes?: (notes: Notes) => void): T {
+  #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): T {
     if (exceptionDetails) throw new PageGone();
-    const { value, refusal, fault, secrets, secretsEvent, notes }: PageAnswer<T> = JSON.parse(result.value);
+    const { value, refusal, fault, secrets, secretsEvent }: PageAnswer<T> = JSON.parse(result.value);
     this.document.secretsEvent ??= secretsEvent;
-    if (notes) takeNotes?.(notes);
-    if (notes?.fault) this.#parts.carryOn(new PageScriptFault(notes.fault));
     for (const password of secrets?.passwords ?? []) this.notePassword(password);
     if (secrets?.cookies) this.#parts.secrets.addCookies(secrets.cookies, this.site);
     if (refusal) throw new Refusal(fromSite(this.site, refusal));

@@ -1,4 +1,5 @@
 // The documents of a tab's frames, for one call.
+import type { NamedElement } from '../../shared/export/model.ts';
 import type { Item } from '../../shared/page-model.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Foreground } from '../cdp/foreground.ts';
@@ -7,7 +8,6 @@ import { Prompts } from '../cdp/prompts.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { RefName } from '../model/elements.ts';
 import type { KnownSecrets } from '../model/secrets/known.ts';
-import type { NoteTaker } from './note-taker.ts';
 import { Page, type PageParts } from './page.ts';
 import { type PageDocument, PageScripts } from './page-script.ts';
 import type { Refs } from './refs.ts';
@@ -16,9 +16,8 @@ import { Tracker } from './tracker.ts';
 /** One stuck advert must not hold up the page around it. */
 const CHILD_FRAME_MS = 2000;
 
-export interface Target {
+export interface Target extends NamedElement {
   page: Page;
-  id: number;
   item: Item;
   /** How the agent named it. */
   ref?: RefName;
@@ -39,8 +38,8 @@ export class Pages implements PageParts {
   readonly secrets: KnownSecrets;
   /** For a `catch` where a page that has gone is no matter. A mistake of ours is still logged. */
   readonly carryOn: (error: unknown) => undefined;
-  /** While steps run. */
-  notes: NoteTaker | undefined;
+  /** While a step is recorded. */
+  placeOf: PageParts['placeOf'];
   /** During a script's step: finds its elements, by Playwright's stricter rules. */
   locate: ((selector: string) => Promise<Target>) | undefined;
   readonly #pages = new Map<PageDocument, Page>();

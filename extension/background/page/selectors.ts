@@ -41,6 +41,11 @@ export function asPlaywrightSelector(given: string): string {
   return isPlainCss(given) ? given : parse(given).selector;
 }
 
+/** Whether it means the same to Playwright's test runner, which knows no refs, and enters frames one by one. */
+export function isPortable(selector: string): boolean {
+  return !parse(selector).anyFrame && !selector.includes('aria-ref=');
+}
+
 /** A document, and what to ask it. */
 export interface Scope {
   page: Page;

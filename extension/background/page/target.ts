@@ -1,6 +1,7 @@
 // Turns a ref or selector into one element, or says why it cannot.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { USABLE_MS } from '../../../protocol/limits.ts';
+import type { ElementUse } from '../../shared/export/model.ts';
 import { type Item, TEXT_NAME_CHARS } from '../../shared/page-model.ts';
 import { block, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
@@ -12,7 +13,7 @@ import { itemPhrase, labelPhrase, linePhrase } from '../render/elements.ts';
 import type { Page } from './page.ts';
 import type { Pages, Target } from './pages.ts';
 import { labelFor } from './refs.ts';
-import { inEveryScope, isPlainCss } from './selectors.ts';
+import { asPlaywrightSelector, inEveryScope, isPlainCss, isPortable } from './selectors.ts';
 
 const LISTED_MATCHES = 10;
 
@@ -23,9 +24,12 @@ export interface TargetArgs {
 
 export type { Target };
 
-/** `usedId` is the element that takes the input, where that is another, such as the field in a wrapper. */
-export function stepTarget({ page, id, item, selector }: Target, usedId = id): StepTarget {
-  return { ...page.showName(item), selector, place: page.placeOf(usedId) };
+/** Call before the input, together with `Action.begin`, so that the two share a round trip. */
+export async function stepTarget(
+  { page, id, item, selector, locator, at }: Target,
+  use?: ElementUse,
+): Promise<StepTarget> {
+  return { ...page.showName(item), selector, place: await page.placeOf({ id, locator, at }, use) };
 }
 
 /** Such as `e14 button "Checkout"`. */
@@ -88,8 +92,14 @@ async function matchesOf(pages: Pages, selector: string): Promise<{ found: Targe
     return { page, shown: [], shownCount: 0, hidden: matches.shown, hiddenCount: matches.shownCount };
   });
   const kind = frames.some(({ shownCount }) => shownCount > 0) ? 'shown' : 'hidden';
+  // A tool passes over hidden matches, and Playwright does not.
+  const narrowing = kind === 'shown' && frames.some(({ hiddenCount }) => hiddenCount > 0) ? ' >> visible=true' : '';
+  const locator =
+    !isPlainCss(selector) && isPortable(selector) ? asPlaywrightSelector(selector) + narrowing : undefined;
   return {
-    found: frames.flatMap((frame) => frame[kind].map((item) => ({ page: frame.page, id: item.id, item, selector }))),
+    found: frames.flatMap((frame) =>
+      frame[kind].map((item) => ({ page: frame.page, id: item.id, item, selector, locator })),
+    ),
     count: frames.reduce((sum, frame) => sum + frame[`${kind}Count`], 0),
     shown: kind === 'shown',
   };

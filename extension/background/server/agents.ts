@@ -8,9 +8,9 @@ import { writeStoredState } from '../../shared/stored-state.ts';
 import { type Access, BrowserView } from '../access/browser-view.ts';
 import { SessionCopy } from '../browser/session-copy.ts';
 import { StoredCounter } from '../browser/stored-counter.ts';
+import type { StepLogs } from '../features/export/step-log.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
-import type { Trails } from '../model/trail.ts';
 import { Masks } from '../render/masks.ts';
 import type { Caller } from '../tools/tool.ts';
 import { AgentState, type SetUp, type Surroundings, setUpSchema } from './agent-state.ts';
@@ -78,11 +78,11 @@ export class Agents {
   readonly #setUp = new QuickLRU<string, SetUp[]>({ maxSize: REMEMBERED_AGENTS });
   /** One for all agents, since a conversation may outlast its agent's id. */
   readonly #maskNumbers = new StoredCounter('masks');
-  readonly #parts: Access & { trails: Trails; turns: Turns };
+  readonly #parts: Access & { stepLogs: StepLogs; turns: Turns };
   readonly #uiChanged: Signal;
   #isChanged = false;
 
-  constructor(parts: Access & { trails: Trails; turns: Turns }, uiChanged: Signal) {
+  constructor(parts: Access & { stepLogs: StepLogs; turns: Turns }, uiChanged: Signal) {
     this.#parts = parts;
     this.#uiChanged = uiChanged;
     parts.tabs.removed.listen((tabId) => {
@@ -161,12 +161,12 @@ export class Agents {
   }
 
   #inForce(tabId: number | undefined, agent: AgentInfo): SetUp['kind'][] {
-    const { tabs, ownSites, trails, secrets, policy } = this.#parts;
+    const { tabs, ownSites, stepLogs, secrets, policy } = this.#parts;
     const kinds: (SetUp['kind'] | false | undefined)[] =
       tabId === undefined
         ? [
             secrets.passwordSites.some((site) => policy.reaches(agent.scope, site)) && 'passwords',
-            trails.of(agent).entries.length > 0 && 'steps',
+            stepLogs.of(agent).entries.length > 0 && 'steps',
           ]
         : [
             ...(tabs.existing(tabId)?.features.running.map((feature) => feature.setUpBy?.(agent.id)) ?? []),

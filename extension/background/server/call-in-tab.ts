@@ -4,7 +4,7 @@ import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Action, type Perform } from '../actions/action.ts';
 import type { Show } from '../actions/report.ts';
-import { TrailKeeper } from '../actions/trail-keeper.ts';
+import { StepRecorder } from '../features/export/step-recorder.ts';
 import { unknownTab } from '../model/errors.ts';
 import type { News, Result } from '../model/result.ts';
 import type { Report } from '../model/step.ts';
@@ -42,7 +42,7 @@ export class CallInTab implements TabCall {
   readonly call: WholeCall;
   readonly view: TabView;
   readonly pages: Pages;
-  readonly trail: TrailKeeper;
+  readonly steps: StepRecorder;
   /** Set by a script for its next step. */
   stopWaiting: (() => boolean) | undefined;
   #action: Action | undefined;
@@ -55,7 +55,7 @@ export class CallInTab implements TabCall {
     this.call = call;
     this.view = call.browser.view(info, call.signal);
     this.pages = new Pages(this.view, { refs, secrets, logIfFault: (error) => call.logIfFault(error) });
-    this.trail = new TrailKeeper(this.pages, call.browser, call.services.trails, () => ({
+    this.steps = new StepRecorder(this.pages, call.browser, call.services.stepLogs, () => ({
       mocks: this.view.find(Mocks)?.all.filter(({ owner }) => owner === call.agent.id) ?? [],
       conditions: this.view.find(Emulation)?.conditions ?? {},
     }));
@@ -88,7 +88,7 @@ export class CallInTab implements TabCall {
   }
 
   release(): void {
-    this.trail.stop();
+    this.steps.stop();
     this.#action?.end();
     this.#release?.();
     this.#action = undefined;
@@ -144,7 +144,7 @@ export class CallInTab implements TabCall {
     this.#action ??= new Action(this.pages, call.browser);
     const action = this.#action;
     const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch, stopWaiting: this.stopWaiting };
-    const step = await this.trail.step(action, () => action.step(perform, options));
+    const step = await this.steps.step(action, () => action.step(perform, options));
     const opener = view.state === 'closed' ? await this.#returnToOpener() : undefined;
     const wasStopped = step.ending === 'interrupted' || step.ending === 'cut short';
     return call.inBatch || wasStopped ? { step } : { step, report: await (opener ?? this).report(show) };
@@ -157,7 +157,7 @@ export class CallInTab implements TabCall {
   /** Undefined if the call has performed no step here. */
   async report(show: Show | undefined): Promise<Report | undefined> {
     const report = await this.#action?.report(show, this.call.budget);
-    if (report) this.trail.noteReport(report);
+    if (report) this.steps.afterReport(report);
     return report;
   }
 
@@ -180,7 +180,7 @@ export class CallInTab implements TabCall {
       await opener.takeTurn();
       await opener.preparePage();
       opener.#action ??= new Action(opener.pages, call.browser);
-      opener.trail.adoptLastStep();
+      opener.steps.adoptLastStep();
       await opener.#action.catchUp();
       return opener;
     } catch (error) {

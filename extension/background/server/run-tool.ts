@@ -70,6 +70,7 @@ export async function runTool<Name extends StepName>(
   const use = useOf(name, wish);
   if (tool.needs === 'page') await tab.takeTurn();
   await call.checkSetUp(tab, use === 'sends input');
+  if (use !== 'looks') await tab.steps.beforeChange();
   if (tool.needs === 'journal') await tab.prepareJournal();
   const result = await (tool.needs === 'page' ? onPage(tab, tool, args, wish.use === 'reads') : tool.run(tab, args));
   call.agent.state.note(tab.view.id, use === 'sets up');

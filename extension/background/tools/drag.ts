@@ -28,8 +28,12 @@ async function dragOnto(action: Action, source: Target, destination: Target): Pr
   const from = (await spotFor(pages, source, undefined, { needsEnabled: true, needsStill: true })).point;
   const both = await aimAt(pages, destination, { staysPut: true });
   const drag = new Drag(pages, from, { byFinger: await takesFinger(action, source) });
-  await action.begin();
-  action.record({ kind: 'drag', target: stepTarget(source), to: stepTarget(destination) });
+  const [target, to] = await Promise.all([
+    stepTarget(source, { pointer: 'move' }),
+    stepTarget(destination, { pointer: 'move' }),
+    action.begin(),
+  ]);
+  action.record({ kind: 'drag', target, to });
   await drag.run(async () => {
     await action.view.ask(awaitTimers(source.page.frame, HOLD_MS));
     const towards = 'point' in both ? both.point : { x: from.x, y: from.y + START_PX };
@@ -58,9 +62,9 @@ async function dragAlong(action: Action, source: Target | undefined, path: Point
   const points = path.slice(first ? 1 : 0).map(({ x, y }) => ({ x: from.x + x - start.x, y: from.y + y - start.y }));
   if (points.length === 0) throw new TabwireError('Without an element, path needs at least two points.');
   const drag = new Drag(pages, from, { byFinger: await takesFinger(action, source ?? hit) });
-  await action.begin();
+  const [target] = await Promise.all([stepTarget(source ?? hit), action.begin()]);
   const stroke = source && (first ? path : [start, ...path]);
-  action.record({ kind: 'drag', target: stepTarget(source ?? hit), to: path, stroke });
+  action.record({ kind: 'drag', target, to: path, stroke });
   await drag.run(async () => {
     for (const point of points) await drag.glideTo(point, Math.ceil(STEPS / points.length));
   });

@@ -2,8 +2,8 @@
 import { parseUrl, urlHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
-import { type Entry, TRAIL_ENTRIES } from '../model/trail.ts';
-import { grouped, type Spec, writeSpec } from '../render/spec/spec.ts';
+import { grouped, isCounted, type Spec, writeSpec } from '../features/export/spec/spec.ts';
+import { type Entry, KEPT_STEPS } from '../features/export/step-log.ts';
 import { actPhrase } from '../render/step.ts';
 import { outputFile } from './output-file.ts';
 import type { Call, Tool } from './tool.ts';
@@ -30,9 +30,11 @@ function reachable({ browser, services }: Call, address: string): string {
 }
 
 function leftOutLines(leftOut: Spec['leftOut']): Phrase[] {
-  const whatOf = ({ step, deed }: Entry) =>
-    step?.act ? actPhrase(step.act) : own(deed?.kind === 'script' ? 'evaluate' : deed?.kind);
-  const alike = [...Map.groupBy(leftOut, (each) => (each.entry.step ? each : each.why)).values()];
+  const whatOf = ({ step, other }: Entry) =>
+    step?.act ? actPhrase(step.act) : own(other?.kind === 'code' ? other.method : other?.kind);
+  const alike = [
+    ...Map.groupBy(leftOut, (each) => (each.entry.other?.kind === 'code' ? each.entry.other.method : each)).values(),
+  ];
   const lines = alike.slice(0, LISTED).map((group) => {
     const [{ entry, why }] = group as [Spec['leftOut'][number]];
     const positions = joined(', ', ...group.map(({ position }) => position));
@@ -45,18 +47,17 @@ export const exportTest: Tool<'export_test'> = {
   doing: 'exporting a test',
   needs: 'tab',
   async run(tab, args) {
-    const { call, view, pages } = tab;
+    const { call, view, steps: recorder } = tab;
     const file = await outputFile(call, args, ENDINGS);
-    const trail = call.services.trails.of(call.agent);
-    if (!trail.around(view.id).some(({ step }) => step))
+    const { log } = recorder;
+    if (!log.around(view.id).some(isCounted))
       throw new TabwireError(
         'You have done nothing in this tab that a test could repeat. Go through the flow first, or give the tabId where you did.',
       );
     await tab.takeTurn();
-    // The steps are kept here, so a page that is stuck or asks something holds nothing up.
-    if (view.hasPage && view.isOpen && !view.dialog && !view.wasSilent) await tab.trail.finish().catch(pages.carryOn);
-    const all = grouped(trail.around(view.id));
-    const actions = all.filter(([{ step }]) => step);
+    await recorder.finish();
+    const all = grouped(log.around(view.id));
+    const actions = all.filter(([entry]) => isCounted(entry));
     const from = args.last === undefined ? actions[0] : (actions.at(-args.last) ?? actions[0]);
     if (!from) throw new TabwireError('You have only opened an empty tab. Go through the flow first.');
     const name = args.path.slice(0, -file.ending.length).split(/[\\/]/).at(-1);
@@ -76,9 +77,7 @@ export const exportTest: Tool<'export_test'> = {
         variables.length > 0 && say`it reads ${own(variables.join(', '))} from the environment`,
         block(say`not exported:`, leftOutLines(leftOut)),
         assertions === 0 && say`No step showed anything that can be asserted, so the test only repeats the input.`,
-        from === actions[0] &&
-          trail.cutShort.has(from[0].tabId) &&
-          say`Only your last ${TRAIL_ENTRIES} steps are kept.`,
+        from === actions[0] && log.cutShort.has(from[0].tabId) && say`Only your last ${KEPT_STEPS} steps are kept.`,
         ...caveats.map((caveat) => own(CAVEATS[caveat])),
       ],
     };

@@ -117,7 +117,7 @@ async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   const { view, pages } = tab;
   if (!answers) await goBlank(view);
   await pages.ready();
-  if (answers) await tab.trail.concludeBeforeLeaving();
+  if (answers) await tab.steps.beforeLeaving();
   await holdIfReloading(view);
   await tab.gatherNews();
 }

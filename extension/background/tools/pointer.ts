@@ -15,8 +15,8 @@ async function selectText(action: Action, target: Target, text: string): Promise
   };
   const start = await edgeInEditor('start');
   const { point } = start ?? (await spotFor(pages, target, await page.call('phraseOffset', id, text), {}));
-  await action.begin();
-  await action.attempt({ kind: 'select text', target: stepTarget(target), text }, undefined, async () => {
+  const [selected] = await Promise.all([stepTarget(target), action.begin()]);
+  await action.attempt({ kind: 'select text', target: selected, text }, undefined, async () => {
     if (start) {
       await clickAt(view, point, {});
       // The click may have had the editor draw the line anew.
@@ -43,9 +43,12 @@ export const hover = actionTool<'hover'>({ doing: 'pointing', doingTo: 'pointing
   const offset = pointOf(args);
   const target = await findTarget(action.pages, args, true);
   call.workingOn(target);
-  const { point, hit } = await spotFor(action.pages, target, offset, { needsStill: true });
-  await action.begin();
-  action.record({ kind: 'hover', target: stepTarget(target ?? hit) });
+  const { point, hit, holders } = await spotFor(action.pages, target, offset, { needsStill: true });
+  const [hovered] = await Promise.all([
+    stepTarget(target ?? hit, { pointer: 'move', offset, holders }),
+    action.begin(),
+  ]);
+  action.record({ kind: 'hover', target: hovered });
   // Some tooltips wait for movement within the element.
   await sendMouse(action.view, move({ x: point.x - 0.5, y: point.y }), move(point));
   return undefined;

@@ -55,12 +55,15 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
   const named = await findTarget(pages, args, true);
   if (named) await untilWorkable(pages, named, named.id, false);
   else if (view.othersGaveInput) await focusAsSeen(pages);
-  await Promise.all([action.begin(), pages.inEvery((page) => page.call('divertClipboard', count))]);
+  const [target] = await Promise.all([
+    named && stepTarget(named),
+    action.begin(),
+    pages.inEvery((page) => page.call('divertClipboard', count)),
+  ]);
   const fieldId = named && (await named.page.call('fieldFor', named.id))?.id;
   if (named) await takeFocus(named, fieldId);
   const key = chordName(chord);
-  const record = (times: number) =>
-    action.record({ kind: 'press', key, count: times, target: named && stepTarget(named) }, named);
+  const record = (times: number) => action.record({ kind: 'press', key, asked: args.key, count: times, target }, named);
   let remark: Remark | undefined;
   for (let done = 0; done < count && !view.loading.fetching; done++) {
     if (done > 0 && view.othersGaveInput)

@@ -67,11 +67,11 @@ async function seek(pages: Pages, { page, scroller }: Scrolling, text: string): 
 }
 
 async function intoView(action: Action, target: Target): Promise<undefined> {
-  await action.begin();
+  const [sought] = await Promise.all([stepTarget(target), action.begin()]);
   await target.page.call('scrollIntoView', target.id, 'center');
   const spot = await aimAt(action.pages, target, { mayBeCovered: true });
   if ('obstacle' in spot) throw blockedError(target, spot);
-  action.record({ kind: 'scroll', target: stepTarget(target), to: 'view' });
+  action.record({ kind: 'scroll', target: sought, to: 'view' });
 }
 
 export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action, args) => {
@@ -86,13 +86,12 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   const frame = target?.item.role === 'iframe' ? await target.page.frameIn(target.id) : undefined;
   const page = frame || !target ? await pages.of(frame) : target.page;
   const scroller = await page.call('scrollerFor', frame ? undefined : target?.id, true);
-  // This tells a test how to find the frames around it.
-  await page.isShown();
-  const act = { kind: 'scroll', target: target && stepTarget(target), scroller: page.placeOf(scroller.id) } as const;
+  const [given, place] = await Promise.all([target && stepTarget(target), page.placeOf({ id: scroller.id })]);
+  const act = { kind: 'scroll', target: given, scroller: place } as const;
   if (untilText) {
     await action.begin();
     const found = await seek(pages, { page, scroller: scroller.id }, untilText);
-    action.record({ ...act, to: 'text' });
+    action.record({ ...act, to: 'text', until: { text: untilText, top: await page.call('scrollTopOf', scroller.id) } });
     return {
       // A virtual list may give the row another element as it settles.
       async readBack() {
@@ -104,11 +103,7 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   // Maps, canvases and code editors scroll by listening to the wheel.
   const spot = target && !frame && scroller.isOutside ? await spotFor(pages, target, undefined, {}) : undefined;
   await action.begin();
-  action.record({
-    ...act,
-    by: { x: dx, y: dy },
-    ...(spot && target && { target: stepTarget(target), scroller: undefined }),
-  });
+  action.record({ ...act, by: { x: dx, y: dy }, scroller: spot ? undefined : place });
   if (spot) {
     await sendMouse(view, move(spot.point), { type: 'mouseWheel', ...spot.point, deltaX: dx, deltaY: dy });
     await page.call('nextFrame');

@@ -18,8 +18,8 @@ export const selectOption = actionTool<'select_option'>(
     const id = await page.call('selectFor', target.id);
     const labels = await page.call('optionLabels', id, args.values);
     await untilWorkable(action.pages, target, target.item.role === 'option' ? id : target.id, false);
-    await action.begin();
-    await action.attempt({ kind: 'select', target: stepTarget(target, id), labels }, { ...target, id }, () =>
+    const [select] = await Promise.all([stepTarget(target, { usedId: id }), action.begin()]);
+    await action.attempt({ kind: 'select', target: select, labels }, { ...target, id }, () =>
       page.call('chooseOptions', id, args.values),
     );
     return {

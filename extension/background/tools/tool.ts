@@ -9,11 +9,10 @@ import type { TabView } from '../access/tab-view.ts';
 import type { Action, Perform, Performed } from '../actions/action.ts';
 import { withCopying } from '../actions/copying.ts';
 import type { Show } from '../actions/report.ts';
-import type { TrailKeeper } from '../actions/trail-keeper.ts';
 import type { Host } from '../browser/host.ts';
+import type { StepRecorder } from '../features/export/step-recorder.ts';
 import type { Answer, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
-import type { Trails } from '../model/trail.ts';
 import type { Recorder } from '../observe/recorder.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
@@ -39,7 +38,6 @@ export interface Services {
   recorder: Recorder;
   reports: UserReports;
   remotes: Remotes;
-  trails: Trails;
 }
 
 export interface Call {
@@ -64,7 +62,7 @@ export interface TabCall {
   readonly call: Call;
   readonly view: TabView;
   readonly pages: Pages;
-  readonly trail: TrailKeeper;
+  readonly steps: StepRecorder;
   /** Waits for the calls before it. The tab is then this call's until it ends. */
   takeTurn(): Promise<void>;
   /** Lets other calls at the tab again, unless this one is a step of a batch. */

@@ -97,11 +97,11 @@ export const type = actionTool<'type'>({ doing: 'typing', doingTo: 'typing into'
   if (field?.isPassword) page.notePassword(args.clear ? text : field.value + text);
 
   await untilWorkable(pages, target, field?.id ?? target.id, true);
-  await action.begin();
+  const [into] = await Promise.all([stepTarget(target, { usedId: field?.id }), action.begin()]);
   if (named || target !== given) await takeFocus(target, field?.id);
   // Taking the focus may have made an input mask fill in its pattern.
   const before = field && (await page.call('fieldFor', field.id));
-  const act: Act = { kind: 'type', target: stepTarget(target, field?.id), text, typed: 0, clear: !!args.clear };
+  const act: Act = { kind: 'type', target: into, text, typed: 0, clear: !!args.clear };
   act.field = before && typedField(before, text, args);
   const typedInto = { ...target, id: field?.id ?? target.id };
   const replaces = args.clear || field?.kind === 'whole';

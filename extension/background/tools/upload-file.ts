@@ -77,11 +77,10 @@ async function throughChooser(action: Action, target: Target, uploads: Upload[],
 
 async function give(action: Action, target: Target, uploads: Upload[], paths: string[]): Promise<boolean> {
   const { page } = target;
-  // Asking whether the frame shows tells a test how to find it.
-  const [input] = await Promise.all([page.call('fileInputFor', target.id), page.isShown()]);
+  const input = await page.call('fileInputFor', target.id);
+  const [taker] = await Promise.all([stepTarget(target, { usedId: input }), action.begin()]);
   const names = uploads.map(({ name }) => name);
-  const act: Act = { kind: 'upload', target: stepTarget(target, input), names, paths, way: 'chooser' };
-  await action.begin();
+  const act: Act = { kind: 'upload', target: taker, names, paths, way: 'chooser' };
   if (input !== undefined) {
     if (isFolder(uploads)) await setPaths(page, await page.mainHandle(input), uploads);
     await action.attempt({ ...act, way: 'input' }, undefined, () => page.call('fillFileInput', input));

@@ -4,7 +4,6 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import { own, type Phrase } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Cue, Notes } from '../../shared/spec/model.ts';
 import { runAxe } from './accessibility.ts';
 import { type AimOptions, aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
@@ -20,6 +19,8 @@ import * as clipboard from './clipboard.ts';
 import { passedFocusOn } from './code-boxes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as drawnPointer from './drawn-pointer.ts';
+import * as forExport from './export/api.ts';
+import { beginOutcomes } from './export/outcomes.ts';
 import * as fields from './fields.ts';
 import * as files from './files.ts';
 import { toInner, toOuter } from './frame-geometry.ts';
@@ -39,7 +40,6 @@ import * as scrolling from './scrolling.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
 import * as selection from './selection.ts';
 import { beginShowing, endShowing, pauseShowing, shownSoFar } from './shown.ts';
-import { finishNotes, withNotes } from './spec/notes.ts';
 import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 
@@ -48,6 +48,7 @@ const api = {
   ...drawnPointer,
   ...elements,
   ...fields,
+  ...forExport,
   ...keyGuard,
   ...options,
   ...files,
@@ -66,7 +67,6 @@ const api = {
   passedFocusOn,
   focusMovedFor,
   findSecrets,
-  finishNotes,
   forgetAgent,
   identify,
   isPresent,
@@ -86,6 +86,7 @@ const api = {
   runAxe,
   beginChanges(...args: Parameters<typeof beginChanges>) {
     beginChanges(...args);
+    beginOutcomes(args[1]);
     beginShowing();
   },
   beginShowing,
@@ -100,8 +101,6 @@ const api = {
   takeChangesOrNewElements,
   takeUnsearched: (wholeDocument: boolean) => takeUnsearched(wholeDocument).map(idOf),
   noteSearched,
-  /** `withNotes` does the work. */
-  noteOutcomes() {},
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
   markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
@@ -124,7 +123,6 @@ export interface PageAnswer<Value> {
   fault?: Pick<Error, 'name' | 'message' | 'stack'>;
   secrets?: FoundSecrets;
   secretsEvent?: string;
-  notes?: Notes;
 }
 
 /** Nobody reads the answers to these, and they must not start the watching again. */
@@ -148,21 +146,19 @@ const pageScript = {
   documentKey: crypto.getRandomValues(new Uint32Array(2)).join('-'),
   element: elementOf,
   /** Answers in JSON text, which crosses the debugger far faster than an object does. */
-  async call(method: keyof PageApi, args: unknown[], cue?: Cue): Promise<string> {
+  async call(method: keyof PageApi, args: unknown[]): Promise<string> {
     let answer: PageAnswer<unknown>;
-    const notes: Notes = {};
     try {
       if (!TIDYING.includes(method)) {
         keepWatching();
         hearOfListeners();
       }
-      const run = () => (api[method] as (...given: unknown[]) => unknown)(...args);
-      answer = { value: await (cue ? withNotes(method, args, cue, notes, run) : run()) };
+      answer = { value: await (api[method] as (...given: unknown[]) => unknown)(...args) };
     } catch (error) {
       answer = failureOf(error);
     }
     const watched = !TIDYING.includes(method) && { secrets: takeSecrets(), secretsEvent: SECRETS_EVENT };
-    return JSON.stringify({ ...answer, notes, ...watched });
+    return JSON.stringify({ ...answer, ...watched });
   },
 };
 

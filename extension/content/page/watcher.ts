@@ -2,10 +2,10 @@
 import { POINTER_EVENTS } from '../../shared/listeners.ts';
 import { READING_EVENT } from '../../shared/waiting/facts.ts';
 import { isElement, pause, unshadowed } from './dom.ts';
+import { noteShadowRoot } from './export/shadow-roots.ts';
 import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
 import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
-import { noteShadowRoot } from './spec/shadow-roots.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
 const ABANDONED_MS = 10 * 60_000;

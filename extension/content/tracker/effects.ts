@@ -1,8 +1,7 @@
 // What an action's work does to the page. Whether a person would see it is for the page script to say.
-import { OWN_WORK_EVENT } from '../../shared/page-model.ts';
 import type { Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
-import { find, isVisible, listen, parentOf, safely, textOf } from './built-ins.ts';
+import { find, isVisible, parentOf, safely, textOf } from './built-ins.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
 import { notePush } from './conversations.ts';
 import { currentWork, isCaused, noteEffect, now, tracking } from './work.ts';
@@ -23,16 +22,6 @@ const observer = new MutationObserver((records) => {
   if (wrote && doer && !isClock) tracking.wroteAt = now();
   if (!tracking.loading) safely(() => noteSigns(records));
 });
-
-export function tellOfOwnWork(): void {
-  const answer = (event: Event) => {
-    const work = currentWork();
-    // A clock that a new page has started counts as caused until the next action.
-    const isClock = work?.loopSince !== undefined && work.ancestry.at(-1)?.startsWith('interval');
-    if (!tracking.action || (work && !isCaused(work)) || isClock) event.preventDefault();
-  };
-  listen(window, OWN_WORK_EVENT, answer, { capture: true });
-}
 
 export function startNotingEffects(): void {
   forgetSigns();

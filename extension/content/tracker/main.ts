@@ -7,7 +7,7 @@ import { trackCanvases } from './canvases.ts';
 import { offerClipboardCalls } from './clipboard.ts';
 import { trackConversations } from './conversations.ts';
 import { stopNotingInput, trackDrawing } from './drawing.ts';
-import { stopNotingEffects, tellOfOwnWork } from './effects.ts';
+import { stopNotingEffects } from './effects.ts';
 import { trackHydration } from './hydration.ts';
 import { trackListeners } from './listeners.ts';
 import { forgetLongTasks, stopTrackingLongTasks, trackLongTasks } from './long-tasks.ts';
@@ -64,7 +64,6 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackDrawing();
   trackHydration();
   trackLongTasks();
-  tellOfOwnWork();
   trackCanvases(late);
   trackListeners(late);
   trackPrompts(() => tracking.action !== 0);

@@ -112,9 +112,9 @@ const evaluate: Handler<'evaluate'> = async (tab, step) => {
     if (args.source.includes('getComputedStyle')) await tab.untilTransitionsEnd(setting.frame);
     let started: Awaited<ReturnType<typeof start>> | undefined;
     await tab.perform(step, async (action) => {
-      await action.begin();
+      const [target] = await Promise.all([found && stepTarget(found), action.begin()]);
       started = await start(tab, args, setting);
-      action.record({ kind: 'call', method: 'evaluate', args: [args], target: found && stepTarget(found) });
+      action.record({ kind: 'call', method: 'evaluate', args: [args], target });
       await tab.view.askUnless(started.outcome.catch(ignore), () => tab.isWanted, 2 ** 30);
       return undefined;
     });

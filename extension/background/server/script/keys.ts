@@ -69,12 +69,12 @@ async function typeInto(
   const before = await page.call('fieldFor', controlId);
   // Submitting may take the field away before the page script has seen what it holds.
   if (before?.isPassword) page.notePassword(given.clear ? text : before.value + text);
-  const way = { atCaret: !target.selector, isPasted: false, isSlow: !!given.delayMs };
+  const way = { atCaret: true, isFilled: given.clear, isPasted: false, isSlow: !!given.delayMs };
   const field = before && { kind: before.kind, isPassword: before.isPassword, wasEmpty: !before.value, ...way };
-  const act: Act = { kind: 'type', target: stepTarget(target, controlId), text, typed: 0, clear: given.clear, field };
+  const [into] = await Promise.all([stepTarget(target, { usedId: controlId }), action.begin()]);
+  const act: Act = { kind: 'type', target: into, text, typed: 0, clear: given.clear, field };
   const keys = new KeySender(page, [id, controlId]);
   tab.script.call.workingOn(target);
-  await action.begin();
   try {
     await send(keys, text, () => action.record(act, { ...target, id: controlId }));
     act.typed = [...text].length;
@@ -163,8 +163,8 @@ function called(
   run: () => Promise<unknown>,
 ) {
   return tab.perform(timing, async (action) => {
-    await action.begin();
-    await action.attempt({ kind: 'call', method, args, target: found && stepTarget(found) }, found, run);
+    const [target] = await Promise.all([found && stepTarget(found), action.begin()]);
+    await action.attempt({ kind: 'call', method, args, target }, found, run);
     return undefined;
   });
 }
@@ -194,8 +194,8 @@ const selectOption: Handler<'selectOption'> = (tab, step) =>
     const missing = () =>
       say`${nameOf(found)} has no such option that is enabled. It has ${bare(JSON.stringify(chosen.labels), { max: 1000 })}`;
     const choosing = tab.perform(step, async (action) => {
-      const act: Act = { kind: 'select', target: stepTarget(found, found.controlId), labels: [] };
-      await action.begin();
+      const [target] = await Promise.all([stepTarget(found, { usedId: found.controlId }), action.begin()]);
+      const act: Act = { kind: 'select', target, labels: [] };
       chosen = await action.attempt(act, found, () =>
         found.page.call('chooseByPlaywright', found.id, step.args.values),
       );

@@ -6,7 +6,7 @@ import { bare, block, count, joined, type Phrase, say } from '../../../shared/ph
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Frame } from '../../cdp/frames.ts';
 import type { Page } from '../../page/page.ts';
-import { type Scope, scopesOf } from '../../page/selectors.ts';
+import { isPortable, type Scope, scopesOf } from '../../page/selectors.ts';
 import { nameOf, type Target } from '../../page/target.ts';
 import { itemPhrase, linePhrase } from '../../render/elements.ts';
 import type { ScriptTab } from './script-tab.ts';
@@ -96,6 +96,8 @@ export async function findOne(tab: ScriptTab, locator: Locator, mustBeVisible: b
   if (one instanceof NotYet) return one;
   const { page, value } = one;
   const isVisible = value.isVisible && (await page.isShown());
-  const found = { ...value, page, id: value.item.id, selector: locator.selector, isVisible };
+  const { selector, frameId } = locator;
+  const forTests = !frameOf(tab, frameId)?.parent && isPortable(selector) ? selector : undefined;
+  const found = { ...value, page, id: value.item.id, selector, locator: forTests, isVisible };
   return isVisible || !mustBeVisible ? found : new NotYet(() => say`${nameOf(found)} is not visible`);
 }

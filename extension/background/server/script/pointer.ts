@@ -94,9 +94,9 @@ async function clickPoint(tab: ScriptTab, action: Action, point: Point, options:
     return clickOn(action, undefined, point, press);
   }
   const mouse = tab.part(Mouse);
-  await action.begin();
+  const [target] = await Promise.all([found && stepTarget(found), action.begin()]);
   const args = found ? [options] : [point.x, point.y, options];
-  action.record({ kind: 'call', method: found ? 'click' : 'mouse.click', args, target: found && stepTarget(found) });
+  action.record({ kind: 'call', method: found ? 'click' : 'mouse.click', args, target });
   await mouse.moveTo(point);
   for (let count = 1; count <= (press.count ?? 1); count++) {
     await mouse.down({ ...press, count });
@@ -149,8 +149,9 @@ export const pointer: Handlers<
       const point = await pointFor(tab, found, options);
       if (options.trial) return;
       await tab.perform(step, async (action) => {
-        await action.begin();
-        action.record({ kind: 'hover', target: stepTarget(found) });
+        const use = { pointer: 'move', offset: offsetIn(found, options.position) } as const;
+        const [target] = await Promise.all([stepTarget(found, use), action.begin()]);
+        action.record({ kind: 'hover', target });
         // Some tooltips wait for movement within the element.
         for (const x of [point.x - 0.5, point.x]) await tab.part(Mouse).moveTo({ ...point, x });
         return undefined;
@@ -188,8 +189,12 @@ export const pointer: Handlers<
       const from = await pointFor(tab, source, { force, position: sourcePosition });
       return void (await tab.perform(step, async (action) => {
         const mouse = tab.part(Mouse);
-        await action.begin();
-        action.record({ kind: 'drag', target: stepTarget(source), to: stepTarget(target) });
+        const [dragged, to] = await Promise.all([
+          stepTarget(source, { pointer: 'move', offset: offsetIn(source, sourcePosition) }),
+          stepTarget(target, { pointer: 'move', offset: offsetIn(target, targetPosition) }),
+          action.begin(),
+        ]);
+        action.record({ kind: 'drag', target: dragged, to });
         await mouse.moveTo(from);
         await mouse.down({});
         await mouse.moveTo(await pointFor(tab, target, { force, position: targetPosition }), steps ?? 5);

@@ -252,7 +252,9 @@ export class RunningScript implements Script {
     try {
       if (call.services.settings.paused) throw pausedError();
       if (!tab) throw new TabwireError('That is no page of this script.');
+      const began = performance.now();
       const value = await (HANDLERS[name] as Handler<ScriptStepName>)(tab, step as ScriptStep<ScriptStepName>);
+      await tab.inCall.steps.afterScriptStep(name, step, performance.now() - began);
       answer = { kind: 'answer', id, value };
     } catch (error) {
       call.logIfFault(error);

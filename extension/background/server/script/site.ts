@@ -195,7 +195,7 @@ export const site: Handlers<
         session: expires < 0,
       };
       await data.setCookie(name, value, { ...kept, ...attributes });
-      tab.inCall.trail.noteDeed({ kind: 'storage', area: 'cookie', name, value });
+      tab.inCall.steps.otherStep({ kind: 'storage', area: 'cookie', name, value });
     }
   },
 

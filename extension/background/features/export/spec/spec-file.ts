@@ -1,6 +1,6 @@
 // A spec in the making: the test's lines, its names, and what it needs above them.
-import type { PageText } from '../../../shared/page-text.ts';
-import type { Mask } from '../write.ts';
+import type { PageText } from '../../../../shared/page-text.ts';
+import type { Mask } from '../../../render/write.ts';
 import type { Helper } from './helpers.ts';
 import { Literals } from './literals.ts';
 
@@ -17,7 +17,7 @@ export interface SpecOptions {
 /** Why a step has no code. It is one of Tabwire's own sentences. */
 export class NotExportable extends Error {}
 
-export class Script {
+export class SpecFile {
   readonly options: SpecOptions;
   readonly literals: Literals;
   readonly helpers = new Set<Helper>();

@@ -1,8 +1,9 @@
 // The only ways in which text gets into a spec: as a string or a regular expression, with its secrets left out.
-import type { PageText } from '../../../shared/page-text.ts';
-import type { Wording } from '../../../shared/spec/model.ts';
-import { escapePattern, steady } from '../../../shared/spec/steady-text.ts';
-import type { Mask } from '../write.ts';
+
+import type { Wording } from '../../../../shared/export/model.ts';
+import { escapePattern, steady } from '../../../../shared/export/steady-text.ts';
+import type { PageText } from '../../../../shared/page-text.ts';
+import type { Mask } from '../../../render/write.ts';
 
 const MASK = /(\[secret-\d+\])/;
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
@@ -42,6 +43,11 @@ export function object(fields: Record<string, string | number | boolean | undefi
 
 export function call(name: string, ...args: (string | number | undefined)[]): string {
   return `${name}(${args.filter((each) => each !== undefined && each !== '').join(', ')})`;
+}
+
+/** What took over two seconds may outlast Playwright's five on a slower machine. */
+export function timeoutFor(ms: number): string | undefined {
+  return ms > 2000 ? `${Math.max(15, Math.ceil(ms / 2000) * 5)}_000` : undefined;
 }
 
 export class Literals {

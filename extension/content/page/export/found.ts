@@ -1,6 +1,6 @@
 // What a wait or a search by scrolling found, as something that a test can wait for in turn.
-import type { Hop } from '../../../shared/spec/model.ts';
-import { literal, normalize } from '../../../shared/spec/steady-text.ts';
+import type { Hop, Outcome } from '../../../shared/export/model.ts';
+import { literal, normalize } from '../../../shared/export/steady-text.ts';
 import { queryDeep } from '../dom.ts';
 import { findLines, includesText } from '../listing.ts';
 import { reader } from '../watcher.ts';
@@ -16,11 +16,7 @@ function firstOf(hop: Hop): Assertion | undefined {
   return { locator: [isSole ? hop : { ...hop, visible: true, nth: 0 }], claim: { is: 'visible' } };
 }
 
-export function whatWasFound(
-  selector: string | undefined,
-  sought: string | undefined,
-  asking: Asking,
-): Assertion | undefined {
+function find(selector: string | undefined, sought: string | undefined, asking: Asking): Assertion | undefined {
   const text = sought === undefined ? undefined : literal(normalize(sought));
   const direct = selector
     ? firstOf({ query: { by: 'css', value: selector }, hasText: text })
@@ -36,4 +32,9 @@ export function whatWasFound(
     (holding && valueShows(holding, asking)) ??
     (line && textShows(line.owner, line.text, asking))
   );
+}
+
+export function whatWasFound(...given: Parameters<typeof find>): Outcome | undefined {
+  const found = find(...given);
+  return found && { locator: found.locator, claim: found.claim };
 }

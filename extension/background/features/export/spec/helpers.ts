@@ -10,6 +10,10 @@ function answerDialogs(page«: Page», ...answers«: (boolean | string)[]») {
   });
   return messages;
 }`,
+  scriptsLoaded: `/** The page fetches scripts after its load event. The wait is bounded, since a page that polls is never idle. */
+async function scriptsLoaded(page«: Page») {
+  await page.waitForLoadState('networkidle', { timeout: 10_000 }).catch(() => {});
+}`,
   paste: `/** An editor takes a paste as it is, where it would answer keys with brackets and indentation. */
 async function paste(editor«: Locator», text«: string») {
   await editor.evaluate((element, text) => {

@@ -1,10 +1,10 @@
 // Writes locators, and assertions about them.
-import type { Claim, Hop, Locator, Query, Wording } from '../../../shared/spec/model.ts';
-import { escapePattern, isWhole, splitVarying } from '../../../shared/spec/steady-text.ts';
-import type { Place } from '../../model/step.ts';
-import type { Finding } from '../../model/trail.ts';
+import type { Claim, Hop, Locator, Place, Query, Wording } from '../../../../shared/export/model.ts';
+import { escapePattern, isWhole, splitVarying } from '../../../../shared/export/steady-text.ts';
+import type { PlacedOutcome } from '../step-log.ts';
+import { selectorCode } from './given.ts';
 import { call, object, pattern, sought, string } from './literals.ts';
-import { NotExportable, type Script } from './script.ts';
+import { NotExportable, type SpecFile } from './spec-file.ts';
 
 const BY_TEXT = { label: 'getByLabel', placeholder: 'getByPlaceholder', text: 'getByText', title: 'getByTitle' };
 const MATCHERS = {
@@ -15,47 +15,44 @@ const MATCHERS = {
   unchecked: 'not.toBeChecked',
 };
 
-function open(script: Script, wording: Wording): Wording {
-  const told = script.literals.withoutSecrets(wording);
+function open(file: SpecFile, wording: Wording): Wording {
+  const told = file.literals.withoutSecrets(wording);
   if (!told) throw new NotExportable('only a secret tells its element from others');
   return told;
 }
 
-function queryCode(script: Script, query: Query): string {
+function queryCode(file: SpecFile, query: Query): string {
   if ('value' in query) {
-    if (script.literals.masked(query.value) !== query.value)
+    if (file.literals.masked(query.value) !== query.value)
       throw new NotExportable('only a secret tells its element from others');
     return call(query.by === 'css' ? 'locator' : 'getByTestId', string(query.value));
   }
   if (query.by === 'role') {
-    const name = query.name && open(script, query.name);
+    const name = query.name && open(file, query.name);
     return call('getByRole', string(query.role), name && object({ name: sought(name), exact: name.exact }));
   }
-  const text = open(script, query.text);
+  const text = open(file, query.text);
   return call(BY_TEXT[query.by], sought(text), object({ exact: text.exact }));
 }
 
-function hopCode(script: Script, page: string, { query, hasText, has, visible, nth }: Hop): string {
+function hopCode(file: SpecFile, page: string, { query, hasText, has, visible, nth }: Hop): string {
   const filter = object({
-    hasText: hasText && sought(open(script, hasText)),
-    has: has && `${page}.${queryCode(script, { by: 'text', text: has })}`,
+    hasText: hasText && sought(open(file, hasText)),
+    has: has && `${page}.${queryCode(file, { by: 'text', text: has })}`,
     visible,
   });
   const position = nth === undefined ? '' : nth === 0 ? '.first()' : `.nth(${nth})`;
-  return `${queryCode(script, query)}${filter && `.filter(${filter})`}${position}`;
+  return `${queryCode(file, query)}${filter && `.filter(${filter})`}${position}`;
 }
 
-export function locatorCode(script: Script, page: string, place: Place | undefined): string {
+export function locatorCode(file: SpecFile, page: string, place: Place | undefined): string {
   if (!place) throw new NotExportable('Playwright cannot reach its element, as in a closed shadow root');
-  const chain = (root: string, locator: Locator) =>
-    [root, ...locator.map((hop) => hopCode(script, root, hop))].join('.');
-  return chain(
-    place.frames.reduce((root, frame) => `${chain(root, frame)}.contentFrame()`, page),
-    place.locator,
-  );
+  const chain = (root: string, locator: Locator) => [root, ...locator.map((hop) => hopCode(file, root, hop))].join('.');
+  const frame = place.frames.reduce((root, each) => `${chain(root, each)}.contentFrame()`, page);
+  return typeof place.locator === 'string' ? selectorCode(file, frame, place.locator) : chain(frame, place.locator);
 }
 
-function matcherCode(script: Script, claim: Claim, options: string): string {
+function claimCode(file: SpecFile, claim: Claim, options: string): string {
   switch (claim.is) {
     case 'gone':
       // `toBeHidden` fails at once, without waiting, while several are still there.
@@ -67,11 +64,13 @@ function matcherCode(script: Script, claim: Claim, options: string): string {
     case 'class':
       return call(claim.has ? 'toContainClass' : 'not.toContainClass', string(claim.name), options);
     case 'value':
-      if (open(script, claim.text) !== claim.text) throw new NotExportable('it holds a secret');
-      return call('toHaveValue', string(claim.text.text), options);
+      if (open(file, claim.text) !== claim.text) throw new NotExportable('it holds a secret');
+      return call('toHaveValue', sought(claim.text), options);
+    case 'filled':
+      return call('not.toHaveValue', "''", options);
     case 'text':
     case 'containing': {
-      const text = open(script, claim.text);
+      const text = open(file, claim.text);
       return call(
         claim.is === 'text' && text === claim.text && isWhole(text) ? 'toHaveText' : 'toContainText',
         sought(text),
@@ -84,11 +83,15 @@ function matcherCode(script: Script, claim: Claim, options: string): string {
 }
 
 /** Undefined if it cannot be written. An assertion less is no fault in a test. */
-export function assertionCode(script: Script, { tabId, place, claim }: Finding, options = ''): string | undefined {
-  const page = script.pages.get(tabId);
+export function assertionCode(
+  file: SpecFile,
+  { tabId, place, claim }: PlacedOutcome,
+  options = '',
+): string | undefined {
+  const page = file.pages.get(tabId);
   try {
-    const matcher = matcherCode(script, claim, options);
-    return page && `await expect(${locatorCode(script, page, place)}).${matcher};`;
+    const matcher = claimCode(file, claim, options);
+    return page && `await expect(${locatorCode(file, page, place)}).${matcher};`;
   } catch (error) {
     if (error instanceof NotExportable) return undefined;
     throw error;
@@ -96,8 +99,8 @@ export function assertionCode(script: Script, { tabId, place, claim }: Finding, 
 }
 
 /** An address as a string, or as a pattern where it has ids, times or secrets in it. */
-export function addressCode(script: Script, url: string, mustBePattern = false): string {
-  const masked = script.literals.masked(script.relative(url), 'url');
+export function addressCode(file: SpecFile, url: string, mustBePattern = false): string {
+  const masked = file.literals.masked(file.relative(url), 'url');
   const [, origin = '', rest = ''] = /^(\w+:\/\/[^/]*)?(.*)$/s.exec(masked) ?? [];
   const parts = rest.split(/([/?&=#])/);
   const varies = (part: string, index: number) =>

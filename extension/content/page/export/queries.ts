@@ -1,5 +1,5 @@
 // The ways in which one element could be asked for, best first, whether or not they find others too.
-import type { Hop, Query, Wording } from '../../../shared/spec/model.ts';
+import type { Hop, Query, Wording } from '../../../shared/export/model.ts';
 import {
   escapePattern,
   hasLetters,
@@ -8,7 +8,7 @@ import {
   literal,
   normalize,
   steady,
-} from '../../../shared/spec/steady-text.ts';
+} from '../../../shared/export/steady-text.ts';
 import { tagOf, unshadowed } from '../dom.ts';
 import { ariaName, ariaRole, extrasInName, isInAriaTree, labelTexts } from './aria.ts';
 

@@ -29,56 +29,49 @@ export interface Hop {
 /** Outermost first. */
 export type Locator = Hop[];
 
-export interface Located {
+export interface NamedElement {
   id: number;
-  /** Missing inside a closed shadow root. */
-  locator?: Locator;
+  /** A selector of the agent's with which Playwright finds it and no other. */
+  locator?: string;
+  /** The point of its frame's viewport, if the agent gave only that. */
+  at?: Point;
+}
+
+/** What an action is about to do with an element. */
+export interface ElementUse {
+  /** The element that takes the input, where that is another, such as the field in a wrapper. */
+  usedId?: number;
+  pointer?: 'click' | 'move';
+  /** From the element's top left corner. */
+  offset?: Point;
+  /** What the pointer had to be on before the element showed, outermost first. */
+  holders?: number[];
+}
+
+/** How a test finds an element. */
+export interface Place {
+  /** Outermost first. */
+  frames: Locator[];
+  /** A string is a selector that the agent gave, in Playwright's syntax. */
+  locator: Locator | string;
   /** Where the pointer goes, if not to the middle. */
   position?: Point;
-  isHidden?: true;
+  /** To be hovered first. */
+  holders?: Place[];
 }
 
 export type Claim =
   | { is: 'visible' | 'gone' | 'enabled' | 'disabled' | 'checked' | 'unchecked' }
   | { is: 'text' | 'containing' | 'value'; text: Wording }
+  | { is: 'filled' }
   | { is: 'attribute'; name: string; value: string }
   | { is: 'class'; name: string; has: boolean }
   | { is: 'count'; count: number };
 
 /** Something that held after a step. */
 export interface Outcome {
-  /** Counts within one document. */
-  key: number;
   locator: Locator;
   claim: Claim;
-  /** It may have other causes: it is one of many things on a new page, or the page's own polling wrote it. */
+  /** It may have other causes, being one of many things on a new page. */
   isIncidental?: true;
-}
-
-/** Comes with each call to a page during a step. */
-export interface Cue {
-  step: number;
-  /** The step's input has been sent. */
-  hasActed: boolean;
-  /** What has changed since the last report: the outcomes of a step that had none, or the work of a script. */
-  since?: 'owed' | 'foreign';
-  /** Text that the agent has put in. It does not change by itself, and where it shows up, that is an outcome. */
-  entered: string[];
-  /** For a document's first call: `Notes.seen` of the one that it may have replaced. */
-  seen?: number[];
-}
-
-/** Comes back with the answer. */
-export interface Notes {
-  located?: Located;
-  outcomes?: Outcome[];
-  /** What `wait_for` or a search by scrolling found, and how far that had scrolled. */
-  found?: Outcome;
-  scrollTop?: number;
-  /** The keys of earlier outcomes that have since changed by themselves. */
-  unsteady?: number[];
-  /** Hashes of the first lines, by which the next document tells what is new in it. */
-  seen?: number[];
-  viewport?: { width: number; height: number };
-  fault?: Pick<Error, 'name' | 'message' | 'stack'>;
 }

@@ -1,12 +1,12 @@
-// Turns a stretch of an agent's trail into a file for @playwright/test.
-import { isWebUrl, parseUrl } from '../../../../protocol/address.ts';
-import type { Act } from '../../model/step.ts';
-import type { Entry, Setting } from '../../model/trail.ts';
-import { deedLines } from './deeds.ts';
+// Turns a stretch of an agent's log of steps into a file for @playwright/test.
+import { isWebUrl, parseUrl } from '../../../../../protocol/address.ts';
+import type { Act } from '../../../model/step.ts';
+import type { Entry, Setting } from '../step-log.ts';
 import { helperSource, typesOf } from './helpers.ts';
 import { string } from './literals.ts';
-import { NotExportable, Script, type SpecOptions } from './script.ts';
+import { otherStepLines } from './other-steps.ts';
 import { changeLines, fixedOf, isThrottled, setUp } from './setting.ts';
+import { NotExportable, SpecFile, type SpecOptions } from './spec-file.ts';
 import { type Move, moveLines } from './steps.ts';
 
 export interface Spec {
@@ -22,14 +22,20 @@ export interface Spec {
 
 /** Playwright's own limit for a test. */
 const TEST_MS = 30_000;
+/** The most that `scriptsLoaded` waits. */
+const SCRIPTS_MS = 10_000;
 
 const actOf = (entry: Entry | undefined): Act | undefined => entry?.step?.act;
 const goesToAddress = (act: Act | undefined) =>
   act?.kind === 'navigate' && (act.how === 'opened' || act.how === 'navigated');
 
+/** An action or a check, which is what `last` counts. */
+export const isCounted = ({ step, other }: Entry): boolean => !!step || other?.kind === 'expect';
+
 /** It only goes on with the step before. */
-export function isSequel(entry: Entry): boolean {
+export function isFollowUp(entry: Entry): boolean {
   const act = actOf(entry);
+  if (act?.kind === 'call') return act.method === 'fileChooser.setFiles';
   return (
     act?.kind === 'dialog' || (act?.kind === 'wait' && !Object.values({ ...act.condition, gone: false }).some(Boolean))
   );
@@ -40,18 +46,20 @@ export function grouped(entries: Entry[]): [Entry, ...Entry[]][] {
   const groups: [Entry, ...Entry[]][] = [];
   for (const entry of entries) {
     const act = actOf(entry);
-    const cause = isSequel(entry) ? groups.findLast(([first]) => first.tabId === entry.tabId && first.step) : undefined;
+    const cause = isFollowUp(entry)
+      ? groups.findLast(([first]) => first.tabId === entry.tabId && first.step)
+      : undefined;
     if (cause) cause.push(entry);
     else if (act?.kind !== 'navigate' || act.url !== 'about:blank' || groups.length > 0) groups.push([entry]);
   }
   return groups;
 }
 
-function fileOf(script: Script, body: string[]): string {
-  const { title, isTyped } = script.options;
-  const imports = ['expect', ...(isTyped ? typesOf(script.helpers).map((type) => `type ${type}`) : []), 'test'];
-  const baseURL = script.baseUrl && `process.env.PLAYWRIGHT_BASE_URL ?? ${string(script.baseUrl)}`;
-  const use = Object.entries({ baseURL, ...script.use }).filter(([, value]) => value);
+function fileOf(file: SpecFile, body: string[]): string {
+  const { title, isTyped } = file.options;
+  const imports = ['expect', ...(isTyped ? typesOf(file.helpers).map((type) => `type ${type}`) : []), 'test'];
+  const baseURL = file.baseUrl && `process.env.PLAYWRIGHT_BASE_URL ?? ${string(file.baseUrl)}`;
+  const use = Object.entries({ baseURL, ...file.use }).filter(([, value]) => value);
   const indented = body
     .join('\n')
     .trim()
@@ -61,54 +69,60 @@ function fileOf(script: Script, body: string[]): string {
     `import { ${imports.join(', ')} } from '@playwright/test';`,
     ...(use.length > 0 ? [`test.use({\n${use.map(([name, value]) => `  ${name}: ${value},\n`).join('')}});`] : []),
     `test(${string(title)}, async ({ page }) => {\n${indented}\n});`,
-    ...[...script.helpers].map((name) => helperSource(name, isTyped)),
+    ...[...file.helpers].map((name) => helperSource(name, isTyped)),
   ].join('\n\n')}\n`;
 }
 
 const isAssertion = (line: string): boolean => /^(?:await )?expect[.(]/.test(line);
 
 export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): Spec {
-  const script = new Script(options);
+  const file = new SpecFile(options);
   const entries = groups.map(([entry]) => entry);
   const [first] = entries as [Entry];
   const opening = actOf(first);
   const start = goesToAddress(opening) && opening?.kind === 'navigate' ? opening.url : first.from;
   const base = parseUrl(options.reachable(start));
-  script.baseUrl = base && isWebUrl(base) ? base.origin : undefined;
-  script.pages.set(first.tabId, 'page');
+  file.baseUrl = base && isWebUrl(base) ? base.origin : undefined;
+  file.pages.set(first.tabId, 'page');
   // With `last`, the test may begin in a popup, and so never has its opener.
   const own = entries.filter((entry) => entry.tabId === first.tabId && entry.step);
   const fixed = own.findLast(({ conditions }) => fixedOf(conditions))?.conditions ?? {};
   const isUnsure = (entry: Entry) => entry.tabId === first.tabId && fixedOf(entry.conditions) !== fixedOf(fixed);
-  setUp(script, first.conditions, fixed, groups.flat().find(({ viewport }) => viewport)?.viewport);
+  setUp(file, first.conditions, fixed, groups.flat().find(({ viewport }) => viewport)?.viewport);
 
-  const settings = new Map<number, Setting>([
-    [first.tabId, { mocks: [], conditions: { ...first.conditions, network: undefined } }],
-  ]);
-  const ms = groups.flat().reduce((sum, { step }) => sum + (step?.ms ?? 0) + 100, 0);
-  const body = ms * 4 > TEST_MS ? [`test.setTimeout(${Math.ceil((ms * 4) / TEST_MS + 1) * 30}_000);`] : [];
+  const { width, height, colorScheme } = first.conditions;
+  const settings = new Map<number, Setting>([[first.tabId, { mocks: [], conditions: { width, height, colorScheme } }]]);
+  const ms = groups
+    .flat()
+    .reduce((sum, { step, other }) => sum + (step?.ms ?? (other?.kind === 'expect' ? other.ms : 0)) + 100, 0);
+  const lateDocuments = new Set(entries.flatMap(({ lateScriptsIn }) => lateScriptsIn ?? []));
+  const mostMs = ms * 4 + lateDocuments.size * SCRIPTS_MS;
+  const body = mostMs > TEST_MS ? [`test.setTimeout(${Math.ceil(mostMs / TEST_MS + 1) * 30}_000);`] : [];
   const leftOut: Spec['leftOut'] = [];
-  for (const [index, [entry, ...sequels]] of groups.entries()) {
-    const { step, deed, tabId } = entry;
-    const page = script.pages.get(tabId);
-    if (page) body.push(...changeLines(script, page, settings.get(tabId) ?? { mocks: [], conditions: {} }, entry));
+  for (const [index, [entry, ...followUps]] of groups.entries()) {
+    const { step, other, tabId } = entry;
+    const page = file.pages.get(tabId);
+    if (page) body.push(...changeLines(file, page, settings.get(tabId) ?? { mocks: [], conditions: {} }, entry));
     settings.set(tabId, entry);
     if (index === 0 && !goesToAddress(opening))
-      body.push(`await page.goto(${script.input(script.relative(start), 'url')});`);
+      body.push(`await page.goto(${file.input(file.relative(start), 'url')});`);
+    if (page && lateDocuments.delete(entry.lateScriptsIn ?? ''))
+      body.push(`await ${file.helper('scriptsLoaded')}(${page});`);
     try {
-      const next = entries.slice(index + 1).find((later) => later.step);
-      const move: Move | undefined = step && { entry, step, sequels, next, isUnsure: isUnsure(entry) };
+      const next = entries.slice(index + 1).find(isCounted);
+      const move: Move | undefined = step && { entry, step, followUps, next, isUnsure: isUnsure(entry) };
       const isUsed = (id: number) => entries.some((later) => later.tabId === id);
-      const lines = move ? moveLines(script, move, isUsed) : deed ? deedLines(script, page, deed, entry.url) : [];
-      body.push(...lines, ...(lines.some(isAssertion) ? [''] : []));
+      const lines = move ? moveLines(file, move, isUsed) : other ? otherStepLines(file, page, other, entry.url) : [];
+      body.push(...lines, ...(lines.some(isAssertion) && next?.other?.kind !== 'expect' ? [''] : []));
     } catch (error) {
       if (!(error instanceof NotExportable)) throw error;
       leftOut.push({ position: index + 1, entry, why: error.message });
-      if (step) body.push(`// TODO: a step (${step.act?.kind}) is missing here, because ${error.message}.`);
+      const kind = step?.act?.kind === 'call' ? step.act.method : (step?.act?.kind ?? other?.kind);
+      if (isCounted(entry)) body.push(`// TODO: a step (${kind}) is missing here, because ${error.message}.`);
     }
   }
   return {
-    source: fileOf(script, body),
+    source: fileOf(file, body),
     steps: groups.length - leftOut.length,
     assertions: body.filter(isAssertion).length,
     leftOut,
@@ -119,6 +133,6 @@ export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): 
         ? ['fixed conditions' as const]
         : []),
     ],
-    variables: [...script.literals.variables.values()],
+    variables: [...file.literals.variables.values()],
   };
 }

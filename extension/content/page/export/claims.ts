@@ -1,7 +1,8 @@
 // Turns one change of the page into something that a test can assert, and that is true of the page now.
-import type { Claim, Hop, Outcome, Wording } from '../../../shared/spec/model.ts';
-import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/spec/steady-text.ts';
+import type { Claim, Hop, Outcome, Wording } from '../../../shared/export/model.ts';
+import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/export/steady-text.ts';
 import { unshadowed } from '../dom.ts';
+import { surfaceOf } from '../editors.ts';
 import type { Control } from '../flow.ts';
 import { isRootElement } from '../visibility.ts';
 import { ariaRole, isKnownRole, isVisible, outward } from './aria.ts';
@@ -9,7 +10,7 @@ import { isInReach, locate, locateByName } from './locate.ts';
 import { findsOnly, fits, isCrowded, matches } from './matching.ts';
 import { type Asking, isLastingClass, textsIn, variants, wordingOf } from './queries.ts';
 
-export interface Assertion extends Omit<Outcome, 'key'> {
+export interface Assertion extends Outcome {
   /** Whose text it is about, if any. */
   element?: Element;
 }
@@ -125,15 +126,36 @@ export function stateChanged({ element, states = '' }: Control, before: string, 
   return claim && isInReach(element) ? { locator: locate(element, asking), claim } : undefined;
 }
 
+/** An editor's hidden textarea holds only a part of what is drawn. */
+const holdsItsValue = (element: Element): boolean =>
+  element.matches('input:not([type=file]),textarea,select:not([multiple])') &&
+  !surfaceOf(element) &&
+  isInReach(element);
+
 export function valueShows({ element, role, secret }: Control, asking: Asking): Assertion | undefined {
   // A select that the page draws itself shows its choice as text.
   const choice = role === 'combobox' && !element.matches('input,select,textarea') && wordingOf(textOf(element), asking);
   if (choice && isInReach(element)) return heldBy(element, choice, asking, 1);
-  if (secret || !element.matches('input:not([type=file]),textarea,select:not([multiple])')) return undefined;
+  if (secret || !holdsItsValue(element)) return undefined;
   const { value } = element as HTMLInputElement;
   const text = value ? wordingOf(value, asking) : { source: '', text: '' };
-  if (text?.text !== value || !isInReach(element)) return undefined;
+  if (text?.text !== value) return undefined;
   return { locator: locate(element, asking), claim: { is: 'value', text } };
+}
+
+/** For a value that will differ next time, like the date from a calendar: that it has the day that was clicked. */
+export function valuePicked(
+  { element, secret, value }: Control,
+  before: string | undefined,
+  picked: Element | undefined,
+  asking: Asking,
+): Assertion | undefined {
+  if (secret || !value || !holdsItsValue(element)) return undefined;
+  const number = /^\s*0?(\d{1,4})\s*$/.exec(picked ? textOf(picked) : '')?.[1];
+  const text: Wording = { source: value, text: `(?<!\\d)0?${number}(?!\\d)`, isPattern: true };
+  const isTelling = number && fits(text, (element as HTMLInputElement).value) && !fits(text, before ?? '');
+  if (!isTelling && before) return undefined;
+  return { locator: locate(element, asking), claim: isTelling ? { is: 'value', text } : { is: 'filled' } };
 }
 
 /** That what read so, or the control that was called so, is nowhere to be seen. */

@@ -1,6 +1,6 @@
 // Which elements Playwright would find for one link of a locator. Matches come lazily, since two settle most questions.
-import type { Hop, Query, Wording } from '../../../shared/spec/model.ts';
-import { escapePattern, normalize } from '../../../shared/spec/steady-text.ts';
+import type { Hop, Query, Wording } from '../../../shared/export/model.ts';
+import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
 import { unshadowed } from '../dom.ts';
 import { reader } from '../watcher.ts';
 import { ariaName, isInAriaTree, isVisible, labelTexts, outward, selectorOfRole } from './aria.ts';

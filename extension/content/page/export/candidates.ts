@@ -1,15 +1,24 @@
 // Weighs each change of the page by how much it says of what a step was for.
-import { escapePattern, hasLetters } from '../../../shared/spec/steady-text.ts';
+import { escapePattern, hasLetters } from '../../../shared/export/steady-text.ts';
 import type { LineChange } from '../diff.ts';
 import { closest, focusedElement } from '../dom.ts';
 import { type Control, isControl, type PageLine } from '../flow.ts';
 import { CONTAINERS, NAMED_CONTAINERS } from '../roles.ts';
-import { type Assertion, controlShows, isGone, standsAt, stateChanged, textShows, valueShows } from './claims.ts';
+import {
+  type Assertion,
+  controlShows,
+  isGone,
+  standsAt,
+  stateChanged,
+  textShows,
+  valuePicked,
+  valueShows,
+} from './claims.ts';
 import type { Asking } from './queries.ts';
 
 const MESSAGE =
-  '[role=alert],[role=status],[role=log],[aria-live=polite],[aria-live=assertive],[class*=toast],[class*=flash],[class*=alert],[class*=error],[class*=success],[class*=notif],[class*=message]';
-const FURNITURE =
+  '[role=alert],[role=status],[role=log],[aria-live=polite],[aria-live=assertive],[class*=toast],[class*=flash],[class*=alert],[class*=error],[class*=success],[class*=notif],[class*=notice],[class*=snackbar],[class*=message]';
+const NAVIGATION =
   'nav,footer,[role=navigation],[role=contentinfo],[role=toolbar],[role=menubar],[id*=statusbar i],[class*=statusbar i]';
 /** These turn too slowly to be caught at it. */
 const ROTATING =
@@ -45,10 +54,8 @@ export interface Candidate {
 }
 
 export interface Occasion extends Asking {
-  /** What the step's input went to. */
-  target?: Element;
-  /** The classes that it and the elements around it had before. */
-  classes?: [Element, string[]][];
+  /** What the input went to. */
+  targets: Element[];
 }
 
 /** Above 0 if it holds something that the agent put in, and the higher the later that was. */
@@ -64,7 +71,7 @@ function echo(text: string, { entered }: Asking): number {
 function kindOf(element: Element, role: string, text: string, isEdit: boolean): keyof typeof WEIGHT {
   const isText = READ_AS_TEXT.test(role);
   if (role.endsWith('dialog')) return 'dialog';
-  if (element.closest(FURNITURE)) return 'minor';
+  if (element.closest(NAVIGATION)) return 'minor';
   const message = (isText || role === 'heading') && element.closest(MESSAGE);
   // What only a screen reader is told is mostly a hint on how to go on.
   if (message)
@@ -81,12 +88,14 @@ function shown(line: PageLine, piece: string | Control, occasion: Occasion, befo
   const isFrame =
     CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
   if (!role.endsWith('dialog') && (isFrame || !text.trim() || IN_PROGRESS.test(text))) return [];
-  if (element.closest(ROTATING)?.contains(occasion.target ?? null) === false) return [];
+  const rotating = element.closest(ROTATING);
+  if (rotating && !occasion.targets.some((target) => rotating.contains(target))) return [];
   const isText = READ_AS_TEXT.test(role);
   const make = () =>
     (isControl(piece) && !isText ? controlShows(piece, occasion, before) : undefined) ??
     (isText || role === 'heading' ? textShows(element, text, occasion, before) : undefined);
-  const echoed = echo(text, occasion);
+  // A row's checkbox is only named after its row.
+  const echoed = role === 'checkbox' ? 0 : echo(text, occasion);
   if (echoed > 0) return [{ weight: WEIGHT.entered + echoed, group: 'entered', text, make }];
   const kind = kindOf(element, role, text, before !== undefined);
   const isInNewDialog = before === undefined && kind !== 'message' && closest(element, 'dialog,[role$=dialog]');
@@ -107,7 +116,7 @@ function edited(line: PageLine, was: PageLine, occasion: Occasion): Candidate[] 
     if (!isControl(piece)) return shown(line, piece, occasion, typeof old === 'string' ? old : '');
     if (!isControl(old) || old.name !== piece.name) return shown(line, piece, occasion, isControl(old) ? old.name : '');
     const { element } = piece;
-    const isTarget = element === occasion.target || element === focusedElement();
+    const isTarget = occasion.targets.includes(element) || element === focusedElement();
     const found: Candidate[] = [];
     if (old.states !== piece.states) {
       // That a menu is expanded says less than what is in it.
@@ -124,6 +133,7 @@ function edited(line: PageLine, was: PageLine, occasion: Occasion): Candidate[] 
     if (old.value !== piece.value && !occasion.entered.includes(piece.value ?? '\0')) {
       const make = () =>
         valueShows(piece, occasion) ??
+        valuePicked(piece, old.value, occasion.targets.at(-1), occasion) ??
         (piece.value && !piece.secret && !isTarget ? textShows(element, piece.value, occasion, old.value) : undefined);
       found.push({ weight: piece.value ? WEIGHT.edit : WEIGHT.minor, group: 'value', make });
     }
@@ -137,7 +147,8 @@ function removed({ pieces }: PageLine, occasion: Occasion): Candidate[] {
     const isDialog = isControl(piece) && piece.role.endsWith('dialog');
     if (!piece || (!isDialog && !hasLetters(text, 2)) || IN_PROGRESS.test(text)) return [];
     const weight = WEIGHT.gone + (isDialog ? 1.5 : echo(text, occasion) ? 0.5 : isControl(piece) ? -0.5 : 0);
-    return { weight, group: 'gone', make: () => isGone(piece, occasion) };
+    // Of a menu that has closed, a long entry says more than a short one.
+    return { weight: weight + Math.min(text.length, 40) / 100, group: 'gone', make: () => isGone(piece, occasion) };
   });
 }
 

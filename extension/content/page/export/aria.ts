@@ -1,5 +1,5 @@
 // Roles, names and visibility as Playwright sees them, where that differs from what the reader shows an agent.
-import { normalize } from '../../../shared/spec/steady-text.ts';
+import { normalize } from '../../../shared/export/steady-text.ts';
 import { unshadowed } from '../dom.ts';
 import { contentName, givenName, labelsOf } from '../names.ts';
 

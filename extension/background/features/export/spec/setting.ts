@@ -1,10 +1,13 @@
 // Writes a tab's mocks and emulation: for the whole test, and where they change.
-import { escapePattern } from '../../../shared/spec/steady-text.ts';
-import { givesAnswer, type MockRule } from '../../model/mock-rules.ts';
-import { PHONE, phoneAgent } from '../../model/phone.ts';
-import type { Conditions, Entry, Setting } from '../../model/trail.ts';
+import { escapePattern } from '../../../../shared/export/steady-text.ts';
+import type { Conditions } from '../../../model/conditions.ts';
+import { givesAnswer, type MockRule } from '../../../model/mock-rules.ts';
+import { PHONE, phoneAgent } from '../../../model/phone.ts';
+import type { Entry, Setting } from '../step-log.ts';
 import { call, object, pattern, string } from './literals.ts';
-import type { Script } from './script.ts';
+import type { SpecFile } from './spec-file.ts';
+
+const MEDIA = ['colorScheme', 'media', 'reducedMotion', 'forcedColors', 'contrast'] as const;
 
 /** What Playwright can only set before a test begins. */
 export function fixedOf({ mobile, locale, timezone }: Conditions): string {
@@ -22,10 +25,10 @@ function sizeCode({ mobile, width, height }: Conditions, seen: Entry['viewport']
 }
 
 /** `fixed` are the conditions of the step from which on the test's own hold. */
-export function setUp(script: Script, first: Conditions, fixed: Conditions, viewport: Entry['viewport']): void {
-  const { language } = script.options;
+export function setUp(file: SpecFile, first: Conditions, fixed: Conditions, viewport: Entry['viewport']): void {
+  const { language } = file.options;
   const locale = fixed.locale ?? (language === 'en-US' ? undefined : language);
-  Object.assign(script.use, {
+  Object.assign(file.use, {
     viewport: sizeCode(fixed.mobile ? fixed : first, viewport),
     isMobile: fixed.mobile,
     hasTouch: fixed.mobile,
@@ -36,13 +39,13 @@ export function setUp(script: Script, first: Conditions, fixed: Conditions, view
   });
 }
 
-function routeCode(script: Script, page: string, mock: MockRule): string {
+function routeCode(file: SpecFile, page: string, mock: MockRule): string {
   const { url, method, status, body, delayMs, fail } = mock;
-  const parts = script.literals.masked(script.options.reachable(url), 'url').split(/\*+|\[secret-\d+\]/);
+  const parts = file.literals.masked(file.options.reachable(url), 'url').split(/\*+|\[secret-\d+\]/);
   const whole = `^${parts.map(escapePattern).join('.*')}$`;
   const address = pattern(whole.replace(/^\^\.\*(?=.{2})|(?<!\\)\.\*\$$/g, ''));
   const type = /^\s*[[{]/.test(body ?? '') ? 'application/json' : /^\s*</.test(body ?? '') ? 'text/html' : undefined;
-  const response = object({ status, contentType: type && string(type), body: body && script.input(body, 'data') });
+  const response = object({ status, contentType: type && string(type), body: body && file.input(body, 'data') });
   const answer = fail ? 'route.abort()' : givesAnswer(mock) ? call('route.fulfill', response) : 'route.fallback()';
   const before = [
     method && `if (route.request().method() !== ${string(method.toUpperCase())}) return route.fallback();`,
@@ -54,17 +57,20 @@ function routeCode(script: Script, page: string, mock: MockRule): string {
 }
 
 /** What brings a page from one setting to that of a step. */
-export function changeLines(script: Script, page: string, before: Setting, entry: Entry): string[] {
+export function changeLines(file: SpecFile, page: string, before: Setting, entry: Entry): string[] {
   const [was, now] = [before.conditions, entry.conditions];
   const keepsAll = before.mocks.every((mock, index) => entry.mocks[index] === mock);
   const size = (was.width !== now.width || was.height !== now.height) && sizeCode(now, entry.viewport);
+  const media = MEDIA.filter((name) => was[name] !== now[name]).map((name) => [
+    name,
+    now[name] ? string(now[name]) : 'null',
+  ]);
   const isOffline = now.network === 'offline';
   return [
     size && `await ${page}.setViewportSize(${size});`,
-    was.colorScheme !== now.colorScheme &&
-      `await ${page}.emulateMedia({ colorScheme: ${string(now.colorScheme ?? 'light')} });`,
+    media.length > 0 && `await ${page}.emulateMedia(${object(Object.fromEntries(media))});`,
     isOffline !== (was.network === 'offline') && `await ${page}.context().setOffline(${isOffline});`,
     !keepsAll && `await ${page}.unrouteAll();`,
-    ...entry.mocks.slice(keepsAll ? before.mocks.length : 0).map((mock) => routeCode(script, page, mock)),
+    ...entry.mocks.slice(keepsAll ? before.mocks.length : 0).map((mock) => routeCode(file, page, mock)),
   ].filter((line) => typeof line === 'string');
 }

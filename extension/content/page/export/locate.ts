@@ -1,5 +1,5 @@
 // Finds a Playwright locator that leads to one element and to no other, as the page stands now.
-import type { Hop, Locator, Query } from '../../../shared/spec/model.ts';
+import type { Hop, Locator, Query } from '../../../shared/export/model.ts';
 import { tagOf, unshadowed } from '../dom.ts';
 import { isRootElement } from '../visibility.ts';
 import { ariaRole, isInAriaTree, isVisible, outward } from './aria.ts';

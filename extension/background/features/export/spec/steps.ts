@@ -1,0 +1,167 @@
+// Writes one step: what must be listened for first, its input, and the assertions about what it caused.
+import { isSteady, normalize, steady } from '../../../../shared/export/steady-text.ts';
+import type { Act, Step } from '../../../model/step.ts';
+import type { Answered, Entry, PlacedOutcome } from '../step-log.ts';
+import { actLines } from './acts.ts';
+import { valueCode } from './given.ts';
+import { call, object, soughtWithin, string, timeoutFor } from './literals.ts';
+import { addressCode, assertionCode } from './locators.ts';
+import { NotExportable, type SpecFile } from './spec-file.ts';
+
+/** A step, with the answers to its dialogs and the waits for the rest of it. */
+export interface Move {
+  entry: Entry;
+  step: Step;
+  followUps: Entry[];
+  /** The step or check after it. */
+  next?: Entry;
+  /** It ran under other conditions than the test will, so what it showed may differ. */
+  isUnsure: boolean;
+}
+
+/** What has to be in place before the input, and what checks on it afterwards. */
+type Around = [before: string[], after: string[]];
+
+const answersOf = (entries: Entry[]) => entries.flatMap(({ step }) => (step?.act?.kind === 'dialog' ? step.act : []));
+
+function messageCode(file: SpecFile, message: string): string {
+  const masked = file.literals.masked(message);
+  if (isSteady(masked)) return string(masked);
+  const wording = steady(normalize(masked), [], masked);
+  return wording ? `expect.stringMatching(${soughtWithin(wording)})` : 'expect.any(String)';
+}
+
+function dialogs(file: SpecFile, page: string, { followUps }: Move): Around {
+  const { signIns = [], asked = [] } = Object.groupBy(answersOf(followUps), ({ dialog, accept }) =>
+    dialog.type === 'sign-in' ? 'signIns' : dialog.type === 'beforeunload' && accept ? 'leaving' : 'asked',
+  );
+  const signIn = signIns.findLast(({ accept }) => accept);
+  if (signIn) {
+    const [username, password] = [
+      file.input(signIn.username ?? ''),
+      file.input(signIn.answer ?? '', 'secret', 'HTTP password'),
+    ];
+    file.use.httpCredentials = object({ username, password });
+  }
+  if (asked.length === 0) return [[], []];
+  const answers = asked.map(({ dialog, accept, answer = dialog.defaultText }) =>
+    accept && dialog.type === 'prompt' ? file.input(answer ?? '', 'prose', dialog.message) : `${accept}`,
+  );
+  const name = file.name('dialogs');
+  const messages = asked.map(({ dialog }) => messageCode(file, dialog.type === 'beforeunload' ? '' : dialog.message));
+  return [
+    [`const ${name} = ${call(file.helper('answerDialogs'), page, ...answers)};`],
+    [`await expect.poll(() => ${name}).toEqual([${messages.join(', ')}]);`],
+  ];
+}
+
+function popup(file: SpecFile, page: string, all: Entry[], isUsed: (tabId: number) => boolean): Around {
+  const [opened] = all.flatMap((entry) => entry.opened);
+  if (!opened || !(opened.url || isUsed(opened.tabId))) return [[], []];
+  const name = file.name('popup');
+  file.pages.set(opened.tabId, name);
+  const arrives = opened.url?.startsWith('http')
+    ? [`await expect(${name}).toHaveURL(${addressCode(file, opened.url)});`]
+    : [];
+  // A link that is opened with a modifier has no opener, and so is no popup of the page's.
+  return [
+    [`const ${name}Opened = ${page}.context().waitForEvent('page');`],
+    [`const ${name} = await ${name}Opened;`, ...arrives],
+  ];
+}
+
+function download(file: SpecFile, page: string, all: Entry[]): Around {
+  const [fileName] = all.flatMap((entry) => entry.downloads);
+  if (fileName === undefined) return [[], []];
+  const name = file.name('download');
+  const masked = file.literals.masked(fileName);
+  const ending = /\.\w+$/.exec(masked)?.[0] ?? '';
+  const matcher = isSteady(masked.replaceAll('_', ' ')) ? `toBe(${string(masked)})` : `toContain(${string(ending)})`;
+  return [
+    [`const ${name} = ${page}.waitForEvent('download');`],
+    [`expect((await ${name}).suggestedFilename()).${matcher};`],
+  ];
+}
+
+function fileChooser(file: SpecFile, page: string, { followUps }: Move): Around {
+  const act = followUps.map(({ step }) => step?.act).find((each) => each?.kind === 'call');
+  if (!act) return [[], []];
+  const name = file.name('fileChooser');
+  return [
+    [`const ${name} = ${page}.waitForEvent('filechooser');`],
+    [`await (await ${name}).setFiles(${valueCode(file, act.args[0])});`],
+  ];
+}
+
+function response(file: SpecFile, page: string, request: Answered, isChecked: boolean): Around {
+  const name = file.name('response');
+  const path = addressCode(file, request.url.replace(/\?.*/s, ''), true).replace(/\$\/$/, '($|\\?)/');
+  const test = `${path}.test(it.url()) && it.request().method() === ${string(request.method)}`;
+  return [
+    [`const ${name} = ${page}.waitForResponse((it) => ${test});`],
+    [isChecked ? `expect((await ${name}).status()).toBe(${request.status});` : `await ${name};`],
+  ];
+}
+
+/** Of a step and the waits for its rest, those that tell what it came to. */
+function finalOutcomes(all: Entry[], next: Entry | undefined): PlacedOutcome[] {
+  // What an unfinished step showed was only on its way.
+  const isPassing = ({ step }: Entry, index: number) =>
+    step?.ending === 'unfinished' && (index < all.length - 1 || next?.step?.act?.kind === 'wait');
+  const [first, ...later] = all.filter((each, index) => each.outcomes.length > 0 && !isPassing(each, index));
+  if (first?.step?.ending !== 'shown') return first?.outcomes ?? [];
+  // A message that fades during a wait would be just as gone if the step had failed.
+  return [...first.outcomes, ...later.flatMap(({ outcomes }) => outcomes.filter(({ claim }) => claim.is !== 'gone'))];
+}
+
+function outcomesOf({ entry, followUps, next, isUnsure }: Move, act: Act, hasAddress: boolean): PlacedOutcome[] {
+  const isInEditor = act.kind === 'type' && !act.submitted && /rich|editor|terminal/.test(`${act.field?.kind}`);
+  if (isUnsure || isInEditor || (act.kind === 'scroll' && act.to) || entry.questions === 'raced') return [];
+  // A wait is a check already.
+  if (act.kind === 'wait') return [];
+  const found = finalOutcomes([entry, ...followUps], next);
+  // Where a link leads is told by the address. What a form did is told by the page.
+  const isVisit = act.kind === 'navigate' || (act.kind === 'click' && act.target.role === 'link');
+  const isSlight = /hover|scroll|drag/.test(act.kind) || (act.kind === 'type' && !act.submitted);
+  const needsNoMore = isSlight || (isVisit && hasAddress) || found.some(({ isIncidental }) => !isIncidental);
+  const outcomes = found.filter(({ isIncidental }) => !(isIncidental && needsNoMore));
+  return act.kind === 'scroll' || act.kind === 'hover' ? outcomes.slice(0, 1) : outcomes;
+}
+
+export function moveLines(file: SpecFile, move: Move, isUsed: (tabId: number) => boolean): string[] {
+  const { entry, step, followUps, next } = move;
+  const page = file.pages.get(entry.tabId);
+  const { act } = step;
+  if (!page || !act) throw new NotExportable('no exported step opened its tab');
+  const stayed = answersOf(followUps).some(({ dialog, accept }) => !accept && /beforeunload|sign-in/.test(dialog.type));
+  if (act.kind === 'navigate' && stayed) throw new NotExportable('it was called off in a dialog');
+  const all = [entry, ...followUps];
+  const ms = all.reduce((sum, each) => sum + (each.step?.ms ?? 0), 0);
+  const timeout = object({ timeout: timeoutFor(ms) });
+  const input = actLines(file, page, entry, step, timeout);
+
+  const { url } = all.at(-1) ?? entry;
+  const isClosed = all.some((each) => each.step?.ending === 'tab closed');
+  const expected = act.kind === 'navigate' ? act.url : entry.from;
+  const hasMoved = url !== expected && !isClosed && act.kind !== 'wait' && url.startsWith('http');
+  const address = hasMoved && addressCode(file, url) !== addressCode(file, expected) && !move.isUnsure;
+  const arounds = [
+    fileChooser(file, page, move),
+    dialogs(file, page, move),
+    popup(file, page, all, isUsed),
+    download(file, page, all),
+  ];
+  const shown = [
+    ...(address ? [`await ${call(`expect(${page}).toHaveURL`, addressCode(file, url), timeout)};`] : []),
+    ...new Set(outcomesOf(move, act, address).flatMap((outcome) => assertionCode(file, outcome, timeout) ?? [])),
+  ];
+  // Playwright does not wait for what a step causes. Where nothing else does, the server's answer must.
+  const isChecked = shown.length > 0 || next?.other?.kind === 'expect';
+  const mayAsk = !isClosed && step.ending !== 'sent' && !/navigate|wait|scroll|hover/.test(act.kind);
+  const write = act.kind === 'type' && !act.submitted ? undefined : all.findLast((each) => each.write)?.write;
+  if (mayAsk && write && (!isChecked || next?.step?.act?.kind === 'navigate'))
+    arounds.push(response(file, page, write, true));
+  else if (mayAsk && entry.read && !isChecked && next && next.step?.act?.kind !== 'wait' && url === entry.from)
+    arounds.push(response(file, page, entry.read, false));
+  return [...arounds.flatMap(([before]) => before), ...input, ...arounds.flatMap(([, after]) => after), ...shown];
+}

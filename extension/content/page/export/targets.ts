@@ -1,0 +1,100 @@
+// The locator of what an action is about to act on. That may be another element than the agent named, such as its label.
+import type { ElementUse, Locator, NamedElement } from '../../../shared/export/model.ts';
+import type { Point } from '../../../shared/page-model.ts';
+import { aim, cornerOf, pointerTarget } from '../aim.ts';
+import { closest, elementAt, encloses, unshadowed } from '../dom.ts';
+import { findElement } from '../ids.ts';
+import { forgetLabels } from '../names.ts';
+import { isControlRole, roleOf } from '../roles.ts';
+import { isShown } from '../visibility.ts';
+import { ariaRole, outward } from './aria.ts';
+import { isInReach, locate } from './locate.ts';
+import { type Asking, textNodesIn } from './queries.ts';
+
+/** Chrome keeps the timings of so many files. A dev server sends more. */
+const TIMED_FILES = 250;
+
+/** The last action's element and those around it, with the classes that they had. */
+export let classesBefore: [Element, string[]][] = [];
+let hasLateScripts: boolean | undefined;
+
+type LocatorRequest = NamedElement & ElementUse & Asking;
+
+interface Pointed {
+  element: Element;
+  position?: Point;
+}
+
+/** Playwright counts from inside the border. */
+function within(element: Element, { x, y }: Point): Point {
+  const { left, top } = cornerOf(element);
+  return { x: Math.round(x - left - element.clientLeft), y: Math.round(y - top - element.clientTop) };
+}
+
+/** The one text in an element that has no role. A click on it is a click on that, and reads better. */
+function captionOf(element: Element): Element | undefined {
+  const [text, other] = textNodesIn(element).take(2);
+  const caption = other ? undefined : text?.parentElement;
+  if (!caption || caption === element || caption.closest('a,button') !== element.closest('a,button')) return undefined;
+  const { x, y, width, height } = caption.getBoundingClientRect();
+  return encloses(caption, elementAt(x + width / 2, y + height / 2)) ? caption : undefined;
+}
+
+function pointed(id: number, own: Element, { pointer, offset, at, locator }: LocatorRequest): Pointed {
+  const role = roleOf(own);
+  if (at) return { element: own, position: isControlRole(role) && role !== 'slider' ? undefined : within(own, at) };
+  const aimed = pointer && aim(id, { offset, staysPut: true });
+  if (!aimed || !('point' in aimed)) return { element: own };
+  const { point } = aimed;
+  const hit = elementAt(point.x, point.y);
+  const surface = pointerTarget(own);
+  const isLetThrough = getComputedStyle(surface).pointerEvents === 'none';
+  // A styled checkbox is clicked through its label, and a caption through what it lies on.
+  const element = (!encloses(surface, hit) && (closest(hit, 'label') ?? (isLetThrough && hit))) || surface;
+  const caption = pointer === 'click' && !offset && !locator && !ariaRole(element) && captionOf(element);
+  if (caption) return { element: caption };
+  const [rect] = element.getClientRects();
+  const middle = (from: number, to: number, end: number) => (Math.max(from, 0) + Math.min(to, end)) / 2;
+  const isMiddle =
+    !rect ||
+    Math.hypot(
+      point.x - middle(rect.left, rect.right, innerWidth),
+      point.y - middle(rect.top, rect.bottom, innerHeight),
+    ) < 1;
+  return { element, position: isMiddle && !offset ? undefined : within(element, point) };
+}
+
+/** Playwright goes on at the load event, when such a page has no listeners yet. */
+function loadedScriptsLate(): boolean {
+  const [loading] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const files = performance.getEntriesByType('resource') as PerformanceResourceTiming[];
+  const isLateScript = ({ initiatorType, name, responseEnd }: PerformanceResourceTiming) =>
+    responseEnd > (loading?.loadEventStart || Infinity) && (initiatorType === 'script' || /\.m?js(?:\?|$)/.test(name));
+  return files.length >= TIMED_FILES || files.some(isLateScript);
+}
+
+/** Undefined inside a closed shadow root. */
+export function placeOf(request: LocatorRequest) {
+  const { id, usedId = id, locator, holders = [] } = request;
+  const used = findElement(usedId);
+  if (!used || !isInReach(used)) return undefined;
+  forgetLabels();
+  hasLateScripts ??= loadedScriptsLate();
+  const around = request.pointer ? [...outward(used).take(3)] : [];
+  classesBefore = around.map((each) => [each, [...unshadowed(each).classList]]);
+  const { element, position } = pointed(usedId, used, request);
+  return {
+    locator: locator && element === findElement(id) ? locator : locate(element, request),
+    position,
+    holders: holders.flatMap((holder) => findElement(holder) ?? []).map((holder) => locate(holder, request)),
+    hasLateScripts,
+  };
+}
+
+/** Undefined if the frame is hidden, or out of Playwright's reach. */
+export function frameLocator(id: number): Locator | undefined {
+  const element = findElement(id);
+  return element && isShown(element) && isInReach(element) ? locate(element, { entered: [] }) : undefined;
+}
+
+export const scrollTopOf = (id: number): number => Math.round(findElement(id)?.scrollTop ?? 0);
