@@ -9,8 +9,5 @@ export const PROMPTS = ['print', ...PERMISSIONS, ...CHOOSERS] as const;
 export type Permission = (typeof PERMISSIONS)[number];
 export type Prompt = (typeof PROMPTS)[number];
 
-/** Raised when an alert, a confirm or a prompt of the page's own opens. */
-export const DIALOG_EVENT = 'tabwire-dialog';
-
 /** The prompt's name follows. */
 export const PROMPT_EVENT = 'tabwire-prompt-';

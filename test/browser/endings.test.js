@@ -141,6 +141,16 @@ describe.concurrent('once the outcome shows', () => {
     expect(await click()).toMatch(/since your last call:\n {2}the page has changed\n[\s\S]*\+ Later/);
   });
 
+  test.sequential("what the user's click begins is not the action's", async () => {
+    const url = t.site.page(button(`say('Saved');setTimeout(()=>{},seen.push(1)>1?4900:2000)`));
+    await t.go(url);
+    expect(await t.call('click', { selector: 'button' })).toContain('shown in');
+    await t.call('snapshot');
+    await t.user.clicks(url, 'button');
+    const { log } = await lastWait(t.user, tabIdIn(await t.call('wait_for')));
+    expect(log.flatMap(({ facts }) => facts.work.map(({ ms }) => ms))).not.toContain(4900);
+  });
+
   test('wait_for tells how a request ended, and repeats no other request or error', async () => {
     const slow = held('/slow');
     const { call, click } = await open(
@@ -169,7 +179,7 @@ describe.concurrent('requests', () => {
     const all = [send('task=4', 'DELETE'), send('quiet', 'GET'), send('status=404', 'GET'), send('status=404', 'GET')];
     await t.user.evaluate(url, `(async()=>{${all.join(';')}})()`);
     expect(await call('snapshot')).toMatch(
-      /since your last call:\n {2}r\d+ DELETE \/text\?task=4 200 .*\n {2}r\d+ GET \/text\?status=404 404 .*\n(?! )/,
+      /since your last call:\n {2}r\d+ DELETE \/text\?task=4 200 .*\n {2}r\d+ GET \/text\?status=404 404 .*\n {2}… 1 other request/,
     );
     expect(await call('snapshot')).not.toContain('since your last call');
   });

@@ -242,6 +242,13 @@ describe.concurrent('slow work', () => {
     expect(await clickGo(onGo(`new SharedWorker('${sharedWorker()}');${DONE}`))).toMatch(/settled in[\s\S]*Outcome/);
   });
 
+  test("includes a shared worker's greeting, on a page that shows nothing without it", async () => {
+    const worker = t.site.file('/greeting.js', 'onconnect=({ports:[port]})=>setTimeout(()=>port.postMessage(1),200)');
+    const agent = await t.browser.agent();
+    const url = t.site.page(`<script>new SharedWorker('${worker}').port.onmessage=()=>${DONE}</script>`);
+    expect(await agent.call('open_tab', { url, background: true })).toContain('Outcome');
+  });
+
   test.each([
     ['a spinner', '<i style="animation-name:turn"></i>', true],
     ['a skeleton', '<i style="width:200px"></i>', true],

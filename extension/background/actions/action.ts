@@ -220,7 +220,7 @@ export class Action {
       if (!view.dialog) for (const feature of view.hooks) feature.afterAction?.();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
       if (view.dialog || this.#beganAt === undefined) return;
-      if (!leftOpen) for (const frame of view.frames) endTracking(frame);
+      for (const frame of view.frames) endTracking(frame, !!leftOpen);
       for (const page of this.#watched) page.post('endChanges');
     });
   }

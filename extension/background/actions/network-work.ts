@@ -18,11 +18,11 @@ export interface NetworkScene {
 
 const FILES = new Set(['document', 'script', 'stylesheet']);
 
-/** Those since `mark` that may be the action's. The tab never hears the end of a shared worker's script. */
+/** Those since `mark` that may be the action's. */
 export function trafficSince({ journal }: TabView, mark: number): Traffic[] {
   return journal
     .traffic(mark)
-    .filter(({ polling, leftBehind, startsWorker }) => !polling && !leftBehind && !startsWorker)
+    .filter(({ polling, leftBehind }) => !polling && !leftBehind)
     .filter(({ fromDevServer, type }) => !fromDevServer || type === 'websocket');
 }
 
@@ -32,6 +32,8 @@ function kindOf(request: Traffic, { isReading }: NetworkScene): Work['kind'] | u
   const { type, headMs, mimeType } = request;
   if (type === 'eventsource') return 'stream';
   if (type === 'image') return 'picture';
+  // The tab never hears the end of a shared worker's script.
+  if (request.startsWorker) return undefined;
   if (FILES.has(type)) return 'file';
   if (!isApiCall(request) && type !== 'ping' && type !== 'websocket') return undefined;
   if (headMs === undefined) return isWrite(request) ? 'write' : 'read';
@@ -66,14 +68,12 @@ export function networkFacts(
     };
     return [{ kind, sequence, startedAt: startedAt - origin, isArriving, ...facts }];
   });
-  const lastEndOf = (requests: Traffic[]) => {
-    const ends = requests.flatMap(({ startedAt, ms }) => (ms === undefined ? [] : startedAt + ms - origin));
-    return ends.length > 0 ? Math.max(...ends) : undefined;
-  };
+  const scripts = traffic.filter((each) => each.type === 'script' && (!isOpen(each) || each.startsWorker));
   const writes = calls.filter((call) => isWrite(call) && !hasFailed(call) && call.headMs !== undefined);
   return {
     work,
-    scriptAt: lastEndOf(traffic.filter(({ type }) => type === 'script')),
+    scriptAt:
+      scripts.length > 0 ? Math.max(...scripts.map(({ startedAt, ms = 0 }) => startedAt + ms)) - origin : undefined,
     writtenAt: writes.length > 0 && mayPush(view) ? Math.max(...writes.map(answeredAt)) - origin : undefined,
   };
 }

@@ -128,10 +128,10 @@ export function followNetwork(
   };
   /** The tracker says whether an action caused a call. For any other request, only its repeating can tell. */
   const isPolling = ({ method, url, requestBody = '', tracked, sentAs }: JournalRequest): boolean => {
-    const byPage = sentAs === 'pagesOwn';
+    const byPage = sentAs === 'pagesOwn' || !network.inAction;
     const key = `${method} ${withoutCacheBuster(url + requestBody)}`;
     if (repeats.size > 500) repeats.clear();
-    if (byPage || !network.inAction) repeats.set(key, (repeats.get(key) ?? 0) + 1);
+    if (byPage) repeats.set(key, (repeats.get(key) ?? 0) + 1);
     return (repeats.get(key) ?? 0) >= 2 && (tracked ? byPage : method === 'GET');
   };
   const addMessage = (requestId: string, sent: boolean, body: Body) =>

@@ -84,12 +84,14 @@ export async function reportRequests(
   return { listed, others: requests.length - shown.length, pageUrl, refusedName };
 }
 
-/** The writes and failures since a mark, also of requests from before it. A poll that keeps failing is told once. */
-export function requestsAsNews(view: TabView, mark: number): Promise<RequestReport> {
+/** The writes and failures since a mark, also of requests from before it. Of several to one address, the last is told. */
+export async function requestsAsNews(view: TabView, mark: number): Promise<RequestReport> {
   const isNews = (request: SeenRequest) =>
     (request.answerMark ?? request.sequence) > mark &&
-    (hasFailed(request) || (isWrite(request) && request.type !== 'ping' && request.sentAs !== 'beacon'));
+    (hasFailed(request) ||
+      (isWrite(request) && !request.polling && request.type !== 'ping' && request.sentAs !== 'beacon'));
   const news = view.journal.requests().filter(isNews);
-  const latest = new Map(news.map((each) => [hasFailed(each) ? `${each.method} ${each.url}` : each.id, each]));
-  return reportRequests(view, [...latest.values()], view.hasPage ? view.top.url : '', true);
+  const latest = new Map(news.map((each) => [`${each.method} ${each.url} ${each.operations} ${each.status}`, each]));
+  const report = await reportRequests(view, [...latest.values()], view.hasPage ? view.top.url : '', true);
+  return { ...report, others: report.others + news.length - latest.size };
 }

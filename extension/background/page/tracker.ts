@@ -60,8 +60,9 @@ export async function beginTracking(frame: Frame): Promise<number> {
   return Number(await callTracker(frame, 'begin'));
 }
 
-export function endTracking(frame: Frame): void {
-  void callTracker(frame, 'end');
+/** With `leavesOpen`, the work that has not ended is still followed. */
+export function endTracking(frame: Frame, leavesOpen: boolean): void {
+  void callTracker(frame, leavesOpen ? 'leaveOpen' : 'end');
 }
 
 export async function lookAtFrame(frame: Frame): Promise<FrameLook> {

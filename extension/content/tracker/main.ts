@@ -18,7 +18,7 @@ import { trackPrompts } from './prompts.ts';
 import { trackRequests } from './requests.ts';
 import { forgetSenders, senderOf } from './senders.ts';
 import { trackTimers } from './timers.ts';
-import { beginAction, endAction, now, tracking } from './work.ts';
+import { beginAction, currentWork, endAction, isCaused, now, tracking } from './work.ts';
 
 const KEY = Symbol.for('tabwire.tracker');
 /** The page's scripts ran first and may hold the original timers. */
@@ -34,6 +34,10 @@ const tracker = {
   },
   look: (isTop: boolean) => look(late, isTop),
   nextActivity,
+  leaveOpen(): void {
+    tracking.hasReplied = true;
+    stopNotingInput();
+  },
   /** The agent goes on waiting for the same action. */
   resume: () => forgetLongTasks(now()),
   senderOf,
@@ -66,7 +70,7 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackLongTasks();
   trackCanvases(late);
   trackListeners(late);
-  trackPrompts(() => tracking.action !== 0);
+  trackPrompts(() => (tracking.hasReplied ? isCaused(currentWork()) : tracking.action !== 0));
   listen(window, LET_GO_EVENT, tracker.remove, {});
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>

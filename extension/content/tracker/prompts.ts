@@ -1,7 +1,7 @@
 // Tells of the prompts of Chrome's that an action raises. Its print dialog is skipped: that would stop the page
 // until the user closed it. Between actions every call goes straight through.
 import { builtIn, peek } from '../../shared/inert.ts';
-import { DIALOG_EVENT, PROMPT_EVENT, type Prompt } from '../../shared/prompts.ts';
+import { PROMPT_EVENT, type Prompt } from '../../shared/prompts.ts';
 import { listen, raise } from './built-ins.ts';
 import { patch } from './patch.ts';
 
@@ -47,7 +47,6 @@ export function trackPrompts(inAction: () => boolean): void {
     });
 
   skipPrinting(window);
-  for (const name of ['alert', 'confirm', 'prompt']) watch(window, name, () => raise(DIALOG_EVENT));
   patch(window, 'open', (call, args) => {
     const opened = call(args) as Window | null;
     try {

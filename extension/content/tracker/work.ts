@@ -40,6 +40,8 @@ export const tracking = {
   lastAction: 0,
   loading: false,
   renewedAt: 0,
+  /** Only the work that the action left open is still followed. Input from now on is the user's. */
+  hasReplied: false,
   pending: new Set<TrackedWork>(),
   /** Counts every start and end of caused work, so that a quiet moment can be told from a busy one. */
   activity: 0,
@@ -61,7 +63,7 @@ const eventOwners = new WeakMap<object, TrackedWork>();
 
 export function beginAction(loading: boolean): void {
   Object.assign(tracking, { action: ++tracking.lastAction, loading, renewedAt: now(), pending: new Set() });
-  Object.assign(tracking, { wroteAt: undefined, answeredAt: undefined, hasWritten: false });
+  Object.assign(tracking, { wroteAt: undefined, answeredAt: undefined, hasWritten: false, hasReplied: false });
   starts = newTable();
 }
 
@@ -127,7 +129,7 @@ export function start(
   parent = currentWork(),
 ): TrackedWork {
   if (tracking.action && now() - tracking.renewedAt > FORGOTTEN_MS) endAction();
-  if (!tracking.action || (parent && !isCaused(parent))) return PAGES_OWN_WORK;
+  if (!tracking.action || (parent ? !isCaused(parent) : tracking.hasReplied && isUserEvent())) return PAGES_OWN_WORK;
   const earlier = parent?.ancestry ?? [];
   if (!parent && !isUserEvent() && !tracking.loading) starts[signature] = (starts[signature] ?? 0) + 1;
   const repeats = earlier.filter((other) => other === signature).length;

@@ -117,8 +117,8 @@ function hopes({ shown, progressAt, pageTimerAt, unseenTimerAt, scriptAt, writte
     ['page timer', isBlank || shown === 'look' ? after(pageTimerAt) : NEVER],
     // A debounce of a library that took `setTimeout` before the agent came.
     ['unseen timer', shown === 'content' ? NEVER : after(unseenTimerAt, WAIT.patience.content + WAIT.moment)],
-    // A route's lazy module is compiled on another thread, and runs a while after it has arrived.
-    ['new script', (scriptAt ?? NEVER) > progressAt ? after(scriptAt, isBlank ? WAIT.likely : WAIT.moment) : NEVER],
+    // A route's lazy module, or a worker, is compiled on another thread and runs a while after it has arrived.
+    ['new script', after(scriptAt, isBlank ? WAIT.likely : WAIT.moment)],
     // A chat that posts a message, and draws it when the server sends it back.
     ['push', after(writtenAt, isBlank ? WAIT.likely : WAIT.moment)],
   ];
