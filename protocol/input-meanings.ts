@@ -75,7 +75,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     button: 'The mouse button. Default: `left`.',
     count: '2 for a double click, 3 for a triple click. Default: 1.',
     modifiers: 'Keys to hold during the click. `Mod` is Control, or Meta on a Mac.',
-    selectText: 'Select this phrase in the element, and click nothing.',
+    selectText: 'Select this phrase in the element, in place of a click.',
   },
   hover: point,
   drag: {
@@ -88,8 +88,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     ref: 'The list to scroll, an element in it, or the element to bring into view. Default: the page, or its main list if the page does not scroll.',
     dx: 'CSS pixels to the right, or if negative to the left. Default: 0.',
     dy: 'CSS pixels down, or if negative up. Default: 0.',
-    untilText:
-      'In place of `dx` and `dy`: scroll down, then from the top, until this text shows. It gives up after 15 s.',
+    untilText: 'In place of `dx` and `dy`: scroll down, then up, until this text shows. It gives up after 15 s.',
   },
   type: {
     text: 'What to type: at the end of the given field, or with no element at the caret. A date, time, colour or range is set whole, as `2027-03-04`, `14:30`, `#ff8800` or `5`.',
