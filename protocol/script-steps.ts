@@ -31,7 +31,7 @@ const pointing = {
   modifiers: z.array(z.enum(['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'])).optional(),
 };
 const loadState = z.enum(['commit', 'domcontentloaded', 'load', 'networkidle']);
-/** A function's source, and its argument as Playwright writes values, with the elements in it as selectors. */
+/** A function's source, and its argument as Playwright writes values, with each handle in it as a selector or an id. */
 const code = { ...inFrame, source: z.string(), isFunction: z.boolean(), arg: z.string(), handles: z.array(z.string()) };
 const files = {
   paths: z.array(z.string().min(1)).max(100),
@@ -118,7 +118,7 @@ export const scriptSteps = {
   mouseWheel: step(point.shape),
 
   /** With a selector, the function gets its element first, or with `all` a list of them. */
-  evaluate: step({ ...code, selector: text, all: flag }),
+  evaluate: step({ ...code, selector: text, all: flag, givesHandle: flag }),
   waitForFunction: step(code, { polling: z.union([z.literal('raf'), z.number().positive()]).optional() }),
   addInitScript: step({ source: z.string() }),
 
@@ -145,7 +145,9 @@ export const scriptSteps = {
     },
   ),
   setOffline: step({ offline: z.boolean() }),
-  screenshot: step({ ...inFrame, selector: text }, { path: text, fullPage: flag }),
+  screenshot: step({ ...inFrame, selector: text }, { path: text, fullPage: flag, type: z.literal('png').optional() }),
+  /** What the current page has logged and thrown, also before the script. */
+  messages: step({}),
   tool: step({ name: z.string(), inputs: z.unknown().optional() }),
 
   cookies: step({ urls: z.array(z.string()) }),

@@ -46,7 +46,7 @@ export interface FetchedResponse extends ResponseState {
   base64: string;
 }
 
-/** By Playwright's names, but for `state` and `route`. */
+/** By Playwright's names, but for `state`, `socket` and `route`. */
 export type PageEvent =
   | { name: 'state'; state: PageState }
   | { name: 'load' | 'domcontentloaded' }
@@ -59,6 +59,8 @@ export type PageEvent =
   | { name: 'pageerror'; error: { name: string; message: string; stack: string } }
   | { name: 'dialog'; type: string; message: string; defaultValue: string }
   | { name: 'download'; downloadId: string; url: string; suggestedFilename: string }
+  /** `text` is the address on opening, and else the message. */
+  | { name: 'socket'; socketId: string; kind: 'open' | 'framesent' | 'framereceived' | 'close'; text: string }
   /** A preflight only asks whether the request may be sent. */
   | { name: 'route'; routeId: string; request: RequestState; isPreflight: boolean };
 

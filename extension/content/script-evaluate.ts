@@ -8,18 +8,20 @@ interface Invocation {
   arg: unknown;
   takes?: 'one' | 'all';
   maxChars: number;
+  givesHandle?: boolean;
 }
 
-/** Gives a flag for whether the value is truthy, and then the value. */
+/** Gives a flag for whether the value is truthy, and then the value; or for a handle, the value itself. */
 export default async function evaluate(
   code: unknown,
-  { key, handles, arg, takes, maxChars }: Invocation,
-): Promise<string> {
+  { key, handles, arg, takes, maxChars, givesHandle }: Invocation,
+): Promise<unknown> {
   const elements: unknown[] = Reflect.get(window, Symbol.for(key)) ?? [];
   Reflect.deleteProperty(window, Symbol.for(key));
   const located = elements.slice(handles);
   const first = takes ? [takes === 'one' ? located[0] : located] : [];
   const value = await (typeof code === 'function' ? code(...first, parseEvaluationResultValue(arg, elements)) : code);
+  if (givesHandle) return value;
   const json = JSON.stringify(serializeAsCallArgument(value, (fallThrough) => ({ fallThrough })));
   if (json.length > maxChars) throw new RangeError(`Its value has ${json.length} characters. Return less.`);
   return `${value ? 1 : 0}${json}`;

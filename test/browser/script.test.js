@@ -146,6 +146,29 @@ describe('beside the page', () => {
     expect(await t.seen()).toEqual(['click']);
   });
 
+  test('typing follows a focus that the page passes on', async () => {
+    await t.show('<input oninput="nextSibling.focus()"><input oninput="nextSibling.focus()"><input>');
+    const code = `await page.locator('input').first().pressSequentially('471'); return page.$$eval('input', (all) => all.map(({ value }) => value))`;
+    expect(await value(code)).toEqual(['4', '7', '1']);
+  });
+
+  test('handles, sockets, earlier messages and what the page has copied', async () => {
+    await t.show(`<button ondrop="note(event.dataTransfer.getData('text'))" onclick="navigator.clipboard.writeText('Copied');
+      const socket=new WebSocket('ws://'+location.host);socket.onopen=()=>socket.send('hi');socket.onmessage=(e)=>say(e.data)">Go</button>
+      <script>console.warn('early');missing()</script>`);
+    const code = `const heard = [];
+      page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => heard.push(payload)));
+      await page.context().grantPermissions(['clipboard-read']);
+      const button = await page.evaluateHandle(() => document.querySelector('button'));
+      await button.click();
+      const dataTransfer = await page.evaluateHandle(() => new DataTransfer());
+      await dataTransfer.evaluate((data, text) => data.setData('text', text), 'card');
+      await button.dispatchEvent('drop', { dataTransfer });
+      return [heard, await page.evaluate(async () => [...seen, await navigator.clipboard.readText()]),
+        (await page.consoleMessages()).map((message) => message.text()), (await page.pageErrors()).map(({ name }) => name)]`;
+    expect(await value(code)).toEqual([['echo hi'], ['card', 'Copied'], ['early'], ['ReferenceError']]);
+  });
+
   test('the bare mouse drags in HTML, with keys held, and both are let go at the end', async () => {
     await t.show(`<p draggable=true>Card</p><h2 ondragover="event.preventDefault()" ondrop="note('drop')">Done</h2>
       <h3 onclick="note(event.shiftKey)">Row</h3><script>onkeyup=(e)=>note('up',e.key)</script>`);
@@ -257,7 +280,8 @@ describe('bad input', () => {
     ['\npage.coverage.start()', /line 2:\s+page\.coverage is not available/],
     ["await page.click('button', { speed: 2 }).catch(() => {})", /line 1:\s+locator\.click has no option "speed"/],
     ["try { page.getByRole('button', { nam: 'x' }) } catch {}", /no option "nam"/],
-    ["page.on('websocket', () => {})", /"websocket" is not available/],
+    ["page.on('worker', () => {})", /"worker" is not available/],
+    ["await page.goto('/hang', { timeout: 200 })", /Timeout 200ms exceeded: the server has not answered/],
     ["await page.fill('button', 5)", /locator\.fill was called wrongly/],
     ['await tabwire.batch({})', /"batch" is not a tool that a script can call/],
     ['const kept = [];\nfor (;;) kept.push(new Array(1e6).fill(1))', /line 2:\s+it needed more than/],

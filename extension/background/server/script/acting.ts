@@ -1,6 +1,7 @@
 // How a script acts on an element: it finds it anew for each attempt, until the element is usable or the time is up.
 import { ignore } from '../../../../protocol/async.ts';
 import { Refusal } from '../../../shared/refusal.ts';
+import type { Action } from '../../actions/action.ts';
 import { DialogOpen } from '../../cdp/dialogs.ts';
 import type { Target } from '../../page/target.ts';
 import { type Found, findOne, type Locator } from './locating.ts';
@@ -33,6 +34,11 @@ export function actOn<T>(
     }
   };
   return tab.inTurn(timing, () => tab.retry(timing, attempt));
+}
+
+/** For input that has no guard, which would otherwise keep what the page copies off the user's clipboard. */
+export async function beginRawInput(action: Action, keys = 0): Promise<void> {
+  await Promise.all([action.begin(), action.pages.inEvery((page) => page.call('divertClipboard', keys))]);
 }
 
 /** Has a tool that `work` runs take these elements for their selectors. */

@@ -7,6 +7,7 @@ import evaluateSource from '../../../content/script-evaluate.ts?source';
 import { bare, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Frame } from '../../cdp/frames.ts';
+import type { Protocol } from '../../cdp/session.ts';
 import { PageGone } from '../../model/errors.ts';
 import type { Page } from '../../page/page.ts';
 import { stepTarget } from '../../page/target.ts';
@@ -21,17 +22,40 @@ const LEAVE_ELEMENTS = `function (key, ...elements) { window[Symbol.for(key)] = 
 
 type Code = StepArgs<'evaluate'>;
 
-/** Where the code runs, and the elements that it gets there. */
+/** The values that the script holds handles on, by id. The page keeps them until the call ends. */
+class Handles extends Map<string, { value: Protocol.Runtime.CallArgument; frame: Frame }> {
+  constructor(_: ScriptTab) {
+    super();
+  }
+}
+
+/** An element's handle is its ref, so that it can be acted on. */
+async function handleFor(tab: ScriptTab, frame: Frame, result: Protocol.Runtime.RemoteObject): Promise<string> {
+  const { objectId, value, unserializableValue, subtype } = result;
+  if (subtype === 'node') {
+    const page = await tab.pages.of(frame);
+    const { node } = await tab.view.send('DOM.describeNode', { objectId }, page.session);
+    const id = await page.callOnNodes('idOfNode', [node.backendNodeId]);
+    const item = id && (await page.call('identify', id, false))?.item;
+    if (item) return `aria-ref=${page.showName(item).ref}`;
+  }
+  const handles = tab.part(Handles);
+  const id = `handle ${handles.size}`;
+  handles.set(id, { value: { objectId, value, unserializableValue }, frame });
+  return id;
+}
+
+/** Where the code runs, and the elements and handles that it gets there. */
 interface Setting {
   frame: Frame | undefined;
-  elements: { page: Page; id: number }[];
+  elements: ({ page: Page; id: number } | { value: Protocol.Runtime.CallArgument; frame: Frame })[];
   found?: Found;
 }
 
 async function settingOf(tab: ScriptTab, { selector, frameId, all, handles }: Code): Promise<Setting | NotYet> {
   const elements: Setting['elements'] = [];
   for (const handle of handles) {
-    const one = await findOne(tab, { selector: handle, frameId }, false);
+    const one = tab.part(Handles).get(handle) ?? (await findOne(tab, { selector: handle, frameId }, false));
     if (one instanceof NotYet) return one;
     elements.push(one);
   }
@@ -50,19 +74,21 @@ async function settingOf(tab: ScriptTab, { selector, frameId, all, handles }: Co
 /** Starts the code. Its outcome is apart, since a dialog or another action may have to come before it. */
 async function start(tab: ScriptTab, code: Code, { frame, elements }: Setting): Promise<{ outcome: Promise<string> }> {
   const { view, pages } = tab;
-  const { source, isFunction, selector, all } = code;
+  const { source, isFunction, selector, all, givesHandle } = code;
   const { session, uniqueId, origin } = view.mainWorld(frame);
-  if (elements.some(({ page }) => page.frame !== (frame ?? view.top)))
-    throw new TabwireError('An element can be given only to code that runs in its own frame.');
+  if (elements.some((each) => ('page' in each ? each.page : each).frame !== (frame ?? view.top)))
+    throw new TabwireError('A handle can be given only to code that runs in its own frame.');
   const key = `tabwire.${crypto.randomUUID()}`;
   // The code may read a password field, or empty it. It can also run in a document that the page script cannot.
   const findSecrets = () => pages.of(frame).then((page) => page.call('findSecrets'), pages.carryOn);
-  const [objectIds] = await Promise.all([
-    Promise.all(elements.map(({ page, id }) => page.mainHandle(id))),
+  const [values] = await Promise.all([
+    Promise.all(
+      elements.map(async (each) => ('page' in each ? { objectId: await each.page.mainHandle(each.id) } : each.value)),
+    ),
     findSecrets(),
   ]);
-  if (objectIds.length > 0) {
-    const given = [{ value: key }, ...objectIds.map((objectId) => ({ objectId }))];
+  if (values.length > 0) {
+    const given = [{ value: key }, ...values];
     await view.send(
       'Runtime.callFunctionOn',
       { functionDeclaration: LEAVE_ELEMENTS, arguments: given, uniqueContextId: uniqueId },
@@ -70,18 +96,19 @@ async function start(tab: ScriptTab, code: Code, { frame, elements }: Setting): 
     );
   }
   const takes = selector === undefined ? undefined : all ? 'all' : 'one';
-  const invocation = { key, handles: code.handles.length, takes, maxChars: SCRIPT_MESSAGE_CHARS };
+  const invocation = { key, handles: code.handles.length, takes, givesHandle, maxChars: SCRIPT_MESSAGE_CHARS };
   const callee = isFunction ? `(${source}\n)` : `(0, eval)(${JSON.stringify(source)})`;
   const expression = `(${evaluateSource})(${callee}, { ...${JSON.stringify(invocation)}, arg: JSON.parse(${JSON.stringify(code.arg)}) })`;
   const running = session.send('Runtime.evaluate', {
     expression,
     uniqueContextId: uniqueId,
     awaitPromise: true,
+    objectGroup: givesHandle ? view.objectGroupIn(session) : undefined,
     timeout: LOOP_MS,
   });
   const outcome = running.then(
-    ({ result, exceptionDetails: thrown }) => {
-      if (!thrown) return `${result.value}`;
+    async ({ result, exceptionDetails: thrown }) => {
+      if (!thrown) return givesHandle ? `1${await handleFor(tab, frame ?? view.top, result)}` : `${result.value}`;
       const description = thrown.exception?.description ?? `${thrown.exception?.value ?? thrown.text}`;
       const text = description.replace(/\n +at (?:.*\()?(?:<anonymous>|eval |tabwire-[\w-]+\.js).*/g, '');
       throw new Refusal(say`the code threw in the page: ${bare(text, { max: 3000, counting: true, site: origin })}`);

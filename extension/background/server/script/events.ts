@@ -3,20 +3,33 @@ import browser from 'webextension-polyfill';
 import { within } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { CONSOLE_ENTRY_CHARS } from '../../../../protocol/limits.ts';
+import type { PageEvent } from '../../../../protocol/script.ts';
 import { say } from '../../../shared/phrase.ts';
 import { awaitDownload } from '../../actions/downloads.ts';
 import { untilTabShows } from '../../actions/side-effects.ts';
 import type { EventOf, Protocol, Session } from '../../cdp/session.ts';
+import type { Message } from '../../model/message.ts';
 import { isFavicon } from '../../model/request.ts';
 import { preview } from '../../observe/remote-objects.ts';
 import { dialogPhrase } from '../../render/dialog.ts';
 import { outputFile } from '../../tools/output-file.ts';
 import type { Handlers, ScriptTab } from './script-tab.ts';
 import { msLeft } from './step.ts';
-import { followTraffic } from './traffic.ts';
+import { followSockets, followTraffic } from './traffic.ts';
 
 /** How long after `window.open` Chrome may take to announce the tab. */
 const POPUP_MS = 1000;
+
+function pageError(stack: string): PageEvent {
+  const [, name = '', message = ''] = /^(?:(\w+): )?(.*?)(?:\n +at .*)?$/s.exec(stack) ?? [];
+  return { name: 'pageerror', error: { name, message, stack } };
+}
+
+function eventOf({ kind, level, text, stack: [place] }: Message): PageEvent {
+  if (kind === 'uncaught') return pageError(text.replace(/^Uncaught (?:\(in promise\) )?/, ''));
+  const location = { url: place?.url ?? '', lineNumber: place?.line ?? 0, columnNumber: place?.column ?? 0 };
+  return { name: 'console', type: level === 'info' ? 'log' : level, text, location };
+}
 
 export class Happenings {
   readonly downloads = new Map<string, EventOf<'Page.downloadWillBegin'>>();
@@ -32,6 +45,7 @@ export class Happenings {
     this.#followDialogs();
     // A dev server's page has thousands of requests, which a script that never names them is spared.
     if (tab.script.mentions(/request|response|route/i)) followTraffic(tab);
+    if (tab.script.mentions(/websocket/)) followSockets(tab);
     if (tab.script.mentions(/console|pageerror/)) this.#followConsole();
   }
 
@@ -144,14 +158,15 @@ export class Happenings {
         const { exception, text, executionContextId } = exceptionDetails;
         if (!isSeen(timestamp, session, executionContextId)) return;
         const stack = (exception ? preview(exception).text : text).slice(0, CONSOLE_ENTRY_CHARS);
-        const [, name = '', message = ''] = /^(?:(\w+): )?(.*?)(?:\n +at .*)?$/s.exec(stack) ?? [];
-        tab.tell({ name: 'pageerror', error: { name, message, stack } });
+        tab.tell(pageError(stack));
       }),
     );
   }
 }
 
-export const events: Handlers<'answerDialog' | 'download'> = {
+export const events: Handlers<'answerDialog' | 'download' | 'messages'> = {
+  messages: async ({ view }) => view.journal.currentPage().messages.map(eventOf),
+
   async answerDialog(tab, step) {
     const { view, script, lastAction } = tab;
     const { dialog } = view;

@@ -17,8 +17,9 @@ import {
 } from '../../actions/keys.ts';
 import type { Act } from '../../model/step.ts';
 import { nameOf, stepTarget, type Target } from '../../page/target.ts';
+import { refuseMasks } from '../../tools/given-masks.ts';
 import { answerChooser, giveFiles, readUploads } from '../../tools/upload-file.ts';
-import { actOn, withTargets } from './acting.ts';
+import { actOn, beginRawInput, withTargets } from './acting.ts';
 import { type Found, findOne } from './locating.ts';
 import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
 import { NotYet, type StepTiming } from './step.ts';
@@ -56,13 +57,16 @@ export class Keyboard {
   }
 }
 
+/** Notes the step as sent, and runs what the page script does for it, which may refuse. */
+type Recording = <T>(input: () => Promise<T>) => Promise<T>;
+
 /** Types into an element for as long as it has the focus. `send` gets the text with its masks restored. */
 async function typeInto(
   tab: ScriptTab,
   action: Action,
   target: Target & Partial<Found>,
   given: { text: string; clear: boolean; delayMs?: number },
-  send: (keys: KeySender, text: string, record: () => void) => Promise<void>,
+  send: (keys: KeySender, text: string, record: Recording) => Promise<void>,
 ): Promise<Performed | undefined> {
   const { page, id, controlId = id } = target;
   const text = tab.script.call.restore(given.text, page.site, 'text');
@@ -76,7 +80,7 @@ async function typeInto(
   const keys = new KeySender(page, [id, controlId]);
   tab.script.call.workingOn(target);
   try {
-    await send(keys, text, () => action.record(act, { ...target, id: controlId }));
+    await send(keys, text, (input) => action.attempt(act, { ...target, id: controlId }, input));
     act.typed = [...text].length;
     return undefined;
   } catch (error) {
@@ -105,8 +109,7 @@ const fill: Handler<'fill'> = (tab, step) =>
     const { presenter } = tab.view;
     await tab.perform(step, (action) =>
       typeInto(tab, action, found, { text: step.args.text, clear: true }, async (keys, text, record) => {
-        const needsKeys = await found.page.call('beginFill', found.id, text);
-        record();
+        const needsKeys = await record(() => found.page.call('beginFill', found.id, text));
         if (!needsKeys) return;
         await afterFocus(found);
         if (!text) await keys.pressNamed('Delete');
@@ -117,16 +120,18 @@ const fill: Handler<'fill'> = (tab, step) =>
     return undefined;
   });
 
-/** Keys with no element go wherever the focus is, as they would for a person. */
-async function typeAnywhere(tab: ScriptTab, action: Action, text: string, delayMs = 0): Promise<undefined> {
-  await action.begin();
-  action.record({ kind: 'call', method: 'keyboard.type', args: [text] });
-  for (const character of text) {
-    if (tab.view.hasFramesIn()) await focused(tab.pages);
+/** These keys go wherever the focus is, as they would for a person. */
+async function typeAnywhere(tab: ScriptTab, characters: string[], delayMs = 0): Promise<void> {
+  const { view, pages } = tab;
+  for (const character of characters) {
+    if (view.othersGaveInput) await focusAsSeen(pages);
+    // A frame that is out of reach refuses keys.
+    else if (view.barredFrames.length > 0) await focused(pages);
+    if (view.loading.fetching) throw new PageLeft();
     const key = character === '\n' ? namedKey('Enter') : characterKey(character);
-    if (character.length > 1) await insertText(tab.view, character);
-    else await press(tab.view, { modifiers: tab.part(Keyboard).modifiers, key });
-    if (delayMs) await tab.view.until(() => false, delayMs);
+    if (character.length > 1) await insertText(view, character);
+    else await press(view, { modifiers: tab.part(Keyboard).modifiers, key });
+    if (delayMs) await view.until(() => false, delayMs);
   }
 }
 
@@ -135,10 +140,14 @@ const type: Handler<'type'> = async (tab, step) => {
   const typing = { lineBreakIsEnter: true, delayMs: step.options.delay };
   const into = (action: Action, target: Target) =>
     typeInto(tab, action, target, { text, clear: false, ...typing }, async (keys, restored, record) => {
-      if (target.selector) await target.page.call('callOnElement', target.id, 'focusToType');
+      await record(async () => target.selector && target.page.call('callOnElement', target.id, 'focusToType'));
       await afterFocus(target);
-      record();
-      await keys.type(restored, typing);
+      await keys.type(restored, typing).catch((error: unknown) => {
+        // The boxes of a code and the blocks of an editor pass the focus on. A secret must not follow it.
+        if (!(error instanceof FocusMoved) || restored !== text || tab.view.othersGaveInput) throw error;
+        keys.end();
+        return typeAnywhere(tab, [...text].slice(keys.typed), typing.delayMs);
+      });
     });
   if (selector !== undefined)
     return void (await actOn(tab, step, { selector, frameId }, false, (found) =>
@@ -148,7 +157,11 @@ const type: Handler<'type'> = async (tab, step) => {
     tab.perform(step, async (action) => {
       const target = await focusAsSeen(tab.pages);
       const isField = target && (await target.page.call('fieldFor', target.id));
-      return isField ? into(action, target) : typeAnywhere(tab, action, text, typing.delayMs);
+      if (isField) return into(action, target);
+      refuseMasks(text, 'Text for no field');
+      await beginRawInput(action, text.length);
+      action.record({ kind: 'call', method: 'keyboard.type', args: [text] });
+      return void (await typeAnywhere(tab, [...text], typing.delayMs));
     }),
   );
 };
@@ -163,7 +176,7 @@ function called(
   run: () => Promise<unknown>,
 ) {
   return tab.perform(timing, async (action) => {
-    const [target] = await Promise.all([found && stepTarget(found), action.begin()]);
+    const [target] = await Promise.all([found && stepTarget(found), beginRawInput(action, 1)]);
     await action.attempt({ kind: 'call', method, args, target }, found, run);
     return undefined;
   });
@@ -249,7 +262,7 @@ export const keys: Handlers<
         const target = await focusAsSeen(tab.pages);
         if (!target) throw new Refusal(say`Nothing has the focus. Click a field first.`);
         return typeInto(tab, action, target, { text: step.args.text, clear: false }, async (sender, text, record) => {
-          record();
+          await record(async () => {});
           await sender.insert(text);
         });
       }),

@@ -51,7 +51,7 @@ export async function absence({ selector }: Locator, [scope]: Scope[]): Promise<
   const { page, query } = scope;
   const { parts } = parseSelector(query.selector);
   const beginnings = parts.map((_, index) => stringifySelector({ parts: parts.slice(0, index + 1) }));
-  const { matching, isHidden, lines, selectors } = await page.call('closestTo', query, beginnings, parts);
+  const { matching, isHidden, lines, isAlike, selectors } = await page.call('closestTo', query, beginnings, parts);
   const beginning = beginnings[matching.parts - 1];
   return joined(
     '\n',
@@ -61,9 +61,9 @@ export async function absence({ selector }: Locator, [scope]: Scope[]): Promise<
     page.view.hasFramesIn(page.frame) && say`frames are entered only with frameLocator()`,
     selectors.length > 0 && say`spelt alike: ${bare(selectors.join(' '), { max: 300 })}`,
     block(
-      say`closest:`,
+      isAlike ? say`closest:` : say`the page begins:`,
       lines.map((line) => linePhrase(page.showLine(line))),
-    ),
+    ) ?? say`the page is empty`,
   );
 }
 

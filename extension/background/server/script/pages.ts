@@ -19,7 +19,7 @@ import { actOn, withTargets } from './acting.ts';
 import { Happenings } from './events.ts';
 import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
 import { Extras } from './site.ts';
-import { msLeft, NotYet, type StepTiming } from './step.ts';
+import { msLeft, NotYet, type StepTiming, TimeoutError } from './step.ts';
 import { requestStateOf, responseStateOf } from './traffic.ts';
 
 /** Playwright's meaning of `networkidle`. */
@@ -75,7 +75,16 @@ const navigate: Handler<'navigate'> = async (tab, step) => {
   await tab.inTurn(timing, async () => {
     happenings.hasStayed = false;
     if (url) await tab.part(Extras).expectSite(destinationIn(tab.inCall, url));
-    await tab.runTool(timing, 'navigate', { url, action });
+    let hasTimedOut = false;
+    const giveUp = () => {
+      hasTimedOut = !!view.loading.fetching;
+      if (hasTimedOut) view.post('Page.stopLoading');
+    };
+    const limit = setTimeout(giveUp, Math.min(msLeft(step), 2 ** 30));
+    await tab.runTool(timing, 'navigate', { url, action }).finally(() => {
+      clearTimeout(limit);
+      if (hasTimedOut) throw new TimeoutError(say`Timeout ${step.timeoutMs}ms exceeded: the server has not answered.`);
+    });
   });
   if (happenings.hasStayed) throw new TabwireError('The page asked whether to leave, and was not left.');
   if (timing.noWait) await untilLoaded(tab, step, waitUntil);

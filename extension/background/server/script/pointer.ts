@@ -12,7 +12,7 @@ import { COMMAND_KEY } from '../../actions/keyboard.ts';
 import { bitsOf } from '../../actions/keys.ts';
 import { move, type Press, sendMouse } from '../../actions/mouse.ts';
 import { nameOf, stepTarget } from '../../page/target.ts';
-import { actOn, withTargets } from './acting.ts';
+import { actOn, beginRawInput, withTargets } from './acting.ts';
 import { Keyboard } from './keys.ts';
 import { type Found, findOne } from './locating.ts';
 import type { Handlers, ScriptTab } from './script-tab.ts';
@@ -94,7 +94,7 @@ async function clickPoint(tab: ScriptTab, action: Action, point: Point, options:
     return clickOn(action, undefined, point, press);
   }
   const mouse = tab.part(Mouse);
-  const [target] = await Promise.all([found && stepTarget(found), action.begin()]);
+  const [target] = await Promise.all([found && stepTarget(found), beginRawInput(action)]);
   const args = found ? [options] : [point.x, point.y, options];
   action.record({ kind: 'call', method: found ? 'click' : 'mouse.click', args, target });
   await mouse.moveTo(point);
@@ -127,7 +127,7 @@ async function mouseStep(
 ) {
   await tab.inTurn(timing, () =>
     tab.perform(timing, async (action) => {
-      await action.begin();
+      await beginRawInput(action);
       await action.attempt({ kind: 'call', method: `mouse.${method}`, args }, undefined, () => send(tab.part(Mouse)));
       return undefined;
     }),

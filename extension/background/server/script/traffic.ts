@@ -1,7 +1,7 @@
 // The page's requests as a script sees them. Nothing that the page's own scripts could not read enters the sandbox unmasked.
 import { ignore } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
-import { SCRIPT_MESSAGE_CHARS } from '../../../../protocol/limits.ts';
+import { MiB, SCRIPT_MESSAGE_CHARS } from '../../../../protocol/limits.ts';
 import type { PageEvent, RequestState, ResponseState } from '../../../../protocol/script.ts';
 import type { EventOf, Protocol } from '../../cdp/session.ts';
 import { unknownRequest } from '../../model/errors.ts';
@@ -93,6 +93,25 @@ export function followTraffic(tab: ScriptTab): void {
     view.on('Network.loadingFailed', ({ requestId, errorText }) =>
       onLastHop(requestId, (seen) => ended(seen, seen.failure || seen.cancelled ? errorText : undefined)),
     ),
+  );
+}
+
+/** A binary message is given in base64. */
+export function followSockets(tab: ScriptTab): void {
+  const { view } = tab;
+  const tell = (socketId: string, kind: (PageEvent & { name: 'socket' })['kind'], text = '') => {
+    const [seen] = view.journal.hopsOf(socketId);
+    if (seen && !seen.withheld) tab.tell({ name: 'socket', socketId, kind, text: text.slice(0, MiB) });
+  };
+  tab.undoings.push(
+    view.on('Network.webSocketCreated', ({ requestId, url }) => tell(requestId, 'open', url)),
+    view.on('Network.webSocketFrameSent', ({ requestId, response }) =>
+      tell(requestId, 'framesent', response.payloadData),
+    ),
+    view.on('Network.webSocketFrameReceived', ({ requestId, response }) =>
+      tell(requestId, 'framereceived', response.payloadData),
+    ),
+    view.on('Network.webSocketClosed', ({ requestId }) => tell(requestId, 'close')),
   );
 }
 

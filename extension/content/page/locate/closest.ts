@@ -14,7 +14,9 @@ export interface Closest {
   matching: { parts: number; count: number };
   /** It has the role and name, but is hidden from assistive technology. */
   isHidden: boolean;
+  /** Where none is alike, the page's first. */
   lines: Line[];
+  isAlike: boolean;
   /** Ids, classes and test ids that are spelt much like the one asked for. */
   selectors: string[];
 }
@@ -58,7 +60,8 @@ export function closestTo(query: EngineQuery, beginnings: string[], parts: Parse
   );
   const within = failing > 0 ? matchesOf(beginnings[failing - 1] as string) : [];
   const { name: engine = '', source = '' } = parts[failing] ?? {};
-  const role = engine.endsWith('role') ? /^\w+/.exec(source)?.[0] : undefined;
+  const asked = engine.endsWith('role') ? /^\w+/.exec(source)?.[0] : undefined;
+  const role = asked ?? (engine === 'internal:label' || source.startsWith('[placeholder=') ? 'textbox' : undefined);
   const words = /"((?:\\.|[^"])+)"|\/(.+)\//.exec(source)?.slice(1).find(Boolean) ?? (role ? '' : source);
   const wanted = pairsOf(words);
   const all = reader.lines();
@@ -73,8 +76,9 @@ export function closestTo(query: EngineQuery, beginnings: string[], parts: Parse
   const withoutPrefix = (spelling: string) => spelling.replace('data-testid', '');
   return {
     matching: { parts: failing, count: within.length },
-    isHidden: !!role && matchesOf(`${beginnings[failing]}[include-hidden=true]`).length > 0,
-    lines: lines.map(toLine),
+    isHidden: !!asked && matchesOf(`${beginnings[failing]}[include-hidden=true]`).length > 0,
+    lines: (lines.length > 0 ? lines : all.slice(0, LISTED)).map(toLine),
+    isAlike: lines.length > 0,
     selectors: isByName ? best(spellingsInPage(), (spelling) => likeness(wanted, withoutPrefix(spelling)) - 0.2) : [],
   };
 }

@@ -6,7 +6,7 @@ import type { Options } from './link.ts';
 import { type Files, filesOf, pageOfTab } from './locator.ts';
 import { Exchange, Response } from './network.ts';
 import { refusingOthers } from './refusals.ts';
-import type { Tab } from './tab.ts';
+import { addListening, Events, type Predicate, type Tab } from './tab.ts';
 
 type Event<Name> = PageEvent & { name: Name };
 
@@ -67,8 +67,33 @@ function downloadOf(tab: Tab, { name: _, downloadId, ...facts }: Event<'download
   });
 }
 
+const sockets = new Map<string, Events>();
+
+/** Only of the sockets that open while the script runs, as in Playwright. */
+export function onSocketEvent(tab: Tab, { socketId, kind, text }: Event<'socket'>): void {
+  if (kind !== 'open') {
+    sockets.get(socketId)?.emit(kind, { payload: text });
+    if (kind === 'close') sockets.delete(socketId);
+    return;
+  }
+  const events = new Events();
+  sockets.set(socketId, events);
+  const socket = withGetters(
+    'webSocket',
+    tab,
+    { url: text },
+    {
+      isClosed: () => !sockets.has(socketId),
+      waitForEvent: (name: string, options?: Predicate) =>
+        tab.waitForEvent('webSocket.waitForEvent', name, options, { events }),
+    },
+  );
+  addListening(socket, 'A socket', ['framesent', 'framereceived', 'close'], events);
+  tab.events.emit('websocket', socket);
+}
+
 /** Undefined for the end of a request whose start the script has not seen. */
-export function payloadOf(tab: Tab, event: Exclude<PageEvent, { name: 'state' | 'route' }>): unknown {
+export function payloadOf(tab: Tab, event: Exclude<PageEvent, { name: 'state' | 'route' | 'socket' }>): unknown {
   switch (event.name) {
     case 'load':
     case 'domcontentloaded':

@@ -7,6 +7,7 @@ import {
   type Address,
   addressOf,
   byFirstMatch,
+  handleOf,
   type Locator,
   locating,
   type PageFunction,
@@ -75,6 +76,12 @@ export function framing(owner: string) {
     async evaluate(code: PageFunction, arg?: unknown): Promise<unknown> {
       const { tab, frameId } = this.#address;
       return pageValue(await tab.ask<string>(`${owner}.evaluate`, 'evaluate', { frameId, ...pageCode(code, arg) }));
+    }
+
+    async evaluateHandle(code: PageFunction, arg?: unknown): Promise<object> {
+      const { tab, frameId } = this.#address;
+      const args = { frameId, ...pageCode(code, arg), givesHandle: true };
+      return handleOf(this.#address, await tab.ask<string>(`${owner}.evaluateHandle`, 'evaluate', args));
     }
 
     async waitForFunction(code: PageFunction, arg?: unknown, options?: Options): Promise<object> {

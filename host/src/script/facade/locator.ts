@@ -34,6 +34,8 @@ export const PLAIN_READS = [
   ...['count', 'allInnerTexts', 'allTextContents', 'innerText', 'innerHTML', 'textContent', 'inputValue'],
   ...['ariaSnapshot', 'boundingBox', 'isVisible', 'isHidden', 'isEnabled', 'isDisabled', 'isEditable', 'isChecked'],
 ] as Read[];
+const DISPATCH = `(element, { type, init }) => void element.dispatchEvent(
+  new (init.clipboardData ? ClipboardEvent : DragEvent)(type, { bubbles: true, cancelable: true, composed: true, ...init }))`;
 const ENTER_FRAME = 'internal:control=enter-frame';
 
 const addresses = new WeakMap<object, Address>();
@@ -44,7 +46,7 @@ export function addressOf(owner: unknown): Address | undefined {
   return addresses.get(owner as object);
 }
 
-function selectorOf(locator: Locator | undefined): string {
+function selectorOf(locator: object | undefined): string {
   const selector = addressOf(locator)?.selector;
   if (selector === undefined) throw new TypeError('A locator is needed here, such as page.getByText("Save").');
   return selector;
@@ -68,9 +70,16 @@ function filtered(selector: string, filter: Filter = {}): string {
 export function pageCode(code: PageFunction, given: unknown): Omit<StepArgs<'waitForFunction'>, 'frameId'> {
   const handles: string[] = [];
   const arg = serializeAsCallArgument(given, (value) =>
-    value instanceof Locator ? { h: handles.push(selectorOf(value)) - 1 } : { fallThrough: value },
+    value instanceof Locator || value instanceof JSHandle
+      ? { h: handles.push(selectorOf(value)) - 1 }
+      : { fallThrough: value },
   );
   return { source: `${code}`, isFunction: typeof code === 'function', arg: JSON.stringify(arg), handles };
+}
+
+/** `handle` is an element's selector, or the id of another value. */
+export function handleOf(address: Address, handle: string): ElementHandle | JSHandle {
+  return new (handle.startsWith('aria-ref=') ? ElementHandle : JSHandle)({ ...address, selector: handle });
 }
 
 export function pageValue(json: string): unknown {
@@ -279,6 +288,11 @@ export class Locator extends locating('locator') {
     return pageValue(await this.#ask<string>('evaluate', 'evaluate', pageCode(code, arg), options));
   }
 
+  async evaluateHandle(code: PageFunction, arg?: unknown, options?: Options): Promise<object> {
+    const args = { ...pageCode(code, arg), givesHandle: true };
+    return handleOf(this.#address, await this.#ask<string>('evaluateHandle', 'evaluate', args, options));
+  }
+
   async evaluateAll(code: PageFunction, arg?: unknown): Promise<unknown> {
     return pageValue(await this.#ask<string>('evaluateAll', 'evaluate', { ...pageCode(code, arg), all: true }));
   }
@@ -351,6 +365,9 @@ export class Locator extends locating('locator') {
   }
 
   dispatchEvent(type: string, init: Record<string, unknown> = {}, options?: Options): Promise<void> {
+    // A handle, such as a DataTransfer, exists only in the page's own world.
+    if (Object.values(init).some((value) => value instanceof JSHandle))
+      return this.evaluate(DISPATCH, { type, init }, options).then(() => {});
     return this.#ask('dispatchEvent', 'dispatchEvent', { type, init }, options);
   }
 }
@@ -389,8 +406,51 @@ export class ElementHandle extends Locator {
     Object.assign(ElementHandle.prototype, byFirstMatch);
   }
 
+  getProperty(name: string): Promise<object> {
+    return this.evaluateHandle('(element, name) => element[name]', name);
+  }
+
   asElement(): this {
     return this;
+  }
+
+  async dispose(): Promise<void> {}
+}
+
+/** A value that stays in the page. */
+class JSHandle extends refusing('handle') {
+  readonly #address: Address;
+
+  constructor(address: Address) {
+    super();
+    this.#address = address;
+    addresses.set(this, address);
+  }
+
+  #run(code: PageFunction, arg: unknown, givesHandle: boolean): Promise<string> {
+    const { tab, frameId } = this.#address;
+    const args = { frameId, ...pageCode(`([value, arg]) => (${code})(value, arg)`, [this, arg]), givesHandle };
+    return tab.ask('handle.evaluate', 'evaluate', args);
+  }
+
+  async evaluate(code: PageFunction, arg?: unknown): Promise<unknown> {
+    return pageValue(await this.#run(code, arg, false));
+  }
+
+  async evaluateHandle(code: PageFunction, arg?: unknown): Promise<object> {
+    return handleOf(this.#address, await this.#run(code, arg, true));
+  }
+
+  getProperty(name: string): Promise<object> {
+    return this.evaluateHandle('(value, name) => value[name]', name);
+  }
+
+  jsonValue(): Promise<unknown> {
+    return this.evaluate('(value) => value');
+  }
+
+  asElement(): null {
+    return null;
   }
 
   async dispose(): Promise<void> {}

@@ -2,43 +2,25 @@
 import type { UrlMatch } from 'playwright:urlMatch';
 import type { PageEvent, PageState, RequestState, ResponseState } from '../../../../protocol/script.ts';
 import type { StepArgs } from '../../../../protocol/script-steps.ts';
-import { exchangeOf, payloadOf } from './events.ts';
+import { exchangeOf, onSocketEvent, payloadOf } from './events.ts';
 import { type Frame, frameOf, framing, matchesUrl } from './frame.ts';
 import { CallSite, type Options, runApart } from './link.ts';
 import { type PageFunction, pageOfTab, screenshot } from './locator.ts';
 import { type Headers, type Request, Response, requestContext } from './network.ts';
 import { allowOnly, refusing, refusingOthers } from './refusals.ts';
 import { pauseFor, Route, type RouteHandler, Rules } from './routes.ts';
-import { type Events, type Listener, type Predicate, shared, Tab } from './tab.ts';
+import { addListening, known, type Predicate, shared, Tab } from './tab.ts';
 
 const NETWORK_EVENTS = ['request', 'response', 'requestfinished', 'requestfailed'];
 const CONTEXT_EVENTS = [...NETWORK_EVENTS, 'console', 'dialog', 'download', 'page'];
 const PAGE_EVENTS = [
   ...CONTEXT_EVENTS.filter((name) => name !== 'page'),
-  ...['close', 'domcontentloaded', 'filechooser', 'framenavigated', 'load', 'pageerror', 'popup'],
+  ...['close', 'domcontentloaded', 'filechooser', 'framenavigated', 'load', 'pageerror', 'popup', 'websocket'],
 ];
 
 /** By tab id, in the order in which the script came by them. */
 const tabs = new Map<number, { tab: Tab; page: Page; rules: Rules }>();
 const openTabs = () => [...tabs.values()].filter(({ tab }) => !tab.state.isClosed);
-
-function known(owner: string, names: string[], name: string): string {
-  if (names.includes(name)) return name;
-  throw new Error(`The event "${name}" is not available in scripts. ${owner} has ${names.join(', ')}.`);
-}
-
-/** Adds Node's methods for listeners, each of which gives its object back. */
-function addListening(target: object, owner: string, names: string[], events: Events): void {
-  const chained = (change: (name: string, listener: Listener) => void) => (name: string, listener: Listener) => {
-    change(name && known(owner, names, name), listener);
-    return target;
-  };
-  const on = chained((name, listener) => events.on(name, listener));
-  const off = chained((name, listener) => events.off(name, listener));
-  const once = chained((name, listener) => events.on(name, listener, true));
-  const removeAllListeners = chained((name) => events.off(name));
-  Object.assign(target, { on, addListener: on, once, off, removeListener: off, removeAllListeners });
-}
 
 function initScriptOf(script: PageFunction | { content: string }, arg: unknown): string {
   if (typeof script === 'function') return `(${script})(${JSON.stringify(arg) ?? ''})`;
@@ -228,6 +210,25 @@ export class Page extends framing('page') {
     this.#tab.defaultTimeout = ms;
   }
 
+  setDefaultNavigationTimeout(ms: number): void {
+    shared.navigationTimeout = ms;
+  }
+
+  async #messages(name: 'console' | 'pageerror'): Promise<unknown[]> {
+    const events = await this.#tab.ask<(PageEvent & { name: typeof name })[]>('page.consoleMessages', 'messages', {});
+    return events.filter((event) => event.name === name).map((event) => payloadOf(this.#tab, event));
+  }
+
+  consoleMessages(options?: object): Promise<unknown[]> {
+    allowOnly('page.consoleMessages', options, []);
+    return this.#messages('console');
+  }
+
+  pageErrors(options?: object): Promise<unknown[]> {
+    allowOnly('page.pageErrors', options, []);
+    return this.#messages('pageerror');
+  }
+
   toJSON(): string {
     return `page ${this.url()}`;
   }
@@ -296,6 +297,14 @@ class Context extends refusing('context') {
     return this.#inEveryPage((page) => page.setExtraHTTPHeaders(headers));
   }
 
+  /** What a page copies in answer to an agent goes to a clipboard of the agent's own, which needs no permission. */
+  async grantPermissions(names: string[], options?: object): Promise<void> {
+    allowOnly('context.grantPermissions', options, ['origin']);
+    const other = names.find((name) => !name.startsWith('clipboard-'));
+    if (other)
+      throw new Error(`Only the user can grant "${other}". Ask them, or replace the API in page.addInitScript().`);
+  }
+
   setOffline(offline: boolean): Promise<void> {
     return this.#tab.ask('context.setOffline', 'setOffline', { offline });
   }
@@ -345,6 +354,7 @@ export function onEvent(tabId: number, event: PageEvent): void {
   const tab = tabs.get(tabId)?.tab;
   if (!tab) return;
   if (event.name === 'route') return Route.handle(tab, event, exchangeOf(tab, event.request).request, rulesOf(tab));
+  if (event.name === 'socket') return onSocketEvent(tab, event);
   const audience = CONTEXT_EVENTS.includes(event.name) ? [tab.events, shared.events] : [tab.events];
   if (event.name === 'dialog' && !audience.some((events) => events.has('dialog')))
     return runApart(() => tab.ask('dialog', 'answerDialog', {}));

@@ -4,8 +4,8 @@ import type { ScriptStepName, StepArgs } from '../../../../protocol/script-steps
 import { ask, CallSite, clearTimer, type Options, runApart, setTimer } from './link.ts';
 import { allowOnly } from './refusals.ts';
 
-const DEFAULT_TIMEOUT = { element: 5000, event: 10_000 };
-const SLOW_STEPS: ScriptStepName[] = ['waitForFunction', 'waitForLoadState', 'fetch', 'navigate', 'download'];
+const DEFAULT_TIMEOUT = { element: 5000, event: 10_000, navigation: 30_000 };
+const SLOW_STEPS: ScriptStepName[] = ['waitForFunction', 'waitForLoadState', 'fetch', 'download'];
 const ACTIONS =
   /^(?:click|hover|set(?:Checked|InputFiles)|fill|type|press|selectOption|dragTo|dispatchEvent|key|mouse|navigate|tool|evaluate)/;
 const REMEMBERED_EVENTS = 2000;
@@ -82,8 +82,26 @@ export class Events {
   }
 }
 
+export function known(owner: string, names: string[], name: string): string {
+  if (names.includes(name)) return name;
+  throw new Error(`The event "${name}" is not available in scripts. ${owner} has ${names.join(', ')}.`);
+}
+
+/** Adds Node's methods for listeners, each of which gives its object back. */
+export function addListening(target: object, owner: string, names: string[], events: Events): void {
+  const chained = (change: (name: string, listener: Listener) => void) => (name: string, listener: Listener) => {
+    change(name && known(owner, names, name), listener);
+    return target;
+  };
+  const on = chained((name, listener) => events.on(name, listener));
+  const off = chained((name, listener) => events.off(name, listener));
+  const once = chained((name, listener) => events.on(name, listener, true));
+  const removeAllListeners = chained((name) => events.off(name));
+  Object.assign(target, { on, addListener: on, once, off, removeListener: off, removeAllListeners });
+}
+
 /** All tabs of a script have one context. */
-export const shared = { events: new Events(), defaultTimeout: undefined as number | undefined };
+export const shared: { events: Events; defaultTimeout?: number; navigationTimeout?: number } = { events: new Events() };
 
 export class Tab {
   state: PageState;
@@ -95,6 +113,7 @@ export class Tab {
   }
 
   timeoutFor(kind: keyof typeof DEFAULT_TIMEOUT, given?: number): number {
+    if (kind === 'navigation' && shared.navigationTimeout !== undefined) return given ?? shared.navigationTimeout;
     return given ?? this.defaultTimeout ?? shared.defaultTimeout ?? DEFAULT_TIMEOUT[kind];
   }
 
@@ -107,7 +126,9 @@ export class Tab {
     site = new CallSite(),
   ): Promise<Value> {
     if (ACTIONS.test(step)) for (const { events } of [this, shared]) events.forgetRecent();
-    const defaultTimeout = this.timeoutFor(SLOW_STEPS.includes(step) ? 'event' : 'element');
+    const defaultTimeout = this.timeoutFor(
+      step === 'navigate' ? 'navigation' : SLOW_STEPS.includes(step) ? 'event' : 'element',
+    );
     return ask({ step, method, tabId: this.state.tabId, args, options, defaultTimeout, site });
   }
 
