@@ -190,7 +190,8 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
       "Let `clear` delete the user's own data, which cannot be got back. An identity or a forward does not need it.",
   },
   audit: {
-    kind: "`performance` gives this load's web vitals, `accessibility` runs axe-core, and `layout` finds faults at the present width.",
+    kind: "`performance` gives this load's web vitals, `accessibility` runs axe-core, and `layout` finds what overflows, is cut off or is covered.",
+    widths: "With `layout`: try the page's breakpoints and the common widths. Default: only the present width.",
   },
   export_test: {
     path: 'The file to write, in your folder. It ends in `.spec` or `.test`, then `.ts`, `.js` or `.mjs`.',

@@ -311,6 +311,7 @@ export const tools = {
     'Web vitals with causes, accessibility findings, or layout: what overflows, is cut off or covered.',
     {
       kind: z.enum(['performance', 'accessibility', 'layout']),
+      widths: z.boolean().optional(),
       ...tab,
     },
   ),

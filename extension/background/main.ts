@@ -14,6 +14,7 @@ import { UserScreen } from './browser/screen.ts';
 import { StoredCounter } from './browser/stored-counter.ts';
 import { TabInfos } from './browser/tab-infos.ts';
 import { Tabs } from './cdp/tabs.ts';
+import { edits } from './features/edits/edits.ts';
 import { StepLogs } from './features/export/step-log.ts';
 import { pausedError } from './model/errors.ts';
 import { KnownSecrets } from './model/secrets/known.ts';
@@ -75,6 +76,7 @@ const worker: WorkerParts = {
   reports: new UserReports(),
   stepLogs,
   turns,
+  features: [edits],
   openedTabs: new OpenedTabs(access),
 };
 const activities = new Activities(uiChanged);

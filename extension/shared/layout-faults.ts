@@ -13,11 +13,16 @@ export interface Fault<Subject = Item> {
   amount: number;
   /** How many more have the same cause. */
   others: number;
+  /** The first controls among those. */
+  alsoCovered?: Subject[];
+  /** The cover takes clicks, and cannot be seen. */
+  isInvisible?: boolean;
 }
 
 export interface LayoutFindings {
   width: number;
-  pageWidth: number;
+  /** Only if it scrolls sideways. */
+  pageWidth?: number;
   faults: Fault[];
   unlisted: number;
   /** The page has more elements than were looked at. */

@@ -47,6 +47,8 @@ export interface News {
   /** The agent's tab was this popup, which has closed. */
   backFrom?: number;
   userMovedTo?: number | 'another tab';
+  /** What features have to tell. */
+  findings?: Phrase[];
   page?: PageReport;
   dialog?: SeenDialog;
 }

@@ -20,6 +20,7 @@ const UNREPEATABLE: (keyof PageApi)[] = [
   'beginFill',
   'chooseByPlaywright',
   'chooseOptions',
+  'compareWithBaseline',
   'copySelection',
   'dispatchOn',
   'dropFiles',
@@ -93,7 +94,7 @@ export class Page {
   }
 
   /** For tidying up, which must not wait for a page that may be stuck. */
-  post(method: 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys' | 'erasePointer'): void {
+  post(method: 'stopBaseline' | 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys' | 'erasePointer'): void {
     const expression = callText(method, []);
     this.session.post('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId });
   }

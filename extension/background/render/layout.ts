@@ -5,14 +5,28 @@ import { block, joined, type Phrase, say } from '../../shared/phrase.ts';
 
 type Name = (item: Item) => Phrase;
 
-function faultLine({ kind, subject, by, side = 'right', amount, others }: Fault, name: Name): Phrase {
+/** One fault, as it is where it is worst. */
+export interface FaultAtWidths {
+  line: Phrase;
+  /** Runs of the widths that were tried. */
+  ranges: [from: number, to: number][];
+}
+
+const NONE = 'nothing overflows, is cut off or is covered';
+const PARTIAL = 'of part of this very large page';
+
+export function faultLine(fault: Fault, name: Name, upTo = false): Phrase {
+  const { kind, subject, by, side = 'right', others, alsoCovered = [], isInvisible } = fault;
+  const amount = say`${upTo && 'up to '}${fault.amount}`;
   const what = {
     overflows: say`overflows the viewport by ${amount} px at the ${side}`,
     'cut off': say`is cut off by ${amount} px at the ${side}${by && say`, by ${name(by)}`}`,
     shortened: say`is shortened with an ellipsis by ${amount} px`,
-    covered: say`is ${amount}% covered by ${by && name(by)}`,
+    covered: say`is ${amount}% covered by ${by && name(by)}${isInvisible && ', which is invisible'}`,
   }[kind];
-  return say`${name(subject)} ${what}${others > 0 && say`, and so ${others === 1 ? 'is' : 'are'} ${others} more`}`;
+  const more = others - alsoCovered.length;
+  const rest = joined(' and ', joined(', ', ...alsoCovered.map(name)), more > 0 && say`${more} more`);
+  return say`${name(subject)} ${what}${rest && say`, and so ${others === 1 ? 'is' : 'are'} ${rest}`}`;
 }
 
 export function layoutSection(found: LayoutFindings, name: Name, isFrame: boolean): Phrase {
@@ -20,10 +34,17 @@ export function layoutSection(found: LayoutFindings, name: Name, isFrame: boolea
   const heading = joined(
     ', ',
     say`layout ${isFrame && 'of a frame '}at a width of ${width} px`,
-    pageWidth > width + 1 && say`where the page is ${pageWidth} px wide`,
-    isPartial && 'of the first part of this very large page',
+    !!pageWidth && say`where the page is ${pageWidth} px wide`,
+    isPartial && PARTIAL,
   );
   const lines = [...faults.map((fault) => faultLine(fault, name)), unlisted > 0 && say`… ${unlisted} smaller ones`];
-  const none = say`${heading}: nothing overflows or is cut off, and nothing in view is covered`;
-  return block(say`${heading}:`, lines) ?? (!isFrame && none);
+  return block(say`${heading}:`, lines) ?? (!isFrame && say`${heading}: ${NONE}`);
+}
+
+export function widthsSection(tried: number[], faults: FaultAtWidths[], unlisted: number, isPartial: boolean): Phrase {
+  const span = ([from, to]: [number, number]) => (from === to ? say`${from}` : say`${from} to ${to}`);
+  const all = span([Math.min(...tried), Math.max(...tried)]);
+  const heading = say`layout at ${tried.length} widths from ${all} px${isPartial && say`, ${PARTIAL}`}`;
+  const lines = faults.map(({ line, ranges }) => say`at ${joined(' and ', ...ranges.map(span))} px: ${line}`);
+  return block(say`${heading}:`, [...lines, unlisted > 0 && say`… ${unlisted} more`]) ?? say`${heading}: ${NONE}`;
 }

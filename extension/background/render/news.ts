@@ -35,6 +35,7 @@ export function newsSections(news: News): Phrase[] {
     lostMessageLine(problems),
     isBuilding && say`the dev server is still building, so the page may not have the last edit yet`,
     block(say`logpoints, since your last call:`, hitLines(hits)),
+    ...(news.findings ?? []),
     page && pageSection(page),
     dialog && dialogInTheWay(dialog),
   ];

@@ -102,6 +102,10 @@ function changesSection(frames: (FrameChanges | Snapshot)[]): Phrase {
     : joined('\n', 'nothing changed on the page', ...lines);
 }
 
+export function saysNothingChanged(page: PageReport): boolean {
+  return page.kind === 'changes' && !page.frames.flatMap(causedLines).some(Boolean);
+}
+
 export function pageSection(page: PageReport): Phrase {
   if (page.kind === 'changes') return changesSection(page.frames);
   if (page.kind === 'not arrived') return say`the next document has not arrived yet; use wait_for`;

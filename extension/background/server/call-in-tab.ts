@@ -4,7 +4,9 @@ import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Action, type Perform } from '../actions/action.ts';
 import type { Show } from '../actions/report.ts';
+import type { CallFeature, Finding } from '../features/call-feature.ts';
 import { StepRecorder } from '../features/export/step-recorder.ts';
+import type { PageReport } from '../model/elements.ts';
 import { unknownTab } from '../model/errors.ts';
 import type { News, Result } from '../model/result.ts';
 import type { Report } from '../model/step.ts';
@@ -13,6 +15,7 @@ import { pageChanges } from '../page/changes.ts';
 import { Pages } from '../page/pages.ts';
 import { loadIfUnloaded } from '../page/recovery.ts';
 import { newsSections } from '../render/news.ts';
+import { saysNothingChanged } from '../render/page.ts';
 import { Emulation } from '../tools/emulate.ts';
 import { Mocks } from '../tools/mocks.ts';
 import type { Call, TabCall } from '../tools/tool.ts';
@@ -49,6 +52,8 @@ export class CallInTab implements TabCall {
   #release: (() => void) | undefined;
   /** The page has changed since the agent last saw it. */
   #wasUpdated = false;
+  /** A feature has told of a change, and no input has been sent since. */
+  #changeWasTold = false;
 
   constructor(call: WholeCall, info: TabInfo) {
     const { refs, secrets } = call.services;
@@ -77,6 +82,7 @@ export class CallInTab implements TabCall {
       turns.end(view.id, turn);
     };
     view.beginTurn();
+    for (const feature of call.services.features) feature.beforeCall(this.pages);
     // After waiting in the queue, the tab may no longer be the agent's.
     const info = waited ? await call.browser.tab(view.id) : view.info;
     if (!info) throw unknownTab(view.id);
@@ -93,6 +99,8 @@ export class CallInTab implements TabCall {
     this.#release?.();
     this.#action = undefined;
     this.#release = undefined;
+    const { turns, features } = this.call.services;
+    if (!turns.holder(this.view.id)) for (const feature of features) feature.whenIdle(this.pages);
   }
 
   async interruptIfStuck(reason: Error): Promise<void> {
@@ -132,10 +140,13 @@ export class CallInTab implements TabCall {
     if (this.#action) return;
     const news = { ...(await newsFor(call.agent, view)), dialog: also.dialog ? view.dialog : undefined };
     if (also.page !== undefined && news.updates.length === 0) news.hasLateChanges = await hasLateChanges(this.pages);
+    // A call that only reads the journal takes no turn, and so must not look while another one acts.
+    const mayLook = also.dialog ? view.attached && !call.services.turns.holder(view.id) : also.page !== undefined;
+    if (mayLook) news.findings = await this.#findings((feature) => feature.news(this.pages));
     call.news.push(news);
     this.#wasUpdated ||= news.updates.length > 0 || !!news.hasLateChanges;
     if (also.page && (news.hasLateChanges || news.updates.some(({ kind }) => kind !== 'load')))
-      news.page = await pageChanges(this.pages, { budget: NEWS_PAGE_CHARS });
+      news.page = this.#unlessUntrue(await pageChanges(this.pages, { budget: NEWS_PAGE_CHARS }));
     call.spend(newsSections(news));
   }
 
@@ -145,6 +156,10 @@ export class CallInTab implements TabCall {
     const action = this.#action;
     const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch, stopWaiting: this.stopWaiting };
     const step = await this.steps.step(action, () => action.step(perform, options));
+    this.#changeWasTold &&= step.act?.kind === 'wait';
+    const findings = await this.#findings((feature) => feature.afterStep(this.pages, step));
+    step.warnings = [...(step.warnings ?? []), ...findings];
+    call.spend(findings);
     const opener = view.state === 'closed' ? await this.#returnToOpener() : undefined;
     const wasStopped = step.ending === 'interrupted' || step.ending === 'cut short';
     return call.inBatch || wasStopped ? { step } : { step, report: await (opener ?? this).report(show) };
@@ -158,7 +173,7 @@ export class CallInTab implements TabCall {
   async report(show: Show | undefined): Promise<Report | undefined> {
     const report = await this.#action?.report(show, this.call.budget);
     if (report) this.steps.afterReport(report);
-    return report;
+    return report && { ...report, page: this.#unlessUntrue(report.page) };
   }
 
   async leave(): Promise<void> {
@@ -168,6 +183,17 @@ export class CallInTab implements TabCall {
     // Closing some other tab leaves the agent where it was.
     if (choiceBefore.current !== undefined && choiceBefore.current !== this.view.id) selection.set(choiceBefore);
     else selection.set(opener ? { current: opener.id } : { lost: true });
+  }
+
+  async #findings(ask: (feature: CallFeature) => Promise<Finding | undefined>): Promise<Phrase[]> {
+    const found = await Promise.all(this.call.services.features.map((each) => ask(each).catch(this.pages.carryOn)));
+    this.#changeWasTold ||= found.some((finding) => finding?.isChange);
+    return found.flatMap((finding) => finding?.section ?? []);
+  }
+
+  /** A page whose lines are the same has still changed, if it looks different. */
+  #unlessUntrue(page: PageReport | undefined): PageReport | undefined {
+    return this.#changeWasTold && page && saysNothingChanged(page) ? undefined : page;
   }
 
   /** A popup that closes has usually handed something to its opener, and the outcome shows there. */

@@ -1,6 +1,7 @@
 // The parts of the worker, as `main.ts` wires them.
 import type { SettingsStore } from '../../shared/settings-store.ts';
 import type { Access } from '../access/browser-view.ts';
+import type { CallFeature } from '../features/call-feature.ts';
 import type { StepLogs } from '../features/export/step-log.ts';
 import type { Signal } from '../model/signal.ts';
 import type { Refs } from '../page/refs.ts';
@@ -15,6 +16,7 @@ export interface WorkerParts extends Access, Services {
   refs: Refs;
   stepLogs: StepLogs;
   turns: Turns;
+  features: CallFeature[];
   openedTabs: OpenedTabs;
   /** Something that the popup, the badge or the options page shows has changed. */
   uiChanged: Signal;

@@ -2,16 +2,14 @@ import browser from 'webextension-polyfill';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Finding } from '../../content/page/accessibility.ts';
 import vitalsSource from '../../content/vitals.ts?source';
-import type { Item } from '../../shared/page-model.ts';
 import { bare, block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { itemPhrase } from '../render/elements.ts';
-import { layoutSection } from '../render/layout.ts';
+import { auditLayout, shownPages } from './audit-layout.ts';
 import type { Tool } from './tool.ts';
 
 const AXE_MS = 45_000;
-const MAX_FRAMES = 6;
 const IMPACTS = ['critical', 'serious', 'moderate', 'minor'];
 
 async function vitals(pages: Pages): Promise<Phrase> {
@@ -25,22 +23,6 @@ async function findingsIn(page: Page): Promise<Finding[]> {
   if (!(await page.evaluate("typeof globalThis.axe?.run === 'function'")).result.value)
     await page.evaluate(`${await (await fetch(browser.runtime.getURL('axe.js'))).text()};0`);
   return page.callWithin(AXE_MS, 'runAxe');
-}
-
-async function* shownPages(pages: Pages): AsyncGenerator<Page> {
-  for (const frame of pages.view.frames.slice(0, MAX_FRAMES)) {
-    const page = await pages.of(frame);
-    if (await page.isShown()) yield page;
-  }
-}
-
-async function layout(pages: Pages): Promise<Phrase[]> {
-  const sections: Phrase[] = [];
-  for await (const page of shownPages(pages)) {
-    const name = (item: Item) => itemPhrase(page.showName(item));
-    sections.push(layoutSection(await page.call('layoutFaults'), name, !!page.frame.parent));
-  }
-  return sections;
 }
 
 async function accessibility(pages: Pages): Promise<Phrase> {
@@ -64,7 +46,10 @@ async function accessibility(pages: Pages): Promise<Phrase> {
 export const audit: Tool<'audit'> = {
   doing: 'auditing the page',
   needs: 'page',
-  run: async ({ pages }, { kind }) => ({
-    sections: [await { performance: vitals, accessibility, layout }[kind](pages)].flat(),
-  }),
+  async run(tab, { kind, widths }) {
+    if (kind === 'layout') return { sections: await auditLayout(tab, widths) };
+    if (widths)
+      throw new TabwireError('widths goes only with kind: "layout". Leave it out, or set a width with emulate.');
+    return { sections: [await { performance: vitals, accessibility }[kind](tab.pages)] };
+  },
 };

@@ -16,6 +16,14 @@ function mediaFeatures({ reducedMotion, forcedColors, contrast }: Conditions): {
   return Object.entries(all).flatMap(([name, value]) => (value ? { name, value } : []));
 }
 
+function setViewport(session: Session, conditions: Conditions): Promise<unknown> {
+  const { mobile = false } = conditions;
+  const { width = 0, height = 0 } = { ...(mobile && PHONE), ...conditions };
+  return width || height
+    ? session.send('Emulation.setDeviceMetricsOverride', { width, height, mobile, deviceScaleFactor: 0 })
+    : session.send('Emulation.clearDeviceMetricsOverride');
+}
+
 function commands(session: Session, conditions: Conditions): Promise<unknown>[] {
   const { mobile = false, colorScheme = '', cpuSlowdown = 1, locale, timezone = '' } = conditions;
   const throttle = throttleIn(session, conditions.network);
@@ -33,13 +41,10 @@ function commands(session: Session, conditions: Conditions): Promise<unknown>[] 
     session.send('Emulation.setUserAgentOverride', { ...agent, acceptLanguage: locale }),
   ];
   if (session.kind === 'iframe') return everywhere.map((sent) => sent.catch(ignore));
-  const { width = 0, height = 0 } = { ...(mobile && PHONE), ...conditions };
   return [
     ...everywhere,
     session.send('Emulation.setTouchEmulationEnabled', { enabled: mobile }),
-    width || height
-      ? session.send('Emulation.setDeviceMetricsOverride', { width, height, mobile, deviceScaleFactor: 0 })
-      : session.send('Emulation.clearDeviceMetricsOverride'),
+    setViewport(session, conditions),
   ];
 }
 
@@ -94,6 +99,11 @@ export class Emulation implements TabFeature {
         say`Chrome refused that (${quoted(messageOf(error))}). Write a locale like de-DE and a time zone like Europe/Berlin; tabs of one site may have to share them.`,
       );
     });
+  }
+
+  /** After an audit has tried other widths. */
+  restoreViewport(): Promise<unknown> {
+    return setViewport(this.#tab.connection.root, this.conditions);
   }
 
   async #change(conditions: Conditions, owner: string | undefined): Promise<void> {

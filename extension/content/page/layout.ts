@@ -4,6 +4,7 @@ import { clip } from '../../shared/text.ts';
 import { toOuter } from './frame-geometry.ts';
 import { elementOf } from './ids.ts';
 import { toItem } from './items.ts';
+import { longhandsOf } from './longhands.ts';
 import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from './roles.ts';
 import { pageScroller } from './scrollers.ts';
 import { boxOf, isShown } from './visibility.ts';
@@ -80,9 +81,18 @@ export function layoutOf(id: number): { tag: string; box: Box; facts: string[] }
 
 export function computedStyles(id: number, names: string[]): { value: string; longhands: string[] }[] {
   const computed = getComputedStyle(elementOf(id));
-  return names.map((name) => {
-    const { style } = document.createElement('div');
-    style.setProperty(name, 'initial');
-    return { value: computed.getPropertyValue(name), longhands: [...style] };
+  return names.map((name) => ({ value: computed.getPropertyValue(name), longhands: longhandsOf(name, computed) }));
+}
+
+/** What each declaration sets on this element, and its value as the browser writes it. */
+export function parseDeclarations(
+  id: number,
+  declarations: [name: string, value: string][],
+): { longhands: string[]; parsed: string }[] {
+  const computed = getComputedStyle(elementOf(id));
+  const { style } = document.createElement('div');
+  return declarations.map(([name, value]) => {
+    style.cssText = `${name}: ${value}`;
+    return { longhands: longhandsOf(name, computed), parsed: style.getPropertyValue(name) };
   });
 }

@@ -7,6 +7,8 @@ import { Refusal } from '../../shared/refusal.ts';
 import { runAxe } from './accessibility.ts';
 import { type AimOptions, aim, lookAt } from './aim.ts';
 import { readArticle } from './article.ts';
+import { layoutFaults } from './audit/layout-faults.ts';
+import * as widths from './audit/widths.ts';
 import {
   beginChanges,
   endChanges,
@@ -19,6 +21,7 @@ import * as clipboard from './clipboard.ts';
 import { passedFocusOn } from './code-boxes.ts';
 import { isElement, nextFrame } from './dom.ts';
 import * as drawnPointer from './drawn-pointer.ts';
+import * as baselines from './edits/baselines.ts';
 import * as forExport from './export/api.ts';
 import { beginOutcomes } from './export/outcomes.ts';
 import * as fields from './fields.ts';
@@ -29,7 +32,6 @@ import { elementOf, findElement, idOf } from './ids.ts';
 import { identify, pickedItem } from './items.ts';
 import * as keyGuard from './key-guard.ts';
 import * as layout from './layout.ts';
-import { layoutFaults } from './layout-faults.ts';
 import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
 import { listedInView, listedLines, outline, outlineOrUnsearched } from './listing.ts';
 import { closestTo } from './locate/closest.ts';
@@ -44,6 +46,7 @@ import { boxOf, isInView, isShown } from './visibility.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
 
 const api = {
+  ...baselines,
   ...clipboard,
   ...drawnPointer,
   ...elements,
@@ -55,6 +58,7 @@ const api = {
   ...layout,
   ...scrolling,
   ...selection,
+  ...widths,
   aim(id: number, options: AimOptions) {
     const found = aim(id, options);
     if (options.guard && 'point' in found) armGuard(id);
@@ -132,6 +136,7 @@ const TIDYING: (keyof PageApi)[] = [
   'endKeys',
   'erasePointer',
   'forgetAgent',
+  'stopBaseline',
   'stopWatching',
 ];
 

@@ -1,7 +1,7 @@
 // Keeps the reader in step with the page while an agent drives it.
 import { POINTER_EVENTS } from '../../shared/listeners.ts';
 import { READING_EVENT } from '../../shared/waiting/facts.ts';
-import { isElement, pause, unshadowed } from './dom.ts';
+import { focusedElement, isElement, pause, unshadowed } from './dom.ts';
 import { noteShadowRoot } from './export/shadow-roots.ts';
 import { setForeignFramesAside } from './foreign-frames.ts';
 import { Reader } from './reader.ts';
@@ -21,6 +21,8 @@ const EVERYTHING: MutationObserverInit = {
 const INLINE_LISTENERS = POINTER_EVENTS.map((type) => `[on${type}]`).join();
 
 const withListeners = new WeakSet<Element>();
+/** Those that the user or an agent has filled in. */
+export const editedFields = new WeakSet<EventTarget>();
 const listeners = new Set<(records: MutationRecord[]) => void>();
 const stopListeners: (() => void)[] = [];
 const observer = new MutationObserver(absorb);
@@ -90,12 +92,18 @@ export async function nextChange(ms: number): Promise<void> {
 export function keepWatching(): void {
   if (lastUsed === undefined) {
     observe(document);
-    addEventListener('input', noteTyping, true);
+    addEventListener('input', noteInput, true);
     addEventListener(SECRETS_EVENT, answerSecretsEvent);
     addEventListener('pagehide', stopOnLeaving, true);
   }
   lastUsed = performance.now();
   absorb(observer.takeRecords());
+}
+
+function noteInput(event: Event): void {
+  noteTyping(event);
+  // A closed shadow root hides its field from the event's path.
+  for (const field of [event.composedPath()[0], focusedElement()]) if (field) editedFields.add(field);
 }
 
 function stopOnLeaving({ isTrusted }: Event): void {
@@ -104,7 +112,7 @@ function stopOnLeaving({ isTrusted }: Event): void {
 
 export function stopWatching(): void {
   observer.disconnect();
-  removeEventListener('input', noteTyping, true);
+  removeEventListener('input', noteInput, true);
   removeEventListener(SECRETS_EVENT, answerSecretsEvent);
   removeEventListener('pagehide', stopOnLeaving, true);
   for (const listener of stopListeners) listener();

@@ -1,18 +1,20 @@
 // For the audit of layout: what sticks out of the viewport or is cut off, found in one walk over all that is drawn.
-import type { Fault, LayoutFindings, Side } from '../../shared/layout-faults.ts';
-import type { Item } from '../../shared/page-model.ts';
-import { coveredAmong, type Piece } from './covered.ts';
-import { drawnChildren, isElement, pageRoot, unshadowed } from './dom.ts';
-import { FURNITURE } from './drawn.ts';
-import { hintFor } from './hints.ts';
-import { describe } from './items.ts';
-import { isControlRole, roleOf } from './roles.ts';
-import { pageScroller } from './scrollers.ts';
-import { concealment, isPlainlyVisible, isRootElement, tuckedAway } from './visibility.ts';
-import { reader } from './watcher.ts';
+import type { Fault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
+import type { Item } from '../../../shared/page-model.ts';
+import { drawnChildren, isElement, pageRoot, unshadowed } from '../dom.ts';
+import { FURNITURE } from '../drawn.ts';
+import { hintFor } from '../hints.ts';
+import { describe } from '../items.ts';
+import { isControlRole, roleOf } from '../roles.ts';
+import { pageScroller } from '../scrollers.ts';
+import { atOnce, type Walk } from '../slices.ts';
+import { concealment, isPlainlyVisible, isRootElement, tuckedAway } from '../visibility.ts';
+import { reader } from '../watcher.ts';
+import { coveredAmong, type Piece, type Reach } from './covered.ts';
 
 const MAX_ELEMENTS = 20_000;
 const LISTED = 12;
+const SCROLL_BAR_PX = 30;
 /** A line's box is taller than its letters, so this share of it may be lost unnoticed. */
 const LEADING = 0.3;
 
@@ -71,21 +73,23 @@ class Survey {
   readonly #width = document.documentElement.clientWidth;
   readonly #isRightToLeft = getComputedStyle(pageRoot()).direction === 'rtl';
 
-  constructor() {
+  *walk(): Walk<void> {
     const isCut = [document.documentElement, pageRoot()].some((root) => cuts(getComputedStyle(root).overflowX));
     const x: Limit = { beyond: isCut ? 'is cut' : 'widens the page', from: -scrollX, to: this.#width - scrollX };
     const limits = { x, y: NO_LIMIT, mayBeParked: false };
-    this.#visit(pageRoot(), limits, limits, false);
+    yield* this.#visit(pageRoot(), limits, limits, false);
   }
 
   /** `placed` holds for absolute descendants, which only a positioned ancestor clips. */
-  #visit(element: Element, outer: Limits, placed: Limits, inControl: boolean): void {
+  *#visit(element: Element, outer: Limits, placed: Limits, inControl: boolean): Walk<void> {
+    yield;
     const concealed = isPlainlyVisible(element) ? 'none' : concealment(element);
     if (this.left-- <= 0 || concealed === 'gone' || concealed === 'transparent') return;
     const style = getComputedStyle(element);
     const box = unshadowed(element).getBoundingClientRect();
     const isDot = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= 4;
-    if (isDot || tuckedAway(element, style) || unshadowed(element).matches(FURNITURE)) return;
+    const isClippedAway = style.position === 'absolute' && /^rect\((?:[01]px(?:, )?){4}\)$/.test(style.clip);
+    if (isDot || isClippedAway || tuckedAway(element, style) || unshadowed(element).matches(FURNITURE)) return;
     let limits = style.position === 'absolute' ? placed : outer;
     if (style.position === 'fixed' && element instanceof HTMLElement && !element.offsetParent) {
       const x = { beyond: 'is cut', from: 0, to: Math.max(this.#width, innerWidth) } as const;
@@ -102,7 +106,7 @@ class Survey {
     if (this.faults.get(element)?.kind === 'overflows' && inner.x === limits.x) inner = { ...inner, x: NO_LIMIT };
     const isPlaced = style.position !== 'static' || style.transform !== 'none';
     for (const child of drawnChildren(element)) {
-      if (isElement(child)) this.#visit(child, inner, isPlaced ? inner : placed, inControl || isControl);
+      if (isElement(child)) yield* this.#visit(child, inner, isPlaced ? inner : placed, inControl || isControl);
       else if (child instanceof Text && concealed === 'none' && child.data.trim()) {
         const range = document.createRange();
         range.selectNodeContents(child);
@@ -125,7 +129,9 @@ class Survey {
     this.#noteWidening(element, box, limits);
     const excess = excessOf(box, limits, isControl ? 2 : box.height * LEADING);
     const isAway = excess.some(({ side, amount }) => amount >= (/left|right/.test(side) ? box.width : box.height) - 1);
-    if (!excess.some(({ limit }) => limit.element)) this.pieces.push(piece);
+    const beyond = excess.filter(({ limit }) => limit.element);
+    if (beyond.every(({ limit }) => limit.beyond === 'is fine'))
+      this.pieces.push({ ...piece, isScrolledAway: beyond.length > 0 });
     const startSide = this.#isRightToLeft ? 'right' : 'left';
     const cut = excess.find(
       ({ side, limit }) => limit.beyond === 'is cut' || (limit.beyond === 'widens the page' && side === startSide),
@@ -146,9 +152,22 @@ class Survey {
 
 const ORDER: Fault['kind'][] = ['overflows', 'cut off', 'covered', 'shortened'];
 
-export function layoutFaults(): LayoutFindings {
+export function* findFaults(reach: Reach): Walk<{ faults: Fault<Element>[]; isPartial: boolean }> {
   const survey = new Survey();
-  const all = [...survey.faults.values(), ...coveredAmong(survey.pieces)];
+  yield* survey.walk();
+  const covered = yield* coveredAmong(survey.pieces, reach);
+  return { faults: [...survey.faults.values(), ...covered.faults], isPartial: survey.left < 0 || covered.isPartial };
+}
+
+/** Expects the reader to be up to date. */
+export function namedFault({ subject, by, amount, alsoCovered, ...rest }: Fault<Element>): Fault {
+  const named = (element: Element): Item => ({ ...describe(element), hint: hintFor(element) || undefined });
+  const others = alsoCovered?.map(describe);
+  return { ...rest, subject: named(subject), by: by && named(by), amount: Math.round(amount), alsoCovered: others };
+}
+
+export function layoutFaults(): LayoutFindings {
+  const { faults: all, isPartial } = atOnce(findFaults('whole page'));
   const listed = ORDER.flatMap((kind) =>
     all
       .filter((fault) => fault.kind === kind)
@@ -156,14 +175,14 @@ export function layoutFaults(): LayoutFindings {
       .slice(0, kind === 'shortened' ? LISTED / 4 : LISTED),
   );
   reader.lines(false);
-  const named = (element: Element): Item => ({ ...describe(element), hint: hintFor(element) || undefined });
+  const { clientWidth } = document.documentElement;
+  const { scrollWidth } = pageScroller();
   return {
-    width: document.documentElement.clientWidth,
-    pageWidth: pageScroller().scrollWidth,
-    faults: listed.map(({ subject, by, amount, ...rest }) => {
-      return { ...rest, subject: named(subject), by: by && named(by), amount: Math.round(amount) };
-    }),
+    // Media queries count the scroll bar in. On a phone, the window grows with what overflows.
+    width: innerWidth - clientWidth < SCROLL_BAR_PX ? innerWidth : clientWidth,
+    pageWidth: scrollWidth > clientWidth + 1 ? scrollWidth : undefined,
+    faults: listed.map(namedFault),
     unlisted: all.length - listed.length,
-    isPartial: survey.left < 0,
+    isPartial,
   };
 }

@@ -1,0 +1,109 @@
+// Keeps how a tab's local pages look, so that there is something to compare with once a file has been saved.
+import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
+import type { Baseline } from '../../../shared/edits.ts';
+import type { TabView } from '../../access/tab-view.ts';
+import type { TabFeature } from '../../cdp/features.ts';
+import { type Frame, isPdf, siteOf } from '../../cdp/frames.ts';
+import type { Page } from '../../page/page.ts';
+import type { Pages } from '../../page/pages.ts';
+
+/** An agent's next call often comes at once, and then nothing has been started. */
+const IDLE_MS = 150;
+/** A page that goes on changing is looked at again at ever longer gaps, so that a clock costs only a few baselines. */
+const SECOND_LOOK_MS = 1000;
+
+export const isLocal = (frame: Frame): boolean =>
+  !frame.failed && !isPdf(frame) && isLocalHost(parseUrl(siteOf(frame))?.hostname ?? '');
+
+/** Frames get new ids with a reload, so each is known by its address and its place among those that share it. */
+export function keyOf(view: TabView, frame: Frame): string {
+  const address = ({ url, parent }: Frame) => (parent ? url.replace(/[?#].*/, '') : url);
+  return `${view.frames.filter((other) => address(other) === address(frame)).indexOf(frame)} ${address(frame)}`;
+}
+
+export class Baselines implements TabFeature {
+  readonly name = 'edits';
+  /** By frame. They outlast the debugger, since an agent may edit for minutes. */
+  #kept = new Map<string, Baseline>();
+  /** Where the journals stood when they were last known to hold. */
+  #mark = 0;
+  #pages = new Map<string, Page>();
+  #taking: Page | undefined;
+  #stop: (() => void) | undefined;
+
+  of(view: TabView, frame: Frame): Baseline | undefined {
+    return this.#kept.get(keyOf(view, frame));
+  }
+
+  keep(kept: Map<string, Baseline>, mark: number): void {
+    this.#kept = kept;
+    this.#mark = mark;
+  }
+
+  /** After input, what looks different is no longer only an edit's doing. */
+  drop(): void {
+    this.#kept = new Map();
+  }
+
+  /** What has happened to the page's code since. A style sheet that is fetched again is any server's hot update. */
+  editSince(view: TabView): 'hot update' | 'reload' | 'build error' | undefined {
+    if (!view.hasPage) return undefined;
+    const top = this.of(view, view.top);
+    if (!top) return undefined;
+    const kinds = view.journal.updates(this.#mark).map(({ kind }) => kind);
+    if (kinds.at(-1) === 'build error') return 'build error';
+    if (kinds.includes('hot update')) return 'hot update';
+    if (kinds.length > 0) return 'reload';
+    const sheets = view.journal.requests(this.#mark).filter(({ type }) => type === 'stylesheet');
+    return sheets.some(({ url }) => top.sheets.includes(url.replace(/[?#].*/, ''))) ? 'reload' : undefined;
+  }
+
+  /** Keeps them fresh until `end`, or until the code changes: a baseline must not have the edit in it. */
+  follow(pages: Pages): void {
+    const { view } = pages;
+    this.end();
+    const known = [...this.#pages.values(), ...pages.used];
+    const current = known.filter(
+      ({ document, frame }) => document.isCurrent && view.reachesFrame(frame) && isLocal(frame),
+    );
+    this.#pages = new Map(current.map((page) => [page.document.key, page]));
+    if (!this.of(view, view.top)) this.drop();
+    if (current.length === 0) return;
+    const { codeVersion } = view;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let round = 0;
+    const look = async (nextMs: number) => {
+      const mine = ++round;
+      const holds = () => mine === round && view.hasPage && view.codeVersion === codeVersion && !this.editSince(view);
+      for (const page of this.#pages.values()) {
+        if (!holds() || view.dialog) return;
+        const key = keyOf(view, page.frame);
+        this.#taking = page;
+        const baseline = await page.callAfterwards('takeBaseline', this.#kept.has(key)).catch(pages.carryOn);
+        if (!holds()) return;
+        this.#taking = undefined;
+        if (baseline) this.keep(this.#kept.set(key, baseline), view.journal.mark());
+      }
+      timer = setTimeout(look, nextMs, 2 * nextMs);
+    };
+    const lookIn = (ms: number) => {
+      clearTimeout(timer);
+      round++;
+      timer = setTimeout(look, ms, SECOND_LOOK_MS);
+    };
+    lookIn(IDLE_MS);
+    const stopListening = view.onUserInput(() => lookIn(SECOND_LOOK_MS));
+    this.#stop = () => {
+      clearTimeout(timer);
+      round++;
+      stopListening();
+    };
+  }
+
+  end(): undefined {
+    this.#stop?.();
+    this.#taking?.post('stopBaseline');
+    this.#stop = undefined;
+    this.#taking = undefined;
+  }
+}

@@ -1,0 +1,52 @@
+// "What did my edit do?": after a hot update or a reload of a local page, the next reply says what looks different.
+import type { Baseline, EditEffect } from '../../../shared/edits.ts';
+import type { Step } from '../../model/step.ts';
+import type { Pages } from '../../page/pages.ts';
+import type { CallFeature, Finding } from '../call-feature.ts';
+import { Baselines, isLocal, keyOf } from './baselines.ts';
+import { reasonsFor } from './reasons.ts';
+import { differs, editSection, type FrameEffect } from './words.ts';
+
+/** A reload may be only that, and then a page that shows other data is no news. */
+const showsEdit = ({ sourcesDiffer, restyled, animations, pictures }: EditEffect): boolean =>
+  sourcesDiffer || restyled.length + animations.length + pictures.length > 0;
+
+/** Without a baseline there is no finding, so that no reply claims what was not seen. */
+async function tell(pages: Pages): Promise<Finding | undefined> {
+  const { view } = pages;
+  const baselines = view.find(Baselines) ?? (view.hasPage && isLocal(view.top) ? view.use(Baselines) : undefined);
+  const edit = baselines?.editSince(view);
+  if (!baselines || !edit || edit === 'build error' || view.dialog || view.loading.fetching) return undefined;
+  const [kept, mark] = [new Map<string, Baseline>(), view.journal.mark()];
+  const frames = await pages.inEvery(async (page) => {
+    if (!isLocal(page.frame) || !(await page.isShown())) return [];
+    const baseline = baselines.of(view, page.frame);
+    const compared = baseline && (await page.call('compareWithBaseline', baseline.appearance));
+    if (compared) kept.set(keyOf(view, page.frame), compared.next);
+    return [{ page, effect: compared?.effect }];
+  });
+  baselines.keep(kept, mark);
+  const all = frames.flat();
+  const compared = all.filter((frame): frame is typeof frame & { effect: EditEffect } => !!frame.effect);
+  const wasEdited = edit === 'hot update' || compared.some(({ effect }) => showsEdit(effect));
+  if (!all[0]?.effect || !wasEdited) return undefined;
+  const effects: FrameEffect[] = [];
+  for (const { page, effect } of compared) effects.push({ page, effect, ...(await reasonsFor(page, effect)) });
+  return { section: editSection(effects, compared.length < all.length), isChange: effects.some(differs) };
+}
+
+function afterStep(pages: Pages, { act, ending }: Step): Promise<Finding | undefined> | undefined {
+  const onlyLooks = act?.kind === 'wait' || act?.kind === 'navigate';
+  if (!onlyLooks) return void (act && pages.view.find(Baselines)?.drop());
+  return ending === 'settled' || ending === 'shown' || ending === 'unfinished' ? tell(pages) : undefined;
+}
+
+export const edits: CallFeature = {
+  beforeCall: ({ view }) => view.find(Baselines)?.end(),
+  news: tell,
+  afterStep: async (pages, step) => afterStep(pages, step),
+  whenIdle(pages) {
+    const { view } = pages;
+    if (view.hasPage && view.reachesFrame(view.top) && isLocal(view.top)) view.use(Baselines).follow(pages);
+  },
+};

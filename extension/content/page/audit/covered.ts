@@ -1,0 +1,182 @@
+// For the audit of layout: text and controls that something else lies over.
+import type { Fault } from '../../../shared/layout-faults.ts';
+import { coverAround, landsOn } from '../aim.ts';
+import { colorOf } from '../colors.ts';
+import { closest, elementAt, encloses, lineage, unshadowed } from '../dom.ts';
+import { pageScroller } from '../scrollers.ts';
+import type { Walk } from '../slices.ts';
+import { isPlainlyVisible } from '../visibility.ts';
+import { ScrollPositions } from './scroll-positions.ts';
+
+/** A control, or one line of an element's text. */
+export interface Piece {
+  element: Element;
+  box: DOMRect;
+  isControl: boolean;
+  /** It lies beyond the edge of an element that scrolls. */
+  isScrolledAway?: boolean;
+}
+
+/** Without scrolling, all that is found out of view is text that runs into other text. */
+export type Reach = 'whole page' | 'without scrolling';
+
+interface Cover {
+  by: Element;
+  share: number;
+  isInvisible?: boolean;
+}
+
+const SPOTS = [0.1, 0.3, 0.5, 0.7, 0.9].flatMap((across) => [0.3, 0.7].map((down) => ({ across, down })));
+/** Most pieces are free, and these are enough to tell. */
+const FIRST_SPOTS = SPOTS.filter((_, index) => [0, 5, 8].includes(index));
+type Spot = (typeof SPOTS)[number];
+/** An icon in a field, or a badge on a corner, covers less. */
+const NOTICEABLE = 0.3;
+const MAX_TESTED = 600;
+const MAX_NEIGHBOURS = 200;
+const NAMED_OTHERS = 3;
+/** These lie over the page on purpose. */
+const POPUP = 'dialog,[aria-modal=true],[role=dialog],[role=menu],[role=listbox],[role=tooltip],:popover-open';
+const DRAWS_ITSELF = 'svg,svg *,input,select,textarea,button';
+const MODAL = 'dialog:modal,[aria-modal=true]';
+
+const areRelated = (a: Element, b: Element): boolean => encloses(a, b) || landsOn(a, b) || landsOn(b, a);
+const barAround = (element: Element): Element | undefined =>
+  lineage(element).find((outer) => /fixed|sticky/.test(getComputedStyle(outer).position));
+
+const isAt = (element: Element, x: number, y: number): boolean =>
+  (unshadowed(element).getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(element);
+
+function hasFill(element: Element): boolean {
+  return paints(element) || colorOf(getComputedStyle(element).backgroundColor).alpha > 0;
+}
+
+/** Enough to hide what is behind it. */
+function paints(element: Element): boolean {
+  const { backgroundColor, backgroundImage } = getComputedStyle(element);
+  const isFilled = backgroundImage !== 'none' || !/^rgba\(.*, 0(?:\.[0-4]\d*)?\)$/.test(backgroundColor);
+  return isPlainlyVisible(element) && (isFilled || unshadowed(element).matches('img,video,canvas,iframe'));
+}
+
+/** The share of `a` that lies in `b`. */
+function shareIn(a: DOMRect, b: DOMRect): number {
+  const width = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+  const height = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+  return width > 0 && height > 0 ? (width * height) / (a.width * a.height) : 0;
+}
+
+/** Content passes under a bar as it scrolls, which is a fault only if no scrolling gets it clear. */
+function scrollsClear({ element, box }: Piece, bar: Element): boolean {
+  if (barAround(element)) return false;
+  const scroller = lineage(element).find(
+    (outer) => outer.scrollHeight > outer.clientHeight && /auto|scroll/.test(getComputedStyle(outer).overflowY),
+  );
+  const { scrollTop, scrollHeight, clientHeight } = scroller ?? pageScroller();
+  const { top, bottom } = bar.getBoundingClientRect();
+  const clearsBelow = bottom + box.height <= innerHeight && box.top + scrollTop >= bottom;
+  return clearsBelow || (top >= box.height && box.bottom - (scrollHeight - clientHeight - scrollTop) <= top);
+}
+
+/** In view, the browser says what is on top. */
+function coverOf(piece: Piece): Cover | undefined {
+  const { element, box, isControl } = piece;
+  const apartFrom = (hit: Element) => lineage(hit).filter((outer) => !encloses(outer, element));
+  const hitAt = ({ across, down }: Spot): Element[] => {
+    const [x, y] = [box.left + box.width * across, box.top + box.height * down];
+    const hit = elementAt(x, y);
+    if (!hit || areRelated(hit, element) || closest(hit, POPUP)) return [];
+    // Beyond a scroller's edge, something else is there without lying over it.
+    if (piece.isScrolledAway && !isAt(element, x, y)) return [];
+    // A clear layer takes clicks, but hides no text.
+    return isControl || apartFrom(hit).some(paints) ? [hit] : [];
+  };
+  if (getComputedStyle(element).pointerEvents === 'none' || FIRST_SPOTS.flatMap(hitAt).length === 0) return undefined;
+  const hits = SPOTS.flatMap(hitAt);
+  const [hit] = hits;
+  if (!hit || hits.length < SPOTS.length * NOTICEABLE) return undefined;
+  const bar = barAround(hit);
+  if (bar && !encloses(bar, element) && scrollsClear(piece, bar)) return undefined;
+  const isBlank = !hit.textContent.trim() && !unshadowed(hit).matches(DRAWS_ITSELF);
+  const isInvisible = !isPlainlyVisible(hit) || (isBlank && !apartFrom(hit).some(hasFill));
+  return { by: coverAround(hit, element), share: hits.length / SPOTS.length, isInvisible };
+}
+
+/** Pieces that run into each other, wherever on the page. `pieces` are in order from the top. */
+function* collisions(pieces: Piece[]): Walk<[Piece, Cover][]> {
+  const found: [Piece, Cover][] = [];
+  for (const [index, piece] of pieces.entries()) {
+    yield;
+    for (const other of pieces.slice(index + 1, index + MAX_NEIGHBOURS)) {
+      if (other.box.top >= piece.box.bottom) break;
+      const share = shareIn(piece.box, other.box);
+      // A field's own icon and floating label lie in it, and a wrapped link's box spans its neighbours.
+      if (share < NOTICEABLE || piece.isControl || other.isControl || areRelated(piece.element, other.element))
+        continue;
+      const [first, second] = [piece, other].map(({ element }) => barAround(element) ?? closest(element, POPUP));
+      // A shadow or an outline may be drawn with a second copy of the text.
+      if (first === second && piece.element.textContent !== other.element.textContent)
+        found.push([piece, { by: other.element, share }]);
+    }
+  }
+  return found;
+}
+
+/** Scrolls whatever is needed to bring the piece to the middle of the view, and gives its box there. */
+function scrolledTo({ element, box }: Piece, elementBox: DOMRect, positions: ScrollPositions): DOMRect {
+  const current = () => {
+    const { left, top } = unshadowed(element).getBoundingClientRect();
+    return new DOMRect(box.x + left - elementBox.left, box.y + top - elementBox.top, box.width, box.height);
+  };
+  const { left, top, width, height } = current();
+  const hit = elementAt(left + width / 2, top + height / 2);
+  if (top >= 0 && top + height <= innerHeight && hit && areRelated(hit, element)) return current();
+  positions.keep(lineage(element));
+  unshadowed(element).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+  return current();
+}
+
+/** The page is back where it was before its next frame, so neither the user nor a lazy list sees it move. */
+function coversOutOfView(pieces: Piece[]): [Piece, Cover][] {
+  const positions = new ScrollPositions();
+  const placed = pieces.map((piece) => ({ piece, elementBox: unshadowed(piece.element).getBoundingClientRect() }));
+  try {
+    return placed.flatMap<[Piece, Cover]>(({ piece, elementBox }) => {
+      const cover = coverOf({ ...piece, box: scrolledTo(piece, elementBox, positions) });
+      return cover ? [[piece, cover]] : [];
+    });
+  } finally {
+    positions.restore();
+  }
+}
+
+/** One fault for each cover. */
+export function* coveredAmong(all: Piece[], reach: Reach): Walk<{ faults: Fault<Element>[]; isPartial: boolean }> {
+  const modal = [...document.querySelectorAll(MODAL)].findLast((dialog) => dialog.checkVisibility());
+  const pieces = all.filter(({ element }) => !modal || encloses(modal, element)).sort((a, b) => a.box.top - b.box.top);
+  const found: [Piece, Cover][] = [];
+  const { inView = [], away = [] } = Object.groupBy(pieces, ({ box, isScrolledAway }) =>
+    !isScrolledAway && box.bottom > 0 && box.top < innerHeight ? 'inView' : 'away',
+  );
+  for (const piece of inView.slice(0, MAX_TESTED)) {
+    const cover = coverOf(piece);
+    if (cover) found.push([piece, cover]);
+    yield;
+  }
+  // Of a very long page the two ends are tested, since that is where bars cannot be scrolled clear of.
+  const ends = away.toSpliced(MAX_TESTED / 2, Math.max(0, away.length - MAX_TESTED));
+  if (reach === 'whole page') found.push(...coversOutOfView(ends));
+  found.push(...(yield* collisions(pieces.filter(({ isScrolledAway }) => !isScrolledAway))));
+
+  const faults = new Map<Element, Fault<Element>>();
+  const covered = new Set<Element>();
+  // A control that cannot be clicked matters more than the text beside it.
+  found.sort(([a], [b]) => Number(b.isControl) - Number(a.isControl));
+  for (const [{ element: subject, isControl }, { by, share, isInvisible }] of found) {
+    if (lineage(subject).some((outer) => covered.has(outer) || faults.has(outer))) continue;
+    covered.add(subject);
+    const known = faults.get(by);
+    if (!known) faults.set(by, { kind: 'covered', subject, by, amount: share * 100, others: 0, isInvisible });
+    else if (++known.others <= NAMED_OTHERS && isControl) known.alsoCovered = [...(known.alsoCovered ?? []), subject];
+  }
+  return { faults: [...faults.values()], isPartial: inView.length > MAX_TESTED || ends.length < away.length };
+}

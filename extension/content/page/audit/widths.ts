@@ -1,0 +1,49 @@
+// For the audit of layout at other widths: the page's breakpoints, and what resizing must not lose.
+import { breakpointsIn } from '../../../shared/breakpoints.ts';
+import { untilStill } from '../animations.ts';
+import { nextFrame, queryDeep, rootsIn, unshadowed } from '../dom.ts';
+import { sheetReader, sheetsOf } from '../style-sheets.ts';
+import { editedFields } from '../watcher.ts';
+import { ScrollPositions } from './scroll-positions.ts';
+
+const TRANSITION_MS = 600;
+const HOLDS_TEXT = `:read-write:not(input[type=range],input[type=color],[contenteditable] *)`;
+
+let positions: ScrollPositions | undefined;
+
+const queriesOf = sheetReader((rules) => [...new Set(rules.flatMap(({ media }) => media))]);
+
+/** The first width of each range that the style sheets treat differently. */
+export function breakpoints(): number[] {
+  const sheets = [...rootsIn(document)].flatMap(sheetsOf);
+  return sheets.flatMap((sheet) => [sheet.media.mediaText, ...(queriesOf(sheet) ?? [])]).flatMap(breakpointsIn);
+}
+
+/** `sawAllInput`: nobody can have typed here unheard, so text that the app filled in does not count. */
+export function holdsTypedText(sawAllInput: boolean): boolean {
+  return queryDeep(`${HOLDS_TEXT},input,select,textarea,[contenteditable]`).some((field) => {
+    const isText = unshadowed(field).matches(HOLDS_TEXT);
+    const text =
+      field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : field.textContent;
+    if (isText && !text.trim()) return false;
+    return editedFields.has(field) || (isText && !sawAllInput);
+  });
+}
+
+export function keepScrollPositions(): void {
+  positions = new ScrollPositions();
+  positions.keep(queryDeep('*').filter((element) => unshadowed(element).scrollTop || unshadowed(element).scrollLeft));
+}
+
+/** A page hears of a new size in one frame, and a framework draws its answer in the next. */
+export async function awaitResize(): Promise<void> {
+  await nextFrame();
+  await nextFrame();
+  await untilStill(TRANSITION_MS);
+}
+
+export async function restoreScrollPositions(): Promise<void> {
+  await awaitResize();
+  positions?.restore();
+  positions = undefined;
+}

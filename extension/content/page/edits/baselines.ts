@@ -1,0 +1,64 @@
+// The page's side of "what did my edit do?": it takes baselines while idle, and compares one with the present.
+import type { Baseline, EditEffect } from '../../../shared/edits.ts';
+import { untilStill } from '../animations.ts';
+import { pause } from '../dom.ts';
+import { atOnce, inSlices } from '../slices.ts';
+import { onMutations, onStop } from '../watcher.ts';
+import type { Appearance } from './appearance.ts';
+import { noteScripted } from './by-itself.ts';
+import { compare } from './compare.ts';
+import { mediaNow, survey } from './survey.ts';
+
+const TRANSITION_MS = 2000;
+const FONTS_MS = 1000;
+
+let taking: AbortController | undefined;
+/** The view in which the last baseline was taken, until the page changes. */
+let takenIn: string | undefined;
+
+const viewNow = (): string => `${mediaNow()} ${innerHeight} ${scrollX} ${scrollY}`;
+
+onMutations((records) => {
+  takenIn = undefined;
+  noteScripted(records);
+});
+onStop(stopBaseline, () => {
+  takenIn = undefined;
+});
+
+function asBaseline(appearance: Appearance): Baseline {
+  const sheets = [...document.styleSheets].flatMap(({ href }) => href?.replace(/[?#].*/, '') ?? []);
+  return { appearance: JSON.stringify(appearance), sheets };
+}
+
+export function stopBaseline(): void {
+  if (taking) takenIn = undefined;
+  taking?.abort();
+  taking = undefined;
+}
+
+/** Undefined if it was stopped, or if the worker `hasLast` and that still holds. */
+export async function takeBaseline(hasLast: boolean): Promise<Baseline | undefined> {
+  stopBaseline();
+  if (hasLast && takenIn === viewNow()) return undefined;
+  taking = new AbortController();
+  const { signal } = taking;
+  await untilStill(TRANSITION_MS, [document]);
+  if (signal.aborted) return undefined;
+  takenIn = viewNow();
+  const found = await inSlices(survey(), signal);
+  if (signal.aborted || !found) return undefined;
+  taking = undefined;
+  return asBaseline(found.appearance);
+}
+
+/** The page as it is now is the baseline for the next edit. There is no effect if the two cannot be compared. */
+export async function compareWithBaseline(appearance: string): Promise<{ effect?: EditEffect; next: Baseline }> {
+  stopBaseline();
+  await Promise.all([untilStill(TRANSITION_MS), Promise.race([document.fonts.ready, pause(FONTS_MS)])]);
+  const before: Appearance = JSON.parse(appearance);
+  const now = atOnce(survey());
+  takenIn = viewNow();
+  const effect = before.media === now.appearance.media ? compare(before, now) : undefined;
+  return { effect, next: asBaseline(now.appearance) };
+}

@@ -1,0 +1,83 @@
+// What makes an element look different without an edit: scripts, animations, the pointer and the focus.
+import { isElement, unshadowed } from '../dom.ts';
+import { changedProperties } from '../restyling.ts';
+import type { Walk } from '../slices.ts';
+import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../style-sheets.ts';
+import { type Drawn, hash } from './appearance.ts';
+import { comparedAs } from './properties.ts';
+
+export const STATE =
+  /(?<!\\):(?:hover|active|focus(?:-visible|-within)?|checked|target|(?:user-)?(?:in)?valid|placeholder-shown|autofill)(?![\w-])/g;
+/** Stands among the attributes for an element's own text. */
+export const TEXT = '#text';
+
+const scripted = new WeakMap<Element, { attributes: Set<string>; styles: Set<string> }>();
+
+export function noteScripted(records: MutationRecord[]): void {
+  for (const { type, target, attributeName, oldValue, removedNodes } of records) {
+    const element = type === 'characterData' ? target.parentNode : target;
+    const isText = type === 'characterData' || removedNodes[0] instanceof Text;
+    if (!isElement(element) || !(attributeName || isText)) continue;
+    if (attributeName && unshadowed(element).getAttribute(attributeName) === oldValue) continue;
+    const known = scripted.get(element) ?? { attributes: new Set(), styles: new Set() };
+    scripted.set(element, known);
+    if (attributeName !== 'style') known.attributes.add(attributeName ?? TEXT);
+    // Parsing the old style of everything that a script animates would slow the page down.
+    else if (known.styles.size === 0) known.styles = new Set(changedProperties(element, oldValue));
+  }
+}
+
+export const attributeHash = (element: Element, name: string): number =>
+  hash(`${unshadowed(element).getAttribute(name)}`);
+
+export function inlineProperties(element: Element): string[] {
+  return [...new Set([...((unshadowed(element) as HTMLElement).style ?? [])].flatMap(comparedAs))];
+}
+
+export function scriptedParts(element: Element): Pick<Drawn, 'scripted' | 'scriptedStyles'> | undefined {
+  const known = scripted.get(element);
+  if (!known) return undefined;
+  const styles = known.styles.size > 0 ? [...[...known.styles].flatMap(comparedAs), ...inlineProperties(element)] : [];
+  return {
+    scripted: Object.fromEntries([...known.attributes].map((name) => [name, attributeHash(element, name)])),
+    scriptedStyles: [...new Set(styles)],
+  };
+}
+
+export function noteAnimated(animations: Animation[], nodes: Map<Element, Drawn>): void {
+  for (const { effect } of animations) {
+    const node = effect instanceof KeyframeEffect && effect.target && nodes.get(effect.target);
+    if (!node) continue;
+    const names = (effect as KeyframeEffect).getKeyframes().flatMap((frame) => Object.keys(frame));
+    const properties = names.flatMap((name) => comparedAs(name.replace(/[A-Z]/g, '-$&').toLowerCase()));
+    node.animated = [...new Set([...(node.animated ?? []), ...properties])];
+  }
+}
+
+/** Empty for a selector that only a style sheet takes. */
+export function matchesOf(root: Document | ShadowRoot, selector: string): Element[] {
+  try {
+    const [, ofHost] = /^:host(?:\((.*)\))?$/.exec(selector) ?? [];
+    if (root instanceof ShadowRoot && (selector === ':host' || ofHost))
+      return root.host.matches(ofHost ?? '*') ? [root.host] : [];
+    return [...root.querySelectorAll(selector)];
+  } catch {
+    return [];
+  }
+}
+
+const stateRulesOf = sheetReader((rules): Rule[] => rules.filter((rule) => rule.selector().match(STATE)));
+
+export function* noteStates(roots: (Document | ShadowRoot)[], nodes: Map<Element, Drawn>): Walk<void> {
+  for (const root of roots) {
+    for (const { selector, style } of sheetsOf(root).flatMap((sheet) => stateRulesOf(sheet) ?? [])) {
+      yield;
+      const matched = matchesOf(root, withoutPseudoElements(selector())).flatMap((each) => nodes.get(each) ?? []);
+      const properties = matched.length > 0 ? [...style].flatMap(comparedAs) : [];
+      for (const node of matched) {
+        const { rules, properties: others = [] } = node.state ?? {};
+        node.state = { rules: hash(selector(), rules), properties: [...new Set([...others, ...properties])] };
+      }
+    }
+  }
+}

@@ -1,0 +1,221 @@
+// Compares the document with how it looked before an edit.
+import type { EditEffect, Group, NewDeclaration, StyleChange } from '../../../shared/edits.ts';
+import type { Fault } from '../../../shared/layout-faults.ts';
+import { namedFault } from '../audit/layout-faults.ts';
+import { tellingClasses } from '../class-names.ts';
+import { tagOf, unshadowed } from '../dom.ts';
+import { elementOf } from '../ids.ts';
+import { describe } from '../items.ts';
+import { looksChangeByThemselves } from '../self-changing.ts';
+import { reader } from '../watcher.ts';
+import type { Appearance, Drawn } from './appearance.ts';
+import { attributeHash, inlineProperties, TEXT } from './by-itself.ts';
+import { matchTrees } from './match.ts';
+import { comparedAs, INHERITED, OF_TEXT, PROPERTIES } from './properties.ts';
+import { explain, type Written } from './rules.ts';
+import type { Survey } from './survey.ts';
+import { follows, visibleChanges, written } from './values.ts';
+
+const LISTED_GROUPS = 8;
+const LISTED_FAULTS = 3;
+const EXPLAINED = 12;
+/** A pseudo-element gives these only as they were laid out, so they follow its element's size. */
+const FOLLOWS_SIZE = new Set(['width', 'height', 'inset', 'margin', 'transform']);
+const SHOWS_TEXT = 'input,textarea,select,svg';
+
+interface Change extends StyleChange {
+  /** For one that was inherited, where it began. */
+  origin?: Change;
+}
+
+interface Restyle {
+  element: Element;
+  pseudo: string;
+  depth: number;
+  changes: Change[];
+}
+
+/** What an element passes on to those in it. */
+interface Context {
+  depth: number;
+  changes: Change[];
+  /** A script had put it, or one around it, into another state, as by opening a menu. */
+  isInOtherState: boolean;
+  /** Its parent has only now come, or come to be drawn. */
+  isInNew: boolean;
+}
+
+class Comparison {
+  readonly restyles: Restyle[] = [];
+  readonly added: Element[] = [];
+  readonly reworded: Element[] = [];
+  /** By element, the properties in which it may differ without an edit. */
+  readonly ignored = new Map<Element, Set<string>>();
+  readonly formerly: Map<Drawn, Drawn>;
+  inherited = 0;
+  moved = 0;
+  removed = 0;
+  /** Something differs that is not the edit's, and may have moved the rest. */
+  isRestless = false;
+  readonly #before: Appearance;
+  readonly #after: Appearance;
+  readonly #elements: Map<Drawn, Element>;
+  readonly #stayed: Set<Drawn>;
+  readonly #wasReloaded: boolean;
+  /** What new declarations set. */
+  readonly #edited: Set<string>;
+  readonly #rowChanges = new Map<string, StyleChange[]>();
+
+  constructor(before: Appearance, { appearance, nodes }: Survey, brought: Written[]) {
+    this.#before = before;
+    this.#after = appearance;
+    this.#elements = new Map(nodes.entries().map(([element, node]) => [node, element]));
+    this.#wasReloaded = before.timeOrigin !== appearance.timeOrigin;
+    this.#edited = new Set(brought.flatMap(({ name }) => comparedAs(name)));
+    this.formerly = matchTrees(before.root, appearance.root);
+    this.#stayed = new Set(this.formerly.values());
+    this.#visit(appearance.root, { depth: 0, changes: [], isInOtherState: false, isInNew: false });
+  }
+
+  #visit(now: Drawn, outer: Context): void {
+    const element = this.#elements.get(now) as Element;
+    const old = this.formerly.get(now);
+    const inner = { ...outer, depth: outer.depth + 1, isInNew: !old || !!old.isHidden };
+    const ticks = !this.#wasReloaded && looksChangeByThemselves(element);
+    if (!old && !outer.isInNew && !now.isHidden) this.added.push(element);
+    if (old) {
+      const scripted = this.#wasReloaded || ticks ? Object.entries(old.scripted ?? {}) : [];
+      inner.isInOtherState ||= scripted.some(([name, was]) => name !== TEXT && attributeHash(element, name) !== was);
+      this.ignored.set(element, this.#ignoredOf(old, now, element, inner.isInOtherState, ticks));
+      inner.changes = this.#compareStyles(old, now, element, outer);
+      inner.isInNew ||= ticks || inner.isInOtherState;
+      if (!old.isHidden && !now.isHidden) {
+        const isClock = ticks || inner.isInOtherState || scripted.some(([name]) => name === TEXT);
+        const gone = old.children?.filter((child) => !this.#stayed.has(child) && !child.isHidden) ?? [];
+        this.isRestless ||= isClock;
+        if (!isClock && old.text !== now.text) this.reworded.push(element);
+        if (!isClock) this.removed += gone.length;
+      }
+    }
+    for (const child of now.children ?? []) this.#visit(child, inner);
+  }
+
+  #ignoredOf(old: Drawn, now: Drawn, element: Element, isInOtherState: boolean, ticks: boolean): Set<string> {
+    const isScripted = ticks || (this.#wasReloaded && !!old.scriptedStyles?.length);
+    return new Set([
+      ...[old, now].flatMap(({ animated = [] }) => animated),
+      ...(old.state?.rules === now.state?.rules ? [] : [old, now].flatMap(({ state }) => state?.properties ?? [])),
+      ...(isScripted ? [...(old.scriptedStyles ?? []), ...inlineProperties(element)] : []),
+      ...(isInOtherState ? PROPERTIES.filter((property) => !this.#edited.has(property)) : []),
+    ]);
+  }
+
+  /** Gives the changes that its children may inherit. */
+  #compareStyles(old: Drawn, now: Drawn, element: Element, outer: Context): Change[] {
+    let [passedOn, hasOwn, hasInherited] = [outer.changes, false, false];
+    for (const pseudo of !old.isHidden && !now.isHidden ? Object.keys({ ...old.styles, ...now.styles }) : ['']) {
+      const showsText = !!pseudo || now.text !== undefined || unshadowed(element).matches(SHOWS_TEXT);
+      const changes = this.#changesOf(old.styles[pseudo], now.styles[pseudo]).map((change): Change => {
+        const from = INHERITED.has(change.property) && passedOn.find(({ property }) => property === change.property);
+        const origin = from && follows(change, from) ? (from.origin ?? from) : undefined;
+        if (origin && showsText) origin.reachesNoText = false;
+        return { ...change, origin, reachesNoText: !showsText && OF_TEXT.includes(change.property) };
+      });
+      if (!pseudo) passedOn = changes;
+      const wasResized = old.size !== now.size || changes.some(({ property }) => /^(?:content|font)/.test(property));
+      const isIgnored = ({ property }: Change) =>
+        !!this.ignored.get(element)?.has(property) ||
+        (!!pseudo && wasResized && FOLLOWS_SIZE.has(property) && !this.#edited.has(property));
+      const own = changes.filter((change) => !change.origin && !isIgnored(change));
+      if (own.length > 0) this.restyles.push({ element, pseudo, depth: outer.depth, changes: own });
+      this.isRestless ||= changes.some(isIgnored);
+      hasOwn ||= own.length > 0;
+      hasInherited ||= changes.some(({ origin }) => origin);
+    }
+    if (hasInherited && !hasOwn) this.inherited++;
+    else if (!hasOwn && (old.place !== now.place || old.size !== now.size)) this.moved++;
+    return passedOn;
+  }
+
+  #changesOf(oldRow: number | undefined, newRow: number | undefined): StyleChange[] {
+    const key = `${oldRow} ${newRow}`;
+    const rowOf = ({ rows }: Appearance, number = -1) => rows[number] ?? ['none'];
+    const changes =
+      this.#rowChanges.get(key) ?? visibleChanges(rowOf(this.#before, oldRow), rowOf(this.#after, newRow));
+    this.#rowChanges.set(key, changes);
+    return changes;
+  }
+}
+
+const differing = (before: Record<string, number>, after: Record<string, number>): string[] =>
+  Object.keys(after).filter((key) => key in before && before[key] !== after[key]);
+
+function groupOf(elements: Element[], pseudo = ''): Group | undefined {
+  const [first] = elements;
+  if (!first) return undefined;
+  const id = elements.length === 1 && unshadowed(first).getAttribute('id');
+  const classes = tellingClasses(first).filter((name) =>
+    elements.every((other) => unshadowed(other).classList.contains(name)),
+  );
+  const own = id ? `#${id}` : classes.slice(0, 2).reduce((text, name) => `${text}.${name}`, '');
+  return { count: elements.length, first: describe(first), selector: `${tagOf(first)}${own}${pseudo}` };
+}
+
+export function compare(before: Appearance, now: Survey): EditEffect {
+  const { appearance: after, nodes, declarations } = now;
+  const known = new Set(before.declarations);
+  const brought = [...declarations.values().filter(({ key }) => !known.has(key))];
+  const removedDeclarations = before.declarations.filter((key) => !declarations.has(key)).length;
+  const found = new Comparison(before, now, brought);
+  const restyles = found.restyles
+    .sort((a, b) => a.depth - b.depth)
+    .map((each) => ({ ...each, changes: each.changes.map(({ origin: _, ...change }) => written(change)) }));
+  const keyOf = ({ pseudo, changes }: Restyle) =>
+    `${pseudo}${changes.map(({ property, from, to }) => [property, from, to])}`;
+  const groups = [...Map.groupBy(restyles, keyOf).values()];
+  const hasCause = groups.length + found.added.length + found.reworded.length + found.removed > 0;
+  const isNew = ({ kind, subject, by }: Fault<Element>) => {
+    // Covers are found only in view.
+    if (kind === 'covered' && before.scroll !== after.scroll) return false;
+    const olds = [subject, by].map((element) => element && found.formerly.get(nodes.get(element) as Drawn));
+    return nodes.has(subject) && !olds.some((old) => old?.faults?.includes(kind));
+  };
+  const isCompared = (element: Element, name: string, pseudo = '') => {
+    const ignored = found.ignored.get(element);
+    const isRead = /^(?:::before|::after|::placeholder|)$/.test(pseudo) && comparedAs(name).length > 0;
+    return isRead && !!ignored && (name.startsWith('--') || !comparedAs(name).some((each) => ignored.has(each)));
+  };
+  // Beside changes that show, a declaration is in doubt only if nothing has changed in the property that it sets.
+  const changed = new Set(found.restyles.flatMap(({ changes }) => changes.map(({ property }) => property)));
+  const inDoubt = brought.filter(({ name }) => !comparedAs(name).some((property) => changed.has(property)));
+  const explained = inDoubt.slice(0, EXPLAINED).map((each) => explain(each, isCompared));
+  const isNews = (each: NewDeclaration) =>
+    each.obstacle ? each.obstacle === 'no match' || !hasCause : found.ignored.has(elementOf(each.id));
+  const heightChanged = before.height !== after.height;
+  reader.lines(false);
+  return {
+    restyled: groups.slice(0, LISTED_GROUPS).flatMap((members) => {
+      const group = groupOf(
+        members.map(({ element }) => element),
+        members[0]?.pseudo,
+      );
+      const isUnseen = (index: number) => members.every(({ changes }) => changes[index]?.reachesNoText);
+      const changes = members[0]?.changes.map((change, index) => ({ ...change, reachesNoText: isUnseen(index) })) ?? [];
+      return group ? { ...group, changes } : [];
+    }),
+    unlisted: groups.slice(LISTED_GROUPS).flat().length,
+    inherited: groups.length > 0 ? found.inherited : 0,
+    moved: hasCause || !(found.isRestless || heightChanged) ? found.moved : 0,
+    added: groupOf(found.added),
+    reworded: groupOf(found.reworded),
+    removed: found.removed,
+    faults: hasCause ? now.faults.filter(isNew).slice(0, LISTED_FAULTS).map(namedFault) : [],
+    declarations: explained.filter(isNews),
+    animations: differing(before.keyframes, after.keyframes),
+    removedDeclarations,
+    pictures: differing(before.pictures, after.pictures),
+    sourcesDiffer: brought.length + differing(before.sources, after.sources).length > 0,
+    heightChanged,
+    isPartial: before.isPartial || after.isPartial,
+  };
+}

@@ -1,0 +1,142 @@
+// Reads how the document looks now.
+import { ofDevServers } from '../../../shared/dev-servers.ts';
+import type { Fault } from '../../../shared/layout-faults.ts';
+import { runningIn } from '../animations.ts';
+import { findFaults } from '../audit/layout-faults.ts';
+import { drawnChildren, isElement, rootElement, shadowOf, tagOf, unshadowed } from '../dom.ts';
+import { FURNITURE } from '../drawn.ts';
+import type { Walk } from '../slices.ts';
+import { type Appearance, type Drawn, hash } from './appearance.ts';
+import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
+import { readValues } from './properties.ts';
+import { listDeclarations, type Written } from './rules.ts';
+
+const MAX_ELEMENTS = 8000;
+const NOT_THE_APPS = [
+  'head,script,style,link,template,noscript,br',
+  FURNITURE,
+  ...ofDevServers('overlayHost'),
+  ...ofDevServers('overlayFrame'),
+].join();
+const PICTURE = /\.(?:svg|png|jpe?g|gif|webp|avif|woff2?|[ot]tf)$/i;
+/** These addresses are new with each load. */
+const PASSING_ADDRESS = /blob:[^"]+|[?&]t=\d{13}/g;
+
+/** The appearance, with the live elements and rules behind it. */
+export interface Survey {
+  appearance: Appearance;
+  nodes: Map<Element, Drawn>;
+  declarations: Map<number, Written>;
+  faults: Fault<Element>[];
+}
+
+export const mediaNow = (): string => `${innerWidth} ${matchMedia('(prefers-color-scheme: dark)').matches}`;
+
+function fileSizes(): Pick<Appearance, 'sources' | 'pictures'> {
+  const entries = ['navigation', 'resource'].flatMap((type) => performance.getEntriesByType(type));
+  const sizes = { sources: {}, pictures: {} };
+  for (const { name, initiatorType, decodedBodySize } of entries as PerformanceResourceTiming[]) {
+    const path = name.replace(/[?#].*/, '');
+    const kind =
+      PICTURE.test(path) && /^(?:img|css)$/.test(initiatorType)
+        ? 'pictures'
+        : /^(?:navigation|link|script|css)$/.test(initiatorType) && 'sources';
+    if (kind && decodedBodySize > 0) Object.assign(sizes[kind], { [path]: decodedBodySize });
+  }
+  return sizes;
+}
+
+function keyframesOf(animations: Animation[]): Appearance['keyframes'] {
+  const named = animations.filter((animation) => animation instanceof CSSAnimation).reverse();
+  const hashOf = ({ effect }: Animation) => hash(JSON.stringify((effect as KeyframeEffect).getKeyframes()));
+  return Object.fromEntries(named.map((animation) => [animation.animationName, hashOf(animation)]));
+}
+
+class Surveyor {
+  readonly nodes = new Map<Element, Drawn>();
+  readonly roots: (Document | ShadowRoot)[] = [document];
+  readonly rows: string[][] = [];
+  readonly #rowNumbers = new Map<string, number>();
+
+  *visit(element: Element): Walk<Drawn> {
+    yield;
+    const own = unshadowed(element);
+    const tag = tagOf(element);
+    const hashOf = (text: string | null) => (text ? hash(text) : undefined);
+    const [id, classes] = [hashOf(own.getAttribute('id')), hashOf(own.getAttribute('class'))];
+    const style = getComputedStyle(element);
+    const isHidden = style.display === 'none';
+    const styles = isHidden ? { '': this.#row(['none']) } : this.#stylesOf(element, style);
+    const node: Drawn = { tag, id, classes, content: hash(tag), styles, ...scriptedParts(element) };
+    this.nodes.set(element, node);
+    if (isHidden) return Object.assign(node, { isHidden });
+    // Unlike a bounding box, these stay the same when the page is scrolled or a transform is animated.
+    if (own instanceof HTMLElement) {
+      node.place = hash(`${own.offsetLeft} ${own.offsetTop}`);
+      node.size = hash(`${own.offsetWidth} ${own.offsetHeight}`);
+    }
+    const shadow = shadowOf(element);
+    if (shadow) this.roots.push(shadow);
+    let text = (tag === 'img' ? own.getAttribute('src') : tag === 'path' && own.getAttribute('d')) || '';
+    text = text.replace(PASSING_ADDRESS, '') + (own.getAttribute('placeholder') ?? '');
+    const isFolded = element instanceof HTMLDetailsElement && !element.open;
+    for (const child of drawnChildren(element, shadow)) {
+      if (child instanceof Text) text += child.data.trim();
+      if (!isElement(child) || this.nodes.size >= MAX_ELEMENTS || unshadowed(child).matches(NOT_THE_APPS)) continue;
+      if (isFolded && tagOf(child) !== 'summary') continue;
+      const inner = yield* this.visit(child);
+      node.children ??= [];
+      node.children.push(inner);
+      node.content = hash(`${inner.content}`, node.content);
+    }
+    return Object.assign(node, { text: hashOf(text), content: hash(text, node.content) });
+  }
+
+  #stylesOf(element: Element, style: CSSStyleDeclaration): Drawn['styles'] {
+    const own = unshadowed(element);
+    const styles: Drawn['styles'] = { '': this.#row(readValues(style, own.computedStyleMap())) };
+    for (const pseudo of element instanceof HTMLElement ? ['::before', '::after'] : []) {
+      const its = getComputedStyle(element, pseudo);
+      if (!/^(?:none|normal)$/.test(its.content) && its.display !== 'none') styles[pseudo] = this.#row(readValues(its));
+    }
+    if (own.hasAttribute('placeholder'))
+      styles['::placeholder'] = this.#row(readValues(getComputedStyle(element, '::placeholder')));
+    return styles;
+  }
+
+  #row(values: string[]): number {
+    const key = values.join('\n');
+    const known = this.#rowNumbers.get(key);
+    if (known !== undefined) return known;
+    this.#rowNumbers.set(key, this.rows.length);
+    return this.rows.push(values.map((value) => value.replace(PASSING_ADDRESS, ''))) - 1;
+  }
+}
+
+export function* survey(): Walk<Survey> {
+  const surveyor = new Surveyor();
+  const { nodes, roots, rows } = surveyor;
+  const setting = { media: mediaNow(), height: innerHeight, scroll: `${scrollX} ${scrollY}` };
+  // One that ends during the walk has still been read halfway.
+  const animations = runningIn(roots);
+  const root = yield* surveyor.visit(rootElement());
+  noteAnimated([...animations, ...runningIn(roots)], nodes);
+  yield* noteStates(roots, nodes);
+  const declarations = yield* listDeclarations(roots);
+  const { faults } = yield* findFaults('without scrolling');
+  for (const { kind, subject, by } of faults) {
+    for (const node of [nodes.get(subject), by && nodes.get(by)])
+      if (node) node.faults = [...(node.faults ?? []), kind];
+  }
+  const appearance: Appearance = {
+    ...setting,
+    timeOrigin: performance.timeOrigin,
+    root,
+    rows,
+    declarations: [...declarations.keys()],
+    keyframes: keyframesOf(animations),
+    ...fileSizes(),
+    isPartial: nodes.size >= MAX_ELEMENTS,
+  };
+  return { appearance, nodes, declarations, faults };
+}

@@ -1,0 +1,63 @@
+// What a page tells the worker of an edit's effect.
+import type { Fault } from './layout-faults.ts';
+import type { Item } from './page-model.ts';
+
+/** How a document looked. The worker keeps it, since it must outlast a reload. */
+export interface Baseline {
+  /** In JSON, which only the page script reads. */
+  appearance: string;
+  /** The paths of its linked style sheets. */
+  sheets: string[];
+}
+
+export interface StyleChange {
+  property: string;
+  from: string;
+  to: string;
+  /** It is a style of text, and all the text in the element has its own. */
+  reachesNoText?: boolean;
+}
+
+/** Elements that have something in common, and the outermost of them. */
+export interface Group {
+  count: number;
+  first: Item;
+  /** Such as `span.tag::after`. */
+  selector: string;
+}
+
+export interface Restyled extends Group {
+  changes: StyleChange[];
+}
+
+/** A declaration that the style sheets did not have before, and the first thing that keeps it from showing. */
+export type NewDeclaration = { selector: string; name: string; value: string } & (
+  | { obstacle: 'condition'; condition: string }
+  | { obstacle: 'state'; state: string }
+  | { obstacle: 'no match' | 'hidden' }
+  /** Only the cascade can tell. `isCompared`: if it had changed this element, that would have been seen. */
+  | { obstacle?: undefined; id: number; pseudo?: string; longhands: string[]; isCompared: boolean; container?: string }
+);
+
+export interface EditEffect {
+  restyled: Restyled[];
+  /** How many more elements have changes of their own. */
+  unlisted: number;
+  inherited: number;
+  moved: number;
+  added?: Group;
+  reworded?: Group;
+  removed: number;
+  faults: Fault[];
+  /** Those that seem to have changed nothing. */
+  declarations: NewDeclaration[];
+  removedDeclarations: number;
+  /** The names of running animations whose keyframes have changed. */
+  animations: string[];
+  /** The addresses of pictures and fonts whose files have changed. */
+  pictures: string[];
+  /** There is a new rule, or a file has another size. */
+  sourcesDiffer: boolean;
+  heightChanged: boolean;
+  isPartial: boolean;
+}

@@ -1,0 +1,128 @@
+// What a reply says after a file was saved.
+import { setTimeout as delay } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { useBrowser } from '../support/fixture.js';
+import { freePort } from '../support/site.ts';
+import { startViteApp } from '../support/vite-app.ts';
+import { until } from '../support/wait.ts';
+
+const t = useBrowser();
+const files = {};
+
+/** The part about the edit, without refs. */
+const partOf = (reply) => /^(?:nothing )?looks different.*(?:\n .*)*/m.exec(reply)?.[0].replace(/\be\d+ /g, '');
+const reload = async () => partOf(await t.call('navigate', { action: 'reload' }));
+
+/** A baseline is taken only in a pause between calls. Each comparison then leaves one for the next. */
+const untilCompared = (saveComment) => until('a baseline', () => delay(400).then(saveComment));
+
+async function serve(html, css) {
+  Object.assign(files, { html, css });
+  const send = (type, text) => (_, response) => response.writeHead(200, { 'content-type': type }).end(text());
+  const page = () =>
+    `<!doctype html><link rel=icon href=data:,><link rel=stylesheet href=/site.css><body>${files.html}`;
+  t.site.route(
+    '/site.css',
+    send('text/css', () => files.css),
+  );
+  await t.go(t.site.route(`/site-${html.length}`, send('text/html', page)));
+  await untilCompared(() => save('css', /$/, '/**/'));
+}
+
+function save(file, from, to) {
+  files[file] = files[file].replace(from, to);
+  return reload();
+}
+
+test('changed styles are grouped, and what only followed them is counted', async () => {
+  await serve(
+    `<main>${'<p>Tea <b class=tag>loose</b> <i>and</i></p>'.repeat(3)}</main><h1 class=title>Teas</h1><h2 id=sub>Green</h2>`,
+    'main { color: #111111 } .tag { padding: 2px; border: 1px solid } .title::after { content: "*"; margin-left: 4px }',
+  );
+  expect(await reload()).toBeUndefined();
+  expect(await save('css', '2px', '2px 9px')).toBe(
+    'looks different:\n  3 elements like b.tag "loose": padding 2px → 2px 9px\n  3 elements only moved or resized',
+  );
+  expect(await save('css', '#111111', '#aa0000')).toMatch(
+    /^.*\n {2}main: color #111111 → #aa0000\n {2}9 elements only inherited$/,
+  );
+  expect(await save('css', '4px', '8px')).toContain('h1.title::after "Teas');
+  expect(await save('html', '<h1', '<h1 style="color: blue">Sale</h1><h1')).toMatch(
+    /^looks different:\n {2}new: h1 "Sale"\n {2}\d elements only moved or resized$/,
+  );
+  expect(await save('css', /$/, '#sub { width: 3000px }')).toMatch(
+    /width auto → 3000px\n {2}new fault: .*#sub overflows/,
+  );
+  expect(await save('css', /$/, '#sub { display: none }')).toContain('display block → none\n');
+});
+
+test('an edit that did nothing is told why', async () => {
+  await serve(
+    '<p id=one class=note>One</p><p hidden class=away>Two</p>',
+    '#one { color: black }\n.note { color: red }',
+  );
+  expect(await save('css', 'red', 'blue')).toBe(
+    'nothing looks different:\n  .note { color: blue } is overruled by color: black from #one at site.css:1',
+  );
+  const reasonFor = async (rule) => (await save('css', /$/, rule)).replace('nothing looks different:\n  ', '');
+  expect((await reasonFor('.nope { top: 0 } .away { top: 0 } @media print { p { top: 0 } }')).split('\n  ')).toEqual([
+    '.nope matches no element',
+    '.away matches only hidden elements',
+    'p is under @media print, which does not hold',
+  ]);
+  expect((await reasonFor('.note:hover { top: 0 } p { --unused: 1; padding: 0 }')).split('\n  ')).toEqual([
+    '.note:hover needs :hover, which no element that it matches has now',
+    'p { --unused: 1 } applies, but nothing that shows takes its value',
+    'p { padding: 0px } applies, and comes to what was there before',
+  ]);
+  expect(await reasonFor('.note { opacity: 0.5; color: green }')).toMatch(
+    /opacity 1 → 0.5\n {2}no effect: .*overruled/,
+  );
+  // No baseline has this property, so the reply cannot say that nothing changed.
+  expect(await reasonFor('p { text-underline-offset: 3px }')).toMatch(/^looks different:\n.*3px } now applies/);
+});
+
+test('frames and closed shadow roots count', async () => {
+  t.site.route('/inner', (_, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end('<link rel=stylesheet href=/site.css><h3>Framed</h3>'),
+  );
+  await serve(
+    `<iframe src=/inner></iframe><div id=host></div>
+    <script>host.attachShadow({ mode: 'closed' }).innerHTML = '<link rel=stylesheet href=/site.css><h4>Shadowed</h4>'</script>`,
+    'h3, h4 { opacity: 1 }',
+  );
+  const part = await save('css', '1', '0.5');
+  expect(part).toContain('h4 "Shadowed": opacity 1 → 0.5');
+  expect(part).toContain('h3 "Framed": opacity 1 → 0.5');
+});
+
+test("what a click, the pointer or an animation did is not the edit's", async () => {
+  await serve(
+    `<button onclick="this.nextSibling.className = 'open'">Menu</button><ul><li>Tea</ul><p>Sways</p>`,
+    `button:hover { color: red } button:focus { background: gold } .open li { font-weight: 700 }
+    p { animation: sway 9s infinite } @keyframes sway { to { margin-left: 90px } }`,
+  );
+  const part = await untilCompared(async () => {
+    await t.call('click', { selector: 'button' });
+    await delay(400);
+    return save('css', /$/, '/**/');
+  });
+  expect(part).toBe('nothing looks different');
+  expect(await save('css', '90px', '50px')).toBe('looks different:\n  the animation "sway" has other keyframes');
+});
+
+test('a hot update is told with the end of its transition, once', async () => {
+  const css = 'button { color: teal; transition: color 1s }';
+  const app = await startViteApp(await freePort(), { files: { 'src/app.css': css } });
+  onTestFinished(() => app.stop());
+  await t.go(app.url);
+  const saved = (from, to) => {
+    app.edit('src/app.css', from, to);
+    return until('the update', async () => /.*hot update.*/s.exec(await t.call('wait_for'))?.[0]);
+  };
+  await untilCompared(async () => partOf(await saved(/$/, '/**/')));
+  const reply = await saved('teal', '#aa0000');
+  expect(partOf(reply)).toBe('looks different:\n  button "Pay": color #008080 → #aa0000');
+  expect(reply).not.toContain('nothing changed');
+  expect(await t.call('wait_for')).not.toContain('looks different');
+});
