@@ -1,4 +1,4 @@
-// A small shop with seven planted faults, for trying Tabwire and for its tests. The README lists them.
+// A small shop with nine planted faults, for trying Tabwire and for its tests. The README lists them.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -46,6 +46,8 @@ function routesFor({ map, script }: Bundle): Record<string, Route> {
   const redirect = (status: number, location: string) => ({ status, headers: { location } });
   return {
     'GET /': () => send('text/html; charset=utf-8', page),
+    // Read each time, so that an edit shows after a reload.
+    'GET /shop.css': () => send('text/css', fs.readFileSync(new URL('shop.css', import.meta.url), 'utf8')),
     'GET /shop.js': () => send('text/javascript', script),
     'GET /shop.js.map': () => send('application/json', map),
     'GET /api/products': async (url) => {
