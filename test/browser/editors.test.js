@@ -134,6 +134,7 @@ test('over HTTP a client outlasts the host, and its root counts while the user a
   const folder = project('approved');
   const agent = await overHttp(t.browser, 'Windsurf', () => rootsOf(folder));
   const tabless = await t.browser.agent();
+  await tabless.call('list_tabs');
   const faults = [];
   agent.client.onerror = (error) => faults.push(error.message);
   const tabId = tabIdIn(await agent.call('open_tab', { url: t.site.page('<input type=file>'), background: true }));
@@ -146,8 +147,7 @@ test('over HTTP a client outlasts the host, and its root counts while the user a
 
   expect(tabIdIn(await agent.call('snapshot'))).toBe(tabId);
   expect(faults).toEqual([]);
-  expect(await tabless.refused('snapshot')).toMatch(/restarted.*no current tab/);
-  expect(await tabless.call('snapshot', { tabId: usersTab })).toContain('Private');
+  expect(tabIdIn(await tabless.call('snapshot'))).toBe(usersTab);
 
   expect(await agent.refused('upload_file', UPLOAD)).toContain('approve it in the Tabwire popup');
   const popup = await openPopup(t.user, await t.user.playwright());

@@ -122,6 +122,15 @@ describe.each(Object.keys(INTERRUPTIONS))('after %s', (name) => {
   });
 });
 
+test('an agent whose tab the extension has forgotten is not given the one in front', async () => {
+  const agent = await t.browser.agent();
+  await agent.call('open_tab', { url: t.site.page('Mine'), background: true });
+  await t.user.opens(t.site.page('Private'));
+  await INTERRUPTIONS['a reloaded extension'].run();
+  const reply = await until('an answer', () => agent.raw('snapshot').catch(() => undefined), 45_000);
+  expect(reply).toMatchObject({ isError: true, text: expect.stringMatching(/restarted.*no current tab/) });
+});
+
 test('what an agent ends itself, or with its tab, is no loss, but what another agent clears is', async () => {
   const [one, other] = [await t.browser.agent(), await t.browser.agent()];
   const open = async () => tabIdIn(await one.call('open_tab', { url: t.site.page('<button>Go</button>') }));

@@ -227,6 +227,7 @@ describe('profile', () => {
         ],
       }),
     ]);
+    await other.call('close_tab', { tabId: tabIdIn(failed) });
     await other.close();
     expect(saved.longTask).toBeUndefined();
     expect(failed).toContain('Step 3 of 3 (evaluate) failed');
