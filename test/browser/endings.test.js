@@ -83,22 +83,6 @@ describe.concurrent('an action is followed', () => {
     expect(sought).toMatch(/found:\n.*Inside/);
   });
 
-  test.sequential('to the end of a smooth scroll', async () => {
-    await t.show(
-      '<style>html{scroll-behavior:smooth}</style><a href=#end>Down</a><p id=end style="margin-top:5000px">End',
-    );
-    expect(await t.call('click', { selector: 'a' })).toMatch(/scrolled (\d+) of \1 px/);
-  });
-
-  // The dialog stops all tabs that share its process.
-  test.sequential('past a dialog, with the request that it sent before', async () => {
-    const { call, click } = await open(
-      button(`fetch('/text?ms=1500').then(()=>say('Stored'));say('Asked');alert('Hi')`),
-    );
-    await click();
-    expect(await call('handle_dialog', { accept: true })).toMatch(/settled in[\s\S]*Stored/);
-  });
-
   test('on a page that has sealed its globals', async () => {
     const names = ['Set', 'Map', 'WeakSet', 'WeakMap', 'WeakRef', 'Proxy', 'Reflect', 'JSON', 'Node', 'Element'];
     const seal = `for(const name of ${JSON.stringify([...names, 'Object', 'Math', 'Number', 'URL'])})define(window,name,{get(){note(name);throw 1}})`;
@@ -139,16 +123,6 @@ describe.concurrent('once the outcome shows', () => {
     await poll.answer();
     await until('the late change', () => t.user.evaluate(url, `document.body.innerText.includes('Later')`));
     expect(await click()).toMatch(/since your last call:\n {2}the page has changed\n[\s\S]*\+ Later/);
-  });
-
-  test.sequential("what the user's click begins is not the action's", async () => {
-    const url = t.site.page(button(`say('Saved');setTimeout(()=>{},seen.push(1)>1?4900:2000)`));
-    await t.go(url);
-    expect(await t.call('click', { selector: 'button' })).toContain('shown in');
-    await t.call('snapshot');
-    await t.user.clicks(url, 'button');
-    const { log } = await lastWait(t.user, tabIdIn(await t.call('wait_for')));
-    expect(log.flatMap(({ facts }) => facts.work.map(({ ms }) => ms))).not.toContain(4900);
   });
 
   test('wait_for tells how a request ended, and repeats no other request or error', async () => {
@@ -198,5 +172,33 @@ describe.concurrent('requests', () => {
     const { click } = await open(button(`history.pushState(0,'','${query}');await fetch('/text${query}')`));
     const shown = '?f={"q":"Zoë"}&x=a%26b%20c%0A%E2%80%AE&bad=%E0';
     expect((await click()).split('\n').filter((line) => line.includes(shown))).toHaveLength(2);
+  });
+});
+
+describe('alone in the browser, an action is followed', () => {
+  test('to the end of a smooth scroll', async () => {
+    await t.show(
+      '<style>html{scroll-behavior:smooth}</style><a href=#end>Down</a><p id=end style="margin-top:5000px">End',
+    );
+    expect(await t.call('click', { selector: 'a' })).toMatch(/scrolled (\d+) of \1 px/);
+  });
+
+  // The dialog stops all tabs that share its process.
+  test('past a dialog, with the request that it sent before', async () => {
+    const { call, click } = await open(
+      button(`fetch('/text?ms=1500').then(()=>say('Stored'));say('Asked');alert('Hi')`),
+    );
+    await click();
+    expect(await call('handle_dialog', { accept: true })).toMatch(/settled in[\s\S]*Stored/);
+  });
+
+  test("after its reply, but not into what the user's click begins", async () => {
+    const url = t.site.page(button(`say('Saved');setTimeout(()=>{},seen.push(1)>1?4900:2000)`));
+    await t.go(url);
+    expect(await t.call('click', { selector: 'button' })).toContain('shown in');
+    await t.call('snapshot');
+    await t.user.clicks(url, 'button');
+    const { log } = await lastWait(t.user, tabIdIn(await t.call('wait_for')));
+    expect(log.flatMap(({ facts }) => facts.work.map(({ ms }) => ms))).not.toContain(4900);
   });
 });

@@ -7,7 +7,7 @@ import type { Frame } from '../cdp/frames.ts';
 import { isOpen } from '../model/request.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
-import { lookAtFrame, nextActivity } from '../page/tracker.ts';
+import { hasStirred, lookAtFrame, nextActivity } from '../page/tracker.ts';
 import { networkFacts, trafficSince } from './network-work.ts';
 
 export interface Start {
@@ -136,7 +136,13 @@ export class WaitFacts {
     const { view } = pages;
     if (this.#isNewDocument) return this.facts;
     const answered = this.#countAnswers();
-    const ask = (page: Page) => page.call('shownSoFar');
+    const ask = async (page: Page) => {
+      const look = this.#looks.get(page.frame);
+      // What shows now may be the doing of work that has ended since the look, and has begun more.
+      const [answer, isStale] = await Promise.all([page.call('shownSoFar'), look && hasStirred(page.frame, look)]);
+      this.isStale ||= !!isStale;
+      return answer;
+    };
     const frames = [...this.#looks.keys()].filter((frame) => !this.#newFrames.has(frame));
     const asking = frames.map((frame) =>
       frame.parent ? pages.inChild(frame, ask) : pages.of().then(ask).catch(pages.carryOn),

@@ -70,6 +70,10 @@ export async function lookAtFrame(frame: Frame): Promise<FrameLook> {
   return lookSchema.safeParse(answer).data ?? { now: 0, activity: 0, work: [] };
 }
 
+export async function hasStirred(frame: Frame, { activity }: FrameLook): Promise<boolean> {
+  return ((await callTracker(frame, 'activity')) ?? activity) !== activity;
+}
+
 /** A frame without a tracker has no activity, so this then never resolves. */
 export async function nextActivity(frame: Frame, activity: number, ms: number): Promise<void> {
   if (!(await callTracker(frame, 'nextActivity', activity, Math.round(ms)))) await new Promise(ignore);

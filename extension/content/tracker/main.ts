@@ -34,6 +34,7 @@ const tracker = {
   },
   look: (isTop: boolean) => look(late, isTop),
   nextActivity,
+  activity: () => tracking.activity,
   leaveOpen(): void {
     tracking.hasReplied = true;
     stopNotingInput();

@@ -85,7 +85,8 @@ function worthUntil(work: Work, facts: Facts): number {
     case 'animation':
       return ms <= WAIT.likely ? untilRun(work) : NEVER;
     case 'timer': {
-      const longest = facts.shown === 'look' ? WAIT.likely : patience(facts);
+      // A button that only changes its look may be saying that it is at work.
+      const longest = facts.shown === 'look' && facts.input === 'other' ? WAIT.likely : patience(facts);
       const isNear = ms <= longest && startedAt + ms <= latestStart(facts) + longest;
       return isNear || ms <= WAIT.moment ? untilRun(work) : NEVER;
     }
