@@ -116,6 +116,12 @@ describe('through a relay on another machine', () => {
     const shot = path.join(fs.realpathSync(app.folder), 'shot.png');
     expect(await agent.call('batch', { steps: [{ tool: 'screenshot', args: { path: 'shot.png' } }] })).toContain(shot);
     expect(fs.readFileSync(shot, 'latin1')).toMatch(/^.PNG/);
+    const code = `await page.reload(); await page.setInputFiles('input', 'note.txt'); await page.screenshot({ path: 'scripted.png' });
+      const computed = page.setInputFiles('input', 'index' + '.html').catch(({ message }) => message);
+      return [await computed, await page.request.get('${t.site.at('/text')}').catch(({ message }) => message), await page.innerText('p')]`;
+    expect(await agent.call('script', { code })).toMatch(
+      /did not name this file.*not approved.*"from afar"]\nsaved .*scripted\.png/,
+    );
     const onBrowsersMachine = path.join(scratch(), 'private.txt');
     fs.writeFileSync(onBrowsersMachine, 'private');
     await t.user.sets({ uploadFolders: [path.dirname(onBrowsersMachine)] });

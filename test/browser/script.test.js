@@ -57,6 +57,15 @@ describe('timing', () => {
     expect(await value(code)).toEqual(['1', 2]);
   });
 
+  test('a navigation and options that come late are waited for', async () => {
+    const next = t.site.page(
+      "<select></select><script>setTimeout(()=>one('select').add(new Option('Oslo','no')),1200)</script><h1>Towns</h1>",
+    );
+    await t.show(`<a href="${next}">Next</a>`);
+    const code = `await Promise.all([page.waitForNavigation(), page.click('a')]); return page.selectOption('select', 'Oslo')`;
+    expect(await value(code)).toEqual(['no']);
+  });
+
   test('styles are read once their transitions have ended', async () => {
     await t.show('<style>p{transition:color .3s}p:hover{color:red}</style><p>Sale');
     expect(await value(`await page.hover('p'); return page.$eval('p', (p) => getComputedStyle(p).color)`)).toBe(

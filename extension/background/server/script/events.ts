@@ -62,6 +62,8 @@ export class Happenings {
     tab.undoings.push(
       () => browser.tabs.onRemoved.removeListener(removed),
       view.on('Page.frameNavigated', ({ frame }) => navigated(frame.id)),
+      view.on('Runtime.executionContextCreated', () => tab.tellState()),
+      view.on('Page.frameDetached', () => tab.tellState()),
       view.on('Page.navigatedWithinDocument', ({ frameId }) => navigated(frameId)),
       view.on('Page.domContentEventFired', (_, { kind }) => kind === 'page' && tab.tell({ name: 'domcontentloaded' })),
       view.on('Page.loadEventFired', (_, { kind }) => kind === 'page' && tab.tell({ name: 'load' })),

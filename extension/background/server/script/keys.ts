@@ -203,25 +203,21 @@ const selectOption: Handler<'selectOption'> = (tab, step) =>
   actOn(tab, step, step.args, !step.options.force, async (found) => {
     const obstacle = await lacking(found, 'enabled', step.options.force);
     if (obstacle) return obstacle;
-    let chosen: { values?: string[]; labels: string[] } = { labels: [] };
-    const missing = () =>
-      say`${nameOf(found)} has no such option that is enabled. It has ${bare(JSON.stringify(chosen.labels), { max: 1000 })}`;
+    let outcome: string[] | NotYet | undefined;
     const choosing = tab.perform(step, async (action) => {
       const [target] = await Promise.all([stepTarget(found, { usedId: found.controlId }), action.begin()]);
       const act: Act = { kind: 'select', target, labels: [] };
-      chosen = await action.attempt(act, found, () =>
-        found.page.call('chooseByPlaywright', found.id, step.args.values),
-      );
-      act.labels = chosen.labels;
-      if (chosen.values) return undefined;
+      const choose = () => found.page.call('chooseByPlaywright', found.id, step.args.values);
+      const { values, labels } = await action.attempt(act, found, choose);
+      const failure = say`${nameOf(found)} has no such option that is enabled. It has ${bare(JSON.stringify(labels), { max: 1000 })}`;
+      // Options often come with a later answer from the server.
+      [act.labels, outcome] = [labels, values ?? new NotYet(() => failure)];
+      if (values) return undefined;
       action.retract();
-      return { failure: missing() };
+      return { failure };
     });
-    // Options often come with a later answer from the server.
-    return choosing.then(
-      () => chosen.values ?? [],
-      (error: unknown) => (chosen.labels.length > 0 && !chosen.values ? new NotYet(missing) : Promise.reject(error)),
-    );
+    await choosing.catch((error: unknown) => outcome instanceof NotYet || Promise.reject(error));
+    return outcome ?? [];
   });
 
 const setInputFiles: Handler<'setInputFiles'> = async (tab, step) => {

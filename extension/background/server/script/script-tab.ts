@@ -87,7 +87,8 @@ export class ScriptTab {
     const { view, script } = this;
     const { browser } = script.call;
     const isSeen = view.hasPage && view.reachesFrame(view.top);
-    const frames = (isSeen ? view.frames : []).map(({ id, parent, url, name = '' }) => ({
+    // The top frame counts also between two documents.
+    const frames = (isSeen ? [...new Set([view.top, ...view.frames])] : []).map(({ id, parent, url, name = '' }) => ({
       id,
       parentId: parent?.id,
       url,
