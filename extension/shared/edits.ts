@@ -51,13 +51,13 @@ export interface EditEffect {
   faults: Fault[];
   /** Those that seem to have changed nothing. */
   declarations: NewDeclaration[];
-  removedDeclarations: number;
+  rules: 'some new' | 'fewer' | 'same';
   /** The names of running animations whose keyframes have changed. */
   animations: string[];
   /** The addresses of pictures and fonts whose files have changed. */
   pictures: string[];
-  /** There is a new rule, or a file has another size. */
-  sourcesDiffer: boolean;
+  /** The same for the document, its scripts and its style sheets. */
+  sources: string[];
   heightChanged: boolean;
   isPartial: boolean;
 }

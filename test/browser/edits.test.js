@@ -18,14 +18,18 @@ const untilCompared = (saveComment) => until('a baseline', () => delay(400).then
 
 async function serve(html, css) {
   Object.assign(files, { html, css });
-  const send = (type, text) => (_, response) => response.writeHead(200, { 'content-type': type }).end(text());
+  // With only a date, Chrome would keep the style sheet over a plain reload.
+  const send = (type, text) => (_, response) => {
+    response.removeHeader('cache-control');
+    response.writeHead(200, { 'content-type': type, 'last-modified': new Date(0).toUTCString() }).end(text());
+  };
   const page = () =>
     `<!doctype html><link rel=icon href=data:,><link rel=stylesheet href=/site.css><body>${files.html}`;
   t.site.route(
     '/site.css',
     send('text/css', () => files.css),
   );
-  await t.go(t.site.route(`/site-${html.length}`, send('text/html', page)));
+  await t.go(t.site.route(`/site-${html.length}`, send('text/html', page), `app${html.length}.localhost`));
   await untilCompared(() => save('css', /$/, '/**/'));
 }
 
@@ -82,6 +86,16 @@ test('an edit that did nothing is told why', async () => {
   expect(await reasonFor('p { text-underline-offset: 3px }')).toMatch(/^looks different:\n.*3px } now applies/);
 });
 
+test('class names that are made anew with each edit hide no reason', async () => {
+  const module = '.a1_card { padding: 3px; color: red } .a1_card:hover { top: 0 } .a1_unused { top: 0 }';
+  await serve('<p id=card class=a1_card>Card</p>', `#card { color: black } ${module}`);
+  files.html = files.html.replace('a1', 'b2');
+  files.css = files.css.replaceAll('a1', 'b2');
+  expect(await save('css', 'red', 'blue')).toMatch(
+    /^nothing looks different:\n {2}.b2_card { color: blue } is overruled.*$/,
+  );
+});
+
 test('frames and closed shadow roots count', async () => {
   t.site.route('/inner', (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html' }).end('<link rel=stylesheet href=/site.css><h3>Framed</h3>'),
@@ -107,7 +121,7 @@ test("what a click, the pointer or an animation did is not the edit's", async ()
     await delay(400);
     return save('css', /$/, '/**/');
   });
-  expect(part).toBe('nothing looks different');
+  expect(part).toMatch(/^nothing looks different: no new rule/);
   expect(await save('css', '90px', '50px')).toBe('looks different:\n  the animation "sway" has other keyframes');
 });
 

@@ -58,6 +58,11 @@ export class Baselines implements TabFeature {
     return sheets.some(({ url }) => top.sheets.includes(url.replace(/[?#].*/, ''))) ? 'reload' : undefined;
   }
 
+  /** Those that hot updates have named. */
+  filesSince(view: TabView): string[] {
+    return view.journal.updates(this.#mark).flatMap(({ file }) => file ?? []);
+  }
+
   /** Keeps them fresh until `end`, or until the code changes: a baseline must not have the edit in it. */
   follow(pages: Pages): void {
     const { view } = pages;

@@ -8,8 +8,8 @@ import { reasonsFor } from './reasons.ts';
 import { differs, editSection, type FrameEffect } from './words.ts';
 
 /** A reload may be only that, and then a page that shows other data is no news. */
-const showsEdit = ({ sourcesDiffer, restyled, animations, pictures }: EditEffect): boolean =>
-  sourcesDiffer || restyled.length + animations.length + pictures.length > 0;
+const showsEdit = ({ rules, sources, restyled, animations, pictures }: EditEffect): boolean =>
+  rules === 'some new' || [sources, restyled, animations, pictures].some(({ length }) => length > 0);
 
 /** Without a baseline there is no finding, so that no reply claims what was not seen. */
 async function tell(pages: Pages): Promise<Finding | undefined> {
@@ -17,6 +17,7 @@ async function tell(pages: Pages): Promise<Finding | undefined> {
   const baselines = view.find(Baselines) ?? (view.hasPage && isLocal(view.top) ? view.use(Baselines) : undefined);
   const edit = baselines?.editSince(view);
   if (!baselines || !edit || edit === 'build error' || view.dialog || view.loading.fetching) return undefined;
+  const updated = baselines.filesSince(view);
   const [kept, mark] = [new Map<string, Baseline>(), view.journal.mark()];
   const frames = await pages.inEvery(async (page) => {
     if (!isLocal(page.frame) || !(await page.isShown())) return [];
@@ -32,7 +33,7 @@ async function tell(pages: Pages): Promise<Finding | undefined> {
   if (!all[0]?.effect || !wasEdited) return undefined;
   const effects: FrameEffect[] = [];
   for (const { page, effect } of compared) effects.push({ page, effect, ...(await reasonsFor(page, effect)) });
-  return { section: editSection(effects, compared.length < all.length), isChange: effects.some(differs) };
+  return { section: editSection(effects, updated, compared.length < all.length), isChange: effects.some(differs) };
 }
 
 function afterStep(pages: Pages, { act, ending }: Step): Promise<Finding | undefined> | undefined {

@@ -92,8 +92,17 @@ function differenceLines(frames: FrameEffect[]): Phrase[] {
   ];
 }
 
-/** `hasUnseenFrame`: one had no baseline. */
-export function editSection(frames: FrameEffect[], hasUnseenFrame: boolean): Phrase {
+function reasonWithoutRule(effects: EditEffect[], updated: string[]): Phrase {
+  if (effects.some(({ rules }) => rules === 'some new')) return undefined;
+  if (effects.some(({ rules }) => rules === 'fewer'))
+    return say`what was taken out of the style sheets does not show here`;
+  const files = [...updated, ...effects.flatMap(({ sources }) => sources)];
+  const wereSheets = files.length > 0 && files.every((file) => /\.(?:p?css|s[ac]ss|less|styl)$/.test(file));
+  return wereSheets && say`no new rule was found, and the browser drops CSS that it cannot parse`;
+}
+
+/** `updated`: the files that the dev server named. `hasUnseenFrame`: one had no baseline. */
+export function editSection(frames: FrameEffect[], updated: string[], hasUnseenFrame: boolean): Phrase {
   const effects = frames.map(({ effect }) => effect);
   const isPartial = effects.some((effect) => effect.isPartial);
   if (frames.some(differs)) {
@@ -108,9 +117,5 @@ export function editSection(frames: FrameEffect[], hasUnseenFrame: boolean): Phr
     : hasUnseenFrame && ', but a frame was not compared';
   const reasons = frames.flatMap(({ obstacles, needless }) => [...obstacles, ...needless]).slice(0, LISTED_REASONS);
   const heading = say`nothing looks different${where}`;
-  const wasRemoved = effects.some(({ removedDeclarations }) => removedDeclarations > 0);
-  return (
-    block(say`${heading}:`, reasons) ??
-    say`${heading}${wasRemoved && ': what was taken out of the style sheets does not show here'}`
-  );
+  return block(say`${heading}:`, reasons) ?? joined(': ', heading, reasonWithoutRule(effects, updated));
 }

@@ -31,8 +31,8 @@ export interface Appearance {
   root: Drawn;
   /** Values in the order of `PROPERTIES`. Thousands of elements share a few hundred rows. */
   rows: string[][];
-  /** A hash of each declaration in the style sheets, with its selector and conditions. */
-  declarations: number[];
+  /** Hashes of the style sheets' declarations, by a hash of their selector. */
+  rules: Record<number, number[]>;
   /** By name, a hash of each animation that is running. */
   keyframes: Record<string, number>;
   /** By path, the sizes of the document, its scripts and its style sheets. */

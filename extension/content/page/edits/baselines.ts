@@ -5,7 +5,7 @@ import { pause } from '../dom.ts';
 import { atOnce, inSlices } from '../slices.ts';
 import { onMutations, onStop } from '../watcher.ts';
 import type { Appearance } from './appearance.ts';
-import { noteScripted } from './by-itself.ts';
+import { noteComparison, noteScripted } from './by-itself.ts';
 import { compare } from './compare.ts';
 import { mediaNow, survey } from './survey.ts';
 
@@ -60,5 +60,6 @@ export async function compareWithBaseline(appearance: string): Promise<{ effect?
   const now = atOnce(survey());
   takenIn = viewNow();
   const effect = before.media === now.appearance.media ? compare(before, now) : undefined;
+  noteComparison();
   return { effect, next: asBaseline(now.appearance) };
 }

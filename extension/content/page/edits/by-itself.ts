@@ -1,6 +1,7 @@
 // What makes an element look different without an edit: scripts, animations, the pointer and the focus.
 import { isElement, unshadowed } from '../dom.ts';
 import { changedProperties } from '../restyling.ts';
+import { looksChangeByThemselves } from '../self-changing.ts';
 import type { Walk } from '../slices.ts';
 import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../style-sheets.ts';
 import { type Drawn, hash } from './appearance.ts';
@@ -11,14 +12,33 @@ export const STATE =
 /** Stands among the attributes for an element's own text. */
 export const TEXT = '#text';
 
+/** One render may come in several batches of mutations. */
+const RENDER_MS = 300;
+
 const scripted = new WeakMap<Element, { attributes: Set<string>; styles: Set<string> }>();
+let firstChangedAt = new WeakMap<Element, number>();
+const changedTwice = new WeakSet<Element>();
+
+/** Saves that follow each other quickly change an element at a clock's pace, but only once for each comparison. */
+export function noteComparison(): void {
+  firstChangedAt = new WeakMap();
+}
+
+export function keepsChanging(element: Element): boolean {
+  return changedTwice.has(element) && looksChangeByThemselves(element);
+}
 
 export function noteScripted(records: MutationRecord[]): void {
+  const now = performance.now();
   for (const { type, target, attributeName, oldValue, removedNodes } of records) {
     const element = type === 'characterData' ? target.parentNode : target;
     const isText = type === 'characterData' || removedNodes[0] instanceof Text;
-    if (!isElement(element) || !(attributeName || isText)) continue;
-    if (attributeName && unshadowed(element).getAttribute(attributeName) === oldValue) continue;
+    if (!isElement(element) || (attributeName && unshadowed(element).getAttribute(attributeName) === oldValue))
+      continue;
+    const firstAt = firstChangedAt.get(element) ?? now;
+    firstChangedAt.set(element, firstAt);
+    if (now - firstAt > RENDER_MS) changedTwice.add(element);
+    if (!attributeName && !isText) continue;
     const known = scripted.get(element) ?? { attributes: new Set(), styles: new Set() };
     scripted.set(element, known);
     if (attributeName !== 'style') known.attributes.add(attributeName ?? TEXT);

@@ -6,13 +6,12 @@ import { tellingClasses } from '../class-names.ts';
 import { tagOf, unshadowed } from '../dom.ts';
 import { elementOf } from '../ids.ts';
 import { describe } from '../items.ts';
-import { looksChangeByThemselves } from '../self-changing.ts';
 import { reader } from '../watcher.ts';
 import type { Appearance, Drawn } from './appearance.ts';
-import { attributeHash, inlineProperties, TEXT } from './by-itself.ts';
+import { attributeHash, inlineProperties, keepsChanging, TEXT } from './by-itself.ts';
 import { matchTrees } from './match.ts';
 import { comparedAs, INHERITED, OF_TEXT, PROPERTIES } from './properties.ts';
-import { explain, type Written } from './rules.ts';
+import { explain, hasLostDeclarations, newDeclarations, type Written } from './rules.ts';
 import type { Survey } from './survey.ts';
 import { follows, visibleChanges, written } from './values.ts';
 
@@ -81,7 +80,7 @@ class Comparison {
     const element = this.#elements.get(now) as Element;
     const old = this.formerly.get(now);
     const inner = { ...outer, depth: outer.depth + 1, isInNew: !old || !!old.isHidden };
-    const ticks = !this.#wasReloaded && looksChangeByThemselves(element);
+    const ticks = !this.#wasReloaded && keepsChanging(element);
     if (!old && !outer.isInNew && !now.isHidden) this.added.push(element);
     if (old) {
       const scripted = this.#wasReloaded || ticks ? Object.entries(old.scripted ?? {}) : [];
@@ -163,9 +162,7 @@ function groupOf(elements: Element[], pseudo = ''): Group | undefined {
 
 export function compare(before: Appearance, now: Survey): EditEffect {
   const { appearance: after, nodes, declarations } = now;
-  const known = new Set(before.declarations);
-  const brought = [...declarations.values().filter(({ key }) => !known.has(key))];
-  const removedDeclarations = before.declarations.filter((key) => !declarations.has(key)).length;
+  const brought = newDeclarations(before.rules, declarations);
   const found = new Comparison(before, now, brought);
   const restyles = found.restyles
     .sort((a, b) => a.depth - b.depth)
@@ -212,9 +209,9 @@ export function compare(before: Appearance, now: Survey): EditEffect {
     faults: hasCause ? now.faults.filter(isNew).slice(0, LISTED_FAULTS).map(namedFault) : [],
     declarations: explained.filter(isNews),
     animations: differing(before.keyframes, after.keyframes),
-    removedDeclarations,
+    rules: brought.length > 0 ? 'some new' : hasLostDeclarations(before.rules, declarations) ? 'fewer' : 'same',
     pictures: differing(before.pictures, after.pictures),
-    sourcesDiffer: brought.length + differing(before.sources, after.sources).length > 0,
+    sources: differing(before.sources, after.sources),
     heightChanged,
     isPartial: before.isPartial || after.isPartial,
   };

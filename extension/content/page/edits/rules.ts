@@ -3,64 +3,98 @@ import type { NewDeclaration } from '../../../shared/edits.ts';
 import { idOf } from '../ids.ts';
 import { longhandsOf } from '../longhands.ts';
 import type { Walk } from '../slices.ts';
-import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../style-sheets.ts';
+import { CLASS_OR_ATTRIBUTE, type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../style-sheets.ts';
 import { isDrawn } from '../visibility.ts';
-import { hash } from './appearance.ts';
+import { type Appearance, hash } from './appearance.ts';
 import { matchesOf, STATE } from './by-itself.ts';
 
 type Root = Document | ShadowRoot;
 
 export interface Written {
-  key: number;
   rule: Rule;
   name: string;
   /** Shadow roots may share a sheet. */
   roots: Root[];
 }
 
+/** By a hash of selector and conditions, and then by a hash of each declaration. */
+export type Declarations = Map<number, Map<number, Written>>;
+
+interface Hashed {
+  selector: number;
+  declarations: { key: number; name: string }[];
+}
+
 /** In the browser's own writing of a rule, a declaration ends at the first semicolon outside quotes. */
 const DECLARATION = /([^\s:;]+): (?:"(?:[^"\\]|\\.)*"|[^;"])*/g;
 
 const rulesOf = sheetReader((rules) => rules);
-const parsed = new WeakMap<Rule, { key: number; name: string }[]>();
+const hashed = new WeakMap<Rule, Hashed>();
 
 /** The rules around it, innermost first. */
 function* around({ style }: Rule): Generator<CSSRule> {
   for (let outer = style.parentRule?.parentRule; outer; outer = outer.parentRule) yield outer;
 }
 
-function declarationsOf(rule: Rule): { key: number; name: string }[] {
-  const known = parsed.get(rule);
+/** A declaration's key leaves out the names in its selector, so that it is known again under a new class name. */
+function hashesOf(rule: Rule): Hashed {
+  const known = hashed.get(rule);
   if (known) return known;
   const conditions = [...around(rule)].map((outer) => (outer instanceof CSSConditionRule ? outer.conditionText : ''));
-  const context = hash(`${conditions}${rule.selector()}`);
-  const found = [...rule.style.cssText.matchAll(DECLARATION)].map(([text, name = '']) => ({
-    key: hash(text, context),
-    name,
-  }));
-  parsed.set(rule, found);
+  const shape = hash(`${conditions}${rule.selector().replace(CLASS_OR_ATTRIBUTE, '.')}`);
+  const written = [...rule.style.cssText.matchAll(DECLARATION)];
+  const declarations = written.map(([text, name = '']) => ({ key: hash(text, shape), name }));
+  const found = { selector: hash(rule.selector(), shape), declarations };
+  hashed.set(rule, found);
   return found;
 }
 
-export function* listDeclarations(roots: Root[]): Walk<Map<number, Written>> {
-  const all = new Map<number, Written>();
+export function* listDeclarations(roots: Root[]): Walk<Declarations> {
+  const all: Declarations = new Map();
   const uses = roots.flatMap((root) => sheetsOf(root).map((sheet) => ({ root, sheet })));
   for (const [sheet, its] of Map.groupBy(uses, (use) => use.sheet)) {
     const users = its.map(({ root }) => root);
     for (const rule of rulesOf(sheet) ?? []) {
       yield;
-      for (const { key, name } of declarationsOf(rule)) {
-        const others = all.get(key)?.roots;
-        all.set(key, {
-          key,
-          rule,
-          name,
-          roots: others && others !== users ? [...new Set([...others, ...users])] : users,
-        });
+      const { selector, declarations } = hashesOf(rule);
+      const ofSelector = all.get(selector) ?? new Map<number, Written>();
+      all.set(selector, ofSelector);
+      for (const { key, name } of declarations) {
+        const others = ofSelector.get(key)?.roots ?? users;
+        ofSelector.set(key, { rule, name, roots: others === users ? users : [...new Set([...others, ...users])] });
       }
     }
   }
   return all;
+}
+
+/**
+ * CSS modules and styles made by scripts get new class names with each edit. So a rule with a new selector is
+ * compared with the one most like it, among those that have gone or that share most of its declarations.
+ */
+export function newDeclarations(before: Appearance['rules'], after: Declarations): Written[] {
+  const olds = Object.entries(before).map(([selector, keys]) => ({ keys, isGone: !after.has(Number(selector)) }));
+  const formerOf = (now: Map<number, Written>): number[] => {
+    let best: number[] = [];
+    for (const { keys, isGone } of olds) {
+      const shared = keys.filter((key) => now.has(key));
+      if (shared.length > best.length && (isGone || (shared.length > 1 && 2 * shared.length >= now.size)))
+        best = shared;
+    }
+    return best;
+  };
+  const brought = [...after].flatMap(([selector, now]) => {
+    const former = before[selector] ?? formerOf(now);
+    return [...now].flatMap(([key, written]) => (former.includes(key) ? [] : written));
+  });
+  // Where only one rule was renamed, its selector is what was edited.
+  const [renamed, another] = after.entries().filter(([selector, now]) => !before[selector] && now.size > 0);
+  return brought.length === 0 && renamed && !another ? [...renamed[1].values()] : brought;
+}
+
+export function hasLostDeclarations(before: Appearance['rules'], after: Declarations): boolean {
+  const keys = new Set(after.values().flatMap((ofSelector) => ofSelector.keys()));
+  return Object.values(before).some((olds) => olds.some((key) => !keys.has(key)));
 }
 
 function failingCondition(rule: Rule): string | undefined {

@@ -9,7 +9,7 @@ import type { Walk } from '../slices.ts';
 import { type Appearance, type Drawn, hash } from './appearance.ts';
 import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
 import { readValues } from './properties.ts';
-import { listDeclarations, type Written } from './rules.ts';
+import { type Declarations, listDeclarations } from './rules.ts';
 
 const MAX_ELEMENTS = 8000;
 const NOT_THE_APPS = [
@@ -26,7 +26,7 @@ const PASSING_ADDRESS = /blob:[^"]+|[?&]t=\d{13}/g;
 export interface Survey {
   appearance: Appearance;
   nodes: Map<Element, Drawn>;
-  declarations: Map<number, Written>;
+  declarations: Declarations;
   faults: Fault<Element>[];
 }
 
@@ -133,7 +133,7 @@ export function* survey(): Walk<Survey> {
     timeOrigin: performance.timeOrigin,
     root,
     rows,
-    declarations: [...declarations.keys()],
+    rules: Object.fromEntries(declarations.entries().map(([selector, its]) => [selector, [...its.keys()]])),
     keyframes: keyframesOf(animations),
     ...fileSizes(),
     isPartial: nodes.size >= MAX_ELEMENTS,
