@@ -18,12 +18,14 @@ export interface StyleChange {
   reachesNoText?: boolean;
 }
 
-/** Elements that have something in common, and the outermost of them. */
+/** Elements that have something in common, and the outermost of them that can be seen. */
 export interface Group {
   count: number;
   first: Item;
   /** Such as `span.tag::after`. */
   selector: string;
+  /** None of them can be seen now. */
+  isHidden: boolean;
 }
 
 export interface Restyled extends Group {

@@ -21,6 +21,8 @@ export interface Fault<Subject = Item> {
 
 export interface LayoutFindings {
   width: number;
+  /** How much of that it takes. */
+  scrollBar: number;
   /** Only if it scrolls sideways. */
   pageWidth?: number;
   faults: Fault[];

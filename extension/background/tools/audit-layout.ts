@@ -11,6 +11,8 @@ import type { TabCall } from './tool.ts';
 
 const MAX_FRAMES = 6;
 const COMMON_WIDTHS = [320, 360, 390, 768, 820, 1024, 1280, 1440, 1920];
+const PHONE_PX = 450;
+const WIDEST_PX = 2560;
 const MAX_BREAKPOINTS = 14;
 const LISTED = 20;
 /** Leaves time to put the viewport back before a client gives up. */
@@ -41,7 +43,7 @@ async function atPresentWidth(pages: Pages): Promise<Phrase[]> {
 
 /** The common ones, and both sides of the breakpoints that the page uses most. */
 function widthsToTry(breakpoints: number[], present: number): number[] {
-  const inRange = breakpoints.filter((width) => width > Math.min(...COMMON_WIDTHS) && width < 2 * 1280);
+  const inRange = breakpoints.filter((width) => width > Math.min(...COMMON_WIDTHS) && width < WIDEST_PX);
   const mostUsed = [...Map.groupBy(inRange, (width) => width)].sort(([, a], [, b]) => b.length - a.length);
   const sides = mostUsed.slice(0, MAX_BREAKPOINTS).flatMap(([width]) => [width - 1, width]);
   return [...new Set([...COMMON_WIDTHS, ...sides, present])].sort((a, b) => a - b);
@@ -83,7 +85,10 @@ async function atManyWidths(pages: Pages): Promise<Phrase[]> {
       for await (const page of shownPages(pages)) {
         const found = await page.call('layoutFaults');
         isPartial ||= found.isPartial;
-        sightings.push(...found.faults.map((fault) => ({ page, fault, index: tried.length })));
+        // A phone's scroll bar takes no room, so what would fit without one is no fault there.
+        const slack = width < PHONE_PX && !page.frame.parent ? found.scrollBar : 0;
+        const faults = found.faults.filter(({ kind, amount }) => kind !== 'overflows' || amount > slack);
+        sightings.push(...faults.map((fault) => ({ page, fault, index: tried.length })));
       }
       tried.push(width);
     }

@@ -27,9 +27,9 @@ export function differs({ effect, applied }: FrameEffect): boolean {
   );
 }
 
-function groupPhrase(page: Page, { first, selector, count: number }: Group): Phrase {
+function groupPhrase(page: Page, { first, selector, count: number, isHidden }: Group): Phrase {
   const name = first.name && !/^(?:html|body)\b/.test(selector) && quoted(first.name, { max: 24 });
-  const one = joined(' ', page.showName(first).ref, bare(selector, { max: 50 }), name);
+  const one = joined(' ', page.showName(first).ref, bare(selector, { max: 50 }), name, isHidden && '(hidden)');
   return fromSite(page.site, number > 1 ? say`${number} elements like ${one}` : one);
 }
 
@@ -92,6 +92,13 @@ function differenceLines(frames: FrameEffect[]): Phrase[] {
   ];
 }
 
+/** Chrome's debugging bar comes and goes, and lengths in `vh` change with it. */
+function mayFollowWindow({ heightChanged, restyled }: EditEffect): boolean {
+  return (
+    heightChanged && restyled.some(({ changes }) => changes.some(({ property }) => /^(?:m..-)?height$/.test(property)))
+  );
+}
+
 function reasonWithoutRule(effects: EditEffect[], updated: string[]): Phrase {
   if (effects.some(({ rules }) => rules === 'some new')) return undefined;
   if (effects.some(({ rules }) => rules === 'fewer'))
@@ -109,7 +116,7 @@ export function editSection(frames: FrameEffect[], updated: string[], hasUnseenF
     return block(say`looks different:`, [
       ...differenceLines(frames),
       isPartial && say`only the first part of this very large page was compared`,
-      effects[0]?.heightChanged && say`the window's height has changed too`,
+      effects.some(mayFollowWindow) && say`the window's height has changed too`,
     ]);
   }
   const where = isPartial

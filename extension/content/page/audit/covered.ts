@@ -33,6 +33,7 @@ type Spot = (typeof SPOTS)[number];
 /** An icon in a field, or a badge on a corner, covers less. */
 const NOTICEABLE = 0.3;
 const MAX_TESTED = 600;
+const MAX_OUT_OF_VIEW = 1500;
 const MAX_NEIGHBOURS = 200;
 const NAMED_OTHERS = 3;
 /** These lie over the page on purpose. */
@@ -163,7 +164,7 @@ export function* coveredAmong(all: Piece[], reach: Reach): Walk<{ faults: Fault<
     yield;
   }
   // Of a very long page the two ends are tested, since that is where bars cannot be scrolled clear of.
-  const ends = away.toSpliced(MAX_TESTED / 2, Math.max(0, away.length - MAX_TESTED));
+  const ends = away.toSpliced(MAX_OUT_OF_VIEW / 2, Math.max(0, away.length - MAX_OUT_OF_VIEW));
   if (reach === 'whole page') found.push(...coversOutOfView(ends));
   found.push(...(yield* collisions(pieces.filter(({ isScrolledAway }) => !isScrolledAway))));
 

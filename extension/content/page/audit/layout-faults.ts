@@ -177,9 +177,12 @@ export function layoutFaults(): LayoutFindings {
   reader.lines(false);
   const { clientWidth } = document.documentElement;
   const { scrollWidth } = pageScroller();
+  // On a phone, the window grows with what overflows.
+  const scrollBar = innerWidth - clientWidth < SCROLL_BAR_PX ? innerWidth - clientWidth : 0;
   return {
-    // Media queries count the scroll bar in. On a phone, the window grows with what overflows.
-    width: innerWidth - clientWidth < SCROLL_BAR_PX ? innerWidth : clientWidth,
+    // As media queries see it.
+    width: clientWidth + scrollBar,
+    scrollBar,
     pageWidth: scrollWidth > clientWidth + 1 ? scrollWidth : undefined,
     faults: listed.map(namedFault),
     unlisted: all.length - listed.length,

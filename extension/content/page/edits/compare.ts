@@ -6,6 +6,7 @@ import { tellingClasses } from '../class-names.ts';
 import { tagOf, unshadowed } from '../dom.ts';
 import { elementOf } from '../ids.ts';
 import { describe } from '../items.ts';
+import { isPlainlyVisible, isShown } from '../visibility.ts';
 import { reader } from '../watcher.ts';
 import type { Appearance, Drawn } from './appearance.ts';
 import { attributeHash, inlineProperties, keepsChanging, TEXT } from './by-itself.ts';
@@ -150,14 +151,20 @@ const differing = (before: Record<string, number>, after: Record<string, number>
   Object.keys(after).filter((key) => key in before && before[key] !== after[key]);
 
 function groupOf(elements: Element[], pseudo = ''): Group | undefined {
-  const [first] = elements;
+  const seen = elements.find((element) => isPlainlyVisible(element) && isShown(element));
+  const first = seen ?? elements[0];
   if (!first) return undefined;
   const id = elements.length === 1 && unshadowed(first).getAttribute('id');
   const classes = tellingClasses(first).filter((name) =>
     elements.every((other) => unshadowed(other).classList.contains(name)),
   );
   const own = id ? `#${id}` : classes.slice(0, 2).reduce((text, name) => `${text}.${name}`, '');
-  return { count: elements.length, first: describe(first), selector: `${tagOf(first)}${own}${pseudo}` };
+  return {
+    count: elements.length,
+    first: describe(first),
+    selector: `${tagOf(first)}${own}${pseudo}`,
+    isHidden: !seen,
+  };
 }
 
 export function compare(before: Appearance, now: Survey): EditEffect {
