@@ -134,6 +134,7 @@ export function flowsOn(site) {
         <div class="card"><h3>Tea</h3><button>Add</button></div><div class="card"><h3>Coffee</h3><button onclick="works('count') && badge.textContent++">Add</button></div><span id="badge">0</span>
         <ul id="fruit"><li>Pear<li>Apple<li>Fig</ul><button id="sort" onclick="works('sort') && fruit.append(...[...fruit.children].sort((a, b) => a.textContent.localeCompare(b.textContent)))">Sort</button>
         <button id="star" onclick="works('class') && classList.toggle('on')">Star</button>
+        <a id="tag" href="javascript:;" onclick="works('chosen') && classList.toggle('checked')">Urgent</a>
         <button id="slow" onclick="setTimeout(() => works('late') && say('Report ready'), 3000)">Build</button>
         <div id="from" draggable="true">Task</div><div id="to" ondragover="event.preventDefault()" ondrop="works('drag') && say('Task moved')">Done</div>
         <div id="long" style="height: 100px; overflow: auto" onscroll="inner.textContent = 'Line ' + Math.round(scrollTop / 90); inner.style.top = scrollTop + 'px'"><div style="height: 3000px; position: relative"><div id="inner" style="position: absolute">Line 0</div></div></div>
@@ -141,7 +142,7 @@ export function flowsOn(site) {
           this.attachShadow({ mode: 'open' }).innerHTML = '<button>Save</button><p></p>';
           this.shadowRoot.firstChild.onclick = () => works('shadow') && this.shadowRoot.lastChild.append('Box saved') } })</script>`,
       ),
-      outcomes: ['icon', 'styled', 'shadow', 'keys', 'count', 'sort', 'class', 'late', 'drag'],
+      outcomes: ['icon', 'styled', 'shadow', 'keys', 'count', 'sort', 'class', 'chosen', 'late', 'drag'],
       async drive({ call }) {
         await call('click', { selector: '#save' });
         const seen = await call('snapshot');
@@ -151,6 +152,7 @@ export function flowsOn(site) {
         await call('click', { selector: '.card + .card button' });
         await call('click', { selector: '#sort' });
         await call('click', { selector: '#star' });
+        await call('click', { selector: '#tag' });
         await call('click', { selector: '#slow' });
         await call('wait_for', { text: 'Report ready' });
         await call('drag', { selector: '#from', toSelector: '#to' });

@@ -91,7 +91,7 @@ function contextsOf(lines: PageLine[], wanted: Set<PageLine>): Map<PageLine, str
 
 const lastCompared = new WeakMap<PageLine[], { before: WeakRef<PageLine[]>; difference: Difference }>();
 
-/** The report and the notes for a test ask for the same difference. */
+/** The report and the outcomes for an exported test ask for the same difference. */
 export function diffLines(before: PageLine[], after: PageLine[]): Difference {
   const known = lastCompared.get(after);
   if (known?.before.deref() === before) return known.difference;

@@ -78,7 +78,9 @@ export class StepLog {
   }
 
   noteEntered(texts: string[]): void {
-    const short = texts.map((text) => text.trim()).filter((text) => text && text.length <= ENTERED_CHARS);
+    // A page shows a text of several lines in pieces.
+    const pieces = texts.flatMap((text) => (text.includes('\n') ? [text, ...text.trim().split('\n').slice(-2)] : text));
+    const short = pieces.map((text) => text.trim()).filter((text) => text && text.length <= ENTERED_CHARS);
     this.entered = [...this.entered, ...short].slice(-ENTERED_TEXTS);
   }
 

@@ -152,7 +152,7 @@ export class StepRecorder {
       if (popup) popup.url = effect.tab.url;
     }
     const entry = this.#reported;
-    if (!entry || dialog || page?.kind === 'not arrived') return;
+    if (dialog || page?.kind === 'not arrived') return;
     const choose = (): Promise<unknown> => {
       clearTimeout(timer);
       this.#logs.due.delete(due);
@@ -209,11 +209,11 @@ export class StepRecorder {
     return found.flat()[0];
   }
 
-  #chooseOutcomes(entry: Entry, isUnread: boolean): Promise<unknown> {
+  #chooseOutcomes(entry: Entry | undefined, isUnread: boolean): Promise<unknown> {
     return Promise.all(this.#pages.used.map((page) => this.#awaited(this.#chooseIn(page, entry, isUnread))));
   }
 
-  async #chooseIn(page: Page, entry: Entry, isUnread: boolean): Promise<void> {
+  async #chooseIn(page: Page, entry: Entry | undefined, isUnread: boolean): Promise<void> {
     const { log } = this;
     const tabId = page.view.id;
     const isTop = !page.frame.parent;
@@ -222,13 +222,14 @@ export class StepRecorder {
       targets: this.#targets.flatMap((target) => (target.page === page ? target.id : [])),
       seen: isTop && log.seen?.tabId === tabId ? log.seen.lines : [],
       isUnread,
+      areWanted: !!entry,
     };
-    const file = async (outcomes: Outcome[]) => entry.outcomes.push(...(await placed(page, outcomes)));
+    const file = async (outcomes: Outcome[]) => entry?.outcomes.push(...(await placed(page, outcomes)));
     const choosing = page.callAfterwards('chooseOutcomes', request);
     void this.#awaited(page.callAfterwards('steadyFigures').then(file));
     const chosen = await choosing;
     if (isTop) log.seen = { tabId, lines: chosen.seen };
-    if (isTop && tabId === entry.tabId) entry.viewport = chosen.viewport;
+    if (isTop && tabId === entry?.tabId) entry.viewport = chosen.viewport;
     await file(chosen.outcomes);
   }
 

@@ -20,6 +20,9 @@ const MAX_COUNT = 20;
 const MAX_HOLDER = { children: 100, chars: 5000 };
 /** Classes that follow the pointer and the focus, or pass by themselves. */
 const OF_INPUT = /hover|focus|ripple|press|dirty|pristine|touched|valid|anim|transition|loading|drag|enter|leav/i;
+const CAN_BE_CHECKED =
+  'input:is([type=checkbox],[type=radio]),[aria-checked]:is([role$=checkbox],[role$=radio],[role=switch])';
+const CAN_BE_DISABLED = 'button,input,select,textarea,[role=button],[role^=menuitem],[role=tab]';
 const ARIA_STATES: Record<string, string> = {
   expanded: 'aria-expanded',
   collapsed: 'aria-expanded',
@@ -112,8 +115,9 @@ export function controlShows({ element }: Control, asking: Asking, before?: stri
 }
 
 function stateClaim(element: Element, state: string, isSet: boolean): Claim | undefined {
-  if (state === 'disabled') return { is: isSet ? 'disabled' : 'enabled' };
-  if (state === 'checked') return { is: isSet ? 'checked' : 'unchecked' };
+  // The reader also takes a state from a class or from what is around, and Playwright does not.
+  if (state === 'disabled' && element.matches(CAN_BE_DISABLED)) return { is: isSet ? 'disabled' : 'enabled' };
+  if (state === 'checked' && element.matches(CAN_BE_CHECKED)) return { is: isSet ? 'checked' : 'unchecked' };
   const name = ARIA_STATES[state];
   const value = name && element.getAttribute(name);
   return name && value && /^[a-z]+$/.test(value) ? { is: 'attribute', name, value } : undefined;

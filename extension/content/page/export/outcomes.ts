@@ -30,6 +30,8 @@ export interface OutcomeRequest {
   seen: string[];
   /** The reply did not show the page, so nothing has looked for changes that raise no mutation, such as a tick. */
   isUnread: boolean;
+  /** False after a script that checks for itself. The next outcomes still count from here. */
+  areWanted: boolean;
 }
 
 /** Where the report's changes count from. Missing in a document that came during the action. */
@@ -138,11 +140,11 @@ export function beginOutcomes(keepBaseline: boolean): void {
   if (!keepBaseline || !before) before = reader.lines(false);
 }
 
-export function chooseOutcomes({ entered, targets: ids, seen, isUnread }: OutcomeRequest) {
+export function chooseOutcomes({ entered, targets: ids, seen, isUnread, areWanted }: OutcomeRequest) {
   const targets = ids.flatMap((id) => findElement(id) ?? []);
   if (isUnread) for (const target of targets) reader.invalidate(target);
   const [now, occasion] = [reader.lines(false), { entered, targets }];
-  const chosen = before ? ofChange(before, now, occasion) : ofArrival(now, seen, occasion);
+  const chosen = !areWanted ? [] : before ? ofChange(before, now, occasion) : ofArrival(now, seen, occasion);
   before = now;
   const viewport = { width: innerWidth, height: innerHeight };
   return { outcomes: chosen.map(asOutcome), seen: firstAndLast(now).map(startOf), viewport };

@@ -73,7 +73,8 @@ function claimCode(file: SpecFile, claim: Claim, options: string): string {
       const text = open(file, claim.text);
       return call(
         claim.is === 'text' && text === claim.text && isWhole(text) ? 'toHaveText' : 'toContainText',
-        sought(text),
+        // Until the outcome is there, the locator may find several. Only with a list does Playwright then wait.
+        `[${sought(text)}]`,
         options,
       );
     }

@@ -93,6 +93,13 @@ function fileChooser(file: SpecFile, page: string, { followUps }: Move): Around 
   ];
 }
 
+/** Playwright may report input as failed if the page closes before it has answered. That it closes is the proof. */
+function closing(file: SpecFile, page: string, input: string[]): string[] {
+  const name = file.name('closed');
+  const last = `${input.at(-1)?.slice(0, -1)}.catch(() => {});`;
+  return [`const ${name} = ${page}.waitForEvent('close');`, ...input.with(-1, last), `await ${name};`];
+}
+
 function response(file: SpecFile, page: string, request: Answered, isChecked: boolean): Around {
   const name = file.name('response');
   const path = addressCode(file, request.url.replace(/\?.*/s, ''), true).replace(/\$\/$/, '($|\\?)/');
@@ -103,6 +110,9 @@ function response(file: SpecFile, page: string, request: Answered, isChecked: bo
   ];
 }
 
+/** A message that fades during a wait would be just as gone if the step had failed. */
+const isPositive = ({ claim }: PlacedOutcome): boolean => claim.is !== 'gone';
+
 /** Of a step and the waits for its rest, those that tell what it came to. */
 function finalOutcomes(all: Entry[], next: Entry | undefined): PlacedOutcome[] {
   // What an unfinished step showed was only on its way.
@@ -110,15 +120,14 @@ function finalOutcomes(all: Entry[], next: Entry | undefined): PlacedOutcome[] {
     step?.ending === 'unfinished' && (index < all.length - 1 || next?.step?.act?.kind === 'wait');
   const [first, ...later] = all.filter((each, index) => each.outcomes.length > 0 && !isPassing(each, index));
   if (first?.step?.ending !== 'shown') return first?.outcomes ?? [];
-  // A message that fades during a wait would be just as gone if the step had failed.
-  return [...first.outcomes, ...later.flatMap(({ outcomes }) => outcomes.filter(({ claim }) => claim.is !== 'gone'))];
+  return [...first.outcomes, ...later.flatMap(({ outcomes }) => outcomes.filter(isPositive))];
 }
 
 function outcomesOf({ entry, followUps, next, isUnsure }: Move, act: Act, hasAddress: boolean): PlacedOutcome[] {
   const isInEditor = act.kind === 'type' && !act.submitted && /rich|editor|terminal/.test(`${act.field?.kind}`);
   if (isUnsure || isInEditor || (act.kind === 'scroll' && act.to) || entry.questions === 'raced') return [];
-  // A wait is a check already.
-  if (act.kind === 'wait') return [];
+  // A wait for something to show is a check already.
+  if (act.kind === 'wait') return entry.found ? [] : entry.outcomes.filter(isPositive);
   const found = finalOutcomes([entry, ...followUps], next);
   // Where a link leads is told by the address. What a form did is told by the page.
   const isVisit = act.kind === 'navigate' || (act.kind === 'click' && act.target.role === 'link');
@@ -163,5 +172,10 @@ export function moveLines(file: SpecFile, move: Move, isUsed: (tabId: number) =>
     arounds.push(response(file, page, write, true));
   else if (mayAsk && entry.read && !isChecked && next && next.step?.act?.kind !== 'wait' && url === entry.from)
     arounds.push(response(file, page, entry.read, false));
-  return [...arounds.flatMap(([before]) => before), ...input, ...arounds.flatMap(([, after]) => after), ...shown];
+  return [
+    ...arounds.flatMap(([before]) => before),
+    ...(isClosed && input.length > 0 ? closing(file, page, input) : input),
+    ...arounds.flatMap(([, after]) => after),
+    ...shown,
+  ];
 }
