@@ -71,6 +71,13 @@ describe.concurrent('an action is followed', () => {
     for (const _ of [1, 2]) expect(await click()).toContain('+ Drawn');
   });
 
+  test('past the usual limit while answers keep coming', async () => {
+    const { click } = await open(
+      button(`for(const end=Date.now()+5500;Date.now()<end;)await fetch('/text?ms=200');say('All parts')`),
+    );
+    expect(await click()).toMatch(/settled in[\s\S]*All parts/);
+  });
+
   test('into a lazy frame that loads slowly, also by a search for its text', async () => {
     const inner = t.site.page(`<script>fetch('/text?ms=700').then(()=>say('Inside'))</script>`);
     const page = `<div style="height:6000px"></div><iframe loading=lazy src="${inner}?ms=300"></iframe>`;
@@ -112,6 +119,17 @@ describe.concurrent('once the outcome shows', () => {
     await poll.answer(503);
     await until('the page to say so', async () => (await call('network')).includes('503'));
     expect(await call('wait_for')).toMatch(/settled in[\s\S]*\+ Lost the server/);
+  });
+
+  test('a clock beside it is no sign that more is coming', async () => {
+    const { click } = await open(
+      button(`await fetch('/text');say('${ROWS}');setInterval(()=>say('Tick'),850);await fetch('/hang')`),
+    );
+    const { ending, log } = await lastWait(t.user, tabIdIn(await click()));
+    const { now, progressAt } = log.at(-1).facts;
+    expect(ending).toBe('shown');
+    // The wait has outlasted the last progress by more than a turn of the clock.
+    expect(now - progressAt).toBeGreaterThanOrEqual(1600);
   });
 
   test('what comes later is among the changes of the next action', async () => {

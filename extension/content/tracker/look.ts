@@ -38,6 +38,7 @@ const waitingForTask: (() => void)[] = [];
 channel.port1.onmessage = () => waitingForTask.shift()?.();
 
 let framedAt = -1;
+let loaded: Shown = 'nothing';
 /** As they stood at the first look after the input. */
 let timersAtInput: Pick<FrameLook, 'pageTimerAt' | 'unseenTimerAt'> | undefined;
 
@@ -99,14 +100,16 @@ export async function look(late: boolean, isTop: boolean): Promise<FrameLook> {
   const isQuiet = await fallsQuiet(() => isTop && (late || reactsToFrames()));
   timersAtInput ??= { pageTimerAt: lastPageTimerAt(), unseenTimerAt: late && takeUnseenTimers() ? now() : undefined };
   const work = [...tracking.pending].flatMap(factsOf).slice(-MAX_LISTED);
+  if (loading && loaded !== 'content') loaded = amountOfText();
   if (!isQuiet) work.push({ kind: 'task', startedAt: now() });
   return {
     now: now(),
     activity: tracking.activity,
     work: [...work, ...smoothScroll(), ...(loading && isTop ? hydration() : [])],
-    loaded: loading ? amountOfText() : undefined,
+    loaded: loading ? loaded : undefined,
     isTyping: isTyping(),
-    busy: busySign(loading),
+    // It has Chrome work out the styles, which a page in the midst of rendering should be spared.
+    busy: isQuiet ? busySign(loading) : undefined,
     wroteAt: tracking.wroteAt,
     answeredAt: tracking.answeredAt,
     ...timersAtInput,
