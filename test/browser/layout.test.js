@@ -33,6 +33,13 @@ test('each fault is named with its widths, and the view is left as it was', asyn
   await t.call('emulate', { reset: true });
 });
 
+test('an SVG document can be inspected and audited', async () => {
+  const svg = '<svg xmlns="http://www.w3.org/2000/svg"><style>text { fill: red }</style><text y="20">Tea</text></svg>';
+  await t.go(t.site.file('/tea.svg', svg));
+  expect(await t.call('inspect', { selector: 'text', styles: ['fill'] })).toContain('fill: red from text');
+  expect((await audit())[1]).toContain('nothing overflows');
+});
+
 test('a page with typed text is not resized', async () => {
   await t.show(LONG_PAGE);
   await t.call('type', { selector: 'input', text: 'Half a letter' });

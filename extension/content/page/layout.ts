@@ -4,7 +4,7 @@ import { clip } from '../../shared/text.ts';
 import { toOuter } from './frame-geometry.ts';
 import { elementOf } from './ids.ts';
 import { toItem } from './items.ts';
-import { longhandsOf } from './longhands.ts';
+import { longhandsOf, scratchStyle } from './longhands.ts';
 import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from './roles.ts';
 import { pageScroller } from './scrollers.ts';
 import { boxOf, isShown } from './visibility.ts';
@@ -90,7 +90,7 @@ export function parseDeclarations(
   declarations: [name: string, value: string][],
 ): { longhands: string[]; parsed: string }[] {
   const computed = getComputedStyle(elementOf(id));
-  const { style } = document.createElement('div');
+  const style = scratchStyle();
   return declarations.map(([name, value]) => {
     style.cssText = `${name}: ${value}`;
     return { longhands: longhandsOf(name, computed), parsed: style.getPropertyValue(name) };

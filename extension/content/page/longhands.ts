@@ -6,10 +6,15 @@ type End = 'start' | 'end';
 
 const expanded = new Map<string, string[]>();
 
+/** In an SVG or XML document, `createElement` makes an element that has no style. */
+export function scratchStyle(): CSSStyleDeclaration {
+  return document.createElementNS('http://www.w3.org/1999/xhtml', 'div').style;
+}
+
 function expand(name: string): string[] {
   if (name.startsWith('--')) return [name];
   if (!expanded.has(name)) {
-    const { style } = document.createElement('div');
+    const style = scratchStyle();
     style.setProperty(name, 'initial');
     expanded.set(name, [...style]);
   }

@@ -15,7 +15,7 @@ export const TEXT = '#text';
 /** One render may come in several batches of mutations. */
 const RENDER_MS = 300;
 
-const scripted = new WeakMap<Element, { attributes: Set<string>; styles: Set<string> }>();
+const scripted = new WeakMap<Element, { attributes: Set<string>; firstStyle?: string }>();
 let firstChangedAt = new WeakMap<Element, number>();
 const changedTwice = new WeakSet<Element>();
 
@@ -39,11 +39,10 @@ export function noteScripted(records: MutationRecord[]): void {
     firstChangedAt.set(element, firstAt);
     if (now - firstAt > RENDER_MS) changedTwice.add(element);
     if (!attributeName && !isText) continue;
-    const known = scripted.get(element) ?? { attributes: new Set(), styles: new Set() };
+    const known = scripted.get(element) ?? { attributes: new Set() };
     scripted.set(element, known);
     if (attributeName !== 'style') known.attributes.add(attributeName ?? TEXT);
-    // Parsing the old style of everything that a script animates would slow the page down.
-    else if (known.styles.size === 0) known.styles = new Set(changedProperties(element, oldValue));
+    else known.firstStyle ??= oldValue ?? '';
   }
 }
 
@@ -57,10 +56,11 @@ export function inlineProperties(element: Element): string[] {
 export function scriptedParts(element: Element): Pick<Drawn, 'scripted' | 'scriptedStyles'> | undefined {
   const known = scripted.get(element);
   if (!known) return undefined;
-  const styles = known.styles.size > 0 ? [...[...known.styles].flatMap(comparedAs), ...inlineProperties(element)] : [];
+  const { firstStyle } = known;
+  const styles = firstStyle === undefined ? [] : changedProperties(element, firstStyle).flatMap(comparedAs);
   return {
     scripted: Object.fromEntries([...known.attributes].map((name) => [name, attributeHash(element, name)])),
-    scriptedStyles: [...new Set(styles)],
+    scriptedStyles: firstStyle === undefined ? undefined : [...new Set(styles)],
   };
 }
 

@@ -101,7 +101,7 @@ class Comparison {
   }
 
   #ignoredOf(old: Drawn, now: Drawn, element: Element, isInOtherState: boolean, ticks: boolean): Set<string> {
-    const isScripted = ticks || (this.#wasReloaded && !!old.scriptedStyles?.length);
+    const isScripted = ticks || (this.#wasReloaded && !!old.scriptedStyles);
     return new Set([
       ...[old, now].flatMap(({ animated = [] }) => animated),
       ...(old.state?.rules === now.state?.rules ? [] : [old, now].flatMap(({ state }) => state?.properties ?? [])),

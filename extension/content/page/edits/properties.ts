@@ -23,17 +23,20 @@ export const SIDES = ['top', 'right', 'bottom', 'left'];
 export const FOUR_SIDED = new Set(['padding', 'margin', 'inset']);
 export const BETWEEN_SIDES = '|';
 
-const laidOut = new Map(LAID_OUT.map((name) => [name, longhandsOf(name)]));
-const owners = new Map(PROPERTIES.flatMap((name) => longhandsOf(name).map((longhand) => [longhand, name] as const)));
+/** Made on first use, so that putting the page script into a document costs nothing for them. */
+let laidOut: Map<string, string[]> | undefined;
+let owners: Map<string, string> | undefined;
 
 /** The compared properties that a declaration sets. A variable may be behind any. */
 export function comparedAs(name: string): string[] {
   if (name.startsWith('--')) return PROPERTIES;
-  return [...new Set(longhandsOf(name).flatMap((longhand) => owners.get(longhand) ?? []))];
+  owners ??= new Map(PROPERTIES.flatMap((owner) => longhandsOf(owner).map((longhand) => [longhand, owner] as const)));
+  return [...new Set(longhandsOf(name).flatMap((longhand) => owners?.get(longhand) ?? []))];
 }
 
 /** A pseudo-element has no map of computed values. */
 export function readValues(style: CSSStyleDeclaration, map?: StylePropertyMapReadOnly): string[] {
+  laidOut ??= new Map(LAID_OUT.map((name) => [name, longhandsOf(name)]));
   const read = (name: string) => (map ? `${map.get(name)}` : style.getPropertyValue(name));
-  return PROPERTIES.map((name) => laidOut.get(name)?.map(read).join(BETWEEN_SIDES) ?? style.getPropertyValue(name));
+  return PROPERTIES.map((name) => laidOut?.get(name)?.map(read).join(BETWEEN_SIDES) ?? style.getPropertyValue(name));
 }
