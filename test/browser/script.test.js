@@ -362,6 +362,13 @@ describe('bad input', () => {
     await t.user.sets({ blockedSites: [] });
   });
 
+  test("a secret that a script has fetched from another site is not restored in the page's", async () => {
+    const url = t.site.file('/key.json', '{"access_token":"Zp41xK9wLq73MvB20cRt"}', {}, 'localhost');
+    await t.show('<input>');
+    const [mask] = /\[secret-\d+\]/.exec(await run(`(await page.request.get('${url}')).json()`));
+    expect(await fails(`await page.fill('input', '${mask}')`)).toMatch(/Leave the mask out/);
+  });
+
   test('a tab that closes fails the next step', async () => {
     await t.call('open_tab', { url: t.site.page('<h1>Last</h1>') });
     expect(await fails('await page.close();\nawait page.title()')).toMatch(/line 2:\s+page\.title: .*closed/);

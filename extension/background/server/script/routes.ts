@@ -114,6 +114,7 @@ class Routes implements Interceptor {
     const answer = await abortable(answering, this.#tab.script.ended);
     const { requestId, responseStatusCode: status, responseStatusText: statusText = '', responseHeaders = [] } = answer;
     held.onAnswer = undefined;
+    this.#tab.script.noteSite(changes.url ?? paused.request.url);
     if (!status) throw new TabwireError(`The request failed: ${answer.responseErrorReason}.`);
     const isRedirect = status >= 300 && status < 400;
     const { body = '', base64Encoded = true } = isRedirect

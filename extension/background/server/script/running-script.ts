@@ -10,6 +10,7 @@ import {
   scriptSteps,
 } from '../../../../protocol/script-steps.ts';
 import { parseJson } from '../../../shared/json.ts';
+import { NO_SITE } from '../../../shared/page-text.ts';
 import { joined, own, type Phrase, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { pausedError } from '../../model/errors.ts';
@@ -46,8 +47,8 @@ const HANDLERS: Handlers<ScriptStepName> = {
   ...site,
 };
 
-/** Steps that are under way when the script ends get so long to say what they had sent. */
-const UNWIND_MS = 200;
+/** Steps that are under way when the script ends get so long to say what they had sent. A call that was stopped answers at once. */
+const UNWIND_MS = { ended: 1000, stopped: 100 };
 const MAX_TABS = 20;
 const MAX_NOTES = 20;
 const MAX_LOGS = 250;
@@ -90,7 +91,6 @@ export class RunningScript implements Script {
   /** The origins whose text it may hold. */
   readonly #sites = new Set<string>();
   #line: number | undefined;
-  #hasBegun = false;
 
   constructor(call: RunningCall, request: ScriptRequest, before: StepHooks['before']) {
     this.call = call;
@@ -105,7 +105,7 @@ export class RunningScript implements Script {
   }
 
   tell(tabId: number, event: PageEvent): void {
-    if (event.name === 'state') for (const { url } of event.state.frames) this.#noteSite(url);
+    if (event.name === 'state') for (const { url } of event.state.frames) this.noteSite(url);
     this.#send({ kind: 'event', tabId, event });
   }
 
@@ -140,9 +140,8 @@ export class RunningScript implements Script {
     const { code, timeoutMs, maxValueChars } = this.#request;
     const { state: page } = this.#add(first);
     this.currentTabId = page.tabId;
-    for (const { url } of page.frames) this.#noteSite(url);
+    for (const { url } of page.frames) this.noteSite(url);
     host.scripts.set(this.#id, (message) => this.#receive(message));
-    this.#hasBegun = true;
     try {
       const start = { scriptId: this.#id, code, timeoutMs, maxValueChars, page };
       this.#noteEnd(await host.connected.request('runScript', start, this.ended));
@@ -152,12 +151,12 @@ export class RunningScript implements Script {
     }
     host.scripts.delete(this.#id);
     await this.#tidy();
-    const [only = '', other] = this.#sites;
-    return { ...this.#outcome, site: other ? 'several sites' : only };
+    const [only = NO_SITE, other] = this.#sites;
+    return { ...this.#outcome, site: other ? NO_SITE : only };
   }
 
-  #noteSite(url: string): void {
-    if (/^(?:https?|file):/.test(url)) this.#sites.add(originOf(url));
+  noteSite(url: string): void {
+    if (!/^(?:about|blob|data):/.test(url)) this.#sites.add(originOf(url));
   }
 
   #add(inCall: CallInTab, openerId?: number): ScriptTab {
@@ -188,21 +187,22 @@ export class RunningScript implements Script {
     const over = new TabwireError('The script ended before this step did.');
     this.#ending.abort(over);
     for (const { view } of tabs) view.wake();
-    const unwound = () => within(UNWIND_MS, Promise.allSettled(this.#underWay.keys()));
+    const unwindMs = call.signal.aborted ? UNWIND_MS.stopped : UNWIND_MS.ended;
+    const unwound = () => within(unwindMs, Promise.allSettled(this.#underWay.keys()));
     await unwound();
     // Such as a navigation that the server does not answer, or keys that go slowly.
     const busy = tabs.filter(({ isActing }) => isActing);
     for (const { view } of busy) view.interrupt(over);
     if (busy.length > 0) await unwound();
     const undoing = tabs.flatMap(({ undoings }) => undoings.map(async (undo) => undo()));
-    await within(UNWIND_MS, Promise.allSettled(undoing));
+    await within(unwindMs, Promise.allSettled(undoing));
     for (const { inCall } of tabs) inCall.stopWaiting = undefined;
     const current = await call.browser.tab(this.currentTabId).catch(ignore);
     if (current) call.enter(current);
   }
 
   #send(message: WorkerMessage): void {
-    if (this.#hasBegun && !this.ended.aborted)
+    if (!this.ended.aborted)
       this.call.services.host.peer?.notify('tellScript', { scriptId: this.#id, message: JSON.stringify(message) });
   }
 

@@ -9,7 +9,7 @@ import type { TabView } from '../../access/tab-view.ts';
 import type { Perform } from '../../actions/action.ts';
 import { DialogOpen } from '../../cdp/dialogs.ts';
 import type { Frame } from '../../cdp/frames.ts';
-import { PageGone } from '../../model/errors.ts';
+import { PageGone, unknownTab } from '../../model/errors.ts';
 import { type Result, stepsOf } from '../../model/result.ts';
 import type { Step } from '../../model/step.ts';
 import { addressOf, type TabInfo } from '../../model/tab-info.ts';
@@ -38,6 +38,8 @@ export interface Script {
   tell(tabId: number, event: PageEvent): void;
   beforeAction(): Promise<void>;
   noteStep(step: Step, line: number | undefined): void;
+  /** The script now holds text from there. A mask in its reply is restored only if all of it came from one origin. */
+  noteSite(url: string): void;
   /** For the reply. */
   note(phrase: Phrase): void;
   adopt(info: TabInfo, openerId?: number): Promise<ScriptTab>;
@@ -252,6 +254,10 @@ export class ScriptTab {
     const { view } = this;
     if (view.loading.fetching && !(await view.until(() => !view.loading.fetching, Math.max(msLeft(timing), LOOK_MS))))
       throw new TimeoutError(say`Timeout ${timing.timeoutMs}ms exceeded: the tab is waiting for a server's answer.`);
+    // The user may have taken the tab back, or blocked its site.
+    const info = await this.script.call.browser.tab(view.id);
+    if (!info) throw unknownTab(view.id);
+    view.info = info;
     await this.inCall.preparePage();
   }
 }

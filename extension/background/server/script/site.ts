@@ -75,6 +75,7 @@ const fetchFor: Handler<'fetch'> = async (tab, step) => {
   if (typeof answer === 'string')
     throw new Refusal(say`${address(url, { max: 300 })} gave no answer: ${quoted(answer, { max: 300 })}`);
   script.call.browser.mustReach(answer.url);
+  script.noteSite(answer.url);
   return { ...answer, headers: headersFor(tab, answer.headers), base64: bounded(answer.base64) };
 };
 
@@ -100,7 +101,9 @@ export class Extras {
     const { view } = this.#tab;
     this.headers = headers;
     await Promise.all(
-      view.frameSessions.map((session) => view.send('Network.setExtraHTTPHeaders', { headers }, session)),
+      view.sessions
+        .filter(({ kind }) => kind !== 'worker')
+        .map((session) => view.send('Network.setExtraHTTPHeaders', { headers }, session)),
     );
   }
 
@@ -138,7 +141,9 @@ function functionBody(code: string): string {
 }
 
 function dataOf(tab: ScriptTab, url: string | undefined): SiteData {
-  return url === undefined ? tab.view.siteData : tab.view.siteDataAt(new URL(webAddressIn(tab, url)));
+  const data = url === undefined ? tab.view.siteData : tab.view.siteDataAt(new URL(webAddressIn(tab, url)));
+  tab.script.noteSite(data.url.href);
+  return data;
 }
 
 function cookieFor({ script }: ScriptTab, cookie: StoredCookie): object {

@@ -6,6 +6,7 @@ import type { PageEvent, RequestState, ResponseState } from '../../../../protoco
 import type { EventOf, Protocol } from '../../cdp/session.ts';
 import { unknownRequest } from '../../model/errors.ts';
 import { type HeaderMap, isFavicon, type SeenRequest } from '../../model/request.ts';
+import { readersOf } from '../../model/secrets/readers.ts';
 import type { Handlers, ScriptTab } from './script-tab.ts';
 import { msLeft } from './step.ts';
 
@@ -131,6 +132,7 @@ export const traffic: Handlers<'responseBody' | 'allHeaders'> = {
   async responseBody(tab, step) {
     const { requestId } = step.args;
     await tab.view.until(() => openRequest(tab, requestId).ms !== undefined, Math.min(msLeft(step), 2 ** 30));
+    tab.script.noteSite(readersOf(openRequest(tab, requestId)).received);
     const bytes = await tab.view.journal.receivedBytes(requestId);
     if (bytes) return bounded(bytes.toBase64());
     throw new TabwireError(

@@ -1,9 +1,9 @@
 // Turns what the worker tells of a tab into the objects that Playwright gives to listeners.
 import type { PageEvent } from '../../../../protocol/script.ts';
+import { type Files, filesOf, pageOfTab } from './address.ts';
 import { bytesOf, textOf } from './bytes.ts';
 import { frameOf } from './frame.ts';
 import type { Options } from './link.ts';
-import { type Files, filesOf, pageOfTab } from './locator.ts';
 import { Exchange, Response } from './network.ts';
 import { refusingOthers } from './refusals.ts';
 import { addListening, Events, type Predicate, type Tab } from './tab.ts';

@@ -1,7 +1,8 @@
 // `expect`. What is asked of a locator or a page is judged by the worker, which tries until it holds.
 import type { Expectation } from '../../../../protocol/script-steps.ts';
+import { type Address, addressOf } from './address.ts';
 import { CallSite, type Options, sleep } from './link.ts';
-import { type Address, addressOf, Locator } from './locator.ts';
+import { Locator } from './locator.ts';
 import { asymmetricMatchers, matchesError, VALUE_MATCHERS } from './matchers.ts';
 import { allowOnly, notThere, refusingOthers } from './refusals.ts';
 import { URL } from './url.ts';

@@ -2,20 +2,9 @@
 import { type UrlMatch, urlMatches } from 'playwright:urlMatch';
 import type { FrameState } from '../../../../protocol/script.ts';
 import type { StepArgs } from '../../../../protocol/script-steps.ts';
+import { type Address, addressOf, type PageFunction, pageCode, pageOfTab, pageValue } from './address.ts';
 import { CallSite, type Options, sleep } from './link.ts';
-import {
-  type Address,
-  addressOf,
-  byFirstMatch,
-  handleOf,
-  type Locator,
-  locating,
-  type PageFunction,
-  PLAIN_READS,
-  pageCode,
-  pageOfTab,
-  pageValue,
-} from './locator.ts';
+import { byFirstMatch, handleOf, type Locator, locating, PLAIN_READS } from './locator.ts';
 import { allowOnly, refusingOthers } from './refusals.ts';
 import type { Tab } from './tab.ts';
 

@@ -1,16 +1,23 @@
 // Locators. Each is only a selector, which the worker resolves anew for every step.
 import * as selectors from 'playwright:locatorUtils';
-import { parseEvaluationResultValue, serializeAsCallArgument } from 'playwright:utilityScriptSerializers';
 import type { Read, ScriptStepName, StepArgs } from '../../../../protocol/script-steps.ts';
-import { bytesOf, toBase64 } from './bytes.ts';
+import {
+  type Address,
+  addresses,
+  addressOf,
+  type Files,
+  filesOf,
+  type PageFunction,
+  pageCode,
+  pageOfTab,
+  pageValue,
+  screenshot,
+  selectorOf,
+} from './address.ts';
 import type { Options } from './link.ts';
 import { allowOnly, refusing } from './refusals.ts';
-import type { Tab } from './tab.ts';
 
 type Text = string | RegExp;
-export type PageFunction = string | ((...args: never[]) => unknown);
-export type Files = string | FilePayload | (string | FilePayload)[];
-type FilePayload = { name: string; mimeType: string; buffer: Uint8Array };
 type Choice = string | { value?: string; label?: string; index?: number };
 
 interface Filter {
@@ -19,13 +26,6 @@ interface Filter {
   has?: Locator;
   hasNot?: Locator;
   visible?: boolean;
-}
-
-/** Where a locator, a frame or a page begins to look. */
-export interface Address {
-  tab: Tab;
-  frameId?: string;
-  selector?: string;
 }
 
 const ROLE_OPTIONS = 'name exact checked description disabled expanded includeHidden level pressed selected'.split(' ');
@@ -37,20 +37,6 @@ export const PLAIN_READS = [
 const DISPATCH = `(element, { type, init }) => void element.dispatchEvent(
   new (init.clipboardData ? ClipboardEvent : DragEvent)(type, { bubbles: true, cancelable: true, composed: true, ...init }))`;
 const ENTER_FRAME = 'internal:control=enter-frame';
-
-const addresses = new WeakMap<object, Address>();
-/** The script's own page for a tab. It is set by page.ts, which needs this module. */
-export const pageOfTab = new WeakMap<Tab, object>();
-
-export function addressOf(owner: unknown): Address | undefined {
-  return addresses.get(owner as object);
-}
-
-function selectorOf(locator: object | undefined): string {
-  const selector = addressOf(locator)?.selector;
-  if (selector === undefined) throw new TypeError('A locator is needed here, such as page.getByText("Save").');
-  return selector;
-}
 
 function filtered(selector: string, filter: Filter = {}): string {
   allowOnly('locator', filter, ['hasText', 'hasNotText', 'has', 'hasNot', 'visible']);
@@ -66,37 +52,9 @@ function filtered(selector: string, filter: Filter = {}): string {
   return parts.filter(Boolean).join(' >> ');
 }
 
-/** A function for the page, with its argument. */
-export function pageCode(code: PageFunction, given: unknown): Omit<StepArgs<'waitForFunction'>, 'frameId'> {
-  const handles: string[] = [];
-  const arg = serializeAsCallArgument(given, (value) =>
-    value instanceof Locator || value instanceof JSHandle
-      ? { h: handles.push(selectorOf(value)) - 1 }
-      : { fallThrough: value },
-  );
-  return { source: `${code}`, isFunction: typeof code === 'function', arg: JSON.stringify(arg), handles };
-}
-
 /** `handle` is an element's selector, or the id of another value. */
 export function handleOf(address: Address, handle: string): ElementHandle | JSHandle {
   return new (handle.startsWith('aria-ref=') ? ElementHandle : JSHandle)({ ...address, selector: handle });
-}
-
-export function pageValue(json: string): unknown {
-  return parseEvaluationResultValue(JSON.parse(json));
-}
-
-export function filesOf(files: Files): Pick<StepArgs<'setInputFiles'>, 'paths' | 'payloads'> {
-  const all = [files].flat();
-  const payloads = all.flatMap((file) =>
-    typeof file === 'string' ? [] : { name: file.name, type: file.mimeType ?? '', base64: toBase64(file.buffer) },
-  );
-  return { paths: all.filter((file) => typeof file === 'string'), payloads };
-}
-
-/** A picture is given to the agent with the reply, or saved. */
-export async function screenshot({ tab, frameId, selector }: Address, options?: Options): Promise<Uint8Array> {
-  return bytesOf(await tab.ask<string>('screenshot', 'screenshot', { frameId, selector }, options));
 }
 
 /** The ways to make a locator, which pages, frames and locators share. `owner` is for refusals. */

@@ -1,12 +1,14 @@
-// Pages, their keyboard and mouse, and the one context that they share.
+// Pages, and the one context that they share.
 import type { UrlMatch } from 'playwright:urlMatch';
 import type { PageEvent, PageState, RequestState, ResponseState } from '../../../../protocol/script.ts';
 import type { StepArgs } from '../../../../protocol/script-steps.ts';
+import { type PageFunction, pageOfTab, screenshot } from './address.ts';
 import { exchangeOf, onSocketEvent, payloadOf } from './events.ts';
+import { requestContext } from './fetch.ts';
 import { type Frame, frameOf, framing, matchesUrl } from './frame.ts';
+import { keyboardOf, mouseOf } from './input.ts';
 import { CallSite, type Options, runApart } from './link.ts';
-import { type PageFunction, pageOfTab, screenshot } from './locator.ts';
-import { type Headers, type Request, Response, requestContext } from './network.ts';
+import { type Headers, type Request, Response } from './network.ts';
 import { allowOnly, refusing, refusingOthers } from './refusals.ts';
 import { pauseFor, Route, type RouteHandler, Rules } from './routes.ts';
 import { addListening, known, type Predicate, shared, Tab } from './tab.ts';
@@ -26,28 +28,6 @@ function initScriptOf(script: PageFunction | { content: string }, arg: unknown):
   if (typeof script === 'function') return `(${script})(${JSON.stringify(arg) ?? ''})`;
   if (typeof script !== 'string') allowOnly('addInitScript', script, ['content']);
   return typeof script === 'string' ? script : script.content;
-}
-
-function keyboardOf(tab: Tab): object {
-  return refusingOthers('keyboard', {
-    press: (key: string, options?: Options) => tab.ask('keyboard.press', 'press', { key }, options),
-    type: (text: string, options?: Options) => tab.ask('keyboard.type', 'type', { text }, options),
-    insertText: (text: string) => tab.ask('keyboard.insertText', 'insertText', { text }),
-    down: (key: string) => tab.ask('keyboard.down', 'key', { method: 'down', key }),
-    up: (key: string) => tab.ask('keyboard.up', 'key', { method: 'up', key }),
-  });
-}
-
-function mouseOf(tab: Tab) {
-  return refusingOthers('mouse', {
-    move: (x: number, y: number, options?: Options) => tab.ask('mouse.move', 'mouseMove', { x, y }, options),
-    down: (options?: Options) => tab.ask('mouse.down', 'mouseButton', { method: 'down' }, options),
-    up: (options?: Options) => tab.ask('mouse.up', 'mouseButton', { method: 'up' }, options),
-    click: (x: number, y: number, options?: Options) => tab.ask('mouse.click', 'mouseClick', { x, y }, options),
-    dblclick: (x: number, y: number, options?: Options) =>
-      tab.ask('mouse.dblclick', 'mouseClick', { x, y }, { ...options, clickCount: 2 }),
-    wheel: (x: number, y: number) => tab.ask('mouse.wheel', 'mouseWheel', { x, y }),
-  });
 }
 
 type Arrival = { request: RequestState; response: ResponseState } | undefined;

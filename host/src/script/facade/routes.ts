@@ -3,9 +3,10 @@ import { type UrlMatch, urlMatchesEqual } from 'playwright:urlMatch';
 import type { PageEvent } from '../../../../protocol/script.ts';
 import type { StepArgs } from '../../../../protocol/script-steps.ts';
 import { toBase64 } from './bytes.ts';
+import { bodyOf, fetched } from './fetch.ts';
 import { matchesUrl } from './frame.ts';
 import { CallSite, runApart } from './link.ts';
-import { type ApiResponse, bodyOf, fetched, type Headers, lowerCased, type Request } from './network.ts';
+import { type ApiResponse, type Headers, lowerCased, type Request } from './network.ts';
 import { allowOnly, refusing } from './refusals.ts';
 import type { Tab } from './tab.ts';
 
