@@ -20,6 +20,8 @@ export const agentSchema = z.object({
   scope: scopeSchema,
   /** It made calls before its connection broke, so it may believe that it has a current tab. */
   returning: z.boolean().optional(),
+  /** The project on this machine that it was started in, also if it reaches all tabs. */
+  folder: z.string().optional(),
 });
 export type AgentInfo = z.infer<typeof agentSchema>;
 
@@ -115,6 +117,7 @@ export const hostMethods = {
   /** Gives the file's path. */
   savePicture: method({ png: z.string() }, z.string()),
   listPorts: method({ root: z.string() }, z.array(z.object({ port: z.int(), process: z.string() }))),
+  isFolder: method({ path: z.string() }, z.boolean()),
   /** Replaces the set of folders whose changes are reported. */
   watchFolders: method({ roots: z.array(z.string()) }),
   createForward: method(
@@ -133,12 +136,18 @@ export const extensionMethods = {
   scriptSent: method({ scriptId: z.string(), message: z.string() }),
   agentJoined: method({ agent: agentSchema }),
   agentLeft: method({ id: z.string() }),
+  /** It holds no connection open, so whether it still runs is unknown until it calls again. */
+  agentQuiet: method({ id: z.string() }),
   /** The first of an HTTP client's roots that the user has approved. With none, the popup asks for the first. */
-  approvedFolder: method({ agentId: z.string(), folders: z.array(z.string()) }, z.string().optional()),
+  approvedFolder: method(
+    { agentId: z.string(), folders: z.array(z.string()) },
+    z.object({ root: z.string().optional(), declined: z.boolean() }),
+  ),
   endpointChanged: method({ endpoint: endpointSchema }),
   /** False if the user's link policy leaves it to the system browser. */
   openLink: method({ agent: agentSchema, url: z.string() }, z.boolean()),
   isPaused: method({}, z.boolean()),
+  /** Answers once the folder's pages have loaded again. */
   filesChanged: method({ root: z.string() }),
   remotesChanged: method({ remotes: z.array(remoteSchema), forwards: z.array(forwardSchema) }),
 };

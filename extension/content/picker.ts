@@ -1,13 +1,15 @@
 // Lets the user point at an element to send along with a report. The worker injects it into every frame.
 import { AGENT_TWIST } from '../shared/page-model.ts';
 import type { PickerWorld } from '../shared/picks.ts';
-import { closest, elementAt, isFrameElement, queryDeep } from './page/dom.ts';
-import { notePicked } from './page/picked.ts';
+import { closest, elementAt, focusedElement, isFrameElement, queryDeep } from './page/dom.ts';
+import { labelOf, notePicked } from './page/picked.ts';
+import { stepFrom } from './picker-keys.ts';
 
 const SWALLOWED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick'];
 const DISABLED = ':disabled,[disabled],[aria-disabled=true],.disabled,[inert]';
 /** A click on a button's icon or caption means the button. */
 const WHOLES = 'button,summary,select,[role=button]';
+const MOVING_KEYS = ['Tab', 'ArrowDown', 'ArrowRight', 'ArrowUp', 'ArrowLeft'];
 /** The rest of the click that picked, and the second of a double click, are not meant for the page either. */
 const AFTERMATH_MS = 400;
 
@@ -36,7 +38,7 @@ function overlay(css: string, text = ''): HTMLElement {
 function showHint(): HTMLElement {
   const hint = overlay(
     'bottom:16px;left:50%;translate:-50%;padding:8px 14px;border-radius:8px;background:#134e4a;color:#fff;font:14px system-ui',
-    'Click the element to send. Esc cancels.',
+    'Click the element to send, or go to it with Tab or the arrows and press Enter. Esc cancels.',
   );
   return Object.assign(hint, { role: 'status' });
 }
@@ -54,11 +56,35 @@ world.tabwirePick = () => {
   let isAgents = false;
   let wasPicked = false;
 
-  const follow = (event: MouseEvent) => {
-    const element = event.type === 'pointermove' ? pointedAt(event) : undefined;
+  /** What Enter would pick. */
+  let marked: Element | undefined;
+
+  const mark = (element: Element | undefined) => {
+    marked = element;
     const { x = 0, y = 0, width = 0, height = 0 } = element?.getBoundingClientRect() ?? {};
     const box = { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
-    Object.assign(outline.style, box, { display: element && !isFrameElement(element) ? 'block' : 'none' });
+    Object.assign(outline.style, box, { display: element ? 'block' : 'none' });
+  };
+  const follow = (event: MouseEvent) => {
+    const element = event.type === 'pointermove' ? pointedAt(event) : undefined;
+    mark(element && !isFrameElement(element) ? element : undefined);
+  };
+  const pick = (element: Element) => {
+    wasPicked = true;
+    resolve(notePicked(element));
+  };
+  const move = (event: KeyboardEvent) => {
+    const next = stepFrom(marked ?? focusedElement() ?? undefined, event, WHOLES);
+    // Past a frame's end, the picker of the page around it goes on.
+    if (!next && window !== top) {
+      mark(undefined);
+      return parent.focus();
+    }
+    const element = next ?? stepFrom(undefined, event, WHOLES);
+    element?.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+    mark(element);
+    if (hint && element)
+      hint.textContent = `${labelOf(element)}: Enter ${isFrameElement(element) ? 'goes into' : 'picks'} it. Esc cancels.`;
   };
   const take = (event: Event) => {
     if (event.type === 'pointerdown') isAgents = (event as PointerEvent).twist === AGENT_TWIST;
@@ -68,19 +94,27 @@ world.tabwirePick = () => {
     // A disabled control gets no click, but it does get this.
     const element =
       event.type === 'pointerup' && (event as PointerEvent).button === 0 && pointedAt(event as PointerEvent);
-    if (!element || wasPicked) return;
-    wasPicked = true;
-    resolve(notePicked(element));
+    if (element && !wasPicked) pick(element);
   };
-  const cancel = (event: KeyboardEvent) => {
-    if (event.key !== 'Escape') return;
+  const takeKey = (event: KeyboardEvent) => {
+    const { key, type, isTrusted } = event;
+    // A space in a field is more likely an agent's typing.
+    const picks = key === 'Enter' || (key === ' ' && !focusedElement()?.matches(':read-write'));
+    if (!isTrusted || !(picks || key === 'Escape' || MOVING_KEYS.includes(key))) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    resolve('cancelled');
+    // The Enter that pressed "Pick element" may still be down.
+    if (type === 'keyup' || wasPicked || (picks && event.repeat)) return;
+    if (key === 'Escape') resolve('cancelled');
+    else if (!picks || !marked) move(event);
+    else if (isFrameElement(marked)) (marked as HTMLIFrameElement).contentWindow?.focus();
+    else pick(marked);
   };
   addEventListener('pointermove', follow, options);
   addEventListener('pointerout', follow, options);
-  addEventListener('keydown', cancel, options);
+  addEventListener('keydown', takeKey, options);
+  addEventListener('keyup', takeKey, options);
+  addEventListener('scroll', () => mark(marked), options);
   addEventListener('pagehide', () => resolve('stopped'), options);
   for (const type of SWALLOWED) addEventListener(type, take, options);
   world.tabwireStopPicking = () => resolve('stopped');

@@ -9,9 +9,15 @@ function overStdio({ command, env, name }: Endpoint): StdioConnection {
   return { command: [...command, 'mcp', '--all-tabs', '--browser', name], env };
 }
 
-async function copy(text: string, report: HTMLElement, done: string): Promise<void> {
+/** The words stay until the user's next press. */
+export function sayDone(words: string): void {
+  byId('done').textContent = words;
+  addEventListener('click', () => byId('done').replaceChildren(), { capture: true, once: true });
+}
+
+async function copy(text: string, done: string): Promise<void> {
   await navigator.clipboard.writeText(text);
-  report.textContent = done;
+  sayDone(done);
 }
 
 function row(client: ClientName, remark: Child, control: Child): Child {
@@ -21,11 +27,11 @@ function row(client: ClientName, remark: Child, control: Child): Child {
 
 function installRows(stdio: StdioConnection): Child[] {
   const command = claudeCommand(stdio, navigator.userAgent.includes('Windows'));
-  const copyCommand = () => copy(command, byId('installed'), 'Copied. Run it in a terminal, then restart Claude Code.');
+  const copyCommand = () => copy(command, 'Copied. Run it in a terminal, then restart Claude Code.');
   const link = (client: ClientName, href: string) =>
     row(
       client,
-      'It asks before it adds the entry.',
+      `Opens ${clients[client].label}, where you confirm.`,
       h('a', { class: 'button', href }, `Add to ${clients[client].label}`),
     );
   return [
@@ -38,7 +44,7 @@ function installRows(stdio: StdioConnection): Child[] {
 function entryRow(client: ClientName, endpoint: Endpoint): Child {
   const { label, file, http } = clients[client];
   const entry = clientConfig(client, http ? endpoint : overStdio(endpoint));
-  const copyEntry = () => copy(entry, byId('done'), `Copied the entry for ${label}. Paste it into ${file}.`);
+  const copyEntry = () => copy(entry, `Copied the entry for ${label}. Paste it into ${file}.`);
   return row(client, file, button('Copy', copyEntry, { 'aria-label': `Copy for ${label}` }));
 }
 

@@ -4,6 +4,7 @@ import { TabwireError } from '../../protocol/errors.ts';
 import { parseSiteRule } from '../../protocol/site-rules.ts';
 import { attempt, button, byId, type Child, draw } from '../ui/dom.ts';
 import { save, settings, store } from '../ui/settings.ts';
+import { ask } from '../ui/worker.ts';
 import { coverageOf, parseBlockedSite, withoutWww } from './blocked-sites.ts';
 
 /** Pasted lists come separated by commas or, from lines, by spaces. A phrase is not a list of sites. */
@@ -26,8 +27,13 @@ function parseFolder(typed: string): string[] {
   return [folder.replace(/[/\\]+$/, '')];
 }
 
+async function mustBeFolder(path: string): Promise<void> {
+  if (!(await ask('isFolder', { path }))) throw new TabwireError(`There is no folder ${path}. Check its spelling.`);
+}
+
 interface List {
   parse(typed: string): string[];
+  check?(entry: string): Promise<void>;
   /** What saving these entries would do. */
   preview?(entries: string[]): string;
   /** A wider entry to offer in place of a stored one. */
@@ -43,7 +49,7 @@ const LISTS: Record<ListKey, List> = {
     widen: withoutWww,
   },
   recorderHosts: { parse: (typed) => splitSites(typed).map(parseSiteRule) },
-  uploadFolders: { parse: parseFolder },
+  uploadFolders: { parse: parseFolder, check: mustBeFolder },
 };
 
 /** Half-typed text is not yet a mistake, so it gets no message. */
@@ -81,7 +87,9 @@ export function wireLists(): void {
     const showPreview = () => form.querySelector('.preview')?.replaceChildren(previewOf(LISTS[key], input.value));
     const add = async () => {
       const typed = input.value;
-      const isSaved = await saveList(key, (all) => [...all, ...LISTS[key].parse(typed)]);
+      const entries = LISTS[key].parse(typed);
+      for (const entry of entries) await LISTS[key].check?.(entry);
+      const isSaved = await saveList(key, (all) => [...all, ...entries]);
       if (isSaved && input.value === typed) input.value = '';
       showPreview();
     };

@@ -10,10 +10,19 @@ import { save, settings, store } from '../ui/settings.ts';
 import { drawStatus, offerReload } from '../ui/status.ts';
 import { keepControlsSteady } from '../ui/steady.ts';
 import { ask, followWorker } from '../ui/worker.ts';
-import { drawConnect } from './connect.ts';
+import { drawConnect, sayDone } from './connect.ts';
 import { wireLists } from './lists.ts';
 
-const SWITCHES = ['enabled', 'localOnly', 'allowFiles', 'maskSecrets', 'recorder', 'reloadOnSave'] as const;
+const SWITCHES = [
+  'enabled',
+  'localOnly',
+  'allowFiles',
+  'maskSecrets',
+  'recorder',
+  'reloadOnSave',
+  'tabGroups',
+] as const;
+const OFF = 'Off: no agent can reach this browser. Switch it on above, and this page shows how to connect one.';
 
 let state: UiState | undefined;
 
@@ -25,7 +34,8 @@ function showSettings(): void {
 function show(): void {
   if (!state) return;
   const endpoint = settings.enabled ? state.host.endpoint : undefined;
-  drawStatus(state, `Running at ${endpoint?.url}, ${counted(state.agents.length, 'agent')} connected`);
+  const connected = counted(state.agents.filter(({ quietSince }) => !quietSince).length, 'agent');
+  drawStatus(state, `Running at ${endpoint?.url}, ${connected} connected`, OFF);
   byId('connect').hidden = !endpoint;
   if (endpoint) drawConnect(endpoint);
   byId('remote').hidden = !endpoint;
@@ -54,7 +64,7 @@ byId('links').onchange = () => change({ links: byId<HTMLSelectElement>('links').
 byId('new-token').onclick = () =>
   attempt(async () => {
     await ask('newToken', {});
-    byId('done').textContent = 'The token was replaced. Copy the config again for each client.';
+    sayDone('The token was replaced. Copy the entry again for each client that uses HTTP.');
   });
 byId('pair').onsubmit = (event) => {
   event.preventDefault();

@@ -1,21 +1,47 @@
-// Who is connected, what they are doing, and their workspaces.
+// Who is connected and what they are doing, and what the popup calls each.
 import { h } from 'preact';
 import browser from 'webextension-polyfill';
 import { ignore } from '../../protocol/async.ts';
 import { TabwireError } from '../../protocol/errors.ts';
 import type { Scope } from '../../protocol/wire.ts';
-import { counted } from '../shared/text.ts';
 import type { UiState } from '../shared/ui.ts';
 import { confirmed } from '../ui/confirm.ts';
 import { button, byId, type Child, type Choice, draw } from '../ui/dom.ts';
-import { ask } from '../ui/worker.ts';
 import { workspaceName } from './workspace-names.ts';
 
-const ports = new Map<string, { port: number; process: string }[]>();
+type AgentRow = UiState['agents'][number];
 
-function scopeLabel(scope: Scope, { workspaces }: UiState): string {
+export function scopeLabel(scope: Scope, { workspaces }: UiState): string {
   const all = workspaces.map((workspace) => workspace.scope);
   return workspaceName(scope, all);
+}
+
+/** The project of agents with all tabs is named as a workspace there would be. */
+export function folderLabel(folder: string, { agents }: UiState): string {
+  const scopeAt = (root: string): Scope => ({ kind: 'workspace', id: root, name: root.replace(/.*[/\\]/, ''), root });
+  return workspaceName(
+    scopeAt(folder),
+    agents.flatMap((agent) => (agent.folder ? scopeAt(agent.folder) : [])),
+  );
+}
+
+/** Where it works. Two with all tabs that have one name and no project get a tag. */
+function placeOf({ id, name, scope, folder }: AgentRow, state: UiState): string {
+  if (scope.kind !== 'all') return ` in ${scopeLabel(scope, state)}`;
+  if (folder) return ` in ${folderLabel(folder, state)}`;
+  return state.agents.some((other) => other.id !== id && other.name === name) ? ` #${id.slice(-4)}` : '';
+}
+
+/** The agents with all tabs, as recipients of a report. */
+export function agentChoices(state: UiState): Choice[] {
+  const agents = state.agents.filter(({ scope }) => scope.kind === 'all');
+  const labels = new Map(agents.map((agent) => [agent.inboxId, agent.name + placeOf(agent, state)]));
+  return Array.from(labels, ([id, label]) => ({ id, label }));
+}
+
+function statusOf({ doing, quietSince }: AgentRow): string {
+  if (doing || !quietSince) return doing ?? 'idle';
+  return `last heard from at ${new Date(quietSince).toLocaleTimeString([], { timeStyle: 'short' })}; it may have quit`;
 }
 
 export function workspaceChoices(state: UiState, tabId: number): (Choice & { owns: boolean })[] {
@@ -43,28 +69,32 @@ export async function confirmSharing(state: UiState, workspaceId: string, yes: s
 const tabLine = (tab: { title: string } | undefined): Child =>
   tab && h('small', { class: 'one-line', title: tab.title }, `Tab: ${tab.title}`);
 
+function agentItem(agent: AgentRow, state: UiState, thisTab: number | undefined): Child {
+  const { id, name, scope, doing, tab } = agent;
+  return h(
+    'li',
+    { key: id, class: 'row' },
+    h('span', { class: doing ? 'dot on' : 'dot' }),
+    h(
+      'span',
+      { class: 'grow' },
+      h('strong', {}, name),
+      placeOf(agent, state),
+      scope.kind === 'all' && ', with all tabs',
+      h('small', { class: 'one-line' }, statusOf(agent)),
+      tabLine(tab),
+    ),
+    tab && tab.id === thisTab
+      ? h('span', { class: 'mark' }, 'this tab')
+      : tab && button('Show tab', () => showTab(tab.id), { 'aria-label': `Show the tab of ${name}` }),
+  );
+}
+
 export function drawAgents(state: UiState, thisTab: number | undefined): void {
   draw(
     byId('agents'),
     state.agents.length === 0 && h('li', {}, h('small', {}, 'None is connected. Connect one in the options.')),
-    state.agents.map(({ id, name, scope, doing, tab }) =>
-      h(
-        'li',
-        { key: id, class: 'row' },
-        h('span', { class: doing ? 'dot on' : 'dot' }),
-        h(
-          'span',
-          { class: 'grow' },
-          h('strong', {}, name),
-          ` in ${scopeLabel(scope, state)}`,
-          h('small', { class: 'one-line' }, doing ?? 'idle'),
-          tabLine(tab),
-        ),
-        tab && tab.id === thisTab
-          ? h('span', { class: 'mark' }, 'this tab')
-          : tab && button('Show tab', () => showTab(tab.id), { 'aria-label': `Show the tab of ${name}` }),
-      ),
-    ),
+    state.agents.map((agent) => agentItem(agent, state, thisTab)),
   );
   byId('history').hidden = state.recent.length === 0;
   draw(
@@ -89,47 +119,4 @@ async function showTab(tabId: number): Promise<void> {
   const tab = await browser.tabs.update(tabId, { active: true }).catch(ignore);
   if (!tab) throw new TabwireError('That tab has been closed.');
   await browser.windows.update(tab.windowId, { focused: true });
-}
-
-function workspaceItem({ scope, tabIds, lent }: UiState['workspaces'][number], label: string): Child {
-  const workspaceId = scope.id;
-  const listening = ports.get(workspaceId) ?? [];
-  return h(
-    'li',
-    { key: workspaceId, class: 'stack' },
-    h(
-      'div',
-      { class: 'row' },
-      h('span', { class: 'grow' }, h('strong', {}, label), `, ${counted(tabIds.length, 'tab')}`),
-      tabIds.length > 0 &&
-        button(lent > 0 ? 'Close tabs it opened' : 'Close tabs', () => ask('closeTabs', { workspaceId }), {
-          'aria-label': `Close tabs of ${label}${lent > 0 ? ' that it opened, and hand back yours' : ''}`,
-        }),
-    ),
-    lent > 0 && h('small', {}, `That hands back ${counted(lent, 'tab')} of yours, still open.`),
-    listening.length > 0 &&
-      h(
-        'div',
-        { class: 'row ports' },
-        listening.map(({ port, process }) =>
-          button(`:${port} ${process}`, () => ask('openPort', { workspaceId, port }), {
-            title: `Open localhost:${port}`,
-          }),
-        ),
-      ),
-  );
-}
-
-export function drawWorkspaces(state: UiState, redraw: () => void): void {
-  for (const { scope } of state.workspaces.filter(({ scope }) => !ports.has(scope.id))) {
-    ports.set(scope.id, []);
-    ask('listPorts', { workspaceId: scope.id }).then((found) => {
-      ports.set(scope.id, found);
-      redraw();
-    }, ignore);
-  }
-  draw(
-    byId('workspaces'),
-    state.workspaces.map((workspace) => workspaceItem(workspace, scopeLabel(workspace.scope, state))),
-  );
 }

@@ -3,26 +3,36 @@ import { h } from 'preact';
 import type { UiState } from '../shared/ui.ts';
 import { button, byId, type Child, draw } from '../ui/dom.ts';
 import { save, settings } from '../ui/settings.ts';
+import { ask } from '../ui/worker.ts';
 
-function row(folder: string, asker: string | undefined): Child {
-  const others = () => settings.approvedFolders.filter((other) => other !== folder);
-  const toggle = () => save(() => ({ approvedFolders: asker ? [...others(), folder] : others() }));
-  const label = asker ? 'Approve' : 'Withdraw';
+const others = (folder: string): string[] => settings.approvedFolders.filter((other) => other !== folder);
+
+function requestRow(folder: string, asker: string): Child {
+  const approve = () => save(() => ({ approvedFolders: [...others(folder), folder] }));
+  return h(
+    'li',
+    { key: folder, class: 'row notice' },
+    h('span', { class: 'grow' }, `${asker} asks to read and write files in ${folder}`),
+    button('Decline', () => ask('declineFolder', { folder }), { 'aria-label': `Decline ${folder}` }),
+    button('Approve', approve, { 'aria-label': `Approve ${folder}` }),
+  );
+}
+
+function approvedRow(folder: string): Child {
+  const withdraw = () => save(() => ({ approvedFolders: others(folder) }));
   return h(
     'li',
     { key: folder, class: 'row' },
-    h('span', { class: 'grow' }, `${asker ? `${asker} asks to` : 'Agents may'} read and write files in ${folder}`),
-    button(label, toggle, { 'aria-label': `${label} ${folder}` }),
+    h('span', { class: 'grow' }, `Agents may read and write files in ${folder}`),
+    button('Withdraw', withdraw, { 'aria-label': `Withdraw ${folder}` }),
   );
 }
 
 export function drawFolders({ wantedFolders }: UiState): void {
-  const askers = new Map<string, string | undefined>(wantedFolders.map(({ folder, agent }) => [folder, agent]));
-  for (const folder of settings.approvedFolders) askers.set(folder, undefined);
-  // By name, so that a folder keeps its place when it is approved.
-  const folders = [...askers.keys()].sort();
+  const askers = new Map(wantedFolders.map(({ folder, agent }) => [folder, agent]));
   draw(
-    byId('folders'),
-    folders.map((folder) => row(folder, askers.get(folder))),
+    byId('requests'),
+    [...askers].map(([folder, asker]) => requestRow(folder, asker)),
   );
+  draw(byId('folders'), settings.approvedFolders.map(approvedRow));
 }

@@ -3,14 +3,15 @@ import './style.css';
 import browser from 'webextension-polyfill';
 import { messageOf } from '../../protocol/errors.ts';
 import type { UiState } from '../shared/ui.ts';
-import { byId } from '../ui/dom.ts';
+import { byId, draw } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
 import { settings, store } from '../ui/settings.ts';
 import { drawStatus, offerReload } from '../ui/status.ts';
 import { keepControlsSteady } from '../ui/steady.ts';
 import { followWorker } from '../ui/worker.ts';
-import { drawAgents, drawWorkspaces } from './agents.ts';
+import { drawAgents } from './agents.ts';
 import { drawFolders } from './folders.ts';
+import { drawProjects } from './projects.ts';
 import { drawThisTab, wireThisTab } from './this-tab.ts';
 
 async function start(): Promise<void> {
@@ -19,6 +20,7 @@ async function start(): Promise<void> {
     browser.commands.getAll(),
     store.follow(),
   ]);
+  const shortcut = commands.find(({ name }) => name === 'toggle-pause')?.shortcut;
   let state: UiState | undefined;
 
   const show = () => {
@@ -27,9 +29,11 @@ async function start(): Promise<void> {
     drawStatus(state, 'On');
     byId('off').hidden = settings.enabled || store.isNewer;
     byId('on').hidden = !running;
+    byId('shortcut').hidden = !running || !shortcut;
+    draw(byId('shortcut'), `${shortcut} ${settings.paused ? 'resumes' : 'pauses'} all agents from any tab`);
     if (!running) return;
     drawAgents(state, tab?.id);
-    drawWorkspaces(state, show);
+    drawProjects(state, show);
     drawFolders(state);
     drawRemotes(byId('remotes'), state);
     if (tab?.id === undefined) return;
@@ -39,7 +43,6 @@ async function start(): Promise<void> {
   };
 
   byId('title').textContent = tab?.title ?? '';
-  byId('pause').title = commands.find(({ name }) => name === 'toggle-pause')?.shortcut ?? '';
   byId('options').onclick = () => browser.runtime.openOptionsPage();
   if (tab?.id !== undefined) wireThisTab(tab.id, show);
   store.onChange(show);

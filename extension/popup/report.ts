@@ -6,7 +6,7 @@ import { counted } from '../shared/text.ts';
 import { type Draft, NOTE_CHARS, type PageState, type Sent, type UiState } from '../shared/ui.ts';
 import { attempt, button, byId, draw, options } from '../ui/dom.ts';
 import { ask } from '../ui/worker.ts';
-import { confirmSharing, workspaceChoices } from './agents.ts';
+import { agentChoices, confirmSharing, workspaceChoices } from './agents.ts';
 
 const note = byId<HTMLTextAreaElement>('note');
 const recipient = byId<HTMLSelectElement>('recipient');
@@ -71,31 +71,40 @@ export async function drawReport(tabId: number, state: UiState, { unapproved }: 
     throw error;
   });
   await restoring;
-  const all = [{ id: ALL_TABS.id, label: 'agents with all tabs', owns: false }, ...workspaceChoices(state, tabId)];
-  const isThere = (id: string) => state.agents.some(({ scope }) => scope.id === id);
-  const owner = all.find(({ owns }) => owns);
-  const scopeId = draft.scopeId ?? (owner ?? all.find(({ id }) => isThere(id)) ?? ALL_TABS).id;
+  const workspaces = workspaceChoices(state, tabId);
+  const all = [...agentChoices(state), ...workspaces, { id: ALL_TABS.id, label: 'any agent with all tabs' }];
+  const isThere = (id: string) => state.agents.some(({ scope, inboxId }) => scope.id === id || inboxId === id);
+  const owner = workspaces.find(({ owns }) => owns);
+  const likeliest =
+    state.agents.find(({ tab }) => tab?.id === tabId) ??
+    state.agents.find(({ quietSince }) => !quietSince) ??
+    state.agents[0];
+  const scopeId = draft.scopeId ?? owner?.id ?? likeliest?.inboxId ?? ALL_TABS.id;
   // Once the user can see the recipient, only they change it.
   if (panel.open) draft.scopeId = scopeId;
-  draw(recipient, options(all, scopeId));
+  draw(recipient, options(all, scopeId, 'one that has gone'));
   if (recipient.value !== scopeId) recipient.value = scopeId;
-  const wouldShare = (id: string) => id !== ALL_TABS.id && id !== owner?.id;
+  const wouldShare = (id: string) => workspaces.some((workspace) => workspace.id === id && !workspace.owns);
   maySend = async (id) => !wouldShare(id) || confirmSharing(state, id, 'Share and send');
   const chosen = all.find(({ id }) => id === scopeId);
   const shares = chosen && wouldShare(scopeId);
   const site = unapproved.find(({ id }) => id === scopeId)?.site;
   const hints = [
     chosen ? !isThere(scopeId) && 'No agent is connected there.' : 'Choose another recipient.',
+    scopeId === ALL_TABS.id && 'The first that asks for it gets it.',
     shares && `Sending also shares this tab with ${chosen.label}${owner ? `, and takes it from ${owner.label}` : ''}.`,
     shares && site && `To use the tab, it needs your approval of ${site}.`,
   ];
   byId('send-hint').textContent = hints.filter(Boolean).join(' ');
 }
 
-function sentText({ receivers, unread, dropped }: Sent, wasCopied: boolean): string {
-  const names = [...new Set(receivers)].join(', ');
+function sentText({ receivers, quiet, unread, dropped }: Sent, wasCopied: boolean): string {
+  const [names, unsure] = [receivers, quiet].map((list) => [...new Set(list)].join(', '));
+  const kept = unsure
+    ? `Kept for ${unsure}, which may have quit. It hears of the report at its next call.`
+    : 'Nobody has it yet: it is kept until an agent connects.';
   const sentences = [
-    names ? `Sent to ${names}.` : 'Nobody has it yet: it is kept until an agent connects and asks.',
+    names ? `Sent to ${names}.` : kept,
     wasCopied ? 'A prompt was copied: paste it to your agent.' : 'Tell your agent to call read_report.',
     unread > 1 && `${counted(unread, 'report')} are unread.`,
     dropped && 'The oldest was dropped to make room.',
@@ -121,10 +130,10 @@ export function wireReport(tabId: number, redraw: () => void): void {
   };
   note.oninput = () => save(tabId, { note: note.value }).catch(ignore);
   recipient.oninput = () => save(tabId, { scopeId: recipient.value }).then(redraw, ignore);
-  byId('pick').onclick = () =>
+  byId('pick').onclick = ({ detail: clicks }) =>
     attempt(async () => {
       await save(tabId, { scopeId: recipient.value });
-      await ask('pickElement', { tabId });
+      await ask('pickElement', { tabId, byKeyboard: clicks === 0 });
       window.close();
     }, errors);
   byId('send').onsubmit = async (event) => {

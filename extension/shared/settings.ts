@@ -26,6 +26,7 @@ export const settingsSchema = z.object({
   recorderHosts: list,
   maskSecrets: z.boolean().default(true),
   links: z.enum(['local', 'all', 'none']).default('local'),
+  tabGroups: z.boolean().default(true),
   reloadOnSave: z.boolean().default(false),
   /** The sites approved for each remote agent. */
   remoteSites: z.record(z.string(), z.array(z.string())).default({}),

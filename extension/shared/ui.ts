@@ -7,7 +7,7 @@ export const UI_PORT = 'ui';
 export const MAX_PICKS = 10;
 export const NOTE_CHARS = 4000;
 
-const problemSchema = z.object({ title: z.string(), fix: z.string() });
+const problemSchema = z.object({ title: z.string(), fix: z.string(), more: z.string().optional() });
 export type Problem = z.infer<typeof problemSchema>;
 
 const namedTab = z.object({ id: z.number(), title: z.string() }).optional();
@@ -16,7 +16,19 @@ const stateSchema = z.object({
   /** With neither, the bridge is off or connecting. */
   host: z.object({ endpoint: endpointSchema.optional(), problem: problemSchema.optional() }),
   agents: z.array(
-    z.object({ id: z.string(), name: z.string(), scope: scopeSchema, doing: z.string().optional(), tab: namedTab }),
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      scope: scopeSchema,
+      /** The project of one that reaches all tabs. */
+      folder: z.string().optional(),
+      /** Where its reports go. */
+      inboxId: z.string(),
+      /** Set while it holds no connection open, and so may have quit. */
+      quietSince: z.number().optional(),
+      doing: z.string().optional(),
+      tab: namedTab,
+    }),
   ),
   recent: z.array(
     z.object({ agent: z.string(), text: z.string(), at: z.number(), failed: z.boolean(), tab: namedTab }),
@@ -54,7 +66,7 @@ const pickSchema = z.object({
 export const draftSchema = z.object({
   note: z.string(),
   picks: z.array(pickSchema).max(MAX_PICKS),
-  /** The recipient, once the user has chosen one or begun to write. */
+  /** The recipient's inbox, once the user has chosen one or begun to write. */
   scopeId: z.string().optional(),
   /** What went wrong while the popup was closed. */
   problem: z.string().optional(),
@@ -66,6 +78,8 @@ const sentSchema = z.object({
   prompt: z.string(),
   /** The agents that are there to read it. */
   receivers: z.array(z.string()),
+  /** Those that get it if they still run. */
+  quiet: z.array(z.string()),
   unread: z.int(),
   /** The oldest unread report had to go. */
   dropped: z.boolean(),
@@ -83,13 +97,17 @@ export const workerMethods = {
   share: method({ tabId, workspaceId: z.string() }),
   takeBack: method({ tabId }),
   closeTabs: method({ workspaceId: z.string() }),
-  listPorts: method({ workspaceId: z.string() }, z.array(z.object({ port: z.int(), process: z.string() }))),
-  openPort: method({ workspaceId: z.string(), port: z.int() }),
+  listPorts: method({ root: z.string() }, z.array(z.object({ port: z.int(), process: z.string() }))),
+  /** With no workspace, the tab is the user's. */
+  openPort: method({ workspaceId: z.string().optional(), port: z.int() }),
+  declineFolder: method({ folder: z.string() }),
+  /** True also where no host can be asked. */
+  isFolder: method({ path: z.string() }, z.boolean()),
   page: method({ tabId, withMessages: z.boolean() }, pageSchema),
   clearConsole: method({ tabId }),
   draft: method({ tabId }, draftSchema),
   saveDraft: method({ tabId, draft: draftSchema }),
-  pickElement: method({ tabId }),
+  pickElement: method({ tabId, byKeyboard: z.boolean() }),
   sendReport: method({ tabId, scopeId: z.string() }, sentSchema),
 };
 

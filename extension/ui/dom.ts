@@ -44,7 +44,7 @@ export interface Choice {
 }
 
 /** A choice that has gone stays chosen, so that no other takes its place unasked. */
-export function options(choices: Choice[], chosen: string): Child {
-  const gone = choices.some(({ id }) => id === chosen) ? [] : [{ id: chosen, label: 'a workspace that has gone' }];
+export function options(choices: Choice[], chosen: string, goneLabel = 'a workspace that has gone'): Child {
+  const gone = choices.some(({ id }) => id === chosen) ? [] : [{ id: chosen, label: goneLabel }];
   return [...choices, ...gone].map(({ id, label }) => h('option', { key: id, value: id }, label));
 }

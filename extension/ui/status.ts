@@ -5,8 +5,9 @@ import { attempt, button, byId, type Child, draw } from './dom.ts';
 import { save, settings, store } from './settings.ts';
 import { ask } from './worker.ts';
 
-function problemNotice({ title, fix }: Problem, control: Child): Child {
-  return [h('span', { class: 'grow' }, h('strong', {}, title), ' ', fix), control];
+function problemNotice({ title, fix, more }: Problem, control: Child): Child {
+  const rest = more && h('details', {}, h('summary', {}, 'If that does not help'), more);
+  return [h('div', { class: 'grow' }, h('strong', {}, title), ' ', fix, rest), control];
 }
 
 /** For a page that finds the worker of another build. Those of 0.1.0 do not reload themselves. */
@@ -16,10 +17,10 @@ export function offerReload(): void {
   draw(byId('problem'), problemNotice(problem, reload));
 }
 
-/** The dot and words for the bridge's state, the button that pauses it, and its problem if it has one. `running` says that all is well. */
-export function drawStatus({ host: { endpoint, problem } }: UiState, running: string): void {
+/** The dot and words for the bridge's state, the button that pauses it, and its problem if it has one. `running` says that all is well, and `off` that it is off. */
+export function drawStatus({ host: { endpoint, problem } }: UiState, running: string, off = 'Off'): void {
   const [dot, text] = !settings.enabled
-    ? ['', 'Off']
+    ? ['', off]
     : problem
       ? ['bad', 'Not running']
       : !endpoint

@@ -4,6 +4,8 @@ import type { AgentInfo, Reply } from '../../protocol/wire.ts';
 export interface AgentGateway {
   joined(agent: AgentInfo): void;
   left(id: string): void;
+  /** It may have quit: it holds no connection open between its calls. */
+  quiet(id: string): void;
   call(agent: AgentInfo, tool: string, args: unknown, signal: AbortSignal): Promise<Reply>;
 }
 

@@ -123,14 +123,35 @@ test('an option that was not confirmed goes back, and what was typed stays', asy
   await page.keyboard.press('Escape');
   await expect.poll(() => page.getByLabel('Mask secrets').isChecked(), { timeout: 15_000 }).toBe(true);
   const folder = page.getByLabel('Upload folders');
-  await folder.fill('/srv/samples');
+  const samples = scratch('samples');
+  await folder.fill(`${samples}-mistyped`);
+  await folder.press('Enter');
+  await page.getByText('There is no folder').waitFor();
+  await folder.fill(samples);
   await folder.press('Enter');
   await named('Cancel').click();
   await page.getByRole('dialog').waitFor({ state: 'detached' });
-  expect([await folder.inputValue(), await stored('uploadFolders')]).toEqual(['/srv/samples', undefined]);
+  expect([await folder.inputValue(), await stored('uploadFolders')]).toEqual([samples, undefined]);
   await folder.press('Enter');
   await agree(page);
-  await named('Remove /srv/samples').waitFor();
+  await named(`Remove ${samples}`).waitFor();
+});
+
+test('what Copy says, and Pause with its shortcut, are in sight however far the page is scrolled', async () => {
+  const isInSight = (text) =>
+    page.getByText(text).evaluate((shown) => {
+      const { top, bottom } = shown.getBoundingClientRect();
+      return top >= 0 && bottom > top && bottom <= innerHeight;
+    });
+  await t.user.send('Browser.grantPermissions', { permissions: ['clipboardReadWrite', 'clipboardSanitizedWrite'] });
+  await open('options');
+  await named('Copy for Claude Code').click();
+  expect(await isInSight('Copied the entry')).toBe(true);
+  await page.setViewportSize({ width: 390, height: 200 });
+  onTestFinished(() => page.setViewportSize({ width: 390, height: 600 }));
+  await open('popup');
+  await named('Approve all sites').scrollIntoViewIfNeeded();
+  expect([await isInSight(/^Pause$/), await isInSight('Alt+Shift+S pauses all agents')]).toEqual([true, true]);
 });
 
 test("a report's draft outlasts the worker", async () => {

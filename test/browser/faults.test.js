@@ -49,6 +49,16 @@ describe('a tab in mid-call', () => {
     expect(await t.call('snapshot', { tabId: tabIdIn(line) })).toContain('button "Go"');
   });
 
+  test.each(['click', 'navigate'])('was unloaded before %s, and works without keeping the screen', async (first) => {
+    const url = t.site.page(`<button onclick="say('Woken')">Go</button>`, { host: `site${++pages}.example` });
+    const [slept, usersTab] = [await t.user.opens(url), await t.user.opens(t.site.page('Mine'))];
+    const { id: tabId } = await t.user.inWorker((id) => chrome.tabs.discard(id), slept);
+    if (first === 'navigate') await t.call('navigate', { tabId, url });
+    expect(await t.call('click', { tabId, selector: 'button' })).toContain('Woken');
+    expect(await t.call('screenshot')).toMatch(/[1-9]\d+x[1-9]\d+ CSS px/);
+    expect(await t.user.activeTab()).toBe(usersTab);
+  });
+
   test('is frozen', async () => {
     const { url } = await openAlone(`<button onclick="setTimeout(()=>say('Thawed'),50)">Go</button>`);
     await t.user.within(url, (send) => send('Page.setWebLifecycleState', { state: 'frozen' }));
@@ -181,8 +191,10 @@ describe('an agent on stdio outlives', () => {
       });
     }));
 
-  test('a reloaded extension', () =>
-    survives(() => t.user.inWorker(() => void setTimeout(() => chrome.runtime.reload(), 50))));
+  test('a reloaded extension, also with tabs that are in no group', async () => {
+    await t.user.sets({ tabGroups: false });
+    await survives(() => t.user.inWorker(() => void setTimeout(() => chrome.runtime.reload(), 50)));
+  });
 });
 
 test("another extension's frame, as a password manager adds, does not keep agents out", async () => {

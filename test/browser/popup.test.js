@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { overHttp, refIn, tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
@@ -165,7 +166,7 @@ test("a workspace's ports are buttons, and Close tabs hands back those of the us
     await open();
     await press('Share this tab');
     await agree(popup);
-    await popup.getByText('That hands back 2 tabs of yours').waitFor();
+    await popup.getByText('leaves the 2 tabs that you shared open').waitFor();
     await press('Close tabs of webshop');
     await until('the tabs to close', async () => (await agent.call('list_tabs')).includes('has no tabs'));
     const tabs = await t.user.inWorker(() => chrome.tabs.query({}));
@@ -188,7 +189,7 @@ describe('errors', () => {
     await popup.getByText('6 errors').click();
     await expect.poll(() => popup.locator('#messages .error').count(), SOON).toBe(6);
     await write('Look');
-    await send('agents with all tabs');
+    await send('any agent with all tabs');
     const report = await t.call('read_report');
     expect(report.match(/^ {2}(?:error|r\d+) /gm)).toHaveLength(6);
     await open();
@@ -209,7 +210,7 @@ describe('errors', () => {
     await (await pageAt(url)).getByText('loaded').waitFor();
     await open();
     await write('');
-    await send('agents with all tabs');
+    await send('any agent with all tabs');
     const report = await t.call('read_report');
     expect(report).toContain('503');
     expect(report).not.toMatch(/old fault|status=500/);
@@ -274,7 +275,7 @@ const App = () => <><Checkout /><p><button id="ship" disabled style={{ pointerEv
     await pick(page, page.locator('#b'));
     t.site.page('<button id=a>Stays</button><button id=b>Another</button>', where);
     await page.reload();
-    await send('agents with all tabs');
+    await send('any agent with all tabs');
     expect(await t.call('read_report')).toMatch(
       /Half a thought[\s\S]*e\d+ button "Stays"[\s\S]*\n {2}button "Goes" \(no ref: it is no longer on the page/,
     );
@@ -308,7 +309,7 @@ const App = () => <><Checkout /><p><button id="ship" disabled style={{ pointerEv
       await t.user.opens(url);
       await open();
       await write(note);
-      await send('agents with all tabs');
+      await send('any agent with all tabs');
     };
     await report(t.site.page(''), 'About the shop');
     await report(t.site.page(`<iframe src="${account}"></iframe>`), 'About the frame');
@@ -362,4 +363,84 @@ test("a tab's identity is shown", async () => {
   await t.call('open_tab', { url: t.site.page(''), identity: 'alice' });
   await open();
   await popup.getByText('Identity alice').waitFor();
+});
+
+describe('agents that reach all tabs', () => {
+  const [shop, blog] = [scratch('shop'), scratch('blog')];
+  const startIn = (cwd) => t.browser.agentIn(cwd, ['--all-tabs'], 'Claude');
+
+  test('get the reports that are meant for them, and hear of each once', async () => {
+    const [first, second] = await Promise.all([startIn(shop), startIn(blog)]);
+    await t.user.opens(t.site.page(''));
+    await open();
+    await write('For the shop');
+    expect(await send('Claude in shop')).toMatch(/^Sent to Claude\./);
+    expect(await second.call('list_tabs')).not.toContain('report');
+    expect(await second.call('read_report')).not.toContain('For the shop');
+    expect(await first.call('list_tabs')).toContain('the user has sent you 1 report; call read_report');
+    expect(await first.call('list_tabs')).not.toContain('report');
+    await Promise.all([first.close(), second.close()]);
+    const next = await startIn(shop);
+    expect(await next.call('read_report')).toContain('For the shop');
+    await next.close();
+  });
+
+  test("get buttons for their folder's ports, and its pages reload on save, though the server logs there", async () => {
+    onTestFinished(() => t.user.sets({ reloadOnSave: false }));
+    const script = `let loads = 0; require('http').createServer(({ url }, r) => { if (url === '/') fs.appendFileSync('access.log', ++loads + ' '); r.end('load ' + loads) }).listen(0, '127.0.0.1', function () { console.log(this.address().port) })`;
+    const server = start(process.execPath, ['-e', script], { cwd: shop, env: { NO_COLOR: '1' } });
+    onTestFinished(() => server.stop());
+    const [[port], own] = await Promise.all([server.printed(/\d+/), startIn(shop)]);
+    await t.user.sets({ reloadOnSave: true });
+    await t.user.opens(t.site.page('', { pathname: '/unrelated' }));
+    await open();
+    await press(`localhost:${port}`);
+    await (await pageAt(`http://localhost:${port}/`)).getByText('load 1').waitFor();
+    await until('a reload', async () => {
+      fs.writeFileSync(path.join(shop, 'app.js'), '');
+      await own.raw('wait_for', { text: 'load 2', timeoutMs: 1000 });
+      return fs.readFileSync(path.join(shop, 'access.log'), 'utf8').includes('2');
+    });
+    expect(t.site.hits.filter((hit) => hit.endsWith('/unrelated'))).toHaveLength(1);
+    await own.close();
+  });
+
+  test('over HTTP: a folder request shows on the badge and can be declined, and silence is not "connected"', async () => {
+    const cursor = await overHttp(t.browser, 'Cursor', () => [{ uri: pathToFileURL(blog).href }]);
+    const tabId = await t.user.opens(t.site.page('<input type=file>'));
+    expect(await cursor.call('screenshot', { path: 'out.png' })).toContain('not in your project');
+    await expect.poll(() => badge(tabId), SOON).toBe('?');
+    await open();
+    await press(`Decline ${blog}`);
+    await expect.poll(() => badge(tabId), SOON).not.toBe('?');
+    expect(await cursor.refused('upload_file', { selector: 'input', paths: ['a.txt'] })).toContain('has declined');
+    await cursor.close();
+    await popup.locator('#agents li', { hasText: /Cursor.*may have quit/ }).waitFor();
+    await write('Anyone there?');
+    expect(await send('Cursor')).toMatch(/^Kept for Cursor, which may have quit/);
+  });
+});
+
+test('the keyboard alone picks text, a disabled control and one in a frame, and presses none', async () => {
+  const frame = t.site.page('<button>Card</button>', { host: 'pay.test' });
+  const url = t.site.page(
+    `<h1>Total</h1><button onclick="note('paid')">Pay</button><button disabled>Ship</button><iframe src="${frame}"></iframe>`,
+  );
+  await t.user.opens(url);
+  const page = await pageAt(url);
+  const pickWith = async (label, ...keys) => {
+    await popup.getByRole('button', { name: /^Pick/ }).press('Enter');
+    await page.getByText('Click the element to send').waitFor();
+    for (const key of keys) await (typeof key === 'string' ? page.keyboard.press(key) : key());
+    await page.getByText('Esc cancels').waitFor({ state: 'detached' });
+    await open();
+    await popup.getByLabel(`About ${label}`).waitFor();
+  };
+  const inFrame = () => page.frame({ url: frame }).waitForFunction(() => document.hasFocus());
+  await open();
+  await write('');
+  await pickWith('h1 "Total"', 'ArrowDown', 'Enter');
+  await pickWith('button "Ship"', 'Tab', 'Tab', 'Space');
+  await pickWith('button "Card"', 'Shift+Tab', 'Enter', inFrame, 'Tab', 'Enter');
+  expect(await page.evaluate('seen')).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { TOOL_NAMES, tools } from '../../protocol/tools.ts';
 import { overHttp, overStdio, refIn, tabIdIn, tabwireMcp } from '../support/agent.ts';
 import { launch } from '../support/browser.ts';
@@ -136,6 +136,25 @@ test("a tab that leaves its group is the user's again, but not one that is pinne
   const held = async () => (await agent.call('list_tabs')).match(/(?<=:\d+\/)\w+/g).sort();
   await expect.poll(held).toEqual(['pinned', 'stays', 'unloaded']);
   expect((await t.user.inWorker((id) => chrome.tabs.get(id), tabIds[4])).groupId).not.toBe(-1);
+});
+
+test('a group, which Chrome would save at quitting, is there only while its agents are, and the tabs stay theirs', async () => {
+  onTestFinished(() => t.user.sets({ tabGroups: true }));
+  const folder = scratch('grouped');
+  const groups = () => t.user.inWorker(async () => (await chrome.tabGroups.query({ title: 'grouped' })).length);
+  const hasGroups = (count) => until(`${count} groups`, async () => (await groups()) === count);
+  const first = await t.browser.agentIn(folder);
+  const tabId = tabIdIn(await first.call('open_tab', { url: t.site.page('Kept') }));
+  await hasGroups(1);
+  await first.close();
+  await hasGroups(0);
+  const second = await t.browser.agentIn(folder);
+  expect(await second.call('snapshot', { tabId })).toContain('Kept');
+  await hasGroups(1);
+  await t.user.sets({ tabGroups: false });
+  await hasGroups(0);
+  await second.call('open_tab', { url: t.site.page('') });
+  expect([await groups(), (await second.call('list_tabs')).match(/^tab /gm).length]).toEqual([0, 2]);
 });
 
 describe('uploads', () => {

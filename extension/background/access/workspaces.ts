@@ -1,14 +1,17 @@
 // Which tab belongs to which workspace. This record decides; the tab group shows it, and a tab that leaves the group is the user's again.
+// Chrome saves, and syncs, each group that is there when its window closes, and no extension can delete a saved one.
+// So a workspace has a group only while it is at work.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { ignore } from '../../../protocol/async.ts';
-import { scopeSchema, type Workspace } from '../../../protocol/wire.ts';
+import { type Scope, scopeSchema, type Workspace } from '../../../protocol/wire.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { askForTab } from '../browser/tab-infos.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 
 const COLOURS = ['blue', 'green', 'purple', 'cyan', 'orange', 'pink', 'yellow', 'red'] as const;
+const IDLE_MS = 2 * 60_000;
 /** Part of the stored format. */
 const STORAGE_KEY = 'holdings';
 
@@ -16,11 +19,17 @@ const memberSchema = z.object({
   tabId: z.number(),
   scope: scopeSchema,
   groupId: z.number().optional(),
+  /** The debugger's name for the tab. Unlike its id, that is never used again. */
+  targetId: z.string().optional(),
   /** The workspace opened it. Without this mark, which 0.1.0 did not write, a tab counts as the user's. */
   opened: z.boolean().optional(),
 });
 interface Member extends z.infer<typeof memberSchema> {
   scope: Workspace;
+}
+
+async function targetIdOf(tabId: number): Promise<string | undefined> {
+  return (await chrome.debugger.getTargets()).find((target) => target.tabId === tabId)?.id;
 }
 
 /** Tab ids may be used again after a browser restart. A tab that is still in its group is certainly the same tab. */
@@ -34,6 +43,9 @@ export class Workspaces {
   readonly takenBack = new Signal<[tabId: number]>();
   readonly #members = new Map<number, Member>();
   readonly #uiChanged: Signal;
+  /** By workspace, the timer that ends its group. */
+  readonly #atWork = new Map<string, ReturnType<typeof setTimeout>>();
+  #usesGroups = true;
   #grouping: Promise<unknown> = Promise.resolve();
 
   constructor(uiChanged: Signal) {
@@ -51,7 +63,7 @@ export class Workspaces {
 
   /** In the order in which they joined. */
   tabsOf(workspaceId: string): number[] {
-    return [...this.#members.values()].filter(({ scope }) => scope.id === workspaceId).map(({ tabId }) => tabId);
+    return this.#membersOf(workspaceId).map(({ tabId }) => tabId);
   }
 
   /** Whether the tab is one that the user only lent. */
@@ -68,7 +80,13 @@ export class Workspaces {
       const tab = await askForTab(rest.tabId);
       if (!tab || scope.kind === 'all') continue;
       const member = { ...rest, scope };
-      if (sameRun || (await isStillGrouped(member, tab))) this.#members.set(member.tabId, member);
+      const isSame =
+        sameRun ||
+        (await isStillGrouped(member, tab)) ||
+        (!!member.targetId && member.targetId === (await targetIdOf(tab.id)));
+      if (!isSame) continue;
+      this.#members.set(member.tabId, member);
+      if (member.groupId !== undefined) this.#restLater(scope.id);
     }
     this.#save();
     // The user may have moved tabs while the worker slept.
@@ -87,16 +105,49 @@ export class Workspaces {
       this.#members.delete(oldId);
       this.#members.set(tabId, Object.assign(member, { tabId }));
       this.#save();
+      void this.#noteTarget(member);
     });
   }
 
   /** The tab belongs to the workspace at once. The promise is for its group, which some browsers do not have. */
   give(tabId: number, scope: Workspace, how: 'opened' | 'lent' = 'opened'): Promise<unknown> {
     if (this.#members.has(tabId) && this.ownerOf(tabId)?.id !== scope.id) this.takenBack.emit(tabId);
+    this.noteWork(scope);
     const member = { tabId, scope, opened: how === 'opened' };
     this.#members.set(tabId, member);
     this.#save();
+    void this.#noteTarget(member);
     return this.#inTurn(member, () => this.#addToGroup(member));
+  }
+
+  /** Brings the workspace's group back if it had gone. A tab that the user has since grouped stays there. */
+  noteWork({ id, kind }: Scope): void {
+    if (kind === 'all') return;
+    const wasResting = !this.#atWork.has(id);
+    this.#restLater(id);
+    for (const member of wasResting ? this.#membersOf(id) : [])
+      void this.#inTurn(member, async () => {
+        if ((await askForTab(member.tabId))?.groupId === -1) await this.#addToGroup(member);
+      });
+  }
+
+  /** Ends the workspace's group. Its tabs stay its own. */
+  rest(workspaceId: string): void {
+    clearTimeout(this.#atWork.get(workspaceId));
+    if (!this.#atWork.delete(workspaceId)) return;
+    for (const member of this.#membersOf(workspaceId))
+      void this.#inTurn(member, async () => {
+        await this.#checkGroup(member);
+        if (member.groupId === undefined || !this.#isCurrent(member)) return;
+        await browser.tabs.ungroup(member.tabId);
+        member.groupId = undefined;
+        await this.#noteTarget(member);
+      });
+  }
+
+  useGroups(wanted: boolean): void {
+    if (wanted !== this.#usesGroups) for (const id of [...this.#atWork.keys()]) this.rest(id);
+    this.#usesGroups = wanted;
   }
 
   async takeBack(tabId: number): Promise<void> {
@@ -114,6 +165,23 @@ export class Workspaces {
     const opened = tabIds.filter((tabId) => !this.isLent(tabId));
     await Promise.all(tabIds.filter((tabId) => this.isLent(tabId)).map((tabId) => this.takeBack(tabId)));
     await Promise.all(opened.map((tabId) => browser.tabs.remove(tabId).catch(ignore)));
+  }
+
+  #membersOf(workspaceId: string): Member[] {
+    return [...this.#members.values()].filter(({ scope }) => scope.id === workspaceId);
+  }
+
+  #restLater(workspaceId: string): void {
+    clearTimeout(this.#atWork.get(workspaceId));
+    this.#atWork.set(
+      workspaceId,
+      setTimeout(() => this.rest(workspaceId), IDLE_MS),
+    );
+  }
+
+  async #noteTarget(member: Member): Promise<void> {
+    member.targetId = await targetIdOf(member.tabId);
+    this.#save();
   }
 
   #release({ tabId }: Member): void {
@@ -161,6 +229,7 @@ export class Workspaces {
 
   async #addToGroup(member: Member): Promise<void> {
     const { tabId, scope } = member;
+    if (!this.#usesGroups || !this.#atWork.has(scope.id)) return;
     const { pinned, windowId } = await browser.tabs.get(tabId);
     // Grouping would unpin a pinned tab, and pull a popup out of its window.
     if (pinned || (await browser.windows.get(windowId)).type !== 'normal') return;

@@ -48,6 +48,7 @@ export class Action {
   /** Of the step that is waited for. */
   readonly #start: Start;
   readonly #longTasks: LongTasks;
+  readonly #screen: BrowserView['screen'];
   readonly #watched = new Set<Page>();
   #options: StepOptions = {};
   #act: Act | undefined;
@@ -63,6 +64,7 @@ export class Action {
     this.pages = pages;
     this.view = pages.view;
     this.effects = new SideEffects(pages.view, browser);
+    this.#screen = browser.screen;
     this.#longTasks = new LongTasks(pages.view);
     this.#mark = this.view.journal.mark();
     this.#start = { mark: this.#mark, documents: this.view.loading.documents, activity: new Map() };
@@ -80,6 +82,8 @@ export class Action {
 
   /** Call just before the input. */
   async begin(): Promise<void> {
+    const { freshPopup } = this.#screen;
+    if (freshPopup && this.view.info.active) await freshPopup;
     // A document that an earlier step of the batch loaded has not been shown yet.
     const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
     await this.beginOutside();

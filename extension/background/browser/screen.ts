@@ -1,6 +1,6 @@
 // What the user is looking at, and putting it back when an agent's page has pushed in front of it.
 import browser from 'webextension-polyfill';
-import { ignore } from '../../../protocol/async.ts';
+import { ignore, within } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import { queryTabs } from './tab-infos.ts';
@@ -11,11 +11,30 @@ interface Activation {
   at: number;
 }
 
+/** Time enough to reach Pause. */
+const POPUP_MS = 4000;
+
+/**
+ * A tab that Chrome has unloaded has no size, takes no click and paints nothing until it has been shown, whatever is
+ * emulated. Both switches are sent together, so the user's tab is back at once.
+ */
+export function showOnce({ id, windowId, groupId }: TabInfo): Promise<void> {
+  // One at a time, or a second would take the first for the user's tab.
+  return navigator.locks.request('show once', async () => {
+    const [front] = await queryTabs({ active: true, windowId });
+    const group = groupId === -1 ? undefined : await chrome.tabGroups.get(groupId);
+    await Promise.all([id, front?.id ?? id].map((tabId) => browser.tabs.update(tabId, { active: true })));
+    if (group?.collapsed) await chrome.tabGroups.update(groupId, { collapsed: true });
+  });
+}
+
 export class UserScreen {
   /** A page has opened a tab. Chrome's `openerTabId` names the wrong tab when the opener is in the background. */
   readonly tabOpened = new Signal<[openerId: number, tabId: number]>();
   /** Counts the user's moves between tabs and windows, so that a call need not ask whether there was one. */
   moves = 0;
+  /** Set for the first moments of Tabwire's popup. Chrome closes that when a page is clicked, even by an agent. */
+  freshPopup: Promise<unknown> | undefined;
   /** The latest last. */
   #activations: Activation[] = [];
   #focusedWindows: number[] = [];
@@ -49,6 +68,16 @@ export class UserScreen {
 
   async activeTab(): Promise<TabInfo | undefined> {
     return (await queryTabs({ active: true, lastFocusedWindow: true }))[0];
+  }
+
+  /** Gives the function to call when it has closed. */
+  popupOpened(): () => void {
+    const { promise: closed, resolve } = Promise.withResolvers<void>();
+    const fresh = within(POPUP_MS, closed).finally(() => {
+      if (this.freshPopup === fresh) this.freshPopup = undefined;
+    });
+    this.freshPopup = fresh;
+    return resolve;
   }
 
   /** Whether the tab has been its window's active one at any time since then. */

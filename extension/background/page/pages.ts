@@ -2,6 +2,7 @@
 import type { NamedElement } from '../../shared/export/model.ts';
 import type { Item } from '../../shared/page-model.ts';
 import type { TabView } from '../access/tab-view.ts';
+import { showOnce } from '../browser/screen.ts';
 import { Foreground } from '../cdp/foreground.ts';
 import { type Frame, isPdf } from '../cdp/frames.ts';
 import { Prompts } from '../cdp/prompts.ts';
@@ -59,9 +60,14 @@ export class Pages implements PageParts {
     this.view.use(Prompts);
   }
 
-  ready(): Promise<void> {
+  async ready(): Promise<void> {
+    const { view } = this;
+    if (view.info.width === 0 && !view.info.active) {
+      await showOnce(view.info);
+      view.info = { ...view.info, width: undefined };
+    }
     this.drive();
-    return this.view.ready();
+    return view.ready();
   }
 
   /** By default the top frame's. A frame that is out of reach is refused. */

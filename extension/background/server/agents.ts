@@ -33,11 +33,19 @@ export class Agent implements Caller {
   lastTab: number | undefined;
   /** Its client's root, while that waits for the user's approval. */
   wantedFolder: string | undefined;
+  readonly declinedFolders = new Set<string>();
+  /** Its client's root, while the user approves it. */
+  approvedFolder: string | undefined;
+  /** The project that it was started in. */
+  folder: string | undefined;
+  /** Since when it has held no connection open. It may have quit. */
+  quietSince: number | undefined;
   sawActive: number | undefined;
   /** The screen's count of moves when it last called. */
   sawMoves: number | undefined;
 
-  constructor({ id, name, scope }: AgentInfo, access: Access, state: AgentState) {
+  constructor({ id, name, scope, folder }: AgentInfo, access: Access, state: AgentState) {
+    this.folder = folder;
     this.id = id;
     this.name = name;
     this.scope = scope;
@@ -59,6 +67,16 @@ export class Agent implements Caller {
 
   set clipboard(clipboard: Clipboard | undefined) {
     this.state.clipboard = clipboard;
+  }
+
+  noteApprovals(folders: string[]): void {
+    this.approvedFolder = folders.find((folder) => folder === this.wantedFolder || folder === this.approvedFolder);
+    if (this.approvedFolder) this.wantedFolder = undefined;
+  }
+
+  /** The project of an agent that reaches all tabs. */
+  get ownFolder(): string | undefined {
+    return this.scope.kind === 'all' ? (this.folder ?? this.approvedFolder) : undefined;
   }
 
   /** The tab that it is working in or last worked in, unless that has closed or left its reach. */
@@ -114,7 +132,10 @@ export class Agents {
 
   join(info: AgentInfo): Agent {
     const known = this.#connected.get(info.id);
-    if (known?.scope.id === info.scope.id) return known;
+    if (known?.scope.id === info.scope.id) {
+      if (known.quietSince || known.folder !== info.folder) this.#uiChanged.emit();
+      return Object.assign(known, { folder: info.folder, quietSince: undefined });
+    }
     const away = this.#away.get(info.id);
     const agent = new Agent(info, this.#parts, away?.scope.id === info.scope.id ? away.state : this.#stateFor(info));
     this.#away.delete(agent.id);

@@ -48,6 +48,7 @@ export class Dispatcher {
     if (!isToolName(name))
       throw new TabwireError(`This extension has no tool "${name}". Update Tabwire in the browser.`);
     const args = parseToolArgs(name, rawArgs);
+    this.#worker.workspaces.noteWork(agent.scope);
     const maxChars = Math.max(REPLY_CHARS, ('maxChars' in args && args.maxChars) || 0);
     const controller = new AbortController();
     const { signal } = controller;
@@ -90,7 +91,7 @@ export class Dispatcher {
     clearTimeout(timer);
     this.#running.delete(controller);
     activity.end(isFailure(result));
-    const notes = [untoldSection((await earlier) ?? []), ...this.#losses(call)];
+    const notes = [untoldSection((await earlier) ?? []), ...this.#notices(call)];
     const reply = await this.#reply(call, result, notes, maxChars)
       .then(fitPictures)
       .catch((error: unknown) => renderReply(undefined, failed(error), call.mask, maxChars));
@@ -100,9 +101,9 @@ export class Dispatcher {
   }
 
   /** They wait for a reply that the agent will get and can act on. */
-  #losses({ agent, signal }: RunningCall): Phrase[] {
+  #notices({ agent, signal }: RunningCall): Phrase[] {
     const { settings, reports } = this.#worker;
-    return settings.paused || signal.aborted ? [] : [agent.state.tell(), reports.tellLosses(agent.scope.id)];
+    return settings.paused || signal.aborted ? [] : [agent.state.tell(), ...reports.tell(agent)];
   }
 
   async #reply(call: RunningCall, result: Result, notes: Phrase[], maxChars: number): Promise<Reply> {

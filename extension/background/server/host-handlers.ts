@@ -22,12 +22,21 @@ export function hostHandlers(
     scriptSent: ({ scriptId, message }) => host.scripts.get(scriptId)?.(message),
     agentJoined: ({ agent }) => void agents.join(agent),
     agentLeft: ({ id }) => agents.leave(id),
+    agentQuiet({ id }) {
+      const agent = agents.all.find((each) => each.id === id);
+      if (agent) agent.quietSince ??= Date.now();
+      uiChanged.emit();
+    },
     approvedFolder({ agentId, folders }) {
       const approved = folders.find((folder) => worker.store.current.approvedFolders.includes(folder));
       const agent = agents.all.find(({ id }) => id === agentId);
-      if (agent) agent.wantedFolder = approved ? undefined : folders[0];
+      const declined = !approved && !!agent?.declinedFolders.has(folders[0] ?? '');
+      if (agent) {
+        agent.approvedFolder = approved;
+        agent.wantedFolder = approved || declined ? undefined : folders[0];
+      }
       uiChanged.emit();
-      return approved;
+      return { root: approved, declined };
     },
     endpointChanged({ endpoint }) {
       host.endpoint = endpoint;

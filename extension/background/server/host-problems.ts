@@ -10,8 +10,9 @@ export function disconnectProblem(reason: string): Problem {
     browser.runtime.id === EXTENSION_ID ? 'tabwire setup' : `tabwire setup --extension-id ${browser.runtime.id}`;
   if (/not found/.test(reason)) {
     return {
-      title: 'The host is not registered with this browser.',
-      fix: `Run "${setup}" in a terminal; add --profile with its folder if you start this browser with --user-data-dir. Snap and Flatpak browsers cannot start a host, nor can a managed one with NativeMessagingUserLevelHosts off in chrome://policy: ask its administrator.`,
+      title: "Tabwire's helper program, the host, is not registered with this browser.",
+      fix: `Run "${setup}" in a terminal.`,
+      more: `Add --profile with its folder if you start this browser with --user-data-dir. Snap and Flatpak browsers cannot start a host, nor can a managed one with NativeMessagingUserLevelHosts off in chrome://policy: ask its administrator.`,
     };
   }
   if (/administrator/.test(reason)) {

@@ -34,12 +34,15 @@ export function followReleases({ tabs, turns, policy, store, agents, workspaces 
   });
   agents.left.listen((agentId) => {
     for (const tab of tabs.all) void tab.leave(agentId);
+    for (const { id } of workspaces.all) if (!agents.all.some(({ scope }) => scope.id === id)) workspaces.rest(id);
   });
   workspaces.takenBack.listen((tabId) => {
     turns.holder(tabId)?.interrupt(new TabwireError('The user took this tab back. Ask them before you go on.'));
     void tabs.existing(tabId)?.release();
   });
   store.onChange(() => {
+    for (const agent of agents.all) agent.noteApprovals(store.current.approvedFolders);
+    workspaces.useGroups(store.current.enabled && store.current.tabGroups);
     if (store.current.paused || !store.current.enabled) return void tabs.releaseAll();
     for (const tab of tabs.all) if (tab.frames.top && isHidden(tab.frames.top.url)) void tab.release();
   });

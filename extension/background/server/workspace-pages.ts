@@ -1,7 +1,9 @@
-// `tabwire open`, and reloading a workspace's pages when its files change.
+// `tabwire open`, and reloading a project's pages when its files change.
 import browser from 'webextension-polyfill';
 import { isLocalHost, isWebUrl, parseUrl } from '../../../protocol/address.ts';
-import { ignore } from '../../../protocol/async.ts';
+import { ignore, within } from '../../../protocol/async.ts';
+import { DOCUMENT_MS } from '../../../protocol/limits.ts';
+import { namesThisMachine } from '../../../protocol/site-rules.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { BrowserView } from '../access/browser-view.ts';
 import { askForTab } from '../browser/tab-infos.ts';
@@ -9,6 +11,14 @@ import { addressOf, isUnloaded, type TabInfo } from '../model/tab-info.ts';
 import type { WorkerParts } from './worker.ts';
 
 const isLocalPage = (url: URL): boolean => isWebUrl(url) && isLocalHost(url.hostname);
+
+async function reload(tabId: number): Promise<void> {
+  const { promise: loaded, resolve } = Promise.withResolvers<void>();
+  const listener = (id: number, { status }: { status?: string }) => id === tabId && status === 'complete' && resolve();
+  browser.tabs.onUpdated.addListener(listener);
+  await browser.tabs.reload(tabId).then(() => within(DOCUMENT_MS, loaded), ignore);
+  browser.tabs.onUpdated.removeListener(listener);
+}
 
 export class WorkspacePages {
   readonly #worker: WorkerParts;
@@ -35,24 +45,43 @@ export class WorkspacePages {
   }
 
   updateWatchedFolders(afresh = false): void {
-    const { settings, workspaces, host } = this.#worker;
-    const all = settings.reloadOnSave ? workspaces.all : [];
-    const roots = [...new Set(all.flatMap((scope) => (scope.kind === 'workspace' ? scope.root : [])))];
+    const { settings, workspaces, agents, host } = this.#worker;
+    const folders = [
+      ...workspaces.all.flatMap((scope) => (scope.kind === 'workspace' ? scope.root : [])),
+      ...agents.all.flatMap((agent) => agent.ownFolder ?? []),
+    ];
+    const roots = settings.reloadOnSave ? [...new Set(folders)] : [];
     if (!host.endpoint || (!afresh && roots.join('\n') === this.#watched)) return;
     this.#watched = roots.join('\n');
     host.peer?.notify('watchFolders', { roots });
   }
 
+  /** Resolves when they have loaded. */
   async reloadLocalPages(root: string): Promise<void> {
     const { settings, workspaces } = this.#worker;
     if (!settings.reloadOnSave || settings.paused) return;
-    for (const scope of workspaces.all.filter((each) => each.kind === 'workspace' && each.root === root)) {
-      for (const tab of await this.#tabsIn(scope.id)) {
-        const url = parseUrl(addressOf(tab));
-        const isLocal = url && (url.protocol === 'file:' || isLocalPage(url));
-        if (isLocal && !isUnloaded(tab)) await browser.tabs.reload(tab.id).catch(ignore);
-      }
-    }
+    const scopes = workspaces.all.filter((each) => each.kind === 'workspace' && each.root === root);
+    const lists = await Promise.all([...scopes.map(({ id }) => this.#tabsIn(id)), this.#usersTabsFor(root)]);
+    const local = lists.flat().filter((tab) => {
+      const url = parseUrl(addressOf(tab));
+      return url && (url.protocol === 'file:' || isLocalPage(url)) && !isUnloaded(tab);
+    });
+    await Promise.all([...new Set(local.map(({ id }) => id))].map(reload));
+  }
+
+  /** An agent with all tabs owns none. Its pages are the one that it works in, and those that its folder's servers serve. */
+  async #usersTabsFor(root: string): Promise<TabInfo[]> {
+    const { agents, host, workspaces } = this.#worker;
+    const there = agents.all.filter((agent) => agent.ownFolder === root);
+    if (!there[0]) return [];
+    const [ports, tabs] = await Promise.all([host.connected.request('listPorts', { root }), there[0].browser.tabs()]);
+    const isServed = (url: URL | undefined) =>
+      !!url && namesThisMachine(url.hostname) && ports.some(({ port }) => port === Number(url.port));
+    return tabs.filter(
+      (tab) =>
+        !workspaces.ownerOf(tab.id) &&
+        (isServed(parseUrl(addressOf(tab))) || there.some(({ lastTab }) => lastTab === tab.id)),
+    );
   }
 
   async #tabsIn(workspaceId: string): Promise<TabInfo[]> {

@@ -39,7 +39,10 @@ export async function outputFile(call: Call, { path, overwrite }: Output, ending
         );
       const base64 = typeof content === 'string' ? content : content.toBase64();
       const fullPath = await host.connected.request('writeOutput', { ...file, base64 }, call.signal);
-      return say`saved ${own(fullPath)} (${sizePhrase(bytes)})`;
+      const elsewhere =
+        call.agent.wantedFolder &&
+        '; it is not in your project, which the user has yet to approve in the Tabwire popup';
+      return say`saved ${own(fullPath)} (${sizePhrase(bytes)})${elsewhere && own(elsewhere)}`;
     },
   };
 }

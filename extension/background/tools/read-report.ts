@@ -21,15 +21,17 @@ export const readReport: Tool<'read_report'> = {
   doing: 'reading your report',
   needs: 'browser',
   async run({ agent, browser, services, budget }) {
-    const { unread, latest } = services.reports.of(agent.scope.id);
-    if (!latest)
+    const inbox = services.reports.nextFor(agent);
+    if (!inbox?.latest)
       return {
         sections: [say`There is no report for you. The user can send one with "Send to agent" in the Tabwire popup.`],
       };
+    const { unread, latest } = inbox;
+    services.reports.markTold(agent);
     const fresh = takeNewest(unread.entries, budget - NOTES_CHARS);
     const due = fresh.length > 0 ? fresh : [latest];
     const shown = due.filter(({ sites }) => browser.mayBeShown(sites));
-    const [left, withheld] = [unread.entries.length, due.length - shown.length];
+    const [left, withheld] = [services.reports.unreadFor(agent).length, due.length - shown.length];
     if (shown.length === 0 && left === 0)
       throw new TabwireError(
         "The user's report shows a site that they have since put out of reach. Ask them for another.",

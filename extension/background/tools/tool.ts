@@ -25,6 +25,8 @@ export interface Caller extends AgentInfo {
   clipboard?: Clipboard;
   /** The user's active tab when the agent last called. */
   sawActive?: number;
+  /** Its client's root, while that waits for the user's approval. */
+  readonly wantedFolder?: string;
 }
 
 /** What the host is told of an agent. */

@@ -1,13 +1,14 @@
 // "Send to agent": the user's reports on pages, kept for `read_report`.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
+import type { AgentInfo } from '../../../protocol/wire.ts';
 import { count, type Phrase, say } from '../../shared/phrase.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { SessionCopy } from '../browser/session-copy.ts';
 import { Ring } from '../model/ring.ts';
 
 const UNREAD_REPORTS = 10;
-/** Part of the stored format: how many are unread in each scope. The reports themselves are never on disk. */
+/** Part of the stored format: how many are unread in each inbox. The reports themselves are never on disk. */
 const STORAGE_KEY = 'unreadReports';
 
 export interface UserReport {
@@ -15,7 +16,21 @@ export interface UserReport {
   png?: string;
   /** Every address that it shows something of. It is withheld if the user blocks one of them later. */
   sites: string[];
+  /** The agents that have heard that it waits. */
+  told?: string[];
 }
+
+/**
+ * Where the reports for an agent go. A workspace's agents share one inbox. One with all tabs has its own,
+ * which the next run of its client in that folder takes over.
+ */
+export function inboxIdOf({ id, name, scope, folder }: AgentInfo): string {
+  if (scope.kind !== 'all') return scope.id;
+  return `all:${folder ? JSON.stringify([name, folder]) : id}`;
+}
+
+/** The user can also write to whichever agent with all tabs asks first. */
+const inboxIdsOf = (agent: AgentInfo): string[] => [...new Set([inboxIdOf(agent), agent.scope.id])];
 
 export interface Inbox {
   unread: Ring<UserReport>;
@@ -26,59 +41,82 @@ export interface Inbox {
 export class UserReports {
   readonly #inboxes = new Map<string, Inbox>();
   readonly #copy = new SessionCopy('reports', () =>
-    Array.from(this.#inboxes, ([scopeId, { unread, latest }]) => ({ scopeId, unread: unread.entries, latest })),
+    Array.from(this.#inboxes, ([inboxId, { unread, latest }]) => ({ inboxId, unread: unread.entries, latest })),
   );
-  /** By scope, how many unread ones have gone without its agents knowing. */
+  /** By inbox, how many unread ones have gone without its agents knowing. */
   readonly #lost = new Map<string, number>();
 
   async restore(): Promise<void> {
     const [kept, stored] = await Promise.all([this.#copy.read(), browser.storage.local.get(STORAGE_KEY)]);
-    for (const { scopeId, unread, latest } of kept ?? []) {
-      const inbox = { ...this.of(scopeId), latest };
+    for (const { inboxId, unread, latest } of kept ?? []) {
+      const inbox = { ...this.of(inboxId), latest };
       for (const report of unread) inbox.unread.add(report);
-      this.#inboxes.set(scopeId, inbox);
+      this.#inboxes.set(inboxId, inbox);
     }
-    for (const [scopeId, count] of z.array(z.tuple([z.string(), z.int()])).safeParse(stored[STORAGE_KEY]).data ?? [])
-      this.#lost.set(scopeId, Math.max(0, count - this.of(scopeId).unread.entries.length));
+    for (const [inboxId, count] of z.array(z.tuple([z.string(), z.int()])).safeParse(stored[STORAGE_KEY]).data ?? [])
+      this.#lost.set(inboxId, Math.max(0, count - this.of(inboxId).unread.entries.length));
   }
 
   /** Call after any change to an inbox. */
   save(): void {
     this.#copy.saveSoon();
-    const counts = Array.from(new Set([...this.#inboxes.keys(), ...this.#lost.keys()]), (scopeId) => [
-      scopeId,
-      this.of(scopeId).unread.entries.length + (this.#lost.get(scopeId) ?? 0),
+    const counts = Array.from(new Set([...this.#inboxes.keys(), ...this.#lost.keys()]), (inboxId) => [
+      inboxId,
+      this.of(inboxId).unread.entries.length + (this.#lost.get(inboxId) ?? 0),
     ]);
     void writeStoredState({ [STORAGE_KEY]: counts.filter(([, count]) => count) });
   }
 
-  /** For the scope's next reply. */
-  tellLosses(scopeId: string): Phrase {
-    const lost = this.#lost.get(scopeId);
-    if (!lost) return undefined;
-    this.#lost.delete(scopeId);
-    this.save();
-    return say`lost in a restart: ${count(lost, 'unread report')} from the user; ask them to send again`;
+  /** For the agent's next reply: the reports that were lost, and those that have come. Each is told once. */
+  tell(agent: AgentInfo): Phrase[] {
+    const ids = inboxIdsOf(agent);
+    const lost = ids.reduce((sum, id) => sum + (this.#lost.get(id) ?? 0), 0);
+    const fresh = this.markTold(agent);
+    for (const id of ids) this.#lost.delete(id);
+    if (lost > 0 || fresh > 0) this.save();
+    return [
+      lost > 0 && say`lost in a restart: ${count(lost, 'unread report')} from the user; ask them to send again`,
+      fresh > 0 && say`the user has sent you ${count(fresh, 'report')}; call read_report`,
+    ];
   }
 
-  of(scopeId: string): Inbox {
-    return this.#inboxes.get(scopeId) ?? { unread: new Ring(UNREAD_REPORTS) };
+  /** Says how many of its unread reports the agent had not heard of. */
+  markTold(agent: AgentInfo): number {
+    const fresh = this.unreadFor(agent).filter(({ told }) => !told?.includes(agent.id));
+    for (const report of fresh) report.told = [...(report.told ?? []), agent.id];
+    return fresh.length;
+  }
+
+  unreadFor(agent: AgentInfo): UserReport[] {
+    return inboxIdsOf(agent).flatMap((id) => this.of(id).unread.entries);
+  }
+
+  /** Of the agent's inboxes, one that has unread reports, or else the one that last got a report. */
+  nextFor(agent: AgentInfo): Inbox | undefined {
+    const ids = inboxIdsOf(agent);
+    const own = [...this.#inboxes].flatMap(([id, inbox]) => (ids.includes(id) ? inbox : []));
+    return own.findLast(({ unread }) => unread.entries.length > 0) ?? own.at(-1);
+  }
+
+  of(inboxId: string): Inbox {
+    return this.#inboxes.get(inboxId) ?? { unread: new Ring(UNREAD_REPORTS) };
   }
 
   /** Says how many are unread now, and whether the oldest had to go. */
-  add(scopeId: string, report: UserReport): { unread: number; dropped: boolean } {
-    const { unread } = this.of(scopeId);
+  add(inboxId: string, report: UserReport): { unread: number; dropped: boolean } {
+    const { unread } = this.of(inboxId);
     const dropped = unread.entries.length === UNREAD_REPORTS;
     unread.add(report);
-    this.#inboxes.set(scopeId, { unread, latest: report });
+    this.#inboxes.delete(inboxId);
+    this.#inboxes.set(inboxId, { unread, latest: report });
     this.save();
     return { unread: unread.entries.length, dropped };
   }
 
   clear(): void {
     if (this.#inboxes.size === 0) return;
-    for (const [scopeId, { unread }] of this.#inboxes)
-      this.#lost.set(scopeId, (this.#lost.get(scopeId) ?? 0) + unread.entries.length);
+    for (const [inboxId, { unread }] of this.#inboxes)
+      this.#lost.set(inboxId, (this.#lost.get(inboxId) ?? 0) + unread.entries.length);
     this.#inboxes.clear();
     this.save();
   }

@@ -19,7 +19,7 @@ function selectorOf(element: Element): string {
   return steps.join(' > ');
 }
 
-function labelOf(element: Element): string {
+export function labelOf(element: Element): string {
   const name = clip(squeeze(givenName(element) || contentName(element)), 100);
   return name ? `${tagOf(element)} ${quote(name)}` : tagOf(element);
 }

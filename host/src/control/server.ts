@@ -39,7 +39,7 @@ export class ControlServer {
 
   /** For a process of the same user, which may choose its scope. */
   serveOwner(channel: Channel, secret: string, services: OwnerServices): void {
-    this.#serve(channel, (agent) => agent, { secret, services });
+    this.#serve(channel, (agent, folder) => ({ ...agent, folder }), { secret, services });
   }
 
   serveRemote(channel: Channel, { scope, revoked }: Credential): void {
@@ -60,7 +60,7 @@ export class ControlServer {
 
   #serve(
     channel: Channel,
-    confine: (agent: AgentInfo) => AgentInfo,
+    confine: (agent: AgentInfo, folder: string | undefined) => AgentInfo,
     owner?: { secret: string; services: OwnerServices },
   ): Peer<typeof controlMethods, typeof agentMethods> {
     let authenticated = !owner;
@@ -86,7 +86,7 @@ export class ControlServer {
         if (!authenticated) throw new TabwireError('This is another host than the one that was looked for. Try again.');
         return { version: VERSION, build: BUILD };
       },
-      join: ({ agent, folder }) => void join(confine(agent), folder),
+      join: ({ agent, folder }) => void join(confine(agent, folder), folder),
       call: ({ tool, args }, signal) => {
         if (!joined) throw new TabwireError('No agent has joined on this connection.');
         return this.#gateway.call(joined.agent, tool, args, signal);

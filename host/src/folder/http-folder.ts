@@ -5,7 +5,7 @@ import type { Folder } from './paths.ts';
 /** `approved` gives the first of the folders that the user has approved, or else puts the first before them. */
 export async function folderAmong(
   roots: string[],
-  approved: (folders: string[]) => Promise<string | undefined>,
+  approved: (folders: string[]) => Promise<{ root?: string; declined: boolean }>,
 ): Promise<Folder> {
   const folders = await projectsAmong(roots);
   if (folders.length === 0) {
@@ -14,7 +14,8 @@ export async function folderAmong(
         'You have no folder: your client names no project in its MCP roots. With "tabwire mcp" started in a project, an agent has one.',
     };
   }
-  const root = await approved(folders);
+  const { root, declined } = await approved(folders);
+  if (declined) return { missing: `The user has declined to let you read and write files in ${folders[0]}.` };
   return root
     ? { root }
     : {

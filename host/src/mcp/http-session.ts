@@ -82,7 +82,10 @@ export class HttpSession {
     });
     if (request.method === 'GET' && UPSET_BY_BROKEN_STREAM.test(this.agent.name))
       return refuse(response, { status: 405, message: 'Tabwire has no event stream for this client.' });
-    if (request.method === 'GET') this.#hadStream = true;
+    if (request.method === 'GET') {
+      this.#hadStream = true;
+      this.#gateway.joined(this.agent);
+    }
     await this.#connected;
     this.#transport.handle(request, response, body);
   }
@@ -102,15 +105,12 @@ export class HttpSession {
   }
 
   #idle(): void {
-    const expire = () => {
-      this.#timer = setTimeout(() => this.close(), EXPIRY_MS).unref();
-    };
-    if (!this.#hadStream && this.#running.size === 0) return expire();
     this.#timer = setTimeout(() => {
       this.#abortCalls('The client has gone.');
       if (this.#hadStream) this.#gateway.left(this.agent.id);
+      else this.#gateway.quiet(this.agent.id);
       this.#hadStream = false;
-      expire();
+      this.#timer = setTimeout(() => this.close(), EXPIRY_MS).unref();
     }, GRACE_MS).unref();
   }
 

@@ -4,6 +4,7 @@ import { BUILD } from '../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { CUT_OFF } from '../agents.ts';
+import { expandHome } from '../folder/paths.ts';
 import { readDownload } from '../script/download.ts';
 import { Sandboxes } from '../script/sandboxes.ts';
 import { writeState } from '../state/files.ts';
@@ -18,7 +19,7 @@ import { type ExtensionPeer, ProfileServices } from './services.ts';
 export class Bridge {
   readonly extension: ExtensionPeer;
   readonly #watchers = new FolderWatchers(
-    (root) => this.extension.notify('filesChanged', { root }),
+    (root) => this.extension.request('filesChanged', { root }),
     (file) => !!this.#started?.files.isOutput(file),
   );
   readonly #sandboxes = new Sandboxes((scriptId, message) =>
@@ -52,6 +53,11 @@ export class Bridge {
     readDownload: ({ path }) => readDownload(path),
     savePicture: ({ png }) => savePicture(png),
     listPorts: ({ root }) => listeningPorts(root),
+    isFolder: ({ path }) =>
+      fs.promises.stat(expandHome(path)).then(
+        (stats) => stats.isDirectory(),
+        () => false,
+      ),
     watchFolders: ({ roots }) => this.#watchers.set(roots),
     createForward: (params) => this.#services.createForward(params),
     listForwards: ({ scopeId }) => this.#services.forwards.all.filter(({ scope }) => scope.id === scopeId),

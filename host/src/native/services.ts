@@ -46,6 +46,7 @@ export class ProfileServices {
         this.files.forget(id);
         extension.notify('agentLeft', { id });
       },
+      quiet: (id) => extension.notify('agentQuiet', { id }),
       call: (agent, tool, args, signal) => extension.request('call', { agent, tool, args }, signal),
     };
     const changed = () => queueMicrotask(() => this.#publishRemotes());

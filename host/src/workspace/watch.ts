@@ -1,26 +1,32 @@
-// Reload on save: reports each burst of changes in a workspace, leaving out what git ignores.
+// Reload on save: watches each project's folder, leaving out what git ignores.
 import { execFile } from 'node:child_process';
 import path from 'node:path';
+import { ignore } from '../../../protocol/async.ts';
 import { isTooWide } from '../folder/paths.ts';
 import { outputOf } from '../processes.ts';
 import { FileEvents } from './file-events.ts';
+import { Saves } from './saves.ts';
 
-const QUIET_MS = 200;
 const NEVER_WATCHED = new Set(['.git', 'node_modules']);
 
-/** Whether git ignores every one of these files. Outside a repository it ignores none. */
-function allIgnored(root: string, files: string[]): Promise<boolean> {
+/** Outside a repository git ignores nothing. */
+function notIgnored(root: string, files: string[]): Promise<string[]> {
   return new Promise((resolve) => {
-    const git = execFile('git', ['check-ignore', '-z', '--stdin'], { cwd: root, windowsHide: true }, (_, output) =>
-      resolve(output.split('\0').length - 1 === files.length),
-    );
-    git.stdin?.on('error', () => {}).end(files.join('\0'));
+    const git = execFile('git', ['check-ignore', '-z', '--stdin'], { cwd: root, windowsHide: true }, (_, output) => {
+      const ignored = new Set(output.split('\0'));
+      resolve(files.filter((file) => !ignored.has(file)));
+    });
+    git.stdin?.on('error', ignore).end(files.join('\0'));
   });
 }
 
 type IsOutput = (file: string) => boolean;
 
-async function watchFolder(root: string, changed: () => void, isOutput: IsOutput): Promise<FileEvents | undefined> {
+async function watchFolder(
+  root: string,
+  reload: () => Promise<void>,
+  isOutput: IsOutput,
+): Promise<FileEvents | undefined> {
   if (await isTooWide(root)) return undefined;
   // Build folders can be huge, so those that git already ignores are not even watched.
   const listed = await outputOf(
@@ -30,28 +36,19 @@ async function watchFolder(root: string, changed: () => void, isOutput: IsOutput
   ).catch(() => '');
   const skipped = new Set(listed.split('\0').flatMap((name) => (name.endsWith('/') ? path.resolve(root, name) : [])));
   const ignored = (file: string) => skipped.has(file) || NEVER_WATCHED.has(path.basename(file));
-  const burst = new Set<string>();
-  let timer: NodeJS.Timeout | undefined;
-  const endBurst = async () => {
-    const files = [...burst];
-    burst.clear();
-    if (!(await allIgnored(root, files))) changed();
-  };
+  const saves = new Saves(reload, (files) => notIgnored(root, files));
   return new FileEvents(root, ignored, (file) => {
-    if (isOutput(file)) return;
-    burst.add(path.relative(root, file));
-    clearTimeout(timer);
-    timer = setTimeout(endBurst, QUIET_MS);
+    if (!isOutput(file)) saves.changed(path.relative(root, file));
   });
 }
 
 export class FolderWatchers {
   readonly #watchers = new Map<string, Promise<FileEvents | undefined>>();
-  readonly #changed: (root: string) => void;
+  readonly #changed: (root: string) => Promise<void>;
   readonly #isOutput: IsOutput;
 
   /** A screenshot that an agent saves is no edit, and must not reload the page that it shows. */
-  constructor(changed: (root: string) => void, isOutput: IsOutput) {
+  constructor(changed: (root: string) => Promise<void>, isOutput: IsOutput) {
     this.#isOutput = isOutput;
     this.#changed = changed;
   }

@@ -41,7 +41,10 @@ export class Badge {
     if (!settings.enabled && !store.isNewer) return { text: '', color: TEAL, title: 'Tabwire is off' };
     if (host.problem) return { text: '!', color: RED, title: `Tabwire: ${host.problem.title}` };
     if (settings.paused) return { text: 'II', color: AMBER, title: 'Tabwire: agents are paused' };
-    return { text: '', color: TEAL, title: `Tabwire: ${counted(agents.all.length, 'agent')} connected` };
+    const asker = agents.all.find(({ wantedFolder }) => wantedFolder);
+    if (asker) return { text: '?', color: AMBER, title: `Tabwire: ${asker.name} asks for its project's folder` };
+    const connected = agents.all.filter(({ quietSince }) => !quietSince);
+    return { text: '', color: TEAL, title: `Tabwire: ${counted(connected.length, 'agent')} connected` };
   }
 
   #forTab(tabId: number, agent: string | undefined, general: Look): Look {

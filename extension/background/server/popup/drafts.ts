@@ -10,6 +10,7 @@ import { type Draft, draftSchema, MAX_PICKS, type Sent } from '../../../shared/u
 import { capture } from '../../page/capture.ts';
 import { renderReply } from '../../render/reply.ts';
 import { composeReport } from '../../tools/compose-report.ts';
+import { inboxIdOf } from '../../tools/user-reports.ts';
 import type { CallInTab } from '../call-in-tab.ts';
 import type { WorkerParts } from '../worker.ts';
 import { Picking } from './picking.ts';
@@ -25,6 +26,11 @@ async function picture(tab: CallInTab): Promise<string> {
   await pages.ready();
   const metrics = await (await pages.of()).call('viewMetrics');
   return (await capture(pages, metrics, metrics.visible)).base64;
+}
+
+async function focusPage({ view }: CallInTab): Promise<void> {
+  await view.attach();
+  await view.sendToBrowser('Page.bringToFront');
 }
 
 const keyOf = (tabId: number): string => `draft:${tabId}`;
@@ -51,7 +57,7 @@ export class Drafts {
   }
 
   /** Resolves once the user can pick. The popup is opened again when they have. */
-  async pickElement(tabId: number): Promise<void> {
+  async pickElement(tabId: number, byKeyboard: boolean): Promise<void> {
     if ((await this.of(tabId)).picks.length >= MAX_PICKS)
       throw new TabwireError(`A report takes ${MAX_PICKS} elements. Send this one, and start another.`);
     await this.#picking?.stop();
@@ -61,6 +67,8 @@ export class Drafts {
       await picking.stop();
       throw new TabwireError(`Nothing can be picked on this page (${messageOf(error)}). Describe it in the note.`);
     });
+    // A popup that was opened from the toolbar hands the focus back there, and only the debugger can move it to the page.
+    if (byKeyboard) visit(this.#worker, tabId, focusPage).catch(ignore);
     void picking.outcome.then(async (picked) => {
       if (picked === 'stopped') return;
       if (picked) await this.#add(tabId, picked);
@@ -68,7 +76,7 @@ export class Drafts {
     });
   }
 
-  async send(tabId: number, scope: Scope): Promise<Sent> {
+  async send(tabId: number, scope: Scope, inboxId: string): Promise<Sent> {
     const { host, reports, workspaces, agents, uiChanged } = this.#worker;
     await this.#picking?.stop();
     const made = await visit(this.#worker, tabId, async (tab) => {
@@ -81,12 +89,14 @@ export class Drafts {
     });
     if (!made) throw new TabwireError('This page is out of reach of agents.');
     if (scope.kind !== 'all' && workspaces.ownerOf(tabId)?.id !== scope.id) await workspaces.give(tabId, scope, 'lent');
-    const { unread, dropped } = reports.add(scope.id, made.report);
-    await this.save(tabId, { note: '', picks: [], scopeId: scope.id });
+    const { unread, dropped } = reports.add(inboxId, made.report);
+    await this.save(tabId, { note: '', picks: [], scopeId: inboxId });
     uiChanged.emit();
+    const readers = agents.all.filter((agent) => [agent.scope.id, inboxIdOf(agent)].includes(inboxId));
     return {
       prompt: `Please look into this page in my browser. Tabwire's read_report tool has this report with its picture.\n\n${made.text}\n`,
-      receivers: agents.all.filter((agent) => agent.scope.id === scope.id).map(({ name }) => name),
+      receivers: readers.filter(({ quietSince }) => !quietSince).map(({ name }) => name),
+      quiet: readers.filter(({ quietSince }) => quietSince).map(({ name }) => name),
       unread,
       dropped,
     };

@@ -4,9 +4,10 @@ import { ignore } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { BUILD } from '../../../../protocol/identity.ts';
 import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
-import { ALL_TABS, type Workspace } from '../../../../protocol/wire.ts';
+import { ALL_TABS, type Scope, type Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
 import { openTabFor } from '../../browser/new-tab.ts';
+import { inboxIdOf } from '../../tools/user-reports.ts';
 import type { WorkerParts } from '../worker.ts';
 import { type Activities, namedTab } from './activity.ts';
 import { Badge } from './badge.ts';
@@ -41,7 +42,10 @@ export class UiServer {
       const page = new Peer({ local: workerMethods, remote: pageMethods, handlers, send });
       this.#pages.add(page);
       port.onMessage.addListener((message) => void started.then(() => page.receive(message)));
+      // The options, and the popup's page when opened as a tab, have a tab.
+      const popupClosed = port.sender.tab ? ignore : this.#worker.screen.popupOpened();
       port.onDisconnect.addListener(() => {
+        popupClosed();
         this.#pages.delete(page);
         page.close(new TabwireError('The page has closed.'));
       });
@@ -67,8 +71,13 @@ export class UiServer {
 
   #workspace(id: string): Workspace {
     const found = this.#knownWorkspaces().find((scope) => scope.id === id);
-    if (!found) throw new TabwireError('That workspace has gone. Start its agent again.');
+    if (!found) throw new TabwireError('That agent has gone. Start it again, or choose another.');
     return found;
+  }
+
+  #scopeOfInbox(id: string): Scope {
+    const isAgents = this.#worker.agents.all.some((agent) => agent.scope.kind === 'all' && inboxIdOf(agent) === id);
+    return id === ALL_TABS.id || isAgents ? ALL_TABS : this.#workspace(id);
   }
 
   async #state(): Promise<UiState> {
@@ -79,6 +88,9 @@ export class UiServer {
         id: agent.id,
         name: agent.name,
         scope: agent.scope,
+        folder: agent.ownFolder,
+        inboxId: inboxIdOf(agent),
+        quietSince: agent.quietSince,
         doing: [...agent.activities].at(-1)?.text,
         tab: tab && namedTab(tab),
       };
@@ -98,7 +110,7 @@ export class UiServer {
   }
 
   #handlers(retry: () => void): Handlers<typeof workerMethods> {
-    const { host, workspaces, journals, uiChanged } = this.#worker;
+    const { host, agents, workspaces, journals, uiChanged } = this.#worker;
     return {
       retry,
       newToken: () => host.connected.request('newToken', {}),
@@ -109,15 +121,20 @@ export class UiServer {
         void (await workspaces.give(tabId, this.#workspace(workspaceId), 'lent')),
       takeBack: ({ tabId }) => workspaces.takeBack(tabId),
       closeTabs: ({ workspaceId }) => workspaces.closeTabs(workspaceId),
-      listPorts: ({ workspaceId }) => {
-        const scope = this.#workspace(workspaceId);
-        return scope.kind === 'workspace' ? host.connected.request('listPorts', { root: scope.root }) : [];
-      },
+      listPorts: (params) => host.connected.request('listPorts', params),
       openPort: async ({ workspaceId, port }) => {
-        const scope = this.#workspace(workspaceId);
-        const tab = await openTabFor(workspaces.tabsOf(scope.id)[0], `http://localhost:${port}/`, true);
-        await workspaces.give(tab.id, scope, 'lent');
+        const scope = workspaceId === undefined ? undefined : this.#workspace(workspaceId);
+        const tab = await openTabFor(scope && workspaces.tabsOf(scope.id)[0], `http://localhost:${port}/`, true);
+        if (scope) await workspaces.give(tab.id, scope, 'lent');
       },
+      declineFolder({ folder }) {
+        for (const agent of agents.all.filter(({ wantedFolder }) => wantedFolder === folder)) {
+          agent.declinedFolders.add(folder);
+          agent.wantedFolder = undefined;
+        }
+        uiChanged.emit();
+      },
+      isFolder: (params) => !host.endpoint || host.connected.request('isFolder', params),
       page: ({ tabId, withMessages }) => pageState(this.#worker, tabId, withMessages),
       clearConsole({ tabId }) {
         journals.of(tabId).console.clear();
@@ -125,9 +142,8 @@ export class UiServer {
       },
       draft: ({ tabId }) => this.#drafts.of(tabId),
       saveDraft: ({ tabId, draft }) => this.#drafts.save(tabId, draft),
-      pickElement: ({ tabId }) => this.#drafts.pickElement(tabId),
-      sendReport: ({ tabId, scopeId }) =>
-        this.#drafts.send(tabId, scopeId === ALL_TABS.id ? ALL_TABS : this.#workspace(scopeId)),
+      pickElement: ({ tabId, byKeyboard }) => this.#drafts.pickElement(tabId, byKeyboard),
+      sendReport: ({ tabId, scopeId }) => this.#drafts.send(tabId, this.#scopeOfInbox(scopeId), scopeId),
     };
   }
 
