@@ -1,5 +1,6 @@
 import '../shared/no-eval.ts';
 import './style.css';
+import browser from 'webextension-polyfill';
 import type { Settings } from '../shared/settings.ts';
 import { counted } from '../shared/text.ts';
 import type { UiState } from '../shared/ui.ts';
@@ -78,6 +79,9 @@ byId('pair').onsubmit = (event) => {
   }, byId('pair-error'));
 };
 
+void browser.action.getUserSettings().then(({ isOnToolbar }) => {
+  byId('unpinned').hidden = isOnToolbar;
+});
 keepControlsSteady();
 wireLists();
 store.onChange(showSettings);

@@ -75,10 +75,8 @@ export async function drawReport(tabId: number, state: UiState, { unapproved }: 
   const all = [...agentChoices(state), ...workspaces, { id: ALL_TABS.id, label: 'any agent with all tabs' }];
   const isThere = (id: string) => state.agents.some(({ scope, inboxId }) => scope.id === id || inboxId === id);
   const owner = workspaces.find(({ owns }) => owns);
-  const likeliest =
-    state.agents.find(({ tab }) => tab?.id === tabId) ??
-    state.agents.find(({ quietSince }) => !quietSince) ??
-    state.agents[0];
+  const agents = state.agents.toSorted((a, b) => Number(!!a.quietSince) - Number(!!b.quietSince));
+  const likeliest = agents.find(({ tab }) => tab?.id === tabId) ?? agents[0];
   const scopeId = draft.scopeId ?? owner?.id ?? likeliest?.inboxId ?? ALL_TABS.id;
   // Once the user can see the recipient, only they change it.
   if (panel.open) draft.scopeId = scopeId;

@@ -131,13 +131,15 @@ test("Cancel on Chrome's debugging bar pauses all agents until Resume", async ()
 test("the console panel counts and shows the page's messages as text, and clears them", async () => {
   const tabId = await t.user.opens(
     t.site.page(
-      `<script>document.title='<i>Title</i>';console.error('<img src=x>');console.warn('w');console.log(1);console.log(2)</script>`,
+      `<script>document.title='<i>Title</i>';console.error('<img src=x>');console.log(1);console.log(2);console.warn('w')</script>`,
     ),
   );
   await expect.poll(() => badge(tabId)).toBe('1');
   await open();
   await popup.getByText('1 error, 1 warning, 2 logs').click();
   await popup.locator('#messages').getByText('<img src=x>').waitFor();
+  const levels = await popup.locator('#messages li').evaluateAll((lines) => lines.map((line) => line.className));
+  expect(levels).toEqual(['error', 'info', 'info', 'warning']);
   expect(await popup.locator('#title').textContent()).toBe('<i>Title</i>');
   await press('Clear');
   await popup.getByText('0 errors, 0 warnings, 0 logs').waitFor();

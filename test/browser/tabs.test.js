@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { freePort } from '../support/site.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 const UNSAVED = '<input><script>onbeforeunload=(event)=>event.preventDefault()</script>';
@@ -141,4 +142,14 @@ test('wrong arguments are named, with what the tool takes', async () => {
   expect(await t.refused('type', { txt: 'a' })).toMatch(/text: .*required.*"txt".*It takes/);
   expect(await t.refused('navigate')).toMatch(/either a url, or an action/);
   await expect(t.raw('fly')).rejects.toThrow(/no tool "fly"/);
+});
+
+test("a click in the tab in front, which closes Tabwire's popup, leaves the user time to reach Pause", async () => {
+  const tabId = await t.user.opens(t.site.page('<button onclick="note(Date.now())">Go</button>'));
+  await t.call('snapshot', { tabId });
+  const openedAt = Date.now();
+  await t.user.inWorker(() => chrome.action.openPopup());
+  await until('the popup', () => t.user.evaluate('popup.html', `document.querySelector('#pause')?.hidden === false`));
+  await t.call('click', { selector: 'button' });
+  expect((await t.seen())[0] - openedAt).toBeGreaterThan(3000);
 });

@@ -28,7 +28,9 @@ export function failedRequests({ console, network }: Journal): JournalRequest[] 
 /** Chrome has a line of its own for each failed request, which is left out where `failed` has that request. */
 export function pageMessages({ console }: Journal, failed: JournalRequest[]): ConsoleEntry[] {
   const twins = Map.groupBy(failed, ({ url }) => withoutHash(url));
-  const all = [...new Set([...console.problems.entries, ...console.ring.entries])];
+  // Messages of one millisecond keep the order in which they were logged.
+  const logged = new Set(console.ring.entries);
+  const all = [...console.problems.entries.filter((entry) => !logged.has(entry)), ...logged];
   return all
     .filter(({ sequence }) => sequence > console.page.mark)
     .sort((a, b) => a.time - b.time)
