@@ -60,6 +60,8 @@ export interface EditEffect {
   pictures: string[];
   /** The same for the document, its scripts and its style sheets. */
   sources: string[];
+  /** Something was left out that changes by itself, or that input had changed. */
+  isRestless: boolean;
   heightChanged: boolean;
   isPartial: boolean;
 }

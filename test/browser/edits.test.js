@@ -96,6 +96,14 @@ test('class names that are made anew with each edit hide no reason', async () =>
   );
 });
 
+test('text and classes that a script sets as the page loads are compared', async () => {
+  const script = `fetch('/text?ms=100').then(() => Object.assign(title, { textContent: 'Spring', className: 'plain' }))`;
+  await serve(`<h1 id=title>Loading</h1><script>${script}</script>`, '.faint { opacity: 0.5 }');
+  expect(await save('html', /Spring(.*)plain/, 'Late autumn$1faint')).toBe(
+    'looks different:\n  h1#title "Late autumn": opacity 1 → 0.5\n  other text or picture: h1#title "Late autumn"',
+  );
+});
+
 test('frames and closed shadow roots count', async () => {
   t.site.route('/inner', (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html' }).end('<link rel=stylesheet href=/site.css><h3>Framed</h3>'),
@@ -121,7 +129,7 @@ test("what a click, the pointer or an animation did is not the edit's", async ()
     await delay(400);
     return save('css', /$/, '/**/');
   });
-  expect(part).toMatch(/^nothing looks different: no new rule/);
+  expect(part).toMatch(/^nothing looks different, apart from what changes by itself or by input: no new rule/);
   expect(await save('css', '90px', '50px')).toBe('looks different:\n  the animation "sway" has other keyframes');
 });
 

@@ -123,6 +123,7 @@ export function editSection(frames: FrameEffect[], updated: string[], hasUnseenF
     ? ' in the first part of this very large page'
     : hasUnseenFrame && ', but a frame was not compared';
   const reasons = frames.flatMap(({ obstacles, needless }) => [...obstacles, ...needless]).slice(0, LISTED_REASONS);
-  const heading = say`nothing looks different${where}`;
+  const apart = effects.some(({ isRestless }) => isRestless) && ', apart from what changes by itself or by input';
+  const heading = say`nothing looks different${apart}${where}`;
   return block(say`${heading}:`, reasons) ?? joined(': ', heading, reasonWithoutRule(effects, updated));
 }

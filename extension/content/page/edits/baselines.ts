@@ -5,7 +5,7 @@ import { pause } from '../dom.ts';
 import { atOnce, inSlices } from '../slices.ts';
 import { onMutations, onStop } from '../watcher.ts';
 import type { Appearance } from './appearance.ts';
-import { noteComparison, noteScripted } from './by-itself.ts';
+import { noteBaseline, noteEdit, noteScripted } from './by-itself.ts';
 import { compare } from './compare.ts';
 import { mediaNow, survey } from './survey.ts';
 
@@ -49,6 +49,7 @@ export async function takeBaseline(hasLast: boolean): Promise<Baseline | undefin
   const found = await inSlices(survey(), signal);
   if (signal.aborted || !found) return undefined;
   taking = undefined;
+  noteBaseline();
   return asBaseline(found.appearance);
 }
 
@@ -57,9 +58,9 @@ export async function compareWithBaseline(appearance: string): Promise<{ effect?
   stopBaseline();
   await Promise.all([untilStill(TRANSITION_MS), Promise.race([document.fonts.ready, pause(FONTS_MS)])]);
   const before: Appearance = JSON.parse(appearance);
+  noteEdit();
   const now = atOnce(survey());
   takenIn = viewNow();
   const effect = before.media === now.appearance.media ? compare(before, now) : undefined;
-  noteComparison();
   return { effect, next: asBaseline(now.appearance) };
 }

@@ -15,12 +15,25 @@ export const TEXT = '#text';
 /** One render may come in several batches of mutations. */
 const RENDER_MS = 300;
 
-const scripted = new WeakMap<Element, { attributes: Set<string>; firstStyle?: string }>();
+interface History {
+  /** By attribute, the stretch between two baselines in which it last changed. */
+  attributes: Map<string, number>;
+  firstStyle?: string;
+}
+
+const histories = new WeakMap<Element, History>();
+let stretch = 0;
+const stretchesWithEdit = new Set<number>();
 let firstChangedAt = new WeakMap<Element, number>();
 const changedTwice = new WeakSet<Element>();
 
-/** Saves that follow each other quickly change an element at a clock's pace, but only once for each comparison. */
-export function noteComparison(): void {
+export function noteBaseline(): void {
+  stretch++;
+}
+
+/** What an edit changed is no script's doing, even where saves follow each other at a clock's pace. */
+export function noteEdit(): void {
+  stretchesWithEdit.add(stretch++);
   firstChangedAt = new WeakMap();
 }
 
@@ -39,10 +52,10 @@ export function noteScripted(records: MutationRecord[]): void {
     firstChangedAt.set(element, firstAt);
     if (now - firstAt > RENDER_MS) changedTwice.add(element);
     if (!attributeName && !isText) continue;
-    const known = scripted.get(element) ?? { attributes: new Set() };
-    scripted.set(element, known);
-    if (attributeName !== 'style') known.attributes.add(attributeName ?? TEXT);
-    else known.firstStyle ??= oldValue ?? '';
+    const history: History = histories.get(element) ?? { attributes: new Map() };
+    histories.set(element, history);
+    history.attributes.set(attributeName ?? TEXT, stretch);
+    if (attributeName === 'style') history.firstStyle ??= oldValue ?? '';
   }
 }
 
@@ -54,13 +67,17 @@ export function inlineProperties(element: Element): string[] {
 }
 
 export function scriptedParts(element: Element): Pick<Drawn, 'scripted' | 'scriptedStyles'> | undefined {
-  const known = scripted.get(element);
-  if (!known) return undefined;
-  const { firstStyle } = known;
-  const styles = firstStyle === undefined ? [] : changedProperties(element, firstStyle).flatMap(comparedAs);
+  const history = histories.get(element);
+  if (!history) return undefined;
+  // Text that was set only once may well be the source's.
+  const isScripted = ([name, at]: [string, number]) =>
+    changedTwice.has(element) || (name !== TEXT && !stretchesWithEdit.has(at));
+  const names = [...history.attributes].filter(isScripted).map(([name]) => name);
+  const styles = names.includes('style') ? changedProperties(element, history.firstStyle ?? null) : undefined;
+  const others = names.filter((name) => name !== 'style');
   return {
-    scripted: Object.fromEntries([...known.attributes].map((name) => [name, attributeHash(element, name)])),
-    scriptedStyles: firstStyle === undefined ? undefined : [...new Set(styles)],
+    scripted: Object.fromEntries(others.map((name) => [name, attributeHash(element, name)])),
+    scriptedStyles: styles && [...new Set(styles.flatMap(comparedAs))],
   };
 }
 

@@ -92,7 +92,7 @@ class Comparison {
       if (!old.isHidden && !now.isHidden) {
         const isClock = ticks || inner.isInOtherState || scripted.some(([name]) => name === TEXT);
         const gone = old.children?.filter((child) => !this.#stayed.has(child) && !child.isHidden) ?? [];
-        this.isRestless ||= isClock;
+        this.isRestless ||= isClock && old.content !== now.content;
         if (!isClock && old.text !== now.text) this.reworded.push(element);
         if (!isClock) this.removed += gone.length;
       }
@@ -219,6 +219,7 @@ export function compare(before: Appearance, now: Survey): EditEffect {
     rules: brought.length > 0 ? 'some new' : hasLostDeclarations(before.rules, declarations) ? 'fewer' : 'same',
     pictures: differing(before.pictures, after.pictures),
     sources: differing(before.sources, after.sources),
+    isRestless: found.isRestless,
     heightChanged,
     isPartial: before.isPartial || after.isPartial,
   };
