@@ -3,6 +3,7 @@ import { ignore } from '../../../protocol/async.ts';
 import { ALL_TABS } from '../../../protocol/wire.ts';
 import { type HostConnection, LocalHost } from '../control/client.ts';
 import { ReconnectingClient } from '../control/reconnecting.ts';
+import { AgentFolder } from '../folder/agent-folder.ts';
 import { folderAt } from '../folder/paths.ts';
 import { serveStdio } from '../mcp/stdio.ts';
 import { type Project, projectFinder } from '../workspace/project.ts';
@@ -22,10 +23,11 @@ export async function mcp(options: McpOptions): Promise<void> {
   const agent = { id: randomUUID(), name: 'agent', returning: false };
   let project: Project = { workspace: undefined };
   let hasCalled = false;
+  const findFolder = () => folderAt(project.workspace?.root);
   const remote = options.remote
-    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, () => folderAt(project.workspace?.root))
+    ? new (await import('../remote/remote-host.ts')).RemoteHost(options.remote, findFolder)
     : undefined;
-  const host = remote ?? new LocalHost(options.browser);
+  const host = remote ?? new LocalHost(options.browser, new AgentFolder(findFolder).handlers);
   const join = async (connection: HostConnection) => {
     // A remote host decides the scope, and need not learn this machine's folders.
     const workspace = remote ? undefined : project.workspace;

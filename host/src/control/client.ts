@@ -23,7 +23,6 @@ export interface HostConnection {
 export class NoHost extends TabwireError {}
 
 const refuse = () => Promise.reject(new Error('This connection offers no files.'));
-/** A host on this machine reads and writes the files itself. */
 const NO_FILES = { readUploads: refuse, checkOutput: refuse, writeOutput: refuse };
 
 export async function handshake(
@@ -49,11 +48,11 @@ export async function handshake(
   );
 }
 
-export async function connectTo(host: RunningHost): Promise<HostConnection> {
+export async function connectTo(host: RunningHost, files?: Handlers<typeof agentMethods>): Promise<HostConnection> {
   const socket = net.connect(host.socket);
   const channel = socketChannel(socket);
   await once(socket, 'connect').catch(() => Promise.reject(new NoHost('The host has gone.')));
-  return handshake(channel, host.secret);
+  return handshake(channel, host.secret, files);
 }
 
 function whyNoHost(wanted: string | undefined): string {
@@ -64,7 +63,7 @@ function whyNoHost(wanted: string | undefined): string {
     return `No browser is connected: the last one ran extension ${extension}, and the host is ${host}. Tell the user: ${versionFix(host, extension)}`;
   }
   if (wanted && others.length > 0) {
-    return `The browser "${wanted}" is not running Tabwire now. Ask the user to start it, or choose another with --browser: ${others.join(', ')}.`;
+    return `The browser "${wanted}" is not running Tabwire now. Ask the user to start it, or choose another with --browser: ${others.join(', ')}. Loading the extension again gives a browser a new name.`;
   }
   if (knownProfiles().length === 0 && installedBrowsers(thisSystem()).length === 0) {
     return 'There is no browser on this machine. To use a remote one, such as the user\'s own, run "tabwire relay" here and start this server as "tabwire mcp --remote FILE" (see docs/remote.md).';
@@ -74,17 +73,19 @@ function whyNoHost(wanted: string | undefined): string {
 
 /** Finds the host of one browser profile, and keeps to that profile from then on. */
 export class LocalHost {
+  readonly #files: Handlers<typeof agentMethods> | undefined;
   #name: string | undefined;
   #wasConnected = false;
 
-  constructor(name: string | undefined) {
+  constructor(name: string | undefined, files?: Handlers<typeof agentMethods>) {
+    this.#files = files;
     this.#name = name;
   }
 
   async connect(): Promise<HostConnection> {
     for (const deadline = Date.now() + (this.#wasConnected ? RESTART_MS : 0); ; await delay(50)) {
       for (const host of runningHosts().filter(({ name }) => !this.#name || name === this.#name)) {
-        const connection = await connectTo(host).catch((error: unknown) =>
+        const connection = await connectTo(host, this.#files).catch((error: unknown) =>
           error instanceof NoHost ? undefined : Promise.reject(error),
         );
         if (!connection) continue;

@@ -46,7 +46,8 @@ export const controlMethods = {
 
 /** What the agent's side serves. */
 export const agentMethods = {
-  readUploads: method({ paths: z.array(z.string()) }, z.array(uploadSchema)),
+  /** `added` are the user's upload folders, for an agent on the browser's machine. */
+  readUploads: method({ paths: z.array(z.string()), added: z.array(z.string()).optional() }, z.array(uploadSchema)),
   checkOutput: method({ output: outputSchema }),
   writeOutput: method({ output: outputSchema, base64: z.string() }, z.string()),
 };

@@ -22,19 +22,17 @@ export interface OwnerServices extends Pick<Handlers<typeof controlMethods>, Own
 export class ControlServer {
   readonly #gateway: AgentGateway;
   readonly #peers = new Map<string, Peer<typeof controlMethods, typeof agentMethods>>();
-  readonly #folders = new Map<string, string | undefined>();
+  readonly #withFiles = new WeakSet<object>();
   readonly #lingering = new Map<string, NodeJS.Timeout>();
 
   constructor(gateway: AgentGateway) {
     this.#gateway = gateway;
   }
 
+  /** The agent's own `tabwire mcp`, which reads and writes its files. */
   peerOf(agentId: string): Peer<typeof controlMethods, typeof agentMethods> | undefined {
-    return this.#peers.get(agentId);
-  }
-
-  folderOf(agentId: string): string | undefined {
-    return this.#folders.get(agentId);
+    const peer = this.#peers.get(agentId);
+    return peer && this.#withFiles.has(peer) ? peer : undefined;
   }
 
   /** For a process of the same user, which may choose its scope. */
@@ -69,14 +67,13 @@ export class ControlServer {
       if (!owner || !authenticated) throw new TabwireError('This connection may not do that.');
       return owner.services;
     };
-    const join = (agent: AgentInfo, folder: string | undefined, lingers = false): AgentInfo => {
+    const join = (agent: AgentInfo, lingers = false): AgentInfo => {
       const isOther = joined && joined.agent.id !== agent.id;
       if (!authenticated || isOther) throw new TabwireError('This connection may not do that.');
       if (joined && joined.agent.scope.id !== agent.scope.id) this.#gateway.left(agent.id);
       joined = { agent, lingers };
       clearTimeout(this.#lingering.get(agent.id));
       this.#peers.set(agent.id, peer);
-      if (owner) this.#folders.set(agent.id, folder);
       this.#gateway.joined(agent);
       return agent;
     };
@@ -86,7 +83,10 @@ export class ControlServer {
         if (!authenticated) throw new TabwireError('This is another host than the one that was looked for. Try again.');
         return { version: VERSION, build: BUILD };
       },
-      join: ({ agent, folder }) => void join(confine(agent, folder), folder),
+      join: ({ agent, folder }) => {
+        join(confine(agent, folder));
+        this.#withFiles.add(peer);
+      },
       call: ({ tool, args }, signal) => {
         if (!joined) throw new TabwireError('No agent has joined on this connection.');
         return this.#gateway.call(joined.agent, tool, args, signal);
@@ -94,7 +94,7 @@ export class ControlServer {
       shellCall: async ({ place, tool, args }, signal) => {
         services();
         const scope = workspaceOf(place);
-        const agent = join({ id: `call:${scope.id}`, name: 'tabwire call', scope }, scope.root, true);
+        const agent = join({ id: `call:${scope.id}`, name: 'tabwire call', scope }, true);
         try {
           const { text, images = [], isError } = await this.#gateway.call(agent, tool, args, signal);
           return { output: [text, ...images.map(savePicture)].join('\n'), isError };
@@ -113,7 +113,6 @@ export class ControlServer {
       if (!joined || this.#peers.get(joined.agent.id) !== peer) return;
       const { id } = joined.agent;
       this.#peers.delete(id);
-      this.#folders.delete(id);
       const leave = () => {
         this.#lingering.delete(id);
         this.#gateway.left(id);

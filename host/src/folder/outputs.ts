@@ -5,14 +5,18 @@ import path from 'node:path';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Output } from '../../../protocol/wire.ts';
 import { errorCode } from '../processes.ts';
+import { isMacPrivacyRefusal } from '../state/access.ts';
 import { homePath, makePrivateFolder } from '../state/home.ts';
-import { expandHome, type Folder, realPathOf, whyBarred } from './paths.ts';
+import { expandHome, type Folder, KEPT_BY_MACOS, realPathOf, whyBarred } from './paths.ts';
 
 /** On Windows a colon names a hidden stream of another file, and these names are devices. */
 const UNFIT_NAME =
   process.platform === 'win32' ? /[\p{Cc}<>:"|?*]|^(?:con|prn|aux|nul|(?:com|lpt)\d)(?:\.|$)/iu : /\p{Cc}/u;
 
 const TEMPORARY = `.tabwire-${randomUUID().slice(0, 8)}.tmp`;
+
+/** Whichever process writes it. */
+export const isTemporary = (file: string): boolean => /^\.tabwire-\w{8}\.tmp$/.test(path.basename(file));
 
 const NO_ROOM = 'the disk is full. Make room, and call again';
 const NO_RIGHT = 'its folder may not be written to. Choose another';
@@ -29,7 +33,7 @@ const CAUSES: Record<string, string> = {
 
 function cannotWrite(given: string, error: unknown): TabwireError {
   if (error instanceof TabwireError) return error;
-  const cause = CAUSES[errorCode(error) ?? ''] ?? messageOf(error);
+  const cause = isMacPrivacyRefusal(error) ? KEPT_BY_MACOS : (CAUSES[errorCode(error) ?? ''] ?? messageOf(error));
   return new TabwireError(`${JSON.stringify(given)} was not written: ${cause}.`);
 }
 
@@ -100,11 +104,6 @@ export class Outputs {
   isOwn(real: string): boolean {
     const stats = this.#versions.has(real) && fs.lstatSync(real, { throwIfNoEntry: false });
     return !!stats && this.#versions.get(real) === versionOf(stats);
-  }
-
-  /** Whether a change there came from `write`. */
-  explains(changed: string): boolean {
-    return this.isOwn(changed) || path.basename(changed) === TEMPORARY;
   }
 
   check(real: string, { path: given, overwrite }: Output): void {

@@ -3,6 +3,9 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { ignore } from '../../../protocol/async.ts';
+import { MAC_PRIVACY_SETTINGS } from '../state/access.ts';
+
+export const KEPT_BY_MACOS = `macOS keeps Tabwire from that folder. Ask the user to allow it in ${MAC_PRIVACY_SETTINGS}, under Files & Folders`;
 
 /** The names that lead from `folder` down to `file`, or undefined if the file is not below it. */
 export function stepsBelow(folder: string, file: string): string[] | undefined {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { isMacPrivacyRefusal, MAC_TERMINAL_FIX } from './access.ts';
 
 export function defaultHome(): string {
   return path.join(os.homedir(), '.tabwire');
@@ -18,6 +19,8 @@ export function homePath(...parts: string[]): string {
 export function whyUnwritable(error: unknown, target: string): { cause: string; fix: string } | undefined {
   const { code = '' } = error as NodeJS.ErrnoException;
   if (!['EACCES', 'EPERM', 'EROFS'].includes(code)) return undefined;
+  if (isMacPrivacyRefusal(error))
+    return { cause: `macOS does not let Tabwire write to ${target}.`, fix: MAC_TERMINAL_FIX };
   const isState = `${target}${path.sep}`.startsWith(homePath() + path.sep);
   const folder = isState ? homePath() : target;
   const what = isState ? `Its state folder, ${folder}, where it keeps tokens and its running hosts,` : folder;
