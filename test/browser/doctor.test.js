@@ -47,6 +47,24 @@ describe.concurrent.runIf(process.platform === 'linux')('doctor', () => {
     }
   });
 
+  test('setup refuses a profile that cannot be there, and says when it has made one', async () => {
+    const { env, tabwire, inHome } = newUser();
+    const refused = await tabwire('setup', '--profile', inHome('profilse', 'work'));
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('There is no folder') });
+    expect(fs.readdirSync(env.HOME)).toEqual([]);
+    expect((await tabwire('setup', '--profile', inHome('wrok'))).stdout).toMatch(/no browser has used it yet.*\n$/);
+  });
+
+  test('setup gives the setting that codex exec needs, and uninstall names what it leaves', async () => {
+    const { tabwire, inHome } = newUser();
+    const setup = async () => (await tabwire('setup', '--browser', 'chrome', '--agent', 'codex')).stdout;
+    const [setting] = /default_tools_approval_mode.*\n/.exec(await setup());
+    fs.appendFileSync(inHome('.codex', 'config.toml'), setting);
+    expect(await setup()).not.toContain(setting);
+    for (const name of ['pictures', 'files']) fs.mkdirSync(inHome('.tabwire', name));
+    expect((await tabwire('uninstall')).stdout).toMatch(/files: files that agents saved\n.*pictures: pictures of/);
+  });
+
   // Root may write anywhere, unless it gives that right up.
   const asUser =
     process.getuid?.() === 0 ? ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'] : ['env'];

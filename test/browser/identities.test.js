@@ -179,6 +179,8 @@ test("an identity's name is blamed for a lost message, and for a server that can
   );
   const url = t.site.at('/text?status=500');
   expect(await t.call('open_tab', { url, identity: 'bob' })).toContain('calling itself at bob.localhost');
+  await t.call('open_tab', { url: t.site.page('<a href="/text?status=500">Orders</a>'), identity: 'bob' });
+  expect(await t.call('click', { selector: 'a' })).toContain('calling itself at bob.localhost');
 });
 
 describe('storage', () => {

@@ -28,12 +28,14 @@ async function signOfRefusal(
   if (/ERR_CERT_COMMON_NAME|TOO_MANY_REDIRECTS/.test(failure)) return 'failure';
   const isTurnedAway =
     type === 'websocket' ? /code: 40[03]/.test(request.failureDetail ?? '') : status === 400 || status === 403;
-  const isServerError = status >= 500 && type === 'document';
-  if (!(isTurnedAway || isServerError) || request.sentTo) return undefined;
+  if (request.sentTo) return undefined;
+  // Only some of an app's pages may call the server itself, so that others work shows nothing.
+  if (status >= 500 && type === 'document') return 'server error';
+  if (!isTurnedAway) return undefined;
   // A server that has answered under this name refuses the user, not the name.
   const hasAnswered = (other: SeenRequest) =>
     !!other.status && !hasFailed(other) && other.url.split('/', 3).join() === url.split('/', 3).join();
-  return view.journal.requests().some(hasAnswered) ? undefined : isServerError ? 'server error' : 'failure';
+  return view.journal.requests().some(hasAnswered) ? undefined : 'failure';
 }
 
 export async function findRefusedName(view: TabView, requests: SeenRequest[]): Promise<RefusedName | undefined> {

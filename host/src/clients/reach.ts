@@ -25,7 +25,7 @@ function reachOf(entry: unknown): Reach | undefined {
 }
 
 /** What follows `mcp` in an entry, such as `--browser edge`. */
-function optionsOf(entry: unknown): string[] {
+export function optionsOf(entry: unknown): string[] {
   const args = entrySchema.safeParse(entry).data?.args ?? [];
   return args.includes('mcp') ? args.slice(args.indexOf('mcp') + 1) : [];
 }

@@ -8,9 +8,10 @@ import { copyApp } from '../install/app.ts';
 import { launchVariables } from '../install/batch-launcher.ts';
 import { findBrowser, installBrowserCommand, thisSystem } from '../install/browsers.ts';
 import { writeHostLauncher } from '../install/launcher.ts';
+import { forbiddingPolicies } from '../install/policies.ts';
 import { manifestIn, writeManifest } from '../install/registration.ts';
 import { startBrowser } from '../launch/browser.ts';
-import { lendRegistration } from '../launch/lend-registration.ts';
+import { lendRegistration, type TakeBack } from '../launch/lend-registration.ts';
 import { switchOn } from '../launch/switch-on.ts';
 import { portRange } from '../net/listen.ts';
 import { interrupted } from '../processes.ts';
@@ -33,16 +34,16 @@ interface Prepared {
   extension: string;
   /** For the browser. */
   env?: NodeJS.ProcessEnv;
-  takeBack?(): Promise<void>;
+  takeBack?: TakeBack;
 }
 
-async function prepareProfile(profile: string): Promise<Prepared> {
+async function prepareProfile(program: string, profile: string): Promise<Prepared> {
   const app = path.join(profile, 'Tabwire');
   const { script, extension } = copyApp(app);
-  writeManifest(manifestIn(profile), writeHostLauncher(app, script));
-  if (process.platform !== 'win32') return { extension };
-  const env = launchVariables(process.execPath, homePath(), script);
-  return { extension, env, takeBack: await lendRegistration(manifestIn(profile)) };
+  const launcher = writeHostLauncher(app, script);
+  writeManifest(manifestIn(profile), launcher);
+  const takeBack = await lendRegistration(program, manifestIn(profile), launcher);
+  return { extension, takeBack, env: takeBack && launchVariables(process.execPath, homePath(), script) };
 }
 
 function greeting(endpoint: Endpoint): string {
@@ -65,15 +66,14 @@ export async function launch(address: string | undefined, flags: string[], optio
     );
   }
   const profile = path.resolve(options.profile ?? homePath('launch-profile'));
-  const { extension, env, takeBack } = await prepareProfile(profile);
+  const { extension, env, takeBack } = await prepareProfile(program, profile);
   const stopped = interrupted();
   const browser = startBrowser(program, profile, options.headless || !hasDisplay(), flags, env);
   try {
     const outcome = await Promise.race([within(START_MS, switchOn(browser.pipe, extension, url)), browser.exited]);
     if (typeof outcome !== 'object') {
-      throw new TabwireError(
-        `${program} did not start with Tabwire. Check that it is a Chromium-family browser and that no other one is using ${profile} (--profile picks another folder).\n${outcome ?? ''}`.trim(),
-      );
+      const failure = `${program} did not start with Tabwire. Check that it is a Chromium-family browser and that no other one is using ${profile} (--profile picks another folder).`;
+      throw new TabwireError([failure, ...(await forbiddingPolicies()), outcome].filter(Boolean).join('\n'));
     }
     console.log(options.json ? JSON.stringify({ url: outcome.url, token: outcome.token }) : greeting(outcome));
     await Promise.race([stopped, browser.exited]);

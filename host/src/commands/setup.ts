@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { ClientName } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
+import { absentBrowser, approvalNote } from '../clients/advice.ts';
 import { addEntry, readEntry } from '../clients/entries.ts';
 import { configFiles } from '../clients/locations.ts';
 import { mcpOptionsFor, type Reach, reachForNewEntry } from '../clients/reach.ts';
@@ -65,7 +66,8 @@ function placesToRegister(
 ): { manifests: string[]; keys: string[] } {
   const system = thisSystem();
   const windows = system.platform === 'win32';
-  const names = browser ?? (profile && !windows ? [] : installedBrowsers(system));
+  // Brave reads no manifest in a profile, and the profile may be Brave's.
+  const names = browser ?? installedBrowsers(system).filter((name) => !profile || windows || name === 'brave');
   if (names.length === 0 && !profile && isFirst) {
     throw new TabwireError(
       `Found no Chromium-family browser that can start Tabwire's host (Snap and Flatpak builds cannot). Name yours with --browser or --profile, or install one:\n  ${installBrowserCommand(system)}`,
@@ -108,7 +110,10 @@ function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Rea
       );
       record.clients = [...record.clients.filter((other) => other.file !== file), edit];
       writeRecord(record);
-      console.log(`wrote ${file}\n  ${REACH_NOTES[reach]}`);
+      const entry = readEntry(client, file);
+      const absent = absentBrowser(entry, file);
+      const notes = [REACH_NOTES[reach], approvalNote(client, entry), absent && `${absent.detail} ${absent.fix}`];
+      console.log([`wrote ${file}`, ...notes.filter(Boolean)].join('\n  '));
       return [];
     } catch (error) {
       return messageOf(error);
@@ -116,7 +121,17 @@ function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Rea
   });
 }
 
+/** A profile may be set up before its browser first starts, so only a path with no place to be made in is refused. */
+function newProfileNote(profile: string): string | undefined {
+  if (fs.statSync(profile, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  const check = "Compare it with the browser's --user-data-dir, which chrome://version shows.";
+  if (fs.existsSync(profile) || !fs.existsSync(path.dirname(profile)))
+    throw new TabwireError(`There is no folder ${profile}, so nothing was set up. ${check}`);
+  return `There was no folder ${profile}, so it was made, and no browser has used it yet. ${check}`;
+}
+
 export async function setup(options: SetupOptions): Promise<void> {
+  const profileNote = options.profile && newProfileNote(path.resolve(options.profile));
   const before = readRecord();
   // A manifest that was lost is written again, unless its profile has gone too.
   const earlier = before?.manifests.filter((file) => fs.existsSync(userDataFolderOf(file))) ?? [];
@@ -165,5 +180,6 @@ Next, in your browser:
   for (const browser of sandboxedBrowsers(thisSystem()))
     console.log(`\n${browser} cannot start Tabwire's host from its sandbox. Use a browser from a .deb or .rpm.`);
   for (const policy of await forbiddingPolicies()) console.log(`\n${policy} ${POLICY_FIX}`);
+  if (profileNote) console.log(`\n${profileNote}`);
   if (failures.length > 0) throw new TabwireError(failures.join('\n'));
 }

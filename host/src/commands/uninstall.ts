@@ -1,6 +1,7 @@
 // The record says how to undo each edit exactly. It is lost when the state folder is started afresh, so whatever
 // else starts this installation is looked for too.
 import fs from 'node:fs';
+import path from 'node:path';
 import type { ClientName } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { readEntry, removeEntry } from '../clients/entries.ts';
@@ -11,7 +12,31 @@ import { isInstalledFile } from '../install/launcher.ts';
 import { placesInUse, usualPlaces } from '../install/places.ts';
 import { type ClientEdit, type InstallRecord, readRecord, recordFile, writeRecord } from '../install/record.ts';
 import { deleteRegistryKey, manifestIn, readManifest, readRegistryKey, registryKeys } from '../install/registration.ts';
+import { mayNotRead } from '../state/access.ts';
 import { homePath, listHome, writingTo } from '../state/home.ts';
+
+/** What the state folder may hold of the user's, by its name there. */
+const KEPT: Record<string, string> = {
+  profiles: 'tokens',
+  remotes: 'pairings',
+  credentials: "remote agents' credentials",
+  relay: "the relay's key and pairing",
+  'remote.json': "this machine's credential for a remote browser",
+  logs: 'logs',
+  pictures: 'pictures of your pages',
+  files: 'files that agents saved',
+  'launch-profile': 'the browser profile of "tabwire launch", with its sign-ins',
+};
+
+function whatRemains(): string[] {
+  const entries = listHome('');
+  const named = entries.flatMap((entry) =>
+    KEPT[path.basename(entry)] ? `  ${entry}: ${KEPT[path.basename(entry)]}` : [],
+  );
+  return entries.length > 0
+    ? [`Your own data is still in ${homePath()}; delete it if you are done with it.`, ...named]
+    : [];
+}
 
 function remove(file: string): string[] {
   if (!fs.existsSync(file)) return [];
@@ -20,7 +45,7 @@ function remove(file: string): string[] {
 }
 
 function removeIfEmpty(folder: string): void {
-  if (fs.existsSync(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+  if (fs.existsSync(folder) && !mayNotRead(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
 }
 
 function startsThisInstallation(entry: unknown): boolean {
@@ -98,6 +123,5 @@ export async function uninstall(): Promise<void> {
     console.log(
       "The record of setup was gone. If you gave it --profile, look in that folder's NativeMessagingHosts too.",
     );
-  if (listHome('').length > 0)
-    console.log(`Your tokens, pairings and logs are still in ${homePath()}; delete it if you are done with them.`);
+  print(whatRemains());
 }

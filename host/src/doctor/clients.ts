@@ -4,6 +4,7 @@ import which from 'which';
 import * as z from 'zod';
 import { type ClientName, clients } from '../../../protocol/clients.ts';
 import { messageOf } from '../../../protocol/errors.ts';
+import { absentBrowser } from '../clients/advice.ts';
 import { readEntry } from '../clients/entries.ts';
 import { clientsByFile } from '../clients/locations.ts';
 import type { ClientEdit, InstallRecord } from '../install/record.ts';
@@ -36,7 +37,9 @@ function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefin
     const lost = which.sync(command, { nothrow: true })
       ? args.find((arg) => /tabwire\.(?:cjs|cmd)$/.test(arg) && !fs.existsSync(arg))
       : command;
-    return [lost ? broken('client', `${where} starts ${lost}, which is not there.`, again) : ok('client', where)];
+    if (lost) return [broken('client', `${where} starts ${lost}, which is not there.`, again)];
+    const absent = absentBrowser(found, file);
+    return [absent ? broken('client', absent.detail, absent.fix) : ok('client', where)];
   }
   const address = (url ?? serverUrl ?? httpUrl)?.replace('localhost', '127.0.0.1');
   // Remotes have addresses and tokens of their own.

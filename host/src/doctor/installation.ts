@@ -10,10 +10,11 @@ import { placeAt, setupFor } from '../install/places.ts';
 import type { InstallRecord } from '../install/record.ts';
 import { hasRegistryKey, originOf, readManifest, userDataFolderOf } from '../install/registration.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
+import { mayNotRead } from '../state/access.ts';
 import { readText } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { lastMismatch } from '../state/profile.ts';
-import { broken, type Finding, ok, RUN_SETUP, warning } from './finding.ts';
+import { broken, type Finding, ok, RUN_SETUP, unknown, warning } from './finding.ts';
 
 const START_MS = 10_000;
 
@@ -62,6 +63,7 @@ function extensionVersion(): string | undefined {
 }
 
 function checkManifest(file: string, launcher: string, { storeIds }: InstallRecord): Finding {
+  if (mayNotRead(file)) return unknown('manifest', file, 'it is in order');
   const manifest = readManifest(file);
   const place = placeAt(userDataFolderOf(file));
   if (!place.browser && !fs.existsSync(place.folder))

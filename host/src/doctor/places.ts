@@ -3,9 +3,10 @@ import fs from 'node:fs';
 import { hasExtension, type Place, placeAt, placesInUse, setupFor } from '../install/places.ts';
 import type { InstallRecord } from '../install/record.ts';
 import { hasRegistryKey, manifestIn, readManifest, registryKeys, userDataFolderOf } from '../install/registration.ts';
+import { mayNotRead } from '../state/access.ts';
 import { homePath } from '../state/home.ts';
 import { knownProfiles } from '../state/profile.ts';
-import { broken, type Finding, warning } from './finding.ts';
+import { broken, type Finding, unknown, warning } from './finding.ts';
 
 async function isRegistered({ folder, browser = 'chrome' }: Place): Promise<boolean> {
   if (process.platform === 'win32')
@@ -36,7 +37,9 @@ export async function checkPlaces(record: InstallRecord | undefined, hostRuns: b
   const registered = await Promise.all(inUse.map(isRegistered));
   const isLoaded = (place: Place) => hasExtension(place, record?.storeIds ?? []);
   // A manifest that setup wrote and that has gone has a finding of its own.
-  const lacking = inUse.filter((place, index) => !registered[index] && !isRecorded(place));
+  const lacking = inUse.filter(
+    (place, index) => !registered[index] && !isRecorded(place) && !mayNotRead(manifestIn(place.folder)),
+  );
   const stranded = lacking.filter(isLoaded);
   const found = stranded.map((place) =>
     unregistered(place, hostRuns ? warning : broken, 'has the extension, but the host is not registered with it'),
@@ -47,5 +50,10 @@ export async function checkPlaces(record: InstallRecord | undefined, hostRuns: b
   if (found.length > 0) return found;
   const canWork = ready.some(({ folder, browser }) => !browser || inUse.some((place) => place.folder === folder));
   const why = canWork ? 'cannot start the host, which matters if it is the one you use' : 'cannot start the host';
-  return [...lacking.map((place) => unregistered(place, canWork ? warning : broken, why)), noHost(false)];
+  const closed = [...new Set([...recorded, ...inUse].map(({ folder }) => folder))].filter(mayNotRead);
+  return [
+    ...closed.map((folder) => unknown('extension', folder, 'the extension is loaded there')),
+    ...lacking.map((place) => unregistered(place, canWork ? warning : broken, why)),
+    noHost(false),
+  ];
 }

@@ -34,7 +34,7 @@ function inUtf8(lines: string[]): string[] {
   ];
 }
 
-/** What makes any registered launcher start this host instead. Windows has one registration for all profiles. */
+/** What makes any registered launcher start this host instead, where one registration serves all profiles. */
 export function launchVariables(node: string, home: string, script: string): NodeJS.ProcessEnv {
   return { TABWIRE_LAUNCH_NODE: node, TABWIRE_LAUNCH_HOME: home, TABWIRE_LAUNCH_SCRIPT: script };
 }

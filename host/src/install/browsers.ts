@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
+import { isRefusal } from '../state/access.ts';
 
 interface Browser {
   /** User data folders, below the system's folder for settings. */
@@ -125,12 +126,12 @@ function isSnap(program: string): boolean {
   return program.startsWith('/snap/') || (program.endsWith('/chromium-browser') && fs.existsSync('/snap/bin/chromium'));
 }
 
-/** `setup --browser` makes the folder of a browser that is not there, too. */
+/** `setup --browser` makes the folder of a browser that is not there, too. One that may not be listed is in use. */
 export function isBrowsersFolder(folder: string): boolean {
   try {
     return fs.readdirSync(folder).join() !== 'NativeMessagingHosts';
-  } catch {
-    return false;
+  } catch (error) {
+    return isRefusal(error);
   }
 }
 

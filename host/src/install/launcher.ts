@@ -51,7 +51,13 @@ export interface LauncherOptions {
   node: string;
   home: string;
   args: string[];
+  /** The host's launcher gives way to the host of a browser that `tabwire launch` has started. */
+  isHost?: boolean;
 }
+
+const GIVE_WAY = `[ -n "$TABWIRE_LAUNCH_SCRIPT" ] && export TABWIRE_HOME="$TABWIRE_LAUNCH_HOME" &&
+  exec "$TABWIRE_LAUNCH_NODE" ${HOST_NODE_FLAG} "$TABWIRE_LAUNCH_SCRIPT" native-host "$@"
+`;
 
 const OTHER_NODES = [
   '"$(command -v node)"',
@@ -60,11 +66,11 @@ const OTHER_NODES = [
   '"$HOME"/.local/share/mise/installs/node/*/bin/node "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node',
 ];
 
-export function shellLauncher({ node, home, args }: LauncherOptions): string {
+export function shellLauncher({ node, home, args, isHost }: LauncherOptions): string {
   const run = `${args.map(shellQuote).join(' ')} "$@"`;
   return `#!/bin/sh
 # Written by Tabwire.
-export TABWIRE_HOME=${shellQuote(home)}
+${isHost ? GIVE_WAY : ''}export TABWIRE_HOME=${shellQuote(home)}
 node=${shellQuote(node)}
 [ -x "$node" ] && exec "$node" ${run}
 # That Node is gone: take any other that is recent enough.
@@ -82,7 +88,7 @@ function writeLauncher(folder: string, script: string, isHost: boolean): string 
   const launch = { node: process.execPath, home: homePath() };
   const text = WINDOWS
     ? batchLauncher({ ...launch, folder, script, isHost })
-    : shellLauncher({ ...launch, args: isHost ? [HOST_NODE_FLAG, script, 'native-host'] : [script] });
+    : shellLauncher({ ...launch, isHost, args: isHost ? [HOST_NODE_FLAG, script, 'native-host'] : [script] });
   writePrivateFile(file, text, 0o700);
   return file;
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { EXTENSION_ID } from '../../../protocol/identity.ts';
 import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { type OwnProcess, ownProcesses } from '../processes.ts';
+import { mayNotRead } from '../state/access.ts';
 import {
   BROWSER_NAMES,
   type BrowserName,
@@ -69,7 +70,7 @@ export async function placesInUse(): Promise<Place[]> {
 
 /** The browser makes the extension's storage when it first runs, and deletes it with the extension. */
 export function hasExtension({ folder }: Place, storeIds: string[]): boolean {
-  if (!fs.existsSync(folder)) return false;
+  if (!fs.existsSync(folder) || mayNotRead(folder)) return false;
   return ['.', ...fs.readdirSync(folder)].some((profile) =>
     [EXTENSION_ID, ...storeIds].some((id) => fs.existsSync(path.join(folder, profile, 'Local Extension Settings', id))),
   );

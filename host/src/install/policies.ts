@@ -1,5 +1,6 @@
 // The policies of a managed browser that keep Tabwire from working. Those that come from the cloud cannot be seen here.
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { outputOf } from '../processes.ts';
 import { readText } from '../state/files.ts';
@@ -7,7 +8,9 @@ import { readText } from '../state/files.ts';
 const FORBIDDING = [
   { name: 'NativeMessagingUserLevelHosts', value: 0, effect: "keeps the browser from starting Tabwire's host" },
   { name: 'DeveloperToolsAvailability', value: 2, effect: 'forbids the debugging by which agents work in tabs' },
-  { name: 'DisableScreenshots', value: 1, effect: 'forbids the debugging by which agents work in tabs' },
+  { name: 'DisableScreenshots', value: 1, effect: 'forbids pictures, and in some browsers all work in tabs' },
+  { name: 'ExtensionDeveloperModeSettings', value: 1, effect: 'forbids the developer mode that "Load unpacked" needs' },
+  { name: 'RemoteDebuggingAllowed', value: 0, effect: 'keeps "tabwire launch" from starting that browser' },
 ];
 
 const VENDORS = [
@@ -21,7 +24,12 @@ export const POLICY_FIX = "Ask the browser's administrator to allow it, or use a
 
 function sourcesOf({ linux, darwin, win32 }: (typeof VENDORS)[number]): string[] {
   if (process.platform === 'win32') return ['HKLM', 'HKCU'].map((hive) => `${hive}\\Software\\Policies\\${win32}`);
-  if (process.platform === 'darwin') return [`/Library/Managed Preferences/${darwin}.plist`].filter(fs.existsSync);
+  if (process.platform === 'darwin') {
+    const files = ['', os.userInfo().username].map((user) =>
+      path.join('/Library/Managed Preferences', user, `${darwin}.plist`),
+    );
+    return files.filter(fs.existsSync);
+  }
   const folder = path.join(linux, 'policies', 'managed');
   try {
     return fs.readdirSync(folder).map((name) => path.join(folder, name));

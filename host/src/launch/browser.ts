@@ -34,6 +34,9 @@ export function startBrowser(
     // Branded Chrome ignores --load-extension, but loads one over the pipe.
     '--remote-debugging-pipe',
     '--enable-unsafe-extension-debugging',
+    // On Windows, Chrome in an administrator's terminal, and sometimes Edge, would start itself anew without the pipe.
+    '--do-not-de-elevate',
+    '--edge-skip-compat-layer-relaunch',
     '--no-first-run',
     '--no-default-browser-check',
     ...(headless ? ['--headless', '--window-size=1280,900'] : []),

@@ -1,9 +1,20 @@
-// On Windows a browser finds hosts only through the registry, whatever its profile.
+// Some browsers look for hosts in one place, whatever their profile: all of them on Windows, and Brave elsewhere.
+// The host is registered there while the browser runs, unless one is already, whose launcher then gives way.
 import fs from 'node:fs';
-import { deleteRegistryKey, readRegistryKey, registryKeys, setRegistryKey } from '../install/registration.ts';
+import { thisSystem, userDataFolders } from '../install/browsers.ts';
+import {
+  deleteRegistryKey,
+  manifestIn,
+  readManifest,
+  readRegistryKey,
+  registryKeys,
+  setRegistryKey,
+  writeManifest,
+} from '../install/registration.ts';
 
-/** Registers the manifest unless a host is registered already, and gives the function that takes that back. */
-export async function lendRegistration(manifest: string): Promise<() => Promise<void>> {
+export type TakeBack = () => Promise<void>;
+
+async function lendRegistryKey(manifest: string): Promise<TakeBack> {
   // Every browser of the family falls back to Chrome's key.
   const [key = ''] = registryKeys(['chrome']);
   const registered = await readRegistryKey(key);
@@ -11,4 +22,23 @@ export async function lendRegistration(manifest: string): Promise<() => Promise<
   return async () => {
     if ((await readRegistryKey(key)) === manifest) await deleteRegistryKey(key);
   };
+}
+
+function lendToBrave(launcher: string): TakeBack {
+  const [folder = ''] = userDataFolders(process.platform === 'darwin' ? 'chrome' : 'brave', thisSystem());
+  const file = manifestIn(folder);
+  if (!fs.existsSync(readManifest(file)?.path ?? '')) writeManifest(file, launcher);
+  return async () => {
+    if (readManifest(file)?.path === launcher) fs.rmSync(file);
+  };
+}
+
+/** Undefined for a browser that reads the manifest in its profile. */
+export async function lendRegistration(
+  program: string,
+  manifest: string,
+  launcher: string,
+): Promise<TakeBack | undefined> {
+  if (process.platform === 'win32') return lendRegistryKey(manifest);
+  return /brave[^/]*$/i.test(program) ? lendToBrave(launcher) : undefined;
 }
