@@ -1,8 +1,9 @@
 // Each real client gets the entry that Tabwire generates for it, and opens a page with it.
 // Then the browser restarts, and the client opens another in the same conversation.
+import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { launch } from '../support/browser.ts';
 import { useBrowser } from '../support/fixture.js';
 import { cli } from '../support/processes.ts';
@@ -19,8 +20,7 @@ let model;
 /** Slow enough for the answer to come as an event stream, with progress, where `initialize` and the list come as JSON. */
 const firstInput = () => ({ url: `${t.site.page('<h1>Reached</h1>')}?ms=5500` });
 
-async function inputAfter(calls) {
-  if (calls === 0) return firstInput();
+async function inputAfterRestart() {
   const { env, profile, stop } = t.browser;
   await stop();
   await delay(CLOSED_MS);
@@ -36,8 +36,19 @@ const claudeEnv = () => ({
   ENABLE_TOOL_SEARCH: 'false',
 });
 
+const CODEX_PROMPT = ['exec', '--skip-git-repo-check', 'Open the page.'];
+const codexConfig = (url) => `check_for_update_on_startup = false
+model = "scripted"
+model_provider = "scripted"
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}"
+[analytics]
+enabled = false
+`;
+
 beforeAll(async () => {
-  model = await startScriptedModel(inputAfter);
+  model = await startScriptedModel([firstInput, inputAfterRestart].map((input) => ({ tool: 'open_tab', input })));
 });
 afterAll(() => {
   model.close();
@@ -96,35 +107,36 @@ describe.each(['HTTP', 'stdio'])('over %s', (transport) => {
     expect(await user.output('gemini', args, env)).toMatch(HEADING_AFTER_RESTART);
   });
 
-  test('Codex', async () => {
-    const user = await userOf(
-      'codex',
-      '.codex/config.toml',
-      () => 'check_for_update_on_startup = false\n[analytics]\nenabled = false\n',
-    );
-    const server = user.start('codex', ['app-server']);
-    const send = (message) => server.child.stdin.write(`${JSON.stringify(message)}\n`);
-    let lastId = 0;
-    const ask = async (method, params) => {
-      send({ id: ++lastId, method, params });
-      const { result, error } = JSON.parse(
-        (await server.printed(new RegExp(`^\\{(?:"error".*)?"id":${lastId}\\b.*\\n`, 'm')))[0],
-      );
-      expect(error).toBeUndefined();
-      return result;
-    };
-    try {
-      await ask('initialize', { clientInfo: { name: 'test', version: '1' } });
-      send({ method: 'initialized' });
-      const { thread } = await ask('thread/start', { cwd: user.cwd });
-      for (const [calls, heading] of [HEADING, HEADING_AFTER_RESTART].entries()) {
-        const call = { threadId: thread.id, server: 'tabwire', tool: 'open_tab', arguments: await inputAfter(calls) };
-        expect((await ask('mcpServer/tool/call', call)).content[0].text).toMatch(heading);
-      }
-    } finally {
-      await server.stop();
-    }
+  /** `settings` go at the end of the file, where Tabwire's entry is. */
+  async function codexExec({ url }, settings) {
+    const user = await userOf('codex', '.codex/config.toml', () => codexConfig(url));
+    fs.appendFileSync(user.file, settings);
+    const { stdout, stderr } = await user.start('codex', CODEX_PROMPT, {}, { input: '' }).ended;
+    expect(stdout, stderr).toMatch(/^\[/);
+    return JSON.parse(stdout).map((result) => JSON.stringify(result));
+  }
+
+  test('codex exec, with the setting that setup names', async () => {
+    const [first, second] = await codexExec(model, 'default_tools_approval_mode = "approve"\n');
+    expect(first).toMatch(HEADING);
+    expect(second).toMatch(HEADING_AFTER_RESTART);
   });
+
+  test.runIf(transport === 'HTTP')(
+    'codex exec runs what only reads, and what the user has approved by name',
+    async () => {
+      await t.browser.user.opens(t.site.page('<h1>Reached</h1><script>console.log("logged here")</script>'));
+      const tools = ['snapshot', 'console_logs', 'screenshot', 'network'];
+      const looking = await startScriptedModel(tools.map((tool) => ({ tool, input: () => ({}) })));
+      onTestFinished(looking.close);
+      expect(await codexExec(looking, '[mcp_servers.tabwire.tools.screenshot]\napproval_mode = "approve"\n')).toEqual([
+        expect.stringMatching(HEADING),
+        expect.stringContaining('logged here'),
+        expect.stringContaining('data:image/'),
+        expect.stringContaining('approval'),
+      ]);
+    },
+  );
 
   test('MCP Inspector', async () => {
     const user = await userOf('claude-code', '.claude.json', () => ({}));

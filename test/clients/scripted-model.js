@@ -1,24 +1,23 @@
 // Stands in for a model, so that a client makes a real tool call without a login.
-// It asks for Tabwire's `open_tab` twice, has something happen in between, and then says what came back last.
+// It makes the calls of a script, one a turn, and then says what came back from each.
 import { once } from 'node:events';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 
-const CALLS = 2;
+const offered = (tools, step) => step && tools.find(({ name }) => new RegExp(`tabwire.*${step.tool}$`).test(name));
+const account = (results) => (results.length > 0 ? JSON.stringify(results) : 'The tool was not offered.');
 
-const isOpenTab = ({ name }) => /tabwire.*open_tab$/.test(name);
-
-async function anthropicEvents({ tools = [], messages }, inputAfter) {
+async function anthropicEvents({ tools = [], messages }, script) {
   const results = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_result');
-  const tool = results.length < CALLS && tools.find(isOpenTab);
+  const tool = offered(tools, script[results.length]);
   const [block, delta] = tool
     ? [
         { type: 'tool_use', id: `toolu_${results.length}`, name: tool.name, input: {} },
-        { type: 'input_json_delta', partial_json: JSON.stringify(await inputAfter(results.length)) },
+        { type: 'input_json_delta', partial_json: JSON.stringify(await script[results.length].input()) },
       ]
     : [
         { type: 'text', text: '' },
-        { type: 'text_delta', text: JSON.stringify(results[CALLS - 1]?.content ?? 'The tool was not offered.') },
+        { type: 'text_delta', text: account(results) },
       ];
   const usage = { input_tokens: 1, output_tokens: 1 };
   return [
@@ -34,22 +33,48 @@ async function anthropicEvents({ tools = [], messages }, inputAfter) {
   ];
 }
 
-async function geminiEvents({ tools = [], contents }, inputAfter) {
+async function geminiEvents({ tools = [], contents }, script) {
   const results = contents.flatMap(({ parts }) => parts).filter((part) => part.functionResponse);
-  const tool = results.length < CALLS && tools.flatMap((group) => group.functionDeclarations ?? []).find(isOpenTab);
+  const tool = offered(
+    tools.flatMap((group) => group.functionDeclarations ?? []),
+    script[results.length],
+  );
   const part = tool
-    ? { functionCall: { name: tool.name, args: await inputAfter(results.length) } }
-    : { text: JSON.stringify(results[CALLS - 1] ?? 'The tool was not offered.') };
+    ? { functionCall: { name: tool.name, args: await script[results.length].input() } }
+    : { text: account(results) };
   return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
 }
 
-/** `inputAfter` gives the tool's input, after so many calls. */
-export async function startScriptedModel(inputAfter) {
+/** Codex offers a server's tools inside a namespace. */
+async function openAiEvents({ tools = [], input }, script) {
+  const results = input.filter(({ type }) => type === 'function_call_output').map(({ output }) => output);
+  const step = script[results.length];
+  const server = tools.find(({ type, name }) => type === 'namespace' && name.includes('tabwire'));
+  if (process.env.DUMP) console.log(JSON.stringify(tools.map(({ type, name }) => [type, name])));
+  const item =
+    step && server?.tools.some(({ name }) => name === step.tool)
+      ? {
+          type: 'function_call',
+          call_id: `call_${results.length}`,
+          namespace: server.name,
+          name: step.tool,
+          arguments: JSON.stringify(await step.input()),
+        }
+      : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: account(results) }] };
+  const response = { id: `resp_${results.length}` };
+  return [
+    { type: 'response.created', response },
+    { type: 'response.output_item.done', item },
+    { type: 'response.completed', response },
+  ];
+}
+
+/** Each step of `script` has a `tool`, and a function that gives its `input` when its turn has come. */
+export async function startScriptedModel(script) {
   const server = http.createServer(async (request, response) => {
     const body = await json(request).catch(() => ({}));
-    const events = await (body.messages
-      ? anthropicEvents(body, inputAfter)
-      : body.contents && geminiEvents(body, inputAfter));
+    const eventsFor = body.messages ? anthropicEvents : body.contents ? geminiEvents : body.input && openAiEvents;
+    const events = await eventsFor?.(body, script);
     if (!events) return response.writeHead(404).end();
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(
