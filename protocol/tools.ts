@@ -230,7 +230,6 @@ export const tools = {
       clear: flag,
       ...tab,
     },
-    'clear',
   ),
   network: tool(
     'read',

@@ -52,7 +52,9 @@ describe.concurrent.runIf(process.platform === 'linux')('on a Mac', () => {
 });
 
 describe.runIf(process.platform === 'linux')('a browser with the habits of others', () => {
-  const env = freshUser();
+  const env = freshUser({ DISPLAY: 'none' });
+  // A headless browser raises no prompts. This one has windows, and no screen to show them on.
+  const inWindow = { headed: true, flags: ['--ozone-platform=headless', '--ozone-override-screen-size=1280,900', '--window-size=1280,900'] };
   const project = path.join(env.HOME, 'Documents', 'shop');
   const bravesManifest = path.join(env.HOME, '.config', 'BraveSoftware', 'Brave-Browser', MANIFEST);
   const profile = scratch('profile');
@@ -72,7 +74,7 @@ rm -r '${profile}/NativeMessagingHosts' && ln -s '${path.dirname(bravesManifest)
 NODE_OPTIONS='${NODE_OPTIONS}' MAC_GUARDED='${path.dirname(project)}' exec '${findBrowser()}' "$@"
 `;
     env.TABWIRE_BROWSER = write(path.join(scratch(), 'brave-browser'), program, 0o700);
-    [browser, site] = await Promise.all([launch({ env, profile }), startSite()]);
+    [browser, site] = await Promise.all([launch({ env, profile, ...inWindow }), startSite()]);
   });
   afterAll(async () => {
     await browser?.stop();
@@ -98,6 +100,34 @@ NODE_OPTIONS='${NODE_OPTIONS}' MAC_GUARDED='${path.dirname(project)}' exec '${fi
     expect(await agent.refused('upload_file', { selector: 'input', paths: ['note.txt'] })).toMatch(setting);
     expect(await agent.refused('screenshot', { path: 'other.png' })).toMatch(setting);
     await agent.close();
+  });
+
+  test("Chrome's prompt for local network access is named, also for a mocked page, and a slow server is not", async () => {
+    const agent = await browser.agent();
+    const html = `<button onclick="fetch('${site.at('/hang')}', { method: 'POST' }).catch(() => {})">Save</button>`;
+    const clickIn = async (url) => {
+      await agent.call('navigate', { url, show: 'nothing' });
+      await agent.call('evaluate', { expression: "document.querySelector('button').click()" });
+      return agent.call('network', { filter: '/hang' });
+    };
+    const local = site.page(html, { host: 'localhost' });
+    await agent.call('open_tab', { url: 'about:blank' });
+    expect(await clickIn(local)).toMatch(/pending$/);
+
+    const headers = { 'content-security-policy': 'treat-as-public-address' };
+    const waits =
+      /^r\d+ waits for Chrome's prompt for local network access; only the user can answer it, so ask them to$/m;
+    expect(await clickIn(site.page(html, { host: 'localhost', headers }))).toMatch(waits);
+    expect(await agent.call('click', { selector: 'button' })).toMatch(waits);
+    expect(await agent.call('wait_for', { timeoutMs: 100 })).toMatch(waits);
+
+    await agent.call('mock_requests', { url: local, body: html });
+    expect(await clickIn(local)).toMatch(/waits for Chrome's prompt.*because its document is mocked/);
+    await browser.user.send('Browser.setPermission', { permission: { name: 'loopback-network' }, setting: 'denied' });
+    await agent.call('navigate', { action: 'reload' });
+    expect(await agent.call('click', { selector: 'button' })).toMatch(
+      /Chrome denies this page local network access.*mocked/,
+    );
   });
 
   test('doctor and setup say how to mend an entry that names the browser as it was before a new load', async () => {

@@ -50,7 +50,6 @@ async function openAiEvents({ tools = [], input }, script) {
   const results = input.filter(({ type }) => type === 'function_call_output').map(({ output }) => output);
   const step = script[results.length];
   const server = tools.find(({ type, name }) => type === 'namespace' && name.includes('tabwire'));
-  if (process.env.DUMP) console.log(JSON.stringify(tools.map(({ type, name }) => [type, name])));
   const item =
     step && server?.tools.some(({ name }) => name === step.tool)
       ? {

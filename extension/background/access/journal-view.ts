@@ -154,6 +154,12 @@ export class JournalView {
     return this.#journal.network.hopsOf(requestId).flatMap((request) => this.#seen(request) ?? []);
   }
 
+  /** Chrome still holds it, and no mock is the reason. */
+  isUnsent(id: string): boolean {
+    const { source, isSent, status } = this.#journal.network.byId(id) ?? {};
+    return !!source && !isSent && !status && !this.#journal.network.wasMocked(source.requestId);
+  }
+
   async sentText(id: string): Promise<string | undefined> {
     const request = this.#open(id);
     const body = request && (await requestBody(request));

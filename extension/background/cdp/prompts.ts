@@ -1,11 +1,13 @@
 // Hears of the prompts of Chrome's that a page raises. A page can fake these events, so they carry only a known name.
-import { PROMPT_EVENT, PROMPTS, type Prompt } from '../../shared/prompts.ts';
+import { ignore, within } from '../../../protocol/async.ts';
+import { type Permission, PROMPT_EVENT, PROMPTS, type Prompt } from '../../shared/prompts.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabFeature } from './features.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 import { INPUT_WORLD } from './user-input.ts';
 
+const QUERY_MS = 1000;
 const BINDING = 'tabwirePrompt';
 /** Chrome does not always send `afterprint`. A timer runs as soon as the page does again. */
 const LISTEN = `if (!globalThis.hearsPrompts) {
@@ -24,6 +26,17 @@ export interface RaisedPrompt {
   session: Session;
   /** A world of ours in the frame that asked. */
   contextId: number;
+}
+
+/** `granted`, `denied` or `prompt`, if the page answers. */
+export async function permissionState(
+  session: Session,
+  contextId: number,
+  name: Permission | 'loopback-network' | 'local-network',
+): Promise<unknown> {
+  const expression = `navigator.permissions.query({ name: '${name}' }).then(({ state }) => state)`;
+  const asked = session.send('Runtime.evaluate', { expression, contextId, awaitPromise: true, silent: true });
+  return (await within(QUERY_MS, asked.catch(ignore)))?.result.value;
 }
 
 export class Prompts implements TabFeature {

@@ -70,6 +70,8 @@ export interface PageRequest extends Traffic {
   bytes?: number;
   servedBy?: 'mock' | 'cache' | 'service worker';
   timing?: Record<`${'dns' | 'connect'}${'Start' | 'End'}` | 'sendEnd' | 'receiveHeadersEnd', number>;
+  /** It has gone out on a connection. */
+  isSent?: boolean;
   requestHeaders?: HeaderMap;
   responseHeaders?: HeaderMap;
   heldBack?: CookieFault[];
@@ -98,12 +100,20 @@ export interface RefusedName {
   sign: 'words' | 'cookie' | 'origin' | 'failure' | 'server error';
 }
 
+/** A request that waits for Chrome's Local Network Access prompt, or that the permission was denied for. */
+export interface LocalNetworkHold {
+  requestId: RequestId;
+  denied: boolean;
+  isPageMocked: boolean;
+}
+
 /** The requests of an action that are worth a line, and how many others there were. */
 export interface RequestReport {
   listed: ListedRequest[];
   others: number;
   pageUrl: string;
   refusedName?: RefusedName;
+  localNetworkHold?: LocalNetworkHold;
 }
 
 export type Body = string | { binary: string | undefined; bytes?: number };

@@ -38,6 +38,7 @@ function mergeRawHeaders({ wired, sent, received }: Hops, secrets: KnownSecrets)
     const [out, back] = [sent[index], received[index]];
     if (out && request.requestHeaders !== out.headers) {
       noteHeaders(secrets, request, out.headers);
+      request.isSent = true;
       request.requestHeaders = out.headers;
       const held = out.associatedCookies.filter(({ blockedReasons }) => blockedReasons.length > 0);
       request.heldBack = held.map(({ cookie: { name, path, domain }, blockedReasons }) => ({

@@ -15,6 +15,7 @@ import {
   type SeenRequest,
 } from '../model/request.ts';
 import { ownPlace, type Place } from '../model/stack.ts';
+import { findLocalNetworkHold } from './local-network.ts';
 import { findRefusedName } from './refused-name.ts';
 import { type Locate, locator } from './sources/places.ts';
 import { senderOf } from './tracker.ts';
@@ -80,8 +81,12 @@ export async function reportRequests(
     hasFailed(request)
       ? { ...request, from: await sender(view, request, locate), bodyStart: await bodyStart(view, request) }
       : request;
-  const [listed, refusedName] = await Promise.all([Promise.all(shown.map(explain)), findRefusedName(view, shown)]);
-  return { listed, others: requests.length - shown.length, pageUrl, refusedName };
+  const [listed, refusedName, localNetworkHold] = await Promise.all([
+    Promise.all(shown.map(explain)),
+    findRefusedName(view, shown),
+    findLocalNetworkHold(view, requests),
+  ]);
+  return { listed, others: requests.length - shown.length, pageUrl, refusedName, localNetworkHold };
 }
 
 /** The writes and failures since a mark, also of requests from before it. Of several to one address, the last is told. */

@@ -5,7 +5,7 @@ import { problemLines } from './console.ts';
 import { dialogRaised } from './dialog.ts';
 import { pageSection } from './page.ts';
 import { lostMessageLine, refusedNameLine } from './refused-name.ts';
-import { reportedRequests } from './requests.ts';
+import { localNetworkLine, reportedRequests } from './requests.ts';
 import { tabLine } from './tabs.ts';
 import { hitLines } from './values.ts';
 
@@ -107,6 +107,7 @@ export function reportSections(report: Report): Phrase[] {
     ...updateLines(updates),
     block(say`requests:`, reportedRequests(requests)),
     requests.refusedName && refusedNameLine(requests.refusedName),
+    requests.localNetworkHold && localNetworkLine(requests.localNetworkHold),
     block(say`logpoints:`, hitLines(hits)),
     block(say`console:`, problemLines(problems)),
     lostMessageLine(problems),

@@ -2,7 +2,14 @@
 import { parseUrl } from '../../../protocol/address.ts';
 import { address, bare, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type { GraphqlErrors } from '../model/graphql.ts';
-import { isOpen, isStream, type ListedRequest, type RequestReport, type SeenRequest } from '../model/request.ts';
+import {
+  isOpen,
+  isStream,
+  type ListedRequest,
+  type LocalNetworkHold,
+  type RequestReport,
+  type SeenRequest,
+} from '../model/request.ts';
 import { readersOf } from '../model/secrets/readers.ts';
 import { cookieLines } from './cookies.ts';
 import { placePhrase } from './places.ts';
@@ -81,6 +88,13 @@ function explained(request: ListedRequest, pageUrl: string): Phrase {
       bare(bodyStart.text, { form: bodyStart.form, max: BODY_START_CHARS, site: readersOf(request).received }),
   );
   return joined('\n', line, ...cookieLines(request, turnedAway));
+}
+
+export function localNetworkLine({ requestId, denied, isPageMocked }: LocalNetworkHold): Phrase {
+  const line = denied
+    ? say`Chrome denies this page local network access, which ${requestId} needs; the user can allow it in the site's settings`
+    : say`${requestId} waits for Chrome's prompt for local network access; only the user can answer it, so ask them to`;
+  return say`${line}${isPageMocked && '. The page needs that only because its document is mocked: mock its calls too, or not the document'}`;
 }
 
 export function reportedRequests({ listed, others, pageUrl }: RequestReport): Phrase[] {

@@ -9,10 +9,11 @@ import { isApiCall, markOvertaken, type SeenRequest } from '../model/request.ts'
 import { isFailure, type Result } from '../model/result.ts';
 import { readersOf } from '../model/secrets/readers.ts';
 import { addressOf } from '../model/tab-info.ts';
+import { findLocalNetworkHold } from '../page/local-network.ts';
 import { locator } from '../page/sources/places.ts';
 import { harFile } from '../render/har.ts';
 import { formOf, requestDetails } from '../render/request-details.ts';
-import { requestLine } from '../render/requests.ts';
+import { localNetworkLine, requestLine } from '../render/requests.ts';
 import { lastFitting } from '../render/write.ts';
 import { clockTime, NOTES_CHARS, passesFilter } from './listing.ts';
 import { reloadTab } from './navigate.ts';
@@ -101,6 +102,7 @@ async function read(tab: TabCall, args: ToolArgs<'network'>): Promise<Result> {
     requests.length > 0
       ? say`none of the ${count(requests.length, 'request')} matches the filter`
       : say`no requests since then; to see those of the page load, call with reload: true`;
+  const hold = await findLocalNetworkHold(view, passing.slice(-limit));
   const [omitted, dropped] = [passing.length - lines.length, view.journal.extent.dropped.requests];
   return {
     sections: [
@@ -108,6 +110,7 @@ async function read(tab: TabCall, args: ToolArgs<'network'>): Promise<Result> {
       view.hasFramesAside &&
         say`recording stops between calls: another extension has a frame here, and Chrome allows no debugger beside it`,
       block(say`requests:`, lines) ?? none,
+      hold && localNetworkLine(hold),
       omitted > 0 && say`… ${count(omitted, 'earlier request')} not shown; raise limit, or narrow with filter`,
       dropped > 0 && say`${count(dropped, 'older request')} dropped: only the last ${NETWORK_ENTRIES} are kept`,
     ],
