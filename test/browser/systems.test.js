@@ -3,10 +3,11 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import which from 'which';
 import { findBrowser } from '../../host/src/install/browsers.ts';
 import { overHttp, overStdio } from '../support/agent.ts';
 import { launch } from '../support/browser.ts';
-import { cli, freshUser, scratch, TESTS } from '../support/processes.ts';
+import { cli, freshUser, scratch, start, TESTS } from '../support/processes.ts';
 import { startSite } from '../support/site.ts';
 
 const MANIFEST = path.join('NativeMessagingHosts', 'dev.tabwire.host.json');
@@ -52,17 +53,19 @@ describe.concurrent.runIf(process.platform === 'linux')('on a Mac', () => {
 });
 
 describe.runIf(process.platform === 'linux')('a browser with the habits of others', () => {
-  const env = freshUser({ DISPLAY: 'none' });
-  // A headless browser raises no prompts. This one has windows, and no screen to show them on.
-  const inWindow = { headed: true, flags: ['--ozone-platform=headless', '--ozone-override-screen-size=1280,900', '--window-size=1280,900'] };
+  const env = freshUser();
+  // A headless browser raises no prompts.
+  const headed = !!which.sync('Xvfb', { nothrow: true });
   const project = path.join(env.HOME, 'Documents', 'shop');
   const bravesManifest = path.join(env.HOME, '.config', 'BraveSoftware', 'Brave-Browser', MANIFEST);
   const profile = scratch('profile');
-  let [browser, site] = [];
+  let [browser, site, display] = [];
 
   beforeAll(async () => {
     write(path.join(project, 'note.txt'), 'from the project');
     fs.mkdirSync(path.dirname(bravesManifest), { recursive: true });
+    display = headed && start('Xvfb', ['-displayfd', '1']);
+    if (display) env.DISPLAY = `:${(await display.printed(/^(\d+)\n/))[1]}`;
     // It leaves the pipe as an elevated Chrome and Edge do on Windows, and reads manifests only where Brave does.
     // What it starts has no right to Documents, as on a Mac.
     const { NODE_OPTIONS } = onMac();
@@ -74,11 +77,12 @@ rm -r '${profile}/NativeMessagingHosts' && ln -s '${path.dirname(bravesManifest)
 NODE_OPTIONS='${NODE_OPTIONS}' MAC_GUARDED='${path.dirname(project)}' exec '${findBrowser()}' "$@"
 `;
     env.TABWIRE_BROWSER = write(path.join(scratch(), 'brave-browser'), program, 0o700);
-    [browser, site] = await Promise.all([launch({ env, profile, ...inWindow }), startSite()]);
+    [browser, site] = await Promise.all([launch({ env, profile, headed }), startSite()]);
   });
   afterAll(async () => {
     await browser?.stop();
     site?.close();
+    if (display) await display.stop();
   });
 
   const uploadPage = () => site.page('<input type=file onchange="this.files[0].text().then(say)">');
@@ -102,33 +106,36 @@ NODE_OPTIONS='${NODE_OPTIONS}' MAC_GUARDED='${path.dirname(project)}' exec '${fi
     await agent.close();
   });
 
-  test("Chrome's prompt for local network access is named, also for a mocked page, and a slow server is not", async () => {
-    const agent = await browser.agent();
-    const html = `<button onclick="fetch('${site.at('/hang')}', { method: 'POST' }).catch(() => {})">Save</button>`;
-    const clickIn = async (url) => {
-      await agent.call('navigate', { url, show: 'nothing' });
-      await agent.call('evaluate', { expression: "document.querySelector('button').click()" });
-      return agent.call('network', { filter: '/hang' });
-    };
-    const local = site.page(html, { host: 'localhost' });
-    await agent.call('open_tab', { url: 'about:blank' });
-    expect(await clickIn(local)).toMatch(/pending$/);
+  test.runIf(headed)(
+    "Chrome's prompt for local network access is named, also for a mocked page, and a slow server is not",
+    async () => {
+      const agent = await browser.agent();
+      const html = `<button onclick="fetch('${site.at('/hang')}', { method: 'POST' }).catch(() => {})">Save</button>`;
+      const clickIn = async (url) => {
+        await agent.call('navigate', { url, show: 'nothing' });
+        await agent.call('evaluate', { expression: "document.querySelector('button').click()" });
+        return agent.call('network', { filter: '/hang' });
+      };
+      const local = site.page(html, { host: 'localhost' });
+      await agent.call('open_tab', { url: 'about:blank' });
+      expect(await clickIn(local)).toMatch(/pending$/);
 
-    const headers = { 'content-security-policy': 'treat-as-public-address' };
-    const waits =
-      /^r\d+ waits for Chrome's prompt for local network access; only the user can answer it, so ask them to$/m;
-    expect(await clickIn(site.page(html, { host: 'localhost', headers }))).toMatch(waits);
-    expect(await agent.call('click', { selector: 'button' })).toMatch(waits);
-    expect(await agent.call('wait_for', { timeoutMs: 100 })).toMatch(waits);
+      const headers = { 'content-security-policy': 'treat-as-public-address' };
+      const waits =
+        /^r\d+ waits for Chrome's prompt for local network access; only the user can answer it, so ask them to$/m;
+      expect(await clickIn(site.page(html, { host: 'localhost', headers }))).toMatch(waits);
+      expect(await agent.call('click', { selector: 'button' })).toMatch(waits);
+      expect(await agent.call('wait_for', { timeoutMs: 100 })).toMatch(waits);
 
-    await agent.call('mock_requests', { url: local, body: html });
-    expect(await clickIn(local)).toMatch(/waits for Chrome's prompt.*because its document is mocked/);
-    await browser.user.send('Browser.setPermission', { permission: { name: 'loopback-network' }, setting: 'denied' });
-    await agent.call('navigate', { action: 'reload' });
-    expect(await agent.call('click', { selector: 'button' })).toMatch(
-      /Chrome denies this page local network access.*mocked/,
-    );
-  });
+      await agent.call('mock_requests', { url: local, body: html });
+      expect(await clickIn(local)).toMatch(/waits for Chrome's prompt.*because its document is mocked/);
+      await browser.user.send('Browser.setPermission', { permission: { name: 'loopback-network' }, setting: 'denied' });
+      await agent.call('navigate', { action: 'reload' });
+      expect(await agent.call('click', { selector: 'button' })).toMatch(
+        /Chrome denies this page local network access.*mocked/,
+      );
+    },
+  );
 
   test('doctor and setup say how to mend an entry that names the browser as it was before a new load', async () => {
     const [{ name }] = browser.hosts();

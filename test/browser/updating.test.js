@@ -14,7 +14,7 @@ import { until } from '../support/wait.ts';
 const DIST = path.join(ROOT, 'dist');
 const manifest = readJson(DIST, 'extension', 'manifest.json');
 const BUILD = manifest.version_name;
-const stored = readJson(sample('extension-storage.json'));
+const stored = readJson(sample('format-1', 'extension-storage.json'));
 
 /** As the workers of 0.1.0 do, it greets the host with its version, and tells pages nothing of its build. */
 const OLD_WORKER = `chrome.runtime.onConnect.addListener((port) => port.postMessage({ type: 'event' }));
@@ -26,10 +26,10 @@ const OLD_WORKER = `chrome.runtime.onConnect.addListener((port) => port.postMess
 
 /** The stored state of 0.1.0, and a stand-in for its extension in the folder that `place` gives. */
 async function earlierRelease(place) {
-  const env = restore('home', { 7390: await freePort(), 7443: await freePort() });
+  const env = restore('format-1', 'home', { 7390: await freePort(), 7443: await freePort() });
   const profile = path.join(env.HOME, 'profile');
   const extension = path.join(place(env, profile), 'extension');
-  restoreSettings(profile);
+  restoreSettings('format-1', profile);
   fs.writeFileSync(path.join(profile, 'Default', 'Preferences'), '{"extensions":{"ui":{"developer_mode":true}}}');
   fs.cpSync(path.join(DIST, 'extension'), extension, { recursive: true });
   const old = { ...manifest, version: '0.1.0', version_name: undefined };
