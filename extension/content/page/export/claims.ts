@@ -7,7 +7,7 @@ import type { Control } from '../flow.ts';
 import { isRootElement } from '../visibility.ts';
 import { ariaRole, isKnownRole, isVisible, outward } from './aria.ts';
 import { isInReach, locate, locateByName } from './locate.ts';
-import { findsOnly, fits, isCrowded, matches } from './matching.ts';
+import { findsOnly, fits, matches } from './matching.ts';
 import { type Asking, isLastingClass, textsIn, variants, wordingOf } from './queries.ts';
 
 export interface Assertion extends Outcome {
@@ -91,7 +91,7 @@ export function textShows(owner: Element, shown: string, asking: Asking, before?
   for (const wording of hasLetters(text.text, 2) ? wordings : []) {
     const hop: Hop = { ...byText(wording), visible: true };
     if (!findsOnly(document, hop, element)) continue;
-    const isOnly = !isCrowded(document) && findsOnly(document, byText(wording), element);
+    const isOnly = findsOnly(document, byText(wording), element);
     return { locator: [isOnly ? byText(wording) : hop], claim: { is: 'visible' }, element };
   }
   const held = inRow ? undefined : heldBy(element, text, asking, HOLDERS);
@@ -176,8 +176,7 @@ export function isGone(piece: string | Control, asking: Asking): Assertion | und
   for (const hop of hops) {
     const all = [...matches(document, hop).take(MAX_COUNT)];
     if (all.length === MAX_COUNT || all.some(isVisible)) continue;
-    const isAbsent = all.length === 0 && (hop.query.by === 'role' || !isCrowded(document));
-    return { locator: [isAbsent ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
+    return { locator: [all.length === 0 ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
   }
   return undefined;
 }

@@ -6,12 +6,12 @@ import { findLines, includesText } from '../listing.ts';
 import { reader } from '../watcher.ts';
 import { isVisible } from './aria.ts';
 import { type Assertion, controlShows, textShows, valueShows } from './claims.ts';
-import { isCrowded, matches } from './matching.ts';
+import { matches } from './matching.ts';
 import type { Asking } from './queries.ts';
 
 function firstOf(hop: Hop): Assertion | undefined {
   const [first, second] = matches(document, hop).take(2);
-  const isSole = first && !second && isVisible(first) && !isCrowded(document);
+  const isSole = first && !second && isVisible(first);
   if (!isSole && matches(document, { ...hop, visible: true }).next().done) return undefined;
   return { locator: [isSole ? hop : { ...hop, visible: true, nth: 0 }], claim: { is: 'visible' } };
 }

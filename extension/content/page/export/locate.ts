@@ -3,7 +3,7 @@ import type { Hop, Locator, Query } from '../../../shared/export/model.ts';
 import { tagOf, unshadowed } from '../dom.ts';
 import { isRootElement } from '../visibility.ts';
 import { ariaRole, isInAriaTree, isVisible, outward } from './aria.ts';
-import { findsOnly, isCrowded, matches, type Scope } from './matching.ts';
+import { findsOnly, matches, type Scope } from './matching.ts';
 import { type Asking, itemHops, markupQueries, spokenQueries } from './queries.ts';
 
 const ANCESTORS = 14;
@@ -91,11 +91,9 @@ class Search {
     for (const hop of hops) {
       if (scope === document && this.#tries-- <= 0) return undefined;
       const needsNoFilter = hop.query.by === 'role' || !isVisible(element);
-      // What is hidden in a crowded page is not searched.
-      const isSure = needsNoFilter || !isCrowded(scope) || !('text' in hop.query || hop.hasText || hop.has);
       const narrow: Hop = needsNoFilter ? hop : { ...hop, visible: true };
       if (!findsOnly(scope, narrow, element)) continue;
-      return narrow === hop || (isSure && findsOnly(scope, hop, element)) ? hop : narrow;
+      return narrow === hop || findsOnly(scope, hop, element) ? hop : narrow;
     }
     return undefined;
   }

@@ -2,24 +2,15 @@
 import type { Hop, Query, Wording } from '../../../shared/export/model.ts';
 import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
 import { unshadowed } from '../dom.ts';
-import { reader } from '../watcher.ts';
 import { ariaName, isInAriaTree, isVisible, labelTexts, outward, selectorOfRole } from './aria.ts';
-import { mentioning } from './mentions.ts';
 import { openShadowRoots } from './shadow-roots.ts';
 
 export type Scope = Document | Element;
 
-/** In a large page with more lines, text is looked for in those, which is many times faster than in the DOM. */
-const MANY_LINES = 400;
-/** The lines lack what is folded away, which Playwright finds. So a kind that has few elements is still searched whole. */
-const FEW = { lines: 2000, elements: 300 };
 const LABELLED = 'input,select,textarea,button,output,meter,progress,[aria-label],[aria-labelledby]';
 /** Whatever may get a name from elsewhere than its text. */
 const NAMED_OTHERWISE = 'input,select,textarea,fieldset,slot,[id],[alt],[title],[aria-label],[aria-labelledby]';
 const NEVER_TEXT = 'script,style,noscript,template';
-
-export const isCrowded = (scope: Scope): boolean =>
-  scope === document && !reader.isSmall && reader.lines(false).length > MANY_LINES;
 
 /** Finds the wording in text whose white space is as the page has it. */
 function finder({ text, isPattern }: Wording): RegExp {
@@ -46,21 +37,6 @@ function* select(scope: Scope, css: string): Generator<Element, void> {
     if (!first) continue;
     yield first;
     yield* root.querySelectorAll(css).values().drop(1);
-  }
-}
-
-function* distinct(elements: Iterable<Element>): Generator<Element, void> {
-  const seen = new Set<Element>();
-  for (const element of elements) if (seen.size < seen.add(element).size) yield element;
-}
-
-/** The elements of a kind that may have to do with a wording. */
-function* pool(scope: Scope, css: string, wording: Wording | undefined): Generator<Element, void> {
-  const areFew = () => reader.lines(false).length <= FEW.lines && document.querySelectorAll(css).length <= FEW.elements;
-  if (!wording || !isCrowded(scope) || areFew()) return yield* select(scope, css);
-  for (const element of mentioning(finder(wording))) {
-    yield* outward(element).filter((outer) => unshadowed(outer).matches(css));
-    yield* select(element, css);
   }
 }
 
@@ -92,10 +68,6 @@ function* innermostFrom(element: Element, pattern: RegExp, test: (text: string) 
 
 function* withText(scope: Scope, wording: Wording): Generator<Element, void> {
   const [pattern, test] = [finder(wording), tester(wording)];
-  if (isCrowded(scope)) {
-    for (const element of mentioning(finder(wording))) yield* innermostFrom(element, pattern, test);
-    return;
-  }
   for (const root of rootsOf(scope)) yield* innermost(root, pattern, test);
   if (scope instanceof Element && innermostFrom(scope, pattern, test).next().value === scope) yield scope;
   for (const button of select(scope, 'input:is([type=submit],[type=button],[type=reset])'))
@@ -103,8 +75,8 @@ function* withText(scope: Scope, wording: Wording): Generator<Element, void> {
 }
 
 function withRole(scope: Scope, role: string, name: Wording | undefined): IteratorObject<Element, void> {
-  const all = pool(scope, selectorOfRole(role), name);
-  if (!name) return all.filter(isInAriaTree);
+  const all = select(scope, selectorOfRole(role));
+  if (!name) return all;
   const test = tester(name);
   const [word = ''] = name.isPattern ? [] : name.text.toLowerCase().split(' ');
   // Working out a name asks for styles, so most elements are ruled out by their text.
@@ -115,20 +87,18 @@ function withRole(scope: Scope, role: string, name: Wording | undefined): Iterat
     if (own.textContent.toLowerCase().includes(word)) return true;
     return own.matches(NAMED_OTHERWISE) || !!own.querySelector(NAMED_OTHERWISE);
   };
-  return all.filter((element) => mayFit(element) && isInAriaTree(element) && test(ariaName(element, role)));
+  return all.filter((element) => mayFit(element) && test(ariaName(element, role)));
 }
 
-function queried(scope: Scope, query: Query, about: Wording | undefined): IteratorObject<Element, void> {
+function queried(scope: Scope, query: Query): IteratorObject<Element, void> {
   switch (query.by) {
     case 'role':
-      return query.name || !about
-        ? withRole(scope, query.role, query.name)
-        : pool(scope, selectorOfRole(query.role), about).filter(isInAriaTree);
+      return withRole(scope, query.role, query.name);
     case 'text':
       return withText(scope, query.text);
     case 'label': {
       const test = tester(query.text);
-      return pool(scope, LABELLED, query.text).filter((element) => labelTexts(element).some(test));
+      return select(scope, LABELLED).filter((element) => labelTexts(element).some(test));
     }
     case 'placeholder':
     case 'title': {
@@ -138,19 +108,20 @@ function queried(scope: Scope, query: Query, about: Wording | undefined): Iterat
     case 'test id':
       return select(scope, `[data-testid="${CSS.escape(query.value)}"]`);
     case 'css':
-      return pool(scope, query.value, about);
+      return select(scope, query.value);
   }
 }
 
 /** Without regard to `nth`. */
 export function matches(scope: Scope, { query, hasText, has, visible }: Hop): IteratorObject<Element, void> {
-  let found = queried(scope, query, hasText ?? has);
-  if (hasText) {
-    const test = tester(hasText);
-    found = found.filter((element) => test(unshadowed(element).textContent));
-  }
+  let found = queried(scope, query);
+  // Text rules most elements out, and costs less than a look at their styles.
+  const held = hasText ?? has;
+  const pattern = held && finder(held);
+  if (pattern) found = found.filter((element) => pattern.test(unshadowed(element).textContent));
   if (has) found = found.filter((element) => !withText(element, has).next().done);
-  return distinct(visible ? found.filter(isVisible) : found);
+  if (query.by === 'role') found = found.filter(isInAriaTree);
+  return visible ? found.filter(isVisible) : found;
 }
 
 export function findsOnly(scope: Scope, hop: Hop, element: Element): boolean {
