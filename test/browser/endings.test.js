@@ -193,6 +193,14 @@ describe.concurrent('requests', () => {
   });
 });
 
+test("on a page that the user opened, Tabwire's own scripts are not taken for its hidden timers", async () => {
+  const tabId = await t.user.opens(t.site.page(`<input>${button(`console.log('Hi');say('Done')`)}`));
+  const { call } = await t.browser.agent();
+  await call('snapshot', { tabId });
+  expect(await waitedFor(await call('click', { selector: 'button' }))).not.toContain('unseen timer');
+  expect(await waitedFor(await call('type', { selector: 'input', text: 'ab' }))).not.toContain('unseen timer');
+});
+
 describe('alone in the browser, an action is followed', () => {
   test('to the end of a smooth scroll', async () => {
     await t.show(

@@ -3,7 +3,7 @@ import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { landsOn, pointerTarget } from './aim.ts';
 import { divertClipboard } from './clipboard.ts';
-import { elementAt } from './dom.ts';
+import { elementAt, pause } from './dom.ts';
 import { elementOf } from './ids.ts';
 
 /** A press that `missed` was swallowed. One that `slipped` reached the element, but its release was swallowed. */
@@ -77,7 +77,7 @@ export function armGuard(id?: number | 'anything'): void {
     if (!event.isTrusted) return;
     if (event.type === 'touchstart') touchStart = event;
     // Once the page has had the event. One that prevents a touch gets no click.
-    setTimeout(() => {
+    void pause().then(() => {
       const isPrevented = event.defaultPrevented || touchStart?.defaultPrevented;
       if (!TOUCH_EVENTS.includes(event.type) || (event.type === 'touchend' && isPrevented)) tap.resolve();
     });

@@ -63,8 +63,9 @@ if (window === top) {
   addEventListener('pageshow', ({ persisted }) => persisted && note('navigation', ''));
 }
 document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as CustomEvent<string>).detail)));
+// A timer would take an id, which the tracker reads as the page's own hidden work.
 document.addEventListener(WAITING_EVENT, () =>
-  setTimeout(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), COLLECT_MS),
+  scheduler.postTask(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), { delay: COLLECT_MS }),
 );
 browser.runtime.onMessage.addListener((message, _, answer) => {
   if (message !== COLLECT_MESSAGE) return;
