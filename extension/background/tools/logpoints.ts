@@ -86,7 +86,7 @@ export const logpoints: Tool<'logpoints'> = {
     const sections = [
       cleared.length > 0 && say`cleared ${count(cleared.length, 'logpoint')}`,
       endsErrors && say`errors no longer come with their locals`,
-      errors && say`errors now come with their locals, for which the page pauses at each throw; repeat the action`,
+      errors && say`errors now come with their locals, for which the page pauses at each throw`,
     ];
     const choose = async () => {
       const byLabel = new Map(
