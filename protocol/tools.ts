@@ -310,9 +310,10 @@ export const tools = {
     'Web vitals with causes, accessibility findings, or layout: what overflows, is cut off or covered.',
     {
       kind: z.enum(['performance', 'accessibility', 'layout']),
-      widths: z.boolean().optional(),
+      widths: flag,
       ...tab,
     },
+    'widths',
   ),
   export_test: tool(
     'control',

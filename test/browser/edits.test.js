@@ -133,6 +133,13 @@ test("what a click, the pointer or an animation did is not the edit's", async ()
   expect(await save('css', '90px', '50px')).toBe('looks different:\n  the animation "sway" has other keyframes');
 });
 
+test('without a baseline from after the last input, nothing is claimed', async () => {
+  await serve('<button>Pay now</button>', 'button { color: red }');
+  files.css = 'button { color: blue }';
+  const reply = await t.call('script', { code: `await page.click('button'); await page.reload()` });
+  expect(partOf(reply)).toBeUndefined();
+});
+
 test('a hot update is told with the end of its transition, once', async () => {
   const css = 'button { color: teal; transition: color 1s }';
   const app = await startViteApp(await freePort(), { files: { 'src/app.css': css } });
