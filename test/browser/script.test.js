@@ -292,6 +292,7 @@ describe('bad input', () => {
     ["page.on('worker', () => {})", /"worker" is not available/],
     ["await page.goto('/hang', { timeout: 200 })", /Timeout 200ms exceeded: the server has not answered/],
     ["await page.fill('button', 5)", /locator\.fill was called wrongly/],
+    ["await page.click('button', { timeout: '5s' })", /line 1:\s+locator\.click: timeout must be a number/],
     ['await tabwire.batch({})', /"batch" is not a tool that a script can call/],
     ['const kept = [];\nfor (;;) kept.push(new Array(1e6).fill(1))', /line 2:\s+it needed more than/],
     ['const down = () => down() + 1;\ndown()', /line 1:\s+RangeError/],
@@ -324,6 +325,7 @@ describe('bad input', () => {
     const looping = fails('await 1;\n\nfor (;;);', { timeoutMs: 700 });
     await other.call('list_tabs');
     expect(await looping).toMatch(/line 3:\s+it was still computing/);
+    expect(await fails('\nwhile (true) Math.random()', { timeoutMs: 700 })).toMatch(/line 2:\s+it was still computing/);
     expect(await fails('\nawait page.waitForTimeout(1e6)', { timeoutMs: 300 })).toMatch(
       /line 2:\s+it was still waiting/,
     );

@@ -32,6 +32,7 @@ class Sandbox {
   #vm: QuickJS | undefined;
   #facade: JSValueHandle | undefined;
   #alarm: NodeJS.Timeout | undefined;
+  #busySince = 0;
   #hasEnded = false;
 
   constructor(source: Source, timeoutMs: number) {
@@ -68,6 +69,7 @@ class Sandbox {
     const functions: Record<string, (first: JSValueHandle, second: JSValueHandle) => JSValueHandle | undefined> = {
       send: (message) => void this.#send(message.toString()),
       end: (end) => void this.#end(JSON.parse(end.toString())),
+      exceeded: (message, stack) => void this.#end({ failure: this.#failureOf(message.toString(), stack.toString()) }),
       unhandled: () => [...this.#unhandled.values()][0]?.dup(),
       wakeIn: (ms) => {
         clearTimeout(this.#alarm);
@@ -104,22 +106,21 @@ class Sandbox {
   #run(work: (vm: QuickJS) => void): void {
     const vm = this.#vm;
     if (!vm || this.#hasEnded) return;
-    const began = performance.now();
+    this.#busySince = performance.now();
     try {
       work(vm);
       vm.executePendingJobs();
       this.#call('rest');
     } catch (error) {
-      this.#end({ failure: this.#failureOf(error, performance.now() - began) });
+      this.#end({ failure: this.#failureOf(messageOf(error), error instanceof JSException && error.stack) });
     }
   }
 
-  #failureOf(error: unknown, busyMs: number): ScriptEnd['failure'] {
-    const place = error instanceof JSException ? placeIn(error.stack) : undefined;
-    const message = messageOf(error);
+  #failureOf(message: string, stack: unknown): ScriptEnd['failure'] {
+    const place = placeIn(stack);
     if (/out of memory/.test(message)) return { kind: 'memory', line: lineOf(place) };
     if (performance.now() <= this.#deadline) return { kind: 'thrown', message, line: lineOf(place) };
-    if (busyMs < BUSY_MS) return { kind: 'time' };
+    if (performance.now() - this.#busySince < BUSY_MS) return { kind: 'time' };
     // QuickJS names the last place that could have thrown, which for an empty loop lies before it.
     const { loops } = this.#source;
     const next = place && !liesIn(place, loops) && loops.find(([from]) => isBefore(place, from));

@@ -217,7 +217,7 @@ export class RunningScript implements Script {
     if (!message)
       return this.#refuse(
         this.#line,
-        new TabwireError('A timeout must be a number of milliseconds, and built-ins must stay as they are.'),
+        new TabwireError('It sent a step that cannot be read. Leave the built-ins as they are.'),
       );
     if (message.kind === 'log')
       return void (this.#outcome.logs.length < MAX_LOGS && this.#outcome.logs.push(message.text));

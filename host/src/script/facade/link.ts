@@ -9,6 +9,7 @@ import { liesIn, lineOf, placeIn } from '../stack.ts';
 export interface Host {
   send(message: string): void;
   end(end: string): void;
+  exceeded(message: string, stack: string): void;
   unhandled(): unknown;
   wakeIn(ms: number): void;
   native(name: string, args: string): string;
@@ -52,8 +53,9 @@ const stepOfError = new WeakMap<object, number>();
 export function fail(error: unknown): void {
   const stepId = stepOfError.get(error as object);
   if (!(error instanceof Error)) return end({ failure: { kind: 'thrown', message: JSON.stringify(error) } });
-  if (error.message === 'out of memory')
-    return end({ failure: { kind: 'memory', line: lineOf(placeIn(error.stack)) } });
+  // Inside a promise's executor, even these become rejections.
+  if (error.name === 'InternalError' && /^(?:out of memory|interrupted)$/.test(error.message))
+    return host.exceeded(error.message, `${error.stack}`);
   const message = error.name === 'Error' ? error.message : `${error.name}: ${error.message}`;
   end({ failure: { kind: 'thrown', message, line: lineOf(placeIn(error.stack)), stepId } });
 }
@@ -109,10 +111,23 @@ export function ask<Value, Name extends ScriptStepName = ScriptStepName>(call: S
   const { timeout: timeoutMs = call.defaultTimeout, noWaitAfter, ...given } = call.options ?? {};
   // JSON would write a pattern as an empty object, and leave a function out.
   const options = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, asSent(value)]));
+  if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0))
+    fail(site.error(`${method}: timeout must be a number of milliseconds.`));
   const id = ++lastStepId;
   if (openSteps.size >= MAX_OPEN_STEPS) end({ failure: { kind: 'flood', line: site.line } });
   const noWait = !!noWaitAfter || site.isHurried;
-  send({ kind: 'step', id, step, method, tabId, args, options, line: site.line, timeoutMs, noWait });
+  send({
+    kind: 'step',
+    id,
+    step,
+    method,
+    tabId,
+    args,
+    options,
+    line: site.line,
+    timeoutMs: Math.min(timeoutMs, 2 ** 30),
+    noWait,
+  });
   const open = { step, site } as OpenStep;
   open.answered = new Promise((resolve, reject) => Object.assign(open, { resolve, reject }));
   openSteps.set(id, open);
