@@ -51,6 +51,22 @@ test("a spec has only the agent's own steps, and names one that Playwright canno
   expect(specAt('closed.spec.ts')).toContain('// TODO: a step (click) is missing');
 });
 
+test("a spec keeps the agent's locators, and names the routes and handles of a script", async () => {
+  const twins = `<p hidden>Close</p><p onclick="this.remove()">Close</p><h1>Notes</h1>`;
+  await agent.call('open_tab', { url: t.site.page(twins) });
+  await agent.call('click', { selector: 'text=Close' });
+  await agent.call('wait_for', { selector: "page.getByText('Close')", gone: true });
+  const code = `await page.route('**/api', (route) => route.abort()); await (await page.$('h1')).click()`;
+  await agent.call('script', { code });
+  expect(await agent.call('export_test', { path: 'given.spec.ts' })).toMatch(
+    /not exported:\n.*route: code is left out/,
+  );
+  const spec = specAt('given.spec.ts');
+  expect(spec).toContain(`page.locator('text=Close').filter({ visible: true }).click()`);
+  expect(spec).toContain(`expect(page.getByText('Close').filter({ visible: true })).toHaveCount(0)`);
+  expect(spec).toContain(`page.getByRole('heading', { name: 'Notes' }).click()`);
+});
+
 test('a video of a background tab plays and shows the outcome, and the page is left as it was', async () => {
   const paint = `<button onclick="document.body.style.background = 'rgb(0, 0, 255)'; say('Painted')">Paint</button>`;
   const opening = { tool: 'open_tab', args: { url: t.site.page(paint), identity: 'bo' } };

@@ -33,6 +33,8 @@ function nodeCode(node: AnyNode, page: string): string {
   const [owner, name] =
     callee.type === 'MemberExpression' ? [nodeCode(callee.object, page), callee.property] : [page, callee];
   if (name.type !== 'Identifier' || !LOCATOR_METHOD.test(name.name)) throw new SyntaxError();
+  // Older releases of Playwright have only the longer form.
+  if (name.name === 'visible') return `${owner}.filter({ visible: true })`;
   return call(`${owner}.${name.name}`, ...node.arguments.map((each) => nodeCode(each, page)));
 }
 
