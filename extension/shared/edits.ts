@@ -53,7 +53,7 @@ export interface EditEffect {
   faults: Fault[];
   /** Those that seem to have changed nothing. */
   declarations: NewDeclaration[];
-  rules: 'some new' | 'fewer' | 'same';
+  hasNewDeclarations: boolean;
   /** The names of running animations whose keyframes have changed. */
   animations: string[];
   /** The addresses of pictures and fonts whose files have changed. */

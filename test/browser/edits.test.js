@@ -1,5 +1,4 @@
 // What a reply says after a file was saved.
-import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
 import { freePort } from '../support/site.ts';
@@ -14,7 +13,10 @@ const partOf = (reply) => /^(?:nothing )?looks different.*(?:\n .*)*/m.exec(repl
 const reload = async () => partOf(await t.call('navigate', { action: 'reload' }));
 
 /** A baseline is taken only in a pause between calls. Each comparison then leaves one for the next. */
-const untilCompared = (saveComment) => until('a baseline', () => delay(400).then(saveComment));
+function baselineAfter(reply) {
+  const isMarked = (name) => performance.getEntriesByName(name).length > 0;
+  return until('a baseline', () => t.user.inWorker(isMarked, `baseline in ${/tab \d+/.exec(reply)[0]}`));
+}
 
 async function serve(html, css) {
   Object.assign(files, { html, css });
@@ -29,8 +31,9 @@ async function serve(html, css) {
     '/site.css',
     send('text/css', () => files.css),
   );
-  await t.go(t.site.route(`/site-${html.length}`, send('text/html', page), `app${html.length}.localhost`));
-  await untilCompared(() => save('css', /$/, '/**/'));
+  await baselineAfter(
+    await t.go(t.site.route(`/site-${html.length}`, send('text/html', page), `app${html.length}.localhost`)),
+  );
 }
 
 function save(file, from, to) {
@@ -96,6 +99,61 @@ test('class names that are made anew with each edit hide no reason', async () =>
   );
 });
 
+test('rules that scripts insert as components render are no edit, unless an element has taken their class', async () => {
+  await serve(
+    `<p id=card>Card</p><script>
+    const style = () => document.head.appendChild(document.createElement('style'));
+    const { sheet } = style();
+    sheet.insertRule('.css-red { padding: 3px; margin: 0; color: red }');
+    card.className = 'css-red';
+    sheet.insertRule('.css-list { top: 1px }');
+    style().append('', '.css-list-row { left: 1px }');
+    style().textContent = '.list-root { right: 1px }';
+    </script>`,
+    '#card { color: black }',
+  );
+  expect(await save('html', /list(.*)1px/g, 'spinner$120px')).toBe('nothing looks different');
+  expect(await save('html', /\bred\b/g, 'blue')).toMatch(
+    /^nothing looks different:\n {2}.css-blue { color: blue } is overruled.*$/,
+  );
+});
+
+test("state that a reload resets is not the edit's, nor what it styles or shows nearby", async () => {
+  await serve(
+    `<div><span><input type=checkbox onchange="this.parentNode.className = 'on'"></span><span class=track>News</span></div>
+    <div><button aria-expanded=false onclick="this.ariaExpanded = true; this.after(document.createElement('hr'))">More</button></div>
+    <main><h1>Teas</h1><p>Sold out</p></main>`,
+    '.on + .track { background: blue } div:has(> [aria-expanded=true]) { padding: 9px } h1 { opacity: 1 }',
+  );
+  const use = async () =>
+    baselineAfter(await t.call('script', { code: `await page.check('input'); await page.click('button')` }));
+  await use();
+  expect(await save('html', /$/, '<!-- logic -->')).toBe(
+    'nothing looks different, apart from what changes by itself or by input',
+  );
+  await use();
+  files.html = files.html.replace('<p>Sold out</p>', '');
+  expect(await save('css', 'opacity: 1', 'opacity: 0.5')).toMatch(
+    /^looks different:\n {2}h1 "Teas": opacity 1 → 0.5\n {2}1 element gone, \d+ only moved or resized$/,
+  );
+});
+
+test('an overflow from before is not new, and a baseline of another width is not compared', async () => {
+  await serve(
+    `<meta name=viewport content="width=device-width"><main><p>Wide</p></main>
+    <button onclick="document.body.style.overflow = 'hidden'">Open a dialog</button>`,
+    'p { width: 1400px; opacity: 1 }',
+  );
+  onTestFinished(() => t.call('emulate', { reset: true }));
+  await t.call('emulate', { width: 375, height: 600 });
+  await baselineAfter(await t.call('click', { selector: 'button' }));
+  expect(await save('css', 'opacity: 1', 'opacity: 0.5')).toMatch(/^looks different:\n.*0.5(?:\n.*resized)?$/);
+  expect(await save('css', /$/, 'main { width: 1400px }')).toMatch(/^looks different:\n.*1400px(?:\n.*resized)?$/);
+  files.css += 'p { color: red }';
+  const code = 'await page.setViewportSize({ width: 414, height: 600 }); await page.reload()';
+  expect(partOf(await t.call('script', { code }))).toBeUndefined();
+});
+
 test('text and classes that a script sets as the page loads are compared', async () => {
   const script = `fetch('/text?ms=100').then(() => Object.assign(title, { textContent: 'Spring', className: 'plain' }))`;
   await serve(`<h1 id=title>Loading</h1><script>${script}</script>`, '.faint { opacity: 0.5 }');
@@ -124,11 +182,8 @@ test("what a click, the pointer or an animation did is not the edit's", async ()
     `button:hover { color: red } button:focus { background: gold } .open li { font-weight: 700 }
     p { animation: sway 9s infinite } @keyframes sway { to { margin-left: 90px } }`,
   );
-  const part = await untilCompared(async () => {
-    await t.call('click', { selector: 'button' });
-    await delay(400);
-    return save('css', /$/, '/**/');
-  });
+  await baselineAfter(await t.call('click', { selector: 'button' }));
+  const part = await save('css', /$/, '/**/');
   expect(part).toMatch(/^nothing looks different, apart from what changes by itself or by input: no new rule/);
   expect(await save('css', '90px', '50px')).toBe('looks different:\n  the animation "sway" has other keyframes');
 });
@@ -144,13 +199,9 @@ test('a hot update is told with the end of its transition, once', async () => {
   const css = 'button { color: teal; transition: color 1s }';
   const app = await startViteApp(await freePort(), { files: { 'src/app.css': css } });
   onTestFinished(() => app.stop());
-  await t.go(app.url);
-  const saved = (from, to) => {
-    app.edit('src/app.css', from, to);
-    return until('the update', async () => /.*hot update.*/s.exec(await t.call('wait_for'))?.[0]);
-  };
-  await untilCompared(async () => partOf(await saved(/$/, '/**/')));
-  const reply = await saved('teal', '#aa0000');
+  await baselineAfter(await t.go(app.url));
+  app.edit('src/app.css', 'teal', '#aa0000');
+  const reply = await until('the update', async () => /.*hot update.*/s.exec(await t.call('wait_for'))?.[0]);
   expect(partOf(reply)).toBe('looks different:\n  button "Pay": color #008080 → #aa0000');
   expect(reply).not.toContain('nothing changed');
   expect(await t.call('wait_for')).not.toContain('looks different');

@@ -77,6 +77,13 @@ export class Baselines implements TabFeature {
     const { codeVersion } = view;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let round = 0;
+    // On the worker's performance timeline while the baselines are up to date, for a test or a bug report to read.
+    const taken = `baseline in tab ${view.id}`;
+    const cancel = () => {
+      clearTimeout(timer);
+      round++;
+      performance.clearMarks(taken);
+    };
     const look = async (nextMs: number) => {
       const mine = ++round;
       const holds = () => mine === round && view.hasPage && view.codeVersion === codeVersion && !this.editSince(view);
@@ -89,18 +96,18 @@ export class Baselines implements TabFeature {
         this.#taking = undefined;
         if (baseline) this.keep(this.#kept.set(key, baseline), view.journal.mark());
       }
+      performance.clearMarks(taken);
+      if (this.of(view, view.top)) performance.mark(taken);
       timer = setTimeout(look, nextMs, 2 * nextMs);
     };
     const lookIn = (ms: number) => {
-      clearTimeout(timer);
-      round++;
+      cancel();
       timer = setTimeout(look, ms, SECOND_LOOK_MS);
     };
     lookIn(IDLE_MS);
     const stopListening = view.onUserInput(() => lookIn(SECOND_LOOK_MS));
     this.#stop = () => {
-      clearTimeout(timer);
-      round++;
+      cancel();
       stopListening();
     };
   }

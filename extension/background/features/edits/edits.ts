@@ -8,8 +8,8 @@ import { reasonsFor } from './reasons.ts';
 import { differs, editSection, type FrameEffect } from './words.ts';
 
 /** A reload may be only that, and then a page that shows other data is no news. */
-const showsEdit = ({ rules, sources, restyled, animations, pictures }: EditEffect): boolean =>
-  rules === 'some new' || [sources, restyled, animations, pictures].some(({ length }) => length > 0);
+const showsEdit = ({ hasNewDeclarations, sources, restyled, animations, pictures }: EditEffect): boolean =>
+  hasNewDeclarations || [sources, restyled, animations, pictures].some(({ length }) => length > 0);
 
 /** Without a baseline there is no finding, so that no reply claims what was not seen. */
 async function tell(pages: Pages): Promise<Finding | undefined> {

@@ -100,9 +100,7 @@ function mayFollowWindow({ heightChanged, restyled }: EditEffect): boolean {
 }
 
 function reasonWithoutRule(effects: EditEffect[], updated: string[]): Phrase {
-  if (effects.some(({ rules }) => rules === 'some new')) return undefined;
-  if (effects.some(({ rules }) => rules === 'fewer'))
-    return say`what was taken out of the style sheets does not show here`;
+  if (effects.some(({ hasNewDeclarations }) => hasNewDeclarations)) return undefined;
   const files = [...updated, ...effects.flatMap(({ sources }) => sources)];
   const wereSheets = files.length > 0 && files.every((file) => /\.(?:p?css|s[ac]ss|less|styl)$/.test(file));
   return wereSheets && say`no new rule was found, and the browser drops CSS that it cannot parse`;

@@ -166,6 +166,12 @@ export function namedFault({ subject, by, amount, alsoCovered, ...rest }: Fault<
   return { ...rest, subject: named(subject), by: by && named(by), amount: Math.round(amount), alsoCovered: others };
 }
 
+/** As media queries see it, with the scroll bar. On a phone, the window grows with what overflows. */
+export function viewportWidth(): number {
+  const { clientWidth } = document.documentElement;
+  return innerWidth - clientWidth < SCROLL_BAR_PX ? innerWidth : clientWidth;
+}
+
 export function layoutFaults(): LayoutFindings {
   const { faults: all, isPartial } = atOnce(findFaults('whole page'));
   const listed = ORDER.flatMap((kind) =>
@@ -177,12 +183,10 @@ export function layoutFaults(): LayoutFindings {
   reader.lines(false);
   const { clientWidth } = document.documentElement;
   const { scrollWidth } = pageScroller();
-  // On a phone, the window grows with what overflows.
-  const scrollBar = innerWidth - clientWidth < SCROLL_BAR_PX ? innerWidth - clientWidth : 0;
+  const width = viewportWidth();
   return {
-    // As media queries see it.
-    width: clientWidth + scrollBar,
-    scrollBar,
+    width,
+    scrollBar: width - clientWidth,
     pageWidth: scrollWidth > clientWidth + 1 ? scrollWidth : undefined,
     faults: listed.map(namedFault),
     unlisted: all.length - listed.length,

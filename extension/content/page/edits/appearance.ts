@@ -1,5 +1,11 @@
 // How a document looks, as plain data that can be compared with a later document's.
 
+/** Some of the rules that hold for an element, as one hash, and the properties that they set. */
+export interface Matched {
+  rules: number;
+  properties: string[];
+}
+
 /** An element that is drawn, or the outermost of those that are not. Its texts are kept only as hashes. */
 export interface Drawn {
   tag: string;
@@ -20,8 +26,10 @@ export interface Drawn {
   scriptedStyles?: string[];
   /** The attributes that a script has changed, with their hashes. */
   scripted?: Record<string, number>;
-  /** The rules for `:hover`, `:focus` and the like that hold for it, and the properties that they set. */
-  state?: { rules: number; properties: string[] };
+  /** The rules for `:hover`, `:focus` and the like. */
+  state?: Matched;
+  /** The rules that depend on a sibling or a descendant, such as `.checked + .track`. */
+  nearby?: Matched;
   faults?: string[];
 }
 
@@ -42,6 +50,8 @@ export interface Appearance {
   /** With another width or colour scheme, there is no telling what the edit did. */
   media: string;
   height: number;
+  /** With what overflows the viewport. */
+  pageWidth: number;
   scroll: string;
   isPartial: boolean;
 }

@@ -11,6 +11,11 @@ export const STATE =
   /(?<!\\):(?:hover|active|focus(?:-visible|-within)?|checked|target|(?:user-)?(?:in)?valid|placeholder-shown|autofill)(?![\w-])/g;
 /** Stands among the attributes for an element's own text. */
 export const TEXT = '#text';
+/** The same for whether a box is ticked, which no attribute follows. */
+const CHECKED = '#checked';
+/** The attributes of a control that shows and hides other elements. */
+export const DISCLOSES = /^(?:#checked|open|aria-(?:expanded|checked|selected|pressed))$/;
+const NEARBY = / [+~] |:has\(/;
 
 /** One render may come in several batches of mutations. */
 const RENDER_MS = 300;
@@ -60,7 +65,7 @@ export function noteScripted(records: MutationRecord[]): void {
 }
 
 export const attributeHash = (element: Element, name: string): number =>
-  hash(`${unshadowed(element).getAttribute(name)}`);
+  hash(`${name === CHECKED ? (element as HTMLInputElement).checked : unshadowed(element).getAttribute(name)}`);
 
 export function inlineProperties(element: Element): string[] {
   return [...new Set([...((unshadowed(element) as HTMLElement).style ?? [])].flatMap(comparedAs))];
@@ -68,12 +73,14 @@ export function inlineProperties(element: Element): string[] {
 
 export function scriptedParts(element: Element): Pick<Drawn, 'scripted' | 'scriptedStyles'> | undefined {
   const history = histories.get(element);
-  if (!history) return undefined;
+  const wasToggled = element instanceof HTMLInputElement && element.checked !== element.defaultChecked;
+  if (!history && !wasToggled) return undefined;
   // Text that was set only once may well be the source's.
   const isScripted = ([name, at]: [string, number]) =>
     changedTwice.has(element) || (name !== TEXT && !stretchesWithEdit.has(at));
-  const names = [...history.attributes].filter(isScripted).map(([name]) => name);
-  const styles = names.includes('style') ? changedProperties(element, history.firstStyle ?? null) : undefined;
+  const names = [...(history?.attributes ?? [])].filter(isScripted).map(([name]) => name);
+  if (wasToggled) names.push(CHECKED);
+  const styles = names.includes('style') ? changedProperties(element, history?.firstStyle ?? null) : undefined;
   const others = names.filter((name) => name !== 'style');
   return {
     scripted: Object.fromEntries(others.map((name) => [name, attributeHash(element, name)])),
@@ -103,7 +110,9 @@ export function matchesOf(root: Document | ShadowRoot, selector: string): Elemen
   }
 }
 
-const stateRulesOf = sheetReader((rules): Rule[] => rules.filter((rule) => rule.selector().match(STATE)));
+const stateRulesOf = sheetReader((rules): Rule[] =>
+  rules.filter((rule) => rule.selector().match(STATE) || NEARBY.test(rule.selector())),
+);
 
 export function* noteStates(roots: (Document | ShadowRoot)[], nodes: Map<Element, Drawn>): Walk<void> {
   for (const root of roots) {
@@ -111,9 +120,11 @@ export function* noteStates(roots: (Document | ShadowRoot)[], nodes: Map<Element
       yield;
       const matched = matchesOf(root, withoutPseudoElements(selector())).flatMap((each) => nodes.get(each) ?? []);
       const properties = matched.length > 0 ? [...style].flatMap(comparedAs) : [];
+      const kind = selector().match(STATE) ? 'state' : 'nearby';
       for (const node of matched) {
-        const { rules, properties: others = [] } = node.state ?? {};
-        node.state = { rules: hash(selector(), rules), properties: [...new Set([...others, ...properties])] };
+        const { rules = 0, properties: others = [] } = node[kind] ?? {};
+        // A sum, since scripts insert rules in whatever order components render.
+        node[kind] = { rules: rules + hash(selector()), properties: [...new Set([...others, ...properties])] };
       }
     }
   }

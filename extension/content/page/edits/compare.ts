@@ -9,10 +9,10 @@ import { describe } from '../items.ts';
 import { isPlainlyVisible, isShown } from '../visibility.ts';
 import { reader } from '../watcher.ts';
 import type { Appearance, Drawn } from './appearance.ts';
-import { attributeHash, inlineProperties, keepsChanging, TEXT } from './by-itself.ts';
+import { attributeHash, DISCLOSES, inlineProperties, keepsChanging, TEXT } from './by-itself.ts';
 import { matchTrees } from './match.ts';
 import { comparedAs, INHERITED, OF_TEXT, PROPERTIES } from './properties.ts';
-import { explain, hasLostDeclarations, newDeclarations, type Written } from './rules.ts';
+import { explain, newDeclarations, type Written, withoutMerelyRendered } from './rules.ts';
 import type { Survey } from './survey.ts';
 import { follows, visibleChanges, written } from './values.ts';
 
@@ -52,6 +52,7 @@ class Comparison {
   /** By element, the properties in which it may differ without an edit. */
   readonly ignored = new Map<Element, Set<string>>();
   readonly formerly: Map<Drawn, Drawn>;
+  readonly brought: Written[];
   inherited = 0;
   moved = 0;
   removed = 0;
@@ -64,17 +65,46 @@ class Comparison {
   readonly #wasReloaded: boolean;
   /** What new declarations set. */
   readonly #edited: Set<string>;
+  /** The elements that a script or input had put into another state, with the attributes that tell so. */
+  readonly #switched = new Map<Drawn, string[]>();
   readonly #rowChanges = new Map<string, StyleChange[]>();
 
-  constructor(before: Appearance, { appearance, nodes }: Survey, brought: Written[]) {
+  constructor(before: Appearance, { appearance, nodes, declarations }: Survey) {
     this.#before = before;
     this.#after = appearance;
     this.#elements = new Map(nodes.entries().map(([element, node]) => [node, element]));
     this.#wasReloaded = before.timeOrigin !== appearance.timeOrigin;
-    this.#edited = new Set(brought.flatMap(({ name }) => comparedAs(name)));
     this.formerly = matchTrees(before.root, appearance.root);
     this.#stayed = new Set(this.formerly.values());
+    const reclassed = new Set<string>();
+    for (const [element, now] of nodes) {
+      const old = this.formerly.get(now);
+      if (!old) continue;
+      if (old.classes !== now.classes)
+        for (const name of unshadowed(element).classList) reclassed.add(`.${CSS.escape(name)}`);
+      const reset = this.#scriptedOf(old, element).filter(
+        (name) => name !== TEXT && attributeHash(element, name) !== old.scripted?.[name],
+      );
+      if (reset.length > 0) this.#switched.set(now, reset);
+    }
+    const edited = withoutMerelyRendered(before.rules, declarations, reclassed, this.#wasReloaded);
+    this.brought = newDeclarations(before.rules, edited);
+    this.#edited = new Set(this.brought.flatMap(({ name }) => comparedAs(name)));
+    this.isRestless = this.#switched.keys().some(this.#discloses);
     this.#visit(appearance.root, { depth: 0, changes: [], isInOtherState: false, isInNew: false });
+  }
+
+  readonly #discloses = (now: Drawn): boolean => !!this.#switched.get(now)?.some((name) => DISCLOSES.test(name));
+
+  /** A panel lies beside its control or beside the control's heading, and a menu often at the end of the body. */
+  #mayHaveHeldPanel({ tag, children = [] }: Drawn): boolean {
+    if (this.#switched.size === 0) return false;
+    if (tag === 'body') return this.#switched.values().some((names) => names.includes('aria-expanded'));
+    return children.some((child) => this.#discloses(child) || child.children?.some(this.#discloses));
+  }
+
+  #scriptedOf(old: Drawn, element: Element): string[] {
+    return this.#wasReloaded || keepsChanging(element) ? Object.keys(old.scripted ?? {}) : [];
   }
 
   #visit(now: Drawn, outer: Context): void {
@@ -84,17 +114,16 @@ class Comparison {
     const ticks = !this.#wasReloaded && keepsChanging(element);
     if (!old && !outer.isInNew && !now.isHidden) this.added.push(element);
     if (old) {
-      const scripted = this.#wasReloaded || ticks ? Object.entries(old.scripted ?? {}) : [];
-      inner.isInOtherState ||= scripted.some(([name, was]) => name !== TEXT && attributeHash(element, name) !== was);
+      inner.isInOtherState ||= this.#switched.has(now);
       this.ignored.set(element, this.#ignoredOf(old, now, element, inner.isInOtherState, ticks));
       inner.changes = this.#compareStyles(old, now, element, outer);
-      inner.isInNew ||= ticks || inner.isInOtherState;
+      inner.isInNew ||= ticks || inner.isInOtherState || !!now.children?.some(this.#discloses);
       if (!old.isHidden && !now.isHidden) {
-        const isClock = ticks || inner.isInOtherState || scripted.some(([name]) => name === TEXT);
+        const isClock = ticks || inner.isInOtherState || this.#scriptedOf(old, element).includes(TEXT);
         const gone = old.children?.filter((child) => !this.#stayed.has(child) && !child.isHidden) ?? [];
         this.isRestless ||= isClock && old.content !== now.content;
         if (!isClock && old.text !== now.text) this.reworded.push(element);
-        if (!isClock) this.removed += gone.length;
+        if (!isClock && !this.#mayHaveHeldPanel(now)) this.removed += gone.length;
       }
     }
     for (const child of now.children ?? []) this.#visit(child, inner);
@@ -102,11 +131,14 @@ class Comparison {
 
   #ignoredOf(old: Drawn, now: Drawn, element: Element, isInOtherState: boolean, ticks: boolean): Set<string> {
     const isScripted = ticks || (this.#wasReloaded && !!old.scriptedStyles);
+    const differingIn = (kind: 'state' | 'nearby') =>
+      old[kind]?.rules === now[kind]?.rules ? [] : [old, now].flatMap((node) => node[kind]?.properties ?? []);
+    const ofOtherState = isInOtherState ? PROPERTIES : this.#switched.size > 0 ? differingIn('nearby') : [];
     return new Set([
       ...[old, now].flatMap(({ animated = [] }) => animated),
-      ...(old.state?.rules === now.state?.rules ? [] : [old, now].flatMap(({ state }) => state?.properties ?? [])),
+      ...differingIn('state'),
       ...(isScripted ? [...(old.scriptedStyles ?? []), ...inlineProperties(element)] : []),
-      ...(isInOtherState ? PROPERTIES.filter((property) => !this.#edited.has(property)) : []),
+      ...ofOtherState.filter((property) => !this.#edited.has(property)),
     ]);
   }
 
@@ -168,9 +200,10 @@ function groupOf(elements: Element[], pseudo = ''): Group | undefined {
 }
 
 export function compare(before: Appearance, now: Survey): EditEffect {
-  const { appearance: after, nodes, declarations } = now;
-  const brought = newDeclarations(before.rules, declarations);
-  const found = new Comparison(before, now, brought);
+  const { appearance: after, nodes } = now;
+  const found = new Comparison(before, now);
+  const { brought } = found;
+  const heightChanged = before.height !== after.height;
   const restyles = found.restyles
     .sort((a, b) => a.depth - b.depth)
     .map((each) => ({ ...each, changes: each.changes.map(({ origin: _, ...change }) => written(change)) }));
@@ -180,7 +213,9 @@ export function compare(before: Appearance, now: Survey): EditEffect {
   const hasCause = groups.length + found.added.length + found.reworded.length + found.removed > 0;
   const isNew = ({ kind, subject, by }: Fault<Element>) => {
     // Covers are found only in view.
-    if (kind === 'covered' && before.scroll !== after.scroll) return false;
+    if (kind === 'covered' && (before.scroll !== after.scroll || heightChanged)) return false;
+    // The same overflow may get another culprit, or have been cut off while a dialog kept the page from scrolling.
+    if (kind === 'overflows' && after.pageWidth <= before.pageWidth) return false;
     const olds = [subject, by].map((element) => element && found.formerly.get(nodes.get(element) as Drawn));
     return nodes.has(subject) && !olds.some((old) => old?.faults?.includes(kind));
   };
@@ -195,7 +230,6 @@ export function compare(before: Appearance, now: Survey): EditEffect {
   const explained = inDoubt.slice(0, EXPLAINED).map((each) => explain(each, isCompared));
   const isNews = (each: NewDeclaration) =>
     each.obstacle ? each.obstacle === 'no match' || !hasCause : found.ignored.has(elementOf(each.id));
-  const heightChanged = before.height !== after.height;
   reader.lines(false);
   return {
     restyled: groups.slice(0, LISTED_GROUPS).flatMap((members) => {
@@ -216,7 +250,7 @@ export function compare(before: Appearance, now: Survey): EditEffect {
     faults: hasCause ? now.faults.filter(isNew).slice(0, LISTED_FAULTS).map(namedFault) : [],
     declarations: explained.filter(isNews),
     animations: differing(before.keyframes, after.keyframes),
-    rules: brought.length > 0 ? 'some new' : hasLostDeclarations(before.rules, declarations) ? 'fewer' : 'same',
+    hasNewDeclarations: brought.length > 0,
     pictures: differing(before.pictures, after.pictures),
     sources: differing(before.sources, after.sources),
     isRestless: found.isRestless,

@@ -68,6 +68,37 @@ export function* listDeclarations(roots: Root[]): Walk<Declarations> {
   return all;
 }
 
+/** A file's text is put into its `<style>` whole. Styling libraries add a text node for each rule, or none at all. */
+function isFilledByRule({ ownerNode }: CSSStyleSheet): boolean {
+  return ownerNode instanceof HTMLStyleElement && (ownerNode.childNodes.length !== 1 || !ownerNode.textContent);
+}
+
+/**
+ * Scripts insert rules as components render: one at a time or, after a reload, a `<style>` for each component.
+ * Such rules are an edit's only if an element that was there before has taken their class.
+ * `reclassed`: the classes of the elements whose classes have changed, as selectors.
+ */
+export function withoutMerelyRendered(
+  before: Appearance['rules'],
+  after: Declarations,
+  reclassed: Set<string>,
+  wasReloaded: boolean,
+): Declarations {
+  const isEdited = (rule: Rule) => {
+    const firstClass = rule
+      .selector()
+      .match(CLASS_OR_ATTRIBUTE)
+      ?.find((simple) => simple.startsWith('.'));
+    return hashesOf(rule).selector in before || !firstClass || reclassed.has(firstClass);
+  };
+  const counts = ({ rule }: Written) => {
+    const sheet = rule.style.parentRule?.parentStyleSheet;
+    if (!(sheet?.ownerNode instanceof HTMLStyleElement) || isEdited(rule)) return true;
+    return !isFilledByRule(sheet) && (!wasReloaded || !!rulesOf(sheet)?.some(isEdited));
+  };
+  return new Map(after.entries().filter(([, declarations]) => declarations.values().some(counts)));
+}
+
 /**
  * CSS modules and styles made by scripts get new class names with each edit. So a rule with a new selector is
  * compared with the one most like it, among those that have gone or that share most of its declarations.
@@ -90,11 +121,6 @@ export function newDeclarations(before: Appearance['rules'], after: Declarations
   // Where only one rule was renamed, its selector is what was edited.
   const [renamed, another] = after.entries().filter(([selector, now]) => !before[selector] && now.size > 0);
   return brought.length === 0 && renamed && !another ? [...renamed[1].values()] : brought;
-}
-
-export function hasLostDeclarations(before: Appearance['rules'], after: Declarations): boolean {
-  const keys = new Set(after.values().flatMap((ofSelector) => ofSelector.keys()));
-  return Object.values(before).some((olds) => olds.some((key) => !keys.has(key)));
 }
 
 function failingCondition(rule: Rule): string | undefined {

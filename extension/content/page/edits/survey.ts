@@ -2,9 +2,10 @@
 import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { Fault } from '../../../shared/layout-faults.ts';
 import { runningIn } from '../animations.ts';
-import { findFaults } from '../audit/layout-faults.ts';
+import { findFaults, viewportWidth } from '../audit/layout-faults.ts';
 import { drawnChildren, isElement, rootElement, shadowOf, tagOf, unshadowed } from '../dom.ts';
 import { FURNITURE } from '../drawn.ts';
+import { pageScroller } from '../scrollers.ts';
 import type { Walk } from '../slices.ts';
 import { type Appearance, type Drawn, hash } from './appearance.ts';
 import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
@@ -30,7 +31,7 @@ export interface Survey {
   faults: Fault<Element>[];
 }
 
-export const mediaNow = (): string => `${innerWidth} ${matchMedia('(prefers-color-scheme: dark)').matches}`;
+export const mediaNow = (): string => `${viewportWidth()} ${matchMedia('(prefers-color-scheme: dark)').matches}`;
 
 function fileSizes(): Pick<Appearance, 'sources' | 'pictures'> {
   const entries = ['navigation', 'resource'].flatMap((type) => performance.getEntriesByType(type));
@@ -130,6 +131,7 @@ export function* survey(): Walk<Survey> {
   }
   const appearance: Appearance = {
     ...setting,
+    pageWidth: pageScroller().scrollWidth,
     timeOrigin: performance.timeOrigin,
     root,
     rows,
