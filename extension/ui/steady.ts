@@ -9,6 +9,8 @@ let hovered: Element | null = null;
 let held: { control: Element; top: number; sizes: Map<Node, DOMRect> } | undefined;
 /** How far the content is pushed, where there was no room to scroll. */
 let shift = 0;
+/** Where the page was scrolled to when the control's place was noted. */
+let scrolledTo = 0;
 let releaseTimer: ReturnType<typeof setTimeout> | undefined;
 
 const root = document.documentElement;
@@ -18,6 +20,7 @@ const observer = new MutationObserver(putBack);
 function hold(): void {
   const control = hovered?.checkVisibility() ? hovered : document.querySelector(':focus-visible');
   const sizes = new Map<Node, DOMRect>();
+  scrolledTo = scrollY;
   for (let part = control; part; part = part.parentElement) sizes.set(part, part.getBoundingClientRect());
   held = control ? { control, top: control.getBoundingClientRect().top, sizes } : undefined;
   // A page that got shorter would scroll by itself.
@@ -45,6 +48,8 @@ function leaveGap(records: MutationRecord[]): void {
 
 /** Runs after each change and before it is painted. */
 function putBack(records: MutationRecord[]): void {
+  // The user has scrolled, and its event is still to come. That must not be undone.
+  if (scrollY !== scrolledTo) return release();
   if (held && held.control === hovered) leaveGap(records);
   if (held?.control.checkVisibility()) {
     const { control, top } = held;
@@ -84,7 +89,9 @@ export function keepControlsSteady(): void {
   observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
   addEventListener('pointermove', ({ target }) => pointAt(target));
   root.addEventListener('pointerleave', () => pointAt(null));
-  addEventListener('scroll', hold);
+  // Otherwise Chrome too would scroll after a change, and that would pass for the user's doing.
+  root.style.overflowAnchor = 'none';
+  addEventListener('scroll', () => scrollY !== scrolledTo && release());
   addEventListener('focusin', hold);
   // What was pushed out of sight comes back when the user goes looking for it.
   addEventListener('wheel', release, { passive: true });

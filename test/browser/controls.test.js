@@ -117,6 +117,18 @@ test('while agents come and go, a control keeps its place and a choice stays mad
   await page.getByText('That workspace has gone').waitFor();
 });
 
+test('a redraw in the moment of a scroll does not undo that', async () => {
+  await open('options');
+  await page.locator('#links').hover();
+  const top = await page.evaluate(async () => {
+    scrollTo(0, 0);
+    document.body.append(document.createComment('redrawn'));
+    await new Promise(requestAnimationFrame);
+    return document.querySelector('main').getBoundingClientRect().top;
+  });
+  expect(top).toBeGreaterThanOrEqual(0);
+});
+
 test('an option that was not confirmed goes back, and what was typed stays', async () => {
   await open('options');
   await page.getByLabel('Mask secrets').click();
