@@ -126,7 +126,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
   },
   script: {
     code: 'A function body, or `async page => …`: see [Scripts](scripts.md). In a shell, `code=@FILE` reads it from a file and `code=-` from standard input.',
-    timeoutMs: `When to end it, in ms. Default: ${SCRIPT_MS.default}.`,
+    timeoutMs: `When to end it, in ms. Default: ${SCRIPT_MS.default}. More than ${SCRIPT_MS.max} counts as that, since clients give up after a minute.`,
     path: 'Save the value to this `.json` in your folder. Default: it is in the reply.',
     overwrite: 'Let the script replace files that you did not write, or that have changed since.',
   },

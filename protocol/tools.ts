@@ -1,7 +1,7 @@
 // Every tool, declared once. The host lists them, the extension's handlers are typed from them,
 // and docs/tools.md is generated from them.
 import * as z from 'zod';
-import { FORWARD_TTL_MS, MAX_BATCH_STEPS, MAX_RAISED_CHARS, MAX_WAIT_FOR_MS, MiB, SCRIPT_MS } from './limits.ts';
+import { FORWARD_TTL_MS, MAX_BATCH_STEPS, MAX_RAISED_CHARS, MAX_WAIT_FOR_MS, MiB } from './limits.ts';
 
 /** `read` changes nothing. `action` waits for what it caused and reports it. `control` is any other change. */
 export type ToolKind = 'read' | 'action' | 'control';
@@ -58,7 +58,7 @@ export const tools = {
   script: tool(
     'action',
     'Run Playwright code with page and expect; get its value, logs, errors and writes. Write no sleeps: an action resolves once its outcome shows (unless an expect or sleep follows, to catch a spinner). tabwire.TOOL(inputs) calls other tools. path: save the value as .json.',
-    { code, timeoutMs: between(100, SCRIPT_MS.max), ...output, ...tab },
+    { code, timeoutMs: between(100, 2 ** 31), ...output, ...tab },
   ),
   list_tabs: tool('read', 'List the tabs you can reach.', {}),
   open_tab: tool(

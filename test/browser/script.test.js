@@ -320,6 +320,15 @@ describe('bad input', () => {
     );
   });
 
+  test('a role that is hidden is named with what hides it, and more time than there is counts as the most', async () => {
+    const hide = `await page.evaluate(() => document.body.setAttribute('aria-hidden', 'true'));`;
+    const reply = await fails(`${hide} await page.getByRole('button').first().click({ timeout: 1 })`, {
+      timeoutMs: 90_000,
+    });
+    await t.call('evaluate', { expression: `document.body.removeAttribute('aria-hidden')` });
+    expect(reply).toContain('hidden from getByRole by aria-hidden="true" on body');
+  });
+
   test('time runs out at the line where the script stands, and others are served meanwhile', async () => {
     const other = await t.browser.agent();
     const looping = fails('await 1;\n\nfor (;;);', { timeoutMs: 700 });

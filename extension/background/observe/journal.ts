@@ -48,6 +48,11 @@ export class Journal {
     this.updates.add({ sequence: this.mark(), kind, file });
   }
 
+  /** A single-page app has gone to another route. Loading that address is a reload. */
+  noteRoute(url: string): void {
+    this.#url = url;
+  }
+
   noteLoad(url: string, isReload: boolean): void {
     this.noteUpdate(isReload || url === this.#url ? 'reload' : 'load');
     this.#url = url;

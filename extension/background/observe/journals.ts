@@ -39,5 +39,7 @@ export class Journals {
     browser.webNavigation.onCommitted.addListener(({ tabId, frameId, url, transitionType }) => {
       if (frameId === 0) this.existing(tabId)?.noteLoad(url, transitionType === 'reload');
     });
+    for (const moved of [browser.webNavigation.onHistoryStateUpdated, browser.webNavigation.onReferenceFragmentUpdated])
+      moved.addListener(({ tabId, frameId, url }) => frameId === 0 && this.existing(tabId)?.noteRoute(url));
   }
 }

@@ -1,5 +1,5 @@
 // How a script's outcome is written. It repeats neither code nor steps, unless it failed.
-import { MiB, SCRIPT_MEMORY_BYTES } from '../../../protocol/limits.ts';
+import { MiB, SCRIPT_MEMORY_BYTES, SCRIPT_MS } from '../../../protocol/limits.ts';
 import type { ScriptEnd } from '../../../protocol/script.ts';
 import { bare, block, count, json, type Phrase, say } from '../../shared/phrase.ts';
 import type { ScriptOutcome } from '../model/script.ts';
@@ -24,7 +24,7 @@ export function failurePhrase(
     case 'value':
       return say`it ran to its end, but its value is no JSON: ${text}`;
     case 'time':
-      return say`it was still waiting when its ${timeoutMs} ms were up. Do less in one script, or raise timeoutMs.`;
+      return say`it was still waiting when its ${timeoutMs} ms were up. Do less in one script${timeoutMs < SCRIPT_MS.max && ', or raise timeoutMs'}.`;
     case 'loop':
       return say`it was still computing when its ${timeoutMs} ms were up. Check it for an endless loop.`;
     case 'memory':
@@ -36,16 +36,20 @@ export function failurePhrase(
 
 const lineOf = (line: number | undefined): Phrase => !!line && say`line ${line}: `;
 
-function sentSection(steps: ScriptOutcome['steps']): Phrase {
+function sentSection(all: ScriptOutcome['steps']): Phrase {
+  // Most of these only read, and would crowd out the clicks and keys.
+  const input = all.filter(({ step: { act } }) => act?.kind !== 'call' || !act.method.includes('eval'));
+  const steps = all.length > LISTED_STEPS && input.length > 0 ? input : all;
+  const isOneLine = all.every(({ line }) => line === 1);
   const lines = steps
     .slice(-LISTED_STEPS)
     .map(
       ({ step: { act, ending }, line }) =>
-        act && say`${lineOf(line)}${ending === 'cut short' && 'under way: '}${actPhrase(act)}`,
+        act && say`${!isOneLine && lineOf(line)}${ending === 'cut short' && 'under way: '}${actPhrase(act)}`,
     );
-  const earlier = steps.length - lines.length;
+  const others = all.length - lines.length;
   return (
-    block(say`sent before that${earlier > 0 && say`, after ${count(earlier, 'earlier step')}`}:`, lines) ??
+    block(say`sent before that${others > 0 && say`, with ${count(others, 'other step')}`}:`, lines) ??
     say`no input had been sent`
   );
 }

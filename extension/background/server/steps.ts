@@ -208,7 +208,10 @@ class ScriptedSteps extends RunningSteps {
 }
 
 function stepsFor(call: RunningCall, name: StepsToolName, args: ToolArgs<StepsToolName>): Steps {
-  if (name === 'script') return new ScriptedSteps(call, args as ToolArgs<'script'>);
+  if (name === 'script') {
+    const { timeoutMs = SCRIPT_MS.default, ...rest } = args as ToolArgs<'script'>;
+    return new ScriptedSteps(call, { ...rest, timeoutMs: Math.min(timeoutMs, SCRIPT_MS.max) });
+  }
   const { steps, code, overwrite } = args as ToolArgs<'profile'>;
   if (steps && !code) return new ListedSteps(call, plan(name, steps));
   if (code && !steps) return new ScriptedSteps(call, { code, overwrite, timeoutMs: SCRIPT_MS.recorded });

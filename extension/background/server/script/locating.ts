@@ -51,13 +51,14 @@ export async function absence({ selector }: Locator, [scope]: Scope[]): Promise<
   const { page, query } = scope;
   const { parts } = parseSelector(query.selector);
   const beginnings = parts.map((_, index) => stringifySelector({ parts: parts.slice(0, index + 1) }));
-  const { matching, isHidden, lines, isAlike, selectors } = await page.call('closestTo', query, beginnings, parts);
+  const { matching, hiddenBy, lines, isAlike, selectors } = await page.call('closestTo', query, beginnings, parts);
   const beginning = beginnings[matching.parts - 1];
   return joined(
     '\n',
     nothing,
     beginning && say`though ${locatorPhrase(beginning)} matches ${count(matching.count, 'element')}`,
-    isHidden && say`such an element is there, but hidden, or behind a modal dialog`,
+    hiddenBy &&
+      say`such an element is there, but hidden from getByRole by ${bare(`${hiddenBy.how} on ${hiddenBy.on}`, { max: 120 })}`,
     page.view.hasFramesIn(page.frame) && say`frames are entered only with frameLocator()`,
     selectors.length > 0 && say`spelt alike: ${bare(selectors.join(' '), { max: 300 })}`,
     block(

@@ -1,6 +1,7 @@
 // When a locator finds nothing: what is there that comes closest.
 import type { ParsedSelector } from 'playwright:locatorParser';
 import type { Line } from '../../../shared/page-model.ts';
+import { lineage } from '../dom.ts';
 import { toLine } from '../items.ts';
 import { reader } from '../watcher.ts';
 import { type EngineQuery, queryAll } from './query.ts';
@@ -12,8 +13,8 @@ const SEARCHED_ELEMENTS = 20_000;
 export interface Closest {
   /** How many parts of the selector still match, and how many elements. */
   matching: { parts: number; count: number };
-  /** It has the role and name, but is hidden from assistive technology. */
-  isHidden: boolean;
+  /** One has the role and name, but this on it or around it hides it from assistive technology. */
+  hiddenBy?: { how: string; on: string };
   /** Where none is alike, the page's first. */
   lines: Line[];
   isAlike: boolean;
@@ -51,6 +52,25 @@ function spellingsInPage(): string[] {
   return [...new Set(spellings)].filter((spelling): spelling is string => !!spelling);
 }
 
+const WAYS_TO_HIDE: Record<string, (element: Element) => boolean> = {
+  'display: none': (element) => getComputedStyle(element).display === 'none',
+  'visibility: hidden': (element) => getComputedStyle(element).visibility !== 'visible',
+  'aria-hidden="true"': (element) => element.matches('[aria-hidden=true]'),
+  inert: (element) => element.matches('[inert]'),
+  'no open attribute': (element) => element.matches('details:not([open])'),
+};
+
+function whatHides(element: Element | undefined): Closest['hiddenBy'] {
+  if (!element) return undefined;
+  const outwards = [...lineage(element)];
+  for (const [how, hides] of Object.entries(WAYS_TO_HIDE)) {
+    const outer = outwards.findLast(hides);
+    const mark = outer && (outer.id ? `#${outer.id}` : outer.classList[0] && `.${outer.classList[0]}`);
+    if (outer) return { how, on: `${outer.localName}${mark ?? ''}` };
+  }
+  return { how: 'no box', on: element.localName };
+}
+
 /** `beginnings` are the selector's first part, its first two parts, and so on. */
 export function closestTo(query: EngineQuery, beginnings: string[], parts: ParsedSelector['parts']): Closest {
   const matchesOf = (selector: string) => queryAll({ ...query, selector });
@@ -76,7 +96,7 @@ export function closestTo(query: EngineQuery, beginnings: string[], parts: Parse
   const withoutPrefix = (spelling: string) => spelling.replace('data-testid', '');
   return {
     matching: { parts: failing, count: within.length },
-    isHidden: !!asked && matchesOf(`${beginnings[failing]}[include-hidden=true]`).length > 0,
+    hiddenBy: asked ? whatHides(matchesOf(`${beginnings[failing]}[include-hidden=true]`)[0]) : undefined,
     lines: (lines.length > 0 ? lines : all.slice(0, LISTED)).map(toLine),
     isAlike: lines.length > 0,
     selectors: isByName ? best(spellingsInPage(), (spelling) => likeness(wanted, withoutPrefix(spelling)) - 0.2) : [],
