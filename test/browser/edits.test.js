@@ -149,8 +149,12 @@ test('an overflow from before is not new, and a baseline of another width is not
   await baselineAfter(await t.call('click', { selector: 'button' }));
   expect(await save('css', 'opacity: 1', 'opacity: 0.5')).toMatch(/^looks different:\n.*0.5(?:\n.*resized)?$/);
   expect(await save('css', /$/, 'main { width: 1400px }')).toMatch(/^looks different:\n.*1400px(?:\n.*resized)?$/);
+  // On a phone, the window is as wide as what overflows, whatever the viewport.
+  await baselineAfter(await t.call('emulate', { width: 375, height: 600, mobile: true }));
+  expect(await save('css', '1400px', '600px')).toContain('width 1400px → 600px');
+  expect(await save('css', '1400px', '600px')).toContain('width 1400px → 600px');
   files.css += 'p { color: red }';
-  const code = 'await page.setViewportSize({ width: 414, height: 600 }); await page.reload()';
+  const code = 'await tabwire.emulate({ width: 414, height: 600, mobile: true }); await page.reload()';
   expect(partOf(await t.call('script', { code }))).toBeUndefined();
 });
 
