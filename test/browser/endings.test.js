@@ -25,6 +25,11 @@ function held(pathname) {
   return { url: t.site.at(pathname), answer: async (status = 200) => (await asked).writeHead(status).end('late') };
 }
 
+test('a load does not wait on for a script that its HTML names, which has run', async () => {
+  const reply = await t.show(`<p>${ROWS.repeat(3)}</p><script src="${t.site.file('/named.js', 'note(1)')}"></script>`);
+  expect(await waitedFor(reply)).not.toContain('new script');
+});
+
 describe.concurrent('no action is judged by what came before', () => {
   test('a timer is waited for after it has run to no effect', async () => {
     const { click } = await open(button(`await pause(400);if(seen.push(1)===3)say('Saved')`));

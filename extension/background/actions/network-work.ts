@@ -68,7 +68,12 @@ export function networkFacts(
     };
     return [{ kind, sequence, startedAt: startedAt - origin, isArriving, ...facts }];
   });
-  const scripts = traffic.filter((each) => each.type === 'script' && (!isOpen(each) || each.startsWorker));
+  // The load event comes after the scripts that the HTML names.
+  const hasRun = ({ fromMarkup, frameId }: Traffic) =>
+    fromMarkup && view.loading.stage === 'loaded' && frameId === view.top.id;
+  const scripts = traffic.filter(
+    (each) => each.type === 'script' && (!isOpen(each) || each.startsWorker) && !hasRun(each),
+  );
   const writes = calls.filter((call) => isWrite(call) && !hasFailed(call) && call.headMs !== undefined);
   return {
     work,

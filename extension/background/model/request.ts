@@ -40,6 +40,8 @@ export interface Traffic {
   mimeType?: string;
   /** A worker's own script. The tab never hears the end of a shared worker's. */
   startsWorker?: boolean;
+  /** The document's own HTML asked for it. */
+  fromMarkup?: boolean;
   /** The dev server's own business, like the socket on which it announces updates. */
   fromDevServer?: boolean;
   status?: number;

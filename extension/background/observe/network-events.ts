@@ -186,6 +186,7 @@ export function followNetwork(
       frameId,
       earlierHops: chain.all.map((hop) => hop.sentTo ?? hop.url),
       initiator: initiator.stack ? positionsOf(initiator.stack) : markup,
+      fromMarkup: initiator.type === 'parser',
       tracked: initiator.stack?.callFrames[0]?.url === TRACKER_SCRIPT_URL && isApiCall({ type }),
       startsWorker: type === 'script' && !event.loaderId && session.kind !== 'worker',
       requestHeaders: headers,
