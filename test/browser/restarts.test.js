@@ -147,6 +147,10 @@ test('what an agent ends itself, or with its tab, is no loss, but what another a
   expect(await one.refused('evaluate', { expression: '1' })).toContain(`in tab ${tabId} your mocks`);
   await mock();
   await other.call('mock_requests', { tabId, clear: true });
+  const code = `await expect(() => page.click('button')).toPass()`;
+  expect(await one.refused('script', { code })).toMatch(/your mocks.*no input had been sent/s);
+  await mock();
+  await other.call('mock_requests', { tabId, clear: true });
   const steps = [
     { tool: 'mock_requests', args: { url: '*api*', status: 500 } },
     { tool: 'click', args: { selector: 'button' } },

@@ -44,6 +44,9 @@ function lossPhrase(losses: SetUp[]): Phrase {
   return say`lost, as after a pause or a restart: ${joined('; ', ...named)}`;
 }
 
+/** Input was refused because something that it counts on has gone. The next would be sent. */
+export class SetUpLost extends Refusal {}
+
 export class AgentState {
   readonly masks: Masks;
   readonly selection: TabSelection;
@@ -91,7 +94,7 @@ export class AgentState {
     if (missed.length === 0) return;
     for (const loss of missed) this.#lost.delete(keyOf(loss));
     this.#around.changed();
-    throw new Refusal(
+    throw new SetUpLost(
       say`${lossPhrase(missed)}. So nothing was done. Set up again what you need, then repeat this call.`,
     );
   }

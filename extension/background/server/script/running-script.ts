@@ -21,6 +21,7 @@ import { errorPhrase } from '../../render/reply.ts';
 import { failurePhrase } from '../../render/script.ts';
 import { writeEntry } from '../../render/write.ts';
 import type { StepHooks } from '../../tools/tool.ts';
+import { SetUpLost } from '../agent-state.ts';
 import type { CallInTab } from '../call-in-tab.ts';
 import type { RunningCall } from '../running-call.ts';
 import { evaluating } from './evaluate.ts';
@@ -206,7 +207,7 @@ export class RunningScript implements Script {
       this.call.services.host.peer?.notify('tellScript', { scriptId: this.#id, message: JSON.stringify(message) });
   }
 
-  /** A call that is wrong ends the script, so that no `catch` hides it. */
+  /** A call that is wrong, or whose mocks have gone, ends the script, so that no `catch` hides it. */
   #refuse(line: number | undefined, error: Error): void {
     this.#outcome.failure ??= { line, cause: errorPhrase(error) };
     this.#ending.abort(error);
@@ -257,6 +258,7 @@ export class RunningScript implements Script {
       await tab.inCall.steps.afterScriptStep(name, step, performance.now() - began);
       answer = { kind: 'answer', id, value };
     } catch (error) {
+      if (error instanceof SetUpLost) return this.#refuse(line, error);
       call.logIfFault(error);
       const why = tab?.view.state === 'closed' ? say`The page has been closed.` : errorPhrase(error);
       const cause = name === 'expect' ? why : say`${own(method)}: ${why}`;
