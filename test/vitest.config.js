@@ -6,7 +6,7 @@ export default defineConfig({
     globalSetup: 'support/scratch-folder.ts',
     setupFiles: 'support/seed.js',
     // Each file runs a browser of its own, and much of its time is spent waiting on pages.
-    maxWorkers: 3,
+    maxWorkers: 2,
     chaiConfig: { truncateThreshold: 1200 },
     testTimeout: 60_000,
     hookTimeout: 90_000,
