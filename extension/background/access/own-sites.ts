@@ -1,10 +1,12 @@
 // Which tabs are in an identity, and which site of its own a page's requests for `localhost` belong to.
+
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { isUnderHost, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { MAX_IDENTITIES } from '../../../protocol/limits.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { type IdentityTabs, setSiteRedirects } from '../browser/site-redirects.ts';
 import { queryTabs } from '../browser/tab-infos.ts';
@@ -13,8 +15,6 @@ import { addressOf } from '../model/tab-info.ts';
 import type { IdentityNames } from './identity-names.ts';
 import type { Remotes } from './remotes.ts';
 
-/** Each takes some of the thousand patterns that Chrome allows an extension. */
-const MAX_IDENTITIES = 24;
 /** Part of the stored format. */
 const STORAGE_KEY = 'identities';
 

@@ -2,7 +2,7 @@
 import QuickLRU from 'quick-lru';
 import { abortable, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { REPLY_CHARS } from '../../../protocol/limits.ts';
+import { CALL_MS, REPLY_CHARS } from '../../../protocol/limits.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import { isToolName, type ToolArgs, type ToolName, takesSteps } from '../../../protocol/tools.ts';
 import type { AgentInfo, Reply } from '../../../protocol/wire.ts';
@@ -19,7 +19,6 @@ import { RunningCall } from './running-call.ts';
 import { runStepsTool } from './steps.ts';
 import type { WorkerParts } from './worker.ts';
 
-const DEADLINE_MS = 10 * 60_000;
 /** A call that is stopped gets this long to say how far it had got. */
 const UNWIND_MS = 500;
 
@@ -55,7 +54,7 @@ export class Dispatcher {
     cancelled.addEventListener('abort', () => controller.abort(cancelled.reason));
     const tooLong = () =>
       controller.abort(new TabwireError('The call was stopped after ten minutes. Do less in one call.'));
-    const timer = setTimeout(tooLong, DEADLINE_MS);
+    const timer = setTimeout(tooLong, CALL_MS);
     this.#running.add(controller);
     const activity = this.#activities.begin(agent, name, () => call.about?.view.info);
     const call: RunningCall = new RunningCall(this.#worker, {

@@ -1,4 +1,5 @@
 import { TabwireError } from '../../../protocol/errors.ts';
+import { EVALUATE_MS } from '../../../protocol/limits.ts';
 import describeSource from '../../content/describe.ts?source';
 import { json, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
@@ -10,7 +11,6 @@ import { asFunctionBody } from './function-body.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
 
-const PROMISE_MS = 30_000;
 /** Chrome ends a script of the agent's that runs without a pause for this long. */
 const LOOP_MS = 10_000;
 /** For the note that says how much of a value is missing. */
@@ -43,7 +43,7 @@ function explained(error: Error, { signal }: TabView): Error {
 async function unanswered(view: TabView): Promise<TabwireError> {
   return new TabwireError(
     (await view.answers())
-      ? `The promise did not settle in ${PROMISE_MS / 1000} s. It may still do so; use wait_for to wait for what it does.`
+      ? `The promise did not settle in ${EVALUATE_MS / 1000} s. It may still do so; use wait_for to wait for what it does.`
       : 'The page has stopped answering. Get it back with navigate (action: "reload").',
   );
 }
@@ -76,7 +76,7 @@ return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${ca
     steps.otherStep({ kind: 'code', method: 'evaluate' });
     const running = session.send('Runtime.evaluate', params);
     const outcome = await view
-      .askUnless(running, () => false, PROMISE_MS)
+      .askUnless(running, () => false, EVALUATE_MS)
       .catch((error: Error) => {
         throw explained(error, view);
       });

@@ -1,5 +1,7 @@
 // logpoints: the values of expressions each time that a line runs, and the locals of errors, with no edit.
+
 import { TabwireError } from '../../../protocol/errors.ts';
+import { MAX_LOGPOINTS } from '../../../protocol/limits.ts';
 import { count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabView } from '../access/tab-view.ts';
@@ -13,7 +15,6 @@ import { Throws } from '../features/logpoints/throws.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
 
-const MAX_LOGPOINTS = 10;
 const SEARCHED_LINES = 12;
 const SETTING_MS = 30_000;
 

@@ -1,6 +1,8 @@
 // mock_requests: requests that Tabwire answers in the server's place.
+
 import { delay } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import { MAX_MOCKS } from '../../../protocol/limits.ts';
 import { address, block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
@@ -14,7 +16,6 @@ import { matchesWildcards } from '../model/wildcards.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
 
-const MAX_MOCKS = 50;
 const NAMED_IN_REPLIES = 5;
 
 interface Mock extends MockRule {

@@ -1,5 +1,5 @@
 import { TabwireError } from '../../../protocol/errors.ts';
-import { MAX_OUTPUT_BYTES } from '../../../protocol/limits.ts';
+import { MAX_OUTPUT_BYTES, MAX_TILES } from '../../../protocol/limits.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import type { Box } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
@@ -14,7 +14,6 @@ import { findTarget, nameOf, type Target } from '../page/target.ts';
 import { type OutputFile, outputFile } from './output-file.ts';
 import type { TabCall, Tool } from './tool.ts';
 
-const MAX_TILES = 5;
 /** A file holds one picture, at the screen's sharpness. Chrome draws none that is larger than a texture. */
 const FOR_FILES = { width: 16_384, height: 16_384, base64Chars: MAX_OUTPUT_BYTES };
 

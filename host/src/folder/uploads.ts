@@ -4,11 +4,9 @@ import path from 'node:path';
 import { lookup } from 'mrmime';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
+import { MAX_FOLDER_FILES, MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
 import type { Upload } from '../../../protocol/wire.ts';
 import { expandHome, type Folder, realPathOf, whyBarred } from './paths.ts';
-
-const MAX_FOLDER_FILES = 500;
 
 export interface UploadSources {
   folder: Folder;

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PARSE_ERROR } from '@modelcontextprotocol/server';
 import QuickLRU from 'quick-lru';
 import getRawBody from 'raw-body';
-import { MAX_REQUEST_BYTES, MiB } from '../../../protocol/limits.ts';
+import { MAX_REQUEST_BYTES, MiB, SESSIONS_PER_CREDENTIAL } from '../../../protocol/limits.ts';
 import type { AgentGateway } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
 import { type Refusal, refuse, refuseWhileReading } from '../http/guards.ts';
@@ -11,7 +11,6 @@ import { isInitialize, refuseRequest } from './http-transport.ts';
 import { clientFacts } from './server.ts';
 import { identityOf, newIdentity, type SessionIdentity } from './session-id.ts';
 
-const SESSIONS_PER_CREDENTIAL = 200;
 const REMEMBERED_ENDINGS = 1000;
 
 const TOO_LARGE: Refusal = {

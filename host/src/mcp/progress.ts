@@ -1,24 +1,24 @@
 // Many clients give up on a call after a minute: some only if it is silent, others even if they take progress.
+
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { ignore } from '../../../protocol/async.ts';
+import { MCP_WAIT_FOR_MS } from '../../../protocol/limits.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import type { ToolName } from '../../../protocol/tools.ts';
 import type { Reply } from '../../../protocol/wire.ts';
 
 const PROGRESS_MS = 5000;
-/** Leaves time to report what happened meanwhile. */
-const LONGEST_WAIT_MS = 50_000;
 
 type Run = (args: unknown) => Promise<Reply>;
 
 /** A wait loses nothing by being made in two calls. */
 async function waitInParts(given: unknown, run: Run): Promise<Reply> {
   const args = parseToolArgs('wait_for', given);
-  if ((args.timeoutMs ?? 0) <= LONGEST_WAIT_MS) return run(given);
+  if ((args.timeoutMs ?? 0) <= MCP_WAIT_FOR_MS) return run(given);
   const began = performance.now();
-  const reply = await run({ ...args, timeoutMs: LONGEST_WAIT_MS });
-  if (performance.now() - began < LONGEST_WAIT_MS) return reply;
-  const note = `One call waits ${LONGEST_WAIT_MS / 1000} s at most. Call again to wait on.`;
+  const reply = await run({ ...args, timeoutMs: MCP_WAIT_FOR_MS });
+  if (performance.now() - began < MCP_WAIT_FOR_MS) return reply;
+  const note = `One call waits ${MCP_WAIT_FOR_MS / 1000} s at most. Call again to wait on.`;
   return { ...reply, text: `${reply.text}\n${note}` };
 }
 

@@ -1,5 +1,7 @@
 // What each agent has done, kept in memory so that it can be exported as a test.
+
 import QuickLRU from 'quick-lru';
+import { KEPT_STEPS } from '../../../../protocol/limits.ts';
 import type { Expectation } from '../../../../protocol/script-steps.ts';
 import type { AgentInfo } from '../../../../protocol/wire.ts';
 import type { Outcome, Place } from '../../../shared/export/model.ts';
@@ -8,7 +10,6 @@ import type { MockRule } from '../../model/mock-rules.ts';
 import type { Step } from '../../model/step.ts';
 import type { StoredKind } from '../../model/stored.ts';
 
-export const KEPT_STEPS = 500;
 const REMEMBERED_AGENTS = 20;
 const ENTERED_TEXTS = 12;
 const ENTERED_CHARS = 200;
