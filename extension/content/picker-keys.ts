@@ -1,5 +1,5 @@
 // Which element a key moves the picker to. The page's own focus would skip what is disabled or only text.
-import { drawnChildren, isElement, isFrameElement, pageRoot, tagOf } from './page/dom.ts';
+import { drawnChildren, isElement, isFrameElement, pageRoot, tagOf } from './page/dom/tree.ts';
 
 const CONTROLS = 'a[href],button,input,select,textarea,summary,[tabindex],[contenteditable],[role=button],[role=link]';
 const PICTURES = new Set(['img', 'svg', 'canvas', 'video']);

@@ -1,8 +1,8 @@
 // Lets the user point at an element to send along with a report. The worker injects it into every frame.
 import { AGENT_TWIST } from '../shared/page-model.ts';
 import type { PickerWorld } from '../shared/picks.ts';
-import { closest, elementAt, focusedElement, isFrameElement, queryDeep } from './page/dom.ts';
-import { labelOf, notePicked } from './page/picked.ts';
+import { closest, elementAt, focusedElement, isFrameElement, queryDeep } from './page/dom/tree.ts';
+import { labelOf, notePicked } from './page/read/picked.ts';
 import { stepFrom } from './picker-keys.ts';
 
 const SWALLOWED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick'];

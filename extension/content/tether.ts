@@ -2,7 +2,7 @@
 // document. That needs no debugger and no worker, so it also happens when either has gone without a word.
 import { ignore } from '../../protocol/async.ts';
 import { LET_GO_EVENT, TETHER_PORT, type TetherMessage } from '../shared/tether.ts';
-import { asideFrames, putBackForeignFrames } from './page/foreign-frames.ts';
+import { asideFrames, putBackForeignFrames } from './page/dom/foreign-frames.ts';
 
 const INPUT_EVERY_MS = 100;
 

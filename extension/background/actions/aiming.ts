@@ -1,7 +1,7 @@
 // Finds the point of the tab's viewport at which the pointer reaches an element, through all the frames around it.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { USABLE_MS } from '../../../protocol/limits.ts';
-import type { AimOptions } from '../../content/page/aim.ts';
+import type { AimOptions } from '../../content/page/input/aim.ts';
 import type { Item, Obstacle, Point } from '../../shared/page-model.ts';
 import { own, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';

@@ -1,7 +1,7 @@
 // Sends keys for as long as the focus is where they are meant to go. Each goes alone and once: keys that were already
 // on their way could not be held back for a dialog or an input mask, only swallowed and sent again.
 import { delay, ignore } from '../../../protocol/async.ts';
-import type { Arrival, Expected } from '../../content/page/key-guard.ts';
+import type { Arrival, Expected } from '../../content/page/input/key-guard.ts';
 import type { Item } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';

@@ -1,6 +1,6 @@
 // One action as data: what was done to what, how the wait ended, and what it caused.
 
-import type { FieldKind } from '../../content/page/fields.ts';
+import type { FieldKind } from '../../content/page/input/fields.ts';
 import type { Place } from '../../shared/export/model.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';

@@ -1,6 +1,6 @@
 // Joins the listings of a tab's frames into one snapshot, and fits it into a reply.
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { ListingOptions } from '../../content/page/listing.ts';
+import type { ListingOptions } from '../../content/page/read/snapshot.ts';
 import type { Line, Point } from '../../shared/page-model.ts';
 import { isPdf } from '../cdp/frames.ts';
 import type { Snapshot, SnapshotLine } from '../model/elements.ts';

@@ -1,6 +1,6 @@
 import browser from 'webextension-polyfill';
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { Finding } from '../../content/page/accessibility.ts';
+import type { Finding } from '../../content/page/audit/accessibility.ts';
 import vitalsSource from '../../content/vitals.ts?source';
 import { bare, block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import type { Page } from '../page/page.ts';

@@ -1,7 +1,7 @@
 // snapshot and read_page.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { REPLY_CHARS, SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
-import type { Format } from '../../content/page/article.ts';
+import type { Format } from '../../content/page/read/article.ts';
 import { block, quoted, say } from '../../shared/phrase.ts';
 import { isPdf } from '../cdp/frames.ts';
 import { wholePage } from '../page/changes.ts';

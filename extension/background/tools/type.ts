@@ -1,6 +1,6 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
-import type { Field } from '../../content/page/fields.ts';
+import type { Field } from '../../content/page/input/fields.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { focusAsSeen, takeFocus, untilWorkable } from '../actions/focus.ts';

@@ -4,9 +4,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import { own, type Phrase } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { runAxe } from './accessibility.ts';
-import { type AimOptions, aim, lookAt } from './aim.ts';
-import { readArticle } from './article.ts';
+import { runAxe } from './audit/accessibility.ts';
 import { layoutFaults } from './audit/layout-faults.ts';
 import * as widths from './audit/widths.ts';
 import {
@@ -16,34 +14,36 @@ import {
   forgetAgent,
   takeChanges,
   takeChangesOrNewElements,
-} from './changes.ts';
-import * as clipboard from './clipboard.ts';
-import { passedFocusOn } from './code-boxes.ts';
-import { isElement, nextFrame } from './dom.ts';
-import * as drawnPointer from './drawn-pointer.ts';
+} from './changes/changes.ts';
+import { beginShowing, endShowing, pauseShowing, shownSoFar } from './changes/progress.ts';
+import { toInner, toOuter } from './dom/frame-geometry.ts';
+import { elementOf, findElement, idOf } from './dom/ids.ts';
+import { isElement, nextFrame } from './dom/tree.ts';
+import { boxOf, isInView, isShown } from './dom/visibility.ts';
 import * as baselines from './edits/baselines.ts';
 import * as forExport from './export/api.ts';
 import { beginOutcomes } from './export/outcomes.ts';
-import * as fields from './fields.ts';
-import * as files from './files.ts';
-import { toInner, toOuter } from './frame-geometry.ts';
-import { armGuard, disarmGuard, pointerHasMissed } from './guard.ts';
-import { elementOf, findElement, idOf } from './ids.ts';
-import { identify, pickedItem } from './items.ts';
-import * as keyGuard from './key-guard.ts';
-import * as layout from './layout.ts';
-import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './listeners.ts';
-import { listedInView, listedLines, outline, outlineOrUnsearched } from './listing.ts';
+import { type AimOptions, aim, lookAt } from './input/aim.ts';
+import { armGuard, disarmGuard, pointerHasMissed } from './input/click-guard.ts';
+import * as clipboard from './input/clipboard.ts';
+import { passedFocusOn } from './input/code-boxes.ts';
+import * as fields from './input/fields.ts';
+import * as files from './input/files.ts';
+import * as keyGuard from './input/key-guard.ts';
+import * as drawnPointer from './input/pointer-overlay.ts';
+import * as scrolling from './input/scrolling.ts';
+import * as options from './input/select-options.ts';
+import * as selection from './input/text-selection.ts';
 import { closestTo } from './locate/closest.ts';
 import * as elements from './locate/elements.ts';
-import { isPresent, linesLike, matchIds, matchSelector } from './lookup.ts';
-import * as options from './options.ts';
-import * as scrolling from './scrolling.ts';
-import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './secrets.ts';
-import * as selection from './selection.ts';
-import { beginShowing, endShowing, pauseShowing, shownSoFar } from './shown.ts';
-import { boxOf, isInView, isShown } from './visibility.ts';
-import { keepWatching, nextChange, onStop, stopWatching } from './watcher.ts';
+import { isPresent, linesLike, matchIds, matchSelector } from './locate/lookup.ts';
+import { readArticle } from './read/article.ts';
+import { identify, pickedItem } from './read/items.ts';
+import * as layout from './read/measurements.ts';
+import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './read/pointer-listeners.ts';
+import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './read/secrets.ts';
+import { listedInView, listedLines, outline, outlineOrUnsearched } from './read/snapshot.ts';
+import { keepWatching, nextChange, onStop, stopWatching } from './read/watcher.ts';
 
 const api = {
   ...baselines,

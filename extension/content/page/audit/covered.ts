@@ -1,11 +1,11 @@
 // For the audit of layout: text and controls that something else lies over.
 import type { Fault } from '../../../shared/layout-faults.ts';
-import { coverAround, landsOn } from '../aim.ts';
-import { colorOf } from '../colors.ts';
-import { closest, elementAt, encloses, lineage, unshadowed } from '../dom.ts';
-import { pageScroller } from '../scrollers.ts';
-import type { Walk } from '../slices.ts';
-import { isPlainlyVisible } from '../visibility.ts';
+import { colorOf } from '../dom/colors.ts';
+import type { Walk } from '../dom/scheduling.ts';
+import { pageScroller } from '../dom/scrollers.ts';
+import { closest, elementAt, encloses, lineage, unshadowed } from '../dom/tree.ts';
+import { isPlainlyVisible } from '../dom/visibility.ts';
+import { coverAround, landsOn } from '../input/aim.ts';
 import { ScrollPositions } from './scroll-positions.ts';
 
 /** A control, or one line of an element's text. */

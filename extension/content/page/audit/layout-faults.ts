@@ -1,15 +1,15 @@
 // For the audit of layout: what sticks out of the viewport or is cut off, found in one walk over all that is drawn.
 import type { Fault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
 import type { Item } from '../../../shared/page-model.ts';
-import { drawnChildren, isElement, pageRoot, unshadowed } from '../dom.ts';
-import { FURNITURE } from '../drawn.ts';
-import { hintFor } from '../hints.ts';
-import { describe } from '../items.ts';
-import { isControlRole, roleOf } from '../roles.ts';
-import { pageScroller } from '../scrollers.ts';
-import { atOnce, type Walk } from '../slices.ts';
-import { concealment, isPlainlyVisible, isRootElement, tuckedAway } from '../visibility.ts';
-import { reader } from '../watcher.ts';
+import { isControlRole, roleOf } from '../dom/roles.ts';
+import { atOnce, type Walk } from '../dom/scheduling.ts';
+import { pageScroller } from '../dom/scrollers.ts';
+import { drawnChildren, isElement, pageRoot, unshadowed } from '../dom/tree.ts';
+import { concealment, isPlainlyVisible, isRootElement, tuckedAway } from '../dom/visibility.ts';
+import { hintFor } from '../read/hints.ts';
+import { describe } from '../read/items.ts';
+import { FURNITURE } from '../read/visible-text.ts';
+import { reader } from '../read/watcher.ts';
 import { coveredAmong, type Piece, type Reach } from './covered.ts';
 
 const MAX_ELEMENTS = 20_000;

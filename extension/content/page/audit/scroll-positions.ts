@@ -1,4 +1,4 @@
-import { unshadowed } from '../dom.ts';
+import { unshadowed } from '../dom/tree.ts';
 
 /** Where elements were scrolled to before an audit moved them. */
 export class ScrollPositions {

@@ -1,9 +1,9 @@
 // The page's side of "what did my edit do?": it takes baselines while idle, and compares one with the present.
 import type { Baseline, EditEffect } from '../../../shared/edits.ts';
-import { untilStill } from '../animations.ts';
-import { pause } from '../dom.ts';
-import { atOnce, inSlices } from '../slices.ts';
-import { onMutations, onStop } from '../watcher.ts';
+import { untilStill } from '../dom/animations.ts';
+import { atOnce, inSlices } from '../dom/scheduling.ts';
+import { pause } from '../dom/tree.ts';
+import { onMutations, onStop } from '../read/watcher.ts';
 import type { Appearance } from './appearance.ts';
 import { noteBaseline, noteEdit, noteScripted } from './by-itself.ts';
 import { compare } from './compare.ts';

@@ -1,9 +1,10 @@
 // What makes an element look different without an edit: scripts, animations, the pointer and the focus.
-import { isElement, unshadowed } from '../dom.ts';
-import { changedProperties } from '../restyling.ts';
-import { looksChangeByThemselves } from '../self-changing.ts';
-import type { Walk } from '../slices.ts';
-import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../style-sheets.ts';
+
+import { changedProperties } from '../changes/restyling.ts';
+import { looksChangeByThemselves } from '../changes/self-changing.ts';
+import type { Walk } from '../dom/scheduling.ts';
+import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
+import { isElement, unshadowed } from '../dom/tree.ts';
 import { type Drawn, hash } from './appearance.ts';
 import { comparedAs } from './properties.ts';
 

@@ -2,12 +2,12 @@
 import type { EditEffect, Group, NewDeclaration, StyleChange } from '../../../shared/edits.ts';
 import type { Fault } from '../../../shared/layout-faults.ts';
 import { namedFault } from '../audit/layout-faults.ts';
-import { tellingClasses } from '../class-names.ts';
-import { tagOf, unshadowed } from '../dom.ts';
-import { elementOf } from '../ids.ts';
-import { describe } from '../items.ts';
-import { isPlainlyVisible, isShown } from '../visibility.ts';
-import { reader } from '../watcher.ts';
+import { elementOf } from '../dom/ids.ts';
+import { tagOf, unshadowed } from '../dom/tree.ts';
+import { isPlainlyVisible, isShown } from '../dom/visibility.ts';
+import { tellingClasses } from '../read/class-names.ts';
+import { describe } from '../read/items.ts';
+import { reader } from '../read/watcher.ts';
 import type { Appearance, Drawn } from './appearance.ts';
 import { attributeHash, DISCLOSES, inlineProperties, keepsChanging, TEXT } from './by-itself.ts';
 import { matchTrees } from './match.ts';

@@ -1,10 +1,10 @@
 // Finds the declarations that an edit has brought, and what keeps each from showing.
 import type { NewDeclaration } from '../../../shared/edits.ts';
-import { idOf } from '../ids.ts';
-import { longhandsOf } from '../longhands.ts';
-import type { Walk } from '../slices.ts';
-import { CLASS_OR_ATTRIBUTE, type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../style-sheets.ts';
-import { isDrawn } from '../visibility.ts';
+import { idOf } from '../dom/ids.ts';
+import { longhandsOf } from '../dom/longhands.ts';
+import type { Walk } from '../dom/scheduling.ts';
+import { CLASS_OR_ATTRIBUTE, type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
+import { isDrawn } from '../dom/visibility.ts';
 import { type Appearance, hash } from './appearance.ts';
 import { matchesOf, STATE } from './by-itself.ts';
 

@@ -1,12 +1,12 @@
 // Reads how the document looks now.
 import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { Fault } from '../../../shared/layout-faults.ts';
-import { runningIn } from '../animations.ts';
 import { findFaults, viewportWidth } from '../audit/layout-faults.ts';
-import { drawnChildren, isElement, rootElement, shadowOf, tagOf, unshadowed } from '../dom.ts';
-import { FURNITURE } from '../drawn.ts';
-import { pageScroller } from '../scrollers.ts';
-import type { Walk } from '../slices.ts';
+import { runningIn } from '../dom/animations.ts';
+import type { Walk } from '../dom/scheduling.ts';
+import { pageScroller } from '../dom/scrollers.ts';
+import { drawnChildren, isElement, rootElement, shadowOf, tagOf, unshadowed } from '../dom/tree.ts';
+import { FURNITURE } from '../read/visible-text.ts';
 import { type Appearance, type Drawn, hash } from './appearance.ts';
 import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
 import { readValues } from './properties.ts';

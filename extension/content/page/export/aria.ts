@@ -1,7 +1,7 @@
 // Roles, names and visibility as Playwright sees them, where that differs from what the reader shows an agent.
 import { normalize } from '../../../shared/export/steady-text.ts';
-import { unshadowed } from '../dom.ts';
-import { contentName, givenName, labelsOf } from '../names.ts';
+import { unshadowed } from '../dom/tree.ts';
+import { contentName, givenName, labelsOf } from '../read/names.ts';
 
 const inputs = (...types: string[]) => `input:is(${types.map((type) => `[type=${type}]`).join()})`;
 const NOT_TEXT = inputs(...'button submit reset image file checkbox radio range number search hidden'.split(' '));

@@ -1,9 +1,9 @@
 // Weighs each change of the page by how much it says of what a step was for.
 import { escapePattern, hasLetters } from '../../../shared/export/steady-text.ts';
-import type { LineChange } from '../diff.ts';
-import { closest, focusedElement } from '../dom.ts';
-import { type Control, isControl, type PageLine } from '../flow.ts';
-import { CONTAINERS, NAMED_CONTAINERS } from '../roles.ts';
+import type { LineChange } from '../changes/diff.ts';
+import { CONTAINERS, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { closest, focusedElement } from '../dom/tree.ts';
+import { type Control, isControl, type PageLine } from '../read/lines.ts';
 import {
   type Assertion,
   controlShows,

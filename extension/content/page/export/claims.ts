@@ -1,10 +1,10 @@
 // Turns one change of the page into something that a test can assert, and that is true of the page now.
 import type { Claim, Hop, Outcome, Wording } from '../../../shared/export/model.ts';
 import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/export/steady-text.ts';
-import { unshadowed } from '../dom.ts';
-import { surfaceOf } from '../editors.ts';
-import type { Control } from '../flow.ts';
-import { isRootElement } from '../visibility.ts';
+import { unshadowed } from '../dom/tree.ts';
+import { isRootElement } from '../dom/visibility.ts';
+import { surfaceOf } from '../read/editors.ts';
+import type { Control } from '../read/lines.ts';
 import { ariaRole, isKnownRole, isVisible, outward } from './aria.ts';
 import { isInReach, locate, locateByName } from './locate.ts';
 import { findsOnly, fits, matches } from './matching.ts';

@@ -1,9 +1,9 @@
 // What a wait or a search by scrolling found, as something that a test can wait for in turn.
 import type { Hop, Outcome } from '../../../shared/export/model.ts';
 import { literal, normalize } from '../../../shared/export/steady-text.ts';
-import { queryDeep } from '../dom.ts';
-import { findLines, includesText } from '../listing.ts';
-import { reader } from '../watcher.ts';
+import { queryDeep } from '../dom/tree.ts';
+import { findLines, includesText } from '../read/snapshot.ts';
+import { reader } from '../read/watcher.ts';
 import { isVisible } from './aria.ts';
 import { type Assertion, controlShows, textShows, valueShows } from './claims.ts';
 import { matches } from './matching.ts';

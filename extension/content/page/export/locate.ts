@@ -1,7 +1,7 @@
 // Finds a Playwright locator that leads to one element and to no other, as the page stands now.
 import type { Hop, Locator, Query } from '../../../shared/export/model.ts';
-import { tagOf, unshadowed } from '../dom.ts';
-import { isRootElement } from '../visibility.ts';
+import { tagOf, unshadowed } from '../dom/tree.ts';
+import { isRootElement } from '../dom/visibility.ts';
 import { ariaRole, isInAriaTree, isVisible, outward } from './aria.ts';
 import { findsOnly, matches, type Scope } from './matching.ts';
 import { type Asking, itemHops, markupQueries, spokenQueries } from './queries.ts';

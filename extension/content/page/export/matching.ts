@@ -1,9 +1,9 @@
 // Which elements Playwright would find for one link of a locator. Matches come lazily, since two settle most questions.
 import type { Hop, Query, Wording } from '../../../shared/export/model.ts';
 import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
-import { unshadowed } from '../dom.ts';
+import { openShadowRoots } from '../dom/shadow-roots.ts';
+import { unshadowed } from '../dom/tree.ts';
 import { ariaName, isInAriaTree, isVisible, labelTexts, outward, selectorOfRole } from './aria.ts';
-import { openShadowRoots } from './shadow-roots.ts';
 
 export type Scope = Document | Element;
 

@@ -1,11 +1,11 @@
 // Chooses among the changes that an action's report has found the few that a person would check.
 import type { Outcome } from '../../../shared/export/model.ts';
-import { diffLines, type LineChange } from '../diff.ts';
-import { pause, unshadowed } from '../dom.ts';
-import { isControl, type PageLine } from '../flow.ts';
-import { findElement } from '../ids.ts';
-import { selfChangingTest } from '../self-changing.ts';
-import { onStop, reader } from '../watcher.ts';
+import { diffLines, type LineChange } from '../changes/diff.ts';
+import { selfChangingTest } from '../changes/self-changing.ts';
+import { findElement } from '../dom/ids.ts';
+import { pause, unshadowed } from '../dom/tree.ts';
+import { isControl, type PageLine } from '../read/lines.ts';
+import { onStop, reader } from '../read/watcher.ts';
 import { type Candidate, candidatesOf, type Occasion, WEIGHT } from './candidates.ts';
 import { type Assertion, classChanged } from './claims.ts';
 import { classesBefore } from './targets.ts';

@@ -9,7 +9,7 @@ import {
   normalize,
   steady,
 } from '../../../shared/export/steady-text.ts';
-import { tagOf, unshadowed } from '../dom.ts';
+import { tagOf, unshadowed } from '../dom/tree.ts';
 import { ariaName, ariaRole, extrasInName, isInAriaTree, labelTexts } from './aria.ts';
 
 export interface Asking {

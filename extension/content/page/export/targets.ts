@@ -1,12 +1,12 @@
 // The locator of what an action is about to act on. That may be another element than the agent named, such as its label.
 import type { ElementUse, Locator, NamedElement } from '../../../shared/export/model.ts';
 import type { Point } from '../../../shared/page-model.ts';
-import { aim, cornerOf, pointerTarget } from '../aim.ts';
-import { closest, elementAt, encloses, unshadowed } from '../dom.ts';
-import { findElement } from '../ids.ts';
-import { forgetLabels } from '../names.ts';
-import { isControlRole, roleOf } from '../roles.ts';
-import { isShown } from '../visibility.ts';
+import { findElement } from '../dom/ids.ts';
+import { isControlRole, roleOf } from '../dom/roles.ts';
+import { closest, elementAt, encloses, unshadowed } from '../dom/tree.ts';
+import { isShown } from '../dom/visibility.ts';
+import { aim, cornerOf, pointerTarget } from '../input/aim.ts';
+import { forgetLabels } from '../read/names.ts';
 import { ariaRole, outward } from './aria.ts';
 import { isInReach, locate } from './locate.ts';
 import { type Asking, textNodesIn } from './queries.ts';

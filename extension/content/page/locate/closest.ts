@@ -1,9 +1,9 @@
 // When a locator finds nothing: what is there that comes closest.
 import type { ParsedSelector } from 'playwright:locatorParser';
 import type { Line } from '../../../shared/page-model.ts';
-import { lineage } from '../dom.ts';
-import { toLine } from '../items.ts';
-import { reader } from '../watcher.ts';
+import { lineage } from '../dom/tree.ts';
+import { toLine } from '../read/items.ts';
+import { reader } from '../read/watcher.ts';
 import { type EngineQuery, queryAll } from './query.ts';
 
 const LISTED = 5;

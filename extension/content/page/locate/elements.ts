@@ -6,11 +6,11 @@ import type { Item, Point } from '../../../shared/page-model.ts';
 import { bare } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { WAIT } from '../../../shared/waiting/numbers.ts';
-import { pause, unshadowed } from '../dom.ts';
-import { elementOf, idOf } from '../ids.ts';
-import { describe } from '../items.ts';
-import { findSecrets, secrecyOf } from '../secrets.ts';
-import { reader } from '../watcher.ts';
+import { elementOf, idOf } from '../dom/ids.ts';
+import { pause, unshadowed } from '../dom/tree.ts';
+import { describe } from '../read/items.ts';
+import { findSecrets, secrecyOf } from '../read/secrets.ts';
+import { reader } from '../read/watcher.ts';
 import { type EngineQuery, engine, queryAll } from './query.ts';
 
 const LISTED_MATCHES = 5;

@@ -3,8 +3,8 @@ import type { InjectedScript } from 'playwright:injectedScript';
 import { messageOf } from '../../../../protocol/errors.ts';
 import { quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import { queryDeep } from '../dom.ts';
-import { findElement } from '../ids.ts';
+import { findElement } from '../dom/ids.ts';
+import { queryDeep } from '../dom/tree.ts';
 
 /** For Playwright's engine: a selector that enters no frame, and the element below which it looks. */
 export interface EngineQuery {

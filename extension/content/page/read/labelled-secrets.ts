@@ -1,7 +1,7 @@
 // Keys that a page shows as text. A reply may have one without its label, as when Reveal is clicked, so the worker is
 // told the value while the label is at hand.
 import { kindOfName, looksRandom } from '../../../shared/secret-names.ts';
-import { closest, drawnParent, isElement, lineage, tagOf, unshadowed } from '../dom.ts';
+import { closest, drawnParent, isElement, lineage, tagOf, unshadowed } from '../dom/tree.ts';
 
 const ONE_TOKEN = /^\s*[\w.~+/=-]{16,400}\s*$/;
 const MAX_LABEL_CHARS = 60;

@@ -1,0 +1,213 @@
+// What changed on the page since a moment that the worker marked.
+import type { Look, PageChanges } from '../../../shared/page-model.ts';
+import { findElement } from '../dom/ids.ts';
+import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { focusedElement, isFrameElement, pause } from '../dom/tree.ts';
+import { describe, toLine } from '../read/items.ts';
+import type { Control, PageLine } from '../read/lines.ts';
+import { hasUnsearched } from '../read/pointer-listeners.ts';
+import { findSecrets } from '../read/secrets.ts';
+import { keepWatching, onMutations, onStop, reader } from '../read/watcher.ts';
+import { Doings, KEY_GAP_MS } from './action-events.ts';
+import { drawingsSince } from './canvases.ts';
+import { diffLines, type LineChange } from './diff.ts';
+import { followFocus, wasFocusedByInput } from './input-focus.ts';
+import { noteChanges, selfChangingTest } from './self-changing.ts';
+import { foldRuns, isOnlyLength, toChange } from './shorten.ts';
+import { pageBackground, themeLook } from './theme.ts';
+import { passingLines } from './transient-text.ts';
+import { changedLooks, noteRipples, type Selected, selectedText, selectionLook } from './visual-changes.ts';
+
+const MAX_CHANGES_CHARS = 12_000;
+const LISTED_SELF_CHANGING = 3;
+const LISTED_REDRAWN = 12;
+const LISTED_ORDER = 40;
+const LISTED_LOOKS = 4;
+/** A small canvas, like an editor's minimap, only echoes the text that changed. */
+const CANVAS_SIDE = { alone: 8, besideText: 140 };
+const LONG_VALUE_CHARS = 1000;
+/** Nobody reads what shows for less than this. Looking more often would slow the page. */
+const SAMPLE_GAP_MS = 25;
+
+interface Baseline {
+  lines: PageLine[];
+  focused: Element | null;
+  at: number;
+  selected: Selected;
+  background: string;
+  /** A line has only the start of a long value. */
+  longValues: Map<Element, string>;
+}
+
+/** How much of an action's effect its changes of text tell. */
+type Told = 'nothing' | 'a little' | 'the outcome';
+
+/** By agent, the page as it was last told: what one agent has seen is still news to another. */
+const baselines = new Map<string, Baseline>();
+/** While an action runs: the lines seen to appear, and what looking for them has cost. */
+let sampling:
+  | { seen: Map<string, PageLine>; last: PageLine[]; startedAt: number; spentMs: number; due: boolean; doings: Doings }
+  | undefined;
+let idleSince = 0;
+
+onMutations((records) => {
+  noteChanges(records, !sampling);
+  if (!sampling) return;
+  sampling.doings.note(records);
+  void sample(sampling);
+});
+
+// A document that comes back from the back-forward cache is new to the agent.
+onStop(() => baselines.clear(), endChanges);
+
+/** Looks at the page between mutations, to catch text that will be gone by the end. */
+async function sample(current: NonNullable<typeof sampling>): Promise<void> {
+  if (current.due) return;
+  current.due = true;
+  await pause(SAMPLE_GAP_MS);
+  // What shows between two keys is of no interest, and reading it would hold up the next.
+  while (current.doings.isAmidKeys) await pause(KEY_GAP_MS);
+  current.due = false;
+  const start = performance.now();
+  if (sampling !== current || current.spentMs > 30 + (start - current.startedAt) / 10) return;
+  keepWatching();
+  const lines = reader.lines(false);
+  for (const { sign, line } of diffLines(current.last, lines).changes) {
+    if (sign === '+' || sign === '~') current.seen.set(line.text, line);
+  }
+  current.last = lines;
+  current.spentMs += performance.now() - start;
+}
+
+/** The agent has now been told how the page stands. */
+export function markSeen(agentId: string): void {
+  const longValues = new Map<Element, string>();
+  for (const area of document.getElementsByTagName('textarea'))
+    if (area.value.length > LONG_VALUE_CHARS) longValues.set(area, area.value);
+  const [lines, at] = [reader.lines(false), performance.now()];
+  followFocus();
+  const [focused, selected, background] = [focusedElement(), selectedText(), pageBackground()];
+  baselines.set(agentId, { lines, focused, at, selected, background, longValues });
+}
+
+/** Whether the focus is somewhere else than when the agent last saw the page. */
+export function focusMovedFor(agentId: string): boolean {
+  const baseline = baselines.get(agentId);
+  return !!baseline && baseline.focused !== focusedElement() && wasFocusedByInput();
+}
+
+export function forgetAgent(agentId: string): void {
+  baselines.delete(agentId);
+}
+
+/** With `keepBaseline`, changes count from when the agent last saw the page rather than from now. */
+export function beginChanges(agentId: string, keepBaseline: boolean): void {
+  const last = reader.lines();
+  findSecrets();
+  if (!keepBaseline) {
+    markSeen(agentId);
+    reader.newElements.clear();
+  }
+  endChanges();
+  sampling = { seen: new Map(), last, startedAt: performance.now(), spentMs: 0, due: false, doings: new Doings() };
+}
+
+export function endChanges(): void {
+  if (!sampling) return;
+  sampling.doings.stop();
+  noteRipples(sampling.doings);
+  idleSince = performance.now();
+  sampling = undefined;
+}
+
+/** The new ref of a heading or a container is not worth a line. */
+const takesInput = ({ role }: Control): boolean =>
+  !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGES.has(role) && role !== 'img';
+
+/** A tooltip that came or went is no answer to a click, which may have changed only a look. */
+function tellsOutcome(changes: LineChange[]): boolean {
+  const isTooltip = ({ sign, line }: LineChange) =>
+    line.controls[0]?.role === 'tooltip' || (sign === '-' && line.controls.length === 0);
+  return changes.length > 2 || !changes.every(isTooltip);
+}
+
+/** Where text has changed, that tells the story, and only a drawing or another theme adds to it. */
+function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: Told, doings?: Doings): Look[] {
+  const minSide = told === 'nothing' ? CANVAS_SIDE.alone : CANVAS_SIDE.besideText;
+  const drawings = drawingsSince(before.at, idleFrom, now.lines, minSide);
+  const drawn = (certain: boolean) =>
+    drawings
+      .filter((drawing) => drawing.certain === certain)
+      .map(({ canvas }): Look => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
+  const theme = themeLook(before.background, now.background);
+  if (theme || told === 'the outcome') return drawn(true).concat(theme ?? []);
+  const selection = selectionLook(before.selected, now.selected);
+  // An editor draws its selection with elements of its own.
+  if (selection?.item && told === 'nothing') return [selection];
+  const looks = doings ? changedLooks(doings, before.focused === now.focused ? null : before.focused) : [];
+  if (told === 'a little')
+    return [...drawn(true), ...looks.filter(({ kind }) => kind === 'styled' || kind === 'picture')];
+  return drawn(true).concat(selection ?? [], looks, drawn(false).slice(0, 1));
+}
+
+/** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
+export function takeChanges(agentId: string, actedOn: number | undefined): PageChanges | undefined {
+  const [before, action, idleFrom] = [baselines.get(agentId), sampling, idleSince];
+  endChanges();
+  if (!before) return undefined;
+  markSeen(agentId);
+  const now = baselines.get(agentId) ?? before;
+  const { lines, focused } = now;
+  const isSelfChanging = selfChangingTest(action?.doings.workedIn);
+  const isCaused = (line: PageLine) => !isSelfChanging(line);
+  const difference = diffLines(before.lines, lines);
+  const news =
+    difference.changes.length > 1 ? difference.changes.filter((change) => !isOnlyLength(change)) : difference.changes;
+  const { selfChanging = [], caused = [] } = Object.groupBy(news, ({ line }) =>
+    isCaused(line) ? 'caused' : 'selfChanging',
+  );
+  const redrawn = difference.redrawn.filter((line) => isCaused(line) && line.controls.some(takesInput));
+  const order = difference.order.filter(isCaused);
+  let [chars, omitted] = [0, 0];
+  const changes = foldRuns(caused).flatMap(({ change, alike }) => {
+    chars += change.line.size + 2;
+    if (chars <= MAX_CHANGES_CHARS) return { ...toChange(change, lines, before.longValues), alike };
+    omitted += 1 + alike;
+    return [];
+  });
+  const focusMoved =
+    focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
+  // Rows that were scrolled past did not come and go.
+  const seen = action && !action.doings.onlyScrolled ? [...action.seen.values()] : [];
+  const cameAndWent = passingLines(seen.filter(isCaused), before.lines, lines);
+  const told = order.length > 0 || tellsOutcome(caused) ? 'the outcome' : caused.length > 0 ? 'a little' : 'nothing';
+  const looks = looksSince(before, now, idleFrom, told, action?.doings);
+  // New lines first: an action's outcome is more often among them.
+  const ranked = selfChanging.toSorted((a, b) => Number(b.sign === '+') - Number(a.sign === '+'));
+  return {
+    changes,
+    omitted,
+    selfChanging: ranked.slice(0, LISTED_SELF_CHANGING).map((change) => toChange(change, lines)),
+    selfChangingCount: selfChanging.length,
+    cameAndWent: cameAndWent.map(toLine),
+    redrawn: redrawn.slice(0, LISTED_REDRAWN).map(toLine),
+    redrawnCount: redrawn.length,
+    order: order.slice(0, LISTED_ORDER).map(toLine),
+    orderCount: order.length,
+    looks: looks.slice(0, LISTED_LOOKS),
+    lookCount: looks.length,
+    focus: focusMoved ? describe(focused) : undefined,
+    snapshotIsShorter: caused.length > 3 && chars > lines.reduce((sum, line) => sum + line.size, 0),
+  };
+}
+
+/** Takes nothing while there are new elements whose listeners the worker must look for first. */
+export function takeChangesOrNewElements(
+  agentId: string,
+  actedOn: number | undefined,
+  sweep: boolean,
+): ReturnType<typeof takeChanges> | 'new elements' {
+  const wasSeen = baselines.has(agentId);
+  if (wasSeen) reader.lines(sweep);
+  return wasSeen && hasUnsearched() ? 'new elements' : takeChanges(agentId, actedOn);
+}

@@ -1,0 +1,95 @@
+// Whether an element's changed attributes show. The style sheets are asked, as putting the old values back
+// would disturb the page, and computed styles would also differ for a mere hover.
+import {
+  CLASS_OR_ATTRIBUTE,
+  keyOf,
+  type Rule,
+  rulesByKey,
+  sheetsOf,
+  withoutPseudoElements,
+} from '../dom/style-sheets.ts';
+import { isInView, isPlainlyVisible } from '../dom/visibility.ts';
+
+/** By name; null for one that it did not have. */
+export type OldAttributes = Map<string, string | null>;
+
+const UNSEEN_PROPERTIES =
+  /^(?:-webkit-)?(?:animation|caret|contain|cursor|outline|overscroll|pointer-events|scroll-|tap-|touch-action|transition|user-|will-change|z-index)/;
+const CARET_PX = 2;
+
+let inert: Document | undefined;
+
+/** An element outside the page with these attributes. */
+function standIn(attributes: OldAttributes): HTMLElement {
+  inert ??= document.implementation.createHTMLDocument();
+  const element = inert.createElement('div');
+  for (const [name, value] of attributes) {
+    // The attribute would be refused under a content security policy.
+    if (name === 'style') element.style.cssText = value ?? '';
+    else if (value !== null && /^(?!on)[a-z][\w-]*$/.test(name)) element.setAttribute(name, value);
+  }
+  return element;
+}
+
+/** Where a person could see it change. `mayBeHidden`: it may be its hiding that shows. */
+export function isInSight(element: Element, mayBeHidden = false): boolean {
+  if (!mayBeHidden && !isPlainlyVisible(element)) return false;
+  const parent = element.parentElement;
+  if (mayBeHidden && parent && !isPlainlyVisible(parent)) return false;
+  const box = (element.checkVisibility() ? element : (parent ?? element)).getBoundingClientRect();
+  const isCaret =
+    box.width <= CARET_PX && (box.height > 0 || !element.checkVisibility()) && !(element instanceof SVGElement);
+  return !isCaret && isInView(box);
+}
+
+export const hides = (properties: string[]): boolean =>
+  properties.some((name) => name === 'display' || name === 'visibility' || name === 'opacity');
+
+export function changedProperties(element: Element, oldStyle: string | null): string[] {
+  const [was, now] = [standIn(new Map([['style', oldStyle]])).style, (element as HTMLElement).style];
+  return [...new Set([...was, ...(now ?? [])])].filter(
+    (name) => !UNSEEN_PROPERTIES.test(name) && was.getPropertyValue(name) !== now?.getPropertyValue(name),
+  );
+}
+
+/** The elements that a rule has begun or ceased to match, among this one, its siblings and all in them. */
+function rematched(rule: Rule, element: Element, was: Element, keys: Set<string>): Element[] {
+  const parent = element.parentNode;
+  if (!parent) return [];
+  const above = parent instanceof ShadowRoot ? ':host>' : parent instanceof Element ? ':scope>' : ':root';
+  const self = `${above}:nth-child(${[...parent.children].indexOf(element) + 1})`;
+  const now = withoutPseudoElements(rule.selector());
+  try {
+    const before = now.replace(CLASS_OR_ATTRIBUTE, (simple) => {
+      if (!keys.has(keyOf(simple))) return simple;
+      return was.matches(simple) ? `:is(${simple},${self})` : `${simple}:not(${self})`;
+    });
+    return [...new Set(parent.querySelectorAll(before)).symmetricDifference(new Set(parent.querySelectorAll(now)))];
+  } catch {
+    return [];
+  }
+}
+
+/** The classes (`.name`) and attributes (`[name`) among those changed that a rule makes visible. */
+export function visibleCauses(element: Element, old: OldAttributes): { causes: string[]; certain: boolean } {
+  const was = standIn(old);
+  const classes = old.has('class') ? new Set(was.classList).symmetricDifference(new Set(element.classList)) : [];
+  const classKeys = [...classes].map((name) => `.${CSS.escape(name)}`);
+  const keys = new Set([...classKeys, ...old.keys().map((name) => `[${name}`)]);
+  keys.delete('[style');
+  if (keys.size === 0) return { causes: [], certain: true };
+  const sheets = sheetsOf(element.getRootNode()).map(rulesByKey);
+  const shows = (rule: Rule) => {
+    const properties = [...rule.style].filter((name) => !UNSEEN_PROPERTIES.test(name));
+    if (properties.length === 0 || !rule.media.every((query) => matchMedia(query).matches)) return false;
+    return rematched(rule, element, was, keys).some((styled) => isInSight(styled, hides(properties)));
+  };
+  const own = sheetsOf(element.shadowRoot).map(rulesByKey);
+  const stylesHost = (key: string) =>
+    own.some((index) => index?.get(key)?.some(({ selector }) => selector().includes(':host(')));
+  const causes = [...keys].filter(
+    (key) => sheets.some((index) => index?.get(key)?.some(shows)) || (stylesHost(key) && isInSight(element)),
+  );
+  if (causes.length > 0 || !sheets.includes(undefined) || !isInSight(element)) return { causes, certain: true };
+  return { causes: classKeys, certain: false };
+}

@@ -1,0 +1,163 @@
+// Changes that a person would see but that have no text.
+import type { Item, Look } from '../../../shared/page-model.ts';
+import { clip } from '../../../shared/text.ts';
+import { isControlRole } from '../dom/roles.ts';
+import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
+import { closest, encloses, focusedElement, lineage } from '../dom/tree.ts';
+import { boxOf, isPlainlyVisible, isRootElement } from '../dom/visibility.ts';
+import { describe } from '../read/items.ts';
+import { FURNITURE } from '../read/visible-text.ts';
+import { reader } from '../read/watcher.ts';
+import type { Doings } from './action-events.ts';
+import { changedProperties, hides, isInSight, type OldAttributes, visibleCauses } from './restyling.ts';
+import { looksChangeByThemselves } from './self-changing.ts';
+
+const BUDGET_MS = 50;
+const LISTED_CAUSES = 3;
+const MAX_SELECTED_CHARS = 2000;
+const PLACING =
+  /^(?:left|top|right|bottom|inset|transform|translate|(?:min-|max-)?(?:width|height)|flex-|c?[xy][12]?$)/;
+const NOT_DRAWN_IN_SVG = /^(?:class|style|id|role|tabindex|focusable|cursor|pointer-events|data-.*|aria-.*)$/;
+const PICTURES = 'svg,svg *,img,canvas,video';
+const TRANSPARENT = 'rgba(0, 0, 0, 0)';
+
+type Finding = Omit<Look, 'item'>;
+
+/** Ripples that outlasted their click, whose going is no news either. */
+const ripples = new WeakSet<Element>();
+
+function isRipple(element: Element): boolean {
+  if (element.matches(PICTURES) || getComputedStyle(element).pointerEvents !== 'none') return false;
+  return element.getAnimations({ subtree: true }).length > 0;
+}
+
+function isPainted(element: Element): boolean {
+  if (!isInSight(element)) return false;
+  const { backgroundColor, backgroundImage, borderWidth } = getComputedStyle(element);
+  const drawn = (pseudo: string) => getComputedStyle(element, pseudo).content !== 'none';
+  if (backgroundColor !== TRANSPARENT || backgroundImage !== 'none' || borderWidth !== '0px') return true;
+  return element.matches(PICTURES) || drawn('::before') || drawn('::after') || [...element.children].some(isPainted);
+}
+
+function attributeFinding(element: Element, all: OldAttributes): Finding | undefined {
+  const old = new Map([...all].filter(([name, value]) => element.getAttribute(name) !== value));
+  if (old.size === 0 || isRipple(element)) return undefined;
+  const names = [...old.keys()];
+  if (element.matches('img,video,use,image') && names.some((name) => /^(?:src|srcset|href|poster)$/.test(name)))
+    return isInSight(element) ? { kind: 'picture' } : undefined;
+  const properties = [
+    ...(old.has('style') ? changedProperties(element, old.get('style') ?? null) : []),
+    ...(element instanceof SVGElement ? names.filter((name) => !NOT_DRAWN_IN_SVG.test(name)) : []),
+    ...(old.has('hidden') ? ['display'] : []),
+  ];
+  if (properties.length > 0 && isInSight(element, hides(properties))) {
+    if (properties.some((name) => PLACING.test(name))) return { kind: 'placed', box: boxOf(element) };
+    return { kind: 'styled', detail: properties.slice(0, LISTED_CAUSES).join(', ') };
+  }
+  const { causes, certain } = visibleCauses(element, old);
+  const words = causes.slice(0, LISTED_CAUSES).map((cause) => {
+    if (cause[0] === '.') return `${element.matches(cause) ? 'now' : 'no longer'} ${cause}`;
+    const [name, value] = [cause.slice(1), element.getAttribute(cause.slice(1))];
+    return value === null ? `no longer ${name}` : `now ${name}${value && `=${value}`}`;
+  });
+  return words.length > 0 ? { kind: certain ? 'styled' : 'maybe styled', detail: words.join(', ') } : undefined;
+}
+
+function childrenFinding(parent: Element, added: Element[], removed: Element[]): Finding | undefined {
+  const came = added.filter((element) => element.isConnected && !ripples.has(element));
+  const went = removed.filter((element) => !ripples.has(element));
+  const markup = (elements: Element[]) => elements.map(({ outerHTML }) => outerHTML).join('');
+  if (!isInSight(parent) && !isRootElement(parent)) return undefined;
+  if (went.length > 0 && markup(came) === markup(went)) {
+    const reordered = came.some((element) => went.includes(element) && !element.textContent && isPainted(element));
+    return reordered ? { kind: 'rearranged' } : undefined;
+  }
+  const wasPainted = (element: Element) =>
+    reader.wasVisible(element) &&
+    (element.matches(PICTURES) || !!element.querySelector(PICTURES) || (!!element.className && !isRootElement(parent)));
+  return came.some(isPainted) || went.some(wasPainted) ? { kind: 'content' } : undefined;
+}
+
+/** The control that it is a part of, or else the nearest element with text, or itself. */
+function namesake(element: Element): Element {
+  const around = [...lineage(element).take(5)].filter((outer) => !isRootElement(outer));
+  const isControl = (outer: Element) => {
+    const role = reader.controlOf(outer)?.role;
+    return !!role && (isControlRole(role) || ['clickable', 'draggable', 'row', 'img'].includes(role));
+  };
+  const hasShortText = (outer: Element) => /^.{1,80}$/s.test(outer.textContent.trim());
+  const control = around.find(isControl);
+  const isOneOfSeveral = hasShortText(element) && control?.textContent.trim() !== element.textContent.trim();
+  if (isOneOfSeveral && reader.controlOf(control ?? element)?.role === 'clickable') return element;
+  return control ?? (element.id ? undefined : around.slice(0, 3).find(hasShortText)) ?? element;
+}
+
+function itemFor(element: Element): Item | undefined {
+  return isRootElement(element) ? undefined : describe(element);
+}
+
+/** Call after every action, so that a ripple is known when it goes. */
+export function noteRipples({ children, pressed }: Doings): void {
+  const near = new Set(lineage(pressed ?? null).take(4));
+  for (const [parent, { added }] of children) {
+    if (!near.has(parent) && !near.has(parent.parentElement ?? parent)) continue;
+    for (const element of added) if (!element.textContent && isRipple(element)) ripples.add(element);
+  }
+}
+
+/** Those at the element that was pressed come first. `blurred` has lost the focus, and with it its ring. */
+export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
+  const { attributes, children, pressed, scrolled } = doings;
+  const atPress = new Set(lineage(pressed ?? null).take(5));
+  const isAtPress = (element: Element) => atPress.has(element) || (!!pressed && encloses(pressed, element));
+  const { near = [], far = [] } = Object.groupBy(new Set([...attributes.keys(), ...children.keys()]), (element) =>
+    isAtPress(element) ? 'near' : 'far',
+  );
+  const isIncidental = (element: Element) =>
+    looksChangeByThemselves(element) || (!!pressed && encloses(element, blurred) && !encloses(element, pressed));
+  const looks = new Map<Element, Look>();
+  let deadline: number | undefined;
+  for (const element of [...near, ...far]) {
+    if (!element.isConnected || (!near.includes(element) && isIncidental(element))) continue;
+    const { added = [], removed = [] } = children.get(element) ?? {};
+    const finding =
+      attributeFinding(element, attributes.get(element) ?? new Map()) ??
+      childrenFinding(element, [...added], [...removed]);
+    if (finding && !closest(element, FURNITURE)) {
+      const named = namesake(element);
+      const item = itemFor(named);
+      // A component and the control inside it are one thing to a person.
+      const isTold = ([other, look]: [Element, Look]) =>
+        other === named ||
+        (!!item?.name && look.item?.name === item.name && (encloses(other, named) || encloses(named, other)));
+      if (!looks.entries().some(isTold)) looks.set(named, { ...finding, item });
+      deadline ??= performance.now() + BUDGET_MS;
+    }
+    if (deadline && performance.now() > deadline) break;
+  }
+  const scrolls = scrolled
+    .filter((element) => element === pageScroller() || (isPlainlyVisible(element) && isInSight(element)))
+    .map((element): Look => ({ kind: 'scrolled', item: itemFor(element), detail: scrollPosition(element) }));
+  return [...scrolls, ...looks.values()];
+}
+
+export interface Selected {
+  text: string;
+  /** Its text is not sent, since a part of a secret could not be masked. */
+  field?: Element;
+}
+
+export function selectedText(): Selected {
+  const field = focusedElement();
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)
+    return { text: field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0), field };
+  const selection = getSelection();
+  return { text: selection?.type === 'Range' ? selection.toString().trim() : '' };
+}
+
+export function selectionLook(before: Selected, { text, field }: Selected): Look | undefined {
+  if (text === before.text) return undefined;
+  if (!text) return { kind: 'unselected' };
+  if (field) return { kind: 'selected', item: describe(field), length: text.length };
+  return { kind: 'selected', detail: clip(text, MAX_SELECTED_CHARS), length: text.length };
+}

@@ -1,0 +1,111 @@
+// The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
+import { within } from '../../../../protocol/async.ts';
+import { AGENT_TWIST } from '../../../shared/page-model.ts';
+import { elementOf } from '../dom/ids.ts';
+import { elementAt, pause } from '../dom/tree.ts';
+import { landsOn, pointerTarget } from './aim.ts';
+import { divertClipboard } from './clipboard.ts';
+
+/** A press that `missed` was swallowed. One that `slipped` reached the element, but its release was swallowed. */
+export type Landing = 'landed' | 'missed' | 'slipped' | 'unseen';
+
+const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const TOUCH_EVENTS = ['touchstart', 'touchend'];
+/** On a page that is not laid out for phones, Chrome holds a tap's click back to see whether a second tap follows. */
+const TAP_MS = 1000;
+/** If the worker never comes back, the user's own clicks must not be swallowed. */
+const ARMED_MS = 6000;
+
+let armed: { landing: Landing; hasMissed?(): boolean; tapEnded: Promise<void>; stop: AbortController } | undefined;
+
+const isFromTouch = (event: UIEvent & { sourceCapabilities?: { firesTouchEvents: boolean } }) =>
+  !!event.sourceCapabilities?.firesTouchEvents;
+
+/** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
+export function armGuard(id?: number | 'anything'): void {
+  void disarmGuard();
+  divertClipboard(0);
+  const element =
+    id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
+  const tap = Promise.withResolvers<void>();
+  const guard: typeof armed = { landing: 'unseen', tapEnded: tap.promise, stop: new AbortController() };
+  const deadline = performance.now() + ARMED_MS;
+  const ownTimes = new Set<number>();
+  let press: { event: PointerEvent; at: DOMRect } | undefined;
+
+  const isFor = (event: MouseEvent, target: Element) =>
+    event.composedPath().includes(target) || landsOn(elementAt(event.clientX, event.clientY), target);
+  const liesAt = ({ clientX, clientY }: MouseEvent) => !!element && landsOn(elementAt(clientX, clientY), element);
+  const hasSlipped = () => {
+    if (guard.landing !== 'landed' || !element?.isConnected || !press || press.event.defaultPrevented) return false;
+    const now = element.getBoundingClientRect();
+    return now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y) && !liesAt(press.event);
+  };
+  // The press takes the focus from a field, whose error message pushes the element away before the release.
+  const holdOn = () =>
+    press?.event.pointerType === 'mouse' && hasSlipped() && element?.setPointerCapture(press.event.pointerId);
+  const noteMove = (event: PointerEvent) => {
+    if (event.isTrusted && event.twist === AGENT_TWIST) guard.hasMissed = () => !liesAt(event);
+  };
+  const check = (event: MouseEvent) => {
+    if (performance.now() > deadline) return guard.stop.abort();
+    if (!event.isTrusted) return;
+    // The user may click at the same moment. A press's mouse events have the time of its pointer event.
+    if (event instanceof PointerEvent && event.twist === AGENT_TWIST) ownTimes.add(event.timeStamp);
+    const isTap = press?.event.pointerType === 'touch';
+    // The mouse events of a tap come after its touches, and later.
+    if (isTap && isFromTouch(event)) ownTimes.add(event.timeStamp);
+    if (!ownTimes.has(event.timeStamp)) return;
+    if (guard.landing === 'unseen') {
+      guard.landing = element && isFor(event, element) ? 'landed' : 'missed';
+      press = element && { event: event as PointerEvent, at: element.getBoundingClientRect() };
+    } else if (event.type === (isTap ? 'click' : 'pointerup')) {
+      if (element && hasSlipped() && !isFor(event, element)) guard.landing = 'slipped';
+      press = undefined;
+    }
+    if (guard.landing !== 'landed') event.stopImmediatePropagation();
+    if (event.type === 'mousedown' && guard.landing === 'landed' && element?.matches('select:not([multiple],[size])')) {
+      // Its list is the system's, and would open over the user's screen.
+      if (getComputedStyle(element).appearance !== 'base-select') event.preventDefault();
+      (element as HTMLElement).focus({ preventScroll: true });
+    }
+    // On Linux, releasing the middle button pastes the user's selection.
+    if (guard.landing !== 'landed' || (event.type === 'mouseup' && event.button === 1)) event.preventDefault();
+  };
+  let touchStart: Event | undefined;
+  const followTap = (event: Event) => {
+    if (!event.isTrusted) return;
+    if (event.type === 'touchstart') touchStart = event;
+    // Once the page has had the event. One that prevents a touch gets no click.
+    void pause().then(() => {
+      const isPrevented = event.defaultPrevented || touchStart?.defaultPrevented;
+      if (!TOUCH_EVENTS.includes(event.type) || (event.type === 'touchend' && isPrevented)) tap.resolve();
+    });
+  };
+  for (const type of [...TOUCH_EVENTS, 'mousedown', 'click', 'pointercancel'])
+    addEventListener(type, followTap, { capture: true, passive: true, signal: guard.stop.signal });
+  for (const type of [...EVENTS, ...TOUCH_EVENTS])
+    addEventListener(type, check as EventListener, { capture: true, passive: false, signal: guard.stop.signal });
+  addEventListener('pointermove', noteMove, { capture: true, signal: guard.stop.signal });
+  for (const type of ['mousedown', 'focusout', 'focusin'])
+    addEventListener(type, holdOn, { signal: guard.stop.signal });
+  // The browser's own menu would open on the user's screen, where no agent can close it.
+  addEventListener('contextmenu', (event) => ownTimes.has(event.timeStamp) && event.preventDefault(), {
+    signal: guard.stop.signal,
+  });
+  armed = guard;
+}
+
+/** Call between the move and the press. A move that the page has kept from the guard is no miss. */
+export function pointerHasMissed(): boolean {
+  return !!armed?.hasMissed?.();
+}
+
+/** Chrome confirms a tap before it has made a click of it. */
+export async function disarmGuard(afterTap = false): Promise<Landing> {
+  if (afterTap) await within(TAP_MS, armed?.tapEnded ?? Promise.resolve());
+  const landing = armed?.landing ?? 'unseen';
+  armed?.stop.abort();
+  armed = undefined;
+  return landing;
+}

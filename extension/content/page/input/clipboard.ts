@@ -1,0 +1,101 @@
+// A clipboard that is the agent's own, for its chords and for what a page copies in answer to its input.
+import {
+  CLIPBOARD_ANSWER,
+  CLIPBOARD_REQUEST,
+  type Clipboard,
+  type ClipboardRequest,
+  COPIED_BINDING,
+} from '../../../shared/clipboard.ts';
+import { AGENT_TWIST } from '../../../shared/page-model.ts';
+import { focusedElement, pageRoot } from '../dom/tree.ts';
+import { isTextField } from './text-selection.ts';
+
+/** If the worker never comes back, the page must get the system's clipboard again. */
+const DIVERTED_MS = 30_000;
+const MODIFIER = /^(?:Alt|Control|Meta|Shift)$/;
+
+let diversion: AbortController | undefined;
+/** What the page may read: only what it copied itself, or what the agent is pasting into it. */
+let readable: Clipboard = {};
+
+function answer(event: Event): void {
+  const { use, data }: ClipboardRequest = JSON.parse((event as CustomEvent<string>).detail);
+  event.preventDefault();
+  if (use === 'read')
+    return void dispatchEvent(new CustomEvent(CLIPBOARD_ANSWER, { detail: JSON.stringify(readable) }));
+  const copied = use === 'write' ? data : copySelection(use);
+  if (!copied) return;
+  readable = copied;
+  Reflect.get(globalThis, COPIED_BINDING)?.(JSON.stringify(copied));
+}
+
+/** Lasts until the action ends or the user gives input: a press, or a key beyond the agent's `keys`. */
+export function divertClipboard(keys: number, pasting?: Clipboard): void {
+  endDiversion();
+  diversion = new AbortController();
+  readable = pasting ?? readable;
+  const deadline = performance.now() + DIVERTED_MS;
+  const options = { capture: true, signal: diversion.signal };
+  let keysLeft = keys;
+  addEventListener(CLIPBOARD_REQUEST, (event) => performance.now() < deadline && answer(event), options);
+  addEventListener('pointerdown', (event) => event.isTrusted && event.twist !== AGENT_TWIST && endDiversion(), options);
+  addEventListener(
+    'keydown',
+    (event) => event.isTrusted && !MODIFIER.test(event.key) && --keysLeft < 0 && endDiversion(),
+    options,
+  );
+}
+
+export function endDiversion(): void {
+  diversion?.abort();
+}
+
+function offer(type: 'copy' | 'cut' | 'paste', clipboardData: DataTransfer): boolean {
+  const target = focusedElement() ?? getSelection()?.anchorNode?.parentElement ?? pageRoot();
+  return target.dispatchEvent(
+    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
+}
+
+/** Undefined if there is nothing to copy. */
+export function copySelection(type: 'copy' | 'cut'): Clipboard | undefined {
+  const focused = focusedElement();
+  if (focused instanceof HTMLInputElement && focused.type === 'password') return undefined;
+  const data = new DataTransfer();
+  if (!offer(type, data)) return Object.fromEntries(data.types.map((kind) => [kind, data.getData(kind)]));
+  const selection = getSelection();
+  const text = selection?.toString();
+  if (!selection || !text) return undefined;
+  const clipboard: Clipboard = { 'text/plain': text };
+  if (!isTextField(focused)) {
+    const holder = document.createElement('div');
+    holder.append(selection.getRangeAt(0).cloneContents());
+    clipboard['text/html'] = holder.innerHTML;
+  }
+  if (type === 'cut') document.execCommand('delete');
+  return clipboard;
+}
+
+/** True if the page left the pasting to the browser. */
+export function offerPaste(clipboard: Clipboard): boolean {
+  const data = new DataTransfer();
+  for (const [kind, value] of Object.entries(clipboard)) data.setData(kind, value);
+  return offer('paste', data);
+}
+
+let keyDowns: { last?: Event; stop: AbortController } | undefined;
+
+export function watchKeyDown(): void {
+  const watch: typeof keyDowns = { stop: new AbortController() };
+  addEventListener('keydown', (event) => Object.assign(watch, { last: event }), {
+    capture: true,
+    signal: watch.stop.signal,
+  });
+  keyDowns = watch;
+}
+
+/** Whether the page handled the chord itself, in which case the browser would not have gone on to the clipboard. */
+export function keyDownWasTaken(): boolean {
+  keyDowns?.stop.abort();
+  return !!keyDowns?.last?.defaultPrevented;
+}

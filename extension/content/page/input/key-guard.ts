@@ -1,0 +1,181 @@
+// The last check of each key, at the moment of the event: if the focus has gone elsewhere, the key goes nowhere.
+import type { Item } from '../../../shared/page-model.ts';
+import { findElement } from '../dom/ids.ts';
+import { encloses, focusedElement, nextFrame, pause } from '../dom/tree.ts';
+import { describe } from '../read/items.ts';
+import { reader } from '../read/watcher.ts';
+import { divertClipboard } from './clipboard.ts';
+import { isNextBox, rowOfBoxes, untilFocusPassed } from './code-boxes.ts';
+import { isTextField } from './text-selection.ts';
+
+/** A key, or text that is inserted without one. */
+export interface Expected {
+  key?: string;
+  text?: string;
+}
+
+export interface Strayed {
+  to: Item | null;
+}
+
+export interface Arrival {
+  /** The key was swallowed, because the focus had gone. */
+  isLost?: boolean;
+  /** No further key must be sent. */
+  strayed?: Strayed;
+  /** The page handled the key in place of the browser. */
+  taken: boolean;
+}
+
+/** The key that is on its way. */
+interface Stroke extends Expected {
+  expectedAt: number;
+  hasBegun?: boolean;
+  isLost?: boolean;
+  events: Event[];
+  /** What its field holds if the key is simply typed. */
+  plainValue?: string;
+}
+
+interface Guard {
+  meant: Element[];
+  /** The element that had the last key, how many it has had, and how many the one before it had. */
+  last: Element | null;
+  keysInLast: number;
+  keysBefore: number;
+  sent: number;
+  stroke?: Stroke;
+  userClicked: boolean;
+  stop: AbortController;
+}
+
+/** If the worker never comes back, the user's own keys must not be swallowed. */
+const EXPECTED_MS = 6000;
+const QUEUED_TASKS_MS = 20;
+
+let guard: Guard | undefined;
+
+const takesText = (element: Element): boolean => element.matches(':read-write');
+const wasTaken = ({ events }: Stroke): boolean => events.some((event) => event.defaultPrevented);
+
+/** A framework has drawn the same field again. */
+function isRedrawn(last: Element, next: Element): boolean {
+  const same = (name: string) => last.getAttribute(name) === next.getAttribute(name);
+  return (
+    !last.isConnected && last.localName === next.localName && ['type', 'name', 'placeholder', 'aria-label'].every(same)
+  );
+}
+
+function isMeant({ meant, last, sent, userClicked }: Guard, focused: Element | null): boolean {
+  if (!focused) return false;
+  if (focused === last || (!userClicked && meant.some((element) => encloses(element, focused)))) return true;
+  if (!last || userClicked) return false;
+  // A grid's cell opens its editor at the first key.
+  const opensEditor = sent <= 1 && !takesText(last) && takesText(focused);
+  return opensEditor || isNextBox(last, focused) || isRedrawn(last, focused);
+}
+
+function noteFocus(current: Guard, focused: Element | null): void {
+  if (focused !== current.last)
+    Object.assign(current, { last: focused, keysBefore: current.keysInLast, keysInLast: 0 });
+}
+
+function valueWith(key: string | undefined, field: Element | null): string | undefined {
+  if (!isTextField(field) || key?.length !== 1 || field.selectionStart === null) return undefined;
+  return field.value.slice(0, field.selectionStart) + key + field.value.slice(field.selectionEnd ?? 0);
+}
+
+/** A mask, or a field whose state is set later, needs its timers and its rendering between two keys. */
+function isRewritten(stroke: Stroke, field: Element | null): boolean {
+  const { plainValue } = stroke;
+  return plainValue !== undefined && !wasTaken(stroke) && isTextField(field) && field.value !== plainValue;
+}
+
+/** A key overtakes other tasks, such as the rendering that a timer has just asked a framework for. */
+function queuedTasks(): Promise<unknown> {
+  return Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), pause(QUEUED_TASKS_MS)]);
+}
+
+function isEventOf({ key, text }: Expected, event: Event): boolean {
+  return event instanceof KeyboardEvent ? event.key === key : (event as InputEvent).data === (text ?? key);
+}
+
+function swallow(event: Event): void {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+function check(current: Guard, event: Event): void {
+  const { stroke } = current;
+  if (!event.isTrusted) return;
+  if (event.type === 'pointerdown') return void Object.assign(current, { userClicked: true });
+  if (!stroke || event.timeStamp - stroke.expectedAt > EXPECTED_MS || !isEventOf(stroke, event)) return;
+  const begins = !stroke.hasBegun && event.type !== 'keyup';
+  const focused = focusedElement();
+  if (!stroke.isLost && event.type !== 'keyup') {
+    if (isMeant(current, focused)) noteFocus(current, focused);
+    // The key's own keydown may have moved the focus. Enter has then done its work, while a character is lost.
+    else if (!begins && stroke.key === 'Enter') return swallow(event);
+    else stroke.isLost = true;
+  }
+  if (stroke.isLost) return swallow(event);
+  if (event.type === 'keydown' || event.type === 'keypress') stroke.events.push(event);
+  if (!begins) return;
+  Object.assign(stroke, { hasBegun: true, plainValue: valueWith(stroke.key, focused) });
+  current.keysInLast++;
+  current.sent++;
+}
+
+function strayed(): Strayed {
+  const focused = focusedElement();
+  reader.lines(false);
+  return { to: focused && describe(focused) };
+}
+
+function startGuard(ids: number[]): Guard {
+  endKeys();
+  const meant = ids.flatMap((id) => findElement(id) ?? []);
+  const made = {
+    meant,
+    last: null,
+    keysInLast: 0,
+    keysBefore: 0,
+    sent: 0,
+    userClicked: false,
+    stop: new AbortController(),
+  };
+  for (const type of ['keydown', 'keypress', 'beforeinput', 'keyup', 'pointerdown'])
+    addEventListener(type, (event) => check(made, event), { capture: true, signal: made.stop.signal });
+  return made;
+}
+
+/** Call before a key, the first time with the elements that it is meant for. Says if it must not be sent. */
+export function expectKey(expected: Expected, ids?: number[]): Strayed | undefined {
+  if (ids) guard = startGuard(ids);
+  if (!guard) return { to: null };
+  if (!isMeant(guard, focusedElement())) return strayed();
+  noteFocus(guard, focusedElement());
+  guard.stroke = { ...expected, expectedAt: performance.now(), events: [] };
+  divertClipboard(expected.key ? 1 : 0);
+  return undefined;
+}
+
+/** Call after each key. With a `next` one, it waits until the page is ready for that, and expects it. */
+export async function keyArrived(next?: Expected): Promise<Arrival> {
+  const current = guard;
+  const stroke = current?.stroke;
+  if (!current || !stroke) return { strayed: next && { to: null }, taken: false };
+  current.stroke = undefined;
+  // A page can keep keys from the guard, so one that went unheard counts as arrived.
+  if (stroke.isLost) return { isLost: true, strayed: strayed(), taken: false };
+  const taken = wasTaken(stroke);
+  if (!next) return { taken };
+  if (rowOfBoxes(current.last)) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
+  else if (isRewritten(stroke, current.last)) await nextFrame().then(queuedTasks);
+  return { strayed: expectKey(next), taken };
+}
+
+export function endKeys(): void {
+  guard?.stop.abort();
+  guard = undefined;
+}

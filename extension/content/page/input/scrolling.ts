@@ -1,0 +1,84 @@
+import type { Line } from '../../../shared/page-model.ts';
+import { elementOf, idOf } from '../dom/ids.ts';
+import { isScroller, pageScroller, scrollPosition } from '../dom/scrollers.ts';
+import { elementAt, encloses, lineage, nextFrame, queryDeep } from '../dom/tree.ts';
+import { isInView } from '../dom/visibility.ts';
+import type { PageLine } from '../read/lines.ts';
+import { findLines, narrowTo, withTextRef } from '../read/snapshot.ts';
+import { keepWatching, nextChange, reader } from '../read/watcher.ts';
+
+const area = (element: Element): number => element.clientWidth * element.clientHeight;
+
+/** What scrolls around an element; without one, the page, or the main pane of an app whose page stands still. */
+export function scrollerFor(
+  id: number | undefined,
+  preferInner = false,
+): { id: number; position: string; isOutside: boolean } {
+  let scroller: Element | undefined;
+  if (id !== undefined) {
+    const element = elementOf(id);
+    const inner =
+      preferInner && !isScroller(element) ? queryDeep('*', element).find((child) => isScroller(child)) : undefined;
+    scroller = inner ?? lineage(element).find((outer) => isScroller(outer));
+  } else if (!scrollPosition(pageScroller())) {
+    scroller =
+      lineage(elementAt(innerWidth / 2, innerHeight / 2)).find((outer) => isScroller(outer)) ??
+      queryDeep('*')
+        .filter((element) => isScroller(element) && isInView(element.getBoundingClientRect()))
+        .sort((a, b) => area(b) - area(a))[0];
+  }
+  scroller ??= pageScroller();
+  const isOutside = id !== undefined && !encloses(elementOf(id), scroller);
+  return { id: idOf(scroller), position: scrollPosition(scroller), isOutside };
+}
+
+export function positionOf(id: number): string {
+  return scrollPosition(elementOf(id));
+}
+
+export function scrollBy(id: number, left: number, top: number): void {
+  elementOf(id).scrollBy({ left, top, behavior: 'instant' });
+}
+
+export function scrollToTop(id: number): void {
+  // A list that starts at its bottom counts from there, in negative numbers.
+  elementOf(id).scrollTo({ top: -elementOf(id).scrollHeight, behavior: 'instant' });
+}
+
+export function scrollIntoView(id: number, block: ScrollLogicalPosition): void {
+  elementOf(id).scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+}
+
+function linesIn(scroller: Element): PageLine[] {
+  keepWatching();
+  const all = reader.lines(false);
+  return scroller === pageScroller() ? all : reader.linesOf(scroller);
+}
+
+export function lineWithText(id: number, text: string): Line | undefined {
+  const [line] = findLines(linesIn(elementOf(id)), text);
+  return line && withTextRef(line, text);
+}
+
+/** Pages on for about a second or until the text shows. A virtual list draws its rows a frame or two after a scroll. */
+export async function seekText(id: number, text: string, direction: 'up' | 'down'): Promise<'found' | 'more' | 'end'> {
+  const scroller = elementOf(id);
+  const wording = () =>
+    linesIn(scroller)
+      .map((line) => line.text)
+      .join();
+  for (const deadline = performance.now() + 1000; performance.now() < deadline; ) {
+    const [line] = findLines(linesIn(scroller), text);
+    if (line) {
+      narrowTo(line.owner, text).scrollIntoView({ block: 'center', behavior: 'instant' });
+      return 'found';
+    }
+    const [from, before] = [scroller.scrollTop, wording()];
+    scroller.scrollBy({ top: scroller.clientHeight * (direction === 'up' ? -0.9 : 0.9), behavior: 'instant' });
+    const moved = scroller.scrollTop !== from;
+    await nextFrame();
+    if (!moved) return 'end';
+    if (wording() === before) await nextChange(40);
+  }
+  return 'more';
+}

@@ -1,0 +1,273 @@
+// The page as a document to read: text, markdown, HTML or its links.
+import { gfm } from '@joplin/turndown-plugin-gfm';
+import TurndownService from 'turndown';
+import { quote, squeeze } from '../../../shared/text.ts';
+import { elementOf, idOf } from '../dom/ids.ts';
+import { CELLS, GRIDS } from '../dom/roles.ts';
+import {
+  childNodesOf,
+  isElement,
+  isFrameElement,
+  pageRoot,
+  queryDeep,
+  rootElement,
+  shadowOf,
+  tagOf,
+  unshadowed,
+} from '../dom/tree.ts';
+import { isPlainlyVisible, isShown, tuckedAway } from '../dom/visibility.ts';
+import { shownValue } from './control-state.ts';
+import { lastResortName } from './hints.ts';
+import { noteShownText } from './labelled-secrets.ts';
+import { contentName, givenName } from './names.ts';
+import { isOwnCell, wholeRows } from './screen-order.ts';
+import { findSecrets, secrecyOf } from './secrets.ts';
+import { areAlike, isBlankLine, isTokenOfLine, keepsSpaces, shownChildren, shownText } from './visible-text.ts';
+import { KEPT_NEWLINE, keepSpacing, legible, spacedLines } from './whitespace.ts';
+
+export type Format = 'text' | 'markdown' | 'html' | 'links';
+
+const FIELD_TAGS = new Set(['input', 'textarea', 'select']);
+/** Deeper than this, recursion would overflow the stack. */
+const MAX_DEPTH = 500;
+
+/** Text, or what must not be treated as text: a frame's content, by its element's id, or a secret field's value. */
+export type ArticlePart = string | { frame: number } | { secret: string };
+
+/** Stands around the number of such a part while the text is made. No page can know it, and no format escapes it. */
+const MARK = `x${crypto.getRandomValues(new Uint32Array(2)).join('x')}x`;
+let marked: ArticlePart[] = [];
+
+const markOf = (part: ArticlePart): string => `${MARK}${marked.push(part) - 1}${MARK}`;
+
+function flatText(element: Element): string {
+  // biome-ignore lint/performance/useDomNodeTextContent: hidden text must stay out
+  return element instanceof HTMLElement ? element.innerText : '';
+}
+
+/** Its computed style if it is drawn at all. */
+function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
+  const style = getComputedStyle(element);
+  const isLaidOut = unshadowed(element).checkVisibility() || style.display === 'contents';
+  return isLaidOut && !tuckedAway(element, style) ? style : undefined;
+}
+
+/** The parts of each row that is drawn in several, under the part whose place the row takes. */
+let rowParts = new Map<Element, Element[]>();
+
+const isAriaRow = (element: Element): boolean => unshadowed(element).role === 'row';
+const isAriaCell = (element: Element): boolean => CELLS.has(unshadowed(element).role ?? '');
+
+function visibleChildren(
+  element: Element,
+  style: CSSStyleDeclaration,
+  role = unshadowed(element).role,
+): (Element | Text)[] {
+  if (role && GRIDS.has(role)) {
+    const rowsIn = (outer: Element): Element[] =>
+      shownChildren(outer, getComputedStyle(outer)).flatMap((node) => {
+        if (!isElement(node) || !drawnStyle(node)) return [];
+        return isAriaRow(node) ? node : rowsIn(node);
+      });
+    const parts = rowsIn(element);
+    const rows = wholeRows(parts);
+    for (const [index, part] of parts.entries()) rowParts.set(part, rows[index] ?? []);
+  }
+  const parts = role === 'row' ? rowParts.get(element) : undefined;
+  if (!parts) return shownChildren(element, style);
+  const cells = parts.flatMap((part) => shownChildren(part, getComputedStyle(part)));
+  return parts.length > 1 ? cells.filter(isOwnCell) : cells;
+}
+
+/** Holds a line open, or an empty cell's place, while white space is tidied. */
+const FILLER = '\uFDD6';
+
+/** The texts of these children, with a filler for each empty line of code. */
+function withBlankLines(nodes: (Element | Text)[], texts: string[]): string[] {
+  const hasText = (text: string | undefined) => /[^\s\uFDD3-\uFDD5]/.test(text ?? '');
+  const last = texts.findLastIndex(hasText);
+  let line: Element | undefined;
+  for (let index = 0; index < last; index++) {
+    const node = nodes[index];
+    if (!isElement(node)) continue;
+    if (hasText(texts[index])) line = node;
+    else if (texts[index] && isBlankLine(node, line) && !node.querySelector('input,textarea,select,img'))
+      texts[index] = `\n${FILLER}\n`;
+  }
+  return texts;
+}
+
+/** What stands for an element that has no text inside it. */
+function standIn(element: Element): string | undefined {
+  if (isFrameElement(element)) return `\n${markOf({ frame: idOf(element) })}\n`;
+  if (!FIELD_TAGS.has(tagOf(element))) return undefined;
+  const { value = '', secret } = shownValue(element);
+  return ` ${secret ? markOf({ secret: value }) : value} `;
+}
+
+const CELL_END = keepSpacing('\t', /\t/g);
+
+/** How much more text is wanted, and how much was passed over once none was. */
+let chars = { wanted: 0, passedOver: 0 };
+
+function rawText(element: Element, depth = 0): string {
+  const style = drawnStyle(element);
+  if (!style) return '';
+  if (depth > MAX_DEPTH) return `\n${flatText(element)}\n`;
+  if (tagOf(element) === 'br') return KEPT_NEWLINE;
+  const read = (node: Element | Text) => {
+    if (chars.wanted <= 0) {
+      chars.passedOver += (isElement(node) ? (isPlainlyVisible(node) ? flatText(node) : '') : node.data.trim()).length;
+      return '';
+    }
+    if (isElement(node)) return rawText(node, depth + 1);
+    const own = shownText(node, style).replace(/[^\S\u00a0]+/g, ' ');
+    chars.wanted -= own.trim().length;
+    return own;
+  };
+  const { role } = unshadowed(element);
+  let text = standIn(element);
+  if (text === undefined) {
+    const nodes = visibleChildren(element, style, role);
+    text = withBlankLines(nodes, nodes.map(read)).join('');
+  }
+  const { display } = style;
+  if (display === 'table-cell') return text.trim() + CELL_END;
+  if (role && CELLS.has(role)) return squeeze(text) + CELL_END;
+  if (tagOf(element) === 'button' && display.startsWith('inline')) return ` ${text} `;
+  if (role === 'row') return `\n${text.replaceAll('\n', '')}\n`;
+  return display.startsWith('inline') || display === 'contents' || isTokenOfLine(element, style) ? text : `\n${text}\n`;
+}
+
+/** innerText would do, but it leaves out shadow roots, frames and what fields hold, and keeps to the DOM's order. */
+function asText(root: Element): string {
+  return rawText(root).split('\n').flatMap(spacedLines).join('\n').replaceAll(FILLER, '');
+}
+
+/** Lines of code that are not in a `pre`, as an editor or a terminal draws them. */
+function isCodeBlock(element: Element, style: CSSStyleDeclaration): boolean {
+  const { firstElementChild: first } = unshadowed(element);
+  if (tagOf(element) === 'pre' || style.display.startsWith('inline')) return false;
+  const isIndented = () => /\n[ \t]+\S/.test(element.textContent) && !element.querySelector('div,p,a,li,table');
+  if (keepsSpaces(style) && !element.closest('pre,td') && isIndented()) return true;
+  if (!first) return false;
+  if (!areAlike(first, first.nextElementSibling) || tagOf(first) !== 'div' || first.querySelector('div,p,a'))
+    return false;
+  return getComputedStyle(first).fontFamily.includes('monospace');
+}
+
+/** Copies go into a document of their own, where nothing loads and no custom element runs. */
+function inertDocument(): Document {
+  return document.implementation.createHTMLDocument();
+}
+
+function visibleCopy(element: Element, into: Document, depth = 0, inRow = false): Node {
+  if (depth > MAX_DEPTH) return into.createTextNode(flatText(element));
+  const style = drawnStyle(element);
+  const text = style ? standIn(element) : '';
+  if (!style || text !== undefined) {
+    const isTask = style && element.matches('li > input[type=checkbox]');
+    return isTask ? into.importNode(element) : into.createTextNode(text ?? '');
+  }
+  if (isCodeBlock(element, style)) {
+    const block = into.createElement('pre');
+    block.appendChild(into.createElement('code')).append(asText(element));
+    return block;
+  }
+  // A row that is not a table's is still one line.
+  const flattened = inRow && tagOf(element) === 'div';
+  const copy =
+    flattened || tagOf(element) === 'form' ? into.createElement(flattened ? 'span' : 'div') : into.importNode(element);
+  if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
+  if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
+  for (const node of visibleChildren(element, style)) {
+    if (!isElement(node)) noteShownText(node);
+    copy.append(isElement(node) ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element)) : legible(node.data));
+  }
+  if (flattened) copy.append(isAriaCell(element) ? ' | ' : ' ');
+  // The converter goes by tags, and would run these into their neighbours.
+  else if (
+    /^(?:a|span|label|button)$/.test(tagOf(element)) &&
+    (tagOf(element) === 'button' || !/^inline|contents/.test(style.display))
+  )
+    copy.append(' ');
+  return copy;
+}
+
+function asMarkdown(root: Element): string {
+  const inert = inertDocument();
+  inert.body.append(visibleCopy(root, inert));
+  const options = { headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' } as const;
+  const service = new TurndownService(options).use(gfm);
+  // An escaped underscore would hide a name such as access_token from masking.
+  service.escape = (text) => TurndownService.prototype.escape(text).replaceAll('\\_', '_');
+  return service.turndown(inert.body);
+}
+
+function markupCopy(node: Node, into: Document, depth = 0): Node {
+  if (depth > MAX_DEPTH && isElement(node))
+    return into.createComment(' nested too deeply; read this element by itself ');
+  const copy = into.importNode(node);
+  if (!isElement(node) || !isElement(copy)) return copy;
+  const hidden = (text: string | null) => text && secrecyOf(node, text) && markOf({ secret: text });
+  const [value, content] = [
+    hidden(unshadowed(copy).getAttribute('value')),
+    tagOf(node) === 'textarea' && hidden(node.textContent),
+  ];
+  if (value) copy.setAttribute('value', value);
+  if (content) {
+    copy.append(content);
+    return copy;
+  }
+  const shadow = shadowOf(node);
+  if (shadow) {
+    const template = into.createElement('template');
+    template.setAttribute('shadowrootmode', shadow.mode);
+    for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into, depth + 1));
+    copy.append(template);
+  }
+  for (const child of childNodesOf(node)) unshadowed(copy).append(markupCopy(child, into, depth + 1));
+  return copy;
+}
+
+function linksAndFrames(element: Element, depth = 0): Element[] {
+  const SOUGHT = 'a[href],iframe,frame';
+  if (depth > MAX_DEPTH) return queryDeep(SOUGHT, element);
+  const style = drawnStyle(element);
+  const children = style ? visibleChildren(element, style).filter(isElement) : [];
+  const own = style && unshadowed(element).matches(SOUGHT) ? [element] : [];
+  return [...own, ...children.flatMap((child) => linksAndFrames(child, depth + 1))];
+}
+
+function asLinks(root: Element): string {
+  const found = linksAndFrames(root)
+    .filter(isShown)
+    .flatMap((element) => {
+      if (isFrameElement(element)) return markOf({ frame: idOf(element) });
+      if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
+      return `${quote(givenName(element) || contentName(element) || lastResortName(element))} ${squeeze(element.href)}`;
+    });
+  return [...new Set(found)].join('\n');
+}
+
+/** The first `maxChars` characters, and about how many follow. */
+export function readArticle(
+  id: number | undefined,
+  format: Format,
+  maxChars: number,
+): { parts: ArticlePart[]; unread: number } {
+  const root = id !== undefined ? elementOf(id) : format === 'html' ? rootElement() : pageRoot();
+  const asHtml = () => (markupCopy(root, inertDocument()) as Element).outerHTML;
+  findSecrets();
+  chars = { wanted: format === 'text' ? maxChars : Number.POSITIVE_INFINITY, passedOver: 0 };
+  const pieces = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](root).split(MARK);
+  const parts: ArticlePart[] = [];
+  let length = 0;
+  for (const [index, piece] of pieces.entries()) {
+    if (length < maxChars) parts.push(index % 2 ? (marked[Number(piece)] ?? '') : piece.slice(0, maxChars - length));
+    if (index % 2 === 0) length += piece.length;
+  }
+  marked = [];
+  rowParts = new Map();
+  return { parts, unread: Math.max(0, length - maxChars) + chars.passedOver };
+}

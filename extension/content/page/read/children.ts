@@ -1,0 +1,63 @@
+// The flow of an element's children, before the element itself is presented.
+
+import { isControlRole, roleOf } from '../dom/roles.ts';
+import { drawnChildren, isElement, unshadowed } from '../dom/tree.ts';
+import { isPlainlyVisible } from '../dom/visibility.ts';
+import { generatedText } from './generated-text.ts';
+import { BREAK, type Flow, PageLine } from './lines.ts';
+import { areAlike, isBlankLine, isNeverDrawn, shownText, showsOwnText } from './visible-text.ts';
+
+/** The children, with mere wrappers replaced by theirs. */
+export function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {
+  const waiting = drawnChildren(element).reverse();
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    if (isElement(node) && isNeverDrawn(node)) continue;
+    if (
+      !isElement(node) ||
+      !unshadowed(node).firstElementChild ||
+      isControlRole(roleOf(node)) ||
+      !isPlainlyVisible(node)
+    )
+      yield node;
+    else {
+      if (getComputedStyle(node).display !== 'inline') yield BREAK;
+      waiting.push(...drawnChildren(node).reverse());
+    }
+  }
+}
+
+export function flowOfChildren(
+  nodes: (Node | typeof BREAK)[],
+  style: CSSStyleDeclaration,
+  depth: number,
+  read: (child: Element) => Flow,
+): Flow {
+  const flow: Flow = [];
+  // Blank lines count only between lines of text: editors also keep whole layers of empty ones.
+  let line: Element | undefined;
+  let blanks: PageLine[] = [];
+  for (const node of nodes) {
+    if (node === BREAK) flow.push(BREAK);
+    else if (node instanceof Text) flow.push(shownText(node, style));
+    else if (isElement(node)) {
+      const own = read(node);
+      if (own.some((entry) => entry instanceof PageLine)) {
+        if (blanks.length > 0 && areAlike(node, line)) flow.push(...blanks);
+        [line, blanks] = [node, []];
+      } else if (own.length === 1 && own[0] === BREAK && isBlankLine(node, line))
+        blanks.push(new PageLine(depth, [''], node));
+      for (const entry of own) flow.push(entry);
+    }
+  }
+  return flow;
+}
+
+export function withGeneratedText(element: Element, style: CSSStyleDeclaration, flow: Flow): Flow {
+  // Shapes and replaced elements have no such text.
+  if (!(element instanceof HTMLElement) || element instanceof HTMLImageElement) return flow;
+  const [before, after] = (['::before', '::after'] as const).map((pseudo) =>
+    generatedText(element, pseudo).replace(/^[^\p{L}\p{N}\p{Sc}]*$/u, ''),
+  );
+  if (!(before || after) || !showsOwnText(element, style)) return flow;
+  return [before ?? '', ...flow, after ?? ''].filter((entry) => entry !== '');
+}

@@ -1,0 +1,165 @@
+// What tells an element apart when its author gave it no name.
+import { squeeze } from '../../../shared/text.ts';
+import { lineage, unshadowed } from '../dom/tree.ts';
+import { isOutOfFlow } from '../dom/visibility.ts';
+import { tellingClasses } from './class-names.ts';
+import { contentName, labelsOf } from './names.ts';
+import { legible } from './whitespace.ts';
+
+const MAX_HINT_CHARS = 70;
+/** An element with more text than this is a pane, not an icon with a hidden label. */
+const MAX_HIDDEN_CHARS = 500;
+const INTERACTIVE = 'a,button,input,select,textarea,li,[role=menuitem],[role=option],[role=dialog]';
+/** An id that a library made up: a UUID, a counter, or one of React's. */
+const MADE_UP_ID = /[\da-f]{8}-[\da-f]{4}|\d{3}-\d+$|[:«]r\w+[:»]|_r_\w+_/;
+const PLACEHOLDERS = ['placeholder', 'aria-placeholder', 'data-placeholder'];
+/** Tooltip libraries each have an attribute of their own: data-bs-original-title, data-tooltip-content, matTooltip. */
+const TOOLTIP = /(?:title|tip|tippy(?=-content))(?:-content|-text)?$/;
+
+function tooltipOf(element: Element): string {
+  const found = [...unshadowed(element).attributes].find(
+    ({ name, value }) => TOOLTIP.test(name) && value.trim() && value !== 'true',
+  );
+  return found?.value ?? '';
+}
+
+/** Component libraries keep a native twin of their controls for forms, and hide it from everyone. */
+export function isHiddenTwin(element: Element): boolean {
+  return (
+    unshadowed(element).ariaHidden === 'true' &&
+    unshadowed(element).matches(':is(select,input,textarea)[tabindex="-1"]')
+  );
+}
+
+/** The label of a hidden field that this one is drawn in place of, or a label before it that belongs to nothing. */
+function nearbyLabel(field: Element): string {
+  for (const outer of lineage(field).take(4)) {
+    const before = unshadowed(outer).previousElementSibling;
+    if (before instanceof HTMLLabelElement && !before.control) return contentName(before);
+    const twin = [before, unshadowed(outer).nextElementSibling].find(
+      (each) =>
+        each && unshadowed(each).matches('select,input,textarea') && (isHiddenTwin(each) || !each.checkVisibility()),
+    );
+    const [label] = twin ? labelsOf(twin) : [];
+    if (label) return contentName(label);
+    if (before) break;
+  }
+  return '';
+}
+
+/** A tooltip that waits beside an icon for a hover, or that the icon names as its description. */
+function tooltipBeside(element: Element): string {
+  const isTooltip = (other: Element) =>
+    (other.role === 'tooltip' || isOutOfFlow(getComputedStyle(other))) &&
+    !other.matches(INTERACTIVE) &&
+    !other.querySelector(INTERACTIVE);
+  const holders = lineage(element)
+    .take(3)
+    .map((outer) => [outer, unshadowed(outer).parentElement] as const);
+  const [outer, holder] = holders.find(([, parent]) => parent?.childElementCount !== 1) ?? [];
+  const beside = holder?.childElementCount === 2 ? [...holder.children].find((child) => child !== outer) : undefined;
+  const tooltip =
+    unshadowed(element).ariaDescribedByElements?.[0] ?? (beside && isTooltip(beside) ? beside : undefined);
+  const text = tooltip && tooltip.textContent.length < MAX_HIDDEN_CHARS ? contentName(tooltip, true) : '';
+  // A badge with a count lies there too.
+  return /\p{L}{2}/u.test(text) && text.length <= MAX_HINT_CHARS ? text : '';
+}
+
+/** Component libraries often put a field's label on the box around it and its icon. */
+function wrapperLabel(element: Element): string {
+  const box = element instanceof HTMLInputElement ? element.parentElement : null;
+  if (!box?.matches(':is(span,div)[aria-label]:not([role])') || box.textContent.trim()) return '';
+  return box.querySelectorAll('input,button,a').length === 1 ? (box.ariaLabel ?? '') : '';
+}
+
+/** A name from its tooltip or placeholder, or failing that from its icon or what stands around it. */
+export function lastResortName(element: Element, isField = false): string {
+  const own = unshadowed(element);
+  const fromIcon = () => {
+    const icon = own.querySelector('[title],[aria-label],[alt],svg > title');
+    if (!icon || own.textContent.trim() !== icon.textContent.trim()) return '';
+    if (icon.localName === 'title') return icon.textContent;
+    return icon.checkVisibility() ? icon.ariaLabel || icon.getAttribute('alt') || tooltipOf(icon) : '';
+  };
+  const { parentElement } = own;
+  const name =
+    own.getAttribute('title') ||
+    PLACEHOLDERS.map((attribute) => own.getAttribute(attribute)).find(Boolean) ||
+    tooltipOf(element) ||
+    (isField ? nearbyLabel(element) : fromIcon()) ||
+    wrapperLabel(element) ||
+    (parentElement && unshadowed(parentElement).childElementCount === 1 ? tooltipOf(parentElement) : '') ||
+    (isField || own.textContent.trim() ? '' : tooltipBeside(element));
+  return squeeze(legible(name));
+}
+
+const attributeOf = (element: Element, name: string): string => unshadowed(element).getAttribute(name)?.trim() ?? '';
+
+const written = (classes: string[]): string =>
+  classes
+    .slice(0, 2)
+    .map((name) => `.${name}`)
+    .join('');
+
+function fileName(address: string): string {
+  if (address.startsWith('data:')) return '';
+  return (
+    address
+      .replace(/\?[^#]*/, '')
+      .split(/[#/]/)
+      .at(-1) ?? ''
+  );
+}
+
+/** The sprite, file or class by which the icon of an element without text is drawn. */
+function iconOf(element: Element, hasKey = false): string {
+  const own = unshadowed(element);
+  const icon = own.matches('svg,img') ? element : own.querySelector('svg,img,i,[class]:empty');
+  const { length } = icon ? own.textContent.trim() : '';
+  if (!icon || own.localName === 'select' || length > MAX_HIDDEN_CHARS || (length > 0 && contentName(element)))
+    return '';
+  // Of `svg fa fa-trash`, the compound names say which icon it is. A row of them is a library's, the same on every icon.
+  const isCompound = (name: string) => /[-_]/.test(name);
+  const isRow = [...icon.classList].filter(isCompound).length > 2;
+  return (
+    icon.getAttribute('data-icon') ||
+    icon.getAttribute('data-testid') ||
+    fileName(icon.querySelector('use')?.href.baseVal ?? icon.getAttribute('src') ?? '') ||
+    (hasKey && isRow ? '' : written(tellingClasses(icon).filter(isCompound)))
+  );
+}
+
+/** What tells apart choices that are only a picture or a colour: their value, or what they are painted with. */
+function choiceOf(element: Element): string {
+  const own = unshadowed(element);
+  if (own.matches('input[type=radio],input[type=checkbox]'))
+    return (
+      labelsOf(element)
+        .map((label) => iconOf(label))
+        .find(Boolean) || attributeOf(element, 'value')
+    );
+  const value = attributeOf(element, 'data-value');
+  const painted = [element, own.firstElementChild].find((each) => each?.matches('[style*=background]'));
+  if (value || !painted || own.textContent.trim()) return value;
+  const { backgroundImage, backgroundColor } = getComputedStyle(painted);
+  const [, address] = /^url\("(.*?)"/.exec(backgroundImage) ?? [];
+  return address ? fileName(address) : backgroundColor.startsWith('rgba') ? '' : backgroundColor;
+}
+
+/** Tells unnamed elements apart, as a developer would. */
+export function hintFor(element: Element, isChoice = false): string {
+  const own = unshadowed(element);
+  const attribute = (name: string) => attributeOf(element, name);
+  const [id, href] = [attribute('id'), attribute('href')];
+  const key =
+    (id && !MADE_UP_ID.test(id) && `#${id}`) ||
+    attribute('data-testid') ||
+    attribute('name') ||
+    (href === '#' ? '' : href);
+  const inner = own.querySelector('[class]');
+  const hint =
+    [key, iconOf(element, !!key) || (isChoice ? choiceOf(element) : '')].join(' ').trim() ||
+    written(tellingClasses(element)) ||
+    written(inner ? tellingClasses(inner) : []);
+  return hint.slice(0, MAX_HINT_CHARS);
+}

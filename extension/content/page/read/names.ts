@@ -1,0 +1,102 @@
+// Accessible names. dom-accessibility-api would do, but it does not enter shadow roots,
+// and it asks every field for its labels, which walks the whole document each time.
+import { squeeze } from '../../../shared/text.ts';
+import { drawnChildren, isElement, lineage, tagOf, unshadowed } from '../dom/tree.ts';
+import { generatedText } from './generated-text.ts';
+import { isNeverDrawn, shownChildren } from './visible-text.ts';
+import { legible } from './whitespace.ts';
+
+const MAX_TEXT_CHARS = 2000;
+const UNSPOKEN = new Set(['select', 'textarea', 'input']);
+const CAPTIONS: Record<string, string> = { fieldset: 'legend', table: 'caption', figure: 'figcaption', svg: 'title' };
+const BUTTON_DEFAULTS: Record<string, string> = { submit: 'Submit', reset: 'Reset', button: '' };
+
+let labelIndex = new WeakMap<Node, Map<Element | null, HTMLLabelElement[]>>();
+
+/** Call when the DOM has changed. */
+export function forgetLabels(): void {
+  labelIndex = new WeakMap();
+}
+
+/** Where an id is given twice, as in two dialogs of one kind, a label belongs to the field that lies nearest. */
+export function labelledBy(label: HTMLLabelElement): HTMLElement | null {
+  const { control, htmlFor } = label;
+  if (!control || !htmlFor || label.parentElement?.contains(control)) return control;
+  const selector = `#${CSS.escape(htmlFor)}`;
+  if ((label.getRootNode() as ParentNode).querySelectorAll(selector).length < 2) return control;
+  const nearest = lineage(label).map((outer) => unshadowed(outer).querySelector<HTMLElement>(selector));
+  return nearest.find(Boolean) ?? control;
+}
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  const root = element.getRootNode() as Document | ShadowRoot;
+  let index = labelIndex.get(root);
+  if (!index) {
+    index = Map.groupBy(root.querySelectorAll('label'), labelledBy);
+    labelIndex.set(root, index);
+  }
+  return index.get(element) ?? [];
+}
+
+function spoken(element: Element, withHidden: boolean, isTop: boolean): string {
+  const own = unshadowed(element);
+  const style = getComputedStyle(element);
+  let gap = '';
+  if (!isTop) {
+    if (UNSPOKEN.has(tagOf(element)) || own.ariaHidden === 'true') return '';
+    // A menu item is not named by its submenu.
+    if (own.role === 'group' || own.role === 'menu') return '';
+    const { display, visibility } = style;
+    if (!withHidden && (display === 'none' || visibility !== 'visible')) return '';
+    if ((display !== 'inline' && display !== 'contents') || tagOf(element) === 'br') gap = ' ';
+    const label = own.ariaLabel?.trim() || nativeName(element);
+    if (label) return ` ${label} `;
+  }
+  let text = '';
+  for (const child of withHidden ? drawnChildren(element) : shownChildren(element, style)) {
+    if (text.length > MAX_TEXT_CHARS) break;
+    if (child instanceof Text) text += child.data.slice(0, MAX_TEXT_CHARS);
+    else if (isElement(child) && !isNeverDrawn(child)) text += spoken(child, withHidden, false);
+  }
+  if (!text.trim()) text += generatedText(element, '::before') + generatedText(element, '::after');
+  return gap + (text || (isTop ? '' : (own.getAttribute('title') ?? ''))) + gap;
+}
+
+/** What an element's content says. */
+export function contentName(element: Element, withHidden = false): string {
+  const name = squeeze(legible(spoken(element, withHidden, true)));
+  // An icon's alternative text often repeats the text beside it.
+  const half = name.slice(0, name.length >> 1);
+  return half.length > 1 && name === `${half} ${half}` && unshadowed(element).querySelector('img,svg') ? half : name;
+}
+
+function nativeName(element: Element): string {
+  const tag = tagOf(element);
+  if (element instanceof HTMLInputElement && element.type in BUTTON_DEFAULTS) {
+    return element.getAttribute('value') ?? BUTTON_DEFAULTS[element.type] ?? '';
+  }
+  if (tag === 'img' || tag === 'area' || tag === 'input') return element.getAttribute('alt') ?? '';
+  const caption = Object.hasOwn(CAPTIONS, tag) && element.querySelector(`:scope > ${CAPTIONS[tag]}`);
+  return caption ? contentName(caption, true) : '';
+}
+
+const LABELABLE = new Set(['input', 'select', 'textarea', 'button', 'meter', 'output', 'progress']);
+
+/** The name that the author gave, apart from content. `uses` hears of each other element that it came from. */
+export function givenName(element: Element, uses?: (source: Element) => void): string {
+  const textOf = (sources: readonly Element[]) => {
+    const texts = sources.map((source) => {
+      uses?.(source);
+      return source.ariaLabel?.trim() || nativeName(source) || contentName(source, !source.checkVisibility());
+    });
+    return [...new Set(texts)].join(' ');
+  };
+  const tag = tagOf(element);
+  const { ariaLabelledByElements, ariaLabel } = unshadowed(element);
+  const name =
+    textOf(ariaLabelledByElements ?? []).trim() ||
+    ariaLabel?.trim() ||
+    (LABELABLE.has(tag) || tag.includes('-') ? textOf(labelsOf(element)).trim() : '') ||
+    nativeName(element);
+  return name && squeeze(legible(name));
+}

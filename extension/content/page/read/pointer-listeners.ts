@@ -1,0 +1,81 @@
+// Learns which elements listen to the pointer: from the tracker, and from the debugger for what that has missed.
+import { LISTENER_EVENTS, SAW_ALL } from '../../../shared/listeners.ts';
+import { encloses, isElement, lineage, shadowOf } from '../dom/tree.ts';
+import { markListener, onMutations, onStop, reader } from './watcher.ts';
+
+/** Each costs round trips. More are searched as one, through the element that holds them all. */
+const MAX_PARTS = 24;
+const MAX_ARRIVED = 2000;
+
+/** What the tracker last answered, if there is one. */
+let tracker: string | undefined;
+/** The late tracker in whose time the debugger has searched the whole document. */
+let searchedFor: string | undefined;
+/** What has come since, and may have got its listeners before that tracker came. */
+const arrived = new Set<Element>();
+
+onMutations((records) => {
+  if (!searchedFor) return;
+  for (const { addedNodes } of records) for (const node of addedNodes) if (isElement(node)) arrived.add(node);
+  if (arrived.size > MAX_ARRIVED) forgetSearch();
+});
+onStop(forgetSearch);
+
+function forgetSearch(): void {
+  searchedFor = undefined;
+  arrived.clear();
+}
+
+export function markListeners(nodes: Iterable<unknown>): void {
+  for (const node of nodes) if (isElement(node)) markListener(node);
+}
+
+export function hearOfListeners(): void {
+  const found = new Map<Event, unknown>();
+  const roots = new Set<EventTarget>([window]);
+  const note = (event: Event) => {
+    const [target] = event.composedPath();
+    found.set(event, target);
+    // The event may be on its way into a closed root.
+    const root = isElement(target) && shadowOf(target);
+    if (root && roots.add(root)) root.addEventListener(LISTENER_EVENTS.found, note, true);
+  };
+  const ask = tracker ? LISTENER_EVENTS.ask : LISTENER_EVENTS.askAll;
+  tracker = undefined;
+  const noteAnswer = (event: Event) => {
+    tracker = `${(event as CustomEvent).detail}`;
+  };
+  addEventListener(LISTENER_EVENTS.found, note, true);
+  addEventListener(LISTENER_EVENTS.answer, noteAnswer, true);
+  dispatchEvent(new Event(ask));
+  removeEventListener(LISTENER_EVENTS.answer, noteAnswer, true);
+  for (const root of roots) root.removeEventListener(LISTENER_EVENTS.found, note, true);
+  markListeners(found.values());
+}
+
+export function hasUnsearched(): boolean {
+  return tracker !== SAW_ALL && reader.newElements.size > 0;
+}
+
+export function isWhollySearched(): boolean {
+  return tracker === SAW_ALL || (!!tracker && tracker === searchedFor && arrived.size === 0);
+}
+
+/** The parts of the page that the debugger has to search: of all that is unknown, or of what an action has brought. */
+export function takeUnsearched(wholeDocument: boolean): Element[] {
+  if (tracker === SAW_ALL || !document.documentElement) return [];
+  if (wholeDocument && (!tracker || tracker !== searchedFor)) return [document.documentElement];
+  const source = wholeDocument ? arrived : reader.newElements;
+  const fresh = new Set([...source].filter((element) => element.isConnected));
+  for (const element of source) arrived.delete(element);
+  source.clear();
+  const parts = [...fresh].filter((element) => !lineage(element.parentElement).some((outer) => fresh.has(outer)));
+  if (parts.length <= MAX_PARTS) return parts;
+  const holdsAll = (outer: Element) => parts.every((element) => encloses(outer, element));
+  return [lineage(parts[0] ?? null).find(holdsAll) ?? document.documentElement];
+}
+
+/** The debugger has found all that listens in the document. */
+export function noteSearched(): void {
+  searchedFor = tracker;
+}

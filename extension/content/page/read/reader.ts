@@ -1,0 +1,300 @@
+// Reads the page into lines and keeps what it read for each element, so that reading again costs only what changed.
+
+import { roleOf } from '../dom/roles.ts';
+import { isScroller, mayScroll, scrollPosition } from '../dom/scrollers.ts';
+import { drawnParent, isElement, pageRoot, shadowOf, tagOf, unshadowed } from '../dom/tree.ts';
+import { concealment, isDisplaced, isPlainlyVisible, tuckedAway } from '../dom/visibility.ts';
+import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.ts';
+import { fieldFingerprint } from './control-state.ts';
+import { holdsHiddenInput } from './editors.ts';
+import { present } from './element-lines.ts';
+import { forgetGeneratedText, mayHaveGeneratedWords } from './generated-text.ts';
+import { isHiddenTwin } from './hints.ts';
+import { comesOnHover } from './hover-rules.ts';
+import { BELOW_HOST, IN_CONTROL, inherit } from './inheritance.ts';
+import { BREAK, type Control, type Flow, foldIntoLines, isControl, marked, PageLine } from './lines.ts';
+import { forgetLabels } from './names.ts';
+import { isVerbatim, shownChildren } from './visible-text.ts';
+import { KEPT_NEWLINE } from './whitespace.ts';
+
+/** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
+const SMALL_PAGE = 3000;
+/** A changed class may restyle everything below it. In a larger subtree only visibility is checked again. */
+const SMALL_SUBTREE = 500;
+/** Reading recurses, so below this depth mere wrappers are passed through in a loop. */
+const MAX_NESTING = 200;
+
+interface Reading {
+  element: Element;
+  parent: Reading | undefined;
+  children: Reading[];
+  /** The number of elements in its subtree. */
+  count: number;
+  /** How many readings lie around it. */
+  nesting: number;
+  depth: number;
+  inherited: number;
+  flow: Flow;
+  visible: boolean;
+  stale: false | 'self' | 'subtree';
+  /** Each says whether something that raises no mutation has changed since. */
+  probes?: (() => boolean)[];
+}
+
+export interface ReaderHooks {
+  /** Hears of each shadow root, which an observer of the document does not see into. */
+  enter?(root: ShadowRoot): void;
+  listens(element: Element): boolean;
+  /** Hears that the lines are up to date, and when that work began. */
+  finished?(began: number): void;
+  /** May put something before an element's own flow. */
+  decorate?(element: Element, style: CSSStyleDeclaration): Control | undefined;
+}
+
+/** Animations and virtual lists rewrite these all the time, and nothing inside inherits them. */
+const GEOMETRY = /(?<=^|;)\s*(?:top|left|right|bottom|width|height|transform|translate|opacity|z-index):[^;]*;?/g;
+
+function onlyMoves({ target, attributeName, oldValue }: MutationRecord): boolean {
+  if (attributeName !== 'style' || !isElement(target)) return false;
+  const rest = (style: string | null) => (style ?? '').replace(GEOMETRY, '').trim();
+  return rest(oldValue) === rest(unshadowed(target).getAttribute('style'));
+}
+
+export class Reader {
+  /** Elements read for the first time since this was last emptied, outermost ones only. */
+  readonly newElements = new Set<Element>();
+  readonly #hooks: ReaderHooks;
+  #readings = new WeakMap<Element, Reading>();
+  #dependents = new WeakMap<Element, Set<Element>>();
+  /** A hover may bring these in and take them away again without a mutation. */
+  readonly #wereOutOfReach = new WeakSet<Element>();
+  #root: Reading | undefined;
+  #lines: PageLine[] = [];
+  #small = true;
+  #viewport = '';
+
+  constructor(hooks: ReaderHooks) {
+    this.#hooks = hooks;
+  }
+
+  get isSmall(): boolean {
+    return this.#small;
+  }
+
+  /** Brings the lines up to date with the mutations noted, and with `thorough` also with what raises none. */
+  lines(thorough = true): PageLine[] {
+    const element = pageRoot();
+    const began = performance.now();
+    if (this.#viewport !== `${innerWidth}x${innerHeight}` || this.#root?.element !== element) this.reset();
+    if (!this.#root) {
+      this.#viewport = `${innerWidth}x${innerHeight}`;
+      this.#small = document.getElementsByTagName('*').length <= SMALL_PAGE;
+    } else if (thorough) this.#sweep(this.#root);
+    if (!this.#root || this.#root.stale) {
+      forgetLabels();
+      forgetGeneratedText();
+      this.#root = this.#read(element, undefined, 0, 0, false, !this.#root);
+      this.#lines = foldIntoLines(this.#root.flow, 0, element);
+    }
+    this.#hooks.finished?.(began);
+    return this.#lines;
+  }
+
+  linesOf(element: Element): PageLine[] {
+    if (element === document.documentElement) return this.#lines;
+    const reading = this.#current(element);
+    return reading ? foldIntoLines(reading.flow, reading.depth, element) : [];
+  }
+
+  controlOf(element: Element): Control | undefined {
+    const first = this.#current(element)?.flow.find((entry) => isControl(entry) || entry instanceof PageLine);
+    const candidate = first instanceof PageLine ? first.pieces[0] : first;
+    return isControl(candidate) && candidate.element === element ? candidate : undefined;
+  }
+
+  hasRead(element: Element): boolean {
+    return this.#readings.has(element);
+  }
+
+  /** Whether it could be seen when it was last read. */
+  wasVisible(element: Element): boolean {
+    return !!this.#readings.get(element)?.visible;
+  }
+
+  reset(): void {
+    this.#readings = new WeakMap();
+    this.#dependents = new WeakMap();
+    this.#root = undefined;
+    this.#lines = [];
+  }
+
+  noteMutation(record: MutationRecord): void {
+    const { target } = record;
+    const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : drawnParent(target);
+    if (!element) return;
+    // A moved element has other ancestors, and so perhaps another look.
+    for (const node of record.addedNodes) if (isElement(node)) this.#expire(this.#readings.get(node), 'subtree');
+    const restyled = record.type === 'attributes' ? !onlyMoves(record) : shadowOf(element) !== null;
+    const small = (this.#readings.get(element)?.count ?? 0) <= SMALL_SUBTREE || record.attributeName === 'disabled';
+    this.invalidate(element, restyled && (small || record.type !== 'attributes') ? 'subtree' : 'self');
+  }
+
+  invalidate(element: Element, extent: 'self' | 'subtree' = 'self'): void {
+    let reading: Reading | undefined;
+    // Inside something hidden, only the hidden element's own reading, or a name drawn from there, can change.
+    for (let outer: Element | null = element; outer && !reading; outer = drawnParent(outer)) {
+      reading = this.#readings.get(outer);
+      if (!reading) this.#expireDependents(outer);
+    }
+    this.#expire(reading, reading?.element === element ? extent : 'self');
+  }
+
+  /** Its reading, unless that is left over from before an ancestor was hidden. */
+  #current(element: Element): Reading | undefined {
+    const reading = this.#readings.get(element);
+    let outer = reading;
+    while (outer?.parent?.children.includes(outer)) outer = outer.parent;
+    return outer === this.#root ? reading : undefined;
+  }
+
+  #expire(reading: Reading | undefined, extent: 'self' | 'subtree'): void {
+    if (!reading) return;
+    const wasStale = reading.stale;
+    if (wasStale !== 'subtree') reading.stale = extent;
+    if (wasStale) return;
+    this.#expireDependents(reading.element);
+    this.#expire(reading.parent, 'self');
+  }
+
+  #expireDependents(source: Element): void {
+    const dependents = this.#dependents.get(source) ?? [];
+    this.#dependents.delete(source);
+    for (const dependent of dependents) this.#expire(this.#readings.get(dependent), 'self');
+  }
+
+  /** Says whether the element is visible. A visible child shows that it is, and saves asking. */
+  #sweep(reading: Reading): boolean {
+    if (reading.stale === 'subtree') return false;
+    let hasVisibleChild = false;
+    for (const child of reading.children) hasVisibleChild = this.#sweep(child) || hasVisibleChild;
+    const visible = (hasVisibleChild && reading.visible && !reading.stale) || isPlainlyVisible(reading.element);
+    if (visible !== reading.visible) this.#expire(reading, 'subtree');
+    else if (reading.probes?.some((changed) => changed())) this.#expire(reading, 'self');
+    return visible;
+  }
+
+  #read(
+    element: Element,
+    parent: Reading | undefined,
+    depth: number,
+    inherited: number,
+    force: boolean,
+    inNew: boolean,
+  ): Reading {
+    let reading = this.#readings.get(element);
+    const sameSetting = reading?.depth === depth && reading.inherited === inherited && reading.parent === parent;
+    if (reading && sameSetting && !reading.stale && !force) return reading;
+    const deep = force || reading?.stale === 'subtree';
+    const isNew = !reading;
+    if (isNew && !inNew) this.newElements.add(element);
+    const visible = isPlainlyVisible(element);
+    const fresh: Reading = {
+      element,
+      parent,
+      children: [],
+      count: 1,
+      nesting: (parent?.nesting ?? 0) + 1,
+      depth,
+      inherited,
+      flow: [],
+      visible,
+      stale: false,
+      probes: undefined,
+    };
+    // Children that are kept point at this object.
+    reading = reading ? Object.assign(reading, fresh) : fresh;
+    this.#readings.set(element, reading);
+    reading.flow = this.#flowOf(reading, deep, isNew);
+    return reading;
+  }
+
+  #flowOf(reading: Reading, deep: boolean, isNew: boolean): Flow {
+    const { element, inherited } = reading;
+    const probe = (changed: () => boolean) => {
+      reading.probes ??= [];
+      reading.probes.push(changed);
+    };
+    const watch = <T>(measure: () => T): T => {
+      const value = measure();
+      probe(() => measure() !== value);
+      return value;
+    };
+    const concealed = reading.visible ? 'none' : watch(() => concealment(element));
+    if (concealed === 'gone') return [];
+    const tag = tagOf(element);
+    const style = getComputedStyle(element);
+    if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
+    const clips = style.overflow !== 'visible';
+    const tucked =
+      (clips || isDisplaced(style) || this.#wereOutOfReach.has(element)) && watch(() => tuckedAway(element, style));
+    if (tucked === 'out of reach') this.#wereOutOfReach.add(element);
+    const waitsForHover = tucked === 'out of reach' && style.position === 'relative' && comesOnHover(element);
+    if ((tucked && !waitsForHover && !holdsHiddenInput(element)) || isHiddenTwin(element)) return [];
+    const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
+    const shadow = shadowOf(element);
+    if (shadow) this.#hooks.enter?.(shadow);
+    else if (tag.includes('-')) watch(() => shadowOf(element));
+
+    const role = roleOf(element);
+    const { traits, passed } = inherit(element, role, style, inherited, {
+      isTransparent: concealed === 'transparent',
+      listens: this.#hooks.listens(element),
+      mayBeHost: !!shadow || reading.nesting >= MAX_NESTING,
+    });
+    const content = (depth: number, inControl = traits.inControl): Flow => {
+      let placed = false;
+      const nodes =
+        reading.nesting < MAX_NESTING
+          ? shownChildren(element, style, shadow, () => {
+              placed = true;
+            })
+          : [...withoutWrappers(element)];
+      if (placed) probe(() => shownChildren(element, style).some((node, index) => node !== nodes[index]));
+      const flow = flowOfChildren(nodes, style, depth, (node) => {
+        const child = this.#read(node, reading, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);
+        reading.children.push(child);
+        reading.count += child.count;
+        return child.flow;
+      });
+      const isWorthAsking =
+        mayHaveGeneratedWords(element, !!shadow, !!(inherited & BELOW_HOST)) ?? (this.#small || flow.length === 0);
+      return isWorthAsking ? withGeneratedText(element, style, flow) : flow;
+    };
+    if (concealed === 'invisible') return content(reading.depth);
+
+    // Written out, since this is made for every element.
+    const flow = present({
+      element,
+      role,
+      style,
+      depth: reading.depth,
+      disabled: traits.disabled,
+      transparent: traits.transparent,
+      inControl: traits.inControl,
+      reactive: traits.reactive,
+      separable: traits.separable,
+      belowHandler: traits.belowHandler,
+      inert: traits.inert,
+      scrolled,
+      content,
+      uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
+      follows: (field) => void watch(() => fieldFingerprint(field)),
+    });
+    if (waitsForHover) return marked(flow, 'on hover');
+    const decoration = this.#hooks.decorate?.(element, style);
+    const [first] = flow;
+    const hasItem =
+      (first instanceof PageLine ? first.controls[0] : (isControl(first) && first) || undefined)?.element === element;
+    return decoration && !hasItem ? [decoration, ...flow] : flow;
+  }
+}

@@ -1,0 +1,163 @@
+// The snapshot of one frame. The worker asks for an outline first, then for the lines that fit its reply.
+import { TabwireError } from '../../../../protocol/errors.ts';
+import type { Item, Line, Outline } from '../../../shared/page-model.ts';
+import { squeeze } from '../../../shared/text.ts';
+import { markSeen } from '../changes/changes.ts';
+import { elementOf, idOf } from '../dom/ids.ts';
+import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
+import { drawnChildren, focusedElement, isElement, unshadowed } from '../dom/tree.ts';
+import { boxOf, isInView } from '../dom/visibility.ts';
+import { FoldedLine, folded, withTicksJoined } from './folding.ts';
+import { describe, toItem, toLine } from './items.ts';
+import { type Control, type PageLine, SEPARATORS } from './lines.ts';
+import { contentName } from './names.ts';
+import { isWhollySearched } from './pointer-listeners.ts';
+import { Reader } from './reader.ts';
+import { findSecrets } from './secrets.ts';
+import { lookOf, shapeOrArea } from './shapes.ts';
+import { hasListener, reader } from './watcher.ts';
+import { legible } from './whitespace.ts';
+
+export interface ListingOptions {
+  within?: number;
+  find?: string;
+  boxes?: boolean;
+  /** The lines come with the outline if they fit in this many characters. */
+  budget: number;
+  /** Who gets it. After a whole listing, that agent's changes count from here. */
+  agentId?: string;
+  /** The page has just been read for its changes, and need not be again. */
+  justRead?: boolean;
+}
+
+let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
+  lines: [],
+  options: { budget: 0 },
+  depth: 0,
+};
+
+/** Text as a person would type it in search of it. */
+const sought = (text: string): string =>
+  squeeze(legible(text).replace(/[\u200c\u200d]/g, ''))
+    .normalize()
+    .toLowerCase();
+
+export function includesText(haystack: string, needle: string): boolean {
+  return sought(haystack).includes(sought(needle));
+}
+
+function matches(line: PageLine, query: string): boolean {
+  const described = ({ role, name, hint }: Control) =>
+    includesText(`${role} ${name}`, query) || (!!hint && (hint === query || (!name && includesText(hint, query))));
+  return includesText(line.text, query) || line.controls.some(described);
+}
+
+export function findLines(lines: PageLine[], query: string, byRoleToo = false): PageLine[] {
+  const whole = lines.filter((line) => (byRoleToo ? matches(line, query) : includesText(line.text, query)));
+  if (whole.length > 0) return whole;
+  // Text that runs through a link lies on several lines.
+  const packed = (text: string) => sought(text).replace(SEPARATORS, '').replaceAll(' ', '');
+  const texts = lines.map((line) => packed(line.text));
+  const start = texts.join('').indexOf(packed(query));
+  let end = 0;
+  return lines.filter((_, index) => {
+    const from = end;
+    end += texts[index]?.length ?? 0;
+    return start >= 0 && !!packed(query) && end > start && from < start + packed(query).length;
+  });
+}
+
+const isFrameLine = (line: PageLine): boolean => line.pieces.length === 1 && line.controls[0]?.role === 'iframe';
+
+/** A lazy frame holds an empty document until it comes near the view. */
+function isWaitingFrame(element: Element): boolean {
+  if (!(element instanceof HTMLIFrameElement) || element.loading !== 'lazy' || !/^https?:/.test(element.src))
+    return false;
+  return element.contentDocument?.URL === 'about:blank';
+}
+
+export function outline(options: ListingOptions): Outline {
+  if (reader.isSmall && !options.justRead) reader.reset();
+  const source = options.boxes ? new Reader({ listens: hasListener, decorate: shapeOrArea }) : reader;
+  let lines = source.lines(!options.justRead);
+  findSecrets();
+  if (options.agentId && options.within === undefined && !options.find) markSeen(options.agentId);
+  if (options.within !== undefined) {
+    lines = source.linesOf(elementOf(options.within));
+    if (lines.length === 0)
+      throw new TabwireError('The element is hidden or empty. Take a snapshot of the whole page.');
+  }
+  if (options.find) {
+    const found = new Set(findLines(lines, options.find, true));
+    lines = lines.filter((line) => found.has(line) || isFrameLine(line));
+  } else {
+    lines = folded(lines, options.within === undefined ? undefined : elementOf(options.within), !!options.boxes);
+    if (!options.boxes) lines = withTicksJoined(lines);
+  }
+  listing = { lines, options, depth: lines[0]?.depth ?? 0 };
+  const sizes = lines.map((line) => line.size);
+  const fits = sizes.reduce((sum, size) => sum + size, 0) <= options.budget;
+  return {
+    sizes,
+    frames: lines.flatMap((line, index) =>
+      isFrameLine(line) && !isWaitingFrame(line.owner)
+        ? { index, id: idOf(line.owner), depth: options.find ? 0 : line.depth - listing.depth }
+        : [],
+    ),
+    lines: fits ? listedLines([...lines.keys()]) : undefined,
+    scroll: scrollPosition(pageScroller()),
+  };
+}
+
+/** Lists nothing while the worker must first look for listeners. */
+export function outlineOrUnsearched(options: ListingOptions): Outline | 'unsearched' {
+  return isWhollySearched() ? outline(options) : 'unsearched';
+}
+
+export function listedInView(): number[] {
+  const view = { innerWidth, innerHeight };
+  return listing.lines.flatMap((line, index) =>
+    isInView(unshadowed(line.owner).getBoundingClientRect(), view) ? index : [],
+  );
+}
+
+/** The innermost element that still holds the whole text. */
+export function narrowTo(element: Element, text: string): Element {
+  const inner = drawnChildren(element).find((child) => isElement(child) && includesText(contentName(child), text));
+  return isElement(inner) ? narrowTo(inner, text) : element;
+}
+
+/** Gives matching text, which has no ref in a snapshot, one of its own. */
+export function withTextRef(line: PageLine, query: string, sent = toLine(line)): Line {
+  if (line.controls.some((control) => includesText(`${control.role} ${control.name}`, query)) || isFrameLine(line))
+    return sent;
+  if (line.pieces.length === 1 && line.controls.length === 1) return sent;
+  const item = describe(narrowTo(line.owner, query));
+  return { ...sent, parts: item.name === line.text.trim() ? [item] : [item, null, ...sent.parts] };
+}
+
+export function listedLines(indexes: number[]): Line[] {
+  const { lines, options, depth } = listing;
+  const focused = focusedElement();
+  const convert = (control: Control): Item => {
+    const item = toItem(control);
+    const { element, role } = control;
+    const more = [
+      element === focused && (element !== document.body || document.hasFocus()) && 'focused',
+      isWaitingFrame(element) && 'not loaded until it is scrolled to',
+      options.boxes && lookOf(element, role),
+    ];
+    item.states = [item.states, ...more].filter(Boolean).join(' ') || undefined;
+    if (options.boxes) item.box = boxOf(control.element);
+    return item;
+  };
+  return indexes.flatMap((index) => {
+    const line = lines[index];
+    if (!line) return [];
+    const sent = line.toLine(convert);
+    sent.depth = options.find ? 0 : Math.max(0, line.depth - depth);
+    if (line instanceof FoldedLine) return { ...sent, parts: [describe(line.owner)], folded: line.count };
+    if (options.boxes && line.controls.length === 0) sent.box = boxOf(line.owner);
+    return options.find ? withTextRef(line, options.find, sent) : sent;
+  });
+}

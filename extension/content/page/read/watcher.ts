@@ -1,0 +1,122 @@
+// Keeps the reader in step with the page while an agent drives it.
+import { POINTER_EVENTS } from '../../../shared/listeners.ts';
+import { READING_EVENT } from '../../../shared/waiting/facts.ts';
+import { setForeignFramesAside } from '../dom/foreign-frames.ts';
+import { noteShadowRoot } from '../dom/shadow-roots.ts';
+import { focusedElement, isElement, pause, unshadowed } from '../dom/tree.ts';
+import { Reader } from './reader.ts';
+import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
+
+/** Chrome may detach without a word, so an unused watcher stops by itself. */
+const ABANDONED_MS = 10 * 60_000;
+const LONG_READING_MS = 20;
+const EVERYTHING: MutationObserverInit = {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  attributes: true,
+  attributeOldValue: true,
+};
+
+const INLINE_LISTENERS = POINTER_EVENTS.map((type) => `[on${type}]`).join();
+
+const withListeners = new WeakSet<Element>();
+/** Those that the user or an agent has filled in. */
+export const editedFields = new WeakSet<EventTarget>();
+const listeners = new Set<(records: MutationRecord[]) => void>();
+const stopListeners: (() => void)[] = [];
+const observer = new MutationObserver(absorb);
+let lastUsed: number | undefined;
+
+export const reader = new Reader({ enter: observe, listens: hasListener, finished: announceReading });
+
+/** So that the tracker does not take it for a long task of the page's. */
+function announceReading(began: number): void {
+  const now = performance.now();
+  if (now - began > LONG_READING_MS) dispatchEvent(new CustomEvent(READING_EVENT, { detail: `${began} ${now}` }));
+}
+
+export function hasListener(element: Element): boolean {
+  const own = unshadowed(element);
+  return withListeners.has(element) || (own.hasAttributes() && own.matches(INLINE_LISTENERS));
+}
+
+export function markListener(element: Element): void {
+  if (withListeners.has(element)) return;
+  withListeners.add(element);
+  if (reader.hasRead(element)) reader.invalidate(element);
+}
+
+function observe(root: Document | ShadowRoot): void {
+  observer.observe(root, EVERYTHING);
+  if (root instanceof ShadowRoot) noteShadowRoot(root);
+}
+
+function absorb(records: MutationRecord[]): void {
+  if (records.length === 0) return;
+  // The extension has been reloaded or removed.
+  if (globalThis.chrome?.dom && !chrome.runtime?.id) return stopWatching();
+  for (const record of records) {
+    const { target, attributeName, oldValue } = record;
+    if (attributeName && isElement(target)) {
+      if (target.getAttribute(attributeName) === oldValue) continue;
+      if (attributeName === 'type' && oldValue === 'password') notePasswordField(target);
+    }
+    for (const node of attributeName === 'src' ? [target] : record.addedNodes) {
+      if (isElement(node)) setForeignFramesAside(node, observe);
+    }
+    reader.noteMutation(record);
+  }
+  for (const listener of listeners) listener(records);
+  if (performance.now() - (lastUsed ?? 0) > ABANDONED_MS) stopWatching();
+}
+
+export function onMutations(listener: (records: MutationRecord[]) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** For what must not outlast the watching. */
+export function onStop(...added: (() => void)[]): void {
+  stopListeners.push(...added);
+}
+
+/** Resolves on the next mutation, or after `ms` for the changes that raise none. */
+export async function nextChange(ms: number): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const stop = onMutations(() => resolve());
+  await Promise.race([promise, pause(ms)]);
+  stop();
+}
+
+export function keepWatching(): void {
+  if (lastUsed === undefined) {
+    observe(document);
+    addEventListener('input', noteInput, true);
+    addEventListener(SECRETS_EVENT, answerSecretsEvent);
+    addEventListener('pagehide', stopOnLeaving, true);
+  }
+  lastUsed = performance.now();
+  absorb(observer.takeRecords());
+}
+
+function noteInput(event: Event): void {
+  noteTyping(event);
+  // A closed shadow root hides its field from the event's path.
+  for (const field of [event.composedPath()[0], focusedElement()]) if (field) editedFields.add(field);
+}
+
+function stopOnLeaving({ isTrusted }: Event): void {
+  if (isTrusted) stopWatching();
+}
+
+export function stopWatching(): void {
+  observer.disconnect();
+  removeEventListener('input', noteInput, true);
+  removeEventListener(SECRETS_EVENT, answerSecretsEvent);
+  removeEventListener('pagehide', stopOnLeaving, true);
+  for (const listener of stopListeners) listener();
+  reader.reset();
+  reader.newElements.clear();
+  lastUsed = undefined;
+}
