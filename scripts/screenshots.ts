@@ -1,4 +1,4 @@
-// Takes the pictures in docs/images from a real browser with real agents.
+// Takes the pictures in docs/images and store/ from a real browser with real agents.
 import path from 'node:path';
 import { startShop } from '../examples/shop/server.ts';
 import { launch } from '../test/support/browser.ts';
@@ -62,7 +62,7 @@ try {
   });
   await options.screenshot({ ...picture('options'), fullPage: true });
   const shots = { popup: popupShot, shop: shopShot, options: await options.screenshot() };
-  await takeStorePictures(await context.newPage(), shots, picture);
+  await takeStorePictures(await context.newPage(), shots);
 } finally {
   await Promise.all([browser.stop(), server.stop()]);
   shop.close();

@@ -44,10 +44,10 @@ test('the plugin and server.json are packed, and name this version of this packa
   });
 });
 
-test("the store page has a reason for each of the extension's permissions", () => {
+test("the store's listing has a reason for each of the extension's permissions", () => {
   const { permissions, host_permissions: hosts } = JSON.parse(read('manifests/extension.json'));
   const explained = [
-    ...read('docs/store.md')
+    ...read('store/listing.md')
       .split('## Permissions')[1]
       .matchAll(/^\| `(.*?)`/gm),
   ].map(([, name]) => name);
