@@ -18,8 +18,8 @@ test('the tool list stays within 4,500 tokens, and within what every client acce
   expect(agent.client.getInstructions().length).toBeLessThan(2000);
 });
 
-test('docs/tools.md is current (npm run docs writes it)', () => {
-  expect(fs.readFileSync(new URL('../../docs/tools.md', import.meta.url), 'utf8')).toBe(toolsPage());
+test('docs/tools.md is current (npm run docs writes it)', async () => {
+  expect(fs.readFileSync(new URL('../../docs/tools.md', import.meta.url), 'utf8')).toBe(await toolsPage());
 });
 
 test('every input of every tool has a meaning, and none is left of an input that has gone', () => {

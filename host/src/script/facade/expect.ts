@@ -49,7 +49,7 @@ const named =
 const TIDIED = { normalizeWhiteSpace: true };
 
 /** Each gives what Playwright's engine is to judge, and the options. */
-const LOCATOR_MATCHERS: Record<string, (...args: never[]) => [Asked, Options | undefined]> = {
+export const LOCATOR_MATCHERS: Record<string, (...args: never[]) => [Asked, Options | undefined]> = {
   toBeAttached: state('attached', 'detached'),
   toBeDisabled: state('disabled'),
   toBeEditable: state('editable', 'readonly'),
@@ -88,7 +88,7 @@ const LOCATOR_MATCHERS: Record<string, (...args: never[]) => [Asked, Options | u
       : [{ expression: 'to.have.attribute', expressionArg: name }, wanted],
 };
 
-const PAGE_MATCHERS: typeof LOCATOR_MATCHERS = {
+export const PAGE_MATCHERS: typeof LOCATOR_MATCHERS = {
   toHaveTitle: text('to.have.title', TIDIED),
   toHaveURL: text('to.have.url'),
 };

@@ -14,8 +14,8 @@ import { pauseFor, Route, type RouteHandler, Rules } from './routes.ts';
 import { addListening, known, type Predicate, shared, Tab } from './tab.ts';
 
 const NETWORK_EVENTS = ['request', 'response', 'requestfinished', 'requestfailed'];
-const CONTEXT_EVENTS = [...NETWORK_EVENTS, 'console', 'dialog', 'download', 'page'];
-const PAGE_EVENTS = [
+export const CONTEXT_EVENTS = [...NETWORK_EVENTS, 'console', 'dialog', 'download', 'page'];
+export const PAGE_EVENTS = [
   ...CONTEXT_EVENTS.filter((name) => name !== 'page'),
   ...['close', 'domcontentloaded', 'filechooser', 'framenavigated', 'load', 'pageerror', 'popup', 'websocket'],
 ];
