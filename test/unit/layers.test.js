@@ -46,7 +46,7 @@ test('an import that goes up fails, also of a type and from a subfolder, and one
       for (const [folder, up] of Object.entries({ [from]: '..', [`${from}/inner`]: '../..' })) {
         const name = `${WORKER}/${folder}/to-${to}.ts`;
         files[name] = `import type { A } from '${up}/${to}/a.ts';\nexport type B = A;\n`;
-        if (other < index) upward.push(name);
+        if (other < index && from !== 'features') upward.push(name);
       }
     }
   }

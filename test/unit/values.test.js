@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseLeniently, surroundingsAt } from '../../extension/background/features/logpoints/bindings.ts';
 import { isSameFile, lineAfterEdit, parseLogpoint } from '../../extension/background/features/logpoints/spec.ts';
-import { profileOf } from '../../extension/background/model/profile.ts';
-import { timesIn } from '../../extension/background/model/trace.ts';
+import { profileOf } from '../../extension/background/features/profile/profile.ts';
+import { timesIn } from '../../extension/background/features/profile/trace.ts';
 
 describe('the variables that have their value at a position', () => {
   test.each([

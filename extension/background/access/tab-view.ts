@@ -29,7 +29,6 @@ import { DocumentGuard } from './document-guard.ts';
 import { JournalView } from './journal-view.ts';
 import type { OwnSites } from './own-sites.ts';
 import type { Policy } from './policy.ts';
-import { Recording } from './recording.ts';
 import { SiteData } from './site-data.ts';
 import { SiteRouting } from './site-routing.ts';
 import { userIsAtWork } from './user-activity.ts';
@@ -266,11 +265,6 @@ export class TabView extends TabCommands {
   siteDataAt(url: URL): SiteData {
     this.#mustReach(url.href);
     return new SiteData(url, (command, params) => this.sendAny(command, params), this.#parts.secrets);
-  }
-
-  record(): Promise<Recording> {
-    const showsTooMuch = () => this.hasPage && (!this.reachesFrame(this.top) || this.barredFrames.length > 0);
-    return Recording.start(this.tab, showsTooMuch);
   }
 
   async hasHistory(offset: number): Promise<boolean> {

@@ -12,7 +12,6 @@ import type { Loading } from './loading.ts';
 import type { Script } from './scripts.ts';
 import type { Command, EventName, EventOf, ParamsOf, ResultOf, Session } from './session.ts';
 import type { Tab } from './tab.ts';
-import { startTrace, type Trace } from './tracing.ts';
 
 /** Reading a very large page takes seconds; silence for longer than this is a stuck page. */
 const ANSWER_MS = 10_000;
@@ -119,19 +118,6 @@ export abstract class TabCommands {
 
   textOf(script: Script): Promise<string> {
     return this.tab.debugging.textOf(script);
-  }
-
-  /** The function that this gives ends it, and must be called even if the call is cancelled. */
-  async startTrace(categories: string[]): Promise<() => Promise<Trace>> {
-    const { connection, debugging } = this.tab;
-    const dropping = connection.sessions.map((session) => debugging.dropOptimisedCode(session));
-    await this.askUnless(Promise.allSettled(dropping), () => false, FIRST_ANSWER_MS);
-    const end = await startTrace(connection, categories);
-    this.tab.isTraced = true;
-    return () => {
-      this.tab.isTraced = false;
-      return end();
-    };
   }
 
   /** The features that are running, for their part in each action. */

@@ -11,6 +11,7 @@ import { withCopying } from '../actions/copying.ts';
 import type { Show } from '../actions/report.ts';
 import type { Host } from '../browser/host.ts';
 import type { StepRecorder } from '../features/export/step-recorder.ts';
+import type { UserReports } from '../features/reports/user-reports.ts';
 import type { Answer, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import type { Recorder } from '../observe/recorder.ts';
@@ -18,7 +19,6 @@ import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import type { Masks } from '../render/masks.ts';
 import type { Mask } from '../render/write.ts';
-import type { UserReports } from './user-reports.ts';
 
 export interface Caller extends AgentInfo {
   readonly masks: Masks;

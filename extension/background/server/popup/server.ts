@@ -7,11 +7,11 @@ import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
 import { ALL_TABS, type Scope, type Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
 import { openTabFor } from '../../browser/new-tab.ts';
-import { inboxIdOf } from '../../tools/user-reports.ts';
+import { Drafts } from '../../features/reports/drafts.ts';
+import { inboxIdOf } from '../../features/reports/user-reports.ts';
 import type { WorkerParts } from '../worker.ts';
 import { type Activities, namedTab } from './activity.ts';
 import { Badge } from './badge.ts';
-import { Drafts } from './drafts.ts';
 import { pageState } from './this-tab.ts';
 
 const REFRESH_MS = 100;

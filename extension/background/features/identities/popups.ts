@@ -1,11 +1,11 @@
 // A tab that an identity's page opens is in that identity too.
-import { ignore } from '../../../protocol/async.ts';
-import { ALL_TABS } from '../../../protocol/wire.ts';
-import type { Access } from '../access/browser-view.ts';
-import { SiteRouting } from '../access/site-routing.ts';
-import { askForTab } from '../browser/tab-infos.ts';
-import { addressOf } from '../model/tab-info.ts';
-import { Tracker } from '../page/tracker.ts';
+import { ignore } from '../../../../protocol/async.ts';
+import { ALL_TABS } from '../../../../protocol/wire.ts';
+import type { Access } from '../../access/browser-view.ts';
+import { SiteRouting } from '../../access/site-routing.ts';
+import { askForTab } from '../../browser/tab-infos.ts';
+import { addressOf } from '../../model/tab-info.ts';
+import { Tracker } from '../../page/tracker.ts';
 
 export function followIdentityPopups({ screen, ownSites, tabs, journals, policy }: Access): void {
   screen.tabOpened.listen((openerId, tabId) => {

@@ -1,14 +1,15 @@
 // export_test: what this agent has done in a tab, as a spec for @playwright/test.
-
-import { parseUrl, urlHost } from '../../../protocol/address.ts';
-import { TabwireError } from '../../../protocol/errors.ts';
-import { KEPT_STEPS } from '../../../protocol/limits.ts';
-import { block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
-import { grouped, isCounted, type Spec, writeSpec } from '../features/export/spec/spec.ts';
-import type { Entry } from '../features/export/step-log.ts';
-import { actPhrase } from '../render/step.ts';
-import { outputFile } from './output-file.ts';
-import type { Call, Tool } from './tool.ts';
+import { parseUrl, urlHost } from '../../../../protocol/address.ts';
+import { TabwireError } from '../../../../protocol/errors.ts';
+import { KEPT_STEPS } from '../../../../protocol/limits.ts';
+import type { Phrase } from '../../../shared/phrase.ts';
+import { block, count, joined, own, say } from '../../../shared/phrase.ts';
+import { actPhrase } from '../../render/step.ts';
+import { outputFile } from '../../tools/output-file.ts';
+import type { Call, Tool } from '../../tools/tool.ts';
+import type { Spec } from './spec/spec.ts';
+import { grouped, isCounted, writeSpec } from './spec/spec.ts';
+import type { Entry } from './step-log.ts';
 
 const ENDINGS = ['.spec.ts', '.spec.js', '.spec.mjs', '.test.ts', '.test.js', '.test.mjs'];
 const LISTED = 20;

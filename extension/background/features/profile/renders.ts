@@ -1,10 +1,10 @@
 // The worker's side of watching components render.
 import * as z from 'zod';
-import { ignore, within } from '../../../protocol/async.ts';
-import watchSource from '../../content/renders/main.ts?source';
-import { REASON_KINDS, type Renders } from '../../shared/renders.ts';
-import type { TabView } from '../access/tab-view.ts';
-import type { Context } from '../cdp/frames.ts';
+import { ignore, within } from '../../../../protocol/async.ts';
+import watchSource from '../../../content/renders/main.ts?source';
+import { REASON_KINDS, type Renders } from '../../../shared/renders.ts';
+import type { TabView } from '../../access/tab-view.ts';
+import type { Context } from '../../cdp/frames.ts';
 
 const ANSWER_MS = 3000;
 

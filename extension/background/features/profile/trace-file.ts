@@ -1,8 +1,8 @@
 // A trace as DevTools' Performance panel opens it, with its secrets masked.
-import type { PageText } from '../../shared/page-text.ts';
-import type { Frame } from '../cdp/frames.ts';
-import { processesOf, type TraceEvent } from '../model/trace.ts';
-import type { Mask } from '../render/write.ts';
+import type { PageText } from '../../../shared/page-text.ts';
+import type { Frame } from '../../cdp/frames.ts';
+import type { Mask } from '../../render/write.ts';
+import { processesOf, type TraceEvent } from './trace.ts';
 
 export const TASKS_CATEGORY = 'disabled-by-default-devtools.timeline';
 export const DEVTOOLS_CATEGORIES = [

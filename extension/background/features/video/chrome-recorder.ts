@@ -1,10 +1,10 @@
 // Chrome's own recorder. It takes the place of the screencast that keeps a hidden tab painting.
-import { within } from '../../../protocol/async.ts';
-import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { MAX_OUTPUT_BYTES, MiB } from '../../../protocol/limits.ts';
-import { keepPainting } from './foreground.ts';
-import type { Session } from './session.ts';
-import type { Tab } from './tab.ts';
+import { within } from '../../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
+import { MAX_OUTPUT_BYTES, MiB } from '../../../../protocol/limits.ts';
+import { keepPainting } from '../../cdp/foreground.ts';
+import type { Session } from '../../cdp/session.ts';
+import type { Tab } from '../../cdp/tab.ts';
 
 const FIRST_VERSION = 153;
 const PICTURE = { frameRate: 20, maxWidth: 1280, maxHeight: 1000 };

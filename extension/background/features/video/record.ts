@@ -1,11 +1,13 @@
 // record: steps as a video that a person can follow.
-import type { ToolKind } from '../../../protocol/tools.ts';
-import { type Phrase, say } from '../../shared/phrase.ts';
-import { Presenting } from '../actions/presenting.ts';
-import { type Answer, isFailure, type Result, stepsOf } from '../model/result.ts';
-import { errorPhrase } from '../render/reply.ts';
-import { outputFile } from './output-file.ts';
-import type { StepsTool } from './tool.ts';
+
+import type { ToolKind } from '../../../../protocol/tools.ts';
+import { type Phrase, say } from '../../../shared/phrase.ts';
+import { type Answer, isFailure, type Result, stepsOf } from '../../model/result.ts';
+import { errorPhrase } from '../../render/reply.ts';
+import { outputFile } from '../../tools/output-file.ts';
+import type { StepsTool } from '../../tools/tool.ts';
+import { Presenting } from './drawn-input.ts';
+import { VideoRecorder } from './recording.ts';
 
 const LINGER_MS = { first: 600, between: 700, last: 1500 };
 
@@ -23,7 +25,7 @@ export const record: StepsTool<'record'> = {
     const { call } = steps;
     const file = await outputFile(call, args, ['.mp4']);
     const { view, pages } = await steps.firstTab();
-    const recording = await view.record();
+    const recording = await view.use(VideoRecorder).start(view);
     const presenting = new Presenting(pages, call.mask);
     const startedAt = performance.now();
     view.presenter = presenting;

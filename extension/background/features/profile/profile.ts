@@ -1,6 +1,6 @@
 // Charges the time of each stack to the app's own function that was innermost in it.
-import { isLibrary } from './project-paths.ts';
-import type { Place, Position } from './stack.ts';
+import { isLibrary } from '../../model/project-paths.ts';
+import type { Place, Position } from '../../model/stack.ts';
 import type { TraceTimes } from './trace.ts';
 
 export interface Call {

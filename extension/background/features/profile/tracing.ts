@@ -1,12 +1,17 @@
 // Records a trace of a tab. Chrome records one at a time.
-import { ignore, within } from '../../../protocol/async.ts';
-import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { KiB, MiB } from '../../../protocol/limits.ts';
-import type { TraceEvent } from '../model/trace.ts';
-import type { Connection } from './connection.ts';
-import type { EventOf } from './session.ts';
+
+import { ignore, within } from '../../../../protocol/async.ts';
+import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
+import { KiB, MiB } from '../../../../protocol/limits.ts';
+import type { TabView } from '../../access/tab-view.ts';
+import type { Connection } from '../../cdp/connection.ts';
+import type { TabFeature } from '../../cdp/features.ts';
+import type { EventOf } from '../../cdp/session.ts';
+import type { Tab } from '../../cdp/tab.ts';
+import type { TraceEvent } from './trace.ts';
 
 const END_MS = 20_000;
+const DEOPTIMISING_MS = 4000;
 const BUFFER_BYTES = 48 * MiB;
 
 export interface Trace {
@@ -25,8 +30,7 @@ async function read({ root }: Connection, handle: string): Promise<string> {
   return parts.join('');
 }
 
-/** The function that this gives ends the trace. It must be called, also when the call has been cancelled. */
-export async function startTrace(connection: Connection, includedCategories: string[]): Promise<() => Promise<Trace>> {
+async function startTrace(connection: Connection, includedCategories: string[]): Promise<() => Promise<Trace>> {
   const { root } = connection;
   const traceConfig = { includedCategories, excludedCategories: ['*'], traceBufferSizeInKb: BUFFER_BYTES / KiB };
   await root.send('Tracing.start', { transferMode: 'ReturnAsStream', traceConfig }).catch((error: unknown) => {
@@ -48,4 +52,26 @@ export async function startTrace(connection: Connection, includedCategories: str
       );
     return { events: JSON.parse(text).traceEvents, isCut: dataLossOccurred };
   };
+}
+
+export class Tracer implements TabFeature {
+  readonly name = 'tracer';
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  /** Returns the function that ends the trace. It must be called, also when the call has been cancelled. */
+  async start(view: TabView, categories: string[]): Promise<() => Promise<Trace>> {
+    const tab = this.#tab;
+    const dropping = tab.connection.sessions.map((session) => tab.debugging.dropOptimisedCode(session));
+    await view.askUnless(Promise.allSettled(dropping), () => false, DEOPTIMISING_MS);
+    const end = await startTrace(tab.connection, categories);
+    tab.isTraced = true;
+    return () => {
+      tab.isTraced = false;
+      return end();
+    };
+  }
 }

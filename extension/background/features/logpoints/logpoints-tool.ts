@@ -1,19 +1,21 @@
 // logpoints: the values of expressions each time that a line runs, and the locals of errors, with no edit.
-
-import { TabwireError } from '../../../protocol/errors.ts';
-import { MAX_LOGPOINTS } from '../../../protocol/limits.ts';
-import { count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
-import { Refusal } from '../../shared/refusal.ts';
-import type { TabView } from '../access/tab-view.ts';
-import { placesOn, siteOn } from '../features/logpoints/breakpoint-site.ts';
-import { CarefulInput } from '../features/logpoints/careful-input.ts';
-import { Logpoint } from '../features/logpoints/logpoint.ts';
-import { Logpoints, labelOf } from '../features/logpoints/logpoints.ts';
-import { allFiles, linesOf, pathOf, type SourceFile, versionsOf } from '../features/logpoints/source-files.ts';
-import { type LogpointSpec, parseLogpoint } from '../features/logpoints/spec.ts';
-import { Throws } from '../features/logpoints/throws.ts';
-import { refuseMasks } from './given-masks.ts';
-import type { Tool } from './tool.ts';
+import { TabwireError } from '../../../../protocol/errors.ts';
+import { MAX_LOGPOINTS } from '../../../../protocol/limits.ts';
+import type { Phrase } from '../../../shared/phrase.ts';
+import { count, joined, quoted, say } from '../../../shared/phrase.ts';
+import { Refusal } from '../../../shared/refusal.ts';
+import type { TabView } from '../../access/tab-view.ts';
+import { refuseMasks } from '../../tools/given-masks.ts';
+import type { Tool } from '../../tools/tool.ts';
+import { placesOn, siteOn } from './breakpoint-site.ts';
+import { CarefulInput } from './careful-input.ts';
+import { Logpoint } from './logpoint.ts';
+import { Logpoints, labelOf } from './logpoints.ts';
+import type { SourceFile } from './source-files.ts';
+import { allFiles, linesOf, pathOf, versionsOf } from './source-files.ts';
+import type { LogpointSpec } from './spec.ts';
+import { parseLogpoint } from './spec.ts';
+import { Throws } from './throws.ts';
 
 const SEARCHED_LINES = 12;
 const SETTING_MS = 30_000;

@@ -1,8 +1,8 @@
-import { TabwireError } from '../../../protocol/errors.ts';
-import { count, say } from '../../shared/phrase.ts';
-import { measure } from '../render/write.ts';
-import { NOTES_CHARS } from './listing.ts';
-import type { Tool } from './tool.ts';
+import { TabwireError } from '../../../../protocol/errors.ts';
+import { count, say } from '../../../shared/phrase.ts';
+import { measure } from '../../render/write.ts';
+import { NOTES_CHARS } from '../../tools/listing.ts';
+import type { Tool } from '../../tools/tool.ts';
 import type { UserReport } from './user-reports.ts';
 
 /** Each comes with a picture. */

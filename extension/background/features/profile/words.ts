@@ -1,8 +1,8 @@
 // How a profile is written.
-import { bare, block, count, joined, type Phrase, say } from '../../shared/phrase.ts';
-import { REASON_KINDS, type Reason, type Renders } from '../../shared/renders.ts';
-import type { Call, FunctionCost, Profile } from '../model/profile.ts';
-import { placePhrase } from './places.ts';
+import { bare, block, count, joined, type Phrase, say } from '../../../shared/phrase.ts';
+import { REASON_KINDS, type Reason, type Renders } from '../../../shared/renders.ts';
+import { placePhrase } from '../../render/places.ts';
+import type { Call, FunctionCost, Profile } from './profile.ts';
 
 export const LISTED_FUNCTIONS = 6;
 const LISTED = { libraries: 4, components: 8, reasons: 5 };

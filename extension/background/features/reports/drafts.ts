@@ -9,12 +9,12 @@ import type { Picked } from '../../../shared/picks.ts';
 import { type Draft, draftSchema, MAX_PICKS, type Sent } from '../../../shared/ui.ts';
 import { capture } from '../../page/capture.ts';
 import { renderReply } from '../../render/reply.ts';
-import { composeReport } from '../../tools/compose-report.ts';
-import { inboxIdOf } from '../../tools/user-reports.ts';
-import type { CallInTab } from '../call-in-tab.ts';
-import type { WorkerParts } from '../worker.ts';
+import type { CallInTab } from '../../server/call-in-tab.ts';
+import { visit } from '../../server/popup/visit.ts';
+import type { WorkerParts } from '../../server/worker.ts';
+import { composeReport } from './compose-report.ts';
 import { Picking } from './picking.ts';
-import { visit } from './visit.ts';
+import { inboxIdOf } from './user-reports.ts';
 
 /** A page that is stuck costs the report its picture and its refs, and no more. */
 const PAGE_MS = 5000;

@@ -1,28 +1,23 @@
 // A video of a tab. It cannot be painted over as a picture can, so it is kept only if all that it shows was in reach.
-import { TabwireError } from '../../../protocol/errors.ts';
-import type { Tab } from '../cdp/tab.ts';
-import { Video } from '../cdp/video.ts';
 
-export class Recording {
+import { TabwireError } from '../../../../protocol/errors.ts';
+import type { TabView } from '../../access/tab-view.ts';
+import type { TabFeature } from '../../cdp/features.ts';
+import type { Tab } from '../../cdp/tab.ts';
+import { Video } from './chrome-recorder.ts';
+
+class Recording {
   readonly #video: Video;
   readonly #stopLooking: () => void;
   #sawTooMuch = false;
 
-  private constructor(tab: Tab, video: Video, showsTooMuch: () => boolean) {
+  constructor(tab: Tab, video: Video, showsTooMuch: () => boolean) {
     const look = () => {
       this.#sawTooMuch ||= !video.isLost && showsTooMuch();
     };
     this.#video = video;
     this.#stopLooking = tab.changed.listen(look);
     look();
-  }
-
-  static async start(tab: Tab, showsTooMuch: () => boolean): Promise<Recording> {
-    if (showsTooMuch())
-      throw new TabwireError(
-        'The page has a frame that is out of reach, and a video would show it, so no step was run. Use batch with screenshot steps, which paint it over.',
-      );
-    return new Recording(tab, await Video.start(tab), showsTooMuch);
   }
 
   /** Throws once there can be no video any more. */
@@ -45,5 +40,23 @@ export class Recording {
   close(): Promise<void> {
     this.#stopLooking();
     return this.#video.close();
+  }
+}
+
+export class VideoRecorder implements TabFeature {
+  readonly name = 'video recorder';
+  readonly #tab: Tab;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  async start(view: TabView): Promise<Recording> {
+    const showsTooMuch = () => view.hasPage && (!view.reachesFrame(view.top) || view.barredFrames.length > 0);
+    if (showsTooMuch())
+      throw new TabwireError(
+        'The page has a frame that is out of reach, and a video would show it, so no step was run. Use batch with screenshot steps, which paint it over.',
+      );
+    return new Recording(this.#tab, await Video.start(this.#tab), showsTooMuch);
   }
 }

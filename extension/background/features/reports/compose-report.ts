@@ -1,21 +1,21 @@
 // Puts a user's report into words: their notes, the elements that they picked, and what has gone wrong on the page.
-import { within } from '../../../protocol/async.ts';
-import { address, bare, block, count, fromSite, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
-import { type Draft, NOTE_CHARS } from '../../shared/ui.ts';
-import { siteOf } from '../cdp/frames.ts';
-import { addressOf, originOf, type TabSummary } from '../model/tab-info.ts';
-import type { ConsoleEntry } from '../observe/console.ts';
-import { locateMessages } from '../page/messages.ts';
-import type { Pages } from '../page/pages.ts';
-import { reportRequests } from '../page/requests.ts';
-import { frameworkSections } from '../render/components.ts';
-import { consoleLine } from '../render/console.ts';
-import { itemPhrase } from '../render/elements.ts';
-import { reportedRequests } from '../render/requests.ts';
-import { tabLine } from '../render/tabs.ts';
-import { frameworkOf } from './inspect/components.ts';
-import { Functions } from './inspect/functions.ts';
-import { clockTime } from './listing.ts';
+import { within } from '../../../../protocol/async.ts';
+import { address, bare, block, count, fromSite, own, type Phrase, quoted, say } from '../../../shared/phrase.ts';
+import { type Draft, NOTE_CHARS } from '../../../shared/ui.ts';
+import { siteOf } from '../../cdp/frames.ts';
+import { addressOf, originOf, type TabSummary } from '../../model/tab-info.ts';
+import type { ConsoleEntry } from '../../observe/console.ts';
+import { locateMessages } from '../../page/messages.ts';
+import type { Pages } from '../../page/pages.ts';
+import { reportRequests } from '../../page/requests.ts';
+import { frameworkSections } from '../../render/components.ts';
+import { consoleLine } from '../../render/console.ts';
+import { itemPhrase } from '../../render/elements.ts';
+import { reportedRequests } from '../../render/requests.ts';
+import { tabLine } from '../../render/tabs.ts';
+import { frameworkOf } from '../../tools/inspect/components.ts';
+import { Functions } from '../../tools/inspect/functions.ts';
+import { clockTime } from '../../tools/listing.ts';
 import type { UserReport } from './user-reports.ts';
 
 const LISTED_ERRORS = 15;

@@ -1,21 +1,21 @@
 // profile: runs steps under Chrome's tracing, and says where the page's time went.
-import { within } from '../../../protocol/async.ts';
-import { TabwireError } from '../../../protocol/errors.ts';
-import { own, say } from '../../shared/phrase.ts';
-import type { TabView } from '../access/tab-view.ts';
-import type { Trace } from '../cdp/tracing.ts';
-import { ownEvents } from '../model/own-trace.ts';
-import { type Call, libraryBundles, type Profile, profileOf } from '../model/profile.ts';
-import type { Answer } from '../model/result.ts';
-import { type TraceEvent, timesIn } from '../model/trace.ts';
-import { RenderWatch } from '../page/renders.ts';
-import { locator, MAPPING_MS } from '../page/sources/places.ts';
-import { functionNameInSource } from '../page/sources/script-text.ts';
-import { SourceMaps } from '../page/sources/source-maps.ts';
-import { LISTED_FUNCTIONS, profileSections } from '../render/profile.ts';
-import { outputFile } from './output-file.ts';
-import type { StepsTool } from './tool.ts';
+import { within } from '../../../../protocol/async.ts';
+import { TabwireError } from '../../../../protocol/errors.ts';
+import { own, say } from '../../../shared/phrase.ts';
+import type { TabView } from '../../access/tab-view.ts';
+import type { Answer } from '../../model/result.ts';
+import { locator, MAPPING_MS } from '../../page/sources/places.ts';
+import { functionNameInSource } from '../../page/sources/script-text.ts';
+import { SourceMaps } from '../../page/sources/source-maps.ts';
+import { outputFile } from '../../tools/output-file.ts';
+import type { StepsTool } from '../../tools/tool.ts';
+import { type Call, libraryBundles, type Profile, profileOf } from './profile.ts';
+import { RenderWatch } from './renders.ts';
+import { type TraceEvent, timesIn } from './trace.ts';
 import { DEVTOOLS_CATEGORIES, TASKS_CATEGORY, traceFile } from './trace-file.ts';
+import { ownEvents } from './trace-filter.ts';
+import { type Trace, Tracer } from './tracing.ts';
+import { LISTED_FUNCTIONS, profileSections } from './words.ts';
 
 const CATEGORIES = ['disabled-by-default-v8.cpu_profiler', 'devtools.timeline', TASKS_CATEGORY];
 /** A trace has too many kinds of event to be sure that none tells of such a frame. */
@@ -67,7 +67,8 @@ export const profile: StepsTool<'profile'> = {
     if (file && view.barredFrames.length > 0) throw new TabwireError(NO_TRACE);
     const endTurn = await steps.takeTracingTurn();
     const endTrace = await view
-      .startTrace(file ? [...CATEGORIES, ...DEVTOOLS_CATEGORIES] : CATEGORIES)
+      .use(Tracer)
+      .start(view, file ? [...CATEGORIES, ...DEVTOOLS_CATEGORIES] : CATEGORIES)
       .catch((error: unknown) => {
         endTurn();
         throw error;

@@ -1,11 +1,11 @@
 // "Send to agent": the user's reports on pages, kept for `read_report`.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
-import type { AgentInfo } from '../../../protocol/wire.ts';
-import { count, type Phrase, say } from '../../shared/phrase.ts';
-import { writeStoredState } from '../../shared/stored-state.ts';
-import { SessionCopy } from '../browser/session-copy.ts';
-import { Ring } from '../model/ring.ts';
+import type { AgentInfo } from '../../../../protocol/wire.ts';
+import { count, type Phrase, say } from '../../../shared/phrase.ts';
+import { writeStoredState } from '../../../shared/stored-state.ts';
+import { SessionCopy } from '../../browser/session-copy.ts';
+import { Ring } from '../../model/ring.ts';
 
 const UNREAD_REPORTS = 10;
 /** Part of the stored format: how many are unread in each inbox. The reports themselves are never on disk. */

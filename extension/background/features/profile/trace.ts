@@ -1,5 +1,5 @@
 // Reads Chrome's trace events: which stacks the time went to, and how much to style and layout.
-import { isOwnScript, type Position } from './stack.ts';
+import { isOwnScript, type Position } from '../../model/stack.ts';
 
 export interface ProfileNode {
   id: number;

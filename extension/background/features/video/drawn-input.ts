@@ -1,13 +1,13 @@
 // Makes steps fit to be watched: a drawn pointer, captions for what leaves no trace on the page, and time to read.
-import { parseUrl } from '../../../protocol/address.ts';
-import type { Point } from '../../shared/page-model.ts';
-import { clip } from '../../shared/text.ts';
-import type { Presenter } from '../model/presenter.ts';
-import type { Act } from '../model/step.ts';
-import { originOf } from '../model/tab-info.ts';
-import type { Page } from '../page/page.ts';
-import type { Pages } from '../page/pages.ts';
-import type { Mask } from '../render/write.ts';
+import { parseUrl } from '../../../../protocol/address.ts';
+import type { Point } from '../../../shared/page-model.ts';
+import { clip } from '../../../shared/text.ts';
+import type { Presenter } from '../../model/presenter.ts';
+import type { Act } from '../../model/step.ts';
+import { originOf } from '../../model/tab-info.ts';
+import type { Page } from '../../page/page.ts';
+import type { Pages } from '../../page/pages.ts';
+import type { Mask } from '../../render/write.ts';
 
 const GLIDE_MS = { least: 200, most: 600, dragging: 40 };
 const REST_MS = 150;
