@@ -28,7 +28,7 @@ function faulted(files) {
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     fs.writeFileSync(path.join(folder, name), text);
   }
-  const biome = path.join(ROOT, 'node_modules/@biomejs/biome/bin/biome');
+  const biome = path.join(ROOT, 'test/node_modules/@biomejs/biome/bin/biome');
   const args = [biome, 'lint', '--reporter=github', '--max-diagnostics=none', 'extension'];
   const { stdout } = spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8' });
   return [...new Set(stdout.match(/(?<=^::error .*file=.*)extension\/[^,]+/gm))].sort();
