@@ -1,3 +1,5 @@
+// Time limits, cancellation and pauses for asynchronous work.
+
 /** Settles like `work`, or rejects with the signal's reason as soon as it aborts. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -23,4 +25,24 @@ export function delay(ms: number): Promise<void> {
 /** For a `catch` where failing is as good as succeeding, such as tidying a tab that has closed. */
 export function ignore(): undefined {
   return undefined;
+}
+
+/** The pauses between attempts to connect: each twice the one before, up to a limit. */
+export class Backoff {
+  readonly #firstMs: number;
+  readonly #longestMs: number;
+  #attempts = 0;
+
+  constructor(firstMs: number, longestMs: number) {
+    this.#firstMs = firstMs;
+    this.#longestMs = longestMs;
+  }
+
+  nextMs(): number {
+    return Math.min(this.#firstMs * 2 ** this.#attempts++, this.#longestMs);
+  }
+
+  reset(): void {
+    this.#attempts = 0;
+  }
 }

@@ -3,10 +3,10 @@ import { abortable } from './async.ts';
 import { ERROR_CODES, messageOf, TabwireError } from './errors.ts';
 
 export type Methods = Record<string, { params: z.ZodType; result: z.ZodType }>;
-export type Params<M extends Methods, K extends keyof M> = z.infer<M[K]['params']>;
-export type Result<M extends Methods, K extends keyof M> = z.infer<M[K]['result']>;
+export type MethodParams<M extends Methods, K extends keyof M> = z.infer<M[K]['params']>;
+export type MethodResult<M extends Methods, K extends keyof M> = z.infer<M[K]['result']>;
 export type Handlers<M extends Methods> = {
-  [K in keyof M]: (params: Params<M, K>, signal: AbortSignal) => Result<M, K> | Promise<Result<M, K>>;
+  [K in keyof M]: (params: MethodParams<M, K>, signal: AbortSignal) => MethodResult<M, K> | Promise<MethodResult<M, K>>;
 };
 
 const envelope = z.object({
@@ -39,9 +39,9 @@ export class Peer<Local extends Methods, Remote extends Methods> {
 
   async request<K extends keyof Remote & string>(
     method: K,
-    params: Params<Remote, K>,
+    params: MethodParams<Remote, K>,
     signal?: AbortSignal,
-  ): Promise<Result<Remote, K>> {
+  ): Promise<MethodResult<Remote, K>> {
     if (this.#closedBy) throw this.#closedBy;
     signal?.throwIfAborted();
     const id = ++this.#lastId;
@@ -49,14 +49,14 @@ export class Peer<Local extends Methods, Remote extends Methods> {
     try {
       this.#send({ type: 'request', id, method, body: params });
       const result = await (signal ? abortable(answer, signal) : answer);
-      return this.#options.remote[method]?.result.parse(result) as Result<Remote, K>;
+      return this.#options.remote[method]?.result.parse(result) as MethodResult<Remote, K>;
     } finally {
       if (this.#waiting.delete(id)) this.#send({ type: 'cancel', id });
     }
   }
 
   /** Sends a request whose outcome does not matter. */
-  notify<K extends keyof Remote & string>(method: K, params: Params<Remote, K>): void {
+  notify<K extends keyof Remote & string>(method: K, params: MethodParams<Remote, K>): void {
     this.request(method, params).catch(() => {});
   }
 
@@ -86,7 +86,7 @@ export class Peer<Local extends Methods, Remote extends Methods> {
     this.#running.set(id, controller);
     try {
       if (!Object.hasOwn(local, method)) throw new Error(`This version of Tabwire has no "${method}". Update it.`);
-      const params = local[method]?.params.parse(body) as Params<Local, K>;
+      const params = local[method]?.params.parse(body) as MethodParams<Local, K>;
       this.#send({ type: 'result', id, body: await handlers[method](params, controller.signal) });
     } catch (error) {
       const message = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { BUILD, VERSION } from '../protocol/identity.ts';
+import { BUILD, VERSION } from '../protocol/release.ts';
 
 export function stampBuild(dist: string): void {
   const files = fs

@@ -2,7 +2,7 @@
 // Chrome wakes it only for listeners that are added before the first await.
 import '../shared/no-eval.ts';
 import browser from 'webextension-polyfill';
-import { SettingsStore } from '../shared/settings-store.ts';
+import { SettingsStore } from '../shared/stored-state.ts';
 import type { Access } from './access/browser-view.ts';
 import { IdentityNames } from './access/identity-names.ts';
 import { OwnSites } from './access/own-sites.ts';
@@ -19,7 +19,6 @@ import { StepLogs } from './features/export/step-log.ts';
 import { followIdentityPopups } from './features/identities/popups.ts';
 import { UserReports } from './features/reports/user-reports.ts';
 import { pausedError } from './model/errors.ts';
-import { KnownSecrets } from './model/secrets/known.ts';
 import { Signal } from './model/signal.ts';
 import { followConsole } from './observe/console-events.ts';
 import { followHotUpdates } from './observe/hot-updates.ts';
@@ -29,6 +28,7 @@ import { followNetwork } from './observe/network-events.ts';
 import { Recorder } from './observe/recorder.ts';
 import { followWorkerErrors } from './observe/worker-errors.ts';
 import { Refs } from './page/refs.ts';
+import { KnownSecrets } from './secrets/known.ts';
 import { Agents } from './server/agents.ts';
 import { Dispatcher } from './server/dispatch.ts';
 import { hostHandlers } from './server/host-handlers.ts';

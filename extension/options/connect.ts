@@ -1,7 +1,15 @@
 // "Connect an agent": a command or a link for the clients that take one, and an entry to paste for all.
 import { h } from 'preact';
-import { CLIENT_NAMES, type ClientName, clientConfig, clients, type StdioConnection } from '../../protocol/clients.ts';
-import { claudeCommand, cursorLink, vscodeLink } from '../../protocol/install-links.ts';
+import {
+  CLIENT_NAMES,
+  type ClientName,
+  claudeCommand,
+  clientConfig,
+  clients,
+  cursorLink,
+  type StdioConnection,
+  vscodeLink,
+} from '../../protocol/clients.ts';
 import type { Endpoint } from '../../protocol/wire.ts';
 import { button, byId, type Child, draw } from '../ui/dom.ts';
 

@@ -3,7 +3,7 @@ import './style.css';
 import browser from 'webextension-polyfill';
 import type { Settings } from '../shared/settings.ts';
 import { counted } from '../shared/text.ts';
-import type { UiState } from '../shared/ui.ts';
+import type { UiState } from '../shared/ui-messages.ts';
 import { confirmed } from '../ui/confirm.ts';
 import { attempt, byId } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';

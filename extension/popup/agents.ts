@@ -4,7 +4,7 @@ import browser from 'webextension-polyfill';
 import { ignore } from '../../protocol/async.ts';
 import { TabwireError } from '../../protocol/errors.ts';
 import type { Scope } from '../../protocol/wire.ts';
-import type { UiState } from '../shared/ui.ts';
+import type { UiState } from '../shared/ui-messages.ts';
 import { confirmed } from '../ui/confirm.ts';
 import { button, byId, type Child, type Choice, draw } from '../ui/dom.ts';
 import { workspaceName } from './workspace-names.ts';

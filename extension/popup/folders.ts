@@ -1,6 +1,6 @@
 // The project folders of agents over HTTP. A client only says which it has open, so each needs the user's approval.
 import { h } from 'preact';
-import type { UiState } from '../shared/ui.ts';
+import type { UiState } from '../shared/ui-messages.ts';
 import { button, byId, type Child, draw } from '../ui/dom.ts';
 import { save, settings } from '../ui/settings.ts';
 import { ask } from '../ui/worker.ts';

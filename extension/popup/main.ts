@@ -2,7 +2,7 @@ import '../shared/no-eval.ts';
 import './style.css';
 import browser from 'webextension-polyfill';
 import { messageOf } from '../../protocol/errors.ts';
-import type { UiState } from '../shared/ui.ts';
+import type { UiState } from '../shared/ui-messages.ts';
 import { byId, draw } from '../ui/dom.ts';
 import { drawRemotes } from '../ui/remotes.ts';
 import { settings, store } from '../ui/settings.ts';

@@ -2,7 +2,7 @@
 import { h } from 'preact';
 import { ignore } from '../../protocol/async.ts';
 import { counted } from '../shared/text.ts';
-import type { UiState } from '../shared/ui.ts';
+import type { UiState } from '../shared/ui-messages.ts';
 import { button, byId, type Child, draw } from '../ui/dom.ts';
 import { ask } from '../ui/worker.ts';
 import { folderLabel, scopeLabel } from './agents.ts';

@@ -3,7 +3,7 @@ import { h } from 'preact';
 import { ignore } from '../../protocol/async.ts';
 import { ALL_TABS } from '../../protocol/wire.ts';
 import { counted } from '../shared/text.ts';
-import { type Draft, NOTE_CHARS, type PageState, type Sent, type UiState } from '../shared/ui.ts';
+import { type Draft, NOTE_CHARS, type Sent, type UiState, type UiTabState } from '../shared/ui-messages.ts';
 import { attempt, button, byId, draw, options } from '../ui/dom.ts';
 import { ask } from '../ui/worker.ts';
 import { agentChoices, confirmSharing, workspaceChoices } from './agents.ts';
@@ -65,7 +65,7 @@ async function restore(tabId: number): Promise<void> {
   if (panel.open) ([...byId('picks').querySelectorAll('input')].at(-1) ?? note).focus();
 }
 
-export async function drawReport(tabId: number, state: UiState, { unapproved }: PageState): Promise<void> {
+export async function drawReport(tabId: number, state: UiState, { unapproved }: UiTabState): Promise<void> {
   restoring ??= restore(tabId).catch((error: unknown) => {
     restoring = undefined;
     throw error;

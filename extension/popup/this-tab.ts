@@ -1,7 +1,7 @@
 // The tab that the popup was opened on: sharing it, and its console.
 import { h } from 'preact';
 import { counted } from '../shared/text.ts';
-import type { PageState, UiState } from '../shared/ui.ts';
+import type { UiState, UiTabState } from '../shared/ui-messages.ts';
 import { attempt, button, byId, type Child, draw, options } from '../ui/dom.ts';
 import { approvalNotice } from '../ui/remotes.ts';
 import { ask } from '../ui/worker.ts';
@@ -29,7 +29,7 @@ function shareControls(tabId: number, state: UiState): Child {
   ];
 }
 
-function drawSharing(tabId: number, state: UiState, { barred, unapproved }: PageState): void {
+function drawSharing(tabId: number, state: UiState, { barred, unapproved }: UiTabState): void {
   const owner = workspaceChoices(state, tabId).find(({ owns }) => owns);
   const controls = owner
     ? [
@@ -44,11 +44,11 @@ function drawSharing(tabId: number, state: UiState, { barred, unapproved }: Page
   draw(byId('approval'), waiting && approvalNotice(waiting));
 }
 
-function drawIdentity({ identity }: PageState): void {
+function drawIdentity({ identity }: UiTabState): void {
   draw(byId('identity'), identity && ['Identity ', h('strong', {}, identity), ': its own sign-in on localhost']);
 }
 
-function drawConsole({ recorded, counts: { errors, warnings, logs }, messages }: PageState): void {
+function drawConsole({ recorded, counts: { errors, warnings, logs }, messages }: UiTabState): void {
   const count = (number: number, noun: string) => h('span', { class: number > 0 ? noun : '' }, counted(number, noun));
   draw(
     byId('counts'),

@@ -1,20 +1,20 @@
-export type Level = 'error' | 'warning' | 'info' | 'debug';
-export const LEVELS: Level[] = ['error', 'warning', 'info', 'debug'];
+export type ConsoleLevel = 'error' | 'warning' | 'info' | 'debug';
+export const LEVELS: ConsoleLevel[] = ['error', 'warning', 'info', 'debug'];
 
 /** One argument of a console call, already written as text. */
-export interface Argument {
+export interface ConsoleArgument {
   text: string;
   isString: boolean;
 }
 
-export function levelOf(method: string): Level {
+export function levelOf(method: string): ConsoleLevel {
   if (method === 'error' || method === 'assert') return 'error';
   if (method === 'warn' || method === 'warning') return 'warning';
   return method === 'debug' || method === 'verbose' ? 'debug' : 'info';
 }
 
 /** Joins the arguments as the console does, applying the first one's format specifiers. */
-export function formatMessage(method: string, args: Argument[]): string {
+export function formatMessage(method: string, args: ConsoleArgument[]): string {
   const rest = [...args];
   const substitute = (specifier: string): string => {
     if (specifier === '%%') return args.length > 1 ? '%' : specifier;

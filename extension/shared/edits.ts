@@ -1,5 +1,5 @@
 // What a page tells the worker of an edit's effect.
-import type { Fault } from './layout-faults.ts';
+import type { LayoutFault } from './layout-faults.ts';
 import type { Item } from './page-model.ts';
 
 /** How a document looked. The worker keeps it, since it must outlast a reload. */
@@ -19,7 +19,7 @@ export interface StyleChange {
 }
 
 /** Elements that have something in common, and the outermost of them that can be seen. */
-export interface Group {
+export interface ElementGroup {
   count: number;
   first: Item;
   /** Such as `span.tag::after`. */
@@ -28,7 +28,7 @@ export interface Group {
   isHidden: boolean;
 }
 
-export interface Restyled extends Group {
+export interface Restyled extends ElementGroup {
   changes: StyleChange[];
 }
 
@@ -47,10 +47,10 @@ export interface EditEffect {
   unlisted: number;
   inherited: number;
   moved: number;
-  added?: Group;
-  reworded?: Group;
+  added?: ElementGroup;
+  reworded?: ElementGroup;
   removed: number;
-  faults: Fault[];
+  faults: LayoutFault[];
   /** Those that seem to have changed nothing. */
   declarations: NewDeclaration[];
   hasNewDeclarations: boolean;

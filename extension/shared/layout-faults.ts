@@ -3,7 +3,7 @@ import type { Item } from './page-model.ts';
 
 export type Side = 'left' | 'right' | 'top' | 'bottom';
 
-export interface Fault<Subject = Item> {
+export interface LayoutFault<Subject = Item> {
   kind: 'overflows' | 'cut off' | 'shortened' | 'covered';
   subject: Subject;
   /** What cuts or covers it, unless that is itself or the viewport. */
@@ -25,7 +25,7 @@ export interface LayoutFindings {
   scrollBar: number;
   /** Only if it scrolls sideways. */
   pageWidth?: number;
-  faults: Fault[];
+  faults: LayoutFault[];
   unlisted: number;
   /** The page has more elements than were looked at. */
   isPartial: boolean;

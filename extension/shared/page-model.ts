@@ -83,7 +83,7 @@ export interface Change {
 }
 
 /** A change that has no text. */
-export interface Look {
+export interface VisualChange {
   kind:
     | 'styled'
     | 'maybe styled'
@@ -121,7 +121,7 @@ export interface PageChanges {
   /** Lines that are in another order, as they now come. */
   order: Line[];
   orderCount: number;
-  looks: Look[];
+  looks: VisualChange[];
   lookCount: number;
   focus?: Item;
   snapshotIsShorter: boolean;

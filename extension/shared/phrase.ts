@@ -1,7 +1,28 @@
 // What a reply says, with Tabwire's own words kept apart from text that came from pages.
 // The worker's renderer masks, cuts and quotes the latter, and never touches the former.
-import type { PageText, TextForm } from './page-text.ts';
 import { counted } from './text.ts';
+
+/**
+ * - `prose`: what a person reads, such as a page's text, a label, an error message or a source file.
+ * - `url`: one address, or its path and query.
+ * - `data`: JSON, a form body, a stream's message, a console message or a script's result.
+ * - `html`: markup.
+ * - `header`: the value of the header called `name`.
+ * - `secret`: all of it is secret, like the value of a password field.
+ */
+export type TextForm = 'prose' | 'url' | 'data' | 'html' | 'header' | 'secret';
+
+export interface PageText {
+  text: string;
+  form: TextForm;
+  /** The name that it is the value of: a header's, or a field's. */
+  name?: string;
+  /** The origin whose pages could read it. Only they get a secret in it back for its mask. */
+  site?: string;
+}
+
+/** The site of text that the browser shows to no page. */
+export const NO_SITE = '';
 
 interface Words {
   kind: 'words';
@@ -36,23 +57,23 @@ export interface Excerpt extends PageText {
 /** The empty ones say nothing, so that `condition && phrase` is a phrase. */
 export type Phrase = Words | Block | Excerpt | false | undefined | '';
 
-type Part = Phrase | string | number;
+type Insert = Phrase | string | number;
 /** Refuses a string that could be anything: it must be declared as page text, or as `own`. */
 type Declared<Parts> = Parts & { [Index in keyof Parts]: string extends Parts[Index] ? never : Parts[Index] };
 type ExcerptOptions = Partial<Omit<Excerpt, 'kind' | 'text' | 'style'>>;
 
-const asPart = (part: Part): string | Phrase => (typeof part === 'number' ? `${part}` : part);
+const asPhrasePart = (part: Insert): string | Phrase => (typeof part === 'number' ? `${part}` : part);
 
-export function say<const Parts extends Part[]>(words: TemplateStringsArray, ...inserts: Declared<Parts>): Phrase {
+export function say<const Parts extends Insert[]>(words: TemplateStringsArray, ...inserts: Declared<Parts>): Phrase {
   const parts: Words['parts'] = [];
-  for (let index = 0; index < words.length; index++) parts.push(words[index], asPart(inserts[index]));
+  for (let index = 0; index < words.length; index++) parts.push(words[index], asPhrasePart(inserts[index]));
   return { kind: 'words', parts };
 }
 
 /** The parts that say something, with a separator between them. */
-export function joined<const Parts extends Part[]>(separator: string, ...parts: Declared<Parts>): Phrase {
+export function joined<const Parts extends Insert[]>(separator: string, ...parts: Declared<Parts>): Phrase {
   const separated: Words['parts'] = [];
-  for (const part of parts as Part[]) if (part) separated.push(separated.length > 0 && separator, asPart(part));
+  for (const part of parts as Insert[]) if (part) separated.push(separated.length > 0 && separator, asPhrasePart(part));
   return separated.length > 0 && { kind: 'words', parts: separated };
 }
 

@@ -1,6 +1,6 @@
 // What the user chose.
 import * as z from 'zod';
-import { STORAGE_FORMAT } from '../../protocol/identity.ts';
+import { STORAGE_FORMAT } from '../../protocol/release.ts';
 
 /** In a remote agent's list of sites, this stands for all of them. */
 export const EVERY_SITE = '*';

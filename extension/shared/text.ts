@@ -19,3 +19,12 @@ export function counted(count: number, noun: string): string {
 export function quote(text: string): string {
   return JSON.stringify(text.toWellFormed());
 }
+
+/** Undefined for text that is no JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,7 +1,7 @@
 // Remote agents with their sites and forwards, as both the popup and the options page show them.
 import { h } from 'preact';
 import { EVERY_SITE } from '../shared/settings.ts';
-import type { PageState, UiState } from '../shared/ui.ts';
+import type { UiState, UiTabState } from '../shared/ui-messages.ts';
 import { button, type Child, draw } from './dom.ts';
 import { save, settings } from './settings.ts';
 import { ask } from './worker.ts';
@@ -21,7 +21,7 @@ const withdraw = (remote: Remote, site: string) =>
   changeSites(remote, (sites) => sites.filter((other) => other !== site));
 
 /** For a tab that is shared with a remote agent which may not use its site. */
-export function approvalNotice(remote: PageState['unapproved'][number]): Child {
+export function approvalNotice(remote: UiTabState['unapproved'][number]): Child {
   const { name, site } = remote;
   return [
     h('span', { class: 'grow' }, `${name} cannot use this tab until you approve ${site} for it.`),

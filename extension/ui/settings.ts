@@ -1,6 +1,6 @@
 // The settings, as the popup and the options page see and change them.
 import type { Settings } from '../shared/settings.ts';
-import { SettingsStore } from '../shared/settings-store.ts';
+import { SettingsStore } from '../shared/stored-state.ts';
 import { confirmed } from './confirm.ts';
 import { questionAbout } from './widening.ts';
 

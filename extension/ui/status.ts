@@ -1,6 +1,6 @@
 import { h } from 'preact';
 import browser from 'webextension-polyfill';
-import type { Problem, UiState } from '../shared/ui.ts';
+import type { Problem, UiState } from '../shared/ui-messages.ts';
 import { attempt, button, byId, type Child, draw } from './dom.ts';
 import { save, settings, store } from './settings.ts';
 import { ask } from './worker.ts';

@@ -1,8 +1,8 @@
 import browser from 'webextension-polyfill';
 import { TabwireError } from '../../protocol/errors.ts';
-import { BUILD } from '../../protocol/identity.ts';
-import { type Params, Peer, type Result } from '../../protocol/rpc.ts';
-import { pageMethods, UI_PORT, type UiState, workerMethods } from '../shared/ui.ts';
+import { BUILD } from '../../protocol/release.ts';
+import { type MethodParams, type MethodResult, Peer } from '../../protocol/rpc.ts';
+import { pageMethods, UI_PORT, type UiState, workerMethods } from '../shared/ui-messages.ts';
 
 const RECONNECT_MS = 200;
 
@@ -34,7 +34,7 @@ export function followWorker(show: (state: UiState) => void, outdated: () => voi
 
 export function ask<Name extends keyof typeof workerMethods>(
   name: Name,
-  params: Params<typeof workerMethods, Name>,
-): Promise<Result<typeof workerMethods, Name>> {
+  params: MethodParams<typeof workerMethods, Name>,
+): Promise<MethodResult<typeof workerMethods, Name>> {
   return peer.request(name, params);
 }

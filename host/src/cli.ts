@@ -2,7 +2,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { VERSION } from '../../protocol/identity.ts';
+import { VERSION } from '../../protocol/release.ts';
 import { isToolName, TOOL_NAMES } from '../../protocol/tools.ts';
 import { BROWSER_NAMES } from './install/browsers.ts';
 import { inputsOf } from './shell/inputs.ts';

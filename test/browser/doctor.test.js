@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
-import { EXTENSION_ID } from '../../protocol/identity.ts';
+import { EXTENSION_ID } from '../../protocol/release.ts';
 import { CLI, cli, freshUser, scratch, start } from '../support/processes.ts';
 
 const MANIFEST = path.join('NativeMessagingHosts', 'dev.tabwire.host.json');

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { readEntry } from '../../host/src/clients/entries.ts';
 import { encodeMessage } from '../../host/src/net/length-prefixed.ts';
 import { CLIENT_NAMES } from '../../protocol/clients.ts';
-import { VERSION } from '../../protocol/identity.ts';
+import { VERSION } from '../../protocol/release.ts';
 import { overHttp } from '../support/agent.ts';
 import { launch } from '../support/browser.ts';
 import { startOwnBrowser } from '../support/own-browser.js';

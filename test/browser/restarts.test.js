@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { UI_PORT } from '../../extension/shared/ui.ts';
+import { UI_PORT } from '../../extension/shared/ui-messages.ts';
 import { tabIdIn } from '../support/agent.ts';
 import { useBrowser } from '../support/fixture.js';
 import { scratch } from '../support/processes.ts';

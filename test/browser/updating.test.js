@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HOST_NAME } from '../../protocol/identity.ts';
+import { HOST_NAME } from '../../protocol/release.ts';
 import { overHttp } from '../support/agent.ts';
 import { launch } from '../support/browser.ts';
 import { startOwnBrowser } from '../support/own-browser.js';

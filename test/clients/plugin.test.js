@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { claudeCommand } from '../../protocol/install-links.ts';
+import { claudeCommand } from '../../protocol/clients.ts';
 import { CLI, ROOT, scratch, start } from '../support/processes.ts';
 import { deadEnd, newUser, programPath } from './programs.js';
 

@@ -1,4 +1,4 @@
-import { Masks } from '../../extension/background/render/masks.ts';
+import { Masks } from '../../extension/background/secrets/masks.ts';
 
 /** One agent's masks, numbered from 1. */
 export function masksOf(known, mayKnow = () => true) {

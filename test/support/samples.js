@@ -1,7 +1,7 @@
 // What an earlier version stored. test/samples/README.md says how the samples were made.
 import fs from 'node:fs';
 import path from 'node:path';
-import { EXTENSION_ID } from '../../protocol/identity.ts';
+import { EXTENSION_ID } from '../../protocol/release.ts';
 import { freshUser, ROOT } from './processes.ts';
 
 export const SAMPLE_SETS = ['format-1', 'format-1-later'];

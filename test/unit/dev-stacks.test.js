@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { followLines } from '../../extension/background/model/follow-lines.ts';
 import { graphqlErrors, graphqlOperations } from '../../extension/background/model/graphql.ts';
-import { isLibrary, Project } from '../../extension/background/model/project-paths.ts';
+import { isLibrary, ProjectPaths } from '../../extension/background/model/project-paths.ts';
 import { parseStack } from '../../extension/background/model/stack.ts';
 import { gist } from '../../extension/shared/gist.ts';
 
@@ -48,7 +48,7 @@ describe('GraphQL', () => {
 
 describe('paths', () => {
   const PAGE = 'http://localhost:3000/';
-  const project = new Project();
+  const project = new ProjectPaths();
   project.learnFromAddress('about://React/Server/file:///home/a/shop/.next/dev/x.js?1');
   project.learnFromAddress(`${PAGE}src/App.vue?t=1`);
 
@@ -64,7 +64,7 @@ describe('paths', () => {
   ])('%s', (address, path) => expect(project.pathOf(address, PAGE)).toBe(path));
 
   test("a bundle's names for its modules, or a map's for its file, tell where the project lies", () => {
-    const [bundled, served] = [new Project(), new Project()];
+    const [bundled, served] = [new ProjectPaths(), new ProjectPaths()];
     bundled.learnFromBundle(`${PAGE}index.js`, [`${PAGE}home/a/src/a.js`], '"./src/a.js"(module) {');
     expect(bundled.pathOf(`${PAGE}home/a/src/b.js`, PAGE)).toBe('src/b.js');
     served.learnFromAddress(`${PAGE}_nuxt/@fs/home/a/node_modules/vite/env.mjs`);

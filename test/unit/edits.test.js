@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { breakpointsIn } from '../../extension/content/page/audit/breakpoints.ts';
 import { matchTrees } from '../../extension/content/page/edits/match.ts';
-import { breakpointsIn } from '../../extension/shared/breakpoints.ts';
 
 test.each([
   ['(min-width: 768px)', [768]],

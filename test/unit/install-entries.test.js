@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { inputsOf } from '../../host/src/shell/inputs.ts';
-import { claudeCommand, cursorLink, vscodeLink } from '../../protocol/install-links.ts';
+import { claudeCommand, cursorLink, vscodeLink } from '../../protocol/clients.ts';
 import { parseToolArgs } from '../../protocol/tool-input.ts';
 import { TOOL_NAMES } from '../../protocol/tools.ts';
 import { ROOT } from '../support/processes.ts';

@@ -16,6 +16,7 @@ const TOP_DOWN = [
   'observe',
   'cdp',
   'browser',
+  'secrets',
   'render',
   'model',
 ];

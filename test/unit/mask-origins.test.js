@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FairShares } from '../../extension/background/model/secrets/fair-shares.ts';
-import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
-import { readersOf } from '../../extension/background/model/secrets/readers.ts';
+import { readersOf } from '../../extension/background/model/request-readers.ts';
+import { KnownSecrets } from '../../extension/background/secrets/known.ts';
+import { FairShares } from '../../extension/background/secrets/pool.ts';
 import { masksOf } from '../support/masks.js';
 
 const [APP, API] = ['https://app.test', 'https://api.test'];

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { faultOf } from '../../extension/background/model/errors.ts';
-import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
 import { failureOf, renderReply } from '../../extension/background/render/reply.ts';
+import { KnownSecrets } from '../../extension/background/secrets/known.ts';
 import { address, bare, quoted, say } from '../../extension/shared/phrase.ts';
 import { TabwireError } from '../../protocol/errors.ts';
 import { masksOf } from '../support/masks.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
-import { hasMask } from '../../extension/background/render/masks.ts';
+import { KnownSecrets } from '../../extension/background/secrets/known.ts';
+import { hasMask } from '../../extension/background/secrets/masks.ts';
 import { holdsSecret, isPasswordName } from '../../extension/shared/secret-names.ts';
 import { TabwireError } from '../../protocol/errors.ts';
 import { masksOf } from '../support/masks.js';

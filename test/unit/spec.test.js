@@ -5,7 +5,7 @@ import { selectorCode } from '../../extension/background/features/export/spec/gi
 import { Literals, pattern, string } from '../../extension/background/features/export/spec/literals.ts';
 import { addressCode } from '../../extension/background/features/export/spec/locators.ts';
 import { SpecFile } from '../../extension/background/features/export/spec/spec-file.ts';
-import { KnownSecrets } from '../../extension/background/model/secrets/known.ts';
+import { KnownSecrets } from '../../extension/background/secrets/known.ts';
 import { escapePattern, normalize, steady } from '../../extension/shared/export/steady-text.ts';
 import { masksOf } from '../support/masks.js';
 

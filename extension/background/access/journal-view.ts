@@ -2,8 +2,8 @@
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { isMessage } from '../model/message.ts';
-import type { Body, RequestContents, SeenRequest, Traffic } from '../model/request.ts';
+import { isMessage } from '../model/console.ts';
+import type { Body, RequestContents, RequestStatus, SeenRequest } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
 import type { Hit } from '../model/values.ts';
 import { requestBody, responseBody, responseBytes } from '../observe/bodies.ts';
@@ -132,7 +132,7 @@ export class JournalView {
   }
 
   /** Live, and of every request: what waiting needs, and nothing that could be told. */
-  traffic(since = 0): readonly Traffic[] {
+  traffic(since = 0): readonly RequestStatus[] {
     return this.#journal.network.since(since);
   }
 

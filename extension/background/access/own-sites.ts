@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { isUnderHost, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { MAX_IDENTITIES } from '../../../protocol/limits.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { type IdentityTabs, setSiteRedirects } from '../browser/site-redirects.ts';

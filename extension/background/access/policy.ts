@@ -1,7 +1,7 @@
 // What agents may reach. Every tab, frame, address and journal entry is judged here.
 import { isLocalHost, isUnderHost, isWebUrl, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { isBlockedBy, matchesSiteRule, portOf, splitSiteRule } from '../../../protocol/site-rules.ts';
 import type { ForwardInfo, Scope } from '../../../protocol/wire.ts';
 import { EVERY_SITE, type Settings } from '../../shared/settings.ts';

@@ -2,8 +2,8 @@
 import { isLoopbackHost, isUnderHost } from '../../../protocol/address.ts';
 import type { Command, ParamsOf, ResultOf } from '../cdp/session.ts';
 import { hostnameOf } from '../model/own-sites.ts';
-import type { KnownSecrets } from '../model/secrets/known.ts';
-import type { StoredCookie } from '../model/stored.ts';
+import type { StoredCookie } from '../model/storage.ts';
+import type { KnownSecrets } from '../secrets/known.ts';
 
 type Send = <C extends Command>(command: C, params?: ParamsOf<C>) => Promise<ResultOf<C>>;
 

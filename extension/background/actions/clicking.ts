@@ -2,7 +2,7 @@
 import type { Point } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import { isPlainClick } from '../model/phone.ts';
+import { isPlainClick } from '../model/emulation.ts';
 import type { Remark } from '../model/step.ts';
 import { confirmUnchanged, nameOf, stepTarget, type Target } from '../page/target.ts';
 import type { Action, Performed } from './action.ts';

@@ -2,7 +2,7 @@
 // as it sends one, whether the action caused it.
 import type { Facts, Work } from '../../shared/waiting/facts.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { hasFailed, isApiCall, isOpen, isStream, isWrite, type Traffic } from '../model/request.ts';
+import { hasFailed, isApiCall, isOpen, isStream, isWrite, type RequestStatus } from '../model/request.ts';
 
 export interface NetworkScene {
   /** The moment from which times count, in ms since 1970. */
@@ -19,16 +19,16 @@ export interface NetworkScene {
 const FILES = new Set(['document', 'script', 'stylesheet']);
 
 /** Those since `mark` that may be the action's. */
-export function trafficSince({ journal }: TabView, mark: number): Traffic[] {
+export function trafficSince({ journal }: TabView, mark: number): RequestStatus[] {
   return journal
     .traffic(mark)
     .filter(({ polling, leftBehind }) => !polling && !leftBehind)
     .filter(({ fromDevServer, type }) => !fromDevServer || type === 'websocket');
 }
 
-const answeredAt = ({ startedAt, headMs, ms }: Traffic): number => startedAt + (headMs ?? ms ?? Infinity);
+const answeredAt = ({ startedAt, headMs, ms }: RequestStatus): number => startedAt + (headMs ?? ms ?? Infinity);
 
-function kindOf(request: Traffic, { isReading }: NetworkScene): Work['kind'] | undefined {
+function kindOf(request: RequestStatus, { isReading }: NetworkScene): Work['kind'] | undefined {
   const { type, headMs, mimeType } = request;
   if (type === 'eventsource') return 'stream';
   if (type === 'image') return 'picture';
@@ -43,13 +43,13 @@ function kindOf(request: Traffic, { isReading }: NetworkScene): Work['kind'] | u
 
 /** A socket or an event stream on which a server could push. Those from before the agent came are unknown. */
 function mayPush({ journal, loading }: TabView): boolean {
-  const isChannel = (each: Traffic) => isStream(each) && isOpen(each) && !each.fromDevServer && !each.leftBehind;
+  const isChannel = (each: RequestStatus) => isStream(each) && isOpen(each) && !each.fromDevServer && !each.leftBehind;
   return loading.documents === 0 || journal.traffic().some(isChannel);
 }
 
 export function networkFacts(
   view: TabView,
-  traffic: Traffic[],
+  traffic: RequestStatus[],
   scene: NetworkScene,
 ): Pick<Facts, 'work' | 'scriptAt' | 'writtenAt'> {
   const { origin, isLoad, trackersKnow, newFrames } = scene;
@@ -69,7 +69,7 @@ export function networkFacts(
     return [{ kind, sequence, startedAt: startedAt - origin, isArriving, ...facts }];
   });
   // The load event comes after the scripts that the HTML names.
-  const hasRun = ({ fromMarkup, frameId }: Traffic) =>
+  const hasRun = ({ fromMarkup, frameId }: RequestStatus) =>
     fromMarkup && view.loading.stage === 'loaded' && frameId === view.top.id;
   const scripts = traffic.filter(
     (each) => each.type === 'script' && (!isOpen(each) || each.startsWorker) && !hasRun(each),

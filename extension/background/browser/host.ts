@@ -2,7 +2,7 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import type { Endpoint, extensionMethods, hostMethods } from '../../../protocol/wire.ts';
-import type { Problem } from '../../shared/ui.ts';
+import type { Problem } from '../../shared/ui-messages.ts';
 import { faultOf, isFault } from '../model/errors.ts';
 
 export type HostPeer = Peer<typeof extensionMethods, typeof hostMethods>;

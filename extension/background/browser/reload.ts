@@ -3,7 +3,7 @@
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { ignore } from '../../../protocol/async.ts';
-import { BUILD } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/release.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 
 const manifestSchema = z.object({ version: z.string(), version_name: z.string().optional() });

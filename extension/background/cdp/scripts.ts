@@ -1,6 +1,6 @@
 // The scripts that a session has parsed, as far as they have an address.
 import { MAX_SOURCE_MAP_BYTES } from '../../../protocol/limits.ts';
-import { isOwnScript } from '../model/stack.ts';
+import { isExtensionScript } from '../model/stack.ts';
 import type { EventOf, Session } from './session.ts';
 
 const MAX_SCRIPTS = 10_000;
@@ -37,7 +37,7 @@ export class Scripts {
 
   add(event: EventOf<'Debugger.scriptParsed'>, session: Session): Script | undefined {
     const { scriptId, length, url, hash, sourceMapURL: mapUrl = '', executionContextId: contextId } = event;
-    if (!url || isOwnScript(url)) return undefined;
+    if (!url || isExtensionScript(url)) return undefined;
     const start = { line: event.startLine, column: event.startColumn };
     const script = { session, scriptId, length, url, hash, mapUrl, contextId, start };
     this.#remove(scriptId);

@@ -1,12 +1,12 @@
 // What a framework says of an element, as data.
-import type { Place } from './stack.ts';
+import type { SourcePlace } from './stack.ts';
 
 /** Each a name, and its value written out. */
 export type NamedValues = [string, string][];
 
 export interface SeenComponent {
   name: string;
-  place?: Place;
+  place?: SourcePlace;
   props: NamedValues;
   state: NamedValues;
 }
@@ -14,7 +14,7 @@ export interface SeenComponent {
 /** A listener, or a framework's handler. It has no place if none of it is the app's own code. */
 export interface SeenHandler {
   name: string;
-  place?: Place;
+  place?: SourcePlace;
 }
 
 export interface SeenFramework {

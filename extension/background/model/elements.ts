@@ -1,5 +1,5 @@
 // Elements and lines of a page, once they have the refs by which an agent names them.
-import type { Box, Change, Item, Line, Look } from '../../shared/page-model.ts';
+import type { Box, Change, Item, Line, VisualChange } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 
 export type RefName = `e${number}`;
@@ -42,7 +42,7 @@ export interface ShownChange {
   alike?: number;
 }
 
-export interface ShownLook extends Omit<Look, 'item'> {
+export interface ShownVisualChange extends Omit<VisualChange, 'item'> {
   item?: ShownItem;
   site: string;
 }
@@ -55,7 +55,7 @@ export interface FrameChanges {
   redrawnCount: number;
   order: ShownLine[];
   orderCount: number;
-  looks: ShownLook[];
+  looks: ShownVisualChange[];
   lookCount: number;
   focus?: ShownItem;
   selfChanging: ShownChange[];

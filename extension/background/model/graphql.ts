@@ -1,8 +1,7 @@
 // GraphQL sends everything to one address and answers failures with 200, so requests are told apart by their bodies.
 import * as z from 'zod';
 import { parseUrl } from '../../../protocol/address.ts';
-import { parseJson } from '../../shared/json.ts';
-import { clip } from '../../shared/text.ts';
+import { clip, parseJson } from '../../shared/text.ts';
 
 export interface GraphqlErrors {
   count: number;

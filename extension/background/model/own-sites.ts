@@ -1,7 +1,7 @@
 // Names under `localhost` that have cookies and storage of their own: a forward's, and an identity's.
 import { isWebUrl, LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { quote } from '../../shared/text.ts';
 
 export interface OwnSite {

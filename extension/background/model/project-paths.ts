@@ -41,7 +41,7 @@ function fileOfMap(mapUrl: string): string | undefined {
 }
 
 /** What a page's scripts give away of where its project lies on the disk. */
-export class Project {
+export class ProjectPaths {
   readonly #roots = new Set<string>();
   /** Those of scripts, from the folder that is served. */
   readonly #paths = new Set<string>();

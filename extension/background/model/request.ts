@@ -1,8 +1,8 @@
 // Requests as data, and what can be told from them alone.
-import type { PageText } from '../../shared/page-text.ts';
+import type { PageText } from '../../shared/phrase.ts';
 import type { SENT_AS } from '../../shared/waiting/facts.ts';
 import type { GraphqlErrors } from './graphql.ts';
-import type { Place, Position } from './stack.ts';
+import type { ScriptPosition, SourcePlace } from './stack.ts';
 
 export type RequestId = `r${number}`;
 export type HeaderMap = Record<string, string>;
@@ -16,7 +16,7 @@ export interface CookieFault {
 }
 
 /** How a request stands, which is all that waiting needs. It says nothing of where it goes or what it holds. */
-export interface Traffic {
+export interface RequestStatus {
   sequence: number;
   method: string;
   /** In lower case, such as `fetch` or `document`. */
@@ -56,14 +56,14 @@ export interface Traffic {
 }
 
 /** One request. Each hop of a redirect is one of its own. */
-export interface PageRequest extends Traffic {
+export interface PageRequest extends RequestStatus {
   id: RequestId;
   url: string;
   /** Where it went in place of `url`, to stay in the page's identity or forward. */
   sentTo?: string;
   /** The frame and the top page that sent it. An agent must be able to reach both. */
   sites: string[];
-  initiator: Position[];
+  initiator: ScriptPosition[];
   /** The addresses that led here by redirects. Missing where only the recorder saw it. */
   earlierHops?: string[];
   redirectTo?: string;
@@ -90,7 +90,7 @@ export interface SeenRequest extends PageRequest {
 export interface ListedRequest extends SeenRequest {
   overtakenBy?: RequestId;
   /** For a failure: the code that sent it, and how its answer begins. */
-  from?: Place;
+  from?: SourcePlace;
   bodyStart?: PageText;
 }
 
@@ -133,13 +133,13 @@ export interface RequestContents {
   stream?: { messages: StreamMessage[]; dropped: number };
 }
 
-export const isApiCall = ({ type }: Pick<Traffic, 'type'>): boolean => type === 'fetch' || type === 'xhr';
-export const isStream = ({ type }: Traffic): boolean => type === 'websocket' || type === 'eventsource';
-export const isOpen = ({ ms }: Traffic): boolean => ms === undefined;
+export const isApiCall = ({ type }: Pick<RequestStatus, 'type'>): boolean => type === 'fetch' || type === 'xhr';
+export const isStream = ({ type }: RequestStatus): boolean => type === 'websocket' || type === 'eventsource';
+export const isOpen = ({ ms }: RequestStatus): boolean => ms === undefined;
 /** GraphQL also sends its questions by POST. */
-export const isWrite = ({ method, operations }: Traffic): boolean =>
+export const isWrite = ({ method, operations }: RequestStatus): boolean =>
   !/^(?:GET|HEAD|OPTIONS)$/.test(method) && !operations?.every((each) => /^(?:query|subscription) /.test(each));
-export const hasFailed = ({ status = 0, failure, graphqlErrors }: Traffic): boolean =>
+export const hasFailed = ({ status = 0, failure, graphqlErrors }: RequestStatus): boolean =>
   status >= 400 || !!failure || !!graphqlErrors;
 /** The browser asks for it by itself, and most dev servers have none. */
 export const isFavicon = (url: string | undefined): boolean => !!url?.endsWith('/favicon.ico');
@@ -177,7 +177,7 @@ function sentBySameCode(a: PageRequest, b: PageRequest): boolean {
 
 /** Marks each request that a competing later one overtook: the sign of a race. */
 export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
-  const endOf = ({ startedAt, ms, headMs }: Traffic) => startedAt + (ms ?? headMs ?? Number.NaN);
+  const endOf = ({ startedAt, ms, headMs }: RequestStatus) => startedAt + (ms ?? headMs ?? Number.NaN);
   const calls = requests.filter((request) => isApiCall(request) && !request.failure && !request.cancelled).slice(-200);
   const winners = new Map<SeenRequest, RequestId>();
   for (const [index, request] of calls.entries()) {

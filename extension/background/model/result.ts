@@ -1,9 +1,9 @@
 // What a call gives, before any of it is written.
 import type { Reply } from '../../../protocol/wire.ts';
 import type { Phrase } from '../../shared/phrase.ts';
+import type { Problems } from './console.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport } from './elements.ts';
-import type { Problems } from './message.ts';
 import type { RequestReport } from './request.ts';
 import type { Report, Step, Update } from './step.ts';
 import type { TabSummary } from './tab-info.ts';
@@ -74,4 +74,21 @@ export function stepsOf(result: Result): Step[] {
 export function imagesOf(result: Result): string[] {
   if ('results' in result) return result.results.flatMap(imagesOf);
   return ('images' in result && result.images) || [];
+}
+
+export interface ScriptOutcome {
+  /** Its value. Missing if it gave none, or failed. */
+  json?: string;
+  /** How much of the value was left in the sandbox. */
+  cutChars?: number;
+  /** Says where the value went instead. */
+  saved?: Phrase;
+  /** The origin that its value and logs count as coming from. */
+  site?: string;
+  failure?: { line?: number; cause: Phrase };
+  logs: string[];
+  /** What it did not ask about but should know, beyond the report. */
+  notes: Phrase[];
+  /** Those that sent input. */
+  steps: { step: Step; line?: number }[];
 }

@@ -8,7 +8,7 @@ const KEPT_LIBRARY_FRAMES = 80;
 const STACK_LINE = /^\s+at (?:async )?(?:(.*?) \()?(\S+?):(\d+):(\d+)\)?$/;
 
 /** Lines and columns count from 0. */
-export interface Position {
+export interface ScriptPosition {
   url: string;
   line: number;
   column: number;
@@ -18,7 +18,7 @@ export interface Position {
 }
 
 /** A position in the developer's own files, where a source map leads there. Lines and columns count from 1. */
-export interface Place {
+export interface SourcePlace {
   path: string;
   /** Missing where it cannot be known. */
   line?: number;
@@ -28,29 +28,29 @@ export interface Place {
   isLibrary: boolean;
 }
 
-export function ownPlace(stack: Place[]): Place | undefined {
+export function appPlace(stack: SourcePlace[]): SourcePlace | undefined {
   return stack.find((place) => !place.isLibrary);
 }
 
 /** The first place in the developer's own code, or failing that the first of all. */
-export function bestPlace(stack: Place[]): Place | undefined {
-  return ownPlace(stack) ?? stack[0];
+export function bestPlace(stack: SourcePlace[]): SourcePlace | undefined {
+  return appPlace(stack) ?? stack[0];
 }
 
 /** Tabwire's, or another extension's. */
-export const isOwnScript = (url: string): boolean => /^(?:chrome-extension:|tabwire-[\w-]+\.js$)/.test(url);
+export const isExtensionScript = (url: string): boolean => /^(?:chrome-extension:|tabwire-[\w-]+\.js$)/.test(url);
 
-function isPagesOwn({ url }: Position): boolean {
-  return !!url && url !== '<anonymous>' && !isOwnScript(url);
+function isPageScript({ url }: ScriptPosition): boolean {
+  return !!url && url !== '<anonymous>' && !isExtensionScript(url);
 }
 
-function kept(stack: Position[]): Position[] {
-  const all = stack.filter(isPagesOwn).slice(0, KEPT_LIBRARY_FRAMES);
-  const firstOwn = all.findIndex(({ url }) => !isLibrary(url));
-  return all.slice(0, Math.max(0, firstOwn) + KEPT_FRAMES);
+function kept(stack: ScriptPosition[]): ScriptPosition[] {
+  const all = stack.filter(isPageScript).slice(0, KEPT_LIBRARY_FRAMES);
+  const firstInApp = all.findIndex(({ url }) => !isLibrary(url));
+  return all.slice(0, Math.max(0, firstInApp) + KEPT_FRAMES);
 }
 
-export function positionsOf(stack: Protocol.Runtime.StackTrace | undefined): Position[] {
+export function positionsOf(stack: Protocol.Runtime.StackTrace | undefined): ScriptPosition[] {
   const positions = (stack?.callFrames ?? []).map(({ url, lineNumber, columnNumber, functionName }) => ({
     url,
     line: lineNumber,
@@ -60,7 +60,7 @@ export function positionsOf(stack: Protocol.Runtime.StackTrace | undefined): Pos
   return kept(positions);
 }
 
-export function parseStack(text: string): Position[] {
+export function parseStack(text: string): ScriptPosition[] {
   const positions = text.split('\n').flatMap((row) => {
     const [, name, url, line, column] = STACK_LINE.exec(row) ?? [];
     return url ? { url, line: Number(line) - 1, column: Number(column) - 1, name } : [];

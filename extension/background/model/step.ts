@@ -1,20 +1,20 @@
 // One action as data: what was done to what, how the wait ended, and what it caused.
 
 import type { FieldKind } from '../../content/page/input/fields.ts';
-import type { Place } from '../../shared/export/model.ts';
+import type { SpecTarget } from '../../shared/export/model.ts';
 import type { Point } from '../../shared/page-model.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { Prompt } from '../../shared/prompts.ts';
 import type { OpenWork, WaitEnding } from '../../shared/waiting/facts.ts';
+import type { Problems } from './console.ts';
 import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
-import type { Problems } from './message.ts';
 import type { RequestId, RequestReport } from './request.ts';
 import type { TabSummary } from './tab-info.ts';
 import type { Hit } from './values.ts';
 
 export interface StepTarget extends ShownItem {
-  place?: Place;
+  place?: SpecTarget;
   /** As the agent gave it, to a tool or in a script. */
   selector?: string;
 }
@@ -57,7 +57,7 @@ export type Act =
       target?: StepTarget;
       to?: 'view' | 'text';
       by?: Point;
-      scroller?: Place;
+      scroller?: SpecTarget;
       until?: { text: string; top: number };
     }
   /** `typed` counts the characters that were sent, which may be fewer than `text` has. */

@@ -1,6 +1,6 @@
 // Bodies stay in the browser until they are asked for.
 import { ignore, within } from '../../../protocol/async.ts';
-import { charsetIn, decodeText, rereadAsUtf8 } from '../model/charsets.ts';
+import { charsetIn, decodeText, rereadAsUtf8 } from '../model/encodings.ts';
 import type { Body } from '../model/request.ts';
 import type { JournalRequest } from './network.ts';
 

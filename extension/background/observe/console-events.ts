@@ -1,11 +1,11 @@
 // Fills the console journal from the debugger, which on attaching also replays the current document's messages.
-import { type Argument, formatMessage, levelOf } from '../../shared/console-format.ts';
+import { type ConsoleArgument, formatMessage, levelOf } from '../../shared/console-format.ts';
 import { PARTIAL_CALLER, RECORDER_SCRIPT_URL } from '../../shared/recording.ts';
 import { type Frame, type Frames, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { Signal } from '../model/signal.ts';
-import { type Position, positionsOf } from '../model/stack.ts';
+import { positionsOf, type ScriptPosition } from '../model/stack.ts';
 import { bounded, type NewEntry } from './console.ts';
 import type { Journal } from './journal.ts';
 import { expanded, isPartial, preview } from './remote-objects.ts';
@@ -17,7 +17,7 @@ const RELEASE_EVERY = 2000;
 const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
 
 type Objects = Protocol.Runtime.RemoteObject[];
-type Write = (args: Argument[]) => string;
+type Write = (args: ConsoleArgument[]) => string;
 
 export function senderOf(frames: Frames, session: Session, frame?: Frame): Pick<NewEntry, 'sites' | 'from'> {
   const top = frames.top ? siteOf(frames.top) : '';
@@ -37,7 +37,7 @@ export function uncaughtStack({
   url,
   lineNumber,
   columnNumber,
-}: Protocol.Runtime.ExceptionDetails): Position[] {
+}: Protocol.Runtime.ExceptionDetails): ScriptPosition[] {
   return stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
 }
 

@@ -1,12 +1,12 @@
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
 import { gist } from '../../shared/gist.ts';
-import { isMessage, type Message } from '../model/message.ts';
+import { type ConsoleMessage, isMessage } from '../model/console.ts';
 import { Ring } from '../model/ring.ts';
 import type { Locals } from '../model/values.ts';
 
 const SEARCHED_CHARS = 50_000;
 
-export interface ConsoleEntry extends Message {
+export interface ConsoleEntry extends ConsoleMessage {
   sequence: number;
   /** Replaces the previews in `text` by the whole objects. */
   expand?: () => Promise<void>;

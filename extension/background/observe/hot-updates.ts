@@ -5,7 +5,7 @@ import { DEV_GREETING, DEV_SOCKET, ofDevServers, type Sign } from '../../shared/
 import type { TabCommands } from '../cdp/commands.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { projectPath } from '../model/project-paths.ts';
-import { isApiCall, isOpen, type Traffic } from '../model/request.ts';
+import { isApiCall, isOpen, type RequestStatus } from '../model/request.ts';
 import type { Journal } from './journal.ts';
 
 const APPLY_MS = 5000;
@@ -67,7 +67,7 @@ export function followHotUpdates({ connection, frames }: Tab, journal: Journal):
   });
 }
 
-const bringsCode = (request: Traffic): boolean =>
+const bringsCode = (request: RequestStatus): boolean =>
   !request.polling && (isApiCall(request) || request.type === 'script' || request.type === 'stylesheet');
 
 /** Until what the page has fetched since the update came is there, and has had a moment to be drawn. */

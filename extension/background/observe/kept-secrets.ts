@@ -1,6 +1,6 @@
 // Keeps the known secrets through a restart of the worker: a page may print a password long after it was typed.
 import { SessionCopy } from '../browser/session-copy.ts';
-import type { KnownSecrets } from '../model/secrets/known.ts';
+import type { KnownSecrets } from '../secrets/known.ts';
 
 /** A page may send a new one-time token with every request. */
 const SAVE_MS = 250;

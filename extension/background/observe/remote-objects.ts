@@ -1,7 +1,7 @@
 // Console arguments as the debugger gives them: a shallow preview at once, and the whole object on request.
 import { ignore } from '../../../protocol/async.ts';
 import describeSource from '../../content/logged.ts?source';
-import type { Argument } from '../../shared/console-format.ts';
+import type { ConsoleArgument } from '../../shared/console-format.ts';
 import { UNREADABLE } from '../../shared/value-writer.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 
@@ -31,7 +31,7 @@ export function previewText({
   return subtype === 'array' ? `[${list}]` : `${description === 'Object' ? '' : `${description} `}{${list}}`;
 }
 
-export function preview(object: RemoteObject): Argument {
+export function preview(object: RemoteObject): ConsoleArgument {
   const plain = !object.subtype || object.subtype === 'array';
   const text = object.preview && plain ? previewText(object.preview) : (object.description ?? `${object.value}`);
   return { text: object.type === 'function' ? '[function]' : text, isString: object.type === 'string' };
@@ -71,7 +71,7 @@ async function describe({ objectId, subtype, description }: RemoteObject, sessio
 }
 
 /** Runs no getter or trap of the page's. Undefined if the object has gone. */
-export async function expanded(object: RemoteObject, session: Session): Promise<Argument | undefined> {
+export async function expanded(object: RemoteObject, session: Session): Promise<ConsoleArgument | undefined> {
   if (!isPartial(object)) return preview(object);
   const answer = await describe(object, session).then((text) => ({ text }), ignore);
   if (!answer) return undefined;

@@ -2,8 +2,8 @@
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { HeaderMap, PageRequest } from '../model/request.ts';
-import type { KnownSecrets } from '../model/secrets/known.ts';
 import { originOf } from '../model/tab-info.ts';
+import type { KnownSecrets } from '../secrets/known.ts';
 
 const COOKIES_MS = 300;
 

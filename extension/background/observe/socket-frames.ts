@@ -1,7 +1,7 @@
 // What is kept of a WebSocket frame. Text in a binary frame stays text, so that its secrets are masked like any others.
 
 import type { Body } from '../model/request.ts';
-import { MAY_BE_SECRET } from '../model/secrets/headers.ts';
+import { MAY_BE_SECRET } from '../secrets/rules/headers.ts';
 
 const TEXT_BYTES = 4096;
 /** In a longer frame, a string's length byte may be a letter, which would hide the start of a key from the masks. */

@@ -2,7 +2,7 @@
 import { formatMessage, levelOf } from '../../shared/console-format.ts';
 import type { EventOf, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import type { Message } from '../model/message.ts';
+import type { ConsoleMessage } from '../model/console.ts';
 import type { Signal } from '../model/signal.ts';
 import { positionsOf } from '../model/stack.ts';
 import { originOf } from '../model/tab-info.ts';
@@ -10,7 +10,7 @@ import { uncaughtPrefix, uncaughtStack } from './console-events.ts';
 import type { Journal } from './journal.ts';
 import { preview } from './remote-objects.ts';
 
-type Logged = Pick<Message, 'kind' | 'level' | 'time' | 'text' | 'stack'>;
+type Logged = Pick<ConsoleMessage, 'kind' | 'level' | 'time' | 'text' | 'stack'>;
 
 function loggedIn(name: string, event: unknown): Logged | undefined {
   if (name === 'Runtime.consoleAPICalled') {
@@ -31,7 +31,7 @@ export function followWorkerErrors(
 ): void {
   /** Chrome tells all that a worker has ever logged each time that it attaches. */
   const lastHeard = new Map<string, { time: number; session: Session }>();
-  const hear = (from: Message['from']) => (name: string, event: unknown, session: Session) => {
+  const hear = (from: ConsoleMessage['from']) => (name: string, event: unknown, session: Session) => {
     const logged = loggedIn(name, event);
     // Its plain logs are mostly about the user's other tabs, and Workbox writes several for each request.
     if (!logged || !frames.top || (logged.level !== 'error' && logged.level !== 'warning')) return;

@@ -1,7 +1,7 @@
 // Takes one picture of a tab. What is in view is cut from a plain capture, since asking Chrome
 // for a clip would resize the page under the user's eyes.
 import type { Box, ViewMetrics } from '../../shared/page-model.ts';
-import { base64Of } from '../model/base64.ts';
+import { base64Of } from '../model/encodings.ts';
 import { concealedAreas, type Overlays } from './overlays.ts';
 import type { Pages } from './pages.ts';
 

@@ -3,8 +3,8 @@ import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { TabView } from '../access/tab-view.ts';
-import type { LocatedMessage, Problems } from '../model/message.ts';
-import { ownPlace, parseStack } from '../model/stack.ts';
+import type { LocatedMessage, Problems } from '../model/console.ts';
+import { appPlace, parseStack } from '../model/stack.ts';
 import type { Locals } from '../model/values.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
 import { type Locate, locator, MAPPING_MS } from './sources/places.ts';
@@ -54,7 +54,7 @@ function isThrownByLocalApp({ kind, level, parts, loggedFrom, sites, from }: Loc
     ...parts.filter((part) => typeof part !== 'string').flat(),
     ...(kind === 'uncaught' ? loggedFrom : []),
   ];
-  return level === 'error' && !!ownPlace(stack) && isLocalHost(parseUrl(sites[0] ?? '')?.hostname ?? '');
+  return level === 'error' && !!appPlace(stack) && isLocalHost(parseUrl(sites[0] ?? '')?.hostname ?? '');
 }
 
 /** The errors and warnings that came after a mark: a few of them, errors first, each once. */

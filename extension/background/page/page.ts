@@ -1,7 +1,7 @@
 // One call's handle on the page script of one document.
 import { ignore } from '../../../protocol/async.ts';
 import type { PageAnswer, PageApi } from '../../content/page/main.ts';
-import type { ElementUse, NamedElement, Place } from '../../shared/export/model.ts';
+import type { ElementUse, NamedElement, SpecTarget } from '../../shared/export/model.ts';
 import type { Box, Item, Line, Point } from '../../shared/page-model.ts';
 import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
@@ -10,8 +10,8 @@ import { type Context, type Frame, isSandboxed, siteOf } from '../cdp/frames.ts'
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { ShownItem, ShownLine } from '../model/elements.ts';
 import { Detached, PageGone, PageScriptFault } from '../model/errors.ts';
-import type { KnownSecrets } from '../model/secrets/known.ts';
 import { originOf } from '../model/tab-info.ts';
+import type { KnownSecrets } from '../secrets/known.ts';
 import type { PageDocument } from './page-script.ts';
 import type { Refs } from './refs.ts';
 
@@ -41,7 +41,7 @@ export interface PageParts {
   view: TabView;
   refs: Refs;
   secrets: KnownSecrets;
-  placeOf?(page: Page, element: NamedElement, use: ElementUse): Promise<Place | undefined>;
+  placeOf?(page: Page, element: NamedElement, use: ElementUse): Promise<SpecTarget | undefined>;
   carryOn(error: unknown): undefined;
   /** The same call's handle on another frame. */
   of(frame: Frame): Promise<Page>;
@@ -203,7 +203,7 @@ export class Page {
   }
 
   /** How a test would find the element. Ask before the input, while the page is as a test will find it. */
-  async placeOf(element: NamedElement, use: ElementUse = {}): Promise<Place | undefined> {
+  async placeOf(element: NamedElement, use: ElementUse = {}): Promise<SpecTarget | undefined> {
     return this.#parts.placeOf?.(this, element, use);
   }
 

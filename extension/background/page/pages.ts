@@ -8,7 +8,7 @@ import { type Frame, isPdf } from '../cdp/frames.ts';
 import { Prompts } from '../cdp/prompts.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { RefName } from '../model/elements.ts';
-import type { KnownSecrets } from '../model/secrets/known.ts';
+import type { KnownSecrets } from '../secrets/known.ts';
 import { Page, type PageParts } from './page.ts';
 import { type PageDocument, PageScripts } from './page-script.ts';
 import type { Refs } from './refs.ts';

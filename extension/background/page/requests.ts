@@ -1,6 +1,6 @@
 // Chooses the requests that a report lists, and gets what explains each failure.
 import { within } from '../../../protocol/async.ts';
-import type { PageText } from '../../shared/page-text.ts';
+import type { PageText } from '../../shared/phrase.ts';
 import { clip, squeeze } from '../../shared/text.ts';
 import type { TabView } from '../access/tab-view.ts';
 import {
@@ -14,7 +14,7 @@ import {
   type RequestReport,
   type SeenRequest,
 } from '../model/request.ts';
-import { ownPlace, type Place } from '../model/stack.ts';
+import { appPlace, type SourcePlace } from '../model/stack.ts';
 import { findLocalNetworkHold } from './local-network.ts';
 import { findRefusedName } from './refused-name.ts';
 import { type Locate, locator } from './sources/places.ts';
@@ -44,13 +44,13 @@ async function bodyStart(view: TabView, request: SeenRequest): Promise<PageText 
     : { form: 'data', text: squeeze(clip(body, BODY_CHARS)) };
 }
 
-async function sender(view: TabView, request: SeenRequest, locate: Locate): Promise<Place | undefined> {
-  const direct = ownPlace(request.initiator.map(locate));
+async function sender(view: TabView, request: SeenRequest, locate: Locate): Promise<SourcePlace | undefined> {
+  const direct = appPlace(request.initiator.map(locate));
   const frame = view.frameById(request.frameId);
   if (direct || !request.tracked || !frame || !view.reachesFrame(frame) || view.dialog || view.loading.fetching)
     return direct;
   const stack = (await within(SENDER_MS, senderOf(frame, request.url))) ?? [];
-  return ownPlace(stack.map(await locator(view, stack)));
+  return appPlace(stack.map(await locator(view, stack)));
 }
 
 /** A read that has failed, is pending or was overtaken is worth a line anywhere. */

@@ -9,7 +9,7 @@ import type { TabFeature } from '../cdp/features.ts';
 import type { Frame } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { type Position, parseStack } from '../model/stack.ts';
+import { parseStack, type ScriptPosition } from '../model/stack.ts';
 
 const INSTALL = { source: trackerSource, runImmediately: true };
 const MAX_WORK = 1000;
@@ -95,7 +95,7 @@ export function resumeTracking(frame: Frame): void {
 }
 
 /** The page's own stack at the start of a request of the last action. */
-export async function senderOf(frame: Frame, url: string): Promise<Position[]> {
+export async function senderOf(frame: Frame, url: string): Promise<ScriptPosition[]> {
   const stack = await callTracker(frame, 'senderOf', url);
   return typeof stack === 'string' ? parseStack(stack) : [];
 }

@@ -1,6 +1,6 @@
 // Reads and writes a page's storage from the isolated world, since the debugger's domains for it are closed to extensions.
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { Area, WebStorage } from '../model/stored.ts';
+import type { StorageArea, WebStorage } from '../model/storage.ts';
 import type { Page } from './page.ts';
 
 /** Runs in the page. Caches and service workers are missing where the page is no secure context. */
@@ -28,7 +28,7 @@ async function read(maxChars: number, only?: string): Promise<WebStorage> {
 }
 
 /** Runs in the page. */
-function change(area: Area, name?: string, value?: string): void {
+function change(area: StorageArea, name?: string, value?: string): void {
   const storage = area === 'local' ? localStorage : sessionStorage;
   if (name === undefined) storage.clear();
   else if (value === undefined) storage.removeItem(name);
@@ -55,6 +55,6 @@ export function readWebStorage(page: Page, maxChars: number, only?: string): Pro
 }
 
 /** Without a value it removes the item, and without a name all of them. */
-export function changeWebStorage(page: Page, area: Area, name?: string, value?: string): Promise<void> {
+export function changeWebStorage(page: Page, area: StorageArea, name?: string, value?: string): Promise<void> {
   return run(page, change, area, name, value);
 }

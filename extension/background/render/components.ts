@@ -1,7 +1,7 @@
 // How an element's components and handlers are written.
 import { bare, block, joined, type Phrase, say } from '../../shared/phrase.ts';
 import type { NamedValues, SeenComponent, SeenFramework, SeenHandler } from '../model/components.ts';
-import { placePhrase } from './places.ts';
+import { placePhrase } from './stack.ts';
 
 /** State is often kept a level or two above the component that shows it. */
 const WITH_VALUES = 3;

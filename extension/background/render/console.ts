@@ -1,12 +1,11 @@
 // How console messages are written.
 import { parseUrl } from '../../../protocol/address.ts';
-import { NO_SITE } from '../../shared/page-text.ts';
-import { address, bare, fromSite, joined, type Phrase, say } from '../../shared/phrase.ts';
-import type { LocatedMessage, Problems } from '../model/message.ts';
-import { bestPlace, ownPlace } from '../model/stack.ts';
+import { address, bare, fromSite, joined, NO_SITE, type Phrase, say } from '../../shared/phrase.ts';
+import type { LocatedMessage, Problems } from '../model/console.ts';
+import { appPlace, bestPlace } from '../model/stack.ts';
 import { originOf } from '../model/tab-info.ts';
-import { cookieFault } from './cookies.ts';
-import { placePhrase, stackLines } from './places.ts';
+import { cookieFault } from './requests.ts';
+import { placePhrase, stackLines } from './stack.ts';
 import { hitPhrase, localsPhrase } from './values.ts';
 
 const BRIEF = { max: 500, counting: true, gist: true };
@@ -26,7 +25,7 @@ export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
   // An error's own stack says more than the place where it was logged.
   const ownStack = rest.find((part) => typeof part !== 'string');
   const stack = ownStack?.length ? ownStack : loggedFrom;
-  const place = ownPlace([...stack, ...loggedFrom]) ?? (!brief && bestPlace(stack));
+  const place = appPlace([...stack, ...loggedFrom]) ?? (!brief && bestPlace(stack));
   const host = from === 'frame' && parseUrl(sites[0] ?? '')?.host;
   const first = joined(
     ' ',

@@ -1,7 +1,6 @@
 // How `read_page` pages through a long text. All of it is masked first, so that no offset can split a secret.
-import type { PageText } from '../../shared/page-text.ts';
-import { own, type Phrase, say } from '../../shared/phrase.ts';
-import { lengthWithin, tokenBudget } from './tokens.ts';
+import { own, type PageText, type Phrase, say } from '../../shared/phrase.ts';
+import { lengthWithin, tokenBudget } from './token-count.ts';
 import type { Mask } from './write.ts';
 
 const NOTE_CHARS = 100;

@@ -1,9 +1,9 @@
 // Requests as an HTTP Archive, which DevTools and Playwright open, with their secrets masked.
 import { parseUrl } from '../../../protocol/address.ts';
-import { VERSION } from '../../../protocol/identity.ts';
-import type { PageText } from '../../shared/page-text.ts';
+import { VERSION } from '../../../protocol/release.ts';
+import type { PageText } from '../../shared/phrase.ts';
 import type { Body, HeaderMap, RequestContents, SeenRequest } from '../model/request.ts';
-import { readersOf } from '../model/secrets/readers.ts';
+import { readersOf } from '../model/request-readers.ts';
 import { formOf } from './request-details.ts';
 import type { Mask } from './write.ts';
 

@@ -1,5 +1,5 @@
 // How the findings of an audit of layout are written.
-import type { Fault, LayoutFindings } from '../../shared/layout-faults.ts';
+import type { LayoutFault, LayoutFindings } from '../../shared/layout-faults.ts';
 import type { Item } from '../../shared/page-model.ts';
 import { block, joined, type Phrase, say } from '../../shared/phrase.ts';
 
@@ -15,7 +15,7 @@ export interface FaultAtWidths {
 const NONE = 'nothing overflows, is cut off or is covered';
 const PARTIAL = 'of part of this very large page';
 
-export function faultLine(fault: Fault, name: Name, upTo = false): Phrase {
+export function faultLine(fault: LayoutFault, name: Name, upTo = false): Phrase {
   const { kind, subject, by, side = 'right', others, alsoCovered = [], isInvisible } = fault;
   const amount = say`${upTo && 'up to '}${fault.amount}`;
   const what = {

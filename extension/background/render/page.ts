@@ -1,15 +1,23 @@
-// How a snapshot and a page's changes are written.
-import { bare, block, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+// How a tab's line, a snapshot and a page's changes are written.
+import { address, bare, block, count, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type {
   FrameChanges,
   PageReport,
   ShownChange,
   ShownLine,
-  ShownLook,
+  ShownVisualChange,
   Snapshot,
   SnapshotLine,
 } from '../model/elements.ts';
+import { originOf, type TabSummary } from '../model/tab-info.ts';
 import { boxPhrase, itemPhrase, linePhrase } from './elements.ts';
+
+export function tabLine({ id, title, url }: TabSummary, max = 1000): Phrase {
+  return fromSite(
+    originOf(url),
+    say`tab ${id} ${quoted(title, { max: Math.min(200, max) })} ${address(url, { max, decoded: true })}`,
+  );
+}
 
 const BRIEF_CHARS = 30;
 
@@ -46,10 +54,10 @@ function briefly({ parts, site }: ShownLine): Phrase {
   return fromSite(site, joined(' ', ...words));
 }
 
-function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownLook): Phrase {
+function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownVisualChange): Phrase {
   const what = item ? itemPhrase(item) : say`the page`;
   const causes = bare(detail, { max: 120 });
-  const words: Record<ShownLook['kind'], Phrase> = {
+  const words: Record<ShownVisualChange['kind'], Phrase> = {
     styled: say`~ ${what} looks different (${causes})`,
     'maybe styled': say`~ ${what} may look different (${causes})`,
     'turned dark': say`~ the page turned dark`,

@@ -1,5 +1,5 @@
 import { address, own, type Phrase, say } from '../../shared/phrase.ts';
-import type { Problems } from '../model/message.ts';
+import type { Problems } from '../model/console.ts';
 import type { RefusedName } from '../model/request.ts';
 
 /** Chrome's warning, with the origin that the message was for and the one that the window has. */

@@ -5,11 +5,10 @@ import { joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { isFault } from '../model/errors.ts';
 import { type Answer, type BatchResult, type Heading, imagesOf, isFailure, type Result } from '../model/result.ts';
-import { newsSections } from './news.ts';
-import { reportSections } from './report.ts';
+import { tabLine } from './page.ts';
+import { newsSections, reportSections } from './report.ts';
 import { stepSections } from './step.ts';
-import { tabLine } from './tabs.ts';
-import { lengthWithin, tokenLimit } from './tokens.ts';
+import { lengthWithin, tokenLimit } from './token-count.ts';
 import { type Mask, write } from './write.ts';
 
 const CUT_NOTE_CHARS = 100;

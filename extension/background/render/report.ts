@@ -1,12 +1,12 @@
-// How what an action caused is written.
+// How what an action caused is written, and what happened between an agent's calls.
 import { block, count, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
+import type { News } from '../model/result.ts';
 import type { Effect, NamedWork, Report, Update } from '../model/step.ts';
 import { problemLines } from './console.ts';
-import { dialogRaised } from './dialog.ts';
-import { pageSection } from './page.ts';
+import { dialogInTheWay, dialogRaised } from './dialog.ts';
+import { pageSection, tabLine } from './page.ts';
 import { lostMessageLine, refusedNameLine } from './refused-name.ts';
 import { localNetworkLine, reportedRequests } from './requests.ts';
-import { tabLine } from './tabs.ts';
 import { hitLines } from './values.ts';
 
 const ASKED_FOR = {
@@ -115,5 +115,37 @@ export function reportSections(report: Report): Phrase[] {
     openLine(report),
     page && pageSection(page),
     dialog && dialogRaised(dialog),
+  ];
+}
+
+export function newsSections(news: News): Phrase[] {
+  const {
+    updates,
+    isBuilding,
+    hasLateChanges,
+    requests,
+    problems,
+    hits = [],
+    userMovedTo: to,
+    backFrom,
+    page,
+    dialog,
+  } = news;
+  const moved = to !== undefined && say`the user has moved to ${typeof to === 'number' ? say`tab ${to}` : to}`;
+  const back = backFrom !== undefined && say`tab ${backFrom} has closed, and you are back in its opener`;
+  const late = hasLateChanges && say`the page has changed`;
+  const happened = [
+    ...updateLines(updates),
+    ...(requests ? reportedRequests(requests) : []),
+    ...problemLines(problems),
+  ];
+  return [
+    block(say`since your last call:`, [back, ...happened, late, moved]),
+    lostMessageLine(problems),
+    isBuilding && say`the dev server is still building, so the page may not have the last edit yet`,
+    block(say`logpoints, since your last call:`, hitLines(hits)),
+    ...(news.findings ?? []),
+    page && pageSection(page),
+    dialog && dialogInTheWay(dialog),
   ];
 }

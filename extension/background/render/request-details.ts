@@ -1,13 +1,11 @@
 // All that is known of one request.
 import { MiB } from '../../../protocol/limits.ts';
-import type { TextForm } from '../../shared/page-text.ts';
-import { address, bare, block, fromSite, joined, own, type Phrase, say } from '../../shared/phrase.ts';
+import { address, bare, block, fromSite, joined, own, type Phrase, say, type TextForm } from '../../shared/phrase.ts';
 import type { Body, HeaderMap, PageRequest, RequestContents, SeenRequest } from '../model/request.ts';
-import { readersOf } from '../model/secrets/readers.ts';
-import type { Place } from '../model/stack.ts';
-import { cookieLines } from './cookies.ts';
-import { stackLines } from './places.ts';
-import { requestLine } from './requests.ts';
+import { readersOf } from '../model/request-readers.ts';
+import type { SourcePlace } from '../model/stack.ts';
+import { cookieLines, requestLine } from './requests.ts';
+import { stackLines } from './stack.ts';
 
 const REQUEST_BODY_CHARS = 6000;
 const RESPONSE_BODY_CHARS = 16_000;
@@ -70,7 +68,11 @@ function streamSection({ type }: PageRequest, { stream }: RequestContents): Phra
 }
 
 /** `contents` is missing where only the recorder saw the request. */
-export function requestDetails(request: SeenRequest, contents: RequestContents | undefined, from: Place[]): Phrase[] {
+export function requestDetails(
+  request: SeenRequest,
+  contents: RequestContents | undefined,
+  from: SourcePlace[],
+): Phrase[] {
   const line = requestLine(request, '', true);
   if (request.withheld) return [line, say`its site is out of your reach, so its headers and bodies are not shown`];
   if (!contents)

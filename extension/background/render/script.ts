@@ -2,7 +2,7 @@
 import { MiB, SCRIPT_MEMORY_BYTES, SCRIPT_MS } from '../../../protocol/limits.ts';
 import type { ScriptEnd } from '../../../protocol/script.ts';
 import { bare, block, count, json, type Phrase, say } from '../../shared/phrase.ts';
-import type { ScriptOutcome } from '../model/script.ts';
+import type { ScriptOutcome } from '../model/result.ts';
 import { actPhrase } from './step.ts';
 import { lastFitting } from './write.ts';
 

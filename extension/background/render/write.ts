@@ -1,9 +1,8 @@
 // Turns phrases into text. All page text is masked here, and only then cut, quoted and indented.
 import { gist } from '../../shared/gist.ts';
-import type { PageText } from '../../shared/page-text.ts';
-import type { Excerpt, Phrase } from '../../shared/phrase.ts';
+import type { Excerpt, PageText, Phrase } from '../../shared/phrase.ts';
 import { clip, quote } from '../../shared/text.ts';
-import { tokenBudget, tokensIn } from './tokens.ts';
+import { tokenBudget, tokensIn } from './token-count.ts';
 
 const LINE_BREAK = /\r\n|[\n\r\v\f\x85\u2028\u2029]/g;
 

@@ -5,7 +5,7 @@ import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
 import { joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { Masks } from '../render/masks.ts';
+import type { Masks } from '../secrets/masks.ts';
 import type { TabSelection } from './tab-selection.ts';
 
 const kindSchema = z.enum(['mocks', 'emulation', 'logpoints', 'identity', 'masks', 'passwords', 'steps']);

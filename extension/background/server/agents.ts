@@ -11,7 +11,7 @@ import { StoredCounter } from '../browser/stored-counter.ts';
 import type { StepLogs } from '../features/export/step-log.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
-import { Masks } from '../render/masks.ts';
+import { Masks } from '../secrets/masks.ts';
 import type { Caller } from '../tools/tool.ts';
 import { AgentState, type SetUp, type Surroundings, setUpSchema } from './agent-state.ts';
 import { type TabChoice, TabSelection } from './tab-selection.ts';

@@ -1,7 +1,7 @@
 // Some clients refuse a whole result that is over 1 MB.
 import { REPLY_BYTES } from '../../../protocol/limits.ts';
 import type { Reply } from '../../../protocol/wire.ts';
-import { base64Of } from '../model/base64.ts';
+import { base64Of } from '../model/encodings.ts';
 
 /** For the message around the content, and for the note. */
 const FRAME_BYTES = 5000;

@@ -1,14 +1,14 @@
 // Keeps the native port to the host open while the bridge is on.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
-import { Backoff } from '../../../protocol/backoff.ts';
+import { Backoff } from '../../../protocol/async.ts';
 import { joinChunks } from '../../../protocol/chunks.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { BUILD, HOST_NAME } from '../../../protocol/identity.ts';
+import { BUILD, HOST_NAME } from '../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
-import type { Problem } from '../../shared/ui.ts';
+import type { Problem } from '../../shared/ui-messages.ts';
 import type { HostPeer } from '../browser/host.ts';
 import { reloadIfReplaced } from '../browser/reload.ts';
 import { Signal } from '../model/signal.ts';

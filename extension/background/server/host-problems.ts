@@ -1,8 +1,8 @@
 // Each way in which the connection to the host can fail, with its fix.
 import browser from 'webextension-polyfill';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { BUILD, EXTENSION_ID, HOST_NAME, versionFix } from '../../../protocol/identity.ts';
-import type { Problem } from '../../shared/ui.ts';
+import { BUILD, EXTENSION_ID, HOST_NAME, versionFix } from '../../../protocol/release.ts';
+import type { Problem } from '../../shared/ui-messages.ts';
 
 /** `reason` is Chrome's own message. */
 export function disconnectProblem(reason: string): Problem {

@@ -15,8 +15,7 @@ import {
 import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { NoTab, pausedError } from '../model/errors.ts';
-import { type Answer, type BatchResult, isFailure, type Result } from '../model/result.ts';
-import type { ScriptOutcome } from '../model/script.ts';
+import { type Answer, type BatchResult, isFailure, type Result, type ScriptOutcome } from '../model/result.ts';
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { scriptSections, VALUE_CHARS } from '../render/script.ts';

@@ -1,5 +1,5 @@
 // The parts of the worker, as `main.ts` wires them.
-import type { SettingsStore } from '../../shared/settings-store.ts';
+import type { SettingsStore } from '../../shared/stored-state.ts';
 import type { Access } from '../access/browser-view.ts';
 import type { CallFeature } from '../features/call-feature.ts';
 import type { StepLogs } from '../features/export/step-log.ts';

@@ -1,5 +1,5 @@
 // `audit` of layout, at the present width or at many.
-import type { Fault } from '../../shared/layout-faults.ts';
+import type { LayoutFault } from '../../shared/layout-faults.ts';
 import type { Item } from '../../shared/page-model.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import type { Page } from '../page/page.ts';
@@ -20,7 +20,7 @@ const WIDTHS_MS = 35_000;
 
 interface Sighting {
   page: Page;
-  fault: Fault;
+  fault: LayoutFault;
   /** Among the widths that were tried. */
   index: number;
 }

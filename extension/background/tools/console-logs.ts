@@ -2,7 +2,7 @@ import { CONSOLE_ENTRIES, LISTED_ENTRIES } from '../../../protocol/limits.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import { LEVELS } from '../../shared/console-format.ts';
 import { block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
-import { isMessage } from '../model/message.ts';
+import { isMessage } from '../model/console.ts';
 import type { Result } from '../model/result.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { locateMessages } from '../page/messages.ts';

@@ -7,8 +7,7 @@ import type { TabFeature } from '../cdp/features.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { throttleIn, throttlePassedOn } from '../cdp/throttling.ts';
-import type { Conditions } from '../model/conditions.ts';
-import { PHONE, PHONE_HINTS, phoneAgent } from '../model/phone.ts';
+import { type Conditions, PHONE, PHONE_HINTS, phoneAgent } from '../model/emulation.ts';
 import type { Tool } from './tool.ts';
 
 function mediaFeatures({ reducedMotion, forcedColors, contrast }: Conditions): { name: string; value: string }[] {

@@ -1,5 +1,5 @@
 // The forward tools. The host does the work; passing through here subjects them to pause and scope like any other.
-import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
+import { forwardLine, forwardUrl } from '../../../protocol/forwards.ts';
 import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Tool } from './tool.ts';

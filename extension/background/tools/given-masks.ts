@@ -1,5 +1,5 @@
 import { TabwireError } from '../../../protocol/errors.ts';
-import { hasMask } from '../render/masks.ts';
+import { hasMask } from '../secrets/masks.ts';
 
 /** For an input that goes into a page and is not restored: the page would get the mask itself. */
 export function refuseMasks(text: string | undefined, input: string): void {

@@ -6,8 +6,8 @@ import { address, block, count, type Phrase, say } from '../../shared/phrase.ts'
 import type { TabView } from '../access/tab-view.ts';
 import { unknownRequest } from '../model/errors.ts';
 import { isApiCall, markOvertaken, type SeenRequest } from '../model/request.ts';
+import { readersOf } from '../model/request-readers.ts';
 import { isFailure, type Result } from '../model/result.ts';
-import { readersOf } from '../model/secrets/readers.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { findLocalNetworkHold } from '../page/local-network.ts';
 import { locator } from '../page/sources/places.ts';

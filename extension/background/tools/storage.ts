@@ -7,10 +7,10 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { SiteData } from '../access/site-data.ts';
 import type { StepRecorder } from '../features/export/step-recorder.ts';
 import { PageGone } from '../model/errors.ts';
-import { NO_STORAGE, type Stored, type StoredKind } from '../model/stored.ts';
+import { NO_STORAGE, type SiteStorage, type StoredKind } from '../model/storage.ts';
 import type { Page } from '../page/page.ts';
 import { changeWebStorage, readWebStorage } from '../page/web-storage.ts';
-import { KIND_NAMES, storedCounts, storedSections } from '../render/stored.ts';
+import { KIND_NAMES, storedCounts, storedSections } from '../render/storage.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
 
@@ -35,7 +35,7 @@ function pageOf({ page }: Site): Page {
   throw new TabwireError('The page did not load, so only its cookies can be changed. Load a page of the site first.');
 }
 
-async function readStored(site: Site, { kind, name }: Args, maxChars = READ_CHARS): Promise<Stored> {
+async function readStored(site: Site, { kind, name }: Args, maxChars = READ_CHARS): Promise<SiteStorage> {
   const [cookies, inPage] = await Promise.all([
     !kind || kind === 'cookie' ? site.data.cookies() : [],
     site.page && kind !== 'cookie' ? readWebStorage(site.page, maxChars, name) : NO_STORAGE,
@@ -46,13 +46,13 @@ async function readStored(site: Site, { kind, name }: Args, maxChars = READ_CHAR
 }
 
 /** Without `kind`, a name means the one kind that has it. */
-function kindOf(stored: Stored, { kind }: Args): StoredKind {
+function kindOf(stored: SiteStorage, { kind }: Args): StoredKind {
   const [only, ...others] = kind ? [kind] : KINDS.filter((each) => stored[each].length > 0);
   if (only && others.length === 0) return only;
   throw new TabwireError('Say where, with kind: cookie, local or session.');
 }
 
-async function setCookie({ data }: Site, stored: Stored, name: string, value: string): Promise<void> {
+async function setCookie({ data }: Site, stored: SiteStorage, name: string, value: string): Promise<void> {
   if (/[;=\s\p{Cc}]/u.test(name) || /[;\p{Cc}]|^\s|\s$/u.test(value) || new Blob([name, value]).size > 4096)
     throw new TabwireError(
       'That cannot be a cookie. Give a name with no "=" or space, and only the value: no attributes, ";" or line breaks, and 4096 bytes at most.',
@@ -93,7 +93,7 @@ function everyPort({ data: { url } }: Site): Phrase {
   return isLocalHost(url.hostname) && say`cookies go for every port of ${address(url.hostname)}`;
 }
 
-function refusalToClear(site: Site, stored: Stored, { kind }: Args): Refusal {
+function refusalToClear(site: Site, stored: SiteStorage, { kind }: Args): Refusal {
   const { url } = site.data;
   const named = (noun: Phrase, names: string[]) =>
     names.length > 0 &&

@@ -3,7 +3,7 @@ import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { joined, own, quoted, say } from '../../shared/phrase.ts';
 import { isUnloaded } from '../model/tab-info.ts';
-import { tabLine } from '../render/tabs.ts';
+import { tabLine } from '../render/page.ts';
 import type { Tool } from './tool.ts';
 
 /** With many tabs, each address is cut shorter so that all of them fit. */

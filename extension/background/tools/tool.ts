@@ -17,8 +17,8 @@ import type { TabInfo } from '../model/tab-info.ts';
 import type { Recorder } from '../observe/recorder.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
-import type { Masks } from '../render/masks.ts';
 import type { Mask } from '../render/write.ts';
+import type { Masks } from '../secrets/masks.ts';
 
 export interface Caller extends AgentInfo {
   readonly masks: Masks;

@@ -1,7 +1,7 @@
 // In an identity or a forward, mends the addresses on `localhost` that the debugger cannot reroute: a socket's, a form's,
 // and a call's on the page's own port, for which the browser would leave the cookies out.
 import { LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
-import { isForwardHostname } from '../../../protocol/forward-line.ts';
+import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { ownProperty } from '../../shared/inert.ts';
 import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
 import { listen } from './built-ins.ts';

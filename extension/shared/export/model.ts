@@ -2,7 +2,7 @@
 import type { Point } from '../page-model.ts';
 
 /** Text to look for, without the parts that change by themselves. */
-export interface Wording {
+export interface TextMatch {
   /** All of the text that it was taken from, in which alone a secret can be recognized. */
   source: string;
   /** A part of the text, or with `isPattern` the source of a regular expression. */
@@ -11,23 +11,23 @@ export interface Wording {
   exact?: true;
 }
 
-export type Query =
-  | { by: 'role'; role: string; name?: Wording }
-  | { by: 'label' | 'placeholder' | 'text' | 'title'; text: Wording }
+export type SpecQuery =
+  | { by: 'role'; role: string; name?: TextMatch }
+  | { by: 'label' | 'placeholder' | 'text' | 'title'; text: TextMatch }
   | { by: 'test id' | 'css'; value: string };
 
 /** One link of a Playwright locator: a query, and what narrows it. */
-export interface Hop {
-  query: Query;
-  hasText?: Wording;
+export interface LocatorLink {
+  query: SpecQuery;
+  hasText?: TextMatch;
   /** It holds an element with this text. */
-  has?: Wording;
+  has?: TextMatch;
   visible?: true;
   nth?: number;
 }
 
 /** Outermost first. */
-export type Locator = Hop[];
+export type SpecLocator = LocatorLink[];
 
 export interface NamedElement {
   id: number;
@@ -49,20 +49,20 @@ export interface ElementUse {
 }
 
 /** How a test finds an element. */
-export interface Place {
+export interface SpecTarget {
   /** Outermost first. */
-  frames: Locator[];
+  frames: SpecLocator[];
   /** A string is a selector that the agent gave, in Playwright's syntax. */
-  locator: Locator | string;
+  locator: SpecLocator | string;
   /** Where the pointer goes, if not to the middle. */
   position?: Point;
   /** To be hovered first. */
-  holders?: Place[];
+  holders?: SpecTarget[];
 }
 
-export type Claim =
+export type ElementState =
   | { is: 'visible' | 'gone' | 'enabled' | 'disabled' | 'checked' | 'unchecked' }
-  | { is: 'text' | 'containing' | 'value'; text: Wording }
+  | { is: 'text' | 'containing' | 'value'; text: TextMatch }
   | { is: 'filled' }
   | { is: 'attribute'; name: string; value: string }
   | { is: 'class'; name: string; has: boolean }
@@ -70,8 +70,8 @@ export type Claim =
 
 /** Something that held after a step. */
 export interface Outcome {
-  locator: Locator;
-  claim: Claim;
+  locator: SpecLocator;
+  claim: ElementState;
   /** It may have other causes, being one of many things on a new page. */
   isIncidental?: true;
 }

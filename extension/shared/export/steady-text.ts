@@ -1,5 +1,5 @@
 // Leaves out of a text what will differ when a test runs again: times, dates, durations and generated ids.
-import type { Wording } from './model.ts';
+import type { TextMatch } from './model.ts';
 
 const MONTH =
   '(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\\.?';
@@ -66,12 +66,12 @@ function cutAtWord(text: string, max: number): string {
 }
 
 /** The text as it is, for where nothing else tells an element apart. */
-export function literal(source: string): Wording {
+export function literal(source: string): TextMatch {
   return { source, text: cutAtWord(source, MAX_CHARS) };
 }
 
 /** Undefined if no words are left. `raw` is the text with its white space, which a pattern is matched against. */
-export function steady(source: string, entered?: string[], raw = source): Wording | undefined {
+export function steady(source: string, entered?: string[], raw = source): TextMatch | undefined {
   const parts = splitVarying(source, entered);
   if (parts.length === 1) return source ? literal(source) : undefined;
   const says = (part: string, index: number) => index % 2 === 0 && hasLetters(part, 2);
@@ -89,4 +89,4 @@ export function steady(source: string, entered?: string[], raw = source): Wordin
   return { source, text: pattern.join(''), isPattern: true };
 }
 
-export const isWhole = ({ source, text, isPattern }: Wording): boolean => !isPattern && text === source;
+export const isWhole = ({ source, text, isPattern }: TextMatch): boolean => !isPattern && text === source;

@@ -1,4 +1,4 @@
-import type { ClientName, Connection, Entry } from '../../../protocol/clients.ts';
+import type { ClientConnection, ClientEntry, ClientName } from '../../../protocol/clients.ts';
 
 export interface Span {
   offset: number;
@@ -7,7 +7,7 @@ export interface Span {
 
 /** Keys of our entry to write and to take out. */
 export interface EntryChange {
-  set: Entry;
+  set: ClientEntry;
   drop: string[];
 }
 
@@ -25,7 +25,7 @@ export interface ConfigFormat {
   /** Where our entry is written. */
   locate(text: string, client: ClientName): Span | undefined;
   /** Writes a whole entry. */
-  put(text: string, client: ClientName, connection: Connection): Splice;
+  put(text: string, client: ClientName, connection: ClientConnection): Splice;
   /** Changes an entry that is there, keeping its other keys and its comments. */
   update(text: string, client: ClientName, change: EntryChange): string;
   /** For an entry that is no longer as it was written. */

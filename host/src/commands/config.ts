@@ -1,4 +1,4 @@
-import { type ClientName, type Connection, clientConfig, clients } from '../../../protocol/clients.ts';
+import { type ClientConnection, type ClientName, clientConfig, clients } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { runningHosts } from '../control/running-hosts.ts';
 import { stdioConnection } from '../install/launcher.ts';
@@ -10,7 +10,7 @@ export interface ConfigOptions {
   allTabs?: boolean;
 }
 
-function httpConnection(browser: string | undefined): Connection {
+function httpConnection(browser: string | undefined): ClientConnection {
   const all = knownProfiles();
   if (all.length === 0) {
     throw new TabwireError('There is no token yet. Run "tabwire setup", then switch Tabwire on in its options page.');

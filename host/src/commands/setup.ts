@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { ClientName } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { HOST_NAME, VERSION } from '../../../protocol/identity.ts';
+import { HOST_NAME, VERSION } from '../../../protocol/release.ts';
 import { absentBrowser, approvalNote } from '../clients/advice.ts';
 import { addEntry, readEntry } from '../clients/entries.ts';
 import { configFiles } from '../clients/locations.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { BUILD, compareVersions, VERSION, versionFix } from '../../../protocol/identity.ts';
+import { BUILD, compareVersions, VERSION, versionFix } from '../../../protocol/release.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import { installedBrowsers, thisSystem } from '../install/browsers.ts';
 import { type Channel, peerOver, socketChannel } from '../net/channel.ts';

@@ -1,5 +1,4 @@
-import { ignore } from '../../../protocol/async.ts';
-import { Backoff } from '../../../protocol/backoff.ts';
+import { Backoff, ignore } from '../../../protocol/async.ts';
 import type { HostConnection } from './client.ts';
 
 const FIRST_RETRY_MS = 250;

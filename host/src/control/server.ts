@@ -1,6 +1,6 @@
 // The host's end of a control connection from the command line.
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { BUILD, VERSION } from '../../../protocol/identity.ts';
+import { BUILD, VERSION } from '../../../protocol/release.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { type AgentGateway, MAX_NAME_CHARS } from '../agents.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import spawn from 'cross-spawn';
 import * as z from 'zod';
 import { within } from '../../../protocol/async.ts';
-import { BUILD, EXTENSION_ID, versionFix } from '../../../protocol/identity.ts';
+import { BUILD, EXTENSION_ID, versionFix } from '../../../protocol/release.ts';
 import { installBrowserCommand, installedBrowsers, sandboxedBrowsers, thisSystem } from '../install/browsers.ts';
 import { installedScript, launcherPath } from '../install/launcher.ts';
 import { placeAt, setupFor } from '../install/places.ts';

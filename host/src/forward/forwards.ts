@@ -1,9 +1,9 @@
 // All forwards of a host.
 import { randomBytes } from 'node:crypto';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { forwardHostname } from '../../../protocol/forward-line.ts';
+import { forwardHostname } from '../../../protocol/forwards.ts';
 import { FORWARD_TTL_MS, FORWARDS_PER_SCOPE } from '../../../protocol/limits.ts';
-import type { Params } from '../../../protocol/rpc.ts';
+import type { MethodParams } from '../../../protocol/rpc.ts';
 import type { ForwardInfo, hostMethods } from '../../../protocol/wire.ts';
 import type { Credentials } from '../http/credentials.ts';
 import { pathOf } from '../http/guards.ts';
@@ -38,7 +38,7 @@ export class Forwards {
 
   /** `hostAddress` is where the agent reaches this host. */
   async create(
-    params: Params<typeof hostMethods, 'createForward'>,
+    params: MethodParams<typeof hostMethods, 'createForward'>,
     hostAddress: Address,
     reserved: number[],
   ): Promise<{ forward: ForwardInfo; capability: string }> {

@@ -1,7 +1,7 @@
 // The user data folders of this user's browsers, whether or not `setup` has been there.
 import fs from 'node:fs';
 import path from 'node:path';
-import { EXTENSION_ID } from '../../../protocol/identity.ts';
+import { EXTENSION_ID } from '../../../protocol/release.ts';
 import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { type OwnProcess, ownProcesses } from '../processes.ts';
 import { mayNotRead } from '../state/access.ts';

@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import template from '../../../manifests/native-host.json';
-import { EXTENSION_ID, HOST_NAME } from '../../../protocol/identity.ts';
+import { EXTENSION_ID, HOST_NAME } from '../../../protocol/release.ts';
 import { outputOf } from '../processes.ts';
 import { readText, writePrivateFile } from '../state/files.ts';
 import { type BrowserName, browsers, type System, userDataFolders } from './browsers.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { EXTENSION_ID, STORAGE_FORMAT } from '../../../protocol/identity.ts';
+import { EXTENSION_ID, STORAGE_FORMAT } from '../../../protocol/release.ts';
 import { type Endpoint, endpointSchema } from '../../../protocol/wire.ts';
 import type { DebuggingPipe } from './debugging-pipe.ts';
 

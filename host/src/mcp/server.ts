@@ -12,11 +12,10 @@ import {
 } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { messageOf } from '../../../protocol/errors.ts';
-import { VERSION } from '../../../protocol/identity.ts';
-import { pictureFormat } from '../../../protocol/pictures.ts';
+import { VERSION } from '../../../protocol/release.ts';
 import { inputJsonSchema } from '../../../protocol/tool-input.ts';
 import { INSTRUCTIONS, isToolName, TOOL_NAMES, type ToolName, tools } from '../../../protocol/tools.ts';
-import type { Reply } from '../../../protocol/wire.ts';
+import { pictureFormat, type Reply } from '../../../protocol/wire.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
 import { withoutSilence } from './progress.ts';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { BUILD } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { CUT_OFF } from '../agents.ts';

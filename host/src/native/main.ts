@@ -1,7 +1,7 @@
 // The process that the browser starts. It lives exactly as long as the native port.
 
 import { splitMessage } from '../../../protocol/chunks.ts';
-import { BUILD } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/release.ts';
 import { keepHeapSmall } from '../heap.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
 import { log } from '../state/log.ts';

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { FIRST_PORT, PORT_COUNT } from '../../../protocol/limits.ts';
-import type { Params, Peer, Result } from '../../../protocol/rpc.ts';
+import type { MethodParams, MethodResult, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo, extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
@@ -93,8 +93,8 @@ export class ProfileServices {
   }
 
   async createForward(
-    params: Params<typeof hostMethods, 'createForward'>,
-  ): Promise<Result<typeof hostMethods, 'createForward'>> {
+    params: MethodParams<typeof hostMethods, 'createForward'>,
+  ): Promise<MethodResult<typeof hostMethods, 'createForward'>> {
     const { scope } = params;
     const { port } = this.endpoint;
     const address = scope.kind === 'remote' ? this.remotes.addressOf(scope.id) : { url: `http://127.0.0.1:${port}` };

@@ -2,8 +2,7 @@
 
 import type { Server } from 'node:http';
 import { createWebSocketStream, type WebSocket } from 'ws';
-import { ignore, within } from '../../../protocol/async.ts';
-import { Backoff } from '../../../protocol/backoff.ts';
+import { Backoff, ignore, within } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { peerOver, webSocketChannel } from '../net/channel.ts';

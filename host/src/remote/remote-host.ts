@@ -1,7 +1,7 @@
 // What `mcp --remote` does for its agent: it reaches the host, reads and writes its files and runs forwards.
 
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { forwardLine, forwardUrl } from '../../../protocol/forward-line.ts';
+import { forwardLine, forwardUrl } from '../../../protocol/forwards.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import { isToolName, takesSteps } from '../../../protocol/tools.ts';
 import type { ForwardInfo, Reply } from '../../../protocol/wire.ts';

@@ -1,7 +1,7 @@
-import type { Result } from '../../../protocol/rpc.ts';
+import type { MethodResult } from '../../../protocol/rpc.ts';
 import type { controlMethods } from '../control/methods.ts';
 
-export type Outcome = Result<typeof controlMethods, 'shellCall'>;
+export type Outcome = MethodResult<typeof controlMethods, 'shellCall'>;
 
 /** Prints what came of a call, and exits once a pipe has taken all of it. */
 export function finish({ output, isError }: Outcome): void {

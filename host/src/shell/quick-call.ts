@@ -2,7 +2,7 @@
 // explaining to the full command, which then starts over.
 import fs from 'node:fs';
 import net from 'node:net';
-import { BUILD } from '../../../protocol/identity.ts';
+import { BUILD } from '../../../protocol/release.ts';
 import { CUT_OFF } from '../agents.ts';
 import type { RunningHost } from '../control/running-hosts.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';

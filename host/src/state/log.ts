@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { VERSION } from '../../../protocol/identity.ts';
 import { KiB } from '../../../protocol/limits.ts';
+import { VERSION } from '../../../protocol/release.ts';
 import type { Fault } from '../../../protocol/wire.ts';
 import { homePath, makePrivateFolder } from './home.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { pictureFormat } from '../../../protocol/pictures.ts';
+import { pictureFormat } from '../../../protocol/wire.ts';
 import { writePrivateFile } from './files.ts';
 import { homePath, listHome } from './home.ts';
 

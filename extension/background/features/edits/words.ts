@@ -1,10 +1,10 @@
 // How an edit's effect is written.
-import type { EditEffect, Group, Restyled, StyleChange } from '../../../shared/edits.ts';
+import type { EditEffect, ElementGroup, Restyled, StyleChange } from '../../../shared/edits.ts';
 import { address, bare, block, count, fromSite, joined, type Phrase, quoted, say } from '../../../shared/phrase.ts';
 import type { Page } from '../../page/page.ts';
 import { itemPhrase } from '../../render/elements.ts';
 import { faultLine } from '../../render/layout.ts';
-import { tokensIn } from '../../render/tokens.ts';
+import { tokensIn } from '../../render/token-count.ts';
 import { unmasked, writeEntry } from '../../render/write.ts';
 import type { Reasons } from './reasons.ts';
 
@@ -27,7 +27,7 @@ export function differs({ effect, applied }: FrameEffect): boolean {
   );
 }
 
-function groupPhrase(page: Page, { first, selector, count: number, isHidden }: Group): Phrase {
+function groupPhrase(page: Page, { first, selector, count: number, isHidden }: ElementGroup): Phrase {
   const name = first.name && !/^(?:html|body)\b/.test(selector) && quoted(first.name, { max: 24 });
   const one = joined(' ', page.showName(first).ref, bare(selector, { max: 50 }), name, isHidden && '(hidden)');
   return fromSite(page.site, number > 1 ? say`${number} elements like ${one}` : one);

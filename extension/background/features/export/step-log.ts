@@ -4,11 +4,11 @@ import QuickLRU from 'quick-lru';
 import { KEPT_STEPS } from '../../../../protocol/limits.ts';
 import type { Expectation } from '../../../../protocol/script-steps.ts';
 import type { AgentInfo } from '../../../../protocol/wire.ts';
-import type { Outcome, Place } from '../../../shared/export/model.ts';
-import type { Conditions } from '../../model/conditions.ts';
+import type { Outcome, SpecTarget } from '../../../shared/export/model.ts';
+import type { Conditions } from '../../model/emulation.ts';
 import type { MockRule } from '../../model/mock-rules.ts';
 import type { Step } from '../../model/step.ts';
-import type { StoredKind } from '../../model/stored.ts';
+import type { StoredKind } from '../../model/storage.ts';
 
 const REMEMBERED_AGENTS = 20;
 const ENTERED_TEXTS = 12;
@@ -22,7 +22,7 @@ export interface Setting {
 
 export interface PlacedOutcome extends Pick<Outcome, 'claim' | 'isIncidental'> {
   tabId: number;
-  place: Place;
+  place: SpecTarget;
 }
 
 /** A step that sends no input. */
@@ -33,7 +33,7 @@ export type OtherStep =
   /** Without a value it deletes, and without a name it clears. */
   | { kind: 'storage'; area?: StoredKind; name?: string; value?: string }
   /** A script's. Without a place it is about the page. */
-  | { kind: 'expect'; place?: Place; matcher: string; expectation: Expectation; ms: number };
+  | { kind: 'expect'; place?: SpecTarget; matcher: string; expectation: Expectation; ms: number };
 
 export interface Answered {
   method: string;

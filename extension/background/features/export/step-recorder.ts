@@ -2,7 +2,7 @@
 import { parseUrl } from '../../../../protocol/address.ts';
 import { within } from '../../../../protocol/async.ts';
 import type { ScriptStepName, StepArgs, StepOptions } from '../../../../protocol/script-steps.ts';
-import type { ElementUse, Locator, NamedElement, Outcome, Place } from '../../../shared/export/model.ts';
+import type { ElementUse, NamedElement, Outcome, SpecLocator, SpecTarget } from '../../../shared/export/model.ts';
 import type { BrowserView } from '../../access/browser-view.ts';
 import type { Action } from '../../actions/action.ts';
 import { PageScriptFault } from '../../model/errors.ts';
@@ -46,7 +46,7 @@ function answered(request: SeenRequest | undefined): Answered | undefined {
 }
 
 /** Undefined if one of them is hidden or out of Playwright's reach. */
-async function framesAround(page: Page, ask: 'call' | 'callAfterwards' = 'call'): Promise<Locator[] | undefined> {
+async function framesAround(page: Page, ask: 'call' | 'callAfterwards' = 'call'): Promise<SpecLocator[] | undefined> {
   const owner = await page.owner();
   if (!owner) return [];
   const [outer, own] = await Promise.all([framesAround(owner.page, ask), owner.page[ask]('frameLocator', owner.id)]);
@@ -175,7 +175,7 @@ export class StepRecorder {
     this.#stops = [];
   }
 
-  async #placeOf(entry: Entry, page: Page, element: NamedElement, use: ElementUse): Promise<Place | undefined> {
+  async #placeOf(entry: Entry, page: Page, element: NamedElement, use: ElementUse): Promise<SpecTarget | undefined> {
     this.#targets.push({ page, id: use.usedId ?? element.id });
     const asking = Promise.all([
       page.call('placeOf', { ...element, ...use, entered: this.log.entered }),

@@ -1,6 +1,6 @@
 // Chooses, of the variables that were read at a throw, those that are true and worth telling.
 import type { TabView } from '../../access/tab-view.ts';
-import type { Position } from '../../model/stack.ts';
+import type { ScriptPosition } from '../../model/stack.ts';
 import type { Locals } from '../../model/values.ts';
 import { locator } from '../../page/sources/places.ts';
 import { functionNameInSource, ScriptText } from '../../page/sources/script-text.ts';
@@ -14,7 +14,7 @@ const OPENINGS = ['(', '(async function*', '(function', '(async '];
 /** Compilers' own variables. */
 const GENERATED = /^(?:__|\$\$|_[a-z]\d*$|_ref\d*$|_cache$|\$$)|__WEBPACK_/;
 
-const positionOf = ({ script, location }: ReadFrame): Position => ({
+const positionOf = ({ script, location }: ReadFrame): ScriptPosition => ({
   url: script.url,
   line: location.lineNumber,
   column: location.columnNumber ?? 0,

@@ -1,11 +1,11 @@
 // Charges the time of each stack to the app's own function that was innermost in it.
 import { isLibrary } from '../../model/project-paths.ts';
-import type { Place, Position } from '../../model/stack.ts';
+import type { ScriptPosition, SourcePlace } from '../../model/stack.ts';
 import type { TraceTimes } from './trace.ts';
 
 export interface Call {
-  position: Position;
-  place: Place;
+  position: ScriptPosition;
+  place: SourcePlace;
 }
 
 export interface FunctionCost extends Call {
@@ -26,7 +26,7 @@ export interface Profile extends Omit<TraceTimes, 'stacks'> {
   libraries: { name: string; ms: number }[];
 }
 
-const keyOf = ({ url, line, column }: Position): string => `${url} ${line} ${column}`;
+const keyOf = ({ url, line, column }: ScriptPosition): string => `${url} ${line} ${column}`;
 
 const MAPPED_BUNDLES = 4;
 
@@ -51,9 +51,12 @@ function libraryName(path: string): string {
   return packageOf(path) ?? path.replace(/^.*(?:\/|node_modules_|_compiled_)|(?:[_-][\w-]{7,8})?(?:\._)?\.m?js$/g, '');
 }
 
-export function profileOf({ stacks, ...totals }: TraceTimes, locate: (position: Position) => Place): Profile {
-  const places = new Map<string, Place>();
-  const callAt = (position: Position): Call => {
+export function profileOf(
+  { stacks, ...totals }: TraceTimes,
+  locate: (position: ScriptPosition) => SourcePlace,
+): Profile {
+  const places = new Map<string, SourcePlace>();
+  const callAt = (position: ScriptPosition): Call => {
     const place = places.get(keyOf(position)) ?? locate(position);
     places.set(keyOf(position), place);
     return { position, place };

@@ -1,5 +1,5 @@
 // A trace as DevTools' Performance panel opens it, with its secrets masked.
-import type { PageText } from '../../../shared/page-text.ts';
+import type { PageText } from '../../../shared/phrase.ts';
 import type { Frame } from '../../cdp/frames.ts';
 import type { Mask } from '../../render/write.ts';
 import { processesOf, type TraceEvent } from './trace.ts';

@@ -1,5 +1,5 @@
 // Reads Chrome's trace events: which stacks the time went to, and how much to style and layout.
-import { isOwnScript, type Position } from '../../model/stack.ts';
+import { isExtensionScript, type ScriptPosition } from '../../model/stack.ts';
 
 export interface ProfileNode {
   id: number;
@@ -33,7 +33,7 @@ export interface TraceEvent {
 /** The time during which one stack of the page's scripts was running. */
 export interface StackTime {
   /** Innermost first, each function at its start. */
-  stack: Position[];
+  stack: ScriptPosition[];
   ms: number;
   /** Of that, in style and layout that it forced. */
   layoutMs: number;
@@ -76,12 +76,12 @@ export function processesOf(events: TraceEvent[], frameId: string): Set<number> 
 }
 
 /** Empty where Tabwire's own script was running. Its wrappers further out are left out. */
-function stackOf(leaf: ProfileNode, nodes: Map<number, ProfileNode>): Position[] {
-  const stack: Position[] = [];
+function stackOf(leaf: ProfileNode, nodes: Map<number, ProfileNode>): ScriptPosition[] {
+  const stack: ScriptPosition[] = [];
   for (let node: ProfileNode | undefined = leaf; node; node = nodes.get(node.parent ?? 0)) {
     const { url, functionName: name, lineNumber: line = 0, columnNumber: column = 0 } = node.callFrame;
-    if (url && isOwnScript(url) && stack.length === 0) break;
-    if (url && !isOwnScript(url)) stack.push({ url, line, column, name });
+    if (url && isExtensionScript(url) && stack.length === 0) break;
+    if (url && !isExtensionScript(url)) stack.push({ url, line, column, name });
   }
   return stack;
 }

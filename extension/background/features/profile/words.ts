@@ -1,7 +1,7 @@
 // How a profile is written.
 import { bare, block, count, joined, type Phrase, say } from '../../../shared/phrase.ts';
 import { REASON_KINDS, type Reason, type Renders } from '../../../shared/renders.ts';
-import { placePhrase } from '../../render/places.ts';
+import { placePhrase } from '../../render/stack.ts';
 import type { Call, FunctionCost, Profile } from './profile.ts';
 
 export const LISTED_FUNCTIONS = 6;

@@ -1,7 +1,7 @@
 // Puts a user's report into words: their notes, the elements that they picked, and what has gone wrong on the page.
 import { within } from '../../../../protocol/async.ts';
 import { address, bare, block, count, fromSite, own, type Phrase, quoted, say } from '../../../shared/phrase.ts';
-import { type Draft, NOTE_CHARS } from '../../../shared/ui.ts';
+import { type Draft, NOTE_CHARS } from '../../../shared/ui-messages.ts';
 import { siteOf } from '../../cdp/frames.ts';
 import { addressOf, originOf, type TabSummary } from '../../model/tab-info.ts';
 import type { ConsoleEntry } from '../../observe/console.ts';
@@ -11,8 +11,8 @@ import { reportRequests } from '../../page/requests.ts';
 import { frameworkSections } from '../../render/components.ts';
 import { consoleLine } from '../../render/console.ts';
 import { itemPhrase } from '../../render/elements.ts';
+import { tabLine } from '../../render/page.ts';
 import { reportedRequests } from '../../render/requests.ts';
-import { tabLine } from '../../render/tabs.ts';
 import { frameworkOf } from '../../tools/inspect/components.ts';
 import { Functions } from '../../tools/inspect/functions.ts';
 import { clockTime } from '../../tools/listing.ts';

@@ -6,7 +6,7 @@ import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
 import { REPLY_CHARS } from '../../../../protocol/limits.ts';
 import { ALL_TABS, type Scope } from '../../../../protocol/wire.ts';
 import type { Picked } from '../../../shared/picks.ts';
-import { type Draft, draftSchema, MAX_PICKS, type Sent } from '../../../shared/ui.ts';
+import { type Draft, draftSchema, MAX_PICKS, type Sent } from '../../../shared/ui-messages.ts';
 import { capture } from '../../page/capture.ts';
 import { renderReply } from '../../render/reply.ts';
 import type { CallInTab } from '../../server/call-in-tab.ts';

@@ -2,8 +2,8 @@
 import { isIgnored, LEAST_UPPER_BOUND, originalPositionFor } from '@jridgewell/trace-mapping';
 import { within } from '../../../../protocol/async.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import { isLibrary, Project } from '../../model/project-paths.ts';
-import type { Place, Position } from '../../model/stack.ts';
+import { isLibrary, ProjectPaths } from '../../model/project-paths.ts';
+import type { ScriptPosition, SourcePlace } from '../../model/stack.ts';
 import type { SourceMap } from './load-map.ts';
 import { SourceMaps } from './source-maps.ts';
 
@@ -15,11 +15,11 @@ const LONG_LINE_CHARS = 300;
 /** These carry a source file's name, but hold what it was compiled to. */
 const COMPILED = /^(?:webpack|rspack|about|rsc)[\w-]*:|\.(?:[cm]?ts|[jt]sx|vue|svelte|astro|mdx|s[ac]ss|less)(?:\?|$)/;
 
-export type Locate = (position: Position) => Place;
+export type Locate = (position: ScriptPosition) => SourcePlace;
 
 function original(
   map: SourceMap | undefined,
-  { line, column }: Position,
+  { line, column }: ScriptPosition,
 ): { source: string; line: number; ignored: boolean } | undefined {
   if (!map) return undefined;
   try {
@@ -36,11 +36,11 @@ function original(
 
 /** It has no line where that would be one of generated code under the name of a source file. */
 export function placeOf(
-  position: Position,
+  position: ScriptPosition,
   map: SourceMap | undefined,
   pageUrl: string | undefined,
-  project = new Project(),
-): Place {
+  project = new ProjectPaths(),
+): SourcePlace {
   const mapped = original(map, position);
   const source = mapped?.source ?? position.url;
   const isAsServed = !map && !COMPILED.test(position.url) && !position.isOutdated;
@@ -57,7 +57,7 @@ export function placeOf(
  * Loads the maps that these positions need, but of libraries only those named.
  * In a tab that is not attached or cannot answer, positions stay as they are.
  */
-export async function locator(view: TabView, positions: Position[], libraries: string[] = []): Promise<Locate> {
+export async function locator(view: TabView, positions: ScriptPosition[], libraries: string[] = []): Promise<Locate> {
   const maps = new Map<string, SourceMap | undefined>();
   const own = [...new Set(positions.map(({ url }) => url))].filter((url) => !isLibrary(url));
   const urls = [...own.slice(0, MAX_FILES), ...libraries];

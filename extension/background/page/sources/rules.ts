@@ -2,7 +2,7 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { Protocol } from '../../cdp/session.ts';
-import type { Place } from '../../model/stack.ts';
+import type { SourcePlace } from '../../model/stack.ts';
 import type { Page } from '../page.ts';
 import { MAPPING_MS, placeOf } from './places.ts';
 import { SourceMaps } from './source-maps.ts';
@@ -46,7 +46,7 @@ export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range |
   }
   const loading = sourceMapURL ? maps.mapOf(view, `${url || page.frame.url}#${styleSheetId}`, sourceMapURL) : undefined;
   const [map] = (await within(MAPPING_MS, Promise.all([loading, file && maps.lookUp(view, [])]))) ?? [];
-  const at = ({ startLine, startColumn: column }: Range): Place => {
+  const at = ({ startLine, startColumn: column }: Range): SourcePlace => {
     const line = startLine + (file || map ? 0 : sheet.startLine);
     return placeOf({ url: url || page.frame.url, line, column }, map, view.top.url, maps.project);
   };

@@ -6,7 +6,7 @@ import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { TabFeature } from '../../cdp/features.ts';
 import type { Script } from '../../cdp/scripts.ts';
-import { Project } from '../../model/project-paths.ts';
+import { ProjectPaths } from '../../model/project-paths.ts';
 import { fetchText, loadMap, refitted, type SourceMap } from './load-map.ts';
 
 const KEPT_MAPS = 16;
@@ -14,7 +14,7 @@ const KEPT_MAPS = 16;
 export class SourceMaps implements TabFeature {
   readonly name = 'source maps';
   #version = '';
-  project = new Project();
+  project = new ProjectPaths();
   /** By URL, the newest. */
   #scripts = new Map<string, Script>();
   readonly #maps = new QuickLRU<string, Promise<SourceMap | undefined>>({ maxSize: KEPT_MAPS });
@@ -30,7 +30,7 @@ export class SourceMaps implements TabFeature {
   end(agentId?: string): undefined {
     if (agentId) return;
     this.#scripts = new Map();
-    this.project = new Project();
+    this.project = new ProjectPaths();
     this.#maps.clear();
   }
 

@@ -1,7 +1,7 @@
 // Asks Chrome which rules style an element, and where they were written.
 import { bare, joined, type Phrase, say } from '../../../shared/phrase.ts';
 import type { Protocol } from '../../cdp/session.ts';
-import { placePhrase } from '../../render/places.ts';
+import { placePhrase } from '../../render/stack.ts';
 import type { Page } from '../page.ts';
 import { placeOfRule } from '../sources/rules.ts';
 import { cascade, type Declaration } from './cascade.ts';

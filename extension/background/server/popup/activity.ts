@@ -1,7 +1,7 @@
 // What agents are doing and have done, in words for the user.
 import { ignore } from '../../../../protocol/async.ts';
 import { type ToolName, takesSteps, tools } from '../../../../protocol/tools.ts';
-import type { UiState } from '../../../shared/ui.ts';
+import type { UiState } from '../../../shared/ui-messages.ts';
 import { Ring } from '../../model/ring.ts';
 import type { Signal } from '../../model/signal.ts';
 import { addressOf, type TabInfo } from '../../model/tab-info.ts';

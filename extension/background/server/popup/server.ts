@@ -2,10 +2,10 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
-import { BUILD } from '../../../../protocol/identity.ts';
+import { BUILD } from '../../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
 import { ALL_TABS, type Scope, type Workspace } from '../../../../protocol/wire.ts';
-import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui.ts';
+import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui-messages.ts';
 import { openTabFor } from '../../browser/new-tab.ts';
 import { Drafts } from '../../features/reports/drafts.ts';
 import { inboxIdOf } from '../../features/reports/user-reports.ts';

@@ -1,6 +1,6 @@
 // What the popup shows of the tab that it was opened on.
 
-import type { PageState } from '../../../shared/ui.ts';
+import type { UiTabState } from '../../../shared/ui-messages.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { errorCount } from '../../observe/current-page.ts';
@@ -12,7 +12,7 @@ import { visit } from './visit.ts';
 
 const LISTED_MESSAGES = 100;
 
-async function consoleLines(view: TabView): Promise<PageState['messages']> {
+async function consoleLines(view: TabView): Promise<UiTabState['messages']> {
   const { messages, failed } = view.journal.currentPage();
   const logged = (await locateMessages(view, messages.slice(-LISTED_MESSAGES))).map((message) => {
     const { kind, level, time } = message;
@@ -29,9 +29,9 @@ async function consoleLines(view: TabView): Promise<PageState['messages']> {
   return [...logged, ...requests].sort((a, b) => a.time - b.time).slice(-LISTED_MESSAGES);
 }
 
-export async function pageState(worker: WorkerParts, tabId: number, withMessages: boolean): Promise<PageState> {
+export async function pageState(worker: WorkerParts, tabId: number, withMessages: boolean): Promise<UiTabState> {
   const { tabs, journals, policy, remotes } = worker;
-  const state = await visit(worker, tabId, async (tab): Promise<PageState> => {
+  const state = await visit(worker, tabId, async (tab): Promise<UiTabState> => {
     const journal = journals.of(tabId);
     const isKept = () =>
       !!journal.console.page.url ||

@@ -8,7 +8,7 @@ import { say } from '../../../shared/phrase.ts';
 import { awaitDownload } from '../../actions/downloads.ts';
 import { untilTabShows } from '../../actions/side-effects.ts';
 import type { EventOf, Protocol, Session } from '../../cdp/session.ts';
-import type { Message } from '../../model/message.ts';
+import type { ConsoleMessage } from '../../model/console.ts';
 import { isFavicon } from '../../model/request.ts';
 import { preview } from '../../observe/remote-objects.ts';
 import { dialogPhrase } from '../../render/dialog.ts';
@@ -25,7 +25,7 @@ function pageError(stack: string): PageEvent {
   return { name: 'pageerror', error: { name, message, stack } };
 }
 
-function eventOf({ kind, level, text, stack: [place] }: Message): PageEvent {
+function eventOf({ kind, level, text, stack: [place] }: ConsoleMessage): PageEvent {
   if (kind === 'uncaught') return pageError(text.replace(/^Uncaught (?:\(in promise\) )?/, ''));
   const location = { url: place?.url ?? '', lineNumber: place?.line ?? 0, columnNumber: place?.column ?? 0 };
   return { name: 'console', type: level === 'info' ? 'log' : level, text, location };

@@ -7,7 +7,7 @@ import { parseToolArgs } from '../../../../protocol/tool-input.ts';
 import { isToolName, takesSteps, tools } from '../../../../protocol/tools.ts';
 import { joined, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
-import type { Conditions } from '../../model/conditions.ts';
+import type { Conditions } from '../../model/emulation.ts';
 import { isOpen, isStream } from '../../model/request.ts';
 import { imagesOf, isFailure } from '../../model/result.ts';
 import { renderReply, resultSections } from '../../render/reply.ts';

@@ -9,12 +9,11 @@ import {
   scriptMessage,
   scriptSteps,
 } from '../../../../protocol/script-steps.ts';
-import { parseJson } from '../../../shared/json.ts';
-import { NO_SITE } from '../../../shared/page-text.ts';
-import { joined, own, type Phrase, quoted, say } from '../../../shared/phrase.ts';
+import { joined, NO_SITE, own, type Phrase, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
+import { parseJson } from '../../../shared/text.ts';
 import { pausedError } from '../../model/errors.ts';
-import type { ScriptOutcome } from '../../model/script.ts';
+import type { ScriptOutcome } from '../../model/result.ts';
 import type { Step } from '../../model/step.ts';
 import { originOf, type TabInfo } from '../../model/tab-info.ts';
 import { errorPhrase } from '../../render/reply.ts';

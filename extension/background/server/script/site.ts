@@ -8,7 +8,7 @@ import type { StepArgs } from '../../../../protocol/script-steps.ts';
 import { address, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { SiteData } from '../../access/site-data.ts';
-import type { StoredCookie } from '../../model/stored.ts';
+import type { StoredCookie } from '../../model/storage.ts';
 import { originOf } from '../../model/tab-info.ts';
 import { destinationIn } from '../../tools/destination.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';

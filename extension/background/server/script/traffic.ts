@@ -6,7 +6,7 @@ import type { PageEvent, RequestState, ResponseState } from '../../../../protoco
 import type { EventOf, Protocol } from '../../cdp/session.ts';
 import { unknownRequest } from '../../model/errors.ts';
 import { type HeaderMap, isFavicon, type SeenRequest } from '../../model/request.ts';
-import { readersOf } from '../../model/secrets/readers.ts';
+import { readersOf } from '../../model/request-readers.ts';
 import type { Handlers, ScriptTab } from './script-tab.ts';
 import { msLeft } from './step.ts';
 

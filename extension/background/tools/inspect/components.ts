@@ -1,12 +1,11 @@
 // The part of `inspect` that asks the page's framework: components, their values, and handlers.
 import * as z from 'zod';
 import finderSource from '../../../content/components/main.ts?source';
-import { parseJson } from '../../../shared/json.ts';
-import { clip } from '../../../shared/text.ts';
+import { clip, parseJson } from '../../../shared/text.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import type { SeenComponent, SeenFramework } from '../../model/components.ts';
 import { isLibrary } from '../../model/project-paths.ts';
-import { ownPlace, type Position, parseStack } from '../../model/stack.ts';
+import { appPlace, parseStack, type ScriptPosition } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
 import { locator } from '../../page/sources/places.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
@@ -51,7 +50,12 @@ async function valuesInClosure(page: Page, objectId: string, variables: Protocol
  * React keeps the stack from when an element was first rendered, whose first frame is its own. Once a hot update has
  * replaced that code, only the place of the component's function can be trusted.
  */
-async function renderedAt(stack: string, definition: Position | undefined, functions: Functions, wasEdited: boolean) {
+async function renderedAt(
+  stack: string,
+  definition: ScriptPosition | undefined,
+  functions: Functions,
+  wasEdited: boolean,
+) {
   const [, rendered] = parseStack(stack);
   if (!rendered || !wasEdited) return rendered ?? definition;
   const versions = [...(await functions.scripts()).values()].filter(({ url }) => url === rendered.url).length;
@@ -103,7 +107,7 @@ export async function frameworkOf(
   }
   const handlers = found.handlers.map(({ name }, index) => ({
     name,
-    place: ownPlace(handled[index]?.map(locate) ?? []),
+    place: appPlace(handled[index]?.map(locate) ?? []),
   }));
   return { name: found.framework, components, handlers };
 }

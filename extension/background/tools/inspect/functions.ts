@@ -3,7 +3,7 @@
 import type { Script } from '../../cdp/scripts.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
-import type { Position } from '../../model/stack.ts';
+import type { ScriptPosition } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
 
 type Variable = Protocol.Runtime.PropertyDescriptor;
@@ -33,13 +33,13 @@ export class Functions {
     scriptId,
     lineNumber: line,
     columnNumber: column = 0,
-  }: Protocol.Debugger.Location): Promise<Position | undefined> {
+  }: Protocol.Debugger.Location): Promise<ScriptPosition | undefined> {
     const url = (await this.scripts()).get(scriptId)?.url;
     return url ? { url, line, column } : undefined;
   }
 
   /** Where the function is, followed by the functions that it wraps if it is a library's. */
-  async positionsOf(objectId: string | undefined, depth = 0): Promise<Position[]> {
+  async positionsOf(objectId: string | undefined, depth = 0): Promise<ScriptPosition[]> {
     if (!objectId || depth > MAX_WRAPPERS) return [];
     const { result, internalProperties: hidden = [] } = await this.properties(objectId);
     const valueAt = (key: string) => [...hidden, ...result].find(({ name }) => name === key)?.value;

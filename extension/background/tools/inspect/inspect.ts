@@ -1,6 +1,6 @@
 import { bare, block, fromSite, own, type Phrase, say } from '../../../shared/phrase.ts';
 import type { SeenHandler } from '../../model/components.ts';
-import { ownPlace } from '../../model/stack.ts';
+import { appPlace } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
 import { locator } from '../../page/sources/places.ts';
 import { needTarget } from '../../page/target.ts';
@@ -34,7 +34,7 @@ async function listenerLines(
   const locate = await locator(view, positions.flat());
   return listeners.map(({ type: name }, index) => {
     const places = positions[index]?.map(locate) ?? [];
-    const place = ownPlace(places);
+    const place = appPlace(places);
     const line = handlerLine({ name, place });
     if (places.length > 0 && !place) return handlers.length === 0 && say`${line} in a library`;
     return !(place && handlers.some(({ place: its }) => its?.path === place.path && its.line === place.line)) && line;

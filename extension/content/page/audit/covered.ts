@@ -1,5 +1,5 @@
 // For the audit of layout: text and controls that something else lies over.
-import type { Fault } from '../../../shared/layout-faults.ts';
+import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { colorOf } from '../dom/colors.ts';
 import type { Walk } from '../dom/scheduling.ts';
 import { pageScroller } from '../dom/scrollers.ts';
@@ -151,7 +151,10 @@ function coversOutOfView(pieces: Piece[]): [Piece, Cover][] {
 }
 
 /** One fault for each cover. */
-export function* coveredAmong(all: Piece[], reach: Reach): Walk<{ faults: Fault<Element>[]; isPartial: boolean }> {
+export function* coveredAmong(
+  all: Piece[],
+  reach: Reach,
+): Walk<{ faults: LayoutFault<Element>[]; isPartial: boolean }> {
   const modal = [...document.querySelectorAll(MODAL)].findLast((dialog) => dialog.checkVisibility());
   const pieces = all.filter(({ element }) => !modal || encloses(modal, element)).sort((a, b) => a.box.top - b.box.top);
   const found: [Piece, Cover][] = [];
@@ -168,7 +171,7 @@ export function* coveredAmong(all: Piece[], reach: Reach): Walk<{ faults: Fault<
   if (reach === 'whole page') found.push(...coversOutOfView(ends));
   found.push(...(yield* collisions(pieces.filter(({ isScrolledAway }) => !isScrolledAway))));
 
-  const faults = new Map<Element, Fault<Element>>();
+  const faults = new Map<Element, LayoutFault<Element>>();
   const covered = new Set<Element>();
   // A control that cannot be clicked matters more than the text beside it.
   found.sort(([a], [b]) => Number(b.isControl) - Number(a.isControl));

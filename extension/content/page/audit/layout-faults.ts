@@ -1,5 +1,5 @@
 // For the audit of layout: what sticks out of the viewport or is cut off, found in one walk over all that is drawn.
-import type { Fault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
+import type { LayoutFault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
 import type { Item } from '../../../shared/page-model.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { atOnce, type Walk } from '../dom/scheduling.ts';
@@ -67,7 +67,7 @@ function isShortened(element: Element | undefined): boolean {
 }
 
 class Survey {
-  readonly faults = new Map<Element, Fault<Element>>();
+  readonly faults = new Map<Element, LayoutFault<Element>>();
   readonly pieces: Piece[] = [];
   left = MAX_ELEMENTS;
   readonly #width = document.documentElement.clientWidth;
@@ -150,9 +150,9 @@ class Survey {
   }
 }
 
-const ORDER: Fault['kind'][] = ['overflows', 'cut off', 'covered', 'shortened'];
+const ORDER: LayoutFault['kind'][] = ['overflows', 'cut off', 'covered', 'shortened'];
 
-export function* findFaults(reach: Reach): Walk<{ faults: Fault<Element>[]; isPartial: boolean }> {
+export function* findFaults(reach: Reach): Walk<{ faults: LayoutFault<Element>[]; isPartial: boolean }> {
   const survey = new Survey();
   yield* survey.walk();
   const covered = yield* coveredAmong(survey.pieces, reach);
@@ -160,7 +160,7 @@ export function* findFaults(reach: Reach): Walk<{ faults: Fault<Element>[]; isPa
 }
 
 /** Expects the reader to be up to date. */
-export function namedFault({ subject, by, amount, alsoCovered, ...rest }: Fault<Element>): Fault {
+export function namedFault({ subject, by, amount, alsoCovered, ...rest }: LayoutFault<Element>): LayoutFault {
   const named = (element: Element): Item => ({ ...describe(element), hint: hintFor(element) || undefined });
   const others = alsoCovered?.map(describe);
   return { ...rest, subject: named(subject), by: by && named(by), amount: Math.round(amount), alsoCovered: others };

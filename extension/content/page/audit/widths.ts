@@ -1,9 +1,10 @@
 // For the audit of layout at other widths: the page's breakpoints, and what resizing must not lose.
-import { breakpointsIn } from '../../../shared/breakpoints.ts';
+
 import { untilStill } from '../dom/animations.ts';
 import { sheetReader, sheetsOf } from '../dom/style-sheets.ts';
 import { nextFrame, queryDeep, rootsIn, unshadowed } from '../dom/tree.ts';
 import { editedFields } from '../read/watcher.ts';
+import { breakpointsIn } from './breakpoints.ts';
 import { ScrollPositions } from './scroll-positions.ts';
 
 const TRANSITION_MS = 600;

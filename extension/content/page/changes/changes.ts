@@ -1,5 +1,5 @@
 // What changed on the page since a moment that the worker marked.
-import type { Look, PageChanges } from '../../../shared/page-model.ts';
+import type { PageChanges, VisualChange } from '../../../shared/page-model.ts';
 import { findElement } from '../dom/ids.ts';
 import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from '../dom/roles.ts';
 import { focusedElement, isFrameElement, pause } from '../dom/tree.ts';
@@ -132,13 +132,13 @@ function tellsOutcome(changes: LineChange[]): boolean {
 }
 
 /** Where text has changed, that tells the story, and only a drawing or another theme adds to it. */
-function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: Told, doings?: Doings): Look[] {
+function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: Told, doings?: Doings): VisualChange[] {
   const minSide = told === 'nothing' ? CANVAS_SIDE.alone : CANVAS_SIDE.besideText;
   const drawings = drawingsSince(before.at, idleFrom, now.lines, minSide);
   const drawn = (certain: boolean) =>
     drawings
       .filter((drawing) => drawing.certain === certain)
-      .map(({ canvas }): Look => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
+      .map(({ canvas }): VisualChange => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
   const theme = themeLook(before.background, now.background);
   if (theme || told === 'the outcome') return drawn(true).concat(theme ?? []);
   const selection = selectionLook(before.selected, now.selected);

@@ -1,5 +1,5 @@
 // Whether the page as a whole has turned dark or light.
-import type { Look } from '../../../shared/page-model.ts';
+import type { VisualChange } from '../../../shared/page-model.ts';
 import { colorOf } from '../dom/colors.ts';
 import { unshadowed } from '../dom/tree.ts';
 
@@ -21,7 +21,7 @@ export function pageBackground(): string {
   return opaque?.backgroundColor ?? (styles[0]?.colorScheme === 'dark' ? 'black' : 'white');
 }
 
-export function themeLook(before: string, now: string): Look | undefined {
+export function themeLook(before: string, now: string): VisualChange | undefined {
   const isDark = (color: string) => colorOf(color).lightness < 0.5;
   if (before === now || isDark(before) === isDark(now)) return undefined;
   return { kind: isDark(now) ? 'turned dark' : 'turned light' };

@@ -1,5 +1,5 @@
 // Changes that a person would see but that have no text.
-import type { Item, Look } from '../../../shared/page-model.ts';
+import type { Item, VisualChange } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
 import { isControlRole } from '../dom/roles.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
@@ -21,7 +21,7 @@ const NOT_DRAWN_IN_SVG = /^(?:class|style|id|role|tabindex|focusable|cursor|poin
 const PICTURES = 'svg,svg *,img,canvas,video';
 const TRANSPARENT = 'rgba(0, 0, 0, 0)';
 
-type Finding = Omit<Look, 'item'>;
+type Finding = Omit<VisualChange, 'item'>;
 
 /** Ripples that outlasted their click, whose going is no news either. */
 const ripples = new WeakSet<Element>();
@@ -106,7 +106,7 @@ export function noteRipples({ children, pressed }: Doings): void {
 }
 
 /** Those at the element that was pressed come first. `blurred` has lost the focus, and with it its ring. */
-export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
+export function changedLooks(doings: Doings, blurred: Element | null): VisualChange[] {
   const { attributes, children, pressed, scrolled } = doings;
   const atPress = new Set(lineage(pressed ?? null).take(5));
   const isAtPress = (element: Element) => atPress.has(element) || (!!pressed && encloses(pressed, element));
@@ -115,7 +115,7 @@ export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
   );
   const isIncidental = (element: Element) =>
     looksChangeByThemselves(element) || (!!pressed && encloses(element, blurred) && !encloses(element, pressed));
-  const looks = new Map<Element, Look>();
+  const looks = new Map<Element, VisualChange>();
   let deadline: number | undefined;
   for (const element of [...near, ...far]) {
     if (!element.isConnected || (!near.includes(element) && isIncidental(element))) continue;
@@ -127,7 +127,7 @@ export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
       const named = namesake(element);
       const item = itemFor(named);
       // A component and the control inside it are one thing to a person.
-      const isTold = ([other, look]: [Element, Look]) =>
+      const isTold = ([other, look]: [Element, VisualChange]) =>
         other === named ||
         (!!item?.name && look.item?.name === item.name && (encloses(other, named) || encloses(named, other)));
       if (!looks.entries().some(isTold)) looks.set(named, { ...finding, item });
@@ -137,7 +137,7 @@ export function changedLooks(doings: Doings, blurred: Element | null): Look[] {
   }
   const scrolls = scrolled
     .filter((element) => element === pageScroller() || (isPlainlyVisible(element) && isInSight(element)))
-    .map((element): Look => ({ kind: 'scrolled', item: itemFor(element), detail: scrollPosition(element) }));
+    .map((element): VisualChange => ({ kind: 'scrolled', item: itemFor(element), detail: scrollPosition(element) }));
   return [...scrolls, ...looks.values()];
 }
 
@@ -155,7 +155,7 @@ export function selectedText(): Selected {
   return { text: selection?.type === 'Range' ? selection.toString().trim() : '' };
 }
 
-export function selectionLook(before: Selected, { text, field }: Selected): Look | undefined {
+export function selectionLook(before: Selected, { text, field }: Selected): VisualChange | undefined {
   if (text === before.text) return undefined;
   if (!text) return { kind: 'unselected' };
   if (field) return { kind: 'selected', item: describe(field), length: text.length };

@@ -1,6 +1,6 @@
 // Compares the document with how it looked before an edit.
-import type { EditEffect, Group, NewDeclaration, StyleChange } from '../../../shared/edits.ts';
-import type { Fault } from '../../../shared/layout-faults.ts';
+import type { EditEffect, ElementGroup, NewDeclaration, StyleChange } from '../../../shared/edits.ts';
+import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { namedFault } from '../audit/layout-faults.ts';
 import { elementOf } from '../dom/ids.ts';
 import { tagOf, unshadowed } from '../dom/tree.ts';
@@ -182,7 +182,7 @@ class Comparison {
 const differing = (before: Record<string, number>, after: Record<string, number>): string[] =>
   Object.keys(after).filter((key) => key in before && before[key] !== after[key]);
 
-function groupOf(elements: Element[], pseudo = ''): Group | undefined {
+function groupOf(elements: Element[], pseudo = ''): ElementGroup | undefined {
   const seen = elements.find((element) => isPlainlyVisible(element) && isShown(element));
   const first = seen ?? elements[0];
   if (!first) return undefined;
@@ -211,7 +211,7 @@ export function compare(before: Appearance, now: Survey): EditEffect {
     `${pseudo}${changes.map(({ property, from, to }) => [property, from, to])}`;
   const groups = [...Map.groupBy(restyles, keyOf).values()];
   const hasCause = groups.length + found.added.length + found.reworded.length + found.removed > 0;
-  const isNew = ({ kind, subject, by }: Fault<Element>) => {
+  const isNew = ({ kind, subject, by }: LayoutFault<Element>) => {
     // Covers are found only in view.
     if (kind === 'covered' && (before.scroll !== after.scroll || heightChanged)) return false;
     // The same overflow may get another culprit, or have been cut off while a dialog kept the page from scrolling.

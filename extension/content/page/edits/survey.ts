@@ -1,6 +1,6 @@
 // Reads how the document looks now.
 import { ofDevServers } from '../../../shared/dev-servers.ts';
-import type { Fault } from '../../../shared/layout-faults.ts';
+import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { findFaults, viewportWidth } from '../audit/layout-faults.ts';
 import { runningIn } from '../dom/animations.ts';
 import type { Walk } from '../dom/scheduling.ts';
@@ -28,7 +28,7 @@ export interface Survey {
   appearance: Appearance;
   nodes: Map<Element, Drawn>;
   declarations: Declarations;
-  faults: Fault<Element>[];
+  faults: LayoutFault<Element>[];
 }
 
 export const mediaNow = (): string => `${viewportWidth()} ${matchMedia('(prefers-color-scheme: dark)').matches}`;

@@ -1,5 +1,5 @@
 // Turns one change of the page into something that a test can assert, and that is true of the page now.
-import type { Claim, Hop, Outcome, Wording } from '../../../shared/export/model.ts';
+import type { ElementState, LocatorLink, Outcome, TextMatch } from '../../../shared/export/model.ts';
 import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/export/steady-text.ts';
 import { unshadowed } from '../dom/tree.ts';
 import { isRootElement } from '../dom/visibility.ts';
@@ -35,7 +35,7 @@ const ARIA_STATES: Record<string, string> = {
 };
 
 const textOf = (element: Element): string => unshadowed(element).textContent;
-const byText = (text: Wording): Hop => ({ query: { by: 'text', text } });
+const byText = (text: TextMatch): LocatorLink => ({ query: { by: 'text', text } });
 
 /** The reader joins and spaces text as it is drawn. Playwright takes it as it is in the DOM. */
 function inDom(owner: Element, shown: string): { element: Element; text: string } | undefined {
@@ -50,7 +50,7 @@ function inDom(owner: Element, shown: string): { element: Element; text: string 
   return part ? { element: part, text } : undefined;
 }
 
-function heldBy(element: Element, text: Wording, asking: Asking, levels: number): Assertion | undefined {
+function heldBy(element: Element, text: TextMatch, asking: Asking, levels: number): Assertion | undefined {
   const without = text.source;
   for (const holder of outward(element).take(levels)) {
     if (isRootElement(holder) || unshadowed(holder).childElementCount > MAX_HOLDER.children) break;
@@ -71,12 +71,12 @@ export function textShows(owner: Element, shown: string, asking: Asking, before?
   if (!found || !isInReach(found.element)) return undefined;
   const { element } = found;
   const text = steady(found.text, asking.entered, textOf(element));
-  const heldBefore = (wording: Wording) => before !== undefined && fits(wording, before);
+  const heldBefore = (wording: TextMatch) => before !== undefined && fits(wording, before);
   if (!text || (!isWhole(text) && (heldBefore(text) || !hasLetters(text.text, 3)))) return undefined;
   const message = outward(element)
     .take(3)
     .find((outer) => /^(?:alert|status)$/.test(ariaRole(outer) ?? ''));
-  const byRole: Hop | undefined = message && { query: { by: 'role', role: `${ariaRole(message)}` } };
+  const byRole: LocatorLink | undefined = message && { query: { by: 'role', role: `${ariaRole(message)}` } };
   if (message && byRole && findsOnly(document, byRole, message)) {
     const is = isWhole(text) && normalize(textOf(message)) === text.text ? 'text' : 'containing';
     if (is === 'text' || !heldBefore(text)) return { locator: [byRole], claim: { is, text }, element };
@@ -89,7 +89,7 @@ export function textShows(owner: Element, shown: string, asking: Asking, before?
   // Otherwise `1 item` would pass for `11 items`.
   if (/^\d|\d$/.test(text.text)) wordings.reverse();
   for (const wording of hasLetters(text.text, 2) ? wordings : []) {
-    const hop: Hop = { ...byText(wording), visible: true };
+    const hop: LocatorLink = { ...byText(wording), visible: true };
     if (!findsOnly(document, hop, element)) continue;
     const isOnly = findsOnly(document, byText(wording), element);
     return { locator: [isOnly ? byText(wording) : hop], claim: { is: 'visible' }, element };
@@ -114,7 +114,7 @@ export function controlShows({ element }: Control, asking: Asking, before?: stri
   return { locator, claim: { is: 'visible' }, element: isDialog ? undefined : element };
 }
 
-function stateClaim(element: Element, state: string, isSet: boolean): Claim | undefined {
+function stateClaim(element: Element, state: string, isSet: boolean): ElementState | undefined {
   // The reader also takes a state from a class or from what is around, and Playwright does not.
   if (state === 'disabled' && element.matches(CAN_BE_DISABLED)) return { is: isSet ? 'disabled' : 'enabled' };
   if (state === 'checked' && element.matches(CAN_BE_CHECKED)) return { is: isSet ? 'checked' : 'unchecked' };
@@ -156,7 +156,7 @@ export function valuePicked(
 ): Assertion | undefined {
   if (secret || !value || !holdsItsValue(element)) return undefined;
   const number = /^\s*0?(\d{1,4})\s*$/.exec(picked ? textOf(picked) : '')?.[1];
-  const text: Wording = { source: value, text: `(?<!\\d)0?${number}(?!\\d)`, isPattern: true };
+  const text: TextMatch = { source: value, text: `(?<!\\d)0?${number}(?!\\d)`, isPattern: true };
   const isTelling = number && fits(text, (element as HTMLInputElement).value) && !fits(text, before ?? '');
   if (!isTelling && before) return undefined;
   return { locator: locate(element, asking), claim: isTelling ? { is: 'value', text } : { is: 'filled' } };
@@ -168,7 +168,7 @@ export function isGone(piece: string | Control, asking: Asking): Assertion | und
   const said = typeof piece === 'string' ? piece : piece.name;
   const wording = wordingOf(said, asking);
   const asItWas = wording && !isWhole(wording) ? variants(literal(wording.source)) : [];
-  const hops: Hop[] = role?.endsWith('dialog') ? [{ query: { by: 'role', role } }] : [];
+  const hops: LocatorLink[] = role?.endsWith('dialog') ? [{ query: { by: 'role', role } }] : [];
   for (const text of wording && hasLetters(wording.text, 2) ? [...variants(wording), ...asItWas] : [])
     hops.push(
       role && !/^(?:alert|status|row)$/.test(role) ? { query: { by: 'role', role, name: text } } : byText(text),
@@ -211,9 +211,9 @@ export function standsAt(owner: Element, asking: Asking): Assertion | undefined 
   // A grid that places its rows by CSS has them in the DOM in any order.
   if (!text || !list || getComputedStyle(item).position === 'absolute') return undefined;
   const role = ariaRole(item);
-  const byRole: Hop | undefined = role ? { query: { by: 'role', role } } : undefined;
+  const byRole: LocatorLink | undefined = role ? { query: { by: 'role', role } } : undefined;
   const nth = siblings.indexOf(item);
   const isNth = byRole && item.parentElement && matches(item.parentElement, byRole).drop(nth).next().value === item;
-  const hop: Hop = isNth ? byRole : { query: { by: 'css', value: ':scope > *' } };
+  const hop: LocatorLink = isNth ? byRole : { query: { by: 'css', value: ':scope > *' } };
   return { locator: [...list, { ...hop, nth }], claim: { is: 'containing', text } };
 }

@@ -1,5 +1,5 @@
 // What a wait or a search by scrolling found, as something that a test can wait for in turn.
-import type { Hop, Outcome } from '../../../shared/export/model.ts';
+import type { LocatorLink, Outcome } from '../../../shared/export/model.ts';
 import { literal, normalize } from '../../../shared/export/steady-text.ts';
 import { queryDeep } from '../dom/tree.ts';
 import { findLines, includesText } from '../read/snapshot.ts';
@@ -9,7 +9,7 @@ import { type Assertion, controlShows, textShows, valueShows } from './claims.ts
 import { matches } from './matching.ts';
 import type { Asking } from './queries.ts';
 
-function firstOf(hop: Hop): Assertion | undefined {
+function firstOf(hop: LocatorLink): Assertion | undefined {
   const [first, second] = matches(document, hop).take(2);
   const isSole = first && !second && isVisible(first);
   if (!isSole && matches(document, { ...hop, visible: true }).next().done) return undefined;

@@ -1,5 +1,5 @@
 // Finds a Playwright locator that leads to one element and to no other, as the page stands now.
-import type { Hop, Locator, Query } from '../../../shared/export/model.ts';
+import type { LocatorLink, SpecLocator, SpecQuery } from '../../../shared/export/model.ts';
 import { tagOf, unshadowed } from '../dom/tree.ts';
 import { isRootElement } from '../dom/visibility.ts';
 import { ariaRole, isInAriaTree, isVisible, outward } from './aria.ts';
@@ -20,7 +20,7 @@ const once = <T>(make: () => Iterable<T>): (() => T[]) => {
   return () => (made ??= [...make()]);
 };
 
-function roleQueries(element: Element, only?: RegExp): Query[] {
+function roleQueries(element: Element, only?: RegExp): SpecQuery[] {
   const role = ariaRole(element);
   return role && (!only || only.test(role)) && isInAriaTree(element) ? [{ by: 'role', role }] : [];
 }
@@ -36,7 +36,7 @@ function isOneOfSeveral(element: Element): boolean {
 }
 
 /** How the row or card around a step's target was found. The same way is the first to try for what happens in it. */
-const itemsActedIn = new WeakMap<Element, Hop>();
+const itemsActedIn = new WeakMap<Element, LocatorLink>();
 
 class Search {
   readonly #element: Element;
@@ -44,7 +44,7 @@ class Search {
   readonly #ancestors: Element[];
   readonly #spoken = once(() => spokenQueries(this.#element, this.#asking));
   readonly #markup = once(() => markupQueries(this.#element, this.#asking));
-  readonly #anchors = new Map<Element, Hop | undefined>();
+  readonly #anchors = new Map<Element, LocatorLink | undefined>();
   #tries = TRIES;
 
   constructor(element: Element, asking: Asking) {
@@ -53,7 +53,7 @@ class Search {
     this.#ancestors = [...outward(element).drop(1).take(ANCESTORS)].filter((outer) => !isRootElement(outer));
   }
 
-  unique(): Locator | undefined {
+  unique(): SpecLocator | undefined {
     const element = this.#element;
     const kinds = () => [...roleQueries(element), ...this.#markup()];
     const named = () => this.#markup().filter((query) => query.by === 'css' && /^#|=/.test(query.value));
@@ -73,37 +73,37 @@ class Search {
   }
 
   /** By its place among its like, within the nearest thing that can be named. */
-  counted(): Locator {
+  counted(): SpecLocator {
     const element = this.#element;
-    const byTag: Query = { by: 'css', value: CSS.escape(tagOf(element)) };
+    const byTag: SpecQuery = { by: 'css', value: CSS.escape(tagOf(element)) };
     this.#tries = TRIES / 2;
     const around = this.#ancestors.find((outer) => this.#anchor(outer));
     const anchor = around && this.#anchor(around);
     for (const query of [...this.#spoken(), ...roleQueries(element), ...this.#markup(), byTag]) {
-      const hop: Hop = { query, visible: (query.by !== 'role' && isVisible(element)) || undefined };
+      const hop: LocatorLink = { query, visible: (query.by !== 'role' && isVisible(element)) || undefined };
       const nth = [...matches(around ?? document, hop)].indexOf(element);
       if (nth >= 0) return [...(anchor ? [anchor] : []), { ...hop, nth }];
     }
     return [{ query: byTag }];
   }
 
-  #hopIn(scope: Scope, hops: Iterable<Hop>, element: Element): Hop | undefined {
+  #hopIn(scope: Scope, hops: Iterable<LocatorLink>, element: Element): LocatorLink | undefined {
     for (const hop of hops) {
       if (scope === document && this.#tries-- <= 0) return undefined;
       const needsNoFilter = hop.query.by === 'role' || !isVisible(element);
-      const narrow: Hop = needsNoFilter ? hop : { ...hop, visible: true };
+      const narrow: LocatorLink = needsNoFilter ? hop : { ...hop, visible: true };
       if (!findsOnly(scope, narrow, element)) continue;
       return narrow === hop || findsOnly(scope, hop, element) ? hop : narrow;
     }
     return undefined;
   }
 
-  #anywhere(queries: Query[]): Locator | undefined {
+  #anywhere(queries: SpecQuery[]): SpecLocator | undefined {
     const hop = this.#hopIn(document, asHops(queries), this.#element);
     return hop && [hop];
   }
 
-  #scoped(queries: Query[]): Locator | undefined {
+  #scoped(queries: SpecQuery[]): SpecLocator | undefined {
     for (const outer of this.#ancestors) {
       const hop = this.#hopIn(outer, asHops(queries), this.#element);
       if (!hop) return undefined;
@@ -113,12 +113,12 @@ class Search {
     return undefined;
   }
 
-  #asItem(): Locator | undefined {
+  #asItem(): SpecLocator | undefined {
     const hop = this.#hopIn(document, this.#itemHops(this.#element), this.#element);
     return hop && [hop];
   }
 
-  *#itemHops(item: Element): Generator<Hop> {
+  *#itemHops(item: Element): Generator<LocatorLink> {
     const known = itemsActedIn.get(item);
     const { without } = this.#asking;
     if (known && !(without && (known.hasText ?? known.has)?.source.includes(without))) yield known;
@@ -130,18 +130,18 @@ class Search {
   }
 
   /** What finds an ancestor by itself. */
-  #anchor(outer: Element): Hop | undefined {
+  #anchor(outer: Element): LocatorLink | undefined {
     if (!this.#anchors.has(outer)) this.#anchors.set(outer, this.#hopIn(document, this.#anchorHops(outer), outer));
     return this.#anchors.get(outer);
   }
 
-  *#anchorHops(outer: Element): Generator<Hop> {
+  *#anchorHops(outer: Element): Generator<LocatorLink> {
     const asking = this.#asking;
     const isNamed = NAMED_BY_AUTHOR.test(ariaRole(outer) ?? '') || unshadowed(outer).hasAttribute('data-testid');
     if (isNamed) yield* asHops(spokenQueries(outer, asking).filter(({ by }) => by === 'role' || by === 'test id'));
     yield* asHops(roleQueries(outer, RARE));
     const markup = [...markupQueries(outer, asking)];
-    const isName = (query: Query) => query.by === 'css' && /^#|=/.test(query.value);
+    const isName = (query: SpecQuery) => query.by === 'css' && /^#|=/.test(query.value);
     if (isOneOfSeveral(outer)) yield* this.#itemHops(outer);
     yield* asHops(markup.filter(isName));
     // A class is no proof against a second row, which the next run may have.
@@ -151,7 +151,7 @@ class Search {
   }
 }
 
-function* asHops(queries: Iterable<Query>): Generator<Hop> {
+function* asHops(queries: Iterable<SpecQuery>): Generator<LocatorLink> {
   for (const query of queries) yield { query };
 }
 
@@ -160,14 +160,14 @@ export function isInReach(element: Element): boolean {
   return !outward(element).some(({ parentNode }) => parentNode instanceof ShadowRoot && parentNode.mode === 'closed');
 }
 
-const rootLocator = (element: Element): Locator => [{ query: { by: 'css', value: tagOf(element) } }];
+const rootLocator = (element: Element): SpecLocator => [{ query: { by: 'css', value: tagOf(element) } }];
 
 /** Undefined where only counting would find it. */
-export function locateByName(element: Element, asking: Asking): Locator | undefined {
+export function locateByName(element: Element, asking: Asking): SpecLocator | undefined {
   return isRootElement(element) ? rootLocator(element) : new Search(element, asking).unique();
 }
 
-export function locate(element: Element, asking: Asking): Locator {
+export function locate(element: Element, asking: Asking): SpecLocator {
   if (isRootElement(element)) return rootLocator(element);
   for (const search of [new Search(element, asking), new Search(element, { ...asking, asItIs: true })]) {
     const locator = search.unique();

@@ -1,5 +1,5 @@
 // Which elements Playwright would find for one link of a locator. Matches come lazily, since two settle most questions.
-import type { Hop, Query, Wording } from '../../../shared/export/model.ts';
+import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
 import { openShadowRoots } from '../dom/shadow-roots.ts';
 import { unshadowed } from '../dom/tree.ts';
@@ -13,16 +13,16 @@ const NAMED_OTHERWISE = 'input,select,textarea,fieldset,slot,[id],[alt],[title],
 const NEVER_TEXT = 'script,style,noscript,template';
 
 /** Finds the wording in text whose white space is as the page has it. */
-function finder({ text, isPattern }: Wording): RegExp {
+function finder({ text, isPattern }: TextMatch): RegExp {
   return isPattern ? new RegExp(text) : new RegExp(escapePattern(text).replaceAll(' ', '\\s+'), 'i');
 }
 
-function tester(wording: Wording): (text: string) => boolean {
+function tester(wording: TextMatch): (text: string) => boolean {
   const pattern = finder(wording);
   return wording.exact ? (text) => normalize(text) === wording.text : (text) => pattern.test(text);
 }
 
-export const fits = (wording: Wording, text: string): boolean => tester(wording)(text);
+export const fits = (wording: TextMatch, text: string): boolean => tester(wording)(text);
 
 function* rootsOf(scope: Scope): Generator<Element | ShadowRoot> {
   yield scope instanceof Document ? document.documentElement : unshadowed(scope);
@@ -66,7 +66,7 @@ function* innermostFrom(element: Element, pattern: RegExp, test: (text: string) 
   if (!isInner && isOwn && (text === undefined || !scripts())) yield element;
 }
 
-function* withText(scope: Scope, wording: Wording): Generator<Element, void> {
+function* withText(scope: Scope, wording: TextMatch): Generator<Element, void> {
   const [pattern, test] = [finder(wording), tester(wording)];
   for (const root of rootsOf(scope)) yield* innermost(root, pattern, test);
   if (scope instanceof Element && innermostFrom(scope, pattern, test).next().value === scope) yield scope;
@@ -74,7 +74,7 @@ function* withText(scope: Scope, wording: Wording): Generator<Element, void> {
     if (test((button as HTMLInputElement).value)) yield button;
 }
 
-function withRole(scope: Scope, role: string, name: Wording | undefined): IteratorObject<Element, void> {
+function withRole(scope: Scope, role: string, name: TextMatch | undefined): IteratorObject<Element, void> {
   const all = select(scope, selectorOfRole(role));
   if (!name) return all;
   const test = tester(name);
@@ -90,7 +90,7 @@ function withRole(scope: Scope, role: string, name: Wording | undefined): Iterat
   return all.filter((element) => mayFit(element) && test(ariaName(element, role)));
 }
 
-function queried(scope: Scope, query: Query): IteratorObject<Element, void> {
+function queried(scope: Scope, query: SpecQuery): IteratorObject<Element, void> {
   switch (query.by) {
     case 'role':
       return withRole(scope, query.role, query.name);
@@ -113,7 +113,7 @@ function queried(scope: Scope, query: Query): IteratorObject<Element, void> {
 }
 
 /** Without regard to `nth`. */
-export function matches(scope: Scope, { query, hasText, has, visible }: Hop): IteratorObject<Element, void> {
+export function matches(scope: Scope, { query, hasText, has, visible }: LocatorLink): IteratorObject<Element, void> {
   let found = queried(scope, query);
   // Text rules most elements out, and costs less than a look at their styles.
   const held = hasText ?? has;
@@ -124,7 +124,7 @@ export function matches(scope: Scope, { query, hasText, has, visible }: Hop): It
   return visible ? found.filter(isVisible) : found;
 }
 
-export function findsOnly(scope: Scope, hop: Hop, element: Element): boolean {
+export function findsOnly(scope: Scope, hop: LocatorLink, element: Element): boolean {
   const found = matches(scope, hop);
   return found.next().value === element && !!found.next().done;
 }

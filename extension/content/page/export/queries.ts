@@ -1,5 +1,5 @@
 // The ways in which one element could be asked for, best first, whether or not they find others too.
-import type { Hop, Query, Wording } from '../../../shared/export/model.ts';
+import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import {
   escapePattern,
   hasLetters,
@@ -37,7 +37,7 @@ const NAMING_ATTRIBUTE =
 const isPlainName = (name: string): boolean => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name);
 export const isLastingClass = (name: string): boolean => isPlainName(name) && !UTILITY.test(name);
 
-export function wordingOf(raw: string, { entered, without, asItIs }: Asking): Wording | undefined {
+export function wordingOf(raw: string, { entered, without, asItIs }: Asking): TextMatch | undefined {
   const source = normalize(raw);
   if (!source || source.length > MAX_TEXT_CHARS) return undefined;
   if (without && (source.includes(without) || without.includes(source))) return undefined;
@@ -45,9 +45,9 @@ export function wordingOf(raw: string, { entered, without, asItIs }: Asking): Wo
 }
 
 /** As a part of the text, then as all of it. A number must be all of it, or `1` would find `12`. */
-export function variants(wording: Wording | undefined, mayBeExact = true): Wording[] {
+export function variants(wording: TextMatch | undefined, mayBeExact = true): TextMatch[] {
   if (!wording) return [];
-  const exact: Wording[] = mayBeExact && isWhole(wording) ? [{ ...wording, exact: true }] : [];
+  const exact: TextMatch[] = mayBeExact && isWhole(wording) ? [{ ...wording, exact: true }] : [];
   return exact.length > 0 && !hasLetters(wording.text, 3) ? exact : [wording, ...exact];
 }
 
@@ -66,7 +66,7 @@ export function* textNodesIn(element: Element, outside?: Element): Generator<Tex
   }
 }
 
-function* names(element: Element, role: string, asking: Asking): Generator<Wording> {
+function* names(element: Element, role: string, asking: Asking): Generator<TextMatch> {
   const name = ariaName(element, role);
   const extras = name ? extrasInName(element) : undefined;
   if (extras === 'anything') return;
@@ -83,11 +83,11 @@ function* names(element: Element, role: string, asking: Asking): Generator<Wordi
 }
 
 /** By what a person sees or hears of it. */
-export function* spokenQueries(element: Element, asking: Asking): Generator<Query> {
+export function* spokenQueries(element: Element, asking: Asking): Generator<SpecQuery> {
   const own = unshadowed(element);
   const role = ariaRole(element);
   const having = (by: 'label' | 'placeholder' | 'text' | 'title', text: string | null | undefined) =>
-    variants(wordingOf(text ?? '', asking)).map((each): Query => ({ by, text: each }));
+    variants(wordingOf(text ?? '', asking)).map((each): SpecQuery => ({ by, text: each }));
   if (role && !own.matches(BY_LABEL_ONLY) && isInAriaTree(element))
     for (const name of names(element, role, asking)) yield { by: 'role', role, name };
   const [label] = labelTexts(element);
@@ -106,10 +106,10 @@ export function* spokenQueries(element: Element, asking: Asking): Generator<Quer
 const attribute = (name: string, value: string): string => `[${name}="${value.replace(/["\\]/g, '\\$&')}"]`;
 
 /** By what its markup calls it. */
-export function* markupQueries(element: Element, { asItIs, without }: Asking): Generator<Query> {
+export function* markupQueries(element: Element, { asItIs, without }: Asking): Generator<SpecQuery> {
   const own = unshadowed(element);
   const tag = CSS.escape(tagOf(element));
-  const css = (value: string): Query => ({ by: 'css', value });
+  const css = (value: string): SpecQuery => ({ by: 'css', value });
   const id = own.getAttribute('id') ?? '';
   if (isPlainName(id) || (asItIs && /^[a-z-_]+\d{1,4}$/i.test(id))) yield css(`#${id}`);
   for (const { name, value } of own.attributes) {
@@ -127,9 +127,9 @@ export function* markupQueries(element: Element, { asItIs, without }: Asking): G
 }
 
 /** The kind of thing that it is, such as a row or a card, told from its like by a text in it. */
-export function* itemHops(item: Element, kind: Query, asking: Asking, target?: Element): Generator<Hop> {
+export function* itemHops(item: Element, kind: SpecQuery, asking: Asking, target?: Element): Generator<LocatorLink> {
   const wordings = [...textsIn(item, target).take(3 * TEXTS_TRIED)].flatMap((text) => wordingOf(text, asking) ?? []);
-  const rank = ({ text }: Wording) => (asking.entered.includes(text) ? 0 : hasLetters(text, 2) ? 1 : 2);
+  const rank = ({ text }: TextMatch) => (asking.entered.includes(text) ? 0 : hasLetters(text, 2) ? 1 : 2);
   for (const wording of wordings.sort((a, b) => rank(a) - rank(b)).slice(0, TEXTS_TRIED)) {
     for (const each of variants(wording))
       yield each.exact ? { query: kind, has: each } : { query: kind, hasText: each };

@@ -1,5 +1,5 @@
 // The locator of what an action is about to act on. That may be another element than the agent named, such as its label.
-import type { ElementUse, Locator, NamedElement } from '../../../shared/export/model.ts';
+import type { ElementUse, NamedElement, SpecLocator } from '../../../shared/export/model.ts';
 import type { Point } from '../../../shared/page-model.ts';
 import { findElement } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
@@ -92,7 +92,7 @@ export function placeOf(request: LocatorRequest) {
 }
 
 /** Undefined if the frame is hidden, or out of Playwright's reach. */
-export function frameLocator(id: number): Locator | undefined {
+export function frameLocator(id: number): SpecLocator | undefined {
   const element = findElement(id);
   return element && isShown(element) && isInReach(element) ? locate(element, { entered: [] }) : undefined;
 }

@@ -1,11 +1,11 @@
 // Writes what a step did as calls of Playwright's.
 
-import type { Place } from '../../../../shared/export/model.ts';
+import type { SpecTarget } from '../../../../shared/export/model.ts';
 import { escapePattern } from '../../../../shared/export/steady-text.ts';
 import type { Point } from '../../../../shared/page-model.ts';
 import { COMMAND_KEY } from '../../../actions/keyboard.ts';
 import { chordName, parseChord } from '../../../actions/keys.ts';
-import { isPlainClick } from '../../../model/phone.ts';
+import { isPlainClick } from '../../../model/emulation.ts';
 import type { Act, Step } from '../../../model/step.ts';
 import { asPlaywrightSelector } from '../../../page/selectors.ts';
 import type { Entry } from '../step-log.ts';
@@ -23,7 +23,7 @@ interface Doing {
   step: Step;
   /** For an assertion that may take long. */
   timeout: string;
-  at(place: Place | undefined): string;
+  at(place: SpecTarget | undefined): string;
 }
 
 const HISTORY = { reloaded: 'reload', 'went back': 'goBack', 'went forward': 'goForward' };
@@ -217,7 +217,7 @@ function calls(act: Act, doing: Doing): string[] {
 
 export function actLines(file: SpecFile, page: string, entry: Entry, step: Step, timeout: string): string[] {
   if (!step.act || step.failure) throw new NotExportable('it did not run to its end');
-  const at = (place: Place | undefined) => locatorCode(file, page, place);
+  const at = (place: SpecTarget | undefined) => locatorCode(file, page, place);
   const statement = (code: string) => (/^(?:const|for) /.test(code) ? `${code};` : `await ${code};`);
   const place = 'target' in step.act ? step.act.target?.place : undefined;
   const hovers = place?.holders?.map((holder) => `${at(holder)}.hover()`) ?? [];

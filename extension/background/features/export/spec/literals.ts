@@ -1,8 +1,8 @@
 // The only ways in which text gets into a spec: as a string or a regular expression, with its secrets left out.
 
-import type { Wording } from '../../../../shared/export/model.ts';
+import type { TextMatch } from '../../../../shared/export/model.ts';
 import { escapePattern, steady } from '../../../../shared/export/steady-text.ts';
-import type { PageText } from '../../../../shared/page-text.ts';
+import type { PageText } from '../../../../shared/phrase.ts';
 import type { Mask } from '../../../render/write.ts';
 
 const MASK = /(\[secret-\d+\])/;
@@ -26,12 +26,12 @@ export function pattern(source: string): string {
   return `/${printable(new RegExp(source).source)}/`;
 }
 
-export function sought({ text, isPattern }: Wording): string {
+export function sought({ text, isPattern }: TextMatch): string {
   return isPattern ? pattern(text) : string(text);
 }
 
 /** For where a string would have to be all of the text. */
-export function soughtWithin({ text, isPattern }: Wording): string {
+export function soughtWithin({ text, isPattern }: TextMatch): string {
   return pattern(isPattern ? text : escapePattern(text));
 }
 
@@ -79,7 +79,7 @@ export class Literals {
   }
 
   /** Undefined if nothing but a secret was in it. */
-  withoutSecrets(wording: Wording): Wording | undefined {
+  withoutSecrets(wording: TextMatch): TextMatch | undefined {
     const source = this.masked(wording.source);
     return source === wording.source ? wording : steady(source);
   }

@@ -1,5 +1,12 @@
 // Writes locators, and assertions about them.
-import type { Claim, Hop, Locator, Place, Query, Wording } from '../../../../shared/export/model.ts';
+import type {
+  ElementState,
+  LocatorLink,
+  SpecLocator,
+  SpecQuery,
+  SpecTarget,
+  TextMatch,
+} from '../../../../shared/export/model.ts';
 import { escapePattern, isWhole, splitVarying } from '../../../../shared/export/steady-text.ts';
 import type { PlacedOutcome } from '../step-log.ts';
 import { selectorCode } from './given.ts';
@@ -15,13 +22,13 @@ const MATCHERS = {
   unchecked: 'not.toBeChecked',
 };
 
-function open(file: SpecFile, wording: Wording): Wording {
+function open(file: SpecFile, wording: TextMatch): TextMatch {
   const told = file.literals.withoutSecrets(wording);
   if (!told) throw new NotExportable('only a secret tells its element from others');
   return told;
 }
 
-function queryCode(file: SpecFile, query: Query): string {
+function queryCode(file: SpecFile, query: SpecQuery): string {
   if ('value' in query) {
     if (file.literals.masked(query.value) !== query.value)
       throw new NotExportable('only a secret tells its element from others');
@@ -35,7 +42,7 @@ function queryCode(file: SpecFile, query: Query): string {
   return call(BY_TEXT[query.by], sought(text), object({ exact: text.exact }));
 }
 
-function hopCode(file: SpecFile, page: string, { query, hasText, has, visible, nth }: Hop): string {
+function hopCode(file: SpecFile, page: string, { query, hasText, has, visible, nth }: LocatorLink): string {
   const filter = object({
     hasText: hasText && sought(open(file, hasText)),
     has: has && `${page}.${queryCode(file, { by: 'text', text: has })}`,
@@ -45,14 +52,15 @@ function hopCode(file: SpecFile, page: string, { query, hasText, has, visible, n
   return `${queryCode(file, query)}${filter && `.filter(${filter})`}${position}`;
 }
 
-export function locatorCode(file: SpecFile, page: string, place: Place | undefined): string {
+export function locatorCode(file: SpecFile, page: string, place: SpecTarget | undefined): string {
   if (!place) throw new NotExportable('Playwright cannot reach its element, as in a closed shadow root');
-  const chain = (root: string, locator: Locator) => [root, ...locator.map((hop) => hopCode(file, root, hop))].join('.');
+  const chain = (root: string, locator: SpecLocator) =>
+    [root, ...locator.map((hop) => hopCode(file, root, hop))].join('.');
   const frame = place.frames.reduce((root, each) => `${chain(root, each)}.contentFrame()`, page);
   return typeof place.locator === 'string' ? selectorCode(file, frame, place.locator) : chain(frame, place.locator);
 }
 
-function claimCode(file: SpecFile, claim: Claim, options: string): string {
+function claimCode(file: SpecFile, claim: ElementState, options: string): string {
   switch (claim.is) {
     case 'gone':
       // `toBeHidden` fails at once, without waiting, while several are still there.

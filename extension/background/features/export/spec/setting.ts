@@ -1,8 +1,7 @@
 // Writes a tab's mocks and emulation: for the whole test, and where they change.
 import { escapePattern } from '../../../../shared/export/steady-text.ts';
-import type { Conditions } from '../../../model/conditions.ts';
+import { type Conditions, PHONE, phoneAgent } from '../../../model/emulation.ts';
 import { givesAnswer, type MockRule } from '../../../model/mock-rules.ts';
-import { PHONE, phoneAgent } from '../../../model/phone.ts';
 import type { Entry, Setting } from '../step-log.ts';
 import { call, object, pattern, string } from './literals.ts';
 import type { SpecFile } from './spec-file.ts';

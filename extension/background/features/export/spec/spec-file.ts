@@ -1,5 +1,5 @@
 // A spec in the making: the test's lines, its names, and what it needs above them.
-import type { PageText } from '../../../../shared/page-text.ts';
+import type { PageText } from '../../../../shared/phrase.ts';
 import type { Mask } from '../../../render/write.ts';
 import type { Helper } from './helpers.ts';
 import { Literals } from './literals.ts';

@@ -1,16 +1,16 @@
 // Console messages as data.
-import type { Level } from '../../shared/console-format.ts';
+import type { ConsoleLevel } from '../../shared/console-format.ts';
 import type { CookieFault } from './request.ts';
-import type { Place, Position } from './stack.ts';
+import type { ScriptPosition, SourcePlace } from './stack.ts';
 import type { Hit, Locals } from './values.ts';
 
-export interface Message {
+export interface ConsoleMessage {
   /** `request` is the browser's own line about a failed request; `click` is the user's. */
   kind: 'console' | 'uncaught' | 'browser' | 'request' | 'navigation' | 'click' | 'logpoint';
-  level: Level;
+  level: ConsoleLevel;
   time: number;
   text: string;
-  stack: Position[];
+  stack: ScriptPosition[];
   count: number;
   /** The frame and the top page that it came from. An agent must be able to reach both. */
   sites: string[];
@@ -24,11 +24,11 @@ export interface Message {
 }
 
 /** A message whose positions have been traced to the developer's files. */
-export interface LocatedMessage extends Message {
+export interface LocatedMessage extends ConsoleMessage {
   /** Its text, with each stack in it taken apart. */
-  parts: (string | Place[])[];
+  parts: (string | SourcePlace[])[];
   /** Where it was logged from. */
-  loggedFrom: Place[];
+  loggedFrom: SourcePlace[];
 }
 
 /** Errors and warnings, each once, and how many more there were. */
@@ -38,6 +38,6 @@ export interface Problems {
 }
 
 /** False for the marks of loads and clicks that lie between messages. */
-export function isMessage({ kind }: Pick<Message, 'kind'>): boolean {
+export function isMessage({ kind }: Pick<ConsoleMessage, 'kind'>): boolean {
   return kind !== 'navigation' && kind !== 'click';
 }

@@ -1,12 +1,12 @@
 // Replaces the secrets in page text with numbered masks, and puts them back when an agent returns one.
 import { TabwireError } from '../../../protocol/errors.ts';
-import { NO_SITE, type PageText } from '../../shared/page-text.ts';
-import { findSecrets, type Knowledge } from '../model/secrets/find.ts';
-import type { KnownSecrets } from '../model/secrets/known.ts';
-import { CONTEXT_CHARS, type Entry, Ledger, spell } from '../model/secrets/ledger.ts';
-import { MAX_SECRET_CHARS, Pool } from '../model/secrets/pool.ts';
-import type { Span } from '../model/secrets/span.ts';
-import { type KnownValue, ValueIndex } from '../model/secrets/value-index.ts';
+import { NO_SITE, type PageText } from '../../shared/phrase.ts';
+import { findSecrets, type Knowledge } from './find.ts';
+import type { KnownSecrets } from './known.ts';
+import { CONTEXT_CHARS, type MaskEntry, MaskLedger, spell } from './ledger.ts';
+import { MAX_SECRET_CHARS, SecretPool } from './pool.ts';
+import type { SecretSpan } from './rules/span.ts';
+import { type KnownValue, ValueIndex } from './value-index.ts';
 
 /** A client may have encoded the brackets along with the rest of a URL. */
 const MASK = /(?:\[|%5[Bb])secret-(\d+)(?:\]|%5[Dd])/g;
@@ -27,10 +27,10 @@ function continues(piece: PageText, next: PageText | undefined): boolean {
 export class Masks {
   readonly #known: KnownSecrets;
   readonly #mayKnow: (site: string) => boolean;
-  readonly #ledger: Ledger;
+  readonly #ledger: MaskLedger;
   readonly #own = new ValueIndex();
-  readonly #restored = new Pool(this.#own, 400);
-  readonly #keyLines = new Pool(this.#own, 1000);
+  readonly #restored = new SecretPool(this.#own, 400);
+  readonly #keyLines = new SecretPool(this.#own, 1000);
   /** The values of password fields in the reply at hand. */
   readonly #fields = new ValueIndex();
 
@@ -38,7 +38,7 @@ export class Masks {
   constructor(known: KnownSecrets, mayKnow: (site: string) => boolean, nextNumber: () => number) {
     this.#known = known;
     this.#mayKnow = mayKnow;
-    this.#ledger = new Ledger(nextNumber);
+    this.#ledger = new MaskLedger(nextNumber);
   }
 
   get anyGiven(): boolean {
@@ -83,17 +83,17 @@ export class Masks {
       for (let index = first, offset = 0, passed = 0; index < next && passed < spans.length; index++) {
         const end = offset + (texts[index] as string).length;
         let last = passed;
-        while (last < spans.length && (spans[last] as Span).start < end) last++;
+        while (last < spans.length && (spans[last] as SecretSpan).start < end) last++;
         if (last > passed) texts[index] = this.#maskPiece(pieces[index] as PageText, spans.slice(passed, last), offset);
         offset = end + 1;
-        while (passed < last && (spans[passed] as Span).end <= offset) passed++;
+        while (passed < last && (spans[passed] as SecretSpan).end <= offset) passed++;
       }
     }
     return texts;
   }
 
   /** Returns whether any line was new. */
-  #learnKeyLines(spans: Span[]): boolean {
+  #learnKeyLines(spans: SecretSpan[]): boolean {
     let learned = false;
     for (const { privateKey, value } of spans)
       if (privateKey && value.length <= MAX_SECRET_CHARS)
@@ -102,7 +102,7 @@ export class Masks {
   }
 
   /** `offset` is where the piece starts in the text that the spans were found in. */
-  #maskPiece({ text, form, site = NO_SITE }: PageText, spans: Span[], offset: number): string {
+  #maskPiece({ text, form, site = NO_SITE }: PageText, spans: SecretSpan[], offset: number): string {
     let [masked, before, copied] = ['', '', 0];
     for (const span of spans) {
       let start = Math.max(0, span.start - offset);
@@ -125,7 +125,7 @@ export class Masks {
   }
 }
 
-function restorable(entry: Entry | undefined, mask: string, site: string): Entry {
+function restorable(entry: MaskEntry | undefined, mask: string, site: string): MaskEntry {
   if (entry?.sites.has(site)) return entry;
   let cause = `did not come from a page of ${site}, so it is not sent there`;
   if (!entry) cause = 'is not a mask that you were given, or is too old or from before a restart';

@@ -1,8 +1,8 @@
 // Codes in addresses that sign someone in, confirm an account or reset a password.
 import { looksRandom } from '../../../shared/secret-names.ts';
-import { decodePercents } from './encodings.ts';
-import { readPlain } from './place.ts';
-import { matchAt, type Span } from './span.ts';
+import { decodePercents } from './escapes.ts';
+import { readPlain } from './named-values.ts';
+import { matchAt, type SecretSpan } from './span.ts';
 
 const PURPOSE =
   'reset|verif(?:y|ication)|confirm|activat(?:e|ion)|magic|invite|unlock|recover|log-?in|sign-?in|[2m]fa|otp';
@@ -24,7 +24,7 @@ function isCode(name: string, value: string, lead: string): boolean {
   return FOR_SIGN_IN.test(isBare ? path : name) && (SHORT_CODE.test(value) || looksRandom(value, 12));
 }
 
-export function findOneTimeCodes(text: string, spans: Span[]): void {
+export function findOneTimeCodes(text: string, spans: SecretSpan[]): void {
   for (let path = matchAt(IN_PATH, text, 0); path; ) {
     const found = readPlain(SEGMENT, text, path.index + path[0].length);
     if (looksRandom(found.value, found.cut ? 8 : 16) && !FILE_NAME.test(found.value))

@@ -1,8 +1,8 @@
 // Whose pages could read each part of a request. The debugger sees more than any page does, and a mask must not
 // carry a value from there to a page that the browser keeps it from.
-import { NO_SITE } from '../../../shared/page-text.ts';
-import { type HeaderMap, isApiCall, isStream, type PageRequest } from '../request.ts';
-import { originOf } from '../tab-info.ts';
+import { NO_SITE } from '../../shared/phrase.ts';
+import { type HeaderMap, isApiCall, isStream, type PageRequest } from './request.ts';
+import { originOf } from './tab-info.ts';
 
 /** An origin for each part, or `NO_SITE`. */
 export interface Readers {

@@ -1,4 +1,14 @@
-// The phone that `emulate` imitates.
+// What `emulate` can make a tab look like: its size, media, location and network, or a phone.
+import type { ToolArgs } from '../../../protocol/tools.ts';
+
+/** Only a script sets the other media features. */
+export type Conditions = Omit<ToolArgs<'emulate'>, 'reset' | 'tabId'> & {
+  media?: 'screen' | 'print';
+  reducedMotion?: 'reduce' | 'no-preference';
+  forcedColors?: 'active' | 'none';
+  contrast?: 'more' | 'no-preference';
+};
+
 export const PHONE = { width: 390, height: 844 };
 
 /** What `navigator.platform` and the client hints say. The brands stay the browser's own. */

@@ -1,14 +1,14 @@
 // Runs every rule over a text, and again over what is under each layer of escapes.
-import type { PageText } from '../../../shared/page-text.ts';
-import { decodeOnce } from './encodings.ts';
-import { findInHeader } from './headers.ts';
-import { addNamed, isQuote, readString } from './named-values.ts';
-import { findLabelled } from './names-as-labels.ts';
-import { findNamed } from './names-in-data.ts';
-import { findInTags } from './names-in-html.ts';
-import { findOneTimeCodes } from './one-time-codes.ts';
-import { findShapes } from './shapes.ts';
-import { mergeSpans, type Span } from './span.ts';
+import type { PageText } from '../../shared/phrase.ts';
+import { decodeOnce } from './rules/escapes.ts';
+import { findInHeader } from './rules/headers.ts';
+import { findShapes } from './rules/key-shapes.ts';
+import { addNamed, isQuote, readString } from './rules/named-values.ts';
+import { findLabelled } from './rules/names-as-labels.ts';
+import { findNamed } from './rules/names-in-data.ts';
+import { findInTags } from './rules/names-in-html.ts';
+import { findOneTimeCodes } from './rules/one-time-codes.ts';
+import { mergeSpans, type SecretSpan } from './rules/span.ts';
 import type { KnownValue, ValueIndex } from './value-index.ts';
 
 /** Two encodings, and two more for what looks like an escape in the secret itself. */
@@ -19,8 +19,8 @@ export interface Knowledge {
   counts(known: KnownValue): boolean;
 }
 
-function findInLayers(text: string, form: PageText['form'], knowledge: Knowledge, layer: number): Span[] {
-  const spans: Span[] = [];
+function findInLayers(text: string, form: PageText['form'], knowledge: Knowledge, layer: number): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   const inData = form !== 'prose';
   // Markup and headers are full of quoted words that are nobody's password.
   const search = { inData: form === 'data', counts: knowledge.counts };
@@ -41,8 +41,8 @@ function findInLayers(text: string, form: PageText['form'], knowledge: Knowledge
 }
 
 /** The secrets in a text, in order and without overlaps. */
-export function findSecrets({ text, form, name }: PageText, knowledge: Knowledge): Span[] {
-  const whole = (): Span => {
+export function findSecrets({ text, form, name }: PageText, knowledge: Knowledge): SecretSpan[] {
+  const whole = (): SecretSpan => {
     const value = text.replace(/…(?: \(\d+ more characters\))?$/, '');
     return { start: 0, end: text.length, value, cut: value !== text };
   };

@@ -1,8 +1,8 @@
 // Secrets that can be told by their look.
 // A table of our own, since secretlint's rules import Node APIs and want exact lengths, which a cut key lacks.
 import { holdsSecret, isPlaceholder, looksRandom } from '../../../shared/secret-names.ts';
-import { decodeBase64, decodePercents } from './encodings.ts';
-import { cutAt, matchAt, type Span } from './span.ts';
+import { decodeBase64, decodePercents } from './escapes.ts';
+import { cutAt, matchAt, type SecretSpan } from './span.ts';
 
 const PLAIN = /[A-Za-z\d]*/y;
 const DASHED = /[\w-]*/y;
@@ -46,14 +46,14 @@ const STARTS = new RegExp(
 );
 
 /** Each reader adds what it finds at `at`, and returns where the search goes on, so that nothing is read twice. */
-type Reader = (text: string, at: number, spans: Span[]) => number;
+type ShapeReader = (text: string, at: number, spans: SecretSpan[]) => number;
 
-function add(spans: Span[], text: string, start: number, end: number, more?: Partial<Span>): number {
+function add(spans: SecretSpan[], text: string, start: number, end: number, more?: Partial<SecretSpan>): number {
   spans.push({ start, end, value: text.slice(start, end), cut: cutAt(text, end)?.marked, ...more });
   return end;
 }
 
-const readKey: Reader = (text, at, spans) => {
+const readKey: ShapeReader = (text, at, spans) => {
   const row = KEY_PREFIXES.findIndex((prefix) => matchAt(prefix, text, at));
   const [, pattern, length] = KEYS[row] as (typeof KEYS)[number];
   const start = (KEY_PREFIXES[row] as RegExp).lastIndex;
@@ -69,7 +69,7 @@ const readKey: Reader = (text, at, spans) => {
   return add(spans, text, at, end, body.length < length ? { cut: true } : {});
 };
 
-const readSignedToken: Reader = (text, at, spans) => {
+const readSignedToken: ShapeReader = (text, at, spans) => {
   const token = matchAt(SIGNED_TOKEN, text, at)?.[0] ?? '';
   const parts = token.split('.');
   const end = at + token.length;
@@ -79,7 +79,7 @@ const readSignedToken: Reader = (text, at, spans) => {
   return isCut ? add(spans, text, at, end, { cut: true }) : end;
 };
 
-const readAfterScheme: Reader = (text, at, spans) => {
+const readAfterScheme: ShapeReader = (text, at, spans) => {
   const isBasic = text.startsWith('Basic', at);
   const isBearer = /b/i.test(text[at] ?? '') && !isBasic;
   const start = at + (isBearer ? 'Bearer ' : 'Basic ').length;
@@ -93,7 +93,7 @@ const readAfterScheme: Reader = (text, at, spans) => {
   return value.length > 200 ? start + value.length : start;
 };
 
-const readUrl: Reader = (text, at, spans) => {
+const readUrl: ShapeReader = (text, at, spans) => {
   const match = matchAt(WEBHOOK, text, at) ?? matchAt(URL_PASSWORD, text, at);
   const [, head = '', value = ''] = match ?? [];
   const end = at + head.length + value.length;
@@ -102,7 +102,7 @@ const readUrl: Reader = (text, at, spans) => {
   return add(spans, text, at + head.length, end, { value: decodePercents(value) });
 };
 
-const readPrivateKey: Reader = (text, at, spans) => {
+const readPrivateKey: ShapeReader = (text, at, spans) => {
   const begin = matchAt(KEY_BEGIN, text, at);
   if (!begin) return at + 1;
   let [start, end] = [-1, at + begin[0].length];
@@ -120,14 +120,14 @@ const readPrivateKey: Reader = (text, at, spans) => {
   return add(spans, text, start, end, { privateKey: true, cut });
 };
 
-function readerOf(start: string): Reader {
+function readerOf(start: string): ShapeReader {
   if (start === '://') return readUrl;
   if (start === 'eyJ') return readSignedToken;
   if (start === 'BEGIN') return readPrivateKey;
   return /^(?:bearer|basic|token)/i.test(start) ? readAfterScheme : readKey;
 }
 
-export function findShapes(text: string, spans: Span[]): void {
+export function findShapes(text: string, spans: SecretSpan[]): void {
   for (let match = matchAt(STARTS, text, 0); match; )
     match = matchAt(STARTS, text, readerOf(match[0])(text, match.index, spans));
 }

@@ -1,10 +1,19 @@
 // Secrets that only their name gives away. The search starts from telling words, and looks at what is around each.
 import { holdsSecret, kindOfName, looksRandom } from '../../../shared/secret-names.ts';
-import { decodePercents } from './encodings.ts';
-import { addNamed, addNested, isCookieName, isQuote, readString } from './named-values.ts';
-import { readBeside } from './names-in-pairs.ts';
-import { before, CODE, type Place, REST_OF_LINE, readPlain } from './place.ts';
-import { matchAt, type Span } from './span.ts';
+import { decodePercents } from './escapes.ts';
+import {
+  addNamed,
+  addNested,
+  before,
+  CODE,
+  isCookieName,
+  isQuote,
+  type NameMatch,
+  REST_OF_LINE,
+  readPlain,
+  readString,
+} from './named-values.ts';
+import { matchAt, type SecretSpan } from './span.ts';
 
 const TELLING_WORD =
   /pass|pw|secret|token|key|auth|sess|sid|cookie|credential|code|sig|jwt|[cx]srf|otp|pin|cv[cv]|csc|card|cc.?num|bearer|saml|nonce|phrase|kennwort|senha/gi;
@@ -24,7 +33,7 @@ const CREDENTIAL_IN_URL = /^(?:code|key|sig|(?:x-amz-|x-goog-|oauth_)?signature)
 // Each reader returns how far it has read, so that no text is read twice.
 
 /** `name=value` in a URL, a form body, a cookie string or a `.env` file. */
-function readParameter(place: Place): number {
+function readParameter(place: NameMatch): number {
   const { text, name, end, inData, spans } = place;
   const lead = before(place, 80);
   if (/^[A-Z\d_]+$/.test(name) && /(?:^|\n)[ \t]*(?:export )?$/.test(lead)) {
@@ -54,7 +63,7 @@ function readParameter(place: Place): number {
 }
 
 /** `"name": value` in JSON, `name: value` in the console, and the like in source code. */
-function readAssigned(place: Place): number {
+function readAssigned(place: NameMatch): number {
   const { text, name, end, inData, spans } = place;
   const json = matchAt(JSON_SEPARATOR, text, end);
   const separator = (json ?? matchAt(SEPARATOR, text, end))?.[0];
@@ -80,7 +89,13 @@ function readAssigned(place: Place): number {
 }
 
 /** Without quotes a value may as well be a variable, a type or the first word of a sentence. */
-function isBareSecret(name: string, { value, end }: Span, text: string, isData: boolean, inJson: boolean): boolean {
+function isBareSecret(
+  name: string,
+  { value, end }: SecretSpan,
+  text: string,
+  isData: boolean,
+  inJson: boolean,
+): boolean {
   // As a bare number, `pass` is a count in a test report.
   if (/(?:^|\.)pass$/i.test(name) && /^\d{1,5}$/.test(value)) return false;
   if (inJson) return /^\d+$/.test(value);
@@ -92,13 +107,13 @@ function isBareSecret(name: string, { value, end }: Span, text: string, isData: 
 }
 
 /** Payment APIs nest the number: `"card": {"number": "…"}`. */
-function readCard({ text, end, spans }: Place): number {
+function readCard({ text, end, spans }: NameMatch): number {
   const match = matchAt(CARD_NUMBER, text, end);
   if (match) spans.push(readPlain(/[\d -]*\d/y, text, end + match[0].length));
   return end;
 }
 
-function read(place: Place): number {
+function read(place: NameMatch): number {
   const { text, name, end, inData, spans } = place;
   const isParameter = text[end] === '=' && text[end + 1] !== '=' && text[end + 1] !== '>';
   if (/card$/i.test(name)) return readCard(place);
@@ -113,7 +128,7 @@ function read(place: Place): number {
   return found.value.length > 400 ? found.end : end;
 }
 
-export function findNamed(text: string, inData: boolean, spans: Span[]): void {
+export function findNamed(text: string, inData: boolean, spans: SecretSpan[]): void {
   const nested = { end: 0 };
   for (let word = matchAt(TELLING_WORD, text, 0); word; ) {
     let start = word.index;
@@ -125,4 +140,58 @@ export function findNamed(text: string, inData: boolean, spans: Span[]): void {
     }
     word = matchAt(TELLING_WORD, text, Math.max(end, word.index + 1));
   }
+}
+
+const IDENTIFIER = /^[a-z]+(?:[A-Z][a-z]+|[_-][a-z]+)*$/;
+const NAMES_A_FIELD = /(?:name|key|field|\b(?:id|type|header|label|variable|setting|env|k))["']?\s?:\s?["']$/i;
+const VALUE_OR_BRACE = /[{}]|(?:value|\bval|\bv)["']?\s?:\s?(?=["'])/gi;
+const YAML_VALUE = /["']?\r?\n\s{0,40}value: /y;
+const SIBLING_CHARS = 1000;
+
+/** `["password", "x"]`, `{"name": "password", "value": "x"}`, the same in YAML, or a multipart field. */
+export function readBeside(place: NameMatch): number {
+  const { text, name, start, end, inData, spans } = place;
+  const lead = before(place, 60);
+  const part =
+    /; ?name="(?:[\w.[\]]*\[)?$/.test(lead) && matchAt(/\]?"\r?\n(?:[\w-]+: [^\n]{0,99}\n)?\r?\n/y, text, end);
+  if (part) {
+    const found = readPlain(REST_OF_LINE, text, end + part[0].length);
+    addNamed(name, found, text, spans);
+    return found.end;
+  }
+  const yaml = /\b(?:name|key): ["']?$/.test(lead) && matchAt(YAML_VALUE, text, end);
+  if (yaml) {
+    const at = end + yaml[0].length;
+    addNamed(name, isQuote(text[at]) ? readString(text, at) : readPlain(REST_OF_LINE, text, at), text, spans);
+    return end;
+  }
+  const comma = /\[\s*["']$/.test(lead) && matchAt(inData ? /["'],\s{0,40}(?=["'])/y : /",\s{0,40}(?=")/y, text, end);
+  if (comma) {
+    const found = readString(text, end + comma[0].length);
+    const isPair = found.cut || matchAt(/\s{0,40}\]/y, text, found.end + 1);
+    // Two names make a list of fields, unless it stands among other pairs.
+    const amongPairs = /[[\]],?\s*\[\s*.$/.test(lead);
+    if (isPair && (amongPairs || !IDENTIFIER.test(found.value))) addNamed(name, found, text, spans);
+  } else if (NAMES_A_FIELD.test(lead) && (inData || /"\s?:\s?"$/.test(lead))) {
+    for (const at of siblingValues(text, start, end)) addNamed(name, readString(text, at), text, spans);
+  }
+  return end;
+}
+
+/** Where the `value` next to a name opens, in the same object or list of variables. Nested objects are passed over. */
+function siblingValues(text: string, start: number, end: number): number[] {
+  const from = Math.max(0, start - SIBLING_CHARS);
+  const earlier = nearestValue([...text.slice(from, start).matchAll(VALUE_OR_BRACE)].reverse(), '{');
+  const later = nearestValue(text.slice(end, end + SIBLING_CHARS).matchAll(VALUE_OR_BRACE), '}');
+  return [...(earlier === undefined ? [] : [from + earlier]), ...(later === undefined ? [] : [end + later])];
+}
+
+function nearestValue(parts: Iterable<RegExpExecArray>, lastBrace: string): number | undefined {
+  let depth = 0;
+  for (const { 0: part, index } of parts) {
+    if (part.length === 1) depth += part === lastBrace ? -1 : 1;
+    else if (depth === 0) return index + part.length;
+    if (depth < 0) break;
+  }
+  return undefined;
 }

@@ -1,4 +1,4 @@
-// Chrome's debugger takes a body that names no charset for Windows-1252, while the page reads it as UTF-8.
+// Turns bytes into text, and into base64.
 
 const LEGACY_CHARACTERS = new TextDecoder('windows-1252').decode(Uint8Array.from({ length: 256 }, (_, byte) => byte));
 
@@ -29,4 +29,9 @@ export function rereadAsUtf8(text: string): string {
   } catch {
     return text;
   }
+}
+
+/** Not by way of `Blob.bytes()`, which Chrome has only from 144. */
+export async function base64Of(blob: Blob): Promise<string> {
+  return new Uint8Array(await blob.arrayBuffer()).toBase64();
 }

@@ -1,7 +1,7 @@
 // Secrets that a page shows to people, after a label: in a list of terms, a table's row, a field or a sentence.
 import { kindOfName, looksRandom } from '../../../shared/secret-names.ts';
-import { readPlain } from './place.ts';
-import { matchAt, type Span } from './span.ts';
+import { readPlain } from './named-values.ts';
+import { matchAt, type SecretSpan } from './span.ts';
 
 const LAST_WORD = /(?:secret|token|key|password|passphrase)\b/gi;
 /** Between a label and its value: punctuation, markup, an aside, or the buttons that go with a key. */
@@ -9,7 +9,7 @@ const GAP = /(?:[\s:|*`"']|\b(?:is|Copy|Show|Reveal|Hide)\b|\([^()\n]{0,40}\)|<[
 const VALUE = /(?:[\w.~+/=%!*$-]{0,2000}[\w+/=!$-])?/y;
 const LABEL_CHARS = 40;
 
-export function findLabelled(text: string, spans: Span[]): void {
+export function findLabelled(text: string, spans: SecretSpan[]): void {
   for (let word = matchAt(LAST_WORD, text, 0); word; ) {
     let end = word.index + word[0].length;
     const gap = matchAt(GAP, text, end)?.[0];

@@ -1,6 +1,6 @@
 // How a site's cookies and stored data are written.
 import { address, bare, block, count, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
-import type { Stored, StoredCookie, StoredItem } from '../model/stored.ts';
+import type { SiteStorage, StoredCookie, StoredItem } from '../model/storage.ts';
 import { measureEntry } from './write.ts';
 
 const NAME_CHARS = 200;
@@ -46,7 +46,7 @@ function firstFitting(entries: Phrase[], budget: number): Phrase[] {
 }
 
 /** With `inFull`, values are cut only by the budget. */
-export function storedSections(stored: Stored, budget: number, inFull = false): Phrase[] {
+export function storedSections(stored: SiteStorage, budget: number, inFull = false): Phrase[] {
   const share = budget / Math.max(1, Object.values(stored).filter(({ length }) => length > 0).length);
   const max = inFull ? Math.floor(share * 0.6) : VALUE_CHARS;
   const item = (each: StoredItem) => itemLine(each, max);
@@ -62,7 +62,7 @@ export function storedSections(stored: Stored, budget: number, inFull = false): 
 }
 
 /** Says nothing if nothing is stored. */
-export function storedCounts({ cookie, local, session, databases, caches, serviceWorkers }: Stored): Phrase {
+export function storedCounts({ cookie, local, session, databases, caches, serviceWorkers }: SiteStorage): Phrase {
   const groups = {
     cookie,
     'local item': local,

@@ -1,14 +1,39 @@
 // Reads the value that follows a secret's name: a string, or all that is nested under it.
 import { AUTH_SCHEME, holdsSecret, kindOfName, looksRandom } from '../../../shared/secret-names.ts';
-import { decodeBackslashes } from './encodings.ts';
+import { decodeBackslashes } from './escapes.ts';
 import { cookiesIn, isSessionCookie } from './headers.ts';
-import { matchAt, type Span } from './span.ts';
+import { matchAt, type SecretSpan } from './span.ts';
+
+export const REST_OF_LINE = /[^\r\n…]*/y;
+/** A variable, a call or an expression. */
+export const CODE =
+  /^[A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$]|[([])|^[!({[$`]|^(?:[a-z]+|[A-Z][a-z]+)(?:\d{0,2}(?:[A-Z][a-z]+|_[a-z]+))+\d?$/;
+
+/** A secret's name in a text. */
+export interface NameMatch {
+  text: string;
+  name: string;
+  /** Where the name starts and ends. */
+  start: number;
+  end: number;
+  inData: boolean;
+  spans: SecretSpan[];
+  /** How far arrays and objects have been looked through. */
+  nested: { end: number };
+}
+
+export const before = ({ text, start }: NameMatch, count: number) => text.slice(Math.max(0, start - count), start);
+
+export function readPlain(pattern: RegExp, text: string, start: number): SecretSpan {
+  const value = matchAt(pattern, text, start)?.[0] ?? '';
+  return { start, end: start + value.length, value, cut: text[start + value.length] === '…' };
+}
 
 export const isQuote = (char: string | undefined) => char === '"' || char === "'";
 export const isCookieName = (name: string) => /(?:^|[._-])cookies?$/i.test(name);
 
 /** The string whose opening quote is at `at`. It may have been cut before its closing one. */
-export function readString(text: string, at: number): Span {
+export function readString(text: string, at: number): SecretSpan {
   const start = at + 1;
   let end = start;
   while (end < text.length && text[end] !== text[at] && text[end] !== '\n') end += text[end] === '\\' ? 2 : 1;
@@ -20,7 +45,7 @@ export function readString(text: string, at: number): Span {
 }
 
 /** Adds the part of a value that its name makes secret. */
-export function addNamed(name: string, found: Span, text: string, spans: Span[]): void {
+export function addNamed(name: string, found: SecretSpan, text: string, spans: SecretSpan[]): void {
   if (isCookieName(name)) {
     for (const cookie of cookiesIn(text.slice(found.start, found.end), 'cookie')) {
       const [start, end] = [found.start + cookie.start, found.start + cookie.end];
@@ -39,7 +64,7 @@ const HOLDS_THE_VALUE = /^(?:value|val|raw|data|plain(?:text)?|current|new|old|f
 const DESCRIBES = /(?:id|ids|name|type|url|uri|at|by|sha|commit|version|ref|fingerprint|prefix|address)$/i;
 
 /** Looks through the array or object that opens at `at`, and returns where it ends. */
-export function addNested(name: string, text: string, at: number, spans: Span[]): number {
+export function addNested(name: string, text: string, at: number, spans: SecretSpan[]): number {
   const open: string[] = [];
   let next = at;
   do {

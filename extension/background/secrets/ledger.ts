@@ -1,7 +1,6 @@
 // The masks that one agent was given, and what each stands for.
-import { FairShares } from './fair-shares.ts';
-import { MAX_SECRET_CHARS } from './pool.ts';
-import type { Span } from './span.ts';
+import { FairShares, MAX_SECRET_CHARS } from './pool.ts';
+import type { SecretSpan } from './rules/span.ts';
 
 /** How a value was written at one place. One mask may stand for `a b`, `a+b` and `a%20b`. */
 export interface Sighting {
@@ -12,7 +11,7 @@ export interface Sighting {
   inUrl: boolean;
 }
 
-export interface Entry {
+export interface MaskEntry {
   number: number;
   value: string;
   cut: boolean;
@@ -27,9 +26,9 @@ export const CONTEXT_CHARS = 80;
 const MAX_SIGHTINGS = 16;
 const MAX_ENTRIES = 3000;
 
-export class Ledger {
-  readonly #byNumber = new Map<number, Entry>();
-  readonly #byValue = new Map<string, Entry>();
+export class MaskLedger {
+  readonly #byNumber = new Map<number, MaskEntry>();
+  readonly #byValue = new Map<string, MaskEntry>();
   readonly #shares = new FairShares(MAX_ENTRIES);
   readonly #nextNumber: () => number;
 
@@ -41,12 +40,16 @@ export class Ledger {
     return this.#byNumber.size === 0;
   }
 
-  get(number: number): Entry | undefined {
+  get(number: number): MaskEntry | undefined {
     return this.#byNumber.get(number);
   }
 
   /** Equal values get equal numbers, which say nothing of the value. */
-  numberOf({ value: whole, cut: wasCut }: Pick<Span, 'value' | 'cut'>, site: string, sighting?: Sighting): number {
+  numberOf(
+    { value: whole, cut: wasCut }: Pick<SecretSpan, 'value' | 'cut'>,
+    site: string,
+    sighting?: Sighting,
+  ): number {
     const tooLong = whole.length > MAX_SECRET_CHARS;
     const value = tooLong ? `${whole.slice(0, 200)}${whole.length}${whole.slice(-200)}` : whole;
     const cut = tooLong || !!wasCut;
@@ -70,7 +73,7 @@ export class Ledger {
     return entry.number;
   }
 
-  #keep({ firstSite, value }: Entry): void {
+  #keep({ firstSite, value }: MaskEntry): void {
     const dropped = this.#byValue.get(this.#shares.add([firstSite, `${value.length}`, value])?.at(-1) ?? '');
     if (!dropped) return;
     this.#byValue.delete(dropped.value);
@@ -78,7 +81,7 @@ export class Ledger {
   }
 }
 
-function addSighting({ sites, sightings }: Entry, sighting: Sighting): void {
+function addSighting({ sites, sightings }: MaskEntry, sighting: Sighting): void {
   const { site, before, written } = sighting;
   sites.add(site);
   if (sightings.some((old) => old.site === site && old.before === before && old.written === written)) return;
@@ -93,7 +96,7 @@ function sharedEnd(a: string, b: string): number {
 }
 
 /** Writes a value as it was written after the same text, or else as the place needs it. */
-export function spell(entry: Entry, site: string, before: string, inUrl: boolean): string {
+export function spell(entry: MaskEntry, site: string, before: string, inUrl: boolean): string {
   let [best, bestCount] = [inUrl ? encodeURIComponent(entry.value.replace(/\p{Cs}/gu, '\ufffd')) : entry.value, 0];
   for (const sighting of entry.sightings) {
     if (sighting.site !== site || (inUrl && !sighting.inUrl)) continue;

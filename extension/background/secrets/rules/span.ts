@@ -1,5 +1,5 @@
 /** Where a secret is in a text. */
-export interface Span {
+export interface SecretSpan {
   start: number;
   end: number;
   /** The secret without the encoding that it has in this text. */
@@ -28,9 +28,9 @@ export function cutAt(text: string, at: number): { end: number; marked: boolean 
 }
 
 /** Sorts spans and joins those that overlap. Of two that are alike, the earlier in the list gives the value. */
-export function mergeSpans(spans: Span[], text: string): Span[] {
+export function mergeSpans(spans: SecretSpan[], text: string): SecretSpan[] {
   if (spans.length < 2) return spans;
-  const merged: Span[] = [];
+  const merged: SecretSpan[] = [];
   for (const span of spans.sort((a, b) => a.start - b.start || b.end - a.end || +!!a.cut - +!!b.cut)) {
     const last = merged.at(-1);
     if (!last || span.start >= last.end) merged.push(span);

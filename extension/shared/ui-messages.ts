@@ -42,7 +42,7 @@ const stateSchema = z.object({
 });
 export type UiState = z.infer<typeof stateSchema>;
 
-const pageSchema = z.object({
+const tabStateSchema = z.object({
   /** Why agents cannot see it, if so. */
   barred: z.string().optional(),
   identity: z.string().optional(),
@@ -53,7 +53,7 @@ const pageSchema = z.object({
   /** The remote agents that cannot use it until its site is approved. */
   unapproved: z.array(z.object({ id: z.string(), name: z.string(), site: z.string() })),
 });
-export type PageState = z.infer<typeof pageSchema>;
+export type UiTabState = z.infer<typeof tabStateSchema>;
 
 const pickSchema = z.object({
   key: z.string(),
@@ -103,7 +103,7 @@ export const workerMethods = {
   declineFolder: method({ folder: z.string() }),
   /** True also where no host can be asked. */
   isFolder: method({ path: z.string() }, z.boolean()),
-  page: method({ tabId, withMessages: z.boolean() }, pageSchema),
+  page: method({ tabId, withMessages: z.boolean() }, tabStateSchema),
   clearConsole: method({ tabId }),
   draft: method({ tabId }, draftSchema),
   saveDraft: method({ tabId, draft: draftSchema }),

@@ -1,9 +1,9 @@
 // The secret parts of headers and cookie strings.
 import { AUTH_SCHEME, holdsSecret, kindOfName, looksRandom } from '../../../shared/secret-names.ts';
-import type { Span } from './span.ts';
+import type { SecretSpan } from './span.ts';
 
 export type HeaderKind = 'cookie' | 'set-cookie' | 'credential';
-export type Cookie = Span & { name: string; httpOnly: boolean };
+export type Cookie = SecretSpan & { name: string; httpOnly: boolean };
 
 const COOKIES = /(?:^|;)[ \t]*(?:([^=;\n]*)=)?([^;\n]*)/gm;
 const SET_COOKIES = /^(?:([^=;\n]*)=)?([^;\n]*)(?=(.*))/gm;
@@ -33,13 +33,13 @@ export function cookiesIn(text: string, kind: 'cookie' | 'set-cookie'): Cookie[]
 }
 
 /** A header's value without its scheme. */
-export function credentialIn(name: string, text: string): Span {
+export function credentialIn(name: string, text: string): SecretSpan {
   const scheme = AUTH_SCHEME.exec(text) ?? (/authorization$/i.test(name) ? /^[A-Za-z-]{1,30} +/.exec(text) : null);
   const start = scheme?.[0].length ?? 0;
   return partOf(text.slice(start), start, {});
 }
 
-function partOf<Extra>(text: string, start: number, extra: Extra): Span & Extra {
+function partOf<Extra>(text: string, start: number, extra: Extra): SecretSpan & Extra {
   const cut = text.indexOf('…');
   const value = cut < 0 ? text : text.slice(0, cut);
   return { start, end: start + value.length, value, cut: cut >= 0, ...extra };
@@ -56,7 +56,7 @@ export function isSessionCookie(name: string, value: string, httpOnly = false): 
   return SESSION_NAME.test(name) && looksRandom(value, 8);
 }
 
-export function findInHeader(name: string, text: string): Span[] {
+export function findInHeader(name: string, text: string): SecretSpan[] {
   const kind = kindOfHeader(name);
   if (!kind) return [];
   return kind === 'credential' ? [credentialIn(name, text)].filter(({ value }) => value) : cookiesIn(text, kind);

@@ -1,15 +1,15 @@
 // Secrets in the attributes of inputs and meta tags.
 import { holdsSecret, isPasswordName, looksRandom } from '../../../shared/secret-names.ts';
-import { decodeEntities } from './encodings.ts';
-import { matchAt, type Span } from './span.ts';
+import { decodeEntities } from './escapes.ts';
+import { matchAt, type SecretSpan } from './span.ts';
 
 const TAG = /<(?:input|meta)(?=\s)/gi;
 const ATTRIBUTE = /[\s/]*([^\s=<>/]+)(?:\s{0,9}=\s{0,9}(?:"([^"]*)("?)|'([^']*)('?)|([^\s>]*)))?/y;
 const NAMING = ['name', 'id', 'property', 'http-equiv', 'autocomplete', 'aria-label'];
 
-export function findInTags(text: string, inData: boolean, spans: Span[]): void {
+export function findInTags(text: string, inData: boolean, spans: SecretSpan[]): void {
   for (let tag = matchAt(TAG, text, 0); tag; ) {
-    const attributes = new Map<string, Span>();
+    const attributes = new Map<string, SecretSpan>();
     let at = tag.index + tag[0].length;
     for (let match = matchAt(ATTRIBUTE, text, at); match; match = matchAt(ATTRIBUTE, text, at)) {
       at += match[0].length;
@@ -35,7 +35,7 @@ export function findInTags(text: string, inData: boolean, spans: Span[]): void {
   }
 }
 
-function isSecret(attributes: Map<string, Span>, value: string): boolean {
+function isSecret(attributes: Map<string, SecretSpan>, value: string): boolean {
   const type = attributes.get('type')?.value.toLowerCase() ?? '';
   if (type === 'password') return true;
   if (/^(?:submit|button|reset|checkbox|radio)$/.test(type)) return false;

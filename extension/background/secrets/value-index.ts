@@ -1,14 +1,15 @@
 // Finds known values in a text, in one pass however many there are.
-import { base64Spellings, decodeOnce } from './encodings.ts';
-import { cutAt, type Span } from './span.ts';
-import { isWeak, isWholeValue } from './weak.ts';
+
+import { kindOfName } from '../../shared/secret-names.ts';
+import { base64Spellings, decodeOnce } from './rules/escapes.ts';
+import { cutAt, type SecretSpan } from './rules/span.ts';
 
 export interface KnownValue {
   value: string;
   sites: Set<string>;
 }
 
-export interface Search {
+export interface ValueSearch {
   inData: boolean;
   counts(known: KnownValue): boolean;
 }
@@ -80,7 +81,7 @@ export class ValueIndex {
     }
   }
 
-  find(text: string, search: Search, spans: Span[]): void {
+  find(text: string, search: ValueSearch, spans: SecretSpan[]): void {
     const heads = this.#heads;
     if (!heads) return;
     let [hash, next, walked] = [0, 0, 0];
@@ -91,17 +92,17 @@ export class ValueIndex {
       const count = spans.length;
       const depth = this.#walk(text, start, search, spans);
       walked += depth;
-      if (spans.length > count) next = (spans[count] as Span).end;
+      if (spans.length > count) next = (spans[count] as SecretSpan).end;
       // Only a text that repeats a value's start over and over gets here. Skipping keeps the time linear.
       else if (walked > 8 * index + 65_536) next = start + depth;
     }
   }
 
   /** Adds the longest secret that begins at `start`, if any. Returns how far some spelling matched. */
-  #walk(text: string, start: number, search: Search, spans: Span[]): number {
+  #walk(text: string, start: number, search: ValueSearch, spans: SecretSpan[]): number {
     const all = this.#spellings;
     let [low, high, depth] = [0, all.length, 0];
-    let found: Span | undefined;
+    let found: SecretSpan | undefined;
     for (; ; depth++) {
       for (; low < high && (all[low] as Spelling).text.length === depth; low++) {
         const { known, weak } = all[low] as Spelling;
@@ -165,4 +166,25 @@ function isInNumber(text: string, start: number, end: number): boolean {
   return (
     end - start < 10 && /^\d+$/.test(text.slice(start, end)) && /\d/.test((text[start - 1] ?? '') + (text[end] ?? ''))
   );
+}
+
+const COMMON =
+  /^(?:password|passwd|secret|administrator|default|example|testing|tester|welcome|develop(?:er|ment)?|staging|production|localhost|postgres|database|docker|username|manager|master|system|public|private|student|teacher|customer|support|sample|server|account|member|editor|viewer|operator|service|123456(?:7|78|789|7890)?|0+|1+)$/i;
+
+export function isWeak(value: string): boolean {
+  return value.length < 4 || /^(?:\p{L}{1,5}|\d{1,5}|[\s\p{P}]+)$/u.test(value) || COMMON.test(value);
+}
+
+/** Whether that part of some data is all of a line, a string or a parameter, and not a name. */
+export function isWholeValue(text: string, start: number, end: number, inData: boolean): boolean {
+  const opener = text[start - 1] ?? '\n';
+  const closer = text[end] ?? '\n';
+  const before = text.slice(Math.max(0, start - 60), start);
+  if (opener === '=') return /[&#;\s"']/.test(closer) && (inData ? /[\w\]]=$/ : /[?&][\w.%[\]-]+=$/).test(before);
+  if (!inData) return false;
+  if (opener === '\n') return closer === '\n';
+  if (opener !== '"' && opener !== "'") return false;
+  if (closer !== opener || /^\s*(?::|=>)/.test(text.slice(end + 1, end + 5))) return false;
+  // The password `password` is also how data names the field, as in `["password", …]` and `"type": "password"`.
+  return !kindOfName(text.slice(start, end)) || !/(?:\[|\b(?:name|key|type|field|id|path)["']?[:=])\s*.$/.test(before);
 }

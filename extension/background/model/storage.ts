@@ -1,5 +1,5 @@
 // What a site has stored in the browser.
-export type Area = 'local' | 'session';
+export type StorageArea = 'local' | 'session';
 
 export interface StoredItem {
   name: string;
@@ -8,7 +8,7 @@ export interface StoredItem {
   length: number;
 }
 
-export interface WebStorage extends Record<Area, StoredItem[]> {
+export interface WebStorage extends Record<StorageArea, StoredItem[]> {
   databases: string[];
   caches: string[];
   serviceWorkers: string[];
@@ -32,8 +32,8 @@ export interface StoredCookie {
   partitionKey?: { topLevelSite: string; hasCrossSiteAncestor: boolean };
 }
 
-export type StoredKind = 'cookie' | Area;
+export type StoredKind = 'cookie' | StorageArea;
 
-export interface Stored extends WebStorage {
+export interface SiteStorage extends WebStorage {
   cookie: StoredCookie[];
 }

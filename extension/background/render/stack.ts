@@ -1,13 +1,13 @@
 // How places in source files are written.
 import { bare, type Phrase, say } from '../../shared/phrase.ts';
-import type { Place } from '../model/stack.ts';
+import type { SourcePlace } from '../model/stack.ts';
 
 /** Such as `src/cart.ts:42`. */
-export function placePhrase({ path, line, column }: Place): Phrase {
+export function placePhrase({ path, line, column }: SourcePlace): Phrase {
   return say`${bare(path.replace(/\s/g, ' '), { max: 200 })}${line !== undefined && say`:${line}`}${column !== undefined && say`:${column}`}`;
 }
 
-export function stackLines(stack: Place[]): Phrase[] {
+export function stackLines(stack: SourcePlace[]): Phrase[] {
   const lines: Phrase[] = [];
   let folded = 0;
   for (const place of [...stack, undefined]) {

@@ -1,13 +1,13 @@
 // The secrets that the worker has seen. They stay in memory, and are masked wherever they come again.
 import QuickLRU from 'quick-lru';
-import { holdsSecret } from '../../../shared/secret-names.ts';
-import { decodeBase64 } from './encodings.ts';
-import { cookiesIn, credentialIn, isSessionCookie, kindOfHeader, MAY_BE_SECRET } from './headers.ts';
-import { Pool } from './pool.ts';
+import { holdsSecret } from '../../shared/secret-names.ts';
+import { SecretPool } from './pool.ts';
+import { decodeBase64 } from './rules/escapes.ts';
+import { cookiesIn, credentialIn, isSessionCookie, kindOfHeader, MAY_BE_SECRET } from './rules/headers.ts';
 import { ValueIndex } from './value-index.ts';
 
 /** What may still be only the start of a password. */
-interface Typing {
+interface TypedPassword {
   drafts: string[];
   last: string;
   deleting: boolean;
@@ -19,12 +19,12 @@ export class KnownSecrets {
   readonly index = new ValueIndex();
   /** The last value of each header. Forgotten on an eviction, so that a session still in use is learned again. */
   readonly #lastHeaders = new QuickLRU<string, string>({ maxSize: 100 });
-  readonly #passwords = new Pool(this.index, 400);
-  readonly #credentials = new Pool(this.index, 400, () => this.#lastHeaders.clear());
-  readonly #cookies = new Pool(this.index, 800, () => this.#lastHeaders.clear());
-  readonly #typing = new QuickLRU<string, Typing>({ maxSize: 20 });
+  readonly #passwords = new SecretPool(this.index, 400);
+  readonly #credentials = new SecretPool(this.index, 400, () => this.#lastHeaders.clear());
+  readonly #cookies = new SecretPool(this.index, 800, () => this.#lastHeaders.clear());
+  readonly #typing = new QuickLRU<string, TypedPassword>({ maxSize: 20 });
 
-  get pools(): Record<string, Pool> {
+  get pools(): Record<string, SecretPool> {
     return { passwords: this.#passwords, credentials: this.#credentials, cookies: this.#cookies };
   }
 
