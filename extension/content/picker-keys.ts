@@ -1,5 +1,5 @@
 // Which element a key moves the picker to. The page's own focus would skip what is disabled or only text.
-import { drawnChildren, isElement, isFrameElement, pageRoot, tagOf } from './page/dom/tree.ts';
+import { flatChildren, isElement, isFrameElement, pageRoot, tagOf } from './page/dom/tree.ts';
 
 const CONTROLS = 'a[href],button,input,select,textarea,summary,[tabindex],[contenteditable],[role=button],[role=link]';
 const PICTURES = new Set(['img', 'svg', 'canvas', 'video']);
@@ -7,7 +7,7 @@ const PICTURES = new Set(['img', 'svg', 'canvas', 'video']);
 const isControl = (element: Element): boolean => isFrameElement(element) || element.matches(CONTROLS);
 
 function* stopsIn(element: Element, wholes: string): Generator<Element> {
-  const children = drawnChildren(element);
+  const children = flatChildren(element);
   const hasText = children.some((node) => node.nodeType === Node.TEXT_NODE && node.textContent?.trim());
   if (isControl(element) || hasText || PICTURES.has(tagOf(element))) yield element;
   if (element.matches(wholes) || PICTURES.has(tagOf(element))) return;

@@ -121,8 +121,8 @@ export interface PageChanges {
   /** Lines that are in another order, as they now come. */
   order: Line[];
   orderCount: number;
-  looks: VisualChange[];
-  lookCount: number;
+  visualChanges: VisualChange[];
+  visualChangeCount: number;
   focus?: Item;
   snapshotIsShorter: boolean;
 }

@@ -29,7 +29,7 @@ function clickSaying(text) {
     heldBack: [{ name: text, reasons: ['NotOnPath'] }],
   };
   const message = { kind: 'console', level: 'error', count: 1, sites: [SITE], parts: [text], loggedFrom: [place] };
-  const looks = ['styled', 'selected'].map((kind) => ({ kind, detail: text, site: SITE }));
+  const visualChanges = ['styled', 'selected'].map((kind) => ({ kind, detail: text, site: SITE }));
   const changes = {
     changes: [
       { sign: '+', line },
@@ -37,7 +37,7 @@ function clickSaying(text) {
     ],
     redrawn: [line],
     order: [line],
-    looks,
+    visualChanges,
     cameAndWent: [line],
     selfChanging: [],
     focus: item,

@@ -103,7 +103,7 @@ export class Action {
     this.#markMoment();
     this.effects.leaveToUser();
     const leaving = () => !!this.view.loading.fetching;
-    if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.carryOn), leaving);
+    if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.logAndIgnore), leaving);
   }
 
   /** Takes up the agent's last action here, if some of its work is open. The trackers go on following it. */
@@ -175,7 +175,7 @@ export class Action {
       const step = ended(this.#wasStopped ? 'sent' : this.#wait.ending);
       if (!this.#canLook) return step;
       const warnings = await Promise.all(this.view.hooks.flatMap((feature) => feature.afterStep?.() ?? []));
-      return { ...step, warnings, remark: await performed.readBack?.().catch(this.pages.carryOn) };
+      return { ...step, warnings, remark: await performed.readBack?.().catch(this.pages.logAndIgnore) };
     } catch (error) {
       if (!this.#act) throw error;
       if (!this.view.signal.aborted) {
@@ -188,14 +188,14 @@ export class Action {
           return ended('stuck', { failure });
         }
       }
-      this.pages.carryOn(error);
+      this.pages.logAndIgnore(error);
       return ended(performed ? 'interrupted' : 'cut short', { failure: errorPhrase(error) });
     }
   }
 
   /** Waits for what is left of a step that ended as `sent`. */
   async finishWaiting(stopWaiting?: () => boolean): Promise<void> {
-    if (this.#wasStopped) await this.#settle({ stopWaiting }).catch(this.pages.carryOn);
+    if (this.#wasStopped) await this.#settle({ stopWaiting }).catch(this.pages.logAndIgnore);
   }
 
   /** Everything that was caused since the first step. */
@@ -217,7 +217,8 @@ export class Action {
     if (this.#beganAt !== undefined) view.use(Tracker).leftOpen = leftOpen;
     // What a new document shows from here on is news.
     if (leftOpen && !view.dialog)
-      for (const page of this.pages.used) this.#watched.has(page) || page.call('shownSoFar').catch(this.pages.carryOn);
+      for (const page of this.pages.used)
+        this.#watched.has(page) || page.call('shownSoFar').catch(this.pages.logAndIgnore);
     view.journal.setInAction(false);
     view.tidyLater(() => {
       this.effects.stop();

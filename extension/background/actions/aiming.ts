@@ -71,7 +71,7 @@ async function aimOnce({ page, id }: Target, options: AimOptions): Promise<(Spot
       inner: spot.point,
       mayBeCovered: options.mayBeCovered,
       needsStill: options.needsStill,
-      staysPut: options.staysPut,
+      noScrolling: options.noScrolling,
     });
     if (!('point' in outer)) return { obstacle: outer, page: owner.page };
     Object.assign(spot, { point: outer.point, scrolled: spot.scrolled || outer.scrolled });
@@ -111,7 +111,7 @@ async function aimRevealing(pages: Pages, target: Target, options: AimOptions): 
 export async function targetAt(pages: Pages, point: Point): Promise<Target> {
   let [page, local] = [await pages.of(), point];
   for (;;) {
-    const seen = await page.call('lookAt', local);
+    const seen = await page.call('elementAtPoint', local);
     if (!seen)
       throw new TabwireError(
         `The point ${Math.round(point.x)},${Math.round(point.y)} is outside the viewport. Scroll first, or give an element.`,

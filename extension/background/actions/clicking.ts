@@ -54,7 +54,7 @@ export async function clickOn(
     }
     // A click that was swallowed starts no navigation.
     const disarming = Promise.all(
-      guarded.map((page) => page.call('disarmGuard', isTap && page === hit.page).catch(pages.carryOn)),
+      guarded.map((page) => page.call('disarmGuard', isTap && page === hit.page).catch(pages.logAndIgnore)),
     );
     const landings = await view.askUnless(disarming, () => !!view.loading.fetching);
     if (landings?.includes('slipped'))

@@ -16,7 +16,7 @@ export async function awaitDocument(pages: Pages, deadline: number, isStopped: (
   const moved = () => !!loading.fetching || loading.documents !== documents || !view.attached || isStopped();
   // The page script goes in while the document waits for its files and its first frame.
   const takesScript = () => !view.hasPage || !!view.top.isolated || loading.stage !== 'parsing';
-  if ((await view.until(() => moved() || takesScript(), WAIT.load)) && !moved()) pages.of().catch(pages.carryOn);
+  if ((await view.until(() => moved() || takesScript(), WAIT.load)) && !moved()) pages.of().catch(pages.logAndIgnore);
   // A dev server's first load may take long. It is waited for as long as its files keep coming.
   const parsingLeft = () => Math.min(loading.progressAt + WAIT.action - performance.now(), left());
   while (loading.stage === 'parsing' && !moved()) {

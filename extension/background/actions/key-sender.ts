@@ -1,7 +1,7 @@
 // Sends keys for as long as the focus is where they are meant to go. Each goes alone and once: keys that were already
 // on their way could not be held back for a dialog or an input mask, only swallowed and sent again.
 import { delay, ignore } from '../../../protocol/async.ts';
-import type { Arrival, Expected } from '../../content/page/input/key-guard.ts';
+import type { ExpectedKey, KeyResult } from '../../content/page/input/key-guard.ts';
 import type { Item } from '../../shared/page-model.ts';
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
@@ -28,7 +28,7 @@ export class PageLeft extends Refusal {
 const MANY_LINES = 100;
 
 interface Stroke {
-  expected: Expected;
+  expected: ExpectedKey;
   characters: number;
   send(): Promise<unknown>;
 }
@@ -129,7 +129,7 @@ export class KeySender {
     await this.#deliver(stroke);
   }
 
-  async #deliver(stroke: Stroke, next?: Stroke): Promise<Arrival> {
+  async #deliver(stroke: Stroke, next?: Stroke): Promise<KeyResult> {
     const page = this.#page;
     // A key that opens a dialog gets no receipt.
     this.typed += stroke.characters;

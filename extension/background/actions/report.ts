@@ -4,9 +4,9 @@ import type { PageReport } from '../model/elements.ts';
 import { PageGone } from '../model/errors.ts';
 import type { Report } from '../model/step.ts';
 import { type ChangeOptions, pageChanges, wholePage } from '../page/changes.ts';
-import { problemsSince } from '../page/messages.ts';
+import { problemsSince } from '../page/console-report.ts';
 import type { Pages } from '../page/pages.ts';
-import { reportRequests } from '../page/requests.ts';
+import { reportRequests } from '../page/request-report.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
@@ -34,7 +34,7 @@ async function lookAtPage(pages: Pages, look: Look): Promise<PageReport | undefi
       if (error instanceof DialogOpen) return undefined;
       if (error instanceof PageGone && attempt < ATTEMPTS) continue;
       // The action itself has happened, whatever became of the look at the page.
-      pages.carryOn(error);
+      pages.logAndIgnore(error);
       return { kind: 'unreadable', why: errorPhrase(error) };
     }
   }

@@ -7,7 +7,7 @@ import type { Frame } from '../cdp/frames.ts';
 import { isOpen } from '../model/request.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
-import { hasStirred, lookAtFrame, nextActivity } from '../page/tracker.ts';
+import { hasNewActivity, lookAtFrame, nextActivity } from '../page/tracker.ts';
 import { networkFacts, trafficSince } from './network-work.ts';
 
 export interface Start {
@@ -139,13 +139,13 @@ export class WaitFacts {
     const ask = async (page: Page) => {
       const look = this.#looks.get(page.frame);
       // What shows now may be the doing of work that has ended since the look, and has begun more.
-      const [answer, isStale] = await Promise.all([page.call('shownSoFar'), look && hasStirred(page.frame, look)]);
+      const [answer, isStale] = await Promise.all([page.call('shownSoFar'), look && hasNewActivity(page.frame, look)]);
       this.isStale ||= !!isStale;
       return answer;
     };
     const frames = [...this.#looks.keys()].filter((frame) => !this.#newFrames.has(frame));
     const asking = frames.map((frame) =>
-      frame.parent ? pages.inChild(frame, ask) : pages.of().then(ask).catch(pages.carryOn),
+      frame.parent ? pages.inChild(frame, ask) : pages.of().then(ask).catch(pages.logAndIgnore),
     );
     const answers = (await view.askUnless(Promise.all(asking), this.hasLeft)) ?? [];
     this.#shown = strongest(SHOWN, [this.#shown, ...answers.map((answer) => answer?.shown)]) ?? 'nothing';

@@ -55,8 +55,8 @@ export interface FrameChanges {
   redrawnCount: number;
   order: ShownLine[];
   orderCount: number;
-  looks: ShownVisualChange[];
-  lookCount: number;
+  visualChanges: ShownVisualChange[];
+  visualChangeCount: number;
   focus?: ShownItem;
   selfChanging: ShownChange[];
   selfChangingCount: number;

@@ -6,7 +6,7 @@ import { concealedAreas, type Overlays } from './overlays.ts';
 import type { Pages } from './pages.ts';
 
 /** What a picture must fit. */
-export interface Format {
+export interface PictureFormat {
   type: 'image/png' | 'image/jpeg';
   width: number;
   height: number;
@@ -14,7 +14,7 @@ export interface Format {
 }
 
 /** Their bytes are bounded later, with those of the rest of the reply. */
-export const FOR_MODELS: Format = {
+export const FOR_MODELS: PictureFormat = {
   type: 'image/png',
   width: 1280,
   height: 2000,
@@ -68,7 +68,7 @@ async function redraw(
   area: Box,
   scale: number,
   overlays: Overlays,
-  format: Format,
+  format: PictureFormat,
 ): Promise<Picture> {
   const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(png)]));
   const canvas = new OffscreenCanvas(

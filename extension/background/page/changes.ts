@@ -3,9 +3,9 @@ import { SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
 import type { Change, PageChanges } from '../../shared/page-model.ts';
 import { isPdf } from '../cdp/frames.ts';
 import type { FrameChanges, PageReport, ShownChange, Snapshot } from '../model/elements.ts';
-import { discoverListeners } from './listeners.ts';
 import type { Page } from './page.ts';
 import type { Pages } from './pages.ts';
+import { discoverListeners } from './pointer-listeners.ts';
 import { type SnapshotOptions, takeSnapshot } from './snapshot.ts';
 import type { Target } from './target.ts';
 
@@ -44,14 +44,20 @@ function shownChanges(page: Page, found: PageChanges): FrameChanges {
     cameAndWent: found.cameAndWent.map((line) => page.showPastLine(line)),
     redrawn: found.redrawn.map((line) => page.showLine(line)),
     order: found.order.map((line) => page.showLine(line)),
-    looks: found.looks.map((look) => ({ ...look, item: look.item && page.showName(look.item), site: page.site })),
+    visualChanges: found.visualChanges.map((change) => ({
+      ...change,
+      item: change.item && page.showName(change.item),
+      site: page.site,
+    })),
     focus: found.focus && page.showName(found.focus),
     selfChanging: found.selfChanging.map(show),
   };
 }
 
-function isQuiet({ changes, cameAndWent, redrawn, order, looks, selfChanging, focus }: PageChanges): boolean {
-  return [changes, cameAndWent, redrawn, order, looks, selfChanging].every(({ length }) => length === 0) && !focus;
+function isQuiet({ changes, cameAndWent, redrawn, order, visualChanges, selfChanging, focus }: PageChanges): boolean {
+  return (
+    [changes, cameAndWent, redrawn, order, visualChanges, selfChanging].every(({ length }) => length === 0) && !focus
+  );
 }
 
 export async function pageChanges(pages: Pages, { budget, actedOn, swept }: ChangeOptions): Promise<PageReport> {
@@ -61,14 +67,14 @@ export async function pageChanges(pages: Pages, { budget, actedOn, swept }: Chan
     const targetId = page === actedOn?.page ? actedOn.id : undefined;
     const found = await page.call('takeChangesOrNewElements', agentId, targetId, !swept);
     if (found !== 'new elements') return { page, found };
-    await discoverListeners(page, 'new elements').catch(pages.carryOn);
+    await discoverListeners(page, 'new elements').catch(pages.logAndIgnore);
     return { page, found: await page.call('takeChanges', agentId, targetId) };
   });
   const top = taken[0]?.found;
   if (!top || top.snapshotIsShorter) return wholePage(pages, budget, { justRead: !!top });
   const frames: (FrameChanges | Snapshot)[] = [];
   for (const { page, found } of taken) {
-    if ((found && isQuiet(found)) || !(await page.isShown().catch(pages.carryOn))) continue;
+    if ((found && isQuiet(found)) || !(await page.isShown().catch(pages.logAndIgnore))) continue;
     frames.push(found ? shownChanges(page, found) : await takeSnapshot(pages, page, { maxChars: NEW_FRAME_CHARS }));
   }
   return { kind: 'changes', frames };

@@ -1,7 +1,7 @@
 // What is drawn over a picture: refs, and a cover for frames that the agent may not see.
 import { type Box, overlaps } from '../../shared/page-model.ts';
-import { discoverListeners } from './listeners.ts';
 import type { Pages } from './pages.ts';
+import { discoverListeners } from './pointer-listeners.ts';
 
 export interface Overlays {
   concealed: Box[];

@@ -16,7 +16,7 @@ import type { PageDocument } from './page-script.ts';
 import type { Refs } from './refs.ts';
 
 const UNREPEATABLE: (keyof PageApi)[] = [
-  'announceInput',
+  'dispatchInputEvents',
   'beginFill',
   'chooseByPlaywright',
   'chooseOptions',
@@ -42,7 +42,7 @@ export interface PageParts {
   refs: Refs;
   secrets: KnownSecrets;
   placeOf?(page: Page, element: NamedElement, use: ElementUse): Promise<SpecTarget | undefined>;
-  carryOn(error: unknown): undefined;
+  logAndIgnore(error: unknown): undefined;
   /** The same call's handle on another frame. */
   of(frame: Frame): Promise<Page>;
 }

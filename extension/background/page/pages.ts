@@ -38,7 +38,7 @@ export class Pages implements PageParts {
   readonly refs: Refs;
   readonly secrets: KnownSecrets;
   /** For a `catch` where a page that has gone is no matter. A mistake of ours is still logged. */
-  readonly carryOn: (error: unknown) => undefined;
+  readonly logAndIgnore: (error: unknown) => undefined;
   /** While a step is recorded. */
   placeOf: PageParts['placeOf'];
   /** During a script's step: finds its elements, by Playwright's stricter rules. */
@@ -49,7 +49,7 @@ export class Pages implements PageParts {
     this.view = view;
     this.refs = refs;
     this.secrets = secrets;
-    this.carryOn = (error) => void logIfFault(error);
+    this.logAndIgnore = (error) => void logIfFault(error);
   }
 
   /** From here on the tab runs as if it were in front, and its work is tracked. Reading its journal needs neither. */
@@ -88,7 +88,7 @@ export class Pages implements PageParts {
   /** What `work` gives in a child frame, or undefined if the frame goes away or is too slow. */
   inChild<T>(frame: Frame, work: (page: Page) => Promise<T>): Promise<T | undefined> {
     const ownProcess = frame.main?.session.kind !== 'page' && !isPdf(frame);
-    const done = this.of(frame).then(work).catch(this.carryOn);
+    const done = this.of(frame).then(work).catch(this.logAndIgnore);
     return this.view.askUnless(done, () => false, ownProcess ? CHILD_FRAME_MS : undefined);
   }
 
@@ -112,6 +112,6 @@ export class Pages implements PageParts {
   /** Waits for a mutation in the top frame, for `ms` at most, or until `stop` holds. */
   async nextChange(ms: number, stop: () => boolean, limitMs?: number): Promise<void> {
     const changed = this.of().then((page) => page.call('nextChange', ms));
-    await this.view.askUnless(changed.catch(this.carryOn), stop, limitMs);
+    await this.view.askUnless(changed.catch(this.logAndIgnore), stop, limitMs);
   }
 }

@@ -71,5 +71,5 @@ export async function pdfText(page: Page): Promise<string> {
 /** A picture that is taken earlier shows an empty viewer. */
 export async function untilPdfsAreShown(pages: Pages): Promise<void> {
   const shown = pages.view.frames.filter(isPdf).map(async (frame) => ask(await pages.of(frame), false));
-  await Promise.all(shown.map((each) => each.catch(pages.carryOn)));
+  await Promise.all(shown.map((each) => each.catch(pages.logAndIgnore)));
 }

@@ -7,7 +7,7 @@ import {
 } from 'playwright:locatorParser';
 import browser from 'webextension-polyfill';
 import { messageOf } from '../../../protocol/errors.ts';
-import type { EngineQuery, Query } from '../../content/page/locate/query.ts';
+import type { ElementQuery, EngineQuery } from '../../content/page/locate/query.ts';
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Frame } from '../cdp/frames.ts';
@@ -47,12 +47,12 @@ export function isPortable(selector: string): boolean {
 }
 
 /** A document, and what to ask it. */
-export interface Scope {
+export interface FrameQuery {
   page: Page;
   query: EngineQuery;
 }
 
-async function scopeIn(page: Page, chunk: ParsedSelector, rootId?: number): Promise<Scope> {
+async function queryIn(page: Page, chunk: ParsedSelector, rootId?: number): Promise<FrameQuery> {
   const { document } = page;
   if (!document.hasEngine) {
     const source = await (await fetch(browser.runtime.getURL('selector-engine.js'))).text();
@@ -63,15 +63,15 @@ async function scopeIn(page: Page, chunk: ParsedSelector, rootId?: number): Prom
 }
 
 /** `aria-ref=e12` is Playwright's way to begin at an element of a snapshot. */
-async function scopesAtRef(pages: Pages, { parts: [first, ...rest] }: ParsedSelector): Promise<Scope[]> {
+async function queriesAtRef(pages: Pages, { parts: [first, ...rest] }: ParsedSelector): Promise<FrameQuery[]> {
   const known = pages.refs.lookUp(`${first?.source}`);
   const document = known?.owner.tabId === pages.view.id ? known.owner.last.deref() : undefined;
   if (!known || !document?.isCurrent) return [];
   const itself = { name: 'css', body: undefined, source: ':scope' };
-  return [await scopeIn(await pages.of(document.frame), { parts: [itself, ...rest] }, known.id)];
+  return [await queryIn(await pages.of(document.frame), { parts: [itself, ...rest] }, known.id)];
 }
 
-async function enterFrame(pages: Pages, { page, query }: Scope): Promise<Page[]> {
+async function enterFrame(pages: Pages, { page, query }: FrameQuery): Promise<Page[]> {
   const ids = await page.call('matchIds', query);
   const named = quoted(query.selector, { max: 200 });
   if (ids.length > 1)
@@ -89,26 +89,26 @@ async function enterFrame(pages: Pages, { page, query }: Scope): Promise<Page[]>
 }
 
 /** Empty while a frame on the way is missing. There are several only for `frameLocator()`, which means any frame. */
-export async function scopesOf(pages: Pages, selector: string, from?: Frame): Promise<Scope[]> {
+export async function frameQueriesOf(pages: Pages, selector: string, from?: Frame): Promise<FrameQuery[]> {
   const { anyFrame, chunks } = parse(selector);
   const [first, ...inner] = chunks as [ParsedSelector, ...ParsedSelector[]];
-  let scopes: Scope[];
-  if (first.parts[0]?.name === 'aria-ref') scopes = await scopesAtRef(pages, first);
-  else if (anyFrame) scopes = await pages.inEvery((page) => scopeIn(page, first));
-  else scopes = [await scopeIn(await pages.of(from), first)];
+  let queries: FrameQuery[];
+  if (first.parts[0]?.name === 'aria-ref') queries = await queriesAtRef(pages, first);
+  else if (anyFrame) queries = await pages.inEvery((page) => queryIn(page, first));
+  else queries = [await queryIn(await pages.of(from), first)];
   for (const chunk of inner) {
-    const entered = await Promise.all(scopes.map((scope) => enterFrame(pages, scope)));
-    scopes = await Promise.all(entered.flat().map((page) => scopeIn(page, chunk)));
+    const entered = await Promise.all(queries.map((frameQuery) => enterFrame(pages, frameQuery)));
+    queries = await Promise.all(entered.flat().map((page) => queryIn(page, chunk)));
   }
-  return scopes;
+  return queries;
 }
 
 /** For a tool's selector. Plain CSS, or none, means every frame; Playwright's selectors enter frames by name. */
-export async function inEveryScope<Given extends string | undefined, T>(
+export async function inEveryMatchingFrame<Given extends string | undefined, T>(
   pages: Pages,
   selector: Given,
-  work: (page: Page, query: Query | Given) => Promise<T>,
+  work: (page: Page, query: ElementQuery | Given) => Promise<T>,
 ): Promise<T[]> {
   if (selector === undefined || isPlainCss(selector)) return pages.inEvery((page) => work(page, selector));
-  return Promise.all((await scopesOf(pages, selector)).map(({ page, query }) => work(page, query)));
+  return Promise.all((await frameQueriesOf(pages, selector)).map(({ page, query }) => work(page, query)));
 }

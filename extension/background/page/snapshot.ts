@@ -6,9 +6,9 @@ import { isPdf } from '../cdp/frames.ts';
 import type { Snapshot, SnapshotLine } from '../model/elements.ts';
 import { snapshotLine } from '../render/page.ts';
 import { roomFor } from '../render/write.ts';
-import { discoverListeners } from './listeners.ts';
 import type { Page } from './page.ts';
 import type { Pages } from './pages.ts';
+import { discoverListeners } from './pointer-listeners.ts';
 
 /** Offsets count a little generously, so that paging by `maxChars` repeats a line rather than skips one. */
 const OFFSET_FACTOR = 1.25;
@@ -24,7 +24,7 @@ interface Listing {
   scroll?: string;
 }
 
-interface Entry {
+interface ListedLine {
   listing: Listing;
   index: number;
   size: number;
@@ -43,7 +43,7 @@ async function originOf(page: Page): Promise<Point> {
   return point;
 }
 
-async function gather(pages: Pages, page: Page, options: ListingOptions, indent: number): Promise<Entry[]> {
+async function gather(pages: Pages, page: Page, options: ListingOptions, indent: number): Promise<ListedLine[]> {
   let outline = await page.call('outlineOrUnsearched', options);
   if (outline === 'unsearched') {
     await discoverListeners(page, 'document');
@@ -51,7 +51,7 @@ async function gather(pages: Pages, page: Page, options: ListingOptions, indent:
   }
   const origin = options.boxes ? await originOf(page) : { x: 0, y: 0 };
   const listing = { page, indent, origin, lines: new Map(outline.lines?.entries()), scroll: outline.scroll };
-  const groups = outline.sizes.map((size, index): Entry[] => [{ listing, index, size }]);
+  const groups = outline.sizes.map((size, index): ListedLine[] => [{ listing, index, size }]);
   const addFrame = async ({ index, id, depth }: (typeof outline.frames)[number]) => {
     const frame = await page.frameIn(id);
     const reachable = frame && page.view.reachesFrame(frame);
@@ -76,7 +76,7 @@ async function gather(pages: Pages, page: Page, options: ListingOptions, indent:
 }
 
 /** The positions to show first: what is in view, then what follows its longest stretch, then what precedes it. */
-async function inViewFirst(entries: Entry[]): Promise<number[]> {
+async function inViewFirst(entries: ListedLine[]): Promise<number[]> {
   const inView = new Map<Listing, Set<number>>();
   for (const listing of new Set(entries.map((entry) => entry.listing))) {
     const { page } = listing;
@@ -94,7 +94,7 @@ async function inViewFirst(entries: Entry[]): Promise<number[]> {
   return [...new Set([...visible, ...all.slice(best.end), ...all.slice(0, best.end).reverse()])];
 }
 
-async function fetchLines(entries: Entry[]): Promise<void> {
+async function fetchLines(entries: ListedLine[]): Promise<void> {
   const missing = entries.filter(({ listing, index }) => !listing.lines.has(index));
   for (const [listing, wanted] of Map.groupBy(missing, (entry) => entry.listing)) {
     const lines = await listing.page.call(
@@ -105,15 +105,15 @@ async function fetchLines(entries: Entry[]): Promise<void> {
   }
 }
 
-function shownLine({ listing, index, missing }: Entry): SnapshotLine {
+function shownLine({ listing, index, missing }: ListedLine): SnapshotLine {
   const line = listing.lines.get(index) ?? { depth: 0, parts: [] };
   const indent = Math.min(listing.indent + line.depth, MAX_INDENT);
   return { ...listing.page.showLine(line, listing.origin), indent, missing };
 }
 
 /** Shows entries in the given order until the budget is used up. */
-async function fill(entries: Entry[], order: number[], budget: number): Promise<Map<number, SnapshotLine>> {
-  const candidates: [number, Entry][] = [];
+async function fill(entries: ListedLine[], order: number[], budget: number): Promise<Map<number, SnapshotLine>> {
+  const candidates: [number, ListedLine][] = [];
   let estimate = 0;
   for (const position of order) {
     const entry = entries[position];

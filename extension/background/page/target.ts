@@ -13,7 +13,7 @@ import { itemPhrase, labelPhrase, linePhrase } from '../render/elements.ts';
 import type { Page } from './page.ts';
 import type { Pages, Target } from './pages.ts';
 import { labelFor } from './refs.ts';
-import { asPlaywrightSelector, inEveryScope, isPlainCss, isPortable } from './selectors.ts';
+import { asPlaywrightSelector, inEveryMatchingFrame, isPlainCss, isPortable } from './selectors.ts';
 
 const LISTED_MATCHES = 10;
 
@@ -86,7 +86,7 @@ async function byRef(pages: Pages, name: string, forAction: boolean): Promise<Ta
 }
 
 async function matchesOf(pages: Pages, selector: string): Promise<{ found: Target[]; count: number; shown: boolean }> {
-  const frames = await inEveryScope(pages, selector, async (page, query) => {
+  const frames = await inEveryMatchingFrame(pages, selector, async (page, query) => {
     const matches = await page.call('matchSelector', query);
     if (matches.shownCount === 0 || (await page.isShown())) return { page, ...matches };
     return { page, shown: [], shownCount: 0, hidden: matches.shown, hiddenCount: matches.shownCount };

@@ -70,7 +70,7 @@ export async function lookAtFrame(frame: Frame): Promise<FrameLook> {
   return lookSchema.safeParse(answer).data ?? { now: 0, activity: 0, work: [] };
 }
 
-export async function hasStirred(frame: Frame, { activity }: FrameLook): Promise<boolean> {
+export async function hasNewActivity(frame: Frame, { activity }: FrameLook): Promise<boolean> {
   return ((await callTracker(frame, 'activity')) ?? activity) !== activity;
 }
 

@@ -54,7 +54,7 @@ function briefly({ parts, site }: ShownLine): Phrase {
   return fromSite(site, joined(' ', ...words));
 }
 
-function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownVisualChange): Phrase {
+function visualChangeLine({ kind, item, detail = '', box, length = 0, site }: ShownVisualChange): Phrase {
   const what = item ? itemPhrase(item) : say`the page`;
   const causes = bare(detail, { max: 120 });
   const words: Record<ShownVisualChange['kind'], Phrase> = {
@@ -77,15 +77,18 @@ function lookLine({ kind, item, detail = '', box, length = 0, site }: ShownVisua
 
 function causedLines(frame: FrameChanges | Snapshot): Phrase[] {
   if ('lines' in frame) return snapshotLines(frame).map((line) => say`+ ${line}`);
-  const { changes, omitted, cameAndWent, redrawn, order, looks, focus } = frame;
-  const [moreRedrawn, moreLooks] = [frame.redrawnCount - redrawn.length, frame.lookCount - looks.length];
+  const { changes, omitted, cameAndWent, redrawn, order, visualChanges, focus } = frame;
+  const [moreRedrawn, moreVisual] = [
+    frame.redrawnCount - redrawn.length,
+    frame.visualChangeCount - visualChanges.length,
+  ];
   const moreInOrder = frame.orderCount > order.length && say`… ${frame.orderCount - order.length} more`;
   return [
     ...changes.flatMap(changeLines),
     omitted > 0 && say`… ${count(omitted, 'more change')}; see snapshot`,
     order.length > 0 && say`new order: ${joined(', ', ...order.map(briefly), moreInOrder)}`,
-    ...looks.map(lookLine),
-    moreLooks > 0 && say`… ${count(moreLooks, 'more change')} without text; see screenshot`,
+    ...visualChanges.map(visualChangeLine),
+    moreVisual > 0 && say`… ${count(moreVisual, 'more change')} without text; see screenshot`,
     ...cameAndWent.map((line) => say`came and went: ${linePhrase(line)}`),
     ...redrawn.map((line) => say`redrawn: ${linePhrase(line)}`),
     moreRedrawn > 0 && say`… ${count(moreRedrawn, 'more line')} redrawn with new refs; see snapshot`,

@@ -128,7 +128,7 @@ export class CallInTab implements TabCall {
       if (!view.attached && recorder.isRecorded(view.info.url ?? '')) await recorder.collect(view.id);
       await view.attach().catch(ignore);
       if (view.attached && !view.loading.fetching) await view.answers(REPLAY_MS);
-      if (view.attached) await view.awaitHotUpdate().catch(this.pages.carryOn);
+      if (view.attached) await view.awaitHotUpdate().catch(this.pages.logAndIgnore);
     }
     await this.gatherNews({ dialog: true });
   }
@@ -186,7 +186,9 @@ export class CallInTab implements TabCall {
   }
 
   async #findings(ask: (feature: CallFeature) => Promise<Finding | undefined>): Promise<Phrase[]> {
-    const found = await Promise.all(this.call.services.features.map((each) => ask(each).catch(this.pages.carryOn)));
+    const found = await Promise.all(
+      this.call.services.features.map((each) => ask(each).catch(this.pages.logAndIgnore)),
+    );
     this.#changeWasTold ||= found.some((finding) => finding?.isChange);
     return found.flatMap((finding) => finding?.section ?? []);
   }
@@ -210,7 +212,7 @@ export class CallInTab implements TabCall {
       await opener.#action.catchUp();
       return opener;
     } catch (error) {
-      return opener.pages.carryOn(error);
+      return opener.pages.logAndIgnore(error);
     }
   }
 }

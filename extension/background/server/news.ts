@@ -1,9 +1,9 @@
 // What happened in a tab since the agent's last call there.
 import type { TabView } from '../access/tab-view.ts';
 import type { News } from '../model/result.ts';
-import { problemsSince } from '../page/messages.ts';
+import { problemsSince } from '../page/console-report.ts';
 import type { Pages } from '../page/pages.ts';
-import { requestsAsNews } from '../page/requests.ts';
+import { requestsAsNews } from '../page/request-report.ts';
 import { Tracker } from '../page/tracker.ts';
 import type { Agent } from './agents.ts';
 
@@ -27,7 +27,7 @@ export async function hasLateChanges(pages: Pages): Promise<boolean> {
   const { view } = pages;
   const canAnswer = !view.dialog && !view.loading.fetching && !view.wasSilent;
   if (!canAnswer || view.find(Tracker)?.leftOpen?.agentId !== view.agent.id) return false;
-  const answers = await pages.inEvery((page) => page.call('shownSoFar')).catch(pages.carryOn);
+  const answers = await pages.inEvery((page) => page.call('shownSoFar')).catch(pages.logAndIgnore);
   return !!answers?.some(({ hasProgressed }) => hasProgressed);
 }
 

@@ -190,7 +190,9 @@ class ScriptedSteps extends RunningSteps {
     const tab = await this.takeTab({ use: loads ? 'replaces' : 'changes' });
     if (!tab) return this.openEmptyTab({ url: 'about:blank' });
     const mayRecover = loads || /\.reload\(|tabwire\.handle_dialog\(/.test(this.#args.code);
-    await tab.preparePage().catch((error: unknown) => (mayRecover ? tab.pages.carryOn(error) : Promise.reject(error)));
+    await tab
+      .preparePage()
+      .catch((error: unknown) => (mayRecover ? tab.pages.logAndIgnore(error) : Promise.reject(error)));
     if (tab.view.isOpen) await tab.gatherNews();
     return tab;
   }

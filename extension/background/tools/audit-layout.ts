@@ -94,7 +94,7 @@ async function atManyWidths(pages: Pages): Promise<Phrase[]> {
     }
   } finally {
     // Neither of these ends with a call that is cancelled.
-    await view.use(Emulation).restoreViewport().catch(pages.carryOn);
+    await view.use(Emulation).restoreViewport().catch(pages.logAndIgnore);
     const restoring = pages.used.map((page) => page.callAfterwards('restoreScrollPositions'));
     await view.askUnless(Promise.allSettled(restoring), () => false);
   }

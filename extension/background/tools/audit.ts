@@ -1,6 +1,6 @@
 import browser from 'webextension-polyfill';
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { Finding } from '../../content/page/audit/accessibility.ts';
+import type { AxeViolation } from '../../content/page/audit/accessibility.ts';
 import vitalsSource from '../../content/vitals.ts?source';
 import { bare, block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import type { Page } from '../page/page.ts';
@@ -19,14 +19,14 @@ async function vitals(pages: Pages): Promise<Phrase> {
   return block(say`web vitals of this load:`, JSON.parse(result.value));
 }
 
-async function findingsIn(page: Page): Promise<Finding[]> {
+async function findingsIn(page: Page): Promise<AxeViolation[]> {
   if (!(await page.evaluate("typeof globalThis.axe?.run === 'function'")).result.value)
     await page.evaluate(`${await (await fetch(browser.runtime.getURL('axe.js'))).text()};0`);
   return page.callWithin(AXE_MS, 'runAxe');
 }
 
 async function accessibility(pages: Pages): Promise<Phrase> {
-  const found: { finding: Finding; page: Page }[] = [];
+  const found: { finding: AxeViolation; page: Page }[] = [];
   for await (const page of shownPages(pages))
     found.push(...(await findingsIn(page)).map((finding) => ({ finding, page })));
   found.sort((a, b) => IMPACTS.indexOf(a.finding.impact) - IMPACTS.indexOf(b.finding.impact));

@@ -5,7 +5,7 @@ import { block, count, joined, type Phrase, quoted, say } from '../../shared/phr
 import { isMessage } from '../model/console.ts';
 import type { Result } from '../model/result.ts';
 import { addressOf } from '../model/tab-info.ts';
-import { locateMessages } from '../page/messages.ts';
+import { locateMessages } from '../page/console-report.ts';
 import { consoleLine } from '../render/console.ts';
 import { lastFitting } from '../render/write.ts';
 import { clockTime, NOTES_CHARS, passesFilter } from './listing.ts';

@@ -26,7 +26,7 @@ async function dragOnto(action: Action, source: Target, destination: Target): Pr
   const { pages } = action;
   await spotFor(pages, destination, undefined, {});
   const from = (await spotFor(pages, source, undefined, { needsEnabled: true, needsStill: true })).point;
-  const both = await aimAt(pages, destination, { staysPut: true });
+  const both = await aimAt(pages, destination, { noScrolling: true });
   const drag = new Drag(pages, from, { byFinger: await takesFinger(action, source) });
   const [target, to] = await Promise.all([
     stepTarget(source, { pointer: 'move' }),

@@ -56,8 +56,8 @@ export const evaluate: Tool<'evaluate'> = {
     const body = asFunctionBody(code, ref ? 'el' : '');
     const target = await findTarget(pages, { ref });
     // A script can run in a document that the page script cannot.
-    const page = target?.page ?? (await pages.of().catch(pages.carryOn));
-    const findSecrets = () => page?.call('findSecrets').catch(pages.carryOn);
+    const page = target?.page ?? (await pages.of().catch(pages.logAndIgnore));
+    const findSecrets = () => page?.call('findSecrets').catch(pages.logAndIgnore);
     if (!page?.document.secretsEvent) await findSecrets();
     const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
     await steps.beforeLeaving();

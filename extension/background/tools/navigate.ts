@@ -60,7 +60,8 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
   };
   // A hash address or a step through the history may stay in the document, whose router then does the work.
   const mayStay = journey.how.startsWith('went') || isHashOf(view.top.url, journey);
-  if (mayStay && view.reachesFrame(view.top) && !loading.fetching) await action.begin().catch(action.pages.carryOn);
+  if (mayStay && view.reachesFrame(view.top) && !loading.fetching)
+    await action.begin().catch(action.pages.logAndIgnore);
   else await action.beginOutside();
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;

@@ -10,7 +10,7 @@ import { readersOf } from '../model/request-readers.ts';
 import { isFailure, type Result } from '../model/result.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { findLocalNetworkHold } from '../page/local-network.ts';
-import { locator } from '../page/sources/places.ts';
+import { positionMapper } from '../page/sources/map-positions.ts';
 import { harFile } from '../render/har.ts';
 import { formOf, requestDetails } from '../render/request-details.ts';
 import { localNetworkLine, requestLine } from '../render/requests.ts';
@@ -31,7 +31,7 @@ function extentNote({ journal }: TabView): Phrase {
 async function details(view: TabView, id: string): Promise<Phrase[]> {
   const request = view.journal.request(id);
   if (!request) throw unknownRequest(id);
-  const [contents, locate] = await Promise.all([view.journal.contents(id), locator(view, request.initiator)]);
+  const [contents, locate] = await Promise.all([view.journal.contents(id), positionMapper(view, request.initiator)]);
   return requestDetails(request, contents, request.initiator.map(locate));
 }
 

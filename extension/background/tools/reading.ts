@@ -1,7 +1,7 @@
 // snapshot and read_page.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { REPLY_CHARS, SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
-import type { Format } from '../../content/page/read/article.ts';
+import type { ArticleFormat } from '../../content/page/read/article.ts';
 import { block, quoted, say } from '../../shared/phrase.ts';
 import { isPdf } from '../cdp/frames.ts';
 import { wholePage } from '../page/changes.ts';
@@ -38,7 +38,7 @@ export const snapshot: Tool<'snapshot'> = {
 async function readWithFrames(
   pages: Pages,
   { page, id }: { page: Page; id?: number },
-  format: Format,
+  format: ArticleFormat,
   maxChars: number,
 ): Promise<DocumentText> {
   if (isPdf(page.frame)) {
@@ -56,7 +56,7 @@ async function readWithFrames(
     if (typeof part === 'string') read.pieces.push({ text: part, form: format === 'html' ? 'html' : 'prose', site });
     else if ('secret' in part) read.pieces.push({ text: part.secret, form: 'secret', site });
     else {
-      const frame = await page.frameIn(part.frame).catch(pages.carryOn);
+      const frame = await page.frameIn(part.frame).catch(pages.logAndIgnore);
       const inner =
         frame && (await pages.inChild(frame, (child) => readWithFrames(pages, { page: child }, format, maxChars)));
       read.pieces.push(...(inner?.pieces ?? []));

@@ -6,7 +6,7 @@ import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { isPdf } from '../cdp/frames.ts';
 import type { Result } from '../model/result.ts';
-import { capture, dropScrollBars, FOR_MODELS, type Format, type Picture } from '../page/capture.ts';
+import { capture, dropScrollBars, FOR_MODELS, type Picture, type PictureFormat } from '../page/capture.ts';
 import { labelsFor } from '../page/overlays.ts';
 import type { Pages } from '../page/pages.ts';
 import { untilPdfsAreShown } from '../page/pdf.ts';
@@ -58,7 +58,7 @@ async function takePictures(
   if (await dropScrollBars(pages, metrics, area)) ({ metrics, area } = await measure(pages, target, args.fullPage));
   const labels = args.labels ? await labelsFor(pages, area) : [];
   const isViewport = area === metrics.visible;
-  const format: Format = file
+  const format: PictureFormat = file
     ? { ...FOR_FILES, type: file.ending === '.png' ? 'image/png' : 'image/jpeg' }
     : FOR_MODELS;
   const tileHeight = isViewport ? area.height : Math.floor(format.height * Math.max(1, area.width / format.width));

@@ -71,7 +71,8 @@ async function fill(
   const clear = !!args.clear;
   // Without an element, typing goes on at the caret.
   if (field && (clear || args.ref || args.selector)) await placeCaret(page, keys, field, clear);
-  if (field && field.kind !== 'editor' && clear && !text && !field.value) await page.call('announceInput', field.id);
+  if (field && field.kind !== 'editor' && clear && !text && !field.value)
+    await page.call('dispatchInputEvents', field.id);
   await sendText(keys, field, text, args.delayMs);
 }
 

@@ -4,7 +4,7 @@ import { PageGone, Unresponsive } from '../model/errors.ts';
 import type { WaitCondition } from '../model/step.ts';
 import { matchesWildcards } from '../model/wildcards.ts';
 import type { Pages } from '../page/pages.ts';
-import { inEveryScope } from '../page/selectors.ts';
+import { inEveryMatchingFrame } from '../page/selectors.ts';
 import { conditionPhrase } from '../render/step.ts';
 import { actionTool } from './tool.ts';
 
@@ -17,7 +17,7 @@ async function holds(pages: Pages, { selector, text, url, gone }: WaitCondition)
   await pages.ready();
   if (url && matchesWildcards(`*${url}*`, view.top.url) === !!gone) return false;
   if (!selector && !text) return !!url || (await (await pages.of()).call('isLoaded'));
-  const found = await inEveryScope(
+  const found = await inEveryMatchingFrame(
     pages,
     selector,
     async (page, query) => (await page.call('isPresent', query, text)) && page.isShown(),

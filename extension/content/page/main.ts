@@ -15,7 +15,7 @@ import {
   takeChanges,
   takeChangesOrNewElements,
 } from './changes/changes.ts';
-import { beginShowing, endShowing, pauseShowing, shownSoFar } from './changes/progress.ts';
+import { beginShowing, endShowing, pauseShowing, shownSoFar } from './changes/visible-progress.ts';
 import { toInner, toOuter } from './dom/frame-geometry.ts';
 import { elementOf, findElement, idOf } from './dom/ids.ts';
 import { isElement, nextFrame } from './dom/tree.ts';
@@ -23,19 +23,19 @@ import { boxOf, isInView, isShown } from './dom/visibility.ts';
 import * as baselines from './edits/baselines.ts';
 import * as forExport from './export/api.ts';
 import { beginOutcomes } from './export/outcomes.ts';
-import { type AimOptions, aim, lookAt } from './input/aim.ts';
+import { type AimOptions, aim, elementAtPoint } from './input/aim.ts';
 import { armGuard, disarmGuard, pointerHasMissed } from './input/click-guard.ts';
 import * as clipboard from './input/clipboard.ts';
 import { passedFocusOn } from './input/code-boxes.ts';
 import * as fields from './input/fields.ts';
-import * as files from './input/files.ts';
 import * as keyGuard from './input/key-guard.ts';
 import * as drawnPointer from './input/pointer-overlay.ts';
 import * as scrolling from './input/scrolling.ts';
 import * as options from './input/select-options.ts';
 import * as selection from './input/text-selection.ts';
+import * as files from './input/upload.ts';
 import { closestTo } from './locate/closest.ts';
-import * as elements from './locate/elements.ts';
+import * as elements from './locate/locator-methods.ts';
 import { isPresent, linesLike, matchIds, matchSelector } from './locate/lookup.ts';
 import { readArticle } from './read/article.ts';
 import { identify, pickedItem } from './read/items.ts';
@@ -78,7 +78,7 @@ const api = {
   linesLike,
   listedInView,
   listedLines,
-  lookAt,
+  elementAtPoint,
   matchIds,
   matchSelector,
   nextChange,

@@ -91,7 +91,7 @@ export class Baselines implements TabFeature {
         if (!holds() || view.dialog) return;
         const key = keyOf(view, page.frame);
         this.#taking = page;
-        const baseline = await page.callAfterwards('takeBaseline', this.#kept.has(key)).catch(pages.carryOn);
+        const baseline = await page.callAfterwards('takeBaseline', this.#kept.has(key)).catch(pages.logAndIgnore);
         if (!holds()) return;
         this.#taking = undefined;
         if (baseline) this.keep(this.#kept.set(key, baseline), view.journal.mark());

@@ -112,7 +112,7 @@ export class StepRecorder {
     this.log.noteEntered(enteredBy(act));
     this.#refresh();
     if (step.ending === 'settled') entry.read = answered(this.#calls(mark).findLast((each) => !isWrite(each)));
-    if (!step.failure) entry.found = await this.#whatWasFound(act).catch(pages.carryOn);
+    if (!step.failure) entry.found = await this.#whatWasFound(act).catch(pages.logAndIgnore);
     return step;
   }
 
@@ -132,7 +132,7 @@ export class StepRecorder {
     const { selector, frameId, ...check } = args as StepArgs<'expect'>;
     const { matcher, expectation } = name === 'expect' ? check : asExpectation(options as StepOptions<'waitFor'>);
     const frame = pages.view.frameById(frameId);
-    const frames = frame ? await pages.of(frame).then(framesAround).catch(pages.carryOn) : [];
+    const frames = frame ? await pages.of(frame).then(framesAround).catch(pages.logAndIgnore) : [];
     if (!frames || (selector && !isPortable(selector))) return this.otherStep({ kind: 'code', method });
     const place = selector === undefined ? undefined : { frames, locator: selector };
     this.otherStep({ kind: 'expect', place, matcher, expectation, ms });
@@ -185,7 +185,7 @@ export class StepRecorder {
     const [found, frames] =
       (await asking.catch((error: unknown) => {
         if (!(error instanceof PageScriptFault)) throw error;
-        return this.#pages.carryOn(error);
+        return this.#pages.logAndIgnore(error);
       })) ?? [];
     if (!found) return undefined;
     const { hasLateScripts, locator, position } = found;
@@ -226,7 +226,7 @@ export class StepRecorder {
     };
     const file = async (outcomes: Outcome[]) => entry?.outcomes.push(...(await placed(page, outcomes)));
     const choosing = page.callAfterwards('chooseOutcomes', request);
-    void this.#awaited(page.callAfterwards('steadyFigures').then(file));
+    void this.#awaited(page.callAfterwards('stableNumbers').then(file));
     const chosen = await choosing;
     if (isTop) log.seen = { tabId, lines: chosen.seen };
     if (isTop && tabId === entry?.tabId) entry.viewport = chosen.viewport;
@@ -235,7 +235,7 @@ export class StepRecorder {
 
   #awaited(work: Promise<unknown>): Promise<unknown> {
     const { awaited } = this.log;
-    const ended: Promise<unknown> = work.catch(this.#pages.carryOn).finally(() => awaited.delete(ended));
+    const ended: Promise<unknown> = work.catch(this.#pages.logAndIgnore).finally(() => awaited.delete(ended));
     awaited.add(ended);
     return ended;
   }

@@ -2,7 +2,7 @@
 import type { TabView } from '../../access/tab-view.ts';
 import type { ScriptPosition } from '../../model/stack.ts';
 import type { Locals } from '../../model/values.ts';
-import { locator } from '../../page/sources/places.ts';
+import { positionMapper } from '../../page/sources/map-positions.ts';
 import { functionNameInSource, ScriptText } from '../../page/sources/script-text.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { parseLeniently, type Surroundings, surroundingsAt } from './bindings.ts';
@@ -34,7 +34,7 @@ function study(script: ScriptText, { extent, location }: ReadFrame): (Surroundin
 }
 
 export async function localsAt(view: TabView, site: ReadFrame[]): Promise<Locals | undefined> {
-  const locate = await locator(view, site.map(positionOf));
+  const locate = await positionMapper(view, site.map(positionOf));
   const frame = site.find((each) => !locate(positionOf(each)).isLibrary);
   if (!frame) return undefined;
   const [text, map] = await Promise.all([view.textOf(frame.script), SourceMaps.of(view).mapOf(view, frame.script.url)]);

@@ -7,7 +7,7 @@ import type { TabView } from '../../access/tab-view.ts';
 import type { Script } from '../../cdp/scripts.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import type { SourceMap } from '../../page/sources/load-map.ts';
-import { placeOf } from '../../page/sources/places.ts';
+import { placeOf } from '../../page/sources/map-positions.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { isSameFile, nearestFiles } from './spec.ts';
 

@@ -4,7 +4,7 @@ import { TabwireError } from '../../../../protocol/errors.ts';
 import { own, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Answer } from '../../model/result.ts';
-import { locator, MAPPING_MS } from '../../page/sources/places.ts';
+import { MAPPING_MS, positionMapper } from '../../page/sources/map-positions.ts';
 import { functionNameInSource } from '../../page/sources/script-text.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { outputFile } from '../../tools/output-file.ts';
@@ -39,7 +39,7 @@ function watchFrames(view: TabView) {
 
 async function locatedProfile(view: TabView, events: TraceEvent[]): Promise<Profile> {
   const times = timesIn(events);
-  const locate = await locator(
+  const locate = await positionMapper(
     view,
     times.stacks.flatMap(({ stack }) => stack),
     libraryBundles(times),

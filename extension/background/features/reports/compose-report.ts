@@ -5,9 +5,9 @@ import { type Draft, NOTE_CHARS } from '../../../shared/ui-messages.ts';
 import { siteOf } from '../../cdp/frames.ts';
 import { addressOf, originOf, type TabSummary } from '../../model/tab-info.ts';
 import type { ConsoleEntry } from '../../observe/console.ts';
-import { locateMessages } from '../../page/messages.ts';
+import { locateMessages } from '../../page/console-report.ts';
 import type { Pages } from '../../page/pages.ts';
-import { reportRequests } from '../../page/requests.ts';
+import { reportRequests } from '../../page/request-report.ts';
 import { frameworkSections } from '../../render/components.ts';
 import { consoleLine } from '../../render/console.ts';
 import { itemPhrase } from '../../render/elements.ts';
@@ -38,13 +38,13 @@ async function findPick(pages: Pages, { note, ...picked }: DraftPick): Promise<P
   const framework = await page
     .mainHandle(item.id)
     .then((objectId) => frameworkOf(page, objectId, new Functions(page)))
-    .catch(pages.carryOn);
+    .catch(pages.logAndIgnore);
   return [itemPhrase(page.show(item)), ...(framework ? frameworkSections(framework, 0) : [])];
 }
 
 async function pickSection(pages: Pages, pick: DraftPick, pageAnswers: boolean): Promise<Phrase> {
   const { label, selector, url, sites, note } = pick;
-  const found = pageAnswers ? await within(PAGE_MS, findPick(pages, pick).catch(pages.carryOn)) : undefined;
+  const found = pageAnswers ? await within(PAGE_MS, findPick(pages, pick).catch(pages.logAndIgnore)) : undefined;
   const why = found === null ? 'it is no longer on the page' : 'the page did not answer';
   const [line = say`${bare(label)} (no ref: ${why})`, ...components] = found ?? [];
   const elsewhere = url !== addressOf(pages.view.info) && say` in ${address(url, { max: 300 })}`;

@@ -81,7 +81,7 @@ export class Drafts {
     await this.#picking?.stop();
     const made = await visit(this.#worker, tabId, async (tab) => {
       await tab.prepareJournal();
-      const png = await within(PAGE_MS, picture(tab).catch(tab.pages.carryOn));
+      const png = await within(PAGE_MS, picture(tab).catch(tab.pages.logAndIgnore));
       const file = png && scope.kind !== 'remote' ? await host.connected.request('savePicture', { png }) : undefined;
       const summary = tab.call.browser.summary(tab.view.info);
       const report = await composeReport(tab.pages, summary, await this.of(tabId), { png, file });

@@ -70,7 +70,7 @@ export class Presenting implements Presenter {
   }
 
   press(point: Point): void {
-    this.#drawnIn?.call('drawPress', point).catch(this.#pages.carryOn);
+    this.#drawnIn?.call('drawPress', point).catch(this.#pages.logAndIgnore);
   }
 
   announce(act: Act): void {
@@ -110,11 +110,11 @@ export class Presenting implements Presenter {
       await this.#drawnIn.call('drawPointer', { at: this.#at, caption: this.#caption }, glide);
     };
     const isLeaving = () => !!pages.view.loading.fetching;
-    await pages.view.askUnless(drawing().catch(pages.carryOn), isLeaving, DRAWING_MS).catch(pages.carryOn);
+    await pages.view.askUnless(drawing().catch(pages.logAndIgnore), isLeaving, DRAWING_MS).catch(pages.logAndIgnore);
   }
 
   /** Ends early if a dialog opens or the call is stopped. */
   async #wait(ms: number): Promise<void> {
-    await this.#pages.view.until(() => false, ms).catch(this.#pages.carryOn);
+    await this.#pages.view.until(() => false, ms).catch(this.#pages.logAndIgnore);
   }
 }

@@ -45,7 +45,7 @@ export const record: StepsTool<'record'> = {
         const saved = await file.write(await recording.finish());
         return { sections: [say`${saved}: ${seconds} s of video`, ...remarks(results, view.id)] };
       } catch (error) {
-        pages.carryOn(error);
+        pages.logAndIgnore(error);
         return { sections: [say`No video was saved. ${errorPhrase(error)}`], isError: true };
       } finally {
         view.presenter = undefined;

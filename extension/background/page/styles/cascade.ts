@@ -22,7 +22,9 @@ const INHERITED =
   /^(?:--|color$|font|line-height|letter-spacing|word-|white-space|text-(?:align|indent|transform|shadow|wrap)|visibility|cursor|direction|list-style|pointer-events|fill|stroke)/;
 const NESTING = /(?<!\\)&/g;
 
-type Level = Pick<Protocol.CSS.InheritedStyleEntry, 'inlineStyle'> & { matchedCSSRules?: Protocol.CSS.RuleMatch[] };
+type ElementRules = Pick<Protocol.CSS.InheritedStyleEntry, 'inlineStyle'> & {
+  matchedCSSRules?: Protocol.CSS.RuleMatch[];
+};
 
 /** Declarations that lie straight in a nested `@media` have no selector of their own. */
 function selectorOf({ rule, matchingSelectors }: Protocol.CSS.RuleMatch): string {
@@ -73,7 +75,7 @@ function declarationsIn(
 }
 
 /** Chrome lists rules from weakest to strongest, leaving out what `!important` does: it also turns the layers round. */
-function inCascadeOrder({ matchedCSSRules = [], inlineStyle }: Level, inherited: boolean): Declaration[] {
+function inCascadeOrder({ matchedCSSRules = [], inlineStyle }: ElementRules, inherited: boolean): Declaration[] {
   const all = [
     ...matchedCSSRules.flatMap((match) => declarationsIn(match.rule.style, inherited, match)),
     ...declarationsIn(inlineStyle, inherited),

@@ -3,7 +3,7 @@ import { bare, joined, type Phrase, say } from '../../../shared/phrase.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import { placePhrase } from '../../render/stack.ts';
 import type { Page } from '../page.ts';
-import { placeOfRule } from '../sources/rules.ts';
+import { placeOfRule } from '../sources/css-rules.ts';
 import { cascade, type Declaration } from './cascade.ts';
 
 export interface MatchedDeclaration extends Declaration {

@@ -4,7 +4,7 @@ import type { UiTabState } from '../../../shared/ui-messages.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { errorCount } from '../../observe/current-page.ts';
-import { locateMessages } from '../../page/messages.ts';
+import { locateMessages } from '../../page/console-report.ts';
 import { messagePhrase } from '../../render/console.ts';
 import { unmasked, writeEntry } from '../../render/write.ts';
 import type { WorkerParts } from '../worker.ts';

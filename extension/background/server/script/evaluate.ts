@@ -80,7 +80,7 @@ async function start(tab: ScriptTab, code: Code, { frame, elements }: Setting): 
     throw new TabwireError('A handle can be given only to code that runs in its own frame.');
   const key = `tabwire.${crypto.randomUUID()}`;
   // The code may read a password field, or empty it. It can also run in a document that the page script cannot.
-  const findSecrets = () => pages.of(frame).then((page) => page.call('findSecrets'), pages.carryOn);
+  const findSecrets = () => pages.of(frame).then((page) => page.call('findSecrets'), pages.logAndIgnore);
   const [values] = await Promise.all([
     Promise.all(
       elements.map(async (each) => ('page' in each ? { objectId: await each.page.mainHandle(each.id) } : each.value)),

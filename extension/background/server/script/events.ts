@@ -85,7 +85,7 @@ export class Happenings {
     const { view, script } = tab;
     let expected: PromiseWithResolvers<void> | undefined;
     const owe = (work: Promise<unknown>) => {
-      const owed = work.catch(tab.pages.carryOn).finally(() => tab.owed.delete(owed));
+      const owed = work.catch(tab.pages.logAndIgnore).finally(() => tab.owed.delete(owed));
       tab.owed.add(owed);
     };
     const adopt = async (tabId: number) => {

@@ -1,12 +1,12 @@
 // Finds a script's elements by Playwright's rules: one match and no more, hidden or not, waited for until its time is up.
 import { asLocator, parseSelector, stringifySelector } from 'playwright:locatorParser';
 import { TabwireError } from '../../../../protocol/errors.ts';
-import type { ElementRead, Located } from '../../../content/page/locate/elements.ts';
+import type { ElementRead, Located } from '../../../content/page/locate/locator-methods.ts';
 import { bare, block, count, joined, type Phrase, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Frame } from '../../cdp/frames.ts';
 import type { Page } from '../../page/page.ts';
-import { isPortable, type Scope, scopesOf } from '../../page/selectors.ts';
+import { type FrameQuery, frameQueriesOf, isPortable } from '../../page/selectors.ts';
 import { nameOf, type Target } from '../../page/target.ts';
 import { itemPhrase, linePhrase } from '../../render/elements.ts';
 import type { ScriptTab } from './script-tab.ts';
@@ -29,11 +29,11 @@ export function frameOf({ view }: ScriptTab, frameId: string | undefined): Frame
   return frame;
 }
 
-export function scopesIn(tab: ScriptTab, { selector, frameId }: Locator): Promise<Scope[]> {
-  return scopesOf(tab.pages, selector, frameOf(tab, frameId));
+export function scopesIn(tab: ScriptTab, { selector, frameId }: Locator): Promise<FrameQuery[]> {
+  return frameQueriesOf(tab.pages, selector, frameOf(tab, frameId));
 }
 
-export async function strictError({ selector }: Locator, scopes: Scope[], matches: number): Promise<Refusal> {
+export async function strictError({ selector }: Locator, scopes: FrameQuery[], matches: number): Promise<Refusal> {
   const listing = scopes.map(async ({ page, query }) =>
     (await page.call('tellApart', query)).map(
       ({ item, selector: own }) => say`${itemPhrase(page.showName(item))} aka ${locatorPhrase(own)}`,
@@ -44,7 +44,7 @@ export async function strictError({ selector }: Locator, scopes: Scope[], matche
 }
 
 /** Why nothing matches, with what comes closest. */
-export async function absence({ selector }: Locator, [scope]: Scope[]): Promise<Phrase> {
+export async function absence({ selector }: Locator, [scope]: FrameQuery[]): Promise<Phrase> {
   const nothing = say`nothing matches ${locatorPhrase(selector)}`;
   if (!scope)
     return say`${nothing}, since ${selector.startsWith('aria-ref=') ? 'its element has gone' : 'its frame is not there'}`;
@@ -69,7 +69,7 @@ export async function absence({ selector }: Locator, [scope]: Scope[]): Promise<
 }
 
 /** The answer of each document that has a match. */
-export async function readAll<Value>(scopes: Scope[], read: ElementRead, name?: string) {
+export async function readAll<Value>(scopes: FrameQuery[], read: ElementRead, name?: string) {
   const answers = scopes.map(async ({ page, query }) => {
     const { count: matches, value } = await page.call('readElements', query, read, name);
     return { page, matches, value: value as Value };

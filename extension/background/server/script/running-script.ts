@@ -128,7 +128,7 @@ export class RunningScript implements Script {
     const inCall = this.call.visit(info);
     await inCall.takeTurn();
     const tab = this.#add(inCall, openerId);
-    await inCall.preparePage().catch(inCall.pages.carryOn);
+    await inCall.preparePage().catch(inCall.pages.logAndIgnore);
     tab.tellState();
     return tab;
   }

@@ -7,7 +7,7 @@ import type { SeenComponent, SeenFramework } from '../../model/components.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import { appPlace, parseStack, type ScriptPosition } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
-import { locator } from '../../page/sources/places.ts';
+import { positionMapper } from '../../page/sources/map-positions.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import type { Functions } from './functions.ts';
 
@@ -90,7 +90,7 @@ export async function frameworkOf(
   ]);
   const maps = SourceMaps.of(view);
   const [locate] = await Promise.all([
-    locator(view, [...handled.flat(), ...rendered.flatMap((position) => position ?? [])]),
+    positionMapper(view, [...handled.flat(), ...rendered.flatMap((position) => position ?? [])]),
     found.components.some(({ file }) => file) && view.ask(maps.lookUp(view, [])),
   ]);
   const components = found.components.map(({ name, file, line, props, state }, index): SeenComponent => {

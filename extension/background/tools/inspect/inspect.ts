@@ -2,7 +2,7 @@ import { bare, block, fromSite, own, type Phrase, say } from '../../../shared/ph
 import type { SeenHandler } from '../../model/components.ts';
 import { appPlace } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
-import { locator } from '../../page/sources/places.ts';
+import { positionMapper } from '../../page/sources/map-positions.ts';
 import { needTarget } from '../../page/target.ts';
 import { frameworkSections, handlerLine } from '../../render/components.ts';
 import { itemPhrase } from '../../render/elements.ts';
@@ -31,7 +31,7 @@ async function listenerLines(
       return [...(direct ? [direct] : []), ...(await functions.positionsOf(listener.handler?.objectId))];
     }),
   );
-  const locate = await locator(view, positions.flat());
+  const locate = await positionMapper(view, positions.flat());
   return listeners.map(({ type: name }, index) => {
     const places = positions[index]?.map(locate) ?? [];
     const place = appPlace(places);

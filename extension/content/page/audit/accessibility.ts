@@ -6,7 +6,7 @@ import { reader } from '../read/watcher.ts';
 
 const LISTED_ELEMENTS = 5;
 
-export interface Finding {
+export interface AxeViolation {
   rule: string;
   impact: string;
   help: string;
@@ -15,7 +15,7 @@ export interface Finding {
 }
 
 /** Expects axe-core to have been loaded into this world. */
-export async function runAxe(): Promise<Finding[]> {
+export async function runAxe(): Promise<AxeViolation[]> {
   const { axe } = globalThis as unknown as { axe: typeof axeCore };
   // Rules about the document as a whole do not apply to a frame.
   const part =

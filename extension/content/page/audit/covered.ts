@@ -1,15 +1,15 @@
 // For the audit of layout: text and controls that something else lies over.
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { colorOf } from '../dom/colors.ts';
-import type { Walk } from '../dom/scheduling.ts';
 import { pageScroller } from '../dom/scrollers.ts';
-import { closest, elementAt, encloses, lineage, unshadowed } from '../dom/tree.ts';
-import { isPlainlyVisible } from '../dom/visibility.ts';
+import type { Walk } from '../dom/timing.ts';
+import { closest, elementAt, encloses, selfAndAncestors, unclobbered } from '../dom/tree.ts';
+import { isVisible } from '../dom/visibility.ts';
 import { coverAround, landsOn } from '../input/aim.ts';
 import { ScrollPositions } from './scroll-positions.ts';
 
 /** A control, or one line of an element's text. */
-export interface Piece {
+export interface ContentBox {
   element: Element;
   box: DOMRect;
   isControl: boolean;
@@ -18,7 +18,7 @@ export interface Piece {
 }
 
 /** Without scrolling, all that is found out of view is text that runs into other text. */
-export type Reach = 'whole page' | 'without scrolling';
+export type AuditExtent = 'whole page' | 'without scrolling';
 
 interface Cover {
   by: Element;
@@ -26,10 +26,10 @@ interface Cover {
   isInvisible?: boolean;
 }
 
-const SPOTS = [0.1, 0.3, 0.5, 0.7, 0.9].flatMap((across) => [0.3, 0.7].map((down) => ({ across, down })));
+const SAMPLE_POINTS = [0.1, 0.3, 0.5, 0.7, 0.9].flatMap((across) => [0.3, 0.7].map((down) => ({ across, down })));
 /** Most pieces are free, and these are enough to tell. */
-const FIRST_SPOTS = SPOTS.filter((_, index) => [0, 5, 8].includes(index));
-type Spot = (typeof SPOTS)[number];
+const FIRST_POINTS = SAMPLE_POINTS.filter((_, index) => [0, 5, 8].includes(index));
+type SamplePoint = (typeof SAMPLE_POINTS)[number];
 /** An icon in a field, or a badge on a corner, covers less. */
 const NOTICEABLE = 0.3;
 const MAX_TESTED = 600;
@@ -43,20 +43,20 @@ const MODAL = 'dialog:modal,[aria-modal=true]';
 
 const areRelated = (a: Element, b: Element): boolean => encloses(a, b) || landsOn(a, b) || landsOn(b, a);
 const barAround = (element: Element): Element | undefined =>
-  lineage(element).find((outer) => /fixed|sticky/.test(getComputedStyle(outer).position));
+  selfAndAncestors(element).find((outer) => /fixed|sticky/.test(getComputedStyle(outer).position));
 
 const isAt = (element: Element, x: number, y: number): boolean =>
-  (unshadowed(element).getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(element);
+  (unclobbered(element).getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(element);
 
 function hasFill(element: Element): boolean {
-  return paints(element) || colorOf(getComputedStyle(element).backgroundColor).alpha > 0;
+  return isOpaque(element) || colorOf(getComputedStyle(element).backgroundColor).alpha > 0;
 }
 
 /** Enough to hide what is behind it. */
-function paints(element: Element): boolean {
+function isOpaque(element: Element): boolean {
   const { backgroundColor, backgroundImage } = getComputedStyle(element);
   const isFilled = backgroundImage !== 'none' || !/^rgba\(.*, 0(?:\.[0-4]\d*)?\)$/.test(backgroundColor);
-  return isPlainlyVisible(element) && (isFilled || unshadowed(element).matches('img,video,canvas,iframe'));
+  return isVisible(element) && (isFilled || unclobbered(element).matches('img,video,canvas,iframe'));
 }
 
 /** The share of `a` that lies in `b`. */
@@ -67,9 +67,9 @@ function shareIn(a: DOMRect, b: DOMRect): number {
 }
 
 /** Content passes under a bar as it scrolls, which is a fault only if no scrolling gets it clear. */
-function scrollsClear({ element, box }: Piece, bar: Element): boolean {
+function scrollsClear({ element, box }: ContentBox, bar: Element): boolean {
   if (barAround(element)) return false;
-  const scroller = lineage(element).find(
+  const scroller = selfAndAncestors(element).find(
     (outer) => outer.scrollHeight > outer.clientHeight && /auto|scroll/.test(getComputedStyle(outer).overflowY),
   );
   const { scrollTop, scrollHeight, clientHeight } = scroller ?? pageScroller();
@@ -79,71 +79,74 @@ function scrollsClear({ element, box }: Piece, bar: Element): boolean {
 }
 
 /** In view, the browser says what is on top. */
-function coverOf(piece: Piece): Cover | undefined {
-  const { element, box, isControl } = piece;
-  const apartFrom = (hit: Element) => lineage(hit).filter((outer) => !encloses(outer, element));
-  const hitAt = ({ across, down }: Spot): Element[] => {
+function coverOf(content: ContentBox): Cover | undefined {
+  const { element, box, isControl } = content;
+  const apartFrom = (hit: Element) => selfAndAncestors(hit).filter((outer) => !encloses(outer, element));
+  const hitAt = ({ across, down }: SamplePoint): Element[] => {
     const [x, y] = [box.left + box.width * across, box.top + box.height * down];
     const hit = elementAt(x, y);
     if (!hit || areRelated(hit, element) || closest(hit, POPUP)) return [];
     // Beyond a scroller's edge, something else is there without lying over it.
-    if (piece.isScrolledAway && !isAt(element, x, y)) return [];
+    if (content.isScrolledAway && !isAt(element, x, y)) return [];
     // A clear layer takes clicks, but hides no text.
-    return isControl || apartFrom(hit).some(paints) ? [hit] : [];
+    return isControl || apartFrom(hit).some(isOpaque) ? [hit] : [];
   };
-  if (getComputedStyle(element).pointerEvents === 'none' || FIRST_SPOTS.flatMap(hitAt).length === 0) return undefined;
-  const hits = SPOTS.flatMap(hitAt);
+  if (getComputedStyle(element).pointerEvents === 'none' || FIRST_POINTS.flatMap(hitAt).length === 0) return undefined;
+  const hits = SAMPLE_POINTS.flatMap(hitAt);
   const [hit] = hits;
-  if (!hit || hits.length < SPOTS.length * NOTICEABLE) return undefined;
+  if (!hit || hits.length < SAMPLE_POINTS.length * NOTICEABLE) return undefined;
   const bar = barAround(hit);
-  if (bar && !encloses(bar, element) && scrollsClear(piece, bar)) return undefined;
-  const isBlank = !hit.textContent.trim() && !unshadowed(hit).matches(DRAWS_ITSELF);
-  const isInvisible = !isPlainlyVisible(hit) || (isBlank && !apartFrom(hit).some(hasFill));
-  return { by: coverAround(hit, element), share: hits.length / SPOTS.length, isInvisible };
+  if (bar && !encloses(bar, element) && scrollsClear(content, bar)) return undefined;
+  const isBlank = !hit.textContent.trim() && !unclobbered(hit).matches(DRAWS_ITSELF);
+  const isInvisible = !isVisible(hit) || (isBlank && !apartFrom(hit).some(hasFill));
+  return { by: coverAround(hit, element), share: hits.length / SAMPLE_POINTS.length, isInvisible };
 }
 
 /** Pieces that run into each other, wherever on the page. `pieces` are in order from the top. */
-function* collisions(pieces: Piece[]): Walk<[Piece, Cover][]> {
-  const found: [Piece, Cover][] = [];
-  for (const [index, piece] of pieces.entries()) {
+function* collisions(contents: ContentBox[]): Walk<[ContentBox, Cover][]> {
+  const found: [ContentBox, Cover][] = [];
+  for (const [index, content] of contents.entries()) {
     yield;
-    for (const other of pieces.slice(index + 1, index + MAX_NEIGHBOURS)) {
-      if (other.box.top >= piece.box.bottom) break;
-      const share = shareIn(piece.box, other.box);
+    for (const other of contents.slice(index + 1, index + MAX_NEIGHBOURS)) {
+      if (other.box.top >= content.box.bottom) break;
+      const share = shareIn(content.box, other.box);
       // A field's own icon and floating label lie in it, and a wrapped link's box spans its neighbours.
-      if (share < NOTICEABLE || piece.isControl || other.isControl || areRelated(piece.element, other.element))
+      if (share < NOTICEABLE || content.isControl || other.isControl || areRelated(content.element, other.element))
         continue;
-      const [first, second] = [piece, other].map(({ element }) => barAround(element) ?? closest(element, POPUP));
+      const [first, second] = [content, other].map(({ element }) => barAround(element) ?? closest(element, POPUP));
       // A shadow or an outline may be drawn with a second copy of the text.
-      if (first === second && piece.element.textContent !== other.element.textContent)
-        found.push([piece, { by: other.element, share }]);
+      if (first === second && content.element.textContent !== other.element.textContent)
+        found.push([content, { by: other.element, share }]);
     }
   }
   return found;
 }
 
 /** Scrolls whatever is needed to bring the piece to the middle of the view, and gives its box there. */
-function scrolledTo({ element, box }: Piece, elementBox: DOMRect, positions: ScrollPositions): DOMRect {
+function scrolledTo({ element, box }: ContentBox, elementBox: DOMRect, positions: ScrollPositions): DOMRect {
   const current = () => {
-    const { left, top } = unshadowed(element).getBoundingClientRect();
+    const { left, top } = unclobbered(element).getBoundingClientRect();
     return new DOMRect(box.x + left - elementBox.left, box.y + top - elementBox.top, box.width, box.height);
   };
   const { left, top, width, height } = current();
   const hit = elementAt(left + width / 2, top + height / 2);
   if (top >= 0 && top + height <= innerHeight && hit && areRelated(hit, element)) return current();
-  positions.keep(lineage(element));
-  unshadowed(element).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
+  positions.keep(selfAndAncestors(element));
+  unclobbered(element).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
   return current();
 }
 
 /** The page is back where it was before its next frame, so neither the user nor a lazy list sees it move. */
-function coversOutOfView(pieces: Piece[]): [Piece, Cover][] {
+function coversOutOfView(contents: ContentBox[]): [ContentBox, Cover][] {
   const positions = new ScrollPositions();
-  const placed = pieces.map((piece) => ({ piece, elementBox: unshadowed(piece.element).getBoundingClientRect() }));
+  const placed = contents.map((content) => ({
+    content,
+    elementBox: unclobbered(content.element).getBoundingClientRect(),
+  }));
   try {
-    return placed.flatMap<[Piece, Cover]>(({ piece, elementBox }) => {
-      const cover = coverOf({ ...piece, box: scrolledTo(piece, elementBox, positions) });
-      return cover ? [[piece, cover]] : [];
+    return placed.flatMap<[ContentBox, Cover]>(({ content, elementBox }) => {
+      const cover = coverOf({ ...content, box: scrolledTo(content, elementBox, positions) });
+      return cover ? [[content, cover]] : [];
     });
   } finally {
     positions.restore();
@@ -152,31 +155,33 @@ function coversOutOfView(pieces: Piece[]): [Piece, Cover][] {
 
 /** One fault for each cover. */
 export function* coveredAmong(
-  all: Piece[],
-  reach: Reach,
+  all: ContentBox[],
+  extent: AuditExtent,
 ): Walk<{ faults: LayoutFault<Element>[]; isPartial: boolean }> {
   const modal = [...document.querySelectorAll(MODAL)].findLast((dialog) => dialog.checkVisibility());
-  const pieces = all.filter(({ element }) => !modal || encloses(modal, element)).sort((a, b) => a.box.top - b.box.top);
-  const found: [Piece, Cover][] = [];
-  const { inView = [], away = [] } = Object.groupBy(pieces, ({ box, isScrolledAway }) =>
+  const contents = all
+    .filter(({ element }) => !modal || encloses(modal, element))
+    .sort((a, b) => a.box.top - b.box.top);
+  const found: [ContentBox, Cover][] = [];
+  const { inView = [], away = [] } = Object.groupBy(contents, ({ box, isScrolledAway }) =>
     !isScrolledAway && box.bottom > 0 && box.top < innerHeight ? 'inView' : 'away',
   );
-  for (const piece of inView.slice(0, MAX_TESTED)) {
-    const cover = coverOf(piece);
-    if (cover) found.push([piece, cover]);
+  for (const content of inView.slice(0, MAX_TESTED)) {
+    const cover = coverOf(content);
+    if (cover) found.push([content, cover]);
     yield;
   }
   // Of a very long page the two ends are tested, since that is where bars cannot be scrolled clear of.
   const ends = away.toSpliced(MAX_OUT_OF_VIEW / 2, Math.max(0, away.length - MAX_OUT_OF_VIEW));
-  if (reach === 'whole page') found.push(...coversOutOfView(ends));
-  found.push(...(yield* collisions(pieces.filter(({ isScrolledAway }) => !isScrolledAway))));
+  if (extent === 'whole page') found.push(...coversOutOfView(ends));
+  found.push(...(yield* collisions(contents.filter(({ isScrolledAway }) => !isScrolledAway))));
 
   const faults = new Map<Element, LayoutFault<Element>>();
   const covered = new Set<Element>();
   // A control that cannot be clicked matters more than the text beside it.
   found.sort(([a], [b]) => Number(b.isControl) - Number(a.isControl));
   for (const [{ element: subject, isControl }, { by, share, isInvisible }] of found) {
-    if (lineage(subject).some((outer) => covered.has(outer) || faults.has(outer))) continue;
+    if (selfAndAncestors(subject).some((outer) => covered.has(outer) || faults.has(outer))) continue;
     covered.add(subject);
     const known = faults.get(by);
     if (!known) faults.set(by, { kind: 'covered', subject, by, amount: share * 100, others: 0, isInvisible });

@@ -2,15 +2,15 @@
 import type { LayoutFault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
 import type { Item } from '../../../shared/page-model.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
-import { atOnce, type Walk } from '../dom/scheduling.ts';
 import { pageScroller } from '../dom/scrollers.ts';
-import { drawnChildren, isElement, pageRoot, unshadowed } from '../dom/tree.ts';
-import { concealment, isPlainlyVisible, isRootElement, tuckedAway } from '../dom/visibility.ts';
+import { atOnce, type Walk } from '../dom/timing.ts';
+import { flatChildren, isElement, pageRoot, unclobbered } from '../dom/tree.ts';
+import { hiddenByLayout, hiddenByStyle, isRootElement, isVisible } from '../dom/visibility.ts';
 import { hintFor } from '../read/hints.ts';
 import { describe } from '../read/items.ts';
-import { FURNITURE } from '../read/visible-text.ts';
+import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { reader } from '../read/watcher.ts';
-import { coveredAmong, type Piece, type Reach } from './covered.ts';
+import { type AuditExtent, type ContentBox, coveredAmong } from './covered.ts';
 
 const MAX_ELEMENTS = 20_000;
 const LISTED = 12;
@@ -19,39 +19,39 @@ const SCROLL_BAR_PX = 30;
 const LEADING = 0.3;
 
 /** The nearest edges in one direction, and what becomes of content beyond them. */
-interface Limit {
+interface ClipEdges {
   beyond: 'widens the page' | 'is cut' | 'is fine';
   from: number;
   to: number;
   element?: Element;
 }
 
-interface Limits {
-  x: Limit;
-  y: Limit;
+interface Clip {
+  x: ClipEdges;
+  y: ClipEdges;
   /** Moved by a transform or hidden from readers, as a carousel's other slides are. */
-  mayBeParked: boolean;
+  mayBeOffstage: boolean;
 }
 
-const NO_LIMIT: Limit = { beyond: 'is fine', from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
+const NO_EDGES: ClipEdges = { beyond: 'is fine', from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
 const cuts = (overflow: string): boolean => overflow === 'hidden' || overflow === 'clip';
 
-function limitsInside(element: Element, style: CSSStyleDeclaration, box: DOMRect, outer: Limits): Limits {
-  const mayBeParked = outer.mayBeParked || style.transform !== 'none' || element.ariaHidden === 'true';
+function clipInside(element: Element, style: CSSStyleDeclaration, box: DOMRect, outer: Clip): Clip {
+  const mayBeOffstage = outer.mayBeOffstage || style.transform !== 'none' || element.ariaHidden === 'true';
   if (style.overflow === 'visible' || isRootElement(element) || /^(?:inline|contents)$/.test(style.display))
-    return { ...outer, mayBeParked };
-  const { scrollLeft, scrollTop } = unshadowed(element);
+    return { ...outer, mayBeOffstage };
+  const { scrollLeft, scrollTop } = unclobbered(element);
   // A script may scroll what the user cannot.
-  const limit = (overflow: string, scrolled: number, from: number, to: number, around: Limit): Limit =>
+  const limit = (overflow: string, scrolled: number, from: number, to: number, around: ClipEdges): ClipEdges =>
     overflow === 'visible' ? around : { beyond: cuts(overflow) && !scrolled ? 'is cut' : 'is fine', from, to, element };
   const x = limit(style.overflowX, scrollLeft, box.left, box.right, outer.x);
   // Where the viewport cuts first, that is the edge that shows.
   const isCutSooner = x.beyond === 'is cut' && outer.x.beyond === 'is cut' && outer.x.to < x.to - 1;
   const y = limit(style.overflowY, scrollTop, box.top, box.bottom, outer.y);
-  return { x: isCutSooner ? outer.x : x, y, mayBeParked: false };
+  return { x: isCutSooner ? outer.x : x, y, mayBeOffstage: false };
 }
 
-function excessOf(box: DOMRect, { x, y }: Limits, slack: number): { side: Side; amount: number; limit: Limit }[] {
+function excessOf(box: DOMRect, { x, y }: Clip, slack: number): { side: Side; amount: number; limit: ClipEdges }[] {
   const sides = [
     { side: 'right', amount: box.right - x.to, limit: x, slack: 1 },
     { side: 'left', amount: x.from - box.left, limit: x, slack: 1 },
@@ -66,57 +66,57 @@ function isShortened(element: Element | undefined): boolean {
   return !!style && (style.textOverflow === 'ellipsis' || style.webkitLineClamp !== 'none');
 }
 
-class Survey {
+class OverflowScan {
   readonly faults = new Map<Element, LayoutFault<Element>>();
-  readonly pieces: Piece[] = [];
+  readonly contents: ContentBox[] = [];
   left = MAX_ELEMENTS;
   readonly #width = document.documentElement.clientWidth;
   readonly #isRightToLeft = getComputedStyle(pageRoot()).direction === 'rtl';
 
   *walk(): Walk<void> {
     const isCut = [document.documentElement, pageRoot()].some((root) => cuts(getComputedStyle(root).overflowX));
-    const x: Limit = { beyond: isCut ? 'is cut' : 'widens the page', from: -scrollX, to: this.#width - scrollX };
-    const limits = { x, y: NO_LIMIT, mayBeParked: false };
-    yield* this.#visit(pageRoot(), limits, limits, false);
+    const x: ClipEdges = { beyond: isCut ? 'is cut' : 'widens the page', from: -scrollX, to: this.#width - scrollX };
+    const clip = { x, y: NO_EDGES, mayBeOffstage: false };
+    yield* this.#visit(pageRoot(), clip, clip, false);
   }
 
   /** `placed` holds for absolute descendants, which only a positioned ancestor clips. */
-  *#visit(element: Element, outer: Limits, placed: Limits, inControl: boolean): Walk<void> {
+  *#visit(element: Element, outer: Clip, placed: Clip, inControl: boolean): Walk<void> {
     yield;
-    const concealed = isPlainlyVisible(element) ? 'none' : concealment(element);
-    if (this.left-- <= 0 || concealed === 'gone' || concealed === 'transparent') return;
+    const hiddenAs = isVisible(element) ? 'none' : hiddenByStyle(element);
+    if (this.left-- <= 0 || hiddenAs === 'gone' || hiddenAs === 'transparent') return;
     const style = getComputedStyle(element);
-    const box = unshadowed(element).getBoundingClientRect();
+    const box = unclobbered(element).getBoundingClientRect();
     const isDot = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= 4;
     const isClippedAway = style.position === 'absolute' && /^rect\((?:[01]px(?:, )?){4}\)$/.test(style.clip);
-    if (isDot || isClippedAway || tuckedAway(element, style) || unshadowed(element).matches(FURNITURE)) return;
-    let limits = style.position === 'absolute' ? placed : outer;
+    if (isDot || isClippedAway || hiddenByLayout(element, style) || unclobbered(element).matches(DEV_TOOLBARS)) return;
+    let clip = style.position === 'absolute' ? placed : outer;
     if (style.position === 'fixed' && element instanceof HTMLElement && !element.offsetParent) {
       const x = { beyond: 'is cut', from: 0, to: Math.max(this.#width, innerWidth) } as const;
-      limits = { x, y: { beyond: 'is cut', from: 0, to: innerHeight }, mayBeParked: false };
+      clip = { x, y: { beyond: 'is cut', from: 0, to: innerHeight }, mayBeOffstage: false };
     }
     const isControl = !inControl && isControlRole(roleOf(element));
-    if (concealed === 'none' && box.width > 0 && box.height > 0) {
-      if (isControl) this.#notePiece({ element, box, isControl }, limits);
-      else this.#noteWidening(element, box, limits);
+    if (hiddenAs === 'none' && box.width > 0 && box.height > 0) {
+      if (isControl) this.#noteContent({ element, box, isControl }, clip);
+      else this.#noteWidening(element, box, clip);
     }
-    if (element instanceof SVGElement || unshadowed(element).matches('select,textarea')) return;
-    let inner = limitsInside(element, style, box, limits);
+    if (element instanceof SVGElement || unclobbered(element).matches('select,textarea')) return;
+    let inner = clipInside(element, style, box, clip);
     // What lies in a culprit sticks out with it.
-    if (this.faults.get(element)?.kind === 'overflows' && inner.x === limits.x) inner = { ...inner, x: NO_LIMIT };
+    if (this.faults.get(element)?.kind === 'overflows' && inner.x === clip.x) inner = { ...inner, x: NO_EDGES };
     const isPlaced = style.position !== 'static' || style.transform !== 'none';
-    for (const child of drawnChildren(element)) {
+    for (const child of flatChildren(element)) {
       if (isElement(child)) yield* this.#visit(child, inner, isPlaced ? inner : placed, inControl || isControl);
-      else if (child instanceof Text && concealed === 'none' && child.data.trim()) {
+      else if (child instanceof Text && hiddenAs === 'none' && child.data.trim()) {
         const range = document.createRange();
         range.selectNodeContents(child);
         for (const line of range.getClientRects())
-          if (line.width > 1) this.#notePiece({ element, box: line, isControl: false }, inner);
+          if (line.width > 1) this.#noteContent({ element, box: line, isControl: false }, inner);
       }
     }
   }
 
-  #noteWidening(element: Element, box: DOMRect, { x }: Limits): void {
+  #noteWidening(element: Element, box: DOMRect, { x }: Clip): void {
     const side = this.#isRightToLeft ? 'left' : 'right';
     const amount = this.#isRightToLeft ? x.from - box.left : box.right - x.to;
     if (x.beyond === 'widens the page' && amount > 1 && amount > (this.faults.get(element)?.amount ?? 0))
@@ -124,20 +124,20 @@ class Survey {
   }
 
   /** Only text and controls count as cut off: pictures and backgrounds are cropped on purpose. */
-  #notePiece(piece: Piece, limits: Limits): void {
-    const { element, box, isControl } = piece;
-    this.#noteWidening(element, box, limits);
-    const excess = excessOf(box, limits, isControl ? 2 : box.height * LEADING);
+  #noteContent(content: ContentBox, clip: Clip): void {
+    const { element, box, isControl } = content;
+    this.#noteWidening(element, box, clip);
+    const excess = excessOf(box, clip, isControl ? 2 : box.height * LEADING);
     const isAway = excess.some(({ side, amount }) => amount >= (/left|right/.test(side) ? box.width : box.height) - 1);
     const beyond = excess.filter(({ limit }) => limit.element);
     if (beyond.every(({ limit }) => limit.beyond === 'is fine'))
-      this.pieces.push({ ...piece, isScrolledAway: beyond.length > 0 });
+      this.contents.push({ ...content, isScrolledAway: beyond.length > 0 });
     const startSide = this.#isRightToLeft ? 'right' : 'left';
     const cut = excess.find(
       ({ side, limit }) => limit.beyond === 'is cut' || (limit.beyond === 'widens the page' && side === startSide),
     );
     // A skip link waits outside the viewport, and an icon's label is indented out of its box.
-    if (!cut || (isAway && (limits.mayBeParked || cut.side === startSide || cut.side === 'top'))) return;
+    if (!cut || (isAway && (clip.mayBeOffstage || cut.side === startSide || cut.side === 'top'))) return;
     const { side, amount, limit } = cut;
     const key = limit.element ?? element;
     const known = this.faults.get(key);
@@ -152,11 +152,11 @@ class Survey {
 
 const ORDER: LayoutFault['kind'][] = ['overflows', 'cut off', 'covered', 'shortened'];
 
-export function* findFaults(reach: Reach): Walk<{ faults: LayoutFault<Element>[]; isPartial: boolean }> {
-  const survey = new Survey();
-  yield* survey.walk();
-  const covered = yield* coveredAmong(survey.pieces, reach);
-  return { faults: [...survey.faults.values(), ...covered.faults], isPartial: survey.left < 0 || covered.isPartial };
+export function* findFaults(extent: AuditExtent): Walk<{ faults: LayoutFault<Element>[]; isPartial: boolean }> {
+  const scan = new OverflowScan();
+  yield* scan.walk();
+  const covered = yield* coveredAmong(scan.contents, extent);
+  return { faults: [...scan.faults.values(), ...covered.faults], isPartial: scan.left < 0 || covered.isPartial };
 }
 
 /** Expects the reader to be up to date. */

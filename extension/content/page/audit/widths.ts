@@ -1,8 +1,8 @@
 // For the audit of layout at other widths: the page's breakpoints, and what resizing must not lose.
 
-import { untilStill } from '../dom/animations.ts';
-import { sheetReader, sheetsOf } from '../dom/style-sheets.ts';
-import { nextFrame, queryDeep, rootsIn, unshadowed } from '../dom/tree.ts';
+import { untilAnimationsEnd } from '../dom/animations.ts';
+import { cachedPerSheet, sheetsOf } from '../dom/style-sheets.ts';
+import { nextFrame, queryDeep, rootsIn, unclobbered } from '../dom/tree.ts';
 import { editedFields } from '../read/watcher.ts';
 import { breakpointsIn } from './breakpoints.ts';
 import { ScrollPositions } from './scroll-positions.ts';
@@ -12,7 +12,7 @@ const HOLDS_TEXT = `:read-write:not(input[type=range],input[type=color],[content
 
 let positions: ScrollPositions | undefined;
 
-const queriesOf = sheetReader((rules) => [...new Set(rules.flatMap(({ media }) => media))]);
+const queriesOf = cachedPerSheet((rules) => [...new Set(rules.flatMap(({ media }) => media))]);
 
 /** The first width of each range that the style sheets treat differently. */
 export function breakpoints(): number[] {
@@ -23,7 +23,7 @@ export function breakpoints(): number[] {
 /** `sawAllInput`: nobody can have typed here unheard, so text that the app filled in does not count. */
 export function holdsTypedText(sawAllInput: boolean): boolean {
   return queryDeep(`${HOLDS_TEXT},input,select,textarea,[contenteditable]`).some((field) => {
-    const isText = unshadowed(field).matches(HOLDS_TEXT);
+    const isText = unclobbered(field).matches(HOLDS_TEXT);
     const text =
       field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field.value : field.textContent;
     if (isText && !text.trim()) return false;
@@ -33,14 +33,14 @@ export function holdsTypedText(sawAllInput: boolean): boolean {
 
 export function keepScrollPositions(): void {
   positions = new ScrollPositions();
-  positions.keep(queryDeep('*').filter((element) => unshadowed(element).scrollTop || unshadowed(element).scrollLeft));
+  positions.keep(queryDeep('*').filter((element) => unclobbered(element).scrollTop || unclobbered(element).scrollLeft));
 }
 
 /** A page hears of a new size in one frame, and a framework draws its answer in the next. */
 export async function awaitResize(): Promise<void> {
   await nextFrame();
   await nextFrame();
-  await untilStill(TRANSITION_MS);
+  await untilAnimationsEnd(TRANSITION_MS);
 }
 
 export async function restoreScrollPositions(): Promise<void> {

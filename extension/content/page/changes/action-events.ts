@@ -1,7 +1,7 @@
 // What happens in the page during one action that its lines do not show: attributes, elements without text, scrolling.
 
 import { pageScroller } from '../dom/scrollers.ts';
-import { drawnParent, focusedElement, isElement } from '../dom/tree.ts';
+import { flatParent, focusedElement, isElement } from '../dom/tree.ts';
 import type { OldAttributes } from './restyling.ts';
 
 const MAX_ELEMENTS = 2000;
@@ -9,7 +9,7 @@ export const KEY_GAP_MS = 30;
 
 const offsetOf = ({ scrollLeft, scrollTop }: Element): string => `${Math.round(scrollLeft)} ${Math.round(scrollTop)}`;
 
-export class Doings {
+export class ActionEvents {
   readonly attributes = new Map<Element, OldAttributes>();
   /** By parent. One that came and went is in neither. */
   readonly children = new Map<Element, { added: Set<Element>; removed: Set<Element> }>();
@@ -45,7 +45,7 @@ export class Doings {
   }
 
   /** The fields that were typed into and the lists that were scrolled, whose changes are the action's. */
-  get workedIn(): Element[] {
+  get inputTargets(): Element[] {
     return [...this.typedInto, ...(this.onlyScrolled ? this.scrolled.filter((each) => each !== pageScroller()) : [])];
   }
 
@@ -53,7 +53,7 @@ export class Doings {
     return !this.#hadInput && this.scrolled.length > 0;
   }
 
-  get isAmidKeys(): boolean {
+  get isTyping(): boolean {
     return performance.now() - this.#characterAt < KEY_GAP_MS;
   }
 
@@ -65,7 +65,7 @@ export class Doings {
     // Records come in the midst of a focus event only if no script raised it. They are the page's own focus ring.
     if (this.#focusEvent?.eventPhase) return;
     for (const { target, attributeName, oldValue, addedNodes, removedNodes } of records) {
-      const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : drawnParent(target);
+      const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : flatParent(target);
       if (!element || this.attributes.size + this.children.size > MAX_ELEMENTS) continue;
       if (attributeName) {
         const old = this.attributes.get(element) ?? new Map();

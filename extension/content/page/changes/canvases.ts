@@ -1,10 +1,10 @@
 // Which of the canvases in view were drawn on, as the tracker has seen it.
 import { CANVAS_EVENTS } from '../../../shared/page-model.ts';
-import { isInView, isPlainlyVisible } from '../dom/visibility.ts';
+import { isInView, isVisible } from '../dom/visibility.ts';
 import type { PageLine } from '../read/lines.ts';
 
 /** What is drawn this soon after an action may still be its doing. */
-const AFTERMATH_MS = 300;
+const AFTER_ACTION_MS = 300;
 const IDLE_MEMORY_MS = 3000;
 
 export interface Drawing {
@@ -29,11 +29,11 @@ export function drawingsSince(since: number, idleFrom: number, lines: PageLine[]
   // The lines know those in shadow roots.
   const canvases = new Set<Element>(document.getElementsByTagName('canvas'));
   for (const { owner } of lines) if (owner instanceof HTMLCanvasElement) canvases.add(owner);
-  const idleStart = Math.max(idleFrom + AFTERMATH_MS, since - IDLE_MEMORY_MS);
+  const idleStart = Math.max(idleFrom + AFTER_ACTION_MS, since - IDLE_MEMORY_MS);
   const byPlace = new Map<string, Drawing>();
   for (const canvas of canvases) {
     const box = canvas.getBoundingClientRect();
-    if (Math.min(box.width, box.height) < minSide || !isInView(box) || !isPlainlyVisible(canvas)) continue;
+    if (Math.min(box.width, box.height) < minSide || !isInView(box) || !isVisible(canvas)) continue;
     const times = drawingTimes(canvas);
     if (times?.every((time) => time < since)) continue;
     const certain = !!times && times.filter((time) => time > idleStart && time < since).length < 3;

@@ -1,35 +1,35 @@
 // What changed on the page since a moment that the worker marked.
 import type { PageChanges, VisualChange } from '../../../shared/page-model.ts';
 import { findElement } from '../dom/ids.ts';
-import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { CONTAINERS, MESSAGE_ROLES, NAMED_CONTAINERS } from '../dom/roles.ts';
 import { focusedElement, isFrameElement, pause } from '../dom/tree.ts';
 import { describe, toLine } from '../read/items.ts';
 import type { Control, PageLine } from '../read/lines.ts';
 import { hasUnsearched } from '../read/pointer-listeners.ts';
 import { findSecrets } from '../read/secrets.ts';
 import { keepWatching, onMutations, onStop, reader } from '../read/watcher.ts';
-import { Doings, KEY_GAP_MS } from './action-events.ts';
+import { ActionEvents, KEY_GAP_MS } from './action-events.ts';
 import { drawingsSince } from './canvases.ts';
 import { diffLines, type LineChange } from './diff.ts';
 import { followFocus, wasFocusedByInput } from './input-focus.ts';
 import { noteChanges, selfChangingTest } from './self-changing.ts';
 import { foldRuns, isOnlyLength, toChange } from './shorten.ts';
-import { pageBackground, themeLook } from './theme.ts';
-import { passingLines } from './transient-text.ts';
-import { changedLooks, noteRipples, type Selected, selectedText, selectionLook } from './visual-changes.ts';
+import { pageBackground, themeChange } from './theme.ts';
+import { transientLines } from './transient-text.ts';
+import { findVisualChanges, noteRipples, type Selected, selectedText, selectionChange } from './visual-changes.ts';
 
 const MAX_CHANGES_CHARS = 12_000;
 const LISTED_SELF_CHANGING = 3;
 const LISTED_REDRAWN = 12;
 const LISTED_ORDER = 40;
-const LISTED_LOOKS = 4;
+const LISTED_VISUAL_CHANGES = 4;
 /** A small canvas, like an editor's minimap, only echoes the text that changed. */
 const CANVAS_SIDE = { alone: 8, besideText: 140 };
 const LONG_VALUE_CHARS = 1000;
 /** Nobody reads what shows for less than this. Looking more often would slow the page. */
 const SAMPLE_GAP_MS = 25;
 
-interface Baseline {
+interface SeenPage {
   lines: PageLine[];
   focused: Element | null;
   at: number;
@@ -40,20 +40,27 @@ interface Baseline {
 }
 
 /** How much of an action's effect its changes of text tell. */
-type Told = 'nothing' | 'a little' | 'the outcome';
+type TextChange = 'nothing' | 'a little' | 'the outcome';
 
 /** By agent, the page as it was last told: what one agent has seen is still news to another. */
-const baselines = new Map<string, Baseline>();
+const baselines = new Map<string, SeenPage>();
 /** While an action runs: the lines seen to appear, and what looking for them has cost. */
 let sampling:
-  | { seen: Map<string, PageLine>; last: PageLine[]; startedAt: number; spentMs: number; due: boolean; doings: Doings }
+  | {
+      seen: Map<string, PageLine>;
+      last: PageLine[];
+      startedAt: number;
+      spentMs: number;
+      due: boolean;
+      events: ActionEvents;
+    }
   | undefined;
 let idleSince = 0;
 
 onMutations((records) => {
   noteChanges(records, !sampling);
   if (!sampling) return;
-  sampling.doings.note(records);
+  sampling.events.note(records);
   void sample(sampling);
 });
 
@@ -66,7 +73,7 @@ async function sample(current: NonNullable<typeof sampling>): Promise<void> {
   current.due = true;
   await pause(SAMPLE_GAP_MS);
   // What shows between two keys is of no interest, and reading it would hold up the next.
-  while (current.doings.isAmidKeys) await pause(KEY_GAP_MS);
+  while (current.events.isTyping) await pause(KEY_GAP_MS);
   current.due = false;
   const start = performance.now();
   if (sampling !== current || current.spentMs > 30 + (start - current.startedAt) / 10) return;
@@ -109,45 +116,58 @@ export function beginChanges(agentId: string, keepBaseline: boolean): void {
     reader.newElements.clear();
   }
   endChanges();
-  sampling = { seen: new Map(), last, startedAt: performance.now(), spentMs: 0, due: false, doings: new Doings() };
+  sampling = {
+    seen: new Map(),
+    last,
+    startedAt: performance.now(),
+    spentMs: 0,
+    due: false,
+    events: new ActionEvents(),
+  };
 }
 
 export function endChanges(): void {
   if (!sampling) return;
-  sampling.doings.stop();
-  noteRipples(sampling.doings);
+  sampling.events.stop();
+  noteRipples(sampling.events);
   idleSince = performance.now();
   sampling = undefined;
 }
 
 /** The new ref of a heading or a container is not worth a line. */
 const takesInput = ({ role }: Control): boolean =>
-  !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGES.has(role) && role !== 'img';
+  !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGE_ROLES.has(role) && role !== 'img';
 
 /** A tooltip that came or went is no answer to a click, which may have changed only a look. */
-function tellsOutcome(changes: LineChange[]): boolean {
+function isOutcome(changes: LineChange[]): boolean {
   const isTooltip = ({ sign, line }: LineChange) =>
     line.controls[0]?.role === 'tooltip' || (sign === '-' && line.controls.length === 0);
   return changes.length > 2 || !changes.every(isTooltip);
 }
 
 /** Where text has changed, that tells the story, and only a drawing or another theme adds to it. */
-function looksSince(before: Baseline, now: Baseline, idleFrom: number, told: Told, doings?: Doings): VisualChange[] {
-  const minSide = told === 'nothing' ? CANVAS_SIDE.alone : CANVAS_SIDE.besideText;
+function visualChangesSince(
+  before: SeenPage,
+  now: SeenPage,
+  idleFrom: number,
+  textChange: TextChange,
+  events?: ActionEvents,
+): VisualChange[] {
+  const minSide = textChange === 'nothing' ? CANVAS_SIDE.alone : CANVAS_SIDE.besideText;
   const drawings = drawingsSince(before.at, idleFrom, now.lines, minSide);
   const drawn = (certain: boolean) =>
     drawings
       .filter((drawing) => drawing.certain === certain)
       .map(({ canvas }): VisualChange => ({ kind: certain ? 'drawn' : 'maybe drawn', item: describe(canvas) }));
-  const theme = themeLook(before.background, now.background);
-  if (theme || told === 'the outcome') return drawn(true).concat(theme ?? []);
-  const selection = selectionLook(before.selected, now.selected);
+  const theme = themeChange(before.background, now.background);
+  if (theme || textChange === 'the outcome') return drawn(true).concat(theme ?? []);
+  const selection = selectionChange(before.selected, now.selected);
   // An editor draws its selection with elements of its own.
-  if (selection?.item && told === 'nothing') return [selection];
-  const looks = doings ? changedLooks(doings, before.focused === now.focused ? null : before.focused) : [];
-  if (told === 'a little')
-    return [...drawn(true), ...looks.filter(({ kind }) => kind === 'styled' || kind === 'picture')];
-  return drawn(true).concat(selection ?? [], looks, drawn(false).slice(0, 1));
+  if (selection?.item && textChange === 'nothing') return [selection];
+  const visualChanges = events ? findVisualChanges(events, before.focused === now.focused ? null : before.focused) : [];
+  if (textChange === 'a little')
+    return [...drawn(true), ...visualChanges.filter(({ kind }) => kind === 'styled' || kind === 'picture')];
+  return drawn(true).concat(selection ?? [], visualChanges, drawn(false).slice(0, 1));
 }
 
 /** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
@@ -158,7 +178,7 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   markSeen(agentId);
   const now = baselines.get(agentId) ?? before;
   const { lines, focused } = now;
-  const isSelfChanging = selfChangingTest(action?.doings.workedIn);
+  const isSelfChanging = selfChangingTest(action?.events.inputTargets);
   const isCaused = (line: PageLine) => !isSelfChanging(line);
   const difference = diffLines(before.lines, lines);
   const news =
@@ -178,10 +198,10 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   const focusMoved =
     focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
   // Rows that were scrolled past did not come and go.
-  const seen = action && !action.doings.onlyScrolled ? [...action.seen.values()] : [];
-  const cameAndWent = passingLines(seen.filter(isCaused), before.lines, lines);
-  const told = order.length > 0 || tellsOutcome(caused) ? 'the outcome' : caused.length > 0 ? 'a little' : 'nothing';
-  const looks = looksSince(before, now, idleFrom, told, action?.doings);
+  const seen = action && !action.events.onlyScrolled ? [...action.seen.values()] : [];
+  const cameAndWent = transientLines(seen.filter(isCaused), before.lines, lines);
+  const textChange = order.length > 0 || isOutcome(caused) ? 'the outcome' : caused.length > 0 ? 'a little' : 'nothing';
+  const visualChanges = visualChangesSince(before, now, idleFrom, textChange, action?.events);
   // New lines first: an action's outcome is more often among them.
   const ranked = selfChanging.toSorted((a, b) => Number(b.sign === '+') - Number(a.sign === '+'));
   return {
@@ -194,8 +214,8 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
     redrawnCount: redrawn.length,
     order: order.slice(0, LISTED_ORDER).map(toLine),
     orderCount: order.length,
-    looks: looks.slice(0, LISTED_LOOKS),
-    lookCount: looks.length,
+    visualChanges: visualChanges.slice(0, LISTED_VISUAL_CHANGES),
+    visualChangeCount: visualChanges.length,
     focus: focusMoved ? describe(focused) : undefined,
     snapshotIsShorter: caused.length > 3 && chars > lines.reduce((sum, line) => sum + line.size, 0),
   };

@@ -82,9 +82,9 @@ function displaced(lines: PageLine[], oldPlace: (line: PageLine) => number): Pag
 function contextsOf(lines: PageLine[], wanted: Set<PageLine>): Map<PageLine, string> {
   const contexts = new Map<PageLine, string>();
   for (const [index, line] of lines.entries()) {
-    if (!wanted.has(line) || !/^[^\p{L}]+$/u.test(line.text) || !line.isFigure) continue;
+    if (!wanted.has(line) || !/^[^\p{L}]+$/u.test(line.text) || !line.isNumeric) continue;
     const [previous, next] = [lines[index - 1], lines[index + 1]];
-    if (previous && !previous.isFigure && !next?.isFigure) contexts.set(line, previous.wording);
+    if (previous && !previous.isNumeric && !next?.isNumeric) contexts.set(line, previous.fingerprint);
   }
   return contexts;
 }
@@ -111,12 +111,12 @@ function compare(allBefore: PageLine[], allAfter: PageLine[]): Difference {
     gone,
     come,
     (line) => line.owner,
-    (a, b) => a.wording === b.wording && sameElements(a, b),
+    (a, b) => a.fingerprint === b.fingerprint && sameElements(a, b),
   );
-  const twins = [gone, come].map((lines) => Map.groupBy(lines, (line) => line.wording));
+  const duplicates = [gone, come].map((lines) => Map.groupBy(lines, (line) => line.fingerprint));
   // The 2 after "Files" is not the 2 that numbered a line of code.
   const contexts = new Map([...contextsOf(allBefore, gone), ...contextsOf(allAfter, come)]);
-  const replaced = pairUp(gone, come, (line) => `${contexts.get(line)}${line.wording}`);
+  const replaced = pairUp(gone, come, (line) => `${contexts.get(line)}${line.fingerprint}`);
   const edited = new Map([
     ...pairUp(gone, come, (line) => line.owner),
     ...pairUp(gone, come, (line) => contexts.get(line) ?? line),
@@ -124,16 +124,17 @@ function compare(allBefore: PageLine[], allAfter: PageLine[]): Difference {
   const isRedrawn = (line: PageLine) => !sameElements(line, replaced.get(line) ?? line);
 
   // Which of several equal lines a new one stands for is a guess, and so tells nothing about order.
-  const isGuess = (line: PageLine) => replaced.has(line) && twins.some((all) => all.get(line.wording)?.[1]);
+  const isAmbiguous = (line: PageLine) =>
+    replaced.has(line) && duplicates.some((all) => all.get(line.fingerprint)?.[1]);
   const formerly = (line: PageLine) => reread.get(line) ?? replaced.get(line) ?? line;
-  const known = after.filter((line) => !come.has(line) && !edited.has(line) && !isGuess(line));
+  const known = after.filter((line) => !come.has(line) && !edited.has(line) && !isAmbiguous(line));
   // Among elements that stayed, one that is drawn anew elsewhere, like a toolbar, is no reordering.
   const someStayed = known.some((line) => line.controls.length > 0 && !replaced.has(line));
   const lasting = someStayed ? known.filter((line) => !isRedrawn(line)) : known;
   const places = new Map(before.map((line, index) => [line, index]));
   const oldPlace = (line: PageLine) => places.get(formerly(line)) ?? 0;
   const inOldOrder = lasting.toSorted((a, b) => oldPlace(a) - oldPlace(b));
-  const [, stretch] = middles(inOldOrder, lasting, (a, b) => a === b || a?.wording === b?.wording);
+  const [, stretch] = middles(inOldOrder, lasting, (a, b) => a === b || a?.fingerprint === b?.fingerprint);
   const few = stretch.length > SHORT_STRETCH ? displaced(stretch, oldPlace) : [];
   const moved = new Set(few.length <= MAX_MOVED && !few.some(isRedrawn) ? few : []);
 

@@ -3,12 +3,12 @@
 import {
   CLASS_OR_ATTRIBUTE,
   keyOf,
-  type Rule,
   rulesByKey,
+  type StyleRule,
   sheetsOf,
   withoutPseudoElements,
 } from '../dom/style-sheets.ts';
-import { isInView, isPlainlyVisible } from '../dom/visibility.ts';
+import { isInView, isVisible } from '../dom/visibility.ts';
 
 /** By name; null for one that it did not have. */
 export type OldAttributes = Map<string, string | null>;
@@ -20,7 +20,7 @@ const CARET_PX = 2;
 let inert: Document | undefined;
 
 /** An element outside the page with these attributes. */
-function standIn(attributes: OldAttributes): HTMLElement {
+function detachedWith(attributes: OldAttributes): HTMLElement {
   inert ??= document.implementation.createHTMLDocument();
   const element = inert.createElement('div');
   for (const [name, value] of attributes) {
@@ -32,10 +32,10 @@ function standIn(attributes: OldAttributes): HTMLElement {
 }
 
 /** Where a person could see it change. `mayBeHidden`: it may be its hiding that shows. */
-export function isInSight(element: Element, mayBeHidden = false): boolean {
-  if (!mayBeHidden && !isPlainlyVisible(element)) return false;
+export function isChangeNoticeable(element: Element, mayBeHidden = false): boolean {
+  if (!mayBeHidden && !isVisible(element)) return false;
   const parent = element.parentElement;
-  if (mayBeHidden && parent && !isPlainlyVisible(parent)) return false;
+  if (mayBeHidden && parent && !isVisible(parent)) return false;
   const box = (element.checkVisibility() ? element : (parent ?? element)).getBoundingClientRect();
   const isCaret =
     box.width <= CARET_PX && (box.height > 0 || !element.checkVisibility()) && !(element instanceof SVGElement);
@@ -46,14 +46,14 @@ export const hides = (properties: string[]): boolean =>
   properties.some((name) => name === 'display' || name === 'visibility' || name === 'opacity');
 
 export function changedProperties(element: Element, oldStyle: string | null): string[] {
-  const [was, now] = [standIn(new Map([['style', oldStyle]])).style, (element as HTMLElement).style];
+  const [was, now] = [detachedWith(new Map([['style', oldStyle]])).style, (element as HTMLElement).style];
   return [...new Set([...was, ...(now ?? [])])].filter(
     (name) => !UNSEEN_PROPERTIES.test(name) && was.getPropertyValue(name) !== now?.getPropertyValue(name),
   );
 }
 
 /** The elements that a rule has begun or ceased to match, among this one, its siblings and all in them. */
-function rematched(rule: Rule, element: Element, was: Element, keys: Set<string>): Element[] {
+function rematched(rule: StyleRule, element: Element, was: Element, keys: Set<string>): Element[] {
   const parent = element.parentNode;
   if (!parent) return [];
   const above = parent instanceof ShadowRoot ? ':host>' : parent instanceof Element ? ':scope>' : ':root';
@@ -72,24 +72,25 @@ function rematched(rule: Rule, element: Element, was: Element, keys: Set<string>
 
 /** The classes (`.name`) and attributes (`[name`) among those changed that a rule makes visible. */
 export function visibleCauses(element: Element, old: OldAttributes): { causes: string[]; certain: boolean } {
-  const was = standIn(old);
+  const was = detachedWith(old);
   const classes = old.has('class') ? new Set(was.classList).symmetricDifference(new Set(element.classList)) : [];
   const classKeys = [...classes].map((name) => `.${CSS.escape(name)}`);
   const keys = new Set([...classKeys, ...old.keys().map((name) => `[${name}`)]);
   keys.delete('[style');
   if (keys.size === 0) return { causes: [], certain: true };
   const sheets = sheetsOf(element.getRootNode()).map(rulesByKey);
-  const shows = (rule: Rule) => {
+  const shows = (rule: StyleRule) => {
     const properties = [...rule.style].filter((name) => !UNSEEN_PROPERTIES.test(name));
     if (properties.length === 0 || !rule.media.every((query) => matchMedia(query).matches)) return false;
-    return rematched(rule, element, was, keys).some((styled) => isInSight(styled, hides(properties)));
+    return rematched(rule, element, was, keys).some((styled) => isChangeNoticeable(styled, hides(properties)));
   };
   const own = sheetsOf(element.shadowRoot).map(rulesByKey);
   const stylesHost = (key: string) =>
     own.some((index) => index?.get(key)?.some(({ selector }) => selector().includes(':host(')));
   const causes = [...keys].filter(
-    (key) => sheets.some((index) => index?.get(key)?.some(shows)) || (stylesHost(key) && isInSight(element)),
+    (key) => sheets.some((index) => index?.get(key)?.some(shows)) || (stylesHost(key) && isChangeNoticeable(element)),
   );
-  if (causes.length > 0 || !sheets.includes(undefined) || !isInSight(element)) return { causes, certain: true };
+  if (causes.length > 0 || !sheets.includes(undefined) || !isChangeNoticeable(element))
+    return { causes, certain: true };
   return { causes: classKeys, certain: false };
 }

@@ -15,18 +15,18 @@ const SHORT_CELL_CHARS = 40;
 const HOLDERS = /dialog$|^(?:menu|listbox|tooltip|toolbar)$/;
 
 /** Equal for changes of which one tells all: the same line again, or the same states on lines that read as before. */
-function likeness({ sign, line, was }: LineChange): unknown {
+function runKey({ sign, line, was }: LineChange): unknown {
   if (sign === '-') return sign;
-  if (sign === '+') return line.wording;
+  if (sign === '+') return line.fingerprint;
   if (sign === '>' || was?.text !== line.text) return line;
   return [was, line].map(({ controls }) => controls.map(({ role, states }) => `${role} ${states}`)).join('>');
 }
 
 /** A cell's text if that is short, or the name of a heading that has buttons beside it. */
-function gistOf(text: string, controls: Control[]): Piece[] {
-  const isWording = controls.every(({ role }) => CELLS.has(role) || role === 'link' || role === 'clickable');
-  const gist = controls[0]?.role === 'columnheader' ? controls[0].name : isWording && text;
-  return [gist && gist.length <= SHORT_CELL_CHARS ? gist : LEFT_OUT];
+function summaryOf(text: string, controls: Control[]): Piece[] {
+  const isOnlyText = controls.every(({ role }) => CELLS.has(role) || role === 'link' || role === 'clickable');
+  const summary = controls[0]?.role === 'columnheader' ? controls[0].name : isOnlyText && text;
+  return [summary && summary.length <= SHORT_CELL_CHARS ? summary : LEFT_OUT];
 }
 
 /** A long row with its first cell and what is new since `was` in full. Other cells keep only a short text. */
@@ -41,7 +41,7 @@ function abridged(line: PageLine, was: PageLine): PageLine {
   const shortened = cells.map((cell, index): Piece[] => {
     const { text, controls, size } = new PageLine(0, cell, line.owner);
     if (cell.length === 0 || (index === 0 && size < LONG_ROW_CHARS)) return cell;
-    if (cell.every(isKnown)) return gistOf(text, controls);
+    if (cell.every(isKnown)) return summaryOf(text, controls);
     if (controls.length === 0) return cell;
     return cell.flatMap((piece, at) =>
       !isKnown(piece) ? piece : at > 0 && isKnown(cell[at - 1] ?? null) ? [] : LEFT_OUT,
@@ -94,7 +94,7 @@ export function foldRuns(changes: LineChange[]): { change: LineChange; alike: nu
   const runs: LineChange[][] = [];
   let last: unknown;
   for (const change of changes) {
-    const key = likeness(change);
+    const key = runKey(change);
     if (key === last) runs.at(-1)?.push(change);
     else runs.push([change]);
     last = key;
@@ -102,8 +102,8 @@ export function foldRuns(changes: LineChange[]): { change: LineChange; alike: nu
   return runs.flatMap((run) => {
     const areRemovals = run[0]?.sign === '-';
     const { whole, listed } = areRemovals ? RUNS.removals : RUNS.alike;
-    const telling = areRemovals ? withoutHeldLines(run) : run;
-    const kept = telling.length <= whole ? telling : telling.slice(0, listed);
+    const relevant = areRemovals ? withoutHeldLines(run) : run;
+    const kept = relevant.length <= whole ? relevant : relevant.slice(0, listed);
     return kept.map((change, index) => ({ change, alike: index === kept.length - 1 ? run.length - kept.length : 0 }));
   });
 }

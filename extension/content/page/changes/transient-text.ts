@@ -7,11 +7,11 @@ const MAX_COMPARED = 200;
 const SHORT_TEXT_CHARS = 20;
 
 /** Those of the lines that were `seen` on the way from `before` to `after` that a person would say have gone. */
-export function passingLines(seen: PageLine[], before: PageLine[], after: PageLine[]): PageLine[] {
+export function transientLines(seen: PageLine[], before: PageLine[], after: PageLine[]): PageLine[] {
   if (seen.length === 0) return [];
   const lasting = new Set(after);
-  const passing = seen.filter((line) => line.text && !line.transparent && !lasting.has(line));
-  if (passing.length === 0) return [];
+  const transient = seen.filter((line) => line.text && !line.transparent && !lasting.has(line));
+  if (transient.length === 0) return [];
   const known = new Set([...before, ...after].map((line) => line.text));
   const finals = Map.groupBy(after, (line) => line.owner);
   const [old, oldOwners] = [new Set(before), new Set(before.map((line) => line.owner))];
@@ -28,13 +28,13 @@ export function passingLines(seen: PageLine[], before: PageLine[], after: PageLi
     if (line.isRow && (own.length > 0 || oldOwners.has(owner))) return true;
     // Text that grew key by key or chunk by chunk, and a counter on its way to where it stands.
     const grewInto = (other: PageLine) => other !== line && other.owner === owner && other.text.startsWith(text);
-    if ([...own, ...passing.slice(-50)].some(grewInto) || own.some((other) => other.digitless === line.digitless))
+    if ([...own, ...transient.slice(-50)].some(grewInto) || own.some((other) => other.digitless === line.digitless))
       return true;
     // Its elements were made anew, or it is a control only while the pointer is on it.
     return (controls.length > 0 || text.length > SHORT_TEXT_CHARS) && arrived.includes(text);
   };
   // A counter that has gone is told by its last count.
-  const gone = passing
+  const gone = transient
     .filter((line) => !stayed(line))
     .filter((line, index, all) => all[index + 1]?.owner !== line.owner || all[index + 1]?.digitless !== line.digitless);
   return gone.length > LISTED ? [...gone.slice(0, 2), ...gone.slice(2 - LISTED)] : gone;

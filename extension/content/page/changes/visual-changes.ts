@@ -3,25 +3,25 @@ import type { Item, VisualChange } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
 import { isControlRole } from '../dom/roles.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
-import { closest, encloses, focusedElement, lineage } from '../dom/tree.ts';
-import { boxOf, isPlainlyVisible, isRootElement } from '../dom/visibility.ts';
+import { closest, encloses, focusedElement, selfAndAncestors } from '../dom/tree.ts';
+import { boxOf, isRootElement, isVisible } from '../dom/visibility.ts';
 import { describe } from '../read/items.ts';
-import { FURNITURE } from '../read/visible-text.ts';
+import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { reader } from '../read/watcher.ts';
-import type { Doings } from './action-events.ts';
-import { changedProperties, hides, isInSight, type OldAttributes, visibleCauses } from './restyling.ts';
-import { looksChangeByThemselves } from './self-changing.ts';
+import type { ActionEvents } from './action-events.ts';
+import { changedProperties, hides, isChangeNoticeable, type OldAttributes, visibleCauses } from './restyling.ts';
+import { changesByItself } from './self-changing.ts';
 
 const BUDGET_MS = 50;
 const LISTED_CAUSES = 3;
 const MAX_SELECTED_CHARS = 2000;
-const PLACING =
+const GEOMETRY_PROPERTY =
   /^(?:left|top|right|bottom|inset|transform|translate|(?:min-|max-)?(?:width|height)|flex-|c?[xy][12]?$)/;
 const NOT_DRAWN_IN_SVG = /^(?:class|style|id|role|tabindex|focusable|cursor|pointer-events|data-.*|aria-.*)$/;
 const PICTURES = 'svg,svg *,img,canvas,video';
 const TRANSPARENT = 'rgba(0, 0, 0, 0)';
 
-type Finding = Omit<VisualChange, 'item'>;
+type UnnamedChange = Omit<VisualChange, 'item'>;
 
 /** Ripples that outlasted their click, whose going is no news either. */
 const ripples = new WeakSet<Element>();
@@ -32,26 +32,26 @@ function isRipple(element: Element): boolean {
 }
 
 function isPainted(element: Element): boolean {
-  if (!isInSight(element)) return false;
+  if (!isChangeNoticeable(element)) return false;
   const { backgroundColor, backgroundImage, borderWidth } = getComputedStyle(element);
   const drawn = (pseudo: string) => getComputedStyle(element, pseudo).content !== 'none';
   if (backgroundColor !== TRANSPARENT || backgroundImage !== 'none' || borderWidth !== '0px') return true;
   return element.matches(PICTURES) || drawn('::before') || drawn('::after') || [...element.children].some(isPainted);
 }
 
-function attributeFinding(element: Element, all: OldAttributes): Finding | undefined {
+function attributeChange(element: Element, all: OldAttributes): UnnamedChange | undefined {
   const old = new Map([...all].filter(([name, value]) => element.getAttribute(name) !== value));
   if (old.size === 0 || isRipple(element)) return undefined;
   const names = [...old.keys()];
   if (element.matches('img,video,use,image') && names.some((name) => /^(?:src|srcset|href|poster)$/.test(name)))
-    return isInSight(element) ? { kind: 'picture' } : undefined;
+    return isChangeNoticeable(element) ? { kind: 'picture' } : undefined;
   const properties = [
     ...(old.has('style') ? changedProperties(element, old.get('style') ?? null) : []),
     ...(element instanceof SVGElement ? names.filter((name) => !NOT_DRAWN_IN_SVG.test(name)) : []),
     ...(old.has('hidden') ? ['display'] : []),
   ];
-  if (properties.length > 0 && isInSight(element, hides(properties))) {
-    if (properties.some((name) => PLACING.test(name))) return { kind: 'placed', box: boxOf(element) };
+  if (properties.length > 0 && isChangeNoticeable(element, hides(properties))) {
+    if (properties.some((name) => GEOMETRY_PROPERTY.test(name))) return { kind: 'placed', box: boxOf(element) };
     return { kind: 'styled', detail: properties.slice(0, LISTED_CAUSES).join(', ') };
   }
   const { causes, certain } = visibleCauses(element, old);
@@ -63,11 +63,11 @@ function attributeFinding(element: Element, all: OldAttributes): Finding | undef
   return words.length > 0 ? { kind: certain ? 'styled' : 'maybe styled', detail: words.join(', ') } : undefined;
 }
 
-function childrenFinding(parent: Element, added: Element[], removed: Element[]): Finding | undefined {
+function childrenChange(parent: Element, added: Element[], removed: Element[]): UnnamedChange | undefined {
   const came = added.filter((element) => element.isConnected && !ripples.has(element));
   const went = removed.filter((element) => !ripples.has(element));
   const markup = (elements: Element[]) => elements.map(({ outerHTML }) => outerHTML).join('');
-  if (!isInSight(parent) && !isRootElement(parent)) return undefined;
+  if (!isChangeNoticeable(parent) && !isRootElement(parent)) return undefined;
   if (went.length > 0 && markup(came) === markup(went)) {
     const reordered = came.some((element) => went.includes(element) && !element.textContent && isPainted(element));
     return reordered ? { kind: 'rearranged' } : undefined;
@@ -79,8 +79,8 @@ function childrenFinding(parent: Element, added: Element[], removed: Element[]):
 }
 
 /** The control that it is a part of, or else the nearest element with text, or itself. */
-function namesake(element: Element): Element {
-  const around = [...lineage(element).take(5)].filter((outer) => !isRootElement(outer));
+function elementToName(element: Element): Element {
+  const around = [...selfAndAncestors(element).take(5)].filter((outer) => !isRootElement(outer));
   const isControl = (outer: Element) => {
     const role = reader.controlOf(outer)?.role;
     return !!role && (isControlRole(role) || ['clickable', 'draggable', 'row', 'img'].includes(role));
@@ -97,8 +97,8 @@ function itemFor(element: Element): Item | undefined {
 }
 
 /** Call after every action, so that a ripple is known when it goes. */
-export function noteRipples({ children, pressed }: Doings): void {
-  const near = new Set(lineage(pressed ?? null).take(4));
+export function noteRipples({ children, pressed }: ActionEvents): void {
+  const near = new Set(selfAndAncestors(pressed ?? null).take(4));
   for (const [parent, { added }] of children) {
     if (!near.has(parent) && !near.has(parent.parentElement ?? parent)) continue;
     for (const element of added) if (!element.textContent && isRipple(element)) ripples.add(element);
@@ -106,39 +106,39 @@ export function noteRipples({ children, pressed }: Doings): void {
 }
 
 /** Those at the element that was pressed come first. `blurred` has lost the focus, and with it its ring. */
-export function changedLooks(doings: Doings, blurred: Element | null): VisualChange[] {
-  const { attributes, children, pressed, scrolled } = doings;
-  const atPress = new Set(lineage(pressed ?? null).take(5));
+export function findVisualChanges(events: ActionEvents, blurred: Element | null): VisualChange[] {
+  const { attributes, children, pressed, scrolled } = events;
+  const atPress = new Set(selfAndAncestors(pressed ?? null).take(5));
   const isAtPress = (element: Element) => atPress.has(element) || (!!pressed && encloses(pressed, element));
   const { near = [], far = [] } = Object.groupBy(new Set([...attributes.keys(), ...children.keys()]), (element) =>
     isAtPress(element) ? 'near' : 'far',
   );
   const isIncidental = (element: Element) =>
-    looksChangeByThemselves(element) || (!!pressed && encloses(element, blurred) && !encloses(element, pressed));
-  const looks = new Map<Element, VisualChange>();
+    changesByItself(element) || (!!pressed && encloses(element, blurred) && !encloses(element, pressed));
+  const changes = new Map<Element, VisualChange>();
   let deadline: number | undefined;
   for (const element of [...near, ...far]) {
     if (!element.isConnected || (!near.includes(element) && isIncidental(element))) continue;
     const { added = [], removed = [] } = children.get(element) ?? {};
-    const finding =
-      attributeFinding(element, attributes.get(element) ?? new Map()) ??
-      childrenFinding(element, [...added], [...removed]);
-    if (finding && !closest(element, FURNITURE)) {
-      const named = namesake(element);
+    const change =
+      attributeChange(element, attributes.get(element) ?? new Map()) ??
+      childrenChange(element, [...added], [...removed]);
+    if (change && !closest(element, DEV_TOOLBARS)) {
+      const named = elementToName(element);
       const item = itemFor(named);
       // A component and the control inside it are one thing to a person.
-      const isTold = ([other, look]: [Element, VisualChange]) =>
+      const isListed = ([other, listed]: [Element, VisualChange]) =>
         other === named ||
-        (!!item?.name && look.item?.name === item.name && (encloses(other, named) || encloses(named, other)));
-      if (!looks.entries().some(isTold)) looks.set(named, { ...finding, item });
+        (!!item?.name && listed.item?.name === item.name && (encloses(other, named) || encloses(named, other)));
+      if (!changes.entries().some(isListed)) changes.set(named, { ...change, item });
       deadline ??= performance.now() + BUDGET_MS;
     }
     if (deadline && performance.now() > deadline) break;
   }
   const scrolls = scrolled
-    .filter((element) => element === pageScroller() || (isPlainlyVisible(element) && isInSight(element)))
+    .filter((element) => element === pageScroller() || (isVisible(element) && isChangeNoticeable(element)))
     .map((element): VisualChange => ({ kind: 'scrolled', item: itemFor(element), detail: scrollPosition(element) }));
-  return [...scrolls, ...looks.values()];
+  return [...scrolls, ...changes.values()];
 }
 
 export interface Selected {
@@ -155,7 +155,7 @@ export function selectedText(): Selected {
   return { text: selection?.type === 'Range' ? selection.toString().trim() : '' };
 }
 
-export function selectionLook(before: Selected, { text, field }: Selected): VisualChange | undefined {
+export function selectionChange(before: Selected, { text, field }: Selected): VisualChange | undefined {
   if (text === before.text) return undefined;
   if (!text) return { kind: 'unselected' };
   if (field) return { kind: 'selected', item: describe(field), length: text.length };

@@ -41,7 +41,7 @@ export function colorOf(color: string): Color {
 }
 
 /** The colours by which pages say failed, warning and passed. */
-export function signalOf(color: string): 'red' | 'yellow' | 'green' | undefined {
+export function statusColorOf(color: string): 'red' | 'yellow' | 'green' | undefined {
   const { hue, saturation, lightness, alpha } = colorOf(color);
   if (saturation < 0.35 || lightness < 0.18 || lightness > 0.95 || alpha < 0.1) return undefined;
   if (hue >= 340 || hue < 15) return 'red';

@@ -1,6 +1,6 @@
 // Converts between a frame's viewport and that of the document around it, through any 2D transform.
 import type { Point } from '../../../shared/page-model.ts';
-import { lineage } from './tree.ts';
+import { selfAndAncestors } from './tree.ts';
 
 /** The rotation and scale that an element's own styles apply. */
 function ownTransform(element: Element): DOMMatrix {
@@ -16,7 +16,7 @@ function ownTransform(element: Element): DOMMatrix {
 
 /** However a box is turned, its centre is the centre of its bounding rectangle, which fixes the translation. */
 function frameMatrix(frame: Element): DOMMatrix {
-  const linear = lineage(frame).reduce((inner, outer) => ownTransform(outer).multiply(inner), new DOMMatrix());
+  const linear = selfAndAncestors(frame).reduce((inner, outer) => ownTransform(outer).multiply(inner), new DOMMatrix());
   const { left, top, width, height } = frame.getBoundingClientRect();
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
   const { offsetWidth, offsetHeight, clientLeft, clientTop } = frame as HTMLElement;

@@ -1,6 +1,6 @@
 // Which physical properties a shorthand or a logical property sets.
 
-export type Flow = Pick<CSSStyleDeclaration, 'writingMode' | 'direction'>;
+export type WritingMode = Pick<CSSStyleDeclaration, 'writingMode' | 'direction'>;
 type Axis = 'inline' | 'block';
 type End = 'start' | 'end';
 
@@ -21,7 +21,7 @@ function expand(name: string): string[] {
   return expanded.get(name) ?? [];
 }
 
-function physical(name: string, { writingMode, direction }: Flow): string {
+function physical(name: string, { writingMode, direction }: WritingMode): string {
   if (name.startsWith('--') || !/inline|block|start|end/.test(name)) return name;
   const isVertical = /^(?:vertical|sideways)/.test(writingMode);
   const isAcross = (axis: Axis) => (axis === 'inline') !== isVertical;
@@ -43,6 +43,9 @@ function physical(name: string, { writingMode, direction }: Flow): string {
 }
 
 /** `margin-block` gives `margin-top` and `margin-bottom`, where lines run across. */
-export function longhandsOf(name: string, flow: Flow = { writingMode: 'horizontal-tb', direction: 'ltr' }): string[] {
+export function longhandsOf(
+  name: string,
+  flow: WritingMode = { writingMode: 'horizontal-tb', direction: 'ltr' },
+): string[] {
   return expand(name).map((longhand) => physical(longhand, flow));
 }

@@ -1,5 +1,5 @@
 import { getRole } from 'dom-accessibility-api';
-import { closest, isFrameElement, tagOf, unshadowed } from './tree.ts';
+import { closest, isFrameElement, tagOf, unclobbered } from './tree.ts';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
@@ -10,7 +10,7 @@ export const NAMED_BY_CONTENT = words(
 /** Controls that hold a value. */
 export const FIELDS = words('textbox searchbox combobox spinbutton slider date time color file progressbar meter');
 /** Elements whose text is their message. */
-export const MESSAGES = words('heading alert status tooltip');
+export const MESSAGE_ROLES = words('heading alert status tooltip');
 /** Elements that give their content a frame of meaning. */
 export const CONTAINERS = words(
   'main navigation banner contentinfo complementary search dialog alertdialog menu menubar listbox tablist tree treegrid grid table radiogroup toolbar log',
@@ -35,20 +35,20 @@ const TAG_ROLES = new Map(
 );
 
 export function isEditingHost(element: Element): element is HTMLElement {
-  const editable = element instanceof HTMLElement && unshadowed(element).isContentEditable;
+  const editable = element instanceof HTMLElement && unclobbered(element).isContentEditable;
   return editable && (element === document.body || !element.parentElement?.isContentEditable);
 }
 
 /** It takes keys for an editor that draws the text elsewhere. */
 export function hasEditContext(element: Element): boolean {
-  return 'editContext' in element && !!unshadowed(element).editContext;
+  return 'editContext' in element && !!unclobbered(element).editContext;
 }
 
 /** The ARIA role, with plain words for the native elements that have none. Empty for a mere wrapper. */
 export function roleOf(element: Element): string {
   const tag = tagOf(element);
   if (isFrameElement(element)) return 'iframe';
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const hasRole = own.hasAttribute('role');
   const given = (hasRole && getRole(own)) || '';
   const editable =

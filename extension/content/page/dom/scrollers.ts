@@ -1,6 +1,6 @@
 import type { Point } from '../../../shared/page-model.ts';
-import { isFixedToWindow, lendsOverflowToViewport, pageScroller } from './out-of-reach.ts';
-import { lineage } from './tree.ts';
+import { isFixedToWindow, pageScroller, propagatesOverflow } from './out-of-reach.ts';
+import { selfAndAncestors } from './tree.ts';
 
 export { pageScroller };
 
@@ -9,7 +9,7 @@ const scrolls = (overflow: string): boolean => overflow === 'auto' || overflow =
 export const mayScroll = (style: CSSStyleDeclaration): boolean => scrolls(style.overflowY) || scrolls(style.overflowX);
 
 export function isScroller(element: Element, style = getComputedStyle(element)): boolean {
-  if (style.overflow === 'visible' || lendsOverflowToViewport(element)) return false;
+  if (style.overflow === 'visible' || propagatesOverflow(element)) return false;
   return (
     (scrolls(style.overflowY) && element.scrollHeight > element.clientHeight + 1) ||
     (scrolls(style.overflowX) && element.scrollWidth > element.clientWidth + 1)
@@ -43,9 +43,9 @@ export function scrollPointTo(element: Element, pointNow: () => Point, height: n
     scroller.scrollBy({ left, top: y - (view.top + view.height * height), behavior: 'instant' });
     moved ||= scroller.scrollLeft !== scrollLeft || scroller.scrollTop !== scrollTop;
   };
-  for (const outer of lineage(element)) {
+  for (const outer of selfAndAncestors(element)) {
     const style = getComputedStyle(outer);
-    if (outer !== element && style.overflow !== 'visible' && !lendsOverflowToViewport(outer)) {
+    if (outer !== element && style.overflow !== 'visible' && !propagatesOverflow(outer)) {
       align(outer, outer.getBoundingClientRect(), !isScroller(outer, style));
     }
     if (isFixedToWindow(outer, style)) return moved;

@@ -3,7 +3,7 @@
 const PSEUDO_ELEMENT = /::[\w-]+(?:\([^)]*\))?/g;
 export const CLASS_OR_ATTRIBUTE = /\.(?:[\w\P{ASCII}-]|\\[\da-f]{1,6} ?|\\.)+|\[(?:"(?:[^"\\]|\\.)*"|[^\]])+\]/gu;
 
-export interface Rule {
+export interface StyleRule {
   style: CSSStyleDeclaration;
   media: string[];
   /** With the selectors of the rules around it written out. */
@@ -20,7 +20,7 @@ export function withoutPseudoElements(selector: string): string {
   return selector.replace(PSEUDO_ELEMENT, ':is(*)');
 }
 
-function collect(into: Rule[], list: CSSRuleList, media: string[], outer?: () => string): Rule[] {
+function collect(into: StyleRule[], list: CSSRuleList, media: string[], outer?: () => string): StyleRule[] {
   for (const rule of list) {
     let selector = outer;
     if (rule instanceof CSSStyleRule) {
@@ -34,10 +34,10 @@ function collect(into: Rule[], list: CSSRuleList, media: string[], outer?: () =>
   return into;
 }
 
-const collected = new WeakMap<CSSStyleSheet, { length: number; rules: Rule[] }>();
+const collected = new WeakMap<CSSStyleSheet, { length: number; rules: StyleRule[] }>();
 
 /** Undefined for a sheet of another origin, which cannot be read. */
-function rulesOf(sheet: CSSStyleSheet): Rule[] | undefined {
+function rulesOf(sheet: CSSStyleSheet): StyleRule[] | undefined {
   try {
     const { length } = sheet.cssRules;
     if (collected.get(sheet)?.length !== length)
@@ -49,12 +49,12 @@ function rulesOf(sheet: CSSStyleSheet): Rule[] | undefined {
 }
 
 /** Makes a reader of sheets. It gives undefined for one that cannot be read. */
-export function sheetReader<T>(learn: (rules: Rule[]) => T): (sheet: CSSStyleSheet) => T | undefined {
-  const learned = new WeakMap<Rule[], T>();
+export function cachedPerSheet<T>(compute: (rules: StyleRule[]) => T): (sheet: CSSStyleSheet) => T | undefined {
+  const computed = new WeakMap<StyleRule[], T>();
   return (sheet) => {
     const rules = rulesOf(sheet);
-    if (rules && !learned.has(rules)) learned.set(rules, learn(rules));
-    return rules && learned.get(rules);
+    if (rules && !computed.has(rules)) computed.set(rules, compute(rules));
+    return rules && computed.get(rules);
   };
 }
 
@@ -62,8 +62,8 @@ export function sheetReader<T>(learn: (rules: Rule[]) => T): (sheet: CSSStyleShe
 export const keyOf = (simple: string): string => (simple[0] === '.' ? simple : (/^\[[\w-]+/.exec(simple)?.[0] ?? ''));
 
 /** A sheet's rules by each class and attribute that they mention. */
-export const rulesByKey = sheetReader((rules) => {
-  const index = new Map<string, Rule[]>();
+export const rulesByKey = cachedPerSheet((rules) => {
+  const index = new Map<string, StyleRule[]>();
   for (const rule of rules)
     for (const key of new Set(rule.selector().match(CLASS_OR_ATTRIBUTE)?.map(keyOf)))
       if (!index.get(key)?.push(rule)) index.set(key, [rule]);

@@ -15,7 +15,7 @@ const nextSiblingOf = getter<Node | null>(Node.prototype, 'nextSibling');
 const parentOf = getter<Node | null>(Node.prototype, 'parentNode');
 
 /** The element with its own properties and methods in reach, even if it is such a form. Only for reading those. */
-export function unshadowed<T extends Element>(element: T): T {
+export function unclobbered<T extends Element>(element: T): T {
   if (!(element instanceof HTMLFormElement)) return element;
   return new Proxy<T>(element, {
     get(form, key) {
@@ -29,7 +29,7 @@ export function unshadowed<T extends Element>(element: T): T {
  * Frames of one origin share this world's object for a node, and it has the prototypes of the frame that touched it
  * first. Where that was another, no `instanceof` would hold, so a node of this document is given ours.
  */
-function naturalize(node: unknown): void {
+function adoptPrototype(node: unknown): void {
   if (node instanceof Node || typeof node !== 'object' || !node) return;
   if ((node as Node).ownerDocument !== document) return;
   const kind: unknown = Reflect.get(globalThis, Object.getPrototypeOf(node)[Symbol.toStringTag]);
@@ -38,7 +38,7 @@ function naturalize(node: unknown): void {
 
 export function isElement(node: unknown): node is Element {
   if (node instanceof Element) return true;
-  naturalize(node);
+  adoptPrototype(node);
   return node instanceof Element;
 }
 
@@ -61,18 +61,18 @@ export function shadowOf(element: Element): ShadowRoot | null {
 export function childNodesOf(parent: Node): Node[] {
   const nodes: Node[] = [];
   for (let node = firstChildOf(parent); node; node = nextSiblingOf(node)) {
-    naturalize(node);
+    adoptPrototype(node);
     nodes.push(node);
   }
   return nodes;
 }
 
-export function drawnChildren(element: Element, shadow = shadowOf(element)): Node[] {
+export function flatChildren(element: Element, shadow = shadowOf(element)): Node[] {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   return assigned.length > 0 ? assigned : childNodesOf(shadow ?? element);
 }
 
-export function drawnParent(node: Node): Element | null {
+export function flatParent(node: Node): Element | null {
   const parent = parentOf(node);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!isElement(parent)) return null;
@@ -81,16 +81,16 @@ export function drawnParent(node: Node): Element | null {
 }
 
 /** The element itself, then each that is drawn around it. */
-export function* lineage(element: Element | null): Generator<Element> {
-  for (let current = element; current; current = drawnParent(current)) yield current;
+export function* selfAndAncestors(element: Element | null): Generator<Element> {
+  for (let current = element; current; current = flatParent(current)) yield current;
 }
 
 export function closest(element: Element | null, selector: string): Element | undefined {
-  return lineage(element).find((candidate) => unshadowed(candidate).matches(selector));
+  return selfAndAncestors(element).find((candidate) => unclobbered(candidate).matches(selector));
 }
 
 export function encloses(outer: Element, inner: Element | null): boolean {
-  return lineage(inner).some((candidate) => candidate === outer);
+  return selfAndAncestors(inner).some((candidate) => candidate === outer);
 }
 
 /** `root` and every shadow root below it. */
@@ -98,7 +98,7 @@ export function* rootsIn(root: Document | ShadowRoot | Element): Generator<Docum
   yield root;
   for (const element of [
     ...(isElement(root) ? [root] : []),
-    ...(isElement(root) ? unshadowed(root) : root).querySelectorAll('*'),
+    ...(isElement(root) ? unclobbered(root) : root).querySelectorAll('*'),
   ]) {
     const shadow = shadowOf(element);
     if (shadow) yield* rootsIn(shadow);
@@ -107,7 +107,7 @@ export function* rootsIn(root: Document | ShadowRoot | Element): Generator<Docum
 
 export function queryDeep(selector: string, root: Document | Element = document): Element[] {
   return [...rootsIn(root)].flatMap((scope) => [
-    ...(isElement(scope) ? unshadowed(scope) : scope).querySelectorAll(selector),
+    ...(isElement(scope) ? unclobbered(scope) : scope).querySelectorAll(selector),
   ]);
 }
 
@@ -160,7 +160,7 @@ export async function nextFrame(): Promise<void> {
 }
 
 /** Remembers answers until the running script has ended, after which the page may have changed. */
-export function perTask<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+export function cachedPerTask<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
     if (known.size === 0) queueMicrotask(() => known.clear());

@@ -1,8 +1,8 @@
 // The one answer to whether a person can see an element.
 import type { Box } from '../../../shared/page-model.ts';
-import { isOutOfReach, isRootElement, PANEL_PX } from './out-of-reach.ts';
+import { isBeyondScrolling, isRootElement, PANEL_PX } from './out-of-reach.ts';
 import { hasEditContext } from './roles.ts';
-import { drawnChildren, isElement, lineage, unshadowed } from './tree.ts';
+import { flatChildren, isElement, selfAndAncestors, unclobbered } from './tree.ts';
 
 export { isRootElement };
 
@@ -14,8 +14,8 @@ export const ICON_PX = 40;
 const LIVE = '[aria-live],[role=status],[role=alert],[role=log]';
 
 /** The cheap test that nearly every element passes. */
-export function isPlainlyVisible(element: Element): boolean {
-  return unshadowed(element).checkVisibility(STRICTLY);
+export function isVisible(element: Element): boolean {
+  return unclobbered(element).checkVisibility(STRICTLY);
 }
 
 export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
@@ -23,21 +23,21 @@ export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
 }
 
 /** Only such an element, or one that clips, can be tucked away. */
-export function isDisplaced(style: CSSStyleDeclaration): boolean {
+export function isPositioned(style: CSSStyleDeclaration): boolean {
   const { position } = style;
   return position === 'relative' ? style.inset !== '0px' : position === 'fixed' || position === 'absolute';
 }
 
 /** It has no text, and a size that a person can see. */
 function isIcon(element: Element | null): boolean {
-  if (!element || element.textContent.trim() || unshadowed(element).matches('input,button,br')) return false;
-  const { width, height } = unshadowed(element).getBoundingClientRect();
+  if (!element || element.textContent.trim() || unclobbered(element).matches('input,button,br')) return false;
+  const { width, height } = unclobbered(element).getBoundingClientRect();
   return Math.min(width, height) > BORDERS_PX && Math.max(width, height) <= ICON_PX;
 }
 
 /** Hidden text that says what an icon shows, such as "Failed" beside a cross, and so stands for something visible. */
-function isCaption(element: Element): boolean {
-  const own = unshadowed(element);
+function isIconCaption(element: Element): boolean {
+  const own = unclobbered(element);
   const { parentElement: parent } = own;
   // What has an id is there to describe another element.
   if (!parent || isRootElement(parent) || own.matches(`[id],[aria-hidden=true],${LIVE},h1,h2,h3,h4,h5,h6,a,button`))
@@ -50,21 +50,21 @@ function isCaption(element: Element): boolean {
 
 /** For an element that is clipped to a dot. A styled tick, a file button or an editor keeps its real field so. */
 function isOnlyForScreenReaders(element: Element): boolean {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const FIELD = 'input,textarea,select,[contenteditable]';
   // A table is all that can be read of the chart beside it.
-  return !own.matches(`${FIELD},table`) && !own.querySelector(`${FIELD},table`) && !isCaption(element);
+  return !own.matches(`${FIELD},table`) && !own.querySelector(`${FIELD},table`) && !isIconCaption(element);
 }
 
-export type Tucked = 'folded' | 'for screen readers' | 'out of reach';
+export type HiddenByLayout = 'folded' | 'for screen readers' | 'out of reach';
 
 /** How an element that is drawn is kept from view all the same, and all in it too. */
-export function tuckedAway(element: Element, style: CSSStyleDeclaration): Tucked | undefined {
+export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): HiddenByLayout | undefined {
   const clips = style.overflow !== 'visible';
-  if ((!clips && !isDisplaced(style)) || isRootElement(element)) return undefined;
-  const own = unshadowed(element);
+  if ((!clips && !isPositioned(style)) || isRootElement(element)) return undefined;
+  const own = unclobbered(element);
   const box = own.getBoundingClientRect();
-  if ((hasRoomInView(box) && box.height < PANEL_PX) || hasEditContext(element)) return undefined;
+  if ((hasAreaInView(box) && box.height < PANEL_PX) || hasEditContext(element)) return undefined;
   const { position, display } = style;
   // A custom select may keep the focus in an input that it has nudged out of sight.
   if (display === 'contents' || (position === 'relative' && own.matches('input[role=combobox]'))) return undefined;
@@ -73,54 +73,55 @@ export function tuckedAway(element: Element, style: CSSStyleDeclaration): Tucked
   if (box.width === 0 || box.height === 0) {
     const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > BORDERS_PX;
     const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible' && display !== 'inline';
-    return scaledAway || (clipped && !holdsEscapee(element, position)) ? 'folded' : undefined;
+    return scaledAway || (clipped && !hasUnclippedChild(element, position)) ? 'folded' : undefined;
   }
   const isDot = Math.max(box.width, box.height) <= DOT_PX && (clips || style.clip !== 'auto');
   if (isDot && isOnlyForScreenReaders(element)) return 'for screen readers';
-  if (!isDisplaced(style) || element instanceof SVGElement || !isOutOfReach(element, style, box)) return undefined;
+  if (!isPositioned(style) || element instanceof SVGElement || !isBeyondScrolling(element, style, box))
+    return undefined;
   // A closed drawer may leave its handle in view.
   const sticksOut = (part: DOMRect) =>
-    hasRoomInView(part) &&
+    hasAreaInView(part) &&
     (part.left < box.left || part.right > box.right || part.top < box.top || part.bottom > box.bottom);
-  return [...own.children].some((child) => sticksOut(unshadowed(child).getBoundingClientRect()))
+  return [...own.children].some((child) => sticksOut(unclobbered(child).getBoundingClientRect()))
     ? undefined
     : 'out of reach';
 }
 
-function hasRoomInView(box: DOMRect): boolean {
+function hasAreaInView(box: DOMRect): boolean {
   return box.width > 0 && box.height > BORDERS_PX && isInView(box);
 }
 
 /** Fixed children, and absolute ones of a static parent, are drawn although the parent clips. */
-function holdsEscapee(element: Element, position: string): boolean {
+function hasUnclippedChild(element: Element, position: string): boolean {
   const escapes = position === 'static' ? ['fixed', 'absolute'] : ['fixed'];
-  return drawnChildren(element).some((child) => isElement(child) && escapes.includes(getComputedStyle(child).position));
+  return flatChildren(element).some((child) => isElement(child) && escapes.includes(getComputedStyle(child).position));
 }
 
 /** Laid out and not `visibility: hidden`, whatever its opacity and wherever it lies. */
 export function isDrawn(element: Element): boolean {
-  if (unshadowed(element).checkVisibility({ visibilityProperty: true })) return true;
+  if (unclobbered(element).checkVisibility({ visibilityProperty: true })) return true;
   return getComputedStyle(element).display === 'contents' && rectsOf(element).length > 0;
 }
 
 /** Why a person cannot see an element, whatever its opacity. Undefined if they can, or can scroll to it. */
-export function whyUnseen(element: Element): 'hidden' | Tucked | undefined {
+export function whyNotShown(element: Element): 'hidden' | HiddenByLayout | undefined {
   if (!isDrawn(element)) return 'hidden';
-  return lineage(element)
-    .map((outer) => tuckedAway(outer, getComputedStyle(outer)))
+  return selfAndAncestors(element)
+    .map((outer) => hiddenByLayout(outer, getComputedStyle(outer)))
     .find(Boolean);
 }
 
 export function isShown(element: Element): boolean {
-  return !whyUnseen(element);
+  return !whyNotShown(element);
 }
 
 /** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
 export function rectsOf(element: Element): DOMRect[] {
   const hasArea = (rect: DOMRect) => rect.width > 0 && rect.height > 0;
-  const own = [...unshadowed(element).getClientRects()].filter(hasArea);
+  const own = [...unclobbered(element).getClientRects()].filter(hasArea);
   if (own.length > 0) return own;
-  return drawnChildren(element).flatMap((child) => {
+  return flatChildren(element).flatMap((child) => {
     if (isElement(child)) return rectsOf(child);
     const range = document.createRange();
     range.selectNode(child);
@@ -136,14 +137,14 @@ export function isInView(
 }
 
 export function boxOf(element: Element): Box {
-  const { x, y, width, height } = unshadowed(element).getBoundingClientRect();
+  const { x, y, width, height } = unclobbered(element).getBoundingClientRect();
   return { x, y, width, height };
 }
 
 /** How an element that failed the cheap test is hidden: wholly, or in a way that its children may overrule. */
-export function concealment(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
+export function hiddenByStyle(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
   const style = getComputedStyle(element);
-  if (style.display !== 'contents' && !unshadowed(element).checkVisibility()) return 'gone';
+  if (style.display !== 'contents' && !unclobbered(element).checkVisibility()) return 'gone';
   if (style.visibility !== 'visible') return 'invisible';
   if (style.opacity !== '0') return 'none';
   // Component libraries keep a native twin of their controls for forms, and hide it from everyone.

@@ -1,7 +1,7 @@
 // The page's side of "what did my edit do?": it takes baselines while idle, and compares one with the present.
 import type { Baseline, EditEffect } from '../../../shared/edits.ts';
-import { untilStill } from '../dom/animations.ts';
-import { atOnce, inSlices } from '../dom/scheduling.ts';
+import { untilAnimationsEnd } from '../dom/animations.ts';
+import { atOnce, inSlices } from '../dom/timing.ts';
 import { pause } from '../dom/tree.ts';
 import { onMutations, onStop } from '../read/watcher.ts';
 import type { Appearance } from './appearance.ts';
@@ -43,7 +43,7 @@ export async function takeBaseline(hasLast: boolean): Promise<Baseline | undefin
   if (hasLast && takenIn === viewNow()) return undefined;
   taking = new AbortController();
   const { signal } = taking;
-  await untilStill(TRANSITION_MS, [document]);
+  await untilAnimationsEnd(TRANSITION_MS, [document]);
   if (signal.aborted) return undefined;
   takenIn = viewNow();
   const found = await inSlices(survey(), signal);
@@ -56,7 +56,7 @@ export async function takeBaseline(hasLast: boolean): Promise<Baseline | undefin
 /** The page as it is now is the baseline for the next edit. There is no effect if the two cannot be compared. */
 export async function compareWithBaseline(appearance: string): Promise<{ effect?: EditEffect; next: Baseline }> {
   stopBaseline();
-  await Promise.all([untilStill(TRANSITION_MS), Promise.race([document.fonts.ready, pause(FONTS_MS)])]);
+  await Promise.all([untilAnimationsEnd(TRANSITION_MS), Promise.race([document.fonts.ready, pause(FONTS_MS)])]);
   const before: Appearance = JSON.parse(appearance);
   noteEdit();
   const now = atOnce(survey());

@@ -1,10 +1,10 @@
 // What makes an element look different without an edit: scripts, animations, the pointer and the focus.
 
 import { changedProperties } from '../changes/restyling.ts';
-import { looksChangeByThemselves } from '../changes/self-changing.ts';
-import type { Walk } from '../dom/scheduling.ts';
-import { type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
-import { isElement, unshadowed } from '../dom/tree.ts';
+import { changesByItself } from '../changes/self-changing.ts';
+import { cachedPerSheet, type StyleRule, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
+import type { Walk } from '../dom/timing.ts';
+import { isElement, unclobbered } from '../dom/tree.ts';
 import { type Drawn, hash } from './appearance.ts';
 import { comparedAs } from './properties.ts';
 
@@ -44,7 +44,7 @@ export function noteEdit(): void {
 }
 
 export function keepsChanging(element: Element): boolean {
-  return changedTwice.has(element) && looksChangeByThemselves(element);
+  return changedTwice.has(element) && changesByItself(element);
 }
 
 export function noteScripted(records: MutationRecord[]): void {
@@ -52,7 +52,7 @@ export function noteScripted(records: MutationRecord[]): void {
   for (const { type, target, attributeName, oldValue, removedNodes } of records) {
     const element = type === 'characterData' ? target.parentNode : target;
     const isText = type === 'characterData' || removedNodes[0] instanceof Text;
-    if (!isElement(element) || (attributeName && unshadowed(element).getAttribute(attributeName) === oldValue))
+    if (!isElement(element) || (attributeName && unclobbered(element).getAttribute(attributeName) === oldValue))
       continue;
     const firstAt = firstChangedAt.get(element) ?? now;
     firstChangedAt.set(element, firstAt);
@@ -66,10 +66,10 @@ export function noteScripted(records: MutationRecord[]): void {
 }
 
 export const attributeHash = (element: Element, name: string): number =>
-  hash(`${name === CHECKED ? (element as HTMLInputElement).checked : unshadowed(element).getAttribute(name)}`);
+  hash(`${name === CHECKED ? (element as HTMLInputElement).checked : unclobbered(element).getAttribute(name)}`);
 
 export function inlineProperties(element: Element): string[] {
-  return [...new Set([...((unshadowed(element) as HTMLElement).style ?? [])].flatMap(comparedAs))];
+  return [...new Set([...((unclobbered(element) as HTMLElement).style ?? [])].flatMap(comparedAs))];
 }
 
 export function scriptedParts(element: Element): Pick<Drawn, 'scripted' | 'scriptedStyles'> | undefined {
@@ -111,7 +111,7 @@ export function matchesOf(root: Document | ShadowRoot, selector: string): Elemen
   }
 }
 
-const stateRulesOf = sheetReader((rules): Rule[] =>
+const stateRulesOf = cachedPerSheet((rules): StyleRule[] =>
   rules.filter((rule) => rule.selector().match(STATE) || NEARBY.test(rule.selector())),
 );
 

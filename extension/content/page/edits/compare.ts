@@ -3,9 +3,9 @@ import type { EditEffect, ElementGroup, NewDeclaration, StyleChange } from '../.
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { namedFault } from '../audit/layout-faults.ts';
 import { elementOf } from '../dom/ids.ts';
-import { tagOf, unshadowed } from '../dom/tree.ts';
-import { isPlainlyVisible, isShown } from '../dom/visibility.ts';
-import { tellingClasses } from '../read/class-names.ts';
+import { tagOf, unclobbered } from '../dom/tree.ts';
+import { isShown, isVisible } from '../dom/visibility.ts';
+import { meaningfulClasses } from '../read/class-names.ts';
 import { describe } from '../read/items.ts';
 import { reader } from '../read/watcher.ts';
 import type { Appearance, Drawn } from './appearance.ts';
@@ -81,7 +81,7 @@ class Comparison {
       const old = this.formerly.get(now);
       if (!old) continue;
       if (old.classes !== now.classes)
-        for (const name of unshadowed(element).classList) reclassed.add(`.${CSS.escape(name)}`);
+        for (const name of unclobbered(element).classList) reclassed.add(`.${CSS.escape(name)}`);
       const reset = this.#scriptedOf(old, element).filter(
         (name) => name !== TEXT && attributeHash(element, name) !== old.scripted?.[name],
       );
@@ -146,7 +146,7 @@ class Comparison {
   #compareStyles(old: Drawn, now: Drawn, element: Element, outer: Context): Change[] {
     let [passedOn, hasOwn, hasInherited] = [outer.changes, false, false];
     for (const pseudo of !old.isHidden && !now.isHidden ? Object.keys({ ...old.styles, ...now.styles }) : ['']) {
-      const showsText = !!pseudo || now.text !== undefined || unshadowed(element).matches(SHOWS_TEXT);
+      const showsText = !!pseudo || now.text !== undefined || unclobbered(element).matches(SHOWS_TEXT);
       const changes = this.#changesOf(old.styles[pseudo], now.styles[pseudo]).map((change): Change => {
         const from = INHERITED.has(change.property) && passedOn.find(({ property }) => property === change.property);
         const origin = from && follows(change, from) ? (from.origin ?? from) : undefined;
@@ -183,12 +183,12 @@ const differing = (before: Record<string, number>, after: Record<string, number>
   Object.keys(after).filter((key) => key in before && before[key] !== after[key]);
 
 function groupOf(elements: Element[], pseudo = ''): ElementGroup | undefined {
-  const seen = elements.find((element) => isPlainlyVisible(element) && isShown(element));
+  const seen = elements.find((element) => isVisible(element) && isShown(element));
   const first = seen ?? elements[0];
   if (!first) return undefined;
-  const id = elements.length === 1 && unshadowed(first).getAttribute('id');
-  const classes = tellingClasses(first).filter((name) =>
-    elements.every((other) => unshadowed(other).classList.contains(name)),
+  const id = elements.length === 1 && unclobbered(first).getAttribute('id');
+  const classes = meaningfulClasses(first).filter((name) =>
+    elements.every((other) => unclobbered(other).classList.contains(name)),
   );
   const own = id ? `#${id}` : classes.slice(0, 2).reduce((text, name) => `${text}.${name}`, '');
   return {

@@ -2,8 +2,14 @@
 import type { NewDeclaration } from '../../../shared/edits.ts';
 import { idOf } from '../dom/ids.ts';
 import { longhandsOf } from '../dom/longhands.ts';
-import type { Walk } from '../dom/scheduling.ts';
-import { CLASS_OR_ATTRIBUTE, type Rule, sheetReader, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
+import {
+  CLASS_OR_ATTRIBUTE,
+  cachedPerSheet,
+  type StyleRule,
+  sheetsOf,
+  withoutPseudoElements,
+} from '../dom/style-sheets.ts';
+import type { Walk } from '../dom/timing.ts';
 import { isDrawn } from '../dom/visibility.ts';
 import { type Appearance, hash } from './appearance.ts';
 import { matchesOf, STATE } from './by-itself.ts';
@@ -11,7 +17,7 @@ import { matchesOf, STATE } from './by-itself.ts';
 type Root = Document | ShadowRoot;
 
 export interface Written {
-  rule: Rule;
+  rule: StyleRule;
   name: string;
   /** Shadow roots may share a sheet. */
   roots: Root[];
@@ -28,16 +34,16 @@ interface Hashed {
 /** In the browser's own writing of a rule, a declaration ends at the first semicolon outside quotes. */
 const DECLARATION = /([^\s:;]+): (?:"(?:[^"\\]|\\.)*"|[^;"])*/g;
 
-const rulesOf = sheetReader((rules) => rules);
-const hashed = new WeakMap<Rule, Hashed>();
+const rulesOf = cachedPerSheet((rules) => rules);
+const hashed = new WeakMap<StyleRule, Hashed>();
 
 /** The rules around it, innermost first. */
-function* around({ style }: Rule): Generator<CSSRule> {
+function* around({ style }: StyleRule): Generator<CSSRule> {
   for (let outer = style.parentRule?.parentRule; outer; outer = outer.parentRule) yield outer;
 }
 
 /** A declaration's key leaves out the names in its selector, so that it is known again under a new class name. */
-function hashesOf(rule: Rule): Hashed {
+function hashesOf(rule: StyleRule): Hashed {
   const known = hashed.get(rule);
   if (known) return known;
   const conditions = [...around(rule)].map((outer) => (outer instanceof CSSConditionRule ? outer.conditionText : ''));
@@ -84,7 +90,7 @@ export function withoutMerelyRendered(
   reclassed: Set<string>,
   wasReloaded: boolean,
 ): Declarations {
-  const isEdited = (rule: Rule) => {
+  const isEdited = (rule: StyleRule) => {
     const firstClass = rule
       .selector()
       .match(CLASS_OR_ATTRIBUTE)
@@ -123,7 +129,7 @@ export function newDeclarations(before: Appearance['rules'], after: Declarations
   return brought.length === 0 && renamed && !another ? [...renamed[1].values()] : brought;
 }
 
-function failingCondition(rule: Rule): string | undefined {
+function failingCondition(rule: StyleRule): string | undefined {
   const media = [rule.style.parentRule?.parentStyleSheet?.media.mediaText, ...rule.media];
   const query = media.find((text) => text && !matchMedia(text).matches);
   const supports = around(rule).find((outer) => outer instanceof CSSSupportsRule && !CSS.supports(outer.conditionText));

@@ -2,11 +2,11 @@
 import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { findFaults, viewportWidth } from '../audit/layout-faults.ts';
-import { runningIn } from '../dom/animations.ts';
-import type { Walk } from '../dom/scheduling.ts';
+import { runningAnimations } from '../dom/animations.ts';
 import { pageScroller } from '../dom/scrollers.ts';
-import { drawnChildren, isElement, rootElement, shadowOf, tagOf, unshadowed } from '../dom/tree.ts';
-import { FURNITURE } from '../read/visible-text.ts';
+import type { Walk } from '../dom/timing.ts';
+import { flatChildren, isElement, rootElement, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
+import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { type Appearance, type Drawn, hash } from './appearance.ts';
 import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
 import { readValues } from './properties.ts';
@@ -15,7 +15,7 @@ import { type Declarations, listDeclarations } from './rules.ts';
 const MAX_ELEMENTS = 8000;
 const NOT_THE_APPS = [
   'head,script,style,link,template,noscript,br',
-  FURNITURE,
+  DEV_TOOLBARS,
   ...ofDevServers('overlayHost'),
   ...ofDevServers('overlayFrame'),
 ].join();
@@ -61,7 +61,7 @@ class Surveyor {
 
   *visit(element: Element): Walk<Drawn> {
     yield;
-    const own = unshadowed(element);
+    const own = unclobbered(element);
     const tag = tagOf(element);
     const hashOf = (text: string | null) => (text ? hash(text) : undefined);
     const [id, classes] = [hashOf(own.getAttribute('id')), hashOf(own.getAttribute('class'))];
@@ -81,9 +81,9 @@ class Surveyor {
     let text = (tag === 'img' ? own.getAttribute('src') : tag === 'path' && own.getAttribute('d')) || '';
     text = text.replace(PASSING_ADDRESS, '') + (own.getAttribute('placeholder') ?? '');
     const isFolded = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of drawnChildren(element, shadow)) {
+    for (const child of flatChildren(element, shadow)) {
       if (child instanceof Text) text += child.data.trim();
-      if (!isElement(child) || this.nodes.size >= MAX_ELEMENTS || unshadowed(child).matches(NOT_THE_APPS)) continue;
+      if (!isElement(child) || this.nodes.size >= MAX_ELEMENTS || unclobbered(child).matches(NOT_THE_APPS)) continue;
       if (isFolded && tagOf(child) !== 'summary') continue;
       const inner = yield* this.visit(child);
       node.children ??= [];
@@ -94,7 +94,7 @@ class Surveyor {
   }
 
   #stylesOf(element: Element, style: CSSStyleDeclaration): Drawn['styles'] {
-    const own = unshadowed(element);
+    const own = unclobbered(element);
     const styles: Drawn['styles'] = { '': this.#row(readValues(style, own.computedStyleMap())) };
     for (const pseudo of element instanceof HTMLElement ? ['::before', '::after'] : []) {
       const its = getComputedStyle(element, pseudo);
@@ -119,9 +119,9 @@ export function* survey(): Walk<Survey> {
   const { nodes, roots, rows } = surveyor;
   const setting = { media: mediaNow(), height: innerHeight, scroll: `${scrollX} ${scrollY}` };
   // One that ends during the walk has still been read halfway.
-  const animations = runningIn(roots);
+  const animations = runningAnimations(roots);
   const root = yield* surveyor.visit(rootElement());
-  noteAnimated([...animations, ...runningIn(roots)], nodes);
+  noteAnimated([...animations, ...runningAnimations(roots)], nodes);
   yield* noteStates(roots, nodes);
   const declarations = yield* listDeclarations(roots);
   const { faults } = yield* findFaults('without scrolling');

@@ -7,14 +7,14 @@ import { type Control, isControl, type PageLine } from '../read/lines.ts';
 import {
   type Assertion,
   controlShows,
+  hasPosition,
   isGone,
-  standsAt,
   stateChanged,
   textShows,
   valuePicked,
   valueShows,
-} from './claims.ts';
-import type { Asking } from './queries.ts';
+} from './assertions.ts';
+import type { LocatorOptions } from './queries.ts';
 
 const MESSAGE =
   '[role=alert],[role=status],[role=log],[aria-live=polite],[aria-live=assertive],[class*=toast],[class*=flash],[class*=alert],[class*=error],[class*=success],[class*=notif],[class*=notice],[class*=snackbar],[class*=message]';
@@ -53,13 +53,13 @@ export interface Candidate {
   make(): Assertion | undefined;
 }
 
-export interface Occasion extends Asking {
+export interface StepContext extends LocatorOptions {
   /** What the input went to. */
   targets: Element[];
 }
 
 /** Above 0 if it holds something that the agent put in, and the higher the later that was. */
-function echo(text: string, { entered }: Asking): number {
+function enteredTextScore(text: string, { entered }: LocatorOptions): number {
   const index = entered.findLastIndex((given, at) => {
     if (given.length < 3 || !text.includes(given)) return false;
     const isWord = new RegExp(`(?<![\\p{L}\\d])${escapePattern(given)}(?![\\p{L}\\d])`, 'u').test(text);
@@ -83,20 +83,20 @@ function kindOf(element: Element, role: string, text: string, isEdit: boolean): 
   return !hasLetters(text, 3) ? 'minor' : isText ? 'text' : 'control';
 }
 
-function shown(line: PageLine, piece: string | Control, occasion: Occasion, before?: string): Candidate[] {
+function shown(line: PageLine, piece: string | Control, step: StepContext, before?: string): Candidate[] {
   const { element, role, name: text } = isControl(piece) ? piece : { element: line.owner, role: 'text', name: piece };
   const isFrame =
     CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
   if (!role.endsWith('dialog') && (isFrame || !text.trim() || IN_PROGRESS.test(text))) return [];
   const rotating = element.closest(ROTATING);
-  if (rotating && !occasion.targets.some((target) => rotating.contains(target))) return [];
+  if (rotating && !step.targets.some((target) => rotating.contains(target))) return [];
   const isText = READ_AS_TEXT.test(role);
   const make = () =>
-    (isControl(piece) && !isText ? controlShows(piece, occasion, before) : undefined) ??
-    (isText || role === 'heading' ? textShows(element, text, occasion, before) : undefined);
+    (isControl(piece) && !isText ? controlShows(piece, step, before) : undefined) ??
+    (isText || role === 'heading' ? textShows(element, text, step, before) : undefined);
   // A row's checkbox is only named after its row.
-  const echoed = role === 'checkbox' ? 0 : echo(text, occasion);
-  if (echoed > 0) return [{ weight: WEIGHT.entered + echoed, group: 'entered', text, make }];
+  const enteredScore = role === 'checkbox' ? 0 : enteredTextScore(text, step);
+  if (enteredScore > 0) return [{ weight: WEIGHT.entered + enteredScore, group: 'entered', text, make }];
   const kind = kindOf(element, role, text, before !== undefined);
   const isInNewDialog = before === undefined && kind !== 'message' && closest(element, 'dialog,[role$=dialog]');
   const group = isInNewDialog
@@ -109,14 +109,14 @@ function shown(line: PageLine, piece: string | Control, occasion: Occasion, befo
   return [{ weight: WEIGHT[kind], group, text, make }];
 }
 
-function edited(line: PageLine, was: PageLine, occasion: Occasion): Candidate[] {
+function edited(line: PageLine, was: PageLine, step: StepContext): Candidate[] {
   return line.pieces.flatMap((piece, index): Candidate[] => {
     const old = was.pieces[index];
     if (!piece || piece === old) return [];
-    if (!isControl(piece)) return shown(line, piece, occasion, typeof old === 'string' ? old : '');
-    if (!isControl(old) || old.name !== piece.name) return shown(line, piece, occasion, isControl(old) ? old.name : '');
+    if (!isControl(piece)) return shown(line, piece, step, typeof old === 'string' ? old : '');
+    if (!isControl(old) || old.name !== piece.name) return shown(line, piece, step, isControl(old) ? old.name : '');
     const { element } = piece;
-    const isTarget = occasion.targets.includes(element) || element === focusedElement();
+    const isTarget = step.targets.includes(element) || element === focusedElement();
     const found: Candidate[] = [];
     if (old.states !== piece.states) {
       // That a menu is expanded says less than what is in it.
@@ -127,34 +127,34 @@ function edited(line: PageLine, was: PageLine, occasion: Occasion): Candidate[] 
       found.push({
         weight,
         group: isTarget ? element : 'state',
-        make: () => stateChanged(piece, old.states ?? '', occasion),
+        make: () => stateChanged(piece, old.states ?? '', step),
       });
     }
-    if (old.value !== piece.value && !occasion.entered.includes(piece.value ?? '\0')) {
+    if (old.value !== piece.value && !step.entered.includes(piece.value ?? '\0')) {
       const make = () =>
-        valueShows(piece, occasion) ??
-        valuePicked(piece, old.value, occasion.targets.at(-1), occasion) ??
-        (piece.value && !piece.secret && !isTarget ? textShows(element, piece.value, occasion, old.value) : undefined);
+        valueShows(piece, step) ??
+        valuePicked(piece, old.value, step.targets.at(-1), step) ??
+        (piece.value && !piece.secret && !isTarget ? textShows(element, piece.value, step, old.value) : undefined);
       found.push({ weight: piece.value ? WEIGHT.edit : WEIGHT.minor, group: 'value', make });
     }
     return found;
   });
 }
 
-function removed({ pieces }: PageLine, occasion: Occasion): Candidate[] {
+function removed({ pieces }: PageLine, step: StepContext): Candidate[] {
   return pieces.slice(0, 8).flatMap((piece) => {
     const text = isControl(piece) ? piece.name : (piece ?? '');
     const isDialog = isControl(piece) && piece.role.endsWith('dialog');
     if (!piece || (!isDialog && !hasLetters(text, 2)) || IN_PROGRESS.test(text)) return [];
-    const weight = WEIGHT.gone + (isDialog ? 1.5 : echo(text, occasion) ? 0.5 : isControl(piece) ? -0.5 : 0);
+    const weight = WEIGHT.gone + (isDialog ? 1.5 : enteredTextScore(text, step) ? 0.5 : isControl(piece) ? -0.5 : 0);
     // Of a menu that has closed, a long entry says more than a short one.
-    return { weight: weight + Math.min(text.length, 40) / 100, group: 'gone', make: () => isGone(piece, occasion) };
+    return { weight: weight + Math.min(text.length, 40) / 100, group: 'gone', make: () => isGone(piece, step) };
   });
 }
 
-export function candidatesOf({ sign, line, was }: LineChange, occasion: Occasion): Candidate[] {
-  if (sign === '-') return removed(line, occasion);
-  if (sign === '>') return [{ weight: WEIGHT.order, group: 'order', make: () => standsAt(line.owner, occasion) }];
-  if (was) return edited(line, was, occasion);
-  return line.pieces.flatMap((piece) => (piece ? shown(line, piece, occasion) : []));
+export function candidatesOf({ sign, line, was }: LineChange, step: StepContext): Candidate[] {
+  if (sign === '-') return removed(line, step);
+  if (sign === '>') return [{ weight: WEIGHT.order, group: 'order', make: () => hasPosition(line.owner, step) }];
+  if (was) return edited(line, was, step);
+  return line.pieces.flatMap((piece) => (piece ? shown(line, piece, step) : []));
 }

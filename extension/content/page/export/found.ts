@@ -4,19 +4,23 @@ import { literal, normalize } from '../../../shared/export/steady-text.ts';
 import { queryDeep } from '../dom/tree.ts';
 import { findLines, includesText } from '../read/snapshot.ts';
 import { reader } from '../read/watcher.ts';
-import { isVisible } from './aria.ts';
-import { type Assertion, controlShows, textShows, valueShows } from './claims.ts';
+import { type Assertion, controlShows, textShows, valueShows } from './assertions.ts';
 import { matches } from './matching.ts';
-import type { Asking } from './queries.ts';
+import { isVisibleToPlaywright } from './playwright-aria.ts';
+import type { LocatorOptions } from './queries.ts';
 
 function firstOf(hop: LocatorLink): Assertion | undefined {
   const [first, second] = matches(document, hop).take(2);
-  const isSole = first && !second && isVisible(first);
+  const isSole = first && !second && isVisibleToPlaywright(first);
   if (!isSole && matches(document, { ...hop, visible: true }).next().done) return undefined;
   return { locator: [isSole ? hop : { ...hop, visible: true, nth: 0 }], claim: { is: 'visible' } };
 }
 
-function find(selector: string | undefined, sought: string | undefined, asking: Asking): Assertion | undefined {
+function find(
+  selector: string | undefined,
+  sought: string | undefined,
+  options: LocatorOptions,
+): Assertion | undefined {
   const text = sought === undefined ? undefined : literal(normalize(sought));
   const direct = selector
     ? firstOf({ query: { by: 'css', value: selector }, hasText: text })
@@ -28,9 +32,9 @@ function find(selector: string | undefined, sought: string | undefined, asking: 
   const named = line?.controls.find(({ name }) => includesText(name, sought));
   const holding = line?.controls.find(({ value }) => value && includesText(value, sought));
   return (
-    (named && controlShows(named, asking)) ??
-    (holding && valueShows(holding, asking)) ??
-    (line && textShows(line.owner, line.text, asking))
+    (named && controlShows(named, options)) ??
+    (holding && valueShows(holding, options)) ??
+    (line && textShows(line.owner, line.text, options))
   );
 }
 

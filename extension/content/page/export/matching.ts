@@ -2,10 +2,17 @@
 import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
 import { openShadowRoots } from '../dom/shadow-roots.ts';
-import { unshadowed } from '../dom/tree.ts';
-import { ariaName, isInAriaTree, isVisible, labelTexts, outward, selectorOfRole } from './aria.ts';
+import { unclobbered } from '../dom/tree.ts';
+import {
+  ariaName,
+  domAncestors,
+  isInAriaTree,
+  isVisibleToPlaywright,
+  labelTexts,
+  selectorOfRole,
+} from './playwright-aria.ts';
 
-export type Scope = Document | Element;
+export type SearchRoot = Document | Element;
 
 const LABELLED = 'input,select,textarea,button,output,meter,progress,[aria-label],[aria-labelledby]';
 /** Whatever may get a name from elsewhere than its text. */
@@ -24,13 +31,13 @@ function tester(wording: TextMatch): (text: string) => boolean {
 
 export const fits = (wording: TextMatch, text: string): boolean => tester(wording)(text);
 
-function* rootsOf(scope: Scope): Generator<Element | ShadowRoot> {
-  yield scope instanceof Document ? document.documentElement : unshadowed(scope);
+function* rootsOf(scope: SearchRoot): Generator<Element | ShadowRoot> {
+  yield scope instanceof Document ? document.documentElement : unclobbered(scope);
   for (const root of openShadowRoots())
-    if (scope === document || outward(root.host).some((outer) => outer === scope)) yield root;
+    if (scope === document || domAncestors(root.host).some((outer) => outer === scope)) yield root;
 }
 
-function* select(scope: Scope, css: string): Generator<Element, void> {
+function* select(scope: SearchRoot, css: string): Generator<Element, void> {
   for (const root of rootsOf(scope)) {
     // The first is found at once, and mostly ends the search.
     const first = root.querySelector(css);
@@ -46,13 +53,13 @@ function* innermost(
   pattern: RegExp,
   test: (text: string) => boolean,
 ): Generator<Element, void> {
-  for (let child = parent.firstElementChild; child; child = unshadowed(child).nextElementSibling) {
+  for (let child = parent.firstElementChild; child; child = unclobbered(child).nextElementSibling) {
     if (child !== document.head) yield* innermostFrom(child, pattern, test);
   }
 }
 
 function* innermostFrom(element: Element, pattern: RegExp, test: (text: string) => boolean): Generator<Element, void> {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const text = own === document.body ? undefined : own.textContent;
   if ((text !== undefined && !pattern.test(text)) || own.matches(NEVER_TEXT)) return;
   let isInner = false;
@@ -66,7 +73,7 @@ function* innermostFrom(element: Element, pattern: RegExp, test: (text: string) 
   if (!isInner && isOwn && (text === undefined || !scripts())) yield element;
 }
 
-function* withText(scope: Scope, wording: TextMatch): Generator<Element, void> {
+function* withText(scope: SearchRoot, wording: TextMatch): Generator<Element, void> {
   const [pattern, test] = [finder(wording), tester(wording)];
   for (const root of rootsOf(scope)) yield* innermost(root, pattern, test);
   if (scope instanceof Element && innermostFrom(scope, pattern, test).next().value === scope) yield scope;
@@ -74,14 +81,14 @@ function* withText(scope: Scope, wording: TextMatch): Generator<Element, void> {
     if (test((button as HTMLInputElement).value)) yield button;
 }
 
-function withRole(scope: Scope, role: string, name: TextMatch | undefined): IteratorObject<Element, void> {
+function withRole(scope: SearchRoot, role: string, name: TextMatch | undefined): IteratorObject<Element, void> {
   const all = select(scope, selectorOfRole(role));
   if (!name) return all;
   const test = tester(name);
   const [word = ''] = name.isPattern ? [] : name.text.toLowerCase().split(' ');
   // Working out a name asks for styles, so most elements are ruled out by their text.
   const mayFit = (element: Element) => {
-    const own = unshadowed(element);
+    const own = unclobbered(element);
     const label = own.hasAttribute('aria-labelledby') ? null : own.ariaLabel;
     if (label?.trim()) return test(label);
     if (own.textContent.toLowerCase().includes(word)) return true;
@@ -90,7 +97,7 @@ function withRole(scope: Scope, role: string, name: TextMatch | undefined): Iter
   return all.filter((element) => mayFit(element) && test(ariaName(element, role)));
 }
 
-function queried(scope: Scope, query: SpecQuery): IteratorObject<Element, void> {
+function queried(scope: SearchRoot, query: SpecQuery): IteratorObject<Element, void> {
   switch (query.by) {
     case 'role':
       return withRole(scope, query.role, query.name);
@@ -113,18 +120,21 @@ function queried(scope: Scope, query: SpecQuery): IteratorObject<Element, void> 
 }
 
 /** Without regard to `nth`. */
-export function matches(scope: Scope, { query, hasText, has, visible }: LocatorLink): IteratorObject<Element, void> {
+export function matches(
+  scope: SearchRoot,
+  { query, hasText, has, visible }: LocatorLink,
+): IteratorObject<Element, void> {
   let found = queried(scope, query);
   // Text rules most elements out, and costs less than a look at their styles.
   const held = hasText ?? has;
   const pattern = held && finder(held);
-  if (pattern) found = found.filter((element) => pattern.test(unshadowed(element).textContent));
+  if (pattern) found = found.filter((element) => pattern.test(unclobbered(element).textContent));
   if (has) found = found.filter((element) => !withText(element, has).next().done);
   if (query.by === 'role') found = found.filter(isInAriaTree);
-  return visible ? found.filter(isVisible) : found;
+  return visible ? found.filter(isVisibleToPlaywright) : found;
 }
 
-export function findsOnly(scope: Scope, hop: LocatorLink, element: Element): boolean {
+export function findsOnly(scope: SearchRoot, hop: LocatorLink, element: Element): boolean {
   const found = matches(scope, hop);
   return found.next().value === element && !!found.next().done;
 }

@@ -3,11 +3,11 @@ import type { Outcome } from '../../../shared/export/model.ts';
 import { diffLines, type LineChange } from '../changes/diff.ts';
 import { selfChangingTest } from '../changes/self-changing.ts';
 import { findElement } from '../dom/ids.ts';
-import { pause, unshadowed } from '../dom/tree.ts';
+import { pause, unclobbered } from '../dom/tree.ts';
 import { isControl, type PageLine } from '../read/lines.ts';
 import { onStop, reader } from '../read/watcher.ts';
-import { type Candidate, candidatesOf, type Occasion, WEIGHT } from './candidates.ts';
-import { type Assertion, classChanged } from './claims.ts';
+import { type Assertion, classChanged } from './assertions.ts';
+import { type Candidate, candidatesOf, type StepContext, WEIGHT } from './candidates.ts';
 import { classesBefore } from './targets.ts';
 
 const KEPT = 3;
@@ -37,7 +37,7 @@ export interface OutcomeRequest {
 /** Where the report's changes count from. Missing in a document that came during the action. */
 let before: PageLine[] | undefined;
 /** Chosen, and yet to stand still. */
-let figures: Assertion[] = [];
+let changedNumbers: Assertion[] = [];
 
 onStop(() => (before = undefined));
 
@@ -68,7 +68,7 @@ function choose(candidates: Candidate[], most: number): Assertion[] {
   return [...chosen.values()];
 }
 
-function ofChange(from: PageLine[], now: PageLine[], occasion: Occasion): Assertion[] {
+function outcomesOfChanges(from: PageLine[], now: PageLine[], step: StepContext): Assertion[] {
   const { changes, order } = diffLines(from, now);
   const { come = [], gone = [] } = Object.groupBy(changes, ({ sign }) => (sign === '-' ? 'gone' : 'come'));
   const moved = order.slice(0, 3).map((line): LineChange => ({ sign: '>', line }));
@@ -91,40 +91,40 @@ function ofChange(from: PageLine[], now: PageLine[], occasion: Occasion): Assert
     .flatMap((piece) => (isControl(piece) ? [piece.name, piece.text, piece.value] : piece));
   const isNew = ({ text, weight }: Candidate) =>
     text === undefined || weight >= WEIGHT.edit || !said.some((old) => old?.startsWith(text));
-  const weigh = (some: LineChange[]) => some.flatMap((change) => candidatesOf(change, occasion)).filter(isNew);
+  const weigh = (some: LineChange[]) => some.flatMap((change) => candidatesOf(change, step)).filter(isNew);
   const candidates = weigh(words);
   // A short entry, as in a log or a chat, begins with who and when, and ends with what.
   const last = come.length <= SHORT_BLOCK ? candidates.findLast(({ group }) => group === 'text') : undefined;
   if (last) last.group = 'last text';
-  const restyled = (occasion.targets.includes(classesBefore[0]?.[0] as Element) ? classesBefore : []).map(
+  const restyled = (step.targets.includes(classesBefore[0]?.[0] as Element) ? classesBefore : []).map(
     ([element, classes]) => ({
       weight: WEIGHT.control,
       group: 'state',
-      make: () => classChanged(element, classes, occasion),
+      make: () => classChanged(element, classes, step),
     }),
   );
-  figures = choose(weigh(numbers), KEPT - 1);
+  changedNumbers = choose(weigh(numbers), KEPT - 1);
   // The steps of a batch share one report.
-  return choose([...candidates, ...restyled], occasion.targets.length > 1 ? 2 * KEPT : KEPT);
+  return choose([...candidates, ...restyled], step.targets.length > 1 ? 2 * KEPT : KEPT);
 }
 
 /** What a new document shares with the one before, such as its menus, says little. */
-function ofArrival(all: PageLine[], seen: string[], occasion: Occasion): Assertion[] {
+function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): Assertion[] {
   const known = new Set(seen);
   const lines = firstAndLast(all).filter((line) => !line.transparent);
   const { old = [], fresh = [] } = Object.groupBy(lines, (line) => (known.has(startOf(line)) ? 'old' : 'fresh'));
   const weigh = (some: PageLine[], least: number) =>
     some
-      .flatMap((line) => candidatesOf({ sign: '+', line }, occasion))
+      .flatMap((line) => candidatesOf({ sign: '+', line }, step))
       .filter(({ text = '', weight }) => weight >= least && !EMPTY_STATE.test(text));
   // A form that comes back to its own page says in a line or two what it did.
   const least = all.length <= FEW_LINES || fresh.length < old.length / 4 ? WEIGHT.text : WEIGHT.title;
   const { numbers = [], words = [] } = Object.groupBy(weigh(fresh, least), ({ text = '', weight }) =>
     weight < WEIGHT.heading && /\d/.test(text) ? 'numbers' : 'words',
   );
-  figures = seen.length > 0 ? choose(numbers, 1) : [];
-  const telling = choose(words, seen.length > 0 ? KEPT : 1);
-  if (telling.length > 0) return telling;
+  changedNumbers = seen.length > 0 ? choose(numbers, 1) : [];
+  const best = choose(words, seen.length > 0 ? KEPT : 1);
+  if (best.length > 0) return best;
   // After a reload, that something is still there is the point.
   const kept = fresh.length < old.length / 4 ? choose(weigh(old, WEIGHT.entered), 1) : [];
   if (kept.length > 0) return kept;
@@ -143,17 +143,17 @@ export function beginOutcomes(keepBaseline: boolean): void {
 export function chooseOutcomes({ entered, targets: ids, seen, isUnread, areWanted }: OutcomeRequest) {
   const targets = ids.flatMap((id) => findElement(id) ?? []);
   if (isUnread) for (const target of targets) reader.invalidate(target);
-  const [now, occasion] = [reader.lines(false), { entered, targets }];
-  const chosen = !areWanted ? [] : before ? ofChange(before, now, occasion) : ofArrival(now, seen, occasion);
+  const [now, step] = [reader.lines(false), { entered, targets }];
+  const chosen = !areWanted ? [] : before ? outcomesOfChanges(before, now, step) : outcomesOfNewPage(now, seen, step);
   before = now;
   const viewport = { width: innerWidth, height: innerHeight };
   return { outcomes: chosen.map(asOutcome), seen: firstAndLast(now).map(startOf), viewport };
 }
 
 /** A changed number may be the cart's count, or a ticker. Gives those of the last outcomes that then stand still. */
-export async function steadyFigures(): Promise<Outcome[]> {
-  const chosen = figures.splice(0);
-  const textOf = ({ element }: Assertion) => !element || (element.isConnected && unshadowed(element).textContent);
+export async function stableNumbers(): Promise<Outcome[]> {
+  const chosen = changedNumbers.splice(0);
+  const textOf = ({ element }: Assertion) => !element || (element.isConnected && unclobbered(element).textContent);
   const texts = chosen.map(textOf);
   if (chosen.length > 0) await pause(TICK_MS);
   return chosen.filter((each, index) => textOf(each) === texts[index]).map(asOutcome);

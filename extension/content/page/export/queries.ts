@@ -9,15 +9,15 @@ import {
   normalize,
   steady,
 } from '../../../shared/export/steady-text.ts';
-import { tagOf, unshadowed } from '../dom/tree.ts';
-import { ariaName, ariaRole, extrasInName, isInAriaTree, labelTexts } from './aria.ts';
+import { tagOf, unclobbered } from '../dom/tree.ts';
+import { ariaName, ariaRole, extrasInName, isInAriaTree, labelTexts } from './playwright-aria.ts';
 
-export interface Asking {
+export interface LocatorOptions {
   entered: string[];
   /** What is to be asserted of the element cannot also be what finds it. */
-  without?: string;
+  assertedText?: string;
   /** Text that looks as if it changed by itself will do. */
-  asItIs?: boolean;
+  allowsUnstableText?: boolean;
 }
 
 const MAX_TEXT_CHARS = 2000;
@@ -25,7 +25,7 @@ const TEXTS_TRIED = 4;
 /** These have a role for Playwright that no reader of the test would expect. */
 const BY_LABEL_ONLY =
   'input:is([type=password],[type=file],[type=color],[type=time],[type=month],[type=week],[type^=date])';
-const OF_THE_MOMENT =
+const STATE_CLASS =
   /active|hover|focus|select(?:ed|ion)|open|close|current|check|disabled|enabled|visible|hidden|show|expand|collaps|dirty|pristine|touched|valid|loading|drag|editing|animat|state|highlight|odd|even|first|last|empty|changed/i;
 const GENERATED =
   /\d|^(?:css|sc|jsx|svelte|ng|radix|headlessui|react-aria)-|[a-z][A-Z]{2}|[A-Z][a-z]?[A-Z]|__[\w-]{5}$/;
@@ -35,13 +35,16 @@ const NAMING_ATTRIBUTE =
   /^(?:name|(?:row|col)-id|data-(?:[a-z-]+-)?(?:test|cy|qa|id|name|key|type|command|action|value|for|tab|field))$/;
 
 const isPlainName = (name: string): boolean => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name);
-export const isLastingClass = (name: string): boolean => isPlainName(name) && !UTILITY.test(name);
+export const isStableClass = (name: string): boolean => isPlainName(name) && !UTILITY.test(name);
 
-export function wordingOf(raw: string, { entered, without, asItIs }: Asking): TextMatch | undefined {
+export function wordingOf(
+  raw: string,
+  { entered, assertedText, allowsUnstableText }: LocatorOptions,
+): TextMatch | undefined {
   const source = normalize(raw);
   if (!source || source.length > MAX_TEXT_CHARS) return undefined;
-  if (without && (source.includes(without) || without.includes(source))) return undefined;
-  return asItIs ? literal(source) : steady(source, entered, raw);
+  if (assertedText && (source.includes(assertedText) || assertedText.includes(source))) return undefined;
+  return allowsUnstableText ? literal(source) : steady(source, entered, raw);
 }
 
 /** As a part of the text, then as all of it. A number must be all of it, or `1` would find `12`. */
@@ -61,42 +64,42 @@ export function* textNodesIn(element: Element, outside?: Element): Generator<Tex
   for (let node = walker.nextNode(), left = 200; node && left > 0; node = walker.nextNode(), left--) {
     const { data, parentElement } = node as Text;
     if (!data.trim() || outside?.contains(node) || !parentElement) continue;
-    if (unshadowed(parentElement).checkVisibility() && !parentElement.closest('textarea,select,[contenteditable]'))
+    if (unclobbered(parentElement).checkVisibility() && !parentElement.closest('textarea,select,[contenteditable]'))
       yield node as Text;
   }
 }
 
-function* names(element: Element, role: string, asking: Asking): Generator<TextMatch> {
+function* names(element: Element, role: string, options: LocatorOptions): Generator<TextMatch> {
   const name = ariaName(element, role);
   const extras = name ? extrasInName(element) : undefined;
   if (extras === 'anything') return;
   const first = extras && normalize(textsIn(element).next().value ?? '');
   // A count in a badge is not what a link is called.
   const part = first && name.includes(first) ? first : name.replace(/(?<=\p{L}{3}) \(?\d+\)?$/u, '');
-  const isPart = part !== name && (role !== 'heading' || extras) && !asking.entered.includes(name);
-  if (isPart) yield* variants(wordingOf(part, asking), false).map((each) => ({ ...each, source: name }));
+  const isPart = part !== name && (role !== 'heading' || extras) && !options.entered.includes(name);
+  if (isPart) yield* variants(wordingOf(part, options), false).map((each) => ({ ...each, source: name }));
   if (isPart && extras) return;
-  const whole = wordingOf(name, asking);
+  const whole = wordingOf(name, options);
   yield* variants(whole, !extras);
   if (extras === 'signs' && whole && isWhole(whole))
     yield { source: name, text: `^\\W*${escapePattern(name)}\\W*$`, isPattern: true };
 }
 
 /** By what a person sees or hears of it. */
-export function* spokenQueries(element: Element, asking: Asking): Generator<SpecQuery> {
-  const own = unshadowed(element);
+export function* userFacingQueries(element: Element, options: LocatorOptions): Generator<SpecQuery> {
+  const own = unclobbered(element);
   const role = ariaRole(element);
   const having = (by: 'label' | 'placeholder' | 'text' | 'title', text: string | null | undefined) =>
-    variants(wordingOf(text ?? '', asking)).map((each): SpecQuery => ({ by, text: each }));
+    variants(wordingOf(text ?? '', options)).map((each): SpecQuery => ({ by, text: each }));
   if (role && !own.matches(BY_LABEL_ONLY) && isInAriaTree(element))
-    for (const name of names(element, role, asking)) yield { by: 'role', role, name };
+    for (const name of names(element, role, options)) yield { by: 'role', role, name };
   const [label] = labelTexts(element);
   // The text of a label around a select has all its options in it.
   const held = own.matches('select,textarea') && label?.includes(own.textContent) ? own.textContent : '';
   yield* having('label', held ? label?.split(held)[0] : label);
   yield* having('placeholder', own.getAttribute('placeholder'));
   const testId = own.getAttribute('data-testid');
-  if (testId && (asking.asItIs || isSteady(testId))) yield { by: 'test id', value: testId };
+  if (testId && (options.allowsUnstableText || isSteady(testId))) yield { by: 'test id', value: testId };
   const isField = own.matches('input,select,textarea,[contenteditable]');
   if (!isField && own.childElementCount < 4 && !own.querySelector('* * * *:not(svg *)'))
     yield* having('text', own.textContent);
@@ -106,19 +109,22 @@ export function* spokenQueries(element: Element, asking: Asking): Generator<Spec
 const attribute = (name: string, value: string): string => `[${name}="${value.replace(/["\\]/g, '\\$&')}"]`;
 
 /** By what its markup calls it. */
-export function* markupQueries(element: Element, { asItIs, without }: Asking): Generator<SpecQuery> {
-  const own = unshadowed(element);
+export function* cssQueries(
+  element: Element,
+  { allowsUnstableText, assertedText }: LocatorOptions,
+): Generator<SpecQuery> {
+  const own = unclobbered(element);
   const tag = CSS.escape(tagOf(element));
   const css = (value: string): SpecQuery => ({ by: 'css', value });
   const id = own.getAttribute('id') ?? '';
-  if (isPlainName(id) || (asItIs && /^[a-z-_]+\d{1,4}$/i.test(id))) yield css(`#${id}`);
+  if (isPlainName(id) || (allowsUnstableText && /^[a-z-_]+\d{1,4}$/i.test(id))) yield css(`#${id}`);
   for (const { name, value } of own.attributes) {
     const isNaming = NAMING_ATTRIBUTE.test(name) || (name === 'href' && /^[/#][\w/-]+$/.test(value));
-    if (isNaming && /^[ -~]{1,50}$/.test(value) && isSteady(value) && (asItIs || !/\d/.test(value)))
+    if (isNaming && /^[ -~]{1,50}$/.test(value) && isSteady(value) && (allowsUnstableText || !/\d/.test(value)))
       yield css((name.startsWith('data-') || name.endsWith('-id') ? '' : tag) + attribute(name, value));
   }
   const classes = [...own.classList].filter(
-    (name) => isLastingClass(name) && !OF_THE_MOMENT.test(name) && name !== without,
+    (name) => isStableClass(name) && !STATE_CLASS.test(name) && name !== assertedText,
   );
   // The longest name is most often the one that says what it is.
   for (const name of classes.sort((a, b) => b.length - a.length).slice(0, 2)) yield css(`.${name}`);
@@ -127,9 +133,14 @@ export function* markupQueries(element: Element, { asItIs, without }: Asking): G
 }
 
 /** The kind of thing that it is, such as a row or a card, told from its like by a text in it. */
-export function* itemHops(item: Element, kind: SpecQuery, asking: Asking, target?: Element): Generator<LocatorLink> {
-  const wordings = [...textsIn(item, target).take(3 * TEXTS_TRIED)].flatMap((text) => wordingOf(text, asking) ?? []);
-  const rank = ({ text }: TextMatch) => (asking.entered.includes(text) ? 0 : hasLetters(text, 2) ? 1 : 2);
+export function* itemHops(
+  item: Element,
+  kind: SpecQuery,
+  options: LocatorOptions,
+  target?: Element,
+): Generator<LocatorLink> {
+  const wordings = [...textsIn(item, target).take(3 * TEXTS_TRIED)].flatMap((text) => wordingOf(text, options) ?? []);
+  const rank = ({ text }: TextMatch) => (options.entered.includes(text) ? 0 : hasLetters(text, 2) ? 1 : 2);
   for (const wording of wordings.sort((a, b) => rank(a) - rank(b)).slice(0, TEXTS_TRIED)) {
     for (const each of variants(wording))
       yield each.exact ? { query: kind, has: each } : { query: kind, hasText: each };

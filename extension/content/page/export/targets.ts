@@ -3,13 +3,13 @@ import type { ElementUse, NamedElement, SpecLocator } from '../../../shared/expo
 import type { Point } from '../../../shared/page-model.ts';
 import { findElement } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
-import { closest, elementAt, encloses, unshadowed } from '../dom/tree.ts';
+import { closest, elementAt, encloses, unclobbered } from '../dom/tree.ts';
 import { isShown } from '../dom/visibility.ts';
 import { aim, cornerOf, pointerTarget } from '../input/aim.ts';
 import { forgetLabels } from '../read/names.ts';
-import { ariaRole, outward } from './aria.ts';
-import { isInReach, locate } from './locate.ts';
-import { type Asking, textNodesIn } from './queries.ts';
+import { isOutsideClosedRoots, locate } from './locator-search.ts';
+import { ariaRole, domAncestors } from './playwright-aria.ts';
+import { type LocatorOptions, textNodesIn } from './queries.ts';
 
 /** Chrome keeps the timings of so many files. A dev server sends more. */
 const TIMED_FILES = 250;
@@ -18,9 +18,9 @@ const TIMED_FILES = 250;
 export let classesBefore: [Element, string[]][] = [];
 let hasLateScripts: boolean | undefined;
 
-type LocatorRequest = NamedElement & ElementUse & Asking;
+type LocatorRequest = NamedElement & ElementUse & LocatorOptions;
 
-interface Pointed {
+interface PointerTarget {
   element: Element;
   position?: Point;
 }
@@ -40,10 +40,10 @@ function captionOf(element: Element): Element | undefined {
   return encloses(caption, elementAt(x + width / 2, y + height / 2)) ? caption : undefined;
 }
 
-function pointed(id: number, own: Element, { pointer, offset, at, locator }: LocatorRequest): Pointed {
+function pointerTargetOf(id: number, own: Element, { pointer, offset, at, locator }: LocatorRequest): PointerTarget {
   const role = roleOf(own);
   if (at) return { element: own, position: isControlRole(role) && role !== 'slider' ? undefined : within(own, at) };
-  const aimed = pointer && aim(id, { offset, staysPut: true });
+  const aimed = pointer && aim(id, { offset, noScrolling: true });
   if (!aimed || !('point' in aimed)) return { element: own };
   const { point } = aimed;
   const hit = elementAt(point.x, point.y);
@@ -77,12 +77,12 @@ function loadedScriptsLate(): boolean {
 export function placeOf(request: LocatorRequest) {
   const { id, usedId = id, locator, holders = [] } = request;
   const used = findElement(usedId);
-  if (!used || !isInReach(used)) return undefined;
+  if (!used || !isOutsideClosedRoots(used)) return undefined;
   forgetLabels();
   hasLateScripts ??= loadedScriptsLate();
-  const around = request.pointer ? [...outward(used).take(3)] : [];
-  classesBefore = around.map((each) => [each, [...unshadowed(each).classList]]);
-  const { element, position } = pointed(usedId, used, request);
+  const around = request.pointer ? [...domAncestors(used).take(3)] : [];
+  classesBefore = around.map((each) => [each, [...unclobbered(each).classList]]);
+  const { element, position } = pointerTargetOf(usedId, used, request);
   return {
     locator: locator && element === findElement(id) ? locator : locate(element, request),
     position,
@@ -94,7 +94,7 @@ export function placeOf(request: LocatorRequest) {
 /** Undefined if the frame is hidden, or out of Playwright's reach. */
 export function frameLocator(id: number): SpecLocator | undefined {
   const element = findElement(id);
-  return element && isShown(element) && isInReach(element) ? locate(element, { entered: [] }) : undefined;
+  return element && isShown(element) && isOutsideClosedRoots(element) ? locate(element, { entered: [] }) : undefined;
 }
 
 export const scrollTopOf = (id: number): number => Math.round(findElement(id)?.scrollTop ?? 0);

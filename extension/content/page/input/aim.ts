@@ -6,8 +6,8 @@ import { toOuter } from '../dom/frame-geometry.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { scrollPointTo } from '../dom/scrollers.ts';
-import { closest, elementAt, encloses, isFrameElement, lineage } from '../dom/tree.ts';
-import { isPlainlyVisible, isRootElement, isShown, rectsOf, whyUnseen } from '../dom/visibility.ts';
+import { closest, elementAt, encloses, isFrameElement, selfAndAncestors } from '../dom/tree.ts';
+import { isRootElement, isShown, isVisible, rectsOf, whyNotShown } from '../dom/visibility.ts';
 import { surfaceOf } from '../read/editors.ts';
 import { hintFor } from '../read/hints.ts';
 import { describe } from '../read/items.ts';
@@ -26,11 +26,11 @@ export interface AimOptions {
   /** Arms the guard as soon as a point is found. */
   guard?: boolean;
   /** Nothing may be scrolled. */
-  staysPut?: boolean;
+  noScrolling?: boolean;
 }
 
 /** Where in the view to put the point, down and across, in turn, to get clear of sticky bars and columns. */
-const PLACES: [number, number?][] = [[0.5], [0.85], [0.15], [0.97], [0.03], [0.5, 0.9], [0.5, 0.1]];
+const SCROLL_TARGETS: [number, number?][] = [[0.5], [0.85], [0.15], [0.97], [0.03], [0.5, 0.9], [0.5, 0.1]];
 /** Where in a rectangle to try, in turn. */
 const SPOTS = [
   [0.5, 0.5],
@@ -54,15 +54,15 @@ const GRID = Array.from(
 export function pointerTarget(element: Element): Element {
   const surface = surfaceOf(element);
   if (surface) return surface;
-  const isSpeck = (each: Element) => {
+  const isTiny = (each: Element) => {
     const { width, height } = each.getBoundingClientRect();
     return width < 2 || height < 2;
   };
-  if (!element.matches('input[role=combobox]') || !element.checkVisibility() || !isSpeck(element)) return element;
+  if (!element.matches('input[role=combobox]') || !element.checkVisibility() || !isTiny(element)) return element;
   return (
-    lineage(element)
+    selfAndAncestors(element)
       .take(4)
-      .find((outer) => !isSpeck(outer) && !isRootElement(outer)) ?? element
+      .find((outer) => !isTiny(outer) && !isRootElement(outer)) ?? element
   );
 }
 
@@ -72,18 +72,18 @@ export function isDisabled(element: Element): boolean {
 }
 
 /** A caption or an icon may let the pointer through to the control that it is a part of. */
-function letsThroughTo(hit: Element | null, element: Element): boolean {
+function passesPointerTo(hit: Element | null, element: Element): boolean {
   if (!hit || getComputedStyle(element).pointerEvents !== 'none') return false;
   const isControl = (outer: Element) => isControlRole(roleOf(outer)) || outer.matches('label,summary');
-  const control = lineage(element).find((outer) => outer === hit || isControl(outer));
-  return control === hit && (lineage(hit).some(isControl) || getComputedStyle(hit).cursor === 'pointer');
+  const control = selfAndAncestors(element).find((outer) => outer === hit || isControl(outer));
+  return control === hit && (selfAndAncestors(hit).some(isControl) || getComputedStyle(hit).cursor === 'pointer');
 }
 
 /** Whether an event at `hit` is an event for `element`. A click on a label is one on its control. */
 export function landsOn(hit: Element | null, element: Element): boolean {
   const isFor = (outer: Element) =>
     outer === element || (outer instanceof HTMLLabelElement && outer.control === element);
-  return lineage(hit).some(isFor) || letsThroughTo(hit, element);
+  return selfAndAncestors(hit).some(isFor) || passesPointerTo(hit, element);
 }
 
 /** What a point in an element counts from. One without a box begins where its content does. */
@@ -93,7 +93,7 @@ export function cornerOf(element: Element): { left: number; top: number } {
 
 /** A card's centre may hold a button of its own, and a label's a link. */
 function hitsOtherControl(hit: Element | null, element: Element): boolean {
-  for (const outer of lineage(hit)) {
+  for (const outer of selfAndAncestors(hit)) {
     if (outer === element || outer instanceof HTMLLabelElement) return false;
     if (isControlRole(roleOf(outer)) || isFrameElement(outer)) return true;
   }
@@ -132,7 +132,7 @@ function isAnimating(element: Element): boolean {
 
 /** The thing in the way as the user would see it: the dialog or banner, not a span inside it. */
 export function coverAround(hit: Element, element: Element): Element {
-  const apart = [...lineage(hit)].filter((outer) => !encloses(outer, element));
+  const apart = [...selfAndAncestors(hit)].filter((outer) => !encloses(outer, element));
   return apart.findLast((outer) => getComputedStyle(outer).position !== 'static') ?? hit;
 }
 
@@ -143,7 +143,7 @@ function describeCover(hit: Element, element: Element): Item {
   return {
     ...item,
     hint: hintFor(cover) || undefined,
-    states: isPlainlyVisible(hit) ? item.states : 'transparent',
+    states: isVisible(hit) ? item.states : 'transparent',
     text: item.name ? undefined : clip(contentName(cover), 80) || undefined,
   };
 }
@@ -160,7 +160,7 @@ function coverOfMiddle(surface: Element, element: Element, reached: Point): Item
 
 /** The nearest thing around it that the pointer can rest on, if that is a row or a card rather than a whole pane. */
 function holderOf(element: Element): number | undefined {
-  const holder = lineage(element)
+  const holder = selfAndAncestors(element)
     .drop(1)
     .find((outer) => isShown(outer) && rectsOf(outer).length > 0 && getComputedStyle(outer).pointerEvents !== 'none');
   const isPart = holder && !isRootElement(holder) && holder.getBoundingClientRect().height < innerHeight * 0.6;
@@ -199,7 +199,7 @@ export function aim(id: number, options: AimOptions): Aim {
       'This is an option of a closed <select>, so nothing was done. Choose it with select_option.',
     );
   if (!main) {
-    const isAside = ['out of reach', 'for screen readers'].includes(whyUnseen(element) ?? '');
+    const isAside = ['out of reach', 'for screen readers'].includes(whyNotShown(element) ?? '');
     return { reason: isAside ? 'off screen' : 'hidden', holder: holderOf(element) };
   }
   if (options.needsEnabled && isDisabled(elementOf(id))) return { reason: 'disabled' };
@@ -230,13 +230,13 @@ export function aim(id: number, options: AimOptions): Aim {
 
   let point = findPoint();
   if (point) return aimed(point, false);
-  if (options.staysPut) return obstacleAt(mainPoint(), element);
+  if (options.noScrolling) return obstacleAt(mainPoint(), element);
   if (options.mayBeCovered) {
     const clipped = obstacleAt(mainPoint(), element).reason === 'off screen';
     const scrolled = clipped && scrollPointTo(main, mainPoint, 0.5);
     return inViewport(mainPoint()) ? { point: mainPoint(), scrolled } : { reason: 'off screen' };
   }
-  for (const place of PLACES) {
+  for (const place of SCROLL_TARGETS) {
     if (scrollPointTo(main, mainPoint, ...place)) point = findPoint();
     if (point) return aimed(point, true);
   }
@@ -245,10 +245,10 @@ export function aim(id: number, options: AimOptions): Aim {
 }
 
 /** What lies at a point of this frame's viewport. */
-export function lookAt(point: Point): { item: Item; frame?: number } | undefined {
+export function elementAtPoint(point: Point): { item: Item; frame?: number } | undefined {
   const hit = inViewport(point) ? elementAt(point.x, point.y) : null;
   if (!hit) return undefined;
   reader.lines(false);
-  const control = lineage(hit).find((outer) => isControlRole(roleOf(outer)));
+  const control = selfAndAncestors(hit).find((outer) => isControlRole(roleOf(outer)));
   return { item: describe(control ?? hit), frame: isFrameElement(hit) ? idOf(hit) : undefined };
 }

@@ -7,7 +7,7 @@ import { landsOn, pointerTarget } from './aim.ts';
 import { divertClipboard } from './clipboard.ts';
 
 /** A press that `missed` was swallowed. One that `slipped` reached the element, but its release was swallowed. */
-export type Landing = 'landed' | 'missed' | 'slipped' | 'unseen';
+export type ClickResult = 'landed' | 'missed' | 'slipped' | 'unseen';
 
 const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const TOUCH_EVENTS = ['touchstart', 'touchend'];
@@ -16,7 +16,7 @@ const TAP_MS = 1000;
 /** If the worker never comes back, the user's own clicks must not be swallowed. */
 const ARMED_MS = 6000;
 
-let armed: { landing: Landing; hasMissed?(): boolean; tapEnded: Promise<void>; stop: AbortController } | undefined;
+let armed: { result: ClickResult; hasMissed?(): boolean; tapEnded: Promise<void>; stop: AbortController } | undefined;
 
 const isFromTouch = (event: UIEvent & { sourceCapabilities?: { firesTouchEvents: boolean } }) =>
   !!event.sourceCapabilities?.firesTouchEvents;
@@ -28,21 +28,21 @@ export function armGuard(id?: number | 'anything'): void {
   const element =
     id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
   const tap = Promise.withResolvers<void>();
-  const guard: typeof armed = { landing: 'unseen', tapEnded: tap.promise, stop: new AbortController() };
+  const guard: typeof armed = { result: 'unseen', tapEnded: tap.promise, stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
-  const ownTimes = new Set<number>();
+  const agentTimes = new Set<number>();
   let press: { event: PointerEvent; at: DOMRect } | undefined;
 
   const isFor = (event: MouseEvent, target: Element) =>
     event.composedPath().includes(target) || landsOn(elementAt(event.clientX, event.clientY), target);
   const liesAt = ({ clientX, clientY }: MouseEvent) => !!element && landsOn(elementAt(clientX, clientY), element);
   const hasSlipped = () => {
-    if (guard.landing !== 'landed' || !element?.isConnected || !press || press.event.defaultPrevented) return false;
+    if (guard.result !== 'landed' || !element?.isConnected || !press || press.event.defaultPrevented) return false;
     const now = element.getBoundingClientRect();
     return now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y) && !liesAt(press.event);
   };
   // The press takes the focus from a field, whose error message pushes the element away before the release.
-  const holdOn = () =>
+  const capturePointer = () =>
     press?.event.pointerType === 'mouse' && hasSlipped() && element?.setPointerCapture(press.event.pointerId);
   const noteMove = (event: PointerEvent) => {
     if (event.isTrusted && event.twist === AGENT_TWIST) guard.hasMissed = () => !liesAt(event);
@@ -51,26 +51,26 @@ export function armGuard(id?: number | 'anything'): void {
     if (performance.now() > deadline) return guard.stop.abort();
     if (!event.isTrusted) return;
     // The user may click at the same moment. A press's mouse events have the time of its pointer event.
-    if (event instanceof PointerEvent && event.twist === AGENT_TWIST) ownTimes.add(event.timeStamp);
+    if (event instanceof PointerEvent && event.twist === AGENT_TWIST) agentTimes.add(event.timeStamp);
     const isTap = press?.event.pointerType === 'touch';
     // The mouse events of a tap come after its touches, and later.
-    if (isTap && isFromTouch(event)) ownTimes.add(event.timeStamp);
-    if (!ownTimes.has(event.timeStamp)) return;
-    if (guard.landing === 'unseen') {
-      guard.landing = element && isFor(event, element) ? 'landed' : 'missed';
+    if (isTap && isFromTouch(event)) agentTimes.add(event.timeStamp);
+    if (!agentTimes.has(event.timeStamp)) return;
+    if (guard.result === 'unseen') {
+      guard.result = element && isFor(event, element) ? 'landed' : 'missed';
       press = element && { event: event as PointerEvent, at: element.getBoundingClientRect() };
     } else if (event.type === (isTap ? 'click' : 'pointerup')) {
-      if (element && hasSlipped() && !isFor(event, element)) guard.landing = 'slipped';
+      if (element && hasSlipped() && !isFor(event, element)) guard.result = 'slipped';
       press = undefined;
     }
-    if (guard.landing !== 'landed') event.stopImmediatePropagation();
-    if (event.type === 'mousedown' && guard.landing === 'landed' && element?.matches('select:not([multiple],[size])')) {
+    if (guard.result !== 'landed') event.stopImmediatePropagation();
+    if (event.type === 'mousedown' && guard.result === 'landed' && element?.matches('select:not([multiple],[size])')) {
       // Its list is the system's, and would open over the user's screen.
       if (getComputedStyle(element).appearance !== 'base-select') event.preventDefault();
       (element as HTMLElement).focus({ preventScroll: true });
     }
     // On Linux, releasing the middle button pastes the user's selection.
-    if (guard.landing !== 'landed' || (event.type === 'mouseup' && event.button === 1)) event.preventDefault();
+    if (guard.result !== 'landed' || (event.type === 'mouseup' && event.button === 1)) event.preventDefault();
   };
   let touchStart: Event | undefined;
   const followTap = (event: Event) => {
@@ -88,9 +88,9 @@ export function armGuard(id?: number | 'anything'): void {
     addEventListener(type, check as EventListener, { capture: true, passive: false, signal: guard.stop.signal });
   addEventListener('pointermove', noteMove, { capture: true, signal: guard.stop.signal });
   for (const type of ['mousedown', 'focusout', 'focusin'])
-    addEventListener(type, holdOn, { signal: guard.stop.signal });
+    addEventListener(type, capturePointer, { signal: guard.stop.signal });
   // The browser's own menu would open on the user's screen, where no agent can close it.
-  addEventListener('contextmenu', (event) => ownTimes.has(event.timeStamp) && event.preventDefault(), {
+  addEventListener('contextmenu', (event) => agentTimes.has(event.timeStamp) && event.preventDefault(), {
     signal: guard.stop.signal,
   });
   armed = guard;
@@ -102,10 +102,10 @@ export function pointerHasMissed(): boolean {
 }
 
 /** Chrome confirms a tap before it has made a click of it. */
-export async function disarmGuard(afterTap = false): Promise<Landing> {
+export async function disarmGuard(afterTap = false): Promise<ClickResult> {
   if (afterTap) await within(TAP_MS, armed?.tapEnded ?? Promise.resolve());
-  const landing = armed?.landing ?? 'unseen';
+  const result = armed?.result ?? 'unseen';
   armed?.stop.abort();
   armed = undefined;
-  return landing;
+  return result;
 }

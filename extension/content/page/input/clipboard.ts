@@ -50,7 +50,7 @@ export function endDiversion(): void {
   diversion?.abort();
 }
 
-function offer(type: 'copy' | 'cut' | 'paste', clipboardData: DataTransfer): boolean {
+function dispatchClipboardEvent(type: 'copy' | 'cut' | 'paste', clipboardData: DataTransfer): boolean {
   const target = focusedElement() ?? getSelection()?.anchorNode?.parentElement ?? pageRoot();
   return target.dispatchEvent(
     new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
@@ -62,7 +62,8 @@ export function copySelection(type: 'copy' | 'cut'): Clipboard | undefined {
   const focused = focusedElement();
   if (focused instanceof HTMLInputElement && focused.type === 'password') return undefined;
   const data = new DataTransfer();
-  if (!offer(type, data)) return Object.fromEntries(data.types.map((kind) => [kind, data.getData(kind)]));
+  if (!dispatchClipboardEvent(type, data))
+    return Object.fromEntries(data.types.map((kind) => [kind, data.getData(kind)]));
   const selection = getSelection();
   const text = selection?.toString();
   if (!selection || !text) return undefined;
@@ -80,7 +81,7 @@ export function copySelection(type: 'copy' | 'cut'): Clipboard | undefined {
 export function offerPaste(clipboard: Clipboard): boolean {
   const data = new DataTransfer();
   for (const [kind, value] of Object.entries(clipboard)) data.setData(kind, value);
-  return offer('paste', data);
+  return dispatchClipboardEvent('paste', data);
 }
 
 let keyDowns: { last?: Event; stop: AbortController } | undefined;

@@ -1,14 +1,14 @@
 // The boxes that a code or a card number is split into, which pass the focus on as they fill.
 
 import { findElement } from '../dom/ids.ts';
-import { encloses, focusedElement, lineage, nextFrame, queryDeep } from '../dom/tree.ts';
+import { encloses, focusedElement, nextFrame, queryDeep, selfAndAncestors } from '../dom/tree.ts';
 
 const BOX_CHARS = 6;
 const BOX_WIDTH_PX = 90;
 const GROUP_DEPTH = 5;
 /** A row of this many boxes is taken for a code, although they have no limit of one character. */
 const CODE_BOXES = 4;
-const PASSING_MS = { expected: 1000, possible: 250 };
+const FOCUS_MOVE_MS = { expected: 1000, possible: 250 };
 
 function isBox(element: Element | null): element is HTMLInputElement {
   if (!(element instanceof HTMLInputElement)) return false;
@@ -17,7 +17,7 @@ function isBox(element: Element | null): element is HTMLInputElement {
 
 export function isNextBox(last: Element, next: Element): boolean {
   if (!isBox(last) || !isBox(next) || last.type !== next.type) return false;
-  return lineage(last)
+  return selfAndAncestors(last)
     .take(GROUP_DEPTH)
     .some((outer) => encloses(outer, next));
 }
@@ -26,7 +26,7 @@ export function isNextBox(last: Element, next: Element): boolean {
 export function rowOfBoxes(box: Element | null): HTMLInputElement[] | undefined {
   if (!isBox(box)) return undefined;
   const { top, height } = box.getBoundingClientRect();
-  const group = [...lineage(box).take(GROUP_DEPTH)].at(-1);
+  const group = [...selfAndAncestors(box).take(GROUP_DEPTH)].at(-1);
   const row = queryDeep('input', group)
     .filter(isBox)
     .filter((other) => other.type === box.type && Math.abs(other.getBoundingClientRect().top - top) < height / 2);
@@ -40,7 +40,7 @@ export async function untilFocusPassed(box: Element | null, keysInBox: number, k
   await nextFrame();
   const isFull = keysInBox === box.maxLength || box.value.length === box.maxLength || keysInBox === keysInLastBox;
   const mayBeFull = row.length >= CODE_BOXES && keysInBox === 1 && !keysInLastBox;
-  const deadline = performance.now() + (isFull ? PASSING_MS.expected : mayBeFull ? PASSING_MS.possible : 0);
+  const deadline = performance.now() + (isFull ? FOCUS_MOVE_MS.expected : mayBeFull ? FOCUS_MOVE_MS.possible : 0);
   while ([box, null].includes(focusedElement() as HTMLInputElement | null) && performance.now() < deadline)
     await nextFrame();
 }

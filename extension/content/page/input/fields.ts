@@ -4,7 +4,7 @@ import type { Item, Obstacle } from '../../../shared/page-model.ts';
 import { squeeze } from '../../../shared/text.ts';
 import { elementOf, findElement, idOf } from '../dom/ids.ts';
 import { isControlRole, isEditingHost, roleOf } from '../dom/roles.ts';
-import { encloses, focusedElement, isFrameElement, lineage, pageRoot, queryDeep } from '../dom/tree.ts';
+import { encloses, focusedElement, isFrameElement, pageRoot, queryDeep, selfAndAncestors } from '../dom/tree.ts';
 import { isShown } from '../dom/visibility.ts';
 import { rawValue, shownValue } from '../read/control-state.ts';
 import {
@@ -66,7 +66,7 @@ function contentOf(element: Element): string {
 }
 
 function fieldsFor(element: Element): Element[] {
-  const own = element instanceof HTMLLabelElement ? element.control : lineage(element).find(kindOf);
+  const own = element instanceof HTMLLabelElement ? element.control : selfAndAncestors(element).find(kindOf);
   if (own) return [own];
   // An editor may have other fields open, such as one to search it.
   const hidden = hiddenInputsIn(element);
@@ -123,7 +123,9 @@ export function checkField(id: number, mustBeWritable: boolean): Obstacle | unde
   // Skip links and the switches for screen readers lie where only the keyboard leads.
   if (found.reason === 'off screen' && !mustBeWritable && (element as HTMLElement).tabIndex >= 0) return undefined;
   const cover = found.cover && findElement(found.cover.id);
-  const widget = [...lineage(element).take(4)].filter((outer) => outer.getBoundingClientRect().height < 120).at(-1);
+  const widget = [...selfAndAncestors(element).take(4)]
+    .filter((outer) => outer.getBoundingClientRect().height < 120)
+    .at(-1);
   const ownCover = cover && widget && encloses(widget, cover) && getComputedStyle(cover).position !== 'fixed';
   return ownCover || found.reason === 'ignoring the pointer' || element === focusedElement() ? undefined : found;
 }
@@ -143,7 +145,7 @@ export function placeCaret(id: number, selectAll: boolean): void {
   else getSelection()?.modify('move', 'forward', 'documentboundary');
 }
 
-export function announceInput(id: number): void {
+export function dispatchInputEvents(id: number): void {
   const element = elementOf(id);
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
@@ -164,7 +166,7 @@ export function setWholeValue(id: number, text: string): void {
       `This ${input.type} field does not take that text. Write it like ${WHOLE_FORMATS[input.type]}.`,
     );
   input.value = text.trim();
-  announceInput(id);
+  dispatchInputEvents(id);
 }
 
 /** What the field holds, if that is not `expected`, or with `anywhere` does not include it. */

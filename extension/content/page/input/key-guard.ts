@@ -9,26 +9,26 @@ import { isNextBox, rowOfBoxes, untilFocusPassed } from './code-boxes.ts';
 import { isTextField } from './text-selection.ts';
 
 /** A key, or text that is inserted without one. */
-export interface Expected {
+export interface ExpectedKey {
   key?: string;
   text?: string;
 }
 
-export interface Strayed {
+export interface FocusMoved {
   to: Item | null;
 }
 
-export interface Arrival {
+export interface KeyResult {
   /** The key was swallowed, because the focus had gone. */
   isLost?: boolean;
   /** No further key must be sent. */
-  strayed?: Strayed;
+  strayed?: FocusMoved;
   /** The page handled the key in place of the browser. */
   taken: boolean;
 }
 
 /** The key that is on its way. */
-interface Stroke extends Expected {
+interface PendingKey extends ExpectedKey {
   expectedAt: number;
   hasBegun?: boolean;
   isLost?: boolean;
@@ -37,14 +37,14 @@ interface Stroke extends Expected {
   plainValue?: string;
 }
 
-interface Guard {
+interface KeyGuard {
   meant: Element[];
   /** The element that had the last key, how many it has had, and how many the one before it had. */
   last: Element | null;
   keysInLast: number;
   keysBefore: number;
   sent: number;
-  stroke?: Stroke;
+  pending?: PendingKey;
   userClicked: boolean;
   stop: AbortController;
 }
@@ -53,10 +53,10 @@ interface Guard {
 const EXPECTED_MS = 6000;
 const QUEUED_TASKS_MS = 20;
 
-let guard: Guard | undefined;
+let guard: KeyGuard | undefined;
 
 const takesText = (element: Element): boolean => element.matches(':read-write');
-const wasTaken = ({ events }: Stroke): boolean => events.some((event) => event.defaultPrevented);
+const wasTaken = ({ events }: PendingKey): boolean => events.some((event) => event.defaultPrevented);
 
 /** A framework has drawn the same field again. */
 function isRedrawn(last: Element, next: Element): boolean {
@@ -66,7 +66,7 @@ function isRedrawn(last: Element, next: Element): boolean {
   );
 }
 
-function isMeant({ meant, last, sent, userClicked }: Guard, focused: Element | null): boolean {
+function isMeant({ meant, last, sent, userClicked }: KeyGuard, focused: Element | null): boolean {
   if (!focused) return false;
   if (focused === last || (!userClicked && meant.some((element) => encloses(element, focused)))) return true;
   if (!last || userClicked) return false;
@@ -75,7 +75,7 @@ function isMeant({ meant, last, sent, userClicked }: Guard, focused: Element | n
   return opensEditor || isNextBox(last, focused) || isRedrawn(last, focused);
 }
 
-function noteFocus(current: Guard, focused: Element | null): void {
+function noteFocus(current: KeyGuard, focused: Element | null): void {
   if (focused !== current.last)
     Object.assign(current, { last: focused, keysBefore: current.keysInLast, keysInLast: 0 });
 }
@@ -86,9 +86,9 @@ function valueWith(key: string | undefined, field: Element | null): string | und
 }
 
 /** A mask, or a field whose state is set later, needs its timers and its rendering between two keys. */
-function isRewritten(stroke: Stroke, field: Element | null): boolean {
-  const { plainValue } = stroke;
-  return plainValue !== undefined && !wasTaken(stroke) && isTextField(field) && field.value !== plainValue;
+function isRewritten(pending: PendingKey, field: Element | null): boolean {
+  const { plainValue } = pending;
+  return plainValue !== undefined && !wasTaken(pending) && isTextField(field) && field.value !== plainValue;
 }
 
 /** A key overtakes other tasks, such as the rendering that a timer has just asked a framework for. */
@@ -96,7 +96,7 @@ function queuedTasks(): Promise<unknown> {
   return Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), pause(QUEUED_TASKS_MS)]);
 }
 
-function isEventOf({ key, text }: Expected, event: Event): boolean {
+function isEventOf({ key, text }: ExpectedKey, event: Event): boolean {
   return event instanceof KeyboardEvent ? event.key === key : (event as InputEvent).data === (text ?? key);
 }
 
@@ -105,34 +105,34 @@ function swallow(event: Event): void {
   event.stopImmediatePropagation();
 }
 
-function check(current: Guard, event: Event): void {
-  const { stroke } = current;
+function check(current: KeyGuard, event: Event): void {
+  const { pending } = current;
   if (!event.isTrusted) return;
   if (event.type === 'pointerdown') return void Object.assign(current, { userClicked: true });
-  if (!stroke || event.timeStamp - stroke.expectedAt > EXPECTED_MS || !isEventOf(stroke, event)) return;
-  const begins = !stroke.hasBegun && event.type !== 'keyup';
+  if (!pending || event.timeStamp - pending.expectedAt > EXPECTED_MS || !isEventOf(pending, event)) return;
+  const begins = !pending.hasBegun && event.type !== 'keyup';
   const focused = focusedElement();
-  if (!stroke.isLost && event.type !== 'keyup') {
+  if (!pending.isLost && event.type !== 'keyup') {
     if (isMeant(current, focused)) noteFocus(current, focused);
     // The key's own keydown may have moved the focus. Enter has then done its work, while a character is lost.
-    else if (!begins && stroke.key === 'Enter') return swallow(event);
-    else stroke.isLost = true;
+    else if (!begins && pending.key === 'Enter') return swallow(event);
+    else pending.isLost = true;
   }
-  if (stroke.isLost) return swallow(event);
-  if (event.type === 'keydown' || event.type === 'keypress') stroke.events.push(event);
+  if (pending.isLost) return swallow(event);
+  if (event.type === 'keydown' || event.type === 'keypress') pending.events.push(event);
   if (!begins) return;
-  Object.assign(stroke, { hasBegun: true, plainValue: valueWith(stroke.key, focused) });
+  Object.assign(pending, { hasBegun: true, plainValue: valueWith(pending.key, focused) });
   current.keysInLast++;
   current.sent++;
 }
 
-function strayed(): Strayed {
+function strayed(): FocusMoved {
   const focused = focusedElement();
   reader.lines(false);
   return { to: focused && describe(focused) };
 }
 
-function startGuard(ids: number[]): Guard {
+function startGuard(ids: number[]): KeyGuard {
   endKeys();
   const meant = ids.flatMap((id) => findElement(id) ?? []);
   const made = {
@@ -150,28 +150,28 @@ function startGuard(ids: number[]): Guard {
 }
 
 /** Call before a key, the first time with the elements that it is meant for. Says if it must not be sent. */
-export function expectKey(expected: Expected, ids?: number[]): Strayed | undefined {
+export function expectKey(expected: ExpectedKey, ids?: number[]): FocusMoved | undefined {
   if (ids) guard = startGuard(ids);
   if (!guard) return { to: null };
   if (!isMeant(guard, focusedElement())) return strayed();
   noteFocus(guard, focusedElement());
-  guard.stroke = { ...expected, expectedAt: performance.now(), events: [] };
+  guard.pending = { ...expected, expectedAt: performance.now(), events: [] };
   divertClipboard(expected.key ? 1 : 0);
   return undefined;
 }
 
 /** Call after each key. With a `next` one, it waits until the page is ready for that, and expects it. */
-export async function keyArrived(next?: Expected): Promise<Arrival> {
+export async function keyArrived(next?: ExpectedKey): Promise<KeyResult> {
   const current = guard;
-  const stroke = current?.stroke;
-  if (!current || !stroke) return { strayed: next && { to: null }, taken: false };
-  current.stroke = undefined;
+  const pending = current?.pending;
+  if (!current || !pending) return { strayed: next && { to: null }, taken: false };
+  current.pending = undefined;
   // A page can keep keys from the guard, so one that went unheard counts as arrived.
-  if (stroke.isLost) return { isLost: true, strayed: strayed(), taken: false };
-  const taken = wasTaken(stroke);
+  if (pending.isLost) return { isLost: true, strayed: strayed(), taken: false };
+  const taken = wasTaken(pending);
   if (!next) return { taken };
   if (rowOfBoxes(current.last)) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
-  else if (isRewritten(stroke, current.last)) await nextFrame().then(queuedTasks);
+  else if (isRewritten(pending, current.last)) await nextFrame().then(queuedTasks);
   return { strayed: expectKey(next), taken };
 }
 

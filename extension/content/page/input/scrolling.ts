@@ -1,7 +1,7 @@
 import type { Line } from '../../../shared/page-model.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { isScroller, pageScroller, scrollPosition } from '../dom/scrollers.ts';
-import { elementAt, encloses, lineage, nextFrame, queryDeep } from '../dom/tree.ts';
+import { elementAt, encloses, nextFrame, queryDeep, selfAndAncestors } from '../dom/tree.ts';
 import { isInView } from '../dom/visibility.ts';
 import type { PageLine } from '../read/lines.ts';
 import { findLines, narrowTo, withTextRef } from '../read/snapshot.ts';
@@ -19,10 +19,10 @@ export function scrollerFor(
     const element = elementOf(id);
     const inner =
       preferInner && !isScroller(element) ? queryDeep('*', element).find((child) => isScroller(child)) : undefined;
-    scroller = inner ?? lineage(element).find((outer) => isScroller(outer));
+    scroller = inner ?? selfAndAncestors(element).find((outer) => isScroller(outer));
   } else if (!scrollPosition(pageScroller())) {
     scroller =
-      lineage(elementAt(innerWidth / 2, innerHeight / 2)).find((outer) => isScroller(outer)) ??
+      selfAndAncestors(elementAt(innerWidth / 2, innerHeight / 2)).find((outer) => isScroller(outer)) ??
       queryDeep('*')
         .filter((element) => isScroller(element) && isInView(element.getBoundingClientRect()))
         .sort((a, b) => area(b) - area(a))[0];

@@ -8,7 +8,7 @@ import { roleOf } from '../dom/roles.ts';
 import { queryDeep } from '../dom/tree.ts';
 import { optionLabel } from '../read/control-state.ts';
 import { isDisabled } from './aim.ts';
-import { announceInput } from './fields.ts';
+import { dispatchInputEvents } from './fields.ts';
 
 const LISTED_OPTIONS = 250;
 
@@ -71,5 +71,5 @@ export function chooseOptions(id: number, values: string[]): void {
   const chosen = optionsFor(select, values);
   select.focus({ preventScroll: true });
   for (const option of select.options) option.selected = chosen.includes(option);
-  announceInput(id);
+  dispatchInputEvents(id);
 }

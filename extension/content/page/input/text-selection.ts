@@ -4,9 +4,9 @@ import { quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { isEditingHost } from '../dom/roles.ts';
-import { focusedElement, lineage } from '../dom/tree.ts';
+import { focusedElement, selfAndAncestors } from '../dom/tree.ts';
 import { hiddenInputBehind, surfaceOf, textNodesIn } from '../read/editors.ts';
-import { INVISIBLE, legible } from '../read/whitespace.ts';
+import { INVISIBLE, withoutInvisibleChars } from '../read/whitespace.ts';
 import { cornerOf } from './aim.ts';
 
 /** Inside the first or last letter, and nearer to its outer edge. */
@@ -16,8 +16,8 @@ export function isTextField(element: Element | null): element is HTMLInputElemen
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
 }
 
-function locate(text: string, phrase: string): [start: number, end: number] {
-  const letters = [...legible(phrase).trim().replace(/\s+/g, ' ')];
+function findPhrase(text: string, phrase: string): [start: number, end: number] {
+  const letters = [...withoutInvisibleChars(phrase).trim().replace(/\s+/g, ' ')];
   const pattern = letters.map((letter) => (letter === ' ' ? '\\s+' : RegExp.escape(letter))).join(`${INVISIBLE}*`);
   const match = new RegExp(pattern).exec(text);
   if (!match) throw new Refusal(say`The element does not hold the text ${quoted(phrase)}. Letter case counts.`);
@@ -26,7 +26,7 @@ function locate(text: string, phrase: string): [start: number, end: number] {
 
 function rangeOf(element: Element, phrase: string): Range {
   const nodes = textNodesIn(element);
-  const [start, end] = locate(nodes.map((node) => node.data).join(''), phrase);
+  const [start, end] = findPhrase(nodes.map((node) => node.data).join(''), phrase);
   const range = document.createRange();
   let passed = 0;
   for (const node of nodes) {
@@ -40,7 +40,7 @@ function rangeOf(element: Element, phrase: string): Range {
 /** Where the phrase starts, from the element's corner. Undefined in a field, whose text has no rectangles. */
 export function phraseOffset(id: number, phrase: string): Point | undefined {
   const element = elementOf(id);
-  if (isTextField(element)) return void locate(element.value, phrase);
+  if (isTextField(element)) return void findPhrase(element.value, phrase);
   const [first] = rangeOf(element, phrase).getClientRects();
   const { left, top } = cornerOf(element);
   return first && { x: first.left - left + 1, y: first.top - top + first.height / 2 };
@@ -62,7 +62,7 @@ export function phraseEdgeInEditor(
   const rects = [...range.getClientRects()].filter(({ width }) => width > 0);
   const [rect, node] = edge === 'start' ? [rects[0], range.startContainer] : [rects.at(-1), range.endContainer];
   // Its text may let clicks through to a layer around it.
-  const holder = lineage(node.parentElement).find((outer) => getComputedStyle(outer).pointerEvents !== 'none');
+  const holder = selfAndAncestors(node.parentElement).find((outer) => getComputedStyle(outer).pointerEvents !== 'none');
   if (!rect || !holder) return undefined;
   const { left, top } = cornerOf(holder);
   const x = edge === 'start' ? rect.left + INSET_PX : rect.right - INSET_PX;
@@ -71,11 +71,11 @@ export function phraseEdgeInEditor(
 
 export function selectPhrase(id: number, phrase: string): void {
   const element = elementOf(id);
-  const editor = lineage(element).find((outer) => isTextField(outer) || isEditingHost(outer));
+  const editor = selfAndAncestors(element).find((outer) => isTextField(outer) || isEditingHost(outer));
   if (editor) (editor as HTMLElement).focus({ preventScroll: true });
   else (focusedElement() as HTMLElement | null)?.blur();
   if (isTextField(element)) {
-    element.setSelectionRange(...locate(element.value, phrase));
+    element.setSelectionRange(...findPhrase(element.value, phrase));
     return;
   }
   const { startContainer, startOffset, endContainer, endOffset } = rangeOf(element, phrase);

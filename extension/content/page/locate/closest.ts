@@ -1,13 +1,13 @@
 // When a locator finds nothing: what is there that comes closest.
 import type { ParsedSelector } from 'playwright:locatorParser';
 import type { Line } from '../../../shared/page-model.ts';
-import { lineage } from '../dom/tree.ts';
+import { selfAndAncestors } from '../dom/tree.ts';
 import { toLine } from '../read/items.ts';
 import { reader } from '../read/watcher.ts';
 import { type EngineQuery, queryAll } from './query.ts';
 
 const LISTED = 5;
-const LEAST_LIKENESS = 0.3;
+const MIN_SIMILARITY = 0.3;
 const SEARCHED_ELEMENTS = 20_000;
 
 export interface Closest {
@@ -32,14 +32,14 @@ function pairsOf(text: string): Set<string> {
 }
 
 /** From 0 to 1, by the pairs of letters that two texts share. */
-function likeness(wanted: Set<string>, text: string): number {
+function similarity(wanted: Set<string>, text: string): number {
   const pairs = pairsOf(text);
   return (2 * wanted.intersection(pairs).size) / (wanted.size + pairs.size);
 }
 
 function best<T>(candidates: T[], score: (candidate: T) => number): T[] {
   const scored = candidates.map((candidate) => ({ candidate, score: score(candidate) }));
-  const fair = scored.filter(({ score }) => score >= LEAST_LIKENESS).sort((a, b) => b.score - a.score);
+  const fair = scored.filter(({ score }) => score >= MIN_SIMILARITY).sort((a, b) => b.score - a.score);
   return fair.slice(0, LISTED).map(({ candidate }) => candidate);
 }
 
@@ -62,7 +62,7 @@ const WAYS_TO_HIDE: Record<string, (element: Element) => boolean> = {
 
 function whatHides(element: Element | undefined): Closest['hiddenBy'] {
   if (!element) return undefined;
-  const outwards = [...lineage(element)];
+  const outwards = [...selfAndAncestors(element)];
   for (const [how, hides] of Object.entries(WAYS_TO_HIDE)) {
     const outer = outwards.findLast(hides);
     const mark = outer && (outer.id ? `#${outer.id}` : outer.classList[0] && `.${outer.classList[0]}`);
@@ -88,8 +88,8 @@ export function closestTo(query: EngineQuery, beginnings: string[], parts: Parse
   const inside = within.slice(0, 50).flatMap((element) => reader.linesOf(element));
   const lines = best([...new Set(inside.length > 0 ? inside : all)], ({ controls, text }) =>
     Math.max(
-      likeness(wanted, text) + (inside.length > 0 ? LEAST_LIKENESS : 0),
-      ...controls.map((control) => likeness(wanted, control.name) + (control.role === role ? LEAST_LIKENESS : 0)),
+      similarity(wanted, text) + (inside.length > 0 ? MIN_SIMILARITY : 0),
+      ...controls.map((control) => similarity(wanted, control.name) + (control.role === role ? MIN_SIMILARITY : 0)),
     ),
   );
   const isByName = engine === 'css' || engine.endsWith('testid');
@@ -99,6 +99,6 @@ export function closestTo(query: EngineQuery, beginnings: string[], parts: Parse
     hiddenBy: asked ? whatHides(matchesOf(`${beginnings[failing]}[include-hidden=true]`)[0]) : undefined,
     lines: (lines.length > 0 ? lines : all.slice(0, LISTED)).map(toLine),
     isAlike: lines.length > 0,
-    selectors: isByName ? best(spellingsInPage(), (spelling) => likeness(wanted, withoutPrefix(spelling)) - 0.2) : [],
+    selectors: isByName ? best(spellingsInPage(), (spelling) => similarity(wanted, withoutPrefix(spelling)) - 0.2) : [],
   };
 }

@@ -4,7 +4,7 @@ import { isShown } from '../dom/visibility.ts';
 import { describe, toLine } from '../read/items.ts';
 import { findLines } from '../read/snapshot.ts';
 import { reader } from '../read/watcher.ts';
-import { type Query, queryAll } from './query.ts';
+import { type ElementQuery, queryAll } from './query.ts';
 
 const LISTED_MATCHES = 10;
 
@@ -15,11 +15,11 @@ export interface Matches {
   hiddenCount: number;
 }
 
-export function matchIds(query: Query): number[] {
+export function matchIds(query: ElementQuery): number[] {
   return queryAll(query).map(idOf);
 }
 
-export function matchSelector(query: Query): Matches {
+export function matchSelector(query: ElementQuery): Matches {
   const { shown = [], hidden = [] } = Object.groupBy(queryAll(query), (element) =>
     isShown(element) ? 'shown' : 'hidden',
   );
@@ -29,7 +29,7 @@ export function matchSelector(query: Query): Matches {
 }
 
 /** Whether the selector, the text, or the text inside the selector's element is visible. */
-export function isPresent(query: Query | undefined, text: string | undefined): boolean {
+export function isPresent(query: ElementQuery | undefined, text: string | undefined): boolean {
   const elements = query === undefined ? undefined : queryAll(query).filter(isShown);
   if (text === undefined) return !!elements?.length;
   const all = reader.lines();

@@ -13,14 +13,14 @@ export interface EngineQuery {
 }
 
 /** A string is plain CSS, which the browser matches faster, and inside closed shadow roots too. */
-export type Query = string | EngineQuery;
+export type ElementQuery = string | EngineQuery;
 
 /** The worker puts it there before it sends an `EngineQuery`. */
 export function engine(): InjectedScript {
   return Reflect.get(globalThis, 'tabwireEngine');
 }
 
-export function queryAll(query: Query): Element[] {
+export function queryAll(query: ElementQuery): Element[] {
   try {
     if (typeof query === 'string') return queryDeep(query);
     const root = query.rootId === undefined ? document : findElement(query.rootId);

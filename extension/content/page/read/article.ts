@@ -13,19 +13,19 @@ import {
   rootElement,
   shadowOf,
   tagOf,
-  unshadowed,
+  unclobbered,
 } from '../dom/tree.ts';
-import { isPlainlyVisible, isShown, tuckedAway } from '../dom/visibility.ts';
+import { hiddenByLayout, isShown, isVisible } from '../dom/visibility.ts';
 import { shownValue } from './control-state.ts';
-import { lastResortName } from './hints.ts';
+import { fallbackName } from './hints.ts';
 import { noteShownText } from './labelled-secrets.ts';
 import { contentName, givenName } from './names.ts';
 import { isOwnCell, wholeRows } from './screen-order.ts';
-import { findSecrets, secrecyOf } from './secrets.ts';
-import { areAlike, isBlankLine, isTokenOfLine, keepsSpaces, shownChildren, shownText } from './visible-text.ts';
-import { KEPT_NEWLINE, keepSpacing, legible, spacedLines } from './whitespace.ts';
+import { findSecrets, isSecretValue } from './secrets.ts';
+import { areAlike, isBlankLine, isCodeToken, keepsSpaces, shownChildren, shownText } from './visible-text.ts';
+import { KEPT_NEWLINE, keepSpacing, spacedLines, withoutInvisibleChars } from './whitespace.ts';
 
-export type Format = 'text' | 'markdown' | 'html' | 'links';
+export type ArticleFormat = 'text' | 'markdown' | 'html' | 'links';
 
 const FIELD_TAGS = new Set(['input', 'textarea', 'select']);
 /** Deeper than this, recursion would overflow the stack. */
@@ -46,27 +46,27 @@ function flatText(element: Element): string {
 }
 
 /** Its computed style if it is drawn at all. */
-function drawnStyle(element: Element): CSSStyleDeclaration | undefined {
+function styleIfRendered(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
-  const isLaidOut = unshadowed(element).checkVisibility() || style.display === 'contents';
-  return isLaidOut && !tuckedAway(element, style) ? style : undefined;
+  const isLaidOut = unclobbered(element).checkVisibility() || style.display === 'contents';
+  return isLaidOut && !hiddenByLayout(element, style) ? style : undefined;
 }
 
 /** The parts of each row that is drawn in several, under the part whose place the row takes. */
 let rowParts = new Map<Element, Element[]>();
 
-const isAriaRow = (element: Element): boolean => unshadowed(element).role === 'row';
-const isAriaCell = (element: Element): boolean => CELLS.has(unshadowed(element).role ?? '');
+const isAriaRow = (element: Element): boolean => unclobbered(element).role === 'row';
+const isAriaCell = (element: Element): boolean => CELLS.has(unclobbered(element).role ?? '');
 
 function visibleChildren(
   element: Element,
   style: CSSStyleDeclaration,
-  role = unshadowed(element).role,
+  role = unclobbered(element).role,
 ): (Element | Text)[] {
   if (role && GRIDS.has(role)) {
     const rowsIn = (outer: Element): Element[] =>
       shownChildren(outer, getComputedStyle(outer)).flatMap((node) => {
-        if (!isElement(node) || !drawnStyle(node)) return [];
+        if (!isElement(node) || !styleIfRendered(node)) return [];
         return isAriaRow(node) ? node : rowsIn(node);
       });
     const parts = rowsIn(element);
@@ -98,7 +98,7 @@ function withBlankLines(nodes: (Element | Text)[], texts: string[]): string[] {
 }
 
 /** What stands for an element that has no text inside it. */
-function standIn(element: Element): string | undefined {
+function substituteText(element: Element): string | undefined {
   if (isFrameElement(element)) return `\n${markOf({ frame: idOf(element) })}\n`;
   if (!FIELD_TAGS.has(tagOf(element))) return undefined;
   const { value = '', secret } = shownValue(element);
@@ -111,13 +111,13 @@ const CELL_END = keepSpacing('\t', /\t/g);
 let chars = { wanted: 0, passedOver: 0 };
 
 function rawText(element: Element, depth = 0): string {
-  const style = drawnStyle(element);
+  const style = styleIfRendered(element);
   if (!style) return '';
   if (depth > MAX_DEPTH) return `\n${flatText(element)}\n`;
   if (tagOf(element) === 'br') return KEPT_NEWLINE;
   const read = (node: Element | Text) => {
     if (chars.wanted <= 0) {
-      chars.passedOver += (isElement(node) ? (isPlainlyVisible(node) ? flatText(node) : '') : node.data.trim()).length;
+      chars.passedOver += (isElement(node) ? (isVisible(node) ? flatText(node) : '') : node.data.trim()).length;
       return '';
     }
     if (isElement(node)) return rawText(node, depth + 1);
@@ -125,8 +125,8 @@ function rawText(element: Element, depth = 0): string {
     chars.wanted -= own.trim().length;
     return own;
   };
-  const { role } = unshadowed(element);
-  let text = standIn(element);
+  const { role } = unclobbered(element);
+  let text = substituteText(element);
   if (text === undefined) {
     const nodes = visibleChildren(element, style, role);
     text = withBlankLines(nodes, nodes.map(read)).join('');
@@ -136,7 +136,7 @@ function rawText(element: Element, depth = 0): string {
   if (role && CELLS.has(role)) return squeeze(text) + CELL_END;
   if (tagOf(element) === 'button' && display.startsWith('inline')) return ` ${text} `;
   if (role === 'row') return `\n${text.replaceAll('\n', '')}\n`;
-  return display.startsWith('inline') || display === 'contents' || isTokenOfLine(element, style) ? text : `\n${text}\n`;
+  return display.startsWith('inline') || display === 'contents' || isCodeToken(element, style) ? text : `\n${text}\n`;
 }
 
 /** innerText would do, but it leaves out shadow roots, frames and what fields hold, and keeps to the DOM's order. */
@@ -146,7 +146,7 @@ function asText(root: Element): string {
 
 /** Lines of code that are not in a `pre`, as an editor or a terminal draws them. */
 function isCodeBlock(element: Element, style: CSSStyleDeclaration): boolean {
-  const { firstElementChild: first } = unshadowed(element);
+  const { firstElementChild: first } = unclobbered(element);
   if (tagOf(element) === 'pre' || style.display.startsWith('inline')) return false;
   const isIndented = () => /\n[ \t]+\S/.test(element.textContent) && !element.querySelector('div,p,a,li,table');
   if (keepsSpaces(style) && !element.closest('pre,td') && isIndented()) return true;
@@ -163,8 +163,8 @@ function inertDocument(): Document {
 
 function visibleCopy(element: Element, into: Document, depth = 0, inRow = false): Node {
   if (depth > MAX_DEPTH) return into.createTextNode(flatText(element));
-  const style = drawnStyle(element);
-  const text = style ? standIn(element) : '';
+  const style = styleIfRendered(element);
+  const text = style ? substituteText(element) : '';
   if (!style || text !== undefined) {
     const isTask = style && element.matches('li > input[type=checkbox]');
     return isTask ? into.importNode(element) : into.createTextNode(text ?? '');
@@ -182,7 +182,11 @@ function visibleCopy(element: Element, into: Document, depth = 0, inRow = false)
   if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
   for (const node of visibleChildren(element, style)) {
     if (!isElement(node)) noteShownText(node);
-    copy.append(isElement(node) ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element)) : legible(node.data));
+    copy.append(
+      isElement(node)
+        ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element))
+        : withoutInvisibleChars(node.data),
+    );
   }
   if (flattened) copy.append(isAriaCell(element) ? ' | ' : ' ');
   // The converter goes by tags, and would run these into their neighbours.
@@ -209,9 +213,9 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
     return into.createComment(' nested too deeply; read this element by itself ');
   const copy = into.importNode(node);
   if (!isElement(node) || !isElement(copy)) return copy;
-  const hidden = (text: string | null) => text && secrecyOf(node, text) && markOf({ secret: text });
+  const hidden = (text: string | null) => text && isSecretValue(node, text) && markOf({ secret: text });
   const [value, content] = [
-    hidden(unshadowed(copy).getAttribute('value')),
+    hidden(unclobbered(copy).getAttribute('value')),
     tagOf(node) === 'textarea' && hidden(node.textContent),
   ];
   if (value) copy.setAttribute('value', value);
@@ -226,16 +230,16 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
     for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into, depth + 1));
     copy.append(template);
   }
-  for (const child of childNodesOf(node)) unshadowed(copy).append(markupCopy(child, into, depth + 1));
+  for (const child of childNodesOf(node)) unclobbered(copy).append(markupCopy(child, into, depth + 1));
   return copy;
 }
 
 function linksAndFrames(element: Element, depth = 0): Element[] {
   const SOUGHT = 'a[href],iframe,frame';
   if (depth > MAX_DEPTH) return queryDeep(SOUGHT, element);
-  const style = drawnStyle(element);
+  const style = styleIfRendered(element);
   const children = style ? visibleChildren(element, style).filter(isElement) : [];
-  const own = style && unshadowed(element).matches(SOUGHT) ? [element] : [];
+  const own = style && unclobbered(element).matches(SOUGHT) ? [element] : [];
   return [...own, ...children.flatMap((child) => linksAndFrames(child, depth + 1))];
 }
 
@@ -245,7 +249,7 @@ function asLinks(root: Element): string {
     .flatMap((element) => {
       if (isFrameElement(element)) return markOf({ frame: idOf(element) });
       if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
-      return `${quote(givenName(element) || contentName(element) || lastResortName(element))} ${squeeze(element.href)}`;
+      return `${quote(givenName(element) || contentName(element) || fallbackName(element))} ${squeeze(element.href)}`;
     });
   return [...new Set(found)].join('\n');
 }
@@ -253,7 +257,7 @@ function asLinks(root: Element): string {
 /** The first `maxChars` characters, and about how many follow. */
 export function readArticle(
   id: number | undefined,
-  format: Format,
+  format: ArticleFormat,
   maxChars: number,
 ): { parts: ArticlePart[]; unread: number } {
   const root = id !== undefined ? elementOf(id) : format === 'html' ? rootElement() : pageRoot();

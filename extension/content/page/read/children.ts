@@ -1,27 +1,22 @@
 // The flow of an element's children, before the element itself is presented.
 
 import { isControlRole, roleOf } from '../dom/roles.ts';
-import { drawnChildren, isElement, unshadowed } from '../dom/tree.ts';
-import { isPlainlyVisible } from '../dom/visibility.ts';
+import { flatChildren, isElement, unclobbered } from '../dom/tree.ts';
+import { isVisible } from '../dom/visibility.ts';
 import { generatedText } from './generated-text.ts';
 import { BREAK, type Flow, PageLine } from './lines.ts';
-import { areAlike, isBlankLine, isNeverDrawn, shownText, showsOwnText } from './visible-text.ts';
+import { areAlike, isBlankLine, isNeverRendered, shownText, showsOwnText } from './visible-text.ts';
 
 /** The children, with mere wrappers replaced by theirs. */
 export function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {
-  const waiting = drawnChildren(element).reverse();
+  const waiting = flatChildren(element).reverse();
   for (let node = waiting.pop(); node; node = waiting.pop()) {
-    if (isElement(node) && isNeverDrawn(node)) continue;
-    if (
-      !isElement(node) ||
-      !unshadowed(node).firstElementChild ||
-      isControlRole(roleOf(node)) ||
-      !isPlainlyVisible(node)
-    )
+    if (isElement(node) && isNeverRendered(node)) continue;
+    if (!isElement(node) || !unclobbered(node).firstElementChild || isControlRole(roleOf(node)) || !isVisible(node))
       yield node;
     else {
       if (getComputedStyle(node).display !== 'inline') yield BREAK;
-      waiting.push(...drawnChildren(node).reverse());
+      waiting.push(...flatChildren(node).reverse());
     }
   }
 }

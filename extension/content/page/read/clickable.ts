@@ -1,11 +1,11 @@
 // Whether an element with no role is something to click or drag.
 
 import { CELLS } from '../dom/roles.ts';
-import { unshadowed } from '../dom/tree.ts';
+import { unclobbered } from '../dom/tree.ts';
 import { isRootElement, rectsOf } from '../dom/visibility.ts';
 import { isDraggable } from './control-state.ts';
-import { isDecoration, type Subject } from './element-context.ts';
-import { lastResortName } from './hints.ts';
+import { type ElementContext, isDecoration } from './element-context.ts';
+import { fallbackName } from './hints.ts';
 import type { PageLine } from './lines.ts';
 import { areAlike } from './visible-text.ts';
 
@@ -15,64 +15,66 @@ const MAX_LINE_PX = 2;
 const MIN_PANE_PX = 150;
 
 /** One of several like items, whose clicks an element around them handles. */
-export function isRowOfList({ element, role, style, belowHandler, inControl }: Subject): boolean {
+export function isRowOfList({ element, role, style, levelsBelowHandler, inControl }: ElementContext): boolean {
   // A row's listener is no reason to pay for a ref to each of its cells.
-  if (!belowHandler || inControl || CELLS.has(role) || !(element instanceof HTMLElement)) return false;
-  const own = unshadowed(element);
+  if (!levelsBelowHandler || inControl || CELLS.has(role) || !(element instanceof HTMLElement)) return false;
+  const own = unclobbered(element);
   const isItem = role === 'row' || own.localName === 'li';
-  const isAmongLike = () => areAlike(element, own.nextElementSibling) || areAlike(element, own.previousElementSibling);
-  if (!isItem && ((belowHandler > 1 && !own.hasAttribute('tabindex')) || !isAmongLike())) return false;
+  const hasSimilarSibling = () =>
+    areAlike(element, own.nextElementSibling) || areAlike(element, own.previousElementSibling);
+  if (!isItem && ((levelsBelowHandler > 1 && !own.hasAttribute('tabindex')) || !hasSimilarSibling())) return false;
   if (style.cursor === 'text' || style.display === 'inline' || style.pointerEvents === 'none') return false;
   const keyed = own
     .getAttributeNames()
     .some((name) => /^(?:data-|tabindex$|title$)/.test(name) && own.getAttribute(name));
   if (!isItem) return keyed || (!!own.className && (own.parentElement?.childElementCount ?? 0) > 2);
   // Further up, a listener may be there for anything, so the item has to look the part.
-  return belowHandler === 1 || style.cursor === 'pointer' || (keyed && style.userSelect === 'none');
+  return levelsBelowHandler === 1 || style.cursor === 'pointer' || (keyed && style.userSelect === 'none');
 }
 
 /** Of the handles all around a dialog, that of the bottom corner does what any other would. */
-function isSpareHandle(element: Element, { cursor }: CSSStyleDeclaration): boolean {
+function isRedundantResizeHandle(element: Element, { cursor }: CSSStyleDeclaration): boolean {
   const CORNER = /^(?:se|nwse)-resize$/;
-  const { parentElement } = unshadowed(element);
+  const { parentElement } = unclobbered(element);
   if (!cursor.endsWith('-resize') || CORNER.test(cursor) || !parentElement || parentElement.childElementCount > 20)
     return false;
   return [...parentElement.children].some((other) => CORNER.test(getComputedStyle(other).cursor));
 }
 
 /** Whether an element that shows no text is a thing to point at, rather than a focus trap, a layer or an empty pane. */
-function isTangible({ element, style, transparent }: Subject): boolean {
+function isPointerTarget({ element, style, transparent }: ElementContext): boolean {
   const [box] = rectsOf(element);
   if (!box || style.pointerEvents === 'none') return false;
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   // The handle on a column's edge may be repeated in every row. The heading's is enough.
   if (own.parentElement?.role === 'row' && !own.role && own.previousElementSibling?.role === 'gridcell') return false;
   if (style.cursor === 'pointer') return true;
-  if (isSpareHandle(element, style)) return false;
+  if (isRedundantResizeHandle(element, style)) return false;
   // A line, such as the border around a selection.
   const isLine = element instanceof HTMLElement && Math.min(box.width, box.height) <= MAX_LINE_PX;
   if (isLine && /^(?:auto|default)$/.test(style.cursor)) return false;
-  if (transparent) return !!own.querySelector('svg,img,i') || !!lastResortName(element);
+  if (transparent) return !!own.querySelector('svg,img,i') || !!fallbackName(element);
   return !own.firstElementChild || Math.min(box.width, box.height) < MIN_PANE_PX;
 }
 
 /** Undefined if nothing can be done with it. */
-export function pointerRole(subject: Subject, content: () => PageLine[]): 'clickable' | 'draggable' | undefined {
-  const { element, style } = subject;
-  if (subject.inert) return undefined;
+export function pointerRole(context: ElementContext, content: () => PageLine[]): 'clickable' | 'draggable' | undefined {
+  const { element, style } = context;
+  if (context.inert) return undefined;
   const draggable = isDraggable(element);
-  const listed = isRowOfList(subject);
-  if (!draggable && !listed && !subject.reactive) return undefined;
+  const listed = isRowOfList(context);
+  if (!draggable && !listed && !context.isInteractive) return undefined;
   if (isRootElement(element)) return undefined;
   const lines = content();
   // Of a control's parts, only an icon that reacts by itself is another control, like the cross on a tab.
-  if (!draggable && subject.inControl && (lines.length > 0 || !subject.separable)) return undefined;
+  if (!draggable && context.inControl && (lines.length > 0 || !context.hasOwnListener)) return undefined;
   if (lines.length > MAX_CLICKABLE_LINES || lines.reduce((sum, line) => sum + line.size, 0) >= MAX_CLICKABLE_CHARS)
     return undefined;
   const pointed = draggable || listed || style.cursor === 'pointer';
   // A list may end in an empty row.
-  const isPicture = () => listed && !!unshadowed(element).querySelector('img');
-  if (lines.length === 0 && !(draggable || isPicture() || (subject.reactive && isTangible(subject)))) return undefined;
+  const isPicture = () => listed && !!unclobbered(element).querySelector('img');
+  if (lines.length === 0 && !(draggable || isPicture() || (context.isInteractive && isPointerTarget(context))))
+    return undefined;
   // A listener on a large area, or on a mere holder of controls, is there to catch its children's events.
   const fits = lines.every(isDecoration) ? pointed || lines.length <= 3 : pointed && lines.some(isDecoration);
   if (!fits) return undefined;

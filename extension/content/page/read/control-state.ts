@@ -1,15 +1,15 @@
 // What a control holds, and the states that matter for using it.
 import type { Item } from '../../../shared/page-model.ts';
 import { clip, clipCounting, squeeze } from '../../../shared/text.ts';
-import { unshadowed } from '../dom/tree.ts';
-import { chosenByClass } from './class-names.ts';
+import { unclobbered } from '../dom/tree.ts';
+import { selectedByClass } from './class-names.ts';
 import { contentName } from './names.ts';
-import { secrecyOf } from './secrets.ts';
+import { isSecretValue } from './secrets.ts';
 
 const MAX_VALUE_CHARS = 2000;
 const LISTED_OPTIONS = 12;
-const CHOOSABLE = /^(?:link|button|clickable|cell|gridcell|row|tab|option|menuitem|treeitem)$/;
-const SAYS_IF_CHOSEN = '[aria-selected],[aria-checked],[aria-pressed],[aria-current],[aria-expanded]';
+const SELECTABLE = /^(?:link|button|clickable|cell|gridcell|row|tab|option|menuitem|treeitem)$/;
+const HAS_ARIA_SELECTION = '[aria-selected],[aria-checked],[aria-pressed],[aria-current],[aria-expanded]';
 const VALUELESS = new Set(['checkbox', 'radio', 'button', 'submit', 'reset', 'image']);
 
 /** A select that is styled by `appearance: base-select` may have options that are only a picture. */
@@ -31,7 +31,7 @@ export function rawValue(element: Element): string | undefined {
 }
 
 export function shownValue(element: Element, value = rawValue(element)): Pick<Item, 'value' | 'secret'> {
-  return value ? { value: clipCounting(value, MAX_VALUE_CHARS), secret: secrecyOf(element, value) } : {};
+  return value ? { value: clipCounting(value, MAX_VALUE_CHARS), secret: isSecretValue(element, value) } : {};
 }
 
 export function optionsOf(select: HTMLSelectElement): Pick<Item, 'options' | 'moreOptions'> {
@@ -54,7 +54,7 @@ function expandedState(element: Element): string | false {
 const isSet = (value: string | null): boolean => !!value && value !== 'false';
 
 export function isDraggable(element: Element): boolean {
-  return unshadowed(element).getAttribute('draggable') === 'true';
+  return unclobbered(element).getAttribute('draggable') === 'true';
 }
 
 function rangeOf(element: Element): string {
@@ -70,7 +70,7 @@ function opensSubmenu(item: Element): boolean {
 }
 
 export function statesOf(shown: Element, role: string, insideDisabled: boolean): string[] {
-  const element = unshadowed(shown);
+  const element = unclobbered(shown);
   const level = role === 'heading' && Number(element.ariaLevel ?? element.localName[1]);
   const input = element instanceof HTMLInputElement;
   // Most elements have no attribute that could give them a state.
@@ -83,7 +83,7 @@ export function statesOf(shown: Element, role: string, insideDisabled: boolean):
       element.ariaSelected === 'true' && 'selected',
       element.ariaPressed === 'true' && 'pressed',
       isSet(element.ariaCurrent) && 'current',
-      CHOOSABLE.test(role) && !element.matches(SAYS_IF_CHOSEN) && (chosenByClass(shown) ?? false),
+      SELECTABLE.test(role) && !element.matches(HAS_ARIA_SELECTION) && (selectedByClass(shown) ?? false),
       (isSet(element.ariaInvalid) || (input && element.matches(':user-invalid'))) && 'invalid',
       (element.hasAttribute('required') || element.ariaRequired === 'true') && 'required',
       (element.hasAttribute('readonly') || element.ariaReadOnly === 'true') && 'readonly',

@@ -1,10 +1,10 @@
 // An editor that draws its text apart from the field that takes its keys is shown as that one field.
-import { encloses, unshadowed } from '../dom/tree.ts';
+import { encloses, unclobbered } from '../dom/tree.ts';
 import { isDrawn } from '../dom/visibility.ts';
 import { isTerminal, surfaceOf, textNodesIn } from './editors.ts';
 import { type Control, MAX_LINE_CHARS, PageLine } from './lines.ts';
 import { isVerbatim } from './visible-text.ts';
-import { legible } from './whitespace.ts';
+import { withoutInvisibleChars } from './whitespace.ts';
 
 const inputs = new WeakMap<Element, Element>();
 
@@ -28,7 +28,7 @@ const isLineNumber = (block: Element): boolean =>
   /^\d+$/.test(block.textContent.trim()) && /right|end/.test(getComputedStyle(block).textAlign);
 
 const textOf = (line: Element): string =>
-  legible(
+  withoutInvisibleChars(
     textNodesIn(line)
       .map(({ data }) => data)
       .join(''),
@@ -45,7 +45,7 @@ function codeLinesIn(surface: Element): Element[] {
   );
   const [first] = [...kinds.values()].sort((a, b) => b.length - a.length)[0] ?? [];
   if (!first || first.closest('td')) return [];
-  return [...unshadowed(surface).querySelectorAll(first.localName)]
+  return [...unclobbered(surface).querySelectorAll(first.localName)]
     .filter((line) => kindOf(line) === kindOf(first) && isDrawn(line) && !line.querySelector(first.localName))
     .map((line) => ({ line, top: line.getBoundingClientRect().top }))
     .sort((a, b) => a.top - b.top)

@@ -1,9 +1,9 @@
 // Editors and terminals that take their keys in a hidden element, and draw the text elsewhere.
-import { encloses, lineage, queryDeep, unshadowed } from '../dom/tree.ts';
+import { encloses, queryDeep, selfAndAncestors, unclobbered } from '../dom/tree.ts';
 import { isRootElement } from '../dom/visibility.ts';
 import { shownChildren } from './visible-text.ts';
 
-const SPECK_PX = 4;
+const HIDDEN_INPUT_PX = 4;
 const SURFACE_PX = 12;
 const SURFACE_DEPTH = 4;
 /** How far a drawn line of text may lie below the element that holds the hidden input. */
@@ -21,24 +21,26 @@ function isHiddenInput(element: Element): boolean {
   if (!(element instanceof HTMLTextAreaElement || hasEditContext(element))) return false;
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const { opacity, zIndex } = getComputedStyle(element);
-  if (opacity === '0' || Number(zIndex) < 0 || isSmallerThan(SPECK_PX, element)) return true;
-  return !!element.parentElement && isSliver(element.parentElement);
+  if (opacity === '0' || Number(zIndex) < 0 || isSmallerThan(HIDDEN_INPUT_PX, element)) return true;
+  return !!element.parentElement && isNarrowClip(element.parentElement);
 }
 
-function isSliver(holder: Element): boolean {
-  const { width } = unshadowed(holder).getBoundingClientRect();
-  return width > 0 && width < SPECK_PX && !isRootElement(holder) && getComputedStyle(holder).overflow !== 'visible';
+function isNarrowClip(holder: Element): boolean {
+  const { width } = unclobbered(holder).getBoundingClientRect();
+  return (
+    width > 0 && width < HIDDEN_INPUT_PX && !isRootElement(holder) && getComputedStyle(holder).overflow !== 'visible'
+  );
 }
 
 /** It is there only to hide an editor's input, which is a control all the same. */
 export function holdsHiddenInput(holder: Element): boolean {
-  return unshadowed(holder).firstElementChild instanceof HTMLTextAreaElement && isSliver(holder);
+  return unclobbered(holder).firstElementChild instanceof HTMLTextAreaElement && isNarrowClip(holder);
 }
 
 /** What a person sees and clicks in place of a hidden input. */
 export function surfaceOf(input: Element): Element | undefined {
   if (!isHiddenInput(input)) return undefined;
-  const around = lineage(input)
+  const around = selfAndAncestors(input)
     .drop(1)
     .take(SURFACE_DEPTH)
     .find((outer) => !isSmallerThan(SURFACE_PX, outer));
@@ -55,7 +57,7 @@ export function hiddenInputsIn(element: Element): Element[] {
 
 /** The hidden input of the editor that an element is a drawn part of. */
 export function hiddenInputBehind(part: Element): Element | undefined {
-  for (const outer of lineage(part).take(LINE_DEPTH)) {
+  for (const outer of selfAndAncestors(part).take(LINE_DEPTH)) {
     if (isRootElement(outer)) break;
     const inputs = hiddenInputsIn(outer);
     if (inputs.length > 0) return inputs.find((input) => encloses(surfaceOf(input) ?? input, part));
@@ -99,9 +101,9 @@ function byTextPosition(nodes: Text[]): Text[] {
 
 /** An editor draws only the lines near its caret, in any order, and white space in ways of its own. */
 export function showsEndOf(surface: Element, text: string): boolean {
-  const ink = (written: string) => written.replace(/[\s\u00b7\u200b-\u200d\ufeff]/g, '');
-  const end = ink(text.trimEnd().split('\n').at(-1) ?? '').slice(-COMPARED_CHARS);
-  const shows = (nodes: Text[]) => ink(nodes.map(({ data }) => data).join('')).includes(end);
+  const withoutSpaces = (written: string) => written.replace(/[\s\u00b7\u200b-\u200d\ufeff]/g, '');
+  const end = withoutSpaces(text.trimEnd().split('\n').at(-1) ?? '').slice(-COMPARED_CHARS);
+  const shows = (nodes: Text[]) => withoutSpaces(nodes.map(({ data }) => data).join('')).includes(end);
   const nodes = textNodesIn(surface);
   return shows(nodes) || shows(byTextPosition(nodes));
 }

@@ -1,5 +1,5 @@
 // Long runs of like lines are shown by their first few and a count.
-import { encloses, lineage, unshadowed } from '../dom/tree.ts';
+import { encloses, selfAndAncestors, unclobbered } from '../dom/tree.ts';
 import { PageLine } from './lines.ts';
 
 const SHOWN = 2;
@@ -35,18 +35,18 @@ function* runsOf(
 }
 
 /** A mark with no content, such as a square of a heat map or a dot of a chart. */
-function isMark(line: PageLine): boolean {
+function isEmptyShape(line: PageLine): boolean {
   const { owner, pieces } = line;
   const control = pieces.length === 1 && line.controls[0];
   if (!control || control.value || control.role === 'iframe') return false;
   return (
-    owner instanceof SVGGeometryElement || (!unshadowed(owner).hasChildNodes() && !owner.matches('input,textarea,img'))
+    owner instanceof SVGGeometryElement || (!unclobbered(owner).hasChildNodes() && !owner.matches('input,textarea,img'))
   );
 }
 
 function kindOf(line: PageLine): string {
   const [control] = line.controls;
-  if (!isMark(line) || !control) return line.wording;
+  if (!isEmptyShape(line) || !control) return line.fingerprint;
   return `${control.role} ${line.owner.localName} ${line.owner.classList[0]} ${control.states}`;
 }
 
@@ -56,7 +56,10 @@ const isTick = ({ pieces, transparent }: PageLine): boolean =>
 /** Line numbers and the labels of an axis go on one line, where they cost half as much. Numbers among words do not. */
 export function withTicksJoined(lines: PageLine[]): PageLine[] {
   const result: PageLine[] = [];
-  for (const run of runsOf(lines, (first, line) => isTick(first) && isTick(line) && first.isFigure === line.isFigure)) {
+  for (const run of runsOf(
+    lines,
+    (first, line) => isTick(first) && isTick(line) && first.isNumeric === line.isNumeric,
+  )) {
     const [first] = run;
     if (run.length < MIN_TICKS) result.push(...run);
     else {
@@ -73,13 +76,13 @@ export function withTicksJoined(lines: PageLine[]): PageLine[] {
 export function folded(lines: PageLine[], scope: Element | undefined, withBoxes: boolean): PageLine[] {
   const result: PageLine[] = [];
   const alike = (first: PageLine, line: PageLine) =>
-    (line.size === first.size || isMark(line)) && kindOf(line) === kindOf(first);
+    (line.size === first.size || isEmptyShape(line)) && kindOf(line) === kindOf(first);
   for (const run of runsOf(lines, alike)) {
     const [first] = run;
     const same = run.length >= MIN_RUN && !withBoxes && run.every((line) => line.text === first.text);
     const last = run.at(-1)?.owner ?? null;
     const foldable = (same || run.length >= MIN_DISTINCT_RUN) && first.controls[0]?.role !== 'iframe';
-    const holder = foldable && lineage(first.owner).find((outer) => encloses(outer, last));
+    const holder = foldable && selfAndAncestors(first.owner).find((outer) => encloses(outer, last));
     if (!holder || holder === scope) for (const line of run) result.push(line);
     else result.push(...run.slice(0, SHOWN), new FoldedLine(first.depth, holder, run.length - SHOWN));
   }

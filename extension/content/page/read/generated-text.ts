@@ -1,29 +1,29 @@
 // The text that CSS draws before or after an element.
 
-import { sheetReader, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
-import { unshadowed } from '../dom/tree.ts';
+import { cachedPerSheet, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
+import { unclobbered } from '../dom/tree.ts';
 
 /** Asking this many elements costs about as much as reading the style sheets, which tell whom to ask. */
-const ASKED_BLINDLY = 400;
+const UNFILTERED_CHECKS = 400;
 const MAX_SELECTORS = 300;
 /** Letters, digits or money in a string, or a function that may give them. */
 const MAY_BE_WORDS = /^(?!none$|normal$|url\().*[\p{L}\p{N}\p{Sc}]/u;
 
-let asked = 0;
+let checks = 0;
 /** For the elements that may have words drawn by CSS; false if that cannot be known. */
-let wordy: string | false | undefined;
+let textSelector: string | false | undefined;
 
-const wordySelectorsOf = sheetReader((rules) =>
+const textSelectorsOf = cachedPerSheet((rules) =>
   rules.filter(({ style }) => MAY_BE_WORDS.test(style.content)).map((rule) => withoutPseudoElements(rule.selector())),
 );
 
 /** Call when the style sheets may have changed. */
 export function forgetGeneratedText(): void {
-  wordy = undefined;
+  textSelector = undefined;
 }
 
-function wordySelector(): string | false {
-  const selectors = sheetsOf(document).flatMap((sheet) => wordySelectorsOf(sheet) ?? ':scope');
+function buildTextSelector(): string | false {
+  const selectors = sheetsOf(document).flatMap((sheet) => textSelectorsOf(sheet) ?? ':scope');
   // These stand for an element that only their sheet knows.
   const isUsable = selectors.length <= MAX_SELECTORS && !selectors.some((each) => /:scope|&/.test(each));
   return isUsable && selectors.map((each) => `:is(${each})`).join();
@@ -31,12 +31,12 @@ function wordySelector(): string | false {
 
 /** Undefined where only asking the element would tell, which is the dearest part of reading it. */
 export function mayHaveGeneratedWords(element: Element, hasShadow: boolean, belowHost: boolean): boolean | undefined {
-  if (asked++ < ASKED_BLINDLY) return true;
-  wordy ??= wordySelector();
-  const own = unshadowed(element);
-  if (wordy === false || hasShadow || (belowHost && (own.assignedSlot || own.getRootNode() !== document)))
+  if (checks++ < UNFILTERED_CHECKS) return true;
+  textSelector ??= buildTextSelector();
+  const own = unclobbered(element);
+  if (textSelector === false || hasShadow || (belowHost && (own.assignedSlot || own.getRootNode() !== document)))
     return undefined;
-  return !!wordy && own.matches(wordy);
+  return !!textSelector && own.matches(textSelector);
 }
 
 /** Icon fonts' private characters are not text. */

@@ -1,46 +1,48 @@
 // What tells an element apart when its author gave it no name.
 import { squeeze } from '../../../shared/text.ts';
-import { lineage, unshadowed } from '../dom/tree.ts';
+import { selfAndAncestors, unclobbered } from '../dom/tree.ts';
 import { isOutOfFlow } from '../dom/visibility.ts';
-import { tellingClasses } from './class-names.ts';
+import { meaningfulClasses } from './class-names.ts';
 import { contentName, labelsOf } from './names.ts';
-import { legible } from './whitespace.ts';
+import { withoutInvisibleChars } from './whitespace.ts';
 
 const MAX_HINT_CHARS = 70;
 /** An element with more text than this is a pane, not an icon with a hidden label. */
 const MAX_HIDDEN_CHARS = 500;
 const INTERACTIVE = 'a,button,input,select,textarea,li,[role=menuitem],[role=option],[role=dialog]';
 /** An id that a library made up: a UUID, a counter, or one of React's. */
-const MADE_UP_ID = /[\da-f]{8}-[\da-f]{4}|\d{3}-\d+$|[:«]r\w+[:»]|_r_\w+_/;
+const GENERATED_ID = /[\da-f]{8}-[\da-f]{4}|\d{3}-\d+$|[:«]r\w+[:»]|_r_\w+_/;
 const PLACEHOLDERS = ['placeholder', 'aria-placeholder', 'data-placeholder'];
 /** Tooltip libraries each have an attribute of their own: data-bs-original-title, data-tooltip-content, matTooltip. */
 const TOOLTIP = /(?:title|tip|tippy(?=-content))(?:-content|-text)?$/;
 
 function tooltipOf(element: Element): string {
-  const found = [...unshadowed(element).attributes].find(
+  const found = [...unclobbered(element).attributes].find(
     ({ name, value }) => TOOLTIP.test(name) && value.trim() && value !== 'true',
   );
   return found?.value ?? '';
 }
 
 /** Component libraries keep a native twin of their controls for forms, and hide it from everyone. */
-export function isHiddenTwin(element: Element): boolean {
+export function isHiddenNativeField(element: Element): boolean {
   return (
-    unshadowed(element).ariaHidden === 'true' &&
-    unshadowed(element).matches(':is(select,input,textarea)[tabindex="-1"]')
+    unclobbered(element).ariaHidden === 'true' &&
+    unclobbered(element).matches(':is(select,input,textarea)[tabindex="-1"]')
   );
 }
 
 /** The label of a hidden field that this one is drawn in place of, or a label before it that belongs to nothing. */
 function nearbyLabel(field: Element): string {
-  for (const outer of lineage(field).take(4)) {
-    const before = unshadowed(outer).previousElementSibling;
+  for (const outer of selfAndAncestors(field).take(4)) {
+    const before = unclobbered(outer).previousElementSibling;
     if (before instanceof HTMLLabelElement && !before.control) return contentName(before);
-    const twin = [before, unshadowed(outer).nextElementSibling].find(
+    const native = [before, unclobbered(outer).nextElementSibling].find(
       (each) =>
-        each && unshadowed(each).matches('select,input,textarea') && (isHiddenTwin(each) || !each.checkVisibility()),
+        each &&
+        unclobbered(each).matches('select,input,textarea') &&
+        (isHiddenNativeField(each) || !each.checkVisibility()),
     );
-    const [label] = twin ? labelsOf(twin) : [];
+    const [label] = native ? labelsOf(native) : [];
     if (label) return contentName(label);
     if (before) break;
   }
@@ -53,13 +55,13 @@ function tooltipBeside(element: Element): string {
     (other.role === 'tooltip' || isOutOfFlow(getComputedStyle(other))) &&
     !other.matches(INTERACTIVE) &&
     !other.querySelector(INTERACTIVE);
-  const holders = lineage(element)
+  const holders = selfAndAncestors(element)
     .take(3)
-    .map((outer) => [outer, unshadowed(outer).parentElement] as const);
+    .map((outer) => [outer, unclobbered(outer).parentElement] as const);
   const [outer, holder] = holders.find(([, parent]) => parent?.childElementCount !== 1) ?? [];
   const beside = holder?.childElementCount === 2 ? [...holder.children].find((child) => child !== outer) : undefined;
   const tooltip =
-    unshadowed(element).ariaDescribedByElements?.[0] ?? (beside && isTooltip(beside) ? beside : undefined);
+    unclobbered(element).ariaDescribedByElements?.[0] ?? (beside && isTooltip(beside) ? beside : undefined);
   const text = tooltip && tooltip.textContent.length < MAX_HIDDEN_CHARS ? contentName(tooltip, true) : '';
   // A badge with a count lies there too.
   return /\p{L}{2}/u.test(text) && text.length <= MAX_HINT_CHARS ? text : '';
@@ -73,8 +75,8 @@ function wrapperLabel(element: Element): string {
 }
 
 /** A name from its tooltip or placeholder, or failing that from its icon or what stands around it. */
-export function lastResortName(element: Element, isField = false): string {
-  const own = unshadowed(element);
+export function fallbackName(element: Element, isField = false): string {
+  const own = unclobbered(element);
   const fromIcon = () => {
     const icon = own.querySelector('[title],[aria-label],[alt],svg > title');
     if (!icon || own.textContent.trim() !== icon.textContent.trim()) return '';
@@ -88,14 +90,14 @@ export function lastResortName(element: Element, isField = false): string {
     tooltipOf(element) ||
     (isField ? nearbyLabel(element) : fromIcon()) ||
     wrapperLabel(element) ||
-    (parentElement && unshadowed(parentElement).childElementCount === 1 ? tooltipOf(parentElement) : '') ||
+    (parentElement && unclobbered(parentElement).childElementCount === 1 ? tooltipOf(parentElement) : '') ||
     (isField || own.textContent.trim() ? '' : tooltipBeside(element));
-  return squeeze(legible(name));
+  return squeeze(withoutInvisibleChars(name));
 }
 
-const attributeOf = (element: Element, name: string): string => unshadowed(element).getAttribute(name)?.trim() ?? '';
+const attributeOf = (element: Element, name: string): string => unclobbered(element).getAttribute(name)?.trim() ?? '';
 
-const written = (classes: string[]): string =>
+const asSelector = (classes: string[]): string =>
   classes
     .slice(0, 2)
     .map((name) => `.${name}`)
@@ -113,7 +115,7 @@ function fileName(address: string): string {
 
 /** The sprite, file or class by which the icon of an element without text is drawn. */
 function iconOf(element: Element, hasKey = false): string {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const icon = own.matches('svg,img') ? element : own.querySelector('svg,img,i,[class]:empty');
   const { length } = icon ? own.textContent.trim() : '';
   if (!icon || own.localName === 'select' || length > MAX_HIDDEN_CHARS || (length > 0 && contentName(element)))
@@ -125,13 +127,13 @@ function iconOf(element: Element, hasKey = false): string {
     icon.getAttribute('data-icon') ||
     icon.getAttribute('data-testid') ||
     fileName(icon.querySelector('use')?.href.baseVal ?? icon.getAttribute('src') ?? '') ||
-    (hasKey && isRow ? '' : written(tellingClasses(icon).filter(isCompound)))
+    (hasKey && isRow ? '' : asSelector(meaningfulClasses(icon).filter(isCompound)))
   );
 }
 
 /** What tells apart choices that are only a picture or a colour: their value, or what they are painted with. */
 function choiceOf(element: Element): string {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   if (own.matches('input[type=radio],input[type=checkbox]'))
     return (
       labelsOf(element)
@@ -148,18 +150,18 @@ function choiceOf(element: Element): string {
 
 /** Tells unnamed elements apart, as a developer would. */
 export function hintFor(element: Element, isChoice = false): string {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const attribute = (name: string) => attributeOf(element, name);
   const [id, href] = [attribute('id'), attribute('href')];
   const key =
-    (id && !MADE_UP_ID.test(id) && `#${id}`) ||
+    (id && !GENERATED_ID.test(id) && `#${id}`) ||
     attribute('data-testid') ||
     attribute('name') ||
     (href === '#' ? '' : href);
   const inner = own.querySelector('[class]');
   const hint =
     [key, iconOf(element, !!key) || (isChoice ? choiceOf(element) : '')].join(' ').trim() ||
-    written(tellingClasses(element)) ||
-    written(inner ? tellingClasses(inner) : []);
+    asSelector(meaningfulClasses(element)) ||
+    asSelector(inner ? meaningfulClasses(inner) : []);
   return hint.slice(0, MAX_HINT_CHARS);
 }

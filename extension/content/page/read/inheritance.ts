@@ -1,9 +1,9 @@
 // What an element is for lying where it does, and what it passes down to its children.
 // That is one number, so that the reader can tell at once whether a child must be read again.
-import { tagOf, unshadowed } from '../dom/tree.ts';
+import { tagOf, unclobbered } from '../dom/tree.ts';
 import { isRootElement } from '../dom/visibility.ts';
-import type { Subject } from './element-context.ts';
-import { pointsOnHover } from './hover-rules.ts';
+import type { ElementContext } from './element-context.ts';
+import { hasPointerCursorOnHover } from './hover-rules.ts';
 
 const DISABLED = 1;
 const TRANSPARENT = 2;
@@ -16,9 +16,9 @@ export const BELOW_HOST = 64;
 const HANDLER_SHIFT = 7;
 const HANDLER_LEVELS = 4;
 
-type Traits = Pick<
-  Subject,
-  'disabled' | 'transparent' | 'inControl' | 'reactive' | 'separable' | 'belowHandler' | 'inert'
+type InheritedTraits = Pick<
+  ElementContext,
+  'disabled' | 'transparent' | 'inControl' | 'isInteractive' | 'hasOwnListener' | 'levelsBelowHandler' | 'inert'
 >;
 
 export function inherit(
@@ -27,17 +27,18 @@ export function inherit(
   { cursor }: CSSStyleDeclaration,
   inherited: number,
   known: { isTransparent: boolean; listens: boolean; mayBeHost: boolean },
-): { traits: Traits; passed: number } {
-  const own = unshadowed(element);
+): { traits: InheritedTraits; passed: number } {
+  const own = unclobbered(element);
   const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
   const transparent = !!(inherited & TRANSPARENT) || known.isTransparent;
   const inert = !!(inherited & INERT) || own.hasAttribute('inert');
   const listens = known.listens || own.hasAttribute('onclick');
-  const belowHandler = inherited >> HANDLER_SHIFT;
-  const mayBeDelegated = role === 'cell' || role === 'gridcell' || belowHandler > 0;
-  const pointer = /^(?:pointer|grab|move)$/.test(cursor) || (mayBeDelegated && pointsOnHover(element));
+  const levelsBelowHandler = inherited >> HANDLER_SHIFT;
+  const mayBeDelegated = role === 'cell' || role === 'gridcell' || levelsBelowHandler > 0;
+  const pointer = /^(?:pointer|grab|move)$/.test(cursor) || (mayBeDelegated && hasPointerCursorOnHover(element));
   const handles = listens || (pointer && !(inherited & POINTER));
-  const handlerLevel = handles && !isRootElement(element) ? 1 : belowHandler && (belowHandler + 1) % HANDLER_LEVELS;
+  const handlerLevel =
+    handles && !isRootElement(element) ? 1 : levelsBelowHandler && (levelsBelowHandler + 1) % HANDLER_LEVELS;
   const passed =
     (disabled ? DISABLED : 0) |
     (transparent ? TRANSPARENT : 0) |
@@ -47,7 +48,10 @@ export function inherit(
     (role === 'button' || role === 'link' || tagOf(element) === 'label' ? IN_BUTTON : inherited & IN_BUTTON) |
     (handlerLevel << HANDLER_SHIFT);
   const inControl = !!(inherited & IN_CONTROL);
-  const reactive = !inert && (handles || own.getAttribute('tabindex') === '0');
-  const separable = listens && !(inherited & IN_BUTTON);
-  return { traits: { disabled, transparent, inControl, reactive, separable, belowHandler, inert }, passed };
+  const isInteractive = !inert && (handles || own.getAttribute('tabindex') === '0');
+  const hasOwnListener = listens && !(inherited & IN_BUTTON);
+  return {
+    traits: { disabled, transparent, inControl, isInteractive, hasOwnListener, levelsBelowHandler, inert },
+    passed,
+  };
 }

@@ -6,7 +6,7 @@ import { findElement, idOf } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { tagOf } from '../dom/tree.ts';
 import { isShown } from '../dom/visibility.ts';
-import { hintFor, lastResortName } from './hints.ts';
+import { fallbackName, hintFor } from './hints.ts';
 import type { Control, PageLine } from './lines.ts';
 import { contentName, givenName } from './names.ts';
 import { findPicked } from './picked.ts';
@@ -24,7 +24,7 @@ export function toLine(line: PageLine): Line {
 function plainItem(element: Element): Item {
   const role = roleOf(element);
   if (isControlRole(role) || role === 'iframe') {
-    const name = givenName(element) || contentName(element, true) || lastResortName(element);
+    const name = givenName(element) || contentName(element, true) || fallbackName(element);
     return { id: idOf(element), role, name: clip(name, 200), hint: name ? undefined : hintFor(element) };
   }
   const name = clip(contentName(element), TEXT_NAME_CHARS);

@@ -1,7 +1,7 @@
 // Keys that a page shows as text. A reply may have one without its label, as when Reveal is clicked, so the worker is
 // told the value while the label is at hand.
 import { kindOfName, looksRandom } from '../../../shared/secret-names.ts';
-import { closest, drawnParent, isElement, lineage, tagOf, unshadowed } from '../dom/tree.ts';
+import { closest, flatParent, isElement, selfAndAncestors, tagOf, unclobbered } from '../dom/tree.ts';
 
 const ONE_TOKEN = /^\s*[\w.~+/=-]{16,400}\s*$/;
 const MAX_LABEL_CHARS = 60;
@@ -14,12 +14,12 @@ const unreported = new Set<string>();
 /** Undefined for what may stand between a label and its value: a button, an icon, or a sentence of advice. */
 function labelText(node: Node): string | undefined {
   if (isElement(node) ? /^(?:button|svg|script|style)$/.test(tagOf(node)) : !(node instanceof Text)) return undefined;
-  const text = (isElement(node) ? unshadowed(node) : node).textContent?.trim() ?? '';
+  const text = (isElement(node) ? unclobbered(node) : node).textContent?.trim() ?? '';
   return /\p{L}/u.test(text) && !/[.!]$/.test(text) ? text : undefined;
 }
 
 function labelBefore(node: Text): string | undefined {
-  for (const from of [node, ...lineage(drawnParent(node)).take(LEVELS).map(unshadowed)]) {
+  for (const from of [node, ...selfAndAncestors(flatParent(node)).take(LEVELS).map(unclobbered)]) {
     if (isElement(from) && tagOf(from) === 'tr') break;
     let sibling = from.previousSibling;
     for (let count = 0; sibling && count < SIBLINGS; count++, sibling = sibling.previousSibling) {
@@ -31,7 +31,7 @@ function labelBefore(node: Text): string | undefined {
 }
 
 function columnName(node: Text): string | undefined {
-  const cell = closest(drawnParent(node), 'td');
+  const cell = closest(flatParent(node), 'td');
   const table = cell && closest(cell, 'table');
   if (!(cell instanceof HTMLTableCellElement && table instanceof HTMLTableElement)) return undefined;
   const header = table.rows[0]?.cells[cell.cellIndex];

@@ -10,8 +10,8 @@ export interface Control extends Omit<Item, 'id'> {
 
 export type Piece = string | Control | null;
 
-const MAX_FIGURE_CHARS = 24;
-const FIGURE = /^[^\p{L}\p{N}]{0,3}\p{N}[^\p{L}]*(?:\p{L}{1,7}[^\p{L}]*){0,2}$/u;
+const MAX_NUMERIC_CHARS = 24;
+const NUMERIC = /^[^\p{L}\p{N}]{0,3}\p{N}[^\p{L}]*(?:\p{L}{1,7}[^\p{L}]*){0,2}$/u;
 
 export class PageLine {
   readonly depth: number;
@@ -22,7 +22,7 @@ export class PageLine {
   readonly size: number;
   /** Its text is in the page but cannot be seen. */
   readonly transparent: boolean;
-  #wording: string | undefined;
+  #fingerprint: string | undefined;
 
   constructor(depth: number, pieces: Piece[], owner: Element, transparent = false) {
     this.transparent = transparent;
@@ -37,11 +37,11 @@ export class PageLine {
   }
 
   /** Equal for lines that read the same. */
-  get wording(): string {
-    this.#wording ??= JSON.stringify(this.transparent ? [this.pieces] : this.pieces, (key, value: unknown) =>
+  get fingerprint(): string {
+    this.#fingerprint ??= JSON.stringify(this.transparent ? [this.pieces] : this.pieces, (key, value: unknown) =>
       key === 'element' ? undefined : value,
     );
-    return this.#wording;
+    return this.#fingerprint;
   }
 
   get text(): string {
@@ -49,10 +49,10 @@ export class PageLine {
   }
 
   /** Text that begins with a number, such as a count, a price or a size. It means little without its label. */
-  get isFigure(): boolean {
+  get isNumeric(): boolean {
     const [piece] = this.pieces;
     return (
-      this.pieces.length === 1 && typeof piece === 'string' && piece.length <= MAX_FIGURE_CHARS && FIGURE.test(piece)
+      this.pieces.length === 1 && typeof piece === 'string' && piece.length <= MAX_NUMERIC_CHARS && NUMERIC.test(piece)
     );
   }
 
@@ -107,7 +107,7 @@ function* splitLong(text: string): Generator<string> {
 }
 
 /** Only the controls of a flow, each with one more state. */
-export function marked(flow: Flow, state: string): Control[] {
+export function withState(flow: Flow, state: string): Control[] {
   return flow
     .flatMap((entry) => (entry instanceof PageLine ? entry.controls : isControl(entry) ? entry : []))
     .map((control) => ({ ...control, states: [control.states, state].filter(Boolean).join(' ') }));

@@ -4,7 +4,7 @@ import { clip } from '../../../shared/text.ts';
 import { toOuter } from '../dom/frame-geometry.ts';
 import { elementOf } from '../dom/ids.ts';
 import { longhandsOf, scratchStyle } from '../dom/longhands.ts';
-import { CONTAINERS, MESSAGES, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { CONTAINERS, MESSAGE_ROLES, NAMED_CONTAINERS } from '../dom/roles.ts';
 import { pageScroller } from '../dom/scrollers.ts';
 import { boxOf, isShown } from '../dom/visibility.ts';
 import { toItem } from './items.ts';
@@ -48,7 +48,7 @@ export function controlsIn(
 ): (Item & { box: Box })[] {
   const controls = reader.lines().flatMap((line) => line.controls);
   return controls
-    .filter(({ role }) => !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGES.has(role))
+    .filter(({ role }) => !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGE_ROLES.has(role))
     .map((control) => ({ control, box: boxOf(control.element) }))
     .filter(({ box }) => box.width > 0 && box.y + box.height > area.y && box.y < area.y + area.height)
     .slice(0, MAX_LABELS)

@@ -1,13 +1,13 @@
 // Accessible names. dom-accessibility-api would do, but it does not enter shadow roots,
 // and it asks every field for its labels, which walks the whole document each time.
 import { squeeze } from '../../../shared/text.ts';
-import { drawnChildren, isElement, lineage, tagOf, unshadowed } from '../dom/tree.ts';
+import { flatChildren, isElement, selfAndAncestors, tagOf, unclobbered } from '../dom/tree.ts';
 import { generatedText } from './generated-text.ts';
-import { isNeverDrawn, shownChildren } from './visible-text.ts';
-import { legible } from './whitespace.ts';
+import { isNeverRendered, shownChildren } from './visible-text.ts';
+import { withoutInvisibleChars } from './whitespace.ts';
 
 const MAX_TEXT_CHARS = 2000;
-const UNSPOKEN = new Set(['select', 'textarea', 'input']);
+const LEFT_OUT_OF_NAMES = new Set(['select', 'textarea', 'input']);
 const CAPTIONS: Record<string, string> = { fieldset: 'legend', table: 'caption', figure: 'figcaption', svg: 'title' };
 const BUTTON_DEFAULTS: Record<string, string> = { submit: 'Submit', reset: 'Reset', button: '' };
 
@@ -19,12 +19,12 @@ export function forgetLabels(): void {
 }
 
 /** Where an id is given twice, as in two dialogs of one kind, a label belongs to the field that lies nearest. */
-export function labelledBy(label: HTMLLabelElement): HTMLElement | null {
+export function controlOfLabel(label: HTMLLabelElement): HTMLElement | null {
   const { control, htmlFor } = label;
   if (!control || !htmlFor || label.parentElement?.contains(control)) return control;
   const selector = `#${CSS.escape(htmlFor)}`;
   if ((label.getRootNode() as ParentNode).querySelectorAll(selector).length < 2) return control;
-  const nearest = lineage(label).map((outer) => unshadowed(outer).querySelector<HTMLElement>(selector));
+  const nearest = selfAndAncestors(label).map((outer) => unclobbered(outer).querySelector<HTMLElement>(selector));
   return nearest.find(Boolean) ?? control;
 }
 
@@ -32,18 +32,18 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   const root = element.getRootNode() as Document | ShadowRoot;
   let index = labelIndex.get(root);
   if (!index) {
-    index = Map.groupBy(root.querySelectorAll('label'), labelledBy);
+    index = Map.groupBy(root.querySelectorAll('label'), controlOfLabel);
     labelIndex.set(root, index);
   }
   return index.get(element) ?? [];
 }
 
-function spoken(element: Element, withHidden: boolean, isTop: boolean): string {
-  const own = unshadowed(element);
+function textForName(element: Element, withHidden: boolean, isTop: boolean): string {
+  const own = unclobbered(element);
   const style = getComputedStyle(element);
   let gap = '';
   if (!isTop) {
-    if (UNSPOKEN.has(tagOf(element)) || own.ariaHidden === 'true') return '';
+    if (LEFT_OUT_OF_NAMES.has(tagOf(element)) || own.ariaHidden === 'true') return '';
     // A menu item is not named by its submenu.
     if (own.role === 'group' || own.role === 'menu') return '';
     const { display, visibility } = style;
@@ -53,10 +53,10 @@ function spoken(element: Element, withHidden: boolean, isTop: boolean): string {
     if (label) return ` ${label} `;
   }
   let text = '';
-  for (const child of withHidden ? drawnChildren(element) : shownChildren(element, style)) {
+  for (const child of withHidden ? flatChildren(element) : shownChildren(element, style)) {
     if (text.length > MAX_TEXT_CHARS) break;
     if (child instanceof Text) text += child.data.slice(0, MAX_TEXT_CHARS);
-    else if (isElement(child) && !isNeverDrawn(child)) text += spoken(child, withHidden, false);
+    else if (isElement(child) && !isNeverRendered(child)) text += textForName(child, withHidden, false);
   }
   if (!text.trim()) text += generatedText(element, '::before') + generatedText(element, '::after');
   return gap + (text || (isTop ? '' : (own.getAttribute('title') ?? ''))) + gap;
@@ -64,10 +64,10 @@ function spoken(element: Element, withHidden: boolean, isTop: boolean): string {
 
 /** What an element's content says. */
 export function contentName(element: Element, withHidden = false): string {
-  const name = squeeze(legible(spoken(element, withHidden, true)));
+  const name = squeeze(withoutInvisibleChars(textForName(element, withHidden, true)));
   // An icon's alternative text often repeats the text beside it.
   const half = name.slice(0, name.length >> 1);
-  return half.length > 1 && name === `${half} ${half}` && unshadowed(element).querySelector('img,svg') ? half : name;
+  return half.length > 1 && name === `${half} ${half}` && unclobbered(element).querySelector('img,svg') ? half : name;
 }
 
 function nativeName(element: Element): string {
@@ -83,20 +83,20 @@ function nativeName(element: Element): string {
 const LABELABLE = new Set(['input', 'select', 'textarea', 'button', 'meter', 'output', 'progress']);
 
 /** The name that the author gave, apart from content. `uses` hears of each other element that it came from. */
-export function givenName(element: Element, uses?: (source: Element) => void): string {
+export function givenName(element: Element, onSource?: (source: Element) => void): string {
   const textOf = (sources: readonly Element[]) => {
     const texts = sources.map((source) => {
-      uses?.(source);
+      onSource?.(source);
       return source.ariaLabel?.trim() || nativeName(source) || contentName(source, !source.checkVisibility());
     });
     return [...new Set(texts)].join(' ');
   };
   const tag = tagOf(element);
-  const { ariaLabelledByElements, ariaLabel } = unshadowed(element);
+  const { ariaLabelledByElements, ariaLabel } = unclobbered(element);
   const name =
     textOf(ariaLabelledByElements ?? []).trim() ||
     ariaLabel?.trim() ||
     (LABELABLE.has(tag) || tag.includes('-') ? textOf(labelsOf(element)).trim() : '') ||
     nativeName(element);
-  return name && squeeze(legible(name));
+  return name && squeeze(withoutInvisibleChars(name));
 }

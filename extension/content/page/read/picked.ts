@@ -1,16 +1,16 @@
 // Notes an element that the user has picked, so that the page script can find it again when the report is sent.
 import type { Picked, PickerWorld } from '../../../shared/picks.ts';
 import { clip, quote, squeeze } from '../../../shared/text.ts';
-import { queryDeep, tagOf, unshadowed } from '../dom/tree.ts';
+import { queryDeep, tagOf, unclobbered } from '../dom/tree.ts';
 import { contentName, givenName } from './names.ts';
 
 const world = globalThis as unknown as PickerWorld;
 
 function selectorOf(element: Element): string {
-  const root = unshadowed(element).getRootNode() as Document | ShadowRoot;
+  const root = unclobbered(element).getRootNode() as Document | ShadowRoot;
   const steps: string[] = [];
-  for (let node: Element | null = element; node; node = unshadowed(node).parentElement) {
-    const { id, localName: tag, parentNode } = unshadowed(node);
+  for (let node: Element | null = element; node; node = unclobbered(node).parentElement) {
+    const { id, localName: tag, parentNode } = unclobbered(node);
     const alike = [...(parentNode?.children ?? [])].filter((sibling) => tagOf(sibling) === tag);
     const place = alike.length > 1 ? `:nth-of-type(${alike.indexOf(node) + 1})` : '';
     steps.unshift(id ? `#${CSS.escape(id)}` : CSS.escape(tag) + place);

@@ -2,17 +2,17 @@
 
 import { roleOf } from '../dom/roles.ts';
 import { isScroller, mayScroll, scrollPosition } from '../dom/scrollers.ts';
-import { drawnParent, isElement, pageRoot, shadowOf, tagOf, unshadowed } from '../dom/tree.ts';
-import { concealment, isDisplaced, isPlainlyVisible, tuckedAway } from '../dom/visibility.ts';
+import { flatParent, isElement, pageRoot, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
+import { hiddenByLayout, hiddenByStyle, isPositioned, isVisible } from '../dom/visibility.ts';
 import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.ts';
 import { fieldFingerprint } from './control-state.ts';
 import { holdsHiddenInput } from './editors.ts';
-import { present } from './element-lines.ts';
+import { flowOfElement } from './element-lines.ts';
 import { forgetGeneratedText, mayHaveGeneratedWords } from './generated-text.ts';
-import { isHiddenTwin } from './hints.ts';
-import { comesOnHover } from './hover-rules.ts';
+import { isHiddenNativeField } from './hints.ts';
+import { movesInOnHover } from './hover-rules.ts';
 import { BELOW_HOST, IN_CONTROL, inherit } from './inheritance.ts';
-import { BREAK, type Control, type Flow, foldIntoLines, isControl, marked, PageLine } from './lines.ts';
+import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine, withState } from './lines.ts';
 import { forgetLabels } from './names.ts';
 import { isVerbatim, shownChildren } from './visible-text.ts';
 import { KEPT_NEWLINE } from './whitespace.ts';
@@ -24,10 +24,10 @@ const SMALL_SUBTREE = 500;
 /** Reading recurses, so below this depth mere wrappers are passed through in a loop. */
 const MAX_NESTING = 200;
 
-interface Reading {
+interface CacheEntry {
   element: Element;
-  parent: Reading | undefined;
-  children: Reading[];
+  parent: CacheEntry | undefined;
+  children: CacheEntry[];
   /** The number of elements in its subtree. */
   count: number;
   /** How many readings lie around it. */
@@ -57,18 +57,18 @@ const GEOMETRY = /(?<=^|;)\s*(?:top|left|right|bottom|width|height|transform|tra
 function onlyMoves({ target, attributeName, oldValue }: MutationRecord): boolean {
   if (attributeName !== 'style' || !isElement(target)) return false;
   const rest = (style: string | null) => (style ?? '').replace(GEOMETRY, '').trim();
-  return rest(oldValue) === rest(unshadowed(target).getAttribute('style'));
+  return rest(oldValue) === rest(unclobbered(target).getAttribute('style'));
 }
 
-export class Reader {
+export class PageReader {
   /** Elements read for the first time since this was last emptied, outermost ones only. */
   readonly newElements = new Set<Element>();
   readonly #hooks: ReaderHooks;
-  #readings = new WeakMap<Element, Reading>();
+  #cache = new WeakMap<Element, CacheEntry>();
   #dependents = new WeakMap<Element, Set<Element>>();
   /** A hover may bring these in and take them away again without a mutation. */
-  readonly #wereOutOfReach = new WeakSet<Element>();
-  #root: Reading | undefined;
+  readonly #wereBeyondScrolling = new WeakSet<Element>();
+  #root: CacheEntry | undefined;
   #lines: PageLine[] = [];
   #small = true;
   #viewport = '';
@@ -82,14 +82,14 @@ export class Reader {
   }
 
   /** Brings the lines up to date with the mutations noted, and with `thorough` also with what raises none. */
-  lines(thorough = true): PageLine[] {
+  lines(sweep = true): PageLine[] {
     const element = pageRoot();
     const began = performance.now();
     if (this.#viewport !== `${innerWidth}x${innerHeight}` || this.#root?.element !== element) this.reset();
     if (!this.#root) {
       this.#viewport = `${innerWidth}x${innerHeight}`;
       this.#small = document.getElementsByTagName('*').length <= SMALL_PAGE;
-    } else if (thorough) this.#sweep(this.#root);
+    } else if (sweep) this.#sweep(this.#root);
     if (!this.#root || this.#root.stale) {
       forgetLabels();
       forgetGeneratedText();
@@ -102,8 +102,8 @@ export class Reader {
 
   linesOf(element: Element): PageLine[] {
     if (element === document.documentElement) return this.#lines;
-    const reading = this.#current(element);
-    return reading ? foldIntoLines(reading.flow, reading.depth, element) : [];
+    const cached = this.#current(element);
+    return cached ? foldIntoLines(cached.flow, cached.depth, element) : [];
   }
 
   controlOf(element: Element): Control | undefined {
@@ -113,16 +113,16 @@ export class Reader {
   }
 
   hasRead(element: Element): boolean {
-    return this.#readings.has(element);
+    return this.#cache.has(element);
   }
 
   /** Whether it could be seen when it was last read. */
   wasVisible(element: Element): boolean {
-    return !!this.#readings.get(element)?.visible;
+    return !!this.#cache.get(element)?.visible;
   }
 
   reset(): void {
-    this.#readings = new WeakMap();
+    this.#cache = new WeakMap();
     this.#dependents = new WeakMap();
     this.#root = undefined;
     this.#lines = [];
@@ -130,75 +130,75 @@ export class Reader {
 
   noteMutation(record: MutationRecord): void {
     const { target } = record;
-    const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : drawnParent(target);
+    const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : flatParent(target);
     if (!element) return;
     // A moved element has other ancestors, and so perhaps another look.
-    for (const node of record.addedNodes) if (isElement(node)) this.#expire(this.#readings.get(node), 'subtree');
+    for (const node of record.addedNodes) if (isElement(node)) this.#expire(this.#cache.get(node), 'subtree');
     const restyled = record.type === 'attributes' ? !onlyMoves(record) : shadowOf(element) !== null;
-    const small = (this.#readings.get(element)?.count ?? 0) <= SMALL_SUBTREE || record.attributeName === 'disabled';
+    const small = (this.#cache.get(element)?.count ?? 0) <= SMALL_SUBTREE || record.attributeName === 'disabled';
     this.invalidate(element, restyled && (small || record.type !== 'attributes') ? 'subtree' : 'self');
   }
 
   invalidate(element: Element, extent: 'self' | 'subtree' = 'self'): void {
-    let reading: Reading | undefined;
+    let cached: CacheEntry | undefined;
     // Inside something hidden, only the hidden element's own reading, or a name drawn from there, can change.
-    for (let outer: Element | null = element; outer && !reading; outer = drawnParent(outer)) {
-      reading = this.#readings.get(outer);
-      if (!reading) this.#expireDependents(outer);
+    for (let outer: Element | null = element; outer && !cached; outer = flatParent(outer)) {
+      cached = this.#cache.get(outer);
+      if (!cached) this.#expireDependents(outer);
     }
-    this.#expire(reading, reading?.element === element ? extent : 'self');
+    this.#expire(cached, cached?.element === element ? extent : 'self');
   }
 
   /** Its reading, unless that is left over from before an ancestor was hidden. */
-  #current(element: Element): Reading | undefined {
-    const reading = this.#readings.get(element);
-    let outer = reading;
+  #current(element: Element): CacheEntry | undefined {
+    const cached = this.#cache.get(element);
+    let outer = cached;
     while (outer?.parent?.children.includes(outer)) outer = outer.parent;
-    return outer === this.#root ? reading : undefined;
+    return outer === this.#root ? cached : undefined;
   }
 
-  #expire(reading: Reading | undefined, extent: 'self' | 'subtree'): void {
-    if (!reading) return;
-    const wasStale = reading.stale;
-    if (wasStale !== 'subtree') reading.stale = extent;
+  #expire(cached: CacheEntry | undefined, extent: 'self' | 'subtree'): void {
+    if (!cached) return;
+    const wasStale = cached.stale;
+    if (wasStale !== 'subtree') cached.stale = extent;
     if (wasStale) return;
-    this.#expireDependents(reading.element);
-    this.#expire(reading.parent, 'self');
+    this.#expireDependents(cached.element);
+    this.#expire(cached.parent, 'self');
   }
 
   #expireDependents(source: Element): void {
     const dependents = this.#dependents.get(source) ?? [];
     this.#dependents.delete(source);
-    for (const dependent of dependents) this.#expire(this.#readings.get(dependent), 'self');
+    for (const dependent of dependents) this.#expire(this.#cache.get(dependent), 'self');
   }
 
   /** Says whether the element is visible. A visible child shows that it is, and saves asking. */
-  #sweep(reading: Reading): boolean {
-    if (reading.stale === 'subtree') return false;
+  #sweep(cached: CacheEntry): boolean {
+    if (cached.stale === 'subtree') return false;
     let hasVisibleChild = false;
-    for (const child of reading.children) hasVisibleChild = this.#sweep(child) || hasVisibleChild;
-    const visible = (hasVisibleChild && reading.visible && !reading.stale) || isPlainlyVisible(reading.element);
-    if (visible !== reading.visible) this.#expire(reading, 'subtree');
-    else if (reading.probes?.some((changed) => changed())) this.#expire(reading, 'self');
+    for (const child of cached.children) hasVisibleChild = this.#sweep(child) || hasVisibleChild;
+    const visible = (hasVisibleChild && cached.visible && !cached.stale) || isVisible(cached.element);
+    if (visible !== cached.visible) this.#expire(cached, 'subtree');
+    else if (cached.probes?.some((changed) => changed())) this.#expire(cached, 'self');
     return visible;
   }
 
   #read(
     element: Element,
-    parent: Reading | undefined,
+    parent: CacheEntry | undefined,
     depth: number,
     inherited: number,
     force: boolean,
     inNew: boolean,
-  ): Reading {
-    let reading = this.#readings.get(element);
-    const sameSetting = reading?.depth === depth && reading.inherited === inherited && reading.parent === parent;
-    if (reading && sameSetting && !reading.stale && !force) return reading;
-    const deep = force || reading?.stale === 'subtree';
-    const isNew = !reading;
+  ): CacheEntry {
+    let cached = this.#cache.get(element);
+    const sameSetting = cached?.depth === depth && cached.inherited === inherited && cached.parent === parent;
+    if (cached && sameSetting && !cached.stale && !force) return cached;
+    const deep = force || cached?.stale === 'subtree';
+    const isNew = !cached;
     if (isNew && !inNew) this.newElements.add(element);
-    const visible = isPlainlyVisible(element);
-    const fresh: Reading = {
+    const visible = isVisible(element);
+    const fresh: CacheEntry = {
       element,
       parent,
       children: [],
@@ -212,34 +212,35 @@ export class Reader {
       probes: undefined,
     };
     // Children that are kept point at this object.
-    reading = reading ? Object.assign(reading, fresh) : fresh;
-    this.#readings.set(element, reading);
-    reading.flow = this.#flowOf(reading, deep, isNew);
-    return reading;
+    cached = cached ? Object.assign(cached, fresh) : fresh;
+    this.#cache.set(element, cached);
+    cached.flow = this.#flowOf(cached, deep, isNew);
+    return cached;
   }
 
-  #flowOf(reading: Reading, deep: boolean, isNew: boolean): Flow {
-    const { element, inherited } = reading;
+  #flowOf(cached: CacheEntry, deep: boolean, isNew: boolean): Flow {
+    const { element, inherited } = cached;
     const probe = (changed: () => boolean) => {
-      reading.probes ??= [];
-      reading.probes.push(changed);
+      cached.probes ??= [];
+      cached.probes.push(changed);
     };
     const watch = <T>(measure: () => T): T => {
       const value = measure();
       probe(() => measure() !== value);
       return value;
     };
-    const concealed = reading.visible ? 'none' : watch(() => concealment(element));
-    if (concealed === 'gone') return [];
+    const hiddenAs = cached.visible ? 'none' : watch(() => hiddenByStyle(element));
+    if (hiddenAs === 'gone') return [];
     const tag = tagOf(element);
     const style = getComputedStyle(element);
     if (tag === 'br') return [isVerbatim(style) ? KEPT_NEWLINE : BREAK];
     const clips = style.overflow !== 'visible';
-    const tucked =
-      (clips || isDisplaced(style) || this.#wereOutOfReach.has(element)) && watch(() => tuckedAway(element, style));
-    if (tucked === 'out of reach') this.#wereOutOfReach.add(element);
-    const waitsForHover = tucked === 'out of reach' && style.position === 'relative' && comesOnHover(element);
-    if ((tucked && !waitsForHover && !holdsHiddenInput(element)) || isHiddenTwin(element)) return [];
+    const hiddenBy =
+      (clips || isPositioned(style) || this.#wereBeyondScrolling.has(element)) &&
+      watch(() => hiddenByLayout(element, style));
+    if (hiddenBy === 'out of reach') this.#wereBeyondScrolling.add(element);
+    const waitsForHover = hiddenBy === 'out of reach' && style.position === 'relative' && movesInOnHover(element);
+    if ((hiddenBy && !waitsForHover && !holdsHiddenInput(element)) || isHiddenNativeField(element)) return [];
     const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
     const shadow = shadowOf(element);
     if (shadow) this.#hooks.enter?.(shadow);
@@ -247,50 +248,51 @@ export class Reader {
 
     const role = roleOf(element);
     const { traits, passed } = inherit(element, role, style, inherited, {
-      isTransparent: concealed === 'transparent',
+      isTransparent: hiddenAs === 'transparent',
       listens: this.#hooks.listens(element),
-      mayBeHost: !!shadow || reading.nesting >= MAX_NESTING,
+      mayBeHost: !!shadow || cached.nesting >= MAX_NESTING,
     });
     const content = (depth: number, inControl = traits.inControl): Flow => {
       let placed = false;
       const nodes =
-        reading.nesting < MAX_NESTING
+        cached.nesting < MAX_NESTING
           ? shownChildren(element, style, shadow, () => {
               placed = true;
             })
           : [...withoutWrappers(element)];
       if (placed) probe(() => shownChildren(element, style).some((node, index) => node !== nodes[index]));
       const flow = flowOfChildren(nodes, style, depth, (node) => {
-        const child = this.#read(node, reading, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);
-        reading.children.push(child);
-        reading.count += child.count;
+        const child = this.#read(node, cached, depth, passed | (inControl ? IN_CONTROL : 0), deep, isNew);
+        cached.children.push(child);
+        cached.count += child.count;
         return child.flow;
       });
       const isWorthAsking =
         mayHaveGeneratedWords(element, !!shadow, !!(inherited & BELOW_HOST)) ?? (this.#small || flow.length === 0);
       return isWorthAsking ? withGeneratedText(element, style, flow) : flow;
     };
-    if (concealed === 'invisible') return content(reading.depth);
+    if (hiddenAs === 'invisible') return content(cached.depth);
 
     // Written out, since this is made for every element.
-    const flow = present({
+    const flow = flowOfElement({
       element,
       role,
       style,
-      depth: reading.depth,
+      depth: cached.depth,
       disabled: traits.disabled,
       transparent: traits.transparent,
       inControl: traits.inControl,
-      reactive: traits.reactive,
-      separable: traits.separable,
-      belowHandler: traits.belowHandler,
+      isInteractive: traits.isInteractive,
+      hasOwnListener: traits.hasOwnListener,
+      levelsBelowHandler: traits.levelsBelowHandler,
       inert: traits.inert,
       scrolled,
       content,
-      uses: (source) => this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
-      follows: (field) => void watch(() => fieldFingerprint(field)),
+      dependsOn: (source) =>
+        this.#dependents.set(source, (this.#dependents.get(source) ?? new Set<Element>()).add(element)),
+      watchValue: (field) => void watch(() => fieldFingerprint(field)),
     });
-    if (waitsForHover) return marked(flow, 'on hover');
+    if (waitsForHover) return withState(flow, 'on hover');
     const decoration = this.#hooks.decorate?.(element, style);
     const [first] = flow;
     const hasItem =

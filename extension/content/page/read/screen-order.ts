@@ -1,5 +1,5 @@
 // Screen order. Editors, grids and virtual lists place their lines by CSS, and leave them in any order in the DOM.
-import { isElement, unshadowed } from '../dom/tree.ts';
+import { isElement, unclobbered } from '../dom/tree.ts';
 import { isDrawn } from '../dom/visibility.ts';
 
 /** A long list is placed throughout or not at all, so a few of its children tell. */
@@ -40,7 +40,7 @@ function movable(children: Element[], style: CSSStyleDeclaration): Element[] {
 /** Top to bottom, and along the line for those that stand side by side. */
 function byPosition(elements: Element[], rightToLeft: boolean): Element[] {
   const boxes = elements
-    .map((element, index) => ({ element, index, box: unshadowed(element).getBoundingClientRect(), line: 0 }))
+    .map((element, index) => ({ element, index, box: unclobbered(element).getBoundingClientRect(), line: 0 }))
     .filter(({ box }) => box.width > 0 || box.height > 0)
     .sort((a, b) => a.box.top - b.box.top);
   let first = boxes[0];
@@ -56,7 +56,7 @@ function byPosition(elements: Element[], rightToLeft: boolean): Element[] {
 
 /** A grid's own numbers hold even while its cells are still sliding into place. */
 function byIndex(elements: Element[], attribute: 'aria-colindex' | 'aria-rowindex'): Element[] | undefined {
-  const indexOf = (element: Element) => Number(unshadowed(element).getAttribute(attribute));
+  const indexOf = (element: Element) => Number(unclobbered(element).getAttribute(attribute));
   if (!elements.every(indexOf) || new Set(elements.map(indexOf)).size < elements.length) return undefined;
   return elements.toSorted((a, b) => indexOf(a) - indexOf(b));
 }

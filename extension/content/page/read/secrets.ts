@@ -1,7 +1,7 @@
 // Only the page can tell that a field holds a password. The worker is told the values, and masks them wherever they come.
 import type { Item } from '../../../shared/page-model.ts';
 import { holdsSecret, isPasswordName } from '../../../shared/secret-names.ts';
-import { lastResortName } from './hints.ts';
+import { fallbackName } from './hints.ts';
 import { takeLabelledSecrets } from './labelled-secrets.ts';
 import { givenName } from './names.ts';
 
@@ -31,7 +31,7 @@ const isTextField = (element: unknown): element is TextField =>
   element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !NOT_TYPED_INTO.has(element.type));
 
 function namesOf(field: TextField): string[] {
-  return [field.name, field.id, (givenName(field) || lastResortName(field, true)).replace(/[\s:*]+$/, '')];
+  return [field.name, field.id, (givenName(field) || fallbackName(field, true)).replace(/[\s:*]+$/, '')];
 }
 
 export function notePasswordField(element: Element): void {
@@ -49,27 +49,27 @@ export function isPasswordField(element: Element): boolean {
   );
 }
 
-function lookAt(element: unknown): void {
+function checkForPassword(element: unknown): void {
   if (!isTextField(element) || !element.value || seenValues.get(element) === element.value) return;
   seenValues.set(element, element.value);
   if (unreported.size < MAX_UNREPORTED && isPasswordField(element)) unreported.set(element, element.value);
 }
 
 /** Whether all of this value of a field is secret. */
-export function secrecyOf(element: Element, value: string): Item['secret'] {
+export function isSecretValue(element: Element, value: string): Item['secret'] {
   if (!isTextField(element)) return undefined;
-  lookAt(element);
+  checkForPassword(element);
   return isPasswordField(element) || namesOf(element).some((name) => holdsSecret(name, value)) || undefined;
 }
 
 /** A form may be sent and gone before the worker next asks. */
 export function noteTyping(event: Event): void {
-  lookAt(event.composedPath()[0]);
+  checkForPassword(event.composedPath()[0]);
 }
 
 /** Also finds fields that are hidden, or that no snapshot has shown. */
 export function findSecrets(): void {
-  for (const input of document.querySelectorAll(TEXT_INPUTS)) lookAt(input);
+  for (const input of document.querySelectorAll(TEXT_INPUTS)) checkForPassword(input);
   // A sandboxed or opaque document has no cookies, and throws when asked.
   const cookies = origin === 'null' ? '' : document.cookie;
   cookiesChanged ||= cookies !== seenCookies;

@@ -14,7 +14,7 @@ function roundness(element: Element, { borderTopLeftRadius: radius }: CSSStyleDe
 }
 
 /** Such as `fill rgb(0, 0, 255) round`; empty if it paints nothing itself. `role` need not be said again. */
-export function lookOf(element: Element, role: string, style = getComputedStyle(element)): string {
+export function paintOf(element: Element, role: string, style = getComputedStyle(element)): string {
   if (element instanceof SVGGeometryElement) {
     const paint = style.fill === 'none' ? `stroke ${style.stroke}` : `fill ${style.fill}`;
     return `${role === element.localName ? '' : `${element.localName} `}${paint.replace(/url\(.*\)/, 'pattern')}`;

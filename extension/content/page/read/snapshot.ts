@@ -5,18 +5,18 @@ import { squeeze } from '../../../shared/text.ts';
 import { markSeen } from '../changes/changes.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
-import { drawnChildren, focusedElement, isElement, unshadowed } from '../dom/tree.ts';
+import { flatChildren, focusedElement, isElement, unclobbered } from '../dom/tree.ts';
 import { boxOf, isInView } from '../dom/visibility.ts';
 import { FoldedLine, folded, withTicksJoined } from './folding.ts';
 import { describe, toItem, toLine } from './items.ts';
 import { type Control, type PageLine, SEPARATORS } from './lines.ts';
 import { contentName } from './names.ts';
 import { isWhollySearched } from './pointer-listeners.ts';
-import { Reader } from './reader.ts';
+import { PageReader } from './reader.ts';
 import { findSecrets } from './secrets.ts';
-import { lookOf, shapeOrArea } from './shapes.ts';
+import { paintOf, shapeOrArea } from './shapes.ts';
 import { hasListener, reader } from './watcher.ts';
-import { legible } from './whitespace.ts';
+import { withoutInvisibleChars } from './whitespace.ts';
 
 export interface ListingOptions {
   within?: number;
@@ -37,13 +37,13 @@ let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
 };
 
 /** Text as a person would type it in search of it. */
-const sought = (text: string): string =>
-  squeeze(legible(text).replace(/[\u200c\u200d]/g, ''))
+const searchForm = (text: string): string =>
+  squeeze(withoutInvisibleChars(text).replace(/[\u200c\u200d]/g, ''))
     .normalize()
     .toLowerCase();
 
 export function includesText(haystack: string, needle: string): boolean {
-  return sought(haystack).includes(sought(needle));
+  return searchForm(haystack).includes(searchForm(needle));
 }
 
 function matches(line: PageLine, query: string): boolean {
@@ -56,7 +56,7 @@ export function findLines(lines: PageLine[], query: string, byRoleToo = false): 
   const whole = lines.filter((line) => (byRoleToo ? matches(line, query) : includesText(line.text, query)));
   if (whole.length > 0) return whole;
   // Text that runs through a link lies on several lines.
-  const packed = (text: string) => sought(text).replace(SEPARATORS, '').replaceAll(' ', '');
+  const packed = (text: string) => searchForm(text).replace(SEPARATORS, '').replaceAll(' ', '');
   const texts = lines.map((line) => packed(line.text));
   const start = texts.join('').indexOf(packed(query));
   let end = 0;
@@ -78,7 +78,7 @@ function isWaitingFrame(element: Element): boolean {
 
 export function outline(options: ListingOptions): Outline {
   if (reader.isSmall && !options.justRead) reader.reset();
-  const source = options.boxes ? new Reader({ listens: hasListener, decorate: shapeOrArea }) : reader;
+  const source = options.boxes ? new PageReader({ listens: hasListener, decorate: shapeOrArea }) : reader;
   let lines = source.lines(!options.justRead);
   findSecrets();
   if (options.agentId && options.within === undefined && !options.find) markSeen(options.agentId);
@@ -117,13 +117,13 @@ export function outlineOrUnsearched(options: ListingOptions): Outline | 'unsearc
 export function listedInView(): number[] {
   const view = { innerWidth, innerHeight };
   return listing.lines.flatMap((line, index) =>
-    isInView(unshadowed(line.owner).getBoundingClientRect(), view) ? index : [],
+    isInView(unclobbered(line.owner).getBoundingClientRect(), view) ? index : [],
   );
 }
 
 /** The innermost element that still holds the whole text. */
 export function narrowTo(element: Element, text: string): Element {
-  const inner = drawnChildren(element).find((child) => isElement(child) && includesText(contentName(child), text));
+  const inner = flatChildren(element).find((child) => isElement(child) && includesText(contentName(child), text));
   return isElement(inner) ? narrowTo(inner, text) : element;
 }
 
@@ -145,7 +145,7 @@ export function listedLines(indexes: number[]): Line[] {
     const more = [
       element === focused && (element !== document.body || document.hasFocus()) && 'focused',
       isWaitingFrame(element) && 'not loaded until it is scrolled to',
-      options.boxes && lookOf(element, role),
+      options.boxes && paintOf(element, role),
     ];
     item.states = [item.states, ...more].filter(Boolean).join(' ') || undefined;
     if (options.boxes) item.box = boxOf(control.element);

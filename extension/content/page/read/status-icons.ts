@@ -1,19 +1,19 @@
 // States that only an icon or a colour shows, such as the red cross before a test that failed.
-import { signalOf } from '../dom/colors.ts';
-import { unshadowed } from '../dom/tree.ts';
-import { ICON_PX, isPlainlyVisible } from '../dom/visibility.ts';
-import type { Subject } from './element-context.ts';
+import { statusColorOf } from '../dom/colors.ts';
+import { unclobbered } from '../dom/tree.ts';
+import { ICON_PX, isVisible } from '../dom/visibility.ts';
+import type { ElementContext } from './element-context.ts';
 import { areAlike } from './visible-text.ts';
 
 export const ICONS = 'svg,img,i,:is(span,div):empty';
 const MAX_ICONS = 4;
 const MIN_ICON_PX = 5;
 /** As icon sets name them. `cross`, `close` and `x` count only in a signal colour: in grey they close something. */
-const STATE_ICON = /(?<![a-z])(check(?=mark|\b)|error|warning|success|failed|passed)/i;
+const STATUS_ICON = /(?<![a-z])(check(?=mark|\b)|error|warning|success|failed|passed)/i;
 
 export function isVisibleIcon(element: Element): boolean {
-  const { width, height } = unshadowed(element).getBoundingClientRect();
-  return Math.min(width, height) >= MIN_ICON_PX && Math.max(width, height) <= ICON_PX && isPlainlyVisible(element);
+  const { width, height } = unclobbered(element).getBoundingClientRect();
+  return Math.min(width, height) >= MIN_ICON_PX && Math.max(width, height) <= ICON_PX && isVisible(element);
 }
 
 function colorOfIcon(icon: Element): string | undefined {
@@ -22,42 +22,43 @@ function colorOfIcon(icon: Element): string | undefined {
     icon instanceof SVGElement ? (icon.querySelector('path,circle,rect,polygon,polyline,use') ?? icon) : undefined;
   const { fill, stroke, color, backgroundColor } = getComputedStyle(shape ?? icon);
   const isGlyph = () => getComputedStyle(icon, '::before').content !== 'none';
-  const colors = shape ? [fill, stroke] : [backgroundColor, ...(signalOf(color) && isGlyph() ? [color] : [])];
-  return colors.map((each) => (/^(?:none|url)/.test(each) ? undefined : signalOf(each))).find(Boolean);
+  const colors = shape ? [fill, stroke] : [backgroundColor, ...(statusColorOf(color) && isGlyph() ? [color] : [])];
+  return colors.map((each) => (/^(?:none|url)/.test(each) ? undefined : statusColorOf(each))).find(Boolean);
 }
 
 /** Such as `red icon` or `check icon`; empty for one that tells no state. */
-export function iconState(icon: Element): string {
+export function iconStatus(icon: Element): string {
   const names = ['class', 'data-icon', 'data-testid', 'src'].map((name) => icon.getAttribute(name)?.slice(0, 300));
-  const [, word] = STATE_ICON.exec([...names, icon.querySelector('use')?.href.baseVal].join(' ')) ?? [];
-  const told = colorOfIcon(icon) ?? word?.toLowerCase();
-  return told ? `${told} icon` : '';
+  const [, word] = STATUS_ICON.exec([...names, icon.querySelector('use')?.href.baseVal].join(' ')) ?? [];
+  const status = colorOfIcon(icon) ?? word?.toLowerCase();
+  return status ? `${status} icon` : '';
 }
 
-function colorState({ color, backgroundColor }: CSSStyleDeclaration): string | undefined {
-  return signalOf(backgroundColor) ?? signalOf(color);
+function statusColorIn({ color, backgroundColor }: CSSStyleDeclaration): string | undefined {
+  return statusColorOf(backgroundColor) ?? statusColorOf(color);
 }
 
 /** The first icon in an element that tells a state. A button's says what the button does, and a subtree has its own items. */
-export function stateIconIn(element: Element): Element | undefined {
-  const own = unshadowed(element);
+export function statusIconIn(element: Element): Element | undefined {
+  const own = unclobbered(element);
   if (!own.firstElementChild || !own.querySelector(ICONS)) return undefined;
   const isOwn = (icon: Element) => !own.contains(icon.closest('button,[role=button],[role=group]'));
   return Iterator.from(own.querySelectorAll(ICONS))
     .take(MAX_ICONS)
-    .find((icon) => isOwn(icon) && isVisibleIcon(icon) && iconState(icon));
+    .find((icon) => isOwn(icon) && isVisibleIcon(icon) && iconStatus(icon));
 }
 
 /** What an item's icon says, or else a colour in which it differs from an item beside it. */
-export function signalState({ element, style }: Subject, withIcons = true): string {
-  const own = unshadowed(element);
-  const icon = withIcons && stateIconIn(element);
-  if (icon) return iconState(icon);
+export function statusOf({ element, style }: ElementContext, withIcons = true): string {
+  const own = unclobbered(element);
+  const icon = withIcons && statusIconIn(element);
+  if (icon) return iconStatus(icon);
   // The colour of a word, or of a block in a palette, is part of its design.
-  const color = own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && colorState(style);
+  const color =
+    own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && statusColorIn(style);
   if (!color) return '';
   const isOther = (other: Element | null) =>
-    !!other && isSameKind(other, element) && colorState(getComputedStyle(other)) !== color;
+    !!other && isSameKind(other, element) && statusColorIn(getComputedStyle(other)) !== color;
   return isOther(own.previousElementSibling) || isOther(own.nextElementSibling) ? `in ${color}` : '';
 }
 
@@ -65,7 +66,7 @@ const isSameKind = (a: Element, b: Element): boolean =>
   areAlike(a, b) || (a.localName === b.localName && /^(?:li|tr)$/.test(a.localName));
 
 /** One of several like items, as in a list of checks. */
-export function isAmongLike(element: Element): boolean {
-  const { previousElementSibling: previous, nextElementSibling: next } = unshadowed(element);
+export function hasSimilarSibling(element: Element): boolean {
+  const { previousElementSibling: previous, nextElementSibling: next } = unclobbered(element);
   return [previous, next].some((other) => !!other && isSameKind(other, element));
 }

@@ -3,10 +3,10 @@ import { clip } from '../../../shared/text.ts';
 import { CELLS, roleOf } from '../dom/roles.ts';
 import { isRowOfList } from './clickable.ts';
 import { isDraggable } from './control-state.ts';
-import { addState, control, linesOf, type Subject } from './element-context.ts';
+import { addState, type ElementContext, linesOf, makeControl } from './element-context.ts';
 import { BREAK, type Flow, isControl, joinLines, MAX_LINE_CHARS, PageLine, type Piece } from './lines.ts';
 import { wholeRows } from './screen-order.ts';
-import { signalState } from './status-icons.ts';
+import { statusOf } from './status-icons.ts';
 
 const MAX_SPAN = 50;
 
@@ -53,12 +53,12 @@ function titleOf(lines: PageLine[]): string {
   return lines.find(isTitle)?.text.trim() ?? lines.flatMap(({ controls }) => controls)[0]?.name ?? '';
 }
 
-export function row(subject: Subject): Flow {
-  const { element, depth } = subject;
+export function row(context: ElementContext): Flow {
+  const { element, depth } = context;
   const cells: Flow[] = [[]];
-  for (const entry of subject.content(depth)) entry === null ? cells.push([]) : cells.at(-1)?.push(entry);
+  for (const entry of context.content(depth)) entry === null ? cells.push([]) : cells.at(-1)?.push(entry);
   for (const column of spannedFromAbove(element)) cells.splice(column, 0, []);
-  const cellLines = cells.map((cell) => linesOf(subject, cell, depth));
+  const cellLines = cells.map((cell) => linesOf(context, cell, depth));
   if (cellLines.at(-1)?.length === 0) cellLines.pop();
   // A heading across the whole table needs no empty cells after it.
   if (element.childElementCount === 1 && cellLines.slice(1).every((cell) => cell.length === 0)) cellLines.splice(1);
@@ -72,11 +72,11 @@ export function row(subject: Subject): Flow {
   const pieces: Piece[] = cellLines.flatMap((cell, index) =>
     index > 0 ? [null, ...joinLines(cell)] : joinLines(cell),
   );
-  const usable = subject.reactive || isDraggable(element) || isRowOfList(subject);
-  const signal = signalState(subject, false);
-  if (!subject.inert && (usable || signal || element.ariaSelected === 'true' || element.ariaExpanded)) {
-    const head = control(subject, 'row', clip(titleOf(lines), 30));
-    addState(head, signal);
+  const usable = context.isInteractive || isDraggable(element) || isRowOfList(context);
+  const status = statusOf(context, false);
+  if (!context.inert && (usable || status || element.ariaSelected === 'true' || element.ariaExpanded)) {
+    const head = makeControl(context, 'row', clip(titleOf(lines), 30));
+    addState(head, status);
     pieces.unshift(head, null);
   }
   return [new PageLine(depth, pieces, element)];

@@ -1,17 +1,17 @@
 // What every walker of visible text agrees on: which children are shown, in which order, and with what spacing.
 import { ofDevServers } from '../../../shared/dev-servers.ts';
-import { drawnChildren, isElement, shadowOf, tagOf, unshadowed } from '../dom/tree.ts';
+import { flatChildren, isElement, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
 import { noteShownText } from './labelled-secrets.ts';
 import { withoutStackNoise } from './overlay-text.ts';
 import { inScreenOrder } from './screen-order.ts';
-import { keepSpacing, legible } from './whitespace.ts';
+import { keepSpacing, withoutInvisibleChars } from './whitespace.ts';
 
 const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
 
-export const FURNITURE = ofDevServers('furniture').join();
+export const DEV_TOOLBARS = ofDevServers('furniture').join();
 
 /** A script can be given elements and be shown: that is where Next.js keeps its overlay from React. */
-export function isNeverDrawn(element: Element): boolean {
+export function isNeverRendered(element: Element): boolean {
   return NEVER_DRAWN.has(tagOf(element)) && !(element instanceof HTMLScriptElement && element.firstElementChild);
 }
 
@@ -28,10 +28,10 @@ export function shownChildren(
   onPlaced?: () => void,
 ): (Element | Text)[] {
   let ownText: boolean | undefined;
-  const mayHoldFurniture = !!shadow || element instanceof HTMLBodyElement;
-  const nodes = drawnChildren(element, shadow).filter((node): node is Element | Text => {
+  const mayHoldToolbar = !!shadow || element instanceof HTMLBodyElement;
+  const nodes = flatChildren(element, shadow).filter((node): node is Element | Text => {
     if (!(node instanceof Text))
-      return isElement(node) && !isNeverDrawn(node) && !(mayHoldFurniture && unshadowed(node).matches(FURNITURE));
+      return isElement(node) && !isNeverRendered(node) && !(mayHoldToolbar && unclobbered(node).matches(DEV_TOOLBARS));
     ownText ??= showsOwnText(element, style);
     return ownText;
   });
@@ -53,7 +53,7 @@ export function isVerbatim(style: CSSStyleDeclaration): boolean {
 /** A text node's text, with the spacing that the page shows marked to be kept. */
 export function shownText(node: Text, style: CSSStyleDeclaration): string {
   noteShownText(node);
-  const text = legible(withoutStackNoise(node));
+  const text = withoutInvisibleChars(withoutStackNoise(node));
   // Single spaces between words read the same under any style.
   if (!/^ | $| {2}|[^\S ]/.test(text)) return text;
   const { whiteSpaceCollapse } = style;
@@ -62,7 +62,7 @@ export function shownText(node: Text, style: CSSStyleDeclaration): string {
 }
 
 /** A highlighter's span in a line of code that is a flex row, which makes a block of it. A line's number stands apart. */
-export function isTokenOfLine(element: Element, style: CSSStyleDeclaration): boolean {
+export function isCodeToken(element: Element, style: CSSStyleDeclaration): boolean {
   if (tagOf(element) !== 'span' || !keepsSpaces(style) || !style.fontFamily.includes('monospace')) return false;
   if (style.padding !== '0px' || style.margin !== '0px' || /right|end/.test(style.textAlign)) return false;
   const { display, flexDirection } = getComputedStyle(element.parentElement ?? element);
@@ -72,7 +72,7 @@ export function isTokenOfLine(element: Element, style: CSSStyleDeclaration): boo
 /** Of one tag and mostly the same classes: the others mark a state, such as the active line or an odd row. */
 export function areAlike(a: Element, b: Element | null | undefined): boolean {
   if (!b || tagOf(a) !== tagOf(b)) return false;
-  const [ours, theirs] = [unshadowed(a).classList, unshadowed(b).classList];
+  const [ours, theirs] = [unclobbered(a).classList, unclobbered(b).classList];
   return [...ours].filter((name) => theirs.contains(name)).length * 2 >= Math.max(ours.length, theirs.length);
 }
 
@@ -80,5 +80,5 @@ export function areAlike(a: Element, b: Element | null | undefined): boolean {
 export function isBlankLine(element: Element, line: Element | undefined): boolean {
   if (!(element instanceof HTMLElement) || !areAlike(element, line)) return false;
   const style = getComputedStyle(element);
-  return style.display === 'block' && isVerbatim(style) && unshadowed(element).offsetHeight > 0;
+  return style.display === 'block' && isVerbatim(style) && unclobbered(element).offsetHeight > 0;
 }

@@ -3,8 +3,8 @@ import { POINTER_EVENTS } from '../../../shared/listeners.ts';
 import { READING_EVENT } from '../../../shared/waiting/facts.ts';
 import { setForeignFramesAside } from '../dom/foreign-frames.ts';
 import { noteShadowRoot } from '../dom/shadow-roots.ts';
-import { focusedElement, isElement, pause, unshadowed } from '../dom/tree.ts';
-import { Reader } from './reader.ts';
+import { focusedElement, isElement, pause, unclobbered } from '../dom/tree.ts';
+import { PageReader } from './reader.ts';
 import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
@@ -25,10 +25,10 @@ const withListeners = new WeakSet<Element>();
 export const editedFields = new WeakSet<EventTarget>();
 const listeners = new Set<(records: MutationRecord[]) => void>();
 const stopListeners: (() => void)[] = [];
-const observer = new MutationObserver(absorb);
+const observer = new MutationObserver(handleMutations);
 let lastUsed: number | undefined;
 
-export const reader = new Reader({ enter: observe, listens: hasListener, finished: announceReading });
+export const reader = new PageReader({ enter: observe, listens: hasListener, finished: announceReading });
 
 /** So that the tracker does not take it for a long task of the page's. */
 function announceReading(began: number): void {
@@ -37,7 +37,7 @@ function announceReading(began: number): void {
 }
 
 export function hasListener(element: Element): boolean {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   return withListeners.has(element) || (own.hasAttributes() && own.matches(INLINE_LISTENERS));
 }
 
@@ -52,7 +52,7 @@ function observe(root: Document | ShadowRoot): void {
   if (root instanceof ShadowRoot) noteShadowRoot(root);
 }
 
-function absorb(records: MutationRecord[]): void {
+function handleMutations(records: MutationRecord[]): void {
   if (records.length === 0) return;
   // The extension has been reloaded or removed.
   if (globalThis.chrome?.dom && !chrome.runtime?.id) return stopWatching();
@@ -97,7 +97,7 @@ export function keepWatching(): void {
     addEventListener('pagehide', stopOnLeaving, true);
   }
   lastUsed = performance.now();
-  absorb(observer.takeRecords());
+  handleMutations(observer.takeRecords());
 }
 
 function noteInput(event: Event): void {

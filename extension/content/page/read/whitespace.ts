@@ -9,9 +9,9 @@ export const INVISIBLE = '[\\u00ad\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060\\u
 const EVERY_INVISIBLE = new RegExp(INVISIBLE, 'g');
 
 /** In prose a lone no-break space only holds two words together. Several indent, also from spans of their own. */
-const SPACED_OUT = /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)\u00a0|(?<=\u00a0 ?\u00a0) /g;
+const INDENTING_SPACES = /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)\u00a0|(?<=\u00a0 ?\u00a0) /g;
 
-export function legible(text: string): string {
+export function withoutInvisibleChars(text: string): string {
   return text.replace(EVERY_INVISIBLE, '');
 }
 
@@ -35,7 +35,7 @@ export function indentAfter(run: string): number {
 /** The lines of a run of text, with their indentation, and with no blank ones at either end. */
 export function spacedLines(run: string): string[] {
   if (/^[^\s\uFDD3-\uFDD5]+(?: [^\s\uFDD3-\uFDD5]+){0,50}$/.test(run)) return [run];
-  const lines = keepSpacing(run, SPACED_OUT)
+  const lines = keepSpacing(run, INDENTING_SPACES)
     .split(KEPT_NEWLINE)
     .map((line) => restoreSpacing(line.replace(/\s+/g, ' ').trim()).trimEnd());
   return lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);

@@ -4,10 +4,10 @@ import { WAIT } from '../../../shared/waiting/numbers.ts';
 import { focusedElement } from '../dom/tree.ts';
 import type { PageLine } from '../read/lines.ts';
 import { onMutations, reader } from '../read/watcher.ts';
-import { Doings } from './action-events.ts';
+import { ActionEvents } from './action-events.ts';
 import { drawingsSince } from './canvases.ts';
 import { selfChangingTest } from './self-changing.ts';
-import { changedLooks, selectedText } from './visual-changes.ts';
+import { findVisualChanges, selectedText } from './visual-changes.ts';
 
 export interface ShownSoFar {
   shown: Shown;
@@ -20,26 +20,26 @@ export interface ShownSoFar {
 /** A smaller canvas is a speck. */
 const CANVAS_SIDE = 8;
 
-interface Watch {
+interface Progress {
   before: { lines: PageLine[]; at: number; focused: Element | null; selected: string };
   last: PageLine[];
   shown: Shown;
   wasSwept: boolean;
   /** Until the action's report. */
-  doings?: Doings;
+  events?: ActionEvents;
 }
 
-let watch: Watch | undefined;
+let progress: Progress | undefined;
 
-onMutations((records) => watch?.doings?.note(records));
+onMutations((records) => progress?.events?.note(records));
 
 /** What a field holds is the input, not its outcome. */
 const charsIn = (lines: PageLine[]): number =>
   lines.reduce((sum, line) => sum + (line.controls[0]?.value === undefined ? line.size : 1), 0);
 
 function notIn(others: PageLine[], lines: PageLine[]): PageLine[] {
-  const wordings = new Set(others.map(({ wording }) => wording));
-  return lines.filter(({ wording }) => !wordings.has(wording));
+  const fingerprints = new Set(others.map(({ fingerprint }) => fingerprint));
+  return lines.filter(({ fingerprint }) => !fingerprints.has(fingerprint));
 }
 
 /** The lines that have gone and come, without those of clocks. */
@@ -47,32 +47,32 @@ function difference(old: PageLine[], lines: PageLine[]): [gone: PageLine[], come
   if (old === lines) return [[], []];
   const [was, now] = [new Set(old), new Set(lines)];
   const [left, arrived] = [[...was.difference(now)], [...now.difference(was)]];
-  const isSelfChanging = selfChangingTest(watch?.doings?.typedInto);
+  const isSelfChanging = selfChangingTest(progress?.events?.typedInto);
   const isCaused = (line: PageLine) => !isSelfChanging(line);
   return [notIn(arrived, left).filter(isCaused), notIn(left, arrived).filter(isCaused)];
 }
 
 /** A count or a position that has changed is an outcome, however short. */
-function hasRecount(gone: PageLine[], come: PageLine[]): boolean {
+function hasChangedNumber(gone: PageLine[], come: PageLine[]): boolean {
   const isOf = (line: PageLine, old: PageLine) => line.text !== old.text && line.digitless === old.digitless;
   return come.some((line) => charsIn([line]) > 1 && gone.some((old) => isOf(line, old)));
 }
 
 function amountOf([gone, come]: [PageLine[], PageLine[]]): Shown {
   const chars = Math.max(charsIn(gone), charsIn(come));
-  return chars > WAIT.noteChars || hasRecount(gone, come) ? 'content' : chars > 0 ? 'note' : 'nothing';
+  return chars > WAIT.noteChars || hasChangedNumber(gone, come) ? 'content' : chars > 0 ? 'note' : 'nothing';
 }
 
 /** What a report tells where no text has changed. Any button takes the focus, so only a field's counts. */
-function looksDifferent({ before, doings, last }: Watch): boolean {
+function hasVisualChange({ before, events, last }: Progress): boolean {
   const focused = focusedElement();
   const hasMoved = focused !== before.focused;
   if ((hasMoved && focused?.matches(':read-write')) || selectedText().text !== before.selected) return true;
   if (drawingsSince(before.at, before.at, last, CANVAS_SIDE).length > 0) return true;
-  return !!doings && changedLooks(doings, hasMoved ? before.focused : null).length > 0;
+  return !!events && findVisualChanges(events, hasMoved ? before.focused : null).length > 0;
 }
 
-function watchFromNow(): Watch {
+function progressFromNow(): Progress {
   const lines = reader.lines(false);
   const before = { lines, at: performance.now(), focused: focusedElement(), selected: selectedText().text };
   return { before, last: lines, shown: 'nothing', wasSwept: false };
@@ -80,30 +80,30 @@ function watchFromNow(): Watch {
 
 /** In a document where no step has begun, it counts from the first time that this is asked. */
 export function shownSoFar(): ShownSoFar {
-  watch ??= { ...watchFromNow(), wasSwept: true };
-  const swept = !watch.wasSwept && reader.lines(false) === watch.before.lines;
+  progress ??= { ...progressFromNow(), wasSwept: true };
+  const swept = !progress.wasSwept && reader.lines(false) === progress.before.lines;
   const lines = reader.lines(swept);
-  const hasProgressed = difference(watch.last, lines).flat().length > 0;
-  watch.last = lines;
-  watch.wasSwept ||= swept;
-  const amount = hasProgressed && watch.shown !== 'content' && amountOf(difference(watch.before.lines, lines));
-  if (amount && SHOWN.indexOf(amount) > SHOWN.indexOf(watch.shown)) watch.shown = amount;
-  if (watch.shown === 'nothing' && looksDifferent(watch)) watch.shown = 'look';
-  return { shown: watch.shown, hasProgressed, swept };
+  const hasProgressed = difference(progress.last, lines).flat().length > 0;
+  progress.last = lines;
+  progress.wasSwept ||= swept;
+  const amount = hasProgressed && progress.shown !== 'content' && amountOf(difference(progress.before.lines, lines));
+  if (amount && SHOWN.indexOf(amount) > SHOWN.indexOf(progress.shown)) progress.shown = amount;
+  if (progress.shown === 'nothing' && hasVisualChange(progress)) progress.shown = 'look';
+  return { shown: progress.shown, hasProgressed, swept };
 }
 
 export function beginShowing(): void {
   endShowing();
-  watch = { ...watchFromNow(), doings: new Doings() };
+  progress = { ...progressFromNow(), events: new ActionEvents() };
 }
 
 /** What has been shown is kept for a `wait_for` that goes on with the action. */
 export function pauseShowing(): void {
-  watch?.doings?.stop();
-  if (watch) watch.doings = undefined;
+  progress?.events?.stop();
+  if (progress) progress.events = undefined;
 }
 
 export function endShowing(): void {
   pauseShowing();
-  watch = undefined;
+  progress = undefined;
 }

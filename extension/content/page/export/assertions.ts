@@ -1,14 +1,14 @@
 // Turns one change of the page into something that a test can assert, and that is true of the page now.
 import type { ElementState, LocatorLink, Outcome, TextMatch } from '../../../shared/export/model.ts';
 import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/export/steady-text.ts';
-import { unshadowed } from '../dom/tree.ts';
+import { unclobbered } from '../dom/tree.ts';
 import { isRootElement } from '../dom/visibility.ts';
 import { surfaceOf } from '../read/editors.ts';
 import type { Control } from '../read/lines.ts';
-import { ariaRole, isKnownRole, isVisible, outward } from './aria.ts';
-import { isInReach, locate, locateByName } from './locate.ts';
+import { isOutsideClosedRoots, locate, locateByName } from './locator-search.ts';
 import { findsOnly, fits, matches } from './matching.ts';
-import { type Asking, isLastingClass, textsIn, variants, wordingOf } from './queries.ts';
+import { ariaRole, domAncestors, isKnownRole, isVisibleToPlaywright } from './playwright-aria.ts';
+import { isStableClass, type LocatorOptions, textsIn, variants, wordingOf } from './queries.ts';
 
 export interface Assertion extends Outcome {
   /** Whose text it is about, if any. */
@@ -19,7 +19,8 @@ const HOLDERS = 5;
 const MAX_COUNT = 20;
 const MAX_HOLDER = { children: 100, chars: 5000 };
 /** Classes that follow the pointer and the focus, or pass by themselves. */
-const OF_INPUT = /hover|focus|ripple|press|dirty|pristine|touched|valid|anim|transition|loading|drag|enter|leav/i;
+const TRANSIENT_CLASS =
+  /hover|focus|ripple|press|dirty|pristine|touched|valid|anim|transition|loading|drag|enter|leav/i;
 const CAN_BE_CHECKED =
   'input:is([type=checkbox],[type=radio]),[aria-checked]:is([role$=checkbox],[role$=radio],[role=switch])';
 const CAN_BE_DISABLED = 'button,input,select,textarea,[role=button],[role^=menuitem],[role=tab]';
@@ -34,7 +35,7 @@ const ARIA_STATES: Record<string, string> = {
   descending: 'aria-sort',
 };
 
-const textOf = (element: Element): string => unshadowed(element).textContent;
+const textOf = (element: Element): string => unclobbered(element).textContent;
 const byText = (text: TextMatch): LocatorLink => ({ query: { by: 'text', text } });
 
 /** The reader joins and spaces text as it is drawn. Playwright takes it as it is in the DOM. */
@@ -50,30 +51,40 @@ function inDom(owner: Element, shown: string): { element: Element; text: string 
   return part ? { element: part, text } : undefined;
 }
 
-function heldBy(element: Element, text: TextMatch, asking: Asking, levels: number): Assertion | undefined {
-  const without = text.source;
-  for (const holder of outward(element).take(levels)) {
-    if (isRootElement(holder) || unshadowed(holder).childElementCount > MAX_HOLDER.children) break;
+function containerHasText(
+  element: Element,
+  text: TextMatch,
+  options: LocatorOptions,
+  levels: number,
+): Assertion | undefined {
+  const assertedText = text.source;
+  for (const holder of domAncestors(element).take(levels)) {
+    if (isRootElement(holder) || unclobbered(holder).childElementCount > MAX_HOLDER.children) break;
     const all = normalize(textOf(holder));
     if (all.length > MAX_HOLDER.chars) break;
     // It would have held before, too.
     if (!text.isPattern && all.toLowerCase().split(text.text.toLowerCase()).length !== 2) break;
-    const locator = locateByName(holder, { ...asking, without });
+    const locator = locateByName(holder, { ...options, assertedText });
     if (locator)
-      return { locator, claim: { is: isWhole(text) && all === without ? 'text' : 'containing', text }, element };
+      return { locator, claim: { is: isWhole(text) && all === assertedText ? 'text' : 'containing', text }, element };
   }
   return undefined;
 }
 
 /** That a text shows. `before` is what stood in its place. */
-export function textShows(owner: Element, shown: string, asking: Asking, before?: string): Assertion | undefined {
+export function textShows(
+  owner: Element,
+  shown: string,
+  options: LocatorOptions,
+  before?: string,
+): Assertion | undefined {
   const found = inDom(owner, shown);
-  if (!found || !isInReach(found.element)) return undefined;
+  if (!found || !isOutsideClosedRoots(found.element)) return undefined;
   const { element } = found;
-  const text = steady(found.text, asking.entered, textOf(element));
+  const text = steady(found.text, options.entered, textOf(element));
   const heldBefore = (wording: TextMatch) => before !== undefined && fits(wording, before);
   if (!text || (!isWhole(text) && (heldBefore(text) || !hasLetters(text.text, 3)))) return undefined;
-  const message = outward(element)
+  const message = domAncestors(element)
     .take(3)
     .find((outer) => /^(?:alert|status)$/.test(ariaRole(outer) ?? ''));
   const byRole: LocatorLink | undefined = message && { query: { by: 'role', role: `${ariaRole(message)}` } };
@@ -83,7 +94,7 @@ export function textShows(owner: Element, shown: string, asking: Asking, before?
   }
   // In which row it stands is a part of the outcome.
   const inRow = before !== undefined && !heldBefore(text) && !!element.closest('tr,[role=row]');
-  const ofRow = inRow ? heldBy(element, text, asking, HOLDERS) : undefined;
+  const ofRow = inRow ? containerHasText(element, text, options, HOLDERS) : undefined;
   if (ofRow) return ofRow;
   const wordings = variants(text).filter((each) => !heldBefore(each));
   // Otherwise `1 item` would pass for `11 items`.
@@ -94,7 +105,7 @@ export function textShows(owner: Element, shown: string, asking: Asking, before?
     const isOnly = findsOnly(document, byText(wording), element);
     return { locator: [isOnly ? byText(wording) : hop], claim: { is: 'visible' }, element };
   }
-  const held = inRow ? undefined : heldBy(element, text, asking, HOLDERS);
+  const held = inRow ? undefined : containerHasText(element, text, options, HOLDERS);
   if (held && (held.claim.is === 'text' || !heldBefore(text))) return held;
   const wording = wordings.find(({ exact }) => exact) ?? wordings[0];
   const hop = wording && { ...byText(wording), visible: true as const };
@@ -105,8 +116,9 @@ export function textShows(owner: Element, shown: string, asking: Asking, before?
 }
 
 /** That a control is there, if it can be told by its name. */
-export function controlShows({ element }: Control, asking: Asking, before?: string): Assertion | undefined {
-  const locator = isInReach(element) && isVisible(element) ? locateByName(element, asking) : undefined;
+export function controlShows({ element }: Control, options: LocatorOptions, before?: string): Assertion | undefined {
+  const locator =
+    isOutsideClosedRoots(element) && isVisibleToPlaywright(element) ? locateByName(element, options) : undefined;
   const query = locator?.at(-1)?.query;
   const name = query && ('text' in query ? query.text : query.by === 'role' ? query.name : undefined);
   const isDialog = query?.by === 'role' && query.role.endsWith('dialog');
@@ -123,28 +135,33 @@ function stateClaim(element: Element, state: string, isSet: boolean): ElementSta
   return name && value && /^[a-z]+$/.test(value) ? { is: 'attribute', name, value } : undefined;
 }
 
-export function stateChanged({ element, states = '' }: Control, before: string, asking: Asking): Assertion | undefined {
+export function stateChanged(
+  { element, states = '' }: Control,
+  before: string,
+  options: LocatorOptions,
+): Assertion | undefined {
   const [was, now] = [new Set(before.split(' ')), new Set(states.split(' '))];
   const claims = [...now.symmetricDifference(was)].map((state) => stateClaim(element, state, now.has(state)));
   const claim = claims.find(Boolean);
-  return claim && isInReach(element) ? { locator: locate(element, asking), claim } : undefined;
+  return claim && isOutsideClosedRoots(element) ? { locator: locate(element, options), claim } : undefined;
 }
 
 /** An editor's hidden textarea holds only a part of what is drawn. */
 const holdsItsValue = (element: Element): boolean =>
   element.matches('input:not([type=file]),textarea,select:not([multiple])') &&
   !surfaceOf(element) &&
-  isInReach(element);
+  isOutsideClosedRoots(element);
 
-export function valueShows({ element, role, secret }: Control, asking: Asking): Assertion | undefined {
+export function valueShows({ element, role, secret }: Control, options: LocatorOptions): Assertion | undefined {
   // A select that the page draws itself shows its choice as text.
-  const choice = role === 'combobox' && !element.matches('input,select,textarea') && wordingOf(textOf(element), asking);
-  if (choice && isInReach(element)) return heldBy(element, choice, asking, 1);
+  const choice =
+    role === 'combobox' && !element.matches('input,select,textarea') && wordingOf(textOf(element), options);
+  if (choice && isOutsideClosedRoots(element)) return containerHasText(element, choice, options, 1);
   if (secret || !holdsItsValue(element)) return undefined;
   const { value } = element as HTMLInputElement;
-  const text = value ? wordingOf(value, asking) : { source: '', text: '' };
+  const text = value ? wordingOf(value, options) : { source: '', text: '' };
   if (text?.text !== value) return undefined;
-  return { locator: locate(element, asking), claim: { is: 'value', text } };
+  return { locator: locate(element, options), claim: { is: 'value', text } };
 }
 
 /** For a value that will differ next time, like the date from a calendar: that it has the day that was clicked. */
@@ -152,21 +169,21 @@ export function valuePicked(
   { element, secret, value }: Control,
   before: string | undefined,
   picked: Element | undefined,
-  asking: Asking,
+  options: LocatorOptions,
 ): Assertion | undefined {
   if (secret || !value || !holdsItsValue(element)) return undefined;
   const number = /^\s*0?(\d{1,4})\s*$/.exec(picked ? textOf(picked) : '')?.[1];
   const text: TextMatch = { source: value, text: `(?<!\\d)0?${number}(?!\\d)`, isPattern: true };
   const isTelling = number && fits(text, (element as HTMLInputElement).value) && !fits(text, before ?? '');
   if (!isTelling && before) return undefined;
-  return { locator: locate(element, asking), claim: isTelling ? { is: 'value', text } : { is: 'filled' } };
+  return { locator: locate(element, options), claim: isTelling ? { is: 'value', text } : { is: 'filled' } };
 }
 
 /** That what read so, or the control that was called so, is nowhere to be seen. */
-export function isGone(piece: string | Control, asking: Asking): Assertion | undefined {
+export function isGone(piece: string | Control, options: LocatorOptions): Assertion | undefined {
   const role = typeof piece === 'string' || !isKnownRole(piece.role) ? undefined : piece.role;
   const said = typeof piece === 'string' ? piece : piece.name;
-  const wording = wordingOf(said, asking);
+  const wording = wordingOf(said, options);
   const asItWas = wording && !isWhole(wording) ? variants(literal(wording.source)) : [];
   const hops: LocatorLink[] = role?.endsWith('dialog') ? [{ query: { by: 'role', role } }] : [];
   for (const text of wording && hasLetters(wording.text, 2) ? [...variants(wording), ...asItWas] : [])
@@ -175,27 +192,30 @@ export function isGone(piece: string | Control, asking: Asking): Assertion | und
     );
   for (const hop of hops) {
     const all = [...matches(document, hop).take(MAX_COUNT)];
-    if (all.length === MAX_COUNT || all.some(isVisible)) continue;
+    if (all.length === MAX_COUNT || all.some(isVisibleToPlaywright)) continue;
     return { locator: [all.length === 0 ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
   }
   return undefined;
 }
 
 /** That the step's target, or what holds it, has won or lost a class. */
-export function classChanged(element: Element, before: string[], asking: Asking): Assertion | undefined {
-  const now = new Set(unshadowed(element).classList);
+export function classChanged(element: Element, before: string[], options: LocatorOptions): Assertion | undefined {
+  const now = new Set(unclobbered(element).classList);
   const name = [...now.symmetricDifference(new Set(before))].find(
-    (each) => isLastingClass(each) && !OF_INPUT.test(each),
+    (each) => isStableClass(each) && !TRANSIENT_CLASS.test(each),
   );
   const locator =
-    name && element.isConnected && isInReach(element) && locateByName(element, { ...asking, without: name });
+    name &&
+    element.isConnected &&
+    isOutsideClosedRoots(element) &&
+    locateByName(element, { ...options, assertedText: name });
   return locator ? { locator, claim: { is: 'class', name, has: now.has(name) } } : undefined;
 }
 
 /** That this row or item now stands where it does. */
-export function standsAt(owner: Element, asking: Asking): Assertion | undefined {
+export function hasPosition(owner: Element, options: LocatorOptions): Assertion | undefined {
   const item =
-    outward(owner)
+    domAncestors(owner)
       .take(4)
       .find((outer) => /^(?:row|listitem)$/.test(ariaRole(outer) ?? '')) ?? owner;
   const siblings = [...(item.parentElement?.children ?? [])];
@@ -205,9 +225,9 @@ export function standsAt(owner: Element, asking: Asking): Assertion | undefined 
     .map(textOf);
   const texts = textsIn(item)
     .take(8)
-    .flatMap((text) => variants(wordingOf(text, asking), false));
+    .flatMap((text) => variants(wordingOf(text, options), false));
   const text = texts.find((each) => hasLetters(each.text) && !others.some((other) => fits(each, other)));
-  const list = text && item.parentElement && isInReach(item) && locateByName(item.parentElement, asking);
+  const list = text && item.parentElement && isOutsideClosedRoots(item) && locateByName(item.parentElement, options);
   // A grid that places its rows by CSS has them in the DOM in any order.
   if (!text || !list || getComputedStyle(item).position === 'absolute') return undefined;
   const role = ariaRole(item);

@@ -4,7 +4,7 @@ import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import type { SourcePlace } from '../../model/stack.ts';
 import type { Page } from '../page.ts';
-import { MAPPING_MS, placeOf } from './places.ts';
+import { MAPPING_MS, placeOf } from './map-positions.ts';
 import { SourceMaps } from './source-maps.ts';
 
 type Sheet = Protocol.CSS.CSSStyleSheetHeader;

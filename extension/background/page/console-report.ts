@@ -7,7 +7,7 @@ import type { LocatedMessage, Problems } from '../model/console.ts';
 import { appPlace, parseStack } from '../model/stack.ts';
 import type { Locals } from '../model/values.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
-import { type Locate, locator, MAPPING_MS } from './sources/places.ts';
+import { MAPPING_MS, type PositionMapper, positionMapper } from './sources/map-positions.ts';
 
 const EXPAND_MS = 1000;
 const STACK_IN_TEXT = /((?:\n +at .*)+)/;
@@ -24,11 +24,11 @@ async function localsOf(view: TabView, entry: ConsoleEntry): Promise<Locals | un
 export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Promise<LocatedMessage[]> {
   if (!view.dialog) await within(EXPAND_MS, Promise.all(entries.map((entry) => entry.expand?.())));
   const positions = entries.toReversed().flatMap((entry) => [...parseStack(entry.text), ...entry.stack]);
-  const locate = await locator(view, positions);
+  const locate = await positionMapper(view, positions);
   const all = await Promise.all(entries.map((entry) => localsOf(view, entry)));
   return entries.map((entry, at) => {
     const isOutdated = entry.time < view.journal.editedAt;
-    const place: Locate = (position) => locate({ ...position, isOutdated });
+    const place: PositionMapper = (position) => locate({ ...position, isOutdated });
     const parts = entry.text
       .split(STACK_IN_TEXT)
       .map((part, index) => (index % 2 ? parseStack(part).map(place) : part));

@@ -4,7 +4,7 @@ import type { Upload } from '../../../../protocol/wire.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { elementAt, encloses, queryDeep } from '../dom/tree.ts';
 import { isDisabled } from './aim.ts';
-import { announceInput } from './fields.ts';
+import { dispatchInputEvents } from './fields.ts';
 
 let staged: (Omit<Upload, 'base64'> & { parts: Blob[] })[] = [];
 
@@ -39,7 +39,7 @@ export function fillFileInput(id: number): void {
   const input = elementOf(id) as HTMLInputElement;
   if (isDisabled(input)) throw new TabwireError('The file input is disabled. Do what the page needs first.');
   fill(input);
-  announceInput(id);
+  dispatchInputEvents(id);
 }
 
 /** For the input behind a file chooser, which pages often never add to the document. */

@@ -17,7 +17,7 @@ import {
 import { appPlace, type SourcePlace } from '../model/stack.ts';
 import { findLocalNetworkHold } from './local-network.ts';
 import { findRefusedName } from './refused-name.ts';
-import { type Locate, locator } from './sources/places.ts';
+import { type PositionMapper, positionMapper } from './sources/map-positions.ts';
 import { senderOf } from './tracker.ts';
 
 const LISTED = 10;
@@ -44,13 +44,13 @@ async function bodyStart(view: TabView, request: SeenRequest): Promise<PageText 
     : { form: 'data', text: squeeze(clip(body, BODY_CHARS)) };
 }
 
-async function sender(view: TabView, request: SeenRequest, locate: Locate): Promise<SourcePlace | undefined> {
+async function sender(view: TabView, request: SeenRequest, locate: PositionMapper): Promise<SourcePlace | undefined> {
   const direct = appPlace(request.initiator.map(locate));
   const frame = view.frameById(request.frameId);
   if (direct || !request.tracked || !frame || !view.reachesFrame(frame) || view.dialog || view.loading.fetching)
     return direct;
   const stack = (await within(SENDER_MS, senderOf(frame, request.url))) ?? [];
-  return appPlace(stack.map(await locator(view, stack)));
+  return appPlace(stack.map(await positionMapper(view, stack)));
 }
 
 /** A read that has failed, is pending or was overtaken is worth a line anywhere. */
@@ -76,7 +76,7 @@ export async function reportRequests(
   );
   const shown = requests.filter((request) => chosen.has(request));
   const senders = shown.filter(hasFailed).flatMap(({ initiator }) => initiator);
-  const locate = await locator(view, senders);
+  const locate = await positionMapper(view, senders);
   const explain = async (request: ListedRequest): Promise<ListedRequest> =>
     hasFailed(request)
       ? { ...request, from: await sender(view, request, locate), bodyStart: await bodyStart(view, request) }

@@ -15,7 +15,7 @@ const LONG_LINE_CHARS = 300;
 /** These carry a source file's name, but hold what it was compiled to. */
 const COMPILED = /^(?:webpack|rspack|about|rsc)[\w-]*:|\.(?:[cm]?ts|[jt]sx|vue|svelte|astro|mdx|s[ac]ss|less)(?:\?|$)/;
 
-export type Locate = (position: ScriptPosition) => SourcePlace;
+export type PositionMapper = (position: ScriptPosition) => SourcePlace;
 
 function original(
   map: SourceMap | undefined,
@@ -57,7 +57,11 @@ export function placeOf(
  * Loads the maps that these positions need, but of libraries only those named.
  * In a tab that is not attached or cannot answer, positions stay as they are.
  */
-export async function locator(view: TabView, positions: ScriptPosition[], libraries: string[] = []): Promise<Locate> {
+export async function positionMapper(
+  view: TabView,
+  positions: ScriptPosition[],
+  libraries: string[] = [],
+): Promise<PositionMapper> {
   const maps = new Map<string, SourceMap | undefined>();
   const own = [...new Set(positions.map(({ url }) => url))].filter((url) => !isLibrary(url));
   const urls = [...own.slice(0, MAX_FILES), ...libraries];

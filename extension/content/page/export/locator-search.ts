@@ -1,10 +1,10 @@
 // Finds a Playwright locator that leads to one element and to no other, as the page stands now.
 import type { LocatorLink, SpecLocator, SpecQuery } from '../../../shared/export/model.ts';
-import { tagOf, unshadowed } from '../dom/tree.ts';
+import { tagOf, unclobbered } from '../dom/tree.ts';
 import { isRootElement } from '../dom/visibility.ts';
-import { ariaRole, isInAriaTree, isVisible, outward } from './aria.ts';
-import { findsOnly, matches, type Scope } from './matching.ts';
-import { type Asking, itemHops, markupQueries, spokenQueries } from './queries.ts';
+import { findsOnly, matches, type SearchRoot } from './matching.ts';
+import { ariaRole, domAncestors, isInAriaTree, isVisibleToPlaywright } from './playwright-aria.ts';
+import { cssQueries, itemHops, type LocatorOptions, userFacingQueries } from './queries.ts';
 
 const ANCESTORS = 14;
 /** Each try is a search of the page, so a locator gets only so many. */
@@ -26,9 +26,9 @@ function roleQueries(element: Element, only?: RegExp): SpecQuery[] {
 }
 
 function isOneOfSeveral(element: Element): boolean {
-  const { previousElementSibling, nextElementSibling, classList } = unshadowed(element);
+  const { previousElementSibling, nextElementSibling, classList } = unclobbered(element);
   const isAlike = (other: Element | null) =>
-    other && tagOf(other) === tagOf(element) && unshadowed(other).classList[0] === classList[0];
+    other && tagOf(other) === tagOf(element) && unclobbered(other).classList[0] === classList[0];
   return (
     /^(?:row|listitem|article)$/.test(ariaRole(element) ?? '') ||
     [previousElementSibling, nextElementSibling].some(isAlike)
@@ -38,29 +38,29 @@ function isOneOfSeveral(element: Element): boolean {
 /** How the row or card around a step's target was found. The same way is the first to try for what happens in it. */
 const itemsActedIn = new WeakMap<Element, LocatorLink>();
 
-class Search {
+class LocatorSearch {
   readonly #element: Element;
-  readonly #asking: Asking;
+  readonly #asking: LocatorOptions;
   readonly #ancestors: Element[];
-  readonly #spoken = once(() => spokenQueries(this.#element, this.#asking));
-  readonly #markup = once(() => markupQueries(this.#element, this.#asking));
+  readonly #userFacing = once(() => userFacingQueries(this.#element, this.#asking));
+  readonly #css = once(() => cssQueries(this.#element, this.#asking));
   readonly #anchors = new Map<Element, LocatorLink | undefined>();
   #tries = TRIES;
 
-  constructor(element: Element, asking: Asking) {
+  constructor(element: Element, options: LocatorOptions) {
     this.#element = element;
-    this.#asking = asking;
-    this.#ancestors = [...outward(element).drop(1).take(ANCESTORS)].filter((outer) => !isRootElement(outer));
+    this.#asking = options;
+    this.#ancestors = [...domAncestors(element).drop(1).take(ANCESTORS)].filter((outer) => !isRootElement(outer));
   }
 
   unique(): SpecLocator | undefined {
     const element = this.#element;
-    const kinds = () => [...roleQueries(element), ...this.#markup()];
-    const named = () => this.#markup().filter((query) => query.by === 'css' && /^#|=/.test(query.value));
+    const kinds = () => [...roleQueries(element), ...this.#css()];
+    const named = () => this.#css().filter((query) => query.by === 'css' && /^#|=/.test(query.value));
     return (
-      this.#anywhere(this.#spoken()) ??
+      this.#anywhere(this.#userFacing()) ??
       this.#anywhere(roleQueries(element, RARE)) ??
-      this.#scoped(this.#spoken()) ??
+      this.#scoped(this.#userFacing()) ??
       this.#anywhere(named()) ??
       this.#asItem() ??
       this.#scoped(kinds()) ??
@@ -79,18 +79,18 @@ class Search {
     this.#tries = TRIES / 2;
     const around = this.#ancestors.find((outer) => this.#anchor(outer));
     const anchor = around && this.#anchor(around);
-    for (const query of [...this.#spoken(), ...roleQueries(element), ...this.#markup(), byTag]) {
-      const hop: LocatorLink = { query, visible: (query.by !== 'role' && isVisible(element)) || undefined };
+    for (const query of [...this.#userFacing(), ...roleQueries(element), ...this.#css(), byTag]) {
+      const hop: LocatorLink = { query, visible: (query.by !== 'role' && isVisibleToPlaywright(element)) || undefined };
       const nth = [...matches(around ?? document, hop)].indexOf(element);
       if (nth >= 0) return [...(anchor ? [anchor] : []), { ...hop, nth }];
     }
     return [{ query: byTag }];
   }
 
-  #hopIn(scope: Scope, hops: Iterable<LocatorLink>, element: Element): LocatorLink | undefined {
+  #hopIn(scope: SearchRoot, hops: Iterable<LocatorLink>, element: Element): LocatorLink | undefined {
     for (const hop of hops) {
       if (scope === document && this.#tries-- <= 0) return undefined;
-      const needsNoFilter = hop.query.by === 'role' || !isVisible(element);
+      const needsNoFilter = hop.query.by === 'role' || !isVisibleToPlaywright(element);
       const narrow: LocatorLink = needsNoFilter ? hop : { ...hop, visible: true };
       if (!findsOnly(scope, narrow, element)) continue;
       return narrow === hop || findsOnly(scope, hop, element) ? hop : narrow;
@@ -120,10 +120,10 @@ class Search {
 
   *#itemHops(item: Element): Generator<LocatorLink> {
     const known = itemsActedIn.get(item);
-    const { without } = this.#asking;
-    if (known && !(without && (known.hasText ?? known.has)?.source.includes(without))) yield known;
+    const { assertedText } = this.#asking;
+    if (known && !(assertedText && (known.hasText ?? known.has)?.source.includes(assertedText))) yield known;
     const byClass = () =>
-      markupQueries(item, this.#asking).find((query) => query.by === 'css' && !/^#|=/.test(query.value));
+      cssQueries(item, this.#asking).find((query) => query.by === 'css' && !/^#|=/.test(query.value));
     const kind = roleQueries(item)[0] ?? byClass();
     if (kind && (item === this.#element || isOneOfSeveral(item)))
       yield* itemHops(item, kind, this.#asking, item === this.#element ? undefined : this.#element);
@@ -136,16 +136,16 @@ class Search {
   }
 
   *#anchorHops(outer: Element): Generator<LocatorLink> {
-    const asking = this.#asking;
-    const isNamed = NAMED_BY_AUTHOR.test(ariaRole(outer) ?? '') || unshadowed(outer).hasAttribute('data-testid');
-    if (isNamed) yield* asHops(spokenQueries(outer, asking).filter(({ by }) => by === 'role' || by === 'test id'));
+    const options = this.#asking;
+    const isNamed = NAMED_BY_AUTHOR.test(ariaRole(outer) ?? '') || unclobbered(outer).hasAttribute('data-testid');
+    if (isNamed) yield* asHops(userFacingQueries(outer, options).filter(({ by }) => by === 'role' || by === 'test id'));
     yield* asHops(roleQueries(outer, RARE));
-    const markup = [...markupQueries(outer, asking)];
+    const markup = [...cssQueries(outer, options)];
     const isName = (query: SpecQuery) => query.by === 'css' && /^#|=/.test(query.value);
     if (isOneOfSeveral(outer)) yield* this.#itemHops(outer);
     yield* asHops(markup.filter(isName));
     // A class is no proof against a second row, which the next run may have.
-    const isSection = unshadowed(outer).matches('form,header,footer,nav,aside,thead,tbody,tfoot,ul,ol');
+    const isSection = unclobbered(outer).matches('form,header,footer,nav,aside,thead,tbody,tfoot,ul,ol');
     if (isSection || (!isOneOfSeveral(outer) && !ariaRole(outer)))
       yield* asHops(markup.filter((query) => !isName(query)).slice(isSection ? -1 : 0, isSection ? undefined : 1));
   }
@@ -156,23 +156,28 @@ function* asHops(queries: Iterable<SpecQuery>): Generator<LocatorLink> {
 }
 
 /** Playwright cannot look into a closed shadow root. */
-export function isInReach(element: Element): boolean {
-  return !outward(element).some(({ parentNode }) => parentNode instanceof ShadowRoot && parentNode.mode === 'closed');
+export function isOutsideClosedRoots(element: Element): boolean {
+  return !domAncestors(element).some(
+    ({ parentNode }) => parentNode instanceof ShadowRoot && parentNode.mode === 'closed',
+  );
 }
 
 const rootLocator = (element: Element): SpecLocator => [{ query: { by: 'css', value: tagOf(element) } }];
 
 /** Undefined where only counting would find it. */
-export function locateByName(element: Element, asking: Asking): SpecLocator | undefined {
-  return isRootElement(element) ? rootLocator(element) : new Search(element, asking).unique();
+export function locateByName(element: Element, options: LocatorOptions): SpecLocator | undefined {
+  return isRootElement(element) ? rootLocator(element) : new LocatorSearch(element, options).unique();
 }
 
-export function locate(element: Element, asking: Asking): SpecLocator {
+export function locate(element: Element, options: LocatorOptions): SpecLocator {
   if (isRootElement(element)) return rootLocator(element);
-  for (const search of [new Search(element, asking), new Search(element, { ...asking, asItIs: true })]) {
+  for (const search of [
+    new LocatorSearch(element, options),
+    new LocatorSearch(element, { ...options, allowsUnstableText: true }),
+  ]) {
     const locator = search.unique();
     search.noteItems();
     if (locator) return locator;
   }
-  return new Search(element, asking).counted();
+  return new LocatorSearch(element, options).counted();
 }

@@ -7,9 +7,9 @@ import { bare } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { WAIT } from '../../../shared/waiting/numbers.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
-import { pause, unshadowed } from '../dom/tree.ts';
+import { pause, unclobbered } from '../dom/tree.ts';
 import { describe } from '../read/items.ts';
-import { findSecrets, secrecyOf } from '../read/secrets.ts';
+import { findSecrets, isSecretValue } from '../read/secrets.ts';
 import { reader } from '../read/watcher.ts';
 import { type EngineQuery, engine, queryAll } from './query.ts';
 
@@ -28,7 +28,7 @@ export interface Located {
 }
 
 /** The engine says in plain errors that an element is of the wrong kind. */
-function judged<T>(work: () => T): T {
+function refusingOnError<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
@@ -46,7 +46,7 @@ function described(elements: Element[]): Item[] {
 
 function innerTextOf(element: Element): string {
   if (!(element instanceof HTMLElement)) throw new Error('Node is not an HTMLElement');
-  return unshadowed(element).innerText;
+  return unclobbered(element).innerText;
 }
 
 function inputValueOf(element: Element): string {
@@ -69,11 +69,11 @@ const OF_ONE = {
   innerHTML: (element: Element) => element.innerHTML,
   textContent: (element: Element) => element.textContent,
   inputValue: inputValueOf,
-  getAttribute: (element: Element, name: string) => unshadowed(element).getAttribute(name),
+  getAttribute: (element: Element, name: string) => unclobbered(element).getAttribute(name),
   ariaSnapshot: (element: Element) => engine().ariaSnapshot(element, { mode: 'default' }),
   boundingBox(element: Element) {
-    const { x, y, width, height } = unshadowed(element).getBoundingClientRect();
-    return unshadowed(element).getClientRects().length > 0 ? { x, y, width, height } : null;
+    const { x, y, width, height } = unclobbered(element).getBoundingClientRect();
+    return unclobbered(element).getClientRects().length > 0 ? { x, y, width, height } : null;
   },
   elementHandle: (element: Element) => described([element])[0],
   isVisible: (element: Element) => hasState(element, 'visible'),
@@ -103,7 +103,7 @@ export function readElements(query: EngineQuery, read: ElementRead, name = ''): 
   const [first, second] = elements;
   // What the script reads is masked in its reply only if the worker knows it for a secret.
   if (/^(?:inputValue|getAttribute|innerHTML|ariaSnapshot)$/.test(read)) noteSecrets(first);
-  const value = judged(() =>
+  const value = refusingOnError(() =>
     read in OF_ALL
       ? OF_ALL[read as keyof typeof OF_ALL](elements)
       : first && !second
@@ -116,7 +116,7 @@ export function readElements(query: EngineQuery, read: ElementRead, name = ''): 
 /** The search of the document does not enter shadow roots. */
 function noteSecrets(element: Element | undefined): void {
   findSecrets();
-  if (element) secrecyOf(controlOf(element), '');
+  if (element) isSecretValue(controlOf(element), '');
 }
 
 /** The first few matches, each with a selector that means it alone. */
@@ -139,9 +139,9 @@ export async function expectOf(
   const { length: count } = elements;
   if (!isOfAll && count !== 1) return { count };
   if (expectation.expression.startsWith('to.have.value')) noteSecrets(elements[0]);
-  const judging = engine().expect(elements[0], expectation, elements, isFrameShown);
-  const { matches, received } = await judging.catch((error: unknown) =>
-    judged(() => {
+  const checking = engine().expect(elements[0], expectation, elements, isFrameShown);
+  const { matches, received } = await checking.catch((error: unknown) =>
+    refusingOnError(() => {
       throw error;
     }),
   );
@@ -164,7 +164,7 @@ export function stateOf(
   id: number,
   state: 'checked' | 'enabled' | 'editable',
 ): { matches: boolean; isRadio?: boolean } {
-  return judged(() => engine().elementState(elementOf(id), state, true));
+  return refusingOnError(() => engine().elementState(elementOf(id), state, true));
 }
 
 /** Whether the text still has to be typed over what is now selected. */
@@ -178,13 +178,13 @@ export function beginFill(id: number, text: string): boolean {
     !Object.assign(document.createElement('input'), { type: control.type, value: text.trim() }).value
   )
     throw new Refusal(bare('Malformed value'));
-  return judged(() => engine().fill(element, text)) === 'needsinput';
+  return refusingOnError(() => engine().fill(element, text)) === 'needsinput';
 }
 
 /** Gives the chosen values with their labels, or while an option is missing or disabled, the labels that there are. */
 export function chooseByPlaywright(id: number, choices: object[]): { values?: string[]; labels: string[] } {
   const element = elementOf(id);
-  const values = judged(() => engine().selectOptions(element, choices));
+  const values = refusingOnError(() => engine().selectOptions(element, choices));
   const { options, selectedOptions } = controlOf(element) as HTMLSelectElement;
   const labelsOf = (list: Iterable<HTMLOptionElement>) => [...list].map(({ label }) => label);
   return Array.isArray(values)
@@ -204,5 +204,5 @@ export function callOnElement(
 }
 
 export function dispatchOn(id: number, type: string, init: object): void {
-  judged(() => engine().dispatchEvent(elementOf(id), type, init));
+  refusingOnError(() => engine().dispatchEvent(elementOf(id), type, init));
 }

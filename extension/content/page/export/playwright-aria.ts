@@ -1,6 +1,6 @@
 // Roles, names and visibility as Playwright sees them, where that differs from what the reader shows an agent.
 import { normalize } from '../../../shared/export/steady-text.ts';
-import { unshadowed } from '../dom/tree.ts';
+import { unclobbered } from '../dom/tree.ts';
 import { contentName, givenName, labelsOf } from '../read/names.ts';
 
 const inputs = (...types: string[]) => `input:is(${types.map((type) => `[type=${type}]`).join()})`;
@@ -55,31 +55,31 @@ export function selectorOfRole(role: string): string {
 }
 
 export function ariaRole(element: Element): string | undefined {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const given = own.getAttribute('role');
   if (given !== null) return ROLES.has(given) ? given : undefined;
   return own.matches(ANY_NATIVE) ? Object.entries(NATIVE).find(([, css]) => own.matches(css))?.[0] : undefined;
 }
 
 export function ariaName(element: Element, role: string): string {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   const name = givenName(element) || (FROM_CONTENT.test(role) && contentName(element));
   return normalize(name || own.getAttribute('title') || own.getAttribute('placeholder') || '');
 }
 
 /** What `getByLabel` compares: unlike a name, it takes in the text of whatever a label holds. */
 export function labelTexts(element: Element): string[] {
-  const { ariaLabelledByElements: sources, ariaLabel } = unshadowed(element);
+  const { ariaLabelledByElements: sources, ariaLabel } = unclobbered(element);
   if (!sources?.length && ariaLabel?.trim()) return [ariaLabel];
   return (sources?.length ? sources : labelsOf(element)).map((source) => source.textContent);
 }
 
 /** What Playwright's name for it may have beyond ours: an icon font's character, or words such as a field's value. */
 export function extrasInName(element: Element): 'signs' | 'words' | 'anything' | undefined {
-  const own = unshadowed(element);
+  const own = unclobbered(element);
   if (own.ariaLabel?.trim() && !own.ariaLabelledByElements?.length) return undefined;
   const sources = own.ariaLabelledByElements ?? (own.matches('input,select,textarea') ? labelsOf(element) : [element]);
-  const parts = sources.flatMap((source) => [source, ...unshadowed(source).querySelectorAll('*')]);
+  const parts = sources.flatMap((source) => [source, ...unclobbered(source).querySelectorAll('*')]);
   if (parts.some((part) => part !== element && part.matches(STANDS_FOR_VALUE))) return 'anything';
   if (parts.length > MAX_NAME_PARTS || parts.some((part) => part !== element && part.matches(ADDS_WORDS)))
     return 'words';
@@ -91,25 +91,25 @@ export function extrasInName(element: Element): 'signs' | 'words' | 'anything' |
 }
 
 /** The element, then its ancestors in the DOM, by which Playwright scopes a locator. */
-export function* outward(element: Element | null): Generator<Element> {
+export function* domAncestors(element: Element | null): Generator<Element> {
   for (let current = element; current; ) {
     yield current;
-    const parent: Node | null = unshadowed(current).parentNode;
+    const parent: Node | null = unclobbered(current).parentNode;
     current = parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
   }
 }
 
 export function isInAriaTree(element: Element): boolean {
   const isDrawn =
-    unshadowed(element).checkVisibility({ visibilityProperty: true }) ||
+    unclobbered(element).checkVisibility({ visibilityProperty: true }) ||
     (getComputedStyle(element).display === 'contents' && !!element.parentElement?.checkVisibility()) ||
     !!element.closest('select')?.checkVisibility();
-  return isDrawn && !outward(element).some((outer) => unshadowed(outer).ariaHidden === 'true');
+  return isDrawn && !domAncestors(element).some((outer) => unclobbered(outer).ariaHidden === 'true');
 }
 
 /** Opacity and clipping do not count. */
-export function isVisible(element: Element): boolean {
-  const own = unshadowed(element);
+export function isVisibleToPlaywright(element: Element): boolean {
+  const own = unclobbered(element);
   if (!own.checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = own.getBoundingClientRect();
   return width > 0 && height > 0;
