@@ -5,9 +5,9 @@ import browser from 'webextension-polyfill';
 import { SettingsStore } from '../shared/stored-state.ts';
 import type { Access } from './access/browser-view.ts';
 import { IdentityNames } from './access/identity-names.ts';
-import { OwnSites } from './access/own-sites.ts';
 import { Policy } from './access/policy.ts';
 import { Remotes } from './access/remotes.ts';
+import { SiteAliases } from './access/site-aliases.ts';
 import { Workspaces } from './access/workspaces.ts';
 import { Host } from './browser/host.ts';
 import { UserScreen } from './browser/screen.ts';
@@ -48,18 +48,18 @@ const host = new Host();
 const [refNumbers, requestNumbers] = [new StoredCounter('refs'), new StoredCounter('requests')];
 const workspaces = new Workspaces(uiChanged);
 const remotes = new Remotes(uiChanged);
-const ownSites = new OwnSites(remotes, new IdentityNames(settings));
+const siteAliases = new SiteAliases(remotes, new IdentityNames(settings));
 const policy = new Policy(settings, {
   ownerOf: (tabId) => workspaces.ownerOf(tabId)?.id,
   forwardAt: (url) => remotes.forwardAt(url),
-  isIdentityHost: (url) => !!ownSites.identityAt(url.href),
+  isIdentityHost: (url) => !!siteAliases.identityAt(url.href),
   noteWantedSite: (scopeId, site) => remotes.noteWantedSite(scopeId, site),
 });
 const tabs = new Tabs();
 const screen = new UserScreen();
 const secrets = new KnownSecrets();
 const journals = new Journals(() => requestNumbers.next());
-const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, ownSites };
+const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, siteAliases };
 const [stepLogs, turns] = [new StepLogs(), new Turns()];
 const agents = new Agents({ ...access, stepLogs, turns }, uiChanged);
 const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
@@ -107,7 +107,7 @@ async function start(): Promise<void> {
     requestNumbers.restore(),
     agents.restore(),
     workspaces.restore(),
-    ownSites.restore(),
+    siteAliases.restore(),
     worker.reports.restore(),
     keepSecrets(secrets),
   ]);
@@ -120,7 +120,7 @@ async function start(): Promise<void> {
   applySettings();
 }
 
-for (const part of [tabs, journals, screen, workspaces, ownSites, recorder]) part.follow();
+for (const part of [tabs, journals, screen, workspaces, siteAliases, recorder]) part.follow();
 followReleases(worker);
 followIdentityPopups(worker);
 store.onChange(() => recorder.applySettings());

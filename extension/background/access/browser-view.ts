@@ -13,8 +13,8 @@ import type { Effect } from '../model/step.ts';
 import { addressOf, type TabInfo, type TabSummary } from '../model/tab-info.ts';
 import type { Journals } from '../observe/journals.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
-import type { Identity, OwnSites } from './own-sites.ts';
 import type { Policy } from './policy.ts';
+import type { Identity, SiteAliases } from './site-aliases.ts';
 import { TabView } from './tab-view.ts';
 import type { Workspaces } from './workspaces.ts';
 
@@ -29,7 +29,7 @@ export interface Access {
   tabs: Tabs;
   journals: Journals;
   secrets: KnownSecrets;
-  ownSites: OwnSites;
+  siteAliases: SiteAliases;
 }
 
 export class BrowserView {
@@ -63,15 +63,15 @@ export class BrowserView {
 
   /** A remote's identities lie under its forwards' names, where the user has nothing. */
   async claimIdentity(wanted: string): Promise<string> {
-    return this.#scope.kind === 'remote' ? wanted : this.#access.ownSites.names.claim(wanted);
+    return this.#scope.kind === 'remote' ? wanted : this.#access.siteAliases.names.claim(wanted);
   }
 
   identityAt(url: URL): Identity | undefined {
-    return this.#access.ownSites.identityAt(url.href);
+    return this.#access.siteAliases.identityAt(url.href);
   }
 
   identityOf(tab: TabInfo): Identity | undefined {
-    return this.#access.ownSites.identityIn(tab.id, addressOf(tab));
+    return this.#access.siteAliases.identityIn(tab.id, addressOf(tab));
   }
 
   /** The user may hand any agent what one with all tabs could see. */
@@ -126,15 +126,15 @@ export class BrowserView {
       this.#access.tabs.of(opened.id).openedByAgent = true;
       return opened;
     };
-    const tab = await (identity ? this.#access.ownSites.openIn(identity, open) : open());
+    const tab = await (identity ? this.#access.siteAliases.openIn(identity, open) : open());
     if (this.#scope.kind !== 'all') await within(GROUPING_MS, workspaces.give(tab.id, this.#scope));
     return tab;
   }
 
   /** Whether an agent opened the tab and the user has certainly not typed in it. */
-  isAgentsOwn({ id }: TabInfo): boolean {
+  isUntouchedByUser({ id }: TabInfo): boolean {
     const tab = this.#access.tabs.existing(id);
-    const { hasTyped, unwatchedSince } = tab?.features.find(UserInput) ?? { unwatchedSince: 0 };
+    const { hasTyped, unwatchedSince } = tab?.plugins.find(UserInput) ?? { unwatchedSince: 0 };
     return (
       !!tab?.openedByAgent && !hasTyped && (unwatchedSince === undefined || !this.screen.wasInFront(id, unwatchedSince))
     );
@@ -157,7 +157,7 @@ export class BrowserView {
 
   /** `info` must have come from this view. */
   view(info: TabInfo, signal: AbortSignal): TabView {
-    const { tabs, journals, policy, secrets, ownSites } = this.#access;
+    const { tabs, journals, policy, secrets, siteAliases } = this.#access;
     const tab = tabs.of(info.id);
     return new TabView({
       tab,
@@ -168,7 +168,7 @@ export class BrowserView {
       journal: journals.of(info.id),
       policy,
       secrets,
-      ownSites,
+      siteAliases,
     });
   }
 

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Settings } from '../../shared/settings.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { queryTabs } from '../browser/tab-infos.ts';
-import { hostnameOf, identityHostname } from '../model/own-sites.ts';
+import { hostnameOf, identityHostname } from '../model/site-aliases.ts';
 import { addressOf } from '../model/tab-info.ts';
 
 /** Part of the stored format. */

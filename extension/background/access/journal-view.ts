@@ -1,5 +1,6 @@
 // A tab's journal as one agent may read it.
-import type { AgentInfo } from '../../../protocol/wire.ts';
+import { parseUrl } from '../../../protocol/address.ts';
+import type { AgentInfo, Scope } from '../../../protocol/wire.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { isMessage } from '../model/console.ts';
@@ -12,8 +13,26 @@ import { senderOf } from '../observe/console-events.ts';
 import { failedRequests, pageMessages } from '../observe/current-page.ts';
 import type { Journal } from '../observe/journal.ts';
 import type { JournalRequest } from '../observe/network.ts';
+import type { SubViewParts } from './frames-view.ts';
 import type { Policy } from './policy.ts';
-import { seenRequest } from './requests.ts';
+
+/** A page may call sites that the agent may not reach. What they answer, with the user's cookies, stays unseen. */
+function seenRequest(policy: Policy, scope: Scope, request: JournalRequest): SeenRequest | undefined {
+  const { source, requestBody, failedBody, reading, messages, ...facts } = request;
+  const { url, redirectTo, sites } = request;
+  if (!sites.every((site) => policy.reaches(scope, site)) || policy.isBlocked(url)) return undefined;
+  const seen: SeenRequest =
+    redirectTo && !policy.reaches(scope, redirectTo)
+      ? { ...facts, redirectTo: undefined, redirectsOutOfReach: true, responseHeaders: undefined }
+      : facts;
+  if (policy.reaches(scope, (request.sentTo ?? url).replace(/^ws/, 'http'))) return seen;
+  const { requestHeaders, responseHeaders, heldBack, rejected, operations, graphqlErrors, ...outcome } = seen;
+  if (scope.kind !== 'remote')
+    return { ...outcome, graphqlErrors: graphqlErrors && { count: graphqlErrors.count }, withheld: 'contents' };
+  const { id, sequence, method, type, startedAt, initiator, polling } = request;
+  const origin = parseUrl(url)?.origin ?? '';
+  return { id, sequence, method, type, startedAt, initiator, polling, sites, url: origin, ms: 0, withheld: 'outcome' };
+}
 
 export class JournalView {
   readonly #journal: Journal;
@@ -21,7 +40,7 @@ export class JournalView {
   readonly #policy: Policy;
   readonly #agent: AgentInfo;
 
-  constructor(journal: Journal, tab: Tab, policy: Policy, agent: AgentInfo) {
+  constructor({ journal, tab, policy, agent }: SubViewParts) {
     this.#journal = journal;
     this.#tab = tab;
     this.#policy = policy;

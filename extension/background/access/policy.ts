@@ -5,7 +5,7 @@ import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { isBlockedBy, matchesSiteRule, portOf, splitSiteRule } from '../../../protocol/site-rules.ts';
 import type { ForwardInfo, Scope } from '../../../protocol/wire.ts';
 import { EVERY_SITE, type Settings } from '../../shared/settings.ts';
-import { withHostname } from '../model/own-sites.ts';
+import { withHostname } from '../model/site-aliases.ts';
 import { addressOf, type TabInfo } from '../model/tab-info.ts';
 
 /** A `hidden` page is not even listed. A tab on a `listed` one can only be navigated away or closed. */

@@ -8,9 +8,9 @@ import type { Interceptor, PausedRequest } from '../cdp/interception.ts';
 import { headerOf } from '../cdp/passed-on.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { hostnameOf, withHostname } from '../model/own-sites.ts';
+import { hostnameOf, withHostname } from '../model/site-aliases.ts';
 import type { NetworkJournal } from '../observe/network.ts';
-import type { OwnSites } from './own-sites.ts';
+import type { SiteAliases } from './site-aliases.ts';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
 const ALLOW_ORIGIN = 'access-control-allow-origin';
@@ -51,11 +51,11 @@ export class Rerouter implements Interceptor {
     { urlPattern: 'http*://*.localhost*', resourceType: 'Document' },
   ];
   readonly #tab: Tab;
-  readonly #sites: OwnSites;
+  readonly #sites: SiteAliases;
   readonly #network: NetworkJournal;
   readonly #calls = new QuickLRU<string, CorsCall>({ maxSize: 1000 });
 
-  constructor(tab: Tab, sites: OwnSites, network: NetworkJournal) {
+  constructor(tab: Tab, sites: SiteAliases, network: NetworkJournal) {
     this.#tab = tab;
     this.#sites = sites;
     this.#network = network;

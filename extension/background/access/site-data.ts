@@ -1,21 +1,20 @@
 // One site's cookies and stored data. Chrome's commands for them reach every site, so the limit is drawn here.
+
 import { isLoopbackHost, isUnderHost } from '../../../protocol/address.ts';
-import type { Command, ParamsOf, ResultOf } from '../cdp/session.ts';
-import { hostnameOf } from '../model/own-sites.ts';
+import type { SendAny } from '../cdp/commands.ts';
+import { hostnameOf } from '../model/site-aliases.ts';
 import type { StoredCookie } from '../model/storage.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
-
-type Send = <C extends Command>(command: C, params?: ParamsOf<C>) => Promise<ResultOf<C>>;
 
 /** Not cookies, which Chrome would clear for the whole domain around the host. */
 const STORED_DATA = 'local_storage,indexeddb,cache_storage,service_workers,file_systems,storage_buckets';
 
 export class SiteData {
   readonly url: URL;
-  readonly #send: Send;
+  readonly #send: SendAny;
   readonly #secrets: KnownSecrets;
 
-  constructor(url: URL, send: Send, secrets: KnownSecrets) {
+  constructor(url: URL, send: SendAny, secrets: KnownSecrets) {
     this.url = url;
     this.#send = send;
     this.#secrets = secrets;

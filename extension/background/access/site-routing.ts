@@ -3,21 +3,21 @@ import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
 import { own, type Phrase, say } from '../../shared/phrase.ts';
-import type { TabFeature } from '../cdp/features.ts';
+import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { inIdentity, type OwnSite } from '../model/own-sites.ts';
+import { inIdentity, type SiteAlias } from '../model/site-aliases.ts';
 import type { NetworkJournal } from '../observe/network.ts';
-import type { OwnSites } from './own-sites.ts';
 import { Rerouter } from './rerouter.ts';
+import type { SiteAliases } from './site-aliases.ts';
 
 const SET_FLAG = { source: `window[Symbol.for('${OWN_SITE_FLAG}')] = true`, runImmediately: true };
 
-export class SiteRouting implements TabFeature {
+export class SiteRouting implements TabPlugin {
   readonly name = 'identity';
   readonly #tab: Tab;
   readonly #flagScripts = new Map<Session, Promise<{ identifier: string } | undefined>>();
-  #parts: { sites: OwnSites; network: NetworkJournal } | undefined;
+  #parts: { sites: SiteAliases; network: NetworkJournal } | undefined;
   #isOn = false;
   #switching: Promise<unknown> = Promise.resolve();
 
@@ -37,7 +37,7 @@ export class SiteRouting implements TabFeature {
   }
 
   /** Call whenever the tab is attached. */
-  start(sites: OwnSites, network: NetworkJournal, address: string): Promise<unknown> {
+  start(sites: SiteAliases, network: NetworkJournal, address: string): Promise<unknown> {
     this.#parts = { sites, network };
     return this.#expect(address);
   }
@@ -68,7 +68,7 @@ export class SiteRouting implements TabFeature {
     return ended;
   }
 
-  #siteAt(address: string): OwnSite | undefined {
+  #siteAt(address: string): SiteAlias | undefined {
     return this.#parts?.sites.siteIn(this.#tab.id, address);
   }
 

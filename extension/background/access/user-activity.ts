@@ -4,7 +4,7 @@ import { ignore, within } from '../../../protocol/async.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { Tabs } from '../cdp/tabs.ts';
 import { UserInput } from '../cdp/user-input.ts';
-import { hostnameOf } from '../model/own-sites.ts';
+import { hostnameOf } from '../model/site-aliases.ts';
 
 /** As long as Chrome itself counts a page as in use after a key or click. */
 const ACTIVE_MS = 5000;
@@ -14,9 +14,9 @@ const ANSWER_MS = 300;
 const siteAt = (address = ''): string => hostnameOf(address).split('.').slice(-2).join('.');
 
 async function isInUse(tabId: number, tabs: Tabs): Promise<boolean> {
-  const features = tabs.existing(tabId)?.features;
+  const plugins = tabs.existing(tabId)?.plugins;
   // Chrome would take an agent's input for the user's.
-  if (features?.has(UserInput)) return performance.now() - features.use(UserInput).lastAt < ACTIVE_MS;
+  if (plugins?.has(UserInput)) return performance.now() - plugins.use(UserInput).lastAt < ACTIVE_MS;
   const func = () => navigator.userActivation.isActive;
   const asking = browser.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).catch(ignore);
   return (await within(ANSWER_MS, asking))?.[0]?.result === true;

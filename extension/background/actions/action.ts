@@ -13,8 +13,7 @@ import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import { beginTracking, endTracking, resumeTracking, Tracker } from '../page/tracker.ts';
 import { errorPhrase } from '../render/reply.ts';
-import { LongTasks } from './long-tasks.ts';
-import { gatherReport, type Show } from './report.ts';
+import { gatherReport, LongTasks, type Show } from './report.ts';
 import { type Limits, settle, unfinished, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
 import type { Start } from './wait-facts.ts';
@@ -29,6 +28,15 @@ export interface Performed {
   wait?: Pick<Limits, 'maxMs' | 'isResumed'>;
 }
 
+/**
+ * - `input`: the page gets keys, the pointer or a script.
+ * - `browser`: the browser acts, as in a navigation or an answer to a dialog, and the page may be unable to answer.
+ * - `watch`: nothing is sent. Changes count from when the agent last saw the page, and new tabs stay the user's.
+ * - `resume`: nothing is sent, and the work that the agent's last step left open is waited for.
+ */
+export type StepKind = 'input' | 'browser' | 'watch' | 'resume';
+
+/** Sends one step's input: it calls `begin`, then `record`, then sends. */
 export type Perform = (action: Action) => Promise<Performed | undefined>;
 
 export interface StepOptions {
@@ -59,6 +67,7 @@ export class Action {
   #mark: number;
   #wait: WaitResult = { ending: 'settled', open: [] };
   #wasStopped = false;
+  #hasBegunStep = false;
 
   constructor(pages: Pages, browser: BrowserView) {
     this.pages = pages;
@@ -70,73 +79,31 @@ export class Action {
     this.#start = { mark: this.#mark, documents: this.view.loading.documents, activity: new Map() };
   }
 
-  /** Marks the moment without asking anything of the page, which may be unable to answer. */
-  async beginOutside(): Promise<void> {
-    // The answer to a dialog goes on with the action that raised it.
-    const mark = this.view.dialog && this.#leftOpen?.mark;
-    this.#markMoment();
-    Object.assign(this.#start, { mark: mark ?? this.#start.mark, beganUntracked: !mark });
-    this.effects.claim();
-    await this.view.beginActing();
-  }
-
-  /** Call just before the input. */
-  async begin(): Promise<void> {
-    const { freshPopup } = this.#screen;
-    if (freshPopup && this.view.info.active) await freshPopup;
-    // A document that an earlier step of the batch loaded has not been shown yet.
-    const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
-    await this.beginOutside();
-    await this.#watchPages(isLaterStep || !!this.#options.keepBaseline);
-  }
-
-  /** After a wait for the element, what the page began meanwhile is not the action's doing. */
-  async beginUnlessJustBegun(): Promise<void> {
-    if (this.#elapsedMs > JUST_NOW_MS) await this.begin();
-  }
-
   /**
-   * For a step that sends no input. Changes count from when the agent last saw the page,
-   * and file choosers, new tabs and navigations stay the user's.
+   * Marks the moment from which what happens counts as the step's doing. Call it just before the input. It may also
+   * be called earlier, to share a round trip: a second call marks the moment anew only if time has passed.
    */
-  async beginWatching(): Promise<void> {
-    this.#markMoment();
-    this.effects.leaveToUser();
-    const leaving = () => !!this.view.loading.fetching;
-    if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.logAndIgnore), leaving);
+  async begin(kind: StepKind = 'input'): Promise<void> {
+    if (this.#hasBegunStep && this.#elapsedMs <= JUST_NOW_MS) return;
+    this.#hasBegunStep = true;
+    if (kind === 'input') await this.#beginInput();
+    else if (kind === 'browser') await this.#beginActing();
+    else if (kind === 'watch') await this.#beginWatching();
+    else this.#beginResuming();
   }
 
-  /** Takes up the agent's last action here, if some of its work is open. The trackers go on following it. */
-  resume(): boolean {
-    const { view } = this;
+  /** Whether the agent's last step in this tab left work open, which a step of the kind `resume` can wait for. */
+  get canResume(): boolean {
     const leftOpen = this.#leftOpen;
-    // After a hot update, the agent is not waiting for the long poll of an action that has shown its outcome.
-    const told = leftOpen && view.journal.updates(leftOpen.endMark);
-    if (!leftOpen || (leftOpen.ending === 'shown' && told?.length)) return false;
-    this.#markMoment();
-    this.effects.leaveToUser();
-    this.#start.mark = leftOpen.mark;
-    for (const frame of view.frames) {
-      this.#start.activity.set(frame, -1);
-      resumeTracking(frame);
-    }
-    return true;
-  }
-
-  /** Waits for what has begun in the tab since the agent was last told about it, as after a popup of its has closed. */
-  async catchUp(): Promise<void> {
-    const mark = this.#beganAt === undefined ? this.view.journal.told : undefined;
-    await this.beginWatching();
-    this.#mark = mark ?? this.#mark;
-    Object.assign(this.#start, { mark: this.#mark, beganUntracked: true });
-    await this.#settle();
+    // After a hot update the agent is waiting for that, not for a long poll of an action whose outcome it has seen.
+    return !!leftOpen && !(leftOpen.ending === 'shown' && this.view.journal.updates(leftOpen.endMark).length > 0);
   }
 
   /** Call before the input is sent, since a dialog or a fault may keep that from returning. */
   record(act: Act, target?: Target): void {
     this.#act = act;
     this.#target = target ?? this.#target;
-    this.view.presenter?.announce(act);
+    this.view.input.animator?.announce(act);
   }
 
   get hasActed(): boolean {
@@ -160,6 +127,7 @@ export class Action {
   /** Performs one step and waits for what it caused. It throws only if no input was sent. */
   async step(perform: Perform, options: StepOptions = {}): Promise<Step> {
     this.#options = options;
+    this.#hasBegunStep = false;
     this.retract();
     this.#longTasks.beginStep();
     let performed: Performed | undefined;
@@ -167,14 +135,14 @@ export class Action {
       return { tabId: this.view.id, act: this.#act, ending, ms: this.#elapsedMs, failure: performed?.failure, ...more };
     };
     try {
-      if (!this.view.dialog) await Promise.all(this.view.hooks.map((feature) => feature.beforeStep?.()));
+      if (!this.view.dialog) await Promise.all(this.view.plugins.map((plugin) => plugin.beforeStep?.()));
       performed = (await perform(this)) ?? {};
       this.#page = performed.page ?? (this.#page === 'whole' ? 'whole' : undefined);
       if (performed.failure && !this.#act) return ended('unfinished');
       await this.#settle({ ...performed.wait, stopWaiting: options.stopWaiting });
       const step = ended(this.#wasStopped ? 'sent' : this.#wait.ending);
       if (!this.#canLook) return step;
-      const warnings = await Promise.all(this.view.hooks.flatMap((feature) => feature.afterStep?.() ?? []));
+      const warnings = await Promise.all(this.view.plugins.flatMap((plugin) => plugin.afterStep?.() ?? []));
       return { ...step, warnings, remark: await performed.readBack?.().catch(this.pages.logAndIgnore) };
     } catch (error) {
       if (!this.#act) throw error;
@@ -191,6 +159,15 @@ export class Action {
       this.pages.logAndIgnore(error);
       return ended(performed ? 'interrupted' : 'cut short', { failure: errorPhrase(error) });
     }
+  }
+
+  /** For the tab that opened a popup, once that has closed: waits for what has begun here since the agent's last news. */
+  async waitForMissedWork(): Promise<void> {
+    const mark = this.#beganAt === undefined ? this.view.journal.told : undefined;
+    await this.#beginWatching();
+    this.#mark = mark ?? this.#mark;
+    Object.assign(this.#start, { mark: this.#mark, beganUntracked: true });
+    await this.#settle();
   }
 
   /** Waits for what is left of a step that ended as `sent`. */
@@ -222,7 +199,7 @@ export class Action {
     view.journal.setInAction(false);
     view.tidyLater(() => {
       this.effects.stop();
-      if (!view.dialog) for (const feature of view.hooks) feature.afterAction?.();
+      if (!view.dialog) for (const plugin of view.plugins) plugin.afterAction?.();
       // After a dialog the same action goes on, and `handle_dialog` waits for the rest of it.
       if (view.dialog || this.#beganAt === undefined) return;
       for (const frame of view.frames) endTracking(frame, !!leftOpen);
@@ -250,6 +227,42 @@ export class Action {
 
   get #elapsedMs(): number {
     return Math.round(performance.now() - (this.#beganAt ?? 0));
+  }
+
+  async #beginInput(): Promise<void> {
+    const { freshPopup } = this.#screen;
+    if (freshPopup && this.view.info.active) await freshPopup;
+    // A document that an earlier step of the batch loaded has not been shown yet.
+    const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
+    await this.#beginActing();
+    await this.#watchPages(isLaterStep || !!this.#options.keepBaseline);
+  }
+
+  async #beginActing(): Promise<void> {
+    // The answer to a dialog goes on with the action that raised it.
+    const mark = this.view.dialog && this.#leftOpen?.mark;
+    this.#markMoment();
+    Object.assign(this.#start, { mark: mark ?? this.#start.mark, beganUntracked: !mark });
+    this.effects.claim();
+    await this.view.input.beginActing();
+  }
+
+  async #beginWatching(): Promise<void> {
+    this.#markMoment();
+    this.effects.leaveToUser();
+    const leaving = () => !!this.view.loading.fetching;
+    if (!leaving()) await this.view.askUnless(this.#watchPages(true).catch(this.pages.logAndIgnore), leaving);
+  }
+
+  #beginResuming(): void {
+    const mark = this.#leftOpen?.mark;
+    this.#markMoment();
+    this.effects.leaveToUser();
+    this.#start.mark = mark ?? this.#start.mark;
+    for (const frame of this.view.frames) {
+      this.#start.activity.set(frame, -1);
+      resumeTracking(frame);
+    }
   }
 
   #markMoment(): void {

@@ -9,7 +9,7 @@ import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { confirmUnchanged, nameOf, type Target } from '../page/target.ts';
 import { itemPhrase } from '../render/elements.ts';
-import { move, sendMouse } from './mouse.ts';
+import { move, sendMouse } from './pointer.ts';
 
 export const RETRY_MS = 50;
 

@@ -9,8 +9,7 @@ import type { Action, Performed } from './action.ts';
 import { spotFor } from './aiming.ts';
 import { COMMAND_KEY } from './keyboard.ts';
 import type { Modifier } from './keys.ts';
-import { clickAt, move, type Press, sendMouse } from './mouse.ts';
-import { tapAt } from './touch.ts';
+import { clickAt, move, type Press, sendMouse, tapAt } from './pointer.ts';
 
 /** Only the pointer's move is tried again. */
 const MOVES = 4;
@@ -36,7 +35,7 @@ export async function clickOn(
     try {
       const [clicked] = await Promise.all([
         stepTarget(target ?? hit, { pointer: 'click', offset, holders }),
-        action.beginUnlessJustBegun(),
+        action.begin(),
         ...(armed ? [] : guarded).map((page) =>
           page.call('armGuard', page === hit.page ? (target ? hit.id : 'anything') : undefined),
         ),

@@ -7,7 +7,6 @@ import { Prompts } from '../cdp/prompts.ts';
 import type { EventOf } from '../cdp/session.ts';
 import type { Effect } from '../model/step.ts';
 import { originOf } from '../model/tab-info.ts';
-import { watch } from './watch.ts';
 
 /** How long after the first of several the others are given to begin. */
 const OTHERS_MS = 1000;
@@ -34,7 +33,7 @@ export async function awaitDownload(view: TabView, url: string, since: number, m
     const item = await find();
     return item?.state === 'in_progress' ? undefined : item;
   };
-  return (await watch(view, browser.downloads.onChanged, ms, ended)) ?? find();
+  return (await view.untilFound(browser.downloads.onChanged, ms, ended)) ?? find();
 }
 
 export class Downloads {
@@ -86,7 +85,7 @@ export class Downloads {
     const origin = originOf(this.#view.info.url ?? '');
     const isCaused = ({ url, referrer }: Item) => this.#newTabUrls.has(url) || originOf(referrer) === origin;
     const isNew = ({ url, finalUrl }: Item) => !this.#begun.some((each) => each.url === url || each.url === finalUrl);
-    const items = await watch(this.#view, browser.downloads.onCreated, ms, async () => {
+    const items = await this.#view.untilFound(browser.downloads.onCreated, ms, async () => {
       const found = (await downloadsSince(this.#startedAt)).filter(isCaused);
       return found.length > 0 ? found : undefined;
     });

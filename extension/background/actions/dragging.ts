@@ -3,8 +3,7 @@ import type { Point } from '../../shared/page-model.ts';
 import type { Protocol } from '../cdp/session.ts';
 import type { Pages } from '../page/pages.ts';
 import { targetAt } from './aiming.ts';
-import { down, move, type Press, sendMouse, up } from './mouse.ts';
-import { sendTouches, touch, withoutSwipeNavigation } from './touch.ts';
+import { down, move, type Press, sendMouse, sendTouches, touch, up, withoutSwipeNavigation } from './pointer.ts';
 
 export function between(from: Point, to: Point, share: number): Point {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
@@ -54,7 +53,7 @@ export class Drag {
     this.at = point;
     if (this.#byFinger) return sendTouches(view, touch('touchMove', point));
     if (!this.#data) return sendMouse(view, { ...move(point, true), button, buttons, modifiers });
-    await view.presenter?.moveTo(point, true);
+    await view.input.animator?.moveTo(point, true);
     if (!this.#entered) await this.#dragEvent('dragEnter');
     this.#entered = true;
     await this.#dragEvent('dragOver');
@@ -91,7 +90,7 @@ export class Drag {
   async #dragEvent(type: 'dragEnter' | 'dragOver' | 'drop'): Promise<void> {
     // A page can put the path of a local file into a drag, and the drop would hand it that file.
     if (this.#data)
-      await this.#pages.view.sendInput('Input.dispatchDragEvent', {
+      await this.#pages.view.input.send('Input.dispatchDragEvent', {
         type,
         ...this.at,
         data: { ...this.#data, files: undefined },

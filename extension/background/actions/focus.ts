@@ -20,7 +20,9 @@ export async function focused(pages: Pages): Promise<{ page: Page; target?: Targ
 export async function focusAsSeen(pages: Pages): Promise<Target | undefined> {
   const { view } = pages;
   const { target } = await focused(pages);
-  const moved = view.othersGaveInput ? await pages.inEvery((page) => page.call('focusMovedFor', view.agent.id)) : [];
+  const moved = view.input.othersGaveInput
+    ? await pages.inEvery((page) => page.call('focusMovedFor', view.agent.id))
+    : [];
   if (!moved.includes(true)) return target;
   throw new Refusal(
     say`The user or another agent has moved the focus${target && say` to ${nameOf(target)}`}, so no key was sent. Give the ref or selector of the element that you mean.`,
@@ -38,11 +40,11 @@ export async function untilWorkable(pages: Pages, target: Target, id: number, mu
     const spot = await aimAt(pages, { ...target, id }, {});
     return 'obstacle' in spot && spot.page !== page ? spot : {};
   });
-  const { presenter } = pages.view;
-  if (!presenter) return;
+  const { animator } = pages.view.input;
+  if (!animator) return;
   const { x, y, width, height } = await page.boxInTab(await page.call('box', id));
   // Clear of the text that is about to come.
-  await presenter.moveTo({ x: x + width * 0.85, y: y + height * 0.7 });
+  await animator.moveTo({ x: x + width * 0.85, y: y + height * 0.7 });
 }
 
 export async function takeFocus(target: Target, id = target.id): Promise<void> {

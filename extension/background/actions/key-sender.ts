@@ -80,7 +80,7 @@ export class KeySender {
 
   async type(text: string, { lineBreakIsEnter, ...typing }: Typing): Promise<void> {
     const { view } = this.#page;
-    const delayMs = typing.delayMs || view.presenter?.keyMs(text.length);
+    const delayMs = typing.delayMs || view.input.animator?.keyMs(text.length);
     const { documents } = view.loading;
     // A line break goes in as text anyway, so the lines before it go with it. The last has the keys that pages listen for.
     const inserted = lineBreakIsEnter || delayMs ? 0 : text.lastIndexOf('\n') + 1;

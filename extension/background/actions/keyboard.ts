@@ -47,9 +47,9 @@ export function halfPress(half: 'down' | 'up', chord: Chord): KeyEvent {
 }
 
 export async function press(view: TabView, chord: Chord): Promise<void> {
-  await Promise.all(chordEvents(chord).map((event) => view.sendInput('Input.dispatchKeyEvent', event)));
+  await Promise.all(chordEvents(chord).map((event) => view.input.send('Input.dispatchKeyEvent', event)));
 }
 
 export async function insertText(view: TabView, text: string): Promise<void> {
-  await view.sendInput('Input.insertText', { text });
+  await view.input.send('Input.insertText', { text });
 }

@@ -1,8 +1,12 @@
 // Gathers what an action has caused: from the journals first, and from the page with the room that is left.
+
+import type { OpenWork } from '../../shared/waiting/facts.ts';
+import type { TabView } from '../access/tab-view.ts';
 import { DialogOpen } from '../cdp/dialogs.ts';
 import type { PageReport } from '../model/elements.ts';
 import { PageGone } from '../model/errors.ts';
-import type { Report } from '../model/step.ts';
+import type { SeenRequest } from '../model/request.ts';
+import type { Act, NamedWork, Report } from '../model/step.ts';
 import { type ChangeOptions, pageChanges, wholePage } from '../page/changes.ts';
 import { problemsSince } from '../page/console-report.ts';
 import type { Pages } from '../page/pages.ts';
@@ -11,7 +15,6 @@ import { errorPhrase } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { measure } from '../render/write.ts';
 import type { WaitResult } from './settle.ts';
-import { namedWork } from './unfinished.ts';
 
 export type Show = 'changes' | 'page' | 'nothing';
 
@@ -21,6 +24,32 @@ interface Look extends ChangeOptions {
 
 const LISTED_PROBLEMS = 6;
 const ATTEMPTS = 3;
+
+const LISTED_REQUESTS = 3;
+const LISTED_TIMERS = 2;
+
+/** Each kind once, the timers that are shortest, and requests by their ids where the agent may see them. */
+function namedWork(open: OpenWork[], sent: SeenRequest[]): NamedWork[] {
+  const requests = sent.filter((request) =>
+    open.some(({ kind, sequence }) => sequence === request.sequence && kind !== 'picture'),
+  );
+  const others = open
+    .filter(({ sequence }) => !requests.some((request) => request.sequence === sequence))
+    .map(({ kind, ms }) => ({ kind, ms: ms && Math.round(ms) }))
+    .sort((a, b) => (a.ms ?? 0) - (b.ms ?? 0));
+  const kinds = Map.groupBy(
+    new Map(others.map((work) => [`${work.kind} ${work.ms}`, work])).values(),
+    ({ kind }) => kind,
+  );
+  const more = requests.length - LISTED_REQUESTS;
+  return [
+    ...requests
+      .slice(0, LISTED_REQUESTS)
+      .map(({ id, status }) => ({ kind: 'request', id, hasBegun: !!status }) as const),
+    ...(more > 0 ? [{ kind: 'more requests', count: more } as const] : []),
+    ...kinds.values().flatMap((same) => same.slice(0, LISTED_TIMERS)),
+  ];
+}
 
 async function lookAtPage(pages: Pages, look: Look): Promise<PageReport | undefined> {
   const { view } = pages;
@@ -65,10 +94,38 @@ export async function gatherReport(
   const [requests, problems] = await Promise.all([
     reportRequests(view, sent, view.hasPage ? view.top.url : '', brief),
     problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
-    ...view.hooks.map((feature) => feature.beforeReport?.()),
+    ...view.plugins.map((plugin) => plugin.beforeReport?.()),
   ]);
   const open = { open: namedWork(wait.open, all), isUnfinished: wait.ending === 'unfinished' };
   const report = { effects, updates, requests, problems, hits, ...open };
   const page = await lookAtPage(pages, { ...look, budget: look.budget - measure(...reportSections(report)) });
   return { ...report, page, dialog: view.dialog };
+}
+
+const NOTICEABLE_MS = 150;
+/** A pause begins before the worker hears of it. */
+const PAUSE_FACTOR = 2;
+
+/** Tells a task that the page made long from one that Tabwire or a dialog did. */
+export class LongTasks {
+  /** Of all steps. Undefined if none was noticeable. */
+  longestMs: number | undefined;
+  readonly #view: TabView;
+  #pausedBefore = 0;
+
+  constructor(view: TabView) {
+    this.#view = view;
+  }
+
+  beginStep(): void {
+    this.#pausedBefore = this.#view.pausedMs;
+  }
+
+  endStep(act: Act | undefined, measuredMs = 0): void {
+    // A step that reads the page as it runs has long tasks of our own, and a dialog's task was waiting.
+    const reads = (act?.kind === 'wait' && !act.resumed) || (act?.kind === 'scroll' && act.to === 'text');
+    if (!act || reads || act.kind === 'dialog') return;
+    const ms = Math.round(measuredMs - PAUSE_FACTOR * (this.#view.pausedMs - this.#pausedBefore));
+    if (ms >= (this.longestMs ?? NOTICEABLE_MS)) this.longestMs = ms;
+  }
 }

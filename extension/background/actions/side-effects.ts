@@ -1,15 +1,15 @@
 // What an action causes outside its page: new tabs, downloads, a file chooser, Chrome's prompts, a navigation that was refused.
+
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
+import { PERMISSIONS } from '../../shared/prompts.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { askForTab } from '../browser/tab-infos.ts';
-import { Prompts, type RaisedPrompt } from '../cdp/prompts.ts';
+import { Prompts, permissionState, type RaisedPrompt } from '../cdp/prompts.ts';
 import type { EventOf } from '../cdp/session.ts';
 import type { Effect } from '../model/step.ts';
 import { Downloads } from './downloads.ts';
-import { promptEffect } from './prompts.ts';
-import { watch } from './watch.ts';
 
 const POPUP_MS = 1000;
 const POPUP_LOAD_MS = 2000;
@@ -17,10 +17,19 @@ const LISTED = 10;
 
 /** Until a tab that a page has opened has loaded or closed, or has had its time. */
 export async function untilTabShows(view: TabView, tabId: number): Promise<void> {
-  await watch(view, browser.tabs.onUpdated, POPUP_LOAD_MS, async () => {
+  await view.untilFound(browser.tabs.onUpdated, POPUP_LOAD_MS, async () => {
     const info = await askForTab(tabId);
     return !info || (info.status === 'complete' && !info.pendingUrl) || undefined;
   });
+}
+
+/** Undefined for a permission that the site has, since Chrome then asks nothing. */
+async function promptEffect({ prompt, session, contextId }: RaisedPrompt): Promise<Effect | undefined> {
+  if (prompt === 'print') return { kind: 'print skipped' };
+  const permission = PERMISSIONS.find((name) => name === prompt);
+  if (!permission) return { kind: 'prompt', prompt, denied: false };
+  const state = await permissionState(session, contextId, permission);
+  return state === 'prompt' || state === 'denied' ? { kind: 'prompt', prompt, denied: state === 'denied' } : undefined;
 }
 
 export class SideEffects {
@@ -42,7 +51,7 @@ export class SideEffects {
 
   get any(): boolean {
     const count = this.#expectedTabs + this.#opened.length + this.#prompts.size;
-    return count > 0 || this.#downloads.any || !!this.chooser || !!this.#view.refusedNavigation;
+    return count > 0 || this.#downloads.any || !!this.chooser || !!this.#view.input.refusedNavigation;
   }
 
   start(): void {
@@ -50,7 +59,7 @@ export class SideEffects {
     if (this.#stops.length > 0) return;
     this.#stops = [
       // From the user's own click on, a chooser, a tab or a navigation is theirs.
-      view.onUserInput(() => this.leaveToUser()),
+      view.input.onUserInput(() => this.leaveToUser()),
       view.on('Page.windowOpen', () => this.#expectedTabs++),
       view.on('Page.frameRequestedNavigation', ({ disposition }) => {
         if (disposition === 'newTab' || disposition === 'newWindow') this.#expectedTabs ||= 1;
@@ -76,7 +85,7 @@ export class SideEffects {
 
   leaveToUser(): void {
     this.claim(false);
-    this.#view.endActing();
+    this.#view.input.endActing();
   }
 
   stop(): void {
@@ -101,7 +110,7 @@ export class SideEffects {
       ...downloads,
       ...(await Promise.all(this.#prompts.values().map(promptEffect))),
     ];
-    if (view.refusedNavigation) effects.push({ kind: 'navigation refused', why: view.refusedNavigation });
+    if (view.input.refusedNavigation) effects.push({ kind: 'navigation refused', why: view.input.refusedNavigation });
     if (this.chooser) effects.push({ kind: this.chooser.backendNodeId ? 'file chooser' : 'system picker' });
     return effects.filter((effect) => effect !== undefined);
   }

@@ -1,7 +1,7 @@
 // The browser's own rules that lead from a loopback name to a site of its own. They hold without the debugger.
 import browser from 'webextension-polyfill';
 import type { ForwardInfo } from '../../../protocol/wire.ts';
-import { identityHostname } from '../model/own-sites.ts';
+import { identityHostname } from '../model/site-aliases.ts';
 
 type Rule = Omit<chrome.declarativeNetRequest.Rule, 'id'>;
 type Condition = chrome.declarativeNetRequest.RuleCondition;

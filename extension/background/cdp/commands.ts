@@ -2,14 +2,12 @@
 import { abortable, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS } from '../../../protocol/limits.ts';
-import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { Detached, PageGone, Unresponsive } from '../model/errors.ts';
 import { DialogOpen } from './dialogs.ts';
-import type { FeatureKind, TabFeature } from './features.ts';
 import type { LeasedDomain } from './leases.ts';
 import type { Loading } from './loading.ts';
-import type { Script } from './scripts.ts';
+import type { PluginKind, TabPlugin } from './plugins.ts';
 import type { Command, EventName, EventOf, ParamsOf, ResultOf, Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
@@ -21,7 +19,7 @@ const RESUME_ATTEMPTS = 3;
 const READY_ATTEMPTS = 5;
 const OBJECT_GROUP = 'tabwire';
 
-/** The others read or change what may be out of reach, and so have a method of `TabView` each. */
+/** The commands that a handler may send as they are. The others touch what may be out of reach, so a view sends them. */
 export type FreeCommand = Exclude<
   Command,
   | `Page.${'captureScreenshot' | 'printToPDF' | 'handleJavaScriptDialog' | 'getNavigationHistory'}`
@@ -33,6 +31,13 @@ export type FreeCommand = Exclude<
 >;
 
 export type InputCommand = Command & `Input.${string}`;
+
+export type SendAny = <C extends Command>(
+  command: C,
+  params?: ParamsOf<C>,
+  session?: Session,
+  ms?: number,
+) => Promise<ResultOf<C>>;
 
 export abstract class TabCommands {
   protected readonly tab: Tab;
@@ -103,31 +108,22 @@ export abstract class TabCommands {
     this.#interruption.abort(reason);
   }
 
-  use<Feature extends TabFeature>(kind: FeatureKind<Tab, Feature>): Feature {
-    return this.tab.features.use(kind);
+  use<Plugin extends TabPlugin>(kind: PluginKind<Tab, Plugin>): Plugin {
+    return this.tab.plugins.use(kind);
   }
 
   hold(session: Session, domain: LeasedDomain): () => Promise<void> {
     return this.tab.leases.hold(session, domain);
   }
 
-  /** Oldest first. */
-  scriptsIn(session: Session): Promise<Script[]> {
-    return this.tab.debugging.list(session);
+  /** The plugins that are running, for their part in each action. */
+  get plugins(): TabPlugin[] {
+    return this.tab.plugins.running;
   }
 
-  textOf(script: Script): Promise<string> {
-    return this.tab.debugging.textOf(script);
-  }
-
-  /** The features that are running, for their part in each action. */
-  get hooks(): TabFeature[] {
-    return this.tab.features.running;
-  }
-
-  /** The tab's feature of this kind, if it is running. */
-  find<Feature extends TabFeature>(kind: FeatureKind<Tab, Feature>): Feature | undefined {
-    return this.tab.features.has(kind) ? this.tab.features.find(kind) : undefined;
+  /** The tab's plugin of this kind, if it is running. */
+  find<Plugin extends TabPlugin>(kind: PluginKind<Tab, Plugin>): Plugin | undefined {
+    return this.tab.plugins.has(kind) ? this.tab.plugins.find(kind) : undefined;
   }
 
   on<E extends EventName>(name: E, listener: (event: EventOf<E>, session: Session) => void): () => void {
@@ -179,13 +175,6 @@ export abstract class TabCommands {
 
   send<C extends FreeCommand>(command: C, params?: ParamsOf<C>, session?: Session, ms?: number): Promise<ResultOf<C>> {
     return this.sendAny(command, params, session, ms);
-  }
-
-  /** Input that was on its way when Chrome detached has reached the page. Only its receipt is lost. */
-  async sendInput<C extends InputCommand>(command: C, params: ParamsOf<C>): Promise<void> {
-    await this.sendAny(command, params, undefined, WAIT.computing).catch((error: unknown) => {
-      if (!(error instanceof Detached && error.wasSent)) throw error;
-    });
   }
 
   /** For what the browser answers by itself, whatever state the page is in. Undefined if it takes too long. */
@@ -253,6 +242,30 @@ export abstract class TabCommands {
     let held = false;
     await this.askUnless(undefined, () => (held ||= holds()), ms);
     return held;
+  }
+
+  /** Like `until`, for an event of an extension API: `look` runs after each, until it gives something or time is up. */
+  async untilFound<T>(
+    event: chrome.events.Event<() => void>,
+    ms: number,
+    look: () => Promise<T | undefined>,
+  ): Promise<T | undefined> {
+    let fired = false;
+    const wake = () => {
+      fired = true;
+      this.wake();
+    };
+    event.addListener(wake);
+    try {
+      for (const deadline = performance.now() + ms; ; ) {
+        fired = false;
+        const found = await look();
+        if (found !== undefined || !(await this.until(() => fired, deadline - performance.now()).catch(ignore)))
+          return found;
+      }
+    } finally {
+      event.removeListener(wake);
+    }
   }
 
   /** For handles on a page's objects. Frames share a session and work at once, so none goes before the turn ends. */

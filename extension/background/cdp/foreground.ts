@@ -1,4 +1,4 @@
-import type { TabFeature } from './features.ts';
+import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 
 /** The frames themselves are not wanted. */
@@ -9,7 +9,7 @@ export function keepPainting(session: Session): void {
 }
 
 /** Makes a hidden tab run and paint as if it were in front. Detaching ends it. */
-export class Foreground implements TabFeature {
+export class Foreground implements TabPlugin {
   readonly name = 'foreground';
 
   apply(session: Session): void {

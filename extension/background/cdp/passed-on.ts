@@ -1,7 +1,7 @@
 // Tells which of a service worker's requests it sends for this tab. Chrome does not say, and the others are the user's.
 import browser from 'webextension-polyfill';
 import { within } from '../../../protocol/async.ts';
-import { hostnameOf } from '../model/own-sites.ts';
+import { hostnameOf } from '../model/site-aliases.ts';
 import type { Connection } from './connection.ts';
 import type { EventOf, Session } from './session.ts';
 

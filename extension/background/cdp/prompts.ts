@@ -2,7 +2,7 @@
 import { ignore, within } from '../../../protocol/async.ts';
 import { type Permission, PROMPT_EVENT, PROMPTS, type Prompt } from '../../shared/prompts.ts';
 import { Signal } from '../model/signal.ts';
-import type { TabFeature } from './features.ts';
+import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 import { INPUT_WORLD } from './user-input.ts';
@@ -39,7 +39,7 @@ export async function permissionState(
   return (await within(QUERY_MS, asked.catch(ignore)))?.result.value;
 }
 
-export class Prompts implements TabFeature {
+export class Prompts implements TabPlugin {
   readonly name = 'prompts';
   readonly raised = new Signal<[RaisedPrompt]>();
   /** A link with `download` was followed. From the second on, Chrome asks the user first. */

@@ -5,12 +5,12 @@ import type { AuthRequests } from './auth-requests.ts';
 import { Connection } from './connection.ts';
 import { Debugging } from './debugging.ts';
 import { Dialogs } from './dialogs.ts';
-import { Features } from './features.ts';
 import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
 import { Leases } from './leases.ts';
 import { Loading } from './loading.ts';
 import { Pauses } from './pauses.ts';
+import { Plugins } from './plugins.ts';
 import type { Session } from './session.ts';
 import { SignIns } from './sign-ins.ts';
 
@@ -27,7 +27,7 @@ export class Tab {
   readonly debugging: Debugging;
   readonly pauses: Pauses;
   readonly interception: Interception;
-  readonly features: Features<Tab>;
+  readonly plugins: Plugins<Tab>;
   readonly leases = new Leases();
   /** Fires after every event, so that waits can look at the state again. */
   readonly changed = new Signal();
@@ -67,7 +67,7 @@ export class Tab {
     this.interception = new Interception(connection, this.frames);
     this.debugging = new Debugging(connection);
     this.pauses = new Pauses(connection, this.debugging, () => this.changed.emit());
-    this.features = new Features<Tab>(this);
+    this.plugins = new Plugins<Tab>(this);
     connection.sessionStarted.listen((session) => {
       if (session.kind !== 'page') return;
       this.wasSilent = false;
@@ -99,7 +99,7 @@ export class Tab {
   async release(haste?: 'at once'): Promise<void> {
     this.agents.clear();
     this.tidyNow();
-    const ended = this.features.end();
+    const ended = this.plugins.end();
     if (!haste) await within(ENDING_MS, ended);
     // Another agent may have come meanwhile.
     if (this.agents.size === 0) await this.connection.detach();
@@ -108,7 +108,7 @@ export class Tab {
   /** Ends what the agent has set up, and with the last agent all else. */
   async leave(agentId: string): Promise<void> {
     if (!this.agents.delete(agentId)) return;
-    await (this.agents.size > 0 ? this.features.end(agentId) : this.release());
+    await (this.agents.size > 0 ? this.plugins.end(agentId) : this.release());
   }
 
   closed(): void {

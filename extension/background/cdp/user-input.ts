@@ -2,8 +2,8 @@
 import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { Signal } from '../model/signal.ts';
-import type { TabFeature } from './features.ts';
 import type { Frame } from './frames.ts';
+import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
@@ -22,7 +22,7 @@ export async function evaluateApart({ id: frameId, main }: Frame, expression: st
   return (await main.session.send('Runtime.evaluate', params)).result.value;
 }
 
-export class UserInput implements TabFeature {
+export class UserInput implements TabPlugin {
   readonly name = 'user input';
   readonly noticed = new Signal();
   /** The user has typed or dropped something here. */

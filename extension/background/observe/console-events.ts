@@ -41,7 +41,7 @@ export function uncaughtStack({
   return stackTrace ? positionsOf(stackTrace) : url ? [{ url, line: lineNumber, column: columnNumber }] : [];
 }
 
-export function followConsole({ connection, frames, features }: Tab, journal: Journal, uiChanged: Signal): void {
+export function followConsole({ connection, frames, plugins }: Tab, journal: Journal, uiChanged: Signal): void {
   let [expanding, logged] = [0, 0];
   let issues = new Set<string>();
 
@@ -81,7 +81,7 @@ export function followConsole({ connection, frames, features }: Tab, journal: Jo
     const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
     if (entry.level === 'error' || entry.level === 'warning') {
       const report = { text: full.text, objects, isUncaught: entry.kind === 'uncaught', session, contextId };
-      full.readLocals = features.running.find((feature) => feature.explainError)?.explainError?.(report);
+      full.readLocals = plugins.running.find((plugin) => plugin.explainError)?.explainError?.(report);
     }
     if (objects.some(isPartial)) makeExpandable(full, objects, session, write);
     if (add(full)) expandEarly(full);

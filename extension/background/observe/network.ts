@@ -2,9 +2,9 @@ import QuickLRU from 'quick-lru';
 import { NETWORK_ENTRIES } from '../../../protocol/limits.ts';
 import { DEV_SOCKET, DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import type { Session } from '../cdp/session.ts';
-import { isReroutedAs } from '../model/own-sites.ts';
 import type { Body, PageRequest, StreamMessage } from '../model/request.ts';
 import { Ring } from '../model/ring.ts';
+import { isReroutedAs } from '../model/site-aliases.ts';
 
 const MAX_URL_CHARS = 4000;
 

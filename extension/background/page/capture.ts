@@ -93,7 +93,7 @@ async function redraw(
  */
 export async function dropScrollBars({ view }: Pages, { visible }: ViewMetrics, area: Box): Promise<boolean> {
   if (view.isMobile || encloses(visible, area)) return false;
-  await view.capture({ clip: { x: 0, y: 0, width: 1, height: 1, scale: 1 }, captureBeyondViewport: true });
+  await view.capture.screenshot({ clip: { x: 0, y: 0, width: 1, height: 1, scale: 1 }, captureBeyondViewport: true });
   return true;
 }
 
@@ -120,7 +120,7 @@ export async function capture(
   const before = await concealedAreas(pages);
   const inView = encloses(metrics.visible, area);
   const limit = Math.min(format.width / area.width, format.height / area.height);
-  const data = await pages.view.capture({
+  const data = await pages.view.capture.screenshot({
     optimizeForSpeed: true,
     ...(!inView && { clip: await clipOf(pages, metrics, area, limit), captureBeyondViewport: true }),
   });

@@ -5,8 +5,8 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import pageSource from '../../content/page/main.ts?source';
 import { COPIED_BINDING } from '../../shared/clipboard.ts';
 import type { TabView } from '../access/tab-view.ts';
-import type { TabFeature } from '../cdp/features.ts';
 import type { Context, Frame } from '../cdp/frames.ts';
+import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { PageGone } from '../model/errors.ts';
 
@@ -87,7 +87,7 @@ async function install(view: TabView, frame: Frame, main: Context): Promise<Page
   return document;
 }
 
-export class PageScripts implements TabFeature {
+export class PageScripts implements TabPlugin {
   readonly name = 'page scripts';
   readonly #tab: Tab;
   readonly #documents = new WeakMap<Context, Promise<PageDocument>>();

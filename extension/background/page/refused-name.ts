@@ -1,7 +1,7 @@
 // Tells when an app turns down the name under which an identity or a forward shows it.
 import type { TabView } from '../access/tab-view.ts';
-import { hostnameOf } from '../model/own-sites.ts';
 import { hasFailed, type RefusedName, type SeenRequest } from '../model/request.ts';
+import { hostnameOf } from '../model/site-aliases.ts';
 
 const ABOUT_THE_NAME =
   /(?:invalid|blocked|disallowed|unknown|untrusted|bad|unrecognized)[\w .]{0,20}?(?:host|origin)|(?:host|origin)[^.]{0,80}?(?:not (?:allowed|permitted|trusted)|check(?:ing)? failed|(?:did|does) ?n[o']t match)|redirect.ur[il]/i;
@@ -39,7 +39,7 @@ async function signOfRefusal(
 }
 
 export async function findRefusedName(view: TabView, requests: SeenRequest[]): Promise<RefusedName | undefined> {
-  const site = view.ownSite;
+  const site = view.siteAlias;
   if (!site) return undefined;
   for (const request of requests) {
     const sign = request.servedBy === 'mock' ? undefined : await signOfRefusal(view, request, site.hostname);

@@ -5,8 +5,8 @@ import type { FrameLook } from '../../content/tracker/look.ts';
 import type { TrackerApi } from '../../content/tracker/main.ts';
 import trackerSource from '../../content/tracker/main.ts?source';
 import { BUSY_SIGNS, PAGE_WORK, SHOWN, type WaitEnding, type Work } from '../../shared/waiting/facts.ts';
-import type { TabFeature } from '../cdp/features.ts';
 import type { Frame } from '../cdp/frames.ts';
+import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { parseStack, type ScriptPosition } from '../model/stack.ts';
@@ -106,7 +106,7 @@ async function installOnce(session: Session): Promise<void> {
   await session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
 }
 
-export class Tracker implements TabFeature {
+export class Tracker implements TabPlugin {
   readonly name = 'tracker';
   /** The last action, if some of its work was still open. The trackers go on following it. The marks are of its start and end. */
   leftOpen: { agentId: string; mark: number; endMark: number; ending: WaitEnding } | undefined;
@@ -115,7 +115,7 @@ export class Tracker implements TabFeature {
   constructor(tab: Tab) {
     this.#tab = tab;
     tab.connection.on('Page.frameNavigated', ({ type }, session) => {
-      if (type === 'BackForwardCacheRestore' && tab.features.has(Tracker)) void installOnce(session).catch(ignore);
+      if (type === 'BackForwardCacheRestore' && tab.plugins.has(Tracker)) void installOnce(session).catch(ignore);
     });
   }
 

@@ -75,7 +75,7 @@ export class Agent implements Caller {
   }
 
   /** The project of an agent that reaches all tabs. */
-  get ownFolder(): string | undefined {
+  get projectFolder(): string | undefined {
     return this.scope.kind === 'all' ? (this.folder ?? this.approvedFolder) : undefined;
   }
 
@@ -182,7 +182,7 @@ export class Agents {
   }
 
   #inForce(tabId: number | undefined, agent: AgentInfo): SetUp['kind'][] {
-    const { tabs, ownSites, stepLogs, secrets, policy } = this.#parts;
+    const { tabs, siteAliases, stepLogs, secrets, policy } = this.#parts;
     const kinds: (SetUp['kind'] | false | undefined)[] =
       tabId === undefined
         ? [
@@ -190,8 +190,8 @@ export class Agents {
             stepLogs.of(agent).entries.length > 0 && 'steps',
           ]
         : [
-            ...(tabs.existing(tabId)?.features.running.map((feature) => feature.setUpBy?.(agent.id)) ?? []),
-            ownSites.identityIn(tabId, '') && 'identity',
+            ...(tabs.existing(tabId)?.plugins.running.map((plugin) => plugin.setUpBy?.(agent.id)) ?? []),
+            siteAliases.identityIn(tabId, '') && 'identity',
           ];
     return kinds.filter((kind) => !!kind);
   }

@@ -72,7 +72,7 @@ export class CallInTab implements TabCall {
     const { turns } = call.services;
     const turn: Turn = { owner: call, signal: view.signal, interrupt: (reason) => view.interrupt(reason) };
     const waited = await turns.take(view.id, turn);
-    const stop = view.onDialog((dialog) => {
+    const stop = view.dialogs.onOpen((dialog) => {
       // Chrome brings a tab to the front for this one.
       dialog.tookScreen = dialog.type === 'beforeunload' && !view.info.active;
     });
@@ -115,7 +115,7 @@ export class CallInTab implements TabCall {
     view.mustBeOpen();
     await loadIfUnloaded(pages);
     await pages.ready();
-    await view.awaitHotUpdate();
+    await view.code.awaitHotUpdate();
     view.mainWorld();
   }
 
@@ -128,7 +128,7 @@ export class CallInTab implements TabCall {
       if (!view.attached && recorder.isRecorded(view.info.url ?? '')) await recorder.collect(view.id);
       await view.attach().catch(ignore);
       if (view.attached && !view.loading.fetching) await view.answers(REPLAY_MS);
-      if (view.attached) await view.awaitHotUpdate().catch(this.pages.logAndIgnore);
+      if (view.attached) await view.code.awaitHotUpdate().catch(this.pages.logAndIgnore);
     }
     await this.gatherNews({ dialog: true });
   }
@@ -209,7 +209,7 @@ export class CallInTab implements TabCall {
       await opener.preparePage();
       opener.#action ??= new Action(opener.pages, call.browser);
       opener.steps.adoptLastStep();
-      await opener.#action.catchUp();
+      await opener.#action.waitForMissedWork();
       return opener;
     } catch (error) {
       return opener.pages.logAndIgnore(error);

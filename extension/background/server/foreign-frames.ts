@@ -18,9 +18,9 @@ export function giveBackForeignFrames(tab: Tab, turns: Turns): void {
     if (!tether.hasFramesAside || isInUse() || tab.dialogs.open) return;
     const userIsThere = userInputAt > tab.lastUsedAt;
     // Mocks and emulation give way only to the user, and are applied again at the next call.
-    if (tab.features.describe().length > 0) return void (userIsThere && tab.connection.detach());
+    if (tab.plugins.describe().length > 0) return void (userIsThere && tab.connection.detach());
     const waitMs = tab.lastUsedAt + BETWEEN_CALLS_MS - Date.now();
-    if (userIsThere || !tab.features.has(Foreground) || waitMs <= 0) void tab.release();
+    if (userIsThere || !tab.plugins.has(Foreground) || waitMs <= 0) void tab.release();
     else lookIn(waitMs);
   };
   const lookIn = (ms: number) => {

@@ -10,7 +10,7 @@ const IDLE_MS = 3 * 60_000;
 export function followReleases({ tabs, turns, policy, store, agents, workspaces }: WorkerParts): void {
   const isHidden = (url: string) => policy.judge(ALL_TABS, url).reach === 'hidden';
   const isNeeded = (tab: Tab) =>
-    !!turns.holder(tab.id) || tab.readers > 0 || !!tab.dialogs.open || tab.features.describe().length > 0;
+    !!turns.holder(tab.id) || tab.readers > 0 || !!tab.dialogs.open || tab.plugins.describe().length > 0;
   const releaseWhenIdle = (tab: Tab) => {
     let timer: ReturnType<typeof setInterval> | undefined;
     const look = () => {

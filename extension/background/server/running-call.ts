@@ -132,7 +132,7 @@ export class RunningCall implements Call {
     const { view } = this.about ?? {};
     if (!view || view.state === 'closed') return undefined;
     const info = await this.browser.tab(view.id);
-    return info ? { tab: this.browser.summary(info), news: this.news, features: view.features } : 'gone';
+    return info ? { tab: this.browser.summary(info), news: this.news, features: view.activeNotes } : 'gone';
   }
 
   /** Call once its work has really stopped, which may be after a cancelled call has been answered. */

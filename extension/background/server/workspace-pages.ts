@@ -48,7 +48,7 @@ export class WorkspacePages {
     const { settings, workspaces, agents, host } = this.#worker;
     const folders = [
       ...workspaces.all.flatMap((scope) => (scope.kind === 'workspace' ? scope.root : [])),
-      ...agents.all.flatMap((agent) => agent.ownFolder ?? []),
+      ...agents.all.flatMap((agent) => agent.projectFolder ?? []),
     ];
     const roots = settings.reloadOnSave ? [...new Set(folders)] : [];
     if (!host.endpoint || (!afresh && roots.join('\n') === this.#watched)) return;
@@ -72,7 +72,7 @@ export class WorkspacePages {
   /** An agent with all tabs owns none. Its pages are the one that it works in, and those that its folder's servers serve. */
   async #usersTabsFor(root: string): Promise<TabInfo[]> {
     const { agents, host, workspaces } = this.#worker;
-    const there = agents.all.filter((agent) => agent.ownFolder === root);
+    const there = agents.all.filter((agent) => agent.projectFolder === root);
     if (!there[0]) return [];
     const [ports, tabs] = await Promise.all([host.connected.request('listPorts', { root }), there[0].browser.tabs()]);
     const isServed = (url: URL | undefined) =>

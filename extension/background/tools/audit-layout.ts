@@ -110,8 +110,8 @@ async function atManyWidths(pages: Pages): Promise<Phrase[]> {
 
 export async function auditLayout({ pages, view, call }: TabCall, widths: boolean | undefined): Promise<Phrase[]> {
   if (!widths) return atPresentWidth(pages);
-  await view.untilUserPauses();
-  const sawAllInput = call.browser.isAgentsOwn(view.info);
+  await view.input.untilUserPauses();
+  const sawAllInput = call.browser.isUntouchedByUser(view.info);
   const typed = await pages.inEvery((page) => page.call('holdsTypedText', sawAllInput));
   if (!typed.includes(true)) return atManyWidths(pages);
   const why = say`No other widths were tried: a field here is filled in, and some apps throw a form away when they are resized. Open this address with open_tab, and audit it there.`;

@@ -42,7 +42,7 @@ async function close(tab: TabCall, answers: boolean): Promise<Phrase> {
   if (info.pinned) {
     // A page that is out of reach cannot be asked, and so may have some.
     if (!(answers ? await hasUnsavedWork(view) : !view.isOpen && !info.discarded)) return unload(tab);
-    view.askBeforeLeaving(() => unload(tab));
+    view.dialogs.askBeforeLeaving(() => unload(tab));
   } else {
     browser.tabs.remove(info.id).catch(ignore);
     // This ends early, with an error, when the tab goes or a dialog opens.

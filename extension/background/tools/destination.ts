@@ -1,8 +1,8 @@
 // Where an address that an agent gives leads: to a forward's name, into an identity, or nowhere.
 import { LOOPBACK_NAMES, resolveAddress } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { Identity } from '../access/own-sites.ts';
-import { identityHostname, inIdentity, parseIdentity } from '../model/own-sites.ts';
+import type { Identity } from '../access/site-aliases.ts';
+import { identityHostname, inIdentity, parseIdentity } from '../model/site-aliases.ts';
 import type { Call, TabCall } from './tool.ts';
 
 const NOT_LOOPBACK =

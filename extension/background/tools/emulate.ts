@@ -3,7 +3,7 @@ import { ignore } from '../../../protocol/async.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { address, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { TabFeature } from '../cdp/features.ts';
+import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { throttleIn, throttlePassedOn } from '../cdp/throttling.ts';
@@ -47,7 +47,7 @@ function commands(session: Session, conditions: Conditions): Promise<unknown>[] 
   ];
 }
 
-export class Emulation implements TabFeature {
+export class Emulation implements TabPlugin {
   readonly name = 'emulation';
   conditions: Conditions = {};
   /** The agent whose leaving ends it. */

@@ -61,7 +61,7 @@ export const evaluate: Tool<'evaluate'> = {
     if (!page?.document.secretsEvent) await findSecrets();
     const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
     await steps.beforeLeaving();
-    await view.beginActing();
+    await view.input.beginActing();
     if (target) {
       const objectId = await target.page.mainHandle(target.id);
       const functionDeclaration = `function () { window[${ELEMENT_KEY}] = this }`;

@@ -20,10 +20,10 @@ export const handleDialog = actionTool<'handle_dialog'>(
       throw new TabwireError('A sign-in needs username, and the password as text. Or cancel it with accept: false.');
     const name = username && call.restore(username, originOf(dialog.site), 'text');
     if (signsIn && answer) action.pages.secrets.addPassword(answer, originOf(dialog.site));
-    await action.beginOutside();
+    await action.begin('browser');
     action.record({ kind: 'dialog', dialog, accept, answer, username: name });
-    const { tookScreen } = await view.answerDialog(accept, answer, name);
-    if (dialog.type === 'sign-in') await view.untilSignInIsJudged();
+    const { tookScreen } = await view.dialogs.answer(accept, answer, name);
+    if (dialog.type === 'sign-in') await view.dialogs.untilSignInIsJudged();
     if (tookScreen) call.browser.screen.giveBack(view.id).catch(ignore);
     return undefined;
   },

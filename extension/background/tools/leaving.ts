@@ -24,7 +24,7 @@ async function waitForPage(view: TabView): Promise<true | undefined> {
     const { dialog } = view;
     if (dialog && (dialog.type !== 'alert' || dialog.outOfReach))
       throw dialog.repeats ? stuckError() : new DialogOpen(dialog);
-    if (dialog) await view.answerDialog(true);
+    if (dialog) await view.dialogs.answer(true);
     try {
       if (await view.askUnless(view.answers(BUSY_MS), () => false, BUSY_MS)) return true;
       break;
@@ -38,7 +38,7 @@ async function waitForPage(view: TabView): Promise<true | undefined> {
 /** They hold up only their requests, so the page can still be asked whether to leave. */
 async function dropSignIns(view: TabView): Promise<void> {
   if (view.loading.fetching) await view.sendToBrowser('Page.stopLoading').catch(ignore);
-  while (view.dialog?.type === 'sign-in' && !view.dialog.outOfReach) await view.answerDialog(false);
+  while (view.dialog?.type === 'sign-in' && !view.dialog.outOfReach) await view.dialogs.answer(false);
 }
 
 /**
@@ -47,7 +47,7 @@ async function dropSignIns(view: TabView): Promise<void> {
  */
 export async function takeTurnToLeave(tab: TabCall, force: boolean | undefined, interruption: Error): Promise<boolean> {
   const { view } = tab;
-  const mayGoUnasked = () => !!force || tab.call.browser.isAgentsOwn(view.info);
+  const mayGoUnasked = () => !!force || tab.call.browser.isUntouchedByUser(view.info);
   if (mayGoUnasked()) await tab.interruptIfStuck(interruption);
   await tab.takeTurn();
   if (view.dialog?.type === 'sign-in') await dropSignIns(view);

@@ -6,9 +6,9 @@ import { MAX_MOCKS } from '../../../protocol/limits.ts';
 import { address, block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
-import type { TabFeature } from '../cdp/features.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
 import { headerOf, preflightFor } from '../cdp/passed-on.ts';
+import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { givesAnswer, type MockRule } from '../model/mock-rules.ts';
@@ -53,7 +53,7 @@ function response(paused: PausedRequest, responseCode: number, body: string): Pr
 
 const methodOf = ({ method }: Mock): Phrase => method && address(method.toUpperCase());
 
-export class Mocks implements TabFeature {
+export class Mocks implements TabPlugin {
   readonly name = 'mocks';
   all: Mock[] = [];
   readonly #tab: Tab;

@@ -62,7 +62,7 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
   const mayStay = journey.how.startsWith('went') || isHashOf(view.top.url, journey);
   if (mayStay && view.reachesFrame(view.top) && !loading.fetching)
     await action.begin().catch(action.pages.logAndIgnore);
-  else await action.beginOutside();
+  else await action.begin('browser');
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;
   action.record({ kind: 'navigate', ...journey });
@@ -75,9 +75,9 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
       say`${address(journey.url, { max: 300 })} did not answer in ${DOCUMENT_MS / 1000} s, so loading was stopped. Check the server, then try again.`,
     );
   }
-  if (view.refusedNavigation)
+  if (view.input.refusedNavigation)
     throw giveUp(
-      say`The address redirects out of reach, so the tab stayed where it was. ${own(view.refusedNavigation)}`,
+      say`The address redirects out of reach, so the tab stayed where it was. ${own(view.input.refusedNavigation)}`,
     );
   const { errorText, isDownload }: { errorText?: string; isDownload?: boolean } = answer;
   if (errorText && errorText !== 'net::ERR_ABORTED') await view.until(hasArrived, START_MS);
@@ -156,7 +156,7 @@ async function goThroughHistory(
   const { view } = tab;
   await loadIfUnloaded(tab.pages);
   await view.attach();
-  const { url, id: entryId } = await view.historyEntry(direction === 'back' ? -1 : 1);
+  const { url, id: entryId } = await view.history.entry(direction === 'back' ? -1 : 1);
   await prepareToLeave(tab, answers);
   const journey = { how: `went ${direction}`, url } as const;
   return tab.act(show, (action) =>
@@ -181,7 +181,7 @@ async function open(
   await tab.gatherNews();
   const result = await tab.act(show, async (action) => {
     if (url !== 'about:blank') return goTo(action, { how: 'opened', url });
-    await action.beginOutside();
+    await action.begin('browser');
     action.record({ kind: 'navigate', how: 'opened', url });
     return { page: 'whole' };
   });

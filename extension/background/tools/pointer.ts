@@ -2,7 +2,7 @@
 import type { Action } from '../actions/action.ts';
 import { pointOf, spotFor } from '../actions/aiming.ts';
 import { clickOn } from '../actions/clicking.ts';
-import { clickAt, move, sendMouse } from '../actions/mouse.ts';
+import { clickAt, move, sendMouse } from '../actions/pointer.ts';
 import { findTarget, needTarget, stepTarget, type Target } from '../page/target.ts';
 import { actionTool } from './tool.ts';
 

@@ -54,7 +54,7 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
   const use = clipboardUse(chord);
   const named = await findTarget(pages, args, true);
   if (named) await untilWorkable(pages, named, named.id, false);
-  else if (view.othersGaveInput) await focusAsSeen(pages);
+  else if (view.input.othersGaveInput) await focusAsSeen(pages);
   const [target] = await Promise.all([
     named && stepTarget(named),
     action.begin(),
@@ -66,7 +66,7 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
   const record = (times: number) => action.record({ kind: 'press', key, asked: args.key, count: times, target }, named);
   let remark: Remark | undefined;
   for (let done = 0; done < count && !view.loading.fetching; done++) {
-    if (done > 0 && view.othersGaveInput)
+    if (done > 0 && view.input.othersGaveInput)
       return { failure: say`The user clicked or typed meanwhile, so the other presses were not sent.` };
     // Tab may have moved the focus into a frame that is out of reach.
     const where = use || view.hasFramesIn() ? await focused(pages) : undefined;

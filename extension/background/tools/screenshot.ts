@@ -43,7 +43,7 @@ async function printPage({ view }: TabCall, args: ToolArgs<'screenshot'>, file: 
     );
   if (isPdf(view.top))
     throw new TabwireError('This tab shows a PDF already. Download it from its address, or save a .png.');
-  const saved = await file.write(await view.print({ printBackground: true, preferCSSPageSize: true }));
+  const saved = await file.write(await view.capture.pdf({ printBackground: true, preferCSSPageSize: true }));
   return { sections: [say`the page as it prints`, saved] };
 }
 

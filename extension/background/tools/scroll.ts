@@ -3,7 +3,7 @@ import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Action } from '../actions/action.ts';
 import { aimAt, blockedError, spotFor } from '../actions/aiming.ts';
-import { move, sendMouse } from '../actions/mouse.ts';
+import { move, sendMouse } from '../actions/pointer.ts';
 import { settle } from '../actions/settle.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';

@@ -163,7 +163,7 @@ export const storage: Tool<'storage'> = {
   async run({ call, view, pages, steps }, args) {
     const { action = 'list', value } = args;
     if (value && action !== 'set') throw new TabwireError('A value goes with action "set". Nothing was changed.');
-    const [data, ownName] = [view.siteData, view.ownSite?.hostname];
+    const [data, ownName] = [view.siteData, view.siteAlias?.hostname];
     // An identity's tab can also show other sites, which are the user's.
     const apartUnder = ownName && isUnderHost(data.url.hostname, ownName) ? ownName : undefined;
     const site = { data, page: view.top.failed ? undefined : await pages.of(), steps, apartUnder };

@@ -146,7 +146,7 @@ export function actionTool<Name extends ToolName>(
     showsPage: true,
     async run(tab, args) {
       // Those that start without a page send it no keys or clicks.
-      if (!described.startsWithoutPage) await tab.view.untilUserPauses();
+      if (!described.startsWithoutPage) await tab.view.input.untilUserPauses();
       const { show } = args as { show?: Show };
       return withCopying(
         tab.view,

@@ -39,11 +39,12 @@ export const waitFor = actionTool<'wait_for'>(
     const unlessGone = (error: unknown) => {
       if (!(error instanceof PageGone || error instanceof Unresponsive)) throw error;
     };
-    if (!selector && !text && !url && action.resume()) {
+    if (!selector && !text && !url && action.canResume) {
+      await action.begin('resume');
       action.record({ kind: 'wait', condition, resumed: true });
       return { wait: { isResumed: true, maxMs: timeoutMs } };
     }
-    await action.beginWatching();
+    await action.begin('watch');
     do {
       if (!(await view.until(() => !leaving(), left()))) break;
       if (await view.askUnless(holds(pages, condition).catch(unlessGone), leaving, Math.max(left(), LAST_LOOK_MS)))

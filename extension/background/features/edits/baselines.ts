@@ -2,8 +2,8 @@
 import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
 import type { Baseline } from '../../../shared/edits.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import type { TabFeature } from '../../cdp/features.ts';
 import { type Frame, isPdf, siteOf } from '../../cdp/frames.ts';
+import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Page } from '../../page/page.ts';
 import type { Pages } from '../../page/pages.ts';
 
@@ -21,7 +21,7 @@ export function keyOf(view: TabView, frame: Frame): string {
   return `${view.frames.filter((other) => address(other) === address(frame)).indexOf(frame)} ${address(frame)}`;
 }
 
-export class Baselines implements TabFeature {
+export class Baselines implements TabPlugin {
   readonly name = 'edits';
   /** By frame. They outlast the debugger, since an agent may edit for minutes. */
   #kept = new Map<string, Baseline>();
@@ -74,7 +74,7 @@ export class Baselines implements TabFeature {
     this.#pages = new Map(current.map((page) => [page.document.key, page]));
     if (!this.of(view, view.top)) this.drop();
     if (current.length === 0) return;
-    const { codeVersion } = view;
+    const codeVersion = view.code.version;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let round = 0;
     // On the worker's performance timeline while the baselines are up to date, for a test or a bug report to read.
@@ -86,7 +86,7 @@ export class Baselines implements TabFeature {
     };
     const look = async (nextMs: number) => {
       const mine = ++round;
-      const holds = () => mine === round && view.hasPage && view.codeVersion === codeVersion && !this.editSince(view);
+      const holds = () => mine === round && view.hasPage && view.code.version === codeVersion && !this.editSince(view);
       for (const page of this.#pages.values()) {
         if (!holds() || view.dialog) return;
         const key = keyOf(view, page.frame);
@@ -105,7 +105,7 @@ export class Baselines implements TabFeature {
       timer = setTimeout(look, ms, SECOND_LOOK_MS);
     };
     lookIn(IDLE_MS);
-    const stopListening = view.onUserInput(() => lookIn(SECOND_LOOK_MS));
+    const stopListening = view.input.onUserInput(() => lookIn(SECOND_LOOK_MS));
     this.#stop = () => {
       cancel();
       stopListening();

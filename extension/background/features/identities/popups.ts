@@ -7,19 +7,19 @@ import { askForTab } from '../../browser/tab-infos.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { Tracker } from '../../page/tracker.ts';
 
-export function followIdentityPopups({ screen, ownSites, tabs, journals, policy }: Access): void {
+export function followIdentityPopups({ screen, siteAliases, tabs, journals, policy }: Access): void {
   screen.tabOpened.listen((openerId, tabId) => {
     const opener = tabs.existing(openerId);
-    const identity = ownSites.identityIn(openerId, opener?.frames.top?.url ?? '');
+    const identity = siteAliases.identityIn(openerId, opener?.frames.top?.url ?? '');
     if (!identity) return;
-    void ownSites.join(tabId, identity);
+    void siteAliases.join(tabId, identity);
     if (!opener?.connection.attached) return;
     // Its page calls its API as it loads, before any agent has come to it.
     const popup = tabs.of(tabId);
     for (const agentId of opener.agents) popup.agents.add(agentId);
     const route = async () => {
-      popup.features.use(Tracker);
-      await popup.features.use(SiteRouting).start(ownSites, journals.of(tabId).network, '');
+      popup.plugins.use(Tracker);
+      await popup.plugins.use(SiteRouting).start(siteAliases, journals.of(tabId).network, '');
       const info = await askForTab(tabId);
       if (info && policy.judge(ALL_TABS, addressOf(info)).reach === 'hidden') await popup.release();
     };

@@ -59,7 +59,7 @@ export async function siteOn(
   const places = (await placesOn(file, line)).slice(0, TRIED_PLACES);
   if (places.length === 0) return undefined;
   const { length = 0, start } = file.script;
-  const script = new ScriptText(length < MAX_PARSED_CHARS ? await view.textOf(file.script) : '', start);
+  const script = new ScriptText(length < MAX_PARSED_CHARS ? await view.code.textOf(file.script) : '', start);
   const tree = parseLeniently(script.text);
   const wanted = new Set(expressions.flatMap(({ names }) => names));
   let best: (BreakpointSite & { ready: number }) | undefined;

@@ -2,7 +2,7 @@
 // may pause a page, input goes one event at a time, between pauses. What may be lost even so is told, never sent again.
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
-import type { OutgoingInput, TabFeature } from '../../cdp/features.ts';
+import type { OutgoingInput, TabPlugin } from '../../cdp/plugins.ts';
 import type { Tab } from '../../cdp/tab.ts';
 import { evaluateApart } from '../../cdp/user-input.ts';
 
@@ -15,7 +15,7 @@ const COUNT = `['keydown', 'keyup', 'pointerdown', 'pointerup', 'pointercancel']
 /** How many events each document has had, by its id. */
 type Counts = Map<string, number>;
 
-export class CarefulInput implements TabFeature {
+export class CarefulInput implements TabPlugin {
   readonly name = 'careful input';
   readonly #tab: Tab;
   #last: Promise<unknown> = Promise.resolve();

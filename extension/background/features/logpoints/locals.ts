@@ -37,7 +37,10 @@ export async function localsAt(view: TabView, site: ReadFrame[]): Promise<Locals
   const locate = await positionMapper(view, site.map(positionOf));
   const frame = site.find((each) => !locate(positionOf(each)).isLibrary);
   if (!frame) return undefined;
-  const [text, map] = await Promise.all([view.textOf(frame.script), SourceMaps.of(view).mapOf(view, frame.script.url)]);
+  const [text, map] = await Promise.all([
+    view.code.textOf(frame.script),
+    SourceMaps.of(view).mapOf(view, frame.script.url),
+  ]);
   const script = new ScriptText(text, frame.script.start);
   const found = study(script, frame);
   if (!found) return undefined;

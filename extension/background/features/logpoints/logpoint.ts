@@ -50,7 +50,7 @@ export class Logpoint {
 
   add({ script, address }: SourceFile, { reads, ...position }: BreakpointSite): void {
     this.addresses.add(address);
-    const origin = JSON.stringify(this.view.originOfScript(script));
+    const origin = JSON.stringify(this.view.code.originOf(script));
     const hasCondition = this.expressions.some(({ isCondition }) => isCondition);
     const condition = `${conditionSource}(${this.key}, ${origin}, ${hasCondition}, ${reads.map((read) => read ?? 'void 0').join()})`;
     const { lineNumber, columnNumber } = position;

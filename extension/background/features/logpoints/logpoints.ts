@@ -2,7 +2,7 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { HIT_BINDING, HIT_SEPARATOR } from '../../../shared/logpoints.ts';
 import { joined, type Phrase, quoted, say } from '../../../shared/phrase.ts';
-import type { TabFeature } from '../../cdp/features.ts';
+import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Script } from '../../cdp/scripts.ts';
 import type { EventOf, Session } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
@@ -17,7 +17,7 @@ const MAX_KNOWN_SCRIPTS = 10_000;
 
 export const labelOf = ({ path, anchor }: Logpoint): string => `${path}:${anchor.line + 1}`;
 
-export class Logpoints implements TabFeature {
+export class Logpoints implements TabPlugin {
   readonly name = 'logpoints';
   all: Logpoint[] = [];
   lastKey = 0;

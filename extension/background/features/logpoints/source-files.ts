@@ -34,7 +34,7 @@ export function pathOf(view: TabView, { address }: SourceFile): string {
 }
 
 export async function filesIn(view: TabView, script: Script): Promise<SourceFile[]> {
-  if (isLibrary(script.url) || STAND_IN.test(script.url) || !view.originOfScript(script)) return [];
+  if (isLibrary(script.url) || STAND_IN.test(script.url) || !view.code.originOf(script)) return [];
   const map = script.mapUrl ? await SourceMaps.of(view).wholeMapOf(view, script).catch(ignore) : undefined;
   if (map)
     return map.resolvedSources
@@ -47,13 +47,13 @@ export async function filesIn(view: TabView, script: Script): Promise<SourceFile
 /** Empty where a map does not hold its sources. */
 export async function linesOf(view: TabView, { script, mapped }: SourceFile): Promise<string[]> {
   if (mapped) return sourceContentFor(mapped.map, mapped.source)?.split(LINE_BREAK) ?? [];
-  return ('\n'.repeat(script.start.line) + (await view.textOf(script))).split(LINE_BREAK);
+  return ('\n'.repeat(script.start.line) + (await view.code.textOf(script))).split(LINE_BREAK);
 }
 
 /** Oldest first. */
 export async function allFiles(view: TabView): Promise<SourceFile[]> {
   await SourceMaps.of(view).lookUp(view, []);
-  const scripts = await Promise.all(view.sessions.map((session) => view.scriptsIn(session)));
+  const scripts = await Promise.all(view.sessions.map((session) => view.code.scriptsIn(session)));
   const inOrder = scripts.flatMap((list) => list.sort((a, b) => Number(a.scriptId) - Number(b.scriptId)));
   return (await Promise.all(inOrder.map((script) => filesIn(view, script)))).flat();
 }

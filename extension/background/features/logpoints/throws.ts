@@ -3,8 +3,8 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import type { ReportedError, TabFeature } from '../../cdp/features.ts';
 import { type Pause, PROBE_SCRIPT } from '../../cdp/pauses.ts';
+import type { ReportedError, TabPlugin } from '../../cdp/plugins.ts';
 import { isSmall } from '../../cdp/scripts.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
@@ -60,7 +60,7 @@ interface Watch {
   isDragging?: boolean;
 }
 
-export class Throws implements TabFeature {
+export class Throws implements TabPlugin {
   readonly name = 'logpoints at errors';
   /** The agents that have asked for locals, each with its way to scripts and maps. */
   readonly owners = new Map<string, TabView>();
@@ -76,9 +76,9 @@ export class Throws implements TabFeature {
     tab.debugging.hold(() => this.owners.size > 0);
     tab.debugging.started.listen((session) => this.#prepare(session));
     tab.debugging.stopped.listen((session) => this.#asked.delete(session));
-    tab.features.use(UserInput).noticed.listen(() => this.#change({ heldBack: 'user' }));
+    tab.plugins.use(UserInput).noticed.listen(() => this.#change({ heldBack: 'user' }));
     tab.connection.on('Debugger.resumed', async () => {
-      if (this.#watch && !this.#watch.heldBack && (await this.#view?.userIsAtWork()))
+      if (this.#watch && !this.#watch.heldBack && (await this.#view?.input.userIsAtWork()))
         this.#change({ heldBack: 'user' });
     });
     // Chrome cancels a drag whose events reach a paused page.
@@ -109,7 +109,7 @@ export class Throws implements TabFeature {
     this.#watch = watch;
     const begin = async () => {
       await this.#askAll();
-      if (await this.#view?.userIsAtWork()) watch.heldBack = 'user';
+      if (await this.#view?.input.userIsAtWork()) watch.heldBack = 'user';
       else if (await pauses.othersPauseOnThrows(connection.root)) watch.heldBack = 'DevTools';
       watch.isReady = true;
       await this.#askAll();

@@ -5,7 +5,7 @@ import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
 import { KiB, MiB } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Connection } from '../../cdp/connection.ts';
-import type { TabFeature } from '../../cdp/features.ts';
+import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { EventOf } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
 import type { TraceEvent } from './trace.ts';
@@ -54,7 +54,7 @@ async function startTrace(connection: Connection, includedCategories: string[]):
   };
 }
 
-export class Tracer implements TabFeature {
+export class Tracer implements TabPlugin {
   readonly name = 'tracer';
   readonly #tab: Tab;
 

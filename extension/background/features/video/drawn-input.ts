@@ -2,7 +2,7 @@
 import { parseUrl } from '../../../../protocol/address.ts';
 import type { Point } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
-import type { Presenter } from '../../model/presenter.ts';
+import type { InputAnimator } from '../../access/input-view.ts';
 import type { Act } from '../../model/step.ts';
 import { originOf } from '../../model/tab-info.ts';
 import type { Page } from '../../page/page.ts';
@@ -47,7 +47,7 @@ function captionOf(act: Act, pageUrl: string): string | undefined {
   }
 }
 
-export class Presenting implements Presenter {
+export class DrawnInput implements InputAnimator {
   readonly #pages: Pages;
   readonly #mask: Mask;
   #at: Point = { x: 40, y: 40 };

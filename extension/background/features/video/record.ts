@@ -6,7 +6,7 @@ import { type Answer, isFailure, type Result, stepsOf } from '../../model/result
 import { errorPhrase } from '../../render/reply.ts';
 import { outputFile } from '../../tools/output-file.ts';
 import type { StepsTool } from '../../tools/tool.ts';
-import { Presenting } from './drawn-input.ts';
+import { DrawnInput } from './drawn-input.ts';
 import { VideoRecorder } from './recording.ts';
 
 const LINGER_MS = { first: 600, between: 700, last: 1500 };
@@ -26,20 +26,20 @@ export const record: StepsTool<'record'> = {
     const file = await outputFile(call, args, ['.mp4']);
     const { view, pages } = await steps.firstTab();
     const recording = await view.use(VideoRecorder).start(view);
-    const presenting = new Presenting(pages, call.mask);
+    const drawnInput = new DrawnInput(pages, call.mask);
     const startedAt = performance.now();
-    view.presenter = presenting;
+    view.input.animator = drawnInput;
 
     const before = async (previous: ToolKind | undefined) => {
       // An empty tab is nothing to look at, and a step that only reads leaves nothing new.
       if (previous ? previous !== 'read' : view.top.url !== 'about:blank')
-        await presenting.linger(previous ? LINGER_MS.between : LINGER_MS.first);
+        await drawnInput.linger(previous ? LINGER_MS.between : LINGER_MS.first);
       view.signal.throwIfAborted();
       recording.mustBeWhole();
     };
     const after = async (results: Result[]): Promise<Answer> => {
       try {
-        await presenting.linger(LINGER_MS.last);
+        await drawnInput.linger(LINGER_MS.last);
         view.signal.throwIfAborted();
         const seconds = Math.round((performance.now() - startedAt) / 1000);
         const saved = await file.write(await recording.finish());
@@ -48,8 +48,8 @@ export const record: StepsTool<'record'> = {
         pages.logAndIgnore(error);
         return { sections: [say`No video was saved. ${errorPhrase(error)}`], isError: true };
       } finally {
-        view.presenter = undefined;
-        presenting.end();
+        view.input.animator = undefined;
+        drawnInput.end();
       }
     };
     try {

@@ -2,7 +2,7 @@
 
 import { TabwireError } from '../../../../protocol/errors.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import type { TabFeature } from '../../cdp/features.ts';
+import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Tab } from '../../cdp/tab.ts';
 import { Video } from './chrome-recorder.ts';
 
@@ -43,7 +43,7 @@ class Recording {
   }
 }
 
-export class VideoRecorder implements TabFeature {
+export class VideoRecorder implements TabPlugin {
   readonly name = 'video recorder';
   readonly #tab: Tab;
 

@@ -26,7 +26,7 @@ async function fetchInPage(url: string, maxBytes: number): Promise<string | null
 export async function fetchText(view: TabView, url: URL): Promise<string | undefined> {
   if (url.protocol === 'data:')
     return url.href.length > MAX_SOURCE_MAP_BYTES * 1.4 ? undefined : (await fetch(url)).text();
-  return isWebUrl(url) ? view.fetchInPage(url, fetchInPage, MAX_SOURCE_MAP_BYTES) : undefined;
+  return isWebUrl(url) ? view.code.fetchInPage(url, fetchInPage, MAX_SOURCE_MAP_BYTES) : undefined;
 }
 
 /** For a script of a document that has gone, which the debugger no longer lists. */

@@ -4,14 +4,14 @@ import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
 import { ignore } from '../../../../protocol/async.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import type { TabFeature } from '../../cdp/features.ts';
+import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Script } from '../../cdp/scripts.ts';
 import { ProjectPaths } from '../../model/project-paths.ts';
 import { fetchText, loadMap, refitted, type SourceMap } from './load-map.ts';
 
 const KEPT_MAPS = 16;
 
-export class SourceMaps implements TabFeature {
+export class SourceMaps implements TabPlugin {
   readonly name = 'source maps';
   #version = '';
   project = new ProjectPaths();
@@ -22,8 +22,8 @@ export class SourceMaps implements TabFeature {
   /** Drops what is kept if the tab's code has changed since. */
   static of(view: TabView): SourceMaps {
     const maps = view.use(SourceMaps);
-    if (maps.#version !== view.codeVersion) maps.end();
-    maps.#version = view.codeVersion;
+    if (maps.#version !== view.code.version) maps.end();
+    maps.#version = view.code.version;
     return maps;
   }
 
@@ -38,7 +38,7 @@ export class SourceMaps implements TabFeature {
   async lookUp(view: TabView, urls: string[]): Promise<void> {
     const [known, { project }] = [this.#scripts, this];
     if (known.size > 0 && urls.every((url) => known.has(url) || this.#maps.has(url))) return;
-    const listings = await Promise.all(view.sessions.map((session) => view.scriptsIn(session)));
+    const listings = await Promise.all(view.sessions.map((session) => view.code.scriptsIn(session)));
     // Inline maps are the bulk of a dev server's scripts.
     let budget = MAX_SOURCE_MAP_BYTES / 4;
     const all = listings.flat();
@@ -85,7 +85,7 @@ export class SourceMaps implements TabFeature {
     const script = whole ?? this.#scripts.get(fileUrl);
     // An inline script has its page's address.
     if (!script || script.length === served.length || /^\s*</.test(served)) return map;
-    const running = await view.textOf(script);
+    const running = await view.code.textOf(script);
     return running === served ? map : refitted(map, running, served);
   }
 }

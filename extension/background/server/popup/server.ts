@@ -88,7 +88,7 @@ export class UiServer {
         id: agent.id,
         name: agent.name,
         scope: agent.scope,
-        folder: agent.ownFolder,
+        folder: agent.projectFolder,
         inboxId: inboxIdOf(agent),
         quietSince: agent.quietSince,
         doing: [...agent.activities].at(-1)?.text,

@@ -101,7 +101,7 @@ export class Happenings {
       script.call.browser.screen.tabOpened.listen((openerId, tabId) => {
         if (openerId !== view.id) return;
         // What the user opens from this tab meanwhile is theirs.
-        if (view.isAgentActing) owe(adopt(tabId));
+        if (view.input.isAgentActing) owe(adopt(tabId));
         expected?.resolve();
       }),
     );
@@ -111,10 +111,11 @@ export class Happenings {
     const tab = this.#tab;
     const { view } = tab;
     tab.undoings.push(
-      view.onDialog(() => {
+      view.dialogs.onOpen(() => {
         const { dialog } = view;
         // A sign-in needs handle_dialog, and a dialog that the user has caused is theirs to answer.
-        if (!dialog || dialog.outOfReach || dialog.type === 'sign-in' || !(view.isAgentActing || tab.isActing)) return;
+        if (!dialog || dialog.outOfReach || dialog.type === 'sign-in' || !(view.input.isAgentActing || tab.isActing))
+          return;
         tab.awaitAnswer();
         tab.tell({
           name: 'dialog',
@@ -174,7 +175,7 @@ export const events: Handlers<'answerDialog' | 'download' | 'messages'> = {
     const { dialog } = view;
     if (!dialog) throw new TabwireError('Cannot answer a dialog which is already handled!');
     // As in Playwright, a dialog with no handler is dismissed and a page is left, unless the user may have work in it.
-    const mayLeave = dialog.type === 'beforeunload' && script.call.browser.isAgentsOwn(view.info);
+    const mayLeave = dialog.type === 'beforeunload' && script.call.browser.isUntouchedByUser(view.info);
     const { accept = mayLeave, text } = step.args;
     if (step.args.accept === undefined) {
       const advice =

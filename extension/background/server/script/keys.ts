@@ -45,7 +45,7 @@ export class Keyboard {
     const others = this.modifiers.filter((name) => name !== key.key);
     if (method === 'down') this.#held.set(key.code || key.key, key);
     else this.#held.delete(key.code || key.key);
-    await this.#tab.view.sendInput('Input.dispatchKeyEvent', halfPress(method, { modifiers: others, key }));
+    await this.#tab.view.input.send('Input.dispatchKeyEvent', halfPress(method, { modifiers: others, key }));
   }
 
   /** The page sees each key of the chord stay down for `ms`. */
@@ -106,7 +106,7 @@ const fill: Handler<'fill'> = (tab, step) =>
   actOn(tab, step, step.args, !step.options.force, async (found) => {
     const obstacle = await lacking(found, 'editable', step.options.force);
     if (obstacle) return obstacle;
-    const { presenter } = tab.view;
+    const { animator } = tab.view.input;
     await tab.perform(step, (action) =>
       typeInto(tab, action, found, { text: step.args.text, clear: true }, async (keys, text, record) => {
         const needsKeys = await record(() => found.page.call('beginFill', found.id, text));
@@ -114,7 +114,7 @@ const fill: Handler<'fill'> = (tab, step) =>
         await afterFocus(found);
         if (!text) await keys.pressNamed('Delete');
         // In a video, text is seen to be typed.
-        else await (presenter ? keys.type(text, { lineBreakIsEnter: false }) : keys.insert(text));
+        else await (animator ? keys.type(text, { lineBreakIsEnter: false }) : keys.insert(text));
       }),
     );
     return undefined;
@@ -124,7 +124,7 @@ const fill: Handler<'fill'> = (tab, step) =>
 async function typeAnywhere(tab: ScriptTab, characters: string[], delayMs = 0): Promise<void> {
   const { view, pages } = tab;
   for (const character of characters) {
-    if (view.othersGaveInput) await focusAsSeen(pages);
+    if (view.input.othersGaveInput) await focusAsSeen(pages);
     // A frame that is out of reach refuses keys.
     else if (view.barredFrames.length > 0) await focused(pages);
     if (view.loading.fetching) throw new PageLeft();
@@ -144,7 +144,7 @@ const type: Handler<'type'> = async (tab, step) => {
       await afterFocus(target);
       await keys.type(restored, typing).catch((error: unknown) => {
         // The boxes of a code and the blocks of an editor pass the focus on. A secret must not follow it.
-        if (!(error instanceof FocusMoved) || restored !== text || tab.view.othersGaveInput) throw error;
+        if (!(error instanceof FocusMoved) || restored !== text || tab.view.input.othersGaveInput) throw error;
         keys.end();
         return typeAnywhere(tab, [...text].slice(keys.typed), typing.delayMs);
       });

@@ -70,7 +70,8 @@ const navigate: Handler<'navigate'> = async (tab, step) => {
   const url = step.args.url === undefined ? undefined : addressFrom(tab, step.args.url);
   const mark = view.journal.mark();
   const timing = { ...step, noWait: step.noWait || waitUntil === 'commit' };
-  const hasEntry = action !== 'back' && action !== 'forward' ? true : await view.hasHistory(action === 'back' ? -1 : 1);
+  const hasEntry =
+    action !== 'back' && action !== 'forward' ? true : await view.history.has(action === 'back' ? -1 : 1);
   if (!hasEntry) return undefined;
   await tab.inTurn(timing, async () => {
     happenings.hasStayed = false;

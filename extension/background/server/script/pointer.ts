@@ -10,7 +10,7 @@ import { clickOn } from '../../actions/clicking.ts';
 import { Drag } from '../../actions/dragging.ts';
 import { COMMAND_KEY } from '../../actions/keyboard.ts';
 import { bitsOf } from '../../actions/keys.ts';
-import { move, type Press, sendMouse } from '../../actions/mouse.ts';
+import { move, type Press, sendMouse } from '../../actions/pointer.ts';
 import { nameOf, stepTarget } from '../../page/target.ts';
 import { actOn, beginRawInput, withTargets } from './acting.ts';
 import { Keyboard } from './keys.ts';
@@ -31,7 +31,7 @@ class Mouse {
   }
 
   get at(): Point {
-    return this.drag?.at ?? this.#tab.view.pointerAt;
+    return this.drag?.at ?? this.#tab.view.input.pointerAt;
   }
 
   async moveTo(point: Point, steps = 1): Promise<void> {

@@ -184,7 +184,7 @@ class Routes implements Interceptor {
     for (const address of [paused.request.url, url ?? paused.request.url]) {
       script.call.browser.mustReach(address);
       // It would skip the rerouting that keeps it from the user's own cookies and servers.
-      if (view.ownSite && LOOPBACK_NAMES.includes(parseUrl(address)?.hostname ?? ''))
+      if (view.siteAlias && LOOPBACK_NAMES.includes(parseUrl(address)?.hostname ?? ''))
         throw new TabwireError(
           'In an identity or a forward, a request to localhost cannot be changed or fetched. Fulfill it, or let it go on as it is.',
         );

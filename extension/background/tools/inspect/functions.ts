@@ -24,7 +24,7 @@ export class Functions {
   scripts(): Promise<Map<string, Script>> {
     const { view, session } = this.#page;
     this.#scripts ??= view
-      .ask(view.scriptsIn(session))
+      .ask(view.code.scriptsIn(session))
       .then((all) => new Map(all.map((each) => [each.scriptId, each])));
     return this.#scripts;
   }

@@ -10,7 +10,7 @@ import { MAX_IDENTITIES } from '../../../protocol/limits.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { type IdentityTabs, setSiteRedirects } from '../browser/site-redirects.ts';
 import { queryTabs } from '../browser/tab-infos.ts';
-import { hostnameOf, inIdentity, type OwnSite } from '../model/own-sites.ts';
+import { hostnameOf, inIdentity, type SiteAlias } from '../model/site-aliases.ts';
 import { addressOf } from '../model/tab-info.ts';
 import type { IdentityNames } from './identity-names.ts';
 import type { Remotes } from './remotes.ts';
@@ -21,7 +21,7 @@ const STORAGE_KEY = 'identities';
 const identitySchema = z.object({ identity: z.string(), hostname: z.string(), usualName: z.string() });
 export type Identity = z.infer<typeof identitySchema>;
 
-export class OwnSites {
+export class SiteAliases {
   readonly names: IdentityNames;
   readonly #remotes: Remotes;
   readonly #byTab = new Map<number, Identity>();
@@ -46,7 +46,7 @@ export class OwnSites {
     return pages && pages.hostname !== own?.hostname ? pages : own;
   }
 
-  siteIn(tabId: number, address: string): OwnSite | undefined {
+  siteIn(tabId: number, address: string): SiteAlias | undefined {
     const identity = this.identityIn(tabId, address);
     const url = identity || this.#remotes.forwards.length > 0 ? parseUrl(address) : undefined;
     const identitys = identity && url && inIdentity(identity.identity, url);
@@ -60,7 +60,7 @@ export class OwnSites {
   }
 
   /** A forwarded page has no share in the user's apps, nor they in its ports. */
-  hasPortOf(site: OwnSite, url: URL): boolean {
+  hasPortOf(site: SiteAlias, url: URL): boolean {
     const forward = this.#remotes.forwardAt(url);
     return forward ? isUnderHost(site.hostname, forward.hostname) : !isForwardHostname(site.hostname);
   }

@@ -22,12 +22,12 @@ export interface ReportedError {
   contextId: number | undefined;
 }
 
-export interface TabFeature {
-  /** Replies name features in the order of their names. */
+export interface TabPlugin {
+  /** Replies name plugins in the order of their names. */
   readonly name: string;
   /** Called for every session, present and future, because Chrome detaches unasked. */
   apply?(session: Session): void;
-  /** What every reply about the tab says of it. A feature with something to say keeps an idle tab attached. */
+  /** What every reply about the tab says of it. A plugin with something to say keeps an idle tab attached. */
   describe?(): Phrase;
   /** What the agent loses if it ends. */
   setUpBy?(agentId: string): 'mocks' | 'emulation' | 'logpoints' | false;
@@ -45,52 +45,52 @@ export interface TabFeature {
   explainError?(error: ReportedError): (() => Promise<Locals | undefined>) | undefined;
 }
 
-export type FeatureKind<Owner, Feature extends TabFeature> = new (owner: Owner) => Feature;
+export type PluginKind<Owner, Plugin extends TabPlugin> = new (owner: Owner) => Plugin;
 
-export class Features<Owner extends { connection: Connection }> {
+export class Plugins<Owner extends { connection: Connection }> {
   readonly #owner: Owner;
-  readonly #made = new Map<FeatureKind<Owner, TabFeature>, TabFeature>();
-  readonly #active = new Set<TabFeature>();
+  readonly #made = new Map<PluginKind<Owner, TabPlugin>, TabPlugin>();
+  readonly #active = new Set<TabPlugin>();
 
   constructor(owner: Owner) {
     this.#owner = owner;
     owner.connection.sessionStarted.listen((session) => {
-      for (const feature of this.#active) feature.apply?.(session);
+      for (const plugin of this.#active) plugin.apply?.(session);
     });
   }
 
-  /** The tab's one feature of this kind, started if need be. */
-  use<Feature extends TabFeature>(Kind: FeatureKind<Owner, Feature>): Feature {
-    const feature = (this.#made.get(Kind) ?? new Kind(this.#owner)) as Feature;
-    if (this.#active.has(feature)) return feature;
-    this.#made.set(Kind, feature);
-    this.#active.add(feature);
-    for (const session of this.#owner.connection.sessions) feature.apply?.(session);
-    return feature;
+  /** The tab's one plugin of this kind, started if need be. */
+  use<Plugin extends TabPlugin>(Kind: PluginKind<Owner, Plugin>): Plugin {
+    const plugin = (this.#made.get(Kind) ?? new Kind(this.#owner)) as Plugin;
+    if (this.#active.has(plugin)) return plugin;
+    this.#made.set(Kind, plugin);
+    this.#active.add(plugin);
+    for (const session of this.#owner.connection.sessions) plugin.apply?.(session);
+    return plugin;
   }
 
   /** Whether or not it is running now. */
-  find<Feature extends TabFeature>(Kind: FeatureKind<Owner, Feature>): Feature | undefined {
-    return this.#made.get(Kind) as Feature | undefined;
+  find<Plugin extends TabPlugin>(Kind: PluginKind<Owner, Plugin>): Plugin | undefined {
+    return this.#made.get(Kind) as Plugin | undefined;
   }
 
-  has(Kind: FeatureKind<Owner, TabFeature>): boolean {
-    const feature = this.#made.get(Kind);
-    return !!feature && this.#active.has(feature);
+  has(Kind: PluginKind<Owner, TabPlugin>): boolean {
+    const plugin = this.#made.get(Kind);
+    return !!plugin && this.#active.has(plugin);
   }
 
-  get running(): TabFeature[] {
+  get running(): TabPlugin[] {
     return [...this.#active];
   }
 
   describe(): Phrase[] {
     const ordered = [...this.#active].sort((a, b) => (a.name < b.name ? -1 : 1));
-    return ordered.map((feature) => feature.describe?.()).filter(Boolean);
+    return ordered.map((plugin) => plugin.describe?.()).filter(Boolean);
   }
 
   async end(agentId?: string): Promise<void> {
     const ending = [...this.#active];
     if (!agentId) this.#active.clear();
-    await Promise.allSettled(ending.map((feature) => feature.end?.(agentId)));
+    await Promise.allSettled(ending.map((plugin) => plugin.end?.(agentId)));
   }
 }

@@ -4,7 +4,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { quote } from '../../shared/text.ts';
 
-export interface OwnSite {
+export interface SiteAlias {
   hostname: string;
   /** The name under which the app is otherwise opened, and which its lists of origins have. */
   usualName: string;
