@@ -16,17 +16,18 @@ import {
   takeChangesOrNewElements,
 } from './changes/changes.ts';
 import { beginShowing, endShowing, pauseShowing, shownSoFar } from './changes/visible-progress.ts';
-import { toInner, toOuter } from './dom/frame-geometry.ts';
+import { boxOf, isInView, toInner, toOuter } from './dom/geometry.ts';
 import { elementOf, findElement, idOf } from './dom/ids.ts';
-import { isElement, nextFrame } from './dom/tree.ts';
-import { boxOf, isInView, isShown } from './dom/visibility.ts';
+import { nextFrame } from './dom/timing.ts';
+import { isElement } from './dom/tree.ts';
+import { isShown } from './dom/visibility.ts';
 import * as baselines from './edits/baselines.ts';
-import * as forExport from './export/api.ts';
-import { beginOutcomes } from './export/outcomes.ts';
+import { whatWasFound } from './export/assertions.ts';
+import { beginOutcomes, chooseOutcomes, stableNumbers } from './export/outcomes.ts';
+import { frameLocator, placeOf, scrollTopOf } from './export/targets.ts';
 import { type AimOptions, aim, elementAtPoint } from './input/aim.ts';
 import { armGuard, disarmGuard, pointerHasMissed } from './input/click-guard.ts';
 import * as clipboard from './input/clipboard.ts';
-import { passedFocusOn } from './input/code-boxes.ts';
 import * as fields from './input/fields.ts';
 import * as keyGuard from './input/key-guard.ts';
 import * as drawnPointer from './input/pointer-overlay.ts';
@@ -36,7 +37,7 @@ import * as selection from './input/text-selection.ts';
 import * as files from './input/upload.ts';
 import { closestTo } from './locate/closest.ts';
 import * as elements from './locate/locator-methods.ts';
-import { isPresent, linesLike, matchIds, matchSelector } from './locate/lookup.ts';
+import { isPresent, linesLike, matchIds, matchSelector } from './locate/query.ts';
 import { readArticle } from './read/article.ts';
 import { identify, pickedItem } from './read/items.ts';
 import * as layout from './read/measurements.ts';
@@ -51,7 +52,6 @@ const api = {
   ...drawnPointer,
   ...elements,
   ...fields,
-  ...forExport,
   ...keyGuard,
   ...options,
   ...files,
@@ -65,10 +65,15 @@ const api = {
     return found;
   },
   armGuard,
+  chooseOutcomes,
+  frameLocator,
+  placeOf,
+  scrollTopOf,
+  stableNumbers,
+  whatWasFound,
   closestTo,
   disarmGuard,
   pointerHasMissed,
-  passedFocusOn,
   focusMovedFor,
   findSecrets,
   forgetAgent,

@@ -8,7 +8,7 @@ const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
 const NAME = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
 /** The name that the developer gave to the identifier which starts exactly there. */
-export function nameInSource(map: SourceMap | undefined, line: number, column: number): string | undefined {
+function nameInSource(map: SourceMap | undefined, line: number, column: number): string | undefined {
   const segment = map && column >= 0 ? traceSegment(map, line, column) : undefined;
   const name = segment?.length === 5 && segment[0] === column ? map?.names[segment[4]] : undefined;
   return name && NAME.test(name) ? name : undefined;

@@ -1,12 +1,11 @@
 // For the audit of layout: text and controls that something else lies over.
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { colorOf } from '../dom/colors.ts';
-import { pageScroller } from '../dom/scrollers.ts';
+import { pageScroller, ScrollPositions } from '../dom/scrollers.ts';
 import type { Walk } from '../dom/timing.ts';
 import { closest, elementAt, encloses, selfAndAncestors, unclobbered } from '../dom/tree.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { coverAround, landsOn } from '../input/aim.ts';
-import { ScrollPositions } from './scroll-positions.ts';
 
 /** A control, or one line of an element's text. */
 export interface ContentBox {

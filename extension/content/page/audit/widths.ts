@@ -1,11 +1,11 @@
 // For the audit of layout at other widths: the page's breakpoints, and what resizing must not lose.
 
-import { untilAnimationsEnd } from '../dom/animations.ts';
+import { ScrollPositions } from '../dom/scrollers.ts';
 import { cachedPerSheet, sheetsOf } from '../dom/style-sheets.ts';
-import { nextFrame, queryDeep, rootsIn, unclobbered } from '../dom/tree.ts';
+import { nextFrame, untilAnimationsEnd } from '../dom/timing.ts';
+import { queryDeep, rootsIn, unclobbered } from '../dom/tree.ts';
 import { editedFields } from '../read/watcher.ts';
 import { breakpointsIn } from './breakpoints.ts';
-import { ScrollPositions } from './scroll-positions.ts';
 
 const TRANSITION_MS = 600;
 const HOLDS_TEXT = `:read-write:not(input[type=range],input[type=color],[contenteditable] *)`;

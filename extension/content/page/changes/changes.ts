@@ -1,8 +1,9 @@
-// What changed on the page since a moment that the worker marked.
+// What changed on the page since an agent last saw it.
 import type { PageChanges, VisualChange } from '../../../shared/page-model.ts';
 import { findElement } from '../dom/ids.ts';
 import { CONTAINERS, MESSAGE_ROLES, NAMED_CONTAINERS } from '../dom/roles.ts';
-import { focusedElement, isFrameElement, pause } from '../dom/tree.ts';
+import { pause } from '../dom/timing.ts';
+import { focusedElement, isFrameElement } from '../dom/tree.ts';
 import { describe, toLine } from '../read/items.ts';
 import type { Control, PageLine } from '../read/lines.ts';
 import { hasUnsearched } from '../read/pointer-listeners.ts';
@@ -10,13 +11,18 @@ import { findSecrets } from '../read/secrets.ts';
 import { keepWatching, onMutations, onStop, reader } from '../read/watcher.ts';
 import { ActionEvents, KEY_GAP_MS } from './action-events.ts';
 import { drawingsSince } from './canvases.ts';
-import { diffLines, type LineChange } from './diff.ts';
-import { followFocus, wasFocusedByInput } from './input-focus.ts';
+import { diffLines, type LineChange, transientLines } from './diff.ts';
 import { noteChanges, selfChangingTest } from './self-changing.ts';
 import { foldRuns, isOnlyLength, toChange } from './shorten.ts';
-import { pageBackground, themeChange } from './theme.ts';
-import { transientLines } from './transient-text.ts';
-import { findVisualChanges, noteRipples, type Selected, selectedText, selectionChange } from './visual-changes.ts';
+import {
+  findVisualChanges,
+  noteRipples,
+  pageBackground,
+  type Selected,
+  selectedText,
+  selectionChange,
+  themeChange,
+} from './visual-changes.ts';
 
 const MAX_CHANGES_CHARS = 12_000;
 const LISTED_SELF_CHANGING = 3;
@@ -231,3 +237,24 @@ export function takeChangesOrNewElements(
   if (wasSeen) reader.lines(sweep);
   return wasSeen && hasUnsearched() ? 'new elements' : takeChanges(agentId, actedOn);
 }
+
+// Tells a focus that somebody's click or key has put there from one that the page moved later.
+
+const ENDS_OF_INPUT = ['pointerup', 'click', 'keydown', 'keyup', 'input'];
+
+let focusAtLastInput: Element | null = null;
+
+function noteFocus(event: Event): void {
+  if (event.isTrusted) focusAtLastInput = focusedElement();
+}
+
+function followFocus(): void {
+  for (const type of ENDS_OF_INPUT) addEventListener(type, noteFocus, { capture: true, passive: true });
+}
+
+const wasFocusedByInput = (): boolean => focusAtLastInput === focusedElement();
+
+onStop(() => {
+  for (const type of ENDS_OF_INPUT) removeEventListener(type, noteFocus, { capture: true });
+  focusAtLastInput = null;
+});

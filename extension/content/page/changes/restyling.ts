@@ -1,5 +1,7 @@
 // Whether an element's changed attributes show. The style sheets are asked, as putting the old values back
 // would disturb the page, and computed styles would also differ for a mere hover.
+
+import { isInView } from '../dom/geometry.ts';
 import {
   CLASS_OR_ATTRIBUTE,
   keyOf,
@@ -8,7 +10,7 @@ import {
   sheetsOf,
   withoutPseudoElements,
 } from '../dom/style-sheets.ts';
-import { isInView, isVisible } from '../dom/visibility.ts';
+import { isVisible } from '../dom/visibility.ts';
 
 /** By name; null for one that it did not have. */
 export type OldAttributes = Map<string, string | null>;

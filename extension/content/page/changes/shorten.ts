@@ -1,11 +1,11 @@
-// Makes a list of changes short without losing a fact.
-import { type Change, LEFT_OUT } from '../../../shared/page-model.ts';
+// Makes a list of changes short and readable without losing a fact.
+import { type Change, type Item, LEFT_OUT } from '../../../shared/page-model.ts';
+import { clipCounting } from '../../../shared/text.ts';
 import { CELLS } from '../dom/roles.ts';
+import { closest, encloses, selfAndAncestors } from '../dom/tree.ts';
 import { toItem, toLine } from '../read/items.ts';
 import { type Control, isControl, PageLine, type Piece } from '../read/lines.ts';
 import type { LineChange } from './diff.ts';
-import { changedPart } from './excerpt.ts';
-import { labelOf } from './value-labels.ts';
 
 /** A run of changes up to `whole` long is listed, and of a longer one the first few. */
 const RUNS = { removals: { whole: 6, listed: 4 }, alike: { whole: 6, listed: 3 } };
@@ -106,4 +106,63 @@ export function foldRuns(changes: LineChange[]): { change: LineChange; alike: nu
     const kept = relevant.length <= whole ? relevant : relevant.slice(0, listed);
     return kept.map((change, index) => ({ change, alike: index === kept.length - 1 ? run.length - kept.length : 0 }));
   });
+}
+
+// The part of a long value that changed.
+
+const LONG_VALUE_CHARS = { prose: 300, lines: 150 };
+const CONTEXT_CHARS = 40;
+const MAX_EXCERPT_CHARS = 2000;
+
+/** Undefined where the whole says it as well. It is cut between lines or words, so that masks still know a secret. */
+function changedPart(old: string, now: string): Pick<Item, 'value' | 'part'> | undefined {
+  // The lines of a private key are known only by the first.
+  if (now.length < LONG_VALUE_CHARS[now.includes('\n') ? 'lines' : 'prose'] || now.includes('-----BEGIN'))
+    return undefined;
+  const shorter = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && old[head] === now[head]) head++;
+  while (tail < shorter - head && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  if (old === now) tail = 0;
+  const gap = now.includes('\n') ? '\n' : ' ';
+  const start = head > CONTEXT_CHARS ? now.lastIndexOf(gap, head - CONTEXT_CHARS) + 1 : 0;
+  const next = now.indexOf(gap, now.length - tail + (gap === ' ' ? CONTEXT_CHARS : 1));
+  const end = next < 0 ? now.length : next;
+  if (end - start > now.length * 0.7) return undefined;
+  const unit = gap === '\n' ? 'line' : 'character';
+  const place = (index: number) => (unit === 'line' ? now.slice(0, index).split('\n').length : index);
+  const from = unit === 'line' ? place(start) : start + 1;
+  const part = { unit, from, to: place(end), of: place(now.length) } as const;
+  return { value: clipCounting(now.slice(start, end), MAX_EXCERPT_CHARS), part };
+}
+
+// What a changed value is the value of: "2" tells an agent nothing, and "Retries: 2" does.
+
+const MAX_LABEL_CHARS = 50;
+/** How many elements up from a value its label may lie. */
+const LABEL_LEVELS = 4;
+
+function isLabel(line: PageLine | undefined): line is PageLine {
+  if (!line || line.isNumeric || line.isRow || line.text.length > MAX_LABEL_CHARS) return false;
+  // "1–3" is no value of "of 30".
+  return /\p{L}/u.test(line.text) && !/\d$/.test(line.text) && line.controls.every(({ role }) => role === 'heading');
+}
+
+/** The label of a line of text among all `lines`, if the line is a value. */
+function labelOf(line: PageLine, lines: PageLine[]): string | undefined {
+  if (line.controls.length > 0 || line.isRow) return undefined;
+  const index = lines.indexOf(line);
+  const term = closest(line.owner, 'dd') && lines.slice(0, index).findLast(({ owner }) => !closest(owner, 'dd'));
+  const [previous, next] = [term ?? lines[index - 1], lines[index + 1]];
+  if (!term && !line.isNumeric && !previous?.text.endsWith(':')) return undefined;
+  for (const group of selfAndAncestors(line.owner).take(LABEL_LEVELS)) {
+    const isInGroup = (other: PageLine | undefined) => !!other && encloses(group, other.owner);
+    if (!isInGroup(previous) && !isInGroup(next)) continue;
+    let first = index;
+    while (isInGroup(lines[first - 1])) first--;
+    // A group that begins with a number, such as a row of tiles, has each label after its value.
+    const label = !term && lines[first]?.isNumeric ? next : previous;
+    return isLabel(label) && isInGroup(label) ? label.text.replace(/\s*:$/, '') : undefined;
+  }
+  return undefined;
 }

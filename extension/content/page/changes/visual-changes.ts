@@ -1,10 +1,12 @@
-// Changes that a person would see but that have no text.
+// Changes that a person would see but that have no text: styles, icons, scrolling, the selection and the theme.
 import type { Item, VisualChange } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
+import { colorOf } from '../dom/colors.ts';
+import { boxOf } from '../dom/geometry.ts';
 import { isControlRole } from '../dom/roles.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
-import { closest, encloses, focusedElement, selfAndAncestors } from '../dom/tree.ts';
-import { boxOf, isRootElement, isVisible } from '../dom/visibility.ts';
+import { closest, encloses, focusedElement, isRootElement, selfAndAncestors, unclobbered } from '../dom/tree.ts';
+import { isVisible } from '../dom/visibility.ts';
 import { describe } from '../read/items.ts';
 import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { reader } from '../read/watcher.ts';
@@ -160,4 +162,30 @@ export function selectionChange(before: Selected, { text, field }: Selected): Vi
   if (!text) return { kind: 'unselected' };
   if (field) return { kind: 'selected', item: describe(field), length: text.length };
   return { kind: 'selected', detail: clip(text, MAX_SELECTED_CHARS), length: text.length };
+}
+
+// Whether the page as a whole has turned dark or light.
+
+/** An app's own root lies among the first few children, a few levels down. */
+const SEARCHED = { levels: 6, children: 8 };
+
+function fillsWindow(element: Element): boolean {
+  const { width, height } = unclobbered(element).getBoundingClientRect();
+  return width >= innerWidth * 0.9 && height >= innerHeight * 0.9;
+}
+
+/** The colour of the innermost opaque background that fills the window. */
+export function pageBackground(): string {
+  const layers: (Element | null | undefined)[] = [document.documentElement, document.body];
+  for (let outer = layers.at(-1); outer && layers.length < SEARCHED.levels; outer = layers.at(-1))
+    layers.push(Iterator.from(unclobbered(outer).children).take(SEARCHED.children).find(fillsWindow));
+  const styles = layers.flatMap((layer) => (layer ? getComputedStyle(layer) : []));
+  const opaque = styles.findLast(({ backgroundColor }) => !/^rgba|\//.test(backgroundColor));
+  return opaque?.backgroundColor ?? (styles[0]?.colorScheme === 'dark' ? 'black' : 'white');
+}
+
+export function themeChange(before: string, now: string): VisualChange | undefined {
+  const isDark = (color: string) => colorOf(color).lightness < 0.5;
+  if (before === now || isDark(before) === isDark(now)) return undefined;
+  return { kind: isDark(now) ? 'turned dark' : 'turned light' };
 }

@@ -1,7 +1,52 @@
-// Long walks over the page are generators that yield wherever they may be interrupted.
+// Waiting for the page, and spreading long work over its idle time.
+import { rootsIn } from './tree.ts';
+
+/** It uses the scheduler, because `setTimeout` would use up a timer id, which the tracker takes for work of the page. */
+export function pause(ms = 0): Promise<void> {
+  return scheduler.postTask(() => {}, { delay: ms });
+}
+
+/** Frames out of view get no animation frames, so the wait is bounded. */
+export async function nextFrame(): Promise<void> {
+  await Promise.race([new Promise(requestAnimationFrame), pause(100)]);
+  await pause();
+}
+
+/** Remembers answers until the running script has ended, after which the page may have changed. */
+export function cachedPerTask<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    if (known.size === 0) queueMicrotask(() => known.clear());
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
+
+type AnimationRoot = Document | ShadowRoot;
+
+export function runningAnimations(roots: Iterable<AnimationRoot | Element>): Animation[] {
+  return [...roots].flatMap((root) => root.getAnimations()).filter(({ playState }) => playState === 'running');
+}
+
+/** Waits for the transitions and animations that will end within `ms`, and for those that they start. */
+export async function untilAnimationsEnd(
+  ms: number,
+  roots: (AnimationRoot | Element)[] = [...rootsIn(document)],
+): Promise<void> {
+  const deadline = performance.now() + ms;
+  for (;;) {
+    const leftMs = deadline - performance.now();
+    const ending = runningAnimations(roots).filter(
+      ({ effect, currentTime }) => Number(effect?.getComputedTiming().endTime) - Number(currentTime) < leftMs,
+    );
+    if (ending.length === 0 || leftMs <= 0) return;
+    await Promise.race([Promise.allSettled(ending.map(({ finished }) => finished)), pause(leftMs)]);
+  }
+}
 
 const SLICE_MS = 3;
 
+/** A long walk over the page, as a generator that yields wherever it may be interrupted. */
 export type Walk<Result> = Generator<void, Result, void>;
 
 export function atOnce<Result>(walk: Walk<Result>): Result {

@@ -147,24 +147,6 @@ export function pageRoot(): Element {
   return document.body ?? rootElement();
 }
 
-// These use the scheduler because a timer would take an id, which the tracker reads as the page's own hidden work.
-
-export function pause(ms = 0): Promise<void> {
-  return scheduler.postTask(() => {}, { delay: ms });
-}
-
-/** Frames out of view get no animation frames, so the wait is bounded. */
-export async function nextFrame(): Promise<void> {
-  await Promise.race([new Promise(requestAnimationFrame), pause(100)]);
-  await pause();
-}
-
-/** Remembers answers until the running script has ended, after which the page may have changed. */
-export function cachedPerTask<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new Map<Key, Value>();
-  return (key) => {
-    if (known.size === 0) queueMicrotask(() => known.clear());
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
-  };
+export function isRootElement(element: Element): boolean {
+  return element === document.documentElement || element === document.body;
 }

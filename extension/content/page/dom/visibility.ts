@@ -1,10 +1,8 @@
 // The one answer to whether a person can see an element.
-import type { Box } from '../../../shared/page-model.ts';
-import { isBeyondScrolling, isRootElement, PANEL_PX } from './out-of-reach.ts';
+import { isInView, rectsOf } from './geometry.ts';
 import { hasEditContext } from './roles.ts';
-import { flatChildren, isElement, selfAndAncestors, unclobbered } from './tree.ts';
-
-export { isRootElement };
+import { isBeyondScrolling, PANEL_PX } from './scrollers.ts';
+import { flatChildren, isElement, isRootElement, selfAndAncestors, unclobbered } from './tree.ts';
 
 const STRICTLY: CheckVisibilityOptions = { visibilityProperty: true, opacityProperty: true };
 
@@ -114,31 +112,6 @@ export function whyNotShown(element: Element): 'hidden' | HiddenByLayout | undef
 
 export function isShown(element: Element): boolean {
   return !whyNotShown(element);
-}
-
-/** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
-export function rectsOf(element: Element): DOMRect[] {
-  const hasArea = (rect: DOMRect) => rect.width > 0 && rect.height > 0;
-  const own = [...unclobbered(element).getClientRects()].filter(hasArea);
-  if (own.length > 0) return own;
-  return flatChildren(element).flatMap((child) => {
-    if (isElement(child)) return rectsOf(child);
-    const range = document.createRange();
-    range.selectNode(child);
-    return [...range.getClientRects()].filter(hasArea);
-  });
-}
-
-export function isInView(
-  { top, bottom, left, right }: DOMRect,
-  view: Pick<Window, 'innerWidth' | 'innerHeight'> = window,
-): boolean {
-  return bottom > 0 && right > 0 && top < view.innerHeight && left < view.innerWidth;
-}
-
-export function boxOf(element: Element): Box {
-  const { x, y, width, height } = unclobbered(element).getBoundingClientRect();
-  return { x, y, width, height };
 }
 
 /** How an element that failed the cheap test is hidden: wholly, or in a way that its children may overrule. */

@@ -1,8 +1,6 @@
 // The page's side of "what did my edit do?": it takes baselines while idle, and compares one with the present.
 import type { Baseline, EditEffect } from '../../../shared/edits.ts';
-import { untilAnimationsEnd } from '../dom/animations.ts';
-import { atOnce, inSlices } from '../dom/timing.ts';
-import { pause } from '../dom/tree.ts';
+import { atOnce, inSlices, pause, untilAnimationsEnd } from '../dom/timing.ts';
 import { onMutations, onStop } from '../read/watcher.ts';
 import type { Appearance } from './appearance.ts';
 import { noteBaseline, noteEdit, noteScripted } from './by-itself.ts';

@@ -5,7 +5,7 @@ import { namedFault } from '../audit/layout-faults.ts';
 import { elementOf } from '../dom/ids.ts';
 import { tagOf, unclobbered } from '../dom/tree.ts';
 import { isShown, isVisible } from '../dom/visibility.ts';
-import { meaningfulClasses } from '../read/class-names.ts';
+import { meaningfulClasses } from '../read/hints.ts';
 import { describe } from '../read/items.ts';
 import { reader } from '../read/watcher.ts';
 import type { Appearance, Drawn } from './appearance.ts';

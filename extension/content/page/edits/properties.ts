@@ -1,5 +1,5 @@
 // The styles that are compared, and how they are read. Reading all that Chrome has would cost five times as much.
-import { longhandsOf } from '../dom/longhands.ts';
+import { longhandsOf } from '../dom/style-sheets.ts';
 
 const words = (text: string): string[] => text.split(/\s+/);
 

@@ -1,10 +1,10 @@
 // Finds the declarations that an edit has brought, and what keeps each from showing.
 import type { NewDeclaration } from '../../../shared/edits.ts';
 import { idOf } from '../dom/ids.ts';
-import { longhandsOf } from '../dom/longhands.ts';
 import {
   CLASS_OR_ATTRIBUTE,
   cachedPerSheet,
+  longhandsOf,
   type StyleRule,
   sheetsOf,
   withoutPseudoElements,

@@ -2,9 +2,9 @@
 import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { findFaults, viewportWidth } from '../audit/layout-faults.ts';
-import { runningAnimations } from '../dom/animations.ts';
 import { pageScroller } from '../dom/scrollers.ts';
 import type { Walk } from '../dom/timing.ts';
+import { runningAnimations } from '../dom/timing.ts';
 import { flatChildren, isElement, rootElement, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
 import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { type Appearance, type Drawn, hash } from './appearance.ts';

@@ -1,10 +1,11 @@
-// Turns one change of the page into something that a test can assert, and that is true of the page now.
+// Turns one change of the page into an assertion for an exported test. Each assertion is true of the page now.
 import type { ElementState, LocatorLink, Outcome, TextMatch } from '../../../shared/export/model.ts';
 import { hasLetters, isWhole, literal, normalize, steady } from '../../../shared/export/steady-text.ts';
-import { unclobbered } from '../dom/tree.ts';
-import { isRootElement } from '../dom/visibility.ts';
+import { isRootElement, queryDeep, unclobbered } from '../dom/tree.ts';
 import { surfaceOf } from '../read/editors.ts';
 import type { Control } from '../read/lines.ts';
+import { findLines, includesText } from '../read/snapshot.ts';
+import { reader } from '../read/watcher.ts';
 import { isOutsideClosedRoots, locate, locateByName } from './locator-search.ts';
 import { findsOnly, fits, matches } from './matching.ts';
 import { ariaRole, domAncestors, isKnownRole, isVisibleToPlaywright } from './playwright-aria.ts';
@@ -236,4 +237,40 @@ export function hasPosition(owner: Element, options: LocatorOptions): Assertion 
   const isNth = byRole && item.parentElement && matches(item.parentElement, byRole).drop(nth).next().value === item;
   const hop: LocatorLink = isNth ? byRole : { query: { by: 'css', value: ':scope > *' } };
   return { locator: [...list, { ...hop, nth }], claim: { is: 'containing', text } };
+}
+
+// What a wait or a search by scrolling found, as something that a test can wait for in turn.
+
+function firstOf(hop: LocatorLink): Assertion | undefined {
+  const [first, second] = matches(document, hop).take(2);
+  const isSole = first && !second && isVisibleToPlaywright(first);
+  if (!isSole && matches(document, { ...hop, visible: true }).next().done) return undefined;
+  return { locator: [isSole ? hop : { ...hop, visible: true, nth: 0 }], claim: { is: 'visible' } };
+}
+
+function find(
+  selector: string | undefined,
+  sought: string | undefined,
+  options: LocatorOptions,
+): Assertion | undefined {
+  const text = sought === undefined ? undefined : literal(normalize(sought));
+  const direct = selector
+    ? firstOf({ query: { by: 'css', value: selector }, hasText: text })
+    : text && firstOf({ query: { by: 'text', text } });
+  if (direct || !sought) return direct;
+  // It is a control's name or value, or is spaced otherwise in the DOM.
+  const lines = selector ? queryDeep(selector).flatMap((element) => reader.linesOf(element)) : reader.lines(false);
+  const [line] = findLines(lines, sought);
+  const named = line?.controls.find(({ name }) => includesText(name, sought));
+  const holding = line?.controls.find(({ value }) => value && includesText(value, sought));
+  return (
+    (named && controlShows(named, options)) ??
+    (holding && valueShows(holding, options)) ??
+    (line && textShows(line.owner, line.text, options))
+  );
+}
+
+export function whatWasFound(...given: Parameters<typeof find>): Outcome | undefined {
+  const found = find(...given);
+  return found && { locator: found.locator, claim: found.claim };
 }

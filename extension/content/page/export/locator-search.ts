@@ -1,7 +1,6 @@
 // Finds a Playwright locator that leads to one element and to no other, as the page stands now.
 import type { LocatorLink, SpecLocator, SpecQuery } from '../../../shared/export/model.ts';
-import { tagOf, unclobbered } from '../dom/tree.ts';
-import { isRootElement } from '../dom/visibility.ts';
+import { isRootElement, tagOf, unclobbered } from '../dom/tree.ts';
 import { findsOnly, matches, type SearchRoot } from './matching.ts';
 import { ariaRole, domAncestors, isInAriaTree, isVisibleToPlaywright } from './playwright-aria.ts';
 import { cssQueries, itemHops, type LocatorOptions, userFacingQueries } from './queries.ts';

@@ -1,8 +1,8 @@
 // Which elements Playwright would find for one link of a locator. Matches come lazily, since two settle most questions.
 import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
-import { openShadowRoots } from '../dom/shadow-roots.ts';
 import { unclobbered } from '../dom/tree.ts';
+import { openShadowRoots } from '../read/watcher.ts';
 import {
   ariaName,
   domAncestors,

@@ -2,12 +2,12 @@
 import { TabwireError } from '../../../../protocol/errors.ts';
 import type { Aim, Item, Obstacle, Point } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
-import { toOuter } from '../dom/frame-geometry.ts';
+import { rectsOf, toOuter } from '../dom/geometry.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { scrollPointTo } from '../dom/scrollers.ts';
-import { closest, elementAt, encloses, isFrameElement, selfAndAncestors } from '../dom/tree.ts';
-import { isRootElement, isShown, isVisible, rectsOf, whyNotShown } from '../dom/visibility.ts';
+import { closest, elementAt, encloses, isFrameElement, isRootElement, selfAndAncestors } from '../dom/tree.ts';
+import { isShown, isVisible, whyNotShown } from '../dom/visibility.ts';
 import { surfaceOf } from '../read/editors.ts';
 import { hintFor } from '../read/hints.ts';
 import { describe } from '../read/items.ts';

@@ -2,7 +2,8 @@
 import { within } from '../../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../../shared/page-model.ts';
 import { elementOf } from '../dom/ids.ts';
-import { elementAt, pause } from '../dom/tree.ts';
+import { pause } from '../dom/timing.ts';
+import { elementAt } from '../dom/tree.ts';
 import { landsOn, pointerTarget } from './aim.ts';
 import { divertClipboard } from './clipboard.ts';
 

@@ -1,6 +1,6 @@
 // The pointer and captions of a recording. They lie outside the body, where the reader does not look, and take no input.
 import type { Point } from '../../../shared/page-model.ts';
-import { pause } from '../dom/tree.ts';
+import { pause } from '../dom/timing.ts';
 import { onStop } from '../read/watcher.ts';
 
 export interface PointerState {

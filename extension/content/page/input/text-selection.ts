@@ -6,7 +6,7 @@ import { elementOf, idOf } from '../dom/ids.ts';
 import { isEditingHost } from '../dom/roles.ts';
 import { focusedElement, selfAndAncestors } from '../dom/tree.ts';
 import { hiddenInputBehind, surfaceOf, textNodesIn } from '../read/editors.ts';
-import { INVISIBLE, withoutInvisibleChars } from '../read/whitespace.ts';
+import { INVISIBLE, withoutInvisibleChars } from '../read/visible-text.ts';
 import { cornerOf } from './aim.ts';
 
 /** Inside the first or last letter, and nearer to its outer edge. */

@@ -22,8 +22,18 @@ import { noteShownText } from './labelled-secrets.ts';
 import { contentName, givenName } from './names.ts';
 import { isOwnCell, wholeRows } from './screen-order.ts';
 import { findSecrets, isSecretValue } from './secrets.ts';
-import { areAlike, isBlankLine, isCodeToken, keepsSpaces, shownChildren, shownText } from './visible-text.ts';
-import { KEPT_NEWLINE, keepSpacing, spacedLines, withoutInvisibleChars } from './whitespace.ts';
+import {
+  areAlike,
+  isBlankLine,
+  isCodeToken,
+  KEPT_NEWLINE,
+  keepSpacing,
+  keepsSpaces,
+  shownChildren,
+  shownText,
+  spacedLines,
+  withoutInvisibleChars,
+} from './visible-text.ts';
 
 export type ArticleFormat = 'text' | 'markdown' | 'html' | 'links';
 

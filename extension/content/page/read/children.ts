@@ -3,9 +3,8 @@
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { flatChildren, isElement, unclobbered } from '../dom/tree.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { generatedText } from './generated-text.ts';
 import { BREAK, type Flow, PageLine } from './lines.ts';
-import { areAlike, isBlankLine, isNeverRendered, shownText, showsOwnText } from './visible-text.ts';
+import { areAlike, generatedText, isBlankLine, isNeverRendered, shownText, showsOwnText } from './visible-text.ts';
 
 /** The children, with mere wrappers replaced by theirs. */
 export function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {

@@ -1,8 +1,8 @@
 // Whether an element with no role is something to click or drag.
 
+import { rectsOf } from '../dom/geometry.ts';
 import { CELLS } from '../dom/roles.ts';
-import { unclobbered } from '../dom/tree.ts';
-import { isRootElement, rectsOf } from '../dom/visibility.ts';
+import { isRootElement, unclobbered } from '../dom/tree.ts';
 import { isDraggable } from './control-state.ts';
 import { type ElementContext, isDecoration } from './element-context.ts';
 import { fallbackName } from './hints.ts';

@@ -2,7 +2,7 @@
 import type { Item } from '../../../shared/page-model.ts';
 import { clip, clipCounting, squeeze } from '../../../shared/text.ts';
 import { unclobbered } from '../dom/tree.ts';
-import { selectedByClass } from './class-names.ts';
+import { selectedByClass } from './hints.ts';
 import { contentName } from './names.ts';
 import { isSecretValue } from './secrets.ts';
 

@@ -1,7 +1,9 @@
-// Editors and terminals that take their keys in a hidden element, and draw the text elsewhere.
-import { encloses, queryDeep, selfAndAncestors, unclobbered } from '../dom/tree.ts';
-import { isRootElement } from '../dom/visibility.ts';
-import { shownChildren } from './visible-text.ts';
+// Editors and terminals, such as Monaco and xterm, that take keys in a hidden input and draw the text elsewhere.
+// The "surface" of such an input is the element that a person sees and clicks.
+import { encloses, isRootElement, queryDeep, selfAndAncestors, unclobbered } from '../dom/tree.ts';
+import { isDrawn } from '../dom/visibility.ts';
+import { type Control, MAX_LINE_CHARS, PageLine } from './lines.ts';
+import { isVerbatim, shownChildren, withoutInvisibleChars } from './visible-text.ts';
 
 const HIDDEN_INPUT_PX = 4;
 const SURFACE_PX = 12;
@@ -107,3 +109,82 @@ export function showsEndOf(surface: Element, text: string): boolean {
   const nodes = textNodesIn(surface);
   return shows(nodes) || shows(byTextPosition(nodes));
 }
+
+// An editor that draws its text apart from the field that takes its keys is shown as that one field.
+
+const inputs = new WeakMap<Element, Element>();
+
+/** Call for each field as it is read, which is before the elements around it are presented. */
+export function noteField(field: Element): void {
+  const surface = !field.matches('[aria-hidden=true]') && surfaceOf(field);
+  if (surface && !isTerminal(field, surface)) inputs.set(surface, field);
+}
+
+const kindOf = (element: Element): string => `${element.localName}.${element.classList[0]}`;
+
+function blockAround(node: Node): Element | null {
+  let block = node.parentElement;
+  // Monaco places a span around each line's tokens, which makes a block of it.
+  while (block && (block.localName === 'span' || getComputedStyle(block).display.startsWith('inline')))
+    block = block.parentElement;
+  return block;
+}
+
+const isLineNumber = (block: Element): boolean =>
+  /^\d+$/.test(block.textContent.trim()) && /right|end/.test(getComputedStyle(block).textAlign);
+
+const textOf = (line: Element): string =>
+  withoutInvisibleChars(
+    textNodesIn(line)
+      .map(({ data }) => data)
+      .join(''),
+  )
+    .replaceAll('\u00a0', ' ')
+    .trimEnd();
+
+/** The elements that hold its lines, from the top: most of its text lies in those of one kind. */
+function codeLinesIn(surface: Element): Element[] {
+  const blocks = new Set(textNodesIn(surface).flatMap((node) => blockAround(node) ?? []));
+  const kinds = Map.groupBy(
+    blocks.values().filter((block) => !isLineNumber(block) && isVerbatim(getComputedStyle(block))),
+    kindOf,
+  );
+  const [first] = [...kinds.values()].sort((a, b) => b.length - a.length)[0] ?? [];
+  if (!first || first.closest('td')) return [];
+  return [...unclobbered(surface).querySelectorAll(first.localName)]
+    .filter((line) => kindOf(line) === kindOf(first) && isDrawn(line) && !line.querySelector(first.localName))
+    .map((line) => ({ line, top: line.getBoundingClientRect().top }))
+    .sort((a, b) => a.top - b.top)
+    .map(({ line }) => line);
+}
+
+/** The lines of an editor's surface, with its text as the field's value and without its line numbers. */
+export function asEditor(surface: Element, lines: PageLine[], depth: number): PageLine[] {
+  const input = inputs.get(surface);
+  const field = input && lines.flatMap(({ controls }) => controls).find(({ element }) => element === input);
+  const code = field ? codeLinesIn(surface) : [];
+  if (!field || code.length === 0) return lines;
+  const texts = code.map(textOf);
+  const value = texts.join('\n').trimEnd();
+  const isLong = value.length > MAX_LINE_CHARS;
+  // What the hidden field holds itself is a selection, or the last key.
+  const head: Control = {
+    ...field,
+    states: field.states?.replace(/ ?transparent/, '') || undefined,
+    text: undefined,
+    value: (!isLong && value) || undefined,
+  };
+  const isPart = ({ owner, controls: [control] }: PageLine) =>
+    owner === input ||
+    isLineNumber(owner) ||
+    code.some((line) => encloses(owner, line) || (!control && encloses(line, owner))) ||
+    // Its minimap, its scroll bars, and the marks in its margin that show under the pointer.
+    (!!control && (control.role === 'canvas' || !control.name || !!control.states?.includes('transparent')));
+  return [
+    new PageLine(depth, [head], field.element),
+    ...(isLong ? code.map((line, index) => new PageLine(depth + 1, [texts[index] ?? ''], line)) : []),
+    ...lines.filter((line) => !isPart(line)).map((line) => new PageLine(depth + 1, line.pieces, line.owner)),
+  ];
+}
+
+export const isEditorSurface = (element: Element): boolean => inputs.has(element);

@@ -1,6 +1,9 @@
-// An element as the reader hands it over to be presented, and the parts that its lines are made of.
+// What the reader knows about an element when it makes its lines, and the helpers that make them.
 import { clip } from '../../../shared/text.ts';
 import { CONTAINERS, MESSAGE_ROLES } from '../dom/roles.ts';
+import { cachedPerSheet, type StyleRule, sheetsOf } from '../dom/style-sheets.ts';
+import { cachedPerTask } from '../dom/timing.ts';
+import { isRootElement, tagOf, unclobbered } from '../dom/tree.ts';
 import { statesOf } from './control-state.ts';
 import { hintFor } from './hints.ts';
 import { type Control, type Flow, foldIntoLines, isControl, PageLine } from './lines.ts';
@@ -65,3 +68,91 @@ export function withChildren(context: ElementContext, head: Control, children: P
 export const isText = (line: PageLine): boolean => line.pieces.every((piece) => !isControl(piece));
 export const isDecoration = (line: PageLine): boolean =>
   line.controls.every(({ role }) => role === 'img' || role === 'heading');
+
+// What an element is for lying where it does, and what it passes down to its children.
+// That is one number, so that the reader can tell at once whether a child must be read again.
+
+const DISABLED = 1;
+const TRANSPARENT = 2;
+export const IN_CONTROL = 4;
+const POINTER = 8;
+const INERT = 16;
+const IN_BUTTON = 32;
+export const BELOW_HOST = 64;
+/** The bits above count the levels up to an element that handles clicks, as far as a list's rows lie below one. */
+const HANDLER_SHIFT = 7;
+const HANDLER_LEVELS = 4;
+
+type InheritedTraits = Pick<
+  ElementContext,
+  'disabled' | 'transparent' | 'inControl' | 'isInteractive' | 'hasOwnListener' | 'levelsBelowHandler' | 'inert'
+>;
+
+export function inherit(
+  element: Element,
+  role: string,
+  { cursor }: CSSStyleDeclaration,
+  inherited: number,
+  known: { isTransparent: boolean; listens: boolean; mayBeHost: boolean },
+): { traits: InheritedTraits; passed: number } {
+  const own = unclobbered(element);
+  const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
+  const transparent = !!(inherited & TRANSPARENT) || known.isTransparent;
+  const inert = !!(inherited & INERT) || own.hasAttribute('inert');
+  const listens = known.listens || own.hasAttribute('onclick');
+  const levelsBelowHandler = inherited >> HANDLER_SHIFT;
+  const mayBeDelegated = role === 'cell' || role === 'gridcell' || levelsBelowHandler > 0;
+  const pointer = /^(?:pointer|grab|move)$/.test(cursor) || (mayBeDelegated && hasPointerCursorOnHover(element));
+  const handles = listens || (pointer && !(inherited & POINTER));
+  const handlerLevel =
+    handles && !isRootElement(element) ? 1 : levelsBelowHandler && (levelsBelowHandler + 1) % HANDLER_LEVELS;
+  const passed =
+    (disabled ? DISABLED : 0) |
+    (transparent ? TRANSPARENT : 0) |
+    (pointer ? POINTER : 0) |
+    (inert ? INERT : 0) |
+    (known.mayBeHost ? BELOW_HOST : inherited & BELOW_HOST) |
+    (role === 'button' || role === 'link' || tagOf(element) === 'label' ? IN_BUTTON : inherited & IN_BUTTON) |
+    (handlerLevel << HANDLER_SHIFT);
+  const inControl = !!(inherited & IN_CONTROL);
+  const isInteractive = !inert && (handles || own.getAttribute('tabindex') === '0');
+  const hasOwnListener = listens && !(inherited & IN_BUTTON);
+  return {
+    traits: { disabled, transparent, inControl, isInteractive, hasOwnListener, levelsBelowHandler, inert },
+    passed,
+  };
+}
+
+// What the style sheets would do to an element if the pointer were on it, or on the row around it.
+
+const HOVER = /(?<!\\|:not\():hover\b/g;
+
+/** Makes a test for the elements that a rule for `:hover`, of those that `applies` picks, would style. */
+function styledOnHover(applies: (style: CSSStyleDeclaration) => boolean): (element: Element) => boolean {
+  const hovered = ({ style, selector }: StyleRule) =>
+    applies(style)
+      ? selector()
+          .split(/,(?![^(]*\))/)
+          .filter((part) => part.match(HOVER))
+      : [];
+  const selectorsOf = cachedPerSheet((rules) =>
+    rules.flatMap(hovered).map((part) => `:is(${part.replace(HOVER, ':is(*)')})`),
+  );
+  const selectorIn = cachedPerTask((root: Node) =>
+    sheetsOf(root)
+      .flatMap((sheet) => selectorsOf(sheet) ?? [])
+      .join(),
+  );
+  return (element) => {
+    const selector = selectorIn(unclobbered(element).getRootNode());
+    return !!selector && unclobbered(element).matches(selector);
+  };
+}
+
+/** The days of a date picker, whose clicks the picker as a whole listens to. */
+const hasPointerCursorOnHover = styledOnHover(({ cursor }) => cursor === 'pointer');
+
+/** A row's actions, which wait far outside the window so that screen readers have them. */
+export const movesInOnHover = styledOnHover(
+  ({ position, left }) => position === 'static' || /^(?:auto|0px)$/.test(left),
+);

@@ -1,5 +1,6 @@
 // Decides what one element contributes to the snapshot, given what its children contribute.
 import { clip, squeeze } from '../../../shared/text.ts';
+import { rectsOf } from '../dom/geometry.ts';
 import {
   CELLS,
   CONTAINERS,
@@ -13,11 +14,10 @@ import {
   roleOf,
 } from '../dom/roles.ts';
 import { unclobbered } from '../dom/tree.ts';
-import { isShown, isVisible, rectsOf } from '../dom/visibility.ts';
+import { isShown, isVisible } from '../dom/visibility.ts';
 import { isRowOfList, pointerRole } from './clickable.ts';
 import { optionsOf, shownValue } from './control-state.ts';
-import { asEditor, isEditorSurface, noteField } from './editor-text.ts';
-import { textNodesIn } from './editors.ts';
+import { asEditor, isEditorSurface, noteField, textNodesIn } from './editors.ts';
 import {
   addState,
   contentLines,
@@ -34,8 +34,7 @@ import { BREAK, type Control, type Flow, MAX_LINE_CHARS, PageLine } from './line
 import { contentName, controlOfLabel, givenName } from './names.ts';
 import { hasSimilarSibling, ICONS, iconStatus, isVisibleIcon, statusIconIn, statusOf } from './status-icons.ts';
 import { cellEnds, row, withWholeRows } from './table-rows.ts';
-import { isCodeToken, keepsSpaces } from './visible-text.ts';
-import { withoutInvisibleChars } from './whitespace.ts';
+import { isCodeToken, keepsSpaces, withoutInvisibleChars } from './visible-text.ts';
 
 /** Where the whole text follows on lines of its own, the name only has to identify. */
 const SHORT_NAME_CHARS = 60;

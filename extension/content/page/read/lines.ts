@@ -1,7 +1,7 @@
 // A page's content as a stream of text, elements and line breaks, and how that is folded into lines.
 import type { Item, Line, Part } from '../../../shared/page-model.ts';
 import { squeeze } from '../../../shared/text.ts';
-import { indentAfter, KEPT_NEWLINE, spacedLines, unindented } from './whitespace.ts';
+import { indentAfter, KEPT_NEWLINE, spacedLines, unindented } from './visible-text.ts';
 
 /** An item in the making: it gets an id only once it is sent. */
 export interface Control extends Omit<Item, 'id'> {

@@ -1,12 +1,12 @@
 // Measurements of the view and of single elements, for pictures and for `inspect`.
 import type { Box, Item, ViewMetrics } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
-import { toOuter } from '../dom/frame-geometry.ts';
+import { boxOf, toOuter } from '../dom/geometry.ts';
 import { elementOf } from '../dom/ids.ts';
-import { longhandsOf, scratchStyle } from '../dom/longhands.ts';
 import { CONTAINERS, MESSAGE_ROLES, NAMED_CONTAINERS } from '../dom/roles.ts';
 import { pageScroller } from '../dom/scrollers.ts';
-import { boxOf, isShown } from '../dom/visibility.ts';
+import { longhandsOf, scratchStyle } from '../dom/style-sheets.ts';
+import { isShown } from '../dom/visibility.ts';
 import { toItem } from './items.ts';
 import { reader } from './watcher.ts';
 

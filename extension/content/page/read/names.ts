@@ -2,9 +2,7 @@
 // and it asks every field for its labels, which walks the whole document each time.
 import { squeeze } from '../../../shared/text.ts';
 import { flatChildren, isElement, selfAndAncestors, tagOf, unclobbered } from '../dom/tree.ts';
-import { generatedText } from './generated-text.ts';
-import { isNeverRendered, shownChildren } from './visible-text.ts';
-import { withoutInvisibleChars } from './whitespace.ts';
+import { generatedText, isNeverRendered, shownChildren, withoutInvisibleChars } from './visible-text.ts';
 
 const MAX_TEXT_CHARS = 2000;
 const LEFT_OUT_OF_NAMES = new Set(['select', 'textarea', 'input']);

@@ -7,15 +7,12 @@ import { hiddenByLayout, hiddenByStyle, isPositioned, isVisible } from '../dom/v
 import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.ts';
 import { fieldFingerprint } from './control-state.ts';
 import { holdsHiddenInput } from './editors.ts';
+import { BELOW_HOST, IN_CONTROL, inherit, movesInOnHover } from './element-context.ts';
 import { flowOfElement } from './element-lines.ts';
-import { forgetGeneratedText, mayHaveGeneratedWords } from './generated-text.ts';
 import { isHiddenNativeField } from './hints.ts';
-import { movesInOnHover } from './hover-rules.ts';
-import { BELOW_HOST, IN_CONTROL, inherit } from './inheritance.ts';
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine, withState } from './lines.ts';
 import { forgetLabels } from './names.ts';
-import { isVerbatim, shownChildren } from './visible-text.ts';
-import { KEPT_NEWLINE } from './whitespace.ts';
+import { forgetGeneratedText, isVerbatim, KEPT_NEWLINE, mayHaveGeneratedWords, shownChildren } from './visible-text.ts';
 
 /** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
 const SMALL_PAGE = 3000;

@@ -3,20 +3,27 @@ import { TabwireError } from '../../../../protocol/errors.ts';
 import type { Item, Line, Outline } from '../../../shared/page-model.ts';
 import { squeeze } from '../../../shared/text.ts';
 import { markSeen } from '../changes/changes.ts';
+import { boxOf, isInView } from '../dom/geometry.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
-import { flatChildren, focusedElement, isElement, unclobbered } from '../dom/tree.ts';
-import { boxOf, isInView } from '../dom/visibility.ts';
-import { FoldedLine, folded, withTicksJoined } from './folding.ts';
+import {
+  encloses,
+  flatChildren,
+  focusedElement,
+  isElement,
+  isRootElement,
+  selfAndAncestors,
+  unclobbered,
+} from '../dom/tree.ts';
+import { hintFor } from './hints.ts';
 import { describe, toItem, toLine } from './items.ts';
-import { type Control, type PageLine, SEPARATORS } from './lines.ts';
+import { type Control, PageLine, SEPARATORS } from './lines.ts';
 import { contentName } from './names.ts';
 import { isWhollySearched } from './pointer-listeners.ts';
 import { PageReader } from './reader.ts';
 import { findSecrets } from './secrets.ts';
-import { paintOf, shapeOrArea } from './shapes.ts';
+import { withoutInvisibleChars } from './visible-text.ts';
 import { hasListener, reader } from './watcher.ts';
-import { withoutInvisibleChars } from './whitespace.ts';
 
 export interface ListingOptions {
   within?: number;
@@ -160,4 +167,124 @@ export function listedLines(indexes: number[]): Line[] {
     if (options.boxes && line.controls.length === 0) sent.box = boxOf(line.owner);
     return options.find ? withTextRef(line, options.find, sent) : sent;
   });
+}
+
+// Long runs of like lines are shown by their first few and a count.
+
+const SHOWN = 2;
+const MIN_RUN = 12;
+const MIN_TICKS = 5;
+const TICKS_PER_LINE = 100;
+/** With fewer, lines that differ in name or position are worth reading one by one. */
+const MIN_DISTINCT_RUN = 50;
+
+/** Stands for `count` lines. A snapshot of its owner lists them. */
+class FoldedLine extends PageLine {
+  readonly count: number;
+
+  constructor(depth: number, holder: Element, count: number) {
+    super(depth, [], holder);
+    this.count = count;
+  }
+}
+
+function* runsOf(
+  lines: PageLine[],
+  alike: (first: PageLine, line: PageLine) => boolean,
+): Generator<[PageLine, ...PageLine[]]> {
+  let run: [PageLine, ...PageLine[]] | undefined;
+  for (const line of lines) {
+    if (run?.[0].depth === line.depth && alike(run[0], line)) run.push(line);
+    else {
+      if (run) yield run;
+      run = [line];
+    }
+  }
+  if (run) yield run;
+}
+
+/** A mark with no content, such as a square of a heat map or a dot of a chart. */
+function isEmptyShape(line: PageLine): boolean {
+  const { owner, pieces } = line;
+  const control = pieces.length === 1 && line.controls[0];
+  if (!control || control.value || control.role === 'iframe') return false;
+  return (
+    owner instanceof SVGGeometryElement || (!unclobbered(owner).hasChildNodes() && !owner.matches('input,textarea,img'))
+  );
+}
+
+function kindOf(line: PageLine): string {
+  const [control] = line.controls;
+  if (!isEmptyShape(line) || !control) return line.fingerprint;
+  return `${control.role} ${line.owner.localName} ${line.owner.classList[0]} ${control.states}`;
+}
+
+const isTick = ({ pieces, transparent }: PageLine): boolean =>
+  pieces.length === 1 && typeof pieces[0] === 'string' && !transparent && /^[\p{L}\p{N}]{1,4}$/u.test(pieces[0]);
+
+/** Line numbers and the labels of an axis go on one line, where they cost half as much. Numbers among words do not. */
+function withTicksJoined(lines: PageLine[]): PageLine[] {
+  const result: PageLine[] = [];
+  for (const run of runsOf(
+    lines,
+    (first, line) => isTick(first) && isTick(line) && first.isNumeric === line.isNumeric,
+  )) {
+    const [first] = run;
+    if (run.length < MIN_TICKS) result.push(...run);
+    else {
+      for (let start = 0; start < run.length; start += TICKS_PER_LINE) {
+        const some = run.slice(start, start + TICKS_PER_LINE);
+        result.push(new PageLine(first.depth, [some.map(({ text }) => text).join(' ')], (some[0] ?? first).owner));
+      }
+    }
+  }
+  return result;
+}
+
+/** A run that only `scope` holds stays whole, since that is how the agent asks for it. */
+function folded(lines: PageLine[], scope: Element | undefined, withBoxes: boolean): PageLine[] {
+  const result: PageLine[] = [];
+  const alike = (first: PageLine, line: PageLine) =>
+    (line.size === first.size || isEmptyShape(line)) && kindOf(line) === kindOf(first);
+  for (const run of runsOf(lines, alike)) {
+    const [first] = run;
+    const same = run.length >= MIN_RUN && !withBoxes && run.every((line) => line.text === first.text);
+    const last = run.at(-1)?.owner ?? null;
+    const foldable = (same || run.length >= MIN_DISTINCT_RUN) && first.controls[0]?.role !== 'iframe';
+    const holder = foldable && selfAndAncestors(first.owner).find((outer) => encloses(outer, last));
+    if (!holder || holder === scope) for (const line of run) result.push(line);
+    else result.push(...run.slice(0, SHOWN), new FoldedLine(first.depth, holder, run.length - SHOWN));
+  }
+  return result;
+}
+
+// Colours and shapes, for a snapshot with `boxes`.
+
+const CLEAR = 'rgba(0, 0, 0, 0)';
+
+function roundness(element: Element, { borderTopLeftRadius: radius }: CSSStyleDeclaration): string {
+  if (radius === '0px') return '';
+  const { width, height } = element.getBoundingClientRect();
+  const full = Number.parseFloat(radius) >= (radius.endsWith('%') ? 50 : Math.min(width, height) / 2);
+  return full ? 'round' : '';
+}
+
+/** Such as `fill rgb(0, 0, 255) round`; empty if it paints nothing itself. `role` need not be said again. */
+function paintOf(element: Element, role: string, style = getComputedStyle(element)): string {
+  if (element instanceof SVGGeometryElement) {
+    const paint = style.fill === 'none' ? `stroke ${style.stroke}` : `fill ${style.fill}`;
+    return `${role === element.localName ? '' : `${element.localName} `}${paint.replace(/url\(.*\)/, 'pattern')}`;
+  }
+  const bordered = style.borderTopWidth !== '0px' && style.borderTopColor !== CLEAR;
+  const paint =
+    style.backgroundColor !== CLEAR ? `fill ${style.backgroundColor}` : bordered && `border ${style.borderTopColor}`;
+  return paint ? `${paint} ${roundness(element, style)}`.trim() : '';
+}
+
+/** A line for an element that is only seen, not read. */
+function shapeOrArea(element: Element, style: CSSStyleDeclaration): Control | undefined {
+  const isShape = element instanceof SVGGeometryElement;
+  if (!isShape && (style.backgroundColor === CLEAR || isRootElement(element))) return undefined;
+  const [role, name] = isShape ? [element.localName, squeeze(element.textContent)] : ['area', ''];
+  return { element, role, name, hint: hintFor(element) || undefined };
 }

@@ -1,10 +1,9 @@
-// What every walker of visible text agrees on: which children are shown, in which order, and with what spacing.
+// Which text a person sees, in which order and with what spacing. Snapshots, names and `read_page` all use this.
 import { ofDevServers } from '../../../shared/dev-servers.ts';
+import { cachedPerSheet, sheetsOf, withoutPseudoElements } from '../dom/style-sheets.ts';
 import { flatChildren, isElement, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
 import { noteShownText } from './labelled-secrets.ts';
-import { withoutStackNoise } from './overlay-text.ts';
 import { inScreenOrder } from './screen-order.ts';
-import { keepSpacing, withoutInvisibleChars } from './whitespace.ts';
 
 const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
 
@@ -81,4 +80,111 @@ export function isBlankLine(element: Element, line: Element | undefined): boolea
   if (!(element instanceof HTMLElement) || !areAlike(element, line)) return false;
   const style = getComputedStyle(element);
   return style.display === 'block' && isVerbatim(style) && unclobbered(element).offsetHeight > 0;
+}
+
+// White space that the page shows travels as marks, so that it outlasts the tidying of all other white space.
+
+const MARKS: Record<string, string> = { ' ': '\uFDD3', '\u00a0': '\uFDD3', '\n': '\uFDD4', '\t': '\uFDD5' };
+const RESTORED: Record<string, string> = { '\uFDD3': ' ', '\uFDD4': '\n', '\uFDD5': '\t' };
+export const KEPT_NEWLINE = '\uFDD4';
+
+/** Soft hyphens, zero-width spaces and direction marks. Joiners stay: they shape emoji and some scripts. */
+export const INVISIBLE = '[\\u00ad\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060\\u2066-\\u2069\\ufeff]';
+const EVERY_INVISIBLE = new RegExp(INVISIBLE, 'g');
+
+/** In prose a lone no-break space only holds two words together. Several indent, also from spans of their own. */
+const INDENTING_SPACES = /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)\u00a0|(?<=\u00a0 ?\u00a0) /g;
+
+export function withoutInvisibleChars(text: string): string {
+  return text.replace(EVERY_INVISIBLE, '');
+}
+
+export function keepSpacing(text: string, spaces: RegExp): string {
+  return text.replace(spaces, (space) => MARKS[space] ?? space);
+}
+
+function restoreSpacing(text: string): string {
+  return text.replace(/[\uFDD3-\uFDD5]/g, (mark) => RESTORED[mark] ?? '');
+}
+
+export function unindented(run: string): string {
+  return run.replace(/^[ \u00a0\uFDD3]+/, '');
+}
+
+/** How far what follows this run is indented, if it begins a line. */
+export function indentAfter(run: string): number {
+  return /(?:^|\uFDD4)([\uFDD3\uFDD5]+)$/.exec(run.slice(-80))?.[1]?.length ?? 0;
+}
+
+/** The lines of a run of text, with their indentation, and with no blank ones at either end. */
+export function spacedLines(run: string): string[] {
+  if (/^[^\s\uFDD3-\uFDD5]+(?: [^\s\uFDD3-\uFDD5]+){0,50}$/.test(run)) return [run];
+  const lines = keepSpacing(run, INDENTING_SPACES)
+    .split(KEPT_NEWLINE)
+    .map((line) => restoreSpacing(line.replace(/\s+/g, ' ').trim()).trimEnd());
+  return lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
+}
+
+// The text that CSS draws before or after an element.
+
+/** Asking this many elements costs about as much as reading the style sheets, which tell whom to ask. */
+const UNFILTERED_CHECKS = 400;
+const MAX_SELECTORS = 300;
+/** Letters, digits or money in a string, or a function that may give them. */
+const MAY_BE_WORDS = /^(?!none$|normal$|url\().*[\p{L}\p{N}\p{Sc}]/u;
+
+let checks = 0;
+/** For the elements that may have words drawn by CSS; false if that cannot be known. */
+let textSelector: string | false | undefined;
+
+const textSelectorsOf = cachedPerSheet((rules) =>
+  rules.filter(({ style }) => MAY_BE_WORDS.test(style.content)).map((rule) => withoutPseudoElements(rule.selector())),
+);
+
+/** Call when the style sheets may have changed. */
+export function forgetGeneratedText(): void {
+  textSelector = undefined;
+}
+
+function buildTextSelector(): string | false {
+  const selectors = sheetsOf(document).flatMap((sheet) => textSelectorsOf(sheet) ?? ':scope');
+  // These stand for an element that only their sheet knows.
+  const isUsable = selectors.length <= MAX_SELECTORS && !selectors.some((each) => /:scope|&/.test(each));
+  return isUsable && selectors.map((each) => `:is(${each})`).join();
+}
+
+/** Undefined where only asking the element would tell, which is the dearest part of reading it. */
+export function mayHaveGeneratedWords(element: Element, hasShadow: boolean, belowHost: boolean): boolean | undefined {
+  if (checks++ < UNFILTERED_CHECKS) return true;
+  textSelector ??= buildTextSelector();
+  const own = unclobbered(element);
+  if (textSelector === false || hasShadow || (belowHost && (own.assignedSlot || own.getRootNode() !== document)))
+    return undefined;
+  return !!textSelector && own.matches(textSelector);
+}
+
+/** Icon fonts' private characters are not text. */
+export function generatedText(element: Element, pseudo: '::before' | '::after'): string {
+  const style = getComputedStyle(element, pseudo);
+  const { content } = style;
+  if (!content.startsWith('"') || style.display === 'none' || style.visibility !== 'visible') return '';
+  const strings = (content.split('" / "')[0] ?? '').match(/(?<=^"|" ")(?:[^"\\]|\\.)*/g) ?? [];
+  const text = strings.join('').replace(/\\a /g, ' ').replace(/\\(.)/g, '$1');
+  return style.opacity === '0' ? '' : text.replace(/\p{Co}/gu, '');
+}
+
+// The stack in a dev server's error overlay, without what would mislead or bury the error.
+
+const HOSTS = ofDevServers('overlayHost').join();
+const IS_OVERLAY_FRAME = !!frameElement?.matches(ofDevServers('overlayFrame').join());
+const LIBRARY_FRAME = /^[ \t]*at .*node_modules[\\/].*\n?/gm;
+const FRAME_POSITION = /^(\s*at .*?)\??:\d+:\d+(\)?)$/gm;
+
+/** Any other text is given as it is. */
+function withoutStackNoise(node: Text): string {
+  const { data } = node;
+  // Its positions are those of generated code. The console has the right ones.
+  if (IS_OVERLAY_FRAME) return data.replace(LIBRARY_FRAME, '').replace(FRAME_POSITION, '$1$2');
+  const root = data.includes('node_modules') && node.getRootNode();
+  return root instanceof ShadowRoot && root.host.matches(HOSTS) ? data.replace(LIBRARY_FRAME, '') : data;
 }

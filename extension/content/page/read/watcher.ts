@@ -2,8 +2,8 @@
 import { POINTER_EVENTS } from '../../../shared/listeners.ts';
 import { READING_EVENT } from '../../../shared/waiting/facts.ts';
 import { setForeignFramesAside } from '../dom/foreign-frames.ts';
-import { noteShadowRoot } from '../dom/shadow-roots.ts';
-import { focusedElement, isElement, pause, unclobbered } from '../dom/tree.ts';
+import { pause } from '../dom/timing.ts';
+import { focusedElement, isElement, unclobbered } from '../dom/tree.ts';
 import { PageReader } from './reader.ts';
 import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
 
@@ -119,4 +119,23 @@ export function stopWatching(): void {
   reader.reset();
   reader.newElements.clear();
   lastUsed = undefined;
+}
+
+// The open shadow roots that the reader has met. Finding them anew would take a walk over every element.
+
+const known = new WeakSet<ShadowRoot>();
+const roots = new Set<WeakRef<ShadowRoot>>();
+
+function noteShadowRoot(root: ShadowRoot): void {
+  if (root.mode !== 'open' || known.has(root)) return;
+  known.add(root);
+  roots.add(new WeakRef(root));
+}
+
+export function* openShadowRoots(): Generator<ShadowRoot> {
+  for (const each of roots) {
+    const root = each.deref();
+    if (!root) roots.delete(each);
+    else if (root.isConnected) yield root;
+  }
 }

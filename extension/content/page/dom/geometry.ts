@@ -1,6 +1,34 @@
+// Where elements lie in the viewport.
+
+import type { Box, Point } from '../../../shared/page-model.ts';
+import { flatChildren, isElement, selfAndAncestors, unclobbered } from './tree.ts';
+
+export function boxOf(element: Element): Box {
+  const { x, y, width, height } = unclobbered(element).getBoundingClientRect();
+  return { x, y, width, height };
+}
+
+/** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
+export function rectsOf(element: Element): DOMRect[] {
+  const hasArea = (rect: DOMRect) => rect.width > 0 && rect.height > 0;
+  const own = [...unclobbered(element).getClientRects()].filter(hasArea);
+  if (own.length > 0) return own;
+  return flatChildren(element).flatMap((child) => {
+    if (isElement(child)) return rectsOf(child);
+    const range = document.createRange();
+    range.selectNode(child);
+    return [...range.getClientRects()].filter(hasArea);
+  });
+}
+
+export function isInView(
+  { top, bottom, left, right }: DOMRect,
+  view: Pick<Window, 'innerWidth' | 'innerHeight'> = window,
+): boolean {
+  return bottom > 0 && right > 0 && top < view.innerHeight && left < view.innerWidth;
+}
+
 // Converts between a frame's viewport and that of the document around it, through any 2D transform.
-import type { Point } from '../../../shared/page-model.ts';
-import { selfAndAncestors } from './tree.ts';
 
 /** The rotation and scale that an element's own styles apply. */
 function ownTransform(element: Element): DOMMatrix {
