@@ -3,7 +3,7 @@
 /** Named as the Permissions API names them. */
 export const PERMISSIONS = ['geolocation', 'notifications', 'camera', 'microphone', 'clipboard-read', 'midi'] as const;
 /** Chrome asks for these every time. */
-const CHOOSERS = ['screen', 'device', 'share', 'passkey'] as const;
+export const CHOOSERS = ['screen', 'device', 'share', 'passkey'] as const;
 export const PROMPTS = ['print', ...PERMISSIONS, ...CHOOSERS] as const;
 
 export type Permission = (typeof PERMISSIONS)[number];

@@ -2,7 +2,7 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import { clip, quote } from '../../shared/text.ts';
 
-const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+export const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 export type Modifier = keyof typeof MODIFIER_BITS;
 
 export interface Key {

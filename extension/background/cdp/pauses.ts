@@ -18,7 +18,7 @@ const THROW = `{ try { throw 0 } catch {} const failed = (async () => { throw 0 
 //# sourceURL=${PROBE_SCRIPT}`;
 const NOTES_ITS_CALL = 'function () { const flag = {}; this.call(flag); return !!flag.hit }';
 
-const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
+export const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
 
 export class Pauses {
   /** Gives what it reads of a throw, if it has asked for that pause. */

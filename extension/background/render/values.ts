@@ -14,7 +14,7 @@ const UNREAD = {
 const TOKEN = /"(?:[^"\\]|\\.)*(?:":?|$)|-?\d[\d.e+-]*|[\w$]+|\[\]|[[{]/g;
 
 /** As an object's fields, so that a secret is known by its name. */
-function variablesPhrase(variables: Variable[], max: number, others = 0): Phrase {
+export function variablesPhrase(variables: Variable[], max: number, others = 0): Phrase {
   const fields = variables.map(({ name, text }) => bare(`${name}: ${text}`, { form: 'data', max: max + name.length }));
   return say`{${joined(', ', ...fields, others > 0 && say`… ${others} more`)}}`;
 }

@@ -171,12 +171,12 @@ function isInNumber(text: string, start: number, end: number): boolean {
 const COMMON =
   /^(?:password|passwd|secret|administrator|default|example|testing|tester|welcome|develop(?:er|ment)?|staging|production|localhost|postgres|database|docker|username|manager|master|system|public|private|student|teacher|customer|support|sample|server|account|member|editor|viewer|operator|service|123456(?:7|78|789|7890)?|0+|1+)$/i;
 
-function isWeak(value: string): boolean {
+export function isWeak(value: string): boolean {
   return value.length < 4 || /^(?:\p{L}{1,5}|\d{1,5}|[\s\p{P}]+)$/u.test(value) || COMMON.test(value);
 }
 
 /** Whether that part of some data is all of a line, a string or a parameter, and not a name. */
-function isWholeValue(text: string, start: number, end: number, inData: boolean): boolean {
+export function isWholeValue(text: string, start: number, end: number, inData: boolean): boolean {
   const opener = text[start - 1] ?? '\n';
   const closer = text[end] ?? '\n';
   const before = text.slice(Math.max(0, start - 60), start);

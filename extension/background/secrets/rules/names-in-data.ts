@@ -149,7 +149,7 @@ const YAML_VALUE = /["']?\r?\n\s{0,40}value: /y;
 const SIBLING_CHARS = 1000;
 
 /** `["password", "x"]`, `{"name": "password", "value": "x"}`, the same in YAML, or a multipart field. */
-function readBeside(place: NameMatch): number {
+export function readBeside(place: NameMatch): number {
   const { text, name, start, end, inData, spans } = place;
   const lead = before(place, 60);
   const part =
