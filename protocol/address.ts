@@ -48,7 +48,7 @@ const DOTTED_HOST =
 const SCHEME =
   /^(?:[a-z][a-z\d+.-]*:\/\/|(?:about|blob|chrome|data|file|javascript|mailto|sms|tel|vbscript|view-source):)/i;
 const MISTYPED_SCHEME = /^(?!https?:)(?:h+t+p+s*|t+ps?|ht+s?|ht?pt+s?|localhost):\/\//i;
-/** `URL` lets quotes, brackets and the like into a host, and takes a doubled scheme for one. */
+/** `URL` accepts quotes and brackets in a host name, and reads `http://http://a` as the host `http`. */
 const REAL_HOST = /^(?!https?$)(?:[\w-]+(?:\.[\w-]+)*\.?|\[.*\])$/;
 
 const SEARCH_URL = 'https://duckduckgo.com/';
@@ -87,7 +87,7 @@ const ADDRESS_ATTEMPT =
 
 /** What was probably meant, with placeholders for the user name, the password and the query. */
 function likelyForm(typed: string): string | undefined {
-  // Where an @ follows a query's mark, a password cannot be told from a query's value.
+  // In `a?b=c@d`, what comes before the @ may be a password or a query, so there is no safe hint.
   if (typed.length > MAX_HINT_CHARS || /[?#=&].*@/s.test(typed)) return undefined;
   const text = withoutPunctuation(typed.normalize('NFKC'));
   const scheme = SCHEME_ATTEMPT.exec(text)?.[0] ?? '';
@@ -116,15 +116,18 @@ function invalid(typed: string): TabwireError {
   );
 }
 
+// Which text may go to a search engine. A mistyped address may hold a token or a password, so text that looks like
+// one is refused.
+
 const MAX_SEARCH_CHARS = 1000;
 
-/** The quotes, brackets and stops that a sentence puts around a word. */
+/** The quotes, brackets and full stops that a sentence puts around a word. */
 const PUNCTUATION = /^["'`“‘«([{<]+|["'`”’»)\]}>.,:;!?]+$/g;
 /** A path or user name; a scheme, port, query or fragment; a parameter; or any of them percent-encoded. */
 const ADDRESS_PART = /[/\\@]|[:?;][!-~]|.#.|[\p{L}\d]=|=[\p{L}\d]|%[\da-f]{2}/iu;
-/** TCP/IP, std::vector and 10:30. */
+/** Terms that only look like part of an address: `TCP/IP`, `std::vector`, `10:30`. */
 const TERM = /^(?:[A-Z]{1,5}\/[A-Z\d]{1,4}|[A-Za-z]+(?:::[A-Za-z_]+)+|\d\d?:\d\d)$/;
-/** async/await. */
+/** Two words with a slash between them, such as `async/await`. */
 const WORD_PAIR = /^(?!localhost)\p{L}{1,12}\/\p{L}{1,12}$/iu;
 /** Addresses that a space or the wrong mark has broken, such as `http: devbox` and `localhost 3000`. */
 const BROKEN_ADDRESS =
@@ -132,11 +135,11 @@ const BROKEN_ADDRESS =
 /** By itself, each of these is a mistyped host rather than a word. */
 const BROKEN_HOST = /localhost|^www[.,]|\w\.\.+\w|^\d+(?:[.,]\d+){2}|:$/i;
 
-export function withoutPunctuation(word: string): string {
+function withoutPunctuation(word: string): string {
   return word.replace(PUNCTUATION, '');
 }
 
-export function isPlainWords(typed: string): boolean {
+function isPlainWords(typed: string): boolean {
   if (typed.length > MAX_SEARCH_CHARS) return false;
   // Full-width marks count as the plain ones, and invisible characters hide nothing.
   const text = typed.normalize('NFKC').replace(/\p{Cf}/gu, '');

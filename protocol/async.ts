@@ -22,7 +22,7 @@ export function delay(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** For a `catch` where failing is as good as succeeding, such as tidying a tab that has closed. */
+/** For a `catch` where failure does not matter, as in tidying a tab that has already closed. */
 export function ignore(): undefined {
   return undefined;
 }

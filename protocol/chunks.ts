@@ -1,4 +1,9 @@
-/** Chrome closes the port on a message over 1 MiB. A character of a chunk takes at most three bytes. */
+// Splits a native message that is too large for Chrome into chunks, and joins them again.
+
+/**
+ * Chrome closes the port on a message over 1 MiB. Once a chunk is written as JSON, each character takes at most three
+ * bytes.
+ */
 const CHUNK_CHARS = 340_000;
 
 interface Chunk {

@@ -1,5 +1,7 @@
-// The config entry that each MCP client wants, for the options page and the command line alike.
-import { shellQuote } from './shell-quote.ts';
+// What is particular to each MCP client: the form of its config entry, and how to install that. The options page and
+// the command line both read this table. To support another client, add a row here and its file in
+// host/src/clients/locations.ts.
+import { shellQuote, windowsQuote } from './shell-quote.ts';
 
 export const SERVER_NAME = 'tabwire';
 
@@ -16,21 +18,40 @@ interface Client {
   file: string;
   /** The key that holds the servers. */
   key: string;
+  /** The config's syntax, if not JSON. */
+  syntax?: 'toml';
   /** Missing for a client whose config takes no URL. */
   http?(url: string, headers: Record<string, string>): ClientEntry;
   stdioExtras?: ClientEntry;
   /**
-   * What it replaces with the open project's folder. VS Code has such a variable too, but often cannot resolve it
-   * in a user's own config and then starts no server; it names the project in its roots.
+   * The variable that it replaces with the open project's folder. VS Code has one too, but often cannot resolve it
+   * in a user's config and then starts no server. It names the project in its MCP roots instead.
    */
   projectFolder?: string;
+  /** A command or a link that adds the entry in one step. Both carry a stdio entry, which holds no token. */
+  installCommand?(connection: StdioConnection, onWindows: boolean): string;
+  installLink?(connection: StdioConnection): string;
+  /** Its program, and the flag by which `tabwire run` gives that program a config file. */
+  program?: { name: string; configFlag: string };
+  /**
+   * Matches the name that it gives over MCP, if it must get no event stream. It would mark the server as failed when
+   * the stream breaks, which happens whenever the browser quits.
+   */
+  noEventStream?: RegExp;
 }
 
 const typedHttp: Client['http'] = (url, headers) => ({ type: 'http', url, headers });
 const plainHttp: Client['http'] = (url, headers) => ({ url, headers });
 
 const clientTable = {
-  'claude-code': { label: 'Claude Code', file: '~/.claude.json', key: 'mcpServers', http: typedHttp },
+  'claude-code': {
+    label: 'Claude Code',
+    file: '~/.claude.json',
+    key: 'mcpServers',
+    http: typedHttp,
+    installCommand: claudeCommand,
+    program: { name: 'claude', configFlag: '--mcp-config' },
+  },
   cursor: {
     label: 'Cursor',
     file: '~/.cursor/mcp.json',
@@ -38,6 +59,8 @@ const clientTable = {
     http: plainHttp,
     // biome-ignore lint/suspicious/noTemplateCurlyInString: Cursor's own syntax.
     projectFolder: '${workspaceFolder}',
+    installLink: cursorLink,
+    noEventStream: /^cursor/i,
   },
   windsurf: {
     label: 'Windsurf',
@@ -46,11 +69,19 @@ const clientTable = {
     http: (serverUrl, headers) => ({ serverUrl, headers }),
   },
   devin: { label: 'Devin Desktop', file: 'devin/mcp_config.json', key: 'mcpServers', http: plainHttp },
-  vscode: { label: 'VS Code', file: 'mcp.json', key: 'servers', http: typedHttp, stdioExtras: { type: 'stdio' } },
+  vscode: {
+    label: 'VS Code',
+    file: 'mcp.json',
+    key: 'servers',
+    http: typedHttp,
+    stdioExtras: { type: 'stdio' },
+    installLink: vscodeLink,
+  },
   codex: {
     label: 'Codex',
     file: '~/.codex/config.toml',
     key: 'mcp_servers',
+    syntax: 'toml',
     http: (url, headers) => ({ url, http_headers: headers }),
   },
   gemini: { label: 'Gemini CLI', file: '~/.gemini/settings.json', key: 'mcpServers', http: typedHttp },
@@ -61,6 +92,8 @@ const clientTable = {
 export type ClientName = keyof typeof clientTable;
 export const clients: Record<ClientName, Client> = clientTable;
 export const CLIENT_NAMES = Object.keys(clients) as ClientName[];
+/** Where the client is unknown, a config is written in this one's form, which most others also read. */
+export const DEFAULT_CLIENT: ClientName = 'claude-code';
 
 export function clientEntry(name: ClientName, connection: ClientConnection): ClientEntry {
   const client = clients[name];
@@ -74,7 +107,7 @@ export function clientEntry(name: ClientName, connection: ClientConnection): Cli
   return client.http(connection.url, { Authorization: `Bearer ${connection.token}` });
 }
 
-/** JSON's strings and arrays are valid TOML, which leaves only inline tables to spell. */
+/** JSON's strings and arrays are valid TOML, so only inline tables need a syntax of their own. */
 function tomlValue(value: ClientEntry[string]): string {
   if (typeof value === 'string' || Array.isArray(value)) return JSON.stringify(value);
   const pairs = Object.entries(value).map(([key, text]) => `${key} = ${JSON.stringify(text)}`);
@@ -83,9 +116,9 @@ function tomlValue(value: ClientEntry[string]): string {
 
 /** The text to paste into the client's config file. */
 export function clientConfig(name: ClientName, connection: ClientConnection): string {
-  const { key } = clients[name];
+  const { key, syntax } = clients[name];
   const entry = clientEntry(name, connection);
-  if (name !== 'codex') return JSON.stringify({ [key]: { [SERVER_NAME]: entry } }, null, 2);
+  if (syntax !== 'toml') return JSON.stringify({ [key]: { [SERVER_NAME]: entry } }, null, 2);
   const lines = Object.entries(entry).map(([field, value]) => `${field} = ${tomlValue(value)}`);
   return [`[${key}.${SERVER_NAME}]`, ...lines].join('\n');
 }
@@ -100,9 +133,6 @@ export function vscodeLink(connection: StdioConnection): string {
   const entry = { name: SERVER_NAME, ...clientEntry('vscode', connection) };
   return `vscode:mcp/install?${encodeURIComponent(JSON.stringify(entry))}`;
 }
-
-/** For cmd and PowerShell alike. PowerShell would take a bare `--` for itself. */
-const windowsQuote = (word: string): string => (word !== '--' && /^[\w:.\\=-]+$/.test(word) ? word : `"${word}"`);
 
 export function claudeCommand({ command, env = {} }: StdioConnection, onWindows: boolean): string {
   const variables = Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]);

@@ -1,8 +1,10 @@
-// How a forward is written, by the worker and by a remote agent's own end alike.
+// A forward's host name, URL and line in a reply. The worker and a remote agent's own process both write these.
 import { urlHost } from './address.ts';
 import type { ForwardInfo } from './wire.ts';
 
-/** Directly under `localhost`, for which a browser accepts no cookie from below: so two forwards share no parent. */
+/**
+ * Directly under `localhost`. A browser lets no subdomain set a cookie for that name, so two forwards share no cookies.
+ */
 export function forwardHostname(scopeDigest: string): string {
   return `fwd-${scopeDigest.slice(0, 12)}.localhost`;
 }

@@ -1,3 +1,4 @@
+// What identifies this release to Chrome and to Tabwire's other half: its version, build, names and storage format.
 import { version } from '../package.json';
 
 export const VERSION: string = version;
@@ -20,5 +21,5 @@ export function versionFix(hostVersion: string, extensionVersion: string): strin
   return order > 0 ? `Update the extension: ${reload}` : `Run "tabwire setup", then update the extension: ${reload}`;
 }
 
-/** Of all that the extension stores. Raising it needs a tested migration from every earlier format. */
+/** The format of all that the extension stores. Raising it needs a tested migration from every earlier format. */
 export const STORAGE_FORMAT = 1;

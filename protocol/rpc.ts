@@ -1,3 +1,4 @@
+// Typed requests in both directions over any connection that carries JSON.
 import * as z from 'zod';
 import { abortable } from './async.ts';
 import { ERROR_CODES, messageOf, TabwireError } from './errors.ts';

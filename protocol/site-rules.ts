@@ -1,3 +1,4 @@
+// The rules by which the user blocks or approves a site, and which URLs each covers.
 import { isLoopbackHost, parseUrl } from './address.ts';
 import { TabwireError } from './errors.ts';
 
@@ -38,7 +39,9 @@ export function splitSiteRule(rule: string): { host: string; port: number | unde
 
 const hostOf = (url: URL): string => url.hostname.replace(/\.$/, '');
 
-/** For rules that grant something, which cover no more than they name. */
+/**
+ * Covers the host and its subdomains. Unlike `isBlockedBy` it adds no other names, so it is safe for rules that grant.
+ */
 export function matchesSiteRule(rule: string, url: URL): boolean {
   const { host, port } = splitSiteRule(rule);
   const name = hostOf(url);

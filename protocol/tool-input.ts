@@ -1,3 +1,4 @@
+// Checks a tool's arguments, forgiving the slips that models often make, and writes the schema for the tool list.
 import * as z from 'zod';
 import { TabwireError } from './errors.ts';
 import { type ToolArgs, type ToolName, tools } from './tools.ts';
@@ -21,11 +22,14 @@ function fromJson(value: unknown): unknown {
   }
 }
 
-/** The first reading of a value that its input accepts. One that has none stays as it is, for the refusal. */
-function readingOf(value: unknown, input: z.ZodType | undefined): unknown {
+/**
+ * Converts a value to what its input takes, such as `"3"` to 3. If nothing fits it stays as it is, so that the error is
+ * about what was given.
+ */
+function coerce(value: unknown, input: z.ZodType | undefined): unknown {
   if (!input || input.safeParse(value).success) return value;
   const parsed = fromJson(value);
-  const readings = [
+  const candidates = [
     ...(typeof value === 'string' && !value.trim() ? [undefined] : []),
     ...(Array.isArray(value) && value.length === 0 ? [undefined] : []),
     refIn(value) ?? value,
@@ -33,21 +37,21 @@ function readingOf(value: unknown, input: z.ZodType | undefined): unknown {
     asText(value),
     Array.isArray(parsed) ? parsed.map(asText) : [asText(value)],
   ];
-  const index = readings.findIndex((reading) => input.safeParse(reading).success);
-  return index < 0 ? value : readings[index];
+  const index = candidates.findIndex((candidate) => input.safeParse(candidate).success);
+  return index < 0 ? value : candidates[index];
 }
 
 /** Models fill in inputs that they mean to leave out, quote numbers, and mix up refs and selectors. */
-function asMeant(name: ToolName, given: object): Record<string, unknown> {
+function withSlipsMended(name: ToolName, given: object): Record<string, unknown> {
   const shape = new Map<string, z.ZodType>(Object.entries(tools[name].input.shape));
   const args = new Map<string, unknown>();
   for (const [written, value] of Object.entries(given)) {
     const key = !shape.has(written) && shape.has(`${written}s`) && !(`${written}s` in given) ? `${written}s` : written;
-    const reading =
+    const candidate =
       value === null || (value === '' && key === 'url' && name === 'navigate')
         ? undefined
-        : readingOf(value, shape.get(key));
-    if (reading !== undefined) args.set(key, reading);
+        : coerce(value, shape.get(key));
+    if (candidate !== undefined) args.set(key, candidate);
   }
   for (const [selectorKey, refKey] of Object.entries(REF_INPUTS)) {
     const ref = shape.has(selectorKey) && refIn(args.get(selectorKey));
@@ -64,7 +68,7 @@ function asMeant(name: ToolName, given: object): Record<string, unknown> {
 export function parseToolArgs<Name extends ToolName>(name: Name, args: unknown): ToolArgs<Name> {
   const { input } = tools[name];
   const given = args ?? {};
-  const parsed = input.safeParse(typeof given === 'object' ? asMeant(name, given) : given);
+  const parsed = input.safeParse(typeof given === 'object' ? withSlipsMended(name, given) : given);
   if (parsed.success) return parsed.data as ToolArgs<Name>;
   const faults = parsed.error.issues.slice(0, 5).map(({ path, message }) => {
     const fault = message.replace(/^Invalid input: /, '').replace(/, received undefined$/, ', and it is required');
@@ -74,7 +78,10 @@ export function parseToolArgs<Name extends ToolName>(name: Name, args: unknown):
   throw new TabwireError(`Wrong arguments for ${name}. ${faults.join('; ')}. It takes ${inputs}.`);
 }
 
-/** Agents pay for the tool list in every conversation, and several clients drop these keywords anyway. */
+/**
+ * Keywords that the tool list leaves out. Agents pay for that list in every conversation, and several clients drop
+ * these keywords anyway.
+ */
 const UNLISTED = new Set([
   '$schema',
   'propertyNames',

@@ -18,9 +18,9 @@ export const agentSchema = z.object({
   id: z.string(),
   name: z.string(),
   scope: scopeSchema,
-  /** It made calls before its connection broke, so it may believe that it has a current tab. */
+  /** The agent made calls before its connection broke, so it may believe that it still has a current tab. */
   returning: z.boolean().optional(),
-  /** The project on this machine that it was started in, also if it reaches all tabs. */
+  /** The project folder on this machine in which it was started. An agent that reaches all tabs may have one too. */
   folder: z.string().optional(),
 });
 export type AgentInfo = z.infer<typeof agentSchema>;
@@ -30,7 +30,7 @@ export const uploadSchema = z.object({
   type: z.string(),
   base64: z.string(),
   lastModified: z.number().optional(),
-  /** For a file of a folder that was given: its path, from that folder's name on. */
+  /** Set when a folder is uploaded: the file's path, beginning with that folder's name. */
   relativePath: z.string().optional(),
 });
 export type Upload = z.infer<typeof uploadSchema>;
@@ -44,7 +44,7 @@ export const endpointSchema = z.object({
   token: z.string(),
   /** What `--browser` calls this profile. */
   name: z.string(),
-  /** The port had to move and took the old token with it; true until a client has used the new one. */
+  /** The usual port was taken, so both port and token are new. True until a client has used the new token. */
   moved: z.boolean(),
   /** The command that runs the installed command line, for stdio entries. */
   command: z.array(z.string()),
@@ -124,7 +124,7 @@ export const hostMethods = {
     { scope: scopeSchema, ...tools.create_forward.input.shape },
     z.object({ forward: forwardSchema, capability: z.string() }),
   ),
-  /** With those that ended lately. */
+  /** Includes those that ended recently. */
   listForwards: method({ scopeId: z.string() }, z.array(forwardSchema)),
   stopForwards: method({ ids: z.array(z.string()), reason: z.string() }),
   pair: method({ code: z.string() }),
@@ -136,9 +136,12 @@ export const extensionMethods = {
   scriptSent: method({ scriptId: z.string(), message: z.string() }),
   agentJoined: method({ agent: agentSchema }),
   agentLeft: method({ id: z.string() }),
-  /** It holds no connection open, so whether it still runs is unknown until it calls again. */
+  /** The agent holds no connection open, so it is unknown whether it still runs until it calls again. */
   agentQuiet: method({ id: z.string() }),
-  /** The first of an HTTP client's roots that the user has approved. With none, the popup asks for the first. */
+  /**
+   * The first of an HTTP client's roots that the user has approved. If there is none, the popup asks the user about the
+   * first root.
+   */
   approvedFolder: method(
     { agentId: z.string(), folders: z.array(z.string()) },
     z.object({ root: z.string().optional(), declined: z.boolean() }),

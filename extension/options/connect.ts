@@ -1,15 +1,6 @@
 // "Connect an agent": a command or a link for the clients that take one, and an entry to paste for all.
 import { h } from 'preact';
-import {
-  CLIENT_NAMES,
-  type ClientName,
-  claudeCommand,
-  clientConfig,
-  clients,
-  cursorLink,
-  type StdioConnection,
-  vscodeLink,
-} from '../../protocol/clients.ts';
+import { CLIENT_NAMES, type ClientName, clientConfig, clients, type StdioConnection } from '../../protocol/clients.ts';
 import type { Endpoint } from '../../protocol/wire.ts';
 import { button, byId, type Child, draw } from '../ui/dom.ts';
 
@@ -33,20 +24,16 @@ function row(client: ClientName, remark: Child, control: Child): Child {
   return h('li', { key: client, class: 'row' }, name, control);
 }
 
-function installRows(stdio: StdioConnection): Child[] {
-  const command = claudeCommand(stdio, navigator.userAgent.includes('Windows'));
-  const copyCommand = () => copy(command, 'Copied. Run it in a terminal, then restart Claude Code.');
-  const link = (client: ClientName, href: string) =>
-    row(
-      client,
-      `Opens ${clients[client].label}, where you confirm.`,
-      h('a', { class: 'button', href }, `Add to ${clients[client].label}`),
-    );
-  return [
-    row('claude-code', h('code', {}, command), button('Copy command', copyCommand)),
-    link('cursor', cursorLink(stdio)),
-    link('vscode', vscodeLink(stdio)),
-  ];
+function installRow(client: ClientName, stdio: StdioConnection): Child {
+  const { label, installCommand, installLink } = clients[client];
+  if (installLink) {
+    const link = h('a', { class: 'button', href: installLink(stdio) }, `Add to ${label}`);
+    return row(client, `Opens ${label}, where you confirm.`, link);
+  }
+  if (!installCommand) return undefined;
+  const command = installCommand(stdio, navigator.userAgent.includes('Windows'));
+  const copyCommand = () => copy(command, `Copied. Run it in a terminal, then restart ${label}.`);
+  return row(client, h('code', {}, command), button('Copy command', copyCommand));
 }
 
 function entryRow(client: ClientName, endpoint: Endpoint): Child {
@@ -57,7 +44,10 @@ function entryRow(client: ClientName, endpoint: Endpoint): Child {
 }
 
 export function drawConnect(endpoint: Endpoint): void {
-  draw(byId('installs'), installRows(overStdio(endpoint)));
+  draw(
+    byId('installs'),
+    CLIENT_NAMES.map((client) => installRow(client, overStdio(endpoint))),
+  );
   draw(
     byId('clients'),
     CLIENT_NAMES.map((client) => entryRow(client, endpoint)),

@@ -36,7 +36,7 @@ function asUsage<T>(command: Command, read: () => T): T {
 
 const browserOption = (): Option => new Option('--browser <name>', 'which browser profile, if several have Tabwire on');
 
-/** Open sockets would keep the process alive, and a pipe may not have taken all the output yet. */
+/** Exits explicitly, since open sockets would keep the process alive, but only once all output has been written. */
 function exit(code = 0): void {
   process.stderr.write('', () => process.stdout.write('', () => process.exit(code)));
 }
@@ -124,10 +124,10 @@ program
   .option('-h, --help')
   .addOption(browserOption())
   .action(async (tool: string | undefined, words: string[], options, command: Command) => {
-    if (tool === undefined) return console.log((await import('./commands/call-help.ts')).toolList());
+    if (tool === undefined) return console.log((await import('./commands/call.ts')).toolList());
     if (!isToolName(tool))
       return command.error(`error: there is no tool "${tool}". The tools: ${TOOL_NAMES.join(', ')}.`);
-    if (options.help) return console.log((await import('./commands/call-help.ts')).toolHelp(tool));
+    if (options.help) return console.log((await import('./commands/call.ts')).toolHelp(tool));
     const args = asUsage(command, () => inputsOf(words));
     await (await import('./commands/call.ts')).call(tool, args, options);
   });

@@ -5,19 +5,19 @@ const SMALL = 20;
 /** Buffers count as heap. With less room than this, every 10 MB that a forward carries costs a full collection. */
 const ROOMY = 400;
 
-let carriers = 0;
+let busyConnections = 0;
 
 /** V8 would let garbage grow to several times the live heap. */
 export function keepHeapSmall(): void {
-  v8.setFlagsFromString(`--heap-growing-percent=${carriers > 0 ? ROOMY : SMALL}`);
+  v8.setFlagsFromString(`--heap-growing-percent=${busyConnections > 0 ? ROOMY : SMALL}`);
 }
 
 /** For as long as a forward's connection lasts. Gives the function to call at its end. */
 export function makeRoomForTraffic(): () => void {
-  carriers++;
+  busyConnections++;
   keepHeapSmall();
   return () => {
-    carriers--;
+    busyConnections--;
     keepHeapSmall();
   };
 }

@@ -1,6 +1,6 @@
 // The `tabwire` command. Agents run `tabwire call` once for each action, so a plain one goes ahead without
 // the rest of the command line, which is a bundle of its own and takes longer to load than Node to start.
-import { readCode } from './shell/code-input.ts';
+import { readCode } from './shell/inputs.ts';
 import { quickCall } from './shell/quick-call.ts';
 
 async function main(command: string | undefined): Promise<void> {

@@ -1,3 +1,4 @@
+// Runs other programs, lists processes, and hears signals.
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { MiB } from '../../protocol/limits.ts';
@@ -16,22 +17,18 @@ export async function outputOf(program: string, args: string[], cwd?: string): P
   return stdout;
 }
 
-export interface OwnProcess {
+export interface UserProcess {
   pid: number;
   /** Its words, joined by spaces. */
   command: string;
 }
 
-/** This user's. There are none where `ps` is missing, as on Windows. */
-export async function ownProcesses(): Promise<OwnProcess[]> {
+/** This user's processes. The list is empty where `ps` is missing, as on Windows. */
+export async function userProcesses(): Promise<UserProcess[]> {
   const uid = process.getuid?.();
   const list =
     uid === undefined ? '' : await outputOf('ps', ['-ww', '-U', `${uid}`, '-o', 'pid=', '-o', 'args=']).catch(() => '');
   return [...list.matchAll(/^ *(\d+) +(.*)/gm)].map(([, pid, command = '']) => ({ pid: Number(pid), command }));
-}
-
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
 /** Resolves when the user, or whatever started this process, asks it to stop. */

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Saves } from '../../host/src/workspace/saves.ts';
+import { SaveReloader } from '../../host/src/workspace/reload-on-save.ts';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -13,7 +13,7 @@ function project(written = () => undefined, loadMs = 100) {
     const file = written(loads);
     if (file) saves.changed(file);
   };
-  const saves = new Saves(reload, async (files) => files);
+  const saves = new SaveReloader(reload, async (files) => files);
   return async (file) => {
     const before = loads;
     saves.changed(file);

@@ -1,9 +1,12 @@
-// What keeps a sound entry from working, and only its user can change.
+// Notes on an entry that is valid but will not work well, for reasons that only the user can change.
 import { type ClientName, clients, SERVER_NAME } from '../../../protocol/clients.ts';
 import { runningHosts } from '../control/running-hosts.ts';
 import { optionsOf } from './reach.ts';
 
-/** Loading the extension again makes a new profile with a new name, which looks the same as a second browser. */
+/**
+ * For an entry whose `--browser` is not running. That also happens after the extension is loaded again, which gives the
+ * browser a new name.
+ */
 export function absentBrowser(entry: unknown, file: string): { detail: string; fix: string } | undefined {
   const options = optionsOf(entry).flatMap((option) => option.split(/(?<=^--browser)=/));
   const named = options.includes('--browser') && options[options.indexOf('--browser') + 1];

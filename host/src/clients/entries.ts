@@ -6,15 +6,18 @@ import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { type ClientName, clientEntry, clients, SERVER_NAME } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { ClientEdit } from '../install/record.ts';
-import { errorCode } from '../processes.ts';
-import { applySplice, type ConfigFormat, textAt, Unparsable } from './format.ts';
-import { json } from './json.ts';
-import { toml } from './toml.ts';
+import type { ClientEdit } from '../install/install-record.ts';
+import { errorCode } from '../system-errors.ts';
+import { applySplice, type ConfigFormat, textAt, UnparsableConfig } from './format.ts';
+import { jsonFormat } from './json.ts';
+import { tomlFormat } from './toml.ts';
 
 const BOM = '\uFEFF';
 
-/** The keys with which clients reach a server over HTTP. Beside a command, they would be refused or keep a token. */
+/**
+ * The keys with which clients reach a server over HTTP. Left beside a command, they would make the entry invalid or
+ * keep a token in it.
+ */
 const HTTP_KEYS = [
   'url',
   'serverUrl',
@@ -27,35 +30,35 @@ const HTTP_KEYS = [
 ];
 const TRANSPORT_KEYS = ['type', 'transport'];
 
-type Fields = Record<string, unknown>;
+type EntryFields = Record<string, unknown>;
 type Replacement = Pick<ClientEdit, 'added' | 'replaced'>;
-/** With no edit to undo, the entry is cut out. */
+/** If it names no recorded edit to undo, the whole entry is removed. */
 type Removal = Pick<ClientEdit, 'client' | 'file'> & Partial<ClientEdit>;
 interface StdioCommand {
   command: string[];
 }
 
-const isFields = (entry: unknown): entry is Fields =>
+const isFields = (entry: unknown): entry is EntryFields =>
   typeof entry === 'object' && entry !== null && !Array.isArray(entry);
 
-const formatOf = (client: ClientName): ConfigFormat => (client === 'codex' ? toml : json);
+const formatOf = (client: ClientName): ConfigFormat => (clients[client].syntax === 'toml' ? tomlFormat : jsonFormat);
 
-function split(client: ClientName, text: string): { entry: unknown; rest: unknown } {
+function splitConfig(client: ClientName, text: string): { entry: unknown; rest: unknown } {
   const { [clients[client].key]: servers, ...settings } = formatOf(client).parse(text);
   const { [SERVER_NAME]: entry, ...others } = Object(servers);
   return { entry, rest: [settings, others] };
 }
 
-function keepsTheRest(client: ClientName, before: string, after: string): boolean {
+function changesOnlyOurEntry(client: ClientName, before: string, after: string): boolean {
   try {
-    return isDeepStrictEqual(split(client, before).rest, split(client, after).rest);
+    return isDeepStrictEqual(splitConfig(client, before).rest, splitConfig(client, after).rest);
   } catch {
     return false;
   }
 }
 
-/** Runs `work` on the file's text, which is empty if there is no file, and says which file any fault is in. */
-function withText<T>(file: string, work: (text: string, save: (next: string) => void) => T): T {
+/** Runs `work` on the file's text, which is empty if there is no file, and names the file in any error. */
+function withFileText<T>(file: string, work: (text: string, save: (next: string) => void) => T): T {
   try {
     const raw = fs.existsSync(file)
       ? new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file))
@@ -71,7 +74,7 @@ function withText<T>(file: string, work: (text: string, save: (next: string) => 
     });
   } catch (error) {
     const cause =
-      error instanceof Unparsable
+      error instanceof UnparsableConfig
         ? error.message
         : errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA'
           ? 'it is not UTF-8'
@@ -85,19 +88,19 @@ function withText<T>(file: string, work: (text: string, save: (next: string) => 
 
 /** Undoes exactly the recorded edit where that is still possible. */
 function withoutEdit(text: string, { client, added = '', replaced = '' }: Removal): string {
-  if (split(client, text).entry === undefined) return text;
+  if (splitConfig(client, text).entry === undefined) return text;
   const offset = added ? text.lastIndexOf(added) : -1;
   const undone = offset < 0 ? undefined : applySplice(text, { offset, length: added.length, text: replaced });
   // Keys that the user added to our entry must not stay behind as an entry without a command.
   if (
     undone !== undefined &&
-    keepsTheRest(client, text, undone) &&
-    (replaced || split(client, undone).entry === undefined)
+    changesOnlyOurEntry(client, text, undone) &&
+    (replaced || splitConfig(client, undone).entry === undefined)
   )
     return undone;
   const removed = formatOf(client).remove(text, client);
-  if (!keepsTheRest(client, text, removed) || split(client, removed).entry !== undefined)
-    throw new Unparsable('our entry is written in a way that cannot be cut out safely');
+  if (!changesOnlyOurEntry(client, text, removed) || splitConfig(client, removed).entry !== undefined)
+    throw new UnparsableConfig('our entry is written in a way that cannot be cut out safely');
   return removed;
 }
 
@@ -110,7 +113,7 @@ function withNewEntry(client: ClientName, text: string, connection: StdioCommand
 function withUpdatedEntry(
   client: ClientName,
   text: string,
-  entry: Fields,
+  entry: EntryFields,
   connection: StdioCommand,
 ): Replacement & { next: string } {
   const format = formatOf(client);
@@ -121,11 +124,11 @@ function withUpdatedEntry(
   const drop = Object.keys(entry).filter((key) => !(key in own) && isForHttp(key));
   const kept = Object.fromEntries(Object.entries(entry).filter(([key]) => !drop.includes(key)));
   const next = format.update(text, client, { set, drop });
-  const [before, after] = keepsTheRest(client, text, next)
+  const [before, after] = changesOnlyOurEntry(client, text, next)
     ? [format.locate(text, client), format.locate(next, client)]
     : [];
-  if (!before || !after || !isDeepStrictEqual({ ...Object(split(client, next).entry) }, { ...kept, ...own }))
-    throw new Unparsable('our entry is written in a way that cannot be changed safely');
+  if (!before || !after || !isDeepStrictEqual({ ...Object(splitConfig(client, next).entry) }, { ...kept, ...own }))
+    throw new UnparsableConfig('our entry is written in a way that cannot be changed safely');
   return { next, added: textAt(next, after), replaced: textAt(text, before) };
 }
 
@@ -143,13 +146,13 @@ export function addEntry(
   earlier: ClientEdit | undefined,
 ): ClientEdit {
   const createdFile = earlier?.createdFile ?? !fs.lstatSync(file, { throwIfNoEntry: false });
-  return withText(file, (text, save) => {
-    const { entry } = split(client, text);
+  return withFileText(file, (text, save) => {
+    const { entry } = splitConfig(client, text);
     const { next, ...edit } = isFields(entry)
       ? withUpdatedEntry(client, text, entry, connection)
       : withNewEntry(client, text, connection);
-    if (!keepsTheRest(client, text, next))
-      throw new Unparsable('its servers are written in a way that cannot be added to safely');
+    if (!changesOnlyOurEntry(client, text, next))
+      throw new UnparsableConfig('its servers are written in a way that cannot be added to safely');
     save(next);
     return { client, file, ...(earlier && isFields(entry) ? combined(earlier, edit) : edit), createdFile };
   });
@@ -157,7 +160,7 @@ export function addEntry(
 
 export function removeEntry(edit: Removal): void {
   if (!fs.existsSync(edit.file)) return;
-  withText(edit.file, (text, save) => {
+  withFileText(edit.file, (text, save) => {
     const next = withoutEdit(text, edit);
     if (edit.createdFile && !next) fs.rmSync(edit.file);
     else save(next);
@@ -165,5 +168,5 @@ export function removeEntry(edit: Removal): void {
 }
 
 export function readEntry(client: ClientName, file: string): unknown {
-  return withText(file, (text) => split(client, text).entry);
+  return withFileText(file, (text) => splitConfig(client, text).entry);
 }

@@ -1,6 +1,7 @@
+// What the editors of JSON and TOML config files have in common.
 import type { ClientConnection, ClientEntry, ClientName } from '../../../protocol/clients.ts';
 
-export interface Span {
+export interface TextRange {
   offset: number;
   length: number;
 }
@@ -12,23 +13,23 @@ export interface EntryChange {
 }
 
 /** Text to put in place of `length` characters at `offset`. */
-export interface Splice extends Span {
+export interface Splice extends TextRange {
   text: string;
 }
 
-/** Its message starts with the line. */
-export class Unparsable extends Error {}
+/** A config that cannot be parsed or safely edited. Its message begins with the line number, where there is one. */
+export class UnparsableConfig extends Error {}
 
 /** A config file's syntax. Edits are splices, so that every other byte stays as the user wrote it. */
 export interface ConfigFormat {
   parse(text: string): Record<string, unknown>;
   /** Where our entry is written. */
-  locate(text: string, client: ClientName): Span | undefined;
+  locate(text: string, client: ClientName): TextRange | undefined;
   /** Writes a whole entry. */
   put(text: string, client: ClientName, connection: ClientConnection): Splice;
   /** Changes an entry that is there, keeping its other keys and its comments. */
   update(text: string, client: ClientName, change: EntryChange): string;
-  /** For an entry that is no longer as it was written. */
+  /** Removes an entry that the user has changed since it was written, so that the edit cannot simply be undone. */
   remove(text: string, client: ClientName): string;
 }
 
@@ -40,6 +41,6 @@ export function lineEnding(text: string): string {
   return text.includes('\r\n') ? '\r\n' : '\n';
 }
 
-export function textAt(text: string, { offset, length }: Span): string {
+export function textAt(text: string, { offset, length }: TextRange): string {
   return text.slice(offset, offset + length);
 }

@@ -1,7 +1,7 @@
 // JSON as editors allow it, with comments and trailing commas.
 import { createScanner, getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { type ClientName, clientEntry, clients, SERVER_NAME } from '../../../protocol/clients.ts';
-import { applySplice, type ConfigFormat, lineEnding, type Splice, Unparsable } from './format.ts';
+import { applySplice, type ConfigFormat, lineEnding, type Splice, UnparsableConfig } from './format.ts';
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
 
@@ -10,28 +10,29 @@ function treeOf(text: string): Node | undefined {
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
   if (error)
-    throw new Unparsable(
+    throw new UnparsableConfig(
       `line ${lineAt(text, error.offset)}: ${printParseErrorCode(error.error)
         .replace(/\B[A-Z]/g, ' $&')
         .toLowerCase()}`,
     );
-  if (tree && tree.type !== 'object') throw new Unparsable(`line ${lineAt(text, tree.offset)}: an object was expected`);
+  if (tree && tree.type !== 'object')
+    throw new UnparsableConfig(`line ${lineAt(text, tree.offset)}: an object was expected`);
   return tree;
 }
 
-/** Of a key that is there twice, readers take the last. */
+/** If a key is there twice, this takes the last, as JSON parsers do. */
 function memberOf(object: Node | undefined, key: string): Node | undefined {
   return object?.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1];
 }
 
-function written(text: string, value: unknown, depth: number): string {
+function formatValue(text: string, value: unknown, depth: number): string {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   return JSON.stringify(value, null, indent).replaceAll('\n', lineEnding(text) + indent.repeat(depth));
 }
 
-/** As the first member, since that changes nothing of the others. */
+/** Inserts it as the first member, so that no other member needs a new comma. */
 function insertion(text: string, object: Node, key: string, value: unknown, depth: number): Splice {
-  const whole = written(text, { [key]: value }, depth).slice(1, -1);
+  const whole = formatValue(text, { [key]: value }, depth).slice(1, -1);
   const sameLine = /^[ \t]*\/\/.*/.exec(text.slice(object.offset + 1))?.[0].length ?? 0;
   const member = object.children?.length ? `${whole.trimEnd()},` : object.length === 2 ? whole : whole.trimEnd();
   return { offset: object.offset + 1 + sameLine, length: 0, text: member };
@@ -67,7 +68,7 @@ function withoutMember(text: string, member: Node | undefined): string {
   return cuts.sort((a, b) => b.offset - a.offset).reduce(applySplice, text);
 }
 
-export const json: ConfigFormat = {
+export const jsonFormat: ConfigFormat = {
   parse(text) {
     const tree = treeOf(text);
     return tree ? JSON.parse(JSON.stringify(getNodeValue(tree))) : {};
@@ -83,16 +84,16 @@ export const json: ConfigFormat = {
       return {
         offset: text.length,
         length: 0,
-        text: `${/[^\n]$/.test(text) ? eol : ''}${written(text, { [key]: { [SERVER_NAME]: entry } }, 0)}${eol}`,
+        text: `${/[^\n]$/.test(text) ? eol : ''}${formatValue(text, { [key]: { [SERVER_NAME]: entry } }, 0)}${eol}`,
       };
     }
     if (!servers) return insertion(text, root, key, { [SERVER_NAME]: entry }, 0);
     if (servers.type === 'null')
-      return { offset: servers.offset, length: servers.length, text: written(text, { [SERVER_NAME]: entry }, 1) };
+      return { offset: servers.offset, length: servers.length, text: formatValue(text, { [SERVER_NAME]: entry }, 1) };
     if (servers.type !== 'object')
-      throw new Unparsable(`line ${lineAt(text, servers.offset)}: "${key}" is not an object`);
+      throw new UnparsableConfig(`line ${lineAt(text, servers.offset)}: "${key}" is not an object`);
     return existing
-      ? { offset: existing.offset, length: existing.length, text: written(text, entry, 2) }
+      ? { offset: existing.offset, length: existing.length, text: formatValue(text, entry, 2) }
       : insertion(text, servers, SERVER_NAME, entry, 1);
   },
   locate: entryNode,
@@ -102,7 +103,7 @@ export const json: ConfigFormat = {
     for (const [key, value] of Object.entries(set).reverse()) {
       const entry = entryNode(text, client);
       const old = memberOf(entry, key);
-      if (old) text = applySplice(text, { offset: old.offset, length: old.length, text: written(text, value, 3) });
+      if (old) text = applySplice(text, { offset: old.offset, length: old.length, text: formatValue(text, value, 3) });
       else if (entry) text = applySplice(text, insertion(text, entry, key, value, 2));
     }
     return drop.reduce((rest, key) => withoutMember(rest, memberOf(entryNode(rest, client), key)?.parent), text);

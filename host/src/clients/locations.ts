@@ -4,7 +4,7 @@ import path from 'node:path';
 import { CLIENT_NAMES, type ClientName } from '../../../protocol/clients.ts';
 import { type System, thisSystem } from '../install/browsers.ts';
 
-/** Those whose folders exist, else the first. */
+/** The files whose folders exist. If none does, the first file. */
 function inUse(files: string[]): string[] {
   const used = files.filter((file) => fs.existsSync(path.dirname(file)));
   return used.length > 0 ? used : files.slice(0, 1);

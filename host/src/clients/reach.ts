@@ -1,9 +1,9 @@
-// Which tabs a client's entry reaches. Only the user's own word widens one.
+// Which tabs a client's entry reaches. An entry is widened to all tabs only when the user asks for that.
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
-import type { ClientEdit } from '../install/record.ts';
+import type { ClientEdit } from '../install/install-record.ts';
 
-export type Reach = 'all-tabs' | 'workspace';
+export type TabReach = 'all-tabs' | 'workspace';
 
 const ALL_TABS_FLAG = '--all-tabs';
 
@@ -16,11 +16,11 @@ const entrySchema = z.object({
 });
 
 /** An entry counts as confined unless it plainly reaches all tabs. Undefined if it names no server. */
-function reachOf(entry: unknown): Reach | undefined {
+function reachOf(entry: unknown): TabReach | undefined {
   const { command, args = [], url, serverUrl, httpUrl } = entrySchema.safeParse(entry).data ?? {};
   if (command) return args.includes(ALL_TABS_FLAG) ? 'all-tabs' : 'workspace';
   const address = url ?? serverUrl ?? httpUrl;
-  // The addresses of remotes and of `tabwire run` go on after /mcp.
+  // The addresses of remotes and of `tabwire run` have a further part after /mcp.
   return address === undefined ? undefined : /\/mcp\/?$/.test(address) ? 'all-tabs' : 'workspace';
 }
 
@@ -31,7 +31,7 @@ export function optionsOf(entry: unknown): string[] {
 }
 
 /** The reach for a client's file that has no entry, as when the client has lost it or moved to another folder. */
-export function reachForNewEntry(entries: unknown[], edits: ClientEdit[]): Reach {
+export function reachForNewEntry(entries: unknown[], edits: ClientEdit[]): TabReach {
   const isConfined =
     entries.some((entry) => reachOf(entry) === 'workspace') ||
     edits.some(({ added }) => !added.includes(ALL_TABS_FLAG));
@@ -41,9 +41,9 @@ export function reachForNewEntry(entries: unknown[], edits: ClientEdit[]): Reach
 /** The options for `tabwire mcp`: those that the entry has, with the reach that was asked for or else its own. */
 export function mcpOptionsFor(
   entry: unknown,
-  asked: Reach | undefined,
-  ifNew: Reach,
-): { options: string[]; reach: Reach } {
+  asked: TabReach | undefined,
+  ifNew: TabReach,
+): { options: string[]; reach: TabReach } {
   const reach = asked ?? reachOf(entry) ?? ifNew;
   const options = optionsOf(entry);
   if (reach === 'workspace') return { options: options.filter((option) => option !== ALL_TABS_FLAG), reach };

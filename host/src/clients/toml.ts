@@ -6,20 +6,20 @@ import {
   type ConfigFormat,
   type EntryChange,
   lineEnding,
-  type Span,
+  type TextRange,
   textAt,
-  Unparsable,
+  UnparsableConfig,
 } from './format.ts';
 
-const OWN_HEADER = /^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?tabwire["']?\s*[.\]]/;
+const OUR_HEADER = /^[ \t]*\[\s*["']?mcp_servers["']?\s*\.\s*["']?tabwire["']?\s*[.\]]/;
 
-/** Our table with its sub-tables, without the comments that lead into the next one. */
-function ownTable(text: string): Span | undefined {
+/** Our table with its sub-tables, without the comments that belong to the next table. */
+function ourTable(text: string): TextRange | undefined {
   let [start, end, offset] = [-1, -1, 0];
   for (const line of text.split(/(?<=\n)/)) {
-    const isOwn = OWN_HEADER.test(line);
-    if (start >= 0 && !isOwn && /^[ \t]*\[/.test(line)) break;
-    if (start < 0 && isOwn) start = offset;
+    const isOurs = OUR_HEADER.test(line);
+    if (start >= 0 && !isOurs && /^[ \t]*\[/.test(line)) break;
+    if (start < 0 && isOurs) start = offset;
     offset += line.length;
     if (start >= 0 && !/^\s*(?:#|$)/.test(line)) end = offset;
   }
@@ -64,7 +64,7 @@ function updatedTable(table: string, { set, drop }: EntryChange, eol: string): s
   let headerAt = 0;
   const statements = statementsOf(table.endsWith('\n') ? table : table + eol).map((statement, index) => {
     const parsed = tryParse(statement) ?? {};
-    if (OWN_HEADER.test(statement)) {
+    if (OUR_HEADER.test(statement)) {
       [subTable] = Object.keys(Object(Object(parsed[clients.codex.key])[SERVER_NAME]));
       if (subTable === undefined) headerAt = index;
       return subTable !== undefined && drop.includes(subTable) ? '' : statement;
@@ -77,13 +77,13 @@ function updatedTable(table: string, { set, drop }: EntryChange, eol: string): s
   return statements.toSpliced(headerAt + 1, 0, ...[...unwritten.keys()].map((key) => pairFor(key))).join('');
 }
 
-export const toml: ConfigFormat = {
+export const tomlFormat: ConfigFormat = {
   parse(text) {
     try {
       return parse(text, { integersAsBigInt: 'asNeeded' });
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
-      throw new Unparsable(
+      throw new UnparsableConfig(
         `line ${error.line}: ${error.message.split('\n')[0]?.replace('Invalid TOML document: ', '')}`,
       );
     }
@@ -92,18 +92,18 @@ export const toml: ConfigFormat = {
     const eol = lineEnding(text);
     const table = `${clientConfig(client, connection)}\n`.replaceAll('\n', eol);
     const gap = !text ? '' : text.endsWith('\n') ? eol : eol + eol;
-    const existing = ownTable(text);
+    const existing = ourTable(text);
     return existing ? { ...existing, text: table } : { offset: text.length, length: 0, text: gap + table };
   },
-  locate: ownTable,
+  locate: ourTable,
   update(text, _, change) {
-    const table = ownTable(text);
+    const table = ourTable(text);
     return table
       ? applySplice(text, { ...table, text: updatedTable(textAt(text, table), change, lineEnding(text)) })
       : text;
   },
   remove(text) {
-    const existing = ownTable(text);
+    const existing = ourTable(text);
     return existing ? applySplice(text, { ...existing, text: '' }) : text;
   },
 };

@@ -1,8 +1,9 @@
+// `tabwire config`: prints the entry for a client's MCP config.
 import { type ClientConnection, type ClientName, clientConfig, clients } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { runningHosts } from '../control/running-hosts.ts';
 import { stdioConnection } from '../install/launcher.ts';
-import { knownProfiles, mcpUrl } from '../state/profile.ts';
+import { knownProfiles, mcpUrl } from '../state/browser-profile.ts';
 
 export interface ConfigOptions {
   browser?: string;

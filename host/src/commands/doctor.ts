@@ -1,13 +1,13 @@
+// `tabwire doctor`: runs the checks in doctor/, and prints each with its fix.
 import { runningHosts } from '../control/running-hosts.ts';
 import { checkClients } from '../doctor/clients.ts';
-import { checkFaults } from '../doctor/faults.ts';
-import { broken, type Finding, RUN_SETUP, warning } from '../doctor/finding.ts';
-import { checkForgottenHost, checkHosts } from '../doctor/hosts.ts';
+import { broken, type Diagnosis, RUN_SETUP, warning } from '../doctor/diagnosis.ts';
+import { checkHosts, checkUnlistedHost } from '../doctor/hosts.ts';
 import { checkBrowsers, checkInstallation } from '../doctor/installation.ts';
-import { checkPlaces } from '../doctor/places.ts';
-import { checkStateFolder } from '../doctor/state.ts';
+import { checkRegistrations } from '../doctor/registration.ts';
+import { checkFaults, checkStateFolder } from '../doctor/state-folder.ts';
+import { readRecord } from '../install/install-record.ts';
 import { forbiddingPolicies, POLICY_FIX } from '../install/policies.ts';
-import { readRecord } from '../install/record.ts';
 import { homePath } from '../state/home.ts';
 
 /** Gives the exit code. */
@@ -15,15 +15,15 @@ export async function doctor({ json }: { json?: boolean }): Promise<number> {
   const record = readRecord();
   // A browser from `launch` needs no setup.
   const running = runningHosts().length > 0;
-  const findings: Finding[] = [
+  const findings: Diagnosis[] = [
     ...checkStateFolder(),
-    ...(await checkForgottenHost()),
+    ...(await checkUnlistedHost()),
     ...(record
       ? await checkInstallation(record)
       : [(running ? warning : broken)('setup', `Tabwire is not set up in ${homePath()}.`, RUN_SETUP)]),
     ...checkBrowsers(),
     ...(await forbiddingPolicies()).map((policy) => warning('browser', policy, POLICY_FIX)),
-    ...(record || running ? [...(await checkPlaces(record, running)), ...(await checkHosts())] : []),
+    ...(record || running ? [...(await checkRegistrations(record, running)), ...(await checkHosts())] : []),
     ...checkClients(record),
     ...checkFaults(),
   ];

@@ -1,7 +1,7 @@
+// `tabwire forward`: runs the agent's end of a port forward.
 import { urlHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { startAgentEnd } from '../forward/agent-end.ts';
-import { parseCapability } from '../forward/capability.ts';
+import { parseCapability, startAgentEnd } from '../forward/agent-end.ts';
 import { interrupted } from '../processes.ts';
 import { MAX_SECRET_BYTES, readPrivateFile } from '../state/files.ts';
 

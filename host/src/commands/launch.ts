@@ -1,7 +1,8 @@
+// `tabwire launch`: starts a separate browser with Tabwire switched on.
 import path from 'node:path';
 import { resolveAddress } from '../../../protocol/address.ts';
 import { within } from '../../../protocol/async.ts';
-import { clientConfig } from '../../../protocol/clients.ts';
+import { clientConfig, clients, DEFAULT_CLIENT } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Endpoint } from '../../../protocol/wire.ts';
 import { copyApp } from '../install/app.ts';
@@ -11,8 +12,8 @@ import { writeHostLauncher } from '../install/launcher.ts';
 import { forbiddingPolicies } from '../install/policies.ts';
 import { manifestIn, writeManifest } from '../install/registration.ts';
 import { startBrowser } from '../launch/browser.ts';
-import { lendRegistration, type TakeBack } from '../launch/lend-registration.ts';
 import { switchOn } from '../launch/switch-on.ts';
+import { registerTemporarily, type Unregister } from '../launch/temporary-registration.ts';
 import { portRange } from '../net/listen.ts';
 import { interrupted } from '../processes.ts';
 import { homePath } from '../state/home.ts';
@@ -30,28 +31,28 @@ function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }
 
-interface Prepared {
+interface PreparedProfile {
   extension: string;
-  /** For the browser. */
+  /** Environment variables for the browser. */
   env?: NodeJS.ProcessEnv;
-  takeBack?: TakeBack;
+  unregister?: Unregister;
 }
 
-async function prepareProfile(program: string, profile: string): Promise<Prepared> {
+async function prepareProfile(program: string, profile: string): Promise<PreparedProfile> {
   const app = path.join(profile, 'Tabwire');
   const { script, extension } = copyApp(app);
   const launcher = writeHostLauncher(app, script);
   writeManifest(manifestIn(profile), launcher);
-  const takeBack = await lendRegistration(program, manifestIn(profile), launcher);
-  return { extension, takeBack, env: takeBack && launchVariables(process.execPath, homePath(), script) };
+  const unregister = await registerTemporarily(program, manifestIn(profile), launcher);
+  return { extension, unregister, env: unregister && launchVariables(process.execPath, homePath(), script) };
 }
 
 function greeting(endpoint: Endpoint): string {
   return `Tabwire is running at ${endpoint.url}
 
-Paste this into your client's MCP config (it is in Claude Code's form; the extension's options page has the others):
+Paste this into your client's MCP config (it is in ${clients[DEFAULT_CLIENT].label}'s form; the extension's options page has the others):
 
-${clientConfig('claude-code', endpoint)}
+${clientConfig(DEFAULT_CLIENT, endpoint)}
 
 Press Ctrl+C to stop.`;
 }
@@ -66,7 +67,7 @@ export async function launch(address: string | undefined, flags: string[], optio
     );
   }
   const profile = path.resolve(options.profile ?? homePath('launch-profile'));
-  const { extension, env, takeBack } = await prepareProfile(program, profile);
+  const { extension, env, unregister } = await prepareProfile(program, profile);
   const stopped = interrupted();
   const browser = startBrowser(program, profile, options.headless || !hasDisplay(), flags, env);
   try {
@@ -79,6 +80,6 @@ export async function launch(address: string | undefined, flags: string[], optio
     await Promise.race([stopped, browser.exited]);
   } finally {
     await browser.quit();
-    await takeBack?.();
+    await unregister?.();
   }
 }

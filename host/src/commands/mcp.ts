@@ -1,12 +1,12 @@
+// `tabwire mcp`: serves MCP over stdio, and passes each call to a host on this machine or another.
 import { randomUUID } from 'node:crypto';
 import { ignore } from '../../../protocol/async.ts';
 import { ALL_TABS } from '../../../protocol/wire.ts';
-import { type HostConnection, LocalHost } from '../control/client.ts';
-import { ReconnectingClient } from '../control/reconnecting.ts';
-import { AgentFolder } from '../folder/agent-folder.ts';
-import { folderAt } from '../folder/paths.ts';
+import { type HostConnection, LocalHost, ReconnectingClient } from '../control/client.ts';
+import { AgentFolder } from '../files/agent-folder.ts';
+import { folderAt } from '../files/paths.ts';
 import { serveStdio } from '../mcp/stdio.ts';
-import { type Project, projectFinder } from '../workspace/project.ts';
+import { type Project, projectFinder } from '../workspace/identify.ts';
 
 const UNKNOWN_PROJECT =
   'Your client named no project, so your workspace is yours alone, ends with this connection and has no folder. Tell the user: --workspace DIR in its Tabwire entry names one.';
@@ -41,7 +41,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   });
   await serveStdio({
     needsRoots,
-    async meet(name, roots) {
+    async identify(name, roots) {
       agent.name = name;
       project = await find(name, roots);
       client.get().then(join).catch(ignore);

@@ -1,3 +1,4 @@
+// `tabwire open`: opens a link in the workspace or in the system's browser.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -8,9 +9,13 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { LocalHost } from '../control/client.ts';
 import { currentWorkspace } from '../workspace/identify.ts';
 
-/** An opener that has to start the browser stays for as long as it runs. */
+/**
+ * An opener that has to start the browser does not exit until the browser does, so it is not waited for beyond this.
+ */
 const OPENER_MS = 1500;
-/** Schemes without `//` are named one by one: `admin:pw@localhost` has the same shape, and the system may search for it. */
+/**
+ * Schemes without `//` are named one by one: `admin:pw@localhost` has the same shape, and the system may search for it.
+ */
 const APP_SCHEME = /^(?:callto|cursor|facetime|geo|magnet|ms-[a-z-]+|news|sips?|spotify|vscode(?:-insiders)?|xmpp):\S/i;
 
 /** Programs that honour BROWSER also pass it files and other schemes. */
@@ -25,7 +30,7 @@ async function openInSystem({ href }: URL): Promise<void> {
     win32: ['rundll32', 'url.dll,FileProtocolHandler'],
   };
   const [program = '', ...args] = openers[process.platform] ?? ['xdg-open'];
-  // xdg-open would hand the link straight back.
+  // With BROWSER set to `tabwire open`, xdg-open would hand the link straight back.
   const opener = spawn(program, [...args, href], {
     env: { ...process.env, BROWSER: undefined },
     stdio: 'ignore',

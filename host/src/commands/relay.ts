@@ -1,3 +1,4 @@
+// `tabwire relay`: starts a relay, and prints the code that pairs it with a browser.
 import http from 'node:http';
 import https from 'node:https';
 import os from 'node:os';
@@ -6,23 +7,24 @@ import { isLoopbackHost, parseUrl, urlHost } from '../../../protocol/address.ts'
 import { TabwireError } from '../../../protocol/errors.ts';
 import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
+import { newSecret } from '../crypto.ts';
 import { listen } from '../net/listen.ts';
 import { type Address, withPath } from '../net/websocket.ts';
-import { errorCode, interrupted } from '../processes.ts';
+import { interrupted } from '../processes.ts';
 import { CODE_MS, Relay } from '../relay/relay.ts';
 import {
   type Certificate,
   fingerprintOf,
   givenCertificate,
-  ownCertificate,
   readPairing,
   savePairing,
-} from '../relay/storage.ts';
+  selfSignedCertificate,
+} from '../relay/state.ts';
 import { writeCredential } from '../remote/credential.ts';
 import { writeCode } from '../remote/pairing.ts';
 import { newRemoteId } from '../remote/remotes.ts';
-import { newSecret } from '../secrets.ts';
 import { homePath } from '../state/home.ts';
+import { errorCode } from '../system-errors.ts';
 
 export interface RelayCommandOptions {
   host: string;
@@ -46,11 +48,11 @@ function publicUrl(given: string): string {
   return url.href.replace(/\/$/, '');
 }
 
-/** Undefined where a proxy on this machine does the TLS. */
+/** Undefined if a proxy on this machine handles TLS. */
 async function certificateFor({ cert, key, behindProxy, host }: RelayCommandOptions): Promise<Certificate | undefined> {
   if (cert && key) return givenCertificate(cert, key);
   if (cert || key) throw new TabwireError('Give both --cert and --key, or neither.');
-  return behindProxy && isLoopbackHost(urlHost(host)) ? undefined : ownCertificate();
+  return behindProxy && isLoopbackHost(urlHost(host)) ? undefined : selfSignedCertificate();
 }
 
 export async function relay(options: RelayCommandOptions): Promise<void> {
@@ -59,7 +61,7 @@ export async function relay(options: RelayCommandOptions): Promise<void> {
   const outerUrl = givenUrl && publicUrl(givenUrl);
   if (isWildcard(host) && !outerUrl)
     throw new TabwireError(
-      `With --host ${host}, report with --url where the browser's machine reaches this one, such as https://${os.hostname()}:${options.port}.`,
+      `With --host ${host}, say with --url where the browser's machine reaches this one, such as https://${os.hostname()}:${options.port}.`,
     );
   const certificate = await certificateFor(options);
   const server = certificate ? https.createServer(certificate) : http.createServer();

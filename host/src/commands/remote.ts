@@ -1,4 +1,5 @@
-// Credentials for agents that come through an SSH tunnel. These run on the browser's machine.
+// `tabwire remote`: manages the credentials of agents that come through an SSH tunnel. It runs on the browser's
+// machine.
 import path from 'node:path';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { shellQuote } from '../../../protocol/shell-quote.ts';
@@ -7,13 +8,13 @@ import { runningHosts } from '../control/running-hosts.ts';
 import { writeCredential } from '../remote/credential.ts';
 import { homePath } from '../state/home.ts';
 
-interface Options {
+interface RemoteOptions {
   browser?: string;
 }
 
 export async function addRemote(
   name: string,
-  options: Options & { port?: number; credential?: string },
+  options: RemoteOptions & { port?: number; credential?: string },
 ): Promise<void> {
   if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.@ -]{0,59}$/u.test(name))
     throw new TabwireError("Name the remote with letters, digits, dots and dashes, such as its host's name.");
@@ -38,14 +39,14 @@ There, give the agent this MCP server:
   tabwire mcp --remote ~/tabwire-remote.json`);
 }
 
-export async function listRemotes({ browser }: Options): Promise<void> {
+export async function listRemotes({ browser }: RemoteOptions): Promise<void> {
   const remotes = await (await new LocalHost(browser).connect()).peer.request('listRemotes', {});
   for (const { id, name, via, address, problem } of remotes)
     console.log([id, JSON.stringify(name), via, address, problem].filter(Boolean).join(' '));
   if (remotes.length === 0) console.log('There are no remotes.');
 }
 
-export async function revokeRemote(which: string, { browser }: Options): Promise<void> {
+export async function revokeRemote(which: string, { browser }: RemoteOptions): Promise<void> {
   const { peer } = await new LocalHost(browser).connect();
   const meant = (await peer.request('listRemotes', {})).filter(({ id, name }) => id === which || name === which);
   if (meant.length === 0) throw new TabwireError(`There is no remote "${which}". See "tabwire remote list".`);

@@ -1,20 +1,20 @@
+// `tabwire run`: runs a command with a workspace and a token of its own.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import spawn from 'cross-spawn';
-import { clientConfig } from '../../../protocol/clients.ts';
+import { clientConfig, clients, DEFAULT_CLIENT } from '../../../protocol/clients.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
-import { LocalHost, NoHost } from '../control/client.ts';
-import { ReconnectingClient } from '../control/reconnecting.ts';
-import { errorCode } from '../processes.ts';
-import { digest, newSecret } from '../secrets.ts';
+import { LocalHost, NoHost, ReconnectingClient } from '../control/client.ts';
+import { digest, newSecret } from '../crypto.ts';
 import { writePrivateFile } from '../state/files.ts';
+import { errorCode } from '../system-errors.ts';
 import { workspaceAt } from '../workspace/identify.ts';
-import { runFile } from '../workspace/runs.ts';
+import { runFile } from '../workspace/location.ts';
 
-/** Gives the variables for the command. The token works for as long as this process holds its connection. */
+/** Gives the command's environment variables. The token works for as long as this process holds its connection. */
 async function openScope(
   browser: string | undefined,
 ): Promise<{ TABWIRE_WORKSPACE: string; TABWIRE_MCP_CONFIG: string }> {
@@ -23,7 +23,7 @@ async function openScope(
   const host = new LocalHost(browser);
   let access = { url: '', token: newSecret() };
   process.once('exit', () => fs.rmSync(file, { force: true }));
-  // The file marks the run, which so confines its stdio agents also if the browser comes later.
+  // Stdio agents find their run by this file, so they are confined even if the browser starts later.
   writePrivateFile(file, '{}');
   await new ReconnectingClient(async () => {
     const connection = await host.connect();
@@ -35,7 +35,7 @@ async function openScope(
       await grant(access.token);
     }
     access.url = url;
-    writePrivateFile(file, clientConfig('claude-code', access));
+    writePrivateFile(file, clientConfig(DEFAULT_CLIENT, access));
     return connection;
   }).get();
   return { TABWIRE_WORKSPACE: scope.root, TABWIRE_MCP_CONFIG: file };
@@ -43,9 +43,11 @@ async function openScope(
 
 /** The flag takes several values, so it goes last, where it cannot swallow a prompt. */
 function withMcpConfig(program: string, args: string[], file: string): string[] {
-  if (path.parse(program).name !== 'claude') return args;
+  const flag = Object.values(clients).find((client) => client.program?.name === path.parse(program).name)?.program
+    ?.configFlag;
+  if (!flag) return args;
   const end = args.includes('--') ? args.indexOf('--') : args.length;
-  return [...args.slice(0, end), '--mcp-config', file, ...args.slice(end)];
+  return [...args.slice(0, end), flag, file, ...args.slice(end)];
 }
 
 /** Gives the command's exit code. */

@@ -1,3 +1,4 @@
+// `tabwire setup`: installs the host and the extension, and registers them with browsers and clients.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ClientName } from '../../../protocol/clients.ts';
@@ -6,7 +7,7 @@ import { HOST_NAME, VERSION } from '../../../protocol/release.ts';
 import { absentBrowser, approvalNote } from '../clients/advice.ts';
 import { addEntry, readEntry } from '../clients/entries.ts';
 import { configFiles } from '../clients/locations.ts';
-import { mcpOptionsFor, type Reach, reachForNewEntry } from '../clients/reach.ts';
+import { mcpOptionsFor, reachForNewEntry, type TabReach } from '../clients/reach.ts';
 import { copyApp } from '../install/app.ts';
 import {
   type BrowserName,
@@ -15,9 +16,9 @@ import {
   sandboxedBrowsers,
   thisSystem,
 } from '../install/browsers.ts';
+import { type InstallRecord, readRecord, writeRecord } from '../install/install-record.ts';
 import { selfCommand, writeCliLauncher, writeHostLauncher } from '../install/launcher.ts';
 import { forbiddingPolicies, POLICY_FIX } from '../install/policies.ts';
-import { type InstallRecord, readRecord, writeRecord } from '../install/record.ts';
 import {
   manifestFiles,
   manifestIn,
@@ -42,7 +43,7 @@ interface ClientFile {
   file: string;
 }
 
-const REACH_NOTES: Record<Reach, string> = {
+const REACH_NOTES: Record<TabReach, string> = {
   'all-tabs': 'Its agents reach all tabs; --workspaces would confine them.',
   workspace: 'Its agents reach only the tabs of their own workspace; --all-tabs would widen that.',
 };
@@ -60,7 +61,7 @@ function missingFolders(file: string): string[] {
   return fs.existsSync(folder) ? [] : [folder, ...missingFolders(folder)];
 }
 
-function placesToRegister(
+function registrationsFor(
   { browser, profile }: SetupOptions,
   isFirst: boolean,
 ): { manifests: string[]; keys: string[] } {
@@ -80,7 +81,7 @@ function placesToRegister(
   };
 }
 
-/** A file that cannot be read is reported when its own turn comes. */
+/** A file that cannot be read is skipped here, and reported when its entry is written. */
 function readableEntries(client: ClientName, files: ClientFile[]): unknown[] {
   return files
     .filter((other) => other.client === client)
@@ -93,8 +94,8 @@ function readableEntries(client: ClientName, files: ClientFile[]): unknown[] {
     });
 }
 
-/** One client's broken file does not keep the others from being set up. Gives what went wrong. */
-function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Reach | undefined): string[] {
+/** One client's broken file does not keep the others from being set up. Gives the failures' messages. */
+function addClientEntries(record: InstallRecord, files: ClientFile[], asked: TabReach | undefined): string[] {
   return files.flatMap(({ client, file }) => {
     try {
       const edits = record.clients.filter((edit) => edit.client === client);
@@ -105,7 +106,7 @@ function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Rea
         client,
         file,
         { command },
-        // Windsurf and Devin Desktop share a file.
+        // By file, since two clients may share one.
         record.clients.find((earlier) => earlier.file === file),
       );
       record.clients = [...record.clients.filter((other) => other.file !== file), edit];
@@ -121,7 +122,10 @@ function addClientEntries(record: InstallRecord, files: ClientFile[], asked: Rea
   });
 }
 
-/** A profile may be set up before its browser first starts, so only a path with no place to be made in is refused. */
+/**
+ * A profile may be set up before its browser first starts, so a missing folder is refused only if its parent is missing
+ * too.
+ */
 function newProfileNote(profile: string): string | undefined {
   if (fs.statSync(profile, { throwIfNoEntry: false })?.isDirectory()) return undefined;
   const check = "Compare it with the browser's --user-data-dir, which chrome://version shows.";
@@ -135,7 +139,7 @@ export async function setup(options: SetupOptions): Promise<void> {
   const before = readRecord();
   // A manifest that was lost is written again, unless its profile has gone too.
   const earlier = before?.manifests.filter((file) => fs.existsSync(userDataFolderOf(file))) ?? [];
-  const { manifests, keys } = placesToRegister(options, !before?.manifests.length);
+  const { manifests, keys } = registrationsFor(options, !before?.manifests.length);
   const clientFiles = [...new Set(options.agent)].flatMap((client) =>
     configFiles(client, thisSystem()).map((file) => ({ client, file })),
   );

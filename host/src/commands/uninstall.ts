@@ -1,5 +1,5 @@
-// The record says how to undo each edit exactly. It is lost when the state folder is started afresh, so whatever
-// else starts this installation is looked for too.
+// `tabwire uninstall`: undoes each edit in the record of `setup`. That record is lost if the state folder was deleted,
+// so this also looks for other entries and manifests that start this installation.
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ClientName } from '../../../protocol/clients.ts';
@@ -7,16 +7,16 @@ import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { readEntry, removeEntry } from '../clients/entries.ts';
 import { clientsByFile } from '../clients/locations.ts';
 import { hostPids } from '../control/running-hosts.ts';
+import { browserFoldersInUse, usualBrowserFolders } from '../install/browser-folders.ts';
 import { BROWSER_NAMES } from '../install/browsers.ts';
+import { type ClientEdit, type InstallRecord, readRecord, recordFile, writeRecord } from '../install/install-record.ts';
 import { isInstalledFile } from '../install/launcher.ts';
-import { placesInUse, usualPlaces } from '../install/places.ts';
-import { type ClientEdit, type InstallRecord, readRecord, recordFile, writeRecord } from '../install/record.ts';
 import { deleteRegistryKey, manifestIn, readManifest, readRegistryKey, registryKeys } from '../install/registration.ts';
-import { mayNotRead } from '../state/access.ts';
 import { homePath, listHome, writingTo } from '../state/home.ts';
+import { isUnreadable } from '../system-errors.ts';
 
-/** What the state folder may hold of the user's, by its name there. */
-const KEPT: Record<string, string> = {
+/** The user's data that stays in the state folder, by its name there. */
+const USER_DATA: Record<string, string> = {
   profiles: 'tokens',
   remotes: 'pairings',
   credentials: "remote agents' credentials",
@@ -31,7 +31,7 @@ const KEPT: Record<string, string> = {
 function whatRemains(): string[] {
   const entries = listHome('');
   const named = entries.flatMap((entry) =>
-    KEPT[path.basename(entry)] ? `  ${entry}: ${KEPT[path.basename(entry)]}` : [],
+    USER_DATA[path.basename(entry)] ? `  ${entry}: ${USER_DATA[path.basename(entry)]}` : [],
   );
   return entries.length > 0
     ? [`Your own data is still in ${homePath()}; delete it if you are done with it.`, ...named]
@@ -45,7 +45,7 @@ function remove(file: string): string[] {
 }
 
 function removeIfEmpty(folder: string): void {
-  if (fs.existsSync(folder) && !mayNotRead(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+  if (fs.existsSync(folder) && !isUnreadable(folder) && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
 }
 
 function startsThisInstallation(entry: unknown): boolean {
@@ -54,7 +54,7 @@ function startsThisInstallation(entry: unknown): boolean {
 }
 
 /** Says what became of the entry. */
-function takeOutEntry(client: ClientName, file: string, edit: ClientEdit | undefined): string[] {
+function uninstallEntry(client: ClientName, file: string, edit: ClientEdit | undefined): string[] {
   const read = () => readEntry(client, file);
   if (read() === undefined) return [];
   if (edit) removeEntry(edit);
@@ -64,12 +64,12 @@ function takeOutEntry(client: ClientName, file: string, edit: ClientEdit | undef
   return [edit ? `put your earlier entry back in ${file}` : `left the entry in ${file}, which setup did not write`];
 }
 
-function takeOutEntries(edits: ClientEdit[]): { done: string[]; failures: Map<string, string> } {
+function uninstallEntries(edits: ClientEdit[]): { done: string[]; failures: Map<string, string> } {
   const failures = new Map<string, string>();
   const done = [...clientsByFile(edits)].flatMap(([file, client]) => {
     const edit = edits.find((each) => each.file === file);
     try {
-      return takeOutEntry(client, file, edit);
+      return uninstallEntry(client, file, edit);
     } catch (error) {
       if (!edit) return messageOf(error);
       failures.set(file, messageOf(error));
@@ -82,7 +82,7 @@ function takeOutEntries(edits: ClientEdit[]): { done: string[]; failures: Map<st
 /** Another installation may have registered itself in the same place since. */
 async function unregister(record: InstallRecord | undefined): Promise<string[]> {
   const recorded = record?.manifests ?? [];
-  const others = [...usualPlaces(), ...(await placesInUse())].map(({ folder }) => manifestIn(folder));
+  const others = [...usualBrowserFolders(), ...(await browserFoldersInUse())].map(({ folder }) => manifestIn(folder));
   const done = [...new Set([...recorded, ...others])].flatMap((file) => {
     const manifest = readManifest(file);
     return (manifest ? isInstalledFile(manifest.path) : recorded.includes(file)) ? remove(file) : [];
@@ -98,7 +98,7 @@ async function unregister(record: InstallRecord | undefined): Promise<string[]> 
 export async function uninstall(): Promise<void> {
   const record = readRecord();
   const print = (lines: string[]) => lines.length > 0 && console.log(lines.join('\n'));
-  const { done, failures } = takeOutEntries(record?.clients ?? []);
+  const { done, failures } = uninstallEntries(record?.clients ?? []);
   print(done);
   const unregistered = await unregister(record);
   print(unregistered);

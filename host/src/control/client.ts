@@ -1,13 +1,13 @@
 // The command line's end of a control connection to a host.
 import { once } from 'node:events';
 import net from 'node:net';
-import { delay, ignore, within } from '../../../protocol/async.ts';
+import { Backoff, delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { BUILD, compareVersions, VERSION, versionFix } from '../../../protocol/release.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import { installedBrowsers, thisSystem } from '../install/browsers.ts';
 import { type Channel, peerOver, socketChannel } from '../net/channel.ts';
-import { knownProfiles, lastMismatch } from '../state/profile.ts';
+import { knownProfiles, lastMismatch } from '../state/browser-profile.ts';
 import { agentMethods, controlMethods } from './methods.ts';
 import { type RunningHost, runningHosts } from './running-hosts.ts';
 
@@ -32,7 +32,8 @@ export async function handshake(
 ): Promise<HostConnection> {
   const peer = peerOver(channel, agentMethods, controlMethods, files);
   const answer = await within(HELLO_MS, peer.request('hello', { secret })).catch(ignore);
-  // Another machine, which has no secret, builds its own copy and needs only the same version.
+  // A local command must be the host's own build. A remote one, which sends no secret, was built elsewhere, so the same
+  // version will do.
   if (secret ? answer?.build === BUILD : answer?.version === VERSION) return { peer, channel };
   channel.close();
   if (!answer) throw new NoHost('The host does not answer. Switch Tabwire off and on in its options page.');
@@ -97,5 +98,38 @@ export class LocalHost {
       this.#wasConnected = false;
       throw new NoHost(whyNoHost(this.#name));
     }
+  }
+}
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 5000;
+
+/**
+ * A connection that is made again whenever it breaks: in the background with back-off, and at once when it is needed.
+ */
+export class ReconnectingClient {
+  readonly #connect: () => Promise<HostConnection>;
+  readonly #backoff = new Backoff(FIRST_RETRY_MS, LAST_RETRY_MS);
+  #current: Promise<HostConnection> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(connect: () => Promise<HostConnection>) {
+    this.#connect = connect;
+  }
+
+  get(): Promise<HostConnection> {
+    if (this.#current) return this.#current;
+    clearTimeout(this.#timer);
+    this.#current = this.#connect();
+    this.#current
+      .then((connection) => {
+        this.#backoff.reset();
+        return connection.channel.closed;
+      }, ignore)
+      .then(() => {
+        this.#current = undefined;
+        this.#timer = setTimeout(() => this.get().catch(ignore), this.#backoff.nextMs()).unref();
+      });
+    return this.#current;
   }
 }

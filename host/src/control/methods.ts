@@ -22,13 +22,19 @@ export const MAX_CONTROL_MESSAGE_BYTES = 72 * MiB;
 export const controlMethods = {
   /** Comes first, and keeps this shape in every version. */
   hello: method({ secret: z.string().optional() }, z.object({ version: z.string(), build: z.string().optional() })),
-  /** `folder` is where its files are, whichever tabs it reaches. It joins again when it moves to another project. */
+  /**
+   * `folder` is where the agent's files are, whichever tabs it reaches. An agent joins again when it moves to another
+   * project.
+   */
   join: method({ agent: agentSchema, folder: z.string().optional() }),
   call: method({ tool: z.string(), args: z.unknown().optional() }, replySchema),
-  /** All of `tabwire call`, whose agent stays for a while after the connection. It fails only if nothing was done. */
+  /**
+   * Joins and calls in one request, for `tabwire call`. Its agent outlives the connection for a while, so that the next
+   * call has the same tab. The request fails only if nothing was done.
+   */
   shellCall: method(
     {
-      place: z.object({ folder: z.string(), runId: z.string().optional() }),
+      location: z.object({ folder: z.string(), runId: z.string().optional() }),
       tool: z.enum(TOOL_NAMES),
       args: z.unknown().optional(),
     },

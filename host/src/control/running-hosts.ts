@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import { isRunning, ownProcesses } from '../processes.ts';
-import { newSecret } from '../secrets.ts';
+import { newSecret } from '../crypto.ts';
+import { isRunning, userProcesses } from '../processes.ts';
 import { readEachState, writeState } from '../state/files.ts';
 import { homePath, listHome, makePrivateFolder } from '../state/home.ts';
 
@@ -13,7 +13,7 @@ const MAX_SOCKET_PATH = 100;
 
 const runningHostSchema = z.object({
   pid: z.int(),
-  /** An older command ignores a note without this, and could then not say that the versions differ. */
+  /** Only older commands need this. They skip a note without it, and then could not report that the versions differ. */
   profileId: z.string(),
   name: z.string(),
   url: z.string(),
@@ -33,7 +33,7 @@ export function runningHosts(): RunningHost[] {
 /** Also finds an installed host whose note went when the state folder was deleted. */
 export async function hostPids(): Promise<number[]> {
   const started = ` ${homePath('app', 'host', 'tabwire.cjs')} native-host`;
-  const unnoted = (await ownProcesses()).filter(({ command }) => command.includes(started));
+  const unnoted = (await userProcesses()).filter(({ command }) => command.includes(started));
   return [...new Set([...runningHosts(), ...unnoted].map(({ pid }) => pid))];
 }
 

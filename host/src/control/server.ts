@@ -4,9 +4,9 @@ import { BUILD, VERSION } from '../../../protocol/release.ts';
 import type { Handlers, Peer } from '../../../protocol/rpc.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { type AgentGateway, MAX_NAME_CHARS } from '../agents.ts';
+import { digest, matchesDigest } from '../crypto.ts';
 import type { Credential } from '../http/credentials.ts';
 import { type Channel, peerOver } from '../net/channel.ts';
-import { digest, matchesDigest } from '../secrets.ts';
 import { savePicture } from '../state/pictures.ts';
 import { workspaceOf } from '../workspace/identify.ts';
 import { agentMethods, controlMethods } from './methods.ts';
@@ -91,9 +91,9 @@ export class ControlServer {
         if (!joined) throw new TabwireError('No agent has joined on this connection.');
         return this.#gateway.call(joined.agent, tool, args, signal);
       },
-      shellCall: async ({ place, tool, args }, signal) => {
+      shellCall: async ({ location, tool, args }, signal) => {
         services();
-        const scope = workspaceOf(place);
+        const scope = workspaceOf(location);
         const agent = join({ id: `call:${scope.id}`, name: 'tabwire call', scope }, true);
         try {
           const { text, images = [], isError } = await this.#gateway.call(agent, tool, args, signal);

@@ -7,9 +7,9 @@ import { messageOf } from '../../../protocol/errors.ts';
 import { absentBrowser } from '../clients/advice.ts';
 import { readEntry } from '../clients/entries.ts';
 import { clientsByFile } from '../clients/locations.ts';
-import type { ClientEdit, InstallRecord } from '../install/record.ts';
-import { knownProfiles, mcpUrl } from '../state/profile.ts';
-import { broken, type Finding, ok } from './finding.ts';
+import type { ClientEdit, InstallRecord } from '../install/install-record.ts';
+import { knownProfiles, mcpUrl } from '../state/browser-profile.ts';
+import { broken, type Diagnosis, ok } from './diagnosis.ts';
 
 const headers = z.object({ Authorization: z.string().optional() }).optional();
 const entrySchema = z.object({
@@ -22,7 +22,7 @@ const entrySchema = z.object({
   http_headers: headers,
 });
 
-function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefined): Finding[] {
+function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefined): Diagnosis[] {
   const where = `${clients[client].label} (${file})`;
   const again = `Run "tabwire setup --agent ${client}".`;
   let found: unknown;
@@ -55,7 +55,7 @@ function checkEntry(client: ClientName, file: string, edit: ClientEdit | undefin
   ];
 }
 
-export function checkClients(record: InstallRecord | undefined): Finding[] {
+export function checkClients(record: InstallRecord | undefined): Diagnosis[] {
   const edits = record?.clients ?? [];
   return [...clientsByFile(edits)].flatMap(([file, client]) =>
     checkEntry(

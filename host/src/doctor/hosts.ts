@@ -7,10 +7,10 @@ import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { connectTo } from '../control/client.ts';
 import { hostPids, type RunningHost, runningHosts } from '../control/running-hosts.ts';
 import { listenOnFreePort } from '../net/listen.ts';
+import { openProfile } from '../state/browser-profile.ts';
 import { listHome } from '../state/home.ts';
 import { hostLogFile } from '../state/log.ts';
-import { openProfile } from '../state/profile.ts';
-import { broken, type Finding, ok, warning } from './finding.ts';
+import { broken, type Diagnosis, ok, warning } from './diagnosis.ts';
 
 const ANSWER_MS = 3000;
 
@@ -21,7 +21,7 @@ async function isPaused(host: RunningHost): Promise<boolean> {
   return paused;
 }
 
-async function checkHost(host: RunningHost): Promise<Finding[]> {
+async function checkHost(host: RunningHost): Promise<Diagnosis[]> {
   const restart = `Switch Tabwire off and on in its options page. The log is ${hostLogFile()}.`;
   const outcome = await isPaused(host).catch(messageOf);
   const resume = 'Press "Resume" in the Tabwire popup or options page.';
@@ -37,7 +37,7 @@ async function checkHost(host: RunningHost): Promise<Finding[]> {
   ];
 }
 
-async function checkFreePort(): Promise<Finding> {
+async function checkFreePort(): Promise<Diagnosis> {
   const trial = net.createServer();
   try {
     const port = await listenOnFreePort(trial, undefined);
@@ -48,7 +48,7 @@ async function checkFreePort(): Promise<Finding> {
   }
 }
 
-function checkProfiles(): Finding[] {
+function checkProfiles(): Diagnosis[] {
   return listHome('profiles', '.json').flatMap((file) => {
     try {
       openProfile(path.basename(file, '.json'), '');
@@ -59,14 +59,14 @@ function checkProfiles(): Finding[] {
   });
 }
 
-/** Must come before `doctor` starts a host of its own. */
-export async function checkForgottenHost(): Promise<Finding[]> {
+/** Must run before `doctor` starts a host to try the launcher, which would be taken for an unlisted one. */
+export async function checkUnlistedHost(): Promise<Diagnosis[]> {
   if (runningHosts().length > 0 || (await hostPids()).length === 0) return [];
   const detail = 'A host runs that commands cannot find, as after the state folder was deleted.';
   return [warning('host', detail, 'Switch Tabwire off and on in its options page.')];
 }
 
-export async function checkHosts(): Promise<Finding[]> {
+export async function checkHosts(): Promise<Diagnosis[]> {
   const hosts = runningHosts();
   if (hosts.length > 0) return [...(await Promise.all(hosts.map(checkHost))).flat(), ...checkProfiles()];
   return [...checkProfiles(), await checkFreePort()];

@@ -4,17 +4,17 @@ import spawn from 'cross-spawn';
 import * as z from 'zod';
 import { within } from '../../../protocol/async.ts';
 import { BUILD, EXTENSION_ID, versionFix } from '../../../protocol/release.ts';
+import { browserFolderAt, setupCommandFor } from '../install/browser-folders.ts';
 import { installBrowserCommand, installedBrowsers, sandboxedBrowsers, thisSystem } from '../install/browsers.ts';
+import type { InstallRecord } from '../install/install-record.ts';
 import { installedScript, launcherPath } from '../install/launcher.ts';
-import { placeAt, setupFor } from '../install/places.ts';
-import type { InstallRecord } from '../install/record.ts';
 import { hasRegistryKey, originOf, readManifest, userDataFolderOf } from '../install/registration.ts';
 import { encodeMessage, readMessages } from '../net/length-prefixed.ts';
-import { mayNotRead } from '../state/access.ts';
+import { lastMismatch } from '../state/browser-profile.ts';
 import { readText } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
-import { lastMismatch } from '../state/profile.ts';
-import { broken, type Finding, ok, RUN_SETUP, unknown, warning } from './finding.ts';
+import { isUnreadable } from '../system-errors.ts';
+import { broken, type Diagnosis, ok, RUN_SETUP, unknown, warning } from './diagnosis.ts';
 
 const START_MS = 10_000;
 
@@ -35,7 +35,7 @@ async function tryLauncher(launcher: string): Promise<string | undefined> {
   return within(START_MS, answered).finally(() => host.kill());
 }
 
-function checkVersions(host: string, extension: string | undefined): Finding {
+function checkVersions(host: string, extension: string | undefined): Diagnosis {
   const seen = lastMismatch();
   if (seen?.host === host) {
     const fix = versionFix(host, seen.extension);
@@ -62,13 +62,13 @@ function extensionVersion(): string | undefined {
   }
 }
 
-function checkManifest(file: string, launcher: string, { storeIds }: InstallRecord): Finding {
-  if (mayNotRead(file)) return unknown('manifest', file, 'it is in order');
+function checkManifest(file: string, launcher: string, { storeIds }: InstallRecord): Diagnosis {
+  if (isUnreadable(file)) return unknown('manifest', file, 'it is in order');
   const manifest = readManifest(file);
-  const place = placeAt(userDataFolderOf(file));
+  const place = browserFolderAt(userDataFolderOf(file));
   if (!place.browser && !fs.existsSync(place.folder))
     return warning('manifest', `The profile ${place.folder} has gone.`, 'Run "tabwire setup" to forget it.');
-  const fix = process.platform === 'win32' ? RUN_SETUP : `Run "${setupFor(place)}".`;
+  const fix = process.platform === 'win32' ? RUN_SETUP : `Run "${setupCommandFor(place)}".`;
   if (!manifest) return broken('manifest', `${file} is missing or damaged.`, fix);
   if (manifest.path !== launcher)
     return broken('manifest', `${file} starts ${manifest.path}, which is not this installation's host.`, fix);
@@ -76,7 +76,7 @@ function checkManifest(file: string, launcher: string, { storeIds }: InstallReco
   return refused ? broken('manifest', `${file} does not allow the extension ${refused}.`, fix) : ok('manifest', file);
 }
 
-export function checkBrowsers(): Finding[] {
+export function checkBrowsers(): Diagnosis[] {
   const system = thisSystem();
   const usable = installedBrowsers(system);
   const install = `Install a browser that is not sandboxed: ${installBrowserCommand(system)}`;
@@ -99,7 +99,7 @@ export function checkBrowsers(): Finding[] {
       ];
 }
 
-export async function checkInstallation(record: InstallRecord): Promise<Finding[]> {
+export async function checkInstallation(record: InstallRecord): Promise<Diagnosis[]> {
   const launcher = launcherPath(homePath('bin'), 'tabwire-host');
   const missing = [launcher, launcherPath(homePath('bin'), 'tabwire'), installedScript()].find(
     (file) => !fs.existsSync(file),

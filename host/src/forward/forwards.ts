@@ -5,13 +5,13 @@ import { forwardHostname } from '../../../protocol/forwards.ts';
 import { FORWARD_TTL_MS, FORWARDS_PER_SCOPE } from '../../../protocol/limits.ts';
 import type { MethodParams } from '../../../protocol/rpc.ts';
 import type { ForwardInfo, hostMethods } from '../../../protocol/wire.ts';
+import { digest, newSecret } from '../crypto.ts';
 import type { Credentials } from '../http/credentials.ts';
-import { pathOf } from '../http/guards.ts';
+import { pathOf } from '../http/refusals.ts';
 import type { Upgrade } from '../http/server.ts';
 import { type Address, accept, withPath } from '../net/websocket.ts';
-import { digest, newSecret } from '../secrets.ts';
-import type { Capability } from './capability.ts';
-import { Forward } from './forward.ts';
+import type { Capability } from './agent-end.ts';
+import { Forward } from './browser-end.ts';
 import { openListeners } from './listener.ts';
 import { MAX_PACKET_BYTES } from './packets.ts';
 

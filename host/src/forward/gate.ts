@@ -1,8 +1,9 @@
-// Stands in each connection to a forward until it is known who is calling, and under which name. Cookies ignore ports,
-// so a browser may talk to the target only under the forward's own name. Other programs pass under any.
+// Holds back the start of each connection to a forward until it is known who is calling, and under which host name.
+// Cookies ignore ports, so a browser may talk to the target only under the forward's own name. Other programs may use
+// any name.
 import { isUnderHost } from '../../../protocol/address.ts';
 import { KiB } from '../../../protocol/limits.ts';
-import { acceptedHandshake, HEAD_TOO_LARGE, NO_WEBSOCKET, ruleOnRequest, type Site } from './first-request.ts';
+import { acceptedHandshake, type ForwardSite, HEAD_TOO_LARGE, NO_WEBSOCKET, ruleOnRequest } from './first-request.ts';
 import { readHello, startsHello, WRONG_NAME_ALERT } from './tls-hello.ts';
 
 const MAX_HELD_BYTES = 256 * KiB;
@@ -12,7 +13,7 @@ const METHOD_SO_FAR = /^[\w!#$%&'*+.^`|~-]+ ?$/;
 const REQUEST_SO_FAR = /^[\w!#$%&'*+.^`|~-]+ \/[^ \r\n]*(?: [HTP/\d.]{0,8}\r?)?$/;
 const REQUEST_LINE = /^[\w!#$%&'*+.^`|~-]+ \/[^ \r\n]* HTTP\/1\.\d\r?\n/;
 const HEAD_END = /\r?\n\r?\n/;
-/** Chromium looks for a status line in the first eight bytes, and takes Shoutcast's for one. */
+/** Chromium looks for a status line in the first eight bytes, and also accepts Shoutcast's `ICY`. */
 const RESPONSE_START = /^(?:.{0,4}http|icy)/is;
 const RESPONSE_START_BYTES = 8;
 /** On this port a browser takes any bytes for a page. */
@@ -28,16 +29,19 @@ export interface GateExits {
 }
 
 export class Gate {
-  readonly #site: Site;
+  readonly #site: ForwardSite;
   readonly #exits: GateExits;
   #state: 'judging' | 'upgrading' | 'open' | 'shut' = 'judging';
   #fromClient: Buffer = NOTHING;
   #fromTarget: Buffer = NOTHING;
-  /** The last of what each side was let say before the ruling. */
+  /**
+   * What has already been passed on before the ruling: the end of the client's first word, and the target's first
+   * bytes.
+   */
   #method = '';
   #greeting = '';
 
-  constructor(site: Site, exits: GateExits) {
+  constructor(site: ForwardSite, exits: GateExits) {
     this.#site = site;
     this.#exits = exits;
   }
@@ -65,7 +69,10 @@ export class Gate {
     if (this.#fromTarget.length > MAX_HELD_BYTES) this.#shut(NOTHING);
   }
 
-  /** A server may speak first. But a browser connects ahead of need, and would take an early response for its answer. */
+  /**
+   * Passes on the greeting of a server that speaks first, such as a database. One that looks like an HTTP response is
+   * held back: a browser opens connections in advance, and would take it for the answer to its next request.
+   */
   #greet(): void {
     const start = (this.#greeting + this.#fromTarget.toString('latin1', 0, RESPONSE_START_BYTES)).slice(
       0,

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { listen } from '../net/listen.ts';
-import { errorCode } from '../processes.ts';
+import { errorCode } from '../system-errors.ts';
 
 const LOOPBACKS = ['127.0.0.1', '::1'];
 
@@ -18,7 +18,7 @@ async function answers(host: string, port: number): Promise<boolean> {
 }
 
 async function isBusy(host: string, port: number): Promise<boolean> {
-  // Elsewhere a loopback address can be bound over another program's wildcard listener.
+  // Outside Linux, a loopback address can be bound over another program's wildcard listener.
   if (process.platform !== 'linux' && (await answers(host, port))) return true;
   const trial = net.createServer();
   try {
@@ -30,7 +30,10 @@ async function isBusy(host: string, port: number): Promise<boolean> {
   return false;
 }
 
-/** `localhost` and the forward's own name mean both addresses, so both are taken: else another program could answer for it. */
+/**
+ * `localhost` and the forward's own name mean both addresses, so this listens on both. Otherwise another program could
+ * answer under that name.
+ */
 export async function openListeners(host: string, port: number): Promise<net.Server[]> {
   const busy = new TabwireError(
     `Port ${port} is in use on the browser's machine, and was left alone. Choose another browserPort.`,

@@ -1,6 +1,6 @@
 // A forward carries many TCP connections over one WebSocket. Each message is one packet:
 // a byte for its kind, four for its connection, then its payload.
-import { KiB } from '../../../protocol/limits.ts';
+import { FORWARD_BYTES, KiB, MiB } from '../../../protocol/limits.ts';
 
 const KINDS = ['open', 'data', 'end', 'reset', 'credit'] as const;
 const HEADER_BYTES = 5;
@@ -47,3 +47,12 @@ export function decode(bytes: Buffer): Packet {
   }
   throw new MalformedPacket('a packet was malformed');
 }
+
+// How a forward ends, in the same terms at both of its ends.
+
+/** WebSocket close codes. */
+export const CLOSE_NORMAL = 1000;
+export const CLOSE_FAILED = 1008;
+
+export const OUT_OF_TIME = 'its time ran out';
+export const OVER_BYTE_LIMIT = `it reached its limit of ${FORWARD_BYTES / (1024 * MiB)} GiB`;

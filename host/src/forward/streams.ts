@@ -4,8 +4,8 @@ import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { FORWARD_CONNECTIONS, FORWARD_IDLE_MS, MiB } from '../../../protocol/limits.ts';
 import { makeRoomForTraffic } from '../heap.ts';
-import { errorCode } from '../processes.ts';
-import type { Site } from './first-request.ts';
+import { errorCode } from '../system-errors.ts';
+import type { ForwardSite } from './first-request.ts';
 import { Gate } from './gate.ts';
 import { decode, encode, MAX_DATA_BYTES, MalformedPacket, type Packet } from './packets.ts';
 
@@ -13,8 +13,8 @@ const WINDOW_BYTES = 2 * MiB;
 const CREDIT_STEP = WINDOW_BYTES / 4;
 /** More than this can be waiting only if the other side gives credit and does not read. */
 const MAX_UNSENT_BYTES = (FORWARD_CONNECTIONS + 1) * (WINDOW_BYTES + MAX_DATA_BYTES);
-/** For a client that was turned away to read why. */
-const PARTING_MS = 1000;
+/** Time for a client that was refused to read why. */
+const REFUSAL_LINGER_MS = 1000;
 
 interface Stream {
   socket: Socket;
@@ -73,7 +73,7 @@ export class Streams {
   }
 
   /** Carries a connection that the browser's side has accepted. */
-  open(socket: Socket, site: Site): void {
+  open(socket: Socket, site: ForwardSite): void {
     const id = ++this.#lastId;
     this.#send({ kind: 'open', stream: id });
     const stream = this.#adopt(id, socket);
@@ -87,7 +87,7 @@ export class Streams {
       },
       turnAway: (answer) => {
         if (this.#streams.delete(id)) this.#send({ kind: 'reset', stream: id, code: '' });
-        socket.setTimeout(PARTING_MS);
+        socket.setTimeout(REFUSAL_LINGER_MS);
         if (socket.writable) socket.end(answer);
       },
     });
@@ -154,11 +154,11 @@ export class Streams {
     const stream = this.#streams.get(id);
     if (packet.kind === 'open') {
       if (!this.#hooks.connect || stream) throw new MalformedPacket('a connection was opened from the wrong side');
-      // This end may still be closing connections that the other has already counted out.
+      // This end may still be closing connections that the other end no longer counts.
       if (this.size >= 2 * FORWARD_CONNECTIONS) this.#send({ kind: 'reset', stream: id, code: '' });
       else this.#adopt(id, this.#hooks.connect());
     } else if (!stream) {
-      // Packets cross the reset of their connection.
+      // The packet was sent before the other end heard that its connection was reset.
     } else if (packet.kind === 'data') {
       this.#pass(id, stream, packet.data);
     } else if (packet.kind === 'credit') {

@@ -46,7 +46,7 @@ export function readHello(bytes: Buffer): Hello | undefined {
       at += 2;
       const value = field(2);
       if (type === SERVER_NAME) hello.serverName = value.toString('latin1', 5).toLowerCase();
-      // Firefox's mark.
+      // Firefox offers no GREASE cipher, but sends this extension.
       if (type === ENCRYPTED_HELLO) hello.fromBrowser = true;
     }
   } catch (error) {

@@ -1,7 +1,8 @@
+// The tokens that the HTTP server accepts, each for one path and one scope.
 import { setMaxListeners } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Scope } from '../../../protocol/wire.ts';
-import { matchesDigest } from '../secrets.ts';
+import { matchesDigest } from '../crypto.ts';
 
 export interface Credential {
   scope: Scope;
@@ -41,7 +42,7 @@ export class Credentials {
       .map(({ path, tokenDigest }) => ({ path, tokenDigest }));
   }
 
-  /** For a path that no token opens: the one at which this token's holder finds MCP. */
+  /** When a valid token is sent to a path that does not exist, this gives the MCP path that it does open. */
   pathMeant(path: string, token: string): string | undefined {
     const grants = [...this.#grants];
     if (grants.some((grant) => grant.path === path)) return undefined;

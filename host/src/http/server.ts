@@ -1,7 +1,8 @@
+// The host's HTTP server. It checks each request's credential, and routes it to MCP or to a WebSocket service.
 import http from 'node:http';
 import type { Duplex } from 'node:stream';
 import { bearerToken, type Credential, type Credentials } from './credentials.ts';
-import { pathOf, type Refusal, refuse, refuseForeign, refuseUpgrade } from './guards.ts';
+import { type HttpRefusal, pathOf, refusalForWebPage, refuse, refuseUpgrade } from './refusals.ts';
 import { limitUnauthenticated } from './unauthenticated.ts';
 
 export type Upgrade = (credential: Credential, request: http.IncomingMessage, socket: Duplex, head: Buffer) => void;
@@ -13,18 +14,18 @@ export interface HttpServices {
   upgrades: Record<string, Upgrade>;
 }
 
-const NO_SUCH_SERVICE: Refusal = { status: 400, message: 'This address is not for that kind of request.' };
+const NO_SUCH_SERVICE: HttpRefusal = { status: 400, message: 'This address is not for that kind of request.' };
 
-export const BAD_CAPABILITY: Refusal = {
+export const BAD_CAPABILITY: HttpRefusal = {
   status: 401,
   message: 'This capability is wrong, already used, or its forward has ended. Make a new one with create_forward.',
 };
-export const BAD_CREDENTIAL: Refusal = {
+export const BAD_CREDENTIAL: HttpRefusal = {
   status: 401,
   message:
     'This credential is wrong, or has ended or been revoked. Get a new one: start "tabwire run" again, or pair again.',
 };
-const BAD_TOKEN: Refusal = {
+const BAD_TOKEN: HttpRefusal = {
   status: 401,
   message:
     'Tabwire needs its current token as "Authorization: Bearer TOKEN". Copy the config again from the Tabwire options page in your browser, or run "tabwire config CLIENT".',
@@ -33,7 +34,7 @@ const BAD_TOKEN: Refusal = {
 /** A client that is told 401 at these goes on to an OAuth sign-in, which hides the real fault. */
 const OAUTH_PATH = /\/\.well-known\/|^\/(?:register|authorize|token)$/;
 
-function unauthorized(path: string, pathMeant: string | undefined): Refusal {
+function unauthorized(path: string, pathMeant: string | undefined): HttpRefusal {
   if (pathMeant) return { status: 404, message: `There is nothing at this path. Tabwire serves MCP at ${pathMeant}.` };
   if (OAUTH_PATH.test(path))
     return { status: 404, message: `There is no OAuth here, only MCP at /mcp. ${BAD_TOKEN.message}` };
@@ -41,12 +42,12 @@ function unauthorized(path: string, pathMeant: string | undefined): Refusal {
   return /^\/(?:link|mcp)\/./.test(path) ? BAD_CREDENTIAL : BAD_TOKEN;
 }
 
-/** With `onlyScope`, the server is a relay's way in, and no other credential works through it. */
+/** With `onlyScope`, the server takes one relay's connections, and accepts only that scope's credentials. */
 export function createServer({ credentials, serveMcp, upgrades }: HttpServices, onlyScope?: string): http.Server {
   const server = http.createServer();
   const admit = onlyScope ? undefined : limitUnauthenticated(server);
-  const check = (request: http.IncomingMessage): Credential | Refusal => {
-    const foreign = refuseForeign(request);
+  const check = (request: http.IncomingMessage): Credential | HttpRefusal => {
+    const foreign = refusalForWebPage(request);
     if (foreign) return foreign;
     const [path, token] = [pathOf(request), bearerToken(request)];
     const credential = credentials.check(path, token);

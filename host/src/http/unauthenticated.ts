@@ -9,7 +9,7 @@ const AUTHENTICATE_MS = 10_000;
 const remoteEndOf = ({ remoteAddress, remotePort }: Socket): string => `${remoteAddress} ${remotePort}`;
 
 /**
- * Bounds connections that have not shown a credential, in number and in time. The oldest gives way,
+ * Bounds connections that have not shown a credential, in number and in time. The oldest is closed first,
  * so that idle ones cannot keep a real client out. Returns the function that admits a connection.
  */
 export function limitUnauthenticated(server: Server): (socket: Socket) => void {

@@ -1,7 +1,8 @@
+// Copies the built host and extension to where they are installed.
 import fs from 'node:fs';
 import path from 'node:path';
 import { writePrivateFile } from '../state/files.ts';
-import { ownExtensionFolder, ownScript } from './launcher.ts';
+import { bundledExtensionFolder, runningScript } from './launcher.ts';
 
 function copyFolder(source: string, destination: string): void {
   const names = fs.readdirSync(source, { recursive: true, encoding: 'utf8' });
@@ -19,7 +20,7 @@ function copyFolder(source: string, destination: string): void {
 export function copyApp(destination: string): { script: string; extension: string } {
   const script = path.join(destination, 'host', 'tabwire.cjs');
   const extension = path.join(destination, 'extension');
-  copyFolder(path.dirname(ownScript()), path.dirname(script));
-  copyFolder(ownExtensionFolder(), extension);
+  copyFolder(path.dirname(runningScript()), path.dirname(script));
+  copyFolder(bundledExtensionFolder(), extension);
   return { script, extension };
 }

@@ -7,7 +7,7 @@ export interface BatchLauncherOptions {
   node: string;
   home: string;
   script: string;
-  /** The host's launcher gives way to the host of a browser that `tabwire launch` has started. */
+  /** In a browser that `tabwire launch` has started, the host's launcher starts that command's host instead. */
   isHost: boolean;
 }
 
@@ -17,14 +17,17 @@ export const HOST_NODE_FLAG = '--max-semi-space-size=2';
 const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
 const literal = (text: string): string => text.replaceAll('%', '%%');
 
-/** cmd reads the file in the console's code page, so a user's name in another script is left to `%~dp0`. */
-function spelled(file: string, folder: string): string {
+/**
+ * cmd reads the file in the console's code page, so a path with other than ASCII is written relative to `%~dp0` if that
+ * avoids it.
+ */
+function batchPath(file: string, folder: string): string {
   const relative = path.win32.relative(folder, file);
-  const isSpared = !isAscii(file) && isAscii(relative) && !path.win32.isAbsolute(relative);
-  return isSpared ? `%~dp0${literal(relative)}` : literal(file);
+  const needsRelative = !isAscii(file) && isAscii(relative) && !path.win32.isAbsolute(relative);
+  return needsRelative ? `%~dp0${literal(relative)}` : literal(file);
 }
 
-/** For lines that cannot do without other scripts. The console may be the user's, so it gets its code page back. */
+/** For lines that must have other than ASCII. The console may be the user's, so it gets its code page back. */
 function inUtf8(lines: string[]): string[] {
   return [
     `for /f "tokens=2 delims=:." %%p in ('chcp ^<nul') do set "TABWIRE_CODE_PAGE=%%p"`,
@@ -34,15 +37,18 @@ function inUtf8(lines: string[]): string[] {
   ];
 }
 
-/** What makes any registered launcher start this host instead, where one registration serves all profiles. */
+/**
+ * The variables that make any registered launcher start this host instead, for browsers with one registration for all
+ * profiles.
+ */
 export function launchVariables(node: string, home: string, script: string): NodeJS.ProcessEnv {
   return { TABWIRE_LAUNCH_NODE: node, TABWIRE_LAUNCH_HOME: home, TABWIRE_LAUNCH_SCRIPT: script };
 }
 
 export function batchLauncher({ folder, node, home, script, isHost }: BatchLauncherOptions): string {
   const paths = Object.entries({ HOME: home, NODE: node, SCRIPT: script });
-  const settings = paths.map(([name, file]) => `set "TABWIRE_${name}=${spelled(file, folder)}"`);
-  const giveWay = paths.map(
+  const settings = paths.map(([name, file]) => `set "TABWIRE_${name}=${batchPath(file, folder)}"`);
+  const preferLaunchedHost = paths.map(
     ([name]) => `if defined TABWIRE_LAUNCH_${name} set "TABWIRE_${name}=%TABWIRE_LAUNCH_${name}%"`,
   );
   return [
@@ -50,7 +56,7 @@ export function batchLauncher({ folder, node, home, script, isHost }: BatchLaunc
     'rem Written by Tabwire.',
     'setlocal DisableDelayedExpansion',
     ...(settings.every(isAscii) ? settings : inUtf8(settings)),
-    ...(isHost ? giveWay : []),
+    ...(isHost ? preferLaunchedHost : []),
     'if not exist "%TABWIRE_NODE%" set "TABWIRE_NODE=%ProgramFiles%\\nodejs\\node.exe"',
     'if not exist "%TABWIRE_NODE%" set "TABWIRE_NODE=node"',
     `"%TABWIRE_NODE%" ${isHost ? `${HOST_NODE_FLAG} "%TABWIRE_SCRIPT%" native-host` : '"%TABWIRE_SCRIPT%"'} %*`,

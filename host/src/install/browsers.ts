@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
-import { isRefusal } from '../state/access.ts';
+import { isPermissionError } from '../system-errors.ts';
 
-interface Browser {
+interface BrowserPaths {
   /** User data folders, below the system's folder for settings. */
   linux: string[];
   darwin: string[];
@@ -16,7 +16,7 @@ interface Browser {
   programs?: { path: string[]; app: string; exe: string };
 }
 
-const chromeChannel = (linux: string, darwin: string[], win32: string): Browser => ({
+const chromeChannel = (linux: string, darwin: string[], win32: string): BrowserPaths => ({
   linux: [linux],
   darwin,
   win32: [`Google/${win32}/User Data`],
@@ -88,10 +88,10 @@ const browserTable = {
     win32: ['../Roaming/Opera Software/Opera Stable'],
     registryKey: 'Google\\Chrome',
   },
-} satisfies Record<string, Browser>;
+} satisfies Record<string, BrowserPaths>;
 
 export type BrowserName = keyof typeof browserTable;
-export const browsers: Record<BrowserName, Browser> = browserTable;
+export const browsers: Record<BrowserName, BrowserPaths> = browserTable;
 export const BROWSER_NAMES = Object.keys(browsers) as BrowserName[];
 
 export interface System {
@@ -126,18 +126,21 @@ function isSnap(program: string): boolean {
   return program.startsWith('/snap/') || (program.endsWith('/chromium-browser') && fs.existsSync('/snap/bin/chromium'));
 }
 
-/** `setup --browser` makes the folder of a browser that is not there, too. One that may not be listed is in use. */
-export function isBrowsersFolder(folder: string): boolean {
+/**
+ * `setup --browser` makes the folder even of a browser that is not installed, so one with only our manifest does not
+ * count. One that the system does not let us list does.
+ */
+export function isUsedByBrowser(folder: string): boolean {
   try {
     return fs.readdirSync(folder).join() !== 'NativeMessagingHosts';
   } catch (error) {
-    return isRefusal(error);
+    return isPermissionError(error);
   }
 }
 
 export function installedBrowsers(system: System): BrowserName[] {
   return BROWSER_NAMES.filter(
-    (name) => userDataFolders(name, system).some(isBrowsersFolder) || findProgram(name, system),
+    (name) => userDataFolders(name, system).some(isUsedByBrowser) || findProgram(name, system),
   );
 }
 

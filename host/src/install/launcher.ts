@@ -10,13 +10,13 @@ import { batchLauncher, HOST_NODE_FLAG } from './batch-launcher.ts';
 const WINDOWS = process.platform === 'win32';
 
 /** The bundle that is running. */
-export function ownScript(): string {
+export function runningScript(): string {
   return fs.realpathSync(process.argv[1] ?? '');
 }
 
 /** The built extension lies beside the host, in the package and in the state folder alike. */
-export function ownExtensionFolder(): string {
-  return path.resolve(ownScript(), '..', '..', 'extension');
+export function bundledExtensionFolder(): string {
+  return path.resolve(runningScript(), '..', '..', 'extension');
 }
 
 export function installedScript(): string {
@@ -35,7 +35,7 @@ export function launcherPath(folder: string, name: 'tabwire' | 'tabwire-host'): 
 /** How a client should start the command line: through the installed launcher where there is one. */
 export function selfCommand(): string[] {
   const launcher = launcherPath(homePath('bin'), 'tabwire');
-  if (!fs.existsSync(launcher)) return [process.execPath, ownScript()];
+  if (!fs.existsSync(launcher)) return [process.execPath, runningScript()];
   // A .cmd file needs cmd, to which no client can pass a path with `&` or brackets.
   return WINDOWS ? [process.execPath, installedScript()] : [launcher];
 }
@@ -51,11 +51,11 @@ export interface LauncherOptions {
   node: string;
   home: string;
   args: string[];
-  /** The host's launcher gives way to the host of a browser that `tabwire launch` has started. */
+  /** In a browser that `tabwire launch` has started, the host's launcher starts that command's host instead. */
   isHost?: boolean;
 }
 
-const GIVE_WAY = `[ -n "$TABWIRE_LAUNCH_SCRIPT" ] && export TABWIRE_HOME="$TABWIRE_LAUNCH_HOME" &&
+const PREFER_LAUNCHED_HOST = `[ -n "$TABWIRE_LAUNCH_SCRIPT" ] && export TABWIRE_HOME="$TABWIRE_LAUNCH_HOME" &&
   exec "$TABWIRE_LAUNCH_NODE" ${HOST_NODE_FLAG} "$TABWIRE_LAUNCH_SCRIPT" native-host "$@"
 `;
 
@@ -70,7 +70,7 @@ export function shellLauncher({ node, home, args, isHost }: LauncherOptions): st
   const run = `${args.map(shellQuote).join(' ')} "$@"`;
   return `#!/bin/sh
 # Written by Tabwire.
-${isHost ? GIVE_WAY : ''}export TABWIRE_HOME=${shellQuote(home)}
+${isHost ? PREFER_LAUNCHED_HOST : ''}export TABWIRE_HOME=${shellQuote(home)}
 node=${shellQuote(node)}
 [ -x "$node" ] && exec "$node" ${run}
 # That Node is gone: take any other that is recent enough.

@@ -46,7 +46,7 @@ async function policiesIn(source: string): Promise<Record<string, unknown>> {
   return Object.fromEntries([...values].map(([, name, value]) => [name, value]));
 }
 
-/** A sentence for each. */
+/** Gives a sentence for each such policy that is set. */
 export async function forbiddingPolicies(): Promise<string[]> {
   const found = VENDORS.flatMap(sourcesOf).map(async (source) => {
     const policies = await policiesIn(source).catch((): Record<string, unknown> => ({}));

@@ -57,7 +57,7 @@ export async function setRegistryKey(key: string, manifest: string): Promise<voi
   await outputOf('reg', ['add', key, '/ve', '/t', 'REG_SZ', '/d', manifest, '/f']);
 }
 
-/** The manifest that a key names. By way of a file, since `reg query` prints in the console's code page. */
+/** The manifest that a key names. It is read through a file, since `reg query` prints in the console's code page. */
 export async function readRegistryKey(key: string): Promise<string | undefined> {
   const file = path.join(os.tmpdir(), `tabwire-${process.pid}.reg`);
   try {

@@ -1,3 +1,4 @@
+// Starts a browser with a debugging pipe, and quits it.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -1,3 +1,4 @@
+// Loads the extension into a launched browser, and switches it on as the user would.
 import * as z from 'zod';
 import { delay, ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
@@ -25,7 +26,9 @@ const statusSchema = z.union([
   z.object({ problem: z.object({ title: z.string(), fix: z.string() }) }),
 ]);
 
-/** Chrome keeps an extension's worker in the profile, and would run that copy with the files of any later build. */
+/**
+ * Chrome caches an extension's worker in the profile, and would run that old copy beside the files of a newer build.
+ */
 async function forgetWorker(pipe: DebuggingPipe): Promise<void> {
   const { targetId } = await pipe.send('Target.createTarget', { url: 'about:blank', background: true });
   const { sessionId } = await pipe.send('Target.attachToTarget', { targetId, flatten: true });

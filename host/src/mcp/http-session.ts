@@ -1,29 +1,29 @@
 // One agent over HTTP, for as long as this host holds its session.
+
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { clients } from '../../../protocol/clients.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { AgentGateway } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
-import { refuse } from '../http/guards.ts';
+import { refuse } from '../http/refusals.ts';
 import { HttpTransport } from './http-transport.ts';
 import { askForRoots } from './roots.ts';
 import { createMcpServer, type McpRequest } from './server.ts';
-import type { SessionIdentity } from './session-id.ts';
+import type { SessionInfo } from './session-id.ts';
 
-/** A session with no open request for this long is put away. Its next request takes it up again. */
+/** A session with no open request for this long is dropped from memory. Its next request resumes it. */
 const EXPIRY_MS = 60 * 60_000;
 /** A client that drops its event stream or a call, and opens nothing else, has most likely quit without saying so. */
 const GRACE_MS = 3000;
-/** These mark a server as failed when its event stream breaks, as it does whenever the browser quits. */
-const UPSET_BY_BROKEN_STREAM = /^cursor/i;
 
 export const REVOKED = 'The user withdrew the token during this call. Ask them for the new Tabwire config.';
 
 interface SessionOptions {
-  identity: SessionIdentity;
+  info: SessionInfo;
   credential: Credential;
   gateway: AgentGateway;
-  /** An earlier host opened it, or this one had put it away. */
+  /** An earlier host opened it, or this one had dropped it from memory. */
   returning: boolean;
   closed(): void;
 }
@@ -42,11 +42,11 @@ export class HttpSession {
   #hadStream = false;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor({ identity, credential, gateway, returning, closed }: SessionOptions) {
+  constructor({ info, credential, gateway, returning, closed }: SessionOptions) {
     this.credential = credential;
-    this.agent = { id: identity.agentId, name: identity.name, scope: credential.scope, returning };
-    this.#hasRoots = identity.hasRoots;
-    this.#transport = new HttpTransport(identity.sessionId);
+    this.agent = { id: info.agentId, name: info.name, scope: credential.scope, returning };
+    this.#hasRoots = info.hasRoots;
+    this.#transport = new HttpTransport(info.sessionId);
     this.#gateway = gateway;
     credential.revoked.addEventListener('abort', this.#cutOff);
     const server = createMcpServer({
@@ -80,7 +80,10 @@ export class HttpSession {
       this.lastUsedAt = performance.now();
       if (--this.openRequests === 0) this.#idle();
     });
-    if (request.method === 'GET' && UPSET_BY_BROKEN_STREAM.test(this.agent.name))
+    if (
+      request.method === 'GET' &&
+      Object.values(clients).some(({ noEventStream }) => noEventStream?.test(this.agent.name))
+    )
       return refuse(response, { status: 405, message: 'Tabwire has no event stream for this client.' });
     if (request.method === 'GET') {
       this.#hadStream = true;
@@ -90,7 +93,10 @@ export class HttpSession {
     this.#transport.handle(request, response, body);
   }
 
-  /** The folders that the client has open now. It is asked in the answer to a call, so only while one runs. */
+  /**
+   * The folders that the client has open now. The question travels in a call's response, so it can be asked only while
+   * a call runs.
+   */
   async roots(): Promise<string[]> {
     const request = [...this.#running.values()].at(-1);
     return request && this.#hasRoots ? askForRoots(request.send) : [];

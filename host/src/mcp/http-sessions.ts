@@ -1,3 +1,4 @@
+// Finds, opens or resumes the session of each MCP request over HTTP.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PARSE_ERROR } from '@modelcontextprotocol/server';
 import QuickLRU from 'quick-lru';
@@ -5,26 +6,26 @@ import getRawBody from 'raw-body';
 import { MAX_REQUEST_BYTES, MiB, SESSIONS_PER_CREDENTIAL } from '../../../protocol/limits.ts';
 import type { AgentGateway } from '../agents.ts';
 import type { Credential } from '../http/credentials.ts';
-import { type Refusal, refuse, refuseWhileReading } from '../http/guards.ts';
+import { type HttpRefusal, refuse, refuseWhileReading } from '../http/refusals.ts';
 import { HttpSession, REVOKED } from './http-session.ts';
 import { isInitialize, refuseRequest } from './http-transport.ts';
-import { clientFacts } from './server.ts';
-import { identityOf, newIdentity, type SessionIdentity } from './session-id.ts';
+import { parseClientInfo } from './server.ts';
+import { newSession, parseSessionId, type SessionInfo } from './session-id.ts';
 
 const REMEMBERED_ENDINGS = 1000;
 
-const TOO_LARGE: Refusal = {
+const TOO_LARGE: HttpRefusal = {
   status: 413,
   message: `The request is over ${MAX_REQUEST_BYTES / MiB} MiB. Send less in one call.`,
 };
-const NOT_JSON: Refusal = {
+const NOT_JSON: HttpRefusal = {
   status: 400,
   code: PARSE_ERROR,
   message: 'The request is not JSON. Connect with an MCP client.',
 };
-const NOT_INITIALIZED: Refusal = { status: 400, message: 'There is no session. Start with initialize.' };
-const NO_SESSION: Refusal = { status: 404, message: 'This session has ended. Initialize a new one.' };
-const TOO_MANY: Refusal = {
+const NOT_INITIALIZED: HttpRefusal = { status: 400, message: 'There is no session. Start with initialize.' };
+const NO_SESSION: HttpRefusal = { status: 404, message: 'This session has ended. Initialize a new one.' };
+const TOO_MANY: HttpRefusal = {
   status: 429,
   message: `This token has ${SESSIONS_PER_CREDENTIAL} sessions in use, which is the limit. Close a client, then connect again.`,
 };
@@ -32,7 +33,7 @@ const TOO_MANY: Refusal = {
 /** MCP over Streamable HTTP. Each session is one agent, and stays with the credential that opened it. */
 export class McpSessions {
   readonly #sessions = new Map<string, HttpSession>();
-  /** Those that their clients have ended. Any other is taken up again. */
+  /** The sessions that their clients have ended. Any other with a valid id is resumed. */
   readonly #ended = new QuickLRU<string, true>({ maxSize: REMEMBERED_ENDINGS });
   readonly #gateway: AgentGateway;
 
@@ -64,32 +65,32 @@ export class McpSessions {
     return [...this.#sessions.values()].find(({ agent }) => agent.id === agentId);
   }
 
-  /** As the host stops. */
+  /** Called as the host stops. */
   endEventStreams(): void {
     for (const session of this.#sessions.values()) session.endEventStreams();
   }
 
-  #sessionFor(credential: Credential, id: string, body: unknown): HttpSession | Refusal {
+  #sessionFor(credential: Credential, id: string, body: unknown): HttpSession | HttpRefusal {
     // Some clients send their old id along when they start again.
-    if (isInitialize(body)) return this.#open(newIdentity(clientFacts(body.params), credential), credential, false);
+    if (isInitialize(body)) return this.#open(newSession(parseClientInfo(body.params), credential), credential, false);
     if (!id) return NOT_INITIALIZED;
     const known = this.#sessions.get(id);
     if (known) return known.credential === credential ? known : NO_SESSION;
-    const identity = this.#ended.has(id) ? undefined : identityOf(id, credential);
-    return identity ? this.#open(identity, credential, true) : NO_SESSION;
+    const info = this.#ended.has(id) ? undefined : parseSessionId(id, credential);
+    return info ? this.#open(info, credential, true) : NO_SESSION;
   }
 
-  #open(identity: SessionIdentity, credential: Credential, returning: boolean): HttpSession | Refusal {
+  #open(info: SessionInfo, credential: Credential, returning: boolean): HttpSession | HttpRefusal {
     if (!this.#makeRoom(credential)) return TOO_MANY;
-    const closed = () => this.#sessions.delete(identity.sessionId);
-    const session = new HttpSession({ identity, credential, gateway: this.#gateway, returning, closed });
-    this.#sessions.set(identity.sessionId, session);
+    const closed = () => this.#sessions.delete(info.sessionId);
+    const session = new HttpSession({ info, credential, gateway: this.#gateway, returning, closed });
+    this.#sessions.set(info.sessionId, session);
     return session;
   }
 
   /**
-   * Only a credential's own sessions give way, so that none can push out another's, and first those that never
-   * called a tool. False if all are in use.
+   * At the limit, closes an idle session of the same credential, so that no token can push out another's sessions.
+   * Those that never called a tool go first. False if all are in use.
    */
   #makeRoom(credential: Credential): boolean {
     const own = [...this.#sessions.values()].filter((session) => session.credential === credential);

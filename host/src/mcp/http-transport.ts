@@ -1,5 +1,5 @@
 // One session's Streamable HTTP. The SDK's own transport for sessions either always streams, which makes a quick call
-// half as slow again, or never does, and then carries no progress. This answers in JSON when it can.
+// 50% slower, or never does, and then carries no progress. This answers in JSON when it can.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import {
   INVALID_REQUEST,
@@ -10,14 +10,17 @@ import {
   type Transport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/server';
-import { type Refusal, refuse } from '../http/guards.ts';
+import { type HttpRefusal, refuse } from '../http/refusals.ts';
 
 const STREAM_AFTER_MS = 2000;
 const KEEP_ALIVE_MS = 15_000;
-/** Clients try a broken event stream again within seconds, and then give the server up. A browser may stay closed for days. */
+/**
+ * Clients try a broken event stream again within seconds, and then give the server up. A browser may stay closed for
+ * days.
+ */
 const RETRY_AFTER_STOP_MS = 7 * 24 * 60 * 60_000;
 
-const NOT_JSON_RPC: Refusal = {
+const NOT_JSON_RPC: HttpRefusal = {
   status: 400,
   code: INVALID_REQUEST,
   message: 'The request is not JSON-RPC. Connect with an MCP client.',
@@ -81,7 +84,7 @@ function messagesIn(body: unknown): JSONRPCMessage[] {
   }
 }
 
-export function refuseRequest({ method, headers }: IncomingMessage, body: unknown): Refusal | undefined {
+export function refuseRequest({ method, headers }: IncomingMessage, body: unknown): HttpRefusal | undefined {
   const version = headers['mcp-protocol-version']?.toString();
   if (version && !SUPPORTED_PROTOCOL_VERSIONS.includes(version) && !isInitialize(body)) {
     return {
@@ -108,7 +111,7 @@ export class HttpTransport implements Transport {
 
   async start(): Promise<void> {}
 
-  /** All that Tabwire sends is an answer, or goes ahead of one. */
+  /** Tabwire sends only answers, and messages that belong to a request which is not yet answered. */
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if ('method' in message) this.#awaiting(options?.relatedRequestId)?.write(message);
     else if (message.id !== undefined) this.answer(message.id, message);

@@ -1,5 +1,5 @@
-// Many clients give up on a call after a minute: some only if it is silent, others even if they take progress.
-
+// Keeps clients from giving up on a long call. Many do so after a minute: some only if they hear no progress, others
+// regardless.
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { ignore } from '../../../protocol/async.ts';
 import { MCP_WAIT_FOR_MS } from '../../../protocol/limits.ts';
@@ -9,10 +9,10 @@ import type { Reply } from '../../../protocol/wire.ts';
 
 const PROGRESS_MS = 5000;
 
-type Run = (args: unknown) => Promise<Reply>;
+type RunCall = (args: unknown) => Promise<Reply>;
 
-/** A wait loses nothing by being made in two calls. */
-async function waitInParts(given: unknown, run: Run): Promise<Reply> {
+/** Shortens a long `wait_for` and tells the agent to call again, which loses nothing. */
+async function waitInParts(given: unknown, run: RunCall): Promise<Reply> {
   const args = parseToolArgs('wait_for', given);
   if ((args.timeoutMs ?? 0) <= MCP_WAIT_FOR_MS) return run(given);
   const began = performance.now();
@@ -23,11 +23,11 @@ async function waitInParts(given: unknown, run: Run): Promise<Reply> {
 }
 
 /** Runs a call and sends progress meanwhile, if the client takes any. */
-export async function withoutSilence(
+export async function withProgress(
   { _meta, notify }: ServerContext['mcpReq'],
   tool: ToolName,
   args: unknown,
-  run: Run,
+  run: RunCall,
 ): Promise<Reply> {
   const progressToken = _meta?.progressToken;
   const reply = tool === 'wait_for' ? waitInParts(args, run) : run(args);

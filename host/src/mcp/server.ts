@@ -1,3 +1,4 @@
+// The MCP server that both transports use: the tool list, and the way from a tool call to its result.
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -17,7 +18,7 @@ import { inputJsonSchema } from '../../../protocol/tool-input.ts';
 import { INSTRUCTIONS, isToolName, TOOL_NAMES, type ToolName, tools } from '../../../protocol/tools.ts';
 import { pictureFormat, type Reply } from '../../../protocol/wire.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
-import { withoutSilence } from './progress.ts';
+import { withProgress } from './progress.ts';
 
 export type McpRequest = ServerContext['mcpReq'];
 
@@ -29,7 +30,7 @@ export interface McpHandlers {
 }
 
 /** What a client says of itself. */
-export interface ClientFacts {
+export interface ClientInfo {
   name: string;
   hasRoots: boolean;
 }
@@ -77,9 +78,7 @@ export function createMcpServer({ call, prepare, listed }: McpHandlers): Server 
       );
     }
     try {
-      return (
-        prepare?.(mcpReq) ?? toResult(await withoutSilence(mcpReq, name, given, (args) => call(name, args, mcpReq)))
-      );
+      return prepare?.(mcpReq) ?? toResult(await withProgress(mcpReq, name, given, (args) => call(name, args, mcpReq)));
     } catch (error) {
       return toResult({ text: messageOf(error), isError: true });
     }
@@ -95,15 +94,15 @@ const introductionSchema = z
   .catch({});
 
 /** From the parameters of `initialize`. */
-export function clientFacts(introduction: unknown): ClientFacts {
+export function parseClientInfo(introduction: unknown): ClientInfo {
   const { clientInfo, capabilities } = introductionSchema.parse(introduction);
   return { name: clientInfo?.name.slice(0, MAX_NAME_CHARS) || 'agent', hasRoots: !!capabilities?.roots };
 }
 
-/** From 2026-07-28 on there is no `initialize`, and each request tells the same. */
-export function clientFactsOf(server: Server, request?: McpRequest): ClientFacts {
+/** From 2026-07-28 on there is no `initialize`, and each request carries this instead. */
+export function clientInfoOf(server: Server, request?: McpRequest): ClientInfo {
   const envelope: Record<string, unknown> = request?.envelope ?? {};
-  return clientFacts({
+  return parseClientInfo({
     clientInfo: envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion(),
     capabilities: envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
   });

@@ -3,16 +3,16 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { BUILD } from '../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
-import { CUT_OFF } from '../agents.ts';
-import { expandHome } from '../folder/paths.ts';
+import { CONNECTION_BROKE } from '../agents.ts';
+import { expandHome } from '../files/paths.ts';
 import { readDownload } from '../script/download.ts';
 import { Sandboxes } from '../script/sandboxes.ts';
+import { mismatchFile, openProfile } from '../state/browser-profile.ts';
 import { writeState } from '../state/files.ts';
 import { log, logFault } from '../state/log.ts';
 import { savePicture } from '../state/pictures.ts';
-import { mismatchFile, openProfile } from '../state/profile.ts';
 import { listeningPorts } from '../workspace/listening-ports.ts';
-import { FolderWatchers } from '../workspace/watch.ts';
+import { FolderWatchers } from '../workspace/reload-on-save.ts';
 import { type ExtensionPeer, ProfileServices } from './services.ts';
 
 /** What the extension may ask of the host. */
@@ -29,7 +29,7 @@ export class Bridge {
 
   readonly #handlers: Handlers<typeof hostMethods> = {
     hello({ version }) {
-      // The extension goes no further, and `doctor` cannot ask it.
+      // On a mismatch the extension disconnects, so this is stored for `doctor` to report.
       if (version !== BUILD && version !== 'doctor') writeState(mismatchFile(), { extension: version, host: BUILD });
       return { version: BUILD };
     },
@@ -76,7 +76,7 @@ export class Bridge {
   }
 
   close(): void {
-    this.extension.close(new TabwireError(CUT_OFF));
+    this.extension.close(new TabwireError(CONNECTION_BROKE));
     this.#started?.sessions.endEventStreams();
     this.#started?.forwards.stop(() => true, 'the browser has quit, or Tabwire was switched off');
   }

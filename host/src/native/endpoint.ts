@@ -1,20 +1,20 @@
 import type { Server } from 'node:http';
 import { ALL_TABS, type Endpoint } from '../../../protocol/wire.ts';
+import { digest, newSecret } from '../crypto.ts';
 import type { Credentials } from '../http/credentials.ts';
 import { stdioConnection } from '../install/launcher.ts';
 import { listenOnFreePort } from '../net/listen.ts';
-import { digest, newSecret } from '../secrets.ts';
+import { type BrowserProfile, mcpUrl, saveProfile } from '../state/browser-profile.ts';
 import { log } from '../state/log.ts';
-import { mcpUrl, type Profile, saveProfile } from '../state/profile.ts';
 
 /** A profile's port and main token. */
 export class MainEndpoint {
-  readonly #profile: Profile;
+  readonly #profile: BrowserProfile;
   readonly #credentials: Credentials;
   readonly #changed: (endpoint: Endpoint) => void;
   #revoke = (): void => {};
 
-  constructor(profile: Profile, credentials: Credentials, changed: (endpoint: Endpoint) => void) {
+  constructor(profile: BrowserProfile, credentials: Credentials, changed: (endpoint: Endpoint) => void) {
     this.#profile = profile;
     this.#credentials = credentials;
     this.#changed = changed;
@@ -48,7 +48,7 @@ export class MainEndpoint {
     this.#changed(this.describe());
   }
 
-  /** A client came with the current token, so the user has caught up with a moved port. */
+  /** A client came with the current token, so the user has updated its config since the port moved. */
   noteUse(): void {
     if (!this.#profile.moved) return;
     this.#profile.moved = false;
@@ -56,7 +56,7 @@ export class MainEndpoint {
     this.#changed(this.describe());
   }
 
-  #apply(change: Partial<Profile>): void {
+  #apply(change: Partial<BrowserProfile>): void {
     saveProfile({ ...this.#profile, ...change });
     Object.assign(this.#profile, change);
     this.#revoke();

@@ -11,9 +11,10 @@ import type { AgentGateway } from '../agents.ts';
 import { CONTROL_SERVICE, MAX_CONTROL_MESSAGE_BYTES } from '../control/methods.ts';
 import { announceHost, newSocketPath, sweepLeftovers } from '../control/running-hosts.ts';
 import { ControlServer, type OwnerServices } from '../control/server.ts';
-import { AgentFiles } from '../folder/agent-files.ts';
-import { folderAmong } from '../folder/http-folder.ts';
-import type { Folder } from '../folder/paths.ts';
+import { newSecret } from '../crypto.ts';
+import { AgentFiles } from '../files/agent-files.ts';
+import { approvedFolderAmong } from '../files/agent-folder.ts';
+import type { ProjectFolder } from '../files/paths.ts';
 import { Forwards } from '../forward/forwards.ts';
 import { Credentials } from '../http/credentials.ts';
 import { createServer, type HttpServices } from '../http/server.ts';
@@ -21,9 +22,8 @@ import { McpSessions } from '../mcp/http-sessions.ts';
 import { socketChannel, webSocketChannel } from '../net/channel.ts';
 import { portRange } from '../net/listen.ts';
 import { accept } from '../net/websocket.ts';
-import { Remotes } from '../remote/remotes.ts';
-import { newSecret } from '../secrets.ts';
-import { mcpUrl, type Profile } from '../state/profile.ts';
+import { RemoteRegistry } from '../remote/remotes.ts';
+import { type BrowserProfile, mcpUrl } from '../state/browser-profile.ts';
 import { MainEndpoint } from './endpoint.ts';
 
 export type ExtensionPeer = Peer<typeof hostMethods, typeof extensionMethods>;
@@ -33,12 +33,12 @@ export class ProfileServices {
   readonly files: AgentFiles;
   readonly sessions: McpSessions;
   readonly forwards: Forwards;
-  readonly remotes: Remotes;
+  readonly remotes: RemoteRegistry;
   readonly endpoint: MainEndpoint;
   readonly #extension: ExtensionPeer;
   readonly #http: HttpServices;
 
-  constructor(extension: ExtensionPeer, profile: Profile) {
+  constructor(extension: ExtensionPeer, profile: BrowserProfile) {
     const credentials = new Credentials();
     const gateway: AgentGateway = {
       joined: (agent) => extension.notify('agentJoined', { agent }),
@@ -75,7 +75,7 @@ export class ProfileServices {
           ),
       },
     };
-    this.remotes = new Remotes(profile.id, this.#http, changed);
+    this.remotes = new RemoteRegistry(profile.id, this.#http, changed);
   }
 
   async start(): Promise<void> {
@@ -115,9 +115,9 @@ export class ProfileServices {
     this.remotes.revoke(id);
   }
 
-  async #httpFolder({ id }: AgentInfo): Promise<Folder> {
+  async #httpFolder({ id }: AgentInfo): Promise<ProjectFolder> {
     const roots = (await this.sessions.ofAgent(id)?.roots()) ?? [];
-    return folderAmong(roots, (folders) => this.#extension.request('approvedFolder', { agentId: id, folders }));
+    return approvedFolderAmong(roots, (folders) => this.#extension.request('approvedFolder', { agentId: id, folders }));
   }
 
   #endForwardsOf(scopeId: string): void {

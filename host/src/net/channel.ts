@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { type Handlers, type Methods, Peer } from '../../../protocol/rpc.ts';
-import { CUT_OFF } from '../agents.ts';
+import { CONNECTION_BROKE } from '../agents.ts';
 import { encodeMessage, readMessages } from './length-prefixed.ts';
 
 export interface Channel {
@@ -51,6 +51,6 @@ export function peerOver<Local extends Methods, Remote extends Methods>(
 ): Peer<Local, Remote> {
   const peer = new Peer({ local, remote, handlers, send: channel.send });
   channel.listen((message) => peer.receive(message));
-  void channel.closed.then((reason) => peer.close(new TabwireError(`${reason} ${CUT_OFF}`.trim())));
+  void channel.closed.then((reason) => peer.close(new TabwireError(`${reason} ${CONNECTION_BROKE}`.trim())));
   return peer;
 }

@@ -1,8 +1,9 @@
+// Chooses the port that the host serves on.
 import { once } from 'node:events';
 import type { AddressInfo, Server } from 'node:net';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { FIRST_PORT, PORT_COUNT } from '../../../protocol/limits.ts';
-import { errorCode } from '../processes.ts';
+import { errorCode } from '../system-errors.ts';
 
 /** The ports that the host may serve on; just 0 when any will do. */
 export function portRange(): number[] {

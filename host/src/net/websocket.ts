@@ -1,4 +1,5 @@
-// WebSockets between machines: dialling with a verified or pinned certificate, accepting, and noticing a dead connection.
+// WebSockets between machines: dialling with a verified or pinned certificate, accepting, and noticing a dead
+// connection.
 
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
@@ -13,7 +14,7 @@ import { ignore } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import { KiB } from '../../../protocol/limits.ts';
 import { portOf } from '../../../protocol/site-rules.ts';
-import { errorCode } from '../processes.ts';
+import { errorCode } from '../system-errors.ts';
 
 const CONNECT_MS = 10_000;
 const PING_MS = 15_000;
@@ -74,7 +75,7 @@ async function refusalIn(response: IncomingMessage): Promise<TabwireError> {
   );
 }
 
-/** Words from the other side end up in a terminal. */
+/** Text from the other side is printed in a terminal, so control characters are taken out. */
 export function printable(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ').slice(0, 500);
 }

@@ -7,7 +7,9 @@ import { makeRoomForTraffic } from '../heap.ts';
 
 const GATHERED_BYTES = 256 * KiB;
 
-/** TLS hands on 16 KiB at a time. What one turn of the event loop has read goes on as one message. */
+/**
+ * TLS delivers 16 KiB at a time. This joins what one turn of the event loop has read, so that fewer messages are sent.
+ */
 function gathering(): Transform {
   let [chunks, bytes]: [Buffer[], number] = [[], 0];
   const pass = () => {

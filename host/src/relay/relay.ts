@@ -5,8 +5,9 @@ import { createWebSocketStream } from 'ws';
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { CONTROL_SERVICE } from '../control/methods.ts';
+import { digest, matchesDigest, newSecret } from '../crypto.ts';
 import { bearerToken } from '../http/credentials.ts';
-import { pathOf, type Refusal, refuse, refuseUpgrade } from '../http/guards.ts';
+import { type HttpRefusal, pathOf, refuse, refuseUpgrade } from '../http/refusals.ts';
 import { BAD_CAPABILITY, BAD_CREDENTIAL } from '../http/server.ts';
 import { limitUnauthenticated } from '../http/unauthenticated.ts';
 import { type Channel, peerOver, webSocketChannel } from '../net/channel.ts';
@@ -20,35 +21,34 @@ import {
   relayedHostMethods,
   relayMethods,
 } from '../remote/pairing.ts';
-import { digest, matchesDigest, newSecret } from '../secrets.ts';
 import { proxyRequest, proxyUpgrade } from './proxy.ts';
 
 export const CODE_MS = 10 * 60_000;
 const DIAL_BACK_MS = 10_000;
 
-const NO_BROWSER: Refusal = {
+const NO_BROWSER: HttpRefusal = {
   status: 503,
   message: 'The browser is not connected to the relay. Ask the user to open it with Tabwire on, then call again.',
 };
-const NOT_PAIRED: Refusal = {
+const NOT_PAIRED: HttpRefusal = {
   status: 503,
   message: "The relay is not paired with a browser yet. Ask the user to paste its code into Tabwire's options.",
 };
-const REVOKED: Refusal = {
+const REVOKED: HttpRefusal = {
   status: 401,
   message: 'The user revoked this credential. To pair again, restart the relay.',
 };
-const UNKNOWN_HOST: Refusal = {
+const UNKNOWN_HOST: HttpRefusal = {
   status: 401,
   message: 'The relay does not know this browser any more. Revoke it here, and pair again.',
 };
-const FROM_PAGE: Refusal = { status: 403, message: 'The relay does not answer web pages.' };
+const FROM_PAGE: HttpRefusal = { status: 403, message: 'The relay does not answer web pages.' };
 
 export interface RelayOptions {
   id: string;
   name: string;
   agentToken: string;
-  /** Of the paired host's token. Without it, the relay waits for its code. */
+  /** The digest of the paired host's token. Without it, the relay waits to be paired. */
   hostDigest?: string;
   paired(hostDigest: string): void;
   revoked(): void;
@@ -86,7 +86,7 @@ export class Relay {
     });
   }
 
-  #refuseAgent(request: http.IncomingMessage): Refusal | undefined {
+  #refuseAgent(request: http.IncomingMessage): HttpRefusal | undefined {
     const [path, token] = [pathOf(request), bearerToken(request)];
     const { id, agentToken } = this.#options;
     if (request.headers.origin !== undefined) return FROM_PAGE;
@@ -97,7 +97,7 @@ export class Relay {
     return this.#isRevoked ? REVOKED : this.#hostDigest ? NO_BROWSER : NOT_PAIRED;
   }
 
-  async #dialBackFor(request: http.IncomingMessage): Promise<Duplex | Refusal> {
+  async #dialBackFor(request: http.IncomingMessage): Promise<Duplex | HttpRefusal> {
     const refusal = this.#refuseAgent(request);
     if (refusal || !this.#host) return refusal ?? NO_BROWSER;
     this.#admit(request.socket);
@@ -111,7 +111,7 @@ export class Relay {
     return dialBack ?? NO_BROWSER;
   }
 
-  #refuseCode(token: string): Refusal | undefined {
+  #refuseCode(token: string): HttpRefusal | undefined {
     const fault = !matchesDigest(token, digest(this.secret))
       ? 'is wrong, or from an earlier run of the relay'
       : this.#hostDigest || this.#isRevoked

@@ -1,15 +1,16 @@
-// The browser's machine reads and writes a remote agent's files only as a running call of that agent has named them.
+// Protects a remote agent's files from the browser's machine, which may read or write only those that a running call
+// has named.
 import type { Handlers } from '../../../protocol/rpc.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
 import { isToolName } from '../../../protocol/tools.ts';
 import { type Output, outputSchema } from '../../../protocol/wire.ts';
 import type { agentMethods } from '../control/methods.ts';
-import type { AgentFolder } from '../folder/agent-folder.ts';
+import type { AgentFolder } from '../files/agent-folder.ts';
 
-type Named = { upload: string } | Output;
+type NamedFile = { upload: string } | Output;
 
-/** A script names a file by a plain string. Only a script that uploads or saves at all names any. */
-function namedInCode(code: string, overwrite: boolean | undefined): Named[] {
+/** Any string literal in a script counts as a file's name, but only if the script also uploads or saves. */
+function namedInCode(code: string, overwrite: boolean | undefined): NamedFile[] {
   const strings = [...code.matchAll(/(?=(['"`])([^'"`\n]{1,1000})\1)/g)].map(([, , text]) => `${text}`);
   const uploads = /setInputFiles|setFiles|upload_file/.test(code) ? strings.map((upload) => ({ upload })) : [];
   const overwrites = overwrite || /\boverwrite\b/.test(code) ? [false, true] : [false];
@@ -20,7 +21,7 @@ function namedInCode(code: string, overwrite: boolean | undefined): Named[] {
 }
 
 /** Wrong arguments name nothing, and the worker says what is wrong with them. */
-function namedBy(tool: string, given: unknown): Named[] {
+function namedBy(tool: string, given: unknown): NamedFile[] {
   if (!isToolName(tool)) return [];
   try {
     if (tool === 'upload_file') return parseToolArgs(tool, given).paths.map((upload) => ({ upload }));
@@ -36,7 +37,7 @@ function namedBy(tool: string, given: unknown): Named[] {
 
 export class NamedFiles {
   readonly handlers: Handlers<typeof agentMethods>;
-  readonly #byCall = new Set<Named[]>();
+  readonly #byCall = new Set<NamedFile[]>();
 
   constructor(folder: AgentFolder) {
     this.handlers = {
@@ -60,7 +61,7 @@ export class NamedFiles {
     return output;
   }
 
-  #mustHave(matches: (named: Named) => boolean): void {
+  #mustHave(matches: (named: NamedFile) => boolean): void {
     if (![...this.#byCall].flat().some(matches))
       throw new Error('The agent did not name this file. A script must have its path as one plain string.');
   }

@@ -6,9 +6,9 @@ import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { RemoteInfo, Scope } from '../../../protocol/wire.ts';
 import { CONTROL_SERVICE } from '../control/methods.ts';
+import { digest, newSecret } from '../crypto.ts';
 import { createServer, type HttpServices } from '../http/server.ts';
 import { type Address, addressSchema, dial, withPath } from '../net/websocket.ts';
-import { digest, newSecret } from '../secrets.ts';
 import { readState, writeState } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { log } from '../state/log.ts';
@@ -23,7 +23,7 @@ const storedRemoteSchema = z.object({
   /** Where the agent connects. */
   address: addressSchema,
   agentDigest: z.string(),
-  /** Set for a relay: what this host shows it. */
+  /** Set for a relay: the token with which this host connects to it. */
   hostToken: z.string().optional(),
 });
 type StoredRemote = z.infer<typeof storedRemoteSchema>;
@@ -38,7 +38,7 @@ export function newRemoteId(): string {
   return `r${randomBytes(8).toString('hex')}`;
 }
 
-export class Remotes {
+export class RemoteRegistry {
   readonly #file: string;
   readonly #services: HttpServices;
   readonly #changed: () => void;

@@ -1,9 +1,10 @@
+// Reads and writes the state folder's files, which only their owner may read.
 import fs from 'node:fs';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { errorCode } from '../processes.ts';
+import { errorCode } from '../system-errors.ts';
 import { makePrivateFolder, writingTo } from './home.ts';
 
 /** Raising this needs a tested migration from every earlier format. */

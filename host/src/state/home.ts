@@ -1,8 +1,9 @@
+// The state folder, `~/.tabwire` by default: where it is, and what to tell the user if it cannot be written.
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { isMacPrivacyRefusal, MAC_TERMINAL_FIX } from './access.ts';
+import { errorCode, isMacPrivacyRefusal, MAC_TERMINAL_FIX } from '../system-errors.ts';
 
 export function defaultHome(): string {
   return path.join(os.homedir(), '.tabwire');
@@ -17,7 +18,7 @@ export function homePath(...parts: string[]): string {
 
 /** Undefined if the error is of another kind. */
 export function whyUnwritable(error: unknown, target: string): { cause: string; fix: string } | undefined {
-  const { code = '' } = error as NodeJS.ErrnoException;
+  const code = errorCode(error) ?? '';
   if (!['EACCES', 'EPERM', 'EROFS'].includes(code)) return undefined;
   if (isMacPrivacyRefusal(error))
     return { cause: `macOS does not let Tabwire write to ${target}.`, fix: MAC_TERMINAL_FIX };

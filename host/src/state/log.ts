@@ -1,3 +1,4 @@
+// The host's two logs: one of its starts and stops, and one of faults in the extension's code.
 import fs from 'node:fs';
 import path from 'node:path';
 import { KiB } from '../../../protocol/limits.ts';
@@ -28,7 +29,7 @@ function append(file: string, entry: string): void {
   }
 }
 
-/** For the host's life events only: never pass a secret, a tool's arguments or anything from a page. */
+/** Only for events such as starting and stopping: never pass a secret, a tool's arguments or anything from a page. */
 export function log(event: string): void {
   append(hostLogFile(), event);
 }

@@ -1,3 +1,4 @@
+// Saves screenshots to the state folder, for a shell or a report that cannot carry the picture itself.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { pictureFormat } from '../../../protocol/wire.ts';

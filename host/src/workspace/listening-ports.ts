@@ -1,7 +1,7 @@
 // The ports on which a workspace's processes listen. A process belongs to the workspace that it was started in.
 import fs from 'node:fs/promises';
 import { ignore } from '../../../protocol/async.ts';
-import { isTooWide, stepsBelow } from '../folder/paths.ts';
+import { isHomeOrAbove, segmentsBelow } from '../files/paths.ts';
 import { outputOf } from '../processes.ts';
 import { worktreeOf } from './identify.ts';
 
@@ -60,9 +60,10 @@ async function fromLsof(belongs: Belongs): Promise<ListeningPort[]> {
 
 /** Windows does not tell a process's working folder, so there the list is empty. */
 export async function listeningPorts(root: string): Promise<ListeningPort[]> {
-  if (process.platform === 'win32' || (await isTooWide(root))) return [];
+  if (process.platform === 'win32' || (await isHomeOrAbove(root))) return [];
   // A worktree may lie inside another.
-  const belongs: Belongs = (folder) => !!folder && !!stepsBelow(root, folder) && (worktreeOf(folder) ?? root) === root;
+  const belongs: Belongs = (folder) =>
+    !!folder && !!segmentsBelow(root, folder) && (worktreeOf(folder) ?? root) === root;
   const found = await (process.platform === 'linux' ? fromProc : fromLsof)(belongs).catch(() => []);
   return [...new Map(found.map((listener) => [listener.port, listener])).values()].sort((a, b) => a.port - b.port);
 }

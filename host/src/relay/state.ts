@@ -32,7 +32,7 @@ export function savePairing(paired: StoredPairing | undefined): void {
   else fs.rmSync(pairingFile(), { force: true });
 }
 
-export async function ownCertificate(): Promise<Certificate> {
+export async function selfSignedCertificate(): Promise<Certificate> {
   const file = homePath('relay', 'certificate.json');
   const kept = readState(file, certificateSchema);
   if (kept) return kept;

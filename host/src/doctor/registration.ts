@@ -1,25 +1,31 @@
-// Checks that the browser which the user has at hand can find the host. `setup` may have registered it elsewhere.
+// Checks that the browser which the user really uses can find the host. `setup` may have registered it with another.
 import fs from 'node:fs';
-import { hasExtension, type Place, placeAt, placesInUse, setupFor } from '../install/places.ts';
-import type { InstallRecord } from '../install/record.ts';
+import {
+  type BrowserFolder,
+  browserFolderAt,
+  browserFoldersInUse,
+  hasExtension,
+  setupCommandFor,
+} from '../install/browser-folders.ts';
+import type { InstallRecord } from '../install/install-record.ts';
 import { hasRegistryKey, manifestIn, readManifest, registryKeys, userDataFolderOf } from '../install/registration.ts';
-import { mayNotRead } from '../state/access.ts';
+import { knownProfiles } from '../state/browser-profile.ts';
 import { homePath } from '../state/home.ts';
-import { knownProfiles } from '../state/profile.ts';
-import { broken, type Finding, unknown, warning } from './finding.ts';
+import { isUnreadable } from '../system-errors.ts';
+import { broken, type Diagnosis, unknown, warning } from './diagnosis.ts';
 
-async function isRegistered({ folder, browser = 'chrome' }: Place): Promise<boolean> {
+async function isRegistered({ folder, browser = 'chrome' }: BrowserFolder): Promise<boolean> {
   if (process.platform === 'win32')
     return (await Promise.all(registryKeys([browser, 'chrome']).map(hasRegistryKey))).includes(true);
   return fs.existsSync(readManifest(manifestIn(folder))?.path ?? '');
 }
 
-function unregistered(place: Place, severity: typeof broken, why: string): Finding {
+function unregistered(place: BrowserFolder, severity: typeof broken, why: string): Diagnosis {
   const name = place.browser ?? 'The browser with --user-data-dir';
-  return severity('manifest', `${name} (${place.folder}) ${why}.`, `Run "${setupFor(place)}".`);
+  return severity('manifest', `${name} (${place.folder}) ${why}.`, `Run "${setupCommandFor(place)}".`);
 }
 
-function noHost(isLoaded: boolean): Finding {
+function noHost(isLoaded: boolean): Diagnosis {
   const elsewhere = 'If that page says that the host is not registered, do as it says.';
   if (isLoaded || knownProfiles().length > 0) {
     const fix = `Open the browser, and see that Tabwire is switched on in its options page. ${elsewhere}`;
@@ -30,18 +36,18 @@ function noHost(isLoaded: boolean): Finding {
 }
 
 /** While a host runs, some browser works, and another that does not is only worth a warning. */
-export async function checkPlaces(record: InstallRecord | undefined, hostRuns: boolean): Promise<Finding[]> {
-  const recorded = record?.manifests.map((file) => placeAt(userDataFolderOf(file))) ?? [];
-  const isRecorded = ({ folder }: Place) => recorded.some((place) => place.folder === folder);
-  const inUse = await placesInUse();
+export async function checkRegistrations(record: InstallRecord | undefined, hostRuns: boolean): Promise<Diagnosis[]> {
+  const recorded = record?.manifests.map((file) => browserFolderAt(userDataFolderOf(file))) ?? [];
+  const isRecorded = ({ folder }: BrowserFolder) => recorded.some((place) => place.folder === folder);
+  const inUse = await browserFoldersInUse();
   const registered = await Promise.all(inUse.map(isRegistered));
-  const isLoaded = (place: Place) => hasExtension(place, record?.storeIds ?? []);
-  // A manifest that setup wrote and that has gone has a finding of its own.
+  const isLoaded = (place: BrowserFolder) => hasExtension(place, record?.storeIds ?? []);
+  // A manifest that setup wrote and that has gone is reported by `checkInstallation`.
   const lacking = inUse.filter(
-    (place, index) => !registered[index] && !isRecorded(place) && !mayNotRead(manifestIn(place.folder)),
+    (place, index) => !registered[index] && !isRecorded(place) && !isUnreadable(manifestIn(place.folder)),
   );
-  const stranded = lacking.filter(isLoaded);
-  const found = stranded.map((place) =>
+  const loadedButUnregistered = lacking.filter(isLoaded);
+  const found = loadedButUnregistered.map((place) =>
     unregistered(place, hostRuns ? warning : broken, 'has the extension, but the host is not registered with it'),
   );
   if (hostRuns) return found;
@@ -50,9 +56,9 @@ export async function checkPlaces(record: InstallRecord | undefined, hostRuns: b
   if (found.length > 0) return found;
   const canWork = ready.some(({ folder, browser }) => !browser || inUse.some((place) => place.folder === folder));
   const why = canWork ? 'cannot start the host, which matters if it is the one you use' : 'cannot start the host';
-  const closed = [...new Set([...recorded, ...inUse].map(({ folder }) => folder))].filter(mayNotRead);
+  const unreadable = [...new Set([...recorded, ...inUse].map(({ folder }) => folder))].filter(isUnreadable);
   return [
-    ...closed.map((folder) => unknown('extension', folder, 'the extension is loaded there')),
+    ...unreadable.map((folder) => unknown('extension', folder, 'the extension is loaded there')),
     ...lacking.map((place) => unregistered(place, canWork ? warning : broken, why)),
     noHost(false),
   ];

@@ -1,5 +1,6 @@
-// Some browsers look for hosts in one place, whatever their profile: all of them on Windows, and Brave elsewhere.
-// The host is registered there while the browser runs, unless one is already, whose launcher then gives way.
+// Some browsers look for hosts in one place, whatever their profile: all of them on Windows, and Brave elsewhere. The
+// host is registered there while the launched browser runs. If a host is registered already it stays, and its launcher
+// starts ours (see `launchVariables`).
 import fs from 'node:fs';
 import { thisSystem, userDataFolders } from '../install/browsers.ts';
 import {
@@ -12,9 +13,9 @@ import {
   writeManifest,
 } from '../install/registration.ts';
 
-export type TakeBack = () => Promise<void>;
+export type Unregister = () => Promise<void>;
 
-async function lendRegistryKey(manifest: string): Promise<TakeBack> {
+async function registerInRegistry(manifest: string): Promise<Unregister> {
   // Every browser of the family falls back to Chrome's key.
   const [key = ''] = registryKeys(['chrome']);
   const registered = await readRegistryKey(key);
@@ -24,7 +25,7 @@ async function lendRegistryKey(manifest: string): Promise<TakeBack> {
   };
 }
 
-function lendToBrave(launcher: string): TakeBack {
+function registerWithBrave(launcher: string): Unregister {
   const [folder = ''] = userDataFolders(process.platform === 'darwin' ? 'chrome' : 'brave', thisSystem());
   const file = manifestIn(folder);
   if (!fs.existsSync(readManifest(file)?.path ?? '')) writeManifest(file, launcher);
@@ -34,11 +35,11 @@ function lendToBrave(launcher: string): TakeBack {
 }
 
 /** Undefined for a browser that reads the manifest in its profile. */
-export async function lendRegistration(
+export async function registerTemporarily(
   program: string,
   manifest: string,
   launcher: string,
-): Promise<TakeBack | undefined> {
-  if (process.platform === 'win32') return lendRegistryKey(manifest);
-  return /brave[^/]*$/i.test(program) ? lendToBrave(launcher) : undefined;
+): Promise<Unregister | undefined> {
+  if (process.platform === 'win32') return registerInRegistry(manifest);
+  return /brave[^/]*$/i.test(program) ? registerWithBrave(launcher) : undefined;
 }

@@ -4,7 +4,7 @@ import type net from 'node:net';
 import type { WebSocket } from 'ws';
 import { FORWARD_BYTES, FORWARD_CONNECTIONS } from '../../../protocol/limits.ts';
 import type { ForwardInfo } from '../../../protocol/wire.ts';
-import { CLOSE_FAILED, CLOSE_NORMAL, OUT_OF_TIME, OVER_BYTE_LIMIT } from './endings.ts';
+import { CLOSE_FAILED, CLOSE_NORMAL, OUT_OF_TIME, OVER_BYTE_LIMIT } from './packets.ts';
 import { Streams } from './streams.ts';
 
 const CLOSE_MS = 1000;
@@ -17,7 +17,7 @@ export class Forward {
   readonly #timer: NodeJS.Timeout;
   #webSocket: WebSocket | undefined;
   #streams: Streams | undefined;
-  /** The problem on show is one that the target's next answer puts right. */
+  /** The current `problem` is that the target was unreachable, so its next answer clears it. */
   #targetUnreachable = false;
 
   constructor(info: ForwardInfo, listeners: net.Server[], changed: () => void) {
@@ -35,7 +35,7 @@ export class Forward {
     return { ...this.#info, connections: this.#streams?.size ?? 0 };
   }
 
-  /** The agent's end has come. */
+  /** Called when the agent's end has connected. */
   join(webSocket: WebSocket): void {
     this.#webSocket = webSocket;
     this.#streams = new Streams(webSocket, {

@@ -1,6 +1,7 @@
-import { MAC_TERMINAL_FIX } from '../state/access.ts';
+// One line of `doctor`'s output.
+import { MAC_TERMINAL_FIX } from '../system-errors.ts';
 
-export interface Finding {
+export interface Diagnosis {
   check:
     | 'setup'
     | 'state'
@@ -23,20 +24,20 @@ export interface Finding {
 
 export const RUN_SETUP = 'Run "tabwire setup".';
 
-export function ok(check: Finding['check'], detail: string): Finding {
+export function ok(check: Diagnosis['check'], detail: string): Diagnosis {
   return { check, status: 'ok', detail };
 }
 
-export function broken(check: Finding['check'], detail: string, fix: string): Finding {
+export function broken(check: Diagnosis['check'], detail: string, fix: string): Diagnosis {
   return { check, status: 'broken', detail, fix };
 }
 
-export function warning(check: Finding['check'], detail: string, fix: string): Finding {
+export function warning(check: Diagnosis['check'], detail: string, fix: string): Diagnosis {
   return { check, status: 'warning', detail, fix };
 }
 
-/** For a file or folder that the system keeps from this command, which says nothing of what the browser can do. */
-export function unknown(check: Finding['check'], place: string, what: string): Finding {
+/** For a file or folder that this command may not read. The browser may still be able to, so this is only a warning. */
+export function unknown(check: Diagnosis['check'], place: string, what: string): Diagnosis {
   const fix = process.platform === 'darwin' ? MAC_TERMINAL_FIX : 'Make it readable for your account.';
   return warning(check, `${place} may not be read, so it is unknown whether ${what}.`, fix);
 }

@@ -1,5 +1,6 @@
+// What the host stores for each browser profile: its name, port and token.
 import * as z from 'zod';
-import { newSecret } from '../secrets.ts';
+import { newSecret } from '../crypto.ts';
 import { readEachState, readState, writeState } from './files.ts';
 import { homePath, listHome } from './home.ts';
 
@@ -12,23 +13,23 @@ const profileSchema = z.object({
 });
 
 /** What the host remembers for one browser profile. */
-export type Profile = z.infer<typeof profileSchema>;
+export type BrowserProfile = z.infer<typeof profileSchema>;
 
 const fileOf = (id: string): string => homePath('profiles', `${id}.json`);
 
-export function knownProfiles(): Profile[] {
+export function knownProfiles(): BrowserProfile[] {
   return readEachState(listHome('profiles', '.json'), profileSchema);
 }
 
-export function openProfile(id: string, browser: string): Profile {
+export function openProfile(id: string, browser: string): BrowserProfile {
   return readState(fileOf(id), profileSchema) ?? { id, name: freeName(browser), token: newSecret(), moved: false };
 }
 
-export function saveProfile(profile: Profile): void {
+export function saveProfile(profile: BrowserProfile): void {
   writeState(fileOf(profile.id), profile);
 }
 
-/** There while the last extension that came was of another build than the host. */
+/** This file exists while the last extension that connected was of another build than the host. */
 export function mismatchFile(): string {
   return homePath('version-mismatch.json');
 }

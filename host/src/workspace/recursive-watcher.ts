@@ -1,15 +1,15 @@
-// Tells of each file that changes below a folder, without holding anything for each file. The libraries do,
-// and so does Node's own recursive watch on Linux; a large project then uses up the system's descriptors or watches.
+// Reports each file that changes below a folder, with no handle for each file. Watcher libraries keep one, and so does
+// Node's recursive watch on Linux, so a large project would use up the system's descriptors or watches.
 import fs from 'node:fs';
 import path from 'node:path';
 import { ignore } from '../../../protocol/async.ts';
-import { errorCode } from '../processes.ts';
 import { log } from '../state/log.ts';
+import { errorCode } from '../system-errors.ts';
 
 /** These systems watch a whole tree with one handle. On Linux each folder needs its own. */
 const WATCHES_TREES = process.platform === 'darwin' || process.platform === 'win32';
 
-export class FileEvents {
+export class RecursiveWatcher {
   readonly #root: string;
   readonly #isSkipped: (file: string) => boolean;
   readonly #changed: (file: string) => void;
@@ -17,7 +17,7 @@ export class FileEvents {
   #isClosed = false;
   #hasWarned = false;
 
-  /** Nothing in a folder that `isSkipped` is told of. */
+  /** Changes inside a folder for which `isSkipped` is true are not reported. */
   constructor(root: string, isSkipped: (file: string) => boolean, changed: (file: string) => void) {
     this.#root = root;
     this.#isSkipped = isSkipped;

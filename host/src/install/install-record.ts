@@ -1,3 +1,4 @@
+// The record of what `setup` wrote.
 import * as z from 'zod';
 import { CLIENT_NAMES } from '../../../protocol/clients.ts';
 import { readState, writeState } from '../state/files.ts';

@@ -1,15 +1,16 @@
+// How an HTTP request is refused, and the check that keeps web pages out.
 import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import { type Duplex, finished } from 'node:stream';
 
-export interface Refusal {
+export interface HttpRefusal {
   status: number;
-  /** JSON-RPC's, where it has one for the fault. */
+  /** JSON-RPC's error code, where it has one for this. */
   code?: number;
   message: string;
 }
 
 /** Keeps web pages out, those that rebind their own name to 127.0.0.1 included. */
-export function refuseForeign(request: IncomingMessage): Refusal | undefined {
+export function refusalForWebPage(request: IncomingMessage): HttpRefusal | undefined {
   const { host = '', origin } = request.headers;
   if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(host)) {
     return { status: 403, message: 'Tabwire answers only to the host names 127.0.0.1 and localhost.' };
@@ -24,17 +25,17 @@ export function pathOf(request: IncomingMessage): string {
   return (request.url ?? '').replace(/\/?(\?.*)?$/, '');
 }
 
-/** What HTTP asks for beside these statuses. */
+/** The headers that HTTP requires with these statuses. */
 const HEADERS: Record<number, Record<string, string>> = {
   401: { 'www-authenticate': 'Bearer realm="Tabwire"', connection: 'close' },
   405: { allow: 'POST, GET, DELETE' },
 };
 
-function bodyOf({ code = -32000, message }: Refusal): string {
+function bodyOf({ code = -32000, message }: HttpRefusal): string {
   return JSON.stringify({ jsonrpc: '2.0', error: { code, message }, id: null });
 }
 
-export function refuse(response: ServerResponse, refusal: Refusal): void {
+export function refuse(response: ServerResponse, refusal: HttpRefusal): void {
   response
     .writeHead(refusal.status, {
       'content-type': 'application/json',
@@ -43,8 +44,10 @@ export function refuse(response: ServerResponse, refusal: Refusal): void {
     .end(bodyOf(refusal));
 }
 
-/** Answers at once, and ends only when the request has. A client that is still sending would otherwise lose the answer. */
-export function refuseWhileReading(request: IncomingMessage, response: ServerResponse, refusal: Refusal): void {
+/**
+ * Answers at once, and ends only when the request has. A client that is still sending would otherwise lose the answer.
+ */
+export function refuseWhileReading(request: IncomingMessage, response: ServerResponse, refusal: HttpRefusal): void {
   const body = bodyOf(refusal);
   response
     .writeHead(refusal.status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) })
@@ -52,7 +55,7 @@ export function refuseWhileReading(request: IncomingMessage, response: ServerRes
   finished(request.resume(), () => response.end());
 }
 
-export function refuseUpgrade(socket: Duplex, refusal: Refusal): void {
+export function refuseUpgrade(socket: Duplex, refusal: HttpRefusal): void {
   const body = bodyOf(refusal);
   const head = [
     `HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`,

@@ -1,3 +1,4 @@
+// Reads the files that an agent asks to upload, from the folders that it may use.
 import { existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
@@ -6,14 +7,14 @@ import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { MAX_FOLDER_FILES, MAX_UPLOAD_BYTES, MiB } from '../../../protocol/limits.ts';
 import type { Upload } from '../../../protocol/wire.ts';
-import { expandHome, type Folder, realPathOf, whyBarred } from './paths.ts';
+import { expandHome, type ProjectFolder, realPathOf, whyBarred } from './paths.ts';
 
 export interface UploadSources {
-  folder: Folder;
-  /** Those that the user has added in the options. */
+  folder: ProjectFolder;
+  /** The upload folders that the user has added in the options. */
   added: string[];
-  /** An agent with no folder may still upload what it has had written. */
-  isOwn(real: string): boolean;
+  /** An agent with no folder may still upload a file that a tool wrote for it. */
+  wasWrittenByAgent(real: string): boolean;
 }
 
 /** A relative path means the first folder that has such a file. */
@@ -22,14 +23,14 @@ async function resolve(given: string, folders: string[]): Promise<string> {
   return realPathOf(candidates.find(existsSync) ?? candidates[0] ?? path.resolve(expandHome(given)));
 }
 
-async function locate(given: string, { folder, added, isOwn }: UploadSources): Promise<string> {
+async function locate(given: string, { folder, added, wasWrittenByAgent }: UploadSources): Promise<string> {
   const others = await Promise.all(added.map((each) => fs.realpath(expandHome(each)).catch(ignore)));
   const folders = [...('root' in folder ? [folder.root] : []), ...others.filter((each) => each !== undefined)];
   const real = await resolve(given, folders);
   // Checked before existence, so that a refusal says nothing about files elsewhere.
   const barred = whyBarred(real, folders);
   const name = JSON.stringify(given);
-  if (barred && isOwn(real)) return real;
+  if (barred && wasWrittenByAgent(real)) return real;
   if (barred === 'outside') {
     const allowed = folders.length
       ? `only from ${folders.join(', ')}. Copy the file there, or ask`
@@ -45,14 +46,14 @@ async function locate(given: string, { folder, added, isOwn }: UploadSources): P
   return real;
 }
 
-interface Found {
+interface UploadedFile {
   name: string;
   real: string;
   relativePath?: string;
 }
 
 /** Links could lead out of the allowed folders, and dot-files are never uploaded. */
-async function* filesIn(folder: string, shownAs: string): AsyncGenerator<Found> {
+async function* filesIn(folder: string, shownAs: string): AsyncGenerator<UploadedFile> {
   for (const entry of await fs.readdir(folder, { withFileTypes: true })) {
     if (entry.name.startsWith('.')) continue;
     const [real, relativePath] = [path.join(folder, entry.name), `${shownAs}/${entry.name}`];
@@ -61,12 +62,12 @@ async function* filesIn(folder: string, shownAs: string): AsyncGenerator<Found> 
   }
 }
 
-async function filesAt(given: string, real: string, isOnlyPath: boolean): Promise<Found[]> {
+async function filesAt(given: string, real: string, isOnlyPath: boolean): Promise<UploadedFile[]> {
   const stats = await fs.stat(real);
   const name = JSON.stringify(given);
   if (stats.isFile()) return [{ name: path.basename(given), real }];
   if (!stats.isDirectory() || !isOnlyPath) throw new TabwireError(`${name} is not a file. Name the files one by one.`);
-  const files: Found[] = [];
+  const files: UploadedFile[] = [];
   for await (const file of filesIn(real, path.basename(real))) {
     if (files.push(file) > MAX_FOLDER_FILES)
       throw new TabwireError(`${name} holds over ${MAX_FOLDER_FILES} files. Upload a smaller folder.`);
@@ -77,7 +78,7 @@ async function filesAt(given: string, real: string, isOnlyPath: boolean): Promis
 
 /** Reads the files that an agent asked to upload, if it may. */
 export async function readUploads(paths: string[], sources: UploadSources): Promise<Upload[]> {
-  const found: Found[] = [];
+  const found: UploadedFile[] = [];
   for (const given of paths) found.push(...(await filesAt(given, await locate(given, sources), paths.length === 1)));
   const files = await Promise.all(found.map(async (file) => ({ ...file, stats: await fs.stat(file.real) })));
   const total = files.reduce((sum, { stats }) => sum + stats.size, 0);

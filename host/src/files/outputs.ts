@@ -1,44 +1,44 @@
-// Writes the files that an agent asks for: whole or not at all, and over nothing of the user's unasked.
+// Writes the files that an agent asks for. Each is written whole or not at all, and replaces a file of the user's only
+// with `overwrite`.
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Output } from '../../../protocol/wire.ts';
-import { errorCode } from '../processes.ts';
-import { isMacPrivacyRefusal } from '../state/access.ts';
 import { homePath, makePrivateFolder } from '../state/home.ts';
-import { expandHome, type Folder, KEPT_BY_MACOS, realPathOf, whyBarred } from './paths.ts';
+import { errorCode, isMacPrivacyRefusal } from '../system-errors.ts';
+import { BLOCKED_BY_MACOS, expandHome, type ProjectFolder, realPathOf, whyBarred } from './paths.ts';
 
 /** On Windows a colon names a hidden stream of another file, and these names are devices. */
-const UNFIT_NAME =
+const INVALID_NAME =
   process.platform === 'win32' ? /[\p{Cc}<>:"|?*]|^(?:con|prn|aux|nul|(?:com|lpt)\d)(?:\.|$)/iu : /\p{Cc}/u;
 
 const TEMPORARY = `.tabwire-${randomUUID().slice(0, 8)}.tmp`;
 
-/** Whichever process writes it. */
+/** Whether this is the temporary file of a write, by this process or another. */
 export const isTemporary = (file: string): boolean => /^\.tabwire-\w{8}\.tmp$/.test(path.basename(file));
 
 const NO_ROOM = 'the disk is full. Make room, and call again';
-const NO_RIGHT = 'its folder may not be written to. Choose another';
+const NO_PERMISSION = 'its folder may not be written to. Choose another';
 const NO_FOLDER = 'a part of its path is not a folder. Choose another';
 const CAUSES: Record<string, string> = {
   ENOSPC: NO_ROOM,
   EDQUOT: NO_ROOM,
-  EACCES: NO_RIGHT,
-  EPERM: NO_RIGHT,
-  EROFS: NO_RIGHT,
+  EACCES: NO_PERMISSION,
+  EPERM: NO_PERMISSION,
+  EROFS: NO_PERMISSION,
   ENOTDIR: NO_FOLDER,
   ENAMETOOLONG: 'its name is too long. Choose a shorter one',
 };
 
 function cannotWrite(given: string, error: unknown): TabwireError {
   if (error instanceof TabwireError) return error;
-  const cause = isMacPrivacyRefusal(error) ? KEPT_BY_MACOS : (CAUSES[errorCode(error) ?? ''] ?? messageOf(error));
+  const cause = isMacPrivacyRefusal(error) ? BLOCKED_BY_MACOS : (CAUSES[errorCode(error) ?? ''] ?? messageOf(error));
   return new TabwireError(`${JSON.stringify(given)} was not written: ${cause}.`);
 }
 
 /** The file's real path, if the agent may write there. An agent with no folder writes to the state folder. */
-export async function placeOutput(given: string, folder: Folder): Promise<string> {
+export async function resolveOutputPath(given: string, folder: ProjectFolder): Promise<string> {
   const name = JSON.stringify(given);
   const root = 'root' in folder ? folder.root : await realPathOf(makePrivateFolder(homePath('files')));
   const absolute = path.resolve(root, expandHome(given));
@@ -60,7 +60,7 @@ export async function placeOutput(given: string, folder: Folder): Promise<string
     path
       .relative(root, real)
       .split(path.sep)
-      .some((step) => UNFIT_NAME.test(step))
+      .some((segment) => INVALID_NAME.test(segment))
   )
     throw new TabwireError(`${name} is not a name that a file can have. Choose a plain one.`);
   return real;
@@ -71,7 +71,7 @@ const versionOf = ({ ino, size, mtimeMs }: fs.Stats): string => `${ino} ${size} 
 function mustBeCreatable(file: string): void {
   let folder = path.dirname(file);
   while (!fs.lstatSync(folder, { throwIfNoEntry: false })) folder = path.dirname(folder);
-  // What is still a link in a real path leads nowhere.
+  // The path has been resolved, so a link that is still in it is a broken one.
   if (!fs.lstatSync(folder).isDirectory()) throw Object.assign(new Error(), { code: 'ENOTDIR' });
   fs.accessSync(folder, fs.constants.W_OK);
 }
@@ -85,8 +85,8 @@ function removeEmptyFolders(innermost: string, outermost: string): void {
   }
 }
 
-/** Not write-file-atomic, which takes the short write on a full disk for a whole one. */
-function writeWhole(file: string, bytes: Buffer): void {
+/** Does not use write-file-atomic, which on a full disk treats a partial write as a whole one. */
+function writeAtomically(file: string, bytes: Buffer): void {
   const temporary = path.join(path.dirname(file), TEMPORARY);
   try {
     fs.writeFileSync(temporary, bytes, { flag: 'wx', flush: true });
@@ -96,12 +96,12 @@ function writeWhole(file: string, bytes: Buffer): void {
   }
 }
 
-/** One agent's files. Nothing here waits, so no other call comes between a check and its write. */
+/** One agent's files. All of this is synchronous, so no other call comes between a check and its write. */
 export class Outputs {
   readonly #versions = new Map<string, string>();
 
   /** Once someone else has changed a file, it is no longer the agent's. */
-  isOwn(real: string): boolean {
+  wasWrittenByAgent(real: string): boolean {
     const stats = this.#versions.has(real) && fs.lstatSync(real, { throwIfNoEntry: false });
     return !!stats && this.#versions.get(real) === versionOf(stats);
   }
@@ -115,7 +115,7 @@ export class Outputs {
         throw new TabwireError(
           `${name} is a ${stats.isSymbolicLink() ? 'link' : 'folder or device'}. Choose another path.`,
         );
-      if (stats && !overwrite && !this.isOwn(real))
+      if (stats && !overwrite && !this.wasWrittenByAgent(real))
         throw new TabwireError(
           `${name} exists, and you did not write it as it is now. Choose another path, or give overwrite: true.`,
         );
@@ -129,7 +129,7 @@ export class Outputs {
     let firstMade: string | undefined;
     try {
       firstMade = fs.mkdirSync(path.dirname(real), { recursive: true });
-      writeWhole(real, bytes);
+      writeAtomically(real, bytes);
       this.#versions.set(real, versionOf(fs.lstatSync(real)));
     } catch (error) {
       if (firstMade) removeEmptyFolders(path.dirname(real), firstMade);

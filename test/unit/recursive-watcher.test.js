@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { FileEvents } from '../../host/src/workspace/file-events.ts';
+import { RecursiveWatcher } from '../../host/src/workspace/recursive-watcher.ts';
 import { scratch } from '../support/processes.ts';
 import { until } from '../support/wait.ts';
 
@@ -17,7 +17,7 @@ test('edits are heard in old, new and replaced folders, with no watch for each f
   const before = watches();
   const heard = new Set();
   const isSkipped = (file) => path.basename(file) === 'skipped';
-  const events = new FileEvents(root, isSkipped, (file) => heard.add(path.relative(root, file)));
+  const events = new RecursiveWatcher(root, isSkipped, (file) => heard.add(path.relative(root, file)));
   onTestFinished(() => events.close());
   const isHeard = (name) => heard.has(path.normalize(name));
 

@@ -1,4 +1,5 @@
-// Which `tabwire run` command, if any, this process is under.
+// Where a command runs: its folder, and the `tabwire run` that it is under, if any. Every `tabwire call` asks this, so
+// it imports no library.
 import fs from 'node:fs';
 import path from 'node:path';
 import { homePath, listHome } from '../state/home.ts';
@@ -26,7 +27,7 @@ function listParents(): Map<number, number> {
     process.platform === 'win32'
       ? ['powershell', '-NoProfile', '-Command', WINDOWS_LISTING]
       : ['ps', '-A', '-o', 'pid=', '-o', 'ppid='];
-  // Not imported, which would slow every `tabwire call`.
+  // An import at the top would slow every `tabwire call`.
   const { spawnSync } = process.getBuiltinModule('node:child_process');
   const { stdout } = spawnSync(program, args, { encoding: 'utf8', timeout: LISTING_MS, windowsHide: true });
   return new Map([...(stdout ?? '').matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]));
@@ -53,4 +54,16 @@ export function enclosingRunId(): string | undefined {
     : ancestors()
         .map((pid) => runs.get(pid))
         .find(Boolean);
+}
+
+/** Where a command runs, which decides its workspace. */
+export interface CommandLocation {
+  folder: string;
+  runId?: string;
+}
+
+/** A command under `tabwire run` has that run's scope, unless it names a folder itself. */
+export function currentLocation(folder?: string): CommandLocation {
+  if (folder) return { folder: path.resolve(folder) };
+  return { folder: path.resolve(process.env.TABWIRE_WORKSPACE || '.'), runId: enclosingRunId() };
 }

@@ -1,3 +1,4 @@
+// Makes tokens, and checks them by their digests.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 
 /** 256 random bits. */
