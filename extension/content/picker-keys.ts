@@ -1,5 +1,7 @@
 // Which element a key moves the picker to. The page's own focus would skip what is disabled or only text.
+
 import { flatChildren, isElement, isFrameElement, pageRoot, tagOf } from './page/dom/tree.ts';
+import { isVisible } from './visible.ts';
 
 const CONTROLS = 'a[href],button,input,select,textarea,summary,[tabindex],[contenteditable],[role=button],[role=link]';
 const PICTURES = new Set(['img', 'svg', 'canvas', 'video']);
@@ -14,9 +16,9 @@ function* stopsIn(element: Element, wholes: string): Generator<Element> {
   for (const child of children) if (isElement(child)) yield* stopsIn(child, wholes);
 }
 
-function isShown(element: Element): boolean {
+function canBeOutlined(element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
-  return width > 1 && height > 1 && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  return width > 1 && height > 1 && isVisible(element);
 }
 
 /** Tab goes by controls, and the arrows by all that shows. Undefined past either end. `wholes` are not entered. */
@@ -29,5 +31,5 @@ export function stepFrom(
   if (key === 'Tab' ? shiftKey : key === 'ArrowUp' || key === 'ArrowLeft') stops.reverse();
   return stops
     .slice(from ? stops.indexOf(from) + 1 : 0)
-    .find((element) => (key !== 'Tab' || isControl(element)) && isShown(element));
+    .find((element) => (key !== 'Tab' || isControl(element)) && canBeOutlined(element));
 }

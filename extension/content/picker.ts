@@ -1,9 +1,11 @@
 // Lets the user point at an element to send along with a report. The worker injects it into every frame.
+
 import { AGENT_TWIST } from '../shared/page-model.ts';
 import type { PickerWorld } from '../shared/picks.ts';
 import { closest, elementAt, focusedElement, isFrameElement, queryDeep } from './page/dom/tree.ts';
 import { labelOf, notePicked } from './page/read/picked.ts';
 import { stepFrom } from './picker-keys.ts';
+import { isVisible } from './visible.ts';
 
 const SWALLOWED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick'];
 const DISABLED = ':disabled,[disabled],[aria-disabled=true],.disabled,[inert]';
@@ -22,7 +24,7 @@ function pointedAt({ clientX: x, clientY: y }: MouseEvent): Element | undefined 
   const passed = queryDeep(DISABLED, hit).findLast((element) => {
     const { left, right, top, bottom } = element.getBoundingClientRect();
     const isUnder = x >= left && x < right && y >= top && y < bottom;
-    return isUnder && element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    return isUnder && isVisible(element);
   });
   return passed ?? closest(hit, WHOLES) ?? hit;
 }

@@ -60,3 +60,20 @@ test('a cycle within a layer fails, also through types', () => {
   const files = { [`${WORKER}/page/A.ts`]: importing('A', 'B'), [`${WORKER}/page/B.ts`]: importing('B', 'A') };
   expect(faulted(files)).toEqual(Object.keys(files));
 });
+
+const PAGE_SCRIPT = 'extension/content/page';
+const PAGE_TOP_DOWN = ['edits', 'export', 'audit', 'locate', 'input', 'changes', 'read', 'dom'];
+
+test('the page script has only its entry file outside its folders, and their imports go down', () => {
+  expect(fs.readdirSync(path.join(ROOT, PAGE_SCRIPT)).sort()).toEqual([...PAGE_TOP_DOWN, 'main.ts'].sort());
+  const files = {};
+  const upward = [];
+  for (const [index, from] of PAGE_TOP_DOWN.entries()) {
+    for (const [other, to] of PAGE_TOP_DOWN.entries()) {
+      const name = `${PAGE_SCRIPT}/${from}/to-${to}.ts`;
+      files[name] = `import type { A } from '../${to}/a.ts';\nexport type B = A;\n`;
+      if (other < index) upward.push(name);
+    }
+  }
+  expect(faulted(files)).toEqual(upward.sort());
+});

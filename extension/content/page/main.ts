@@ -1,5 +1,6 @@
 // The page script. It runs in the extension's isolated world of each frame that an agent drives,
 // where closed shadow roots open and the page cannot have replaced the built-ins.
+
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Point } from '../../shared/page-model.ts';
 import { own, type Phrase } from '../../shared/phrase.ts';
@@ -12,15 +13,16 @@ import {
   endChanges,
   focusMovedFor,
   forgetAgent,
+  markSeen,
   takeChanges,
   takeChangesOrNewElements,
 } from './changes/changes.ts';
 import { beginShowing, endShowing, pauseShowing, shownSoFar } from './changes/visible-progress.ts';
-import { boxOf, isInView, toInner, toOuter } from './dom/geometry.ts';
+import { boxOf, toInner, toOuter } from './dom/geometry.ts';
 import { elementOf, findElement, idOf } from './dom/ids.ts';
 import { nextFrame } from './dom/timing.ts';
 import { isElement } from './dom/tree.ts';
-import { isShown } from './dom/visibility.ts';
+import { isInView, isShown } from './dom/visibility.ts';
 import * as baselines from './edits/baselines.ts';
 import { whatWasFound } from './export/assertions.ts';
 import { beginOutcomes, chooseOutcomes, stableNumbers } from './export/outcomes.ts';
@@ -41,9 +43,16 @@ import { isPresent, linesLike, matchIds, matchSelector } from './locate/query.ts
 import { readArticle } from './read/article.ts';
 import { identify, pickedItem } from './read/items.ts';
 import * as layout from './read/measurements.ts';
-import { hearOfListeners, markListeners, noteSearched, takeUnsearched } from './read/pointer-listeners.ts';
+import {
+  hearOfListeners,
+  isWhollySearched,
+  markListeners,
+  noteSearched,
+  takeUnsearched,
+} from './read/pointer-listeners.ts';
 import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './read/secrets.ts';
-import { listedInView, listedLines, outline, outlineOrUnsearched } from './read/snapshot.ts';
+import type { ListingOptions } from './read/snapshot.ts';
+import { listedInView, listedLines, outline } from './read/snapshot.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './read/watcher.ts';
 
 const api = {
@@ -88,8 +97,10 @@ const api = {
   matchSelector,
   nextChange,
   nextFrame,
-  outline,
-  outlineOrUnsearched,
+  outline: (options: ListingOptions) => outline(options, markSeen),
+  /** Lists nothing while the worker must first search the page for listeners. */
+  outlineOrUnsearched: (options: ListingOptions) =>
+    isWhollySearched() ? outline(options, markSeen) : ('unsearched' as const),
   pickedItem,
   readArticle,
   runAxe,

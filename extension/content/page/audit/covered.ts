@@ -1,10 +1,11 @@
 // For the audit of layout: text and controls that something else lies over.
+
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { colorOf } from '../dom/colors.ts';
 import { pageScroller, ScrollPositions } from '../dom/scrollers.ts';
 import type { Walk } from '../dom/timing.ts';
 import { closest, elementAt, encloses, selfAndAncestors, unclobbered } from '../dom/tree.ts';
-import { isVisible } from '../dom/visibility.ts';
+import { isRendered, isVisible } from '../dom/visibility.ts';
 import { coverAround, landsOn } from '../input/aim.ts';
 
 /** A control, or one line of an element's text. */
@@ -157,7 +158,7 @@ export function* coveredAmong(
   all: ContentBox[],
   extent: AuditExtent,
 ): Walk<{ faults: LayoutFault<Element>[]; isPartial: boolean }> {
-  const modal = [...document.querySelectorAll(MODAL)].findLast((dialog) => dialog.checkVisibility());
+  const modal = [...document.querySelectorAll(MODAL)].findLast(isRendered);
   const contents = all
     .filter(({ element }) => !modal || encloses(modal, element))
     .sort((a, b) => a.box.top - b.box.top);

@@ -1,11 +1,12 @@
 // For the audit of layout: what sticks out of the viewport or is cut off, found in one walk over all that is drawn.
+
 import type { LayoutFault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
 import type { Item } from '../../../shared/page-model.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
-import { pageScroller } from '../dom/scrollers.ts';
+import { isFixedToWindow, pageScroller } from '../dom/scrollers.ts';
 import { atOnce, type Walk } from '../dom/timing.ts';
 import { flatChildren, isElement, isRootElement, pageRoot, unclobbered } from '../dom/tree.ts';
-import { hiddenByLayout, hiddenByStyle, isVisible } from '../dom/visibility.ts';
+import { hiddenByLayout, hiddenByStyle, isClippedToDot, isVisible } from '../dom/visibility.ts';
 import { hintFor } from '../read/hints.ts';
 import { describe } from '../read/items.ts';
 import { DEV_TOOLBARS } from '../read/visible-text.ts';
@@ -87,11 +88,10 @@ class OverflowScan {
     if (this.left-- <= 0 || hiddenAs === 'gone' || hiddenAs === 'transparent') return;
     const style = getComputedStyle(element);
     const box = unclobbered(element).getBoundingClientRect();
-    const isDot = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= 4;
-    const isClippedAway = style.position === 'absolute' && /^rect\((?:[01]px(?:, )?){4}\)$/.test(style.clip);
-    if (isDot || isClippedAway || hiddenByLayout(element, style) || unclobbered(element).matches(DEV_TOOLBARS)) return;
+    if (isClippedToDot(style, box) || hiddenByLayout(element, style) || unclobbered(element).matches(DEV_TOOLBARS))
+      return;
     let clip = style.position === 'absolute' ? placed : outer;
-    if (style.position === 'fixed' && element instanceof HTMLElement && !element.offsetParent) {
+    if (isFixedToWindow(element, style)) {
       const x = { beyond: 'is cut', from: 0, to: Math.max(this.#width, innerWidth) } as const;
       clip = { x, y: { beyond: 'is cut', from: 0, to: innerHeight }, mayBeOffstage: false };
     }

@@ -1,7 +1,6 @@
 // Which of the canvases in view were drawn on, as the tracker has seen it.
 import { CANVAS_EVENTS } from '../../../shared/page-model.ts';
-import { isInView } from '../dom/geometry.ts';
-import { isVisible } from '../dom/visibility.ts';
+import { isInView, isVisible } from '../dom/visibility.ts';
 import type { PageLine } from '../read/lines.ts';
 
 /** What is drawn this soon after an action may still be its doing. */

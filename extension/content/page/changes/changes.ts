@@ -1,7 +1,8 @@
 // What changed on the page since an agent last saw it.
+
 import type { PageChanges, VisualChange } from '../../../shared/page-model.ts';
 import { findElement } from '../dom/ids.ts';
-import { CONTAINERS, MESSAGE_ROLES, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { isStructureRole } from '../dom/roles.ts';
 import { pause } from '../dom/timing.ts';
 import { focusedElement, isFrameElement } from '../dom/tree.ts';
 import { describe, toLine } from '../read/items.ts';
@@ -141,8 +142,7 @@ export function endChanges(): void {
 }
 
 /** The new ref of a heading or a container is not worth a line. */
-const takesInput = ({ role }: Control): boolean =>
-  !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGE_ROLES.has(role) && role !== 'img';
+const takesInput = ({ role }: Control): boolean => !isStructureRole(role) && role !== 'img';
 
 /** A tooltip that came or went is no answer to a click, which may have changed only a look. */
 function isOutcome(changes: LineChange[]): boolean {

@@ -1,7 +1,6 @@
 // Whether an element's changed attributes show. The style sheets are asked, as putting the old values back
 // would disturb the page, and computed styles would also differ for a mere hover.
 
-import { isInView } from '../dom/geometry.ts';
 import {
   CLASS_OR_ATTRIBUTE,
   keyOf,
@@ -10,7 +9,7 @@ import {
   sheetsOf,
   withoutPseudoElements,
 } from '../dom/style-sheets.ts';
-import { isVisible } from '../dom/visibility.ts';
+import { isInView, isRendered, isVisible } from '../dom/visibility.ts';
 
 /** By name; null for one that it did not have. */
 export type OldAttributes = Map<string, string | null>;
@@ -38,9 +37,8 @@ export function isChangeNoticeable(element: Element, mayBeHidden = false): boole
   if (!mayBeHidden && !isVisible(element)) return false;
   const parent = element.parentElement;
   if (mayBeHidden && parent && !isVisible(parent)) return false;
-  const box = (element.checkVisibility() ? element : (parent ?? element)).getBoundingClientRect();
-  const isCaret =
-    box.width <= CARET_PX && (box.height > 0 || !element.checkVisibility()) && !(element instanceof SVGElement);
+  const box = (isRendered(element) ? element : (parent ?? element)).getBoundingClientRect();
+  const isCaret = box.width <= CARET_PX && (box.height > 0 || !isRendered(element)) && !(element instanceof SVGElement);
   return !isCaret && isInView(box);
 }
 

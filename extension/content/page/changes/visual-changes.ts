@@ -1,7 +1,8 @@
 // Changes that a person would see but that have no text: styles, icons, scrolling, the selection and the theme.
+
 import type { Item, VisualChange } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
-import { colorOf } from '../dom/colors.ts';
+import { colorOf, NO_COLOR } from '../dom/colors.ts';
 import { boxOf } from '../dom/geometry.ts';
 import { isControlRole } from '../dom/roles.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
@@ -21,7 +22,6 @@ const GEOMETRY_PROPERTY =
   /^(?:left|top|right|bottom|inset|transform|translate|(?:min-|max-)?(?:width|height)|flex-|c?[xy][12]?$)/;
 const NOT_DRAWN_IN_SVG = /^(?:class|style|id|role|tabindex|focusable|cursor|pointer-events|data-.*|aria-.*)$/;
 const PICTURES = 'svg,svg *,img,canvas,video';
-const TRANSPARENT = 'rgba(0, 0, 0, 0)';
 
 type UnnamedChange = Omit<VisualChange, 'item'>;
 
@@ -37,7 +37,7 @@ function isPainted(element: Element): boolean {
   if (!isChangeNoticeable(element)) return false;
   const { backgroundColor, backgroundImage, borderWidth } = getComputedStyle(element);
   const drawn = (pseudo: string) => getComputedStyle(element, pseudo).content !== 'none';
-  if (backgroundColor !== TRANSPARENT || backgroundImage !== 'none' || borderWidth !== '0px') return true;
+  if (backgroundColor !== NO_COLOR || backgroundImage !== 'none' || borderWidth !== '0px') return true;
   return element.matches(PICTURES) || drawn('::before') || drawn('::after') || [...element.children].some(isPainted);
 }
 

@@ -8,6 +8,9 @@ interface Color {
   alpha: number;
 }
 
+/** How `getComputedStyle` writes `transparent`. */
+export const NO_COLOR = 'rgba(0, 0, 0, 0)';
+
 const MAX_KNOWN = 500;
 const known = new Map<string, Color>();
 let canvas: OffscreenCanvasRenderingContext2D | null | undefined;

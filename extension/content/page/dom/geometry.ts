@@ -21,13 +21,6 @@ export function rectsOf(element: Element): DOMRect[] {
   });
 }
 
-export function isInView(
-  { top, bottom, left, right }: DOMRect,
-  view: Pick<Window, 'innerWidth' | 'innerHeight'> = window,
-): boolean {
-  return bottom > 0 && right > 0 && top < view.innerHeight && left < view.innerWidth;
-}
-
 // Converts between a frame's viewport and that of the document around it, through any 2D transform.
 
 /** The rotation and scale that an element's own styles apply. */

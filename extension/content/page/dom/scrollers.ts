@@ -88,7 +88,7 @@ export function pageScroller(): Element {
   return document.scrollingElement ?? rootElement();
 }
 
-function isFixedToWindow(element: Element, { position }: CSSStyleDeclaration): boolean {
+export function isFixedToWindow(element: Element, { position }: CSSStyleDeclaration): boolean {
   return position === 'fixed' && element instanceof HTMLElement && !unclobbered(element).offsetParent;
 }
 

@@ -1,62 +1,64 @@
-// The one answer to whether a person can see an element.
-import { isInView, rectsOf } from './geometry.ts';
+// Whether a person can see an element. Every test here is built on those of content/visible.ts.
+//
+//   isVisible   The cheap test, which asks only the styles. Nearly every element passes it.
+//   isDrawn     Also true of a transparent element, and of `display: contents` around something that has a box.
+//   isShown     Drawn, and not hidden by the layout either. It walks the ancestors, and decides what agents can act on.
+//
+// Playwright means something else by "visible" and "hidden". Those two variants are in export/playwright-aria.ts.
+import { isInView, isRendered, isVisible, isVisibleOrTransparent } from '../../visible.ts';
+import { rectsOf } from './geometry.ts';
 import { hasEditContext } from './roles.ts';
 import { isBeyondScrolling, PANEL_PX } from './scrollers.ts';
 import { flatChildren, isElement, isRootElement, selfAndAncestors, unclobbered } from './tree.ts';
 
-const STRICTLY: CheckVisibilityOptions = { visibilityProperty: true, opacityProperty: true };
+export { isInView, isRendered, isVisible, isVisibleOrTransparent };
 
+/** A collapsed panel may still be as high as its borders. */
 const BORDERS_PX = 4;
+/** Text for screen readers is clipped to a box of this size at most. */
 const DOT_PX = 2;
 export const ICON_PX = 40;
 const LIVE = '[aria-live],[role=status],[role=alert],[role=log]';
 
-/** The cheap test that nearly every element passes. */
-export function isVisible(element: Element): boolean {
-  return unclobbered(element).checkVisibility(STRICTLY);
+export function isDrawn(element: Element): boolean {
+  if (isVisibleOrTransparent(element)) return true;
+  return getComputedStyle(element).display === 'contents' && rectsOf(element).length > 0;
 }
 
-export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
-  return position === 'fixed' || position === 'absolute';
+export function isShown(element: Element): boolean {
+  return !whyNotShown(element);
 }
 
-/** Only such an element, or one that clips, can be tucked away. */
-export function isPositioned(style: CSSStyleDeclaration): boolean {
-  const { position } = style;
-  return position === 'relative' ? style.inset !== '0px' : position === 'fixed' || position === 'absolute';
+/** Undefined if a person can see the element, or can scroll to it. Its opacity does not count. */
+export function whyNotShown(element: Element): 'hidden' | HiddenByLayout | undefined {
+  if (!isDrawn(element)) return 'hidden';
+  return selfAndAncestors(element)
+    .map((outer) => hiddenByLayout(outer, getComputedStyle(outer)))
+    .find(Boolean);
 }
 
-/** It has no text, and a size that a person can see. */
-function isIcon(element: Element | null): boolean {
-  if (!element || element.textContent.trim() || unclobbered(element).matches('input,button,br')) return false;
-  const { width, height } = unclobbered(element).getBoundingClientRect();
-  return Math.min(width, height) > BORDERS_PX && Math.max(width, height) <= ICON_PX;
+/** Its children may have boxes: an element with `display: contents` has none itself, but hides nothing. */
+export function mayRenderChildren(element: Element, style: CSSStyleDeclaration): boolean {
+  return isRendered(element) || style.display === 'contents';
 }
 
-/** Hidden text that says what an icon shows, such as "Failed" beside a cross, and so stands for something visible. */
-function isIconCaption(element: Element): boolean {
-  const own = unclobbered(element);
-  const { parentElement: parent } = own;
-  // What has an id is there to describe another element.
-  if (!parent || isRootElement(parent) || own.matches(`[id],[aria-hidden=true],${LIVE},h1,h2,h3,h4,h5,h6,a,button`))
-    return false;
-  if (isIcon(own.previousElementSibling) || isIcon(own.nextElementSibling)) return true;
-  return (
-    parent.childElementCount === 1 && parent.textContent.trim() === own.textContent.trim() && !parent.matches(LIVE)
-  );
+/**
+ * Why an element fails `isVisible`. Nothing shows inside one that is `gone`, while the children of an `invisible` one
+ * may set `visibility: visible`. One that is `transparent` still takes input. It is `none` for `display: contents`.
+ */
+export function hiddenByStyle(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
+  const style = getComputedStyle(element);
+  if (!mayRenderChildren(element, style)) return 'gone';
+  if (style.visibility !== 'visible') return 'invisible';
+  if (style.opacity !== '0') return 'none';
+  // Component libraries keep a transparent native field beside their own control, only so that forms submit it.
+  if (element.ariaHidden === 'true') return 'gone';
+  return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
 }
 
-/** For an element that is clipped to a dot. A styled tick, a file button or an editor keeps its real field so. */
-function isOnlyForScreenReaders(element: Element): boolean {
-  const own = unclobbered(element);
-  const FIELD = 'input,textarea,select,[contenteditable]';
-  // A table is all that can be read of the chart beside it.
-  return !own.matches(`${FIELD},table`) && !own.querySelector(`${FIELD},table`) && !isIconCaption(element);
-}
+export type HiddenByLayout = 'collapsed' | 'for screen readers' | 'beyond scrolling';
 
-export type HiddenByLayout = 'folded' | 'for screen readers' | 'out of reach';
-
-/** How an element that is drawn is kept from view all the same, and all in it too. */
+/** How its size or position hides an element that is drawn, with all its content. Its ancestors are not asked. */
 export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): HiddenByLayout | undefined {
   const clips = style.overflow !== 'visible';
   if ((!clips && !isPositioned(style)) || isRootElement(element)) return undefined;
@@ -66,12 +68,11 @@ export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): Hi
   const { position, display } = style;
   // A custom select may keep the focus in an input that it has nudged out of sight.
   if (display === 'contents' || (position === 'relative' && own.matches('input[role=combobox]'))) return undefined;
-  // Folded up to its border.
   if (box.height > 0 && box.height <= BORDERS_PX && own.clientHeight === 0 && display !== 'inline') box.height = 0;
   if (box.width === 0 || box.height === 0) {
     const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > BORDERS_PX;
     const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible' && display !== 'inline';
-    return scaledAway || (clipped && !hasUnclippedChild(element, position)) ? 'folded' : undefined;
+    return scaledAway || (clipped && !hasUnclippedChild(element, position)) ? 'collapsed' : undefined;
   }
   const isDot = Math.max(box.width, box.height) <= DOT_PX && (clips || style.clip !== 'auto');
   if (isDot && isOnlyForScreenReaders(element)) return 'for screen readers';
@@ -83,7 +84,26 @@ export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): Hi
     (part.left < box.left || part.right > box.right || part.top < box.top || part.bottom > box.bottom);
   return [...own.children].some((child) => sticksOut(unclobbered(child).getBoundingClientRect()))
     ? undefined
-    : 'out of reach';
+    : 'beyond scrolling';
+}
+
+/**
+ * A stricter variant for the layout audit, to which a field that is hidden like text for screen readers is not cut off.
+ * The reader keeps such a field, since it is the one that takes the input.
+ */
+export function isClippedToDot(style: CSSStyleDeclaration, box: DOMRect): boolean {
+  const isDot = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= DOT_PX ** 2;
+  return isDot || (style.position === 'absolute' && /^rect\((?:[01]px(?:, )?){4}\)$/.test(style.clip));
+}
+
+export function isOutOfFlow({ position }: CSSStyleDeclaration): boolean {
+  return position === 'fixed' || position === 'absolute';
+}
+
+/** Only such an element, or one that clips its overflow, can be hidden by layout. */
+export function isPositioned(style: CSSStyleDeclaration): boolean {
+  const { position } = style;
+  return position === 'relative' ? style.inset !== '0px' : position === 'fixed' || position === 'absolute';
 }
 
 function hasAreaInView(box: DOMRect): boolean {
@@ -96,31 +116,30 @@ function hasUnclippedChild(element: Element, position: string): boolean {
   return flatChildren(element).some((child) => isElement(child) && escapes.includes(getComputedStyle(child).position));
 }
 
-/** Laid out and not `visibility: hidden`, whatever its opacity and wherever it lies. */
-export function isDrawn(element: Element): boolean {
-  if (unclobbered(element).checkVisibility({ visibilityProperty: true })) return true;
-  return getComputedStyle(element).display === 'contents' && rectsOf(element).length > 0;
+/** For an element that is clipped to a dot. A styled checkbox, file button or editor hides its real field so too. */
+function isOnlyForScreenReaders(element: Element): boolean {
+  const own = unclobbered(element);
+  const FIELD = 'input,textarea,select,[contenteditable]';
+  // A hidden table is often the only readable form of the chart beside it.
+  return !own.matches(`${FIELD},table`) && !own.querySelector(`${FIELD},table`) && !isIconCaption(element);
 }
 
-/** Why a person cannot see an element, whatever its opacity. Undefined if they can, or can scroll to it. */
-export function whyNotShown(element: Element): 'hidden' | HiddenByLayout | undefined {
-  if (!isDrawn(element)) return 'hidden';
-  return selfAndAncestors(element)
-    .map((outer) => hiddenByLayout(outer, getComputedStyle(outer)))
-    .find(Boolean);
+/** Hidden text that says what an icon shows, such as "Failed" beside a cross, and so stands for something visible. */
+function isIconCaption(element: Element): boolean {
+  const own = unclobbered(element);
+  const { parentElement: parent } = own;
+  // Hidden text with an id is there for `aria-describedby` or `aria-labelledby`.
+  if (!parent || isRootElement(parent) || own.matches(`[id],[aria-hidden=true],${LIVE},h1,h2,h3,h4,h5,h6,a,button`))
+    return false;
+  if (isIcon(own.previousElementSibling) || isIcon(own.nextElementSibling)) return true;
+  return (
+    parent.childElementCount === 1 && parent.textContent.trim() === own.textContent.trim() && !parent.matches(LIVE)
+  );
 }
 
-export function isShown(element: Element): boolean {
-  return !whyNotShown(element);
-}
-
-/** How an element that failed the cheap test is hidden: wholly, or in a way that its children may overrule. */
-export function hiddenByStyle(element: Element): 'none' | 'gone' | 'invisible' | 'transparent' {
-  const style = getComputedStyle(element);
-  if (style.display !== 'contents' && !unclobbered(element).checkVisibility()) return 'gone';
-  if (style.visibility !== 'visible') return 'invisible';
-  if (style.opacity !== '0') return 'none';
-  // Component libraries keep a native twin of their controls for forms, and hide it from everyone.
-  if (element.ariaHidden === 'true') return 'gone';
-  return style.pointerEvents === 'none' && !(element instanceof HTMLInputElement) ? 'gone' : 'transparent';
+/** It has no text, and a size that a person can see. */
+function isIcon(element: Element | null): boolean {
+  if (!element || element.textContent.trim() || unclobbered(element).matches('input,button,br')) return false;
+  const { width, height } = unclobbered(element).getBoundingClientRect();
+  return Math.min(width, height) > BORDERS_PX && Math.max(width, height) <= ICON_PX;
 }

@@ -1,7 +1,8 @@
 // Weighs each change of the page by how much it says of what a step was for.
+
 import { escapePattern, hasLetters } from '../../../shared/export/steady-text.ts';
 import type { LineChange } from '../changes/diff.ts';
-import { CONTAINERS, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { ALL_CONTAINERS } from '../dom/roles.ts';
 import { closest, focusedElement } from '../dom/tree.ts';
 import { type Control, isControl, type PageLine } from '../read/lines.ts';
 import {
@@ -85,8 +86,7 @@ function kindOf(element: Element, role: string, text: string, isEdit: boolean): 
 
 function shown(line: PageLine, piece: string | Control, step: StepContext, before?: string): Candidate[] {
   const { element, role, name: text } = isControl(piece) ? piece : { element: line.owner, role: 'text', name: piece };
-  const isFrame =
-    CONTAINERS.has(role) || NAMED_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
+  const isFrame = ALL_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
   if (!role.endsWith('dialog') && (isFrame || !text.trim() || IN_PROGRESS.test(text))) return [];
   const rotating = element.closest(ROTATING);
   if (rotating && !step.targets.some((target) => rotating.contains(target))) return [];

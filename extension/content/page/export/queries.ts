@@ -1,4 +1,5 @@
 // The ways in which one element could be asked for, best first, whether or not they find others too.
+
 import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import {
   escapePattern,
@@ -10,6 +11,7 @@ import {
   steady,
 } from '../../../shared/export/steady-text.ts';
 import { tagOf, unclobbered } from '../dom/tree.ts';
+import { isRendered } from '../dom/visibility.ts';
 import { ariaName, ariaRole, extrasInName, isInAriaTree, labelTexts } from './playwright-aria.ts';
 
 export interface LocatorOptions {
@@ -64,8 +66,7 @@ export function* textNodesIn(element: Element, outside?: Element): Generator<Tex
   for (let node = walker.nextNode(), left = 200; node && left > 0; node = walker.nextNode(), left--) {
     const { data, parentElement } = node as Text;
     if (!data.trim() || outside?.contains(node) || !parentElement) continue;
-    if (unclobbered(parentElement).checkVisibility() && !parentElement.closest('textarea,select,[contenteditable]'))
-      yield node as Text;
+    if (isRendered(parentElement) && !parentElement.closest('textarea,select,[contenteditable]')) yield node as Text;
   }
 }
 

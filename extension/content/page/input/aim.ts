@@ -1,4 +1,5 @@
 // Finds a point at which the pointer really reaches an element, scrolling if it must, or says what is in the way.
+
 import { TabwireError } from '../../../../protocol/errors.ts';
 import type { Aim, Item, Obstacle, Point } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
@@ -7,7 +8,7 @@ import { elementOf, idOf } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { scrollPointTo } from '../dom/scrollers.ts';
 import { closest, elementAt, encloses, isFrameElement, isRootElement, selfAndAncestors } from '../dom/tree.ts';
-import { isShown, isVisible, whyNotShown } from '../dom/visibility.ts';
+import { isRendered, isShown, isVisible, whyNotShown } from '../dom/visibility.ts';
 import { surfaceOf } from '../read/editors.ts';
 import { hintFor } from '../read/hints.ts';
 import { describe } from '../read/items.ts';
@@ -58,7 +59,7 @@ export function pointerTarget(element: Element): Element {
     const { width, height } = each.getBoundingClientRect();
     return width < 2 || height < 2;
   };
-  if (!element.matches('input[role=combobox]') || !element.checkVisibility() || !isTiny(element)) return element;
+  if (!element.matches('input[role=combobox]') || !isRendered(element) || !isTiny(element)) return element;
   return (
     selfAndAncestors(element)
       .take(4)
@@ -199,7 +200,7 @@ export function aim(id: number, options: AimOptions): Aim {
       'This is an option of a closed <select>, so nothing was done. Choose it with select_option.',
     );
   if (!main) {
-    const isAside = ['out of reach', 'for screen readers'].includes(whyNotShown(element) ?? '');
+    const isAside = ['beyond scrolling', 'for screen readers'].includes(whyNotShown(element) ?? '');
     return { reason: isAside ? 'off screen' : 'hidden', holder: holderOf(element) };
   }
   if (options.needsEnabled && isDisabled(elementOf(id))) return { reason: 'disabled' };

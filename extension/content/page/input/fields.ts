@@ -3,19 +3,11 @@ import { TabwireError } from '../../../../protocol/errors.ts';
 import type { Item, Obstacle } from '../../../shared/page-model.ts';
 import { squeeze } from '../../../shared/text.ts';
 import { elementOf, findElement, idOf } from '../dom/ids.ts';
-import { isControlRole, isEditingHost, roleOf } from '../dom/roles.ts';
+import { hasEditContext, isControlRole, isEditingHost, roleOf } from '../dom/roles.ts';
 import { encloses, focusedElement, isFrameElement, pageRoot, queryDeep, selfAndAncestors } from '../dom/tree.ts';
 import { isShown } from '../dom/visibility.ts';
 import { rawValue, shownValue } from '../read/control-state.ts';
-import {
-  hasEditContext,
-  hiddenInputBehind,
-  hiddenInputsIn,
-  isCodeEditor,
-  isTerminal,
-  showsEndOf,
-  surfaceOf,
-} from '../read/editors.ts';
+import { hiddenInputBehind, hiddenInputsIn, isCodeEditor, isTerminal, showsEndOf, surfaceOf } from '../read/editors.ts';
 import { describe } from '../read/items.ts';
 import { isPasswordField } from '../read/secrets.ts';
 import { reader } from '../read/watcher.ts';

@@ -1,9 +1,9 @@
 import type { Line } from '../../../shared/page-model.ts';
-import { isInView } from '../dom/geometry.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { isScroller, pageScroller, scrollPosition } from '../dom/scrollers.ts';
 import { nextFrame } from '../dom/timing.ts';
 import { elementAt, encloses, queryDeep, selfAndAncestors } from '../dom/tree.ts';
+import { isInView } from '../dom/visibility.ts';
 import type { PageLine } from '../read/lines.ts';
 import { findLines, narrowTo, withTextRef } from '../read/snapshot.ts';
 import { keepWatching, nextChange, reader } from '../read/watcher.ts';

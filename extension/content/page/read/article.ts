@@ -1,4 +1,5 @@
 // The page as a document to read: text, markdown, HTML or its links.
+
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 import { quote, squeeze } from '../../../shared/text.ts';
@@ -15,7 +16,7 @@ import {
   tagOf,
   unclobbered,
 } from '../dom/tree.ts';
-import { hiddenByLayout, isShown, isVisible } from '../dom/visibility.ts';
+import { hiddenByLayout, isShown, isVisible, mayRenderChildren } from '../dom/visibility.ts';
 import { shownValue } from './control-state.ts';
 import { fallbackName } from './hints.ts';
 import { noteShownText } from './labelled-secrets.ts';
@@ -46,9 +47,19 @@ export type ArticlePart = string | { frame: number } | { secret: string };
 
 /** Stands around the number of such a part while the text is made. No page can know it, and no format escapes it. */
 const MARK = `x${crypto.getRandomValues(new Uint32Array(2)).join('x')}x`;
-let marked: ArticlePart[] = [];
 
-const markOf = (part: ArticlePart): string => `${MARK}${marked.push(part) - 1}${MARK}`;
+/** The state of one call of `readArticle`. */
+interface ArticleRun {
+  /** The parts that a `MARK` in the text stands for, by number. */
+  marked: ArticlePart[];
+  /** For a grid with pinned columns: all the parts of a row, under the element in whose place the row is written. */
+  rowParts: Map<Element, Element[]>;
+  wantedChars: number;
+  /** How much text was left unread once no more was wanted. */
+  skippedChars: number;
+}
+
+const markOf = (run: ArticleRun, part: ArticlePart): string => `${MARK}${run.marked.push(part) - 1}${MARK}`;
 
 function flatText(element: Element): string {
   // biome-ignore lint/performance/useDomNodeTextContent: hidden text must stay out
@@ -58,17 +69,14 @@ function flatText(element: Element): string {
 /** Its computed style if it is drawn at all. */
 function styleIfRendered(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
-  const isLaidOut = unclobbered(element).checkVisibility() || style.display === 'contents';
-  return isLaidOut && !hiddenByLayout(element, style) ? style : undefined;
+  return mayRenderChildren(element, style) && !hiddenByLayout(element, style) ? style : undefined;
 }
-
-/** The parts of each row that is drawn in several, under the part whose place the row takes. */
-let rowParts = new Map<Element, Element[]>();
 
 const isAriaRow = (element: Element): boolean => unclobbered(element).role === 'row';
 const isAriaCell = (element: Element): boolean => CELLS.has(unclobbered(element).role ?? '');
 
 function visibleChildren(
+  run: ArticleRun,
   element: Element,
   style: CSSStyleDeclaration,
   role = unclobbered(element).role,
@@ -81,9 +89,9 @@ function visibleChildren(
       });
     const parts = rowsIn(element);
     const rows = wholeRows(parts);
-    for (const [index, part] of parts.entries()) rowParts.set(part, rows[index] ?? []);
+    for (const [index, part] of parts.entries()) run.rowParts.set(part, rows[index] ?? []);
   }
-  const parts = role === 'row' ? rowParts.get(element) : undefined;
+  const parts = role === 'row' ? run.rowParts.get(element) : undefined;
   if (!parts) return shownChildren(element, style);
   const cells = parts.flatMap((part) => shownChildren(part, getComputedStyle(part)));
   return parts.length > 1 ? cells.filter(isOwnCell) : cells;
@@ -108,37 +116,34 @@ function withBlankLines(nodes: (Element | Text)[], texts: string[]): string[] {
 }
 
 /** What stands for an element that has no text inside it. */
-function substituteText(element: Element): string | undefined {
-  if (isFrameElement(element)) return `\n${markOf({ frame: idOf(element) })}\n`;
+function substituteText(run: ArticleRun, element: Element): string | undefined {
+  if (isFrameElement(element)) return `\n${markOf(run, { frame: idOf(element) })}\n`;
   if (!FIELD_TAGS.has(tagOf(element))) return undefined;
   const { value = '', secret } = shownValue(element);
-  return ` ${secret ? markOf({ secret: value }) : value} `;
+  return ` ${secret ? markOf(run, { secret: value }) : value} `;
 }
 
 const CELL_END = keepSpacing('\t', /\t/g);
 
-/** How much more text is wanted, and how much was passed over once none was. */
-let chars = { wanted: 0, passedOver: 0 };
-
-function rawText(element: Element, depth = 0): string {
+function rawText(run: ArticleRun, element: Element, depth = 0): string {
   const style = styleIfRendered(element);
   if (!style) return '';
   if (depth > MAX_DEPTH) return `\n${flatText(element)}\n`;
   if (tagOf(element) === 'br') return KEPT_NEWLINE;
   const read = (node: Element | Text) => {
-    if (chars.wanted <= 0) {
-      chars.passedOver += (isElement(node) ? (isVisible(node) ? flatText(node) : '') : node.data.trim()).length;
+    if (run.wantedChars <= 0) {
+      run.skippedChars += (isElement(node) ? (isVisible(node) ? flatText(node) : '') : node.data.trim()).length;
       return '';
     }
-    if (isElement(node)) return rawText(node, depth + 1);
+    if (isElement(node)) return rawText(run, node, depth + 1);
     const own = shownText(node, style).replace(/[^\S\u00a0]+/g, ' ');
-    chars.wanted -= own.trim().length;
+    run.wantedChars -= own.trim().length;
     return own;
   };
   const { role } = unclobbered(element);
-  let text = substituteText(element);
+  let text = substituteText(run, element);
   if (text === undefined) {
-    const nodes = visibleChildren(element, style, role);
+    const nodes = visibleChildren(run, element, style, role);
     text = withBlankLines(nodes, nodes.map(read)).join('');
   }
   const { display } = style;
@@ -150,8 +155,8 @@ function rawText(element: Element, depth = 0): string {
 }
 
 /** innerText would do, but it leaves out shadow roots, frames and what fields hold, and keeps to the DOM's order. */
-function asText(root: Element): string {
-  return rawText(root).split('\n').flatMap(spacedLines).join('\n').replaceAll(FILLER, '');
+function asText(run: ArticleRun, root: Element): string {
+  return rawText(run, root).split('\n').flatMap(spacedLines).join('\n').replaceAll(FILLER, '');
 }
 
 /** Lines of code that are not in a `pre`, as an editor or a terminal draws them. */
@@ -171,17 +176,17 @@ function inertDocument(): Document {
   return document.implementation.createHTMLDocument();
 }
 
-function visibleCopy(element: Element, into: Document, depth = 0, inRow = false): Node {
+function visibleCopy(run: ArticleRun, element: Element, into: Document, depth = 0, inRow = false): Node {
   if (depth > MAX_DEPTH) return into.createTextNode(flatText(element));
   const style = styleIfRendered(element);
-  const text = style ? substituteText(element) : '';
+  const text = style ? substituteText(run, element) : '';
   if (!style || text !== undefined) {
     const isTask = style && element.matches('li > input[type=checkbox]');
     return isTask ? into.importNode(element) : into.createTextNode(text ?? '');
   }
   if (isCodeBlock(element, style)) {
     const block = into.createElement('pre');
-    block.appendChild(into.createElement('code')).append(asText(element));
+    block.appendChild(into.createElement('code')).append(asText(run, element));
     return block;
   }
   // A row that is not a table's is still one line.
@@ -190,11 +195,11 @@ function visibleCopy(element: Element, into: Document, depth = 0, inRow = false)
     flattened || tagOf(element) === 'form' ? into.createElement(flattened ? 'span' : 'div') : into.importNode(element);
   if (element instanceof HTMLAnchorElement && element.href) copy.setAttribute('href', element.href);
   if (element instanceof HTMLImageElement) copy.setAttribute('src', element.src.replace(/^data:.*/s, 'data:'));
-  for (const node of visibleChildren(element, style)) {
+  for (const node of visibleChildren(run, element, style)) {
     if (!isElement(node)) noteShownText(node);
     copy.append(
       isElement(node)
-        ? visibleCopy(node, into, depth + 1, inRow || isAriaRow(element))
+        ? visibleCopy(run, node, into, depth + 1, inRow || isAriaRow(element))
         : withoutInvisibleChars(node.data),
     );
   }
@@ -208,9 +213,9 @@ function visibleCopy(element: Element, into: Document, depth = 0, inRow = false)
   return copy;
 }
 
-function asMarkdown(root: Element): string {
+function asMarkdown(run: ArticleRun, root: Element): string {
   const inert = inertDocument();
-  inert.body.append(visibleCopy(root, inert));
+  inert.body.append(visibleCopy(run, root, inert));
   const options = { headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-' } as const;
   const service = new TurndownService(options).use(gfm);
   // An escaped underscore would hide a name such as access_token from masking.
@@ -218,12 +223,12 @@ function asMarkdown(root: Element): string {
   return service.turndown(inert.body);
 }
 
-function markupCopy(node: Node, into: Document, depth = 0): Node {
+function markupCopy(run: ArticleRun, node: Node, into: Document, depth = 0): Node {
   if (depth > MAX_DEPTH && isElement(node))
     return into.createComment(' nested too deeply; read this element by itself ');
   const copy = into.importNode(node);
   if (!isElement(node) || !isElement(copy)) return copy;
-  const hidden = (text: string | null) => text && isSecretValue(node, text) && markOf({ secret: text });
+  const hidden = (text: string | null) => text && isSecretValue(node, text) && markOf(run, { secret: text });
   const [value, content] = [
     hidden(unclobbered(copy).getAttribute('value')),
     tagOf(node) === 'textarea' && hidden(node.textContent),
@@ -237,27 +242,27 @@ function markupCopy(node: Node, into: Document, depth = 0): Node {
   if (shadow) {
     const template = into.createElement('template');
     template.setAttribute('shadowrootmode', shadow.mode);
-    for (const child of childNodesOf(shadow)) template.content.append(markupCopy(child, into, depth + 1));
+    for (const child of childNodesOf(shadow)) template.content.append(markupCopy(run, child, into, depth + 1));
     copy.append(template);
   }
-  for (const child of childNodesOf(node)) unclobbered(copy).append(markupCopy(child, into, depth + 1));
+  for (const child of childNodesOf(node)) unclobbered(copy).append(markupCopy(run, child, into, depth + 1));
   return copy;
 }
 
-function linksAndFrames(element: Element, depth = 0): Element[] {
+function linksAndFrames(run: ArticleRun, element: Element, depth = 0): Element[] {
   const SOUGHT = 'a[href],iframe,frame';
   if (depth > MAX_DEPTH) return queryDeep(SOUGHT, element);
   const style = styleIfRendered(element);
-  const children = style ? visibleChildren(element, style).filter(isElement) : [];
+  const children = style ? visibleChildren(run, element, style).filter(isElement) : [];
   const own = style && unclobbered(element).matches(SOUGHT) ? [element] : [];
-  return [...own, ...children.flatMap((child) => linksAndFrames(child, depth + 1))];
+  return [...own, ...children.flatMap((child) => linksAndFrames(run, child, depth + 1))];
 }
 
-function asLinks(root: Element): string {
-  const found = linksAndFrames(root)
+function asLinks(run: ArticleRun, root: Element): string {
+  const found = linksAndFrames(run, root)
     .filter(isShown)
     .flatMap((element) => {
-      if (isFrameElement(element)) return markOf({ frame: idOf(element) });
+      if (isFrameElement(element)) return markOf(run, { frame: idOf(element) });
       if (!(element instanceof HTMLAnchorElement) || !element.href) return [];
       return `${quote(givenName(element) || contentName(element) || fallbackName(element))} ${squeeze(element.href)}`;
     });
@@ -271,17 +276,17 @@ export function readArticle(
   maxChars: number,
 ): { parts: ArticlePart[]; unread: number } {
   const root = id !== undefined ? elementOf(id) : format === 'html' ? rootElement() : pageRoot();
-  const asHtml = () => (markupCopy(root, inertDocument()) as Element).outerHTML;
+  const wantedChars = format === 'text' ? maxChars : Number.POSITIVE_INFINITY;
+  const run: ArticleRun = { marked: [], rowParts: new Map(), wantedChars, skippedChars: 0 };
+  const asHtml = () => (markupCopy(run, root, inertDocument()) as Element).outerHTML;
   findSecrets();
-  chars = { wanted: format === 'text' ? maxChars : Number.POSITIVE_INFINITY, passedOver: 0 };
-  const pieces = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](root).split(MARK);
+  const pieces = { text: asText, markdown: asMarkdown, html: asHtml, links: asLinks }[format](run, root).split(MARK);
   const parts: ArticlePart[] = [];
   let length = 0;
   for (const [index, piece] of pieces.entries()) {
-    if (length < maxChars) parts.push(index % 2 ? (marked[Number(piece)] ?? '') : piece.slice(0, maxChars - length));
+    if (length < maxChars)
+      parts.push(index % 2 ? (run.marked[Number(piece)] ?? '') : piece.slice(0, maxChars - length));
     if (index % 2 === 0) length += piece.length;
   }
-  marked = [];
-  rowParts = new Map();
-  return { parts, unread: Math.max(0, length - maxChars) + chars.passedOver };
+  return { parts, unread: Math.max(0, length - maxChars) + run.skippedChars };
 }

@@ -1,7 +1,9 @@
 // Editors and terminals, such as Monaco and xterm, that take keys in a hidden input and draw the text elsewhere.
 // The "surface" of such an input is the element that a person sees and clicks.
+
+import { hasEditContext } from '../dom/roles.ts';
 import { encloses, isRootElement, queryDeep, selfAndAncestors, unclobbered } from '../dom/tree.ts';
-import { isDrawn } from '../dom/visibility.ts';
+import { isDrawn, isVisibleOrTransparent } from '../dom/visibility.ts';
 import { type Control, MAX_LINE_CHARS, PageLine } from './lines.ts';
 import { isVerbatim, shownChildren, withoutInvisibleChars } from './visible-text.ts';
 
@@ -12,8 +14,6 @@ const SURFACE_DEPTH = 4;
 const LINE_DEPTH = 10;
 const COMPARED_CHARS = 40;
 
-export const hasEditContext = (element: Element): boolean => 'editContext' in element && !!element.editContext;
-
 function isSmallerThan(pixels: number, element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
   return width < pixels || height < pixels;
@@ -21,7 +21,7 @@ function isSmallerThan(pixels: number, element: Element): boolean {
 
 function isHiddenInput(element: Element): boolean {
   if (!(element instanceof HTMLTextAreaElement || hasEditContext(element))) return false;
-  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+  if (!isVisibleOrTransparent(element)) return false;
   const { opacity, zIndex } = getComputedStyle(element);
   if (opacity === '0' || Number(zIndex) < 0 || isSmallerThan(HIDDEN_INPUT_PX, element)) return true;
   return !!element.parentElement && isNarrowClip(element.parentElement);

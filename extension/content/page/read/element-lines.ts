@@ -1,7 +1,9 @@
 // Decides what one element contributes to the snapshot, given what its children contribute.
+
 import { clip, squeeze } from '../../../shared/text.ts';
 import { rectsOf } from '../dom/geometry.ts';
 import {
+  ALL_CONTAINERS,
   CELLS,
   CONTAINERS,
   FIELDS,
@@ -10,7 +12,6 @@ import {
   isEditingHost,
   MESSAGE_ROLES,
   NAMED_BY_CONTENT,
-  NAMED_CONTAINERS,
   roleOf,
 } from '../dom/roles.ts';
 import { unclobbered } from '../dom/tree.ts';
@@ -277,8 +278,7 @@ export function flowOfElement(context: ElementContext): Flow {
   if (NAMED_BY_CONTENT.has(role)) return namedControl(context, role);
   if (MESSAGE_ROLES.has(role)) return message(context, role);
   if (['img', 'iframe', 'canvas', 'video', 'audio'].includes(role)) return media(context, role);
-  if ((!CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role)) || (role === 'group' && element.ariaHidden === 'true'))
-    return wrapper(context);
+  if (!ALL_CONTAINERS.has(role) || (role === 'group' && element.ariaHidden === 'true')) return wrapper(context);
   const name = givenName(element, context.dependsOn);
   return name || CONTAINERS.has(role) ? container(context, role, name) : wrapper(context);
 }

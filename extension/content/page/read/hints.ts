@@ -1,9 +1,10 @@
 // Names and hints for elements that have no accessible name, such as icon buttons.
+
 import { squeeze } from '../../../shared/text.ts';
 import { rulesByKey, sheetsOf } from '../dom/style-sheets.ts';
 import { cachedPerTask } from '../dom/timing.ts';
 import { selfAndAncestors, unclobbered } from '../dom/tree.ts';
-import { isOutOfFlow } from '../dom/visibility.ts';
+import { isOutOfFlow, isRendered } from '../dom/visibility.ts';
 import { contentName, labelsOf } from './names.ts';
 import { withoutInvisibleChars } from './visible-text.ts';
 
@@ -39,9 +40,7 @@ function nearbyLabel(field: Element): string {
     if (before instanceof HTMLLabelElement && !before.control) return contentName(before);
     const native = [before, unclobbered(outer).nextElementSibling].find(
       (each) =>
-        each &&
-        unclobbered(each).matches('select,input,textarea') &&
-        (isHiddenNativeField(each) || !each.checkVisibility()),
+        each && unclobbered(each).matches('select,input,textarea') && (isHiddenNativeField(each) || !isRendered(each)),
     );
     const [label] = native ? labelsOf(native) : [];
     if (label) return contentName(label);
@@ -82,7 +81,7 @@ export function fallbackName(element: Element, isField = false): string {
     const icon = own.querySelector('[title],[aria-label],[alt],svg > title');
     if (!icon || own.textContent.trim() !== icon.textContent.trim()) return '';
     if (icon.localName === 'title') return icon.textContent;
-    return icon.checkVisibility() ? icon.ariaLabel || icon.getAttribute('alt') || tooltipOf(icon) : '';
+    return isRendered(icon) ? icon.ariaLabel || icon.getAttribute('alt') || tooltipOf(icon) : '';
   };
   const { parentElement } = own;
   const name =

@@ -1,9 +1,10 @@
 // Measurements of the view and of single elements, for pictures and for `inspect`.
+
 import type { Box, Item, ViewMetrics } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
 import { boxOf, toOuter } from '../dom/geometry.ts';
 import { elementOf } from '../dom/ids.ts';
-import { CONTAINERS, MESSAGE_ROLES, NAMED_CONTAINERS } from '../dom/roles.ts';
+import { isStructureRole } from '../dom/roles.ts';
 import { pageScroller } from '../dom/scrollers.ts';
 import { longhandsOf, scratchStyle } from '../dom/style-sheets.ts';
 import { isShown } from '../dom/visibility.ts';
@@ -48,7 +49,7 @@ export function controlsIn(
 ): (Item & { box: Box })[] {
   const controls = reader.lines().flatMap((line) => line.controls);
   return controls
-    .filter(({ role }) => !CONTAINERS.has(role) && !NAMED_CONTAINERS.has(role) && !MESSAGE_ROLES.has(role))
+    .filter(({ role }) => !isStructureRole(role))
     .map((control) => ({ control, box: boxOf(control.element) }))
     .filter(({ box }) => box.width > 0 && box.y + box.height > area.y && box.y < area.y + area.height)
     .slice(0, MAX_LABELS)

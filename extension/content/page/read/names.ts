@@ -1,7 +1,9 @@
 // Accessible names. dom-accessibility-api would do, but it does not enter shadow roots,
 // and it asks every field for its labels, which walks the whole document each time.
+
 import { squeeze } from '../../../shared/text.ts';
 import { flatChildren, isElement, selfAndAncestors, tagOf, unclobbered } from '../dom/tree.ts';
+import { isRendered } from '../dom/visibility.ts';
 import { generatedText, isNeverRendered, shownChildren, withoutInvisibleChars } from './visible-text.ts';
 
 const MAX_TEXT_CHARS = 2000;
@@ -85,7 +87,7 @@ export function givenName(element: Element, onSource?: (source: Element) => void
   const textOf = (sources: readonly Element[]) => {
     const texts = sources.map((source) => {
       onSource?.(source);
-      return source.ariaLabel?.trim() || nativeName(source) || contentName(source, !source.checkVisibility());
+      return source.ariaLabel?.trim() || nativeName(source) || contentName(source, !isRendered(source));
     });
     return [...new Set(texts)].join(' ');
   };

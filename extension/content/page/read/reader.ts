@@ -235,8 +235,8 @@ export class PageReader {
     const hiddenBy =
       (clips || isPositioned(style) || this.#wereBeyondScrolling.has(element)) &&
       watch(() => hiddenByLayout(element, style));
-    if (hiddenBy === 'out of reach') this.#wereBeyondScrolling.add(element);
-    const waitsForHover = hiddenBy === 'out of reach' && style.position === 'relative' && movesInOnHover(element);
+    if (hiddenBy === 'beyond scrolling') this.#wereBeyondScrolling.add(element);
+    const waitsForHover = hiddenBy === 'beyond scrolling' && style.position === 'relative' && movesInOnHover(element);
     if ((hiddenBy && !waitsForHover && !holdsHiddenInput(element)) || isHiddenNativeField(element)) return [];
     const scrolled = clips && mayScroll(style) && watch(() => isScroller(element, style) && scrollPosition(element));
     const shadow = shadowOf(element);

@@ -1,9 +1,10 @@
 // The snapshot of one frame. The worker asks for an outline first, then for the lines that fit its reply.
+
 import { TabwireError } from '../../../../protocol/errors.ts';
 import type { Item, Line, Outline } from '../../../shared/page-model.ts';
 import { squeeze } from '../../../shared/text.ts';
-import { markSeen } from '../changes/changes.ts';
-import { boxOf, isInView } from '../dom/geometry.ts';
+import { NO_COLOR } from '../dom/colors.ts';
+import { boxOf } from '../dom/geometry.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
 import {
@@ -15,11 +16,11 @@ import {
   selfAndAncestors,
   unclobbered,
 } from '../dom/tree.ts';
+import { isInView } from '../dom/visibility.ts';
 import { hintFor } from './hints.ts';
 import { describe, toItem, toLine } from './items.ts';
 import { type Control, PageLine, SEPARATORS } from './lines.ts';
 import { contentName } from './names.ts';
-import { isWhollySearched } from './pointer-listeners.ts';
 import { PageReader } from './reader.ts';
 import { findSecrets } from './secrets.ts';
 import { withoutInvisibleChars } from './visible-text.ts';
@@ -83,7 +84,8 @@ function isWaitingFrame(element: Element): boolean {
   return element.contentDocument?.URL === 'about:blank';
 }
 
-export function outline(options: ListingOptions): Outline {
+/** `markSeen` is called if the agent gets the whole page, so that its next changes count from here. */
+export function outline(options: ListingOptions, markSeen: (agentId: string) => void): Outline {
   if (reader.isSmall && !options.justRead) reader.reset();
   const source = options.boxes ? new PageReader({ listens: hasListener, decorate: shapeOrArea }) : reader;
   let lines = source.lines(!options.justRead);
@@ -114,11 +116,6 @@ export function outline(options: ListingOptions): Outline {
     lines: fits ? listedLines([...lines.keys()]) : undefined,
     scroll: scrollPosition(pageScroller()),
   };
-}
-
-/** Lists nothing while the worker must first look for listeners. */
-export function outlineOrUnsearched(options: ListingOptions): Outline | 'unsearched' {
-  return isWhollySearched() ? outline(options) : 'unsearched';
 }
 
 export function listedInView(): number[] {
@@ -260,8 +257,6 @@ function folded(lines: PageLine[], scope: Element | undefined, withBoxes: boolea
 
 // Colours and shapes, for a snapshot with `boxes`.
 
-const CLEAR = 'rgba(0, 0, 0, 0)';
-
 function roundness(element: Element, { borderTopLeftRadius: radius }: CSSStyleDeclaration): string {
   if (radius === '0px') return '';
   const { width, height } = element.getBoundingClientRect();
@@ -275,16 +270,16 @@ function paintOf(element: Element, role: string, style = getComputedStyle(elemen
     const paint = style.fill === 'none' ? `stroke ${style.stroke}` : `fill ${style.fill}`;
     return `${role === element.localName ? '' : `${element.localName} `}${paint.replace(/url\(.*\)/, 'pattern')}`;
   }
-  const bordered = style.borderTopWidth !== '0px' && style.borderTopColor !== CLEAR;
+  const bordered = style.borderTopWidth !== '0px' && style.borderTopColor !== NO_COLOR;
   const paint =
-    style.backgroundColor !== CLEAR ? `fill ${style.backgroundColor}` : bordered && `border ${style.borderTopColor}`;
+    style.backgroundColor !== NO_COLOR ? `fill ${style.backgroundColor}` : bordered && `border ${style.borderTopColor}`;
   return paint ? `${paint} ${roundness(element, style)}`.trim() : '';
 }
 
 /** A line for an element that is only seen, not read. */
 function shapeOrArea(element: Element, style: CSSStyleDeclaration): Control | undefined {
   const isShape = element instanceof SVGGeometryElement;
-  if (!isShape && (style.backgroundColor === CLEAR || isRootElement(element))) return undefined;
+  if (!isShape && (style.backgroundColor === NO_COLOR || isRootElement(element))) return undefined;
   const [role, name] = isShape ? [element.localName, squeeze(element.textContent)] : ['area', ''];
   return { element, role, name, hint: hintFor(element) || undefined };
 }
