@@ -10,7 +10,6 @@ export const textOf = builtIn(node, 'textContent');
 export const shownTextOf = builtIn(HTMLElement.prototype, 'innerText');
 export const childCountOf = builtIn(element, 'childElementCount');
 export const boxOf = builtIn(element, 'getBoundingClientRect');
-export const isVisible = builtIn(element, 'checkVisibility');
 export const matches: (self: unknown, selector: string) => boolean | undefined = builtIn(element, 'matches');
 export const closest: (self: unknown, selector: string) => Element | null | undefined = builtIn(element, 'closest');
 export const find: (self: unknown, selector: string) => Element | null | undefined = builtIn(element, 'querySelector');

@@ -1,6 +1,7 @@
 // What a page shows while it is at work. A user would wait on seeing it, also for work that cannot be followed.
 import type { BusySign } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
+import { isInView, isVisible } from '../visible.ts';
 import { spinners } from './animations.ts';
 import {
   boxOf,
@@ -8,7 +9,6 @@ import {
   closest,
   find,
   isConnected,
-  isVisible,
   matches,
   parentOf,
   safely,
@@ -49,8 +49,8 @@ export function noteSigns(records: MutationRecord[]): void {
 
 /** In view, and not behind a dialog: what runs there is waiting for the dialog's answer. */
 function isInFront(element: Element | null | undefined): boolean {
-  const box = element && isVisible(element, { visibilityProperty: true, opacityProperty: true }) && boxOf(element);
-  if (!box || box.bottom <= 0 || box.top >= innerHeight || box.width * box.height === 0) return false;
+  const box = element && isVisible(element) && boxOf(element);
+  if (!box || !isInView(box) || box.width * box.height === 0) return false;
   const modal = topElementAt(MODAL, innerWidth / 2, innerHeight / 2);
   return !modal || modal.contains(element);
 }

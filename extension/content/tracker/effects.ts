@@ -1,7 +1,8 @@
 // What an action's work does to the page. Whether a person would see it is for the page script to say.
 import type { Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
-import { find, isVisible, parentOf, safely, textOf } from './built-ins.ts';
+import { isRendered } from '../visible.ts';
+import { find, parentOf, safely, textOf } from './built-ins.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
 import { notePush } from './conversations.ts';
 import { currentWork, isCaused, noteEffect, now, tracking } from './work.ts';
@@ -41,7 +42,7 @@ export function amountOfText(): Shown {
     const node = walker.nextNode();
     if (!node) return chars > 0 ? 'note' : find(document.documentElement, WORDLESS) ? 'look' : 'nothing';
     const { length } = textOf(node)?.trim() ?? '';
-    if (length > 0 && isVisible(parentOf(node))) chars += length;
+    if (length > 0 && isRendered(parentOf(node))) chars += length;
   }
   return 'content';
 }
