@@ -51,6 +51,10 @@ export interface EditEffect {
   reworded?: ElementGroup;
   removed: number;
   faults: LayoutFault[];
+  /** Those that have begun to scroll sideways, and by how many px. */
+  scrollers: (ElementGroup & { hiddenWidth: number })[];
+  /** What is drawn on these is not compared. */
+  canvas?: ElementGroup;
   /** Those that seem to have changed nothing. */
   declarations: NewDeclaration[];
   hasNewDeclarations: boolean;

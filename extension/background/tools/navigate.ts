@@ -1,16 +1,14 @@
 // navigate and open_tab.
-import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS } from '../../../protocol/limits.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, own, type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
-import type { TabView } from '../access/tab-view.ts';
 import type { Action, Performed } from '../actions/action.ts';
 import type { Show } from '../actions/report.ts';
+import { avoidOldFiles } from '../features/edits/fresh-files.ts';
 import { Unresponsive } from '../model/errors.ts';
-import type { SeenRequest } from '../model/request.ts';
 import type { Result } from '../model/result.ts';
 import type { Act } from '../model/step.ts';
 import { addressOf } from '../model/tab-info.ts';
@@ -63,6 +61,7 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
   if (mayStay && view.reachesFrame(view.top) && !loading.fetching)
     await action.begin().catch(action.pages.logAndIgnore);
   else await action.begin('browser');
+  if (!mayStay) await avoidOldFiles(view, journey.url);
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;
   action.record({ kind: 'navigate', ...journey });
@@ -111,29 +110,9 @@ async function goTo(action: Action, journey: Journey): Promise<Performed> {
   return travel(action, journey, () => action.view.sendToBrowser('Page.navigate', params));
 }
 
-/**
- * A plain reload takes files from the cache for as long as Chrome guesses them to be fresh. So on a local server that
- * sends only their dates, as Django's and Python's do, it would miss the edit that was just saved.
- */
-function mayKeepOldFiles(view: TabView): boolean {
-  if (!isLocalHost(parseUrl(view.top.url)?.hostname ?? '')) return false;
-  const requests = view.journal.requests();
-  const load = requests.findLastIndex(({ type, frameId }) => type === 'document' && frameId === view.top.id);
-  const files = requests.slice(Math.max(0, load));
-  const isGuessed = ({ type, url, responseHeaders = {} }: SeenRequest) => {
-    const names = Object.keys(responseHeaders).join().toLowerCase();
-    const isOwn = /^(?:stylesheet|script|image)$/.test(type) && isLocalHost(parseUrl(url)?.hostname ?? '');
-    return isOwn && names.includes('last-modified') && !/cache-control|expires/.test(names);
-  };
-  // Going past the cache would also go past a service worker.
-  return files.some(isGuessed) && !files.some(({ servedBy }) => servedBy === 'service worker');
-}
-
-export function reloadTab(action: Action, ignoreCache = false): Promise<Performed> {
+export function reloadTab(action: Action): Promise<Performed> {
   const { view } = action;
-  return travel(action, { how: 'reloaded', url: view.top.url }, () =>
-    view.sendToBrowser('Page.reload', { ignoreCache }),
-  );
+  return travel(action, { how: 'reloaded', url: view.top.url }, () => view.sendToBrowser('Page.reload'));
 }
 
 /** Makes the tab fit to be driven, by way of a blank page if its own does not answer. */
@@ -215,7 +194,7 @@ export const navigate: Tool<'navigate'> = {
     await prepareToLeave(tab, answers);
     return tab.act(show, (action) => {
       if (url) return goTo(action, { how: 'navigated', url });
-      return answers ? reloadTab(action, mayKeepOldFiles(view)) : goTo(action, { how: 'reloaded', url: before });
+      return answers ? reloadTab(action) : goTo(action, { how: 'reloaded', url: before });
     });
   },
 };

@@ -9,8 +9,11 @@ import type { Pages } from '../../page/pages.ts';
 
 /** An agent's next call often comes at once, and then nothing has been started. */
 const IDLE_MS = 150;
-/** A page that goes on changing is looked at again at ever longer gaps, so that a clock costs only a few baselines. */
-const SECOND_LOOK_MS = 1000;
+/** How soon a page's own change, such as a toast that goes, is in the baseline. Asking a page that is as it was costs nothing. */
+const LOOK_MS = 250;
+const AFTER_USER_MS = 1000;
+
+export const isStyleSheet = (file: string): boolean => /\.(?:p?css|s[ac]ss|less|styl)$/.test(file);
 
 export const isLocal = (frame: Frame): boolean =>
   !frame.failed && !isPdf(frame) && isLocalHost(parseUrl(siteOf(frame))?.hostname ?? '');
@@ -63,6 +66,12 @@ export class Baselines implements TabPlugin {
     return view.journal.updates(this.#mark).flatMap(({ file }) => file ?? []);
   }
 
+  /** Whether all that came since were hot updates of style sheets. A CSS module is a script too. */
+  gotOnlyStyles(view: TabView): boolean {
+    const updates = view.journal.updates(this.#mark);
+    return updates.length > 0 && updates.every(({ file = '' }) => isStyleSheet(file) && !file.includes('.module.'));
+  }
+
   /** Keeps them fresh until `end`, or until the code changes: a baseline must not have the edit in it. */
   follow(pages: Pages): void {
     const { view } = pages;
@@ -84,7 +93,8 @@ export class Baselines implements TabPlugin {
       round++;
       performance.clearMarks(taken);
     };
-    const look = async (nextMs: number) => {
+    const look = async (gapMs: number) => {
+      let hasChanged = false;
       const mine = ++round;
       const holds = () => mine === round && view.hasPage && view.code.version === codeVersion && !this.editSince(view);
       for (const page of this.#pages.values()) {
@@ -94,22 +104,23 @@ export class Baselines implements TabPlugin {
         const baseline = await page.callAfterwards('takeBaseline', this.#kept.has(key)).catch(pages.logAndIgnore);
         if (!holds()) return;
         this.#taking = undefined;
+        hasChanged ||= !!baseline;
         if (baseline) this.keep(this.#kept.set(key, baseline), view.journal.mark());
       }
       performance.clearMarks(taken);
       if (this.of(view, view.top)) performance.mark(taken);
-      timer = setTimeout(look, nextMs, 2 * nextMs);
+      // A page that never rests is looked at ever less often.
+      const nextMs = hasChanged ? 2 * gapMs : LOOK_MS;
+      timer = setTimeout(look, nextMs, nextMs);
     };
     const lookIn = (ms: number) => {
       cancel();
-      timer = setTimeout(look, ms, SECOND_LOOK_MS);
+      timer = setTimeout(look, ms, LOOK_MS / 2);
     };
     lookIn(IDLE_MS);
-    const stopListening = view.input.onUserInput(() => lookIn(SECOND_LOOK_MS));
-    this.#stop = () => {
-      cancel();
-      stopListening();
-    };
+    const stopListening = view.input.onUserInput(() => lookIn(AFTER_USER_MS));
+    this.#stop = () => cancel();
+    stopListening();
   }
 
   end(): undefined {

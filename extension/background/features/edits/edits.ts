@@ -17,12 +17,12 @@ async function tell(pages: Pages): Promise<Finding | undefined> {
   const baselines = view.find(Baselines) ?? (view.hasPage && isLocal(view.top) ? view.use(Baselines) : undefined);
   const edit = baselines?.editSince(view);
   if (!baselines || !edit || edit === 'build error' || view.dialog || view.loading.fetching) return undefined;
-  const updated = baselines.filesSince(view);
+  const [updated, onlyStyles] = [baselines.filesSince(view), baselines.gotOnlyStyles(view)];
   const [kept, mark] = [new Map<string, Baseline>(), view.journal.mark()];
   const frames = await pages.inEvery(async (page) => {
     if (!isLocal(page.frame) || !(await page.isShown())) return [];
     const baseline = baselines.of(view, page.frame);
-    const compared = baseline && (await page.call('compareWithBaseline', baseline.appearance));
+    const compared = baseline && (await page.call('compareWithBaseline', baseline.appearance, onlyStyles));
     if (compared) kept.set(keyOf(view, page.frame), compared.next);
     return [{ page, effect: compared?.effect }];
   });

@@ -6,6 +6,7 @@ import { itemPhrase } from '../../render/elements.ts';
 import { faultLine } from '../../render/layout.ts';
 import { tokensIn } from '../../render/token-count.ts';
 import { unmasked, writeEntry } from '../../render/write.ts';
+import { isStyleSheet } from './baselines.ts';
 import type { Reasons } from './reasons.ts';
 
 /** By an estimate that errs on the high side. The line of counts comes on top. */
@@ -58,11 +59,14 @@ function differenceLines(frames: FrameEffect[]): Phrase[] {
   const groups = frames.flatMap(({ page, effect }) =>
     effect.restyled.map((group) => ({ group, line: restyledLine(page, group) })),
   );
-  const faults = frames.flatMap(({ page, effect }) =>
-    effect.faults.map(
+  const faults = frames.flatMap(({ page, effect }) => [
+    ...effect.faults.map(
       (fault) => say`new fault: ${faultLine({ ...fault, alsoCovered: [] }, (item) => itemPhrase(page.showName(item)))}`,
     ),
-  );
+    ...effect.scrollers.map(
+      (each) => say`${groupPhrase(page, each)} now scrolls sideways, and hides ${each.hiddenWidth} px`,
+    ),
+  ]);
   const contents = frames.flatMap(({ page, effect: { added, reworded, animations, pictures }, applied, obstacles }) => [
     ...applied,
     ...animations.map((name) => say`the animation ${quoted(name, { max: 40 })} has other keyframes`),
@@ -102,7 +106,7 @@ function mayFollowWindow({ heightChanged, restyled }: EditEffect): boolean {
 function reasonWithoutRule(effects: EditEffect[], updated: string[]): Phrase {
   if (effects.some(({ hasNewDeclarations }) => hasNewDeclarations)) return undefined;
   const files = [...updated, ...effects.flatMap(({ sources }) => sources)];
-  const wereSheets = files.length > 0 && files.every((file) => /\.(?:p?css|s[ac]ss|less|styl)$/.test(file));
+  const wereSheets = files.length > 0 && files.every(isStyleSheet);
   return wereSheets && say`no new rule was found, and the browser drops CSS that it cannot parse`;
 }
 
@@ -122,6 +126,10 @@ export function editSection(frames: FrameEffect[], updated: string[], hasUnseenF
     : hasUnseenFrame && ', but a frame was not compared';
   const reasons = frames.flatMap(({ obstacles, needless }) => [...obstacles, ...needless]).slice(0, LISTED_REASONS);
   const apart = effects.some(({ isRestless }) => isRestless) && ', apart from what changes by itself or by input';
+  const [canvas] = frames.flatMap(({ page, effect }) => (effect.canvas ? [groupPhrase(page, effect.canvas)] : []));
+  // With a reason, the edit is known to have been to a style.
+  if (canvas && reasons.length === 0)
+    return say`no style or text has changed${apart}${where}; what is drawn on ${canvas} was not compared, so take a screenshot`;
   const heading = say`nothing looks different${apart}${where}`;
   return block(say`${heading}:`, reasons) ?? joined(': ', heading, reasonWithoutRule(effects, updated));
 }

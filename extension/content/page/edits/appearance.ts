@@ -11,7 +11,7 @@ export interface Drawn {
   tag: string;
   id?: number;
   classes?: number;
-  /** Of its own text, or of its picture's address. */
+  /** Of its own text, and of the attributes that say what it shows. */
   text?: number;
   /** Of all the text and tags in it. */
   content: number;
@@ -20,6 +20,8 @@ export interface Drawn {
   isHidden?: true;
   place?: number;
   size?: number;
+  /** How far it can be scrolled sideways. */
+  hiddenWidth?: number;
   children?: Drawn[];
   /** The properties that are being animated, and those that a script has set in its style attribute. */
   animated?: string[];

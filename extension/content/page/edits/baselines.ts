@@ -1,9 +1,13 @@
 // The page's side of "what did my edit do?": it takes baselines while idle, and compares one with the present.
 import type { Baseline, EditEffect } from '../../../shared/edits.ts';
+
 import { atOnce, inSlices, pause, untilAnimationsEnd } from '../dom/timing.ts';
+
+import { isElement } from '../dom/tree.ts';
+
 import { onMutations, onStop } from '../read/watcher.ts';
 import type { Appearance } from './appearance.ts';
-import { noteBaseline, noteEdit, noteScripted } from './by-itself.ts';
+import { keepsChanging, noteBaseline, noteEdit, noteScripted } from './by-itself.ts';
 import { compare } from './compare.ts';
 import { mediaNow, survey } from './survey.ts';
 
@@ -17,8 +21,11 @@ let takenIn: string | undefined;
 const viewNow = (): string => `${mediaNow()} ${innerHeight} ${scrollX} ${scrollY}`;
 
 onMutations((records) => {
-  takenIn = undefined;
   noteScripted(records);
+  // Comparisons leave out a clock, so its ticks call for no new baseline.
+  const isTick = ({ target }: MutationRecord) =>
+    keepsChanging((isElement(target) ? target : target.parentNode) as Element);
+  if (!records.every(isTick)) takenIn = undefined;
 });
 onStop(stopBaseline, () => {
   takenIn = undefined;
@@ -52,13 +59,16 @@ export async function takeBaseline(hasLast: boolean): Promise<Baseline | undefin
 }
 
 /** The page as it is now is the baseline for the next edit. There is no effect if the two cannot be compared. */
-export async function compareWithBaseline(appearance: string): Promise<{ effect?: EditEffect; next: Baseline }> {
+export async function compareWithBaseline(
+  appearance: string,
+  onlyStyles: boolean,
+): Promise<{ effect?: EditEffect; next: Baseline }> {
   stopBaseline();
   await Promise.all([untilAnimationsEnd(TRANSITION_MS), Promise.race([document.fonts.ready, pause(FONTS_MS)])]);
   const before: Appearance = JSON.parse(appearance);
   noteEdit();
   const now = atOnce(survey());
   takenIn = viewNow();
-  const effect = before.media === now.appearance.media ? compare(before, now) : undefined;
+  const effect = before.media === now.appearance.media ? compare(before, now, onlyStyles) : undefined;
   return { effect, next: asBaseline(now.appearance) };
 }

@@ -94,6 +94,11 @@ class Comparison {
     this.#visit(appearance.root, { depth: 0, changes: [], isInOtherState: false, isInNew: false });
   }
 
+  disownContent(): void {
+    this.isRestless ||= this.added.length + this.reworded.length + this.removed > 0;
+    this.added.length = this.reworded.length = this.removed = 0;
+  }
+
   readonly #discloses = (now: Drawn): boolean => !!this.#switched.get(now)?.some((name) => DISCLOSES.test(name));
 
   /** A panel lies beside its control or beside the control's heading, and a menu often at the end of the body. */
@@ -199,9 +204,23 @@ function groupOf(elements: Element[], pseudo = ''): ElementGroup | undefined {
   };
 }
 
-export function compare(before: Appearance, now: Survey): EditEffect {
+const isDrawing = (element: Element): boolean => tagOf(element) === 'canvas' && isVisible(element);
+
+/** A table that has grown wider than its scroller hides its last column, though nothing is cut off. */
+function newScrollers({ nodes }: Survey, formerly: Map<Drawn, Drawn>): EditEffect['scrollers'] {
+  const scrollers = nodes.entries().flatMap(([element, node]) => {
+    const { hiddenWidth } = node;
+    const group = hiddenWidth && !formerly.get(node)?.hiddenWidth && groupOf([element]);
+    return group && !group.isHidden ? [{ ...group, hiddenWidth }] : [];
+  });
+  return [...scrollers.take(LISTED_FAULTS)];
+}
+
+/** `onlyStyles`: the edit was to style sheets, so elements and texts that came or went are the page's own doing. */
+export function compare(before: Appearance, now: Survey, onlyStyles: boolean): EditEffect {
   const { appearance: after, nodes } = now;
   const found = new Comparison(before, now);
+  if (onlyStyles) found.disownContent();
   const { brought } = found;
   const heightChanged = before.height !== after.height;
   const restyles = found.restyles
@@ -248,6 +267,8 @@ export function compare(before: Appearance, now: Survey): EditEffect {
     reworded: groupOf(found.reworded),
     removed: found.removed,
     faults: hasCause ? now.faults.filter(isNew).slice(0, LISTED_FAULTS).map(namedFault) : [],
+    scrollers: hasCause ? newScrollers(now, found.formerly) : [],
+    canvas: onlyStyles ? undefined : groupOf([...nodes.keys().filter(isDrawing)]),
     declarations: explained.filter(isNews),
     animations: differing(before.keyframes, after.keyframes),
     hasNewDeclarations: brought.length > 0,

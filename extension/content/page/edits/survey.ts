@@ -20,6 +20,14 @@ const NOT_THE_APPS = [
   ...ofDevServers('overlayFrame'),
 ].join();
 const PICTURE = /\.(?:svg|png|jpe?g|gif|webp|avif|woff2?|[ot]tf)$/i;
+const OF_SHAPES = 'd points x y x1 y1 x2 y2 cx cy r rx ry viewBox href xlink:href stop-color'.split(' ');
+const OF_OTHERS: Record<string, string[]> = {
+  img: ['src', 'srcset'],
+  video: ['poster'],
+  input: ['placeholder'],
+  textarea: ['placeholder'],
+};
+const LABELLED_BY_VALUE = 'input:is([type=submit],[type=button],[type=reset])';
 /** These addresses are new with each load. */
 const PASSING_ADDRESS = /blob:[^"]+|[?&]t=\d{13}/g;
 
@@ -53,6 +61,17 @@ function keyframesOf(animations: Animation[]): Appearance['keyframes'] {
   return Object.fromEntries(named.map((animation) => [animation.animationName, hashOf(animation)]));
 }
 
+/** The attributes that change what is drawn, though no style follows them. */
+function shownAttributes(element: Element): string {
+  const own = unclobbered(element);
+  if (own.matches(LABELLED_BY_VALUE)) return own.getAttribute('value') ?? '';
+  const names = element instanceof SVGElement ? OF_SHAPES : (OF_OTHERS[tagOf(element)] ?? []);
+  return names
+    .map((name) => own.getAttribute(name) ?? '')
+    .join('')
+    .replace(PASSING_ADDRESS, '');
+}
+
 class Surveyor {
   readonly nodes = new Map<Element, Drawn>();
   readonly roots: (Document | ShadowRoot)[] = [document];
@@ -75,11 +94,12 @@ class Surveyor {
     if (own instanceof HTMLElement) {
       node.place = hash(`${own.offsetLeft} ${own.offsetTop}`);
       node.size = hash(`${own.offsetWidth} ${own.offsetHeight}`);
+      const hiddenWidth = /^(?:auto|scroll)$/.test(style.overflowX) ? own.scrollWidth - own.clientWidth : 0;
+      if (hiddenWidth > 1 && element !== pageScroller()) node.hiddenWidth = hiddenWidth;
     }
     const shadow = shadowOf(element);
     if (shadow) this.roots.push(shadow);
-    let text = (tag === 'img' ? own.getAttribute('src') : tag === 'path' && own.getAttribute('d')) || '';
-    text = text.replace(PASSING_ADDRESS, '') + (own.getAttribute('placeholder') ?? '');
+    let text = shownAttributes(element);
     const isFolded = element instanceof HTMLDetailsElement && !element.open;
     for (const child of flatChildren(element, shadow)) {
       if (child instanceof Text) text += child.data.trim();
