@@ -1,7 +1,7 @@
-// Colours as a person would name them.
+// Parses computed colours, and names them as a person would.
 
 interface Color {
-  /** In degrees. The rest are from 0 to 1. */
+  /** In degrees. The other three run from 0 to 1. */
   hue: number;
   saturation: number;
   lightness: number;
@@ -15,7 +15,7 @@ const MAX_KNOWN = 500;
 const known = new Map<string, Color>();
 let canvas: OffscreenCanvasRenderingContext2D | null | undefined;
 
-/** Computed colours come in any of CSS's colour spaces, and painting one is the way to have it in sRGB. */
+/** A computed colour may be in any CSS colour space. Painting it on a canvas converts it to sRGB. */
 function channelsOf(color: string): number[] {
   const plain = /^rgba?\((\d+), (\d+), (\d+)(?:, ([\d.]+))?\)$/.exec(color);
   if (plain) return [...plain.slice(1, 4).map((channel) => Number(channel) / 255), Number(plain[4] ?? 1)];
@@ -43,7 +43,7 @@ export function colorOf(color: string): Color {
   return found;
 }
 
-/** The colours by which pages say failed, warning and passed. */
+/** Names a colour if it is one that pages use for failure, warning or success. */
 export function statusColorOf(color: string): 'red' | 'yellow' | 'green' | undefined {
   const { hue, saturation, lightness, alpha } = colorOf(color);
   if (saturation < 0.35 || lightness < 0.18 || lightness > 0.95 || alpha < 0.1) return undefined;

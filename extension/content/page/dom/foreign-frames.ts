@@ -5,15 +5,15 @@ import { rootsIn } from './tree.ts';
 interface AsideFrame {
   frame: Element;
   parent: ParentNode;
-  /** The nodes that came after it, of which some may go meanwhile. */
+  /** All its later siblings, since the page may remove some of them before the frame is put back. */
   followers: Node[];
-  /** If the frame is no longer in here, its extension has removed or moved it. */
+  /** Holds the frame meanwhile. If the frame has left it, the other extension has removed or moved the frame. */
   holder: DocumentFragment;
 }
 
 const world = globalThis as { tabwireAside?: { list: AsideFrame[]; onAdded?: () => void } };
 world.tabwireAside ??= { list: [] };
-/** One for all of Tabwire's scripts in the document. */
+/** Shared by all of Tabwire's scripts in the document. */
 export const asideFrames = world.tabwireAside;
 
 function setAside(frame: Element): void {
@@ -39,7 +39,7 @@ export function setForeignFramesAside(within: Document | Element, enter?: (root:
 }
 
 export function putBackForeignFrames(): void {
-  // The last first, since it may be what an earlier one stood before.
+  // In reverse order, since a frame may have to go back in front of one that was set aside after it.
   for (const { frame, parent, followers, holder } of asideFrames.list.splice(0).reverse()) {
     if (frame.parentNode === holder)
       parent.insertBefore(frame, followers.find((node) => node.parentNode === parent) ?? null);

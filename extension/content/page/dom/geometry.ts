@@ -8,7 +8,7 @@ export function boxOf(element: Element): Box {
   return { x, y, width, height };
 }
 
-/** Where it is drawn: one rectangle for each line of wrapped text, or its content's if it has no area itself. */
+/** The element's rectangles, one for each line of wrapped text. If it has no area itself, those of its content. */
 export function rectsOf(element: Element): DOMRect[] {
   const hasArea = (rect: DOMRect) => rect.width > 0 && rect.height > 0;
   const own = [...unclobbered(element).getClientRects()].filter(hasArea);
@@ -21,7 +21,7 @@ export function rectsOf(element: Element): DOMRect[] {
   });
 }
 
-// Converts between a frame's viewport and that of the document around it, through any 2D transform.
+// The rest converts points between a frame's viewport and that of its parent document, through any 2D transform.
 
 /** The rotation and scale that an element's own styles apply. */
 function ownTransform(element: Element): DOMMatrix {

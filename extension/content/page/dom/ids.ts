@@ -1,3 +1,4 @@
+// Gives elements the numeric ids by which the worker names them. An id holds within one document.
 import { TabwireError } from '../../../../protocol/errors.ts';
 
 const ids = new WeakMap<Element, number>();

@@ -20,7 +20,7 @@ type RoleKind =
 
 interface RoleFacts {
   kind: RoleKind;
-  /** The elements to which Playwright gives the role without a `role` attribute. Of two rows that match, the first holds. */
+  /** A selector for the elements to which Playwright gives this role implicitly. If two match, the earlier row wins. */
   native?: string;
   /** Exported tests never pass it to `getByRole`. Some of these are Tabwire's own words for native inputs. */
   notInLocators?: true;
@@ -134,12 +134,12 @@ export function isEditingHost(element: Element): element is HTMLElement {
   return editable && (element === document.body || !element.parentElement?.isContentEditable);
 }
 
-/** It takes keys for an editor that draws the text elsewhere. */
+/** Whether it takes keys through the EditContext API, for an editor that draws the text elsewhere. */
 export function hasEditContext(element: Element): boolean {
   return 'editContext' in element && !!unclobbered(element).editContext;
 }
 
-/** The ARIA role, with plain words for the native elements that have none. Empty for a mere wrapper. */
+/** The ARIA role, or a plain word such as `date` for a native element that has none. Empty for a mere wrapper. */
 export function roleOf(element: Element): string {
   const tag = tagOf(element);
   if (isFrameElement(element)) return 'iframe';
@@ -149,7 +149,7 @@ export function roleOf(element: Element): string {
   const editable =
     ((own.hasAttribute('contenteditable') || tag === 'body') && isEditingHost(element)) || hasEditContext(element);
   if (editable && !FIELDS.has(given) && !CELLS.has(given)) return 'textbox';
-  // The role is written into replies unquoted.
+  // Replies show the role without quotes, so a role that the page made up must be a plain word.
   if (/^[a-z-]+$/.test(given)) return given === 'image' ? 'img' : given;
   if (tag === 'div' || tag === 'span' || hasRole) return '';
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? getRole(element) ?? '';

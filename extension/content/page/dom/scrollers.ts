@@ -28,9 +28,9 @@ export function scrollPosition(element: Element): string {
 }
 
 /**
- * Scrolls until a point of `element` lies at `height` (0 is the top, 1 the bottom) of each box around it,
- * and with `across` at that share of its width too.
- * Unlike scrollIntoView, this works for a point of an element larger than the view, and stays within the frame.
+ * Scrolls every scroller around `element` until the point lies at `height` of its view (0 is the top, 1 the bottom),
+ * and if `across` is given, at that share of its width. Unlike `scrollIntoView`, this works for a point of an element
+ * that is larger than the view, and never scrolls the parent frame. Returns whether anything moved.
  */
 export function scrollPointTo(element: Element, pointNow: () => Point, height: number, across?: number): boolean {
   let moved = false;
@@ -54,7 +54,7 @@ export function scrollPointTo(element: Element, pointNow: () => Point, height: n
   return moved;
 }
 
-/** Where elements were scrolled to before an audit moved them. */
+/** Saves scroll positions, so that an audit can put back what it has scrolled. */
 export class ScrollPositions {
   readonly #kept = new Map<Element, { left: number; top: number }>();
 
@@ -73,12 +73,12 @@ export class ScrollPositions {
   }
 }
 
-// What a page has put where no scrolling leads: a closed drawer, or a row that a virtual list keeps for later.
+// The rest finds elements that no scrolling brings into view, such as a closed drawer or a virtual list's spare row.
 
-/** Smaller things beyond the edge of a box that hides its overflow are rows and cells, which it scrolls by script. */
+/** The least size of a drawer. Smaller things outside an `overflow: hidden` box are rows that a script scrolls in. */
 export const PANEL_PX = 150;
 
-/** The root's overflow belongs to the viewport, and so does the body's unless the root has one of its own. */
+/** CSS applies the root's overflow to the viewport instead, and the body's too unless the root sets one. */
 function propagatesOverflow(element: Element): boolean {
   if (!isRootElement(element)) return false;
   return element === document.documentElement || getComputedStyle(document.documentElement).overflow === 'visible';
@@ -92,7 +92,7 @@ export function isFixedToWindow(element: Element, { position }: CSSStyleDeclarat
   return position === 'fixed' && element instanceof HTMLElement && !unclobbered(element).offsetParent;
 }
 
-/** What would have to scroll to show more of an element's content. Nothing does for content fixed to the window. */
+/** The scroller that moves an element's content. Undefined for content that is fixed to the window. */
 const scrollerOfContent: (element: Element | null) => Element | undefined = cachedPerTask((element) => {
   if (!element) return pageScroller();
   const style = getComputedStyle(element);
@@ -100,14 +100,14 @@ const scrollerOfContent: (element: Element | null) => Element | undefined = cach
   return isFixedToWindow(element, style) ? undefined : scrollerOfContent(flatParent(element));
 });
 
-/** Content can be scrolled to however far it overflows at the end, but not before the start. */
+/** Overflow at the end of a scroller can be scrolled to, but overflow before its start (`left: -9999px`) cannot. */
 function liesBeforeStart(box: DOMRect, view: DOMRect, scroller: Element): boolean {
   if (box.bottom > view.top && box.right > view.left) return false;
   const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = unclobbered(scroller);
   const { flexFlow, direction, writingMode } = getComputedStyle(
     isRootElement(scroller) ? (document.body ?? scroller) : scroller,
   );
-  // A chat that starts at its bottom, or a page that runs from right to left, scrolls from zero downwards.
+  // In a chat that starts at its bottom, or on a right-to-left page, scroll offsets run from zero to negative.
   const isReversed = flexFlow.includes('reverse') || direction === 'rtl' || writingMode !== 'horizontal-tb';
   const above = scrollTop + (isReversed ? scrollHeight - clientHeight : 0);
   const left = scrollLeft + (isReversed ? scrollWidth - clientWidth : 0);
@@ -123,7 +123,7 @@ function isClosedPanel(box: DOMRect, view: DOMRect, scroller: Element): boolean 
   return isPanel && isBeside(box, view) && /hidden|clip/.test(getComputedStyle(scroller).overflowX);
 }
 
-/** For an element that is placed by offsets or a transform, and whose `box` has an area. */
+/** Expects a positioned element whose `box` has an area. */
 export function isBeyondScrolling(element: Element, style: CSSStyleDeclaration, box: DOMRect): boolean {
   const windowBox = new DOMRect(0, 0, innerWidth, innerHeight);
   const isOutside = (rect: DOMRect) => isBeside(rect, windowBox) || isAboveOrBelow(rect, windowBox);
@@ -134,7 +134,7 @@ export function isBeyondScrolling(element: Element, style: CSSStyleDeclaration, 
   const isBeyond = (rect: DOMRect) =>
     scroller ? liesBeforeStart(rect, view, scroller) || isClosedPanel(rect, view, scroller) : isOutside(rect);
   if (!isBeyond(box)) return false;
-  // Where its parent lies there too, that is what has moved, as when a page scrolls by a transform.
+  // If the parent lies outside too, the whole area has been moved, as on a page that scrolls by a transform.
   const around = parent && unclobbered(parent).getBoundingClientRect();
   return !around || around.width * around.height === 0 || !isBeyond(around);
 }

@@ -6,7 +6,7 @@ export const CLASS_OR_ATTRIBUTE = /\.(?:[\w\P{ASCII}-]|\\[\da-f]{1,6} ?|\\.)+|\[
 export interface StyleRule {
   style: CSSStyleDeclaration;
   media: string[];
-  /** With the selectors of the rules around it written out. */
+  /** The full selector, with `&` replaced by the selectors of the enclosing rules. */
   selector(): string;
 }
 
@@ -15,7 +15,7 @@ export function sheetsOf(root: Node | null): CSSStyleSheet[] {
   return [...root.styleSheets, ...root.adoptedStyleSheets].filter((sheet) => !sheet.disabled);
 }
 
-/** A selector for the elements that have the pseudo-elements. */
+/** Turns a selector for pseudo-elements into one for the elements that have them. */
 export function withoutPseudoElements(selector: string): string {
   return selector.replace(PSEUDO_ELEMENT, ':is(*)');
 }
@@ -48,7 +48,7 @@ function rulesOf(sheet: CSSStyleSheet): StyleRule[] | undefined {
   }
 }
 
-/** Makes a reader of sheets. It gives undefined for one that cannot be read. */
+/** Caches a function of a sheet's rules. The result is undefined for a sheet that cannot be read. */
 export function cachedPerSheet<T>(compute: (rules: StyleRule[]) => T): (sheet: CSSStyleSheet) => T | undefined {
   const computed = new WeakMap<StyleRule[], T>();
   return (sheet) => {
@@ -58,7 +58,7 @@ export function cachedPerSheet<T>(compute: (rules: StyleRule[]) => T): (sheet: C
   };
 }
 
-/** `.name` for a class, and `[name` for an attribute. */
+/** The key in `rulesByKey` for a simple selector: `.name` for a class, and `[name` for an attribute. */
 export const keyOf = (simple: string): string => (simple[0] === '.' ? simple : (/^\[[\w-]+/.exec(simple)?.[0] ?? ''));
 
 /** A sheet's rules by each class and attribute that they mention. */
@@ -70,7 +70,7 @@ export const rulesByKey = cachedPerSheet((rules) => {
   return index;
 });
 
-// Which physical properties a shorthand or a logical property sets.
+// The rest works out which physical properties a shorthand or a logical property sets.
 
 export type WritingMode = Pick<CSSStyleDeclaration, 'writingMode' | 'direction'>;
 type Axis = 'inline' | 'block';
@@ -78,7 +78,7 @@ type End = 'start' | 'end';
 
 const expanded = new Map<string, string[]>();
 
-/** In an SVG or XML document, `createElement` makes an element that has no style. */
+/** A style object to parse CSS with. In an SVG or XML document, `createElement` would give an element without one. */
 export function scratchStyle(): CSSStyleDeclaration {
   return document.createElementNS('http://www.w3.org/1999/xhtml', 'div').style;
 }
@@ -114,7 +114,7 @@ function physical(name: string, { writingMode, direction }: WritingMode): string
     .replace(/(?<=^overflow-)(?:inline|block)$/, (axis) => (isAcross(axis as Axis) ? 'x' : 'y'));
 }
 
-/** `margin-block` gives `margin-top` and `margin-bottom`, where lines run across. */
+/** In horizontal writing, `margin-block` gives `margin-top` and `margin-bottom`. */
 export function longhandsOf(
   name: string,
   flow: WritingMode = { writingMode: 'horizontal-tb', direction: 'ltr' },

@@ -1,18 +1,18 @@
 // Waiting for the page, and spreading long work over its idle time.
 import { rootsIn } from './tree.ts';
 
-/** It uses the scheduler, because `setTimeout` would use up a timer id, which the tracker takes for work of the page. */
+/** Not `setTimeout`: that would use up a timer id, from which the tracker would infer that the page has set a timer. */
 export function pause(ms = 0): Promise<void> {
   return scheduler.postTask(() => {}, { delay: ms });
 }
 
-/** Frames out of view get no animation frames, so the wait is bounded. */
+/** Waits until the next paint. An iframe that is out of view is never painted, so the wait has a limit. */
 export async function nextFrame(): Promise<void> {
   await Promise.race([new Promise(requestAnimationFrame), pause(100)]);
   await pause();
 }
 
-/** Remembers answers until the running script has ended, after which the page may have changed. */
+/** Caches a function's results until the running task ends, after which the page may have changed. */
 export function cachedPerTask<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
   return (key) => {
@@ -56,7 +56,7 @@ export function atOnce<Result>(walk: Walk<Result>): Result {
   }
 }
 
-/** Runs only while the page has nothing else to do. Undefined if it was stopped. */
+/** Runs a walk in short slices while the page is idle. Undefined if it was aborted. */
 export async function inSlices<Result>(walk: Walk<Result>, signal: AbortSignal): Promise<Result | undefined> {
   const slice = () => {
     const end = performance.now() + SLICE_MS;

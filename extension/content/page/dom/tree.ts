@@ -1,10 +1,10 @@
-// The DOM as it is drawn: through shadow roots, closed ones too, and slots.
+// Walks the flat tree: the DOM as it is rendered, through slots and shadow roots, closed ones too.
 
 const SHADOW_HOSTS = new Set(
   'article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span'.split(' '),
 );
 
-/** A form's fields shadow its properties: `<input name=id>` replaces `form.id`. So these go through the prototypes. */
+/** Reads a property through its prototype, which DOM clobbering cannot replace (see `unclobbered`). */
 const getter = <T>(prototype: object, name: string): ((node: Node) => T) => {
   const get = Object.getOwnPropertyDescriptor(prototype, name)?.get as (this: Node) => T;
   return (node) => get.call(node);
@@ -14,7 +14,10 @@ const firstChildOf = getter<Node | null>(Node.prototype, 'firstChild');
 const nextSiblingOf = getter<Node | null>(Node.prototype, 'nextSibling');
 const parentOf = getter<Node | null>(Node.prototype, 'parentNode');
 
-/** The element with its own properties and methods in reach, even if it is such a form. Only for reading those. */
+/**
+ * Guards against DOM clobbering: in a form with `<input name=id>`, `form.id` is that input. For a form this gives a
+ * proxy with the real properties and methods. Use it only to reach those, since the proxy is not the node.
+ */
 export function unclobbered<T extends Element>(element: T): T {
   if (!(element instanceof HTMLFormElement)) return element;
   return new Proxy<T>(element, {
@@ -26,8 +29,8 @@ export function unclobbered<T extends Element>(element: T): T {
 }
 
 /**
- * Frames of one origin share this world's object for a node, and it has the prototypes of the frame that touched it
- * first. Where that was another, no `instanceof` would hold, so a node of this document is given ours.
+ * Frames of one origin share one JavaScript object for a node, with the prototype of the frame that touched it first.
+ * If that was another frame, `instanceof` fails here, so a node of this document is given this frame's prototype.
  */
 function adoptPrototype(node: unknown): void {
   if (node instanceof Node || typeof node !== 'object' || !node) return;
@@ -42,9 +45,11 @@ export function isElement(node: unknown): node is Element {
   return node instanceof Element;
 }
 
-/** Asking for a closed root is slow, and a built-in element that has children hardly gets one later. */
+/**
+ * Elements found to have no shadow root. Asking is slow, and a built-in element with children seldom gets one later.
+ */
 const withoutRoot = new WeakSet<Element>();
-/** Missing in frames that take no content script. */
+/** Missing in frames where Chrome runs no content script. */
 const closedRootOf = globalThis.chrome?.dom?.openOrClosedShadowRoot;
 
 export function shadowOf(element: Element): ShadowRoot | null {
@@ -80,7 +85,7 @@ export function flatParent(node: Node): Element | null {
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
-/** The element itself, then each that is drawn around it. */
+/** The element itself, then its ancestors in the flat tree. */
 export function* selfAndAncestors(element: Element | null): Generator<Element> {
   for (let current = element; current; current = flatParent(current)) yield current;
 }
@@ -115,7 +120,7 @@ export function elementAt(x: number, y: number): Element | null {
   let hit = document.elementFromPoint(x, y);
   for (let shadow = hit && shadowOf(hit); shadow; shadow = hit && shadowOf(hit)) {
     const root = shadow;
-    // Over slotted text, elementFromPoint answers with the host.
+    // Over slotted text, `elementFromPoint` would answer with the host.
     const inner = root.elementsFromPoint(x, y).find((element) => element.getRootNode() === root);
     if (!inner) break;
     hit = inner;
@@ -138,7 +143,7 @@ export function isFrameElement(element: Element | null): boolean {
   return !!element && FRAME_TAGS.has(tagOf(element));
 }
 
-/** After `document.open()` a document has no element at all, and reads as an empty one. */
+/** After `document.open()` a document has no root element, so an empty one stands in. */
 export function rootElement(): Element {
   return document.documentElement ?? document.createElement('html');
 }

@@ -66,7 +66,7 @@ export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): Hi
   const box = own.getBoundingClientRect();
   if ((hasAreaInView(box) && box.height < PANEL_PX) || hasEditContext(element)) return undefined;
   const { position, display } = style;
-  // A custom select may keep the focus in an input that it has nudged out of sight.
+  // A custom select may keep the focus in an input that it has shifted out of sight.
   if (display === 'contents' || (position === 'relative' && own.matches('input[role=combobox]'))) return undefined;
   if (box.height > 0 && box.height <= BORDERS_PX && own.clientHeight === 0 && display !== 'inline') box.height = 0;
   if (box.width === 0 || box.height === 0) {
@@ -88,8 +88,8 @@ export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): Hi
 }
 
 /**
- * A stricter variant for the layout audit, to which a field that is hidden like text for screen readers is not cut off.
- * The reader keeps such a field, since it is the one that takes the input.
+ * A stricter variant for the layout audit, which must not report a deliberately hidden field as cut off.
+ * `hiddenByLayout` lets such a field pass, since it is the one that takes the input.
  */
 export function isClippedToDot(style: CSSStyleDeclaration, box: DOMRect): boolean {
   const isDot = style.overflow !== 'visible' && style.display !== 'contents' && box.width * box.height <= DOT_PX ** 2;
@@ -116,7 +116,7 @@ function hasUnclippedChild(element: Element, position: string): boolean {
   return flatChildren(element).some((child) => isElement(child) && escapes.includes(getComputedStyle(child).position));
 }
 
-/** For an element that is clipped to a dot. A styled checkbox, file button or editor hides its real field so too. */
+/** Expects an element that is clipped to a dot. Styled checkboxes and editors hide their real field in the same way. */
 function isOnlyForScreenReaders(element: Element): boolean {
   const own = unclobbered(element);
   const FIELD = 'input,textarea,select,[contenteditable]';

@@ -1,4 +1,4 @@
-// The page as a document to read: text, markdown, HTML or its links.
+// The content of `read_page`: the page as text, markdown, HTML or a list of links.
 
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
@@ -42,10 +42,13 @@ const FIELD_TAGS = new Set(['input', 'textarea', 'select']);
 /** Deeper than this, recursion would overflow the stack. */
 const MAX_DEPTH = 500;
 
-/** Text, or what must not be treated as text: a frame's content, by its element's id, or a secret field's value. */
+/** Text, or a part that the worker must handle: a frame (by its element's id) to read, or a secret value to mask. */
 export type ArticlePart = string | { frame: number } | { secret: string };
 
-/** Stands around the number of such a part while the text is made. No page can know it, and no format escapes it. */
+/**
+ * `MARK` + number + `MARK` is a placeholder for such a part. It is random, so that no page can forge it, and only
+ * letters and digits, so that no format escapes it.
+ */
 const MARK = `x${crypto.getRandomValues(new Uint32Array(2)).join('x')}x`;
 
 /** The state of one call of `readArticle`. */
@@ -66,7 +69,7 @@ function flatText(element: Element): string {
   return element instanceof HTMLElement ? element.innerText : '';
 }
 
-/** Its computed style if it is drawn at all. */
+/** Undefined if the element is hidden with all its content. */
 function styleIfRendered(element: Element): CSSStyleDeclaration | undefined {
   const style = getComputedStyle(element);
   return mayRenderChildren(element, style) && !hiddenByLayout(element, style) ? style : undefined;
@@ -97,7 +100,7 @@ function visibleChildren(
   return parts.length > 1 ? cells.filter(isOwnCell) : cells;
 }
 
-/** Holds a line open, or an empty cell's place, while white space is tidied. */
+/** Stands in an empty line of code, so that the line survives when white space is collapsed. */
 const FILLER = '\uFDD6';
 
 /** The texts of these children, with a filler for each empty line of code. */
@@ -115,7 +118,7 @@ function withBlankLines(nodes: (Element | Text)[], texts: string[]): string[] {
   return texts;
 }
 
-/** What stands for an element that has no text inside it. */
+/** The text for a frame or a field, whose content is not in its children. */
 function substituteText(run: ArticleRun, element: Element): string | undefined {
   if (isFrameElement(element)) return `\n${markOf(run, { frame: idOf(element) })}\n`;
   if (!FIELD_TAGS.has(tagOf(element))) return undefined;
@@ -154,12 +157,12 @@ function rawText(run: ArticleRun, element: Element, depth = 0): string {
   return display.startsWith('inline') || display === 'contents' || isCodeToken(element, style) ? text : `\n${text}\n`;
 }
 
-/** innerText would do, but it leaves out shadow roots, frames and what fields hold, and keeps to the DOM's order. */
+/** Like `innerText`, but with shadow roots, frames and the values of fields, and in screen order. */
 function asText(run: ArticleRun, root: Element): string {
   return rawText(run, root).split('\n').flatMap(spacedLines).join('\n').replaceAll(FILLER, '');
 }
 
-/** Lines of code that are not in a `pre`, as an editor or a terminal draws them. */
+/** Whether it is a block of code without a `<pre>`, as editors and terminals draw them. */
 function isCodeBlock(element: Element, style: CSSStyleDeclaration): boolean {
   const { firstElementChild: first } = unclobbered(element);
   if (tagOf(element) === 'pre' || style.display.startsWith('inline')) return false;
@@ -189,7 +192,7 @@ function visibleCopy(run: ArticleRun, element: Element, into: Document, depth = 
     block.appendChild(into.createElement('code')).append(asText(run, element));
     return block;
   }
-  // A row that is not a table's is still one line.
+  // A row of an ARIA grid is made of divs, which must not each start a line.
   const flattened = inRow && tagOf(element) === 'div';
   const copy =
     flattened || tagOf(element) === 'form' ? into.createElement(flattened ? 'span' : 'div') : into.importNode(element);
@@ -204,7 +207,7 @@ function visibleCopy(run: ArticleRun, element: Element, into: Document, depth = 
     );
   }
   if (flattened) copy.append(isAriaCell(element) ? ' | ' : ' ');
-  // The converter goes by tags, and would run these into their neighbours.
+  // Turndown ignores styles, and would join these elements to their neighbours without a space.
   else if (
     /^(?:a|span|label|button)$/.test(tagOf(element)) &&
     (tagOf(element) === 'button' || !/^inline|contents/.test(style.display))

@@ -1,4 +1,4 @@
-// The flow of an element's children, before the element itself is presented.
+// Joins the flows of an element's children into one.
 
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { flatChildren, isElement, unclobbered } from '../dom/tree.ts';
@@ -6,7 +6,7 @@ import { isVisible } from '../dom/visibility.ts';
 import { BREAK, type Flow, PageLine } from './lines.ts';
 import { areAlike, generatedText, isBlankLine, isNeverRendered, shownText, showsOwnText } from './visible-text.ts';
 
-/** The children, with mere wrappers replaced by theirs. */
+/** The children, with mere wrappers replaced by their own children. It does not recurse, so any depth is safe. */
 export function* withoutWrappers(element: Element): Generator<Node | typeof BREAK> {
   const waiting = flatChildren(element).reverse();
   for (let node = waiting.pop(); node; node = waiting.pop()) {
@@ -27,7 +27,7 @@ export function flowOfChildren(
   read: (child: Element) => Flow,
 ): Flow {
   const flow: Flow = [];
-  // Blank lines count only between lines of text: editors also keep whole layers of empty ones.
+  // A blank line is kept only between two lines of text, since editors also have whole layers of empty lines.
   let line: Element | undefined;
   let blanks: PageLine[] = [];
   for (const node of nodes) {
@@ -47,7 +47,7 @@ export function flowOfChildren(
 }
 
 export function withGeneratedText(element: Element, style: CSSStyleDeclaration, flow: Flow): Flow {
-  // Shapes and replaced elements have no such text.
+  // SVG elements and images have no `::before` or `::after`.
   if (!(element instanceof HTMLElement) || element instanceof HTMLImageElement) return flow;
   const [before, after] = (['::before', '::after'] as const).map((pseudo) =>
     generatedText(element, pseudo).replace(/^[^\p{L}\p{N}\p{Sc}]*$/u, ''),

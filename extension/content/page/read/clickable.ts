@@ -14,9 +14,9 @@ const MAX_CLICKABLE_CHARS = 2000;
 const MAX_LINE_PX = 2;
 const MIN_PANE_PX = 150;
 
-/** One of several like items, whose clicks an element around them handles. */
+/** Whether it is one of several similar items whose clicks are delegated to a listener on an ancestor. */
 export function isRowOfList({ element, role, style, levelsBelowHandler, inControl }: ElementContext): boolean {
-  // A row's listener is no reason to pay for a ref to each of its cells.
+  // A cell is left out: a listener on its row is no reason to give every cell a ref.
   if (!levelsBelowHandler || inControl || CELLS.has(role) || !(element instanceof HTMLElement)) return false;
   const own = unclobbered(element);
   const isItem = role === 'row' || own.localName === 'li';
@@ -28,11 +28,11 @@ export function isRowOfList({ element, role, style, levelsBelowHandler, inContro
     .getAttributeNames()
     .some((name) => /^(?:data-|tabindex$|title$)/.test(name) && own.getAttribute(name));
   if (!isItem) return keyed || (!!own.className && (own.parentElement?.childElementCount ?? 0) > 2);
-  // Further up, a listener may be there for anything, so the item has to look the part.
+  // A listener further up than the parent may be there for anything, so the item itself must look clickable.
   return levelsBelowHandler === 1 || style.cursor === 'pointer' || (keyed && style.userSelect === 'none');
 }
 
-/** Of the handles all around a dialog, that of the bottom corner does what any other would. */
+/** A dialog may have eight resize handles. Only the one in the bottom right corner is listed. */
 function isRedundantResizeHandle(element: Element, { cursor }: CSSStyleDeclaration): boolean {
   const CORNER = /^(?:se|nwse)-resize$/;
   const { parentElement } = unclobbered(element);
@@ -46,7 +46,7 @@ function isPointerTarget({ element, style, transparent }: ElementContext): boole
   const [box] = rectsOf(element);
   if (!box || style.pointerEvents === 'none') return false;
   const own = unclobbered(element);
-  // The handle on a column's edge may be repeated in every row. The heading's is enough.
+  // A grid may repeat a column's resize handle in every row. Only the one in the header is listed.
   if (own.parentElement?.role === 'row' && !own.role && own.previousElementSibling?.role === 'gridcell') return false;
   if (style.cursor === 'pointer') return true;
   if (isRedundantResizeHandle(element, style)) return false;
@@ -57,7 +57,7 @@ function isPointerTarget({ element, style, transparent }: ElementContext): boole
   return !own.firstElementChild || Math.min(box.width, box.height) < MIN_PANE_PX;
 }
 
-/** Undefined if nothing can be done with it. */
+/** The role for an element that has none of its own. Undefined if it cannot be clicked or dragged. */
 export function pointerRole(context: ElementContext, content: () => PageLine[]): 'clickable' | 'draggable' | undefined {
   const { element, style } = context;
   if (context.inert) return undefined;
@@ -66,16 +66,16 @@ export function pointerRole(context: ElementContext, content: () => PageLine[]):
   if (!draggable && !listed && !context.isInteractive) return undefined;
   if (isRootElement(element)) return undefined;
   const lines = content();
-  // Of a control's parts, only an icon that reacts by itself is another control, like the cross on a tab.
+  // Inside a control, only an icon with its own listener counts as another control, like the cross on a tab.
   if (!draggable && context.inControl && (lines.length > 0 || !context.hasOwnListener)) return undefined;
   if (lines.length > MAX_CLICKABLE_LINES || lines.reduce((sum, line) => sum + line.size, 0) >= MAX_CLICKABLE_CHARS)
     return undefined;
   const pointed = draggable || listed || style.cursor === 'pointer';
-  // A list may end in an empty row.
+  // An item without text counts only if it has a picture, since a list may end in an empty row.
   const isPicture = () => listed && !!unclobbered(element).querySelector('img');
   if (lines.length === 0 && !(draggable || isPicture() || (context.isInteractive && isPointerTarget(context))))
     return undefined;
-  // A listener on a large area, or on a mere holder of controls, is there to catch its children's events.
+  // A listener on a large area, or on an element that holds only controls, is there for its children's events.
   const fits = lines.every(isDecoration) ? pointed || lines.length <= 3 : pointed && lines.some(isDecoration);
   if (!fits) return undefined;
   return draggable || /^(?:grab|move|all-scroll)$|-resize$/.test(style.cursor) ? 'draggable' : 'clickable';

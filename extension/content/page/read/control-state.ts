@@ -1,4 +1,4 @@
-// What a control holds, and the states that matter for using it.
+// The value of a control, and the states that matter for using it, such as `checked` or `disabled`.
 import type { Item } from '../../../shared/page-model.ts';
 import { clip, clipCounting, squeeze } from '../../../shared/text.ts';
 import { unclobbered } from '../dom/tree.ts';
@@ -18,7 +18,7 @@ export function optionLabel(option: HTMLOptionElement): string {
   return squeeze(option.label || option.ariaLabel || pictured() || '');
 }
 
-/** What a field holds, as it is. */
+/** A field's whole value, even if it is long or secret. */
 export function rawValue(element: Element): string | undefined {
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
@@ -97,7 +97,7 @@ export function statesOf(shown: Element, role: string, insideDisabled: boolean):
   return states.filter((state): state is string => !!state);
 }
 
-/** Changes whenever the field's value or state does, neither of which raises a mutation. */
+/** Changes whenever the field's value or state does. A MutationObserver sees neither. */
 export function fieldFingerprint(element: Element): string {
   const invalid = element.matches(':user-invalid');
   return `${rawValue(element)}|${element instanceof HTMLInputElement && checkedState(element)}|${invalid}`;

@@ -10,7 +10,7 @@ import { isVerbatim, shownChildren, withoutInvisibleChars } from './visible-text
 const HIDDEN_INPUT_PX = 4;
 const SURFACE_PX = 12;
 const SURFACE_DEPTH = 4;
-/** How far a drawn line of text may lie below the element that holds the hidden input. */
+/** How many levels a line of text may lie below the element that holds the hidden input. */
 const LINE_DEPTH = 10;
 const COMPARED_CHARS = 40;
 
@@ -34,12 +34,12 @@ function isNarrowClip(holder: Element): boolean {
   );
 }
 
-/** It is there only to hide an editor's input, which is a control all the same. */
+/** Whether it is a clipped box around an editor's input. The reader enters it, although it is hidden. */
 export function holdsHiddenInput(holder: Element): boolean {
   return unclobbered(holder).firstElementChild instanceof HTMLTextAreaElement && isNarrowClip(holder);
 }
 
-/** What a person sees and clicks in place of a hidden input. */
+/** Undefined if the element is not such a hidden input. */
 export function surfaceOf(input: Element): Element | undefined {
   if (!isHiddenInput(input)) return undefined;
   const around = selfAndAncestors(input)
@@ -50,14 +50,14 @@ export function surfaceOf(input: Element): Element | undefined {
   return [input.previousElementSibling, input.nextElementSibling].find((next) => next instanceof HTMLCanvasElement);
 }
 
-/** The hidden inputs inside an element. One that is kept from screen readers is a helper of the real one. */
+/** The hidden inputs inside an element. An `aria-hidden` one is only the editor's helper, and is left out. */
 export function hiddenInputsIn(element: Element): Element[] {
   return queryDeep('textarea,[role=textbox],[tabindex]', element).filter(
     (input) => !input.matches('[aria-hidden=true][readonly],[aria-hidden=true][tabindex="-1"]') && surfaceOf(input),
   );
 }
 
-/** The hidden input of the editor that an element is a drawn part of. */
+/** The hidden input of the editor that an element belongs to. */
 export function hiddenInputBehind(part: Element): Element | undefined {
   for (const outer of selfAndAncestors(part).take(LINE_DEPTH)) {
     if (isRootElement(outer)) break;
@@ -67,7 +67,7 @@ export function hiddenInputBehind(part: Element): Element | undefined {
   return undefined;
 }
 
-/** A terminal holds no document: its input says that it has no lines, or all that it shows is a picture. */
+/** A terminal is known by `aria-multiline="false"` on its textarea, or by drawing all its text on a canvas. */
 export function isTerminal(input: Element, surface: Element): boolean {
   if (!(input instanceof HTMLTextAreaElement) || input.ariaMultiLine === 'true') return false;
   if (input.ariaMultiLine === 'false' || surface instanceof HTMLCanvasElement) return true;
@@ -88,7 +88,7 @@ export function textNodesIn(element: Element): Text[] {
   return shownChildren(element, style).flatMap((node) => (node instanceof Text ? node : textNodesIn(node)));
 }
 
-/** Across elements, as an editor may draw one line in several layers. */
+/** Sorts text nodes by their position on the screen, since an editor may draw one line in several layers. */
 function byTextPosition(nodes: Text[]): Text[] {
   const range = document.createRange();
   const placed = nodes.map((node) => {
@@ -101,7 +101,10 @@ function byTextPosition(nodes: Text[]): Text[] {
     .map(({ node }) => node);
 }
 
-/** An editor draws only the lines near its caret, in any order, and white space in ways of its own. */
+/**
+ * Whether an editor shows the end of a text. No more can be checked: an editor draws only the lines near its caret, and
+ * has its own ways to draw white space.
+ */
 export function showsEndOf(surface: Element, text: string): boolean {
   const withoutSpaces = (written: string) => written.replace(/[\s\u00b7\u200b-\u200d\ufeff]/g, '');
   const end = withoutSpaces(text.trimEnd().split('\n').at(-1) ?? '').slice(-COMPARED_CHARS);
@@ -110,11 +113,11 @@ export function showsEndOf(surface: Element, text: string): boolean {
   return shows(nodes) || shows(byTextPosition(nodes));
 }
 
-// An editor that draws its text apart from the field that takes its keys is shown as that one field.
+// The rest shows such an editor in a snapshot as one field, whose value is the drawn text.
 
 const inputs = new WeakMap<Element, Element>();
 
-/** Call for each field as it is read, which is before the elements around it are presented. */
+/** Call for each field as it is read, so that its surface is known by the time the surface's lines are made. */
 export function noteField(field: Element): void {
   const surface = !field.matches('[aria-hidden=true]') && surfaceOf(field);
   if (surface && !isTerminal(field, surface)) inputs.set(surface, field);
@@ -124,7 +127,7 @@ const kindOf = (element: Element): string => `${element.localName}.${element.cla
 
 function blockAround(node: Node): Element | null {
   let block = node.parentElement;
-  // Monaco places a span around each line's tokens, which makes a block of it.
+  // Monaco wraps each line's tokens in a positioned span, whose display is `block` although it is not the line.
   while (block && (block.localName === 'span' || getComputedStyle(block).display.startsWith('inline')))
     block = block.parentElement;
   return block;
@@ -142,7 +145,7 @@ const textOf = (line: Element): string =>
     .replaceAll('\u00a0', ' ')
     .trimEnd();
 
-/** The elements that hold its lines, from the top: most of its text lies in those of one kind. */
+/** The elements of an editor's lines, from the top. They are taken to be the commonest kind of block that has text. */
 function codeLinesIn(surface: Element): Element[] {
   const blocks = new Set(textNodesIn(surface).flatMap((node) => blockAround(node) ?? []));
   const kinds = Map.groupBy(
@@ -167,23 +170,23 @@ export function asEditor(surface: Element, lines: PageLine[], depth: number): Pa
   const texts = code.map(textOf);
   const value = texts.join('\n').trimEnd();
   const isLong = value.length > MAX_LINE_CHARS;
-  // What the hidden field holds itself is a selection, or the last key.
+  // The hidden input's own value is of no use: it holds only the selection or the last key.
   const head: Control = {
     ...field,
     states: field.states?.replace(/ ?transparent/, '') || undefined,
     text: undefined,
     value: (!isLong && value) || undefined,
   };
-  const isPart = ({ owner, controls: [control] }: PageLine) =>
+  const isEditorPart = ({ owner, controls: [control] }: PageLine) =>
     owner === input ||
     isLineNumber(owner) ||
     code.some((line) => encloses(owner, line) || (!control && encloses(line, owner))) ||
-    // Its minimap, its scroll bars, and the marks in its margin that show under the pointer.
+    // The minimap, the scroll bars, and the icons in the margin that show on hover.
     (!!control && (control.role === 'canvas' || !control.name || !!control.states?.includes('transparent')));
   return [
     new PageLine(depth, [head], field.element),
     ...(isLong ? code.map((line, index) => new PageLine(depth + 1, [texts[index] ?? ''], line)) : []),
-    ...lines.filter((line) => !isPart(line)).map((line) => new PageLine(depth + 1, line.pieces, line.owner)),
+    ...lines.filter((line) => !isEditorPart(line)).map((line) => new PageLine(depth + 1, line.pieces, line.owner)),
   ];
 }
 

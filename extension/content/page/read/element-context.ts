@@ -17,23 +17,26 @@ export interface ElementContext {
   depth: number;
   disabled: boolean;
   transparent: boolean;
-  /** Inside a link or button, whose click it merely shares. */
+  /** It is inside a control, such as a link or a button, so a click on it is a click on that. */
   inControl: boolean;
-  /** It has a listener, a pointer cursor or a tab stop. */
+  /** It has a pointer listener, a pointer cursor or `tabindex="0"`. */
   isInteractive: boolean;
-  /** It has a listener of its own, inside a control that may have parts: a tab or a heading, but not a button. */
+  /**
+   * It has a listener and is not inside a button, link or label, so it may be a control of its own, like the cross on a
+   * tab.
+   */
   hasOwnListener: boolean;
-  /** How many levels up there is an element that may handle its clicks; 0 if none is near. */
+  /** How many levels up the nearest element with a click handler is; 0 if none is near. */
   levelsBelowHandler: number;
-  /** It is seen, but takes no input. */
+  /** It is inside `inert`: visible, but takes no input. */
   inert: boolean;
-  /** How far, if it is a scroller. */
+  /** The scroll position in words, if it is a scroller. */
   scrolled: string | false;
   /** Reads the children. */
   content(depth: number, inControl?: boolean): Flow;
-  /** Has this element read again when `source` changes. */
+  /** Makes the reader read this element again when `source` changes. */
   dependsOn(source: Element): void;
-  /** Has this element read again when the field's value changes. */
+  /** Makes the reader read this element again when the field's value changes. */
   watchValue(field: Element): void;
 }
 
@@ -69,8 +72,8 @@ export const isText = (line: PageLine): boolean => line.pieces.every((piece) => 
 export const isDecoration = (line: PageLine): boolean =>
   line.controls.every(({ role }) => role === 'img' || role === 'heading');
 
-// What an element is for lying where it does, and what it passes down to its children.
-// That is one number, so that the reader can tell at once whether a child must be read again.
+// What an element inherits from its ancestors is packed into the bits of one number, so that one comparison tells the
+// reader whether a cached child is still valid.
 
 const DISABLED = 1;
 const TRANSPARENT = 2;
@@ -79,7 +82,7 @@ const POINTER = 8;
 const INERT = 16;
 const IN_BUTTON = 32;
 export const BELOW_HOST = 64;
-/** The bits above count the levels up to an element that handles clicks, as far as a list's rows lie below one. */
+/** The higher bits hold `levelsBelowHandler`. It counts only as far as a list's rows may lie below their listener. */
 const HANDLER_SHIFT = 7;
 const HANDLER_LEVELS = 4;
 
@@ -123,11 +126,11 @@ export function inherit(
   };
 }
 
-// What the style sheets would do to an element if the pointer were on it, or on the row around it.
+// The rest reads `:hover` rules, to learn how an element would be styled without moving the pointer there.
 
 const HOVER = /(?<!\\|:not\():hover\b/g;
 
-/** Makes a test for the elements that a rule for `:hover`, of those that `applies` picks, would style. */
+/** Makes a test of whether some `:hover` rule matches an element. `applies` picks the rules by their declarations. */
 function styledOnHover(applies: (style: CSSStyleDeclaration) => boolean): (element: Element) => boolean {
   const hovered = ({ style, selector }: StyleRule) =>
     applies(style)
@@ -149,10 +152,10 @@ function styledOnHover(applies: (style: CSSStyleDeclaration) => boolean): (eleme
   };
 }
 
-/** The days of a date picker, whose clicks the picker as a whole listens to. */
+/** For example a day in a date picker, whose only listener is on the picker as a whole. */
 const hasPointerCursorOnHover = styledOnHover(({ cursor }) => cursor === 'pointer');
 
-/** A row's actions, which wait far outside the window so that screen readers have them. */
+/** For example a row's actions, which lie far outside the window until the row is hovered. */
 export const movesInOnHover = styledOnHover(
   ({ position, left }) => position === 'static' || /^(?:auto|0px)$/.test(left),
 );

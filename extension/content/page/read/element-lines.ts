@@ -37,7 +37,7 @@ import { hasSimilarSibling, ICONS, iconStatus, isVisibleIcon, statusIconIn, stat
 import { cellEnds, row, withWholeRows } from './table-rows.ts';
 import { isCodeToken, keepsSpaces, withoutInvisibleChars } from './visible-text.ts';
 
-/** Where the whole text follows on lines of its own, the name only has to identify. */
+/** The length of a name whose whole text follows on lines of its own. */
 const SHORT_NAME_CHARS = 60;
 /** A narrower canvas is a ruler, a scroll bar or an icon. */
 const MIN_CANVAS_PX = 32;
@@ -58,14 +58,14 @@ const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{
 const indented = (lines: PageLine[], deeper: number): PageLine[] =>
   lines.map((line) => new PageLine(line.depth + deeper, line.pieces, line.owner, line.transparent));
 
-/** An item and the one control of its name in it. A real control is what takes the click. */
+/** One line for an item and the only control in it, when both have the same name. A real control is preferred. */
 function mergeWithInner(item: Control, inner: Control): Control {
   if (inner.role === 'clickable') return item;
   const states = item.states === inner.states ? item.states : [item.states, inner.states].filter(Boolean).join(' ');
   return { ...inner, states: states || undefined };
 }
 
-/** A button, link or heading: its text is its name, unless that would lose something. */
+/** A button, link, heading or the like. Its text is its name, and text that the name leaves out is shown as well. */
 function namedControl(
   context: ElementContext,
   role: string,
@@ -107,7 +107,7 @@ function namedControl(
   return [head];
 }
 
-/** What shows in it is a placeholder: drawn by CSS, or in an element that lets clicks through. */
+/** Whether a rich text editor shows only a placeholder: text that is not editable and has `pointer-events: none`. */
 function isEmptyEditor(element: Element): boolean {
   const isContent = ({ data, parentElement }: Text) =>
     withoutInvisibleChars(data).trim() &&
@@ -144,7 +144,7 @@ function container(context: ElementContext, role: string, name: string): Flow {
   const head = makeControl(context, role, name);
   if (context.scrolled) addState(head, context.scrolled);
   const lines = GRIDS.has(role) ? withWholeRows(contentLines(context)) : contentLines(context);
-  // A closed menu may show only an icon. Any other empty container tells nothing.
+  // An empty container is left out, unless it is a named dialog or takes clicks, like a closed menu with only an icon.
   if (lines.length === 0) {
     const usable = context.isInteractive && rectsOf(context.element).length > 0;
     if (!usable) return name && role.endsWith('dialog') ? [head] : [BREAK];
@@ -164,7 +164,7 @@ function message(context: ElementContext, role: string): Flow {
   return withChildren(context, makeControl(context, role, givenName(context.element, context.dependsOn)), lines);
 }
 
-/** A label's text is already in its control's name. Where the control is hidden, the label stands in for it. */
+/** A label's text is left out, since it is its control's name. For a hidden checkbox, the label shows the control. */
 function label(context: ElementContext, target: HTMLElement, roleOfField: string): Flow {
   context.dependsOn(target);
   const lines = linesOf(context, context.content(context.depth, true), context.depth);
@@ -176,18 +176,18 @@ function label(context: ElementContext, target: HTMLElement, roleOfField: string
   return shown ? [BREAK, ...rest] : [...field(context, roleOfField, target), ...rest];
 }
 
-/** An element with no role of note. It gets a line only if something can be done with it. */
+/** An element whose role does not earn it a line. It gets one only if it can be clicked, dragged or scrolled. */
 function wrapper(context: ElementContext): Flow {
   const { element, style, depth } = context;
   if (context.scrolled) return container(context, 'scroller', givenName(element, context.dependsOn));
   const flow = context.content(depth);
-  // It holds some of a row's cells, whose borders must reach the row.
+  // It wraps some cells of a row, whose separators must be passed up to the row.
   if (flow.includes(null)) return flow;
   if (isEditorSurface(element)) return asEditor(element, linesOf(context, flow, depth), depth);
   const role = pointerRole(context, () => linesOf(context, flow, depth));
   if (role) {
     const inner = indented(linesOf(context, flow, depth), 1);
-    // A row's later columns, such as its age, change by themselves, and a ref holds only while its name does.
+    // A row is named by its first text only. Later columns, such as an age, keep changing, which would void its ref.
     const title = isRowOfList(context) ? inner.find((line) => letters(line.text))?.text.trim() : '';
     return namedControl(context, role === 'clickable' && CELLS.has(context.role) ? context.role : role, inner, title);
   }
@@ -199,7 +199,7 @@ function wrapper(context: ElementContext): Flow {
   if (inline) return flow;
   const lines = linesOf(context, flow, depth);
   if (lines.length === 0) return [BREAK];
-  // An item that takes no click needs a line of its own only to tell its icon or colour.
+  // A list item that takes no clicks gets a line of its own only if its icon or colour shows a status.
   const mayBeItem =
     lines.length <= MAX_ITEM_LINES && !context.inControl && /^(?:listitem)?$/.test(context.role) && lines.every(isText);
   if (!mayBeItem || !statusOf(context) || !hasSimilarSibling(element) || keepsSpaces(style)) return lines;
@@ -209,7 +209,7 @@ function wrapper(context: ElementContext): Flow {
 function cell(context: ElementContext, role: string): Flow {
   const { element } = context;
   const flow = element.ariaSort ? namedControl(context, role) : wrapper(context);
-  // A tick or a cross may be all of a cell's value, or stand before its text.
+  // An icon such as a tick or a cross may be the cell's whole value, or stand before its text.
   const icon = flow.every((entry) => entry === BREAK || entry === ' ') && element.querySelector(ICONS);
   const isValue = icon && (icon.matches('svg,img') ? isVisible(icon) && rectsOf(icon).length > 0 : isVisibleIcon(icon));
   if (isValue) {
@@ -257,7 +257,7 @@ function media(context: ElementContext, role: string): Flow {
   );
 }
 
-/** What a control that takes no input still shows. */
+/** An inert control is shown as plain text, without a ref. */
 function inertControl(context: ElementContext): Flow {
   const { value = '', secret } = shownValue(context.element);
   const isNative = context.element.matches('input,select,textarea');

@@ -25,7 +25,7 @@ function tooltipOf(element: Element): string {
   return found?.value ?? '';
 }
 
-/** Component libraries keep a native twin of their controls for forms, and hide it from everyone. */
+/** Component libraries keep a hidden native field beside their own control, only so that forms submit it. */
 export function isHiddenNativeField(element: Element): boolean {
   return (
     unclobbered(element).ariaHidden === 'true' &&
@@ -33,7 +33,7 @@ export function isHiddenNativeField(element: Element): boolean {
   );
 }
 
-/** The label of a hidden field that this one is drawn in place of, or a label before it that belongs to nothing. */
+/** The label of the hidden native field that this one replaces, or a label just before it that has no control. */
 function nearbyLabel(field: Element): string {
   for (const outer of selfAndAncestors(field).take(4)) {
     const before = unclobbered(outer).previousElementSibling;
@@ -49,7 +49,7 @@ function nearbyLabel(field: Element): string {
   return '';
 }
 
-/** A tooltip that waits beside an icon for a hover, or that the icon names as its description. */
+/** The text of a hidden tooltip beside an icon, or of the element that its `aria-describedby` names. */
 function tooltipBeside(element: Element): string {
   const isTooltip = (other: Element) =>
     (other.role === 'tooltip' || isOutOfFlow(getComputedStyle(other))) &&
@@ -63,7 +63,7 @@ function tooltipBeside(element: Element): string {
   const tooltip =
     unclobbered(element).ariaDescribedByElements?.[0] ?? (beside && isTooltip(beside) ? beside : undefined);
   const text = tooltip && tooltip.textContent.length < MAX_HIDDEN_CHARS ? contentName(tooltip, true) : '';
-  // A badge with a count lies there too.
+  // A badge with a count is placed like a tooltip, so the text must have letters.
   return /\p{L}{2}/u.test(text) && text.length <= MAX_HINT_CHARS ? text : '';
 }
 
@@ -74,7 +74,7 @@ function wrapperLabel(element: Element): string {
   return box.querySelectorAll('input,button,a').length === 1 ? (box.ariaLabel ?? '') : '';
 }
 
-/** A name from its tooltip or placeholder, or failing that from its icon or what stands around it. */
+/** A name from the element's tooltip or placeholder, or else from its icon or its surroundings. */
 export function fallbackName(element: Element, isField = false): string {
   const own = unclobbered(element);
   const fromIcon = () => {
@@ -113,25 +113,25 @@ function fileName(address: string): string {
   );
 }
 
-/** The sprite, file or class by which the icon of an element without text is drawn. */
+/** For an element without text: the sprite, file or class that draws its icon. */
 function iconOf(element: Element, hasKey = false): string {
   const own = unclobbered(element);
   const icon = own.matches('svg,img') ? element : own.querySelector('svg,img,i,[class]:empty');
   const { length } = icon ? own.textContent.trim() : '';
   if (!icon || own.localName === 'select' || length > MAX_HIDDEN_CHARS || (length > 0 && contentName(element)))
     return '';
-  // Of `svg fa fa-trash`, the compound names say which icon it is. A row of them is a library's, the same on every icon.
+  // In `svg fa fa-trash`, the hyphenated class names the icon. Three or more such are a library's, and name nothing.
   const isCompound = (name: string) => /[-_]/.test(name);
-  const isRow = [...icon.classList].filter(isCompound).length > 2;
+  const isLibrarySet = [...icon.classList].filter(isCompound).length > 2;
   return (
     icon.getAttribute('data-icon') ||
     icon.getAttribute('data-testid') ||
     fileName(icon.querySelector('use')?.href.baseVal ?? icon.getAttribute('src') ?? '') ||
-    (hasKey && isRow ? '' : asSelector(meaningfulClasses(icon).filter(isCompound)))
+    (hasKey && isLibrarySet ? '' : asSelector(meaningfulClasses(icon).filter(isCompound)))
   );
 }
 
-/** What tells apart choices that are only a picture or a colour: their value, or what they are painted with. */
+/** Tells apart choices that show only a picture or a colour, by their value or their background. */
 function choiceOf(element: Element): string {
   const own = unclobbered(element);
   if (own.matches('input[type=radio],input[type=checkbox]'))
@@ -148,7 +148,7 @@ function choiceOf(element: Element): string {
   return address ? fileName(address) : backgroundColor.startsWith('rgba') ? '' : backgroundColor;
 }
 
-/** Tells unnamed elements apart, as a developer would. */
+/** Tells unnamed elements apart as a developer would: by id, test id, name, address, icon or class. */
 export function hintFor(element: Element, isChoice = false): string {
   const own = unclobbered(element);
   const attribute = (name: string) => attributeOf(element, name);
@@ -166,16 +166,16 @@ export function hintFor(element: Element, isChoice = false): string {
   return hint.slice(0, MAX_HINT_CHARS);
 }
 
-// Which of an element's classes say what it is, and which only style it, as `shrink-0` and `md:gap-2` do.
+// The rest tells classes that say what an element is from utility classes, such as `shrink-0` and `md:gap-2`.
 
 const MAX_UTILITY_PROPERTIES = 3;
-/** A variant or a value of Tailwind's, a step of a scale, or a hash that a CSS-in-JS library made up. */
+/** A Tailwind variant or arbitrary value, a step of a scale such as `gap-2`, or a hash from a CSS-in-JS library. */
 const GENERATED_CLASS = /[:[\]/!]|^(?:group|peer)$|-\d+(?:\.\d)?$|^(?:css|sc|jsx|svelte|ng)-|^(?=.*\d)\w{5,}$/;
-/** Utilities whose names do not spell out what they declare. */
+/** Utility classes whose names abbreviate their properties, such as `mt-auto`. */
 const SHORTHAND = /^(?:-?(?:[mp][xytrblse]?|[whdz]|bg|text|size)-|rounded|hidden$|truncate$)/;
 const DRAWS_PICTURE = /(?:^|; )(?:content|(?:-webkit-)?mask[\w-]*):|url\(|: ["']/;
 
-/** The declarations of the rules that are for this class alone. */
+/** The declarations of the rules whose selector is just this class. */
 function declarationsOf(name: string): string {
   const key = `.${CSS.escape(name)}`;
   const rules = sheetsOf(document).flatMap((sheet) => rulesByKey(sheet)?.get(key) ?? []);
@@ -190,13 +190,14 @@ const isUtility = cachedPerTask((name: string): boolean => {
   if (GENERATED_CLASS.test(name)) return true;
   const properties = declarations.split(';').filter((each) => /^\s*[a-z]/.test(each));
   if (!declarations || properties.length > MAX_UTILITY_PROPERTIES) return false;
-  // `.delete { color: red }` names a thing, and `.flex { display: flex }` or `.items-center` a style.
+  // A utility repeats its declaration in its name, as `.flex { display: flex }` does, and `.delete { color: red }` does
+  // not.
   const words = name.split('-');
   if (words.length > 3) return false;
   return SHORTHAND.test(name) || words.some((word) => word.length > 2 && declarations.includes(word));
 });
 
-/** Those that tell it from other elements. Of `icon icon-trash`, the longer says all. */
+/** An element's classes without the utilities. Of `icon icon-trash`, only the longer is kept. */
 export function meaningfulClasses(element: Element): string[] {
   const names = [...unclobbered(element).classList].filter((name) => !isUtility(name));
   return names.filter((name) => !names.some((other) => other.startsWith(`${name}-`)));
@@ -204,7 +205,7 @@ export function meaningfulClasses(element: Element): string[] {
 
 const SELECTED_CLASS = /(?:^|\s)((?:(?!not-|non-)\w[\w-]*[-_])?(active|selected|checked)|current)(?=\s|$)/;
 
-/** `active` for a tab or a day that only its class marks as the chosen one. */
+/** Gives a state such as `active` for a tab or a day that only its class marks as selected. */
 export function selectedByClass(element: Element): string | undefined {
   const [, name = '', word = name] = SELECTED_CLASS.exec(unclobbered(element).getAttribute('class') ?? '') ?? [];
   return name && !/^(?:bg|text|border)-/.test(name) ? word : undefined;

@@ -37,7 +37,10 @@ export function describe(element: Element): Item {
   return control ? toItem(control) : plainItem(element);
 }
 
-/** What the element with this id is now; undefined if it is gone. `wasText` asks for the same kind of description. */
+/**
+ * Describes the element again, for comparison with what the agent was told. Undefined if it is gone. Pass `wasText` if
+ * it was described as plain text then.
+ */
 export function identify(id: number, wasText: boolean): { item: Item; shown: boolean } | undefined {
   const element = findElement(id);
   if (!element) return undefined;

@@ -1,17 +1,17 @@
-// Keys that a page shows as text. A reply may have one without its label, as when Reveal is clicked, so the worker is
-// told the value while the label is at hand.
+// Finds API keys and passwords that a page shows as text beside a label. A later reply may show the value without its
+// label, as after a click on Reveal, so the worker is told of the value as soon as it is read.
 import { kindOfName, looksRandom } from '../../../shared/secret-names.ts';
 import { closest, flatParent, isElement, selfAndAncestors, tagOf, unclobbered } from '../dom/tree.ts';
 
 const ONE_TOKEN = /^\s*[\w.~+/=-]{16,400}\s*$/;
 const MAX_LABEL_CHARS = 60;
 const MAX_UNREPORTED = 200;
-/** How far a label may be: so many elements up, and at each so many siblings back. */
+/** A label is searched for up to `LEVELS` ancestors up, and at each level up to `SIBLINGS` siblings back. */
 const [LEVELS, SIBLINGS] = [4, 8];
 
 const unreported = new Set<string>();
 
-/** Undefined for what may stand between a label and its value: a button, an icon, or a sentence of advice. */
+/** Undefined for a node that may stand between a label and its value: a button, an icon, or a sentence of advice. */
 function labelText(node: Node): string | undefined {
   if (isElement(node) ? /^(?:button|svg|script|style)$/.test(tagOf(node)) : !(node instanceof Text)) return undefined;
   const text = (isElement(node) ? unclobbered(node) : node).textContent?.trim() ?? '';

@@ -1,24 +1,30 @@
-// A page's content as a stream of text, elements and line breaks, and how that is folded into lines.
+// The reader's model of a page. Each element gives a flow (a run of text, controls and line breaks), and flows are
+// folded into the lines of a snapshot.
 import type { Item, Line, Part } from '../../../shared/page-model.ts';
 import { squeeze } from '../../../shared/text.ts';
 import { indentAfter, KEPT_NEWLINE, spacedLines, unindented } from './visible-text.ts';
 
-/** An item in the making: it gets an id only once it is sent. */
+/**
+ * An element with a role and a name: mostly a control, but also a heading or a container. It becomes an `Item`, with an
+ * id, when it is sent to the worker.
+ */
 export interface Control extends Omit<Item, 'id'> {
   element: Element;
 }
 
+/** Text, a control, or null between the cells of a row. */
 export type Piece = string | Control | null;
 
 const MAX_NUMERIC_CHARS = 24;
 const NUMERIC = /^[^\p{L}\p{N}]{0,3}\p{N}[^\p{L}]*(?:\p{L}{1,7}[^\p{L}]*){0,2}$/u;
 
+/** A line of a snapshot, with its live elements. It becomes a `Line` when it is sent to the worker. */
 export class PageLine {
   readonly depth: number;
   readonly pieces: Piece[];
   /** The element that the line stands for, or the block that holds its text. */
   readonly owner: Element;
-  /** About as long as it will be in a reply, and no longer. */
+  /** An estimate of its length in a reply, never too high. */
   readonly size: number;
   /** Its text is in the page but cannot be seen. */
   readonly transparent: boolean;
@@ -48,7 +54,7 @@ export class PageLine {
     return textOf(this.pieces);
   }
 
-  /** Text that begins with a number, such as a count, a price or a size. It means little without its label. */
+  /** A short text that begins with a number, such as a count, a price or a size. It means little without its label. */
   get isNumeric(): boolean {
     const [piece] = this.pieces;
     return (
@@ -88,7 +94,7 @@ function sizeOf(piece: Piece): number {
   return 6 + role.length + name.length + text.length + value.length + states.length;
 }
 
-/** Without secrets, which would otherwise get into names and could be searched for. */
+/** Secret values are left out, since they would otherwise get into names and could be searched for. */
 function textOf(pieces: Piece[]): string {
   const words = pieces.flatMap((piece) =>
     isControl(piece) ? [piece.name, piece.text, !piece.secret && piece.value] : piece,
@@ -106,14 +112,14 @@ function* splitLong(text: string): Generator<string> {
   }
 }
 
-/** Only the controls of a flow, each with one more state. */
+/** Keeps only the controls of a flow, and adds a state to each. */
 export function withState(flow: Flow, state: string): Control[] {
   return flow
     .flatMap((entry) => (entry instanceof PageLine ? entry.controls : isControl(entry) ? entry : []))
     .map((control) => ({ ...control, states: [control.states, state].filter(Boolean).join(' ') }));
 }
 
-/** What stands between the links of a row of them. */
+/** What pages put between links in a row, as in `Home | About`. */
 export const SEPARATORS = /[|·•]/g;
 
 /** Each run of text, and each control, becomes a line. */
@@ -135,7 +141,7 @@ export function foldIntoLines(flow: Flow, depth: number, owner: Element, transpa
       run += entry;
       continue;
     }
-    // A link may begin a line of code.
+    // A link at the start of a line of code keeps that line's indentation.
     const indent = run && (!midLine || run.includes(KEPT_NEWLINE)) ? indentAfter(run) : 0;
     endRun();
     midLine = isControl(entry);

@@ -1,4 +1,4 @@
-// Measurements of the view and of single elements, for pictures and for `inspect`.
+// Measures the viewport and single elements, for screenshots and for `inspect`.
 
 import type { Box, Item, ViewMetrics } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
@@ -15,7 +15,7 @@ const MAX_LABELS = 1000;
 
 export function viewMetrics(onDesktop = false): ViewMetrics {
   const { offsetLeft = 0, offsetTop = 0, scale = 1, width = innerWidth, height = innerHeight } = visualViewport ?? {};
-  // A picture includes the scroll bars, which the visual viewport leaves out. Zooming out makes them wider.
+  // A screenshot includes the scroll bars, which the visual viewport leaves out. Zooming out makes them wider.
   const size =
     scale === 1 && (onDesktop || innerWidth - width < 30)
       ? { width: innerWidth, height: innerHeight }

@@ -18,7 +18,7 @@ export function forgetLabels(): void {
   labelIndex = new WeakMap();
 }
 
-/** Where an id is given twice, as in two dialogs of one kind, a label belongs to the field that lies nearest. */
+/** A label's control. If its `for` names an id that is used twice, as in two dialogs of one kind, the nearer field. */
 export function controlOfLabel(label: HTMLLabelElement): HTMLElement | null {
   const { control, htmlFor } = label;
   if (!control || !htmlFor || label.parentElement?.contains(control)) return control;
@@ -62,7 +62,7 @@ function textForName(element: Element, withHidden: boolean, isTop: boolean): str
   return gap + (text || (isTop ? '' : (own.getAttribute('title') ?? ''))) + gap;
 }
 
-/** What an element's content says. */
+/** The name that an element's content gives it. */
 export function contentName(element: Element, withHidden = false): string {
   const name = squeeze(withoutInvisibleChars(textForName(element, withHidden, true)));
   // An icon's alternative text often repeats the text beside it.
@@ -82,7 +82,7 @@ function nativeName(element: Element): string {
 
 const LABELABLE = new Set(['input', 'select', 'textarea', 'button', 'meter', 'output', 'progress']);
 
-/** The name that the author gave, apart from content. `uses` hears of each other element that it came from. */
+/** The name from ARIA attributes, labels or `alt`. `onSource` is called with each other element that it came from. */
 export function givenName(element: Element, onSource?: (source: Element) => void): string {
   const textOf = (sources: readonly Element[]) => {
     const texts = sources.map((source) => {

@@ -34,7 +34,7 @@ export function notePicked(element: Element): Picked {
   return { key, label: labelOf(element), selector: selectorOf(element), url: location.href, sites };
 }
 
-/** The element itself, or after a redraw or a reload the only one that has its place and its name. */
+/** Finds the picked element. After a redraw or a reload, it finds the only one with the same selector and label. */
 export function findPicked({ key, label, selector, url }: Picked): { element: Element; isSame: boolean } | undefined {
   const kept = world.tabwirePicked?.get(key)?.deref();
   if (kept?.isConnected) return { element: kept, isSame: true };

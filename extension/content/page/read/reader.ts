@@ -1,4 +1,4 @@
-// Reads the page into lines and keeps what it read for each element, so that reading again costs only what changed.
+// Reads the page into lines. It caches the result for each element, so that reading again costs only what changed.
 
 import { roleOf } from '../dom/roles.ts';
 import { isScroller, mayScroll, scrollPosition } from '../dom/scrollers.ts';
@@ -14,11 +14,14 @@ import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine, wit
 import { forgetLabels } from './names.ts';
 import { forgetGeneratedText, isVerbatim, KEPT_NEWLINE, mayHaveGeneratedWords, shownChildren } from './visible-text.ts';
 
-/** Up to this many elements a page is cheap enough to read afresh for a snapshot, and to ask for all its CSS text. */
+/** A page with no more elements is read afresh for each snapshot, and has all its `::before` and `::after` checked. */
 const SMALL_PAGE = 3000;
-/** A changed class may restyle everything below it. In a larger subtree only visibility is checked again. */
+/**
+ * A changed class may restyle the whole subtree, which is read again if it is this small. In a larger one, only
+ * visibility is checked again.
+ */
 const SMALL_SUBTREE = 500;
-/** Reading recurses, so below this depth mere wrappers are passed through in a loop. */
+/** Reading recurses. Below this depth, mere wrappers are skipped in a loop, so that the stack cannot overflow. */
 const MAX_NESTING = 200;
 
 interface CacheEntry {
@@ -27,28 +30,28 @@ interface CacheEntry {
   children: CacheEntry[];
   /** The number of elements in its subtree. */
   count: number;
-  /** How many readings lie around it. */
+  /** Its depth in the tree of entries. `depth` is the indentation of its lines. */
   nesting: number;
   depth: number;
   inherited: number;
   flow: Flow;
   visible: boolean;
   stale: false | 'self' | 'subtree';
-  /** Each says whether something that raises no mutation has changed since. */
+  /** Checks for changes that raise no mutation, such as a field's value or a scroll position. A sweep runs them. */
   probes?: (() => boolean)[];
 }
 
 export interface ReaderHooks {
-  /** Hears of each shadow root, which an observer of the document does not see into. */
+  /** Called with each shadow root, since a MutationObserver on the document does not see into those. */
   enter?(root: ShadowRoot): void;
   listens(element: Element): boolean;
-  /** Hears that the lines are up to date, and when that work began. */
+  /** Called when the lines are up to date, with the time at which the work began. */
   finished?(began: number): void;
-  /** May put something before an element's own flow. */
+  /** May give a control to put before an element's own flow. */
   decorate?(element: Element, style: CSSStyleDeclaration): Control | undefined;
 }
 
-/** Animations and virtual lists rewrite these all the time, and nothing inside inherits them. */
+/** Animations and virtual lists rewrite these properties all the time, and children inherit none of them. */
 const GEOMETRY = /(?<=^|;)\s*(?:top|left|right|bottom|width|height|transform|translate|opacity|z-index):[^;]*;?/g;
 
 function onlyMoves({ target, attributeName, oldValue }: MutationRecord): boolean {
@@ -63,7 +66,7 @@ export class PageReader {
   readonly #hooks: ReaderHooks;
   #cache = new WeakMap<Element, CacheEntry>();
   #dependents = new WeakMap<Element, Set<Element>>();
-  /** A hover may bring these in and take them away again without a mutation. */
+  /** A hover may move these into view and out again without a mutation, so they are checked in every sweep. */
   readonly #wereBeyondScrolling = new WeakSet<Element>();
   #root: CacheEntry | undefined;
   #lines: PageLine[] = [];
@@ -78,7 +81,10 @@ export class PageReader {
     return this.#small;
   }
 
-  /** Brings the lines up to date with the mutations noted, and with `thorough` also with what raises none. */
+  /**
+   * Brings the lines up to date with the mutations so far. With `sweep`, it also walks the whole cache in search of
+   * changes that raise no mutation, such as those of a `:hover` rule or a field's value.
+   */
   lines(sweep = true): PageLine[] {
     const element = pageRoot();
     const began = performance.now();
@@ -129,7 +135,7 @@ export class PageReader {
     const { target } = record;
     const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : flatParent(target);
     if (!element) return;
-    // A moved element has other ancestors, and so perhaps another look.
+    // A moved element has new ancestors, and so may be styled differently.
     for (const node of record.addedNodes) if (isElement(node)) this.#expire(this.#cache.get(node), 'subtree');
     const restyled = record.type === 'attributes' ? !onlyMoves(record) : shadowOf(element) !== null;
     const small = (this.#cache.get(element)?.count ?? 0) <= SMALL_SUBTREE || record.attributeName === 'disabled';
@@ -138,7 +144,7 @@ export class PageReader {
 
   invalidate(element: Element, extent: 'self' | 'subtree' = 'self'): void {
     let cached: CacheEntry | undefined;
-    // Inside something hidden, only the hidden element's own reading, or a name drawn from there, can change.
+    // An element inside a hidden one has no entry. Only the hidden ancestor, or a name taken from there, can change.
     for (let outer: Element | null = element; outer && !cached; outer = flatParent(outer)) {
       cached = this.#cache.get(outer);
       if (!cached) this.#expireDependents(outer);
@@ -146,7 +152,7 @@ export class PageReader {
     this.#expire(cached, cached?.element === element ? extent : 'self');
   }
 
-  /** Its reading, unless that is left over from before an ancestor was hidden. */
+  /** The element's entry, unless that is left over from before an ancestor was hidden. */
   #current(element: Element): CacheEntry | undefined {
     const cached = this.#cache.get(element);
     let outer = cached;
@@ -169,7 +175,7 @@ export class PageReader {
     for (const dependent of dependents) this.#expire(this.#cache.get(dependent), 'self');
   }
 
-  /** Says whether the element is visible. A visible child shows that it is, and saves asking. */
+  /** Expires the entries that have changed, and returns whether the element is visible. A visible child proves that. */
   #sweep(cached: CacheEntry): boolean {
     if (cached.stale === 'subtree') return false;
     let hasVisibleChild = false;
@@ -208,7 +214,7 @@ export class PageReader {
       stale: false,
       probes: undefined,
     };
-    // Children that are kept point at this object.
+    // The object is reused, because cached children point to it as their parent.
     cached = cached ? Object.assign(cached, fresh) : fresh;
     this.#cache.set(element, cached);
     cached.flow = this.#flowOf(cached, deep, isNew);
@@ -270,7 +276,7 @@ export class PageReader {
     };
     if (hiddenAs === 'invisible') return content(cached.depth);
 
-    // Written out, since this is made for every element.
+    // The traits are copied one by one, since a spread would be slow for an object that is made for every element.
     const flow = flowOfElement({
       element,
       role,

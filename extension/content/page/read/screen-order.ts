@@ -1,8 +1,9 @@
-// Screen order. Editors, grids and virtual lists place their lines by CSS, and leave them in any order in the DOM.
+// Sorts elements into screen order. Editors, grids and virtual lists position their lines by CSS, and leave them in any
+// order in the DOM.
 import { isElement, unclobbered } from '../dom/tree.ts';
 import { isDrawn } from '../dom/visibility.ts';
 
-/** A long list is placed throughout or not at all, so a few of its children tell. */
+/** A long list positions all its children or none, so a few samples are enough. */
 const SAMPLES = 6;
 
 function isPlaced(element: Element): boolean {
@@ -27,17 +28,17 @@ function movable(children: Element[], style: CSSStyleDeclaration): Element[] {
   if (inGrid || display.endsWith('flex')) {
     const reversed = !inGrid && style.flexFlow.includes('reverse');
     if (reversed || children.some((child) => isRearranged(child, inGrid))) {
-      // These move against their siblings with every scroll.
+      // Sticky and fixed children are left in place, since they move against their siblings with every scroll.
       return children.filter((child) => !['sticky', 'fixed'].includes(getComputedStyle(child).position));
     }
   }
   const step = Math.ceil(children.length / SAMPLES);
-  // It takes two to change places, so the first need not be asked.
+  // The order can differ only if two children are positioned, so the first need not be checked.
   const sampled = children.some((child, index) => index > 0 && index % step === 0 && isPlaced(child));
   return sampled ? children.filter(isPlaced) : [];
 }
 
-/** Top to bottom, and along the line for those that stand side by side. */
+/** Top to bottom, and in reading direction for elements that stand side by side. */
 function byPosition(elements: Element[], rightToLeft: boolean): Element[] {
   const boxes = elements
     .map((element, index) => ({ element, index, box: unclobbered(element).getBoundingClientRect(), line: 0 }))
@@ -54,18 +55,18 @@ function byPosition(elements: Element[], rightToLeft: boolean): Element[] {
     .map(({ element }) => element);
 }
 
-/** A grid's own numbers hold even while its cells are still sliding into place. */
+/** Sorts by a grid's ARIA indexes, which are right even while its cells are still sliding into place. */
 function byIndex(elements: Element[], attribute: 'aria-colindex' | 'aria-rowindex'): Element[] | undefined {
   const indexOf = (element: Element) => Number(unclobbered(element).getAttribute(attribute));
   if (!elements.every(indexOf) || new Set(elements.map(indexOf)).size < elements.length) return undefined;
   return elements.toSorted((a, b) => indexOf(a) - indexOf(b));
 }
 
-/** `onPlaced` hears if the order was taken from positions, which can change without a mutation. */
+/** `onPlaced` is called if the order was taken from positions, since those can change without a mutation. */
 export function inScreenOrder<T extends Node>(nodes: T[], style: CSSStyleDeclaration, onPlaced?: () => void): T[] {
   if (nodes.length < 2) return nodes;
   const children = nodes.filter((node): node is T & Element => isElement(node));
-  // In a drawing, the DOM's order is that of the layers.
+  // In an SVG, the DOM's order is the order of the layers, and is kept.
   if (children.length < 2 || children[0] instanceof SVGGraphicsElement) return nodes;
   let sorted = byIndex(children, 'aria-colindex') ?? byIndex(children, 'aria-rowindex');
   if (!sorted) {
@@ -78,7 +79,7 @@ export function inScreenOrder<T extends Node>(nodes: T[], style: CSSStyleDeclara
   return nodes.map((node) => (moved.has(node) ? (next.next().value as Node as T) : node));
 }
 
-/** A part of a row may keep hidden cells under those that another part draws. */
+/** With pinned columns, one part of a row may hold hidden copies of the cells that another part draws. */
 export function isOwnCell(cell: Node): boolean {
   return !isElement(cell) || isDrawn(cell);
 }

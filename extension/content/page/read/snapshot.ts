@@ -32,9 +32,9 @@ export interface ListingOptions {
   boxes?: boolean;
   /** The lines come with the outline if they fit in this many characters. */
   budget: number;
-  /** Who gets it. After a whole listing, that agent's changes count from here. */
+  /** The agent that gets the snapshot. */
   agentId?: string;
-  /** The page has just been read for its changes, and need not be again. */
+  /** The page has just been read for a report of its changes, so it need not be read again. */
   justRead?: boolean;
 }
 
@@ -44,7 +44,7 @@ let listing: { lines: PageLine[]; options: ListingOptions; depth: number } = {
   depth: 0,
 };
 
-/** Text as a person would type it in search of it. */
+/** Normalizes text for searching: without invisible characters, extra spaces or letter case. */
 const searchForm = (text: string): string =>
   squeeze(withoutInvisibleChars(text).replace(/[\u200c\u200d]/g, ''))
     .normalize()
@@ -63,7 +63,7 @@ function matches(line: PageLine, query: string): boolean {
 export function findLines(lines: PageLine[], query: string, byRoleToo = false): PageLine[] {
   const whole = lines.filter((line) => (byRoleToo ? matches(line, query) : includesText(line.text, query)));
   if (whole.length > 0) return whole;
-  // Text that runs through a link lies on several lines.
+  // Text that runs through a link is spread over several lines, so the lines are also searched as one.
   const packed = (text: string) => searchForm(text).replace(SEPARATORS, '').replaceAll(' ', '');
   const texts = lines.map((line) => packed(line.text));
   const start = texts.join('').indexOf(packed(query));
@@ -131,7 +131,7 @@ export function narrowTo(element: Element, text: string): Element {
   return isElement(inner) ? narrowTo(inner, text) : element;
 }
 
-/** Gives matching text, which has no ref in a snapshot, one of its own. */
+/** Gives a ref to a line of plain text that matches a search. In a whole snapshot, text has no refs. */
 export function withTextRef(line: PageLine, query: string, sent = toLine(line)): Line {
   if (line.controls.some((control) => includesText(`${control.role} ${control.name}`, query)) || isFrameLine(line))
     return sent;
@@ -166,16 +166,16 @@ export function listedLines(indexes: number[]): Line[] {
   });
 }
 
-// Long runs of like lines are shown by their first few and a count.
+// Folding: a long run of similar lines is shown as its first few and a count.
 
 const SHOWN = 2;
 const MIN_RUN = 12;
 const MIN_TICKS = 5;
 const TICKS_PER_LINE = 100;
-/** With fewer, lines that differ in name or position are worth reading one by one. */
+/** A shorter run of lines that differ in name or position is listed in full. */
 const MIN_DISTINCT_RUN = 50;
 
-/** Stands for `count` lines. A snapshot of its owner lists them. */
+/** Stands for `count` lines that are left out. A snapshot of its owner lists them. */
 class FoldedLine extends PageLine {
   readonly count: number;
 
@@ -200,7 +200,7 @@ function* runsOf(
   if (run) yield run;
 }
 
-/** A mark with no content, such as a square of a heat map or a dot of a chart. */
+/** A shape with no content, such as a square of a heat map or a dot of a chart. */
 function isEmptyShape(line: PageLine): boolean {
   const { owner, pieces } = line;
   const control = pieces.length === 1 && line.controls[0];
@@ -219,7 +219,9 @@ function kindOf(line: PageLine): string {
 const isTick = ({ pieces, transparent }: PageLine): boolean =>
   pieces.length === 1 && typeof pieces[0] === 'string' && !transparent && /^[\p{L}\p{N}]{1,4}$/u.test(pieces[0]);
 
-/** Line numbers and the labels of an axis go on one line, where they cost half as much. Numbers among words do not. */
+/**
+ * Joins a run of very short lines, such as line numbers or the ticks of an axis, into one that costs half the tokens.
+ */
 function withTicksJoined(lines: PageLine[]): PageLine[] {
   const result: PageLine[] = [];
   for (const run of runsOf(
@@ -238,7 +240,7 @@ function withTicksJoined(lines: PageLine[]): PageLine[] {
   return result;
 }
 
-/** A run that only `scope` holds stays whole, since that is how the agent asks for it. */
+/** A run directly in `scope` is not folded, since a snapshot of that element is how the agent asks to see all of it. */
 function folded(lines: PageLine[], scope: Element | undefined, withBoxes: boolean): PageLine[] {
   const result: PageLine[] = [];
   const alike = (first: PageLine, line: PageLine) =>
@@ -255,7 +257,7 @@ function folded(lines: PageLine[], scope: Element | undefined, withBoxes: boolea
   return result;
 }
 
-// Colours and shapes, for a snapshot with `boxes`.
+// The rest describes colours and shapes, for a snapshot with `boxes`.
 
 function roundness(element: Element, { borderTopLeftRadius: radius }: CSSStyleDeclaration): string {
   if (radius === '0px') return '';
@@ -264,7 +266,9 @@ function roundness(element: Element, { borderTopLeftRadius: radius }: CSSStyleDe
   return full ? 'round' : '';
 }
 
-/** Such as `fill rgb(0, 0, 255) round`; empty if it paints nothing itself. `role` need not be said again. */
+/**
+ * Such as `fill rgb(0, 0, 255) round`; empty if it paints nothing itself. A shape's tag is added unless it is `role`.
+ */
 function paintOf(element: Element, role: string, style = getComputedStyle(element)): string {
   if (element instanceof SVGGeometryElement) {
     const paint = style.fill === 'none' ? `stroke ${style.stroke}` : `fill ${style.fill}`;
@@ -276,7 +280,7 @@ function paintOf(element: Element, role: string, style = getComputedStyle(elemen
   return paint ? `${paint} ${roundness(element, style)}`.trim() : '';
 }
 
-/** A line for an element that is only seen, not read. */
+/** A line for an SVG shape or a coloured area, which a plain snapshot leaves out. */
 function shapeOrArea(element: Element, style: CSSStyleDeclaration): Control | undefined {
   const isShape = element instanceof SVGGeometryElement;
   if (!isShape && (style.backgroundColor === NO_COLOR || isRootElement(element))) return undefined;

@@ -1,4 +1,4 @@
-// States that only an icon or a colour shows, such as the red cross before a test that failed.
+// A status that only an icon or a colour shows, such as the red cross before a test that failed.
 import { statusColorOf } from '../dom/colors.ts';
 import { unclobbered } from '../dom/tree.ts';
 import { ICON_PX, isVisible } from '../dom/visibility.ts';
@@ -8,7 +8,7 @@ import { areAlike } from './visible-text.ts';
 export const ICONS = 'svg,img,i,:is(span,div):empty';
 const MAX_ICONS = 4;
 const MIN_ICON_PX = 5;
-/** As icon sets name them. `cross`, `close` and `x` count only in a signal colour: in grey they close something. */
+/** Words from the names of icons. `cross`, `close` and `x` are not among them, since a grey one is a close button. */
 const STATUS_ICON = /(?<![a-z])(check(?=mark|\b)|error|warning|success|failed|passed)/i;
 
 export function isVisibleIcon(element: Element): boolean {
@@ -26,7 +26,7 @@ function colorOfIcon(icon: Element): string | undefined {
   return colors.map((each) => (/^(?:none|url)/.test(each) ? undefined : statusColorOf(each))).find(Boolean);
 }
 
-/** Such as `red icon` or `check icon`; empty for one that tells no state. */
+/** Such as `red icon` or `check icon`; empty for an icon that shows no status. */
 export function iconStatus(icon: Element): string {
   const names = ['class', 'data-icon', 'data-testid', 'src'].map((name) => icon.getAttribute(name)?.slice(0, 300));
   const [, word] = STATUS_ICON.exec([...names, icon.querySelector('use')?.href.baseVal].join(' ')) ?? [];
@@ -38,7 +38,7 @@ function statusColorIn({ color, backgroundColor }: CSSStyleDeclaration): string 
   return statusColorOf(backgroundColor) ?? statusColorOf(color);
 }
 
-/** The first icon in an element that tells a state. A button's says what the button does, and a subtree has its own items. */
+/** The first icon in an element that shows a status. Icons in a button or in a nested group belong to those instead. */
 export function statusIconIn(element: Element): Element | undefined {
   const own = unclobbered(element);
   if (!own.firstElementChild || !own.querySelector(ICONS)) return undefined;
@@ -48,12 +48,12 @@ export function statusIconIn(element: Element): Element | undefined {
     .find((icon) => isOwn(icon) && isVisibleIcon(icon) && iconStatus(icon));
 }
 
-/** What an item's icon says, or else a colour in which it differs from an item beside it. */
+/** The status that an item's icon shows, or else a status colour in which it differs from its neighbour. */
 export function statusOf({ element, style }: ElementContext, withIcons = true): string {
   const own = unclobbered(element);
   const icon = withIcons && statusIconIn(element);
   if (icon) return iconStatus(icon);
-  // The colour of a word, or of a block in a palette, is part of its design.
+  // The colour of a span, or of a draggable block in a palette, is only its design.
   const color =
     own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && statusColorIn(style);
   if (!color) return '';
@@ -65,7 +65,7 @@ export function statusOf({ element, style }: ElementContext, withIcons = true): 
 const isSameKind = (a: Element, b: Element): boolean =>
   areAlike(a, b) || (a.localName === b.localName && /^(?:li|tr)$/.test(a.localName));
 
-/** One of several like items, as in a list of checks. */
+/** Whether it is one of several similar items, as in a list of checks. */
 export function hasSimilarSibling(element: Element): boolean {
   const { previousElementSibling: previous, nextElementSibling: next } = unclobbered(element);
   return [previous, next].some((other) => !!other && isSameKind(other, element));

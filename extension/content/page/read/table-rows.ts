@@ -10,7 +10,7 @@ import { statusOf } from './status-icons.ts';
 
 const MAX_SPAN = 50;
 
-/** The borders that end a cell: one for each column that it spans. */
+/** The separators that end a cell: one for each column that it spans. */
 export function cellEnds(cell: Element): null[] {
   const span = cell instanceof HTMLTableCellElement ? cell.colSpan : Number(cell.ariaColSpan);
   return span > 1 ? Array<null>(Math.min(Math.floor(span), MAX_SPAN)).fill(null) : [null];
@@ -23,10 +23,10 @@ function columnsOf(row: Element | null | undefined): number {
   return count;
 }
 
-/** The columns of a row that cells of earlier rows reach down into. */
+/** The columns of this row that are taken by the `rowspan` of cells in earlier rows. */
 function spannedFromAbove(row: Element): number[] {
   const full = row instanceof HTMLTableRowElement ? columnsOf(row.parentElement?.firstElementChild) : 0;
-  // Nothing reaches into a row that has all its cells, so the count can start at the nearest.
+  // No span reaches into a row that has all its cells, so counting can start at the nearest such row.
   const above: HTMLTableRowElement[] = [];
   for (let at = row; columnsOf(at) < full; ) {
     const before = at.previousElementSibling;
@@ -44,7 +44,7 @@ function spannedFromAbove(row: Element): number[] {
   return [...reach.keys()].filter((column) => (reach[column] ?? 0) > above.length);
 }
 
-/** The first text, or link with words. A field's value would change the row's name as it is typed. */
+/** A row's name: its first text or link. Fields are passed over, since typing in one would rename the row. */
 function titleOf(lines: PageLine[]): string {
   const isTitle = ({ text, controls }: PageLine) =>
     controls[0]?.role === 'link'

@@ -9,7 +9,7 @@ const NEVER_DRAWN = new Set('script style template noscript link meta title defs
 
 export const DEV_TOOLBARS = ofDevServers('furniture').join();
 
-/** A script can be given elements and be shown: that is where Next.js keeps its overlay from React. */
+/** A `<script>` that has child elements may be shown: Next.js puts its error overlay in one, to keep it from React. */
 export function isNeverRendered(element: Element): boolean {
   return NEVER_DRAWN.has(tagOf(element)) && !(element instanceof HTMLScriptElement && element.firstElementChild);
 }
@@ -49,7 +49,7 @@ export function isVerbatim(style: CSSStyleDeclaration): boolean {
   return keepsSpaces(style) || style.fontFamily.includes('monospace') || isEditable(style);
 }
 
-/** A text node's text, with the spacing that the page shows marked to be kept. */
+/** A text node's text. The white space that the page shows is protected from collapsing (see `keepSpacing`). */
 export function shownText(node: Text, style: CSSStyleDeclaration): string {
   noteShownText(node);
   const text = withoutInvisibleChars(withoutStackNoise(node));
@@ -60,7 +60,10 @@ export function shownText(node: Text, style: CSSStyleDeclaration): string {
   return text.includes('\u00a0') && isVerbatim(style) ? keepSpacing(text, /\u00a0/g) : text;
 }
 
-/** A highlighter's span in a line of code that is a flex row, which makes a block of it. A line's number stands apart. */
+/**
+ * Whether it is a highlighter's span in a line of code that is a flex row. Such a span computes to `display: block`,
+ * but must not start a line. A line number, which has padding or is aligned right, is not one.
+ */
 export function isCodeToken(element: Element, style: CSSStyleDeclaration): boolean {
   if (tagOf(element) !== 'span' || !keepsSpaces(style) || !style.fontFamily.includes('monospace')) return false;
   if (style.padding !== '0px' || style.margin !== '0px' || /right|end/.test(style.textAlign)) return false;
@@ -68,7 +71,7 @@ export function isCodeToken(element: Element, style: CSSStyleDeclaration): boole
   return display.endsWith('flex') && flexDirection === 'row';
 }
 
-/** Of one tag and mostly the same classes: the others mark a state, such as the active line or an odd row. */
+/** Whether two elements have the same tag and mostly the same classes. The rest may mark a state, such as `odd`. */
 export function areAlike(a: Element, b: Element | null | undefined): boolean {
   if (!b || tagOf(a) !== tagOf(b)) return false;
   const [ours, theirs] = [unclobbered(a).classList, unclobbered(b).classList];
@@ -82,7 +85,8 @@ export function isBlankLine(element: Element, line: Element | undefined): boolea
   return style.display === 'block' && isVerbatim(style) && unclobbered(element).offsetHeight > 0;
 }
 
-// White space that the page shows travels as marks, so that it outlasts the tidying of all other white space.
+// White space: what the page shows of it is replaced by Unicode noncharacters while all other white space is collapsed,
+// and is restored afterwards.
 
 const MARKS: Record<string, string> = { ' ': '\uFDD3', '\u00a0': '\uFDD3', '\n': '\uFDD4', '\t': '\uFDD5' };
 const RESTORED: Record<string, string> = { '\uFDD3': ' ', '\uFDD4': '\n', '\uFDD5': '\t' };
@@ -92,7 +96,7 @@ export const KEPT_NEWLINE = '\uFDD4';
 export const INVISIBLE = '[\\u00ad\\u200b\\u200e\\u200f\\u202a-\\u202e\\u2060\\u2066-\\u2069\\ufeff]';
 const EVERY_INVISIBLE = new RegExp(INVISIBLE, 'g');
 
-/** In prose a lone no-break space only holds two words together. Several indent, also from spans of their own. */
+/** A single no-break space only holds two words together. Several in a row are indentation, and are kept. */
 const INDENTING_SPACES = /\u00a0(?= ?\u00a0)|(?<=\u00a0 ?)\u00a0|(?<=\u00a0 ?\u00a0) /g;
 
 export function withoutInvisibleChars(text: string): string {
@@ -111,7 +115,7 @@ export function unindented(run: string): string {
   return run.replace(/^[ \u00a0\uFDD3]+/, '');
 }
 
-/** How far what follows this run is indented, if it begins a line. */
+/** The indentation at the end of this run, if what follows it begins a line. */
 export function indentAfter(run: string): number {
   return /(?:^|\uFDD4)([\uFDD3\uFDD5]+)$/.exec(run.slice(-80))?.[1]?.length ?? 0;
 }
@@ -125,16 +129,16 @@ export function spacedLines(run: string): string[] {
   return lines.slice(Math.max(0, lines.findIndex(Boolean)), lines.findLastIndex(Boolean) + 1);
 }
 
-// The text that CSS draws before or after an element.
+// Generated text: what CSS draws in `::before` and `::after`.
 
-/** Asking this many elements costs about as much as reading the style sheets, which tell whom to ask. */
+/** So many elements are simply checked. Beyond that it is cheaper to learn from the style sheets which to check. */
 const UNFILTERED_CHECKS = 400;
 const MAX_SELECTORS = 300;
-/** Letters, digits or money in a string, or a function that may give them. */
+/** A `content` value with letters, digits or a currency sign. A function such as `attr()` matches too. */
 const MAY_BE_WORDS = /^(?!none$|normal$|url\().*[\p{L}\p{N}\p{Sc}]/u;
 
 let checks = 0;
-/** For the elements that may have words drawn by CSS; false if that cannot be known. */
+/** Matches the elements that may have generated words. False if the style sheets do not tell. */
 let textSelector: string | false | undefined;
 
 const textSelectorsOf = cachedPerSheet((rules) =>
@@ -148,12 +152,12 @@ export function forgetGeneratedText(): void {
 
 function buildTextSelector(): string | false {
   const selectors = sheetsOf(document).flatMap((sheet) => textSelectorsOf(sheet) ?? ':scope');
-  // These stand for an element that only their sheet knows.
+  // `:scope` and `&` have a meaning only inside their sheet.
   const isUsable = selectors.length <= MAX_SELECTORS && !selectors.some((each) => /:scope|&/.test(each));
   return isUsable && selectors.map((each) => `:is(${each})`).join();
 }
 
-/** Undefined where only asking the element would tell, which is the dearest part of reading it. */
+/** Undefined if only the element's computed styles would tell. Getting those is the slowest part of reading it. */
 export function mayHaveGeneratedWords(element: Element, hasShadow: boolean, belowHost: boolean): boolean | undefined {
   if (checks++ < UNFILTERED_CHECKS) return true;
   textSelector ??= buildTextSelector();
@@ -163,7 +167,7 @@ export function mayHaveGeneratedWords(element: Element, hasShadow: boolean, belo
   return !!textSelector && own.matches(textSelector);
 }
 
-/** Icon fonts' private characters are not text. */
+/** Private-use characters, which icon fonts use, are left out. */
 export function generatedText(element: Element, pseudo: '::before' | '::after'): string {
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
@@ -173,17 +177,17 @@ export function generatedText(element: Element, pseudo: '::before' | '::after'):
   return style.opacity === '0' ? '' : text.replace(/\p{Co}/gu, '');
 }
 
-// The stack in a dev server's error overlay, without what would mislead or bury the error.
+// Error overlays of dev servers.
 
 const HOSTS = ofDevServers('overlayHost').join();
 const IS_OVERLAY_FRAME = !!frameElement?.matches(ofDevServers('overlayFrame').join());
 const LIBRARY_FRAME = /^[ \t]*at .*node_modules[\\/].*\n?/gm;
 const FRAME_POSITION = /^(\s*at .*?)\??:\d+:\d+(\)?)$/gm;
 
-/** Any other text is given as it is. */
+/** In an overlay's stack, leaves out the frames of libraries, which bury the error. Any other text is unchanged. */
 function withoutStackNoise(node: Text): string {
   const { data } = node;
-  // Its positions are those of generated code. The console has the right ones.
+  // An overlay in a frame gives positions in generated code, so those go too. The console has the right ones.
   if (IS_OVERLAY_FRAME) return data.replace(LIBRARY_FRAME, '').replace(FRAME_POSITION, '$1$2');
   const root = data.includes('node_modules') && node.getRootNode();
   return root instanceof ShadowRoot && root.host.matches(HOSTS) ? data.replace(LIBRARY_FRAME, '') : data;
