@@ -1,10 +1,15 @@
 // The service worker: it makes the parts that keep state, and wires them.
 // Chrome wakes it only for listeners that are added before the first await.
+
+import * as featureList from './features/index.ts';
+import { handlersOf } from './server/feature.ts';
+import { corePopupHandlers } from './server/popup/server.ts';
+import { coreTools } from './tools/index.ts';
+import type { ToolHandlers } from './tools/tool.ts';
 import '../shared/no-eval.ts';
 import browser from 'webextension-polyfill';
 import { SettingsStore } from '../shared/stored-state.ts';
 import type { Access } from './access/browser-view.ts';
-import { IdentityNames } from './access/identity-names.ts';
 import { Policy } from './access/policy.ts';
 import { Remotes } from './access/remotes.ts';
 import { SiteAliases } from './access/site-aliases.ts';
@@ -14,10 +19,6 @@ import { UserScreen } from './browser/screen.ts';
 import { StoredCounter } from './browser/stored-counter.ts';
 import { TabInfos } from './browser/tab-infos.ts';
 import { Tabs } from './cdp/tabs.ts';
-import { edits } from './features/edits/edits.ts';
-import { StepLogs } from './features/export/step-log.ts';
-import { followIdentityPopups } from './features/identities/popups.ts';
-import { UserReports } from './features/reports/user-reports.ts';
 import { pausedError } from './model/errors.ts';
 import { Signal } from './model/signal.ts';
 import { followConsole } from './observe/console-events.ts';
@@ -48,11 +49,11 @@ const host = new Host();
 const [refNumbers, requestNumbers] = [new StoredCounter('refs'), new StoredCounter('requests')];
 const workspaces = new Workspaces(uiChanged);
 const remotes = new Remotes(uiChanged);
-const siteAliases = new SiteAliases(remotes, new IdentityNames(settings));
+const siteAliases = new SiteAliases(remotes);
 const policy = new Policy(settings, {
   ownerOf: (tabId) => workspaces.ownerOf(tabId)?.id,
   forwardAt: (url) => remotes.forwardAt(url),
-  isIdentityHost: (url) => !!siteAliases.identityAt(url.href),
+  isIdentityHost: (url) => !!siteAliases.identities?.at(url.href),
   noteWantedSite: (scopeId, site) => remotes.noteWantedSite(scopeId, site),
 });
 const tabs = new Tabs();
@@ -60,8 +61,9 @@ const screen = new UserScreen();
 const secrets = new KnownSecrets();
 const journals = new Journals(() => requestNumbers.next());
 const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, siteAliases };
-const [stepLogs, turns] = [new StepLogs(), new Turns()];
-const agents = new Agents({ ...access, stepLogs, turns }, uiChanged);
+const turns = new Turns();
+const features: ReturnType<(typeof featureList)[keyof typeof featureList]>[] = [];
+const agents = new Agents({ ...access, turns, features }, uiChanged);
 const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
 const worker: WorkerParts = {
   ...access,
@@ -73,12 +75,15 @@ const worker: WorkerParts = {
   remotes,
   uiChanged,
   refs: new Refs(() => refNumbers.next()),
-  reports: new UserReports(),
-  stepLogs,
   turns,
-  features: [edits],
+  features,
+  get tools() {
+    return tools;
+  },
   openedTabs: new OpenedTabs(access),
 };
+features.push(...Object.values(featureList).map((startFeature) => startFeature(worker)));
+const tools: ToolHandlers = { ...coreTools, ...handlersOf(features, 'tools') };
 const activities = new Activities(uiChanged);
 const dispatcher = new Dispatcher(worker, activities);
 const workspacePages = new WorkspacePages(worker);
@@ -93,8 +98,7 @@ function applySettings(): void {
   }
   if (!settings.enabled) {
     journals.clear();
-    worker.reports.clear();
-    worker.stepLogs.clear();
+    for (const feature of worker.features) feature.forget?.();
   }
   uiChanged.emit();
 }
@@ -107,8 +111,7 @@ async function start(): Promise<void> {
     requestNumbers.restore(),
     agents.restore(),
     workspaces.restore(),
-    siteAliases.restore(),
-    worker.reports.restore(),
+    ...worker.features.map((feature) => feature.restore?.()),
     keepSecrets(secrets),
   ]);
   await store.follow();
@@ -122,7 +125,6 @@ async function start(): Promise<void> {
 
 for (const part of [tabs, journals, screen, workspaces, siteAliases, recorder]) part.follow();
 followReleases(worker);
-followIdentityPopups(worker);
 store.onChange(() => recorder.applySettings());
 tabs.added.listen((tab) => {
   const journal = journals.of(tab.id);
@@ -151,7 +153,8 @@ uiChanged.listen(() => workspacePages.updateWatchedFolders());
 const started = start();
 const reconnect = () => void started.then(() => hostPort.follow());
 const togglePause = () => (store.isNewer ? undefined : store.save({ paused: !settings.paused }));
-new UiServer(worker, activities).serve(started, reconnect);
+const popupHandlers = { ...corePopupHandlers(worker, reconnect), ...handlersOf(features, 'popup') };
+new UiServer(worker, activities).serve(started, popupHandlers);
 
 addEventListener('error', ({ error }) => host.logIfFault(error, 'an event'));
 addEventListener('unhandledrejection', ({ reason }) => host.logIfFault(reason, 'an event'));

@@ -7,9 +7,9 @@ import { ROOT, scratch } from '../support/processes.ts';
 
 const WORKER = 'extension/background';
 const TOP_DOWN = [
+  'features',
   'server',
   'tools',
-  'features',
   'actions',
   'page',
   'access',
@@ -45,13 +45,38 @@ test('an import that goes up fails, also of a type and from a subfolder, and one
   for (const [index, from] of TOP_DOWN.entries()) {
     for (const [other, to] of TOP_DOWN.entries()) {
       for (const [folder, up] of Object.entries({ [from]: '..', [`${from}/inner`]: '../..' })) {
+        // Nothing is above the features, and their rules have a test of their own.
+        if (from === 'features') continue;
         const name = `${WORKER}/${folder}/to-${to}.ts`;
         files[name] = `import type { A } from '${up}/${to}/a.ts';\nexport type B = A;\n`;
-        if (other < index && from !== 'features') upward.push(name);
+        if (other < index) upward.push(name);
       }
     }
   }
   expect(faulted(files)).toEqual(upward.sort());
+});
+
+test('a feature imports its own files and the core, but no other feature, and main.ts imports only their list', () => {
+  const imports = {
+    'features/a/own.ts': './b.ts',
+    'features/a/core.ts': '../../server/worker.ts',
+    'features/a/inner/own.ts': '../b.ts',
+    'features/a/inner/core.ts': '../../../tools/tool.ts',
+    'features/index.ts': './a/feature.ts',
+  };
+  const wrong = {
+    'features/a/other.ts': '../b/c.ts',
+    'features/a/list.ts': '../index.ts',
+    'features/a/roundabout.ts': '../../features/b/c.ts',
+    'features/a/inner/other.ts': '../../b/c.ts',
+    'main.ts': './features/a/feature.ts',
+  };
+  const files = Object.entries({ ...imports, ...wrong }).map(([name, path]) => [
+    `${WORKER}/${name}`,
+    `import type { A } from '${path}';\nexport type B = A;\n`,
+  ]);
+  const expected = Object.keys(wrong).map((name) => `${WORKER}/${name}`);
+  expect(faulted(Object.fromEntries(files))).toEqual(expected.sort());
 });
 
 test('a cycle within a layer fails, also through types', () => {

@@ -50,7 +50,7 @@ function clickSaying(text) {
       requests: { listed: [{ ...request, ...explained }], others: 0, pageUrl: SITE },
       problems: { listed: [message], others: 0 },
       open: [],
-      hits: [],
+      journalSections: [],
       page: { kind: 'changes', frames: [changes] },
       dialog: { type: 'prompt', message: text, defaultText: text, site: SITE },
     },

@@ -1,7 +1,9 @@
 // The browser as one agent may see it: its tabs, and the addresses that it may open.
+
 import browser from 'webextension-polyfill';
 import { parseUrl } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
+import { TabwireError } from '../../../protocol/errors.ts';
 import { type AgentInfo, ALL_TABS, type Scope } from '../../../protocol/wire.ts';
 import { quote } from '../../shared/text.ts';
 import { openTabFor } from '../browser/new-tab.ts';
@@ -14,7 +16,7 @@ import { addressOf, type TabInfo, type TabSummary } from '../model/tab-info.ts';
 import type { Journals } from '../observe/journals.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
 import type { Policy } from './policy.ts';
-import type { Identity, SiteAliases } from './site-aliases.ts';
+import type { Identities, Identity, SiteAliases } from './site-aliases.ts';
 import { TabView } from './tab-view.ts';
 import type { Workspaces } from './workspaces.ts';
 
@@ -61,17 +63,18 @@ export class BrowserView {
     this.#access.policy.mustReachAsIdentity(this.#scope, url);
   }
 
-  /** A remote's identities lie under its forwards' names, where the user has nothing. */
-  async claimIdentity(wanted: string): Promise<string> {
-    return this.#scope.kind === 'remote' ? wanted : this.#access.siteAliases.names.claim(wanted);
+  get identities(): Identities {
+    const { identities } = this.#access.siteAliases;
+    if (!identities) throw new TabwireError('This build of Tabwire has no identities. Leave identity out.');
+    return identities;
   }
 
   identityAt(url: URL): Identity | undefined {
-    return this.#access.siteAliases.identityAt(url.href);
+    return this.#access.siteAliases.identities?.at(url.href);
   }
 
   identityOf(tab: TabInfo): Identity | undefined {
-    return this.#access.siteAliases.identityIn(tab.id, addressOf(tab));
+    return this.#access.siteAliases.identities?.inTab(tab.id, addressOf(tab));
   }
 
   /** The user may hand any agent what one with all tabs could see. */
@@ -126,7 +129,7 @@ export class BrowserView {
       this.#access.tabs.of(opened.id).openedByAgent = true;
       return opened;
     };
-    const tab = await (identity ? this.#access.siteAliases.openIn(identity, open) : open());
+    const tab = await (identity ? this.identities.openIn(identity, open) : open());
     if (this.#scope.kind !== 'all') await within(GROUPING_MS, workspaces.give(tab.id, this.#scope));
     return tab;
   }
@@ -161,7 +164,6 @@ export class BrowserView {
     const tab = tabs.of(info.id);
     return new TabView({
       tab,
-      tabs,
       info,
       agent: this.#agent,
       signal,

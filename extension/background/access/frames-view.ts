@@ -8,7 +8,6 @@ import type { Context, Frame } from '../cdp/frames.ts';
 import { isPdfViewer, siteOf } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import type { Tabs } from '../cdp/tabs.ts';
 import { PageGone } from '../model/errors.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import { addressOf } from '../model/tab-info.ts';
@@ -19,7 +18,6 @@ import type { SiteAliases } from './site-aliases.ts';
 
 export interface ViewParts {
   tab: Tab;
-  tabs: Tabs;
   info: TabInfo;
   agent: AgentInfo;
   signal: AbortSignal;

@@ -13,7 +13,6 @@ import { UserInput } from '../cdp/user-input.ts';
 import { Detached } from '../model/errors.ts';
 import type { Act } from '../model/step.ts';
 import type { SubViewParts } from './frames-view.ts';
-import { userIsAtWork } from './user-activity.ts';
 
 const USER_PAUSE_MS = 700;
 
@@ -126,11 +125,6 @@ export class InputView {
 
   onUserInput(listener: () => void): () => void {
     return this.#parts.view.use(UserInput).noticed.listen(listener);
-  }
-
-  /** Here, or in a tab that a pause of this one would hold up. */
-  userIsAtWork(): Promise<boolean> {
-    return userIsAtWork(this.#parts.tab, this.#parts.tabs);
   }
 
   /** Input while the user is typing would move the focus, and their next keys would go to the wrong field. */

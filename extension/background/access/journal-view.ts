@@ -1,14 +1,16 @@
 // A tab's journal as one agent may read it.
+
 import { parseUrl } from '../../../protocol/address.ts';
 import type { AgentInfo, Scope } from '../../../protocol/wire.ts';
+import type { Phrase } from '../../shared/phrase.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
+import type { JournalSpan } from '../model/console.ts';
 import { isMessage } from '../model/console.ts';
 import type { Body, RequestContents, RequestStatus, SeenRequest } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
-import type { Hit } from '../model/values.ts';
 import { requestBody, responseBody, responseBytes } from '../observe/bodies.ts';
-import type { ConsoleEntry } from '../observe/console.ts';
+import type { ConsoleEntry, NewEntry } from '../observe/console.ts';
 import { senderOf } from '../observe/console-events.ts';
 import { failedRequests, pageMessages } from '../observe/current-page.ts';
 import type { Journal } from '../observe/journal.ts';
@@ -83,15 +85,11 @@ export class JournalView {
     return this.#journal.mark();
   }
 
-  markTold(): void {
-    this.#journal.told.set(this.#agent, this.mark());
-  }
-
-  /** True once for each agent in this tab, for advice that need not come again. */
-  isFirstMention(advice: 'locals'): boolean {
-    const given = this.#journal.advised.get(this.#agent) ?? new Set();
-    this.#journal.advised.set(this.#agent, given);
-    return !given.has(advice) && !!given.add(advice);
+  /** Returns the mark. */
+  markTold(): number {
+    const mark = this.mark();
+    this.#journal.told.set(this.#agent, mark);
+    return mark;
   }
 
   setInAction(inAction: boolean): void {
@@ -123,24 +121,26 @@ export class JournalView {
     return { messages, failed: failed.flatMap((request) => this.#seen(request) ?? []) };
   }
 
-  /** Those of logpoints. */
-  hits(since: number): Hit[] {
-    const entries = this.#journal.console.hits.entries.filter(({ sequence }) => sequence > since);
-    return this.#readable(entries).flatMap(({ hit }) => hit ?? []);
+  featureEntries({ since, until }: JournalSpan): ConsoleEntry[] {
+    const { entries } = this.#journal.console.fromFeatures;
+    return this.#readable(entries.filter(({ sequence }) => sequence > since && sequence <= until));
   }
 
-  addHit(hit: Hit, session: Session, contextId: number): void {
+  /** Adds a line to the console, as if the page or worker with this context had logged it. */
+  addFeatureEntry(featureLine: Phrase, session: Session, contextId: number): NewEntry {
     const { frames } = this.#tab;
     const sender = senderOf(frames, session, frames.byContext(session, contextId));
-    this.#journal.console.add({
-      kind: 'logpoint',
+    const entry: NewEntry = {
+      kind: 'feature',
       level: 'info',
       time: Date.now(),
       text: '',
       stack: [],
-      hit,
+      featureLine,
       ...sender,
-    });
+    };
+    this.#journal.console.add(entry);
+    return entry;
   }
 
   /** For this agent alone: the popup and other agents read the same journal. */

@@ -41,8 +41,8 @@ export class Policy {
   }
 
   /** An identity's name is one more for the same server, so it is blocked with any of the others. */
-  #blocks(url: URL, isIdentitys: boolean): boolean {
-    const names = isIdentitys ? [url, ...LOOPBACK_NAMES.map((name) => withHostname(url, name))] : [url];
+  #blocks(url: URL, isIdentityHost: boolean): boolean {
+    const names = isIdentityHost ? [url, ...LOOPBACK_NAMES.map((name) => withHostname(url, name))] : [url];
     return this.#settings.blockedSites.some((rule) => names.some((each) => isBlockedBy(rule, each)));
   }
 

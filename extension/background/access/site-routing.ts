@@ -1,12 +1,10 @@
-// Switches the rerouting of requests on for as long as a driven tab is in an identity or shows a forward.
-import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
-import { own, type Phrase, say } from '../../shared/phrase.ts';
+import type { Phrase } from '../../shared/phrase.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { inIdentity, type SiteAlias } from '../model/site-aliases.ts';
+import type { SiteAlias } from '../model/site-aliases.ts';
 import type { NetworkJournal } from '../observe/network.ts';
 import { Rerouter } from './rerouter.ts';
 import type { SiteAliases } from './site-aliases.ts';
@@ -53,12 +51,7 @@ export class SiteRouting implements TabPlugin {
   }
 
   describe(): Phrase {
-    const address = this.#tab.frames.top?.url ?? '';
-    const { identity } = this.#parts?.sites.identityIn(this.#tab.id, address) ?? {};
-    const url = parseUrl(address);
-    if (!identity) return undefined;
-    const isElsewhere = url && isWebUrl(url) && !inIdentity(identity, url);
-    return say`identity ${own(identity)}${isElsewhere && ", but on this site the cookies are the user's own"}`;
+    return this.#parts?.sites.identities?.describe(this.#tab.id, this.#tab.frames.top?.url ?? '');
   }
 
   end(agentId?: string): Promise<unknown> | undefined {

@@ -1,5 +1,6 @@
 // One or more steps in a tab, from the first input to their report: it marks the moment, waits for what was
 // caused and gathers what that was.
+
 import { type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
@@ -13,6 +14,7 @@ import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import { beginTracking, endTracking, resumeTracking, Tracker } from '../page/tracker.ts';
 import { errorPhrase } from '../render/reply.ts';
+import type { JournalSections } from './report.ts';
 import { gatherReport, LongTasks, type Show } from './report.ts';
 import { type Limits, settle, unfinished, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
@@ -176,7 +178,7 @@ export class Action {
   }
 
   /** Everything that was caused since the first step. */
-  async report(show: Show | undefined, budget: number): Promise<Report> {
+  async report(show: Show | undefined, budget: number, sectionsFor: JournalSections): Promise<Report> {
     await this.finishWaiting();
     const effects = await this.effects.gather();
     const wait = this.#wait;
@@ -184,7 +186,13 @@ export class Action {
     const shown = this.#page === 'whole' ? 'page' : show;
     const look = { show: isUnseen ? 'nothing' : shown, budget, actedOn: this.#target, swept: wait.swept } as const;
     const since = { mark: this.#mark, waitMark: this.#start.mark };
-    const report = await gatherReport(this.pages, since, { effects, wait, brief: show === 'nothing' }, look);
+    const report = await gatherReport(
+      this.pages,
+      since,
+      { effects, wait, brief: show === 'nothing' },
+      look,
+      sectionsFor,
+    );
     return { ...report, longTaskMs: this.#longTasks.longestMs };
   }
 

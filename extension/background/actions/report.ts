@@ -1,8 +1,10 @@
 // Gathers what an action has caused: from the journals first, and from the page with the room that is left.
 
+import type { Phrase } from '../../shared/phrase.ts';
 import type { OpenWork } from '../../shared/waiting/facts.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { DialogOpen } from '../cdp/dialogs.ts';
+import type { JournalSpan } from '../model/console.ts';
 import type { PageReport } from '../model/elements.ts';
 import { PageGone } from '../model/errors.ts';
 import type { SeenRequest } from '../model/request.ts';
@@ -17,6 +19,9 @@ import { measure } from '../render/write.ts';
 import type { WaitResult } from './settle.ts';
 
 export type Show = 'changes' | 'page' | 'nothing';
+
+/** Asks the features what they have to say about a span of the journal. */
+export type JournalSections = (span: JournalSpan) => Phrase[];
 
 interface Look extends ChangeOptions {
   show: Show | undefined;
@@ -81,6 +86,7 @@ export async function gatherReport(
   { mark, waitMark }: Since,
   { effects, wait, brief }: { effects: Report['effects']; wait: WaitResult; brief: boolean },
   look: Look,
+  sectionsFor: JournalSections,
 ): Promise<Report> {
   const { view } = pages;
   const { journal } = view;
@@ -89,15 +95,15 @@ export async function gatherReport(
   // Those of an earlier action that its reply has told the outcome of are not listed again.
   const sent = all.filter(({ sequence, answerMark = Infinity }) => Math.max(sequence, answerMark) > mark);
   const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
-  const hits = journal.hits(mark);
-  journal.markTold();
+  const until = journal.markTold();
   const [requests, problems] = await Promise.all([
     reportRequests(view, sent, view.hasPage ? view.top.url : '', brief),
     problemsSince(view, mark, 'in a report', LISTED_PROBLEMS),
     ...view.plugins.map((plugin) => plugin.beforeReport?.()),
   ]);
   const open = { open: namedWork(wait.open, all), isUnfinished: wait.ending === 'unfinished' };
-  const report = { effects, updates, requests, problems, hits, ...open };
+  const journalSections = sectionsFor({ since: mark, until, isNews: false, problems });
+  const report = { effects, updates, requests, problems, journalSections, ...open };
   const page = await lookAtPage(pages, { ...look, budget: look.budget - measure(...reportSections(report)) });
   return { ...report, page, dialog: view.dialog };
 }

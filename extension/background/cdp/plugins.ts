@@ -1,6 +1,5 @@
 // One lifecycle for whatever stays on a tab between calls.
 import type { Phrase } from '../../shared/phrase.ts';
-import type { Locals } from '../model/values.ts';
 import type { Connection } from './connection.ts';
 import type { Protocol, Session } from './session.ts';
 
@@ -29,8 +28,8 @@ export interface TabPlugin {
   apply?(session: Session): void;
   /** What every reply about the tab says of it. A plugin with something to say keeps an idle tab attached. */
   describe?(): Phrase;
-  /** What the agent loses if it ends. */
-  setUpBy?(agentId: string): 'mocks' | 'emulation' | 'logpoints' | false;
+  /** The kind of thing that the agent loses if it ends, such as `mocks`. */
+  setUpBy?(agentId: string): string | false;
   /** Undoes what this agent set up. Without an agent, it leaves the tab as it was before any came. */
   end?(agentId?: string): Promise<unknown> | undefined;
   beforeStep?(): Promise<unknown> | undefined;
@@ -41,8 +40,8 @@ export interface TabPlugin {
   beforeReport?(): Promise<unknown>;
   /** The last step has been reported. */
   afterAction?(): void;
-  /** Gives a way to the error's locals, for when it is shown. */
-  explainError?(error: ReportedError): (() => Promise<Locals | undefined>) | undefined;
+  /** Returns a function that works out a line to put under the error, for when it is shown. */
+  explainError?(error: ReportedError): (() => Promise<Phrase>) | undefined;
 }
 
 export type PluginKind<Owner, Plugin extends TabPlugin> = new (owner: Owner) => Plugin;

@@ -7,7 +7,6 @@ import type { PageReport } from './elements.ts';
 import type { RequestReport } from './request.ts';
 import type { Report, Step, Update } from './step.ts';
 import type { TabSummary } from './tab-info.ts';
-import type { Hit } from './values.ts';
 
 /** Each section starts at the left edge, and the rest of it is indented. */
 export interface Answer extends Omit<Reply, 'text'> {
@@ -43,7 +42,8 @@ export interface News {
   hasLateChanges?: boolean;
   requests?: RequestReport;
   problems: Problems;
-  hits?: Hit[];
+  /** What features have to say about the journal. */
+  journalSections?: Phrase[];
   /** The agent's tab was this popup, which has closed. */
   backFrom?: number;
   userMovedTo?: number | 'another tab';

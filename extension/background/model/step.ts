@@ -11,7 +11,6 @@ import type { SeenDialog } from './dialog.ts';
 import type { PageReport, ShownItem, ShownLine } from './elements.ts';
 import type { RequestId, RequestReport } from './request.ts';
 import type { TabSummary } from './tab-info.ts';
-import type { Hit } from './values.ts';
 
 export interface StepTarget extends ShownItem {
   place?: SpecTarget;
@@ -137,7 +136,8 @@ export interface Report {
   updates: Update[];
   requests: RequestReport;
   problems: Problems;
-  hits: Hit[];
+  /** What features have to say about the journal. */
+  journalSections: Phrase[];
   /** What the last step caused that has not ended, and whether its outcome is still to come. */
   open: NamedWork[];
   isUnfinished?: boolean;

@@ -81,7 +81,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
     if (entry.level === 'error' || entry.level === 'warning') {
       const report = { text: full.text, objects, isUncaught: entry.kind === 'uncaught', session, contextId };
-      full.readLocals = plugins.running.find((plugin) => plugin.explainError)?.explainError?.(report);
+      full.readNote = plugins.running.find((plugin) => plugin.explainError)?.explainError?.(report);
     }
     if (objects.some(isPartial)) makeExpandable(full, objects, session, write);
     if (add(full)) expandEarly(full);

@@ -1,8 +1,8 @@
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
 import { gist } from '../../shared/gist.ts';
+import type { Phrase } from '../../shared/phrase.ts';
 import { type ConsoleMessage, isMessage } from '../model/console.ts';
 import { Ring } from '../model/ring.ts';
-import type { Locals } from '../model/values.ts';
 
 const SEARCHED_CHARS = 50_000;
 
@@ -12,8 +12,8 @@ export interface ConsoleEntry extends ConsoleMessage {
   expand?: () => Promise<void>;
   /** The recorder left something out, so the same text need not be the same message. */
   partial?: boolean;
-  /** Those of the function that threw the error that it reports. */
-  readLocals?: () => Promise<Locals | undefined>;
+  /** Works out its `note`, once it is to be shown. */
+  readNote?: () => Promise<Phrase>;
 }
 
 export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
@@ -33,7 +33,7 @@ function repeats(last: ConsoleEntry, entry: NewEntry): boolean {
     last.text === entry.text &&
     last.about === entry.about &&
     !entry.rejectedCookie &&
-    !entry.hit &&
+    !entry.featureLine &&
     last.level === entry.level &&
     last.kind === entry.kind &&
     samePlace &&
@@ -47,8 +47,8 @@ export class ConsoleJournal {
   readonly ring = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
   /** Errors and warnings again, so that a flood of logs cannot push them out of an action's report. */
   readonly problems = new Ring<ConsoleEntry>(50);
-  /** Likewise those of logpoints. */
-  readonly hits = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
+  /** Likewise the entries that features add. */
+  readonly fromFeatures = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
   /** The page that the tab shows, by when it and the one before it came. It has a `url` if it was followed from its start. */
   page: { mark: number; since: number; earlierSince: number; url?: string } = { mark: 0, since: 0, earlierSince: 0 };
   /** What that page has logged or thrown. */
@@ -73,14 +73,14 @@ export class ConsoleJournal {
       Object.assign(last, {
         count: last.count + 1,
         sequence: entry.sequence,
-        readLocals: entry.readLocals,
-        locals: undefined,
+        readNote: entry.readNote,
+        note: undefined,
       });
       return;
     }
     this.ring.add(entry, index);
     if (entry.level === 'error' || entry.level === 'warning') this.problems.add(entry);
-    if (entry.hit) this.hits.add(entry);
+    if (entry.featureLine) this.fromFeatures.add(entry);
   }
 
   beginPage(since: number, url?: string): void {
@@ -91,7 +91,7 @@ export class ConsoleJournal {
   clear(): void {
     this.ring.clear();
     this.problems.clear();
-    this.hits.clear();
+    this.fromFeatures.clear();
     this.counts = { error: 0, warning: 0, info: 0, debug: 0 };
     this.clearedAt = Date.now();
   }

@@ -21,8 +21,6 @@ export class Journal {
   readonly updates = new Ring<Update>(20);
   /** By agent, the mark up to which it has been told. */
   readonly told = new WeakMap<object, number>();
-  /** By agent, the advice that it has had. */
-  readonly advised = new WeakMap<object, Set<string>>();
   /** By agent, what it has cleared from its own view of the console. */
   readonly cleared = new WeakMap<object, Cleared>();
   /** When the debugger last attached and detached. In between, it sees all that the recorder does. */

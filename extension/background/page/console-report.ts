@@ -1,31 +1,31 @@
 // Gets console entries ready to be shown: their objects read, and their positions traced to source files.
-import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
+
 import { ignore, within } from '../../../protocol/async.ts';
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
+import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { LocatedMessage, Problems } from '../model/console.ts';
-import { appPlace, parseStack } from '../model/stack.ts';
-import type { Locals } from '../model/values.ts';
+import { parseStack } from '../model/stack.ts';
 import type { ConsoleEntry } from '../observe/console.ts';
 import { MAPPING_MS, type PositionMapper, positionMapper } from './sources/map-positions.ts';
 
 const EXPAND_MS = 1000;
 const STACK_IN_TEXT = /((?:\n +at .*)+)/;
 
-/** They are worked out once, since the script's text goes with its page. */
-async function localsOf(view: TabView, entry: ConsoleEntry): Promise<Locals | undefined> {
-  const { readLocals } = entry;
-  if (!readLocals || view.dialog || view.loading.fetching) return entry.locals;
-  const locals = await within(2 * MAPPING_MS, readLocals().catch(ignore));
-  if (locals && entry.readLocals === readLocals) Object.assign(entry, { locals, readLocals: undefined });
-  return locals;
+/** It is worked out once, since the script's text goes with its page. */
+async function noteOf(view: TabView, entry: ConsoleEntry): Promise<Phrase> {
+  const { readNote } = entry;
+  if (!readNote || view.dialog || view.loading.fetching) return entry.note;
+  const note = await within(2 * MAPPING_MS, readNote().catch(ignore));
+  if (note && entry.readNote === readNote) Object.assign(entry, { note, readNote: undefined });
+  return note;
 }
 
 export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Promise<LocatedMessage[]> {
   if (!view.dialog) await within(EXPAND_MS, Promise.all(entries.map((entry) => entry.expand?.())));
   const positions = entries.toReversed().flatMap((entry) => [...parseStack(entry.text), ...entry.stack]);
   const locate = await positionMapper(view, positions);
-  const all = await Promise.all(entries.map((entry) => localsOf(view, entry)));
+  const all = await Promise.all(entries.map((entry) => noteOf(view, entry)));
   return entries.map((entry, at) => {
     const isOutdated = entry.time < view.journal.editedAt;
     const place: PositionMapper = (position) => locate({ ...position, isOutdated });
@@ -33,8 +33,8 @@ export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Pr
       .split(STACK_IN_TEXT)
       .map((part, index) => (index % 2 ? parseStack(part).map(place) : part));
     // A framework may report one error twice.
-    const locals = JSON.stringify(all[at]) === JSON.stringify(all[at - 1]) ? undefined : all[at];
-    return { ...entry, locals, parts, loggedFrom: entry.stack.map(place) };
+    const note = JSON.stringify(all[at]) === JSON.stringify(all[at - 1]) ? undefined : all[at];
+    return { ...entry, note, parts, loggedFrom: entry.stack.map(place) };
   });
 }
 
@@ -45,17 +45,6 @@ const WORTH_TELLING = {
   'in a report': ({ kind }: ConsoleEntry) => kind !== 'request',
   'as news': ({ kind, level }: ConsoleEntry) => kind !== 'request' && level === 'error',
 };
-
-/** An error with a stack that passes through the code of an app on this machine. */
-function isThrownByLocalApp({ kind, level, parts, loggedFrom, sites, from }: LocatedMessage): boolean {
-  // The user's other tabs share these, so they are never paused.
-  if (from === 'service worker' || from === 'shared worker') return false;
-  const stack = [
-    ...parts.filter((part) => typeof part !== 'string').flat(),
-    ...(kind === 'uncaught' ? loggedFrom : []),
-  ];
-  return level === 'error' && !!appPlace(stack) && isLocalHost(parseUrl(sites[0] ?? '')?.hostname ?? '');
-}
 
 /** The errors and warnings that came after a mark: a few of them, errors first, each once. */
 export async function problemsSince(
@@ -71,13 +60,11 @@ export async function problemsSince(
   const groups = Map.groupBy(problems, ({ text, about, expand, sequence }) => (expand ? sequence : `${text} ${about}`));
   const distinct = [...groups.values()].flatMap(([first, ...same]) => {
     if (!first || same.length === 0) return first ?? [];
-    const withLocals = [first, ...same].find(({ readLocals }) => readLocals) ?? first;
-    return { ...withLocals, count: same.reduce((sum, { count }) => sum + count, first.count) };
+    const withNote = [first, ...same].find(({ readNote }) => readNote) ?? first;
+    return { ...withNote, count: same.reduce((sum, { count }) => sum + count, first.count) };
   });
   const chosen = distinct.toSorted((a, b) => Number(b.level === 'error') - Number(a.level === 'error')).slice(0, max);
   const inOrder = distinct.filter((entry) => chosen.includes(entry));
   const listed = await locateMessages(view, inOrder);
-  const thrown = listed.find(isThrownByLocalApp);
-  if (thrown && view.journal.isFirstMention('locals')) thrown.locals ??= { unread: 'not asked for' };
   return { listed, others: distinct.length - chosen.length };
 }

@@ -6,7 +6,6 @@ import { appPlace, bestPlace } from '../model/stack.ts';
 import { originOf } from '../model/tab-info.ts';
 import { cookieFault } from './requests.ts';
 import { placePhrase, stackLines } from './stack.ts';
-import { hitPhrase, localsPhrase } from './values.ts';
 
 const BRIEF = { max: 500, counting: true, gist: true };
 
@@ -19,7 +18,7 @@ function readerOf({ kind, sites, stack }: LocatedMessage): string {
 
 /** All but its level. A `brief` one has no stacks. */
 export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
-  const { kind, level, parts, loggedFrom, count, from, about, rejectedCookie, sites, locals } = message;
+  const { kind, level, parts, loggedFrom, count, from, about, rejectedCookie, sites, note } = message;
   const [head, ...rest] = parts;
   const logged = (text: string) => bare(text, { form: kind === 'browser' ? 'prose' : 'data', ...(brief && BRIEF) });
   // An error's own stack says more than the place where it was logged.
@@ -41,12 +40,12 @@ export function messagePhrase(message: LocatedMessage, brief: boolean): Phrase {
     : stacks.flatMap((part) =>
         typeof part === 'string' ? logged(part) : stackLines(part).map((line) => say`\n${line}`),
       );
-  return fromSite(readerOf(message), joined('', first, ...more, locals && say`\n${localsPhrase(locals)}`));
+  return fromSite(readerOf(message), joined('', first, ...more, note && say`\n${note}`));
 }
 
 export function consoleLine(message: LocatedMessage, brief: boolean): Phrase {
-  const { kind, level, text, hit, sites } = message;
-  if (hit) return fromSite(originOf(sites[0] ?? ''), say`logpoint ${hitPhrase(hit)}`);
+  const { kind, level, text, featureLine, sites } = message;
+  if (featureLine) return fromSite(originOf(sites[0] ?? ''), featureLine);
   if (kind === 'navigation') return say`-- loaded ${address(text, { site: originOf(text) })}`;
   return kind === 'click' ? say`-- the user clicked ${bare(text)}` : say`${level} ${messagePhrase(message, brief)}`;
 }

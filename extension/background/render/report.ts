@@ -7,7 +7,6 @@ import { dialogInTheWay, dialogRaised } from './dialog.ts';
 import { pageSection, tabLine } from './page.ts';
 import { lostMessageLine, refusedNameLine } from './refused-name.ts';
 import { localNetworkLine, reportedRequests } from './requests.ts';
-import { hitLines } from './values.ts';
 
 const ASKED_FOR = {
   geolocation: 'permission to use the location',
@@ -101,14 +100,14 @@ export function updateLines(updates: Update[]): Phrase[] {
 }
 
 export function reportSections(report: Report): Phrase[] {
-  const { effects, updates, requests, problems, hits, longTaskMs, page, dialog } = report;
+  const { effects, updates, requests, problems, journalSections, longTaskMs, page, dialog } = report;
   return [
     ...effects.map(effectLine),
     ...updateLines(updates),
     block(say`requests:`, reportedRequests(requests)),
     requests.refusedName && refusedNameLine(requests.refusedName),
     requests.localNetworkHold && localNetworkLine(requests.localNetworkHold),
-    block(say`logpoints:`, hitLines(hits)),
+    ...journalSections,
     block(say`console:`, problemLines(problems)),
     lostMessageLine(problems),
     !!longTaskMs && say`long task: ${longTaskMs} ms; profile says why`,
@@ -125,7 +124,7 @@ export function newsSections(news: News): Phrase[] {
     hasLateChanges,
     requests,
     problems,
-    hits = [],
+    journalSections = [],
     userMovedTo: to,
     backFrom,
     page,
@@ -143,7 +142,7 @@ export function newsSections(news: News): Phrase[] {
     block(say`since your last call:`, [back, ...happened, late, moved]),
     lostMessageLine(problems),
     isBuilding && say`the dev server is still building, so the page may not have the last edit yet`,
-    block(say`logpoints, since your last call:`, hitLines(hits)),
+    ...journalSections,
     ...(news.findings ?? []),
     page && pageSection(page),
     dialog && dialogInTheWay(dialog),

@@ -8,25 +8,24 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { Masks } from '../secrets/masks.ts';
 import type { TabSelection } from './tab-selection.ts';
 
-const kindSchema = z.enum(['mocks', 'emulation', 'logpoints', 'identity', 'masks', 'passwords', 'steps']);
-const NAMES: Record<z.infer<typeof kindSchema>, string> = {
+/** The kinds of thing that an agent can set up in the core, as a reply names them when they are lost. */
+const CORE_NAMES: Record<string, string> = {
   mocks: 'your mocks',
   emulation: 'your emulation',
-  logpoints: 'your logpoints',
-  identity: 'the identity (localhost now goes as the user)',
   masks: 'your masks (they can no longer be typed)',
   passwords: 'the typed passwords (one that a page prints is no longer masked)',
-  steps: 'your steps for export_test',
 };
 
 /** It is stored on disk, so it names only the kind of thing. Those without a tab guard no input. */
-export const setUpSchema = z.object({ kind: kindSchema, tabId: z.int().optional() });
+export const setUpSchema = z.object({ kind: z.string(), tabId: z.int().optional() });
 export type SetUp = z.infer<typeof setUpSchema>;
 
 /** The worker, as far as an agent's state lies in it. */
 export interface Surroundings {
   /** What is in force for the agent now, in a tab or apart from any. */
-  inForce(tabId: number | undefined, agent: AgentInfo): SetUp['kind'][];
+  inForce(tabId: number | undefined, agent: AgentInfo): string[];
+  /** For a kind that belongs to a feature. */
+  nameOf(kind: string): string | undefined;
   /** A call has the tab, and may be changing what is set up there. */
   isBusy(tabId: number): boolean;
   /** `expected` has changed. */
@@ -35,11 +34,11 @@ export interface Surroundings {
 
 const keyOf = ({ kind, tabId }: SetUp): string => `${kind} ${tabId}`;
 
-function lossPhrase(losses: SetUp[]): Phrase {
+function lossPhrase(losses: SetUp[], nameOf: (kind: string) => string | undefined): Phrase {
   const named = Array.from(
     Map.groupBy(losses, ({ tabId }) => tabId),
     ([tabId, here]) =>
-      say`${tabId !== undefined && say`in tab ${tabId} `}${own(here.map(({ kind }) => NAMES[kind]).join(', '))}`,
+      say`${tabId !== undefined && say`in tab ${tabId} `}${own(here.map(({ kind }) => nameOf(kind)).join(', '))}`,
   );
   return say`lost, as after a pause or a restart: ${joined('; ', ...named)}`;
 }
@@ -67,7 +66,7 @@ export class AgentState {
     this.selection = parts.selection;
     this.#agent = agent;
     this.#around = around;
-    for (const setUp of parts.stored) this.#expected.set(keyOf(setUp), setUp);
+    for (const setUp of parts.stored) if (this.#nameOf(setUp.kind)) this.#expected.set(keyOf(setUp), setUp);
   }
 
   /** What a later worker must find in force, or else name. */
@@ -95,7 +94,7 @@ export class AgentState {
     for (const loss of missed) this.#lost.delete(keyOf(loss));
     this.#around.changed();
     throw new SetUpLost(
-      say`${lossPhrase(missed)}. So nothing was done. Set up again what you need, then repeat this call.`,
+      say`${lossPhrase(missed, this.#nameOf)}. So nothing was done. Set up again what you need, then repeat this call.`,
     );
   }
 
@@ -118,7 +117,7 @@ export class AgentState {
       if (loss.tabId === undefined) this.#lost.delete(keyOf(loss));
     }
     if (untold.length > 0) this.#around.changed();
-    return untold.length > 0 && lossPhrase(untold);
+    return untold.length > 0 && lossPhrase(untold, this.#nameOf);
   }
 
   /** An agent knows that what it set up in a tab ends with it. */
@@ -127,7 +126,9 @@ export class AgentState {
       for (const [key, setUp] of known) if (setUp.tabId === tabId) known.delete(key);
   }
 
-  #inForce(tabId: number | undefined): SetUp['kind'][] {
+  readonly #nameOf = (kind: string): string | undefined => CORE_NAMES[kind] ?? this.#around.nameOf(kind);
+
+  #inForce(tabId: number | undefined): string[] {
     const kinds = this.#around.inForce(tabId, this.#agent);
     return tabId === undefined && this.masks.anyGiven ? ['masks', ...kinds] : kinds;
   }

@@ -1,4 +1,5 @@
 // The connected agents, and the state of each, which outlasts its connection.
+
 import QuickLRU from 'quick-lru';
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
@@ -8,12 +9,12 @@ import { writeStoredState } from '../../shared/stored-state.ts';
 import { type Access, BrowserView } from '../access/browser-view.ts';
 import { SessionCopy } from '../browser/session-copy.ts';
 import { StoredCounter } from '../browser/stored-counter.ts';
-import type { StepLogs } from '../features/export/step-log.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import { Masks } from '../secrets/masks.ts';
 import type { Caller } from '../tools/tool.ts';
 import { AgentState, type SetUp, type Surroundings, setUpSchema } from './agent-state.ts';
+import type { Feature } from './feature.ts';
 import { type TabChoice, TabSelection } from './tab-selection.ts';
 import type { Turns } from './turns.ts';
 
@@ -79,11 +80,22 @@ export class Agent implements Caller {
     return this.scope.kind === 'all' ? (this.folder ?? this.approvedFolder) : undefined;
   }
 
+  /**
+   * The name under which the popup offers it to the user. A workspace's agents share one. An agent with all tabs has
+   * one of its own, which the next run of its client in that folder takes over.
+   */
+  get inboxId(): string {
+    if (this.scope.kind !== 'all') return this.scope.id;
+    return `all:${this.folder ? JSON.stringify([this.name, this.folder]) : this.id}`;
+  }
+
   /** The tab that it is working in or last worked in, unless that has closed or left its reach. */
   busyTab(): Promise<TabInfo | undefined> {
     return this.browser.tab([...this.activities].at(-1)?.tabId() ?? this.lastTab);
   }
 }
+
+type AgentsParts = Access & { turns: Turns; features: Feature[] };
 
 export class Agents {
   readonly left = new Signal<[agentId: string]>();
@@ -96,11 +108,11 @@ export class Agents {
   readonly #setUp = new QuickLRU<string, SetUp[]>({ maxSize: REMEMBERED_AGENTS });
   /** One for all agents, since a conversation may outlast its agent's id. */
   readonly #maskNumbers = new StoredCounter('masks');
-  readonly #parts: Access & { stepLogs: StepLogs; turns: Turns };
+  readonly #parts: AgentsParts;
   readonly #uiChanged: Signal;
   #isChanged = false;
 
-  constructor(parts: Access & { stepLogs: StepLogs; turns: Turns }, uiChanged: Signal) {
+  constructor(parts: AgentsParts, uiChanged: Signal) {
     this.#parts = parts;
     this.#uiChanged = uiChanged;
     parts.tabs.removed.listen((tabId) => {
@@ -158,7 +170,7 @@ export class Agents {
   }
 
   #stateFor(info: AgentInfo): AgentState {
-    const { policy, secrets, turns } = this.#parts;
+    const { policy, secrets, turns, features } = this.#parts;
     const unknown = info.returning ? { lost: true, unaware: true } : {};
     const selection = new TabSelection(this.#choices.get(info.id) ?? unknown, (choice) => {
       this.#choices.set(info.id, choice);
@@ -171,6 +183,7 @@ export class Agents {
     );
     const around: Surroundings = {
       inForce: (tabId, agent) => this.#inForce(tabId, agent),
+      nameOf: (kind) => features.find(({ setUp }) => setUp?.kind === kind)?.setUp?.name,
       isBusy: (tabId) => !!turns.holder(tabId),
       changed: () => {
         this.#setUp.set(info.id, state.stored);
@@ -181,18 +194,13 @@ export class Agents {
     return state;
   }
 
-  #inForce(tabId: number | undefined, agent: AgentInfo): SetUp['kind'][] {
-    const { tabs, siteAliases, stepLogs, secrets, policy } = this.#parts;
-    const kinds: (SetUp['kind'] | false | undefined)[] =
+  #inForce(tabId: number | undefined, agent: AgentInfo): string[] {
+    const { tabs, secrets, policy, features } = this.#parts;
+    const inCore =
       tabId === undefined
-        ? [
-            secrets.passwordSites.some((site) => policy.reaches(agent.scope, site)) && 'passwords',
-            stepLogs.of(agent).entries.length > 0 && 'steps',
-          ]
-        : [
-            ...(tabs.existing(tabId)?.plugins.running.map((plugin) => plugin.setUpBy?.(agent.id)) ?? []),
-            siteAliases.identityIn(tabId, '') && 'identity',
-          ];
-    return kinds.filter((kind) => !!kind);
+        ? [secrets.passwordSites.some((site) => policy.reaches(agent.scope, site)) && 'passwords']
+        : (tabs.existing(tabId)?.plugins.running.map((plugin) => plugin.setUpBy?.(agent.id)) ?? []);
+    const inFeatures = features.map(({ setUp }) => setUp?.isInForce?.(agent, tabId) && setUp.kind);
+    return [...inCore, ...inFeatures].filter((kind) => typeof kind === 'string');
   }
 }

@@ -1,11 +1,10 @@
 // What one call holds in one tab: its view, its turn and its action.
+
 import { ignore } from '../../../protocol/async.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Action, type Perform } from '../actions/action.ts';
 import type { Show } from '../actions/report.ts';
-import type { CallFeature, Finding } from '../features/call-feature.ts';
-import { StepRecorder } from '../features/export/step-recorder.ts';
 import type { PageReport } from '../model/elements.ts';
 import { unknownTab } from '../model/errors.ts';
 import type { News, Result } from '../model/result.ts';
@@ -16,8 +15,8 @@ import { Pages } from '../page/pages.ts';
 import { loadIfUnloaded } from '../page/recovery.ts';
 import { saysNothingChanged } from '../render/page.ts';
 import { newsSections } from '../render/report.ts';
-import { Emulation } from '../tools/emulate.ts';
-import { Mocks } from '../tools/mocks.ts';
+import type { FeatureNote } from '../tools/hooks.ts';
+import { AllHooks } from '../tools/hooks.ts';
 import type { Call, TabCall } from '../tools/tool.ts';
 import type { Agent } from './agents.ts';
 import { hasLateChanges, newsFor } from './news.ts';
@@ -45,7 +44,7 @@ export class CallInTab implements TabCall {
   readonly call: WholeCall;
   readonly view: TabView;
   readonly pages: Pages;
-  readonly steps: StepRecorder;
+  readonly hooks: AllHooks;
   /** Set by a script for its next step. */
   stopWaiting: (() => boolean) | undefined;
   #action: Action | undefined;
@@ -56,14 +55,12 @@ export class CallInTab implements TabCall {
   #changeWasTold = false;
 
   constructor(call: WholeCall, info: TabInfo) {
-    const { refs, secrets } = call.services;
+    const { refs, secrets, features } = call.services;
     this.call = call;
     this.view = call.browser.view(info, call.signal);
     this.pages = new Pages(this.view, { refs, secrets, logIfFault: (error) => call.logIfFault(error) });
-    this.steps = new StepRecorder(this.pages, call.browser, call.services.stepLogs, () => ({
-      mocks: this.view.find(Mocks)?.all.filter(({ owner }) => owner === call.agent.id) ?? [],
-      conditions: this.view.find(Emulation)?.conditions ?? {},
-    }));
+    const hooks = features.flatMap((feature) => feature.hooksFor?.(this) ?? []);
+    this.hooks = new AllHooks(hooks, this.pages.logAndIgnore);
   }
 
   async takeTurn(): Promise<void> {
@@ -82,7 +79,7 @@ export class CallInTab implements TabCall {
       turns.end(view.id, turn);
     };
     view.beginTurn();
-    for (const feature of call.services.features) feature.beforeCall(this.pages);
+    this.hooks.afterTakingTurn();
     // After waiting in the queue, the tab may no longer be the agent's.
     const info = waited ? await call.browser.tab(view.id) : view.info;
     if (!info) throw unknownTab(view.id);
@@ -94,13 +91,11 @@ export class CallInTab implements TabCall {
   }
 
   release(): void {
-    this.steps.stop();
     this.#action?.end();
     this.#release?.();
     this.#action = undefined;
     this.#release = undefined;
-    const { turns, features } = this.call.services;
-    if (!turns.holder(this.view.id)) for (const feature of features) feature.whenIdle(this.pages);
+    this.hooks.afterRelease(!this.call.services.turns.holder(this.view.id));
   }
 
   async interruptIfStuck(reason: Error): Promise<void> {
@@ -138,11 +133,14 @@ export class CallInTab implements TabCall {
     const { view, call } = this;
     // What comes after a batch's first step is in its report.
     if (this.#action) return;
-    const news = { ...(await newsFor(call.agent, view)), dialog: also.dialog ? view.dialog : undefined };
+    const news = {
+      ...(await newsFor(call.agent, view, this.hooks.journalSections)),
+      dialog: also.dialog ? view.dialog : undefined,
+    };
     if (also.page !== undefined && news.updates.length === 0) news.hasLateChanges = await hasLateChanges(this.pages);
     // A call that only reads the journal takes no turn, and so must not look while another one acts.
     const mayLook = also.dialog ? view.attached && !call.services.turns.holder(view.id) : also.page !== undefined;
-    if (mayLook) news.findings = await this.#findings((feature) => feature.news(this.pages));
+    if (mayLook) news.findings = this.#sectionsOf(await this.hooks.news());
     call.news.push(news);
     this.#wasUpdated ||= news.updates.length > 0 || !!news.hasLateChanges;
     if (also.page && (news.hasLateChanges || news.updates.some(({ kind }) => kind !== 'load')))
@@ -155,9 +153,10 @@ export class CallInTab implements TabCall {
     this.#action ??= new Action(this.pages, call.browser);
     const action = this.#action;
     const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch, stopWaiting: this.stopWaiting };
-    const step = await this.steps.step(action, () => action.step(perform, options));
+    await this.hooks.beforeStep(action);
+    const step = await action.step(perform, options);
     this.#changeWasTold &&= step.act?.kind === 'wait';
-    const findings = await this.#findings((feature) => feature.afterStep(this.pages, step));
+    const findings = this.#sectionsOf(await this.hooks.afterStep(step));
     step.warnings = [...(step.warnings ?? []), ...findings];
     call.spend(findings);
     const opener = view.state === 'closed' ? await this.#returnToOpener() : undefined;
@@ -171,8 +170,8 @@ export class CallInTab implements TabCall {
 
   /** Undefined if the call has performed no step here. */
   async report(show: Show | undefined): Promise<Report | undefined> {
-    const report = await this.#action?.report(show, this.call.budget);
-    if (report) this.steps.afterReport(report);
+    const report = await this.#action?.report(show, this.call.budget, this.hooks.journalSections);
+    if (report) this.hooks.afterReport(report);
     return report && { ...report, page: this.#unlessUntrue(report.page) };
   }
 
@@ -185,12 +184,9 @@ export class CallInTab implements TabCall {
     else selection.set(opener ? { current: opener.id } : { lost: true });
   }
 
-  async #findings(ask: (feature: CallFeature) => Promise<Finding | undefined>): Promise<Phrase[]> {
-    const found = await Promise.all(
-      this.call.services.features.map((each) => ask(each).catch(this.pages.logAndIgnore)),
-    );
-    this.#changeWasTold ||= found.some((finding) => finding?.isChange);
-    return found.flatMap((finding) => finding?.section ?? []);
+  #sectionsOf(notes: FeatureNote[]): Phrase[] {
+    this.#changeWasTold ||= notes.some(({ isChange }) => isChange);
+    return notes.map(({ section }) => section);
   }
 
   /** A page whose lines are the same has still changed, if it looks different. */
@@ -208,7 +204,7 @@ export class CallInTab implements TabCall {
       await opener.takeTurn();
       await opener.preparePage();
       opener.#action ??= new Action(opener.pages, call.browser);
-      opener.steps.adoptLastStep();
+      opener.hooks.afterPopupClosed();
       await opener.#action.waitForMissedWork();
       return opener;
     } catch (error) {

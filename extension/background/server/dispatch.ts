@@ -56,7 +56,7 @@ export class Dispatcher {
       controller.abort(new TabwireError('The call was stopped after ten minutes. Do less in one call.'));
     const timer = setTimeout(tooLong, CALL_MS);
     this.#running.add(controller);
-    const activity = this.#activities.begin(agent, name, () => call.about?.view.info);
+    const activity = this.#activities.begin(agent, name, this.#worker.tools[name], () => call.about?.view.info);
     const call: RunningCall = new RunningCall(this.#worker, {
       agent,
       tool: name,
@@ -101,8 +101,9 @@ export class Dispatcher {
 
   /** They wait for a reply that the agent will get and can act on. */
   #notices({ agent, signal }: RunningCall): Phrase[] {
-    const { settings, reports } = this.#worker;
-    return settings.paused || signal.aborted ? [] : [agent.state.tell(), ...reports.tell(agent)];
+    const { settings, features } = this.#worker;
+    if (settings.paused || signal.aborted) return [];
+    return [agent.state.tell(), ...features.flatMap((feature) => feature.notices?.(agent) ?? [])];
   }
 
   async #reply(call: RunningCall, result: Result, notes: Phrase[], maxChars: number): Promise<Reply> {

@@ -1,5 +1,7 @@
 // What happened in a tab since the agent's last call there.
+
 import type { TabView } from '../access/tab-view.ts';
+import type { JournalSections } from '../actions/report.ts';
 import type { News } from '../model/result.ts';
 import { problemsSince } from '../page/console-report.ts';
 import type { Pages } from '../page/pages.ts';
@@ -31,16 +33,16 @@ export async function hasLateChanges(pages: Pages): Promise<boolean> {
   return !!answers?.some(({ hasProgressed }) => hasProgressed);
 }
 
-export async function newsFor(agent: Agent, view: TabView): Promise<News> {
-  const told = view.journal.told ?? Number.POSITIVE_INFINITY;
+export async function newsFor(agent: Agent, view: TabView, sectionsFor: JournalSections): Promise<News> {
+  const since = view.journal.told ?? Number.POSITIVE_INFINITY;
   // What comes from here on is in an action's report, or else is news for the next call.
-  view.journal.markTold();
-  return {
-    updates: view.journal.updates(told),
+  const until = view.journal.markTold();
+  const news = {
+    updates: view.journal.updates(since),
     isBuilding: view.journal.isBuildOverdue,
-    hits: view.journal.hits(told),
-    requests: await requestsAsNews(view, told),
-    problems: await problemsSince(view, told, 'as news', LISTED_ERRORS),
+    requests: await requestsAsNews(view, since),
+    problems: await problemsSince(view, since, 'as news', LISTED_ERRORS),
     userMovedTo: await userMovedTo(agent, view.id),
   };
+  return { ...news, journalSections: sectionsFor({ since, until, isNews: true, problems: news.problems }) };
 }

@@ -1,9 +1,10 @@
 // Runs one tool, for a call of its own or as a step of a batch: the tab is chosen and got ready, then its handler runs.
+
 import { type StepName, type ToolArgs, tools } from '../../../protocol/tools.ts';
 import type { Perform } from '../actions/action.ts';
 import { NoTab, PageGone, pausedError } from '../model/errors.ts';
 import type { Result } from '../model/result.ts';
-import { handlers } from '../tools/index.ts';
+import type { StepHandlers } from '../tools/tool.ts';
 import { actionTool, type TabTool, type Tool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab, type TabWish } from './choose-tab.ts';
@@ -32,8 +33,13 @@ async function onPage<Name extends StepName>(
   }
 }
 
-export function tabWish<Name extends StepName>(name: Name, args: ToolArgs<Name>): TabWish {
-  const tool: Tool<Name> = handlers[name];
+function handlerOf<Name extends StepName>({ services }: RunningCall, name: Name): Tool<Name> {
+  const handlers: StepHandlers = services.tools;
+  return handlers[name];
+}
+
+export function tabWish<Name extends StepName>(call: RunningCall, name: Name, args: ToolArgs<Name>): TabWish {
+  const tool = handlerOf(call, name);
   if (tool.needs === 'browser') return { use: 'changes' };
   const { kind, actsWith } = tools[name];
   const reads = kind === 'read' && !(actsWith && Reflect.get(args, actsWith));
@@ -54,10 +60,10 @@ export async function runTool<Name extends StepName>(
 ): Promise<Result> {
   if (call.services.settings.paused) throw pausedError();
   call.signal.throwIfAborted();
-  const tool: Tool<Name> = handlers[name];
+  const tool = handlerOf(call, name);
   if (tool.needs === 'browser') return tool.run(call, args);
   const inNewTab = tool.inNewTab?.(args);
-  const wish = tabWish(name, args);
+  const wish = tabWish(call, name, args);
   call.choiceBefore = call.selection.choice;
   const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
     if (error instanceof NoTab && inNewTab) return inNewTab;
@@ -70,7 +76,7 @@ export async function runTool<Name extends StepName>(
   const use = useOf(name, wish);
   if (tool.needs === 'page') await tab.takeTurn();
   await call.checkSetUp(tab, use === 'sends input');
-  if (use !== 'looks') await tab.steps.beforeChange();
+  if (use !== 'looks') await tab.hooks.beforeChange();
   if (tool.needs === 'journal') await tab.prepareJournal();
   const result = await (tool.needs === 'page' ? onPage(tab, tool, args, wish.use === 'reads') : tool.run(tab, args));
   call.agent.state.note(tab.view.id, use === 'sets up');

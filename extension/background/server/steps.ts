@@ -1,6 +1,6 @@
 // Several steps in one call, as a list or as a script, for `batch`, `script` and the tools that build on them.
 // They have a current tab of their own, and keep each tab's turn until the call ends.
-import { ignore } from '../../../protocol/async.ts';
+
 import { TabwireError } from '../../../protocol/errors.ts';
 import { SCRIPT_MESSAGE_CHARS, SCRIPT_MS } from '../../../protocol/limits.ts';
 import { parseToolArgs } from '../../../protocol/tool-input.ts';
@@ -19,17 +19,15 @@ import { type Answer, type BatchResult, isFailure, type Result, type ScriptOutco
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { scriptSections, VALUE_CHARS } from '../render/script.ts';
-import { stepsHandlers } from '../tools/index.ts';
 import { openBlankTab } from '../tools/navigate.ts';
 import { type OutputFile, outputFile } from '../tools/output-file.ts';
-import type { StepHooks, Steps, StepsTool } from '../tools/tool.ts';
+import type { StepHooks, Steps, StepsHandlers, StepsTool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab, type TabWish } from './choose-tab.ts';
 import { runTool, tabWish } from './run-tool.ts';
 import type { RunningCall } from './running-call.ts';
 import { RunningScript } from './script/running-script.ts';
 import { TabSelection } from './tab-selection.ts';
-import { TRACING } from './turns.ts';
 
 interface PlannedStep {
   name: StepName;
@@ -59,13 +57,6 @@ abstract class RunningSteps implements Steps {
 
   abstract firstTab(): Promise<CallInTab>;
   abstract run(hooks?: StepHooks): Promise<Result>;
-
-  async takeTracingTurn(): Promise<() => void> {
-    const { call } = this;
-    const turn = { owner: call, signal: call.signal, interrupt: ignore };
-    await call.services.turns.take(TRACING, turn);
-    return () => call.services.turns.end(TRACING, turn);
-  }
 
   /** Undefined where the steps would open a tab. */
   protected async takeTab(wish: TabWish): Promise<CallInTab | undefined> {
@@ -124,7 +115,7 @@ class ListedSteps extends RunningSteps {
 
   async firstTab(): Promise<CallInTab> {
     const [{ name, args }] = this.#planned as [PlannedStep];
-    const tab = name === 'open_tab' ? undefined : await this.takeTab(tabWish(name, args));
+    const tab = name === 'open_tab' ? undefined : await this.takeTab(tabWish(this.call, name, args));
     await tab?.preparePage();
     if (tab) return tab;
     const opening = args as ToolArgs<'open_tab'>;
@@ -231,7 +222,8 @@ export async function runStepsTool<Name extends StepsToolName>(
   const first = tabId === undefined ? agents.choice : { current: tabId };
   call.selection = new TabSelection(first);
   call.inBatch = true;
-  const tool: StepsTool<Name> = stepsHandlers[name];
+  const handlers: StepsHandlers = call.services.tools;
+  const tool: StepsTool<Name> = handlers[name];
   return tool.run(steps, args).finally(() => {
     if (call.selection.choice !== first) agents.set(call.selection.choice);
   });

@@ -51,7 +51,7 @@ async function close(tab: TabCall, answers: boolean): Promise<Phrase> {
   if (view.dialog) return say`not closed yet; ${dialogRaised(view.dialog)}`;
   if (view.state !== 'closed')
     throw new TabwireError('The tab did not close; it may be asking the user something. Ask them to look at it.');
-  tab.steps.otherStep({ kind: 'close' });
+  tab.hooks.afterOtherStep({ kind: 'close' });
   await tab.leave();
   return say`closed tab ${info.id}`;
 }

@@ -51,7 +51,7 @@ async function unanswered(view: TabView): Promise<TabwireError> {
 export const evaluate: Tool<'evaluate'> = {
   doing: 'running a script',
   needs: 'page',
-  async run({ call, view, pages, steps }, { expression: code, ref }) {
+  async run({ call, view, pages, hooks }, { expression: code, ref }) {
     refuseMasks(code, 'expression');
     const body = asFunctionBody(code, ref ? 'el' : '');
     const target = await findTarget(pages, { ref });
@@ -60,7 +60,7 @@ export const evaluate: Tool<'evaluate'> = {
     const findSecrets = () => page?.call('findSecrets').catch(pages.logAndIgnore);
     if (!page?.document.secretsEvent) await findSecrets();
     const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
-    await steps.beforeLeaving();
+    await hooks.beforeLeaving();
     await view.input.beginActing();
     if (target) {
       const objectId = await target.page.mainHandle(target.id);
@@ -73,7 +73,7 @@ export const evaluate: Tool<'evaluate'> = {
 return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}) })()`;
     const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, timeout: LOOP_MS };
     view.signal.throwIfAborted();
-    steps.otherStep({ kind: 'code', method: 'evaluate' });
+    hooks.afterOtherStep({ kind: 'code', method: 'evaluate' });
     const running = session.send('Runtime.evaluate', params);
     const outcome = await view
       .askUnless(running, () => false, EVALUATE_MS)

@@ -1,9 +1,3 @@
-import type { StepName, StepsToolName } from '../../../protocol/tools.ts';
-import { exportTest } from '../features/export/export-test.ts';
-import { logpoints } from '../features/logpoints/logpoints-tool.ts';
-import { profile } from '../features/profile/profile-tool.ts';
-import { readReport } from '../features/reports/read-report.ts';
-import { record } from '../features/video/record.ts';
 import { audit } from './audit.ts';
 import { batch } from './batch.ts';
 import { closeTab } from './close-tab.ts';
@@ -26,19 +20,15 @@ import { scroll } from './scroll.ts';
 import { selectOption } from './select-option.ts';
 import { storage } from './storage.ts';
 import { activateTab, listTabs } from './tabs.ts';
-import type { StepsTool, Tool } from './tool.ts';
+import type { ToolHandlers } from './tool.ts';
 import { type } from './type.ts';
 import { uploadFile } from './upload-file.ts';
 import { waitFor } from './wait-for.ts';
 
-export const stepsHandlers: { [Name in StepsToolName]: StepsTool<Name> } = {
+/** Features bring the others. */
+export const coreTools = {
   batch,
-  profile,
-  record,
   script,
-};
-
-export const handlers: { [Name in StepName]: Tool<Name> } = {
   list_tabs: listTabs,
   open_tab: openTab,
   activate_tab: activateTab,
@@ -61,14 +51,11 @@ export const handlers: { [Name in StepName]: Tool<Name> } = {
   console_logs: consoleLogs,
   network,
   inspect,
-  logpoints,
   emulate,
   mock_requests: mockRequests,
   storage,
   audit,
-  export_test: exportTest,
-  read_report: readReport,
   create_forward: createForward,
   list_forwards: listForwards,
   stop_forward: stopForward,
-};
+} satisfies Partial<ToolHandlers>;

@@ -120,7 +120,7 @@ async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   const { view, pages } = tab;
   if (!answers) await goBlank(view);
   await pages.ready();
-  if (answers) await tab.steps.beforeLeaving();
+  if (answers) await tab.hooks.beforeLeaving();
   await holdIfReloading(view);
   await tab.gatherNews();
 }

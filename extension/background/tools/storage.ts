@@ -1,17 +1,18 @@
 // storage: a site's cookies and stored data, enough to try a first visit or a session that has ended.
+
 import { isLocalHost, isUnderHost } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { ToolArgs } from '../../../protocol/tools.ts';
 import { address, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { SiteData } from '../access/site-data.ts';
-import type { StepRecorder } from '../features/export/step-recorder.ts';
 import { PageGone } from '../model/errors.ts';
 import { NO_STORAGE, type SiteStorage, type StoredKind } from '../model/storage.ts';
 import type { Page } from '../page/page.ts';
 import { changeWebStorage, readWebStorage } from '../page/web-storage.ts';
 import { KIND_NAMES, storedCounts, storedSections } from '../render/storage.ts';
 import { refuseMasks } from './given-masks.ts';
+import type { AllHooks } from './hooks.ts';
 import type { Tool } from './tool.ts';
 
 /** Far more than a list shows of a value, so that a secret which the cut runs through is still known for one. */
@@ -25,7 +26,7 @@ type Args = ToolArgs<'storage'>;
 interface Site {
   data: SiteData;
   page: Page | undefined;
-  steps: StepRecorder;
+  hooks: AllHooks;
   /** The host name of its identity or forward. Any other site's data is the user's own. */
   apartUnder: string | undefined;
 }
@@ -69,7 +70,7 @@ async function set(site: Site, args: Args): Promise<Phrase[]> {
   const kind = kindOf(before, args);
   if (kind === 'cookie') await setCookie(site, before, name, value);
   else await changeWebStorage(pageOf(site), kind, name, value);
-  site.steps.otherStep({ kind: 'storage', area: kind, name, value });
+  site.hooks.afterOtherStep({ kind: 'storage', area: kind, name, value });
   const after = await readStored(site, { kind, name });
   if (after[kind].length === 0)
     throw new Refusal(say`${quoted(name)} was not kept: Chrome or the page has dropped it. Check the site's settings.`);
@@ -85,7 +86,7 @@ async function remove(site: Site, args: Args): Promise<Phrase[]> {
   const kind = kindOf(stored, args);
   if (kind === 'cookie') await site.data.deleteCookies(stored.cookie);
   else await changeWebStorage(pageOf(site), kind, name);
-  site.steps.otherStep({ kind: 'storage', area: kind, name });
+  site.hooks.afterOtherStep({ kind: 'storage', area: kind, name });
   return [say`deleted ${quoted(name)} from ${own(KIND_NAMES[kind])}`, kind === 'cookie' && everyPort(site)];
 }
 
@@ -135,7 +136,7 @@ async function clear(site: Site, args: Args): Promise<Phrase[]> {
   if (!kind) await data.clearStoredData();
   for (const area of ['local', 'session'] as const)
     if (kind ? kind === area : page) await changeWebStorage(pageOf(site), area);
-  site.steps.otherStep({ kind: 'storage', area: kind });
+  site.hooks.afterOtherStep({ kind: 'storage', area: kind });
   const again = storedCounts(await readStored(site, { kind }, 0));
   return [
     say`cleared ${address(data.url.origin)}: ${storedCounts(before) || (page ? 'nothing was stored' : 'no cookies')}`,
@@ -160,14 +161,14 @@ async function list(site: Site, args: Args, budget: number): Promise<Phrase[]> {
 export const storage: Tool<'storage'> = {
   doing: "working on the site's storage",
   needs: 'page',
-  async run({ call, view, pages, steps }, args) {
+  async run({ call, view, pages, hooks }, args) {
     const { action = 'list', value } = args;
     if (value && action !== 'set') throw new TabwireError('A value goes with action "set". Nothing was changed.');
     const [data, ownName] = [view.siteData, view.siteAlias?.hostname];
     // An identity's tab can also show other sites, which are the user's.
     const apartUnder = ownName && isUnderHost(data.url.hostname, ownName) ? ownName : undefined;
-    const site = { data, page: view.top.failed ? undefined : await pages.of(), steps, apartUnder };
-    if (action !== 'list') await steps.beforeLeaving();
+    const site = { data, page: view.top.failed ? undefined : await pages.of(), hooks, apartUnder };
+    if (action !== 'list') await hooks.beforeLeaving();
     // Both must be of one document, which was judged with the address.
     if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();
     const sections = await { list, set, delete: remove, clear }[action](site, args, call.budget);

@@ -1,5 +1,5 @@
 // What a tool's handler is given, and the kinds of tool.
-import type { ToolArgs, ToolKind, ToolName } from '../../../protocol/tools.ts';
+import type { StepName, StepsToolName, ToolArgs, ToolKind, ToolName } from '../../../protocol/tools.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/clipboard.ts';
 import type { Settings } from '../../shared/settings.ts';
@@ -10,8 +10,6 @@ import type { Action, Perform, Performed } from '../actions/action.ts';
 import { withCopying } from '../actions/copying.ts';
 import type { Show } from '../actions/report.ts';
 import type { Host } from '../browser/host.ts';
-import type { StepRecorder } from '../features/export/step-recorder.ts';
-import type { UserReports } from '../features/reports/user-reports.ts';
 import type { Answer, Result } from '../model/result.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import type { Recorder } from '../observe/recorder.ts';
@@ -19,9 +17,12 @@ import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import type { Mask } from '../render/write.ts';
 import type { Masks } from '../secrets/masks.ts';
+import type { AllHooks } from './hooks.ts';
 
 export interface Caller extends AgentInfo {
   readonly masks: Masks;
+  /** The name under which the popup offers it to the user. */
+  readonly inboxId: string;
   clipboard?: Clipboard;
   /** The user's active tab when the agent last called. */
   sawActive?: number;
@@ -38,7 +39,6 @@ export interface Services {
   host: Host;
   settings: Settings;
   recorder: Recorder;
-  reports: UserReports;
   remotes: Remotes;
 }
 
@@ -64,7 +64,7 @@ export interface TabCall {
   readonly call: Call;
   readonly view: TabView;
   readonly pages: Pages;
-  readonly steps: StepRecorder;
+  readonly hooks: AllHooks;
   /** Waits for the calls before it. The tab is then this call's until it ends. */
   takeTurn(): Promise<void>;
   /** Lets other calls at the tab again, unless this one is a step of a batch. */
@@ -79,7 +79,7 @@ export interface TabCall {
   leave(): Promise<void>;
 }
 
-interface Described {
+export interface Described {
   /** For the popup: what an agent that runs it is doing, in general and to something, such as "typing into". */
   doing: string;
   doingTo?: string;
@@ -125,8 +125,6 @@ export interface Steps {
   readonly call: Call;
   /** The tab in which they begin, attached, answering and this call's. If they begin by opening one, it is opened empty. */
   firstTab(): Promise<TabCall>;
-  /** Waits for the calls that are tracing before it. The function that this gives lets the next one go. */
-  takeTracingTurn(): Promise<() => void>;
   /** Runs them in order, up to the first that fails, and gathers one report for each tab. */
   run(hooks?: StepHooks): Promise<Result>;
 }
@@ -134,6 +132,11 @@ export interface Steps {
 export interface StepsTool<Name extends ToolName> extends Described {
   run(steps: Steps, args: ToolArgs<Name>): Promise<Result>;
 }
+
+export type StepHandlers = { [Name in StepName]: Tool<Name> };
+export type StepsHandlers = { [Name in StepsToolName]: StepsTool<Name> };
+/** A handler for every tool that `protocol/tools.ts` declares. */
+export type ToolHandlers = StepHandlers & StepsHandlers;
 
 /** A tool that sends input. Waiting and reporting are done for it. */
 export function actionTool<Name extends ToolName>(

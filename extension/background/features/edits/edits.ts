@@ -2,8 +2,8 @@
 import type { Baseline, EditEffect } from '../../../shared/edits.ts';
 import type { Step } from '../../model/step.ts';
 import type { Pages } from '../../page/pages.ts';
-import type { CallFeature, Finding } from '../call-feature.ts';
 import { Baselines, isLocal, keyOf } from './baselines.ts';
+import type { CallFeature, Finding } from './call-feature.ts';
 import { reasonsFor } from './reasons.ts';
 import { differs, editSection, type FrameEffect } from './words.ts';
 

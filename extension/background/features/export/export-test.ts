@@ -1,4 +1,5 @@
 // export_test: what this agent has done in a tab, as a spec for @playwright/test.
+
 import { parseUrl, urlHost } from '../../../../protocol/address.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { KEPT_STEPS } from '../../../../protocol/limits.ts';
@@ -6,10 +7,11 @@ import type { Phrase } from '../../../shared/phrase.ts';
 import { block, count, joined, own, say } from '../../../shared/phrase.ts';
 import { actPhrase } from '../../render/step.ts';
 import { outputFile } from '../../tools/output-file.ts';
-import type { Call, Tool } from '../../tools/tool.ts';
+import type { Call, TabCall, Tool } from '../../tools/tool.ts';
 import type { Spec } from './spec/spec.ts';
 import { grouped, isCounted, writeSpec } from './spec/spec.ts';
 import type { Entry } from './step-log.ts';
+import type { StepRecorder } from './step-recorder.ts';
 
 const ENDINGS = ['.spec.ts', '.spec.js', '.spec.mjs', '.test.ts', '.test.js', '.test.mjs'];
 const LISTED = 20;
@@ -46,11 +48,12 @@ function leftOutLines(leftOut: Spec['leftOut']): Phrase[] {
   return [...lines, alike.length > LISTED && say`… ${alike.length - LISTED} more, each marked TODO in the file`];
 }
 
-export const exportTest: Tool<'export_test'> = {
+export const exportTest = (recorderOf: (tab: TabCall) => StepRecorder): Tool<'export_test'> => ({
   doing: 'exporting a test',
   needs: 'tab',
   async run(tab, args) {
-    const { call, view, steps: recorder } = tab;
+    const { call, view } = tab;
+    const recorder = recorderOf(tab);
     const file = await outputFile(call, args, ENDINGS);
     const { log } = recorder;
     if (!log.around(view.id).some(isCounted))
@@ -85,4 +88,4 @@ export const exportTest: Tool<'export_test'> = {
       ],
     };
   },
-};
+});

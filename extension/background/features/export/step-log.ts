@@ -8,7 +8,7 @@ import type { Outcome, SpecTarget } from '../../../shared/export/model.ts';
 import type { Conditions } from '../../model/emulation.ts';
 import type { MockRule } from '../../model/mock-rules.ts';
 import type { Step } from '../../model/step.ts';
-import type { StoredKind } from '../../model/storage.ts';
+import type { OtherStep } from '../../tools/hooks.ts';
 
 const REMEMBERED_AGENTS = 20;
 const ENTERED_TEXTS = 12;
@@ -25,15 +25,14 @@ export interface PlacedOutcome extends Pick<Outcome, 'claim' | 'isIncidental'> {
   place: SpecTarget;
 }
 
-/** A step that sends no input. */
-export type OtherStep =
-  /** The agent's own code, by the name of the call that ran it. */
-  | { kind: 'code'; method: string }
-  | { kind: 'close' }
-  /** Without a value it deletes, and without a name it clears. */
-  | { kind: 'storage'; area?: StoredKind; name?: string; value?: string }
-  /** A script's. Without a place it is about the page. */
-  | { kind: 'expect'; place?: SpecTarget; matcher: string; expectation: Expectation; ms: number };
+/** A script's `expect`. Without a place it is about the page. */
+export interface Assertion {
+  kind: 'expect';
+  place?: SpecTarget;
+  matcher: string;
+  expectation: Expectation;
+  ms: number;
+}
 
 export interface Answered {
   method: string;
@@ -44,7 +43,7 @@ export interface Answered {
 export interface Entry extends Setting {
   tabId: number;
   step?: Step;
-  other?: OtherStep;
+  other?: OtherStep | Assertion;
   /** The tab's address before and after. */
   from: string;
   url: string;

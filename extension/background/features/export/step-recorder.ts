@@ -1,4 +1,5 @@
-// Writes one call's steps in a tab into its agent's log. The public methods are the hooks by which the core reaches it.
+// Writes one call's steps in a tab into its agent's log.
+
 import { parseUrl } from '../../../../protocol/address.ts';
 import { within } from '../../../../protocol/async.ts';
 import type { ScriptStepName, StepArgs, StepOptions } from '../../../../protocol/script-steps.ts';
@@ -12,7 +13,8 @@ import { addressOf } from '../../model/tab-info.ts';
 import type { Page } from '../../page/page.ts';
 import type { Pages } from '../../page/pages.ts';
 import { isPlainCss, isPortable } from '../../page/selectors.ts';
-import type { Answered, Entry, OtherStep, PlacedOutcome, Setting, StepLog, StepLogs } from './step-log.ts';
+import type { CallHooks, OtherStep, ScriptCall } from '../../tools/hooks.ts';
+import type { Answered, Assertion, Entry, PlacedOutcome, Setting, StepLog, StepLogs } from './step-log.ts';
 
 /** A longer text belongs in a file of its own, and would fill the worker's memory. */
 const MAX_TYPED_CHARS = 20_000;
@@ -22,12 +24,6 @@ const CHOOSE_AFTER_MS = 250;
 const PATIENCE_MS = { step: 1000, export: 4000 };
 /** These steps of a script change what the app gets, by code or data that a spec cannot take over. */
 const OWN_CODE: ScriptStepName[] = ['setRoutes', 'addInitScript', 'setExtraHTTPHeaders', 'fetch'];
-
-interface ScriptCall {
-  method: string;
-  args: unknown;
-  options: unknown;
-}
 
 function asExpectation({ state = 'visible' }: StepOptions<'waitFor'>) {
   const matcher = state === 'visible' || state === 'hidden' ? 'toBeVisible' : 'toBeAttached';
@@ -59,12 +55,14 @@ async function placed(page: Page, outcomes: Outcome[]): Promise<PlacedOutcome[]>
   return outcomes.map(({ locator, ...rest }) => ({ tabId: page.view.id, place: { frames, locator }, ...rest }));
 }
 
-export class StepRecorder {
+export class StepRecorder implements CallHooks {
   readonly log: StepLog;
   readonly #pages: Pages;
   readonly #browser: BrowserView;
   readonly #logs: StepLogs;
   readonly #setting: () => Setting;
+  /** The step that is under way, and the journal's mark before it. */
+  #begun: { entry: Entry; mark: number } | undefined;
   /** The last step whose input was sent, and the journal's mark before it. */
   #latest: { entry: Entry; mark: number } | undefined;
   /** The step that the report's changes are put down to. */
@@ -93,16 +91,20 @@ export class StepRecorder {
     await (entry ? within(PATIENCE_MS.step, this.#chooseOutcomes(entry, true)) : this.beforeChange());
   }
 
-  async step(action: Action, run: () => Promise<Step>): Promise<Step> {
+  async beforeStep(action: Action): Promise<void> {
     const pages = this.#pages;
     await this.beforeChange();
     this.#refresh();
     const [entry, mark] = [this.#newEntry(), pages.view.journal.mark()];
     pages.placeOf = (...given) => this.#placeOf(entry, ...given);
     this.#listen(() => (action.hasActed ? entry : this.#latest?.entry));
-    const step = await run();
+    this.#begun = { entry, mark };
+  }
+
+  async afterStep(step: Step): Promise<undefined> {
     const { act } = step;
-    if (!act) return step;
+    if (!act || !this.#begun) return;
+    const { entry, mark } = this.#begun;
     entry.step =
       act.kind === 'type' && act.text.length > MAX_TYPED_CHARS ? { ...step, act: { ...act, text: '' } } : step;
     // A script's change of size or media is a step.
@@ -112,11 +114,10 @@ export class StepRecorder {
     this.log.noteEntered(enteredBy(act));
     this.#refresh();
     if (step.ending === 'settled') entry.read = answered(this.#calls(mark).findLast((each) => !isWrite(each)));
-    if (!step.failure) entry.found = await this.#whatWasFound(act).catch(pages.logAndIgnore);
-    return step;
+    if (!step.failure) entry.found = await this.#whatWasFound(act);
   }
 
-  otherStep(other: OtherStep): void {
+  afterOtherStep(other: OtherStep | Assertion): void {
     this.#refresh();
     this.log.add({ ...this.#newEntry(), other });
     // A script that checks for itself needs no outcomes chosen, and what code has changed would be missing in a test.
@@ -124,22 +125,22 @@ export class StepRecorder {
     if (other.kind !== 'expect') this.#latest = undefined;
   }
 
-  /** After each step of a script that went well. Its input has come by way of `step`. */
+  /** After each step of a script that went well. Its input has come by way of `afterStep`. */
   async afterScriptStep(name: ScriptStepName, { method, args, options }: ScriptCall, ms: number): Promise<void> {
     const pages = this.#pages;
-    if (OWN_CODE.includes(name)) this.otherStep({ kind: 'code', method });
+    if (OWN_CODE.includes(name)) this.afterOtherStep({ kind: 'code', method });
     if (name !== 'expect' && name !== 'waitFor') return;
     const { selector, frameId, ...check } = args as StepArgs<'expect'>;
     const { matcher, expectation } = name === 'expect' ? check : asExpectation(options as StepOptions<'waitFor'>);
     const frame = pages.view.frameById(frameId);
     const frames = frame ? await pages.of(frame).then(framesAround).catch(pages.logAndIgnore) : [];
-    if (!frames || (selector && !isPortable(selector))) return this.otherStep({ kind: 'code', method });
+    if (!frames || (selector && !isPortable(selector))) return this.afterOtherStep({ kind: 'code', method });
     const place = selector === undefined ? undefined : { frames, locator: selector };
-    this.otherStep({ kind: 'expect', place, matcher, expectation, ms });
+    this.afterOtherStep({ kind: 'expect', place, matcher, expectation, ms });
   }
 
   /** What this tab's report shows is the doing of the agent's last step, which closed a popup. */
-  adoptLastStep(): void {
+  afterPopupClosed(): void {
     this.#reported = this.log.entries.at(-1);
   }
 
@@ -170,7 +171,11 @@ export class StepRecorder {
     await within(PATIENCE_MS.export, Promise.all(this.log.awaited));
   }
 
-  stop(): void {
+  afterRelease(): void {
+    this.#stopListening();
+  }
+
+  #stopListening(): void {
     for (const stop of this.#stops) stop();
     this.#stops = [];
   }
@@ -253,7 +258,7 @@ export class StepRecorder {
 
   #listen(cause: () => Entry | undefined): void {
     const { view } = this.#pages;
-    this.stop();
+    this.#stopListening();
     this.#stops = [
       view.on('Page.downloadWillBegin', ({ suggestedFilename }) => cause()?.downloads.push(suggestedFilename)),
       this.#browser.screen.tabOpened.listen((openerId, tabId) => {

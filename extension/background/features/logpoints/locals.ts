@@ -1,12 +1,12 @@
 // Chooses, of the variables that were read at a throw, those that are true and worth telling.
 import type { TabView } from '../../access/tab-view.ts';
 import type { ScriptPosition } from '../../model/stack.ts';
-import type { Locals } from '../../model/values.ts';
 import { positionMapper } from '../../page/sources/map-positions.ts';
 import { functionNameInSource, ScriptText } from '../../page/sources/script-text.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { parseLeniently, type Surroundings, surroundingsAt } from './bindings.ts';
 import type { ReadFrame, ReadVariable } from './paused-frames.ts';
+import type { Locals } from './values.ts';
 
 const LISTED = 8;
 /** What makes an expression of a function's text, which begins at its parameters unless it is an arrow function. */

@@ -1,10 +1,12 @@
 // logpoints: the values of expressions each time that a line runs, and the locals of errors, with no edit.
+
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { MAX_LOGPOINTS } from '../../../../protocol/limits.ts';
 import type { Phrase } from '../../../shared/phrase.ts';
 import { count, joined, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
+import type { Tabs } from '../../cdp/tabs.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { placesOn, siteOn } from './breakpoint-site.ts';
@@ -72,7 +74,8 @@ async function make(
   throw await noCode(view, newest, line);
 }
 
-export const logpoints: Tool<'logpoints'> = {
+/** `noteAdvised` is called once the agent needs no more advice to ask for locals in that tab. */
+export const logpointsTool = (tabs: Tabs, noteAdvised: (view: TabView) => void): Tool<'logpoints'> => ({
   doing: 'setting logpoints',
   needs: 'page',
   async run({ view, call }, { set = [], errors, clear }) {
@@ -110,9 +113,9 @@ export const logpoints: Tool<'logpoints'> = {
     await view.ask(feature.change(choose), SETTING_MS);
     if (endsErrors) throws.end(call.agent.id);
     if (errors) {
-      view.journal.isFirstMention('locals');
-      await view.ask(throws.start(view), SETTING_MS);
+      noteAdvised(view);
+      await view.ask(throws.start(view, tabs), SETTING_MS);
     }
     return { sections };
   },
-};
+});

@@ -1,4 +1,5 @@
 // A tab's logpoints: it keeps them bound as scripts come, takes in their hits, and tidies up after the last.
+
 import { ignore, within } from '../../../../protocol/async.ts';
 import { HIT_BINDING, HIT_SEPARATOR } from '../../../shared/logpoints.ts';
 import { joined, type Phrase, quoted, say } from '../../../shared/phrase.ts';
@@ -6,9 +7,11 @@ import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Script } from '../../cdp/scripts.ts';
 import type { EventOf, Session } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
-import { MAX_HITS } from '../../model/values.ts';
+import type { ConsoleEntry } from '../../observe/console.ts';
 import type { Logpoint } from './logpoint.ts';
 import { filesIn } from './source-files.ts';
+import type { Hit } from './values.ts';
+import { hitPhrase, MAX_HITS } from './values.ts';
 
 /** What a hit costs the page. */
 const HIT_MS = 1.5;
@@ -26,6 +29,8 @@ export class Logpoints implements TabPlugin {
   readonly #prepared = new Set<Session>();
   /** The hashes of scripts that hold none of the files. */
   readonly #unrelated = new Set<string>();
+  /** By their entries in the console's journal. */
+  readonly #hits = new WeakMap<object, Hit>();
   #isSetting = false;
   #binding: Promise<unknown> = Promise.resolve();
 
@@ -56,6 +61,10 @@ export class Logpoints implements TabPlugin {
       this.#isSetting = false;
       debugging.update();
     }
+  }
+
+  hitsAmong(entries: ConsoleEntry[]): Hit[] {
+    return entries.flatMap((entry) => this.#hits.get(entry) ?? []);
   }
 
   /** Until they have followed the edits so far. */
@@ -168,6 +177,8 @@ export class Logpoints implements TabPlugin {
         ? []
         : { name: isCondition ? `if ${text}` : text, text: values[index]?.slice(0, 1000) ?? '' },
     );
-    point.view.journal.addHit({ logpoint: labelOf(point), variables, isLast }, session, executionContextId);
+    const hit = { logpoint: labelOf(point), variables, isLast };
+    const entry = point.view.journal.addFeatureEntry(say`logpoint ${hitPhrase(hit)}`, session, executionContextId);
+    this.#hits.set(entry, hit);
   }
 }

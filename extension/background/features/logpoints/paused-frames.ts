@@ -3,8 +3,8 @@ import { ignore } from '../../../../protocol/async.ts';
 import type { Script, Scripts } from '../../cdp/scripts.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
-import type { Variable } from '../../model/values.ts';
 import { previewText } from '../../observe/remote-objects.ts';
+import type { Variable } from './values.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 type Scope = Protocol.Debugger.Scope;

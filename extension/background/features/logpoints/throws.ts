@@ -1,5 +1,6 @@
 // `logpoints` with `errors`: during an agent's actions, notes the variables at each throw, for the errors that are then
 // reported. Frameworks catch an error before they report it, so caught ones must pause too.
+
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
@@ -8,11 +9,14 @@ import type { ReportedError, TabPlugin } from '../../cdp/plugins.ts';
 import { isSmall } from '../../cdp/scripts.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
+import type { Tabs } from '../../cdp/tabs.ts';
 import { UserInput } from '../../cdp/user-input.ts';
 import { LIBRARY } from '../../model/project-paths.ts';
-import type { Locals, Unread } from '../../model/values.ts';
 import { localsAt } from './locals.ts';
 import { framesOfApp, type ReadFrame, readFrames } from './paused-frames.ts';
+import { userIsAtWork } from './user-activity.ts';
+import type { Unread } from './values.ts';
+import { localsPhrase } from './values.ts';
 
 /** For each step, so that a loop that throws and catches stays quick. The last few are kept for uncaught errors. */
 const PAUSES = { all: 20, uncaught: 4 };
@@ -67,6 +71,7 @@ export class Throws implements TabPlugin {
   readonly #tab: Tab;
   /** What we have asked Chrome to pause on. A session stays here until Chrome has confirmed the end of that. */
   readonly #asked = new Map<Session, { state: 'all' | 'uncaught' | 'none' }>();
+  #tabs: Tabs | undefined;
   #watch: Watch | undefined;
   #throws: Throw[] = [];
 
@@ -78,15 +83,15 @@ export class Throws implements TabPlugin {
     tab.debugging.stopped.listen((session) => this.#asked.delete(session));
     tab.plugins.use(UserInput).noticed.listen(() => this.#change({ heldBack: 'user' }));
     tab.connection.on('Debugger.resumed', async () => {
-      if (this.#watch && !this.#watch.heldBack && (await this.#view?.input.userIsAtWork()))
-        this.#change({ heldBack: 'user' });
+      if (this.#watch && !this.#watch.heldBack && (await this.#userIsAtWork())) this.#change({ heldBack: 'user' });
     });
     // Chrome cancels a drag whose events reach a paused page.
     tab.connection.on('Input.dragIntercepted', () => this.#change({ isDragging: true }));
   }
 
   /** Resolves once Chrome has gone through the page's scripts, which takes a while in a large app. */
-  async start(view: TabView): Promise<void> {
+  async start(view: TabView, tabs: Tabs): Promise<void> {
+    this.#tabs = tabs;
     const { debugging, connection } = this.#tab;
     this.owners.set(view.agent.id, view);
     for (const session of debugging.sessions) this.#prepare(session);
@@ -109,7 +114,7 @@ export class Throws implements TabPlugin {
     this.#watch = watch;
     const begin = async () => {
       await this.#askAll();
-      if (await this.#view?.input.userIsAtWork()) watch.heldBack = 'user';
+      if (await this.#userIsAtWork()) watch.heldBack = 'user';
       else if (await pauses.othersPauseOnThrows(connection.root)) watch.heldBack = 'DevTools';
       watch.isReady = true;
       await this.#askAll();
@@ -132,7 +137,7 @@ export class Throws implements TabPlugin {
     this.#tab.debugging.update();
   }
 
-  explainError(report: ReportedError): (() => Promise<Locals | undefined>) | undefined {
+  explainError(report: ReportedError): (() => Promise<Phrase>) | undefined {
     const [watch, view] = [this.#watch, this.#view];
     const { session, contextId, objects, isUncaught, text } = report;
     const error = objects.find(({ subtype }) => subtype === 'error');
@@ -143,12 +148,17 @@ export class Throws implements TabPlugin {
     const finding = sameObject(error ?? (isUncaught ? objects[0] : undefined), throws);
     return async () => {
       const found = (await finding) ?? (isWhole ? sameWords(text, !!error, throws) : undefined);
-      return found ? localsAt(view, await found.frames) : error && unread && { unread };
+      const locals = found ? await localsAt(view, await found.frames) : error && unread && { unread };
+      return locals && localsPhrase(locals);
     };
   }
 
   get #view(): TabView | undefined {
     return this.owners.values().next().value;
+  }
+
+  async #userIsAtWork(): Promise<boolean> {
+    return !!this.#tabs && userIsAtWork(this.#tab, this.#tabs);
   }
 
   #prepare(session: Session): void {

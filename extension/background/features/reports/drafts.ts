@@ -1,5 +1,6 @@
 // The reports that the user is writing. The popup closes at any click beside it, and Chrome may stop the worker,
 // so they wait in the browser's memory until they are sent.
+
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
@@ -14,7 +15,7 @@ import { visit } from '../../server/popup/visit.ts';
 import type { WorkerParts } from '../../server/worker.ts';
 import { composeReport } from './compose-report.ts';
 import { Picking } from './picking.ts';
-import { inboxIdOf } from './user-reports.ts';
+import type { UserReports } from './user-reports.ts';
 
 /** A page that is stuck costs the report its picture and its refs, and no more. */
 const PAGE_MS = 5000;
@@ -37,9 +38,11 @@ const keyOf = (tabId: number): string => `draft:${tabId}`;
 
 export class Drafts {
   readonly #worker: WorkerParts;
+  readonly #reports: UserReports;
   #picking: Picking | undefined;
 
-  constructor(worker: WorkerParts) {
+  constructor(worker: WorkerParts, reports: UserReports) {
+    this.#reports = reports;
     this.#worker = worker;
   }
 
@@ -77,7 +80,7 @@ export class Drafts {
   }
 
   async send(tabId: number, scope: Scope, inboxId: string): Promise<Sent> {
-    const { host, reports, workspaces, agents, uiChanged } = this.#worker;
+    const { host, workspaces, agents, uiChanged } = this.#worker;
     await this.#picking?.stop();
     const made = await visit(this.#worker, tabId, async (tab) => {
       await tab.prepareJournal();
@@ -89,10 +92,10 @@ export class Drafts {
     });
     if (!made) throw new TabwireError('This page is out of reach of agents.');
     if (scope.kind !== 'all' && workspaces.ownerOf(tabId)?.id !== scope.id) await workspaces.give(tabId, scope, 'lent');
-    const { unread, dropped } = reports.add(inboxId, made.report);
+    const { unread, dropped } = this.#reports.add(inboxId, made.report);
     await this.save(tabId, { note: '', picks: [], scopeId: inboxId });
     uiChanged.emit();
-    const readers = agents.all.filter((agent) => [agent.scope.id, inboxIdOf(agent)].includes(inboxId));
+    const readers = agents.all.filter((agent) => [agent.scope.id, agent.inboxId].includes(inboxId));
     return {
       prompt: `Please look into this page in my browser. Tabwire's read_report tool has this report with its picture.\n\n${made.text}\n`,
       receivers: readers.filter(({ quietSince }) => !quietSince).map(({ name }) => name),

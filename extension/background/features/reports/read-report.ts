@@ -3,7 +3,7 @@ import { count, say } from '../../../shared/phrase.ts';
 import { measure } from '../../render/write.ts';
 import { NOTES_CHARS } from '../../tools/listing.ts';
 import type { Tool } from '../../tools/tool.ts';
-import type { UserReport } from './user-reports.ts';
+import type { UserReport, UserReports } from './user-reports.ts';
 
 /** Each comes with a picture. */
 const REPORTS_AT_ONCE = 3;
@@ -17,21 +17,21 @@ function takeNewest(unread: UserReport[], budget: number): UserReport[] {
   return taken;
 }
 
-export const readReport: Tool<'read_report'> = {
+export const readReport = (reports: UserReports): Tool<'read_report'> => ({
   doing: 'reading your report',
   needs: 'browser',
-  async run({ agent, browser, services, budget }) {
-    const inbox = services.reports.nextFor(agent);
+  async run({ agent, browser, budget }) {
+    const inbox = reports.nextFor(agent);
     if (!inbox?.latest)
       return {
         sections: [say`There is no report for you. The user can send one with "Send to agent" in the Tabwire popup.`],
       };
     const { unread, latest } = inbox;
-    services.reports.markTold(agent);
+    reports.markTold(agent);
     const fresh = takeNewest(unread.entries, budget - NOTES_CHARS);
     const due = fresh.length > 0 ? fresh : [latest];
     const shown = due.filter(({ sites }) => browser.mayBeShown(sites));
-    const [left, withheld] = [services.reports.unreadFor(agent).length, due.length - shown.length];
+    const [left, withheld] = [reports.unreadFor(agent).length, due.length - shown.length];
     if (shown.length === 0 && left === 0)
       throw new TabwireError(
         "The user's report shows a site that they have since put out of reach. Ask them for another.",
@@ -47,7 +47,7 @@ export const readReport: Tool<'read_report'> = {
       left === 0 && unread.dropped > 0 && say`${count(unread.dropped, 'older report')} dropped unread`,
     ];
     if (left === 0) unread.clear();
-    services.reports.save();
+    reports.save();
     return { sections, images: shown.flatMap(({ png }) => png ?? []) };
   },
-};
+});

@@ -1,11 +1,12 @@
 // "Send to agent": the user's reports on pages, kept for `read_report`.
+
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
-import type { AgentInfo } from '../../../../protocol/wire.ts';
 import { count, type Phrase, say } from '../../../shared/phrase.ts';
 import { writeStoredState } from '../../../shared/stored-state.ts';
 import { SessionCopy } from '../../browser/session-copy.ts';
 import { Ring } from '../../model/ring.ts';
+import type { Caller } from '../../tools/tool.ts';
 
 const UNREAD_REPORTS = 10;
 /** Part of the stored format: how many are unread in each inbox. The reports themselves are never on disk. */
@@ -20,17 +21,8 @@ export interface UserReport {
   told?: string[];
 }
 
-/**
- * Where the reports for an agent go. A workspace's agents share one inbox. One with all tabs has its own,
- * which the next run of its client in that folder takes over.
- */
-export function inboxIdOf({ id, name, scope, folder }: AgentInfo): string {
-  if (scope.kind !== 'all') return scope.id;
-  return `all:${folder ? JSON.stringify([name, folder]) : id}`;
-}
-
 /** The user can also write to whichever agent with all tabs asks first. */
-const inboxIdsOf = (agent: AgentInfo): string[] => [...new Set([inboxIdOf(agent), agent.scope.id])];
+const inboxIdsOf = (agent: Caller): string[] => [...new Set([agent.inboxId, agent.scope.id])];
 
 export interface Inbox {
   unread: Ring<UserReport>;
@@ -68,7 +60,7 @@ export class UserReports {
   }
 
   /** For the agent's next reply: the reports that were lost, and those that have come. Each is told once. */
-  tell(agent: AgentInfo): Phrase[] {
+  tell(agent: Caller): Phrase[] {
     const ids = inboxIdsOf(agent);
     const lost = ids.reduce((sum, id) => sum + (this.#lost.get(id) ?? 0), 0);
     const fresh = this.markTold(agent);
@@ -81,18 +73,18 @@ export class UserReports {
   }
 
   /** Says how many of its unread reports the agent had not heard of. */
-  markTold(agent: AgentInfo): number {
+  markTold(agent: Caller): number {
     const fresh = this.unreadFor(agent).filter(({ told }) => !told?.includes(agent.id));
     for (const report of fresh) report.told = [...(report.told ?? []), agent.id];
     return fresh.length;
   }
 
-  unreadFor(agent: AgentInfo): UserReport[] {
+  unreadFor(agent: Caller): UserReport[] {
     return inboxIdsOf(agent).flatMap((id) => this.of(id).unread.entries);
   }
 
   /** Of the agent's inboxes, one that has unread reports, or else the one that last got a report. */
-  nextFor(agent: AgentInfo): Inbox | undefined {
+  nextFor(agent: Caller): Inbox | undefined {
     const ids = inboxIdsOf(agent);
     const own = [...this.#inboxes].flatMap(([id, inbox]) => (ids.includes(id) ? inbox : []));
     return own.findLast(({ unread }) => unread.entries.length > 0) ?? own.at(-1);

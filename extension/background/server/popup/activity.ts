@@ -1,11 +1,12 @@
 // What agents are doing and have done, in words for the user.
+
 import { ignore } from '../../../../protocol/async.ts';
-import { type ToolName, takesSteps, tools } from '../../../../protocol/tools.ts';
+import { type ToolName, tools } from '../../../../protocol/tools.ts';
 import type { UiState } from '../../../shared/ui-messages.ts';
 import { Ring } from '../../model/ring.ts';
 import type { Signal } from '../../model/signal.ts';
 import { addressOf, type TabInfo } from '../../model/tab-info.ts';
-import { handlers, stepsHandlers } from '../../tools/index.ts';
+import type { Described } from '../../tools/tool.ts';
 import type { Agent } from '../agents.ts';
 
 const REMEMBERED = 20;
@@ -27,8 +28,7 @@ export class Activities {
     this.#uiChanged = uiChanged;
   }
 
-  begin(agent: Agent, tool: ToolName, tab: () => TabInfo | undefined): Activity {
-    const { doing, doingTo } = takesSteps(tool) ? stepsHandlers[tool] : handlers[tool];
+  begin(agent: Agent, tool: ToolName, { doing, doingTo }: Described, tab: () => TabInfo | undefined): Activity {
     const activity = { text: doing, tabId: () => tab()?.id };
     agent.activities.add(activity);
     this.#uiChanged.emit();

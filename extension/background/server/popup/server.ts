@@ -4,11 +4,9 @@ import { ignore } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { BUILD } from '../../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
-import { ALL_TABS, type Scope, type Workspace } from '../../../../protocol/wire.ts';
+import type { Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui-messages.ts';
 import { openTabFor } from '../../browser/new-tab.ts';
-import { Drafts } from '../../features/reports/drafts.ts';
-import { inboxIdOf } from '../../features/reports/user-reports.ts';
 import type { WorkerParts } from '../worker.ts';
 import { type Activities, namedTab } from './activity.ts';
 import { Badge } from './badge.ts';
@@ -16,11 +14,57 @@ import { pageState } from './this-tab.ts';
 
 const REFRESH_MS = 100;
 
+function knownWorkspaces({ agents, remotes, workspaces }: WorkerParts): Workspace[] {
+  const connected = agents.all.map(({ scope }) => scope).filter((scope) => scope.kind !== 'all');
+  const paired = remotes.paired.map(({ id, name }): Workspace => ({ kind: 'remote', id, name }));
+  return [...new Map([...connected, ...workspaces.all, ...paired].map((scope) => [scope.id, scope])).values()];
+}
+
+export function workspaceWithId(worker: WorkerParts, id: string): Workspace {
+  const found = knownWorkspaces(worker).find((scope) => scope.id === id);
+  if (!found) throw new TabwireError('That agent has gone. Start it again, or choose another.');
+  return found;
+}
+
+/** Features bring the others. `retry` tries to connect to the host again. */
+export function corePopupHandlers(worker: WorkerParts, retry: () => void) {
+  const { host, agents, workspaces, journals, uiChanged } = worker;
+  return {
+    retry,
+    newToken: () => host.connected.request('newToken', {}),
+    pair: (params) => host.connected.request('pair', params),
+    revoke: (params) => host.connected.request('revoke', params),
+    stopForward: ({ id }) => host.connected.request('stopForwards', { ids: [id], reason: 'the user stopped it' }),
+    share: async ({ tabId, workspaceId }) =>
+      void (await workspaces.give(tabId, workspaceWithId(worker, workspaceId), 'lent')),
+    takeBack: ({ tabId }) => workspaces.takeBack(tabId),
+    closeTabs: ({ workspaceId }) => workspaces.closeTabs(workspaceId),
+    listPorts: (params) => host.connected.request('listPorts', params),
+    openPort: async ({ workspaceId, port }) => {
+      const scope = workspaceId === undefined ? undefined : workspaceWithId(worker, workspaceId);
+      const tab = await openTabFor(scope && workspaces.tabsOf(scope.id)[0], `http://localhost:${port}/`, true);
+      if (scope) await workspaces.give(tab.id, scope, 'lent');
+    },
+    declineFolder({ folder }) {
+      for (const agent of agents.all.filter(({ wantedFolder }) => wantedFolder === folder)) {
+        agent.declinedFolders.add(folder);
+        agent.wantedFolder = undefined;
+      }
+      uiChanged.emit();
+    },
+    isFolder: (params) => !host.endpoint || host.connected.request('isFolder', params),
+    page: ({ tabId, withMessages }) => pageState(worker, tabId, withMessages),
+    clearConsole({ tabId }) {
+      journals.of(tabId).console.clear();
+      uiChanged.emit();
+    },
+  } satisfies Partial<Handlers<typeof workerMethods>>;
+}
+
 export class UiServer {
   readonly #worker: WorkerParts;
   readonly #activities: Activities;
   readonly #badge: Badge;
-  readonly #drafts: Drafts;
   readonly #pages = new Set<Peer<typeof workerMethods, typeof pageMethods>>();
   #showing: Promise<unknown> = Promise.resolve();
   #refreshTimer: ReturnType<typeof setTimeout> | undefined;
@@ -29,11 +73,9 @@ export class UiServer {
     this.#worker = worker;
     this.#activities = activities;
     this.#badge = new Badge(worker);
-    this.#drafts = new Drafts(worker);
   }
 
-  serve(started: Promise<unknown>, retry: () => void): void {
-    const handlers = this.#handlers(retry);
+  serve(started: Promise<unknown>, handlers: Handlers<typeof workerMethods>): void {
     browser.runtime.onConnect.addListener((port) => {
       // Content scripts can connect too, and they run in pages that are not to be trusted.
       if (port.name !== UI_PORT || port.sender?.origin !== location.origin) return port.disconnect();
@@ -58,26 +100,7 @@ export class UiServer {
     this.#worker.uiChanged.listen(() => this.#refreshSoon());
     browser.tabs.onActivated.addListener(() => this.#refreshSoon());
     browser.tabs.onRemoved.addListener(forget);
-    browser.tabs.onRemoved.addListener((tabId) => void this.#drafts.forget(tabId));
     browser.webNavigation.onCommitted.addListener(({ tabId, frameId }) => frameId === 0 && forget(tabId));
-  }
-
-  #knownWorkspaces(): Workspace[] {
-    const { agents, remotes, workspaces } = this.#worker;
-    const connected = agents.all.map(({ scope }) => scope).filter((scope) => scope.kind !== 'all');
-    const paired = remotes.paired.map(({ id, name }): Workspace => ({ kind: 'remote', id, name }));
-    return [...new Map([...connected, ...workspaces.all, ...paired].map((scope) => [scope.id, scope])).values()];
-  }
-
-  #workspace(id: string): Workspace {
-    const found = this.#knownWorkspaces().find((scope) => scope.id === id);
-    if (!found) throw new TabwireError('That agent has gone. Start it again, or choose another.');
-    return found;
-  }
-
-  #scopeOfInbox(id: string): Scope {
-    const isAgents = this.#worker.agents.all.some((agent) => agent.scope.kind === 'all' && inboxIdOf(agent) === id);
-    return id === ALL_TABS.id || isAgents ? ALL_TABS : this.#workspace(id);
   }
 
   async #state(): Promise<UiState> {
@@ -89,7 +112,7 @@ export class UiServer {
         name: agent.name,
         scope: agent.scope,
         folder: agent.projectFolder,
-        inboxId: inboxIdOf(agent),
+        inboxId: agent.inboxId,
         quietSince: agent.quietSince,
         doing: [...agent.activities].at(-1)?.text,
         tab: tab && namedTab(tab),
@@ -99,51 +122,13 @@ export class UiServer {
       agents: await Promise.all(rows),
       host: { endpoint: host.endpoint, problem: host.problem },
       recent: this.#activities.recent.entries.toReversed(),
-      workspaces: this.#knownWorkspaces().map((scope) => {
+      workspaces: knownWorkspaces(this.#worker).map((scope) => {
         const tabIds = workspaces.tabsOf(scope.id);
         return { scope, tabIds, lent: tabIds.filter((tabId) => workspaces.isLent(tabId)).length };
       }),
       remotes: remotes.paired.map((remote) => ({ ...remote, wanted: remotes.wantedBy(remote.id) })),
       forwards: remotes.forwards,
       wantedFolders: agents.all.flatMap(({ name, wantedFolder: folder }) => (folder ? { agent: name, folder } : [])),
-    };
-  }
-
-  #handlers(retry: () => void): Handlers<typeof workerMethods> {
-    const { host, agents, workspaces, journals, uiChanged } = this.#worker;
-    return {
-      retry,
-      newToken: () => host.connected.request('newToken', {}),
-      pair: (params) => host.connected.request('pair', params),
-      revoke: (params) => host.connected.request('revoke', params),
-      stopForward: ({ id }) => host.connected.request('stopForwards', { ids: [id], reason: 'the user stopped it' }),
-      share: async ({ tabId, workspaceId }) =>
-        void (await workspaces.give(tabId, this.#workspace(workspaceId), 'lent')),
-      takeBack: ({ tabId }) => workspaces.takeBack(tabId),
-      closeTabs: ({ workspaceId }) => workspaces.closeTabs(workspaceId),
-      listPorts: (params) => host.connected.request('listPorts', params),
-      openPort: async ({ workspaceId, port }) => {
-        const scope = workspaceId === undefined ? undefined : this.#workspace(workspaceId);
-        const tab = await openTabFor(scope && workspaces.tabsOf(scope.id)[0], `http://localhost:${port}/`, true);
-        if (scope) await workspaces.give(tab.id, scope, 'lent');
-      },
-      declineFolder({ folder }) {
-        for (const agent of agents.all.filter(({ wantedFolder }) => wantedFolder === folder)) {
-          agent.declinedFolders.add(folder);
-          agent.wantedFolder = undefined;
-        }
-        uiChanged.emit();
-      },
-      isFolder: (params) => !host.endpoint || host.connected.request('isFolder', params),
-      page: ({ tabId, withMessages }) => pageState(this.#worker, tabId, withMessages),
-      clearConsole({ tabId }) {
-        journals.of(tabId).console.clear();
-        uiChanged.emit();
-      },
-      draft: ({ tabId }) => this.#drafts.of(tabId),
-      saveDraft: ({ tabId, draft }) => this.#drafts.save(tabId, draft),
-      pickElement: ({ tabId, byKeyboard }) => this.#drafts.pickElement(tabId, byKeyboard),
-      sendReport: ({ tabId, scopeId }) => this.#drafts.send(tabId, this.#scopeOfInbox(scopeId), scopeId),
     };
   }
 

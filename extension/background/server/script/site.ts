@@ -200,7 +200,7 @@ export const site: Handlers<
         session: expires < 0,
       };
       await data.setCookie(name, value, { ...kept, ...attributes });
-      tab.inCall.steps.otherStep({ kind: 'storage', area: 'cookie', name, value });
+      tab.inCall.hooks.afterOtherStep({ kind: 'storage', area: 'cookie', name, value });
     }
   },
 

@@ -1,6 +1,8 @@
 // Writes the steps that send no input.
+
 import { parseUrl } from '../../../../../protocol/address.ts';
-import type { OtherStep } from '../step-log.ts';
+import type { OtherStep } from '../../../tools/hooks.ts';
+import type { Assertion } from '../step-log.ts';
 import { matcherCode } from './given.ts';
 import { object, string, timeoutFor } from './literals.ts';
 import { locatorCode } from './locators.ts';
@@ -24,7 +26,12 @@ function storageCalls(file: SpecFile, page: string, step: OtherStep & { kind: 's
   );
 }
 
-export function otherStepLines(file: SpecFile, page: string | undefined, step: OtherStep, url: string): string[] {
+export function otherStepLines(
+  file: SpecFile,
+  page: string | undefined,
+  step: OtherStep | Assertion,
+  url: string,
+): string[] {
   if (!page) throw new NotExportable('no exported step opened its tab');
   switch (step.kind) {
     case 'code':

@@ -1,7 +1,7 @@
 // The hooks by which a feature takes part in every call that reads a page. `main.ts` lists the features.
-import type { Phrase } from '../../shared/phrase.ts';
-import type { Step } from '../model/step.ts';
-import type { Pages } from '../page/pages.ts';
+import type { Phrase } from '../../../shared/phrase.ts';
+import type { Step } from '../../model/step.ts';
+import type { Pages } from '../../page/pages.ts';
 
 export interface Finding {
   section: Phrase;

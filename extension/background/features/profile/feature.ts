@@ -1,5 +1,5 @@
 // profile: runs steps under Chrome's tracing, and says where the page's time went.
-import { within } from '../../../../protocol/async.ts';
+import { ignore, within } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { own, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
@@ -7,8 +7,11 @@ import type { Answer } from '../../model/result.ts';
 import { MAPPING_MS, positionMapper } from '../../page/sources/map-positions.ts';
 import { functionNameInSource } from '../../page/sources/script-text.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
+import type { Feature } from '../../server/feature.ts';
+import type { Turns } from '../../server/turns.ts';
+import type { WorkerParts } from '../../server/worker.ts';
 import { outputFile } from '../../tools/output-file.ts';
-import type { StepsTool } from '../../tools/tool.ts';
+import type { Steps, StepsTool } from '../../tools/tool.ts';
 import { type Call, libraryBundles, type Profile, profileOf } from './profile.ts';
 import { RenderWatch } from './renders.ts';
 import { type TraceEvent, timesIn } from './trace.ts';
@@ -17,6 +20,8 @@ import { ownEvents } from './trace-filter.ts';
 import { type Trace, Tracer } from './tracing.ts';
 import { LISTED_FUNCTIONS, profileSections } from './words.ts';
 
+/** Chrome records one trace at a time. */
+const TRACING_QUEUE = 'a profile running';
 const CATEGORIES = ['disabled-by-default-v8.cpu_profiler', 'devtools.timeline', TASKS_CATEGORY];
 /** A trace has too many kinds of event to be sure that none tells of such a frame. */
 const NO_TRACE = 'A frame that is out of reach was in the page, and a saved trace could show it. Leave path out.';
@@ -58,14 +63,21 @@ async function locatedProfile(view: TabView, events: TraceEvent[]): Promise<Prof
   return profile;
 }
 
-export const profile: StepsTool<'profile'> = {
+/** Waits for the calls that are tracing already. Returns the function that lets the next one go. */
+async function takeTracingTurn(turns: Turns, call: Steps['call']): Promise<() => void> {
+  const turn = { owner: call, signal: call.signal, interrupt: ignore };
+  await turns.take(TRACING_QUEUE, turn);
+  return () => turns.end(TRACING_QUEUE, turn);
+}
+
+const profileTool = (turns: Turns): StepsTool<'profile'> => ({
   doing: 'profiling',
   async run(steps, { path, overwrite }) {
     const { call } = steps;
     const file = path ? await outputFile(call, { path, overwrite }, ['.json']) : undefined;
     const { view } = await steps.firstTab();
     if (file && view.barredFrames.length > 0) throw new TabwireError(NO_TRACE);
-    const endTurn = await steps.takeTracingTurn();
+    const endTurn = await takeTracingTurn(turns, call);
     const endTrace = await view
       .use(Tracer)
       .start(view, file ? [...CATEGORIES, ...DEVTOOLS_CATEGORIES] : CATEGORIES)
@@ -100,4 +112,6 @@ export const profile: StepsTool<'profile'> = {
       })
       .finally(endFrames);
   },
-};
+});
+
+export const profile = ({ turns }: WorkerParts) => ({ tools: { profile: profileTool(turns) } }) satisfies Feature;

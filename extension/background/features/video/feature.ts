@@ -4,6 +4,7 @@ import type { ToolKind } from '../../../../protocol/tools.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
 import { type Answer, isFailure, type Result, stepsOf } from '../../model/result.ts';
 import { errorPhrase } from '../../render/reply.ts';
+import type { Feature } from '../../server/feature.ts';
 import { outputFile } from '../../tools/output-file.ts';
 import type { StepsTool } from '../../tools/tool.ts';
 import { DrawnInput } from './drawn-input.ts';
@@ -19,7 +20,7 @@ function remarks(results: Result[], tabId: number): Phrase[] {
   ];
 }
 
-export const record: StepsTool<'record'> = {
+const record: StepsTool<'record'> = {
   doing: 'recording a video',
   async run(steps, args) {
     const { call } = steps;
@@ -61,3 +62,5 @@ export const record: StepsTool<'record'> = {
     }
   },
 };
+
+export const video = () => ({ tools: { record } }) satisfies Feature;

@@ -1,10 +1,10 @@
 // A pause also holds up the tabs that opened this one or were opened by it, and Chrome drops the user's input there.
 import browser from 'webextension-polyfill';
-import { ignore, within } from '../../../protocol/async.ts';
-import type { Tab } from '../cdp/tab.ts';
-import type { Tabs } from '../cdp/tabs.ts';
-import { UserInput } from '../cdp/user-input.ts';
-import { hostnameOf } from '../model/site-aliases.ts';
+import { ignore, within } from '../../../../protocol/async.ts';
+import type { Tab } from '../../cdp/tab.ts';
+import type { Tabs } from '../../cdp/tabs.ts';
+import { UserInput } from '../../cdp/user-input.ts';
+import { hostnameOf } from '../../model/site-aliases.ts';
 
 /** As long as Chrome itself counts a page as in use after a key or click. */
 const ACTIVE_MS = 5000;
