@@ -7,13 +7,13 @@ import { address, own, type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Action, Performed } from '../actions/action.ts';
 import type { Show } from '../actions/report.ts';
-import { avoidOldFiles } from '../features/edits/fresh-files.ts';
 import { Unresponsive } from '../model/errors.ts';
 import type { Result } from '../model/result.ts';
 import type { Act } from '../model/step.ts';
 import { addressOf } from '../model/tab-info.ts';
 import { goBlank, holdIfReloading, loadIfUnloaded } from '../page/recovery.ts';
 import { destinationIn, destinationOfNewTab } from './destination.ts';
+import { avoidOldFiles } from './fresh-files.ts';
 import { takeTurnToLeave } from './leaving.ts';
 import type { Call, TabCall, Tool } from './tool.ts';
 

@@ -1,9 +1,9 @@
 // Chrome guesses how long a file stays fresh if its server sends only a date, as Django's and Python's do. A load from
 // such a local server would miss the edit that was just saved, so it goes past the cache.
-import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
-import type { TabView } from '../../access/tab-view.ts';
-import type { SeenRequest } from '../../model/request.ts';
-import { originOf } from '../../model/tab-info.ts';
+import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
+import type { TabView } from '../access/tab-view.ts';
+import type { SeenRequest } from '../model/request.ts';
+import { originOf } from '../model/tab-info.ts';
 
 const isLocalUrl = (url: string): boolean => isLocalHost(parseUrl(url)?.hostname ?? '');
 
