@@ -1,7 +1,8 @@
 // In each document of a tab that the debugger is on. When its port to the worker closes, it takes Tabwire out of the
 // document. That needs no debugger and no worker, so it also happens when either has gone without a word.
 import { ignore } from '../../protocol/async.ts';
-import { LET_GO_EVENT, TETHER_PORT, type TetherMessage } from '../shared/tether.ts';
+import { TETHER_PORT, type TetherMessage } from '../shared/tether.ts';
+import { send } from './channel.ts';
 import { asideFrames, putBackForeignFrames } from './page/dom/foreign-frames.ts';
 
 const INPUT_EVERY_MS = 100;
@@ -31,7 +32,7 @@ function stopListening(): void {
 
 function letGo(): void {
   stopListening();
-  dispatchEvent(new Event(LET_GO_EVENT));
+  send('let-go');
   world.tabwirePage?.call('stopWatching', []);
   putBackForeignFrames();
 }

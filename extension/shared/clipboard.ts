@@ -1,14 +1,13 @@
-// How the page's own world, the page script and the worker pass on what is copied.
+// What is copied, as the tracker, the page script and the worker pass it on.
 
 /** By MIME type. */
 export type Clipboard = Record<string, string>;
 
-/** The page script cancels a request that it takes on, and answers a `read` with an event. Both hold JSON. */
-export const CLIPBOARD_REQUEST = 'tabwire-clipboard-request';
-export const CLIPBOARD_ANSWER = 'tabwire-clipboard-answer';
-export const COPIED_BINDING = 'tabwireCopied';
-
-export interface ClipboardRequest {
+/** A call of the page's to `navigator.clipboard` or `document.execCommand`. */
+export interface ClipboardCall {
   use: 'read' | 'write' | 'copy' | 'cut';
   data?: Clipboard;
 }
+
+/** The debugger's binding by which the page script tells the worker what was copied. */
+export const COPIED_BINDING = 'tabwireCopied';

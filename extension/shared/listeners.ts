@@ -9,16 +9,8 @@ export const POINTER_EVENTS = [
   ...['down', 'up', 'enter', 'over'].flatMap((phase) => [`mouse${phase}`, `pointer${phase}`]),
 ];
 
-/** A framework listens for everything on its root, on behalf of the elements inside. Nobody else listens for this. */
+/** React listens for every event on its root, on behalf of the elements inside. This rare one gives such a root away. */
 export const ROOT_EVENT = 'compositionupdate';
 
-/** The page script asks. The tracker raises `found` on each element that has begun to listen, and then answers. */
-export const LISTENER_EVENTS = {
-  ask: 'tabwire-listeners',
-  askAll: 'tabwire-all-listeners',
-  found: 'tabwire-listener',
-  answer: 'tabwire-listeners-told',
-};
-
-/** The answer of a tracker that was there before the page's scripts. A later one gives a name of its own. */
+/** The answer to `find-listeners` of a tracker that was there before the page's scripts. */
 export const SAW_ALL = 'all';

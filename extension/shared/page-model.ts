@@ -142,6 +142,3 @@ export type Aim = { point: Point; scrolled: boolean; cover?: Item } | Obstacle;
 export const AGENT_TWIST = 1;
 
 export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
-
-/** By these the page script asks the tracker when a canvas was drawn on. */
-export const CANVAS_EVENTS = { ask: 'tabwire-canvas', answer: 'tabwire-canvas-drawn' };

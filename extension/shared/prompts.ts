@@ -1,4 +1,4 @@
-// Chrome's own prompts that a page can raise, and the events by which the tracker tells of them.
+// The prompts that a page can make Chrome show.
 
 /** Named as the Permissions API names them. */
 export const PERMISSIONS = ['geolocation', 'notifications', 'camera', 'microphone', 'clipboard-read', 'midi'] as const;
@@ -9,5 +9,6 @@ export const PROMPTS = ['print', ...PERMISSIONS, ...CHOOSERS] as const;
 export type Permission = (typeof PERMISSIONS)[number];
 export type Prompt = (typeof PROMPTS)[number];
 
-/** The prompt's name follows. */
-export const PROMPT_EVENT = 'tabwire-prompt-';
+/** The debugger's binding by which a document reports a prompt, the start or end of printing, or a download. */
+export const PROMPT_BINDING = 'tabwirePrompt';
+export type PromptReport = Prompt | 'beforeprint' | 'afterprint' | 'download';

@@ -7,6 +7,9 @@ export const RECORDER_SCRIPT_URL = 'tabwire-recorder.js';
 /** The recorder's function that passes on a console call whose note is partial. */
 export const PARTIAL_CALLER = 'partlyRecorded';
 
+/** The worker asks a tab's recorder for the notes that it has not sent yet. */
+export type CollectMessage = 'collect';
+
 const noteSchema = z.object({
   kind: z.enum(['console', 'uncaught', 'click', 'navigation']),
   level: z.enum(['error', 'warning', 'info', 'debug']),

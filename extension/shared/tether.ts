@@ -1,8 +1,6 @@
 // What the worker, the tether in each document, and the tracker have in common.
 
 export const TETHER_PORT = 'tabwire-tether';
-/** Raised on the window, which is the only way to reach the tracker without the debugger. */
-export const LET_GO_EVENT = 'tabwire-let-go';
 
 /** `aside`: another extension's frame has been taken out. `input`: a key or button was really pressed. */
 export type TetherMessage = 'aside' | 'input';

@@ -138,10 +138,10 @@ describe('logging a value', () => {
       await send('Profiler.startPreciseCoverage', { callCount: true });
       /** How many calls the recorder makes of its own functions. */
       const work = async (expression) => {
-        await send('Runtime.evaluate', { expression: `document.dispatchEvent(new Event('tabwire-collect'))` });
+        await send('Runtime.evaluate', { expression: `dispatchEvent(new Event('tabwire-collect-notes'))` });
         await send('Profiler.takePreciseCoverage');
         await send('Runtime.evaluate', {
-          expression: `${expression}; document.dispatchEvent(new Event('tabwire-collect'))`,
+          expression: `${expression}; dispatchEvent(new Event('tabwire-collect-notes'))`,
         });
         const { result } = await send('Profiler.takePreciseCoverage');
         const functions = result

@@ -1,41 +1,31 @@
-// Hears of the prompts of Chrome's that a page raises. A page can fake these events, so they carry only a known name.
+// Hears of the prompts that a page makes Chrome show, and of printing and downloads, from `content/prompt-relay.ts`.
 import { ignore, within } from '../../../protocol/async.ts';
-import { type Permission, PROMPT_EVENT, PROMPTS, type Prompt } from '../../shared/prompts.ts';
+import relaySource from '../../content/prompt-relay.ts?source';
+import { type Permission, PROMPT_BINDING, PROMPTS, type Prompt } from '../../shared/prompts.ts';
 import { Signal } from '../model/signal.ts';
+import { evaluate, expression } from './page-functions.ts';
 import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 import { INPUT_WORLD } from './user-input.ts';
 
 const QUERY_MS = 1000;
-const BINDING = 'tabwirePrompt';
-/** Chrome does not always send `afterprint`. A timer runs as soon as the page does again. */
-const LISTEN = `if (!globalThis.hearsPrompts) {
-  globalThis.hearsPrompts = true;
-  for (const name of ${JSON.stringify(PROMPTS)}) addEventListener('${PROMPT_EVENT}' + name, () => globalThis.${BINDING}?.(name));
-  globalThis.navigation?.addEventListener('navigate', (event) => typeof event.downloadRequest === 'string' && globalThis.${BINDING}?.('download'));
-  addEventListener('beforeprint', (event) => {
-    if (!event.isTrusted) return;
-    globalThis.${BINDING}?.('beforeprint');
-    setTimeout(() => globalThis.${BINDING}?.('afterprint'));
-  });
-}`;
 
 export interface RaisedPrompt {
   prompt: Prompt;
   session: Session;
-  /** A world of ours in the frame that asked. */
+  /** Of Tabwire's world in the frame that asked. */
   contextId: number;
 }
 
-/** `granted`, `denied` or `prompt`, if the page answers. */
+/** Undefined if the page does not answer. */
 export async function permissionState(
   session: Session,
   contextId: number,
   name: Permission | 'loopback-network' | 'local-network',
-): Promise<unknown> {
-  const expression = `navigator.permissions.query({ name: '${name}' }).then(({ state }) => state)`;
-  const asked = session.send('Runtime.evaluate', { expression, contextId, awaitPromise: true, silent: true });
+): Promise<PermissionState | undefined> {
+  const query = async (name: string) => (await navigator.permissions.query({ name: name as PermissionName })).state;
+  const asked = evaluate({ session }, expression(query, name), { contextId });
   return (await within(QUERY_MS, asked.catch(ignore)))?.result.value;
 }
 
@@ -47,13 +37,17 @@ export class Prompts implements TabPlugin {
 
   constructor(tab: Tab) {
     tab.connection.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }, session) => {
-      if (name !== BINDING) return;
+      if (name !== PROMPT_BINDING) return;
       const prompt = PROMPTS.find((known) => known === payload);
       if (payload === 'download') this.downloadAsked.emit();
       else if (!prompt) tab.isPrinting = payload === 'beforeprint';
-      // The tracker takes any loading document for an action's doing, but this one was the user's.
+      // The tracker skips printing in any document that is loading. This load was the user's, so they get their dialog.
       else if (prompt === 'print' && !tab.agentIsActing)
-        session.post('Runtime.evaluate', { expression: 'print()', contextId });
+        evaluate(
+          { session },
+          expression(() => print()),
+          { contextId },
+        ).catch(ignore);
       else this.raised.emit({ prompt, session, contextId });
     });
     tab.connection.on('Page.frameNavigated', ({ frame }) => {
@@ -63,8 +57,8 @@ export class Prompts implements TabPlugin {
 
   apply(session: Session): void {
     if (session.kind === 'worker') return;
-    session.post('Runtime.addBinding', { name: BINDING, executionContextName: INPUT_WORLD });
-    const script = { source: LISTEN, worldName: INPUT_WORLD, runImmediately: true };
+    session.post('Runtime.addBinding', { name: PROMPT_BINDING, executionContextName: INPUT_WORLD });
+    const script = { source: relaySource, worldName: INPUT_WORLD, runImmediately: true };
     session.post('Page.addScriptToEvaluateOnNewDocument', script);
   }
 }

@@ -3,8 +3,7 @@ import browser from 'webextension-polyfill';
 import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
 import { matchesSiteRule } from '../../../protocol/site-rules.ts';
-import { COLLECT_MESSAGE } from '../../content/recorder/channel.ts';
-import { failedFileSchema, recordingSchema } from '../../shared/recording.ts';
+import { type CollectMessage, failedFileSchema, recordingSchema } from '../../shared/recording.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Signal } from '../model/signal.ts';
 import { parseStack } from '../model/stack.ts';
@@ -79,7 +78,7 @@ export class Recorder {
 
   /** Asks a tab for the notes that it has not sent yet. They come before the answer. */
   async collect(tabId: number): Promise<void> {
-    await within(COLLECT_MS, browser.tabs.sendMessage(tabId, COLLECT_MESSAGE, { frameId: 0 }).catch(ignore));
+    await within(COLLECT_MS, browser.tabs.sendMessage<CollectMessage>(tabId, 'collect', { frameId: 0 }).catch(ignore));
   }
 
   applySettings(): void {

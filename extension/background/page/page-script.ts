@@ -33,7 +33,7 @@ export class PageDocument {
   readonly key: string;
   /** The id of the element that holds its frame. */
   ownerId: number | undefined;
-  secretsEvent: string | undefined;
+  secretsKey: string | undefined;
   /** Playwright's selector engine has been put into it. */
   hasEngine = false;
   /** The nodes whose listeners the debugger has found, and the page script has been told of. */

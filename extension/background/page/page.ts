@@ -217,8 +217,8 @@ export class Page {
 
   #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): T {
     if (exceptionDetails) throw new PageGone();
-    const { value, refusal, fault, secrets, secretsEvent }: PageAnswer<T> = JSON.parse(result.value);
-    this.document.secretsEvent ??= secretsEvent;
+    const { value, refusal, fault, secrets, secretsKey }: PageAnswer<T> = JSON.parse(result.value);
+    this.document.secretsKey ??= secretsKey;
     for (const password of secrets?.passwords ?? []) this.notePassword(password);
     if (secrets?.cookies) this.#parts.secrets.addCookies(secrets.cookies, this.site);
     if (refusal) throw new Refusal(fromSite(this.site, refusal));

@@ -18,7 +18,7 @@ import { appPlace, type SourcePlace } from '../model/stack.ts';
 import { findLocalNetworkHold } from './local-network.ts';
 import { findRefusedName } from './refused-name.ts';
 import { type PositionMapper, positionMapper } from './sources/map-positions.ts';
-import { senderOf } from './tracker.ts';
+import { requestStack } from './tracker.ts';
 
 const LISTED = 10;
 const SENDER_MS = 500;
@@ -49,7 +49,7 @@ async function sender(view: TabView, request: SeenRequest, locate: PositionMappe
   const frame = view.frameById(request.frameId);
   if (direct || !request.tracked || !frame || !view.reachesFrame(frame) || view.dialog || view.loading.fetching)
     return direct;
-  const stack = (await within(SENDER_MS, senderOf(frame, request.url))) ?? [];
+  const stack = (await within(SENDER_MS, requestStack(frame, request.url))) ?? [];
   return appPlace(stack.map(await positionMapper(view, stack)));
 }
 

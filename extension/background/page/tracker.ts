@@ -6,6 +6,7 @@ import type { TrackerApi } from '../../content/tracker/main.ts';
 import trackerSource from '../../content/tracker/main.ts?source';
 import { BUSY_SIGNS, PAGE_WORK, SHOWN, type WaitEnding, type Work } from '../../shared/waiting/facts.ts';
 import type { Frame } from '../cdp/frames.ts';
+import { evaluate, expression } from '../cdp/page-functions.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -39,15 +40,21 @@ const lookSchema = z.object({
   longestTaskMs: time,
 });
 
+/** Runs in the page. It spreads no list, since the page may have broken the iterator of arrays. */
+function callInPage(method: string, first?: unknown, second?: unknown): unknown {
+  const trackers = window as unknown as Record<symbol, Record<string, (...args: unknown[]) => unknown> | undefined>;
+  return trackers[Symbol.for('tabwire.tracker')]?.[method]?.(first, second);
+}
+
+/** Undefined if the frame has no tracker. */
 async function callTracker<M extends keyof TrackerApi>(
   { main }: Frame,
   method: M,
   ...args: Parameters<TrackerApi[M]>
 ): Promise<unknown> {
   if (!main) return undefined;
-  const expression = `window[Symbol.for('tabwire.tracker')]?.${method}(${args.map((each) => JSON.stringify(each))})`;
-  const params = { expression, uniqueContextId: main.uniqueId, awaitPromise: true, returnByValue: true, silent: true };
-  return (await main.session.send('Runtime.evaluate', params).catch(ignore))?.result.value;
+  const [first, second]: unknown[] = args;
+  return (await evaluate(main, expression(callInPage, method, first, second)).catch(ignore))?.result.value;
 }
 
 /** Gives the frame's count of activity. */
@@ -95,8 +102,8 @@ export function resumeTracking(frame: Frame): void {
 }
 
 /** The page's own stack at the start of a request of the last action. */
-export async function senderOf(frame: Frame, url: string): Promise<ScriptPosition[]> {
-  const stack = await callTracker(frame, 'senderOf', url);
+export async function requestStack(frame: Frame, url: string): Promise<ScriptPosition[]> {
+  const stack = await callTracker(frame, 'requestStack', url);
   return typeof stack === 'string' ? parseStack(stack) : [];
 }
 

@@ -1,9 +1,11 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import { EVALUATE_MS } from '../../../protocol/limits.ts';
-import describeSource from '../../content/describe.ts?source';
+import type evaluateInPage from '../../content/evaluate.ts';
+import evaluateSource from '../../content/evaluate.ts?source';
 import { json, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabView } from '../access/tab-view.ts';
+import { bundled, callOn, expression } from '../cdp/page-functions.ts';
 import type { Protocol } from '../cdp/session.ts';
 import { findTarget } from '../page/target.ts';
 import { errorPhrase } from '../render/reply.ts';
@@ -15,13 +17,13 @@ import type { Tool } from './tool.ts';
 const LOOP_MS = 10_000;
 /** For the note that says how much of a value is missing. */
 const CUT_NOTE_CHARS = 100;
-const ELEMENT_KEY = "Symbol.for('tabwire.element')";
+const ELEMENT_KEY = 'tabwire.element';
 const NO_NEW_SECRETS = '0';
 
-/** The script may read a password field, or empty it. The page script looks first, which costs no round trip. */
-function secretsFlag(event = ''): string {
-  const send = `dispatchEvent(new Event(${JSON.stringify(event)}, { cancelable: true }))`;
-  return `(() => { try { return ${send} ? '1' : '${NO_NEW_SECRETS}' } catch { return '1' } })()`;
+const runCode = bundled<typeof evaluateInPage>(evaluateSource);
+
+function leaveOnWindow(this: Element, key: string): void {
+  (window as unknown as Record<symbol, Element>)[Symbol.for(key)] = this;
 }
 
 function thrown({ exception, text }: Protocol.Runtime.ExceptionDetails, site: string): Refusal {
@@ -58,20 +60,27 @@ export const evaluate: Tool<'evaluate'> = {
     // A script can run in a document that the page script cannot.
     const page = target?.page ?? (await pages.of().catch(pages.logAndIgnore));
     const findSecrets = () => page?.call('findSecrets').catch(pages.logAndIgnore);
-    if (!page?.document.secretsEvent) await findSecrets();
+    if (!page?.document.secretsKey) await findSecrets();
     const { session, uniqueId, origin } = view.mainWorld(target?.page.frame);
     await hooks.beforeLeaving();
     await view.input.beginActing();
     if (target) {
       const objectId = await target.page.mainHandle(target.id);
-      const functionDeclaration = `function () { window[${ELEMENT_KEY}] = this }`;
-      await view.send('Runtime.callFunctionOn', { objectId, functionDeclaration }, session);
+      await callOn({ session, objectId, via: view }, leaveOnWindow, [ELEMENT_KEY]);
     }
-    const element = target ? `const el = window[${ELEMENT_KEY}]; delete window[${ELEMENT_KEY}];` : '';
-    // The value is written out in the page, so that a huge one never crosses the debugger.
-    const expression = `(async () => { ${element} const tabwireFlag = ${secretsFlag(page?.document.secretsEvent)};
-return tabwireFlag + (${describeSource})(await (async () => {${body}\n})(), ${call.budget - CUT_NOTE_CHARS}) })()`;
-    const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, timeout: LOOP_MS };
+    // The inner function lets the code declare an `el` of its own.
+    const agentsCode = bundled<() => Promise<unknown>>(`(${target ? 'el' : ''}) => (async () => {${body}\n})()`);
+    const evaluation = {
+      maxChars: call.budget - CUT_NOTE_CHARS,
+      elementKey: target && ELEMENT_KEY,
+      secretsKey: page?.document.secretsKey,
+    };
+    const params = {
+      expression: expression(runCode, agentsCode, evaluation),
+      uniqueContextId: uniqueId,
+      awaitPromise: true,
+      timeout: LOOP_MS,
+    };
     view.signal.throwIfAborted();
     hooks.afterOtherStep({ kind: 'code', method: 'evaluate' });
     const running = session.send('Runtime.evaluate', params);

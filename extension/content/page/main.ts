@@ -50,7 +50,7 @@ import {
   noteSearched,
   takeUnsearched,
 } from './read/pointer-listeners.ts';
-import { type FoundSecrets, findSecrets, SECRETS_EVENT, takeSecrets } from './read/secrets.ts';
+import { type FoundSecrets, findSecrets, SECRETS_KEY, takeSecrets } from './read/secrets.ts';
 import type { ListingOptions } from './read/snapshot.ts';
 import { listedInView, listedLines, outline } from './read/snapshot.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './read/watcher.ts';
@@ -142,7 +142,7 @@ export interface PageAnswer<Value> {
   refusal?: Phrase;
   fault?: Pick<Error, 'name' | 'message' | 'stack'>;
   secrets?: FoundSecrets;
-  secretsEvent?: string;
+  secretsKey?: string;
 }
 
 /** Nobody reads the answers to these, and they must not start the watching again. */
@@ -178,7 +178,7 @@ const pageScript = {
     } catch (error) {
       answer = failureOf(error);
     }
-    const watched = !TIDYING.includes(method) && { secrets: takeSecrets(), secretsEvent: SECRETS_EVENT };
+    const watched = !TIDYING.includes(method) && { secrets: takeSecrets(), secretsKey: SECRETS_KEY };
     return JSON.stringify({ ...answer, ...watched });
   },
 };

@@ -5,14 +5,11 @@ import { formatMessage, levelOf } from '../../shared/console-format.ts';
 import { describeLogged } from '../../shared/describe-logged.ts';
 import { peek, readTrace, type Trace, takeTrace } from '../../shared/inert.ts';
 import type { Note, PARTIAL_CALLER } from '../../shared/recording.ts';
-import { COLLECT_EVENT, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
+import { hear, send } from '../channel.ts';
 
-const { apply, setPrototypeOf } = Reflect;
-const { stringify } = JSON;
+const { apply } = Reflect;
 const { now } = Date;
 const enqueue = queueMicrotask.bind(window);
-const dispatch = document.dispatchEvent.bind(document);
-const NativeCustomEvent = CustomEvent;
 
 /** The most that one message keeps, over all its values. */
 const MESSAGE_CHARS = 2 * CONSOLE_ENTRY_CHARS;
@@ -26,12 +23,6 @@ let notes: (Omit<Note, 'stack'> & { trace?: Trace })[] = [];
 let dropped = 0;
 let describing = false;
 
-/** Keeps out what the page has put on a prototype, such as a `toJSON`. */
-function bare<T extends object>(object: T): T {
-  setPrototypeOf(object, null);
-  return object;
-}
-
 function flush(): void {
   if (notes.length === 0) return;
   const all = notes;
@@ -43,9 +34,8 @@ function flush(): void {
     // A stack is costly only when it is read, so a flood pays just for the notes that are kept.
     const kept = all
       .slice(-CONSOLE_ENTRIES)
-      .map(({ trace, ...rest }) => bare({ ...rest, stack: trace ? readTrace(trace).slice(0, 5000) : '' }));
-    const detail = stringify(bare({ notes: bare(kept), dropped: lost }));
-    dispatch(new NativeCustomEvent(RECORDING_EVENT, bare({ detail })));
+      .map(({ trace, ...rest }) => ({ ...rest, stack: trace ? readTrace(trace).slice(0, 5000) : '' }));
+    send('notes', { notes: kept, dropped: lost });
   } catch {
     // The page has broken a built-in.
   }
@@ -77,7 +67,7 @@ function note(kind: Note['kind'], method: string, values: unknown[], trace?: Tra
     const text = formatMessage(method, args).slice(0, MESSAGE_CHARS);
     // An error may be the page's last word. The rest is written out when the page has time.
     if (level === 'error') enqueue(flush);
-    else if (notes.length === 0) dispatch(new NativeCustomEvent(WAITING_EVENT));
+    else if (notes.length === 0) send('notes-waiting');
     if (notes.length >= 2 * CONSOLE_ENTRIES) dropped += notes.splice(0, CONSOLE_ENTRIES).length;
     notes.push({ kind, level, time: now(), text, partial, trace });
   } catch {
@@ -99,10 +89,12 @@ for (const method of ['log', 'info', 'debug', 'warn', 'error', 'assert', 'trace'
     const partial = values && note('console', method, values, takeTrace());
     return partial ? callers.partlyRecorded(target, self, args) : apply(target, self, args);
   };
-  console[method] = new Proxy(console[method] as Parameters<Call>[0], bare({ apply: record }));
+  // Without a prototype, the handler takes no traps from what the page puts on `Object.prototype`.
+  const handler = { __proto__: null, apply: record };
+  console[method] = new Proxy(console[method] as Parameters<Call>[0], handler);
 }
 
-document.addEventListener(COLLECT_EVENT, flush);
+hear('collect-notes', flush);
 addEventListener('error', (event) => {
   // Another origin's script gives no detail here; the debugger's replay has it.
   if (!event.isTrusted || !(event instanceof ErrorEvent) || !event.filename) return;

@@ -2,9 +2,9 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
-import type { Note, Recording } from '../../shared/recording.ts';
+import type { CollectMessage, Note, Recording } from '../../shared/recording.ts';
 import { clip, quote, squeeze } from '../../shared/text.ts';
-import { COLLECT_EVENT, COLLECT_MESSAGE, RECORDING_EVENT, WAITING_EVENT } from './channel.ts';
+import { hear, send } from '../channel.ts';
 import { watchFailedFiles } from './failed-files.ts';
 
 const CONTROLS = 'a,button,summary,label,input,select,textarea,[contenteditable],[role],[onclick]';
@@ -30,7 +30,7 @@ function flush(): void {
     });
 }
 
-function send({ notes, dropped }: Recording): void {
+function pass({ notes, dropped }: Recording): void {
   const all = waiting.notes.concat(notes);
   waiting = {
     notes: all.slice(-CONSOLE_ENTRIES),
@@ -41,12 +41,12 @@ function send({ notes, dropped }: Recording): void {
 
 function collect(): void {
   reportFailedFiles();
-  document.dispatchEvent(new Event(COLLECT_EVENT));
+  send('collect-notes');
 }
 
 function note(kind: Note['kind'], text: string): void {
   collect();
-  send({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
+  pass({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
 }
 
 /** By its label or its caption, never by anything that the user typed. */
@@ -62,13 +62,17 @@ if (window === top) {
   note('navigation', '');
   addEventListener('pageshow', ({ persisted }) => persisted && note('navigation', ''));
 }
-document.addEventListener(RECORDING_EVENT, (event) => send(JSON.parse((event as CustomEvent<string>).detail)));
+// The worker checks what the notes hold.
+hear('notes', (recording) => {
+  if (recording) pass(recording as Recording);
+});
 // A timer would take an id, which the tracker reads as the page's own hidden work.
-document.addEventListener(WAITING_EVENT, () =>
-  scheduler.postTask(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), { delay: COLLECT_MS }),
+hear(
+  'notes-waiting',
+  () => void scheduler.postTask(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), { delay: COLLECT_MS }),
 );
 browser.runtime.onMessage.addListener((message, _, answer) => {
-  if (message !== COLLECT_MESSAGE) return;
+  if (message !== ('collect' satisfies CollectMessage)) return;
   collect();
   flush();
   answer();

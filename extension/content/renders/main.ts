@@ -1,6 +1,6 @@
 // Runs in the page's world while a profile is taken: notes which components render, and why.
 import type { Renders } from '../../shared/renders.ts';
-import { LET_GO_EVENT } from '../../shared/tether.ts';
+import { hear } from '../channel.ts';
 import { watchReact } from './react.ts';
 import type { NoteRender } from './reasons.ts';
 import { watchVue } from './vue.ts';
@@ -36,10 +36,10 @@ export default function watchRenders(keepsMarks: boolean): () => Renders[] {
   const nodes = nodesUnder(document);
   const stops = [watchReact(nodes, note), watchVue(nodes, note), keepsMarks ? [] : muteMarks()];
   const stop = () => {
-    removeEventListener(LET_GO_EVENT, stop);
+    stopHearing();
     for (const undo of stops.splice(0).flat()) undo();
     return [...byName.values()];
   };
-  addEventListener(LET_GO_EVENT, stop);
+  const stopHearing = hear('let-go', () => void stop());
   return stop;
 }

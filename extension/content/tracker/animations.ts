@@ -2,12 +2,16 @@
 import { boxOf, closest, listen, parentOf, textOf } from './built-ins.ts';
 import { finish, start } from './work.ts';
 
+/** The properties that only change how an element is painted. */
 const PAINT = /color|shadow|outline|background|fill|stroke|filter|decoration/i;
+/** The keys of a keyframe that are no CSS properties. */
 const TIMING = /^(?:offset|computedOffset|easing|composite)$/;
 /** A placeholder or a bar is at least this wide or this high. A caret, or the dot of a "live" badge, is not. */
 const PLACEHOLDER_PX = { width: 48, height: 24 };
+/** This many siblings that move without end are a row of dots. */
 const DOTS = 3;
 
+/** Those that were running before the action. */
 let earlier = new WeakSet<Animation>();
 let followed = new WeakSet<Animation>();
 
@@ -45,7 +49,7 @@ function isCosmetic(animation: Animation, effect: KeyframeEffect): boolean {
   return propertiesOf(effect).every((key) => PAINT.test(key) || (isEmpty && key === 'opacity'));
 }
 
-/** Makes work of each new one. */
+/** Starts a piece of work for each new animation that will end and is not cosmetic. */
 export function followAnimations(): void {
   for (const { animation, effect, endTime } of started()) {
     if (followed.has(animation) || endTime === Number.POSITIVE_INFINITY) continue;
@@ -56,7 +60,7 @@ export function followAnimations(): void {
   }
 }
 
-const turns = (effect: KeyframeEffect): boolean =>
+const rotates = (effect: KeyframeEffect): boolean =>
   effect.getKeyframes().some(({ rotate, transform }) => !!rotate || `${transform}`.includes('rotate'));
 
 function isPlaceholder(element: Element): boolean {
@@ -72,6 +76,6 @@ export function spinners(): Element[] {
   const siblings = Map.groupBy(endless, ({ target }) => parentOf(target));
   const isDot = (target: Element) => (siblings.get(parentOf(target))?.length ?? 0) >= DOTS;
   return endless.flatMap(({ effect, target }) =>
-    turns(effect) || isPlaceholder(target) || isDot(target) ? target : [],
+    rotates(effect) || isPlaceholder(target) || isDot(target) ? target : [],
   );
 }

@@ -1,6 +1,7 @@
-// What the tracker asks of the page's objects, through the browser's own members.
-// A custom element, a subclass or a proxy would otherwise see its getters run.
+// The tracker reads the page's objects only through the browser's original getters and methods, which are kept here.
+// Reading a property would run the page's code where the object is a custom element, a subclass or a proxy.
 import { builtIn } from '../../shared/inert.ts';
+import { hear } from '../channel.ts';
 
 const [node, element] = [Node.prototype, Element.prototype];
 
@@ -23,19 +24,11 @@ const elementAt = builtIn(Document.prototype, 'elementFromPoint');
 /** The nearest match around what is drawn at a point. */
 export const topElementAt = (selector: string, x: number, y: number) => closest(elementAt(document, x, y), selector);
 
-export const dispatch: (target: unknown, event: Event) => unknown = builtIn(EventTarget.prototype, 'dispatchEvent');
-const NativeEvent = Event;
-
-/** True if a listener has cancelled it, which is how another world or frame says yes. */
-export function raise(type: string, target: unknown = window): boolean {
-  return dispatch(target, new NativeEvent(type, { __proto__: null, cancelable: true } as EventInit)) === false;
-}
-
 const { apply } = Reflect;
 const { addEventListener: add } = EventTarget.prototype;
 const listening = new AbortController();
 
-/** The listener goes with the tracker at the latest. */
+/** The listener is removed with the tracker. */
 export function listen(
   target: unknown,
   type: string,
@@ -45,9 +38,11 @@ export function listen(
   try {
     apply(add, target, [type, listener, { __proto__: null, ...options, signal: listening.signal }]);
   } catch {
-    // A stand-in of the page's, which raises no events.
+    // The page has replaced the object with one that is no `EventTarget`.
   }
 }
+
+export const hearWhileTracking: typeof hear = (name, handler) => hear(name, handler, { signal: listening.signal });
 
 export function stopListening(): void {
   listening.abort();

@@ -1,4 +1,5 @@
-// What a page shows while it is at work. A user would wait on seeing it, also for work that cannot be followed.
+// The signs by which a page says that it is at work: spinners, progress bars, a disabled button, "Saving…".
+// A user would wait on seeing one, so the worker does too, even where the work itself cannot be tracked.
 import type { BusySign } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { isInView, isVisible } from '../visible.ts';
@@ -20,14 +21,16 @@ import {
 const MARKED_BUSY = '[aria-busy=true],progress:indeterminate,[role=progressbar]:not([aria-valuenow])';
 const PROGRESS = '[role=progressbar],progress';
 const MODAL = 'dialog:modal,[aria-modal=true]';
-/** A note that trails off, in any language. It may as well be an outcome. */
+/** A short text such as "Saving…", in any language. It is no sure sign, since an outcome may end so too. */
 const TRAILS_OFF = /(?:…|\.\.\.)$/;
 const PICTURE_TRAILS_OFF = `:is(img,[role=img]):is([alt$='...'],[alt$='…'],[aria-label$='...'],[aria-label$='…'])`;
 const MAX_SUSPECTS = 100;
 
 /** The elements that the action has changed most recently. */
 let suspects = new Set<Element>();
+/** The element whose `disabled` changed last. */
 let disabled: Element | undefined;
+/** The action has changed more than attributes. */
 let wrote = false;
 
 export function forgetSigns(): void {
@@ -38,7 +41,7 @@ export function noteSigns(records: MutationRecord[]): void {
   for (const { type, target, addedNodes, attributeName } of records.slice(-MAX_SUSPECTS)) {
     wrote ||= type !== 'attributes';
     if (attributeName === 'disabled') disabled = target as Element;
-    // Another class on a wrapper says nothing of what lies in it.
+    // A changed class on a container does not make a spinner inside it new.
     if (type === 'attributes' && !matches(target, `${MARKED_BUSY},${PROGRESS}`)) continue;
     const node = type === 'childList' ? addedNodes[0] : target;
     const element = node instanceof Element ? node : node && parentOf(node);
@@ -47,7 +50,7 @@ export function noteSigns(records: MutationRecord[]): void {
   if (suspects.size > 2 * MAX_SUSPECTS) suspects = new Set([...suspects].slice(-MAX_SUSPECTS));
 }
 
-/** In view, and not behind a dialog: what runs there is waiting for the dialog's answer. */
+/** In view, and not behind a modal dialog. A spinner behind one is waiting for the user's answer. */
 function isInFront(element: Element | null | undefined): boolean {
   const box = element && isVisible(element) && boxOf(element);
   if (!box || !isInView(box) || box.width * box.height === 0) return false;
@@ -68,7 +71,7 @@ function trailsOff(element: Element): boolean {
 
 const marked = (element: Element, selector: string) => (matches(element, selector) ? element : find(element, selector));
 
-/** A bar that runs down until its toast goes. One that shows work has no end. */
+/** A toast's bar, which runs down until the toast goes. Its animation has an end, unlike that of a bar that shows work. */
 function isCountdown(bar: Element): boolean {
   const hasEnd = ({ effect }: Animation) => Number.isFinite(effect?.getComputedTiming().endTime);
   return (
@@ -89,7 +92,7 @@ function isPartDone(element: Element): boolean {
   return Number(bar.ariaValueNow) < Number(bar.ariaValueMax ?? 100);
 }
 
-/** In a new document nothing tells what is new, so no sign there is sure. */
+/** In a new document a sign may be there for good, so none is sure. */
 export function busySign(isNewDocument: boolean): BusySign | undefined {
   return safely(() => {
     const spins = spinners().some(isInFront);

@@ -1,4 +1,5 @@
-// A page that was rendered on the server looks ready before it takes a click.
+// A page that was rendered on the server looks ready, but ignores clicks until its framework has hydrated it.
+// The signs of that are in the table of dev servers.
 import { type Hydration, ofDevServers } from '../../shared/dev-servers.ts';
 import { builtIn, peek } from '../../shared/inert.ts';
 import type { Work } from '../../shared/waiting/facts.ts';

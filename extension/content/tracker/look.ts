@@ -3,14 +3,14 @@ import type { BusySign, Shown, Work } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { followAnimations, forgetEarlierAnimations } from './animations.ts';
 import { busySign } from './busy-signs.ts';
-import { isTyping, reactsToFrames, requestFrame, smoothScroll, startNotingInput } from './drawing.ts';
-import { amountOfText, startNotingEffects } from './effects.ts';
 import { hydration } from './hydration.ts';
-import { longestTaskMs } from './long-tasks.ts';
-import { adoptTimers, clearOwnTimer, lastPageTimerAt, ownTimer, takeUnseenTimers } from './timers.ts';
+import { isTyping, reactsToFrames, requestFrame, smoothScroll, startNotingInput } from './input.ts';
+import { longestTaskMs, noteFirstInput } from './long-tasks.ts';
+import { amountOfText, startNotingMutations } from './mutations.ts';
+import { adoptTimers, clearTrackerTimer, lastPageTimerAt, setTrackerTimer, takeUnseenTimers } from './timers.ts';
 import { now, type TrackedWork, tracking } from './work.ts';
 
-/** Times are on the page's clock. */
+/** One look at a frame's work. Times are on the page's clock, and the fields are those of `Facts`. */
 export interface FrameLook {
   now: number;
   /** Differs from the last look if work has begun or ended in between. */
@@ -37,7 +37,8 @@ const post = channel.port2.postMessage.bind(channel.port2);
 const waitingForTask: (() => void)[] = [];
 channel.port1.onmessage = () => waitingForTask.shift()?.();
 
-let framedAt = -1;
+/** The count of activity at the last animation frame. Another frame is waited for only if it has changed. */
+let activityAtFrame = -1;
 let loaded: Shown = 'nothing';
 /** As they stood at the first look after the input. */
 let timersAtInput: Pick<FrameLook, 'pageTimerAt' | 'unseenTimerAt'> | undefined;
@@ -52,32 +53,32 @@ function nextTask(): Promise<void> {
 /** Ends after `ms`, or sooner if `arrange` calls back. */
 function wait(ms: number, arrange: (done: () => void) => void): Promise<void> {
   return new NativePromise((resolve) => {
-    const timer = ownTimer(resolve, ms);
+    const timer = setTrackerTimer(resolve, ms);
     arrange(() => {
-      clearOwnTimer(timer);
+      clearTrackerTimer(timer);
       resolve();
     });
   });
 }
 
 export function beginLooking(): void {
-  const noteFrame = () => {
-    framedAt = tracking.activity;
+  const onFrame = () => {
+    activityAtFrame = tracking.activity;
   };
-  startNotingInput(noteFrame, adoptTimers);
-  startNotingEffects();
+  startNotingInput({ onFirstEvent: noteFirstInput, onText: adoptTimers, onFrame });
+  startNotingMutations();
   forgetEarlierAnimations();
   takeUnseenTimers();
-  [timersAtInput, framedAt] = [undefined, -1];
+  [timersAtInput, activityAtFrame] = [undefined, -1];
 }
 
 /** Whether a frame and a few tasks pass, within a moment, without work beginning or ending. */
 async function fallsQuiet(waitsForFrame: () => boolean): Promise<boolean> {
   for (const deadline = now() + WAIT.moment; ; ) {
     const { activity } = tracking;
-    // A frame out of view gets no animation frames.
-    if (framedAt !== activity && waitsForFrame()) await wait(WAIT.moment, (done) => requestFrame(done));
-    framedAt = activity;
+    // An iframe that is out of view gets no animation frames, so this wait has a limit.
+    if (activityAtFrame !== activity && waitsForFrame()) await wait(WAIT.moment, (done) => requestFrame(done));
+    activityAtFrame = activity;
     for (let count = 0; count < QUIET_TASKS; count++) await nextTask();
     if (!tracking.loading && activity === tracking.activity) followAnimations();
     if (activity === tracking.activity) return true;
@@ -93,10 +94,10 @@ function factsOf({ kind, startedAt, ms, heardAt, loopSince, effects }: TrackedWo
 /** `late`: the page's scripts ran before the tracker, and may hold the original timers and observers. */
 export async function look(late: boolean, isTop: boolean): Promise<FrameLook> {
   if (!tracking.action) return { now: now(), activity: tracking.activity, work: [] };
-  tracking.renewedAt = now();
+  tracking.lookedAt = now();
   const { loading } = tracking;
-  // Parsing changes too much to be worth watching.
-  if (loading && !timersAtInput) startNotingEffects();
+  // A new document's mutations are watched only from the first look, since parsing makes so many.
+  if (loading && !timersAtInput) startNotingMutations();
   const isQuiet = await fallsQuiet(() => isTop && (late || reactsToFrames()));
   timersAtInput ??= { pageTimerAt: lastPageTimerAt(), unseenTimerAt: late && takeUnseenTimers() ? now() : undefined };
   const work = [...tracking.pending].flatMap(factsOf).slice(-MAX_LISTED);
@@ -108,7 +109,7 @@ export async function look(late: boolean, isTop: boolean): Promise<FrameLook> {
     work: [...work, ...smoothScroll(), ...(loading && isTop ? hydration() : [])],
     loaded: loading ? loaded : undefined,
     isTyping: isTyping(),
-    // It has Chrome work out the styles, which a page in the midst of rendering should be spared.
+    // Looking for a sign makes Chrome compute styles, which would slow a page that is still rendering.
     busy: isQuiet ? busySign(loading) : undefined,
     wroteAt: tracking.wroteAt,
     answeredAt: tracking.answeredAt,

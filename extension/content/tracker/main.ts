@@ -1,22 +1,23 @@
-// The tracker: follows the work that an action caused. It is in a page's own world only while
-// an agent drives the tab. The page can tamper with it, so it is relied on only for what the page decides
-// anyway: when it is done, what listens, and what was drawn on.
-import { LET_GO_EVENT } from '../../shared/tether.ts';
-import { listen, stopListening } from './built-ins.ts';
-import { trackCanvases } from './canvases.ts';
-import { offerClipboardCalls } from './clipboard.ts';
-import { trackConversations } from './conversations.ts';
-import { stopNotingInput, trackDrawing } from './drawing.ts';
-import { stopNotingEffects } from './effects.ts';
+// The tracker follows the work that an action causes. It runs in the page's world, and only while an agent drives the
+// tab. The page can tamper with it, so it is trusted only with what the page decides anyway: when it is done,
+// which elements listen, and what was drawn on.
+import { peek } from '../../shared/inert.ts';
+import { CHANNEL_VERSION, send } from '../channel.ts';
+import { trackListeners } from './added-listeners.ts';
+import { trackAsyncApis } from './async-apis.ts';
+import { hearWhileTracking, listen, stopListening } from './built-ins.ts';
+import { trackCanvases } from './canvas-strokes.ts';
+import { offerClipboardCalls } from './clipboard-calls.ts';
+import { forgetRequestStacks, requestStack, trackFetches } from './fetches.ts';
 import { trackHydration } from './hydration.ts';
-import { trackListeners } from './listeners.ts';
+import { stopNotingInput, trackInput } from './input.ts';
+import { rewriteLocalhostAddresses } from './localhost-addresses.ts';
 import { forgetLongTasks, stopTrackingLongTasks, trackLongTasks } from './long-tasks.ts';
 import { beginLooking, look, nextActivity } from './look.ts';
-import { keepAddressesInOwnSite } from './own-site.ts';
+import { trackMessages } from './messages.ts';
+import { stopNotingMutations } from './mutations.ts';
 import { unpatchAll } from './patch.ts';
-import { trackPrompts } from './prompts.ts';
-import { trackRequests } from './requests.ts';
-import { forgetSenders, senderOf } from './senders.ts';
+import { trackPrompts } from './prompt-calls.ts';
 import { trackTimers } from './timers.ts';
 import { beginAction, currentWork, endAction, isCaused, now, tracking } from './work.ts';
 
@@ -25,27 +26,29 @@ const KEY = Symbol.for('tabwire.tracker');
 const late = document.documentElement !== null;
 
 const tracker = {
+  /** Gives the count of activity, like `activity`. */
   begin(): number {
     beginAction(false);
     beginLooking();
-    forgetSenders();
+    forgetRequestStacks();
     forgetLongTasks();
     return tracking.activity;
   },
   look: (isTop: boolean) => look(late, isTop),
   nextActivity,
   activity: () => tracking.activity,
+  /** The agent has its reply, but the work that is still open goes on being tracked. */
   leaveOpen(): void {
     tracking.hasReplied = true;
     stopNotingInput();
   },
   /** The agent goes on waiting for the same action. */
   resume: () => forgetLongTasks(now()),
-  senderOf,
+  requestStack,
   end(): void {
     endAction();
     stopNotingInput();
-    stopNotingEffects();
+    stopNotingMutations();
   },
   remove(): void {
     tracker.end();
@@ -58,25 +61,29 @@ const tracker = {
 
 export type TrackerApi = typeof tracker;
 
+// A tracker can outlive an update of the extension, and would not understand the new page script.
+if (KEY in window && peek(peek(window, KEY), 'channelVersion') !== CHANNEL_VERSION) send('let-go');
+
 // In a frame that is sandboxed without scripts, no timer would ever end a wait.
 if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
-  Object.defineProperty(window, KEY, { value: tracker, configurable: true });
+  Object.defineProperty(window, KEY, { value: { ...tracker, channelVersion: CHANNEL_VERSION }, configurable: true });
   trackTimers();
-  trackRequests();
-  keepAddressesInOwnSite();
+  trackFetches();
+  trackAsyncApis();
+  rewriteLocalhostAddresses();
   offerClipboardCalls();
-  trackConversations();
-  trackDrawing();
+  trackMessages();
+  trackInput();
   trackHydration();
   trackLongTasks();
   trackCanvases(late);
   trackListeners(late);
   trackPrompts(() => (tracking.hasReplied ? isCaused(currentWork()) : tracking.action !== 0));
-  listen(window, LET_GO_EVENT, tracker.remove, {});
+  hearWhileTracking('let-go', tracker.remove);
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>
     event.isTrusted && (event as PageTransitionEvent).persisted && tracker.remove();
   listen(window, 'pagehide', keepOutOfCache, { capture: true });
-  // A document is all caused until it is first quiet.
+  // Loading counts as an action, so all of a new document's work is tracked until the worker ends it.
   if (document.readyState === 'loading') beginAction(true);
 }

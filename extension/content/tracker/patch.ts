@@ -1,7 +1,9 @@
+// Wraps the browser's functions in the page's world, and takes the wrappers off again.
 import { ownProperty } from '../../shared/inert.ts';
 
 type Callable = (...args: never[]) => unknown;
-export type Around<Self> = (call: (args: unknown[]) => unknown, args: unknown[], self: Self) => unknown;
+/** Runs in place of the original function, which `call` calls. */
+export type Wrapper<Self> = (call: (args: unknown[]) => unknown, args: unknown[], self: Self) => unknown;
 
 const { apply, construct, defineProperty } = Reflect;
 const undo: (() => void)[] = [];
@@ -9,12 +11,12 @@ let active = true;
 
 export const isPatched = (): boolean => active;
 
-/** By descriptors, so that an accessor which the page has put in a method's place is left alone, and does not run. */
+/** It works on property descriptors, so a getter that the page has put in a method's place neither runs nor is replaced. */
 function wrap<Self>(
   owner: object | undefined,
   name: PropertyKey,
   part: 'value' | 'set',
-  around: Around<Self>,
+  wrapper: Wrapper<Self>,
   trap: 'apply' | 'construct' = 'apply',
 ): void {
   const original: unknown = owner && ownProperty(owner, name)?.[part];
@@ -24,32 +26,32 @@ function wrap<Self>(
     ...(trap === 'apply'
       ? {
           apply: (target: Callable, self: Self, args: unknown[]) =>
-            active ? around((given) => apply(target, self, given), args, self) : apply(target, self, args),
+            active ? wrapper((given) => apply(target, self, given), args, self) : apply(target, self, args),
         }
       : {
           construct: (target: Callable, args: unknown[], made: Callable) =>
             (active
-              ? around((given) => construct(target, given, made), args, made as Self)
+              ? wrapper((given) => construct(target, given, made), args, made as Self)
               : construct(target, args, made)) as object,
         }),
   };
   const proxy = new Proxy(original as Callable, handler);
   const put = (value: unknown) => defineProperty(owner, name, { __proto__: null, [part]: value } as PropertyDescriptor);
-  // What the page has put there since stays.
+  // If the page has replaced the wrapper since, its function stays.
   if (put(proxy)) undo.push(() => ownProperty(owner, name)?.[part] === proxy && put(original));
 }
 
 /** Wraps a method in a proxy, which keeps its name and length as they were. */
-export function patch<Self extends object>(owner: Self | undefined, name: keyof Self, around: Around<Self>): void {
-  wrap(owner, name, 'value', around);
+export function patch<Self extends object>(owner: Self | undefined, name: keyof Self, wrapper: Wrapper<Self>): void {
+  wrap(owner, name, 'value', wrapper);
 }
 
-export function patchConstructor(name: keyof typeof globalThis, around: Around<unknown>): void {
-  wrap(window, name, 'value', around, 'construct');
+export function patchConstructor(name: keyof typeof globalThis, wrapper: Wrapper<unknown>): void {
+  wrap(window, name, 'value', wrapper, 'construct');
 }
 
-export function patchSetter(owner: object, name: string, around: Around<unknown>): void {
-  wrap(owner, name, 'set', around);
+export function patchSetter(owner: object, name: string, wrapper: Wrapper<unknown>): void {
+  wrap(owner, name, 'set', wrapper);
 }
 
 /** A page may hold on to a proxy, which from now on only passes calls through. */

@@ -1,24 +1,26 @@
 // Timers and animation frames: which of them an action has set, and what else the page has running.
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { isPatched, patch } from './patch.ts';
-import { enter, finish, isCaused, now, PAGES_OWN_WORK, start, type TrackedWork, tracking } from './work.ts';
+import { BACKGROUND_WORK, enter, finish, isCaused, now, start, type TrackedWork, tracking } from './work.ts';
 
+/** This much of a callback's source tells one timer from another. */
 const SOURCE_CHARS = 80;
-/** How often each must lead to itself to be a loop. Two sleeps in a row, or three frames, are still steps. */
-const TURNS = { interval: 1, timer: 2, frame: 4 };
+/** How often each must set itself again to be a loop. Two sleeps in a row, or three frames, are only a sequence. */
+const LOOPS_AFTER = { interval: 1, timer: 2, frame: 4 };
 
 const { apply } = Reflect;
 const setTimer = setTimeout.bind(window);
 const clearTimer = clearTimeout.bind(window);
 const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
 
-type Table = Record<number, TrackedWork>;
-const timers: Table = Object.create(null);
-const frames: Table = Object.create(null);
-const idles: Table = Object.create(null);
+/** The action's work, by the browser's id for it. */
+type WorkById = Record<number, TrackedWork>;
+const timers: WorkById = Object.create(null);
+const frames: WorkById = Object.create(null);
+const idles: WorkById = Object.create(null);
 
 type QuickTimer = { ms: number; since: number };
-/** By id, whoever has set them. */
+/** All timers with a short delay, the action's or not, by id. */
 const quickTimers: Record<number, QuickTimer> = Object.create(null);
 
 let lastTimerId = 0;
@@ -30,23 +32,27 @@ function noteTimerId(id: unknown): void {
   lastTimerId = id;
 }
 
-/** Timer ids count upwards, so a gap shows timers set through a `setTimeout` that a library took before we came. */
+/**
+ * Counts the timers that were set, since the last call, through a `setTimeout` that a library saved before the tracker
+ * came. Timer ids count upwards, so they show as gaps.
+ */
 export function takeUnseenTimers(): number {
-  clearTimer(ownTimer(() => {}, 0));
+  clearTimer(setTrackerTimer(() => {}, 0));
   const count = unseenTimers;
   unseenTimers = 0;
   return count;
 }
 
-export function ownTimer(callback: () => void, ms: number): number {
+/** For the tracker's own use. It is neither work nor a gap in the ids. */
+export function setTrackerTimer(callback: () => void, ms: number): number {
   const id = setTimer(callback, ms);
   noteTimerId(id);
   return id;
 }
 
-export const clearOwnTimer: (id: number) => void = clearTimer;
+export const clearTrackerTimer: (id: number) => void = clearTimer;
 
-/** When the last of the page's own quick timers will have had its next turn. */
+/** By when each of the page's quick background timers will have fired once more. */
 export function lastPageTimerAt(): number | undefined {
   let last: number | undefined;
   for (const id in quickTimers) {
@@ -57,7 +63,10 @@ export function lastPageTimerAt(): number | undefined {
   return last;
 }
 
-/** Call when typing begins. A debounce like lodash's sets no timer while the one from the last keys still runs. */
+/**
+ * Makes the last action's timers this one's. Call it when typing begins: a debounce like lodash's sets no new timer
+ * while the one from the last keys still runs.
+ */
 export function adoptTimers(): void {
   for (const id in timers) {
     const work = timers[id] as TrackedWork;
@@ -67,11 +76,11 @@ export function adoptTimers(): void {
   }
 }
 
-/** An interval's first turn is a timer like any other. Only when it comes round again is it a loop. */
+/** Until it first fires, an interval is a timer like any other. After that it is a loop. */
 function track(
   name: 'setTimeout' | 'setInterval' | 'requestAnimationFrame' | 'requestIdleCallback',
   sort: 'timer' | 'interval' | 'frame',
-  table: Table,
+  table: WorkById,
 ): void {
   const isTimer = sort !== 'frame';
   patch(window, name, (call, args) => {
@@ -79,9 +88,9 @@ function track(
     if (typeof callback !== 'function') return call(args);
     const ms = isTimer && (typeof delay === 'number' || typeof delay === 'string') ? Number(delay) || 0 : 0;
     const signature = tracking.action ? `${sort} ${ms} ${sourceOf(callback).slice(0, SOURCE_CHARS)}` : '';
-    const begin = (parent?: TrackedWork) => start('timer', signature, { ms, turns: TURNS[sort] }, parent);
-    let work = signature ? begin() : PAGES_OWN_WORK;
-    // A wrapper of the page's may call back at once, and may give an object for an id.
+    const begin = (parent?: TrackedWork) => start('timer', signature, { ms, loopsAfter: LOOPS_AFTER[sort] }, parent);
+    let work = signature ? begin() : BACKGROUND_WORK;
+    // Where the page has wrapped the function, it may call back at once, and may give an object for an id.
     let id = 0;
     args[0] = function (this: unknown, ...given: unknown[]) {
       const current = work;
@@ -108,7 +117,7 @@ function track(
 
 function trackCancel(
   name: 'clearTimeout' | 'clearInterval' | 'cancelAnimationFrame' | 'cancelIdleCallback',
-  table: Table,
+  table: WorkById,
 ): void {
   patch(window, name, (call, args) => {
     const id = args[0];

@@ -1,4 +1,5 @@
-// The record of work in progress, of which work an action caused, and of what each piece has done to the page.
+// The tracker's core: which timers, requests and other work are under way, and which of them an action caused.
+// Work that begins in another work's callback inherits its cause. All other work is the page's background work.
 // This runs in the page's world, where any built-in may have been replaced, so it uses next to none.
 import type { Loop, PAGE_WORK } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
@@ -7,40 +8,44 @@ import { currentEvent, targetOf, typeOf } from './built-ins.ts';
 type Effects = Omit<Loop, 'since'>;
 
 export interface TrackedWork {
-  /** A request is followed here only for what it leads to. The worker waits for it. */
+  /** A request is tracked only for the work that it leads to. The worker waits for the request itself. */
   kind: (typeof PAGE_WORK)[number] | 'request';
-  /** The action that caused it, or 0 for the page's own. */
+  /** The action that caused it, or 0 for background work. */
   action: number;
   startedAt: number;
   ms?: number;
   heardAt?: number;
-  /** The signatures of the work that led to it, and last its own. Each turn of a loop has the same. */
+  /** The signatures of the work that led to it, followed by its own. A loop repeats a signature. */
   ancestry: string[];
-  /** Set once the same work has led to itself. */
+  /** When it was found to be part of a loop. */
   loopSince?: number;
-  /** Shared with the work that led to it. */
+  /** What it has done to the page. The object is shared with the work that led to it. */
   effects: Effects;
 }
 
-const ANCESTRY = 24;
-const FORGOTTEN_MS = 40_000;
+const MAX_ANCESTRY = 24;
+/** An action ends by itself if the worker has not looked at it for this long. */
+const ABANDONED_MS = 40_000;
 /** More promise hops than any library's chain has between two tasks. */
 const MICROTASK_HOPS = 200;
-/** Work that begins this often in no known callback is a loop through an observer or a framework's effect. */
-export const UNTRACED_TURNS = 20;
+/** Work that begins this often outside any tracked callback is a loop through an observer or a framework's effect. */
+export const UNTRACED_REPEATS = 20;
 
 export const now: () => number = performance.now.bind(performance);
 const enqueue = queueMicrotask.bind(globalThis);
 const newTable = (): Record<string, number> => Object.create(null);
 
-export const PAGES_OWN_WORK: TrackedWork = { kind: 'task', action: 0, ancestry: [], startedAt: 0, effects: {} };
+export const BACKGROUND_WORK: TrackedWork = { kind: 'task', action: 0, ancestry: [], startedAt: 0, effects: {} };
 
 export const tracking = {
+  /** The number of the action that is being tracked, or 0 between actions. */
   action: 0,
   lastAction: 0,
+  /** The action is the loading of this document. */
   loading: false,
-  renewedAt: 0,
-  /** Only the work that the action left open is still followed. Input from now on is the user's. */
+  /** When the worker last asked how the action stands. */
+  lookedAt: 0,
+  /** The agent has its reply. Work that was open then is still tracked, but input from now on is the user's. */
   hasReplied: false,
   pending: new Set<TrackedWork>(),
   /** Counts every start and end of caused work, so that a quiet moment can be told from a busy one. */
@@ -48,23 +53,25 @@ export const tracking = {
   /** When the action's work last wrote to the page, and when it last got a server's answer. */
   wroteAt: undefined as number | undefined,
   answeredAt: undefined as number | undefined,
-  /** It has sent a server something other than a question. */
-  hasWritten: false,
+  /** The action has sent a request other than a GET. */
+  hasSentWrite: false,
+  /** Ends the worker's wait for the next activity. */
   wake: () => {},
 };
 
-/** The work whose callback is running, through the microtasks that follow it, and the last that did. */
+/** The work whose callback is running. It stays so through the microtasks that follow the callback. */
 let running: TrackedWork | undefined;
-let last = { work: PAGES_OWN_WORK, at: 0 };
+/** The work that gets the credit for a mutation outside any tracked callback. */
+let credited = { work: BACKGROUND_WORK, at: 0 };
 let hopsLeft = 0;
-/** By signature: how often it has begun in no known callback during this action. */
-let starts = newTable();
-const eventOwners = new WeakMap<object, TrackedWork>();
+/** By signature: how often it has begun outside any tracked callback during this action. */
+let untracedStarts = newTable();
+const workByTarget = new WeakMap<object, TrackedWork>();
 
 export function beginAction(loading: boolean): void {
-  Object.assign(tracking, { action: ++tracking.lastAction, loading, renewedAt: now(), pending: new Set() });
-  Object.assign(tracking, { wroteAt: undefined, answeredAt: undefined, hasWritten: false, hasReplied: false });
-  starts = newTable();
+  Object.assign(tracking, { action: ++tracking.lastAction, loading, lookedAt: now(), pending: new Set() });
+  Object.assign(tracking, { wroteAt: undefined, answeredAt: undefined, hasSentWrite: false, hasReplied: false });
+  untracedStarts = newTable();
 }
 
 export function endAction(): void {
@@ -81,16 +88,16 @@ export function noteActivity(): void {
   tracking.wake();
 }
 
-/** The handlers of this object's events continue `work`. */
-export function claimEvents(target: object, work: TrackedWork): void {
-  eventOwners.set(target, work);
+/** Makes the handlers of this object's events count as callbacks of `work`. */
+export function attributeEvents(target: object, work: TrackedWork): void {
+  workByTarget.set(target, work);
 }
 
 export function currentWork(): TrackedWork | undefined {
   if (running) return running;
   const event = currentEvent();
   const target = event && targetOf(event);
-  return target ? eventOwners.get(target) : undefined;
+  return target ? workByTarget.get(target) : undefined;
 }
 
 function countDown(): void {
@@ -98,16 +105,16 @@ function countDown(): void {
   else running = undefined;
 }
 
-/** What is drawn next, in no known callback, is put down to this work. */
-export function handOver(work: TrackedWork): void {
-  if (isCaused(work)) last = { work, at: now() };
+/** A framework's scheduler renders a moment after the work that asked it to, outside any tracked callback. */
+export function creditNextMutation(work: TrackedWork): void {
+  if (isCaused(work)) credited = { work, at: now() };
 }
 
 /** Call just before the work's callback runs, or its promise settles. Between actions it costs nothing. */
 export function enter(work: TrackedWork): void {
   if (!tracking.action) return;
   running = work;
-  if (work.loopSince === undefined) handOver(work);
+  if (work.loopSince === undefined) creditNextMutation(work);
   if (hopsLeft === 0) enqueue(countDown);
   hopsLeft = MICROTASK_HOPS;
 }
@@ -118,28 +125,28 @@ function isUserEvent(): boolean {
 }
 
 /**
- * Work that begins in no known callback counts as caused, since event handlers, observers and imports cannot be
- * wrapped, and waiting too long does less harm than missing the outcome.
- * `turns` is how often it must have led to itself to be a loop.
+ * Work that begins outside any tracked callback counts as the action's, since event handlers, observers and imports
+ * cannot be wrapped, and waiting too long does less harm than missing the outcome.
+ * It is a loop once its `signature` is in its ancestry `loopsAfter` times.
  */
 export function start(
   kind: TrackedWork['kind'],
   signature: string,
-  { ms, turns = Number.POSITIVE_INFINITY }: { ms?: number; turns?: number } = {},
+  { ms, loopsAfter = Number.POSITIVE_INFINITY }: { ms?: number; loopsAfter?: number } = {},
   parent = currentWork(),
 ): TrackedWork {
-  if (tracking.action && now() - tracking.renewedAt > FORGOTTEN_MS) endAction();
-  if (!tracking.action || (parent ? !isCaused(parent) : tracking.hasReplied && isUserEvent())) return PAGES_OWN_WORK;
+  if (tracking.action && now() - tracking.lookedAt > ABANDONED_MS) endAction();
+  if (!tracking.action || (parent ? !isCaused(parent) : tracking.hasReplied && isUserEvent())) return BACKGROUND_WORK;
   const earlier = parent?.ancestry ?? [];
-  if (!parent && !isUserEvent() && !tracking.loading) starts[signature] = (starts[signature] ?? 0) + 1;
+  if (!parent && !isUserEvent() && !tracking.loading) untracedStarts[signature] = (untracedStarts[signature] ?? 0) + 1;
   const repeats = earlier.filter((other) => other === signature).length;
-  const isLoop = repeats >= turns || (starts[signature] ?? 0) > UNTRACED_TURNS;
+  const isLoop = repeats >= loopsAfter || (untracedStarts[signature] ?? 0) > UNTRACED_REPEATS;
   const work: TrackedWork = {
     kind,
     action: tracking.action,
     startedAt: now(),
     ms,
-    ancestry: [...earlier.slice(1 - ANCESTRY), signature],
+    ancestry: [...earlier.slice(1 - MAX_ANCESTRY), signature],
     loopSince: parent?.loopSince ?? (isLoop ? now() : undefined),
     effects: parent?.effects ?? {},
   };
@@ -152,11 +159,10 @@ export function finish(work: TrackedWork | undefined): void {
   if (work && tracking.pending.delete(work) && work.loopSince === undefined) noteActivity();
 }
 
-/** The running work has done this. With none known, it is put down to the one that ran just before. Gives which. */
+/** Notes the effect on the running work, or else on the work that ran just before. Gives that, if it is the action's. */
 export function noteEffect(what: keyof Effects, work = currentWork()): TrackedWork | undefined {
-  // A framework's scheduler draws a moment after the work that asked it to.
-  const doer = work ?? (now() - last.at < WAIT.moment ? last.work : undefined);
-  if (!isCaused(doer)) return undefined;
-  doer.effects[what] = now();
-  return doer;
+  const cause = work ?? (now() - credited.at < WAIT.moment ? credited.work : undefined);
+  if (!isCaused(cause)) return undefined;
+  cause.effects[what] = now();
+  return cause;
 }

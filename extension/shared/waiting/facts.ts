@@ -80,9 +80,6 @@ export interface OpenWork {
 
 export type WaitEnding = 'settled' | 'shown' | 'unfinished';
 
-/** The page script raises this after a long reading of the page, with its start and end as detail. */
-export const READING_EVENT = 'tabwire-reading';
-
 /** The tracker sends a request through a function of this name, which the worker then finds in its stack. */
 export const SENT_AS = { pagesOwn: 'tabwirePagesOwn', beacon: 'tabwireBeacon' } as const;
 

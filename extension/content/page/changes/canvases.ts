@@ -1,5 +1,5 @@
 // Which of the canvases in view were drawn on, as the tracker has seen it.
-import { CANVAS_EVENTS } from '../../../shared/page-model.ts';
+import { ask } from '../../channel.ts';
 import { isInView, isVisible } from '../dom/visibility.ts';
 import type { PageLine } from '../read/lines.ts';
 
@@ -14,14 +14,8 @@ export interface Drawing {
 }
 
 function drawingTimes(canvas: Element): number[] | undefined {
-  let times: number[] | undefined;
-  const note = (event: Event) => {
-    times = `${(event as CustomEvent).detail}`.split(',').map(Number);
-  };
-  addEventListener(CANVAS_EVENTS.answer, note);
-  canvas.dispatchEvent(new Event(CANVAS_EVENTS.ask, { composed: true }));
-  removeEventListener(CANVAS_EVENTS.answer, note);
-  return times;
+  const times = ask('canvas-times', undefined, { about: canvas });
+  return Array.isArray(times) ? times.filter((time) => typeof time === 'number') : undefined;
 }
 
 /** No action ran between `idleFrom` and `since`. */

@@ -1,12 +1,7 @@
 // A clipboard that is the agent's own, for its chords and for what a page copies in answer to its input.
-import {
-  CLIPBOARD_ANSWER,
-  CLIPBOARD_REQUEST,
-  type Clipboard,
-  type ClipboardRequest,
-  COPIED_BINDING,
-} from '../../../shared/clipboard.ts';
+import { type Clipboard, type ClipboardCall, COPIED_BINDING } from '../../../shared/clipboard.ts';
 import { AGENT_TWIST } from '../../../shared/page-model.ts';
+import { hear } from '../../channel.ts';
 import { focusedElement, pageRoot } from '../dom/tree.ts';
 import { isTextField } from './text-selection.ts';
 
@@ -18,15 +13,15 @@ let diversion: AbortController | undefined;
 /** What the page may read: only what it copied itself, or what the agent is pasting into it. */
 let readable: Clipboard = {};
 
-function answer(event: Event): void {
-  const { use, data }: ClipboardRequest = JSON.parse((event as CustomEvent<string>).detail);
-  event.preventDefault();
-  if (use === 'read')
-    return void dispatchEvent(new CustomEvent(CLIPBOARD_ANSWER, { detail: JSON.stringify(readable) }));
-  const copied = use === 'write' ? data : copySelection(use);
-  if (!copied) return;
-  readable = copied;
-  Reflect.get(globalThis, COPIED_BINDING)?.(JSON.stringify(copied));
+/** The page can forge the call. The worker checks what was copied. */
+function answer(call: unknown): Clipboard {
+  const { use, data } = (call ?? {}) as Partial<ClipboardCall>;
+  const copied = use === 'copy' || use === 'cut' ? copySelection(use) : use === 'write' && data;
+  if (copied) {
+    readable = copied;
+    Reflect.get(globalThis, COPIED_BINDING)?.(JSON.stringify(copied));
+  }
+  return readable;
 }
 
 /** Lasts until the action ends or the user gives input: a press, or a key beyond the agent's `keys`. */
@@ -37,7 +32,7 @@ export function divertClipboard(keys: number, pasting?: Clipboard): void {
   const deadline = performance.now() + DIVERTED_MS;
   const options = { capture: true, signal: diversion.signal };
   let keysLeft = keys;
-  addEventListener(CLIPBOARD_REQUEST, (event) => performance.now() < deadline && answer(event), options);
+  hear('clipboard', (call) => (performance.now() < deadline ? answer(call) : undefined), options);
   addEventListener('pointerdown', (event) => event.isTrusted && event.twist !== AGENT_TWIST && endDiversion(), options);
   addEventListener(
     'keydown',

@@ -1,5 +1,6 @@
 // Learns which elements listen to the pointer: from the tracker, and from the debugger for what that has missed.
-import { LISTENER_EVENTS, SAW_ALL } from '../../../shared/listeners.ts';
+import { SAW_ALL } from '../../../shared/listeners.ts';
+import { ask, hear } from '../../channel.ts';
 import { encloses, isElement, selfAndAncestors, shadowOf } from '../dom/tree.ts';
 import { markListener, onMutations, onStop, reader } from './watcher.ts';
 
@@ -32,24 +33,21 @@ export function markListeners(nodes: Iterable<unknown>): void {
 
 export function hearOfListeners(): void {
   const found = new Map<Event, unknown>();
-  const roots = new Set<EventTarget>([window]);
-  const note = (event: Event) => {
+  const stops = new Map<ShadowRoot | undefined, () => void>();
+  const hearWithin = (within?: ShadowRoot) => {
+    if (!stops.has(within)) stops.set(within, hear('listener-found', note, { within }));
+  };
+  const note = (_: unknown, event: Event) => {
     const [target] = event.composedPath();
     found.set(event, target);
     // The event may be on its way into a closed root.
     const root = isElement(target) && shadowOf(target);
-    if (root && roots.add(root)) root.addEventListener(LISTENER_EVENTS.found, note, true);
+    if (root) hearWithin(root);
   };
-  const ask = tracker ? LISTENER_EVENTS.ask : LISTENER_EVENTS.askAll;
-  tracker = undefined;
-  const noteAnswer = (event: Event) => {
-    tracker = `${(event as CustomEvent).detail}`;
-  };
-  addEventListener(LISTENER_EVENTS.found, note, true);
-  addEventListener(LISTENER_EVENTS.answer, noteAnswer, true);
-  dispatchEvent(new Event(ask));
-  removeEventListener(LISTENER_EVENTS.answer, noteAnswer, true);
-  for (const root of roots) root.removeEventListener(LISTENER_EVENTS.found, note, true);
+  hearWithin();
+  const answer = ask('find-listeners', tracker ? 'new' : 'all');
+  tracker = typeof answer === 'string' ? answer : undefined;
+  for (const stop of stops.values()) stop();
   markListeners(found.values());
 }
 

@@ -86,10 +86,10 @@ export function takeSecrets(): FoundSecrets | undefined {
   return found;
 }
 
-/** The worker's scripts in the page's world send this first. It is cancelled if the worker need not ask for secrets. */
-export const SECRETS_EVENT = `tabwire-${crypto.getRandomValues(new Uint32Array(2)).join('-')}`;
+/** A page must not answer `has-new-secrets` in our place, so it is asked with a key that only the worker is told. */
+export const SECRETS_KEY = crypto.getRandomValues(new Uint32Array(2)).join('-');
 
-export function answerSecretsEvent(event: Event): void {
+export function hasNewSecrets(): boolean {
   findSecrets();
-  if (unreported.size === 0 && !cookiesChanged) event.preventDefault();
+  return unreported.size > 0 || cookiesChanged;
 }

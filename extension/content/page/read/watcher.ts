@@ -1,11 +1,11 @@
 // Keeps the reader in step with the page while an agent drives it.
 import { POINTER_EVENTS } from '../../../shared/listeners.ts';
-import { READING_EVENT } from '../../../shared/waiting/facts.ts';
+import { hear, send } from '../../channel.ts';
 import { setForeignFramesAside } from '../dom/foreign-frames.ts';
 import { pause } from '../dom/timing.ts';
 import { focusedElement, isElement, unclobbered } from '../dom/tree.ts';
 import { PageReader } from './reader.ts';
-import { answerSecretsEvent, notePasswordField, noteTyping, SECRETS_EVENT } from './secrets.ts';
+import { hasNewSecrets, notePasswordField, noteTyping, SECRETS_KEY } from './secrets.ts';
 
 /** Chrome may detach without a word, so an unused watcher stops by itself. */
 const ABANDONED_MS = 10 * 60_000;
@@ -27,13 +27,14 @@ const listeners = new Set<(records: MutationRecord[]) => void>();
 const stopListeners: (() => void)[] = [];
 const observer = new MutationObserver(handleMutations);
 let lastUsed: number | undefined;
+let stopAnswering: (() => void) | undefined;
 
 export const reader = new PageReader({ enter: observe, listens: hasListener, finished: announceReading });
 
 /** So that the tracker does not take it for a long task of the page's. */
 function announceReading(began: number): void {
   const now = performance.now();
-  if (now - began > LONG_READING_MS) dispatchEvent(new CustomEvent(READING_EVENT, { detail: `${began} ${now}` }));
+  if (now - began > LONG_READING_MS) send('reading', { from: began, to: now });
 }
 
 export function hasListener(element: Element): boolean {
@@ -93,7 +94,7 @@ export function keepWatching(): void {
   if (lastUsed === undefined) {
     observe(document);
     addEventListener('input', noteInput, true);
-    addEventListener(SECRETS_EVENT, answerSecretsEvent);
+    stopAnswering = hear('has-new-secrets', hasNewSecrets, { key: SECRETS_KEY });
     addEventListener('pagehide', stopOnLeaving, true);
   }
   lastUsed = performance.now();
@@ -113,7 +114,7 @@ function stopOnLeaving({ isTrusted }: Event): void {
 export function stopWatching(): void {
   observer.disconnect();
   removeEventListener('input', noteInput, true);
-  removeEventListener(SECRETS_EVENT, answerSecretsEvent);
+  stopAnswering?.();
   removeEventListener('pagehide', stopOnLeaving, true);
   for (const listener of stopListeners) listener();
   reader.reset();

@@ -1,20 +1,11 @@
-// Offers the page's calls to the clipboard to the page script, which takes them while an agent's input is being answered.
-import { CLIPBOARD_ANSWER, CLIPBOARD_REQUEST, type Clipboard, type ClipboardRequest } from '../../shared/clipboard.ts';
-import { dispatch, listen } from './built-ins.ts';
+// Offers the page's clipboard calls to the page script. While an agent's input is being handled, that answers them from
+// the agent's clipboard. At other times it does not answer, and the call goes to the system's.
+import type { Clipboard, ClipboardCall } from '../../shared/clipboard.ts';
+import { ask } from '../channel.ts';
 import { patch } from './patch.ts';
 
-// A page's own global function of the same name would hide the window's.
-
-function isTaken(request: ClipboardRequest): boolean {
-  return !dispatch(window, new CustomEvent(CLIPBOARD_REQUEST, { detail: JSON.stringify(request), cancelable: true }));
-}
-
-let answered: Clipboard | undefined;
-
-/** Undefined while the clipboard is the system's. */
-function agentsClipboard(): Clipboard | undefined {
-  return isTaken({ use: 'read' }) ? answered : undefined;
-}
+const isTaken = (call: ClipboardCall): boolean => !!ask('clipboard', call);
+const agentsClipboard = (): Clipboard | undefined => ask('clipboard', { use: 'read' });
 
 async function writeItems([item]: ClipboardItem[]): Promise<void> {
   const data: Clipboard = {};
@@ -24,10 +15,6 @@ async function writeItems([item]: ClipboardItem[]): Promise<void> {
 }
 
 export function offerClipboardCalls(): void {
-  const hear = (event: Event) => {
-    answered = JSON.parse((event as CustomEvent<string>).detail);
-  };
-  listen(window, CLIPBOARD_ANSWER, hear, {});
   // Insecure pages have none.
   const clipboard = globalThis.Clipboard?.prototype;
   patch(clipboard, 'writeText', (call, args) =>

@@ -1,14 +1,14 @@
-// Tells of the prompts of Chrome's that an action raises. Its print dialog is skipped: that would stop the page
-// until the user closed it. Between actions every call goes straight through.
+// Reports the calls by which a page makes Chrome show a prompt during an action, such as for the camera. The print
+// dialog is skipped, since it would stop the page until the user closed it. Between actions every call goes through.
 import { builtIn, peek } from '../../shared/inert.ts';
-import { PROMPT_EVENT, type Prompt } from '../../shared/prompts.ts';
-import { listen, raise } from './built-ins.ts';
+import type { Prompt } from '../../shared/prompts.ts';
+import { ask, send } from '../channel.ts';
+import { hearWhileTracking } from './built-ins.ts';
 import { patch } from './patch.ts';
 
-type Methods = Record<string, unknown>;
+type MethodTable = Record<string, unknown>;
 
-const IS_ACTING_EVENT = 'tabwire-is-acting';
-const ASKING: [owner: string, method: string, prompt: Prompt][] = [
+const PROMPTING_METHODS: [owner: string, method: string, prompt: Prompt][] = [
   ['Geolocation', 'getCurrentPosition', 'geolocation'],
   ['Geolocation', 'watchPosition', 'geolocation'],
   ['PushManager', 'subscribe', 'notifications'],
@@ -23,16 +23,16 @@ const ASKING: [owner: string, method: string, prompt: Prompt][] = [
   ['Serial', 'requestPort', 'device'],
 ];
 
-const preventDefault = builtIn(Event.prototype, 'preventDefault');
-const prototypeOf = (name: string) => peek(peek(window, name), 'prototype') as Methods | undefined;
+const dispatch = builtIn(EventTarget.prototype, 'dispatchEvent');
+const prototypeOf = (name: string) => peek(peek(window, name), 'prototype') as MethodTable | undefined;
 
 export function trackPrompts(inAction: () => boolean): void {
-  listen(window, IS_ACTING_EVENT, (event) => inAction() && preventDefault(event), {});
+  hearWhileTracking('is-acting', inAction);
   // A frame that was made only to be printed has not been told of the action.
-  const isActing = () => inAction() || (top !== window && raise(IS_ACTING_EVENT, top));
-  const tell = (prompt: Prompt) => isActing() && raise(PROMPT_EVENT + prompt);
+  const isActing = () => inAction() || (top !== window && !!ask('is-acting', undefined, { to: top }));
+  const tell = (prompt: Prompt) => isActing() && send('prompt', prompt);
   const watch = (owner: unknown, method: string, note: (options: unknown) => unknown) =>
-    patch(owner as Methods | undefined, method, (call, args) => {
+    patch(owner as MethodTable | undefined, method, (call, args) => {
       note(args.length > 0 ? args[0] : undefined);
       return call(args);
     });
@@ -41,8 +41,8 @@ export function trackPrompts(inAction: () => boolean): void {
       if (!isActing()) return call(args);
       tell('print');
       // Pages put their print layout up and take it down on these.
-      raise('beforeprint', target);
-      raise('afterprint', target);
+      dispatch(target, new Event('beforeprint'));
+      dispatch(target, new Event('afterprint'));
       return undefined;
     });
 
@@ -56,8 +56,8 @@ export function trackPrompts(inAction: () => boolean): void {
     }
     return opened;
   });
-  for (let index = 0; index < ASKING.length; index++) {
-    const { 0: owner, 1: method, 2: prompt } = ASKING[index] as (typeof ASKING)[number];
+  for (let index = 0; index < PROMPTING_METHODS.length; index++) {
+    const { 0: owner, 1: method, 2: prompt } = PROMPTING_METHODS[index] as (typeof PROMPTING_METHODS)[number];
     watch(prototypeOf(owner), method, () => tell(prompt));
   }
   watch(peek(window, 'Notification'), 'requestPermission', () => tell('notifications'));

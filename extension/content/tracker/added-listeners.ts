@@ -1,15 +1,19 @@
-// Notes which elements listen to the pointer as they begin to. Asking the debugger takes seconds on a large app.
+// Notes the pointer listeners that the page adds to elements. Asking the debugger for them takes seconds on a large app.
 import { isNative, ownProperty } from '../../shared/inert.ts';
-import { LISTENER_EVENTS, POINTER_EVENTS, ROOT_EVENT, SAW_ALL } from '../../shared/listeners.ts';
-import { dispatch, isConnected, listen } from './built-ins.ts';
+import { POINTER_EVENTS, ROOT_EVENT, SAW_ALL } from '../../shared/listeners.ts';
+import { send } from '../channel.ts';
+import { hearWhileTracking, isConnected } from './built-ins.ts';
 import { patch, patchSetter } from './patch.ts';
 
 const TYPES = new Set<unknown>([...POINTER_EVENTS, ROOT_EVENT]);
-const Notice = CustomEvent;
 
-/** Handlers are kept by type, or by the property that holds one. They may hold their element, so only it holds them. */
+/**
+ * Each element's handlers by event type, or `true` for a property such as `onclick`. A handler may refer to its
+ * element, so every other reference to the element here is weak.
+ */
 const byTarget = new WeakMap<object, { ref: WeakRef<object>; handlers: Map<unknown, Set<unknown>> }>();
 const all = new Set<WeakRef<object>>();
+/** Those that the page script has not been told of. */
 let untold = new Set<WeakRef<object>>();
 const collected = new FinalizationRegistry<WeakRef<object>>((gone) => all.delete(gone) && untold.delete(gone));
 
@@ -26,27 +30,27 @@ function add(target: object, type: unknown, handler: unknown): void {
   untold.add(listening.ref);
 }
 
-/** Svelte gives its root the same handlers as the document, and they act for the elements inside. */
-function hasOwnHandler(handlers: Map<unknown, Set<unknown>>): boolean {
+/** A handler that the document has too is a framework's, acting for the elements inside. Svelte's root has such. */
+function hasHandlerForItself(handlers: Map<unknown, Set<unknown>>): boolean {
   const shared = byTarget.get(document)?.handlers;
   return handlers
     .entries()
-    .some(([type, own]) => own.values().some((one) => one === true || !shared?.get(type)?.has(one)));
+    .some(([type, ofType]) => ofType.values().some((one) => one === true || !shared?.get(type)?.has(one)));
 }
 
-function tell(): void {
+function tellPageScript(): void {
   for (const ref of untold) {
     const target = ref.deref();
     if (target && !isConnected(target)) continue;
     untold.delete(ref);
     const handlers = target && byTarget.get(target)?.handlers;
-    if (handlers && !handlers.has(ROOT_EVENT) && hasOwnHandler(handlers))
-      dispatch(target, new Notice(LISTENER_EVENTS.found, { composed: true }));
+    if (handlers && !handlers.has(ROOT_EVENT) && hasHandlerForItself(handlers))
+      send('listener-found', undefined, { about: target });
   }
 }
 
 export function trackListeners(late: boolean): void {
-  // A page that has wrapped it calls the original, which we would not see.
+  // A page that wrapped it before the tracker came calls the original, unseen. The debugger searches such pages.
   if (!isNative(ownProperty(EventTarget.prototype, 'addEventListener')?.value) && late) return;
   patch(EventTarget.prototype, 'addEventListener', (call, args, target) => {
     const result = call(args);
@@ -65,15 +69,10 @@ export function trackListeners(late: boolean): void {
         else byTarget.get(target as object)?.handlers.delete(name);
         return result;
       });
-  const detail = late ? `${performance.now()}` : SAW_ALL;
-  const answer = () => {
-    tell();
-    dispatch(window, new Notice(LISTENER_EVENTS.answer, { detail }));
-  };
-  const answerAll = () => {
-    untold = new Set(all);
-    answer();
-  };
-  listen(window, LISTENER_EVENTS.ask, answer, {});
-  listen(window, LISTENER_EVENTS.askAll, answerAll, {});
+  const seenSince = late ? `${performance.now()}` : SAW_ALL;
+  hearWhileTracking('find-listeners', (which) => {
+    if (which === 'all') untold = new Set(all);
+    tellPageScript();
+    return seenSince;
+  });
 }

@@ -2,20 +2,21 @@
 import { builtIn } from '../../shared/inert.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { currentEvent } from './built-ins.ts';
-import { currentWork, finish, handOver, isCaused, noteActivity, now, start } from './work.ts';
+import { creditNextMutation, currentWork, finish, isCaused, noteActivity, now, start } from './work.ts';
 
-/** It yields after this long. A message that is posted sooner only runs the effects of what has been drawn. */
+/** React yields after rendering for this long. A message that it posts sooner only runs the last render's effects. */
 const SLICE_MS = 5;
 
 const timeOf = builtIn(Event.prototype, 'timeStamp');
 let loopPostedAt = Number.NEGATIVE_INFINITY;
 
-/** A loop that sets a state in each turn, like a toast's countdown, is judged by what is then drawn. */
+/** Call for each message that it posts. */
 export function noteScheduling(): void {
   const poster = currentWork();
+  // A loop that keeps setting a state, like a toast's countdown, is no new work. It gets the credit for the render.
   if (poster && (!isCaused(poster) || poster.loopSince !== undefined)) {
     loopPostedAt = now();
-    return handOver(poster);
+    return creditNextMutation(poster);
   }
   const event = currentEvent();
   const isScheduler = !poster && event instanceof MessageEvent;
@@ -24,7 +25,7 @@ export function noteScheduling(): void {
   if (followsLoop && !hasYielded) return;
   const work = start('task', 'scheduler');
   finish(work);
-  if (!followsLoop) handOver(work);
-  // A long render has as many slices as a loop has turns.
+  if (!followsLoop) creditNextMutation(work);
+  // A long render has so many slices that `start` takes it for a loop, whose work does not count as activity.
   if (hasYielded) noteActivity();
 }

@@ -1,7 +1,6 @@
 // Notes when each canvas is drawn on, which raises no mutation. Reading its pixels would change how Chrome draws it.
 import { builtIn, ownProperty } from '../../shared/inert.ts';
-import { CANVAS_EVENTS } from '../../shared/page-model.ts';
-import { dispatch, listen } from './built-ins.ts';
+import { hearWhileTracking } from './built-ins.ts';
 import { patch } from './patch.ts';
 
 const WEBGL = 'clear drawArrays drawElements';
@@ -18,9 +17,10 @@ const DRAWING_MS = 100;
 const KEPT_DRAWINGS = 100;
 
 const now = performance.now.bind(performance);
-/** When its latest drawings began, and then the time of its last stroke. */
+/** By canvas: when each of its latest drawings began, followed by the time of its last stroke. */
 const drawings = new WeakMap<object, number[]>();
-const handedOver = new WeakSet<object>();
+/** Those that a worker draws on, unseen by the tracker. */
+const offscreen = new WeakSet<object>();
 
 function noteStroke(canvas: object): void {
   const [times, time] = [drawings.get(canvas), now()];
@@ -41,17 +41,16 @@ function trackContexts(kind: string, methods: string): void {
     });
 }
 
-/** `late`: the page may have given a canvas to a worker before. */
+/** A `late` tracker cannot tell a canvas that nobody draws on from one that was given to a worker before it came. */
 export function trackCanvases(late: boolean): void {
   for (const [kind, methods] of Object.entries(DRAWING_METHODS)) trackContexts(kind, methods);
   patch(HTMLCanvasElement.prototype, 'transferControlToOffscreen', (call, args, canvas) => {
-    handedOver.add(canvas);
+    offscreen.add(canvas);
     return call(args);
   });
-  const answer = (event: Event) => {
+  hearWhileTracking('canvas-times', (_, event) => {
     const [canvas] = event.composedPath();
-    if (!(canvas instanceof HTMLCanvasElement) || handedOver.has(canvas) || (late && !drawings.has(canvas))) return;
-    dispatch(window, new CustomEvent(CANVAS_EVENTS.answer, { detail: `${drawings.get(canvas) ?? ''}` }));
-  };
-  listen(window, CANVAS_EVENTS.ask, answer, { capture: true });
+    if (!(canvas instanceof HTMLCanvasElement) || offscreen.has(canvas)) return undefined;
+    return drawings.get(canvas) ?? (late ? undefined : []);
+  });
 }

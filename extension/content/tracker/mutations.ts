@@ -1,10 +1,10 @@
-// What an action's work does to the page. Whether a person would see it is for the page script to say.
+// Credits each mutation of the page to the work that made it. The page script judges whether a person would see it.
 import type { Shown } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import { isRendered } from '../visible.ts';
 import { find, parentOf, safely, textOf } from './built-ins.ts';
 import { forgetSigns, noteSigns } from './busy-signs.ts';
-import { notePush } from './conversations.ts';
+import { notePush } from './messages.ts';
 import { currentWork, isCaused, noteEffect, now, tracking } from './work.ts';
 
 const MAX_TEXT_NODES = 3000;
@@ -13,28 +13,28 @@ const WORDLESS = 'canvas,img,svg,video,iframe,input,textarea,button';
 const walkerOf = document.createTreeWalker.bind(document);
 
 const observer = new MutationObserver((records) => {
-  if (!tracking.action) return stopNotingEffects();
+  if (!tracking.action) return stopNotingMutations();
   const work = currentWork() ?? notePush();
   if (work && !isCaused(work)) return;
   const wrote = records.some(({ type }) => type !== 'attributes');
-  const doer = noteEffect(wrote ? 'wroteAt' : 'movedAt', work);
-  // A clock is no progress: a loop that a load has started, one with slow turns, or one from before the tracker came.
-  const isClock = doer?.loopSince !== undefined && (tracking.loading || (doer.ms ?? 0) > WAIT.patience.note);
-  if (wrote && doer && !isClock) tracking.wroteAt = now();
+  const cause = noteEffect(wrote ? 'wroteAt' : 'movedAt', work);
+  // A ticking clock is no progress. It is a loop that began with the page's load, or one that repeats slowly.
+  const isClock = cause?.loopSince !== undefined && (tracking.loading || (cause.ms ?? 0) > WAIT.patience.note);
+  if (wrote && cause && !isClock) tracking.wroteAt = now();
   if (!tracking.loading) safely(() => noteSigns(records));
 });
 
-export function startNotingEffects(): void {
+export function startNotingMutations(): void {
   forgetSigns();
   observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
-export function stopNotingEffects(): void {
+export function stopNotingMutations(): void {
   observer.disconnect();
   forgetSigns();
 }
 
-/** All that a new document has is new, so the page script need not read it. */
+/** How much a new document shows. All of it is new, so the page script is not needed for a comparison. */
 export function amountOfText(): Shown {
   const walker = walkerOf(document, NodeFilter.SHOW_TEXT);
   let chars = 0;

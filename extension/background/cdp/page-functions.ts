@@ -1,0 +1,99 @@
+// Runs the worker's own functions in a page, with their arguments and results checked by the compiler.
+// A function crosses as its source text, so it can use only its parameters and the page's globals.
+// `test/unit/page-functions.test.js` fails for one that uses anything else. Code that needs imports is `bundled`.
+import type { Command, ParamsOf, Protocol, ResultOf, Session } from './session.ts';
+
+type AnyFunction = (...args: never[]) => unknown;
+
+declare const resultType: unique symbol;
+/** Source text whose value in a page is a `Result`. */
+export type Expression<Result> = string & { readonly [resultType]: Result };
+
+/** Chrome's answer. In the page's own world, the page can make `value` anything. */
+export interface Evaluated<Result> {
+  result: Omit<Protocol.Runtime.RemoteObject, 'value'> & { value?: Result };
+  exceptionDetails?: Protocol.Runtime.ExceptionDetails;
+}
+
+/** An argument of `callOn` that is an object in the page already. */
+export class Handle {
+  readonly objectId: string | undefined;
+
+  constructor(objectId: string | undefined) {
+    this.objectId = objectId;
+  }
+}
+
+/** Where a function runs. */
+interface Destination {
+  session: Session;
+  /** The world's id. Without one, it is the page's own world in the session's top frame. */
+  uniqueId?: string;
+  /** A call's view of the tab, which bounds the wait. Without one, a stuck page never answers. */
+  via?: {
+    send<C extends Command & `Runtime.${string}`>(
+      command: C,
+      params: ParamsOf<C>,
+      session: Session,
+    ): Promise<ResultOf<C>>;
+  };
+}
+
+/** `silent` keeps what a function throws out of the page's console, and from pausing the user's DevTools. */
+export const BY_VALUE = { awaitPromise: true, returnByValue: true, silent: true };
+
+function textOf(argument: unknown): string {
+  return typeof argument === 'function' ? `(${argument})` : (JSON.stringify(argument) ?? 'void 0');
+}
+
+/** The text of a call of `pageFunction`. Its arguments are plain data, or functions that go by the same rule. */
+export function expression<Args extends unknown[], Result>(
+  pageFunction: (...args: Args) => Result,
+  ...args: NoInfer<Args>
+): Expression<Awaited<Result>> {
+  return `${textOf(pageFunction)}(${args.map(textOf)})` as Expression<Awaited<Result>>;
+}
+
+/** Stands for code that the worker has only as text: a `?source` import, a library, or an agent's code. */
+export function bundled<Type = AnyFunction>(source: string): Type {
+  const standIn = () => {
+    throw new Error('This function can only run in a page.');
+  };
+  return Object.assign(standIn, { toString: () => source }) as Type;
+}
+
+export function evaluate<Result>(
+  { session, uniqueId, via }: Destination,
+  expression: Expression<Result>,
+  options?: Omit<ParamsOf<'Runtime.evaluate'>, 'expression'>,
+): Promise<Evaluated<Result>> {
+  const params = { expression, uniqueContextId: uniqueId, ...BY_VALUE, ...options };
+  return via ? via.send('Runtime.evaluate', params, session) : session.send('Runtime.evaluate', params);
+}
+
+/** Like `evaluate`, for a function that takes objects of the page. It runs in their world, with `objectId` as `this`. */
+export function callOn<This, Args extends unknown[], Result>(
+  { session, uniqueId, via, objectId }: Destination & { objectId?: string },
+  pageFunction: (this: This, ...args: Args) => Result,
+  args: NoInfer<{ [Index in keyof Args]: Args[Index] | Handle }>,
+  options?: Omit<ParamsOf<'Runtime.callFunctionOn'>, 'functionDeclaration' | 'arguments'>,
+): Promise<Evaluated<Awaited<Result>>> {
+  const params = {
+    functionDeclaration: `${pageFunction}`,
+    arguments: args.map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
+    objectId,
+    uniqueContextId: uniqueId,
+    ...BY_VALUE,
+    ...options,
+  };
+  return via ? via.send('Runtime.callFunctionOn', params, session) : session.send('Runtime.callFunctionOn', params);
+}
+
+/** Resolves once the page's thread has answered. Chrome has by then delivered the events of its earlier tasks. */
+export function pingPage(session: Session): Promise<unknown> {
+  return evaluate(
+    { session },
+    expression(() => 0),
+    { awaitPromise: false },
+  );
+}

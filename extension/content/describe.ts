@@ -1,1 +1,0 @@
-export { describeValue as default } from '../shared/describe-value.ts';
