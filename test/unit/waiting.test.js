@@ -10,7 +10,15 @@ function waited(workAt, page = {}) {
   for (let now = 0; ; now += 10) {
     const work = workAt(now).map((one) => ({ startedAt: 0, ...one }));
     const given = typeof page === 'function' ? page(now) : page;
-    const facts = { now, work, progressAt: 0, input: 'other', shown: 'content', ...given };
+    const facts = {
+      now,
+      work,
+      progressAt: 0,
+      changedAt: given.progressAt ?? 0,
+      input: 'other',
+      shown: 'content',
+      ...given,
+    };
     const { ending, open } = decide(facts, now >= LIMIT);
     if (ending) return [now, ending, ...open.map(({ kind }) => kind)];
   }
@@ -40,6 +48,8 @@ describe('when a wait ends, and how', () => {
     ['a read that hangs under a note', open('read', { followsAnswer: true }), note, LIMIT, 'unfinished', 'read'],
     ['a long poll beside content', open('read'), {}, LIMIT, 'shown', 'read'],
     ['a long poll that follows the content', open('read', { followsAnswer: true }), {}, 1600, 'shown', 'read'],
+    ['reads that follow the content, and add to it', open('read', { followsAnswer: true }), progressing(500, 2000), 3600, 'shown', 'read'],
+    ['reads that follow the content, and change nothing', open('read', { followsAnswer: true }), progressing(500, LIMIT, { changedAt: 0 }), 1600, 'shown', 'read'],
     ['the same under a spinner', open('read', { followsAnswer: true }), { busy: 'possible' }, LIMIT, 'unfinished', 'read'],
     ['an answer that is still arriving', open('read', { isArriving: true }), {}, LIMIT, 'unfinished', 'read'],
     ['a write that hangs', open('write', { followsAnswer: true }), {}, LIMIT, 'unfinished', 'write'],
@@ -82,6 +92,7 @@ describe('when a wait ends, and how', () => {
     ['a mute socket beside content', open('socket'), {}, 500, 'shown', 'socket'],
     ['a socket that has answered', open('socket', { heardAt: 50 }), note, 800, 'shown', 'socket'],
     ['one whose answer shows', open('socket', { heardAt: 50 }), { ...note, progressAt: 50 }, 550, 'shown', 'socket'],
+    ['one that has been silent while the page drew', open('socket', { heardAt: 50 }), progressing(100, 400), 550, 'shown', 'socket'],
     ['heartbeats on a socket', (now) => [{ kind: 'socket', startedAt: lastTurn(200, now) }], {}, 800, 'shown', 'socket'],
     ['bursts on a socket', open('socket'), progressing(300, 1800), 2300, 'shown', 'socket'],
     ['bursts without end', open('socket'), progressing(300, LIMIT), LIMIT, 'unfinished', 'socket'],
@@ -128,6 +139,7 @@ describe('whatever the facts', () => {
   );
   const times = {
     now: time,
+    changedAt: time,
     progressAt: time,
     pageTimerAt: time,
     unseenTimerAt: time,
@@ -136,7 +148,7 @@ describe('whatever the facts', () => {
   };
   const facts = some(
     { ...scene, ...times, isResumed: flag, work: fc.array(work, { maxLength: 3 }) },
-    ...['input', 'shown', 'now', 'progressAt', 'work'],
+    ...['input', 'shown', 'now', 'changedAt', 'progressAt', 'work'],
   );
   const always = (holds) =>
     fc.assert(

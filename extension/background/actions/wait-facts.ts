@@ -77,7 +77,8 @@ export class WaitFacts {
   readonly #silent = new Set<Frame>();
   #looks = new Map<Frame, FrameLook>();
   #shown: Shown = 'nothing';
-  #progressAt: number;
+  #changedAt: number;
+  #answeredAt = 0;
   #answers = 0;
 
   constructor(pages: Pages, start: Start, given: Circumstances) {
@@ -85,7 +86,7 @@ export class WaitFacts {
     this.#start = start;
     this.#given = given;
     this.#documents = pages.view.loading.documents;
-    this.#progressAt = given.hasProgressed ? 1 : 0;
+    this.#changedAt = given.hasProgressed ? 1 : 0;
   }
 
   readonly hasLeft = (): boolean => {
@@ -123,8 +124,9 @@ export class WaitFacts {
       const isHeeded = this.now < (this.#newFrames.get(frame) ?? this.now) + WAIT.newFrame;
       this.isStale ||= all.length > 1 && isHeeded && look.activity !== activity.get(frame);
       activity.set(frame, look.activity);
+      this.#answeredAt = Math.max(this.#answeredAt, look.answeredAt ?? 0);
       // A new document is not read as it loads, so all that it writes counts.
-      this.#progressAt = Math.max(this.#progressAt, look.answeredAt ?? 0, (look.loaded && look.wroteAt) || 0);
+      this.#changedAt = Math.max(this.#changedAt, (look.loaded && look.wroteAt) || 0);
     }
     [this.#looks, this.swept] = [looks, false];
     return view.hasPage && looks.has(view.top);
@@ -151,7 +153,7 @@ export class WaitFacts {
     this.#shown = strongest(SHOWN, [this.#shown, ...answers.map((answer) => answer?.shown)]) ?? 'nothing';
     this.swept = answers.every((answer) => answer?.swept);
     const wroteAt = frames.map((frame, at) => (answers[at]?.hasProgressed ? this.#looks.get(frame)?.wroteAt : 0));
-    this.#progressAt = latest([this.#progressAt, ...wroteAt]) ?? 0;
+    this.#changedAt = latest([this.#changedAt, ...wroteAt]) ?? 0;
     this.isStale ||= answered !== this.#countAnswers();
     return this.hasLeft() ? undefined : this.facts;
   }
@@ -189,7 +191,8 @@ export class WaitFacts {
         own.map(({ busy }) => busy),
       ),
       work: [...requests, ...pageWork.filter(({ kind }) => kind !== 'stream' || arriving.length === 0)],
-      progressAt: this.#progressAt,
+      changedAt: this.#changedAt,
+      progressAt: Math.max(this.#changedAt, this.#answeredAt),
       pageTimerAt: latest(own.map(({ pageTimerAt }) => pageTimerAt)),
       unseenTimerAt: latest(own.map(({ unseenTimerAt }) => unseenTimerAt)),
       ...network,

@@ -55,7 +55,8 @@ const latestStart = ({ progressAt }: Facts): number => progressAt + WAIT.lateSta
 /** A socket, a worker or a stream may never end, so it is waited for until the page has been still for a while. */
 function channelEnds(work: Work, facts: Facts): number {
   const { kind, startedAt, heardAt = NEVER } = work;
-  const lastAt = max(startedAt, facts.progressAt);
+  // Once the server has answered, what the page goes on to draw by itself is no sign that more will come.
+  const lastAt = max(startedAt, hasAnswered(work) ? min(heardAt, facts.progressAt) : facts.progressAt);
   // A socket also carries what is none of the action's business, and a stream that it has opened does not.
   const quietSince = kind === 'stream' ? max(lastAt, heardAt) : min(lastAt, latestStart(facts));
   // What shows after the server's answer is no mere note that the question has been sent.
@@ -73,9 +74,10 @@ function worthUntil(work: Work, facts: Facts): number {
   if (loop) return loopEnds(work, loop, facts);
   if (work.isDoubtful || kind === 'picture') return startedAt + WAIT.patience.content;
   switch (kind) {
-    // These end by themselves, unless the read is a long poll that follows the page's content.
+    // These end by themselves. But a read that follows the page's content may be a long poll, or one of many that
+    // fetch things ahead of need, as an editor does its grammars.
     case 'read':
-      return work.followsAnswer && facts.shown === 'content' ? max(startedAt, facts.progressAt) + WAIT.likely : FOREVER;
+      return work.followsAnswer && facts.shown === 'content' ? max(startedAt, facts.changedAt) + WAIT.likely : FOREVER;
     case 'write':
     case 'file':
     case 'task':

@@ -57,7 +57,9 @@ export interface Scene {
 export interface Facts extends Scene {
   now: number;
   work: Work[];
-  /** When the action last changed what a person sees, or got a server's answer. */
+  /** When the action last changed what a person sees. */
+  changedAt: number;
+  /** When it last did that, or got a server's answer. */
   progressAt: number;
   /** When the last of the page's own quick timers comes round. */
   pageTimerAt?: number;
