@@ -22,39 +22,51 @@ const BUSY_MS = 200;
 const wasm = WebAssembly.compile(wasmBytes);
 const post = (message: FromThread) => parentPort?.postMessage(message);
 
+/** A QuickJS with the facade in it. It serves one script. */
+interface Engine {
+  vm: QuickJS;
+  facade: JSValueHandle;
+  /** By promise, the rejections that nothing has handled so far. */
+  unhandled: Map<number, JSValueHandle>;
+  owner: { mustStop(): boolean };
+}
+
+async function newEngine(): Promise<Engine> {
+  const unhandled = new Map<number, JSValueHandle>();
+  const owner = { mustStop: () => false };
+  const vm = await QuickJS.create({
+    wasm: await wasm,
+    memoryLimit: SCRIPT_MEMORY_BYTES,
+    interruptHandler: () => owner.mustStop(),
+    onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean) => {
+      if (isHandled) unhandled.delete(promise.identity);
+      else unhandled.set(promise.dup().identity, reason.dup());
+    },
+  });
+  return { vm, facade: vm.evalCode(facadeSource, 'facade'), unhandled, owner };
+}
+
+/** Making one takes longer than many a script, so it is made while the agent reads its last reply. */
+let nextEngine: Promise<Engine> | undefined;
+
 class Sandbox {
+  readonly #engine: Engine;
   readonly #source: Source;
   readonly #deadline: number;
   readonly #limit: NodeJS.Timeout;
-  /** By promise, the rejections that nothing has handled so far. */
-  readonly #unhandled = new Map<number, JSValueHandle>();
   readonly #sent = { messages: 0, chars: 0 };
-  #vm: QuickJS | undefined;
-  #facade: JSValueHandle | undefined;
   #alarm: NodeJS.Timeout | undefined;
   #busySince = 0;
   #hasEnded = false;
 
-  constructor(source: Source, timeoutMs: number) {
+  constructor(engine: Engine, source: Source, start: ScriptStart) {
+    this.#engine = engine;
     this.#source = source;
-    this.#deadline = performance.now() + timeoutMs;
-    this.#limit = setTimeout(() => this.#end({ failure: { kind: 'time' } }), timeoutMs);
-  }
-
-  async start(start: ScriptStart): Promise<void> {
-    const vm = await QuickJS.create({
-      wasm: await wasm,
-      memoryLimit: SCRIPT_MEMORY_BYTES,
-      interruptHandler: () => this.#hasEnded || performance.now() > this.#deadline,
-      onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean) => {
-        if (isHandled) this.#unhandled.delete(promise.identity);
-        else this.#unhandled.set(promise.dup().identity, reason.dup());
-      },
-    });
-    this.#vm = vm;
-    const { code, hurried, lookingBack } = this.#source;
-    this.#run(() => {
-      this.#facade = vm.evalCode(facadeSource, 'facade');
+    this.#deadline = performance.now() + start.timeoutMs;
+    this.#limit = setTimeout(() => this.#end({ failure: { kind: 'time' } }), start.timeoutMs);
+    engine.owner.mustStop = () => this.#hasEnded || performance.now() > this.#deadline;
+    const { code, hurried, lookingBack } = source;
+    this.#run((vm) => {
       const setup = vm.newString(JSON.stringify({ ...start, code: undefined, hurried, lookingBack }));
       this.#call('start', this.#hostFunctions(vm), setup, vm.evalCode(code, SCRIPT_FILE));
     });
@@ -70,7 +82,7 @@ class Sandbox {
       send: (message) => void this.#send(message.toString()),
       end: (end) => void this.#end(JSON.parse(end.toString())),
       exceeded: (message, stack) => void this.#end({ failure: this.#failureOf(message.toString(), stack.toString()) }),
-      unhandled: () => [...this.#unhandled.values()][0]?.dup(),
+      unhandled: () => [...this.#engine.unhandled.values()][0]?.dup(),
       wakeIn: (ms) => {
         clearTimeout(this.#alarm);
         this.#alarm = setTimeout(() => this.#run(() => this.#call('wake')), Math.min(ms.toNumber(), 2 ** 30));
@@ -90,8 +102,8 @@ class Sandbox {
   }
 
   #call(name: string, ...args: JSValueHandle[]): void {
-    const vm = this.#vm;
-    this.#facade?.getProp(name).consume((method) => vm?.callFunction(method, vm.undefined, ...args).dispose());
+    const { vm, facade } = this.#engine;
+    facade.getProp(name).consume((method) => vm.callFunction(method, vm.undefined, ...args).dispose());
   }
 
   #send(message: string): void {
@@ -104,8 +116,8 @@ class Sandbox {
 
   /** Runs `work` and all that follows from it at once. What escapes the script is what it cannot catch. */
   #run(work: (vm: QuickJS) => void): void {
-    const vm = this.#vm;
-    if (!vm || this.#hasEnded) return;
+    const { vm } = this.#engine;
+    if (this.#hasEnded) return;
     this.#busySince = performance.now();
     try {
       work(vm);
@@ -133,14 +145,19 @@ class Sandbox {
     clearTimeout(this.#limit);
     clearTimeout(this.#alarm);
     post({ end });
-    setImmediate(() => this.#vm?.dispose());
+    setImmediate(() => {
+      this.#engine.vm.dispose();
+      nextEngine ??= newEngine();
+    });
   }
 }
 
 function start(given: ScriptStart): Promise<Sandbox> | undefined {
   try {
-    const sandbox = new Sandbox(readSource(given.code), given.timeoutMs);
-    return sandbox.start(given).then(() => sandbox);
+    const source = readSource(given.code);
+    const engine = nextEngine ?? newEngine();
+    nextEngine = undefined;
+    return engine.then((made) => new Sandbox(made, source, given));
   } catch (error) {
     const { loc } = error as { loc?: { line: number } };
     const message = messageOf(error).replace(/ \(\d+:(\d+)\)$/, (_, column) => ` at column ${Number(column) + 1}`);
