@@ -33,6 +33,16 @@ describe('timing', () => {
     expect(reply.split('\n').slice(1)).toEqual(['"Done"']);
   });
 
+  test('a gesture of the bare mouse waits once, at its end, for all that it caused', async () => {
+    await t.show(`<body style="height:300px" onpointermove="tip??=setTimeout(()=>note('tooltip'),700)" onpointerup="clearTimeout(tip)"
+      onpointerdown="fetch('/text?say=Picked&ms=300').then((r)=>r.text()).then(note)"><script>let tip</script>`);
+    const code = `await page.mouse.move(20, 20); await page.mouse.down();
+      for (const x of [40, 60]) await page.mouse.move(x, 20);
+      await page.mouse.up();
+      return page.evaluate(() => seen)`;
+    expect(await value(code)).toEqual(['Picked']);
+  });
+
   test.each([
     ['a sleep', 'await page.waitForTimeout(1)'],
     ['a sleep of its own making', 'await nap(1)'],

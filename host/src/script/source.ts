@@ -7,7 +7,7 @@ type Position = [line: number, column: number];
 export type Stretch = [from: Position, to: Position];
 
 export interface Timing {
-  /** Statements that a sleep, an `expect` or a wait for an element follows. Their actions do not wait. */
+  /** Actions that do not wait: a sleep, an `expect` or a wait for an element follows them, or more of one mouse gesture. */
   hurried: Stretch[];
   /** Waits for an event that are awaited on the spot, and so can only mean what the action before them caused. */
   lookingBack: Stretch[];
@@ -47,12 +47,13 @@ function wrapped(given: string): string {
   return `(async () => {\n${given.slice(0, last.start)};return (${expression})${call}\n})`;
 }
 
-/** `page.waitForTimeout(…)` and `waitForTimeout(…)` alike. */
-function calledName(node: AnyNode): string {
-  if (node.type !== 'CallExpression') return '';
-  const name = node.callee.type === 'MemberExpression' ? node.callee.property : node.callee;
+/** Of `page.mouse` and `mouse` alike. */
+function nameOf(node: AnyNode): string {
+  const name = node.type === 'MemberExpression' ? node.property : node;
   return name.type === 'Identifier' ? name.name : '';
 }
+
+const calledName = (node: AnyNode): string => (node.type === 'CallExpression' ? nameOf(node.callee) : '');
 
 function sleeps(node: AnyNode): boolean {
   let found = false;
@@ -94,6 +95,18 @@ function sleepHelpers(program: Node): Set<string> {
   return names;
 }
 
+function callsMouse(node: AnyNode | undefined, ...methods: string[]): boolean {
+  if (node?.type !== 'CallExpression' || node.callee.type !== 'MemberExpression') return false;
+  return nameOf(node.callee.object) === 'mouse' && methods.includes(calledName(node));
+}
+
+/** A wait in the midst of a drag would let tooltips open on its way, and would turn a click into a long press. */
+function unfinishedGesture(statement: Statement, next: Statement): AnyNode[] {
+  const awaited = awaitedIn(statement);
+  const goesOn = callsMouse(awaitedIn(next)[0], 'move', 'down', 'up');
+  return goesOn && awaited.every((each) => callsMouse(each, 'move', 'down')) ? awaited : [];
+}
+
 function timingOf(program: Node): Timing {
   const helpers = sleepHelpers(program);
   const timing: Timing = { hurried: [], lookingBack: [] };
@@ -109,6 +122,7 @@ function timingOf(program: Node): Timing {
     if (block.type !== 'BlockStatement') return;
     for (const [index, next] of block.body.entries()) {
       const before = block.body[index - 1];
+      if (before) timing.hurried.push(...unfinishedGesture(before, next).map(stretchOf));
       if (!before || !(isSimple(next) || next.type === 'ReturnStatement')) continue;
       const [first] = awaitedIn(next);
       // Only the last thing that a statement awaits is followed by the next one.

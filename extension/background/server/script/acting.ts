@@ -36,9 +36,14 @@ export function actOn<T>(
   return tab.inTurn(timing, () => tab.retry(timing, attempt));
 }
 
-/** For input that has no guard, which would otherwise keep what the page copies off the user's clipboard. */
+/** Keeps what the page copies off the user's clipboard. For aimed input the guard does that. */
+export async function divertClipboard({ pages }: Action, keys = 0): Promise<void> {
+  await pages.inEvery((page) => page.call('divertClipboard', keys));
+}
+
+/** For input that is aimed at no element, and so has no guard. */
 export async function beginRawInput(action: Action, keys = 0): Promise<void> {
-  await Promise.all([action.begin(), action.pages.inEvery((page) => page.call('divertClipboard', keys))]);
+  await Promise.all([action.begin(), divertClipboard(action, keys)]);
 }
 
 /** Has a tool that `work` runs take these elements for their selectors. */

@@ -12,7 +12,7 @@ import { COMMAND_KEY } from '../../actions/keyboard.ts';
 import { bitsOf } from '../../actions/keys.ts';
 import { move, type Press, sendMouse } from '../../actions/pointer.ts';
 import { nameOf, stepTarget } from '../../page/target.ts';
-import { actOn, beginRawInput, withTargets } from './acting.ts';
+import { actOn, beginRawInput, divertClipboard, withTargets } from './acting.ts';
 import { Keyboard } from './keys.ts';
 import { type Found, findOne } from './locating.ts';
 import type { Handlers, ScriptTab } from './script-tab.ts';
@@ -23,6 +23,8 @@ type Pointing = StepOptions<'click'>;
 /** The button that the script holds down, if any. */
 class Mouse {
   drag: Drag | undefined;
+  /** How many steps the tab had sent when the bare mouse sent its last. */
+  lastStep: number | undefined;
   readonly #tab: ScriptTab;
 
   constructor(tab: ScriptTab) {
@@ -117,7 +119,7 @@ async function click(tab: ScriptTab, timing: StepTiming, found: Found, options: 
   });
 }
 
-/** One step of the bare mouse. */
+/** One step of the bare mouse. After one that did not wait it goes on with the same gesture, whose work is awaited as a whole. */
 async function mouseStep(
   tab: ScriptTab,
   timing: StepTiming,
@@ -125,13 +127,16 @@ async function mouseStep(
   args: unknown[],
   send: (mouse: Mouse) => Promise<unknown>,
 ) {
-  await tab.inTurn(timing, () =>
-    tab.perform(timing, async (action) => {
-      await beginRawInput(action);
-      await action.attempt({ kind: 'call', method: `mouse.${method}`, args }, undefined, () => send(tab.part(Mouse)));
+  const mouse = tab.part(Mouse);
+  await tab.inTurn(timing, async () => {
+    const isMidGesture = tab.lastEnding === 'sent' && mouse.lastStep === tab.stepsSent;
+    await tab.perform(timing, async (action) => {
+      await (isMidGesture ? divertClipboard(action) : beginRawInput(action));
+      await action.attempt({ kind: 'call', method: `mouse.${method}`, args }, undefined, () => send(mouse));
       return undefined;
-    }),
-  );
+    });
+    mouse.lastStep = tab.stepsSent;
+  });
 }
 
 const given = (options: object): object[] => (Object.keys(options).length > 0 ? [options] : []);
