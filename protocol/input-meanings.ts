@@ -22,7 +22,7 @@ export const SHARED_MEANINGS = {
     "An element in place of `ref`: by CSS, which also reaches into frames and shadow roots, or as Playwright names it, such as `getByRole('button', { name: 'Save' })`. Several visible matches are refused.",
   show: 'What the reply has of the page: what changed, a whole snapshot, or nothing. Default: `changes`.',
   steps: `Up to ${MAX_BATCH_STEPS} calls of any tools that take no steps. All are checked before the first runs.`,
-  code: 'A [script](scripts.md) to run in place of `steps`.',
+  code: 'A [script](check-a-change.md) to run in place of `steps`.',
   overwrite: 'Replace a file at `path` that you did not write, or that has changed since.',
 };
 
@@ -125,7 +125,7 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
     ref: 'An element, which the script gets as `el`. The script then runs in its frame.',
   },
   script: {
-    code: 'A function body, or `async page => …`: see [Scripts](scripts.md). In a shell, `code=@FILE` reads it from a file and `code=-` from standard input.',
+    code: 'A function body, or `async page => …`: see [Check a change](check-a-change.md). In a shell, `code=@FILE` reads it from a file and `code=-` from standard input.',
     timeoutMs: `When to end it, in ms. Default: ${SCRIPT_MS.default}. More than ${SCRIPT_MS.max} counts as that, since clients give up after a minute.`,
     path: 'Save the value to this `.json` in your folder. Default: it is in the reply.',
     overwrite: 'Let the script replace files that you did not write, or that have changed since.',

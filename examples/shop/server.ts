@@ -1,4 +1,5 @@
-// A small shop with nine planted faults, for trying Tabwire and for its tests. The README lists them.
+// A small shop with nine planted faults, for trying Tabwire and for its tests.
+// The README, docs/find-a-cause.md and docs/see-what-an-edit-did.md go through them.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';

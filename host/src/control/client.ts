@@ -67,7 +67,7 @@ function whyNoHost(wanted: string | undefined): string {
     return `The browser "${wanted}" is not running Tabwire now. Ask the user to start it, or choose another with --browser: ${others.join(', ')}. Loading the extension again gives a browser a new name.`;
   }
   if (knownProfiles().length === 0 && installedBrowsers(thisSystem()).length === 0) {
-    return 'There is no browser on this machine. To use a remote one, such as the user\'s own, run "tabwire relay" here and start this server as "tabwire mcp --remote FILE" (see docs/remote.md).';
+    return 'There is no browser on this machine. To use a remote one, such as the user\'s own, run "tabwire relay" here and start this server as "tabwire mcp --remote FILE" (see docs/work-remotely.md).';
   }
   return 'No browser is connected. Ask the user to open their browser and switch Tabwire on in its options page, then call again; "tabwire doctor" checks each step. If the browser is on another machine, use "tabwire mcp --remote FILE".';
 }

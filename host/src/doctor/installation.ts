@@ -94,7 +94,7 @@ export function checkBrowsers(): Diagnosis[] {
         warning(
           'browser',
           'Found no Chromium-family browser in the usual places.',
-          `${install}. Or use one on another machine: see docs/remote.md.`,
+          `${install}. Or use one on another machine: see docs/work-remotely.md.`,
         ),
       ];
 }
