@@ -1,3 +1,4 @@
+// Collects the licences of the bundled packages into NOTICES.txt.
 import fs from 'node:fs';
 import path from 'node:path';
 

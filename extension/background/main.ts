@@ -3,7 +3,7 @@
 
 import * as featureList from './features/index.ts';
 import { handlersOf } from './server/feature.ts';
-import { corePopupHandlers } from './server/popup/server.ts';
+import { corePopupHandlers, UiServer } from './server/popup/server.ts';
 import { coreTools } from './tools/index.ts';
 import type { ToolHandlers } from './tools/tool.ts';
 import '../shared/no-eval.ts';
@@ -17,7 +17,7 @@ import { Workspaces } from './access/workspaces.ts';
 import { Host } from './browser/host.ts';
 import { UserScreen } from './browser/screen.ts';
 import { StoredCounter } from './browser/stored-counter.ts';
-import { TabInfos } from './browser/tab-infos.ts';
+import { TabInfos } from './browser/tabs.ts';
 import { Tabs } from './cdp/tabs.ts';
 import { pausedError } from './model/errors.ts';
 import { Signal } from './model/signal.ts';
@@ -36,7 +36,6 @@ import { hostHandlers } from './server/host-handlers.ts';
 import { HostPort } from './server/host-port.ts';
 import { OpenedTabs } from './server/opened-tabs.ts';
 import { Activities } from './server/popup/activity.ts';
-import { UiServer } from './server/popup/server.ts';
 import { followReleases } from './server/releasing.ts';
 import { Turns } from './server/turns.ts';
 import type { WorkerParts } from './server/worker.ts';

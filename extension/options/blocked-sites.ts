@@ -29,7 +29,7 @@ export function parseBlockedSite(typed: string): string {
   const authority = pageAuthority(text);
   const rule = parseSiteRule(authority ?? text);
   const { host, port } = splitSiteRule(rule);
-  // Here it is the port that tells one app from another.
+  // On a local host or an IP address, the port tells one app from another, so it is kept.
   if (authority && (isLocalHost(host) || isIpAddress(host) || !host.includes('.'))) return withPort(siteOf(host), port);
   if (authority) return siteOf(host);
   if (/^[^.:[]+$/.test(text) && !/[.[]/.test(host) && host !== 'localhost') {

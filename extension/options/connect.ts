@@ -8,15 +8,15 @@ function overStdio({ command, env, name }: Endpoint): StdioConnection {
   return { command: [...command, 'mcp', '--all-tabs', '--browser', name], env };
 }
 
-/** The words stay until the user's next press. */
-export function sayDone(words: string): void {
+/** The message stays until the user's next click. */
+export function showConfirmation(words: string): void {
   byId('done').textContent = words;
   addEventListener('click', () => byId('done').replaceChildren(), { capture: true, once: true });
 }
 
 async function copy(text: string, done: string): Promise<void> {
   await navigator.clipboard.writeText(text);
-  sayDone(done);
+  showConfirmation(done);
 }
 
 function row(client: ClientName, remark: Child, control: Child): Child {

@@ -7,7 +7,10 @@ import { save, settings, store } from '../ui/settings.ts';
 import { ask } from '../ui/worker.ts';
 import { coverageOf, parseBlockedSite, withoutWww } from './blocked-sites.ts';
 
-/** Pasted lists come separated by commas or, from lines, by spaces. A phrase is not a list of sites. */
+/**
+ * A pasted list has commas, or spaces where it had line breaks. Ordinary words with spaces stay one entry, which is
+ * then refused.
+ */
 function splitSites(typed: string): string[] {
   const words = typed
     .split(/\s+|[,;](?=https?:\/\/)/)
@@ -31,7 +34,7 @@ async function mustBeFolder(path: string): Promise<void> {
   if (!(await ask('isFolder', { path }))) throw new TabwireError(`There is no folder ${path}. Check its spelling.`);
 }
 
-interface List {
+interface ListSetting {
   parse(typed: string): string[];
   check?(entry: string): Promise<void>;
   /** What saving these entries would do. */
@@ -42,7 +45,7 @@ interface List {
 
 type ListKey = 'blockedSites' | 'recorderHosts' | 'uploadFolders';
 
-const LISTS: Record<ListKey, List> = {
+const LISTS: Record<ListKey, ListSetting> = {
   blockedSites: {
     parse: (typed) => splitSites(typed).map(parseBlockedSite),
     preview: (rules) => `Will block ${[...new Set(rules)].map(coverageOf).join('; ')}.`,
@@ -53,7 +56,7 @@ const LISTS: Record<ListKey, List> = {
 };
 
 /** Half-typed text is not yet a mistake, so it gets no message. */
-function previewOf({ parse, preview }: List, typed: string): string {
+function previewOf({ parse, preview }: ListSetting, typed: string): string {
   try {
     return preview?.(parse(typed)) ?? '';
   } catch (error) {

@@ -1,3 +1,4 @@
+// The options page.
 import '../shared/no-eval.ts';
 import './style.css';
 import browser from 'webextension-polyfill';
@@ -11,7 +12,7 @@ import { save, settings, store } from '../ui/settings.ts';
 import { drawStatus, offerReload } from '../ui/status.ts';
 import { keepControlsSteady } from '../ui/steady.ts';
 import { ask, followWorker } from '../ui/worker.ts';
-import { drawConnect, sayDone } from './connect.ts';
+import { drawConnect, showConfirmation } from './connect.ts';
 import { wireLists } from './lists.ts';
 
 const SWITCHES = [
@@ -44,7 +45,7 @@ function show(): void {
   drawRemotes(byId('remotes'), state);
 }
 
-/** A control whose change was refused, or not confirmed, goes back to what holds. */
+/** A control whose change was refused, or not confirmed, goes back to the stored setting. */
 function change(wanted: Partial<Settings>): Promise<void> {
   return attempt(async () => {
     let isSaved = false;
@@ -58,14 +59,14 @@ function change(wanted: Partial<Settings>): Promise<void> {
 
 for (const key of SWITCHES) {
   const input = byId<HTMLInputElement>(key);
-  // Switching on is a fresh start, not a return to an old pause.
+  // Switching Tabwire on or off also ends a pause.
   input.onchange = () => change({ [key]: input.checked, ...(key === 'enabled' && { paused: false }) });
 }
 byId('links').onchange = () => change({ links: byId<HTMLSelectElement>('links').value as Settings['links'] });
 byId('new-token').onclick = () =>
   attempt(async () => {
     await ask('newToken', {});
-    sayDone('The token was replaced. Copy the entry again for each client that uses HTTP.');
+    showConfirmation('The token was replaced. Copy the entry again for each client that uses HTTP.');
   });
 byId('pair').onsubmit = (event) => {
   event.preventDefault();

@@ -6,7 +6,7 @@ import { TabwireError } from '../../protocol/errors.ts';
 import type { Scope } from '../../protocol/wire.ts';
 import type { UiState } from '../shared/ui-messages.ts';
 import { confirmed } from '../ui/confirm.ts';
-import { button, byId, type Child, type Choice, draw } from '../ui/dom.ts';
+import { button, byId, type Child, draw, type SelectChoice } from '../ui/dom.ts';
 import { workspaceName } from './workspace-names.ts';
 
 type AgentRow = UiState['agents'][number];
@@ -16,7 +16,7 @@ export function scopeLabel(scope: Scope, { workspaces }: UiState): string {
   return workspaceName(scope, all);
 }
 
-/** The project of agents with all tabs is named as a workspace there would be. */
+/** An agent that reaches all tabs has no workspace. Its folder is named as a workspace in that folder would be. */
 export function folderLabel(folder: string, { agents }: UiState): string {
   const scopeAt = (root: string): Scope => ({ kind: 'workspace', id: root, name: root.replace(/.*[/\\]/, ''), root });
   return workspaceName(
@@ -25,17 +25,17 @@ export function folderLabel(folder: string, { agents }: UiState): string {
   );
 }
 
-/** Where it works. Two with all tabs that have one name and no project get a tag. */
-function placeOf({ id, name, scope, folder }: AgentRow, state: UiState): string {
+/** Where the agent works. Agents with the same name and no project are told apart by the end of their ids. */
+function whereItWorks({ id, name, scope, folder }: AgentRow, state: UiState): string {
   if (scope.kind !== 'all') return ` in ${scopeLabel(scope, state)}`;
   if (folder) return ` in ${folderLabel(folder, state)}`;
   return state.agents.some((other) => other.id !== id && other.name === name) ? ` #${id.slice(-4)}` : '';
 }
 
 /** The agents with all tabs, as recipients of a report. */
-export function agentChoices(state: UiState): Choice[] {
+export function agentChoices(state: UiState): SelectChoice[] {
   const agents = state.agents.filter(({ scope }) => scope.kind === 'all');
-  const labels = new Map(agents.map((agent) => [agent.inboxId, agent.name + placeOf(agent, state)]));
+  const labels = new Map(agents.map((agent) => [agent.inboxId, agent.name + whereItWorks(agent, state)]));
   return Array.from(labels, ([id, label]) => ({ id, label }));
 }
 
@@ -44,7 +44,7 @@ function statusOf({ doing, quietSince }: AgentRow): string {
   return `last heard from at ${new Date(quietSince).toLocaleTimeString([], { timeStyle: 'short' })}; it may have quit`;
 }
 
-export function workspaceChoices(state: UiState, tabId: number): (Choice & { owns: boolean })[] {
+export function workspaceChoices(state: UiState, tabId: number): (SelectChoice & { owns: boolean })[] {
   return state.workspaces.map(({ scope, tabIds }) => ({
     id: scope.id,
     label: scopeLabel(scope, state),
@@ -79,7 +79,7 @@ function agentItem(agent: AgentRow, state: UiState, thisTab: number | undefined)
       'span',
       { class: 'grow' },
       h('strong', {}, name),
-      placeOf(agent, state),
+      whereItWorks(agent, state),
       scope.kind === 'all' && ', with all tabs',
       h('small', { class: 'one-line' }, statusOf(agent)),
       tabLine(tab),

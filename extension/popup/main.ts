@@ -1,3 +1,4 @@
+// The toolbar's popup.
 import '../shared/no-eval.ts';
 import './style.css';
 import browser from 'webextension-polyfill';

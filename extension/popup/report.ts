@@ -78,7 +78,7 @@ export async function drawReport(tabId: number, state: UiState, { unapproved }: 
   const agents = state.agents.toSorted((a, b) => Number(!!a.quietSince) - Number(!!b.quietSince));
   const likeliest = agents.find(({ tab }) => tab?.id === tabId) ?? agents[0];
   const scopeId = draft.scopeId ?? owner?.id ?? likeliest?.inboxId ?? ALL_TABS.id;
-  // Once the user can see the recipient, only they change it.
+  // Once the user can see the recipient, it must not change as agents come and go.
   if (panel.open) draft.scopeId = scopeId;
   draw(recipient, options(all, scopeId, 'one that has gone'));
   if (recipient.value !== scopeId) recipient.value = scopeId;

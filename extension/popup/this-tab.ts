@@ -9,7 +9,7 @@ import { confirmSharing, workspaceChoices } from './agents.ts';
 import { drawReport, wireReport } from './report.ts';
 
 const panel = byId<HTMLDetailsElement>('console');
-/** The workspace that the list shows. Only the user changes it. */
+/** The workspace that is chosen in the list. It must not change as workspaces come and go. */
 let chosen: string | undefined;
 
 function shareControls(tabId: number, state: UiState): Child {

@@ -1,7 +1,7 @@
 // What the popup calls a workspace. No two have the same name, or the user could share a tab with the wrong one.
 import type { Scope } from '../../protocol/wire.ts';
 
-/** Ever longer names, of which the last is the scope's alone. */
+/** Its possible names, from the shortest to one that is certain to be unique. */
 function namesOf(scope: Scope): string[] {
   if (scope.kind === 'all') return ['all tabs'];
   const tagged = (name: string) => [4, Infinity].map((length) => `${name} #${scope.id.slice(-length)}`);

@@ -1,3 +1,5 @@
+// Turns a console call into a level and one text, the same way for the debugger and the recorder.
+
 export type ConsoleLevel = 'error' | 'warning' | 'info' | 'debug';
 export const LEVELS: ConsoleLevel[] = ['error', 'warning', 'info', 'debug'];
 

@@ -13,7 +13,7 @@ import {
 import { elementLabel, ValueWriter } from './value-writer.ts';
 
 /** What only the debugger can read. Without an answer, it is left out. */
-export interface Hidden {
+export interface DebuggerLookups {
   targetOf(proxy: object): object | undefined;
   framesOf(error: object): string | undefined;
 }
@@ -53,7 +53,7 @@ const FLAGS = {
 };
 
 type Each = (self: unknown, visit: (value: unknown, key: unknown) => void) => void;
-/** By the name of the kind. */
+/** By `Symbol.toStringTag`. */
 const TEXTS = {
   __proto__: null,
   URL: builtIn(URL.prototype, 'href'),
@@ -74,7 +74,7 @@ function textAt(object: unknown, key: PropertyKey): string | undefined {
 
 const classOf = (object: object): string => textAt(peek(object, 'constructor'), 'name') ?? '';
 
-/** `textContent` would go through a whole page. */
+/** The start of its text. `textContent` would read all of it, which for `<body>` is the whole page. */
 function leadingText(element: object): string {
   let [text, left] = ['', LABEL_NODES];
   const read = (parent: object) => {
@@ -124,7 +124,10 @@ function stackAsksForMessage(): boolean {
   return asked || !stack;
 }
 
-/** Undefined if the stack cannot be had. V8 writes it at the first look, with the error's name and the page's hook. */
+/**
+ * Undefined if the stack cannot be had. V8 formats it on the first read, and for that reads the error's name and calls
+ * the page's `prepareStackTrace`.
+ */
 function ownFrames(error: object): string | undefined {
   const stack = ownProperty(error, 'stack');
   if (stack?.get) {
@@ -139,13 +142,13 @@ function ownFrames(error: object): string | undefined {
 
 /** The fields of a platform object are the browser's getters on its prototypes. */
 function platformKeys(object: object): string[] {
-  // On a prototype itself, a getter that gives a promise would reject it.
+  // Skips a prototype, on which a getter such as `ready` would cause an unhandled rejection.
   if (ownProperty(object, 'constructor')) return [];
   const isField = (key: string) => !ownProperty(object, key) && isNative(propertyOf(object, key)?.get);
   return chainOf(object).flatMap((link) => leadingKeys(link).keys.filter(isField));
 }
 
-export function describeLogged(root: unknown, maxChars: number, hidden: Hidden): string {
+export function describeLogged(root: unknown, maxChars: number, lookups: DebuggerLookups): string {
   const out = new ValueWriter(maxChars, ', ');
 
   const writeProperty = (object: object, key: string | number, depth: number) => {
@@ -167,7 +170,7 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
     out.write(`${textAt(error, 'name') ?? classOf(error)}: ${message}`);
     const extras = leadingKeys(error).keys.filter((key) => !/^(?:name|message|stack|cause)$/.test(key));
     if (extras.length > 0) writeFields(error, extras, ' ', depth + 1);
-    if (depth === 0) out.write(ownFrames(error) ?? hidden.framesOf(error) ?? '');
+    if (depth === 0) out.write(ownFrames(error) ?? lookups.framesOf(error) ?? '');
     const writeCause = (holder: object, key: string | number) => {
       const cause = peek(holder, key);
       out.write(depth === 0 ? '\ncaused by ' : ', caused by ');
@@ -192,7 +195,7 @@ export function describeLogged(root: unknown, maxChars: number, hidden: Hidden):
     out.writeAll(`${kind} [`, ']', count, (index) => visit(items[index], depth + 1));
   };
   const writeProxy = (proxy: object, depth: number) => {
-    const target = depth < MAX_DEPTH ? hidden.targetOf(proxy) : undefined;
+    const target = depth < MAX_DEPTH ? lookups.targetOf(proxy) : undefined;
     out.write(target ? 'Proxy ' : 'Proxy {…}');
     if (target) visit(target, depth);
   };

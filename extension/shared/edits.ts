@@ -37,7 +37,10 @@ export type NewDeclaration = { selector: string; name: string; value: string } &
   | { obstacle: 'condition'; condition: string }
   | { obstacle: 'state'; state: string }
   | { obstacle: 'no match' | 'hidden' }
-  /** Only the cascade can tell. `isCompared`: if it had changed this element, that would have been seen. */
+  /**
+   * No simple obstacle, so only the cascade can tell why. `isCompared`: if it had changed this element, that would have
+   * been seen.
+   */
   | { obstacle?: undefined; id: number; pseudo?: string; longhands: string[]; isCompared: boolean; container?: string }
 );
 

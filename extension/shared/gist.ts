@@ -2,10 +2,10 @@
 import { clip } from './text.ts';
 
 /** A line of a diff, the marked line of a code frame, the carets under it, or a cause. */
-const POINTED = /^(?:[+-] {2,}\S|\s*>\s*\d+\s*[|│]|[\s|│]*[\^~]+\s*$|\s*caused by )/i;
+const TELLING_LINE = /^(?:[+-] {2,}\S|\s*>\s*\d+\s*[|│]|[\s|│]*[\^~]+\s*$|\s*caused by )/i;
 const FRAME = /^\s+at \S/;
 const GAP = '…';
-/** Of all the room. */
+/** The most that one line may take, as a share of `max`. */
 const FIRST_LINE_SHARE = 0.6;
 const LINE_SHARE = 0.3;
 
@@ -14,11 +14,11 @@ export function gist(text: string, max: number): string {
   if (text.length <= max) return text;
   const lines = text.split('\n');
   const indexes = [...lines.keys()];
-  const pointed = indexes.filter((index) => POINTED.test(lines[index] ?? ''));
+  const telling = indexes.filter((index) => TELLING_LINE.test(lines[index] ?? ''));
   const frames = indexes.filter((index) => FRAME.test(lines[index] ?? ''));
-  if (pointed.length + frames.length === 0) return text.slice(0, max);
+  if (telling.length + frames.length === 0) return text.slice(0, max);
   // The line before a diff says where in the tree it is.
-  const wanted = [0, ...pointed, ...pointed.map((index) => index - 1), ...frames, ...indexes];
+  const wanted = [0, ...telling, ...telling.map((index) => index - 1), ...frames, ...indexes];
   const kept = new Map<number, string>();
   let left = max;
   for (const index of wanted) {

@@ -2,7 +2,7 @@
 
 const { apply, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, setPrototypeOf } = Reflect;
 const sourceOf = Function.prototype.toString;
-/** The global may be the page's own by now. */
+/** The page may have replaced the global `Error`. */
 const NativeError = getPrototypeOf(TypeError) as ErrorConstructor;
 const { captureStackTrace } = NativeError as unknown as { captureStackTrace(holder: object): void };
 
@@ -33,26 +33,26 @@ function withSetting<T>(key: string, value: unknown, work: () => T): T | undefin
   }
 }
 
-export interface Trace {
+export interface CapturedStack {
   stack?: string;
 }
 
-/** The stack from the caller on. It is costly only once `readTrace` writes it out. */
-export function takeTrace(frames?: number): Trace {
-  const trace = { __proto__: null } as Trace;
+/** The stack from the caller on. It is costly only once `readStack` writes it out. */
+export function captureStack(frames?: number): CapturedStack {
+  const trace = { __proto__: null } as CapturedStack;
   if (frames) withSetting('stackTraceLimit', frames, () => captureStackTrace(trace));
   else captureStackTrace(trace);
   return trace;
 }
 
-export function readTrace(trace: Trace): string {
+export function readStack(trace: CapturedStack): string {
   const read = () => trace.stack;
   return (hasStackHook() ? withSetting('prepareStackTrace', undefined, read) : read()) ?? '';
 }
 
 const probes = {
-  probe(): Trace {
-    const trace = { __proto__: null } as Trace;
+  probe(): CapturedStack {
+    const trace = { __proto__: null } as CapturedStack;
     captureStackTrace(trace);
     return trace;
   },
@@ -60,15 +60,15 @@ const probes = {
 
 /** The language hides whether an object is a proxy, but V8 says so in the stack of a method that is called on it. */
 function frameOn(receiver: object): string {
-  const call = (): Trace => apply(probes.probe, receiver, []);
-  return readTrace(withSetting('stackTraceLimit', 1, call) ?? call());
+  const call = (): CapturedStack => apply(probes.probe, receiver, []);
+  return readStack(withSetting('stackTraceLimit', 1, call) ?? call());
 }
 
 const PROXY_FRAME = /^.*\n +at Proxy\.probe /;
 const ordinary = new WeakSet<object>();
 let probeWorks = false;
 
-/** Errs towards yes: where stacks cannot be had or do not tell, every object may be one. */
+/** If stacks cannot be read or do not tell, every object counts as a possible proxy. */
 export function mayBeProxy(object: object): boolean {
   if (ordinary.has(object)) return false;
   probeWorks ||= PROXY_FRAME.test(frameOn(new Proxy({}, {})));

@@ -21,9 +21,9 @@ export interface LayoutFault<Subject = Item> {
 
 export interface LayoutFindings {
   width: number;
-  /** How much of that it takes. */
+  /** The width of the scroll bar, which is part of `width`. */
   scrollBar: number;
-  /** Only if it scrolls sideways. */
+  /** Set only if the page scrolls sideways. */
   pageWidth?: number;
   faults: LayoutFault[];
   unlisted: number;

@@ -12,12 +12,15 @@ import { counted } from './text.ts';
  */
 export type TextForm = 'prose' | 'url' | 'data' | 'html' | 'header' | 'secret';
 
+/** Text that came from a page or its server, with what masking needs to know about it. */
 export interface PageText {
   text: string;
   form: TextForm;
   /** The name that it is the value of: a header's, or a field's. */
   name?: string;
-  /** The origin whose pages could read it. Only they get a secret in it back for its mask. */
+  /**
+   * The origin whose pages could read it. A mask from this text is turned back into its secret only for that origin.
+   */
   site?: string;
 }
 
@@ -44,26 +47,27 @@ export interface Excerpt extends PageText {
   style: 'quoted' | 'bare' | 'word' | 'json';
   /** An address whose query is made readable, once it is masked. */
   decoded?: boolean;
-  /** Where to cut it once it is masked. With `counting`, how much is missing is said. */
+  /** Where to cut it once it is masked. With `counting`, the reply says how much is missing. */
   max?: number;
   counting?: boolean;
-  /** With `counting`: the lines that say most are kept, in place of the start. */
+  /** With `counting`: keeps the most telling lines rather than the start. */
   gist?: boolean;
   /** How many characters were left out before it got here, and where to get them. */
   unread?: number;
   advice?: string;
 }
 
-/** The empty ones say nothing, so that `condition && phrase` is a phrase. */
+/** `false`, `undefined` and the empty string are written as nothing, so that `condition && phrase` is a phrase. */
 export type Phrase = Words | Block | Excerpt | false | undefined | '';
 
 type Insert = Phrase | string | number;
-/** Refuses a string that could be anything: it must be declared as page text, or as `own`. */
+/** Makes a plain `string` a type error. It must be wrapped as page text (`quoted`, `bare`, `address`) or in `own`. */
 type Declared<Parts> = Parts & { [Index in keyof Parts]: string extends Parts[Index] ? never : Parts[Index] };
 type ExcerptOptions = Partial<Omit<Excerpt, 'kind' | 'text' | 'style'>>;
 
 const asPhrasePart = (part: Insert): string | Phrase => (typeof part === 'number' ? `${part}` : part);
 
+/** A template tag for Tabwire's own words, with other phrases inserted. */
 export function say<const Parts extends Insert[]>(words: TemplateStringsArray, ...inserts: Declared<Parts>): Phrase {
   const parts: Words['parts'] = [];
   for (let index = 0; index < words.length; index++) parts.push(words[index], asPhrasePart(inserts[index]));
@@ -77,7 +81,7 @@ export function joined<const Parts extends Insert[]>(separator: string, ...parts
   return separated.length > 0 && { kind: 'words', parts: separated };
 }
 
-/** For a string that Tabwire or Chrome made, and that no page can have had a hand in. */
+/** Marks a string as Tabwire's own words, which are never masked or quoted. No page may have had a hand in it. */
 export function own(text: string | undefined): Phrase {
   return text && { kind: 'words', parts: [text] };
 }
@@ -86,11 +90,13 @@ export function count(number: number, noun: string): Phrase {
   return own(counted(number, noun));
 }
 
+/** A heading over indented entries. Without entries it is nothing. */
 export function block(heading: Phrase, entries: Phrase[]): Phrase {
   const given = entries.filter(Boolean);
   return given.length > 0 ? { kind: 'block', heading, entries: given } : undefined;
 }
 
+/** Sets the origin of all page text in a phrase that names none itself. */
 export function fromSite(site: string | undefined, phrase: Phrase): Phrase {
   return phrase && { kind: 'words', parts: [phrase], site };
 }
@@ -99,8 +105,11 @@ function excerpt(style: Excerpt['style'], form: TextForm): (text: string, option
   return (text, options) => ({ kind: 'page', style, form, text, ...options });
 }
 
+/** Page text in double quotes. */
 export const quoted = excerpt('quoted', 'prose');
+/** Page text without quotes, where it cannot be taken for a line of Tabwire's. */
 export const bare = excerpt('bare', 'prose');
+/** A URL, or other page text that is written as one word. */
 export const address = excerpt('word', 'url');
 /** Text that is known to be JSON, whose strings are quoted already. */
 export const json = excerpt('json', 'data');

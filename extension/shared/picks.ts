@@ -1,7 +1,7 @@
 // An element that the user has pointed at for a report.
 
 export interface Picked {
-  /** Under which its document keeps it. */
+  /** The key under which its document keeps the element. */
   key: string;
   /** Its tag and name, such as `button "Pay"`. */
   label: string;

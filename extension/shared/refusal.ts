@@ -1,7 +1,7 @@
 import { TabwireError } from '../../protocol/errors.ts';
 import type { Phrase } from './phrase.ts';
 
-/** A foreseen failure whose cause quotes a page or the agent. Only the renderer can write it out safely. */
+/** A foreseen failure whose message has page text in it. It is a phrase, so that this text is masked and quoted. */
 export class Refusal extends TabwireError {
   readonly phrase: Phrase;
 

@@ -1,9 +1,9 @@
-// Which names announce a secret, and which values bear that out.
+// Tells whether a name such as `apiKey` announces a secret, and whether the value under it really looks like one.
 
 /** People choose a `password`, so it may be words. A `token` is generated. A `hint` is as often something else. */
 export type NameKind = 'password' | 'token' | 'hint';
 
-// Names are tested as lower-case words, and must end in the telling one: `token_type` is no secret.
+// Names are tested as lower-case words, and must end in the word that means a secret: `token_type` is no secret.
 const FILLER =
   /(?: (?:\d+|value|string|hash|digest|b64|base(?: 64)?|confirm(?:ation)?|again|repeat|verify|new|old|current|plain|raw|text|input|field|required|optional))+$/;
 const PASSWORD =
@@ -62,7 +62,7 @@ export function looksRandom(value: string, minLength = 16): boolean {
   });
 }
 
-/** A scheme stays, since it tells how a request signs in. */
+/** The scheme before a credential is not masked, since it tells how a request signs in. */
 export const AUTH_SCHEME = /^(?:Bearer|Basic|Digest|Negotiate|NTLM|Token|OAuth|DPoP|Api-?Key|AWS4-HMAC-SHA256) +/i;
 
 const NO_CREDENTIAL =
@@ -93,7 +93,7 @@ function isOrdinaryText(value: string, kind: NameKind, name: string): boolean {
   return value.includes('.') || /required|invalid|incorrect|missing|expired|too.?(?:short|long|weak)|^not/i.test(value);
 }
 
-/** The rule by name. The value must bear the name out: a count, a short word, a placeholder or a message does not. */
+/** Both must fit: under a secret's name, a count, a short word, a placeholder or a message is still no secret. */
 export function holdsSecret(name: string, value: string): boolean {
   const kind = kindOfName(name);
   if (!kind) return false;

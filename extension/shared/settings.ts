@@ -1,11 +1,11 @@
-// What the user chose.
+// The user's settings, with their defaults.
 import * as z from 'zod';
 import { STORAGE_FORMAT } from '../../protocol/release.ts';
 
 /** In a remote agent's list of sites, this stands for all of them. */
 export const EVERY_SITE = '*';
 
-/** Of the stored `format` key, which a first start does not find. */
+/** `format` is the stored key, which is missing on a first start. */
 export function isNewerFormat(format: unknown): boolean {
   return format !== undefined && !(Number.isInteger(format) && Number(format) <= STORAGE_FORMAT);
 }

@@ -1,4 +1,5 @@
-// Every write to `storage.local` goes through here. One `format` key speaks for all that is stored there.
+// The extension's state in `storage.local`. Every write goes through here, so that none overwrites a newer release's.
+// One `format` key covers all that is stored.
 import browser from 'webextension-polyfill';
 import { TabwireError } from '../../protocol/errors.ts';
 import { STORAGE_FORMAT } from '../../protocol/release.ts';

@@ -1,3 +1,6 @@
+// Shortens, quotes and parses plain strings.
+
+/** Collapses white space. */
 export function squeeze(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }
@@ -11,6 +14,7 @@ export function clipCounting(text: string, max: number): string {
   return text.length > max ? `${text.slice(0, max)}… (${text.length - max} more characters)` : text;
 }
 
+/** Such as `1 tab` or `2 tabs`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

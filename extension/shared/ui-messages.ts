@@ -33,7 +33,7 @@ const stateSchema = z.object({
   recent: z.array(
     z.object({ agent: z.string(), text: z.string(), at: z.number(), failed: z.boolean(), tab: namedTab }),
   ),
-  /** `lent` counts the tabs that are the user's own. */
+  /** `lent` counts the user's own tabs that they have shared with it. */
   workspaces: z.array(z.object({ scope: scopeSchema, tabIds: z.array(z.number()), lent: z.int() })),
   /** `wanted` lists the sites that it tried and was refused. */
   remotes: z.array(remoteSchema.extend({ wanted: z.array(z.string()) })),
@@ -78,7 +78,7 @@ const sentSchema = z.object({
   prompt: z.string(),
   /** The agents that are there to read it. */
   receivers: z.array(z.string()),
-  /** Those that get it if they still run. */
+  /** The agents that may have quit, and get it if they have not. */
   quiet: z.array(z.string()),
   unread: z.int(),
   /** The oldest unread report had to go. */

@@ -1,8 +1,11 @@
-// The second step before anything that widens an agent's reach.
+// The dialog that asks the user before anything widens what agents reach.
 import { h } from 'preact';
 import { draw } from './dom.ts';
 
-/** Until then a click is more likely meant for what was there before. */
+/**
+ * The button that agrees is disabled for this long, since an earlier click was likely meant for what the dialog now
+ * covers.
+ */
 const READING_MS = 500;
 
 export interface Question {

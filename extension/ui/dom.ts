@@ -26,25 +26,25 @@ export async function attempt(work: () => unknown, errors: HTMLElement = byId('e
   }
 }
 
-interface ButtonLooks {
+interface ButtonAttributes {
   class?: string;
   title?: string;
   'aria-label'?: string;
 }
 
-/** Its name is its key, so a button that has the focus never turns into another. */
-export function button(label: string, work: () => unknown, looks: ButtonLooks = {}): Child {
-  const key = looks['aria-label'] ?? label;
-  return h('button', { key, type: 'button', onClick: () => attempt(work), ...looks }, label);
+/** Keyed by its name, so that a redraw never reuses the focused button for another action. */
+export function button(label: string, work: () => unknown, attributes: ButtonAttributes = {}): Child {
+  const key = attributes['aria-label'] ?? label;
+  return h('button', { key, type: 'button', onClick: () => attempt(work), ...attributes }, label);
 }
 
-export interface Choice {
+export interface SelectChoice {
   id: string;
   label: string;
 }
 
 /** A choice that has gone stays chosen, so that no other takes its place unasked. */
-export function options(choices: Choice[], chosen: string, goneLabel = 'a workspace that has gone'): Child {
+export function options(choices: SelectChoice[], chosen: string, goneLabel = 'a workspace that has gone'): Child {
   const gone = choices.some(({ id }) => id === chosen) ? [] : [{ id: chosen, label: goneLabel }];
   return [...choices, ...gone].map(({ id, label }) => h('option', { key: id, value: id }, label));
 }

@@ -1,3 +1,4 @@
+// The line at the top of the popup and the options page, which says whether Tabwire runs.
 import { h } from 'preact';
 import browser from 'webextension-polyfill';
 import type { Problem, UiState } from '../shared/ui-messages.ts';
@@ -10,14 +11,14 @@ function problemNotice({ title, fix, more }: Problem, control: Child): Child {
   return [h('div', { class: 'grow' }, h('strong', {}, title), ' ', fix, rest), control];
 }
 
-/** For a page that finds the worker of another build. Those of 0.1.0 do not reload themselves. */
+/** For a page that finds a worker of another build. A worker of 0.1.0 does not reload itself after an update. */
 export function offerReload(): void {
   const problem = { title: 'Tabwire was updated.', fix: 'The browser still runs the earlier build.' };
   const reload = button('Reload Tabwire', () => browser.runtime.reload(), { class: 'primary' });
   draw(byId('problem'), problemNotice(problem, reload));
 }
 
-/** The dot and words for the bridge's state, the button that pauses it, and its problem if it has one. `running` says that all is well, and `off` that it is off. */
+/** Draws the state, the Pause button and any problem. `running` and `off` are the page's words for those two states. */
 export function drawStatus({ host: { endpoint, problem } }: UiState, running: string, off = 'Off'): void {
   const [dot, text] = !settings.enabled
     ? ['', off]

@@ -2,7 +2,7 @@
 
 const CONTROLS = 'button, a, input, select, textarea, summary, label, .gap';
 const ROWS = 'li, .row';
-/** Long enough to cross from one control to the next. */
+/** How long the page stays held after the pointer leaves a control: enough to reach the next one. */
 const RELEASE_MS = 1000;
 
 let hovered: Element | null = null;
@@ -14,7 +14,7 @@ let scrolledTo = 0;
 let releaseTimer: ReturnType<typeof setTimeout> | undefined;
 
 const root = document.documentElement;
-const observer = new MutationObserver(putBack);
+const observer = new MutationObserver(restorePosition);
 
 /** Notes where the control under the pointer, or else the one with the keyboard's focus, is now. */
 function hold(): void {
@@ -32,7 +32,7 @@ function push(pixels: number): void {
   root.style.setProperty('--shift', `${shift}px`);
 }
 
-/** A row that goes from under the pointer leaves its room empty, or the next row would take the next click. */
+/** A row that is removed from under the pointer leaves a gap, or the next row would take the next click. */
 function leaveGap(records: MutationRecord[]): void {
   for (const { target, removedNodes, nextSibling } of records) {
     const row = [...removedNodes].find((node) => held?.sizes.has(node) && !node.isConnected);
@@ -47,7 +47,7 @@ function leaveGap(records: MutationRecord[]): void {
 }
 
 /** Runs after each change and before it is painted. */
-function putBack(records: MutationRecord[]): void {
+function restorePosition(records: MutationRecord[]): void {
   // The user has scrolled, and its event is still to come. That must not be undone.
   if (scrollY !== scrolledTo) return release();
   if (held && held.control === hovered) leaveGap(records);
@@ -80,7 +80,7 @@ function pointAt(target: EventTarget | null): void {
   hold();
 }
 
-function swallow(event: Event): void {
+function cancelEvent(event: Event): void {
   event.preventDefault();
   event.stopPropagation();
 }
@@ -89,7 +89,7 @@ export function keepControlsSteady(): void {
   observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
   addEventListener('pointermove', ({ target }) => pointAt(target));
   root.addEventListener('pointerleave', () => pointAt(null));
-  // Otherwise Chrome too would scroll after a change, and that would pass for the user's doing.
+  // Otherwise Chrome too would scroll after a change, which would be mistaken for the user's scrolling.
   root.style.overflowAnchor = 'none';
   addEventListener('scroll', () => scrollY !== scrolledTo && release());
   addEventListener('focusin', hold);
@@ -101,16 +101,17 @@ export function keepControlsSteady(): void {
     release();
   });
 
-  // A double click and a held Enter press once. The second press would undo the first, or meet what it brought up.
+  // A double click or a held Enter counts as one press. A second would undo the first, or hit the dialog that it
+  // opened.
   const presses = ({ target }: Event, selector: string) => target instanceof Element && target.closest(selector);
   const isSecondPress = (event: MouseEvent) =>
     event.detail > 1 && presses(event, 'button, a, label, [type=checkbox], dialog');
-  // The button going down would take the focus off a question's Cancel.
+  // `mousedown` too, since it would take the focus off the dialog's Cancel.
   for (const type of ['mousedown', 'click'] as const)
-    addEventListener(type, (event) => isSecondPress(event) && swallow(event), true);
+    addEventListener(type, (event) => isSecondPress(event) && cancelEvent(event), true);
   addEventListener(
     'keydown',
-    (event) => event.repeat && event.key === 'Enter' && !presses(event, 'textarea') && swallow(event),
+    (event) => event.repeat && event.key === 'Enter' && !presses(event, 'textarea') && cancelEvent(event),
     true,
   );
 }

@@ -1,3 +1,4 @@
+// The connection from the popup or the options page to the worker.
 import browser from 'webextension-polyfill';
 import { TabwireError } from '../../protocol/errors.ts';
 import { BUILD } from '../../protocol/release.ts';

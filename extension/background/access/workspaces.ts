@@ -1,4 +1,5 @@
-// Which tab belongs to which workspace. This record decides; the tab group shows it, and a tab that leaves the group is the user's again.
+// Which tab belongs to which workspace. This record decides; the tab group shows it, and a tab that leaves the group is
+// the user's again.
 // Chrome saves, and syncs, each group that is there when its window closes, and no extension can delete a saved one.
 // So a workspace has a group only while it is at work.
 import browser from 'webextension-polyfill';
@@ -6,7 +7,7 @@ import * as z from 'zod';
 import { ignore } from '../../../protocol/async.ts';
 import { type Scope, scopeSchema, type Workspace } from '../../../protocol/wire.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
-import { askForTab } from '../browser/tab-infos.ts';
+import { askForTab } from '../browser/tabs.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 

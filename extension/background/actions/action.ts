@@ -163,7 +163,9 @@ export class Action {
     }
   }
 
-  /** For the tab that opened a popup, once that has closed: waits for what has begun here since the agent's last news. */
+  /**
+   * For the tab that opened a popup, once that has closed: waits for what has begun here since the agent's last news.
+   */
   async waitForMissedWork(): Promise<void> {
     const mark = this.#beganAt === undefined ? this.view.journal.told : undefined;
     await this.#beginWatching();
@@ -238,8 +240,8 @@ export class Action {
   }
 
   async #beginInput(): Promise<void> {
-    const { freshPopup } = this.#screen;
-    if (freshPopup && this.view.info.active) await freshPopup;
+    const { justOpenedPopup } = this.#screen;
+    if (justOpenedPopup && this.view.info.active) await justOpenedPopup;
     // A document that an earlier step of the batch loaded has not been shown yet.
     const isLaterStep = !!this.#options.inBatch && this.#beganAt !== undefined;
     await this.#beginActing();

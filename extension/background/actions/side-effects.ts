@@ -1,11 +1,12 @@
-// What an action causes outside its page: new tabs, downloads, a file chooser, Chrome's prompts, a navigation that was refused.
+// What an action causes outside its page: new tabs, downloads, a file chooser, Chrome's prompts, a navigation that was
+// refused.
 
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { PERMISSIONS } from '../../shared/prompts.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { askForTab } from '../browser/tab-infos.ts';
+import { askForTab } from '../browser/tabs.ts';
 import { Prompts, permissionState, type RaisedPrompt } from '../cdp/prompts.ts';
 import type { EventOf } from '../cdp/session.ts';
 import type { Effect } from '../model/step.ts';
@@ -76,7 +77,10 @@ export class SideEffects {
     ];
   }
 
-  /** What comes now is the agent's doing. The system's file dialog would open on the user's screen, where no agent can answer it. */
+  /**
+   * What comes now is the agent's doing. The system's file dialog would open on the user's screen, where no agent can
+   * answer it.
+   */
   claim(claimed = true): void {
     if (claimed !== this.#claimed)
       this.#view.post('Page.setInterceptFileChooserDialog', { enabled: claimed }, 'every frame');

@@ -1,4 +1,4 @@
-// Tidies up after forwards that have ended.
+// Clears the service workers and caches of forwards that have ended.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { LOOPBACK_NAMES } from '../../../protocol/address.ts';
@@ -7,13 +7,13 @@ import { isStoredStateNewer, writeStoredState } from '../../shared/stored-state.
 
 const storedSchema = z.object({
   forwardedSites: z.array(z.string()).catch([]),
-  /** Left by 0.1.0, whose forwards were pages of the loopback names themselves. */
+  /** Stored by 0.1.0, which showed forwards under `localhost` itself and not under names of their own. */
   forwardedPorts: z.array(z.int()).catch([]),
 });
 
 /**
  * A service worker would outlive its forward and answer for whatever is next served there. Cookies and storage stay,
- * so that a sign-in outlasts a renewal. The sites are stored, so that a killed browser's are swept when it next starts.
+ * so that a sign-in outlasts a renewal. The sites are stored, so that this also happens at the next start of a browser that was killed.
  */
 export async function sweepEndedSites(forwards: ForwardInfo[]): Promise<void> {
   if (await isStoredStateNewer()) return;

@@ -12,7 +12,7 @@ export class Host {
   peer: HostPeer | undefined;
   endpoint: Endpoint | undefined;
   problem: Problem | undefined;
-  /** By id, the scripts that it runs, each with what takes its messages. */
+  /** For each script that the host is running, by id, the function that receives its messages. */
   readonly scripts = new Map<string, (message: string) => void>();
 
   get connected(): HostPeer {

@@ -3,7 +3,7 @@ import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
-import { queryTabs } from './tab-infos.ts';
+import { queryTabs } from './tabs.ts';
 
 interface Activation {
   tabId: number;
@@ -11,7 +11,7 @@ interface Activation {
   at: number;
 }
 
-/** Time enough to reach Pause. */
+/** How long agents' clicks are held back after the popup opens, so that the user can reach Pause. */
 const POPUP_MS = 4000;
 
 /**
@@ -31,10 +31,13 @@ export function showOnce({ id, windowId, groupId }: TabInfo): Promise<void> {
 export class UserScreen {
   /** A page has opened a tab. Chrome's `openerTabId` names the wrong tab when the opener is in the background. */
   readonly tabOpened = new Signal<[openerId: number, tabId: number]>();
-  /** Counts the user's moves between tabs and windows, so that a call need not ask whether there was one. */
+  /**
+   * Counts the user's moves between tabs and windows. While it stays the same, a call need not ask Chrome for the
+   * active tab.
+   */
   moves = 0;
   /** Set for the first moments of Tabwire's popup. Chrome closes that when a page is clicked, even by an agent. */
-  freshPopup: Promise<unknown> | undefined;
+  justOpenedPopup: Promise<unknown> | undefined;
   /** The latest last. */
   #activations: Activation[] = [];
   #focusedWindows: number[] = [];
@@ -70,34 +73,36 @@ export class UserScreen {
     return (await queryTabs({ active: true, lastFocusedWindow: true }))[0];
   }
 
-  /** Gives the function to call when it has closed. */
+  /** Gives the function to call when the popup has closed. */
   popupOpened(): () => void {
     const { promise: closed, resolve } = Promise.withResolvers<void>();
-    const fresh = within(POPUP_MS, closed).finally(() => {
-      if (this.freshPopup === fresh) this.freshPopup = undefined;
+    const justOpened = within(POPUP_MS, closed).finally(() => {
+      if (this.justOpenedPopup === justOpened) this.justOpenedPopup = undefined;
     });
-    this.freshPopup = fresh;
+    this.justOpenedPopup = justOpened;
     return resolve;
   }
 
   /** Whether the tab has been its window's active one at any time since then. */
   wasInFront(tabId: number, since: number): boolean {
     const index = this.#activations.findIndex((each) => each.tabId === tabId);
-    const [own, ...later] = index < 0 ? [] : this.#activations.slice(index);
-    return !!own && (later.find(({ windowId }) => windowId === own.windowId)?.at ?? since) >= since;
+    const [latest, ...later] = index < 0 ? [] : this.#activations.slice(index);
+    return !!latest && (later.find(({ windowId }) => windowId === latest.windowId)?.at ?? since) >= since;
   }
 
-  /** Puts back what the user was looking at before the intruder came to the front. */
-  async giveBack(intruderId: number, unlessItWas?: number): Promise<void> {
-    const intruder = await browser.tabs.get(intruderId);
-    const earlier = this.#activations.filter(({ tabId }) => tabId !== intruderId);
-    const isNewWindow = !earlier.some(({ windowId }) => windowId === intruder.windowId);
-    const usersWindow = this.#focusedWindows.findLast((id) => !isNewWindow || id !== intruder.windowId);
-    const watched = earlier.findLast(({ windowId }) => windowId === usersWindow) ?? earlier.at(-1);
+  /**
+   * Puts back what the user was looking at before this tab came to the front, unless that was the tab `unlessItWas`.
+   */
+  async restoreFront(raisedTabId: number, unlessItWas?: number): Promise<void> {
+    const raised = await browser.tabs.get(raisedTabId);
+    const earlier = this.#activations.filter(({ tabId }) => tabId !== raisedTabId);
+    const isNewWindow = !earlier.some(({ windowId }) => windowId === raised.windowId);
+    const userWindowId = this.#focusedWindows.findLast((id) => !isNewWindow || id !== raised.windowId);
+    const watched = earlier.findLast(({ windowId }) => windowId === userWindowId) ?? earlier.at(-1);
     if (watched?.tabId === unlessItWas) return;
-    const displaced = earlier.findLast(({ windowId }) => windowId === intruder.windowId);
-    if (intruder.active && displaced) await browser.tabs.update(displaced.tabId, { active: true });
-    const windowBefore = this.#focusedWindows.findLast((id) => id !== intruder.windowId);
+    const displaced = earlier.findLast(({ windowId }) => windowId === raised.windowId);
+    if (raised.active && displaced) await browser.tabs.update(displaced.tabId, { active: true });
+    const windowBefore = this.#focusedWindows.findLast((id) => id !== raised.windowId);
     const tookWindow = isNewWindow || Date.now() - this.#focusChangedAt < 1000;
     if (tookWindow && windowBefore !== undefined && windowBefore !== browser.windows.WINDOW_ID_NONE)
       await browser.windows.update(windowBefore, { focused: true });

@@ -15,7 +15,7 @@ export class SessionCopy<State> {
     this.#state = state;
   }
 
-  /** Only this same build can have written it. */
+  /** Needs no schema: an update clears this storage, so only this build can have written it. */
   async read(): Promise<State | undefined> {
     return (await browser.storage.session.get(this.#key))[this.#key] as State | undefined;
   }

@@ -1,9 +1,13 @@
+// The counter behind refs and other ids, which must stay unique across restarts of the worker.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { writeStoredState } from '../../shared/stored-state.ts';
 
 const RESERVE = 300;
-/** After this long without use no conversation still holds a number, and short ones cost fewer tokens. */
+/**
+ * After this long without use, counting starts over: no conversation still uses the old numbers, and short ones cost
+ * fewer tokens.
+ */
 const START_OVER_MS = 7 * 24 * 3600_000;
 
 const storedSchema = z.object({ reserved: z.int(), at: z.number() });

@@ -1,4 +1,4 @@
-// What a framework says of an element, as data.
+// What React, Vue, Svelte or Angular says of an element, as data.
 import type { SourcePlace } from './stack.ts';
 
 /** Each a name, and its value written out. */

@@ -1,3 +1,5 @@
+// A page's alert, confirm or prompt, or a server's request to sign in, as data.
+
 export interface Dialog {
   type: 'alert' | 'confirm' | 'prompt' | 'beforeunload' | 'sign-in';
   /** For a sign-in, the server's name for what it guards. */
@@ -16,7 +18,10 @@ export interface SeenDialog extends Dialog {
   outOfReach?: boolean;
 }
 
-/** An alert asks nothing, a page that keeps asking would never let go, and one out of reach cannot be answered. */
+/**
+ * Whether an agent may leave the page without answering: an alert, which asks nothing; one from a loop; or one that the
+ * agent may not answer.
+ */
 export function mayBeSkipped({ type, repeats, outOfReach }: SeenDialog): boolean {
   return type === 'alert' || !!outOfReach || (repeats && type !== 'beforeunload');
 }

@@ -1,7 +1,7 @@
 // What `emulate` can make a tab look like: its size, media, location and network, or a phone.
 import type { ToolArgs } from '../../../protocol/tools.ts';
 
-/** Only a script sets the other media features. */
+/** The inputs of `emulate`, and the further media features that only a script can set. */
 export type Conditions = Omit<ToolArgs<'emulate'>, 'reset' | 'tabId'> & {
   media?: 'screen' | 'print';
   reducedMotion?: 'reduce' | 'no-preference';
@@ -25,7 +25,7 @@ export const PHONE_HINTS = {
   },
 };
 
-export function phoneAgent(): string {
+export function phoneUserAgent(): string {
   return navigator.userAgent.replace(/\(.*?\)/, '(Linux; Android 10; K)').replace(' Safari/', ' Mobile Safari/');
 }
 
@@ -35,7 +35,7 @@ interface AnyPress {
   modifiers?: string[];
 }
 
-/** On a phone it is a tap. A finger has no other buttons or keys, and its double tap would zoom. */
+/** Only such a click becomes a tap on a phone. A finger has no other buttons or keys, and its double tap would zoom. */
 export function isPlainClick({ button = 'left', count = 1, modifiers = [] }: AnyPress): boolean {
   return button === 'left' && count === 1 && modifiers.length === 0;
 }

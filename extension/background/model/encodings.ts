@@ -14,7 +14,10 @@ export function decodeText(bytes: Uint8Array, charset = 'utf-8'): string {
   }
 }
 
-/** Text whose bytes are not UTF-8 stays as it is. */
+/**
+ * Chrome's debugger reads a body that names no charset as Windows-1252, while the page reads it as UTF-8. This undoes
+ * that, unless the bytes are not UTF-8.
+ */
 export function rereadAsUtf8(text: string): string {
   if (!/[\xc2-\xf4]/.test(text)) return text;
   const bytes = new Uint8Array(text.length);
@@ -31,7 +34,7 @@ export function rereadAsUtf8(text: string): string {
   }
 }
 
-/** Not by way of `Blob.bytes()`, which Chrome has only from 144. */
+/** Does not use `Blob.bytes()`, which Chrome has only from 144. */
 export async function base64Of(blob: Blob): Promise<string> {
   return new Uint8Array(await blob.arrayBuffer()).toBase64();
 }

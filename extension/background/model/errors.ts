@@ -25,7 +25,7 @@ export class Detached extends PageGone {
 
 export class Unresponsive extends TabwireError {}
 
-/** Chrome keeps the debugger out of a tab for as long as it shows one. */
+/** Chrome's warning about a certificate or an unsafe site. It keeps the debugger out of the tab while that shows. */
 export class WarningPage extends TabwireError {
   static readonly REFUSAL = /Cannot attach to this target/;
 
@@ -53,7 +53,7 @@ export function pausedError(): TabwireError {
   );
 }
 
-/** The same for a tab of another scope, and for one out of reach, as for one that never was. */
+/** Also for a tab that exists but is out of the agent's reach, so that the error does not give it away. */
 export function unknownTab(tabId: number): TabwireError {
   return new TabwireError(`There is no tab ${tabId} among yours; it may have been closed. See list_tabs.`);
 }
@@ -70,7 +70,9 @@ export function unknownRequest(id: string): TabwireError {
   );
 }
 
-/** Chrome's APIs reject with a plain `Error`, which the worker never throws. Whatever else is unforeseen is our mistake. */
+/**
+ * Chrome's APIs reject with a plain `Error`, which the worker never throws. Whatever else is unforeseen is our mistake.
+ */
 export function isFault(error: unknown): boolean {
   const fromBrowser = error instanceof DOMException || (error instanceof Error && error.constructor === Error);
   return !fromBrowser && !(error instanceof TabwireError);

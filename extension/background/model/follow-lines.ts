@@ -1,3 +1,5 @@
+// Finds where the lines of a file have moved to in an edit, so that logpoints and old stacks still fit.
+
 /** Fewer equal lines in a row than this may be chance. */
 const MIN_RUN = 3;
 

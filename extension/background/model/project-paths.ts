@@ -40,12 +40,12 @@ function fileOfMap(mapUrl: string): string | undefined {
   }
 }
 
-/** What a page's scripts give away of where its project lies on the disk. */
+/** Learns from a page's scripts where its project is on the disk, and writes paths relative to that. */
 export class ProjectPaths {
   readonly #roots = new Set<string>();
-  /** Those of scripts, from the folder that is served. */
+  /** The paths of the page's scripts, relative to the folder that is served. */
   readonly #paths = new Set<string>();
-  /** That folder on the disk, which need not be the project's root. Empty once it has been looked for in vain. */
+  /** That folder on the disk, which need not be the project's root. Empty if it could not be found. */
   #served: string | undefined;
 
   learnFromAddress(address: string, mapUrl = ''): void {
@@ -62,7 +62,10 @@ export class ProjectPaths {
     this.#served = file?.endsWith(`/${path}`) ? file.slice(0, -path.length) : '';
   }
 
-  /** Bundlers name a module from the project's root, in their code or its address, and from the disk's in their map. */
+  /**
+   * A bundler names a module by its path in the project in its code or address, and by its whole path in its map. The
+   * difference is the project's root.
+   */
   learnFromBundle(address: string, sources: string[], text = ''): void {
     const named = MODULES.flatMap((pattern) => [...text.matchAll(pattern)].map(([, path]) => path));
     const url = parseUrl(address);
@@ -87,12 +90,12 @@ export class ProjectPaths {
     if (onDisk) return this.relative(decodePath(onDisk));
     const url = parseUrl(address);
     if (!url || url.protocol === 'data:') return clip(address, 120);
-    const isOwn = !isWebUrl(url) || url.origin === parseUrl(pageUrl ?? '')?.origin;
+    const isSameOrigin = !isWebUrl(url) || url.origin === parseUrl(pageUrl ?? '')?.origin;
     const path = projectPath(url.pathname);
     const isScript = this.#paths.has(path);
     // A path on the disk in a map has been resolved like an address.
     const inProject = this.#fromRoot(isScript ? (this.#served ?? '') + path : decodePath(url.pathname));
-    return inProject ?? (isOwn ? path || '(page)' : url.host + url.pathname);
+    return inProject ?? (isSameOrigin ? path || '(page)' : url.host + url.pathname);
   }
 
   #fromRoot(file: string): string | undefined {

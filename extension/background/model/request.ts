@@ -31,7 +31,7 @@ export interface RequestStatus {
   tracked?: boolean;
   /** The tracker says that no action caused it, or that it is meant to outlive the page. */
   sentAs?: keyof typeof SENT_AS;
-  /** It was open when its document went, so its end will not be heard of. */
+  /** It was open when its document was replaced, so Chrome will not report its end. */
   leftBehind?: boolean;
   /** Where the journals stood when it was answered or failed. */
   answerMark?: number;
@@ -42,13 +42,13 @@ export interface RequestStatus {
   startsWorker?: boolean;
   /** The document's own HTML asked for it. */
   fromMarkup?: boolean;
-  /** The dev server's own business, like the socket on which it announces updates. */
+  /** It is the dev server's and not the app's, like the socket on which updates are announced. */
   fromDevServer?: boolean;
   status?: number;
   /** Chrome's name for what went wrong. */
   failure?: string;
   cancelled?: boolean;
-  /** In an answer whose status says that all is well. */
+  /** The errors in a response whose status says that all is well. */
   graphqlErrors?: GraphqlErrors;
   /** Until the response's head came, and until its end. */
   headMs?: number;
@@ -82,7 +82,9 @@ export interface PageRequest extends RequestStatus {
 
 /** A request as an agent may see it. */
 export interface SeenRequest extends PageRequest {
-  /** Its site is out of reach, so what it sent and got is left out. A remote agent does not learn the outcome either. */
+  /**
+   * Its site is out of reach, so what it sent and got is left out. A remote agent does not learn the outcome either.
+   */
   withheld?: 'contents' | 'outcome';
   redirectsOutOfReach?: boolean;
 }
@@ -136,7 +138,7 @@ export interface RequestContents {
 export const isApiCall = ({ type }: Pick<RequestStatus, 'type'>): boolean => type === 'fetch' || type === 'xhr';
 export const isStream = ({ type }: RequestStatus): boolean => type === 'websocket' || type === 'eventsource';
 export const isOpen = ({ ms }: RequestStatus): boolean => ms === undefined;
-/** GraphQL also sends its questions by POST. */
+/** GraphQL sends its queries by POST too, and those are reads. */
 export const isWrite = ({ method, operations }: RequestStatus): boolean =>
   !/^(?:GET|HEAD|OPTIONS)$/.test(method) && !operations?.every((each) => /^(?:query|subscription) /.test(each));
 export const hasFailed = ({ status = 0, failure, graphqlErrors }: RequestStatus): boolean =>
@@ -163,7 +165,8 @@ function compete(earlier: PageRequest, later: PageRequest): boolean {
   if (earlier.url === later.url) return isApart;
   const [a, b] = soleDifference(earlier.url, later.url) ?? [];
   if (a === undefined || b === undefined) return false;
-  // Text that is being typed grows or shrinks. Other values count only for the same parameter, and not if they are numbers.
+  // Text that is being typed grows or shrinks. Other values count only for the same parameter, and not if they are
+  // numbers.
   const isTyped = a.includes('=') === b.includes('=') && (a.startsWith(b) || b.startsWith(a)) && !/=?\d+$/.test(a + b);
   const [name] = /^[^=]+=/.exec(a) ?? [];
   return name
@@ -175,7 +178,9 @@ function sentBySameCode(a: PageRequest, b: PageRequest): boolean {
   return a.initiator.length > 0 && JSON.stringify(a.initiator) === JSON.stringify(b.initiator);
 }
 
-/** Marks each request that a competing later one overtook: the sign of a race. */
+/**
+ * Marks each request that finished after a later one for the same thing, as in a search box that shows a stale result.
+ */
 export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
   const endOf = ({ startedAt, ms, headMs }: RequestStatus) => startedAt + (ms ?? headMs ?? Number.NaN);
   const calls = requests.filter((request) => isApiCall(request) && !request.failure && !request.cancelled).slice(-200);

@@ -17,7 +17,7 @@ export interface ScriptPosition {
   isOutdated?: boolean;
 }
 
-/** A position in the developer's own files, where a source map leads there. Lines and columns count from 1. */
+/** A position in the developer's own files, as far as a source map leads there. Lines and columns count from 1. */
 export interface SourcePlace {
   path: string;
   /** Missing where it cannot be known. */
@@ -28,6 +28,7 @@ export interface SourcePlace {
   isLibrary: boolean;
 }
 
+/** The first place in the app's own code. */
 export function appPlace(stack: SourcePlace[]): SourcePlace | undefined {
   return stack.find((place) => !place.isLibrary);
 }

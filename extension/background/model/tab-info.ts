@@ -1,3 +1,4 @@
+// A tab as Chrome describes it, and as an agent is told of it.
 import { parseUrl } from '../../../protocol/address.ts';
 
 /** Chrome's facts about a tab. */

@@ -32,13 +32,15 @@ function componentLine(component: SeenComponent, withValues: boolean, framework:
 }
 
 export function frameworkSections({ name, components, handlers }: SeenFramework, withValues = WITH_VALUES): Phrase[] {
-  const own = components.filter(({ place }) => !place?.isLibrary);
+  const inApp = components.filter(({ place }) => !place?.isLibrary);
   // Of a library's components, only those between the element and the app's first tell something.
-  const firstOwn = components.findIndex((component) => own.includes(component));
-  const listed = components.filter((component, index) => own.includes(component) || firstOwn < 0 || index < firstOwn);
+  const firstInApp = components.findIndex((component) => inApp.includes(component));
+  const listed = components.filter(
+    (component, index) => inApp.includes(component) || firstInApp < 0 || index < firstInApp,
+  );
   const lines = listed
-    .slice(0, Math.max(LISTED_COMPONENTS, firstOwn + 1))
-    .map((component) => componentLine(component, own.slice(0, withValues).includes(component), name));
+    .slice(0, Math.max(LISTED_COMPONENTS, firstInApp + 1))
+    .map((component) => componentLine(component, inApp.slice(0, withValues).includes(component), name));
   return [
     block(say`${name} handlers:`, handlers.map(handlerLine)),
     block(say`${name} components, innermost first:`, lines),

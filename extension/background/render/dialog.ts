@@ -1,3 +1,4 @@
+// How a dialog is written.
 import { address, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { originOf } from '../model/tab-info.ts';

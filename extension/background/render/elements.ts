@@ -3,7 +3,9 @@ import { type Box, LEFT_OUT } from '../../shared/page-model.ts';
 import { bare, fromSite, joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import type { Label, ShownItem, ShownLine } from '../model/elements.ts';
 
-/** Page text that could be taken for an element, a cell border, a change or a note of ours. */
+/**
+ * Page text that could be mistaken for an element, a cell border, a change or a note of ours. It is written in quotes.
+ */
 const LOOKS_LIKE_STRUCTURE = /\be\d+ [a-z-]+|^\s*(?:tab \d|r\d+ [A-Z]|[+~>-] |[…"])|(?:^| )\|(?: |$)|^[a-z ]+:$/;
 
 export function labelPhrase({ role, name }: Label): Phrase {

@@ -3,7 +3,7 @@ import type { LayoutFault, LayoutFindings } from '../../shared/layout-faults.ts'
 import type { Item } from '../../shared/page-model.ts';
 import { block, joined, type Phrase, say } from '../../shared/phrase.ts';
 
-type Name = (item: Item) => Phrase;
+type NameItem = (item: Item) => Phrase;
 
 /** One fault, as it is where it is worst. */
 export interface FaultAtWidths {
@@ -15,7 +15,7 @@ export interface FaultAtWidths {
 const NONE = 'nothing overflows, is cut off or is covered';
 const PARTIAL = 'of part of this very large page';
 
-export function faultLine(fault: LayoutFault, name: Name, upTo = false): Phrase {
+export function faultLine(fault: LayoutFault, name: NameItem, upTo = false): Phrase {
   const { kind, subject, by, side = 'right', others, alsoCovered = [], isInvisible } = fault;
   const amount = say`${upTo && 'up to '}${fault.amount}`;
   const what = {
@@ -29,7 +29,7 @@ export function faultLine(fault: LayoutFault, name: Name, upTo = false): Phrase 
   return say`${name(subject)} ${what}${rest && say`, and so ${others === 1 ? 'is' : 'are'} ${rest}`}`;
 }
 
-export function layoutSection(found: LayoutFindings, name: Name, isFrame: boolean): Phrase {
+export function layoutSection(found: LayoutFindings, name: NameItem, isFrame: boolean): Phrase {
   const { width, pageWidth, faults, unlisted, isPartial } = found;
   const heading = joined(
     ', ',

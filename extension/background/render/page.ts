@@ -44,7 +44,7 @@ function changeLines(change: ShownChange): Phrase[] {
   return [changeLine(change), !!alike && say`… ${more}`];
 }
 
-/** Enough of a line that the agent has seen to know it by. */
+/** The start of a line that the agent has already seen, enough to recognize it. */
 function briefly({ parts, site }: ShownLine): Phrase {
   const named = parts.filter((part) => (typeof part === 'string' ? part : part?.name));
   const words = (named.length > 0 ? named : parts).slice(0, 2).map((part) => {

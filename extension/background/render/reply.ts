@@ -1,4 +1,4 @@
-// The one way from a result to a reply.
+// Turns a call's result or error into the reply that the agent gets. Every reply is made here.
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Reply } from '../../../protocol/wire.ts';
 import { joined, own, type Phrase, quoted, say } from '../../shared/phrase.ts';

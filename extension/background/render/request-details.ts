@@ -1,4 +1,4 @@
-// All that is known of one request.
+// How `network` writes one request in full.
 import { MiB } from '../../../protocol/limits.ts';
 import { address, bare, block, fromSite, joined, own, type Phrase, say, type TextForm } from '../../shared/phrase.ts';
 import type { Body, HeaderMap, PageRequest, RequestContents, SeenRequest } from '../model/request.ts';
@@ -23,7 +23,7 @@ function headerLines(headers: HeaderMap = {}): Phrase[] {
   );
 }
 
-/** Source files are read like prose: a name in them is no secret's. */
+/** Source files are masked like prose, since `token: x` in code names a variable and not a secret. */
 export function formOf(mimeType = ''): TextForm {
   return /html/.test(mimeType) ? 'html' : /script|css|markdown/.test(mimeType) ? 'prose' : 'data';
 }

@@ -55,9 +55,9 @@ const LISTED_OPERATIONS = 8;
 
 function shortUrl(text: string, pageUrl: string): Phrase {
   const url = parseUrl(text);
-  const isOwn = url && url.origin === parseUrl(pageUrl)?.origin;
+  const isSameOrigin = url && url.origin === parseUrl(pageUrl)?.origin;
   // What comes before the path is longer than the origin if it has a user name.
-  return address(isOwn ? text.replace(/^\w+:\/\/[^/]*/, '') : text, { max: 300, decoded: true });
+  return address(isSameOrigin ? text.replace(/^\w+:\/\/[^/]*/, '') : text, { max: 300, decoded: true });
 }
 
 function graphqlFailure({ count: errors, message, path }: GraphqlErrors): Phrase {
@@ -112,10 +112,10 @@ export function requestLine(request: ListedRequest, pageUrl: string, withType = 
   return fromSite(readers.url, line);
 }
 
-function explained(request: ListedRequest, pageUrl: string): Phrase {
+function explainedRequest(request: ListedRequest, pageUrl: string): Phrase {
   const { from, bodyStart, status, redirectTo = '' } = request;
   // A redirect to a sign-in page is a 401 by other means.
-  const turnedAway = status === 401 || status === 403 || /log-?in|sign-?in|auth/i.test(redirectTo);
+  const isUnauthorized = status === 401 || status === 403 || /log-?in|sign-?in|auth/i.test(redirectTo);
   const line = joined(
     ' ',
     requestLine(request, pageUrl),
@@ -123,7 +123,7 @@ function explained(request: ListedRequest, pageUrl: string): Phrase {
     bodyStart?.text &&
       bare(bodyStart.text, { form: bodyStart.form, max: BODY_START_CHARS, site: readersOf(request).received }),
   );
-  return joined('\n', line, ...cookieLines(request, turnedAway));
+  return joined('\n', line, ...cookieLines(request, isUnauthorized));
 }
 
 export function localNetworkLine({ requestId, denied, isPageMocked }: LocalNetworkHold): Phrase {
@@ -135,7 +135,7 @@ export function localNetworkLine({ requestId, denied, isPageMocked }: LocalNetwo
 
 export function reportedRequests({ listed, others, pageUrl }: RequestReport): Phrase[] {
   return [
-    ...listed.map((request) => explained(request, pageUrl)),
+    ...listed.map((request) => explainedRequest(request, pageUrl)),
     others > 0 && say`… ${count(others, listed.length > 0 ? 'other request' : 'request')}; see network`,
   ];
 }

@@ -37,7 +37,7 @@ export function failurePhrase(
 const lineOf = (line: number | undefined): Phrase => !!line && say`line ${line}: `;
 
 function sentSection(all: ScriptOutcome['steps']): Phrase {
-  // Most of these only read, and would crowd out the clicks and keys.
+  // Calls of `evaluate` mostly only read, and would crowd out the clicks and keys.
   const input = all.filter(({ step: { act } }) => act?.kind !== 'call' || !act.method.includes('eval'));
   const steps = all.length > LISTED_STEPS && input.length > 0 ? input : all;
   const isOneLine = all.every(({ line }) => line === 1);
@@ -70,7 +70,7 @@ export function scriptSections({
     LOG_CHARS.all,
   );
   const earlier = logs.length - logged.length;
-  // The report has what is left of the last.
+  // If the last step is unfinished, the report says so.
   const unfinished = steps.slice(0, -1).filter(({ step }) => step.ending === 'unfinished');
   return [
     failure && say`The script failed${!!failure.line && say` at line ${failure.line}`}:\n${failure.cause}`,

@@ -124,11 +124,12 @@ export function stepSections(step: Step): Phrase[] {
   return [step.failure, stepLine(step), ...(step.warnings ?? [])];
 }
 
-/** For a call whose own report cannot be given. */
+/** What was sent, for a call whose report cannot be given because the tab is no longer in reach. */
 export function inputSentLines(steps: Step[]): Phrase[] {
   return steps.map((step) => stepLine({ ...step, ending: step.ending === 'cut short' ? step.ending : 'interrupted' }));
 }
 
+/** What an earlier call had sent, whose reply never reached the agent. */
 export function untoldSection(steps: Step[]): Phrase {
   const lines = steps.map(({ act, ending }) => act && say`${ending === 'cut short' && 'under way: '}${actPhrase(act)}`);
   return block(say`a call that was cancelled or cut off had sent this, and it was not repeated:`, lines);

@@ -2,11 +2,14 @@
 // Characters alone would not do: 40,000 of Chinese are several times 40,000 of English.
 import { REPLY_CHARS, REPLY_TOKENS } from '../../../protocol/limits.ts';
 
-/** For the tab's line, news and notes around a reply's main part. */
+/** Room for the tab's line, news and notes around a reply's main part. */
 const FRAME_TOKENS = 1500;
-/** For one character. */
+/** The most that one character takes. */
 const MOST_TOKENS = 3;
-/** Measured on random letters, which take more than words do: up to each code, the tokens for one character. */
+/**
+ * The last code of each range, and the tokens that one of its characters takes. Measured on random letters, which take
+ * more than words do.
+ */
 const BEYOND_ASCII = [
   [0x36f, 1.3],
   // Greek, Cyrillic, Armenian, Hebrew and Arabic.
@@ -26,9 +29,9 @@ const BEYOND_ASCII = [
   [0xdfff, 2],
 ] as const;
 
-type Kind = 'lower' | 'upper' | 'digit' | 'space' | 'sign';
+type CharKind = 'lower' | 'upper' | 'digit' | 'space' | 'sign';
 
-function kindOf(code: number): Kind {
+function kindOf(code: number): CharKind {
   if (code >= 0x61 && code <= 0x7a) return 'lower';
   if (code >= 0x41 && code <= 0x5a) return 'upper';
   if (code >= 0x30 && code <= 0x39) return 'digit';

@@ -109,7 +109,10 @@ export function writeEntry(entry: Phrase, mask: Mask): string {
   return write([{ kind: 'words', parts: ['\n', entry] }], mask).slice('\n  '.length);
 }
 
-/** Gives a function that counts an entry in, and tells whether all so far fit, in characters and in tokens. */
+/**
+ * Gives a function that adds an entry to a running total, and tells whether that is still within the budget of
+ * characters and of tokens.
+ */
 export function roomFor(budget: number): (entry: Phrase, extraChars?: number) => boolean {
   let [chars, tokens] = [budget, tokenBudget(budget)];
   return (entry, extraChars = 0) => {

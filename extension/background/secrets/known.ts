@@ -1,4 +1,5 @@
-// The secrets that the worker has seen. They stay in memory, and are masked wherever they come again.
+// The secrets that the worker has seen in password fields, cookies and headers. They are kept in memory only, and
+// masked wherever they appear again.
 import QuickLRU from 'quick-lru';
 import { holdsSecret } from '../../shared/secret-names.ts';
 import { SecretPool } from './pool.ts';
@@ -6,7 +7,7 @@ import { decodeBase64 } from './rules/escapes.ts';
 import { cookiesIn, credentialIn, isSessionCookie, kindOfHeader, MAY_BE_SECRET } from './rules/headers.ts';
 import { ValueIndex } from './value-index.ts';
 
-/** What may still be only the start of a password. */
+/** A password that is being typed. `drafts` are its values so far, which may be only its start. */
 interface TypedPassword {
   drafts: string[];
   last: string;
@@ -28,7 +29,10 @@ export class KnownSecrets {
     return { passwords: this.#passwords, credentials: this.#credentials, cookies: this.#cookies };
   }
 
-  /** Unlike a header or cookie, a password does not come by again, so forgetting it is a loss. */
+  /**
+   * The sites of known passwords. A header or cookie is learned again from the next request, but a forgotten password
+   * is not.
+   */
   get passwordSites(): string[] {
     return [...new Set(this.#passwords.entries.map(([, site]) => site))];
   }
@@ -40,7 +44,7 @@ export class KnownSecrets {
     const shorter = last.startsWith(value);
     const kept: string[] = [];
     for (const draft of drafts) {
-      // A value that comes a second time was meant, and is no longer a draft.
+      // A value that is entered a second time is a whole password, and no longer a draft.
       if (draft === value) continue;
       if (value.startsWith(draft) || (shorter && deleting && draft === last)) this.#passwords.delete(draft, site);
       else kept.push(draft);

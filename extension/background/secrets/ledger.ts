@@ -95,8 +95,11 @@ function sharedEnd(a: string, b: string): number {
   return count;
 }
 
-/** Writes a value as it was written after the same text, or else as the place needs it. */
-export function spell(entry: MaskEntry, site: string, before: string, inUrl: boolean): string {
+/**
+ * The text to put in place of a mask. It is encoded as it was when the agent saw it after the same text; failing that,
+ * as a URL or plain text needs it.
+ */
+export function encodeAsSeen(entry: MaskEntry, site: string, before: string, inUrl: boolean): string {
   let [best, bestCount] = [inUrl ? encodeURIComponent(entry.value.replace(/\p{Cs}/gu, '\ufffd')) : entry.value, 0];
   for (const sighting of entry.sightings) {
     if (sighting.site !== site || (inUrl && !sighting.inUrl)) continue;

@@ -1,17 +1,19 @@
 // Replaces the secrets in page text with numbered masks, and puts them back when an agent returns one.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { NO_SITE, type PageText } from '../../shared/phrase.ts';
-import { findSecrets, type Knowledge } from './find.ts';
+import { findSecrets, type KnownValues } from './find.ts';
 import type { KnownSecrets } from './known.ts';
-import { CONTEXT_CHARS, type MaskEntry, MaskLedger, spell } from './ledger.ts';
+import { CONTEXT_CHARS, encodeAsSeen, type MaskEntry, MaskLedger } from './ledger.ts';
 import { MAX_SECRET_CHARS, SecretPool } from './pool.ts';
 import type { SecretSpan } from './rules/span.ts';
 import { type KnownValue, ValueIndex } from './value-index.ts';
 
 /** A client may have encoded the brackets along with the rest of a URL. */
 const MASK = /(?:\[|%5[Bb])secret-(\d+)(?:\]|%5[Dd])/g;
-/** Stands for the site of a value that this agent has met itself, and so may always know. */
-const OWN = 'this agent';
+/**
+ * Takes the place of a site, for a value that this agent has come across itself. Such a value is always masked for it.
+ */
+const SEEN_BY_AGENT = 'this agent';
 
 export function hasMask(text: string): boolean {
   return text.search(MASK) >= 0;
@@ -28,13 +30,16 @@ export class Masks {
   readonly #known: KnownSecrets;
   readonly #mayKnow: (site: string) => boolean;
   readonly #ledger: MaskLedger;
-  readonly #own = new ValueIndex();
-  readonly #restored = new SecretPool(this.#own, 400);
-  readonly #keyLines = new SecretPool(this.#own, 1000);
+  readonly #seenByAgent = new ValueIndex();
+  readonly #restored = new SecretPool(this.#seenByAgent, 400);
+  readonly #keyLines = new SecretPool(this.#seenByAgent, 1000);
   /** The values of password fields in the reply at hand. */
   readonly #fields = new ValueIndex();
 
-  /** `mayKnow` keeps a confined agent from testing guesses at other sites' secrets. */
+  /**
+   * Only the secrets of sites that pass `mayKnow` are looked for. Otherwise a confined agent could test guesses at
+   * another site's secret, by seeing which of them get masked.
+   */
   constructor(known: KnownSecrets, mayKnow: (site: string) => boolean, nextNumber: () => number) {
     this.#known = known;
     this.#mayKnow = mayKnow;
@@ -49,7 +54,7 @@ export class Masks {
   maskAll(pieces: PageText[]): string[] {
     const values = new Set<string>();
     for (const { form, text } of pieces) if (form === 'secret' && text.length <= MAX_SECRET_CHARS) values.add(text);
-    const fields = Array.from(values, (value): KnownValue => ({ value, sites: new Set([OWN]) }));
+    const fields = Array.from(values, (value): KnownValue => ({ value, sites: new Set([SEEN_BY_AGENT]) }));
     for (const field of fields) this.#fields.add(field);
     try {
       return this.#maskRuns(pieces);
@@ -62,16 +67,16 @@ export class Masks {
   restore(text: string, site: string, form: 'text' | 'url'): string {
     return text.replace(MASK, (_, number: string, at: number) => {
       const entry = restorable(this.#ledger.get(Number(number)), `[secret-${number}]`, site);
-      this.#restored.add(entry.value, OWN);
-      return spell(entry, site, text.slice(Math.max(0, at - CONTEXT_CHARS), at), form === 'url');
+      this.#restored.add(entry.value, SEEN_BY_AGENT);
+      return encodeAsSeen(entry, site, text.slice(Math.max(0, at - CONTEXT_CHARS), at), form === 'url');
     });
   }
 
   #maskRuns(pieces: PageText[]): string[] {
     const texts = pieces.map(({ text }) => text);
-    const knowledge: Knowledge = {
-      indexes: [this.#known.index, this.#own, this.#fields],
-      counts: ({ sites }) => sites.has(OWN) || [...sites].some((site) => this.#mayKnow(site)),
+    const knowledge: KnownValues = {
+      indexes: [this.#known.index, this.#seenByAgent, this.#fields],
+      counts: ({ sites }) => sites.has(SEEN_BY_AGENT) || [...sites].some((site) => this.#mayKnow(site)),
     };
     for (let first = 0, next = 1; first < pieces.length; first = next++) {
       const piece = pieces[first] as PageText;
@@ -97,7 +102,8 @@ export class Masks {
     let learned = false;
     for (const { privateKey, value } of spans)
       if (privateKey && value.length <= MAX_SECRET_CHARS)
-        for (const line of value.match(/[A-Za-z\d+/=]{16,}/g) ?? []) learned = this.#keyLines.add(line, OWN) || learned;
+        for (const line of value.match(/[A-Za-z\d+/=]{16,}/g) ?? [])
+          learned = this.#keyLines.add(line, SEEN_BY_AGENT) || learned;
     return learned;
   }
 

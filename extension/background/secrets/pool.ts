@@ -1,3 +1,4 @@
+// Bounded stores of secrets, and which secret to forget when one is full.
 import { Signal } from '../model/signal.ts';
 import type { KnownValue, ValueIndex } from './value-index.ts';
 
@@ -11,7 +12,7 @@ interface Pooled {
 
 export type PoolEntry = [value: string, site: string, name: string];
 
-/** One-time tokens are alike in length, and mostly in name, which keeps them apart from a site's lasting keys. */
+/** Groups by length and name, so that a stream of one-time tokens does not push out a site's lasting keys. */
 const pathOf = (value: string, site: string, name: string) => [site, `${value.length}`, name, value];
 
 /** A bounded share of an index. Values push out only others of the same pool, and those of the busiest site first. */
@@ -79,7 +80,10 @@ interface ShareGroup {
 
 const emptyGroup = (): ShareGroup => ({ size: 0, members: new Map() });
 
-/** A bounded set of paths, such as `[site, name, value]`. All must be equally long. */
+/**
+ * A bounded set of paths, such as `[site, name, value]`, all equally long. When it is full the largest group loses one,
+ * so that a flood from one site pushes out only that site's values.
+ */
 export class FairShares {
   readonly #all = emptyGroup();
   readonly #maxSize: number;

@@ -45,7 +45,10 @@ function spellingsOf(value: string): string[] {
   return [...new Set(spellings.map((text) => text.replaceAll('+', ' ')))].filter((text) => text.length >= HEAD);
 }
 
-/** Whether `length` characters of a secret say more about it than that it begins like some word. */
+/**
+ * Whether the first `length` characters of a secret are worth masking where a text is cut, or could as well begin an
+ * ordinary word.
+ */
 function isTellingStart(secret: string, length: number, marked: boolean, midWord: boolean): boolean {
   const wordy = /^\p{Lu}?[\p{Ll} _.@-]*$|^\d*$/u.test(secret.slice(0, length));
   if (!wordy) return length >= (marked ? 4 : 6);
@@ -168,15 +171,17 @@ function isInNumber(text: string, start: number, end: number): boolean {
   );
 }
 
+/** Passwords that are also ordinary text. Masking `admin` everywhere would wreck `/admin/users`. */
 const COMMON =
   /^(?:password|passwd|secret|administrator|default|example|testing|tester|welcome|develop(?:er|ment)?|staging|production|localhost|postgres|database|docker|username|manager|master|system|public|private|student|teacher|customer|support|sample|server|account|member|editor|viewer|operator|service|123456(?:7|78|789|7890)?|0+|1+)$/i;
 
-export function isWeak(value: string): boolean {
+/** A weak value is masked only where it stands as a whole value. */
+function isWeak(value: string): boolean {
   return value.length < 4 || /^(?:\p{L}{1,5}|\d{1,5}|[\s\p{P}]+)$/u.test(value) || COMMON.test(value);
 }
 
 /** Whether that part of some data is all of a line, a string or a parameter, and not a name. */
-export function isWholeValue(text: string, start: number, end: number, inData: boolean): boolean {
+function isWholeValue(text: string, start: number, end: number, inData: boolean): boolean {
   const opener = text[start - 1] ?? '\n';
   const closer = text[end] ?? '\n';
   const before = text.slice(Math.max(0, start - 60), start);

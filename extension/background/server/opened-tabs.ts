@@ -18,7 +18,7 @@ export class OpenedTabs {
       // What the user opens from a tab that they lent is theirs too.
       if (owner) void workspaces.give(tabId, owner, byAgent || !workspaces.isLent(openerId) ? 'opened' : 'lent');
       // Where the user is looking at the opener, a tab in front is what they expect, unless a workspace's agent did it.
-      if (owner || byAgent) screen.giveBack(tabId, owner && byAgent ? undefined : openerId).catch(ignore);
+      if (owner || byAgent) screen.restoreFront(tabId, owner && byAgent ? undefined : openerId).catch(ignore);
     });
   }
 

@@ -6,7 +6,7 @@ import { DOCUMENT_MS } from '../../../protocol/limits.ts';
 import { namesThisMachine } from '../../../protocol/site-rules.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import { BrowserView } from '../access/browser-view.ts';
-import { askForTab } from '../browser/tab-infos.ts';
+import { askForTab } from '../browser/tabs.ts';
 import { addressOf, isUnloaded, type TabInfo } from '../model/tab-info.ts';
 import type { WorkerParts } from './worker.ts';
 
@@ -69,7 +69,10 @@ export class WorkspacePages {
     await Promise.all([...new Set(local.map(({ id }) => id))].map(reload));
   }
 
-  /** An agent with all tabs owns none. Its pages are the one that it works in, and those that its folder's servers serve. */
+  /**
+   * An agent with all tabs owns none. Its pages are the one that it works in, and those that its folder's servers
+   * serve.
+   */
   async #usersTabsFor(root: string): Promise<TabInfo[]> {
     const { agents, host, workspaces } = this.#worker;
     const there = agents.all.filter((agent) => agent.projectFolder === root);

@@ -7,7 +7,7 @@ import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { throttleIn, throttlePassedOn } from '../cdp/throttling.ts';
-import { type Conditions, PHONE, PHONE_HINTS, phoneAgent } from '../model/emulation.ts';
+import { type Conditions, PHONE, PHONE_HINTS, phoneUserAgent } from '../model/emulation.ts';
 import type { Tool } from './tool.ts';
 
 function mediaFeatures({ reducedMotion, forcedColors, contrast }: Conditions): { name: string; value: string }[] {
@@ -27,7 +27,7 @@ function commands(session: Session, conditions: Conditions): Promise<unknown>[] 
   const { mobile = false, colorScheme = '', cpuSlowdown = 1, locale, timezone = '' } = conditions;
   const throttle = throttleIn(session, conditions.network);
   if (session.kind === 'worker') return [throttle.catch(ignore)];
-  const agent = mobile ? { userAgent: phoneAgent(), ...PHONE_HINTS } : { userAgent: '' };
+  const agent = mobile ? { userAgent: phoneUserAgent(), ...PHONE_HINTS } : { userAgent: '' };
   const everywhere = [
     throttle,
     session.send('Emulation.setEmulatedMedia', {

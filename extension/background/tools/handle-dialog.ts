@@ -24,7 +24,7 @@ export const handleDialog = actionTool<'handle_dialog'>(
     action.record({ kind: 'dialog', dialog, accept, answer, username: name });
     const { tookScreen } = await view.dialogs.answer(accept, answer, name);
     if (dialog.type === 'sign-in') await view.dialogs.untilSignInIsJudged();
-    if (tookScreen) call.browser.screen.giveBack(view.id).catch(ignore);
+    if (tookScreen) call.browser.screen.restoreFront(view.id).catch(ignore);
     return undefined;
   },
 );

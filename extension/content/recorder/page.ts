@@ -3,7 +3,7 @@
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
 import { formatMessage, levelOf } from '../../shared/console-format.ts';
 import { describeLogged } from '../../shared/describe-logged.ts';
-import { peek, readTrace, type Trace, takeTrace } from '../../shared/inert.ts';
+import { type CapturedStack, captureStack, peek, readStack } from '../../shared/inert.ts';
 import type { Note, PARTIAL_CALLER } from '../../shared/recording.ts';
 import { hear, send } from '../channel.ts';
 
@@ -14,12 +14,14 @@ const enqueue = queueMicrotask.bind(window);
 /** The most that one message keeps, over all its values. */
 const MESSAGE_CHARS = 2 * CONSOLE_ENTRY_CHARS;
 const MAX_VALUES = 200;
-/** Once this much of objects has been written since the last flush, the page is flooding, and they are written briefly. */
+/**
+ * Once this much of objects has been written since the last flush, the page is flooding, and they are written briefly.
+ */
 const FLOOD_CHARS = 25 * CONSOLE_ENTRY_CHARS;
 const BRIEF_CHARS = 200;
 
 let written = 0;
-let notes: (Omit<Note, 'stack'> & { trace?: Trace })[] = [];
+let notes: (Omit<Note, 'stack'> & { trace?: CapturedStack })[] = [];
 let dropped = 0;
 let describing = false;
 
@@ -34,7 +36,7 @@ function flush(): void {
     // A stack is costly only when it is read, so a flood pays just for the notes that are kept.
     const kept = all
       .slice(-CONSOLE_ENTRIES)
-      .map(({ trace, ...rest }) => ({ ...rest, stack: trace ? readTrace(trace).slice(0, 5000) : '' }));
+      .map(({ trace, ...rest }) => ({ ...rest, stack: trace ? readStack(trace).slice(0, 5000) : '' }));
     send('notes', { notes: kept, dropped: lost });
   } catch {
     // The page has broken a built-in.
@@ -42,7 +44,7 @@ function flush(): void {
 }
 
 /** Says whether something was left out that the debugger could read. */
-function note(kind: Note['kind'], method: string, values: unknown[], trace?: Trace): boolean {
+function note(kind: Note['kind'], method: string, values: unknown[], trace?: CapturedStack): boolean {
   if (describing) return false;
   describing = true;
   let partial = false;
@@ -86,7 +88,7 @@ const callers: Record<typeof PARTIAL_CALLER, Call> = {
 for (const method of ['log', 'info', 'debug', 'warn', 'error', 'assert', 'trace', 'table', 'dir'] as const) {
   const record: Call = (target, self, args) => {
     const values = method !== 'assert' ? args : args[0] ? undefined : args.slice(1);
-    const partial = values && note('console', method, values, takeTrace());
+    const partial = values && note('console', method, values, captureStack());
     return partial ? callers.partlyRecorded(target, self, args) : apply(target, self, args);
   };
   // Without a prototype, the handler takes no traps from what the page puts on `Object.prototype`.

@@ -1,7 +1,8 @@
-// `fetch` and XMLHttpRequest. The worker waits for requests itself, through the debugger. The tracker adds what only the
+// `fetch` and XMLHttpRequest. The worker waits for requests itself, through the debugger. The tracker adds what only
+// the
 // page knows: whether the action caused a request, which of the app's code sent it, and the body of a failure.
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
-import { builtIn, isObject, peek, readTrace, type Trace, takeTrace } from '../../shared/inert.ts';
+import { builtIn, type CapturedStack, captureStack, isObject, peek, readStack } from '../../shared/inert.ts';
 import { SENT_AS } from '../../shared/waiting/facts.ts';
 import { attempt, untilEvent, untilSettled } from './async-apis.ts';
 import { patch } from './patch.ts';
@@ -39,7 +40,7 @@ const addressOf = (url: unknown): string => (typeof url === 'string' ? url : (hr
  * Where the action's requests were made. A library may send one only after an `await`, when the debugger's stack has
  * none of the app's code left. A stack that is taken in the page also has the functions that await the answer.
  */
-let stacks: { address: string; trace: Trace }[] = [];
+let stacks: { address: string; trace: CapturedStack }[] = [];
 
 export function forgetRequestStacks(): void {
   stacks = [];
@@ -47,13 +48,13 @@ export function forgetRequestStacks(): void {
 
 function noteStack(address: string): void {
   if (tracking.action && stacks.length < MAX_STACKS)
-    stacks[stacks.length] = { address, trace: takeTrace(STACK_FRAMES) };
+    stacks[stacks.length] = { address, trace: captureStack(STACK_FRAMES) };
 }
 
 /** Undefined if the same address was asked for from several places. */
 export function requestStack(url: string): string | undefined {
   const same = stacks.filter(({ address }) => URL.parse(address, document.baseURI)?.href === url);
-  const distinct = new Set(same.map(({ trace }) => readTrace(trace)));
+  const distinct = new Set(same.map(({ trace }) => readStack(trace)));
   return distinct.size === 1 ? [...distinct][0] : undefined;
 }
 
@@ -81,7 +82,10 @@ async function readErrorBody(response: unknown, request: TrackedWork): Promise<v
   await stop();
 }
 
-/** The worker finds the name of one of these in a request's stack. Nothing else travels with a request unseen by its server. */
+/**
+ * The worker finds the name of one of these in a request's stack. Nothing else travels with a request unseen by its
+ * server.
+ */
 const marking = {
   [SENT_AS.pagesOwn]: <T>(call: () => T): T => call(),
   [SENT_AS.beacon]: <T>(call: () => T): T => call(),

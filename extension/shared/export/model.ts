@@ -3,7 +3,7 @@ import type { Point } from '../page-model.ts';
 
 /** Text to look for, without the parts that change by themselves. */
 export interface TextMatch {
-  /** All of the text that it was taken from, in which alone a secret can be recognized. */
+  /** The whole text that it was taken from. A secret may not be recognizable in a part of it. */
   source: string;
   /** A part of the text, or with `isPattern` the source of a regular expression. */
   text: string;
@@ -44,7 +44,7 @@ export interface ElementUse {
   pointer?: 'click' | 'move';
   /** From the element's top left corner. */
   offset?: Point;
-  /** What the pointer had to be on before the element showed, outermost first. */
+  /** The elements that had to be hovered before this one showed, such as its menu. Outermost first. */
   holders?: number[];
 }
 
@@ -72,6 +72,6 @@ export type ElementState =
 export interface Outcome {
   locator: SpecLocator;
   claim: ElementState;
-  /** It may have other causes, being one of many things on a new page. */
+  /** It is one of many things on a new page, so it says little about the step. */
   isIncidental?: true;
 }

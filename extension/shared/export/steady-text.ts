@@ -42,7 +42,7 @@ export const normalize = (text: string): string =>
     .replace(/\s+/g, ' ')
     .trim();
 
-/** Steady and varying parts in turn, with a steady one, which may be empty, at either end. */
+/** Splits a text into steady and varying parts, which alternate. The first and last are steady, and may be empty. */
 export function splitVarying(text: string, entered: string[] = []): string[] {
   const parts = [''];
   let copied = 0;
@@ -65,7 +65,7 @@ function cutAtWord(text: string, max: number): string {
   return space > max / 2 ? text.slice(0, space) : [...text].slice(0, max).join('');
 }
 
-/** The text as it is, for where nothing else tells an element apart. */
+/** The text with its varying parts left in, for when nothing else tells an element apart. */
 export function literal(source: string): TextMatch {
   return { source, text: cutAtWord(source, MAX_CHARS) };
 }

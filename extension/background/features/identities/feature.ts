@@ -3,7 +3,7 @@
 import { ignore } from '../../../../protocol/async.ts';
 import { ALL_TABS } from '../../../../protocol/wire.ts';
 import { SiteRouting } from '../../access/site-routing.ts';
-import { askForTab } from '../../browser/tab-infos.ts';
+import { askForTab } from '../../browser/tabs.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { Tracker } from '../../page/tracker.ts';
 import type { Feature } from '../../server/feature.ts';

@@ -9,7 +9,7 @@ import { isForwardHostname } from '../../../../protocol/forwards.ts';
 import type { Settings } from '../../../shared/settings.ts';
 import { writeStoredState } from '../../../shared/stored-state.ts';
 import { quote } from '../../../shared/text.ts';
-import { queryTabs } from '../../browser/tab-infos.ts';
+import { queryTabs } from '../../browser/tabs.ts';
 import { hostnameOf, withHostname } from '../../model/site-aliases.ts';
 import { addressOf } from '../../model/tab-info.ts';
 

@@ -6,16 +6,14 @@ import { isUnderHost, isWebUrl, parseUrl } from '../../../../protocol/address.ts
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { MAX_IDENTITIES } from '../../../../protocol/limits.ts';
 import type { ForwardInfo, Scope } from '../../../../protocol/wire.ts';
-import type { Phrase } from '../../../shared/phrase.ts';
-import { own, say } from '../../../shared/phrase.ts';
+import { own, type Phrase, say } from '../../../shared/phrase.ts';
 import { writeStoredState } from '../../../shared/stored-state.ts';
 import type { Identities, Identity } from '../../access/site-aliases.ts';
 import type { RedirectRule } from '../../browser/site-redirects.ts';
-import { queryTabs } from '../../browser/tab-infos.ts';
+import { queryTabs } from '../../browser/tabs.ts';
 import { hostnameOf } from '../../model/site-aliases.ts';
 import { addressOf } from '../../model/tab-info.ts';
-import type { IdentityNames } from './names.ts';
-import { identityHostname, inIdentity, parseIdentity } from './names.ts';
+import { type IdentityNames, identityHostname, inIdentity, parseIdentity } from './names.ts';
 import { identityRules } from './rules.ts';
 
 /** Part of the stored format. */

@@ -1,4 +1,5 @@
-// Encoders differ in what they escape, and they nest. So the text is decoded, rather than each secret encoded.
+// Decodes the escapes in a text, so that a secret is found however it was encoded. Encoders differ in what they escape,
+// and they nest, so encoding each secret and searching for that would miss some.
 
 const BACKSLASH = /\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[nrtbf!-/:-@[-`{-~])/g;
 const HEX = '[\\da-fA-F]';

@@ -1,5 +1,5 @@
-// Secrets that can be told by their look.
-// A table of our own, since secretlint's rules import Node APIs and want exact lengths, which a cut key lacks.
+// Secrets that can be told by their shape: API keys, signed tokens, passwords in URLs and private keys. The table is
+// our own, since secretlint's rules import Node APIs and want exact lengths, which a cut key lacks.
 import { holdsSecret, isPlaceholder, looksRandom } from '../../../shared/secret-names.ts';
 import { decodeBase64, decodePercents } from './escapes.ts';
 import { cutAt, matchAt, type SecretSpan } from './span.ts';

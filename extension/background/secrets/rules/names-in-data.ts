@@ -1,4 +1,5 @@
-// Secrets that only their name gives away. The search starts from telling words, and looks at what is around each.
+// Secrets that only their name gives away, in URLs, JSON, logs and source code. The search starts from words such as
+// `token`, and reads what is around each.
 import { holdsSecret, kindOfName, looksRandom } from '../../../shared/secret-names.ts';
 import { decodePercents } from './escapes.ts';
 import {
@@ -33,20 +34,20 @@ const CREDENTIAL_IN_URL = /^(?:code|key|sig|(?:x-amz-|x-goog-|oauth_)?signature)
 // Each reader returns how far it has read, so that no text is read twice.
 
 /** `name=value` in a URL, a form body, a cookie string or a `.env` file. */
-function readParameter(place: NameMatch): number {
-  const { text, name, end, inData, spans } = place;
-  const lead = before(place, 80);
+function readParameter(named: NameMatch): number {
+  const { text, name, end, inData, spans } = named;
+  const lead = before(named, 80);
   if (/^[A-Z\d_]+$/.test(name) && /(?:^|\n)[ \t]*(?:export )?$/.test(lead)) {
     const found = isQuote(text[end + 1]) ? readString(text, end + 1) : readPlain(/[^\s…]*/y, text, end + 1);
     if (!/^\$|^[\w.]+\(/.test(found.value) || /^\$\d/.test(found.value)) addNamed(name, found, text, spans);
     return found.end;
   }
   const inUrl = /(?:[?#]|[^&\s]&|&amp;)(?:[\w.%[\]]*(?:\[|%5[Bb]))?$/.test(lead);
-  if (!inUrl && isQuote(text[end + 1])) return readAssigned(place);
+  if (!inUrl && isQuote(text[end + 1])) return readAssigned(named);
   // A markdown link ends at its parenthesis.
   const found = readPlain(matchAt(IN_LINK, text, end + 1) ? IN_LINK : PARAMETER_VALUE, text, end + 1);
   // Punctuation at the end belongs to the sentence around an address, but to the value in a form.
-  const tail = matchAt(inData && place.start === 0 ? /[).,']*(?=&|$)/y : /[).,']*(?=&)/y, text, found.end)?.[0];
+  const tail = matchAt(inData && named.start === 0 ? /[).,']*(?=&|$)/y : /[).,']*(?=&)/y, text, found.end)?.[0];
   found.value += tail ?? '';
   found.end += tail?.length ?? 0;
   const isAll = tail !== undefined && found.end === text.length;
@@ -63,8 +64,8 @@ function readParameter(place: NameMatch): number {
 }
 
 /** `"name": value` in JSON, `name: value` in the console, and the like in source code. */
-function readAssigned(place: NameMatch): number {
-  const { text, name, end, inData, spans } = place;
+function readAssigned(named: NameMatch): number {
+  const { text, name, end, inData, spans } = named;
   const json = matchAt(JSON_SEPARATOR, text, end);
   const separator = (json ?? matchAt(SEPARATOR, text, end))?.[0];
   if (!separator) return end;
@@ -79,8 +80,8 @@ function readAssigned(place: NameMatch): number {
     return found.value.length > 400 && spans.at(-1)?.end === found.end ? found.end : at;
   }
   if (text[at] === '{' || text[at] === '[') {
-    if (isData && separator.includes(':') && at >= place.nested.end)
-      place.nested.end = addNested(name, text, at, spans);
+    if (isData && separator.includes(':') && at >= named.nested.end)
+      named.nested.end = addNested(name, text, at, spans);
     return at;
   }
   const found = readPlain(isCookieName(name) ? REST_OF_LINE : BARE_VALUE, text, at);
@@ -113,14 +114,14 @@ function readCard({ text, end, spans }: NameMatch): number {
   return end;
 }
 
-function read(place: NameMatch): number {
-  const { text, name, end, inData, spans } = place;
+function read(named: NameMatch): number {
+  const { text, name, end, inData, spans } = named;
   const isParameter = text[end] === '=' && text[end + 1] !== '=' && text[end + 1] !== '>';
-  if (/card$/i.test(name)) return readCard(place);
+  if (/card$/i.test(name)) return readCard(named);
   if (!(kindOfName(name) || isCookieName(name) || (isParameter && CREDENTIAL_IN_URL.test(name)))) return end;
-  if (isParameter) return readParameter(place);
-  if (matchAt(SEPARATOR, text, end) || matchAt(JSON_SEPARATOR, text, end)) return readAssigned(place);
-  if (text[end] !== ' ') return readBeside(place);
+  if (isParameter) return readParameter(named);
+  if (matchAt(SEPARATOR, text, end) || matchAt(JSON_SEPARATOR, text, end)) return readAssigned(named);
+  if (text[end] !== ' ') return readBeside(named);
   // `console.log('token', token)`
   const found = readPlain(BARE_VALUE, text, end + 1);
   if (inData && kindOfName(name) !== 'hint' && looksRandom(found.value) && holdsSecret(name, found.value))
@@ -142,6 +143,8 @@ export function findNamed(text: string, inData: boolean, spans: SecretSpan[]): v
   }
 }
 
+// The rest of this file reads secrets whose name is not a key, but a string beside them.
+
 const IDENTIFIER = /^[a-z]+(?:[A-Z][a-z]+|[_-][a-z]+)*$/;
 const NAMES_A_FIELD = /(?:name|key|field|\b(?:id|type|header|label|variable|setting|env|k))["']?\s?:\s?["']$/i;
 const VALUE_OR_BRACE = /[{}]|(?:value|\bval|\bv)["']?\s?:\s?(?=["'])/gi;
@@ -149,9 +152,9 @@ const YAML_VALUE = /["']?\r?\n\s{0,40}value: /y;
 const SIBLING_CHARS = 1000;
 
 /** `["password", "x"]`, `{"name": "password", "value": "x"}`, the same in YAML, or a multipart field. */
-export function readBeside(place: NameMatch): number {
-  const { text, name, start, end, inData, spans } = place;
-  const lead = before(place, 60);
+function readBeside(named: NameMatch): number {
+  const { text, name, start, end, inData, spans } = named;
+  const lead = before(named, 60);
   const part =
     /; ?name="(?:[\w.[\]]*\[)?$/.test(lead) && matchAt(/\]?"\r?\n(?:[\w-]+: [^\n]{0,99}\n)?\r?\n/y, text, end);
   if (part) {

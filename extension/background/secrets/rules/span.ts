@@ -1,3 +1,5 @@
+// What every rule gives: the place of a secret in a text.
+
 /** Where a secret is in a text. */
 export interface SecretSpan {
   start: number;

@@ -2,7 +2,7 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../../protocol/async.ts';
 import { counted } from '../../../shared/text.ts';
-import { queryTabs } from '../../browser/tab-infos.ts';
+import { queryTabs } from '../../browser/tabs.ts';
 import { errorCount } from '../../observe/current-page.ts';
 import type { WorkerParts } from '../worker.ts';
 

@@ -6,7 +6,7 @@ import { BUILD } from '../../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
 import type { Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui-messages.ts';
-import { openTabFor } from '../../browser/new-tab.ts';
+import { openTabFor } from '../../browser/tabs.ts';
 import type { WorkerParts } from '../worker.ts';
 import { type Activities, namedTab } from './activity.ts';
 import { Badge } from './badge.ts';

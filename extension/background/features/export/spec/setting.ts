@@ -1,6 +1,6 @@
 // Writes a tab's mocks and emulation: for the whole test, and where they change.
 import { escapePattern } from '../../../../shared/export/steady-text.ts';
-import { type Conditions, PHONE, phoneAgent } from '../../../model/emulation.ts';
+import { type Conditions, PHONE, phoneUserAgent } from '../../../model/emulation.ts';
 import { givesAnswer, type MockRule } from '../../../model/mock-rules.ts';
 import type { Entry, Setting } from '../step-log.ts';
 import { call, object, pattern, string } from './literals.ts';
@@ -31,7 +31,7 @@ export function setUp(file: SpecFile, first: Conditions, fixed: Conditions, view
     viewport: sizeCode(fixed.mobile ? fixed : first, viewport),
     isMobile: fixed.mobile,
     hasTouch: fixed.mobile,
-    userAgent: fixed.mobile && string(phoneAgent()),
+    userAgent: fixed.mobile && string(phoneUserAgent()),
     colorScheme: first.colorScheme && string(first.colorScheme),
     locale: locale && string(locale),
     timezoneId: fixed.timezone && string(fixed.timezone),
