@@ -48,3 +48,9 @@ test('every page that the source names exists', () => {
   const named = sources.flatMap((file) => read(file).match(/\bdocs\/[\w-]+\.md/g) ?? []);
   expect(named.filter((page) => !exists(page))).toEqual([]);
 });
+
+test('every source path in the architecture exists, from the root or from the worker', () => {
+  const paths = proseOf('docs/architecture.md').match(/(?<=`)[\w./-]+(?:\/|\.(?:[jt]s|json|md))(?=`)/g);
+  expect(paths).toContain('protocol/tools.ts');
+  expect(paths.filter((file) => !exists(file) && !exists(`extension/background/${file}`))).toEqual([]);
+});
