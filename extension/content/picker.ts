@@ -7,13 +7,13 @@ import { labelOf, notePicked } from './page/read/picked.ts';
 import { stepFrom } from './picker-keys.ts';
 import { isVisible } from './visible.ts';
 
-const SWALLOWED = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick'];
+const SWALLOWED_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick'];
 const DISABLED = ':disabled,[disabled],[aria-disabled=true],.disabled,[inert]';
 /** A click on a button's icon or caption means the button. */
-const WHOLES = 'button,summary,select,[role=button]';
+const PICKED_WHOLE = 'button,summary,select,[role=button]';
 const MOVING_KEYS = ['Tab', 'ArrowDown', 'ArrowRight', 'ArrowUp', 'ArrowLeft'];
-/** The rest of the click that picked, and the second of a double click, are not meant for the page either. */
-const AFTERMATH_MS = 400;
+/** For this long after a pick, the rest of the click and the second click of a double click are swallowed too. */
+const AFTER_PICK_MS = 400;
 
 const world = globalThis as unknown as PickerWorld;
 
@@ -26,7 +26,7 @@ function pointedAt({ clientX: x, clientY: y }: MouseEvent): Element | undefined 
     const isUnder = x >= left && x < right && y >= top && y < bottom;
     return isUnder && isVisible(element);
   });
-  return passed ?? closest(hit, WHOLES) ?? hit;
+  return passed ?? closest(hit, PICKED_WHOLE) ?? hit;
 }
 
 /** As a popover it lies over the page's modal dialogs too. */
@@ -47,7 +47,7 @@ function showHint(): HTMLElement {
 
 world.tabwirePick = () => {
   world.tabwireStopPicking?.();
-  // The last picker's aftermath must not take this one's events.
+  // The previous picker may still be swallowing events.
   world.tabwirePickerEvents?.abort();
   const { promise, resolve } = Promise.withResolvers<Awaited<ReturnType<PickerWorld['tabwirePick']>>>();
   const outline = overlay('display:none;outline:2px solid #0f766e;background:#14b8a633');
@@ -55,7 +55,7 @@ world.tabwirePick = () => {
   const stop = new AbortController();
   world.tabwirePickerEvents = stop;
   const options = { capture: true, signal: stop.signal };
-  let isAgents = false;
+  let isAgentPress = false;
   let wasPicked = false;
 
   /** What Enter would pick. */
@@ -76,24 +76,24 @@ world.tabwirePick = () => {
     resolve(notePicked(element));
   };
   const move = (event: KeyboardEvent) => {
-    const next = stepFrom(marked ?? focusedElement() ?? undefined, event, WHOLES);
-    // Past a frame's end, the picker of the page around it goes on.
+    const next = stepFrom(marked ?? focusedElement() ?? undefined, event, PICKED_WHOLE);
+    // Past the end of a frame, the parent page's picker takes over.
     if (!next && window !== top) {
       mark(undefined);
       return parent.focus();
     }
-    const element = next ?? stepFrom(undefined, event, WHOLES);
+    const element = next ?? stepFrom(undefined, event, PICKED_WHOLE);
     element?.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
     mark(element);
     if (hint && element)
       hint.textContent = `${labelOf(element)}: Enter ${isFrameElement(element) ? 'goes into' : 'picks'} it. Esc cancels.`;
   };
   const take = (event: Event) => {
-    if (event.type === 'pointerdown') isAgents = (event as PointerEvent).twist === AGENT_TWIST;
-    if (!event.isTrusted || isAgents) return;
+    if (event.type === 'pointerdown') isAgentPress = (event as PointerEvent).twist === AGENT_TWIST;
+    if (!event.isTrusted || isAgentPress) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    // A disabled control gets no click, but it does get this.
+    // A disabled control gets no `click`, but it does get `pointerup`.
     const element =
       event.type === 'pointerup' && (event as PointerEvent).button === 0 && pointedAt(event as PointerEvent);
     if (element && !wasPicked) pick(element);
@@ -118,12 +118,12 @@ world.tabwirePick = () => {
   addEventListener('keyup', takeKey, options);
   addEventListener('scroll', () => mark(marked), options);
   addEventListener('pagehide', () => resolve('stopped'), options);
-  for (const type of SWALLOWED) addEventListener(type, take, options);
+  for (const type of SWALLOWED_EVENTS) addEventListener(type, take, options);
   world.tabwireStopPicking = () => resolve('stopped');
   return promise.finally(() => {
     outline.remove();
     hint?.remove();
-    if (wasPicked) setTimeout(() => stop.abort(), AFTERMATH_MS);
+    if (wasPicked) setTimeout(() => stop.abort(), AFTER_PICK_MS);
     else stop.abort();
   });
 };

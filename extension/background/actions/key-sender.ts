@@ -138,7 +138,7 @@ export class KeySender {
     // A page that is being left has had it.
     const arrival = (await page.view.askUnless(asked, () => !!page.view.loading.fetching)) ?? { taken: false };
     if (arrival.isLost) this.typed -= stroke.characters;
-    if (arrival.strayed) throw new FocusMoved(page, arrival.strayed.to);
+    if (arrival.focusMoved) throw new FocusMoved(page, arrival.focusMoved.to);
     return arrival;
   }
 }

@@ -1,4 +1,4 @@
-// What changed on the page since the agent last saw it, or a snapshot where that says it better.
+// What changed on the page since the agent last saw it, or a snapshot if that is shorter or the page is new.
 import { SNAPSHOT_CHARS } from '../../../protocol/limits.ts';
 import type { Change, PageChanges } from '../../shared/page-model.ts';
 import { isPdf } from '../cdp/frames.ts';
@@ -14,7 +14,7 @@ const NEW_FRAME_CHARS = 4000;
 export interface ChangeOptions {
   budget: number;
   actedOn?: Target;
-  /** The pages have just been searched for changes that raise no mutation. */
+  /** The reader has just swept the pages for changes that raise no mutation. */
   swept?: boolean;
 }
 

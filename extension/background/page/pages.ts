@@ -1,4 +1,4 @@
-// The documents of a tab's frames, for one call.
+// One call's access to the documents in a tab's frames.
 import type { NamedElement } from '../../shared/export/model.ts';
 import type { Item } from '../../shared/page-model.ts';
 import type { TabView } from '../access/tab-view.ts';
@@ -23,7 +23,7 @@ export interface Target extends NamedElement {
   /** How the agent named it. */
   ref?: RefName;
   selector?: string;
-  /** How long an action waits for it to be usable, where that is not the usual time. */
+  /** How long an action waits for it to become usable, if not the usual time. */
   usableMs?: number;
 }
 
@@ -37,11 +37,11 @@ export class Pages implements PageParts {
   readonly view: TabView;
   readonly refs: Refs;
   readonly secrets: KnownSecrets;
-  /** For a `catch` where a page that has gone is no matter. A mistake of ours is still logged. */
+  /** For a `catch` where it does not matter that the page has gone. A fault of ours is still logged. */
   readonly logAndIgnore: (error: unknown) => undefined;
-  /** While a step is recorded. */
+  /** Set while a step is recorded for an exported test. */
   placeOf: PageParts['placeOf'];
-  /** During a script's step: finds its elements, by Playwright's stricter rules. */
+  /** Set during a script's step, whose selectors follow Playwright's stricter rules. */
   locate: ((selector: string) => Promise<Target>) | undefined;
   readonly #pages = new Map<PageDocument, Page>();
 
@@ -52,7 +52,9 @@ export class Pages implements PageParts {
     this.logAndIgnore = (error) => void logIfFault(error);
   }
 
-  /** From here on the tab runs as if it were in front, and its work is tracked. Reading its journal needs neither. */
+  /**
+   * From here on the tab runs as if it were in front, and its work is tracked. Reading its journal does not need that.
+   */
   drive(): void {
     this.view.use(Tracker);
     this.view.use(Foreground);
@@ -70,7 +72,7 @@ export class Pages implements PageParts {
     return view.ready();
   }
 
-  /** By default the top frame's. A frame that is out of reach is refused. */
+  /** The page of a frame, by default the top one. A frame that is out of the agent's reach is refused. */
   async of(frame?: Frame): Promise<Page> {
     const { view } = this;
     if (!view.hasPage) await view.resume();
@@ -80,7 +82,7 @@ export class Pages implements PageParts {
     return page;
   }
 
-  /** Those that this call has used, and that are still there. */
+  /** The pages that this call has used, and that are still current. */
   get used(): Page[] {
     return [...this.#pages.values()].filter(({ document }) => document.isCurrent);
   }
@@ -99,7 +101,7 @@ export class Pages implements PageParts {
     return results.filter((result) => result !== undefined);
   }
 
-  /** Just after Chrome has attached, frames of other processes have not yet told of their documents. */
+  /** Just after Chrome has attached, frames in other processes have not yet announced their documents. */
   async untilFramesAnswer(): Promise<void> {
     const { view } = this;
     for (let known = 0; known < view.frameSessions.length; ) {

@@ -1,9 +1,9 @@
-// Finds elements that react to the pointer only through a listener, where the tracker has not seen it being added.
+// Asks the debugger which elements have pointer listeners, for those that were added before the tracker was there.
 import { POINTER_EVENTS, ROOT_EVENT } from '../../shared/listeners.ts';
 import { PageGone } from '../model/errors.ts';
 import type { Page } from './page.ts';
 
-/** Each costs a round trip. The rest are found by later calls. */
+/** Each node costs a round trip, so the rest are left to later calls. */
 const MAX_NEW = 1500;
 
 async function listeningNodesIn(page: Page, id: number): Promise<number[]> {

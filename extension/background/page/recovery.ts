@@ -1,4 +1,4 @@
-// Gets back a tab that cannot be driven as it is.
+// Recovers a tab that cannot be driven: one that is discarded, stuck in a script, or reloading without end.
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
@@ -39,14 +39,14 @@ export async function loadIfUnloaded(pages: Pages): Promise<void> {
   await view.until(() => view.loading.stage !== 'parsing', DOCUMENT_MS / 6);
 }
 
-/** A blank page gets a process of its own, which a reload would not: that waits for the stuck script for ever. */
+/** A blank page gets a new process. A reload would keep the old one, and wait for its stuck script for ever. */
 export async function goBlank(view: TabView): Promise<void> {
   await view.detach();
   if (!(await committed(view.id, () => browser.tabs.update(view.id, { url: 'about:blank' }), BLANK_MS)))
     throw new TabwireError('The tab does not let go of its page. Close it with close_tab, and open another.');
 }
 
-/** A page that keeps reloading would overtake the navigation that is meant to leave it. */
+/** Stops a page from reloading itself for a while, since that would cancel the navigation that is meant to leave it. */
 export async function holdIfReloading(view: TabView): Promise<void> {
   const { loading } = view;
   if (performance.now() - loading.selfReloadAt > RELOADING_MS) return;

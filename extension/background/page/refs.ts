@@ -5,17 +5,17 @@ import type { Label, RefName } from '../model/elements.ts';
 import type { PageDocument } from './page-script.ts';
 
 const REFS_PER_DOCUMENT = 30_000;
-/** Documents that a tab has left keep their refs for a while: it may go back, and a refusal can say more. */
+/** Past documents keep their refs for a while: the tab may go back, and a stale ref gets a more helpful error. */
 const PAST_DOCUMENTS = 3;
-/** After a detach no frame's document is known to be current. */
+/** More are kept for frames, since after the debugger detaches none of their documents is known to be current. */
 const PAST_FRAMES = 30;
 
 export interface Ref {
   name: RefName;
   owner: RefDocument;
   id: number;
-  /** What each agent was last told that it is; the latest comes last. */
-  told: [agentId: string, label: Label][];
+  /** The role and name that each agent was last shown for it. The latest comes last. */
+  labels: [agentId: string, label: Label][];
 }
 
 interface RefDocument {
@@ -31,9 +31,11 @@ interface RefOwner {
   document: PageDocument;
 }
 
-/** An agent may have a ref from another's reply, or from before it reconnected. */
+/**
+ * Falls back to the latest label, since an agent may have the ref from another agent, or from before it reconnected.
+ */
 export function labelFor(ref: Ref, agentId: string): Label | undefined {
-  return (ref.told.find(([other]) => other === agentId) ?? ref.told.at(-1))?.[1];
+  return (ref.labels.find(([other]) => other === agentId) ?? ref.labels.at(-1))?.[1];
 }
 
 export class Refs {
@@ -45,11 +47,11 @@ export class Refs {
     this.#nextNumber = nextNumber;
   }
 
-  /** The element's ref, noting what the agent is being told about it. */
+  /** Gives the element its ref, and records the role and name that the agent is being shown. */
   assign(agentId: string, where: RefOwner, { id, role, name, hint }: Item): RefName {
     const owner = this.#documentOf(where);
-    const ref: Ref = owner.refs.get(id) ?? { name: `e${this.#nextNumber()}`, owner, id, told: [] };
-    ref.told = [...ref.told.filter(([other]) => other !== agentId).slice(-8), [agentId, { role, name, hint }]];
+    const ref: Ref = owner.refs.get(id) ?? { name: `e${this.#nextNumber()}`, owner, id, labels: [] };
+    ref.labels = [...ref.labels.filter(([other]) => other !== agentId).slice(-8), [agentId, { role, name, hint }]];
     owner.refs.set(id, ref);
     this.#byName.set(ref.name, ref);
     return ref.name;

@@ -36,17 +36,17 @@ function parse(given: string): { selector: string; anyFrame: boolean; chunks: Pa
   }
 }
 
-/** What was given to a tool, as a selector that `page.locator` takes. */
+/** Converts a tool's selector into one that `page.locator` takes. */
 export function asPlaywrightSelector(given: string): string {
   return isPlainCss(given) ? given : parse(given).selector;
 }
 
-/** Whether it means the same to Playwright's test runner, which knows no refs, and enters frames one by one. */
+/** Whether it also works in an exported test, where there are no refs and each frame must be named. */
 export function isPortable(selector: string): boolean {
   return !parse(selector).anyFrame && !selector.includes('aria-ref=');
 }
 
-/** A document, and what to ask it. */
+/** A document, and the part of a selector to match in it. */
 export interface FrameQuery {
   page: Page;
   query: EngineQuery;
@@ -88,7 +88,9 @@ async function enterFrame(pages: Pages, { page, query }: FrameQuery): Promise<Pa
   return [inner];
 }
 
-/** Empty while a frame on the way is missing. There are several only for `frameLocator()`, which means any frame. */
+/**
+ * Empty while a frame on the way is missing. There are several only for a bare `frameLocator()`, which means any frame.
+ */
 export async function frameQueriesOf(pages: Pages, selector: string, from?: Frame): Promise<FrameQuery[]> {
   const { anyFrame, chunks } = parse(selector);
   const [first, ...inner] = chunks as [ParsedSelector, ...ParsedSelector[]];
@@ -103,7 +105,9 @@ export async function frameQueriesOf(pages: Pages, selector: string, from?: Fram
   return queries;
 }
 
-/** For a tool's selector. Plain CSS, or none, means every frame; Playwright's selectors enter frames by name. */
+/**
+ * Runs `work` where a tool's selector applies: in every frame for plain CSS or none, else in the frames that it names.
+ */
 export async function inEveryMatchingFrame<Given extends string | undefined, T>(
   pages: Pages,
   selector: Given,

@@ -10,7 +10,7 @@ import type { Page } from './page.ts';
 import type { Pages } from './pages.ts';
 import { discoverListeners } from './pointer-listeners.ts';
 
-/** Offsets count a little generously, so that paging by `maxChars` repeats a line rather than skips one. */
+/** Offsets are scaled up a little, so that paging by `maxChars` repeats a line rather than skips one. */
 const OFFSET_FACTOR = 1.25;
 const GAP_CHARS = 70;
 const MAX_INDENT = 12;
@@ -75,7 +75,7 @@ async function gather(pages: Pages, page: Page, options: ListingOptions, indent:
   return groups.flat();
 }
 
-/** The positions to show first: what is in view, then what follows its longest stretch, then what precedes it. */
+/** The order in which lines get room: those in view, then what follows their longest run, then what precedes it. */
 async function inViewFirst(entries: ListedLine[]): Promise<number[]> {
   const inView = new Map<Listing, Set<number>>();
   for (const listing of new Set(entries.map((entry) => entry.listing))) {

@@ -55,13 +55,13 @@ async function identify(page: Page, id: number, label: Label, ref: RefName): Pro
   return now;
 }
 
-/** A row that a virtual list has recycled, or a button that now says something else, is not what the agent meant. */
+/** Refuses a ref whose name has changed, as when a virtual list has recycled its row or a button has new text. */
 export async function confirmUnchanged({ page, id, item: label, ref }: Target): Promise<Item> {
   if (!ref) return label;
   const now = await identify(page, id, label, ref);
   // A hidden element has no line to compare, and the action will say that it is hidden.
   if (!now.shown) return label;
-  // Lists pass a role from row to row with the selection. Mere text has a shorter name than a control.
+  // The role may change, as lists move it along with the selection. Plain text has its name cut shorter than a control.
   const { name, role } = now.item;
   if (name === label.name || (role === 'text' && name === clip(label.name, TEXT_NAME_CHARS))) return now.item;
   throw new Refusal(
@@ -92,7 +92,7 @@ async function matchesOf(pages: Pages, selector: string): Promise<{ found: Targe
     return { page, shown: [], shownCount: 0, hidden: matches.shown, hiddenCount: matches.shownCount };
   });
   const kind = frames.some(({ shownCount }) => shownCount > 0) ? 'shown' : 'hidden';
-  // A tool passes over hidden matches, and Playwright does not.
+  // A tool ignores hidden matches and Playwright does not, so an exported locator must filter them out.
   const narrowing = kind === 'shown' && frames.some(({ hiddenCount }) => hiddenCount > 0) ? ' >> visible=true' : '';
   const locator =
     !isPlainCss(selector) && isPortable(selector) ? asPlaywrightSelector(selector) + narrowing : undefined;
@@ -124,7 +124,9 @@ async function bySelector(pages: Pages, selector: string, forAction: boolean): P
   }
 }
 
-/** Undefined if neither was given. An action waits for a selector to match, and insists that a ref is unchanged. */
+/**
+ * Undefined if neither ref nor selector is given. For an action, it waits for a selector, and confirms a ref's name.
+ */
 export async function findTarget(
   pages: Pages,
   { ref, selector }: TargetArgs,

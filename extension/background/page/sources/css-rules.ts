@@ -12,7 +12,7 @@ type Range = Protocol.CSS.SourceRange;
 
 const FILE_ATTRIBUTES = ofDevServers('styleAttribute');
 const BUNDLED = ofDevServers('bundledStyles');
-/** Tailwind writes its rules into the file that imports it. */
+/** Tailwind writes its rules into the file that imports it, which shifts that file's lines. */
 const GENERATED = /tailwindcss|--tw-/;
 
 /** A dev server may put a file's CSS into a style element that names the file. */
@@ -37,7 +37,7 @@ export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range |
   const url = file ? `file://${file.replace(/^\/?/, '/')}` : sourceURL;
   if (!url && !sourceMapURL) return undefined;
   const maps = SourceMaps.of(view);
-  // Chrome has no text, and so no positions, for a sheet that was linked after it first looked.
+  // Chrome gives no text, and so no positions, for a sheet that was linked after the CSS domain was first enabled.
   if (!declaration || !selector) {
     const isFile = !!sourceURL && !sheet.isInline;
     return isFile

@@ -7,12 +7,12 @@ import type { ScriptPosition, SourcePlace } from '../../model/stack.ts';
 import type { SourceMap } from './load-map.ts';
 import { SourceMaps } from './source-maps.ts';
 
-/** A reply waits this long for maps. Those that come later serve the next one. */
+/** A reply waits this long for source maps. One that arrives later is cached for the next reply. */
 export const MAPPING_MS = 2000;
 const MAX_FILES = 20;
-/** Further along than this, a line of unmapped code may be the whole file. */
+/** Past this column, unmapped code is probably minified into one line, so the column is given too. */
 const LONG_LINE_CHARS = 300;
-/** These carry a source file's name, but hold what it was compiled to. */
+/** These addresses have a source file's name, but serve its compiled code. */
 const COMPILED = /^(?:webpack|rspack|about|rsc)[\w-]*:|\.(?:[cm]?ts|[jt]sx|vue|svelte|astro|mdx|s[ac]ss|less)(?:\?|$)/;
 
 export type PositionMapper = (position: ScriptPosition) => SourcePlace;
@@ -34,7 +34,7 @@ function original(
   }
 }
 
-/** It has no line where that would be one of generated code under the name of a source file. */
+/** The line is left out if it would be a line of compiled code under the name of a source file. */
 export function placeOf(
   position: ScriptPosition,
   map: SourceMap | undefined,
@@ -54,8 +54,8 @@ export function placeOf(
 }
 
 /**
- * Loads the maps that these positions need, but of libraries only those named.
- * In a tab that is not attached or cannot answer, positions stay as they are.
+ * Loads the maps that these positions need. A library's map is loaded only if it is among `libraries`. In a tab that is
+ * not attached or cannot answer, positions stay unmapped.
  */
 export async function positionMapper(
   view: TabView,

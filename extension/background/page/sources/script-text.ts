@@ -1,4 +1,4 @@
-// A script's text, with the ways between its offsets, the debugger's positions and the developer's own names.
+// A script's text. Converts the debugger's positions to offsets, and minified names to the developer's own.
 import { traceSegment } from '@jridgewell/trace-mapping';
 import type { Script } from '../../cdp/scripts.ts';
 import type { Protocol } from '../../cdp/session.ts';
@@ -14,7 +14,7 @@ function nameInSource(map: SourceMap | undefined, line: number, column: number):
   return name && NAME.test(name) ? name : undefined;
 }
 
-/** The debugger places a function at its parameters. Its name stands before them, or before an `=` that does. */
+/** The debugger gives a function's position at its parameters. Its name stands just before them, or before an `=`. */
 export function functionNameInSource(map: SourceMap | undefined, name: string, line: number, column: number): string {
   const isMinified = name.length > 0 && name.length <= 3;
   const before = (gap: number) => nameInSource(map, line, column - name.length - gap);

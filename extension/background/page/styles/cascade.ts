@@ -5,7 +5,7 @@ export interface Declaration {
   name: string;
   value: string;
   important: boolean;
-  /** With the rules around a nested one written out. Empty for the style attribute. */
+  /** The full selector, with those of the enclosing rules written out. Empty for the style attribute. */
   selector: string;
   /** Such as `@media (width >= 48rem)`, outermost first. */
   conditions: string[];
@@ -26,7 +26,7 @@ type ElementRules = Pick<Protocol.CSS.InheritedStyleEntry, 'inlineStyle'> & {
   matchedCSSRules?: Protocol.CSS.RuleMatch[];
 };
 
-/** Declarations that lie straight in a nested `@media` have no selector of their own. */
+/** Declarations directly inside a nested `@media` have no selector of their own. */
 function selectorOf({ rule, matchingSelectors }: Protocol.CSS.RuleMatch): string {
   const own = matchingSelectors.map((index) => rule.selectorList.selectors[index]?.text).join(', ');
   return (rule.nestingSelectors ?? []).reduce((inner, outer) => {
@@ -49,9 +49,9 @@ function declarationsIn(
   match?: Protocol.CSS.RuleMatch,
 ): Declaration[] {
   const properties = style?.cssProperties ?? [];
-  // After those that were written, Chrome lists their longhands again, without a position.
+  // After the declarations as written, Chrome lists their longhands again, without a position.
   const written = properties.filter(({ range }) => range);
-  // Where it has no text, the longhands of a shorthand with `var()` are empty, and only the shorthand has the value.
+  // Without a sheet's text, the longhands of a shorthand with `var()` are empty, and only the shorthand has the value.
   const shorthands = (style?.shorthandEntries ?? []).filter(({ value }) => value.includes('var('));
   const given: Protocol.CSS.CSSProperty[] = written.length > 0 ? written : [...shorthands, ...properties];
   return given
@@ -74,7 +74,7 @@ function declarationsIn(
     }));
 }
 
-/** Chrome lists rules from weakest to strongest, leaving out what `!important` does: it also turns the layers round. */
+/** Chrome lists rules from weakest to strongest, but ignores `!important`, which also reverses the order of layers. */
 function inCascadeOrder({ matchedCSSRules = [], inlineStyle }: ElementRules, inherited: boolean): Declaration[] {
   const all = [
     ...matchedCSSRules.flatMap((match) => declarationsIn(match.rule.style, inherited, match)),

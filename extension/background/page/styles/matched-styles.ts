@@ -56,11 +56,11 @@ export async function readingStyles<T>(page: Page, work: (reader: StyleReader) =
     'CSS.styleSheetAdded',
     ({ header }, from) => from === session && sheets.set(header.styleSheetId, header),
   );
-  // While these are on, Chrome reports every change of the page.
+  // These domains are held only briefly, since Chrome reports every change of the page while they are on.
   const leases = [view.hold(session, 'DOM'), view.hold(session, 'CSS')];
   try {
     await view.send('DOM.getDocument', { depth: 0 }, session);
-    // Its first answer waits until the style sheets have been announced.
+    // The answer comes only after all style sheets have been announced.
     await view.send('CSS.enable', undefined, session);
     return await work({ of: (id, pseudo) => matchedStyles(page, id, pseudo), originOf });
   } finally {

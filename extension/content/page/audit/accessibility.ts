@@ -1,3 +1,4 @@
+// The accessibility audit: runs axe-core, and names the elements at fault as a snapshot would.
 import type axeCore from 'axe-core';
 import type { Item } from '../../../shared/page-model.ts';
 import { clip, squeeze } from '../../../shared/text.ts';

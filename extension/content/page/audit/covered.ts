@@ -1,4 +1,4 @@
-// For the audit of layout: text and controls that something else lies over.
+// The layout audit's search for text and controls that another element covers.
 
 import type { LayoutFault } from '../../../shared/layout-faults.ts';
 import { colorOf } from '../dom/colors.ts';
@@ -13,11 +13,11 @@ export interface ContentBox {
   element: Element;
   box: DOMRect;
   isControl: boolean;
-  /** It lies beyond the edge of an element that scrolls. */
+  /** It is scrolled out of its scroller's view. */
   isScrolledAway?: boolean;
 }
 
-/** Without scrolling, all that is found out of view is text that runs into other text. */
+/** Without scrolling, the only fault that can be found out of view is text that overlaps other text. */
 export type AuditExtent = 'whole page' | 'without scrolling';
 
 interface Cover {
@@ -27,10 +27,10 @@ interface Cover {
 }
 
 const SAMPLE_POINTS = [0.1, 0.3, 0.5, 0.7, 0.9].flatMap((across) => [0.3, 0.7].map((down) => ({ across, down })));
-/** Most pieces are free, and these are enough to tell. */
+/** Most content is not covered, and these three points are enough to rule it out. */
 const FIRST_POINTS = SAMPLE_POINTS.filter((_, index) => [0, 5, 8].includes(index));
 type SamplePoint = (typeof SAMPLE_POINTS)[number];
-/** An icon in a field, or a badge on a corner, covers less. */
+/** The least covered share that is a fault. An icon in a field, or a badge on a corner, covers less. */
 const NOTICEABLE = 0.3;
 const MAX_TESTED = 600;
 const MAX_OUT_OF_VIEW = 1500;
@@ -52,7 +52,7 @@ function hasFill(element: Element): boolean {
   return isOpaque(element) || colorOf(getComputedStyle(element).backgroundColor).alpha > 0;
 }
 
-/** Enough to hide what is behind it. */
+/** Whether it paints enough to hide what is behind it. */
 function isOpaque(element: Element): boolean {
   const { backgroundColor, backgroundImage } = getComputedStyle(element);
   const isFilled = backgroundImage !== 'none' || !/^rgba\(.*, 0(?:\.[0-4]\d*)?\)$/.test(backgroundColor);
@@ -66,7 +66,7 @@ function shareIn(a: DOMRect, b: DOMRect): number {
   return width > 0 && height > 0 ? (width * height) / (a.width * a.height) : 0;
 }
 
-/** Content passes under a bar as it scrolls, which is a fault only if no scrolling gets it clear. */
+/** Content passes under a fixed bar as it scrolls. That is a fault only if no scrolling gets it clear of the bar. */
 function scrollsClear({ element, box }: ContentBox, bar: Element): boolean {
   if (barAround(element)) return false;
   const scroller = selfAndAncestors(element).find(
@@ -78,7 +78,7 @@ function scrollsClear({ element, box }: ContentBox, bar: Element): boolean {
   return clearsBelow || (top >= box.height && box.bottom - (scrollHeight - clientHeight - scrollTop) <= top);
 }
 
-/** In view, the browser says what is on top. */
+/** For content in view, where the browser's hit test says what is on top. */
 function coverOf(content: ContentBox): Cover | undefined {
   const { element, box, isControl } = content;
   const apartFrom = (hit: Element) => selfAndAncestors(hit).filter((outer) => !encloses(outer, element));
@@ -86,9 +86,9 @@ function coverOf(content: ContentBox): Cover | undefined {
     const [x, y] = [box.left + box.width * across, box.top + box.height * down];
     const hit = elementAt(x, y);
     if (!hit || areRelated(hit, element) || closest(hit, POPUP)) return [];
-    // Beyond a scroller's edge, something else is there without lying over it.
+    // Beyond a scroller's edge, another element is hit without covering it.
     if (content.isScrolledAway && !isAt(element, x, y)) return [];
-    // A clear layer takes clicks, but hides no text.
+    // A transparent layer blocks the clicks on a control, but hides no text.
     return isControl || apartFrom(hit).some(isOpaque) ? [hit] : [];
   };
   if (getComputedStyle(element).pointerEvents === 'none' || FIRST_POINTS.flatMap(hitAt).length === 0) return undefined;
@@ -102,7 +102,7 @@ function coverOf(content: ContentBox): Cover | undefined {
   return { by: coverAround(hit, element), share: hits.length / SAMPLE_POINTS.length, isInvisible };
 }
 
-/** Pieces that run into each other, wherever on the page. `pieces` are in order from the top. */
+/** Finds texts that overlap, anywhere on the page. `contents` must be sorted from the top. */
 function* collisions(contents: ContentBox[]): Walk<[ContentBox, Cover][]> {
   const found: [ContentBox, Cover][] = [];
   for (const [index, content] of contents.entries()) {
@@ -110,7 +110,7 @@ function* collisions(contents: ContentBox[]): Walk<[ContentBox, Cover][]> {
     for (const other of contents.slice(index + 1, index + MAX_NEIGHBOURS)) {
       if (other.box.top >= content.box.bottom) break;
       const share = shareIn(content.box, other.box);
-      // A field's own icon and floating label lie in it, and a wrapped link's box spans its neighbours.
+      // Controls are skipped: a field's icon and floating label lie inside it, and a wrapped link spans its neighbours.
       if (share < NOTICEABLE || content.isControl || other.isControl || areRelated(content.element, other.element))
         continue;
       const [first, second] = [content, other].map(({ element }) => barAround(element) ?? closest(element, POPUP));
@@ -122,7 +122,7 @@ function* collisions(contents: ContentBox[]): Walk<[ContentBox, Cover][]> {
   return found;
 }
 
-/** Scrolls whatever is needed to bring the piece to the middle of the view, and gives its box there. */
+/** Scrolls the content to the middle of the view, unless it can be hit where it is, and gives its new box. */
 function scrolledTo({ element, box }: ContentBox, elementBox: DOMRect, positions: ScrollPositions): DOMRect {
   const current = () => {
     const { left, top } = unclobbered(element).getBoundingClientRect();
@@ -136,7 +136,7 @@ function scrolledTo({ element, box }: ContentBox, elementBox: DOMRect, positions
   return current();
 }
 
-/** The page is back where it was before its next frame, so neither the user nor a lazy list sees it move. */
+/** It scrolls back before the next frame, so neither the user nor a lazy list sees the page move. */
 function coversOutOfView(contents: ContentBox[]): [ContentBox, Cover][] {
   const positions = new ScrollPositions();
   const placed = contents.map((content) => ({
@@ -153,7 +153,7 @@ function coversOutOfView(contents: ContentBox[]): [ContentBox, Cover][] {
   }
 }
 
-/** One fault for each cover. */
+/** Gives one fault for each covering element. */
 export function* coveredAmong(
   all: ContentBox[],
   extent: AuditExtent,
@@ -171,7 +171,7 @@ export function* coveredAmong(
     if (cover) found.push([content, cover]);
     yield;
   }
-  // Of a very long page the two ends are tested, since that is where bars cannot be scrolled clear of.
+  // Of a very long page only the two ends are tested, since only there can content be stuck under a bar.
   const ends = away.toSpliced(MAX_OUT_OF_VIEW / 2, Math.max(0, away.length - MAX_OUT_OF_VIEW));
   if (extent === 'whole page') found.push(...coversOutOfView(ends));
   found.push(...(yield* collisions(contents.filter(({ isScrolledAway }) => !isScrolledAway))));

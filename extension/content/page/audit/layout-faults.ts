@@ -1,4 +1,4 @@
-// For the audit of layout: what sticks out of the viewport or is cut off, found in one walk over all that is drawn.
+// The layout audit: finds what overflows the viewport or is cut off, in one walk over all rendered elements.
 
 import type { LayoutFault, LayoutFindings, Side } from '../../../shared/layout-faults.ts';
 import type { Item } from '../../../shared/page-model.ts';
@@ -16,10 +16,10 @@ import { type AuditExtent, type ContentBox, coveredAmong } from './covered.ts';
 const MAX_ELEMENTS = 20_000;
 const LISTED = 12;
 const SCROLL_BAR_PX = 30;
-/** A line's box is taller than its letters, so this share of it may be lost unnoticed. */
+/** A line's box is taller than its letters, so this share of it can be cut off unnoticed. */
 const LEADING = 0.3;
 
-/** The nearest edges in one direction, and what becomes of content beyond them. */
+/** The nearest clipping edges along one axis, and what happens to content beyond them. */
 interface ClipEdges {
   beyond: 'widens the page' | 'is cut' | 'is fine';
   from: number;
@@ -30,7 +30,7 @@ interface ClipEdges {
 interface Clip {
   x: ClipEdges;
   y: ClipEdges;
-  /** Moved by a transform or hidden from readers, as a carousel's other slides are. */
+  /** It is moved by a transform or is `aria-hidden`, as a carousel's other slides are. */
   mayBeOffstage: boolean;
 }
 
@@ -42,11 +42,11 @@ function clipInside(element: Element, style: CSSStyleDeclaration, box: DOMRect, 
   if (style.overflow === 'visible' || isRootElement(element) || /^(?:inline|contents)$/.test(style.display))
     return { ...outer, mayBeOffstage };
   const { scrollLeft, scrollTop } = unclobbered(element);
-  // A script may scroll what the user cannot.
+  // A box with hidden overflow that a script has scrolled is a scroller, and cuts nothing off.
   const limit = (overflow: string, scrolled: number, from: number, to: number, around: ClipEdges): ClipEdges =>
     overflow === 'visible' ? around : { beyond: cuts(overflow) && !scrolled ? 'is cut' : 'is fine', from, to, element };
   const x = limit(style.overflowX, scrollLeft, box.left, box.right, outer.x);
-  // Where the viewport cuts first, that is the edge that shows.
+  // If an outer box or the viewport cuts sooner, that is the edge that a person sees.
   const isCutSooner = x.beyond === 'is cut' && outer.x.beyond === 'is cut' && outer.x.to < x.to - 1;
   const y = limit(style.overflowY, scrollTop, box.top, box.bottom, outer.y);
   return { x: isCutSooner ? outer.x : x, y, mayBeOffstage: false };
@@ -81,7 +81,7 @@ class OverflowScan {
     yield* this.#visit(pageRoot(), clip, clip, false);
   }
 
-  /** `placed` holds for absolute descendants, which only a positioned ancestor clips. */
+  /** `placed` is the clip for absolutely positioned descendants, which only a positioned ancestor clips. */
   *#visit(element: Element, outer: Clip, placed: Clip, inControl: boolean): Walk<void> {
     yield;
     const hiddenAs = isVisible(element) ? 'none' : hiddenByStyle(element);
@@ -102,7 +102,7 @@ class OverflowScan {
     }
     if (element instanceof SVGElement || unclobbered(element).matches('select,textarea')) return;
     let inner = clipInside(element, style, box, clip);
-    // What lies in a culprit sticks out with it.
+    // The children of an overflowing element overflow with it, and are not reported again.
     if (this.faults.get(element)?.kind === 'overflows' && inner.x === clip.x) inner = { ...inner, x: NO_EDGES };
     const isPlaced = style.position !== 'static' || style.transform !== 'none';
     for (const child of flatChildren(element)) {
@@ -136,7 +136,7 @@ class OverflowScan {
     const cut = excess.find(
       ({ side, limit }) => limit.beyond === 'is cut' || (limit.beyond === 'widens the page' && side === startSide),
     );
-    // A skip link waits outside the viewport, and an icon's label is indented out of its box.
+    // Hidden on purpose: a skip link lies outside the viewport, and an icon's label is indented out of its box.
     if (!cut || (isAway && (clip.mayBeOffstage || cut.side === startSide || cut.side === 'top'))) return;
     const { side, amount, limit } = cut;
     const key = limit.element ?? element;
@@ -166,7 +166,7 @@ export function namedFault({ subject, by, amount, alsoCovered, ...rest }: Layout
   return { ...rest, subject: named(subject), by: by && named(by), amount: Math.round(amount), alsoCovered: others };
 }
 
-/** As media queries see it, with the scroll bar. On a phone, the window grows with what overflows. */
+/** The width that media queries see, with the scroll bar. On a phone, `innerWidth` grows with overflowing content. */
 export function viewportWidth(): number {
   const { clientWidth } = document.documentElement;
   return innerWidth - clientWidth < SCROLL_BAR_PX ? innerWidth : clientWidth;

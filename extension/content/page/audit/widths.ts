@@ -1,4 +1,4 @@
-// For the audit of layout at other widths: the page's breakpoints, and what resizing must not lose.
+// For the layout audit at other widths: finds the page's breakpoints, and protects what resizing could lose.
 
 import { ScrollPositions } from '../dom/scrollers.ts';
 import { cachedPerSheet, sheetsOf } from '../dom/style-sheets.ts';
@@ -20,7 +20,7 @@ export function breakpoints(): number[] {
   return sheets.flatMap((sheet) => [sheet.media.mediaText, ...(queriesOf(sheet) ?? [])]).flatMap(breakpointsIn);
 }
 
-/** `sawAllInput`: nobody can have typed here unheard, so text that the app filled in does not count. */
+/** Whether a field may hold typed text. With `sawAllInput`, text that the app filled in is known not to be typed. */
 export function holdsTypedText(sawAllInput: boolean): boolean {
   return queryDeep(`${HOLDS_TEXT},input,select,textarea,[contenteditable]`).some((field) => {
     const isText = unclobbered(field).matches(HOLDS_TEXT);
@@ -36,7 +36,7 @@ export function keepScrollPositions(): void {
   positions.keep(queryDeep('*').filter((element) => unclobbered(element).scrollTop || unclobbered(element).scrollLeft));
 }
 
-/** A page hears of a new size in one frame, and a framework draws its answer in the next. */
+/** A page learns of a new size in one frame, and its framework renders in the next. */
 export async function awaitResize(): Promise<void> {
   await nextFrame();
   await nextFrame();

@@ -1,4 +1,5 @@
-// What happens in the page during one action that its lines do not show: attributes, elements without text, scrolling.
+// Records what happens during one action that the page's lines do not show: input, scrolling, changed attributes, and
+// added or removed elements.
 
 import { pageScroller } from '../dom/scrollers.ts';
 import { flatParent, focusedElement, isElement } from '../dom/tree.ts';
@@ -11,7 +12,7 @@ const offsetOf = ({ scrollLeft, scrollTop }: Element): string => `${Math.round(s
 
 export class ActionEvents {
   readonly attributes = new Map<Element, OldAttributes>();
-  /** By parent. One that came and went is in neither. */
+  /** By parent. An element that was added and removed again is in neither set. */
   readonly children = new Map<Element, { added: Set<Element>; removed: Set<Element> }>();
   /** Where keys and text went. */
   readonly typedInto = new Set<Element>();
@@ -44,7 +45,7 @@ export class ActionEvents {
     return [...this.#offsets].flatMap(([element, was]) => (was === offsetOf(element) ? [] : element));
   }
 
-  /** The fields that were typed into and the lists that were scrolled, whose changes are the action's. */
+  /** The fields that were typed into and the lists that were scrolled. Changes inside them are caused by the action. */
   get inputTargets(): Element[] {
     return [...this.typedInto, ...(this.onlyScrolled ? this.scrolled.filter((each) => each !== pageScroller()) : [])];
   }
@@ -62,7 +63,7 @@ export class ActionEvents {
   }
 
   note(records: MutationRecord[]): void {
-    // Records come in the midst of a focus event only if no script raised it. They are the page's own focus ring.
+    // Mutations arrive during a focus event only if the browser raised it, not a script. They draw a focus ring.
     if (this.#focusEvent?.eventPhase) return;
     for (const { target, attributeName, oldValue, addedNodes, removedNodes } of records) {
       const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : flatParent(target);
@@ -89,7 +90,7 @@ export class ActionEvents {
       this.#characterAt = event.key?.length === 1 && this.#hadInput ? performance.now() : Number.NEGATIVE_INFINITY;
     if (this.#hadInput) return;
     this.#hadInput = true;
-    // All so far came of scrolling to the element and of the pointer's arrival.
+    // What was recorded before the first input came from scrolling to the element and moving the pointer onto it.
     for (const earlier of [this.attributes, this.children, this.#offsets]) earlier.clear();
     for (const element of [pageScroller(), ...path]) this.#offsets.set(element, offsetOf(element));
   }

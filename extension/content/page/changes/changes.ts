@@ -14,7 +14,7 @@ import { ActionEvents, KEY_GAP_MS } from './action-events.ts';
 import { drawingsSince } from './canvases.ts';
 import { diffLines, type LineChange, transientLines } from './diff.ts';
 import { noteChanges, selfChangingTest } from './self-changing.ts';
-import { foldRuns, isOnlyLength, toChange } from './shorten.ts';
+import { foldRuns, isOnlyScrollRange, toChange } from './shorten.ts';
 import {
   findVisualChanges,
   noteRipples,
@@ -30,10 +30,10 @@ const LISTED_SELF_CHANGING = 3;
 const LISTED_REDRAWN = 12;
 const LISTED_ORDER = 40;
 const LISTED_VISUAL_CHANGES = 4;
-/** A small canvas, like an editor's minimap, only echoes the text that changed. */
+/** The least side of a canvas worth reporting. Beside changed text, a small one like a minimap only repeats that. */
 const CANVAS_SIDE = { alone: 8, besideText: 140 };
 const LONG_VALUE_CHARS = 1000;
-/** Nobody reads what shows for less than this. Looking more often would slow the page. */
+/** Nobody can read text that shows for less than this, and sampling more often would slow the page. */
 const SAMPLE_GAP_MS = 25;
 
 interface SeenPage {
@@ -42,26 +42,30 @@ interface SeenPage {
   at: number;
   selected: Selected;
   background: string;
-  /** A line has only the start of a long value. */
+  /** The whole values of long text areas, since a line has only their start. */
   longValues: Map<Element, string>;
 }
 
-/** How much of an action's effect its changes of text tell. */
+/** The search for transient text during one action. */
+interface Sampling {
+  /** The lines that were seen to appear, by their text. */
+  seen: Map<string, PageLine>;
+  last: PageLine[];
+  startedAt: number;
+  /** What sampling has cost so far. It stops at about a tenth of the action's time. */
+  spentMs: number;
+  /** A sample is already scheduled. */
+  due: boolean;
+  events: ActionEvents;
+}
+
+/** How much of an action's effect is explained by the text that changed. */
 type TextChange = 'nothing' | 'a little' | 'the outcome';
 
-/** By agent, the page as it was last told: what one agent has seen is still news to another. */
+/** The page as each agent last saw it. What one agent has seen is still news to another. */
 const baselines = new Map<string, SeenPage>();
-/** While an action runs: the lines seen to appear, and what looking for them has cost. */
-let sampling:
-  | {
-      seen: Map<string, PageLine>;
-      last: PageLine[];
-      startedAt: number;
-      spentMs: number;
-      due: boolean;
-      events: ActionEvents;
-    }
-  | undefined;
+/** Set while an action runs. */
+let sampling: Sampling | undefined;
 let idleSince = 0;
 
 onMutations((records) => {
@@ -74,12 +78,12 @@ onMutations((records) => {
 // A document that comes back from the back-forward cache is new to the agent.
 onStop(() => baselines.clear(), endChanges);
 
-/** Looks at the page between mutations, to catch text that will be gone by the end. */
-async function sample(current: NonNullable<typeof sampling>): Promise<void> {
+/** Reads the page shortly after a mutation, to catch text that will be gone by the end of the action. */
+async function sample(current: Sampling): Promise<void> {
   if (current.due) return;
   current.due = true;
   await pause(SAMPLE_GAP_MS);
-  // What shows between two keys is of no interest, and reading it would hold up the next.
+  // What shows between two keys is of no interest, and reading it would delay the next key.
   while (current.events.isTyping) await pause(KEY_GAP_MS);
   current.due = false;
   const start = performance.now();
@@ -93,7 +97,7 @@ async function sample(current: NonNullable<typeof sampling>): Promise<void> {
   current.spentMs += performance.now() - start;
 }
 
-/** The agent has now been told how the page stands. */
+/** Notes that the agent has seen the page as it is now, so that its next changes count from here. */
 export function markSeen(agentId: string): void {
   const longValues = new Map<Element, string>();
   for (const area of document.getElementsByTagName('textarea'))
@@ -104,7 +108,7 @@ export function markSeen(agentId: string): void {
   baselines.set(agentId, { lines, focused, at, selected, background, longValues });
 }
 
-/** Whether the focus is somewhere else than when the agent last saw the page. */
+/** Whether somebody's input has moved the focus since the agent last saw the page. */
 export function focusMovedFor(agentId: string): boolean {
   const baseline = baselines.get(agentId);
   return !!baseline && baseline.focused !== focusedElement() && wasFocusedByInput();
@@ -141,17 +145,17 @@ export function endChanges(): void {
   sampling = undefined;
 }
 
-/** The new ref of a heading or a container is not worth a line. */
+/** A heading or a container that was redrawn is not reported, since no agent needs its new ref. */
 const takesInput = ({ role }: Control): boolean => !isStructureRole(role) && role !== 'img';
 
-/** A tooltip that came or went is no answer to a click, which may have changed only a look. */
+/** A tooltip that came or went is not the outcome of a click, whose real effect may be only visual. */
 function isOutcome(changes: LineChange[]): boolean {
   const isTooltip = ({ sign, line }: LineChange) =>
     line.controls[0]?.role === 'tooltip' || (sign === '-' && line.controls.length === 0);
   return changes.length > 2 || !changes.every(isTooltip);
 }
 
-/** Where text has changed, that tells the story, and only a drawing or another theme adds to it. */
+/** Where the text shows the outcome, only a drawing on a canvas or a new theme is worth adding. */
 function visualChangesSince(
   before: SeenPage,
   now: SeenPage,
@@ -168,7 +172,7 @@ function visualChangesSince(
   const theme = themeChange(before.background, now.background);
   if (theme || textChange === 'the outcome') return drawn(true).concat(theme ?? []);
   const selection = selectionChange(before.selected, now.selected);
-  // An editor draws its selection with elements of its own.
+  // A code editor draws its selection with elements, which would otherwise be listed as changes too.
   if (selection?.item && textChange === 'nothing') return [selection];
   const visualChanges = events ? findVisualChanges(events, before.focused === now.focused ? null : before.focused) : [];
   if (textChange === 'a little')
@@ -176,7 +180,10 @@ function visualChangesSince(
   return drawn(true).concat(selection ?? [], visualChanges, drawn(false).slice(0, 1));
 }
 
-/** Undefined if this document was never shown, so that only a snapshot will do. `actedOn` is expected to have the focus. */
+/**
+ * Undefined if the agent has never seen this document, and so needs a snapshot. Focus on the element that was `actedOn`
+ * is expected, and is not reported.
+ */
 export function takeChanges(agentId: string, actedOn: number | undefined): PageChanges | undefined {
   const [before, action, idleFrom] = [baselines.get(agentId), sampling, idleSince];
   endChanges();
@@ -188,7 +195,9 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   const isCaused = (line: PageLine) => !isSelfChanging(line);
   const difference = diffLines(before.lines, lines);
   const news =
-    difference.changes.length > 1 ? difference.changes.filter((change) => !isOnlyLength(change)) : difference.changes;
+    difference.changes.length > 1
+      ? difference.changes.filter((change) => !isOnlyScrollRange(change))
+      : difference.changes;
   const { selfChanging = [], caused = [] } = Object.groupBy(news, ({ line }) =>
     isCaused(line) ? 'caused' : 'selfChanging',
   );
@@ -203,12 +212,12 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   });
   const focusMoved =
     focused && !isFrameElement(focused) && focused !== before.focused && focused !== findElement(actedOn ?? 0);
-  // Rows that were scrolled past did not come and go.
+  // Rows that a scroll passed over are not transient text.
   const seen = action && !action.events.onlyScrolled ? [...action.seen.values()] : [];
   const cameAndWent = transientLines(seen.filter(isCaused), before.lines, lines);
   const textChange = order.length > 0 || isOutcome(caused) ? 'the outcome' : caused.length > 0 ? 'a little' : 'nothing';
   const visualChanges = visualChangesSince(before, now, idleFrom, textChange, action?.events);
-  // New lines first: an action's outcome is more often among them.
+  // Added lines first, since an action's outcome is more often among those.
   const ranked = selfChanging.toSorted((a, b) => Number(b.sign === '+') - Number(a.sign === '+'));
   return {
     changes,
@@ -227,7 +236,7 @@ export function takeChanges(agentId: string, actedOn: number | undefined): PageC
   };
 }
 
-/** Takes nothing while there are new elements whose listeners the worker must look for first. */
+/** Like `takeChanges`, unless there are new elements that the worker must first search for listeners. */
 export function takeChangesOrNewElements(
   agentId: string,
   actedOn: number | undefined,
@@ -238,7 +247,7 @@ export function takeChangesOrNewElements(
   return wasSeen && hasUnsearched() ? 'new elements' : takeChanges(agentId, actedOn);
 }
 
-// Tells a focus that somebody's click or key has put there from one that the page moved later.
+// The rest tells whether the focus was moved by a click or a key, or later by the page itself.
 
 const ENDS_OF_INPUT = ['pointerup', 'click', 'keydown', 'keyup', 'input'];
 

@@ -5,7 +5,7 @@ import type { PageLine } from '../read/lines.ts';
 export interface LineChange {
   sign: Change['sign'];
   line: PageLine;
-  /** How a changed line read. */
+  /** The line before it changed. */
   was?: PageLine;
   /** What a moved line now follows. */
   after?: PageLine;
@@ -13,9 +13,9 @@ export interface LineChange {
 
 export interface Difference {
   changes: LineChange[];
-  /** Lines with new elements that read exactly like one that went. */
+  /** Lines that read exactly as before, but whose elements were replaced. */
   redrawn: PageLine[];
-  /** The stretch of lines that are now in another order, unless naming a few that moved says it. */
+  /** The range of lines whose order has changed. Empty if only a few have moved, which are then among `changes`. */
   order: PageLine[];
 }
 
@@ -24,22 +24,22 @@ const SHORT_STRETCH = 8;
 
 /** Pairs off lines with equal keys, in order. Returns the pairs by new line and removes them from both sets. */
 function pairUp<Key>(
-  gone: Set<PageLine>,
-  come: Set<PageLine>,
+  removed: Set<PageLine>,
+  added: Set<PageLine>,
   keyOf: (line: PageLine) => Key,
   fits = (_old: PageLine, _new: PageLine) => true,
 ): Map<PageLine, PageLine> {
   const pairs = new Map<PageLine, PageLine>();
-  if (gone.size === 0 || come.size === 0) return pairs;
-  const waiting = Map.groupBy(gone, keyOf);
-  for (const line of come) {
+  if (removed.size === 0 || added.size === 0) return pairs;
+  const waiting = Map.groupBy(removed, keyOf);
+  for (const line of added) {
     const candidates = waiting.get(keyOf(line)) ?? [];
     const index = candidates.findIndex((old) => fits(old, line));
     const [old] = index < 0 ? [] : candidates.splice(index, 1);
     if (!old) continue;
     pairs.set(line, old);
-    gone.delete(old);
-    come.delete(line);
+    removed.delete(old);
+    added.delete(line);
   }
   return pairs;
 }
@@ -49,7 +49,7 @@ function sameElements(a: PageLine, b: PageLine): boolean {
   return a.controls.every((control, index) => control.element === others[index]?.element);
 }
 
-/** Both lists without what they share at either end. */
+/** Both lists without their common beginning and end. */
 function middles(before: PageLine[], after: PageLine[], same: (a?: PageLine, b?: PageLine) => boolean) {
   const shorter = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
@@ -58,7 +58,7 @@ function middles(before: PageLine[], after: PageLine[], same: (a?: PageLine, b?:
   return [before.slice(head, before.length - tail), after.slice(head, after.length - tail)] as const;
 }
 
-/** The fewest lines that must have moved: all but a longest run whose old places rise. */
+/** The fewest lines that must have moved: those outside a longest increasing subsequence of the old positions. */
 function displaced(lines: PageLine[], oldPlace: (line: PageLine) => number): PageLine[] {
   interface Link {
     line: PageLine;
@@ -79,7 +79,7 @@ function displaced(lines: PageLine[], oldPlace: (line: PageLine) => number): Pag
   return lines.filter((line) => !stayed.has(line));
 }
 
-/** For each number that stands alone among text, the line before it. Numbers in a run are a list's items. */
+/** For each line that is only a number, the line before it, which is its label. Numbers in a run have no label. */
 function contextsOf(lines: PageLine[], wanted: Set<PageLine>): Map<PageLine, string> {
   const contexts = new Map<PageLine, string>();
   for (const [index, line] of lines.entries()) {
@@ -92,7 +92,7 @@ function contextsOf(lines: PageLine[], wanted: Set<PageLine>): Map<PageLine, str
 
 const lastCompared = new WeakMap<PageLine[], { before: WeakRef<PageLine[]>; difference: Difference }>();
 
-/** The report and the outcomes for an exported test ask for the same difference. */
+/** The last result is cached, since the report and the export of tests ask for the same difference. */
 export function diffLines(before: PageLine[], after: PageLine[]): Difference {
   const known = lastCompared.get(after);
   if (known?.before.deref() === before) return known.difference;
@@ -106,34 +106,34 @@ function compare(allBefore: PageLine[], allAfter: PageLine[]): Difference {
   if (allBefore === allAfter) return { changes: [], redrawn: [], order: [] };
   const [before, after] = middles(allBefore, allAfter, Object.is);
   const [old, now] = [new Set(before), new Set(after)];
-  const gone = old.difference(now);
-  const come = now.difference(old);
+  const removed = old.difference(now);
+  const added = now.difference(old);
   const reread = pairUp(
-    gone,
-    come,
+    removed,
+    added,
     (line) => line.owner,
     (a, b) => a.fingerprint === b.fingerprint && sameElements(a, b),
   );
-  const duplicates = [gone, come].map((lines) => Map.groupBy(lines, (line) => line.fingerprint));
-  // The 2 after "Files" is not the 2 that numbered a line of code.
-  const contexts = new Map([...contextsOf(allBefore, gone), ...contextsOf(allAfter, come)]);
-  const replaced = pairUp(gone, come, (line) => `${contexts.get(line)}${line.fingerprint}`);
+  const duplicates = [removed, added].map((lines) => Map.groupBy(lines, (line) => line.fingerprint));
+  // Equal numbers are the same line only in the same context: the 2 after "Files" is not the line number 2.
+  const contexts = new Map([...contextsOf(allBefore, removed), ...contextsOf(allAfter, added)]);
+  const replaced = pairUp(removed, added, (line) => `${contexts.get(line)}${line.fingerprint}`);
   const edited = new Map([
-    ...pairUp(gone, come, (line) => line.owner),
-    ...pairUp(gone, come, (line) => contexts.get(line) ?? line),
+    ...pairUp(removed, added, (line) => line.owner),
+    ...pairUp(removed, added, (line) => contexts.get(line) ?? line),
   ]);
   const isRedrawn = (line: PageLine) => !sameElements(line, replaced.get(line) ?? line);
 
-  // Which of several equal lines a new one stands for is a guess, and so tells nothing about order.
+  // Among several equal lines the pairing is arbitrary, so it says nothing about order.
   const isAmbiguous = (line: PageLine) =>
     replaced.has(line) && duplicates.some((all) => all.get(line.fingerprint)?.[1]);
-  const formerly = (line: PageLine) => reread.get(line) ?? replaced.get(line) ?? line;
-  const known = after.filter((line) => !come.has(line) && !edited.has(line) && !isAmbiguous(line));
-  // Among elements that stayed, one that is drawn anew elsewhere, like a toolbar, is no reordering.
+  const formerLine = (line: PageLine) => reread.get(line) ?? replaced.get(line) ?? line;
+  const known = after.filter((line) => !added.has(line) && !edited.has(line) && !isAmbiguous(line));
+  // If other elements stayed, one that is recreated elsewhere, like a floating toolbar, does not count as reordering.
   const someStayed = known.some((line) => line.controls.length > 0 && !replaced.has(line));
   const lasting = someStayed ? known.filter((line) => !isRedrawn(line)) : known;
   const places = new Map(before.map((line, index) => [line, index]));
-  const oldPlace = (line: PageLine) => places.get(formerly(line)) ?? 0;
+  const oldPlace = (line: PageLine) => places.get(formerLine(line)) ?? 0;
   const inOldOrder = lasting.toSorted((a, b) => oldPlace(a) - oldPlace(b));
   const [, stretch] = middles(inOldOrder, lasting, (a, b) => a === b || a?.fingerprint === b?.fingerprint);
   const few = stretch.length > SHORT_STRETCH ? displaced(stretch, oldPlace) : [];
@@ -141,22 +141,22 @@ function compare(allBefore: PageLine[], allAfter: PageLine[]): Difference {
 
   const changes: LineChange[] = [];
   for (const line of after) {
-    if (come.has(line)) changes.push({ sign: '+', line });
+    if (added.has(line)) changes.push({ sign: '+', line });
     else if (edited.has(line)) changes.push({ sign: '~', line, was: edited.get(line) });
     else if (moved.has(line)) changes.push({ sign: '>', line, after: allAfter[allAfter.indexOf(line) - 1] });
   }
-  for (const line of gone) changes.push({ sign: '-', line });
+  for (const line of removed) changes.push({ sign: '-', line });
   return { changes, redrawn: [...replaced.keys()].filter(isRedrawn), order: moved.size > 0 ? [] : stretch };
 }
 
-// Text that showed during an action and is gone at its end, such as "Saving…".
+// Transient text: what showed during an action and is gone at its end, such as "Saving…".
 
 const LISTED_TRANSIENT = 6;
 const MAX_COMPARED = 200;
-/** So little may be part of another text by chance. */
+/** A shorter text may be part of another by chance. */
 const SHORT_TEXT_CHARS = 20;
 
-/** Those of the lines that were `seen` on the way from `before` to `after` that a person would say have gone. */
+/** Of the lines that were `seen` between `before` and `after`, those that a person would say came and went. */
 export function transientLines(seen: PageLine[], before: PageLine[], after: PageLine[]): PageLine[] {
   if (seen.length === 0) return [];
   const lasting = new Set(after);
@@ -174,18 +174,18 @@ export function transientLines(seen: PageLine[], before: PageLine[], after: Page
     const { text, owner, controls } = line;
     const own = finals.get(owner) ?? [];
     if (known.has(text) || controls.some(({ value }) => value)) return true;
-    // A row that lit up under the pointer, or whose cells slid into place.
+    // A row that was only highlighted under the pointer, or whose cells were sliding into place.
     if (line.isRow && (own.length > 0 || oldOwners.has(owner))) return true;
-    // Text that grew key by key or chunk by chunk, and a counter on its way to where it stands.
+    // An early state of text that was typed or streamed, or of a counter that is still there.
     const grewInto = (other: PageLine) => other !== line && other.owner === owner && other.text.startsWith(text);
     if ([...own, ...transient.slice(-50)].some(grewInto) || own.some((other) => other.digitless === line.digitless))
       return true;
-    // Its elements were made anew, or it is a control only while the pointer is on it.
+    // The same text is now in other elements, or was a control only while it was hovered.
     return (controls.length > 0 || text.length > SHORT_TEXT_CHARS) && arrived.includes(text);
   };
-  // A counter that has gone is told by its last count.
-  const gone = transient
+  // Of a counter that has gone, only the last value is listed.
+  const removed = transient
     .filter((line) => !stayed(line))
     .filter((line, index, all) => all[index + 1]?.owner !== line.owner || all[index + 1]?.digitless !== line.digitless);
-  return gone.length > LISTED_TRANSIENT ? [...gone.slice(0, 2), ...gone.slice(2 - LISTED_TRANSIENT)] : gone;
+  return removed.length > LISTED_TRANSIENT ? [...removed.slice(0, 2), ...removed.slice(2 - LISTED_TRANSIENT)] : removed;
 }

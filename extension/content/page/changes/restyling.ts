@@ -1,5 +1,5 @@
-// Whether an element's changed attributes show. The style sheets are asked, as putting the old values back
-// would disturb the page, and computed styles would also differ for a mere hover.
+// Tells whether a change of an element's classes or attributes can be seen, by reading the style sheets. Putting the
+// old values back to compare would disturb the page, and computed styles also differ for a mere hover.
 
 import {
   CLASS_OR_ATTRIBUTE,
@@ -11,7 +11,7 @@ import {
 } from '../dom/style-sheets.ts';
 import { isInView, isRendered, isVisible } from '../dom/visibility.ts';
 
-/** By name; null for one that it did not have. */
+/** The former values by attribute name; null for an attribute that was absent. */
 export type OldAttributes = Map<string, string | null>;
 
 const UNSEEN_PROPERTIES =
@@ -20,19 +20,22 @@ const CARET_PX = 2;
 
 let inert: Document | undefined;
 
-/** An element outside the page with these attributes. */
+/** A detached element with these attributes, against which selectors can be matched. */
 function detachedWith(attributes: OldAttributes): HTMLElement {
   inert ??= document.implementation.createHTMLDocument();
   const element = inert.createElement('div');
   for (const [name, value] of attributes) {
-    // The attribute would be refused under a content security policy.
+    // A Content Security Policy would refuse `setAttribute('style')`.
     if (name === 'style') element.style.cssText = value ?? '';
     else if (value !== null && /^(?!on)[a-z][\w-]*$/.test(name)) element.setAttribute(name, value);
   }
   return element;
 }
 
-/** Where a person could see it change. `mayBeHidden`: it may be its hiding that shows. */
+/**
+ * Whether a change of this element can be seen: it is visible, in view, and not a blinking caret. With `mayBeHidden`,
+ * the change may be what hid it, so its parent is asked instead.
+ */
 export function isChangeNoticeable(element: Element, mayBeHidden = false): boolean {
   if (!mayBeHidden && !isVisible(element)) return false;
   const parent = element.parentElement;
@@ -52,7 +55,7 @@ export function changedProperties(element: Element, oldStyle: string | null): st
   );
 }
 
-/** The elements that a rule has begun or ceased to match, among this one, its siblings and all in them. */
+/** The elements that a rule has begun or ceased to match, among this element, its siblings and their descendants. */
 function rematched(rule: StyleRule, element: Element, was: Element, keys: Set<string>): Element[] {
   const parent = element.parentNode;
   if (!parent) return [];
@@ -70,7 +73,10 @@ function rematched(rule: StyleRule, element: Element, was: Element, keys: Set<st
   }
 }
 
-/** The classes (`.name`) and attributes (`[name`) among those changed that a rule makes visible. */
+/**
+ * The changed classes (`.name`) and attributes (`[name`) that a rule turns into a visible change. It is not `certain`
+ * if none was found but a sheet could not be read.
+ */
 export function visibleCauses(element: Element, old: OldAttributes): { causes: string[]; certain: boolean } {
   const was = detachedWith(old);
   const classes = old.has('class') ? new Set(was.classList).symmetricDifference(new Set(element.classList)) : [];

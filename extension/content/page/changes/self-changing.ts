@@ -1,11 +1,13 @@
-// Tells clocks, tickers and blinking from what an action caused: they also change while no action runs.
+// The one test of whether an element changes by itself, like a clock, a ticker or a blinking light: it has changed
+// several times while no action ran, and is still keeping that pace. Reports, waiting, exported tests and edits all ask
+// here, so that none of them takes such a change for the effect of an action.
 import { encloses, flatParent, isElement, selfAndAncestors } from '../dom/tree.ts';
 import { isVisible } from '../dom/visibility.ts';
 import type { PageLine } from '../read/lines.ts';
 
 const LONGEST_GAP_MS = 10_000;
 const MIN_IDLE_CHANGES = 3;
-/** For a timer that fires late on a busy page. */
+/** Allows for a timer that fires late on a busy page. */
 const LATE_MS = 500;
 
 interface Pace {
@@ -18,11 +20,12 @@ interface Pace {
 type Paces = WeakMap<Element, Pace>;
 const [contents, attributes]: [Paces, Paces] = [new WeakMap(), new WeakMap()];
 
-/** A part that loads in stages changes a few times and stops. A clock keeps its pace. */
+/** A clock keeps its pace, while a part that loads in stages changes a few times and then stops. */
 function isOnPace({ count, at, longestGap }: Pace, now: number): boolean {
   return now - at < (count < 2 ? LONGEST_GAP_MS : Math.min(LONGEST_GAP_MS, 3 * longestGap + LATE_MS));
 }
 
+/** Call with all mutations. `isIdle` says that no action is running. */
 export function noteChanges(records: MutationRecord[], isIdle: boolean): void {
   const now = performance.now();
   for (const { type, target } of records) {
@@ -37,16 +40,17 @@ export function noteChanges(records: MutationRecord[], isIdle: boolean): void {
   }
 }
 
-function keepsChanging(element: Element, paces = contents): boolean {
+function keepsPace(element: Element, paces = contents): boolean {
   const pace = paces.get(element);
   return !!pace && pace.count >= MIN_IDLE_CHANGES && isOnPace(pace, performance.now());
 }
 
+/** In its content or in its attributes. */
 export function changesByItself(element: Element): boolean {
-  return keepsChanging(element, attributes) || keepsChanging(element);
+  return keepsPace(element, attributes) || keepsPace(element);
 }
 
-/** An editor with a hidden field shows what is typed in an element around that. */
+/** Where typed text shows. For an editor with a hidden input, that is an element around the input. */
 function editorOf(field: Element): Element {
   const showsText = (element: Element) => {
     const { width, height } = element.getBoundingClientRect();
@@ -56,18 +60,21 @@ function editorOf(field: Element): Element {
   return selfAndAncestors(field).take(5).find(showsText) ?? field;
 }
 
-/** Gives the test for a line. What is in a field or list that the action worked in is always its doing. */
-export function selfChangingTest(workedIn: Iterable<Element> = []): (line: PageLine) => boolean {
-  const editors = [...workedIn].map(editorOf);
+/**
+ * Makes the variant of the test for lines. A line changes by itself if the content of its element does, or that of a
+ * near ancestor or a child. Lines inside `inputTargets`, where the action typed or scrolled, never do.
+ */
+export function selfChangingTest(inputTargets: Iterable<Element> = []): (line: PageLine) => boolean {
+  const editors = [...inputTargets].map(editorOf);
   return ({ owner, controls }) => {
-    // An alert comes once, and buttons come and go with the pointer, whatever else goes on around them.
+    // A dialog, an alert or a button that appears beside a ticker is still the action's effect.
     const role = controls[0]?.role ?? '';
-    if (/^toolbar$|dialog$/.test(role) || (/^(?:alert|button)$/.test(role) && !keepsChanging(owner))) return false;
+    if (/^toolbar$|dialog$/.test(role) || (/^(?:alert|button)$/.test(role) && !keepsPace(owner))) return false;
     const around = owner.isConnected ? [...selfAndAncestors(owner).take(3)] : [owner];
     const parts = owner.childElementCount < 10 ? [...owner.children] : [];
-    if (![...around, ...parts].some((element) => element !== document.body && keepsChanging(element))) return false;
+    if (![...around, ...parts].some((element) => element !== document.body && keepsPace(element))) return false;
     const elements = [owner, ...controls.map(({ element }) => element)];
-    // No mutation around a native field changes what it holds.
+    // The value of the focused field changes by typing, whatever mutates around it.
     if (owner.matches('input,textarea,select') && owner.isConnected && owner.matches(':focus')) return false;
     return !editors.some((editor) => elements.some((element) => encloses(editor, element)));
   };

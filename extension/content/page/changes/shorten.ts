@@ -7,14 +7,14 @@ import { toItem, toLine } from '../read/items.ts';
 import { type Control, isControl, PageLine, type Piece } from '../read/lines.ts';
 import type { LineChange } from './diff.ts';
 
-/** A run of changes up to `whole` long is listed, and of a longer one the first few. */
+/** A run of up to `whole` similar changes is listed in full. Of a longer one, the first `listed` are. */
 const RUNS = { removals: { whole: 6, listed: 4 }, alike: { whole: 6, listed: 3 } };
 const LONG_ROW_CHARS = 150;
 const SHORT_CELL_CHARS = 40;
-/** What a dialog, a menu or a list held goes with it. A dialog without a name is known only by its text. */
+/** When one of these is removed, its content is not listed. An unnamed dialog is known only by its text, so that is. */
 const HOLDERS = /dialog$|^(?:menu|listbox|tooltip|toolbar)$/;
 
-/** Equal for changes of which one tells all: the same line again, or the same states on lines that read as before. */
+/** Equal for similar changes: removals, additions of the same line, or the same change of state on different lines. */
 function runKey({ sign, line, was }: LineChange): unknown {
   if (sign === '-') return sign;
   if (sign === '+') return line.fingerprint;
@@ -22,14 +22,14 @@ function runKey({ sign, line, was }: LineChange): unknown {
   return [was, line].map(({ controls }) => controls.map(({ role, states }) => `${role} ${states}`)).join('>');
 }
 
-/** A cell's text if that is short, or the name of a heading that has buttons beside it. */
+/** What is kept of an unchanged cell: a short text, or a column header's name without its buttons. */
 function summaryOf(text: string, controls: Control[]): Piece[] {
   const isOnlyText = controls.every(({ role }) => CELLS.has(role) || role === 'link' || role === 'clickable');
   const summary = controls[0]?.role === 'columnheader' ? controls[0].name : isOnlyText && text;
   return [summary && summary.length <= SHORT_CELL_CHARS ? summary : LEFT_OUT];
 }
 
-/** A long row with its first cell and what is new since `was` in full. Other cells keep only a short text. */
+/** Shortens a long row. Its first cell and what is new since `was` stay in full, and other cells are summarized. */
 function abridged(line: PageLine, was: PageLine): PageLine {
   if (!line.isRow || line.size < LONG_ROW_CHARS) return line;
   const isSame = (a: Control, b: Control) =>
@@ -54,7 +54,7 @@ function abridged(line: PageLine, was: PageLine): PageLine {
   );
 }
 
-/** `lines` are the page's now. `fullValues` has the values from before that were too long for their lines. */
+/** `lines` are all the page's lines now. `fullValues` has the former values that were too long for their lines. */
 export function toChange(change: LineChange, lines: PageLine[], fullValues?: Map<Element, string>): Change {
   const { sign, line, was, after } = change;
   const known = sign === '-' ? line : was;
@@ -66,7 +66,7 @@ export function toChange(change: LineChange, lines: PageLine[], fullValues?: Map
     const part = full ? changedPart(full, (element as HTMLTextAreaElement).value) : changedPart(old, value);
     return { ...toItem(control), ...part };
   });
-  const label = was && labelOf(line, lines);
+  const label = was && valueLabelOf(line, lines);
   if (label) shown.parts = [`${label}: ${line.text}`];
   return { sign, line: shown, after: after && toLine(after) };
 }
@@ -81,15 +81,15 @@ function withoutHeldLines(removals: LineChange[]): LineChange[] {
   });
 }
 
-/** A scroller whose content has only grown or shrunk is no news: the lines that came or went are. */
-export function isOnlyLength({ line, was }: LineChange): boolean {
+/** Whether a scroller's line changed only in its scroll range. The added or removed lines already say that. */
+export function isOnlyScrollRange({ line, was }: LineChange): boolean {
   const stable = ({ controls }: PageLine) =>
     controls[0]?.states?.replace(/ ?scrolled 0 of \d+ px| of \d+ px/g, '') ?? '';
   const hasScrolled = (each: PageLine) => each.controls[0]?.states?.includes('scrolled');
   return !!was && [line, was].some(hasScrolled) && line.text === was.text && stable(line) === stable(was);
 }
 
-/** The changes that are worth a line, each with how many like it follow. */
+/** The changes to list, each with the number of similar ones that are left out after it. */
 export function foldRuns(changes: LineChange[]): { change: LineChange; alike: number }[] {
   const runs: LineChange[][] = [];
   let last: unknown;
@@ -108,15 +108,18 @@ export function foldRuns(changes: LineChange[]): { change: LineChange; alike: nu
   });
 }
 
-// The part of a long value that changed.
+// Excerpts of long values.
 
 const LONG_VALUE_CHARS = { prose: 300, lines: 150 };
 const CONTEXT_CHARS = 40;
 const MAX_EXCERPT_CHARS = 2000;
 
-/** Undefined where the whole says it as well. It is cut between lines or words, so that masks still know a secret. */
+/**
+ * The changed part of a long value, or undefined if that is most of it. It is cut only between lines or words, so that
+ * a secret stays whole and can be masked.
+ */
 function changedPart(old: string, now: string): Pick<Item, 'value' | 'part'> | undefined {
-  // The lines of a private key are known only by the first.
+  // A private key is never cut, since masking recognizes it only by its first line.
   if (now.length < LONG_VALUE_CHARS[now.includes('\n') ? 'lines' : 'prose'] || now.includes('-----BEGIN'))
     return undefined;
   const shorter = Math.min(old.length, now.length);
@@ -136,7 +139,7 @@ function changedPart(old: string, now: string): Pick<Item, 'value' | 'part'> | u
   return { value: clipCounting(now.slice(start, end), MAX_EXCERPT_CHARS), part };
 }
 
-// What a changed value is the value of: "2" tells an agent nothing, and "Retries: 2" does.
+// Labels for changed values: "2" tells an agent nothing, and "Retries: 2" does.
 
 const MAX_LABEL_CHARS = 50;
 /** How many elements up from a value its label may lie. */
@@ -144,12 +147,12 @@ const LABEL_LEVELS = 4;
 
 function isLabel(line: PageLine | undefined): line is PageLine {
   if (!line || line.isNumeric || line.isRow || line.text.length > MAX_LABEL_CHARS) return false;
-  // "1–3" is no value of "of 30".
+  // Text that ends in a digit is no label: "of 30" is not the label of "1–3".
   return /\p{L}/u.test(line.text) && !/\d$/.test(line.text) && line.controls.every(({ role }) => role === 'heading');
 }
 
-/** The label of a line of text among all `lines`, if the line is a value. */
-function labelOf(line: PageLine, lines: PageLine[]): string | undefined {
+/** If the line is a value, finds its label among all `lines`. */
+function valueLabelOf(line: PageLine, lines: PageLine[]): string | undefined {
   if (line.controls.length > 0 || line.isRow) return undefined;
   const index = lines.indexOf(line);
   const term = closest(line.owner, 'dd') && lines.slice(0, index).findLast(({ owner }) => !closest(owner, 'dd'));

@@ -1,4 +1,4 @@
-// How much an action has shown so far, which decides how long its work is waited for.
+// Measures how much an action has changed on the screen so far. The worker uses that to decide how long to wait.
 import { SHOWN, type Shown } from '../../../shared/waiting/facts.ts';
 import { WAIT } from '../../../shared/waiting/numbers.ts';
 import { focusedElement } from '../dom/tree.ts';
@@ -11,13 +11,13 @@ import { findVisualChanges, selectedText } from './visual-changes.ts';
 
 export interface ShownSoFar {
   shown: Shown;
-  /** Its text has changed since this was last asked, and not by itself. */
+  /** The page's text has changed since the last call, and not by itself. */
   hasProgressed: boolean;
-  /** The page has just been searched for changes that raise no mutation. */
+  /** The reader has just swept the page for changes that raise no mutation. */
   swept: boolean;
 }
 
-/** A smaller canvas is a speck. */
+/** Drawing on a smaller canvas is not noticed. */
 const CANVAS_SIDE = 8;
 
 interface Progress {
@@ -25,7 +25,7 @@ interface Progress {
   last: PageLine[];
   shown: Shown;
   wasSwept: boolean;
-  /** Until the action's report. */
+  /** Recorded until the action's report is made. */
   events?: ActionEvents;
 }
 
@@ -33,7 +33,7 @@ let progress: Progress | undefined;
 
 onMutations((records) => progress?.events?.note(records));
 
-/** What a field holds is the input, not its outcome. */
+/** A field's value is not counted, since it is the input and not its outcome. */
 const charsIn = (lines: PageLine[]): number =>
   lines.reduce((sum, line) => sum + (line.controls[0]?.value === undefined ? line.size : 1), 0);
 
@@ -42,7 +42,7 @@ function notIn(others: PageLine[], lines: PageLine[]): PageLine[] {
   return lines.filter(({ fingerprint }) => !fingerprints.has(fingerprint));
 }
 
-/** The lines that have gone and come, without those of clocks. */
+/** The removed and the added lines, without those that change by themselves. */
 function difference(old: PageLine[], lines: PageLine[]): [gone: PageLine[], come: PageLine[]] {
   if (old === lines) return [[], []];
   const [was, now] = [new Set(old), new Set(lines)];
@@ -52,18 +52,18 @@ function difference(old: PageLine[], lines: PageLine[]): [gone: PageLine[], come
   return [notIn(arrived, left).filter(isCaused), notIn(left, arrived).filter(isCaused)];
 }
 
-/** A count or a position that has changed is an outcome, however short. */
-function hasChangedNumber(gone: PageLine[], come: PageLine[]): boolean {
+/** A changed number, such as a count or a position, is an outcome however short its line is. */
+function hasChangedNumber(removed: PageLine[], added: PageLine[]): boolean {
   const isOf = (line: PageLine, old: PageLine) => line.text !== old.text && line.digitless === old.digitless;
-  return come.some((line) => charsIn([line]) > 1 && gone.some((old) => isOf(line, old)));
+  return added.some((line) => charsIn([line]) > 1 && removed.some((old) => isOf(line, old)));
 }
 
-function amountOf([gone, come]: [PageLine[], PageLine[]]): Shown {
-  const chars = Math.max(charsIn(gone), charsIn(come));
-  return chars > WAIT.noteChars || hasChangedNumber(gone, come) ? 'content' : chars > 0 ? 'note' : 'nothing';
+function amountOf([removed, added]: [PageLine[], PageLine[]]): Shown {
+  const chars = Math.max(charsIn(removed), charsIn(added));
+  return chars > WAIT.noteChars || hasChangedNumber(removed, added) ? 'content' : chars > 0 ? 'note' : 'nothing';
 }
 
-/** What a report tells where no text has changed. Any button takes the focus, so only a field's counts. */
+/** Whether something other than text has changed. Focus counts only on a field, since any clicked button gets it. */
 function hasVisualChange({ before, events, last }: Progress): boolean {
   const focused = focusedElement();
   const hasMoved = focused !== before.focused;
@@ -78,7 +78,7 @@ function progressFromNow(): Progress {
   return { before, last: lines, shown: 'nothing', wasSwept: false };
 }
 
-/** In a document where no step has begun, it counts from the first time that this is asked. */
+/** In a document where no action has begun, it counts from the first call. */
 export function shownSoFar(): ShownSoFar {
   progress ??= { ...progressFromNow(), wasSwept: true };
   const swept = !progress.wasSwept && reader.lines(false) === progress.before.lines;
@@ -97,7 +97,7 @@ export function beginShowing(): void {
   progress = { ...progressFromNow(), events: new ActionEvents() };
 }
 
-/** What has been shown is kept for a `wait_for` that goes on with the action. */
+/** Stops recording, but keeps the result for a `wait_for` that continues the action. */
 export function pauseShowing(): void {
   progress?.events?.stop();
   if (progress) progress.events = undefined;

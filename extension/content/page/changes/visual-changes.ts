@@ -25,7 +25,7 @@ const PICTURES = 'svg,svg *,img,canvas,video';
 
 type UnnamedChange = Omit<VisualChange, 'item'>;
 
-/** Ripples that outlasted their click, whose going is no news either. */
+/** Ripple effects (as in Material Design) that outlasted their click. Their later removal is not reported. */
 const ripples = new WeakSet<Element>();
 
 function isRipple(element: Element): boolean {
@@ -66,21 +66,23 @@ function attributeChange(element: Element, all: OldAttributes): UnnamedChange | 
 }
 
 function childrenChange(parent: Element, added: Element[], removed: Element[]): UnnamedChange | undefined {
-  const came = added.filter((element) => element.isConnected && !ripples.has(element));
-  const went = removed.filter((element) => !ripples.has(element));
+  const newOnes = added.filter((element) => element.isConnected && !ripples.has(element));
+  const oldOnes = removed.filter((element) => !ripples.has(element));
   const markup = (elements: Element[]) => elements.map(({ outerHTML }) => outerHTML).join('');
   if (!isChangeNoticeable(parent) && !isRootElement(parent)) return undefined;
-  if (went.length > 0 && markup(came) === markup(went)) {
-    const reordered = came.some((element) => went.includes(element) && !element.textContent && isPainted(element));
+  if (oldOnes.length > 0 && markup(newOnes) === markup(oldOnes)) {
+    const reordered = newOnes.some(
+      (element) => oldOnes.includes(element) && !element.textContent && isPainted(element),
+    );
     return reordered ? { kind: 'rearranged' } : undefined;
   }
   const wasPainted = (element: Element) =>
     reader.wasVisible(element) &&
     (element.matches(PICTURES) || !!element.querySelector(PICTURES) || (!!element.className && !isRootElement(parent)));
-  return came.some(isPainted) || went.some(wasPainted) ? { kind: 'content' } : undefined;
+  return newOnes.some(isPainted) || oldOnes.some(wasPainted) ? { kind: 'content' } : undefined;
 }
 
-/** The control that it is a part of, or else the nearest element with text, or itself. */
+/** The element by which a change is reported: the control around it, or else the nearest one with text, or itself. */
 function elementToName(element: Element): Element {
   const around = [...selfAndAncestors(element).take(5)].filter((outer) => !isRootElement(outer));
   const isControl = (outer: Element) => {
@@ -98,7 +100,7 @@ function itemFor(element: Element): Item | undefined {
   return isRootElement(element) ? undefined : describe(element);
 }
 
-/** Call after every action, so that a ripple is known when it goes. */
+/** Call after every action, so that a ripple is recognized when it is removed. */
 export function noteRipples({ children, pressed }: ActionEvents): void {
   const near = new Set(selfAndAncestors(pressed ?? null).take(4));
   for (const [parent, { added }] of children) {
@@ -107,7 +109,7 @@ export function noteRipples({ children, pressed }: ActionEvents): void {
   }
 }
 
-/** Those at the element that was pressed come first. `blurred` has lost the focus, and with it its ring. */
+/** Changes at the pressed element come first. `blurred` has lost the focus, so its focus ring is not reported. */
 export function findVisualChanges(events: ActionEvents, blurred: Element | null): VisualChange[] {
   const { attributes, children, pressed, scrolled } = events;
   const atPress = new Set(selfAndAncestors(pressed ?? null).take(5));
@@ -128,7 +130,7 @@ export function findVisualChanges(events: ActionEvents, blurred: Element | null)
     if (change && !closest(element, DEV_TOOLBARS)) {
       const named = elementToName(element);
       const item = itemFor(named);
-      // A component and the control inside it are one thing to a person.
+      // A component and the control inside it are listed once.
       const isListed = ([other, listed]: [Element, VisualChange]) =>
         other === named ||
         (!!item?.name && listed.item?.name === item.name && (encloses(other, named) || encloses(named, other)));
@@ -145,7 +147,7 @@ export function findVisualChanges(events: ActionEvents, blurred: Element | null)
 
 export interface Selected {
   text: string;
-  /** Its text is not sent, since a part of a secret could not be masked. */
+  /** The field that holds the selection. Its text is then not sent, since a part of a secret could not be masked. */
   field?: Element;
 }
 
@@ -164,9 +166,9 @@ export function selectionChange(before: Selected, { text, field }: Selected): Vi
   return { kind: 'selected', detail: clip(text, MAX_SELECTED_CHARS), length: text.length };
 }
 
-// Whether the page as a whole has turned dark or light.
+// The rest tells whether the page as a whole has turned dark or light.
 
-/** An app's own root lies among the first few children, a few levels down. */
+/** How far to search for an app's own root element, which often has the background. */
 const SEARCHED = { levels: 6, children: 8 };
 
 function fillsWindow(element: Element): boolean {

@@ -143,18 +143,18 @@ export function hasEditContext(element: Element): boolean {
 export function roleOf(element: Element): string {
   const tag = tagOf(element);
   if (isFrameElement(element)) return 'iframe';
-  const own = unclobbered(element);
-  const hasRole = own.hasAttribute('role');
-  const given = (hasRole && getRole(own)) || '';
+  const safe = unclobbered(element);
+  const hasRole = safe.hasAttribute('role');
+  const given = (hasRole && getRole(safe)) || '';
   const editable =
-    ((own.hasAttribute('contenteditable') || tag === 'body') && isEditingHost(element)) || hasEditContext(element);
+    ((safe.hasAttribute('contenteditable') || tag === 'body') && isEditingHost(element)) || hasEditContext(element);
   if (editable && !FIELDS.has(given) && !CELLS.has(given)) return 'textbox';
   // Replies show the role without quotes, so a role that the page made up must be a plain word.
   if (/^[a-z-]+$/.test(given)) return given === 'image' ? 'img' : given;
   if (tag === 'div' || tag === 'span' || hasRole) return '';
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] ?? getRole(element) ?? '';
   if ((tag === 'header' || tag === 'footer') && closest(element, 'article,aside,main,nav,section,dialog')) return '';
-  return TAG_ROLES.get(tag) ?? (tag === 'svg' ? 'img' : (getRole(own) ?? ''));
+  return TAG_ROLES.get(tag) ?? (tag === 'svg' ? 'img' : (getRole(safe) ?? ''));
 }
 
 export function isControlRole(role: string): boolean {

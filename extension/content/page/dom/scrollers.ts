@@ -67,8 +67,8 @@ export class ScrollPositions {
 
   restore(): void {
     for (const [element, { left, top }] of this.#kept) {
-      const own = unclobbered(element);
-      if (own.scrollLeft !== left || own.scrollTop !== top) own.scrollTo({ left, top, behavior: 'instant' });
+      const safe = unclobbered(element);
+      if (safe.scrollLeft !== left || safe.scrollTop !== top) safe.scrollTo({ left, top, behavior: 'instant' });
     }
   }
 }

@@ -62,15 +62,15 @@ export type HiddenByLayout = 'collapsed' | 'for screen readers' | 'beyond scroll
 export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): HiddenByLayout | undefined {
   const clips = style.overflow !== 'visible';
   if ((!clips && !isPositioned(style)) || isRootElement(element)) return undefined;
-  const own = unclobbered(element);
-  const box = own.getBoundingClientRect();
+  const safe = unclobbered(element);
+  const box = safe.getBoundingClientRect();
   if ((hasAreaInView(box) && box.height < PANEL_PX) || hasEditContext(element)) return undefined;
   const { position, display } = style;
   // A custom select may keep the focus in an input that it has shifted out of sight.
-  if (display === 'contents' || (position === 'relative' && own.matches('input[role=combobox]'))) return undefined;
-  if (box.height > 0 && box.height <= BORDERS_PX && own.clientHeight === 0 && display !== 'inline') box.height = 0;
+  if (display === 'contents' || (position === 'relative' && safe.matches('input[role=combobox]'))) return undefined;
+  if (box.height > 0 && box.height <= BORDERS_PX && safe.clientHeight === 0 && display !== 'inline') box.height = 0;
   if (box.width === 0 || box.height === 0) {
-    const scaledAway = own instanceof HTMLElement && own.offsetWidth > 0 && own.offsetHeight > BORDERS_PX;
+    const scaledAway = safe instanceof HTMLElement && safe.offsetWidth > 0 && safe.offsetHeight > BORDERS_PX;
     const clipped = (box.height === 0 ? style.overflowY : style.overflowX) !== 'visible' && display !== 'inline';
     return scaledAway || (clipped && !hasUnclippedChild(element, position)) ? 'collapsed' : undefined;
   }
@@ -82,7 +82,7 @@ export function hiddenByLayout(element: Element, style: CSSStyleDeclaration): Hi
   const sticksOut = (part: DOMRect) =>
     hasAreaInView(part) &&
     (part.left < box.left || part.right > box.right || part.top < box.top || part.bottom > box.bottom);
-  return [...own.children].some((child) => sticksOut(unclobbered(child).getBoundingClientRect()))
+  return [...safe.children].some((child) => sticksOut(unclobbered(child).getBoundingClientRect()))
     ? undefined
     : 'beyond scrolling';
 }
@@ -118,22 +118,22 @@ function hasUnclippedChild(element: Element, position: string): boolean {
 
 /** Expects an element that is clipped to a dot. Styled checkboxes and editors hide their real field in the same way. */
 function isOnlyForScreenReaders(element: Element): boolean {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const FIELD = 'input,textarea,select,[contenteditable]';
   // A hidden table is often the only readable form of the chart beside it.
-  return !own.matches(`${FIELD},table`) && !own.querySelector(`${FIELD},table`) && !isIconCaption(element);
+  return !safe.matches(`${FIELD},table`) && !safe.querySelector(`${FIELD},table`) && !isIconCaption(element);
 }
 
 /** Hidden text that says what an icon shows, such as "Failed" beside a cross, and so stands for something visible. */
 function isIconCaption(element: Element): boolean {
-  const own = unclobbered(element);
-  const { parentElement: parent } = own;
+  const safe = unclobbered(element);
+  const { parentElement: parent } = safe;
   // Hidden text with an id is there for `aria-describedby` or `aria-labelledby`.
-  if (!parent || isRootElement(parent) || own.matches(`[id],[aria-hidden=true],${LIVE},h1,h2,h3,h4,h5,h6,a,button`))
+  if (!parent || isRootElement(parent) || safe.matches(`[id],[aria-hidden=true],${LIVE},h1,h2,h3,h4,h5,h6,a,button`))
     return false;
-  if (isIcon(own.previousElementSibling) || isIcon(own.nextElementSibling)) return true;
+  if (isIcon(safe.previousElementSibling) || isIcon(safe.nextElementSibling)) return true;
   return (
-    parent.childElementCount === 1 && parent.textContent.trim() === own.textContent.trim() && !parent.matches(LIVE)
+    parent.childElementCount === 1 && parent.textContent.trim() === safe.textContent.trim() && !parent.matches(LIVE)
   );
 }
 

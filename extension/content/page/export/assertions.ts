@@ -9,17 +9,17 @@ import { reader } from '../read/watcher.ts';
 import { isOutsideClosedRoots, locate, locateByName } from './locator-search.ts';
 import { findsOnly, fits, matches } from './matching.ts';
 import { ariaRole, domAncestors, isKnownRole, isVisibleToPlaywright } from './playwright-aria.ts';
-import { isStableClass, type LocatorOptions, textsIn, variants, wordingOf } from './queries.ts';
+import { isStableClass, type LocatorOptions, textMatchOf, textsIn, variants } from './queries.ts';
 
 export interface Assertion extends Outcome {
-  /** Whose text it is about, if any. */
+  /** The element whose text is asserted, if any. */
   element?: Element;
 }
 
 const HOLDERS = 5;
 const MAX_COUNT = 20;
 const MAX_HOLDER = { children: 100, chars: 5000 };
-/** Classes that follow the pointer and the focus, or pass by themselves. */
+/** Classes that follow the pointer or the focus, or that go away by themselves. */
 const TRANSIENT_CLASS =
   /hover|focus|ripple|press|dirty|pristine|touched|valid|anim|transition|loading|drag|enter|leav/i;
 const CAN_BE_CHECKED =
@@ -39,7 +39,7 @@ const ARIA_STATES: Record<string, string> = {
 const textOf = (element: Element): string => unclobbered(element).textContent;
 const byText = (text: TextMatch): LocatorLink => ({ query: { by: 'text', text } });
 
-/** The reader joins and spaces text as it is drawn. Playwright takes it as it is in the DOM. */
+/** Finds shown text in the DOM. The reader joins and spaces text as it is drawn, while Playwright takes it as it is. */
 function inDom(owner: Element, shown: string): { element: Element; text: string } | undefined {
   const holderOf = (text: string, exact?: true) =>
     matches(owner, { ...byText({ source: text, text, exact }), visible: true }).find(Boolean);
@@ -63,7 +63,7 @@ function containerHasText(
     if (isRootElement(holder) || unclobbered(holder).childElementCount > MAX_HOLDER.children) break;
     const all = normalize(textOf(holder));
     if (all.length > MAX_HOLDER.chars) break;
-    // It would have held before, too.
+    // If the holder has the text twice, the assertion may have been true before the action too.
     if (!text.isPattern && all.toLowerCase().split(text.text.toLowerCase()).length !== 2) break;
     const locator = locateByName(holder, { ...options, assertedText });
     if (locator)
@@ -72,7 +72,7 @@ function containerHasText(
   return undefined;
 }
 
-/** That a text shows. `before` is what stood in its place. */
+/** Asserts that a text shows. `before` is the text that it replaced. */
 export function textShows(
   owner: Element,
   shown: string,
@@ -83,40 +83,40 @@ export function textShows(
   if (!found || !isOutsideClosedRoots(found.element)) return undefined;
   const { element } = found;
   const text = steady(found.text, options.entered, textOf(element));
-  const heldBefore = (wording: TextMatch) => before !== undefined && fits(wording, before);
-  if (!text || (!isWhole(text) && (heldBefore(text) || !hasLetters(text.text, 3)))) return undefined;
+  const wasTrueBefore = (match: TextMatch) => before !== undefined && fits(match, before);
+  if (!text || (!isWhole(text) && (wasTrueBefore(text) || !hasLetters(text.text, 3)))) return undefined;
   const message = domAncestors(element)
     .take(3)
     .find((outer) => /^(?:alert|status)$/.test(ariaRole(outer) ?? ''));
   const byRole: LocatorLink | undefined = message && { query: { by: 'role', role: `${ariaRole(message)}` } };
   if (message && byRole && findsOnly(document, byRole, message)) {
     const is = isWhole(text) && normalize(textOf(message)) === text.text ? 'text' : 'containing';
-    if (is === 'text' || !heldBefore(text)) return { locator: [byRole], claim: { is, text }, element };
+    if (is === 'text' || !wasTrueBefore(text)) return { locator: [byRole], claim: { is, text }, element };
   }
-  // In which row it stands is a part of the outcome.
-  const inRow = before !== undefined && !heldBefore(text) && !!element.closest('tr,[role=row]');
+  // For a changed cell, the assertion should also say in which row it is.
+  const inRow = before !== undefined && !wasTrueBefore(text) && !!element.closest('tr,[role=row]');
   const ofRow = inRow ? containerHasText(element, text, options, HOLDERS) : undefined;
   if (ofRow) return ofRow;
-  const wordings = variants(text).filter((each) => !heldBefore(each));
-  // Otherwise `1 item` would pass for `11 items`.
-  if (/^\d|\d$/.test(text.text)) wordings.reverse();
-  for (const wording of hasLetters(text.text, 2) ? wordings : []) {
-    const hop: LocatorLink = { ...byText(wording), visible: true };
-    if (!findsOnly(document, hop, element)) continue;
-    const isOnly = findsOnly(document, byText(wording), element);
-    return { locator: [isOnly ? byText(wording) : hop], claim: { is: 'visible' }, element };
+  const textMatches = variants(text).filter((each) => !wasTrueBefore(each));
+  // Text that begins or ends with a digit is matched exactly first, or `1 item` would pass for `11 items`.
+  if (/^\d|\d$/.test(text.text)) textMatches.reverse();
+  for (const match of hasLetters(text.text, 2) ? textMatches : []) {
+    const link: LocatorLink = { ...byText(match), visible: true };
+    if (!findsOnly(document, link, element)) continue;
+    const isOnly = findsOnly(document, byText(match), element);
+    return { locator: [isOnly ? byText(match) : link], claim: { is: 'visible' }, element };
   }
   const held = inRow ? undefined : containerHasText(element, text, options, HOLDERS);
-  if (held && (held.claim.is === 'text' || !heldBefore(text))) return held;
-  const wording = wordings.find(({ exact }) => exact) ?? wordings[0];
-  const hop = wording && { ...byText(wording), visible: true as const };
-  const all = hop ? [...matches(document, hop).take(MAX_COUNT)] : [];
-  if (!hop || !all.includes(element) || all.length === MAX_COUNT || (all.length > 1 && !isWhole(text)))
+  if (held && (held.claim.is === 'text' || !wasTrueBefore(text))) return held;
+  const match = textMatches.find(({ exact }) => exact) ?? textMatches[0];
+  const link = match && { ...byText(match), visible: true as const };
+  const all = link ? [...matches(document, link).take(MAX_COUNT)] : [];
+  if (!link || !all.includes(element) || all.length === MAX_COUNT || (all.length > 1 && !isWhole(text)))
     return undefined;
-  return { locator: [hop], claim: all.length > 1 ? { is: 'count', count: all.length } : { is: 'visible' }, element };
+  return { locator: [link], claim: all.length > 1 ? { is: 'count', count: all.length } : { is: 'visible' }, element };
 }
 
-/** That a control is there, if it can be told by its name. */
+/** Asserts that a control is visible, if it can be found by its name. */
 export function controlShows({ element }: Control, options: LocatorOptions, before?: string): Assertion | undefined {
   const locator =
     isOutsideClosedRoots(element) && isVisibleToPlaywright(element) ? locateByName(element, options) : undefined;
@@ -128,7 +128,7 @@ export function controlShows({ element }: Control, options: LocatorOptions, befo
 }
 
 function stateClaim(element: Element, state: string, isSet: boolean): ElementState | undefined {
-  // The reader also takes a state from a class or from what is around, and Playwright does not.
+  // The reader also infers a state from a class or an ancestor. Playwright does not, so the element itself is checked.
   if (state === 'disabled' && element.matches(CAN_BE_DISABLED)) return { is: isSet ? 'disabled' : 'enabled' };
   if (state === 'checked' && element.matches(CAN_BE_CHECKED)) return { is: isSet ? 'checked' : 'unchecked' };
   const name = ARIA_STATES[state];
@@ -154,18 +154,20 @@ const holdsItsValue = (element: Element): boolean =>
   isOutsideClosedRoots(element);
 
 export function valueShows({ element, role, secret }: Control, options: LocatorOptions): Assertion | undefined {
-  // A select that the page draws itself shows its choice as text.
+  // A custom select shows its choice as text.
   const choice =
-    role === 'combobox' && !element.matches('input,select,textarea') && wordingOf(textOf(element), options);
+    role === 'combobox' && !element.matches('input,select,textarea') && textMatchOf(textOf(element), options);
   if (choice && isOutsideClosedRoots(element)) return containerHasText(element, choice, options, 1);
   if (secret || !holdsItsValue(element)) return undefined;
   const { value } = element as HTMLInputElement;
-  const text = value ? wordingOf(value, options) : { source: '', text: '' };
+  const text = value ? textMatchOf(value, options) : { source: '', text: '' };
   if (text?.text !== value) return undefined;
   return { locator: locate(element, options), claim: { is: 'value', text } };
 }
 
-/** For a value that will differ next time, like the date from a calendar: that it has the day that was clicked. */
+/**
+ * For a value that will differ in the next run, like a date from a calendar: asserts that it has the clicked number.
+ */
 export function valuePicked(
   { element, secret, value }: Control,
   before: string | undefined,
@@ -175,31 +177,31 @@ export function valuePicked(
   if (secret || !value || !holdsItsValue(element)) return undefined;
   const number = /^\s*0?(\d{1,4})\s*$/.exec(picked ? textOf(picked) : '')?.[1];
   const text: TextMatch = { source: value, text: `(?<!\\d)0?${number}(?!\\d)`, isPattern: true };
-  const isTelling = number && fits(text, (element as HTMLInputElement).value) && !fits(text, before ?? '');
-  if (!isTelling && before) return undefined;
-  return { locator: locate(element, options), claim: isTelling ? { is: 'value', text } : { is: 'filled' } };
+  const hasPickedNumber = number && fits(text, (element as HTMLInputElement).value) && !fits(text, before ?? '');
+  if (!hasPickedNumber && before) return undefined;
+  return { locator: locate(element, options), claim: hasPickedNumber ? { is: 'value', text } : { is: 'filled' } };
 }
 
-/** That what read so, or the control that was called so, is nowhere to be seen. */
+/** Asserts that a text, or a control with this name, is no longer visible. */
 export function isGone(piece: string | Control, options: LocatorOptions): Assertion | undefined {
   const role = typeof piece === 'string' || !isKnownRole(piece.role) ? undefined : piece.role;
-  const said = typeof piece === 'string' ? piece : piece.name;
-  const wording = wordingOf(said, options);
-  const asItWas = wording && !isWhole(wording) ? variants(literal(wording.source)) : [];
-  const hops: LocatorLink[] = role?.endsWith('dialog') ? [{ query: { by: 'role', role } }] : [];
-  for (const text of wording && hasLetters(wording.text, 2) ? [...variants(wording), ...asItWas] : [])
-    hops.push(
+  const former = typeof piece === 'string' ? piece : piece.name;
+  const match = textMatchOf(former, options);
+  const asItWas = match && !isWhole(match) ? variants(literal(match.source)) : [];
+  const links: LocatorLink[] = role?.endsWith('dialog') ? [{ query: { by: 'role', role } }] : [];
+  for (const text of match && hasLetters(match.text, 2) ? [...variants(match), ...asItWas] : [])
+    links.push(
       role && !/^(?:alert|status|row)$/.test(role) ? { query: { by: 'role', role, name: text } } : byText(text),
     );
-  for (const hop of hops) {
-    const all = [...matches(document, hop).take(MAX_COUNT)];
+  for (const link of links) {
+    const all = [...matches(document, link).take(MAX_COUNT)];
     if (all.length === MAX_COUNT || all.some(isVisibleToPlaywright)) continue;
-    return { locator: [all.length === 0 ? hop : { ...hop, visible: true }], claim: { is: 'gone' } };
+    return { locator: [all.length === 0 ? link : { ...link, visible: true }], claim: { is: 'gone' } };
   }
   return undefined;
 }
 
-/** That the step's target, or what holds it, has won or lost a class. */
+/** Asserts that the step's target, or an element around it, has gained or lost a class. */
 export function classChanged(element: Element, before: string[], options: LocatorOptions): Assertion | undefined {
   const now = new Set(unclobbered(element).classList);
   const name = [...now.symmetricDifference(new Set(before))].find(
@@ -213,7 +215,7 @@ export function classChanged(element: Element, before: string[], options: Locato
   return locator ? { locator, claim: { is: 'class', name, has: now.has(name) } } : undefined;
 }
 
-/** That this row or item now stands where it does. */
+/** Asserts that a row or an item is at its present position in its list. */
 export function hasPosition(owner: Element, options: LocatorOptions): Assertion | undefined {
   const item =
     domAncestors(owner)
@@ -226,26 +228,26 @@ export function hasPosition(owner: Element, options: LocatorOptions): Assertion 
     .map(textOf);
   const texts = textsIn(item)
     .take(8)
-    .flatMap((text) => variants(wordingOf(text, options), false));
+    .flatMap((text) => variants(textMatchOf(text, options), false));
   const text = texts.find((each) => hasLetters(each.text) && !others.some((other) => fits(each, other)));
   const list = text && item.parentElement && isOutsideClosedRoots(item) && locateByName(item.parentElement, options);
-  // A grid that places its rows by CSS has them in the DOM in any order.
+  // In a grid that positions its rows by CSS, the order of the DOM says nothing.
   if (!text || !list || getComputedStyle(item).position === 'absolute') return undefined;
   const role = ariaRole(item);
   const byRole: LocatorLink | undefined = role ? { query: { by: 'role', role } } : undefined;
   const nth = siblings.indexOf(item);
   const isNth = byRole && item.parentElement && matches(item.parentElement, byRole).drop(nth).next().value === item;
-  const hop: LocatorLink = isNth ? byRole : { query: { by: 'css', value: ':scope > *' } };
-  return { locator: [...list, { ...hop, nth }], claim: { is: 'containing', text } };
+  const link: LocatorLink = isNth ? byRole : { query: { by: 'css', value: ':scope > *' } };
+  return { locator: [...list, { ...link, nth }], claim: { is: 'containing', text } };
 }
 
-// What a wait or a search by scrolling found, as something that a test can wait for in turn.
+// The rest turns what `wait_for` or a search by scrolling found into an assertion.
 
-function firstOf(hop: LocatorLink): Assertion | undefined {
-  const [first, second] = matches(document, hop).take(2);
+function firstOf(link: LocatorLink): Assertion | undefined {
+  const [first, second] = matches(document, link).take(2);
   const isSole = first && !second && isVisibleToPlaywright(first);
-  if (!isSole && matches(document, { ...hop, visible: true }).next().done) return undefined;
-  return { locator: [isSole ? hop : { ...hop, visible: true, nth: 0 }], claim: { is: 'visible' } };
+  if (!isSole && matches(document, { ...link, visible: true }).next().done) return undefined;
+  return { locator: [isSole ? link : { ...link, visible: true, nth: 0 }], claim: { is: 'visible' } };
 }
 
 function find(
@@ -258,7 +260,7 @@ function find(
     ? firstOf({ query: { by: 'css', value: selector }, hasText: text })
     : text && firstOf({ query: { by: 'text', text } });
   if (direct || !sought) return direct;
-  // It is a control's name or value, or is spaced otherwise in the DOM.
+  // The text was not found as it is, so it is a control's name or value, or is spaced differently in the DOM.
   const lines = selector ? queryDeep(selector).flatMap((element) => reader.linesOf(element)) : reader.lines(false);
   const [line] = findLines(lines, sought);
   const named = line?.controls.find(({ name }) => includesText(name, sought));

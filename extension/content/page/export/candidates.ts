@@ -1,4 +1,4 @@
-// Weighs each change of the page by how much it says of what a step was for.
+// Weighs each change of the page by how likely it is to be the purpose of a step, and so worth asserting.
 
 import { escapePattern, hasLetters } from '../../../shared/export/steady-text.ts';
 import type { LineChange } from '../changes/diff.ts';
@@ -21,13 +21,15 @@ const MESSAGE =
   '[role=alert],[role=status],[role=log],[aria-live=polite],[aria-live=assertive],[class*=toast],[class*=flash],[class*=alert],[class*=error],[class*=success],[class*=notif],[class*=notice],[class*=snackbar],[class*=message]';
 const NAVIGATION =
   'nav,footer,[role=navigation],[role=contentinfo],[role=toolbar],[role=menubar],[id*=statusbar i],[class*=statusbar i]';
-/** These turn too slowly to be caught at it. */
+/** Carousels and the like. They change by themselves, but too slowly for self-changing.ts to have seen it. */
 const ROTATING =
   '[role=marquee],[role=timer],[aria-roledescription=carousel],[class*=carousel],[class*=ticker],[class*=-tips]';
-/** Says that the outcome is still to come. */
+/** Text such as "Saving…", which says that the outcome is still to come. */
 const IN_PROGRESS = /ing\b.*(?:…|\.\.\.)|\b(?:loading|please wait|busy|connecting|initializing|starting)\W*$/i;
 const READ_AS_TEXT = /^(?:text|alert|status|tooltip|clickable|draggable|row|cell|gridcell)$/;
-/** A short text, such as a user's name, shows all over an app, and is an outcome only at first. */
+/**
+ * A short typed text, such as a user's name, shows all over an app, so it is an outcome only just after it was typed.
+ */
 const SHORT_ENTRY = { chars: 6, lastFew: 2 };
 
 export const WEIGHT = {
@@ -47,19 +49,18 @@ export const WEIGHT = {
 
 export interface Candidate {
   weight: number;
-  /** Only one of a group is asserted. */
+  /** Only one candidate of each group is asserted. */
   group: unknown;
-  /** What it reads as. */
   text?: string;
   make(): Assertion | undefined;
 }
 
 export interface StepContext extends LocatorOptions {
-  /** What the input went to. */
+  /** The elements that got the input. */
   targets: Element[];
 }
 
-/** Above 0 if it holds something that the agent put in, and the higher the later that was. */
+/** Above 0 if the text contains something that the agent typed, and the higher the more recent that was. */
 function enteredTextScore(text: string, { entered }: LocatorOptions): number {
   const index = entered.findLastIndex((given, at) => {
     if (given.length < 3 || !text.includes(given)) return false;
@@ -74,7 +75,7 @@ function kindOf(element: Element, role: string, text: string, isEdit: boolean): 
   if (role.endsWith('dialog')) return 'dialog';
   if (element.closest(NAVIGATION)) return 'minor';
   const message = (isText || role === 'heading') && element.closest(MESSAGE);
-  // What only a screen reader is told is mostly a hint on how to go on.
+  // A message that is only for screen readers is mostly an instruction, not an outcome.
   if (message)
     return message.getBoundingClientRect().height > 2 || message.matches('[role=alert],[role=status]')
       ? 'message'
@@ -86,15 +87,15 @@ function kindOf(element: Element, role: string, text: string, isEdit: boolean): 
 
 function shown(line: PageLine, piece: string | Control, step: StepContext, before?: string): Candidate[] {
   const { element, role, name: text } = isControl(piece) ? piece : { element: line.owner, role: 'text', name: piece };
-  const isFrame = ALL_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
-  if (!role.endsWith('dialog') && (isFrame || !text.trim() || IN_PROGRESS.test(text))) return [];
+  const isContainer = ALL_CONTAINERS.has(role) || /^(?:iframe|canvas|scroller|progressbar)$/.test(role);
+  if (!role.endsWith('dialog') && (isContainer || !text.trim() || IN_PROGRESS.test(text))) return [];
   const rotating = element.closest(ROTATING);
   if (rotating && !step.targets.some((target) => rotating.contains(target))) return [];
   const isText = READ_AS_TEXT.test(role);
   const make = () =>
     (isControl(piece) && !isText ? controlShows(piece, step, before) : undefined) ??
     (isText || role === 'heading' ? textShows(element, text, step, before) : undefined);
-  // A row's checkbox is only named after its row.
+  // A row's checkbox only repeats its row's text.
   const enteredScore = role === 'checkbox' ? 0 : enteredTextScore(text, step);
   if (enteredScore > 0) return [{ weight: WEIGHT.entered + enteredScore, group: 'entered', text, make }];
   const kind = kindOf(element, role, text, before !== undefined);
@@ -119,7 +120,7 @@ function edited(line: PageLine, was: PageLine, step: StepContext): Candidate[] {
     const isTarget = step.targets.includes(element) || element === focusedElement();
     const found: Candidate[] = [];
     if (old.states !== piece.states) {
-      // That a menu is expanded says less than what is in it.
+      // `expanded` weighs less than `checked`, since the content of the opened menu says more.
       const weight =
         /checked|pressed|selected|scending/.test(`${old.states}${piece.states}`) && isTarget
           ? WEIGHT.state
@@ -147,7 +148,7 @@ function removed({ pieces }: PageLine, step: StepContext): Candidate[] {
     const isDialog = isControl(piece) && piece.role.endsWith('dialog');
     if (!piece || (!isDialog && !hasLetters(text, 2)) || IN_PROGRESS.test(text)) return [];
     const weight = WEIGHT.gone + (isDialog ? 1.5 : enteredTextScore(text, step) ? 0.5 : isControl(piece) ? -0.5 : 0);
-    // Of a menu that has closed, a long entry says more than a short one.
+    // Longer text weighs a little more: of a closed menu's entries, it is the least likely to be found elsewhere.
     return { weight: weight + Math.min(text.length, 40) / 100, group: 'gone', make: () => isGone(piece, step) };
   });
 }

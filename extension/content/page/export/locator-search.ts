@@ -3,14 +3,14 @@ import type { LocatorLink, SpecLocator, SpecQuery } from '../../../shared/export
 import { isRootElement, tagOf, unclobbered } from '../dom/tree.ts';
 import { findsOnly, matches, type SearchRoot } from './matching.ts';
 import { ariaRole, domAncestors, isInAriaTree, isVisibleToPlaywright } from './playwright-aria.ts';
-import { cssQueries, itemHops, type LocatorOptions, userFacingQueries } from './queries.ts';
+import { cssQueries, itemLinks, type LocatorOptions, userFacingQueries } from './queries.ts';
 
 const ANCESTORS = 14;
-/** Each try is a search of the page, so a locator gets only so many. */
+/** Each try searches the whole page, so their number is limited. */
 const TRIES = 40;
 const NAMED_BY_AUTHOR =
   /^(?:\w*dialog|region|form|group|navigation|tabpanel|table|grid|list|listbox|menu|toolbar|radiogroup|tree|article)$/;
-/** A page has few of these, so that the role alone may say which is meant. */
+/** A page has few elements with these roles, so the role alone may find one. */
 const RARE =
   /^(?:\w*dialog|alert|status|log|main|navigation|banner|contentinfo|complementary|search|searchbox|menu|menubar|listbox|table|grid|tree|tablist|tabpanel|tooltip|progressbar)$/;
 
@@ -34,7 +34,7 @@ function isOneOfSeveral(element: Element): boolean {
   );
 }
 
-/** How the row or card around a step's target was found. The same way is the first to try for what happens in it. */
+/** How the row or card around a step's target was located. Assertions inside it try the same way first. */
 const itemsActedIn = new WeakMap<Element, LocatorLink>();
 
 class LocatorSearch {
@@ -68,10 +68,10 @@ class LocatorSearch {
   }
 
   noteItems(): void {
-    for (const [outer, hop] of this.#anchors) if (hop?.hasText || hop?.has) itemsActedIn.set(outer, hop);
+    for (const [outer, link] of this.#anchors) if (link?.hasText || link?.has) itemsActedIn.set(outer, link);
   }
 
-  /** By its place among its like, within the nearest thing that can be named. */
+  /** The last resort: by its index among its matches, within the nearest ancestor that can be located. */
   counted(): SpecLocator {
     const element = this.#element;
     const byTag: SpecQuery = { by: 'css', value: CSS.escape(tagOf(element)) };
@@ -79,45 +79,48 @@ class LocatorSearch {
     const around = this.#ancestors.find((outer) => this.#anchor(outer));
     const anchor = around && this.#anchor(around);
     for (const query of [...this.#userFacing(), ...roleQueries(element), ...this.#css(), byTag]) {
-      const hop: LocatorLink = { query, visible: (query.by !== 'role' && isVisibleToPlaywright(element)) || undefined };
-      const nth = [...matches(around ?? document, hop)].indexOf(element);
-      if (nth >= 0) return [...(anchor ? [anchor] : []), { ...hop, nth }];
+      const link: LocatorLink = {
+        query,
+        visible: (query.by !== 'role' && isVisibleToPlaywright(element)) || undefined,
+      };
+      const nth = [...matches(around ?? document, link)].indexOf(element);
+      if (nth >= 0) return [...(anchor ? [anchor] : []), { ...link, nth }];
     }
     return [{ query: byTag }];
   }
 
-  #hopIn(scope: SearchRoot, hops: Iterable<LocatorLink>, element: Element): LocatorLink | undefined {
-    for (const hop of hops) {
+  #linkIn(scope: SearchRoot, links: Iterable<LocatorLink>, element: Element): LocatorLink | undefined {
+    for (const link of links) {
       if (scope === document && this.#tries-- <= 0) return undefined;
-      const needsNoFilter = hop.query.by === 'role' || !isVisibleToPlaywright(element);
-      const narrow: LocatorLink = needsNoFilter ? hop : { ...hop, visible: true };
+      const needsNoFilter = link.query.by === 'role' || !isVisibleToPlaywright(element);
+      const narrow: LocatorLink = needsNoFilter ? link : { ...link, visible: true };
       if (!findsOnly(scope, narrow, element)) continue;
-      return narrow === hop || findsOnly(scope, hop, element) ? hop : narrow;
+      return narrow === link || findsOnly(scope, link, element) ? link : narrow;
     }
     return undefined;
   }
 
   #anywhere(queries: SpecQuery[]): SpecLocator | undefined {
-    const hop = this.#hopIn(document, asHops(queries), this.#element);
-    return hop && [hop];
+    const link = this.#linkIn(document, asLinks(queries), this.#element);
+    return link && [link];
   }
 
   #scoped(queries: SpecQuery[]): SpecLocator | undefined {
     for (const outer of this.#ancestors) {
-      const hop = this.#hopIn(outer, asHops(queries), this.#element);
-      if (!hop) return undefined;
+      const link = this.#linkIn(outer, asLinks(queries), this.#element);
+      if (!link) return undefined;
       const anchor = this.#anchor(outer);
-      if (anchor) return [anchor, hop];
+      if (anchor) return [anchor, link];
     }
     return undefined;
   }
 
   #asItem(): SpecLocator | undefined {
-    const hop = this.#hopIn(document, this.#itemHops(this.#element), this.#element);
-    return hop && [hop];
+    const link = this.#linkIn(document, this.#itemLinks(this.#element), this.#element);
+    return link && [link];
   }
 
-  *#itemHops(item: Element): Generator<LocatorLink> {
+  *#itemLinks(item: Element): Generator<LocatorLink> {
     const known = itemsActedIn.get(item);
     const { assertedText } = this.#asking;
     if (known && !(assertedText && (known.hasText ?? known.has)?.source.includes(assertedText))) yield known;
@@ -125,32 +128,33 @@ class LocatorSearch {
       cssQueries(item, this.#asking).find((query) => query.by === 'css' && !/^#|=/.test(query.value));
     const kind = roleQueries(item)[0] ?? byClass();
     if (kind && (item === this.#element || isOneOfSeveral(item)))
-      yield* itemHops(item, kind, this.#asking, item === this.#element ? undefined : this.#element);
+      yield* itemLinks(item, kind, this.#asking, item === this.#element ? undefined : this.#element);
   }
 
-  /** What finds an ancestor by itself. */
+  /** A locator link that finds this ancestor and nothing else. */
   #anchor(outer: Element): LocatorLink | undefined {
-    if (!this.#anchors.has(outer)) this.#anchors.set(outer, this.#hopIn(document, this.#anchorHops(outer), outer));
+    if (!this.#anchors.has(outer)) this.#anchors.set(outer, this.#linkIn(document, this.#anchorLinks(outer), outer));
     return this.#anchors.get(outer);
   }
 
-  *#anchorHops(outer: Element): Generator<LocatorLink> {
+  *#anchorLinks(outer: Element): Generator<LocatorLink> {
     const options = this.#asking;
     const isNamed = NAMED_BY_AUTHOR.test(ariaRole(outer) ?? '') || unclobbered(outer).hasAttribute('data-testid');
-    if (isNamed) yield* asHops(userFacingQueries(outer, options).filter(({ by }) => by === 'role' || by === 'test id'));
-    yield* asHops(roleQueries(outer, RARE));
+    if (isNamed)
+      yield* asLinks(userFacingQueries(outer, options).filter(({ by }) => by === 'role' || by === 'test id'));
+    yield* asLinks(roleQueries(outer, RARE));
     const markup = [...cssQueries(outer, options)];
     const isName = (query: SpecQuery) => query.by === 'css' && /^#|=/.test(query.value);
-    if (isOneOfSeveral(outer)) yield* this.#itemHops(outer);
-    yield* asHops(markup.filter(isName));
-    // A class is no proof against a second row, which the next run may have.
+    if (isOneOfSeveral(outer)) yield* this.#itemLinks(outer);
+    yield* asLinks(markup.filter(isName));
+    // A class is not used for an item of a list, since the next run may have a second item with that class.
     const isSection = unclobbered(outer).matches('form,header,footer,nav,aside,thead,tbody,tfoot,ul,ol');
     if (isSection || (!isOneOfSeveral(outer) && !ariaRole(outer)))
-      yield* asHops(markup.filter((query) => !isName(query)).slice(isSection ? -1 : 0, isSection ? undefined : 1));
+      yield* asLinks(markup.filter((query) => !isName(query)).slice(isSection ? -1 : 0, isSection ? undefined : 1));
   }
 }
 
-function* asHops(queries: Iterable<SpecQuery>): Generator<LocatorLink> {
+function* asLinks(queries: Iterable<SpecQuery>): Generator<LocatorLink> {
   for (const query of queries) yield { query };
 }
 
@@ -163,7 +167,7 @@ export function isOutsideClosedRoots(element: Element): boolean {
 
 const rootLocator = (element: Element): SpecLocator => [{ query: { by: 'css', value: tagOf(element) } }];
 
-/** Undefined where only counting would find it. */
+/** Undefined if only an index would find the element. */
 export function locateByName(element: Element, options: LocatorOptions): SpecLocator | undefined {
   return isRootElement(element) ? rootLocator(element) : new LocatorSearch(element, options).unique();
 }

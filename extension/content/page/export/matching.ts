@@ -1,4 +1,5 @@
-// Which elements Playwright would find for one link of a locator. Matches come lazily, since two settle most questions.
+// Finds the elements that Playwright would match for one link of a locator. Matches are lazy, since the first two
+// usually settle whether a locator is unique.
 import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import { escapePattern, normalize } from '../../../shared/export/steady-text.ts';
 import { unclobbered } from '../dom/tree.ts';
@@ -15,21 +16,21 @@ import {
 export type SearchRoot = Document | Element;
 
 const LABELLED = 'input,select,textarea,button,output,meter,progress,[aria-label],[aria-labelledby]';
-/** Whatever may get a name from elsewhere than its text. */
+/** Elements that may get their name from something other than their text. */
 const NAMED_OTHERWISE = 'input,select,textarea,fieldset,slot,[id],[alt],[title],[aria-label],[aria-labelledby]';
 const NEVER_TEXT = 'script,style,noscript,template';
 
-/** Finds the wording in text whose white space is as the page has it. */
+/** A pattern that finds the text whatever its white space in the DOM. */
 function finder({ text, isPattern }: TextMatch): RegExp {
   return isPattern ? new RegExp(text) : new RegExp(escapePattern(text).replaceAll(' ', '\\s+'), 'i');
 }
 
-function tester(wording: TextMatch): (text: string) => boolean {
-  const pattern = finder(wording);
-  return wording.exact ? (text) => normalize(text) === wording.text : (text) => pattern.test(text);
+function tester(match: TextMatch): (text: string) => boolean {
+  const pattern = finder(match);
+  return match.exact ? (text) => normalize(text) === match.text : (text) => pattern.test(text);
 }
 
-export const fits = (wording: TextMatch, text: string): boolean => tester(wording)(text);
+export const fits = (match: TextMatch, text: string): boolean => tester(match)(text);
 
 function* rootsOf(scope: SearchRoot): Generator<Element | ShadowRoot> {
   yield scope instanceof Document ? document.documentElement : unclobbered(scope);
@@ -39,7 +40,7 @@ function* rootsOf(scope: SearchRoot): Generator<Element | ShadowRoot> {
 
 function* select(scope: SearchRoot, css: string): Generator<Element, void> {
   for (const root of rootsOf(scope)) {
-    // The first is found at once, and mostly ends the search.
+    // `querySelector` is much faster than `querySelectorAll`, and the first match often ends the search.
     const first = root.querySelector(css);
     if (!first) continue;
     yield first;
@@ -59,22 +60,22 @@ function* innermost(
 }
 
 function* innermostFrom(element: Element, pattern: RegExp, test: (text: string) => boolean): Generator<Element, void> {
-  const own = unclobbered(element);
-  const text = own === document.body ? undefined : own.textContent;
-  if ((text !== undefined && !pattern.test(text)) || own.matches(NEVER_TEXT)) return;
+  const safe = unclobbered(element);
+  const text = safe === document.body ? undefined : safe.textContent;
+  if ((text !== undefined && !pattern.test(text)) || safe.matches(NEVER_TEXT)) return;
   let isInner = false;
-  for (const inner of innermost(own, pattern, test)) {
+  for (const inner of innermost(safe, pattern, test)) {
     isInner = true;
     yield inner;
   }
-  const scripts = () => [...own.querySelectorAll(NEVER_TEXT)].some((script) => pattern.test(script.textContent));
+  const scripts = () => [...safe.querySelectorAll(NEVER_TEXT)].some((script) => pattern.test(script.textContent));
   const isOwn =
-    text === undefined ? [...own.childNodes].some((node) => node instanceof Text && test(node.data)) : test(text);
+    text === undefined ? [...safe.childNodes].some((node) => node instanceof Text && test(node.data)) : test(text);
   if (!isInner && isOwn && (text === undefined || !scripts())) yield element;
 }
 
-function* withText(scope: SearchRoot, wording: TextMatch): Generator<Element, void> {
-  const [pattern, test] = [finder(wording), tester(wording)];
+function* withText(scope: SearchRoot, match: TextMatch): Generator<Element, void> {
+  const [pattern, test] = [finder(match), tester(match)];
   for (const root of rootsOf(scope)) yield* innermost(root, pattern, test);
   if (scope instanceof Element && innermostFrom(scope, pattern, test).next().value === scope) yield scope;
   for (const button of select(scope, 'input:is([type=submit],[type=button],[type=reset])'))
@@ -86,13 +87,13 @@ function withRole(scope: SearchRoot, role: string, name: TextMatch | undefined):
   if (!name) return all;
   const test = tester(name);
   const [word = ''] = name.isPattern ? [] : name.text.toLowerCase().split(' ');
-  // Working out a name asks for styles, so most elements are ruled out by their text.
+  // Computing a name needs styles, which is slow, so most elements are first ruled out by their text.
   const mayFit = (element: Element) => {
-    const own = unclobbered(element);
-    const label = own.hasAttribute('aria-labelledby') ? null : own.ariaLabel;
+    const safe = unclobbered(element);
+    const label = safe.hasAttribute('aria-labelledby') ? null : safe.ariaLabel;
     if (label?.trim()) return test(label);
-    if (own.textContent.toLowerCase().includes(word)) return true;
-    return own.matches(NAMED_OTHERWISE) || !!own.querySelector(NAMED_OTHERWISE);
+    if (safe.textContent.toLowerCase().includes(word)) return true;
+    return safe.matches(NAMED_OTHERWISE) || !!safe.querySelector(NAMED_OTHERWISE);
   };
   return all.filter((element) => mayFit(element) && test(ariaName(element, role)));
 }
@@ -119,13 +120,13 @@ function queried(scope: SearchRoot, query: SpecQuery): IteratorObject<Element, v
   }
 }
 
-/** Without regard to `nth`. */
+/** Ignores the link's `nth`. */
 export function matches(
   scope: SearchRoot,
   { query, hasText, has, visible }: LocatorLink,
 ): IteratorObject<Element, void> {
   let found = queried(scope, query);
-  // Text rules most elements out, and costs less than a look at their styles.
+  // The filters on text come first, since they rule out most elements and are cheaper than those that need styles.
   const held = hasText ?? has;
   const pattern = held && finder(held);
   if (pattern) found = found.filter((element) => pattern.test(unclobbered(element).textContent));
@@ -134,7 +135,7 @@ export function matches(
   return visible ? found.filter(isVisibleToPlaywright) : found;
 }
 
-export function findsOnly(scope: SearchRoot, hop: LocatorLink, element: Element): boolean {
-  const found = matches(scope, hop);
+export function findsOnly(scope: SearchRoot, link: LocatorLink, element: Element): boolean {
+  const found = matches(scope, link);
   return found.next().value === element && !!found.next().done;
 }

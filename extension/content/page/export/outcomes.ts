@@ -1,4 +1,4 @@
-// Chooses among the changes that an action's report has found the few that a person would check.
+// Chooses the outcomes of a step: the few changes of the page that a person would assert in a test.
 import type { Outcome } from '../../../shared/export/model.ts';
 import { diffLines, type LineChange } from '../changes/diff.ts';
 import { selfChangingTest } from '../changes/self-changing.ts';
@@ -9,35 +9,37 @@ import { isControl, type PageLine } from '../read/lines.ts';
 import { onStop, reader } from '../read/watcher.ts';
 import { type Assertion, classChanged } from './assertions.ts';
 import { type Candidate, candidatesOf, type StepContext, WEIGHT } from './candidates.ts';
-import { classesBefore } from './targets.ts';
+import { classesAround } from './targets.ts';
 
 const KEPT = 3;
 const TRIED = 8;
-/** Of a long list of changes, or of a new page. */
+/** How many lines are weighed, of a long list of changes or of a new page. */
 const LINES_WEIGHED = { first: 270, last: 30 };
-/** All that so short a page says is to the point. */
+/** On a page with no more lines than this, any text may be the outcome. */
 const FEW_LINES = 25;
 const SHORT_BLOCK = 12;
-/** What a list says while it is empty, which the flow itself is likely to change. */
+/** The text of an empty list is not asserted, since running the test is likely to fill the list. */
 const EMPTY_STATE = /^(?:no|nothing|there (?:are|is) no)\b/i;
-/** Long enough for what ticks once a second. */
+/** Long enough to see a number change that ticks once a second. */
 const TICK_MS = 1200;
 
 export interface OutcomeRequest {
   entered: string[];
-  /** What the input of the report's steps went to. */
+  /** The ids of the elements that got the steps' input. */
   targets: number[];
-  /** The first lines of the page that the agent was on before. */
+  /** The beginnings of the lines of the agent's previous page. */
   seen: string[];
-  /** The reply did not show the page, so nothing has looked for changes that raise no mutation, such as a tick. */
+  /**
+   * The reply did not show the page, so nothing has looked for changes that raise no mutation, such as a checked box.
+   */
   isUnread: boolean;
-  /** False after a script that checks for itself. The next outcomes still count from here. */
+  /** False after a script that has its own assertions. The next outcomes still count from here. */
   areWanted: boolean;
 }
 
-/** Where the report's changes count from. Missing in a document that came during the action. */
+/** The lines from which the report's changes count. Undefined in a document that was loaded during the action. */
 let before: PageLine[] | undefined;
-/** Chosen, and yet to stand still. */
+/** Assertions on changed numbers, until `stableNumbers` has checked them. */
 let changedNumbers: Assertion[] = [];
 
 onStop(() => (before = undefined));
@@ -46,7 +48,7 @@ const shapeOf = ({ text }: PageLine): string => text.replace(/[\d.,]+/g, '0');
 const startOf = ({ text }: PageLine): string => text.slice(0, 60);
 const asOutcome = ({ element: _, ...outcome }: Assertion): Outcome => outcome;
 
-/** A message about a long list comes before it or after it. */
+/** A message about a long list comes before or after it, so the middle can be skipped. */
 function firstAndLast<T>(all: T[]): T[] {
   const { first, last } = LINES_WEIGHED;
   return all.length > first + last ? [...all.slice(0, first), ...all.slice(-last)] : all;
@@ -57,7 +59,7 @@ function choose(candidates: Candidate[], most: number): Assertion[] {
   const tries = new Map<unknown, number>();
   let left = TRIED;
   for (const { weight, group, make } of candidates.sort((a, b) => b.weight - a.weight)) {
-    // Beside a message or a changed value, a new button or a text that went adds nothing.
+    // Once there is a message or a changed value, a new button or a removed text adds nothing.
     if (left === 0 || chosen.size === most || (weight < WEIGHT.text && chosen.size > 0)) break;
     const tried = tries.get(group) ?? 0;
     if (chosen.has(group) || tried === TRIED / 2) continue;
@@ -71,12 +73,12 @@ function choose(candidates: Candidate[], most: number): Assertion[] {
 
 function outcomesOfChanges(from: PageLine[], now: PageLine[], step: StepContext): Assertion[] {
   const { changes, order } = diffLines(from, now);
-  const { come = [], gone = [] } = Object.groupBy(changes, ({ sign }) => (sign === '-' ? 'gone' : 'come'));
+  const { added = [], removed = [] } = Object.groupBy(changes, ({ sign }) => (sign === '-' ? 'removed' : 'added'));
   const moved = order.slice(0, 3).map((line): LineChange => ({ sign: '>', line }));
-  const weighed = [...firstAndLast(come), ...moved, ...gone.slice(0, TRIED)];
+  const weighed = [...firstAndLast(added), ...moved, ...removed.slice(0, TRIED)];
   const isSelfChanging = selfChangingTest();
   const former = firstAndLast(changes).flatMap(({ sign, line, was }) => (sign === '-' ? line : was) ?? []);
-  const [oldShapes, newShapes] = [former, firstAndLast(come).map(({ line }) => line)].map(
+  const [oldShapes, newShapes] = [former, firstAndLast(added).map(({ line }) => line)].map(
     (lines) => new Set(lines.filter(({ text }) => /\d/.test(text)).map(shapeOf)),
   );
   const { numbers = [], words = [] } = Object.groupBy(
@@ -86,30 +88,28 @@ function outcomesOfChanges(from: PageLine[], now: PageLine[], step: StepContext)
       return sign !== '>' && line.text !== was?.text && oldShapes?.has(shapeOf(line)) ? 'numbers' : 'words';
     },
   );
-  // A text that has only become a control's name, or the other way round, was there all along.
-  const said = former
+  // A text that has only become a control's name, or the reverse, is not new.
+  const formerTexts = former
     .flatMap(({ pieces }) => pieces)
     .flatMap((piece) => (isControl(piece) ? [piece.name, piece.text, piece.value] : piece));
   const isNew = ({ text, weight }: Candidate) =>
-    text === undefined || weight >= WEIGHT.edit || !said.some((old) => old?.startsWith(text));
+    text === undefined || weight >= WEIGHT.edit || !formerTexts.some((old) => old?.startsWith(text));
   const weigh = (some: LineChange[]) => some.flatMap((change) => candidatesOf(change, step)).filter(isNew);
   const candidates = weigh(words);
-  // A short entry, as in a log or a chat, begins with who and when, and ends with what.
-  const last = come.length <= SHORT_BLOCK ? candidates.findLast(({ group }) => group === 'text') : undefined;
+  // A new entry in a log or a chat begins with who and when, and its message comes last, so that is asserted too.
+  const last = added.length <= SHORT_BLOCK ? candidates.findLast(({ group }) => group === 'text') : undefined;
   if (last) last.group = 'last text';
-  const restyled = (step.targets.includes(classesBefore[0]?.[0] as Element) ? classesBefore : []).map(
-    ([element, classes]) => ({
-      weight: WEIGHT.control,
-      group: 'state',
-      make: () => classChanged(element, classes, step),
-    }),
-  );
+  const restyled = classesAround(step.targets).map(([element, classes]) => ({
+    weight: WEIGHT.control,
+    group: 'state',
+    make: () => classChanged(element, classes, step),
+  }));
   changedNumbers = choose(weigh(numbers), KEPT - 1);
-  // The steps of a batch share one report.
+  // The steps of a batch share one report, and so get more outcomes.
   return choose([...candidates, ...restyled], step.targets.length > 1 ? 2 * KEPT : KEPT);
 }
 
-/** What a new document shares with the one before, such as its menus, says little. */
+/** Lines that a new document shares with the previous one, such as its menus, are chosen last. */
 function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): Assertion[] {
   const known = new Set(seen);
   const lines = firstAndLast(all).filter((line) => !line.transparent);
@@ -118,7 +118,7 @@ function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): 
     some
       .flatMap((line) => candidatesOf({ sign: '+', line }, step))
       .filter(({ text = '', weight }) => weight >= least && !EMPTY_STATE.test(text));
-  // A form that comes back to its own page says in a line or two what it did.
+  // A form that posts back to its own page reports its result in a line or two of plain text.
   const least = all.length <= FEW_LINES || fresh.length < old.length / 4 ? WEIGHT.text : WEIGHT.title;
   const { numbers = [], words = [] } = Object.groupBy(weigh(fresh, least), ({ text = '', weight }) =>
     weight < WEIGHT.heading && /\d/.test(text) ? 'numbers' : 'words',
@@ -126,7 +126,7 @@ function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): 
   changedNumbers = seen.length > 0 ? choose(numbers, 1) : [];
   const best = choose(words, seen.length > 0 ? KEPT : 1);
   if (best.length > 0) return best;
-  // After a reload, that something is still there is the point.
+  // After a reload, the point is that something the agent typed is still there.
   const kept = fresh.length < old.length / 4 ? choose(weigh(old, WEIGHT.entered), 1) : [];
   if (kept.length > 0) return kept;
   const rest = [...weigh(fresh, WEIGHT.control), ...weigh(old, WEIGHT.heading)];
@@ -136,7 +136,7 @@ function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): 
   ).map((each) => ({ ...each, isIncidental: true }));
 }
 
-/** These are the lines that the report counts from, so its comparison is not made again. */
+/** Takes the same lines as the report, so that `diffLines` can reuse the report's comparison. */
 export function beginOutcomes(keepBaseline: boolean): void {
   if (!keepBaseline || !before) before = reader.lines(false);
 }
@@ -151,7 +151,10 @@ export function chooseOutcomes({ entered, targets: ids, seen, isUnread, areWante
   return { outcomes: chosen.map(asOutcome), seen: firstAndLast(now).map(startOf), viewport };
 }
 
-/** A changed number may be the cart's count, or a ticker. Gives those of the last outcomes that then stand still. */
+/**
+ * A changed number may be a cart's count or a ticker. A ticker that the action itself has started is not yet known to
+ * change by itself, so this waits, and gives the assertions whose numbers have stood still.
+ */
 export async function stableNumbers(): Promise<Outcome[]> {
   const chosen = changedNumbers.splice(0);
   const textOf = ({ element }: Assertion) => !element || (element.isConnected && unclobbered(element).textContent);

@@ -7,7 +7,7 @@ import { isRendered, isVisibleOrTransparent } from '../dom/visibility.ts';
 import { contentName, givenName, labelsOf } from '../read/names.ts';
 
 const ADDS_WORDS = 'input,select,textarea,[role=group],[role=menu],[alt],[title],[aria-label]';
-/** In a name, what such a widget holds takes the place of its text. */
+/** In an accessible name, such a widget's value takes the place of its text. */
 const STANDS_FOR_VALUE = '[role=combobox],[role=listbox],[role=slider],[role=spinbutton],[role=progressbar]';
 const MAX_NAME_PARTS = 30;
 const WITH_NATIVE = [...ROLES].flatMap(([role, { native }]) => (native ? { role, native } : []));
@@ -24,30 +24,34 @@ export function selectorOfRole(role: string): string {
 }
 
 export function ariaRole(element: Element): string | undefined {
-  const own = unclobbered(element);
-  const given = own.getAttribute('role');
+  const safe = unclobbered(element);
+  const given = safe.getAttribute('role');
   if (given !== null) return isKnownRole(given) ? given : undefined;
-  return own.matches(ANY_NATIVE) ? WITH_NATIVE.find(({ native }) => own.matches(native))?.role : undefined;
+  return safe.matches(ANY_NATIVE) ? WITH_NATIVE.find(({ native }) => safe.matches(native))?.role : undefined;
 }
 
 export function ariaName(element: Element, role: string): string {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const name = givenName(element) || (isNamedByContent(role) && contentName(element));
-  return normalize(name || own.getAttribute('title') || own.getAttribute('placeholder') || '');
+  return normalize(name || safe.getAttribute('title') || safe.getAttribute('placeholder') || '');
 }
 
-/** What `getByLabel` compares: unlike a name, it takes in the text of whatever a label holds. */
+/** The texts that `getByLabel` compares. Unlike a name, they include the text of any field inside the label. */
 export function labelTexts(element: Element): string[] {
   const { ariaLabelledByElements: sources, ariaLabel } = unclobbered(element);
   if (!sources?.length && ariaLabel?.trim()) return [ariaLabel];
   return (sources?.length ? sources : labelsOf(element)).map((source) => source.textContent);
 }
 
-/** What Playwright's name for it may have beyond ours: an icon font's character, or words such as a field's value. */
+/**
+ * What Playwright's name for it may have beyond ours: an icon font's `signs`, `words` such as a field's value, or
+ * `anything` at all.
+ */
 export function extrasInName(element: Element): 'signs' | 'words' | 'anything' | undefined {
-  const own = unclobbered(element);
-  if (own.ariaLabel?.trim() && !own.ariaLabelledByElements?.length) return undefined;
-  const sources = own.ariaLabelledByElements ?? (own.matches('input,select,textarea') ? labelsOf(element) : [element]);
+  const safe = unclobbered(element);
+  if (safe.ariaLabel?.trim() && !safe.ariaLabelledByElements?.length) return undefined;
+  const sources =
+    safe.ariaLabelledByElements ?? (safe.matches('input,select,textarea') ? labelsOf(element) : [element]);
   const parts = sources.flatMap((source) => [source, ...unclobbered(source).querySelectorAll('*')]);
   if (parts.some((part) => part !== element && part.matches(STANDS_FOR_VALUE))) return 'anything';
   if (parts.length > MAX_NAME_PARTS || parts.some((part) => part !== element && part.matches(ADDS_WORDS)))
@@ -59,7 +63,7 @@ export function extrasInName(element: Element): 'signs' | 'words' | 'anything' |
   return generated.length === 0 ? undefined : generated.some((content) => /\w/.test(content)) ? 'words' : 'signs';
 }
 
-/** The element, then its ancestors in the DOM, by which Playwright scopes a locator. */
+/** The element, then its ancestors. Playwright scopes a locator by the DOM, not by the flat tree. */
 export function* domAncestors(element: Element | null): Generator<Element> {
   for (let current = element; current; ) {
     yield current;

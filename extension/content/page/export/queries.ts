@@ -1,4 +1,4 @@
-// The ways in which one element could be asked for, best first, whether or not they find others too.
+// The queries that would match one element, best first. They may match other elements too.
 
 import type { LocatorLink, SpecQuery, TextMatch } from '../../../shared/export/model.ts';
 import {
@@ -16,15 +16,15 @@ import { ariaName, ariaRole, extrasInName, isInAriaTree, labelTexts } from './pl
 
 export interface LocatorOptions {
   entered: string[];
-  /** What is to be asserted of the element cannot also be what finds it. */
+  /** The text that will be asserted of the element, which must not also be used to find it. */
   assertedText?: string;
-  /** Text that looks as if it changed by itself will do. */
+  /** Also uses text that may differ in the next run, such as a date or an id. */
   allowsUnstableText?: boolean;
 }
 
 const MAX_TEXT_CHARS = 2000;
 const TEXTS_TRIED = 4;
-/** These have a role for Playwright that no reader of the test would expect. */
+/** Playwright gives these a role that no reader of the test would expect, so they are found by their label. */
 const BY_LABEL_ONLY =
   'input:is([type=password],[type=file],[type=color],[type=time],[type=month],[type=week],[type^=date])';
 const STATE_CLASS =
@@ -39,7 +39,7 @@ const NAMING_ATTRIBUTE =
 const isPlainName = (name: string): boolean => /^[a-z][\w-]*$/i.test(name) && !GENERATED.test(name);
 export const isStableClass = (name: string): boolean => isPlainName(name) && !UTILITY.test(name);
 
-export function wordingOf(
+export function textMatchOf(
   raw: string,
   { entered, assertedText, allowsUnstableText }: LocatorOptions,
 ): TextMatch | undefined {
@@ -49,18 +49,18 @@ export function wordingOf(
   return allowsUnstableText ? literal(source) : steady(source, entered, raw);
 }
 
-/** As a part of the text, then as all of it. A number must be all of it, or `1` would find `12`. */
-export function variants(wording: TextMatch | undefined, mayBeExact = true): TextMatch[] {
-  if (!wording) return [];
-  const exact: TextMatch[] = mayBeExact && isWhole(wording) ? [{ ...wording, exact: true }] : [];
-  return exact.length > 0 && !hasLetters(wording.text, 3) ? exact : [wording, ...exact];
+/** A substring match, then an exact one. A number is only matched exactly, or `1` would find `12`. */
+export function variants(match: TextMatch | undefined, mayBeExact = true): TextMatch[] {
+  if (!match) return [];
+  const exact: TextMatch[] = mayBeExact && isWhole(match) ? [{ ...match, exact: true }] : [];
+  return exact.length > 0 && !hasLetters(match.text, 3) ? exact : [match, ...exact];
 }
 
 export function textsIn(element: Element, outside?: Element): IteratorObject<string, void> {
   return textNodesIn(element, outside).map(({ data }) => data);
 }
 
-/** The first few that show. What a field holds does not count. */
+/** The first few rendered text nodes, without those in fields or in `outside`. */
 export function* textNodesIn(element: Element, outside?: Element): Generator<Text> {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(), left = 200; node && left > 0; node = walker.nextNode(), left--) {
@@ -75,75 +75,77 @@ function* names(element: Element, role: string, options: LocatorOptions): Genera
   const extras = name ? extrasInName(element) : undefined;
   if (extras === 'anything') return;
   const first = extras && normalize(textsIn(element).next().value ?? '');
-  // A count in a badge is not what a link is called.
+  // A count in a badge, as in "Inbox (3)", is left out of the name.
   const part = first && name.includes(first) ? first : name.replace(/(?<=\p{L}{3}) \(?\d+\)?$/u, '');
   const isPart = part !== name && (role !== 'heading' || extras) && !options.entered.includes(name);
-  if (isPart) yield* variants(wordingOf(part, options), false).map((each) => ({ ...each, source: name }));
+  if (isPart) yield* variants(textMatchOf(part, options), false).map((each) => ({ ...each, source: name }));
   if (isPart && extras) return;
-  const whole = wordingOf(name, options);
+  const whole = textMatchOf(name, options);
   yield* variants(whole, !extras);
   if (extras === 'signs' && whole && isWhole(whole))
     yield { source: name, text: `^\\W*${escapePattern(name)}\\W*$`, isPattern: true };
 }
 
-/** By what a person sees or hears of it. */
+/** Queries by what a person sees or hears: role, label, placeholder, text and title, and also the test id. */
 export function* userFacingQueries(element: Element, options: LocatorOptions): Generator<SpecQuery> {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const role = ariaRole(element);
   const having = (by: 'label' | 'placeholder' | 'text' | 'title', text: string | null | undefined) =>
-    variants(wordingOf(text ?? '', options)).map((each): SpecQuery => ({ by, text: each }));
-  if (role && !own.matches(BY_LABEL_ONLY) && isInAriaTree(element))
+    variants(textMatchOf(text ?? '', options)).map((each): SpecQuery => ({ by, text: each }));
+  if (role && !safe.matches(BY_LABEL_ONLY) && isInAriaTree(element))
     for (const name of names(element, role, options)) yield { by: 'role', role, name };
   const [label] = labelTexts(element);
-  // The text of a label around a select has all its options in it.
-  const held = own.matches('select,textarea') && label?.includes(own.textContent) ? own.textContent : '';
+  // The text of a label around a select includes all its options.
+  const held = safe.matches('select,textarea') && label?.includes(safe.textContent) ? safe.textContent : '';
   yield* having('label', held ? label?.split(held)[0] : label);
-  yield* having('placeholder', own.getAttribute('placeholder'));
-  const testId = own.getAttribute('data-testid');
+  yield* having('placeholder', safe.getAttribute('placeholder'));
+  const testId = safe.getAttribute('data-testid');
   if (testId && (options.allowsUnstableText || isSteady(testId))) yield { by: 'test id', value: testId };
-  const isField = own.matches('input,select,textarea,[contenteditable]');
-  if (!isField && own.childElementCount < 4 && !own.querySelector('* * * *:not(svg *)'))
-    yield* having('text', own.textContent);
-  yield* having('title', own.getAttribute('title'));
+  const isField = safe.matches('input,select,textarea,[contenteditable]');
+  if (!isField && safe.childElementCount < 4 && !safe.querySelector('* * * *:not(svg *)'))
+    yield* having('text', safe.textContent);
+  yield* having('title', safe.getAttribute('title'));
 }
 
 const attribute = (name: string, value: string): string => `[${name}="${value.replace(/["\\]/g, '\\$&')}"]`;
 
-/** By what its markup calls it. */
+/** Queries by the markup: id, naming attributes, classes and tag. */
 export function* cssQueries(
   element: Element,
   { allowsUnstableText, assertedText }: LocatorOptions,
 ): Generator<SpecQuery> {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const tag = CSS.escape(tagOf(element));
   const css = (value: string): SpecQuery => ({ by: 'css', value });
-  const id = own.getAttribute('id') ?? '';
+  const id = safe.getAttribute('id') ?? '';
   if (isPlainName(id) || (allowsUnstableText && /^[a-z-_]+\d{1,4}$/i.test(id))) yield css(`#${id}`);
-  for (const { name, value } of own.attributes) {
+  for (const { name, value } of safe.attributes) {
     const isNaming = NAMING_ATTRIBUTE.test(name) || (name === 'href' && /^[/#][\w/-]+$/.test(value));
     if (isNaming && /^[ -~]{1,50}$/.test(value) && isSteady(value) && (allowsUnstableText || !/\d/.test(value)))
       yield css((name.startsWith('data-') || name.endsWith('-id') ? '' : tag) + attribute(name, value));
   }
-  const classes = [...own.classList].filter(
+  const classes = [...safe.classList].filter(
     (name) => isStableClass(name) && !STATE_CLASS.test(name) && name !== assertedText,
   );
   // The longest name is most often the one that says what it is.
   for (const name of classes.sort((a, b) => b.length - a.length).slice(0, 2)) yield css(`.${name}`);
-  if (element instanceof HTMLInputElement && own.hasAttribute('type')) yield css(tag + attribute('type', element.type));
+  if (element instanceof HTMLInputElement && safe.hasAttribute('type'))
+    yield css(tag + attribute('type', element.type));
   else if (tag !== 'div' && tag !== 'span' && tag !== 'g') yield css(tag);
 }
 
-/** The kind of thing that it is, such as a row or a card, told from its like by a text in it. */
-export function* itemHops(
+/** Links that find one row or card among similar ones, by a text inside it. */
+export function* itemLinks(
   item: Element,
   kind: SpecQuery,
   options: LocatorOptions,
   target?: Element,
 ): Generator<LocatorLink> {
-  const wordings = [...textsIn(item, target).take(3 * TEXTS_TRIED)].flatMap((text) => wordingOf(text, options) ?? []);
+  const textMatches = [...textsIn(item, target).take(3 * TEXTS_TRIED)].flatMap(
+    (text) => textMatchOf(text, options) ?? [],
+  );
   const rank = ({ text }: TextMatch) => (options.entered.includes(text) ? 0 : hasLetters(text, 2) ? 1 : 2);
-  for (const wording of wordings.sort((a, b) => rank(a) - rank(b)).slice(0, TEXTS_TRIED)) {
-    for (const each of variants(wording))
-      yield each.exact ? { query: kind, has: each } : { query: kind, hasText: each };
+  for (const match of textMatches.sort((a, b) => rank(a) - rank(b)).slice(0, TEXTS_TRIED)) {
+    for (const each of variants(match)) yield each.exact ? { query: kind, has: each } : { query: kind, hasText: each };
   }
 }

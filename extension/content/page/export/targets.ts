@@ -11,11 +11,11 @@ import { isOutsideClosedRoots, locate } from './locator-search.ts';
 import { ariaRole, domAncestors } from './playwright-aria.ts';
 import { type LocatorOptions, textNodesIn } from './queries.ts';
 
-/** Chrome keeps the timings of so many files. A dev server sends more. */
+/** Chrome keeps the timings of only this many files. A page with more is taken for a dev server's, which loads late. */
 const TIMED_FILES = 250;
 
-/** The last action's element and those around it, with the classes that they had. */
-export let classesBefore: [Element, string[]][] = [];
+/** The last action's element and its nearest ancestors, with the classes that they had before the input. */
+let classesBefore: [Element, string[]][] = [];
 let hasLateScripts: boolean | undefined;
 
 type LocatorRequest = NamedElement & ElementUse & LocatorOptions;
@@ -25,13 +25,13 @@ interface PointerTarget {
   position?: Point;
 }
 
-/** Playwright counts from inside the border. */
+/** A point as Playwright's `position`, which counts from inside the element's border. */
 function within(element: Element, { x, y }: Point): Point {
   const { left, top } = cornerOf(element);
   return { x: Math.round(x - left - element.clientLeft), y: Math.round(y - top - element.clientTop) };
 }
 
-/** The one text in an element that has no role. A click on it is a click on that, and reads better. */
+/** For an element without a role: the child with its only text. A click there works too, and reads better in a test. */
 function captionOf(element: Element): Element | undefined {
   const [text, other] = textNodesIn(element).take(2);
   const caption = other ? undefined : text?.parentElement;
@@ -40,16 +40,17 @@ function captionOf(element: Element): Element | undefined {
   return encloses(caption, elementAt(x + width / 2, y + height / 2)) ? caption : undefined;
 }
 
-function pointerTargetOf(id: number, own: Element, { pointer, offset, at, locator }: LocatorRequest): PointerTarget {
-  const role = roleOf(own);
-  if (at) return { element: own, position: isControlRole(role) && role !== 'slider' ? undefined : within(own, at) };
+function pointerTargetOf(id: number, named: Element, { pointer, offset, at, locator }: LocatorRequest): PointerTarget {
+  const role = roleOf(named);
+  if (at) return { element: named, position: isControlRole(role) && role !== 'slider' ? undefined : within(named, at) };
   const aimed = pointer && aim(id, { offset, noScrolling: true });
-  if (!aimed || !('point' in aimed)) return { element: own };
+  if (!aimed || !('point' in aimed)) return { element: named };
   const { point } = aimed;
   const hit = elementAt(point.x, point.y);
-  const surface = pointerTarget(own);
+  const surface = pointerTarget(named);
   const isLetThrough = getComputedStyle(surface).pointerEvents === 'none';
-  // A styled checkbox is clicked through its label, and a caption through what it lies on.
+  // A styled checkbox is clicked through its label, and an element with `pointer-events: none` through what is under
+  // it.
   const element = (!encloses(surface, hit) && (closest(hit, 'label') ?? (isLetThrough && hit))) || surface;
   const caption = pointer === 'click' && !offset && !locator && !ariaRole(element) && captionOf(element);
   if (caption) return { element: caption };
@@ -64,7 +65,9 @@ function pointerTargetOf(id: number, own: Element, { pointer, offset, at, locato
   return { element, position: isMiddle && !offset ? undefined : within(element, point) };
 }
 
-/** Playwright goes on at the load event, when such a page has no listeners yet. */
+/**
+ * Whether scripts came after the load event. Playwright goes on at that event, when such a page has no listeners yet.
+ */
 function loadedScriptsLate(): boolean {
   const [loading] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const files = performance.getEntriesByType('resource') as PerformanceResourceTiming[];
@@ -73,7 +76,7 @@ function loadedScriptsLate(): boolean {
   return files.length >= TIMED_FILES || files.some(isLateScript);
 }
 
-/** Undefined inside a closed shadow root. */
+/** Call before the input. Undefined inside a closed shadow root. */
 export function placeOf(request: LocatorRequest) {
   const { id, usedId = id, locator, holders = [] } = request;
   const used = findElement(usedId);
@@ -95,6 +98,12 @@ export function placeOf(request: LocatorRequest) {
 export function frameLocator(id: number): SpecLocator | undefined {
   const element = findElement(id);
   return element && isShown(element) && isOutsideClosedRoots(element) ? locate(element, { entered: [] }) : undefined;
+}
+
+/** Empty unless the last action's element is one of `targets`. */
+export function classesAround(targets: Element[]): [Element, string[]][] {
+  const [[element] = []] = classesBefore;
+  return element && targets.includes(element) ? classesBefore : [];
 }
 
 export const scrollTopOf = (id: number): number => Math.round(findElement(id)?.scrollTop ?? 0);

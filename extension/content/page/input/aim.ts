@@ -18,21 +18,22 @@ import { reader } from '../read/watcher.ts';
 export interface AimOptions {
   /** From the element's top left corner. */
   offset?: Point;
-  /** A point in the viewport of the frame that the element holds. */
+  /** For a frame's element: a point in that frame's viewport. */
   inner?: Point;
   needsEnabled?: boolean;
-  /** Something may lie over it, like the dragged element over a drop target. */
+  /** Another element may lie over it, as the dragged element lies over a drop target. */
   mayBeCovered?: boolean;
   needsStill?: boolean;
-  /** Arms the guard as soon as a point is found. */
+  /** Arms the click guard as soon as a point is found. */
   guard?: boolean;
-  /** Nothing may be scrolled. */
   noScrolling?: boolean;
 }
 
-/** Where in the view to put the point, down and across, in turn, to get clear of sticky bars and columns. */
+/**
+ * Where in the view to scroll the point to, as shares down and across. They are tried in turn, to avoid sticky bars.
+ */
 const SCROLL_TARGETS: [number, number?][] = [[0.5], [0.85], [0.15], [0.97], [0.03], [0.5, 0.9], [0.5, 0.1]];
-/** Where in a rectangle to try, in turn. */
+/** The points of a rectangle to try in turn, as shares across and down. */
 const SPOTS = [
   [0.5, 0.5],
   [0.25, 0.5],
@@ -45,13 +46,15 @@ const SPOTS = [
   [0.95, 0.9],
 ] as const;
 
-/** A drawn shape, such as a ring or a curve, may fill little of its box. */
+/** More points for an SVG shape, since a ring or a curve fills little of its box. */
 const GRID = Array.from(
   { length: 15 * 15 },
   (_, index) => [((index % 15) + 0.5) / 15, (Math.floor(index / 15) + 0.5) / 15] as const,
 );
 
-/** An editor or a custom select may keep the focus in a speck of an input, and take its clicks on the box around that. */
+/**
+ * The element to click. An editor or a custom select may keep the focus in a tiny input, and take clicks on its box.
+ */
 export function pointerTarget(element: Element): Element {
   const surface = surfaceOf(element);
   if (surface) return surface;
@@ -72,7 +75,7 @@ export function isDisabled(element: Element): boolean {
   return !!closest(field, ':is(button,input,select,textarea,option):disabled,[aria-disabled="true"]');
 }
 
-/** A caption or an icon may let the pointer through to the control that it is a part of. */
+/** A caption or an icon with `pointer-events: none` passes clicks on to the control that it is a part of. */
 function passesPointerTo(hit: Element | null, element: Element): boolean {
   if (!hit || getComputedStyle(element).pointerEvents !== 'none') return false;
   const isControl = (outer: Element) => isControlRole(roleOf(outer)) || outer.matches('label,summary');
@@ -87,12 +90,12 @@ export function landsOn(hit: Element | null, element: Element): boolean {
   return selfAndAncestors(hit).some(isFor) || passesPointerTo(hit, element);
 }
 
-/** What a point in an element counts from. One without a box begins where its content does. */
+/** The origin for an offset in an element. For an element without a box, it is where its content begins. */
 export function cornerOf(element: Element): { left: number; top: number } {
   return (element.getClientRects().length === 0 && rectsOf(element)[0]) || element.getBoundingClientRect();
 }
 
-/** A card's centre may hold a button of its own, and a label's a link. */
+/** Whether the point hits another control inside the element, such as a button in a card or a link in a label. */
 function hitsOtherControl(hit: Element | null, element: Element): boolean {
   for (const outer of selfAndAncestors(hit)) {
     if (outer === element || outer instanceof HTMLLabelElement) return false;
@@ -131,7 +134,7 @@ function isAnimating(element: Element): boolean {
   });
 }
 
-/** The thing in the way as the user would see it: the dialog or banner, not a span inside it. */
+/** The covering element as a person would name it: the dialog or banner, not a span inside it. */
 export function coverAround(hit: Element, element: Element): Element {
   const apart = [...selfAndAncestors(hit)].filter((outer) => !encloses(outer, element));
   return apart.findLast((outer) => getComputedStyle(outer).position !== 'static') ?? hit;
@@ -149,17 +152,17 @@ function describeCover(hit: Element, element: Element): Item {
   };
 }
 
-/** What would take the click of a person, who aims at the middle. */
+/** What covers the element's middle, where a person would click, if the point that was `reached` is elsewhere. */
 function coverOfMiddle(surface: Element, element: Element, reached: Point): Item | undefined {
   const [{ x, y } = reached] = spotsOn(surface);
   const hit = x === reached.x && y === reached.y ? null : elementAt(x, y);
   if (!hit || landsOn(hit, element) || encloses(hit, element)) return undefined;
-  // Where a scroller has cut the element off, something else is there without lying over it.
+  // Where a scroller clips the element, another element is hit without covering it.
   const layers = (surface.getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y);
   return layers.includes(surface) ? describeCover(hit, element) : undefined;
 }
 
-/** The nearest thing around it that the pointer can rest on, if that is a row or a card rather than a whole pane. */
+/** The nearest ancestor that can be hovered to reveal the element, if that is a row or a card and not a whole pane. */
 function holderOf(element: Element): number | undefined {
   const holder = selfAndAncestors(element)
     .drop(1)
@@ -183,7 +186,7 @@ function obstacleAt(point: Point, element: Element): Obstacle {
   return isRootElement(hit) ? { reason: 'off screen' } : { reason: 'covered', cover: describeCover(hit, element) };
 }
 
-/** A styled checkbox hides its input, and is clicked through its label. */
+/** The element and its labels, as far as they show. A styled checkbox hides its input, and is clicked by its label. */
 function surfacesOf(element: Element): Element[] {
   forgetLabels();
   const labels = element instanceof HTMLInputElement ? labelsOf(element) : [];

@@ -1,4 +1,4 @@
-// The last check of a click, at the moment of the event: if something has slid under the pointer, it gets nothing.
+// Checks a click as it arrives, and swallows it if another element has moved under the pointer.
 import { within } from '../../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../../shared/page-model.ts';
 import { elementOf } from '../dom/ids.ts';
@@ -7,14 +7,17 @@ import { elementAt } from '../dom/tree.ts';
 import { landsOn, pointerTarget } from './aim.ts';
 import { divertClipboard } from './clipboard.ts';
 
-/** A press that `missed` was swallowed. One that `slipped` reached the element, but its release was swallowed. */
+/**
+ * A press that `missed` was swallowed. One that `slipped` reached the element, but its release did not, and was
+ * swallowed. It is `unseen` if no press reached the guard.
+ */
 export type ClickResult = 'landed' | 'missed' | 'slipped' | 'unseen';
 
 const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const TOUCH_EVENTS = ['touchstart', 'touchend'];
-/** On a page that is not laid out for phones, Chrome holds a tap's click back to see whether a second tap follows. */
+/** On a page that is not laid out for phones, Chrome delays a tap's click to see whether a second tap follows. */
 const TAP_MS = 1000;
-/** If the worker never comes back, the user's own clicks must not be swallowed. */
+/** The guard expires, so that the user's own clicks are not swallowed if the worker never disarms it. */
 const ARMED_MS = 6000;
 
 let armed: { result: ClickResult; hasMissed?(): boolean; tapEnded: Promise<void>; stop: AbortController } | undefined;
@@ -22,7 +25,7 @@ let armed: { result: ClickResult; hasMissed?(): boolean; tapEnded: Promise<void>
 const isFromTouch = (event: UIEvent & { sourceCapabilities?: { firesTouchEvents: boolean } }) =>
   !!event.sourceCapabilities?.firesTouchEvents;
 
-/** Without an id, every press in this frame is a miss: it was meant for a frame inside. */
+/** Without an id, every press in this frame is a miss, because the click is meant for a child frame. */
 export function armGuard(id?: number | 'anything'): void {
   void disarmGuard();
   divertClipboard(0);
@@ -42,7 +45,7 @@ export function armGuard(id?: number | 'anything'): void {
     const now = element.getBoundingClientRect();
     return now.width > 0 && (now.x !== press.at.x || now.y !== press.at.y) && !liesAt(press.event);
   };
-  // The press takes the focus from a field, whose error message pushes the element away before the release.
+  // A press may blur a field, whose error message then pushes the element away before the release.
   const capturePointer = () =>
     press?.event.pointerType === 'mouse' && hasSlipped() && element?.setPointerCapture(press.event.pointerId);
   const noteMove = (event: PointerEvent) => {
@@ -51,10 +54,10 @@ export function armGuard(id?: number | 'anything'): void {
   const check = (event: MouseEvent) => {
     if (performance.now() > deadline) return guard.stop.abort();
     if (!event.isTrusted) return;
-    // The user may click at the same moment. A press's mouse events have the time of its pointer event.
+    // The user may click at the same moment. The agent's mouse events are known by the time of its pointer event.
     if (event instanceof PointerEvent && event.twist === AGENT_TWIST) agentTimes.add(event.timeStamp);
     const isTap = press?.event.pointerType === 'touch';
-    // The mouse events of a tap come after its touches, and later.
+    // A tap's mouse events come after its touch events, with a later time stamp.
     if (isTap && isFromTouch(event)) agentTimes.add(event.timeStamp);
     if (!agentTimes.has(event.timeStamp)) return;
     if (guard.result === 'unseen') {
@@ -66,7 +69,7 @@ export function armGuard(id?: number | 'anything'): void {
     }
     if (guard.result !== 'landed') event.stopImmediatePropagation();
     if (event.type === 'mousedown' && guard.result === 'landed' && element?.matches('select:not([multiple],[size])')) {
-      // Its list is the system's, and would open over the user's screen.
+      // A native select's list is a system window, which would open on the user's screen.
       if (getComputedStyle(element).appearance !== 'base-select') event.preventDefault();
       (element as HTMLElement).focus({ preventScroll: true });
     }
@@ -77,7 +80,7 @@ export function armGuard(id?: number | 'anything'): void {
   const followTap = (event: Event) => {
     if (!event.isTrusted) return;
     if (event.type === 'touchstart') touchStart = event;
-    // Once the page has had the event. One that prevents a touch gets no click.
+    // Waits until the page has handled the event. If it prevents a touch, no click follows.
     void pause().then(() => {
       const isPrevented = event.defaultPrevented || touchStart?.defaultPrevented;
       if (!TOUCH_EVENTS.includes(event.type) || (event.type === 'touchend' && isPrevented)) tap.resolve();
@@ -97,12 +100,12 @@ export function armGuard(id?: number | 'anything'): void {
   armed = guard;
 }
 
-/** Call between the move and the press. A move that the page has kept from the guard is no miss. */
+/** Call between the move and the press. If the page kept the move from the guard, that is not a miss. */
 export function pointerHasMissed(): boolean {
   return !!armed?.hasMissed?.();
 }
 
-/** Chrome confirms a tap before it has made a click of it. */
+/** `afterTap` waits for the tap's click, since Chrome confirms a tap before it has sent that. */
 export async function disarmGuard(afterTap = false): Promise<ClickResult> {
   if (afterTap) await within(TAP_MS, armed?.tapEnded ?? Promise.resolve());
   const result = armed?.result ?? 'unseen';

@@ -14,8 +14,8 @@ import { reader } from '../read/watcher.ts';
 import { aim, isDisabled } from './aim.ts';
 
 /**
- * `whole` inputs, such as dates, have no caret and take their value at once. A `rich` field holds its own text;
- * an `editor` and a `terminal` draw theirs apart from the element that takes the keys.
+ * `line` is an input, `lines` a text area and `rich` a `contenteditable`. A `whole` input, such as a date, has no caret
+ * and takes its value at once. An `editor` and a `terminal` take keys in one element and draw the text in another.
  */
 export type FieldKind = 'line' | 'lines' | 'rich' | 'whole' | 'editor' | 'terminal';
 
@@ -23,7 +23,7 @@ export interface Field {
   id: number;
   kind: FieldKind;
   value: string;
-  /** It may answer a key by closing a bracket, indenting or completing a word. */
+  /** It is a code editor, which may answer a key by closing a bracket, indenting or completing a word. */
   isCode: boolean;
   isPassword: boolean;
 }
@@ -37,7 +37,7 @@ const WHOLE_FORMATS: Record<string, string> = {
   color: '#3366ff',
   range: '50',
 };
-/** An editor may leave out the lines of a longer text that are far from its caret. */
+/** In a longer text, an editor may not draw the lines that are far from its caret. */
 const ALWAYS_DRAWN_LINES = 30;
 const TEXT_TYPES = ['text', 'search', 'email', 'url', 'tel', 'password', 'number'];
 
@@ -60,7 +60,7 @@ function contentOf(element: Element): string {
 function fieldsFor(element: Element): Element[] {
   const own = element instanceof HTMLLabelElement ? element.control : selfAndAncestors(element).find(kindOf);
   if (own) return [own];
-  // An editor may have other fields open, such as one to search it.
+  // Fields inside an editor, such as its search box, do not count beside the editor's own input.
   const hidden = hiddenInputsIn(element);
   const isInEditor = (field: Element) => hidden.some((input) => encloses(surfaceOf(input) ?? input, field));
   const shown = queryDeep('input,textarea,[contenteditable]', element).filter(
@@ -71,7 +71,7 @@ function fieldsFor(element: Element): Element[] {
   return behind ? [behind] : [];
 }
 
-/** The field that an element is, lies in, labels or wraps. */
+/** The field that an element is, lies in, labels or wraps. Undefined unless there is exactly one. */
 export function fieldFor(id: number): Field | undefined {
   const [field, other] = fieldsFor(elementOf(id));
   const kind = field && !other && kindOf(field);
@@ -92,7 +92,7 @@ export function frameFor(id: number): number | undefined {
   return frame && !other ? idOf(frame) : undefined;
 }
 
-/** For a frame that stands for a field: its body, or the only field in it. */
+/** For a frame that serves as a field, as in TinyMCE: its editable body, or the only field in it. */
 export function documentField(): Item | undefined {
   const [field, other] = fieldsFor(pageRoot());
   reader.lines(false);
@@ -105,14 +105,16 @@ export function focusState(): { item: Item; isFrame: boolean } | undefined {
   return focused ? { item: describe(focused), isFrame: isFrameElement(focused) } : undefined;
 }
 
-/** Brings a field into view. A placeholder or icon laid over it is part of the field; a dialog is not. */
+/**
+ * Scrolls a field into view, and says what keeps it from taking input. A dialog over it does; its own icon does not.
+ */
 export function checkField(id: number, mustBeWritable: boolean): Obstacle | undefined {
   const element = elementOf(id);
   if (isDisabled(element)) return { reason: 'disabled' };
   if (mustBeWritable && element.matches('[readonly],[aria-readonly="true"]')) return { reason: 'read-only' };
   const found = aim(id, {});
   if ('point' in found) return undefined;
-  // Skip links and the switches for screen readers lie where only the keyboard leads.
+  // Skip links and switches for screen readers lie off screen, but take keys.
   if (found.reason === 'off screen' && !mustBeWritable && (element as HTMLElement).tabIndex >= 0) return undefined;
   const cover = found.cover && findElement(found.cover.id);
   const widget = [...selfAndAncestors(element).take(4)]
@@ -161,7 +163,7 @@ export function setWholeValue(id: number, text: string): void {
   dispatchInputEvents(id);
 }
 
-/** What the field holds, if that is not `expected`, or with `anywhere` does not include it. */
+/** The field's value, if it differs from `expected`. With `anywhere`, the value only has to include that. */
 export function differingValue(
   id: number,
   expected: string,
@@ -178,7 +180,7 @@ export function differingValue(
   return same ? undefined : { ...shownValue(element, value), lacksEnd };
 }
 
-/** True if an editor that draws its text in the page does not show this. One that paints it cannot be judged. */
+/** Whether an editor fails to show this text. An editor on a canvas cannot be checked, and is trusted. */
 export function editorLacks(id: number, text: string): boolean {
   const input = findElement(id);
   if (!input || contentOf(input).includes(text)) return false;
@@ -188,8 +190,8 @@ export function editorLacks(id: number, text: string): boolean {
 }
 
 /**
- * Chrome lays a text area out again for each line of inserted text, but only once for markup, which it takes as the
- * same text. False if the focus is not in a text area among these.
+ * Inserts many lines at once. Chrome lays a text area out again for each line of plain text, but only once for HTML.
+ * Returns false unless the focus is in a text area with one of these ids.
  */
 export function insertLines(ids: number[], text: string): boolean {
   const area = focusedElement();

@@ -19,11 +19,11 @@ export interface FocusMoved {
 }
 
 export interface KeyResult {
-  /** The key was swallowed, because the focus had gone. */
+  /** The key was swallowed, because the focus had left the field. */
   isLost?: boolean;
-  /** No further key must be sent. */
-  strayed?: FocusMoved;
-  /** The page handled the key in place of the browser. */
+  /** If set, no further key must be sent. */
+  focusMoved?: FocusMoved;
+  /** The page prevented the key's default action. */
   taken: boolean;
 }
 
@@ -33,13 +33,13 @@ interface PendingKey extends ExpectedKey {
   hasBegun?: boolean;
   isLost?: boolean;
   events: Event[];
-  /** What its field holds if the key is simply typed. */
+  /** The field's value after the key, unless the page interferes. */
   plainValue?: string;
 }
 
 interface KeyGuard {
   meant: Element[];
-  /** The element that had the last key, how many it has had, and how many the one before it had. */
+  /** The element that got the last key, how many keys it has got, and how many the element before it got. */
   last: Element | null;
   keysInLast: number;
   keysBefore: number;
@@ -49,7 +49,7 @@ interface KeyGuard {
   stop: AbortController;
 }
 
-/** If the worker never comes back, the user's own keys must not be swallowed. */
+/** The guard expires, so that the user's own keys are not swallowed if the worker never ends it. */
 const EXPECTED_MS = 6000;
 const QUEUED_TASKS_MS = 20;
 
@@ -58,7 +58,7 @@ let guard: KeyGuard | undefined;
 const takesText = (element: Element): boolean => element.matches(':read-write');
 const wasTaken = ({ events }: PendingKey): boolean => events.some((event) => event.defaultPrevented);
 
-/** A framework has drawn the same field again. */
+/** Whether a framework has replaced the field with an identical one. */
 function isRedrawn(last: Element, next: Element): boolean {
   const same = (name: string) => last.getAttribute(name) === next.getAttribute(name);
   return (
@@ -85,13 +85,13 @@ function valueWith(key: string | undefined, field: Element | null): string | und
   return field.value.slice(0, field.selectionStart) + key + field.value.slice(field.selectionEnd ?? 0);
 }
 
-/** A mask, or a field whose state is set later, needs its timers and its rendering between two keys. */
+/** Whether the page has rewritten the value, as an input mask does. It then needs time to render between two keys. */
 function isRewritten(pending: PendingKey, field: Element | null): boolean {
   const { plainValue } = pending;
   return plainValue !== undefined && !wasTaken(pending) && isTextField(field) && field.value !== plainValue;
 }
 
-/** A key overtakes other tasks, such as the rendering that a timer has just asked a framework for. */
+/** Waits for queued tasks, such as a framework's pending render, since Chrome would run the next key before them. */
 function queuedTasks(): Promise<unknown> {
   return Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), pause(QUEUED_TASKS_MS)]);
 }
@@ -114,7 +114,7 @@ function check(current: KeyGuard, event: Event): void {
   const focused = focusedElement();
   if (!pending.isLost && event.type !== 'keyup') {
     if (isMeant(current, focused)) noteFocus(current, focused);
-    // The key's own keydown may have moved the focus. Enter has then done its work, while a character is lost.
+    // The key's own keydown may have moved the focus. Enter has then done its work, but a character is lost.
     else if (!begins && pending.key === 'Enter') return swallow(event);
     else pending.isLost = true;
   }
@@ -126,7 +126,7 @@ function check(current: KeyGuard, event: Event): void {
   current.sent++;
 }
 
-function strayed(): FocusMoved {
+function focusMoved(): FocusMoved {
   const focused = focusedElement();
   reader.lines(false);
   return { to: focused && describe(focused) };
@@ -149,30 +149,32 @@ function startGuard(ids: number[]): KeyGuard {
   return made;
 }
 
-/** Call before a key, the first time with the elements that it is meant for. Says if it must not be sent. */
+/**
+ * Call before a key; the first time, with the ids that it is meant for. If this returns a value, do not send the key.
+ */
 export function expectKey(expected: ExpectedKey, ids?: number[]): FocusMoved | undefined {
   if (ids) guard = startGuard(ids);
   if (!guard) return { to: null };
-  if (!isMeant(guard, focusedElement())) return strayed();
+  if (!isMeant(guard, focusedElement())) return focusMoved();
   noteFocus(guard, focusedElement());
   guard.pending = { ...expected, expectedAt: performance.now(), events: [] };
   divertClipboard(expected.key ? 1 : 0);
   return undefined;
 }
 
-/** Call after each key. With a `next` one, it waits until the page is ready for that, and expects it. */
+/** Call after each key. Given the `next` key, it waits until the page is ready for that, and calls `expectKey`. */
 export async function keyArrived(next?: ExpectedKey): Promise<KeyResult> {
   const current = guard;
   const pending = current?.pending;
-  if (!current || !pending) return { strayed: next && { to: null }, taken: false };
+  if (!current || !pending) return { focusMoved: next && { to: null }, taken: false };
   current.pending = undefined;
-  // A page can keep keys from the guard, so one that went unheard counts as arrived.
-  if (pending.isLost) return { isLost: true, strayed: strayed(), taken: false };
+  // A page can stop a key before the guard hears it, so only a key that the guard swallowed counts as lost.
+  if (pending.isLost) return { isLost: true, focusMoved: focusMoved(), taken: false };
   const taken = wasTaken(pending);
   if (!next) return { taken };
   if (rowOfBoxes(current.last)) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
   else if (isRewritten(pending, current.last)) await nextFrame().then(queuedTasks);
-  return { strayed: expectKey(next), taken };
+  return { focusMoved: expectKey(next), taken };
 }
 
 export function endKeys(): void {
@@ -180,12 +182,12 @@ export function endKeys(): void {
   guard = undefined;
 }
 
-// The boxes that a code or a card number is split into, which pass the focus on as they fill.
+// The rest handles the boxes into which a one-time code or a card number is split. Each passes the focus on when full.
 
 const BOX_CHARS = 6;
 const BOX_WIDTH_PX = 90;
 const GROUP_DEPTH = 5;
-/** A row of this many boxes is taken for a code, although they have no limit of one character. */
+/** A row of this many narrow boxes is taken for a code, even without `maxlength="1"`. */
 const CODE_BOXES = 4;
 const FOCUS_MOVE_MS = { expected: 1000, possible: 250 };
 
@@ -201,7 +203,7 @@ export function isNextBox(last: Element, next: Element): boolean {
     .some((outer) => encloses(outer, next));
 }
 
-/** The boxes in a row with this one, if it is not the last of them. */
+/** All boxes in this one's row. Undefined if it is not such a box, or is the last. */
 export function rowOfBoxes(box: Element | null): HTMLInputElement[] | undefined {
   if (!isBox(box)) return undefined;
   const { top, height } = box.getBoundingClientRect();
@@ -224,7 +226,7 @@ export async function untilFocusPassed(box: Element | null, keysInBox: number, k
     await nextFrame();
 }
 
-/** Then the box holds only its share of the text. */
+/** Whether a box has passed the focus on, and so holds only its share of the typed text. */
 export function passedFocusOn(id: number): boolean {
   const [box, focused] = [findElement(id), focusedElement()];
   if (!box || box === focused) return false;

@@ -1,4 +1,4 @@
-// The pointer and captions of a recording. They lie outside the body, where the reader does not look, and take no input.
+// Draws the pointer and captions for a video. They lie outside the body, so snapshots omit them, and take no input.
 import type { Point } from '../../../shared/page-model.ts';
 import { pause } from '../dom/timing.ts';
 import { onStop } from '../read/watcher.ts';
@@ -38,7 +38,7 @@ function parts(): NonNullable<typeof drawn> {
       ring: make('ring'),
       caption: make('caption'),
     };
-    // A page's Content Security Policy has no say over a constructed sheet.
+    // A constructed sheet is exempt from the page's Content Security Policy.
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(STYLES);
     const root = drawn.host.attachShadow({ mode: 'closed' });
@@ -48,13 +48,13 @@ function parts(): NonNullable<typeof drawn> {
     root.append(drawn.layer);
   }
   if (!drawn.host.isConnected) document.documentElement.append(drawn.host);
-  // Only the latest to enter the top layer lies over a modal dialog.
+  // Enters the top layer again, since only the last element to enter it lies over a modal dialog.
   drawn.layer.togglePopover(false);
   drawn.layer.togglePopover(true);
   return drawn;
 }
 
-/** With `from`, it glides there, and resolves when it has arrived. */
+/** With `glide`, the pointer moves there gradually, and this resolves when it has arrived. */
 export async function drawPointer(
   { at, caption = '' }: PointerState,
   glide?: { from: Point; ms: number },

@@ -1,3 +1,4 @@
+// The page's half of the scroll tool.
 import type { Line } from '../../../shared/page-model.ts';
 import { elementOf, idOf } from '../dom/ids.ts';
 import { isScroller, pageScroller, scrollPosition } from '../dom/scrollers.ts';
@@ -10,7 +11,7 @@ import { keepWatching, nextChange, reader } from '../read/watcher.ts';
 
 const area = (element: Element): number => element.clientWidth * element.clientHeight;
 
-/** What scrolls around an element; without one, the page, or the main pane of an app whose page stands still. */
+/** The scroller around an element. Without an element: the page, or if that does not scroll, the app's main pane. */
 export function scrollerFor(
   id: number | undefined,
   preferInner = false,
@@ -42,7 +43,7 @@ export function scrollBy(id: number, left: number, top: number): void {
 }
 
 export function scrollToTop(id: number): void {
-  // A list that starts at its bottom counts from there, in negative numbers.
+  // A list that starts at its bottom has negative offsets, so its top is not at 0.
   elementOf(id).scrollTo({ top: -elementOf(id).scrollHeight, behavior: 'instant' });
 }
 
@@ -61,7 +62,10 @@ export function lineWithText(id: number, text: string): Line | undefined {
   return line && withTextRef(line, text);
 }
 
-/** Pages on for about a second or until the text shows. A virtual list draws its rows a frame or two after a scroll. */
+/**
+ * Scrolls page by page until the text shows, for about a second at most. After each scroll it waits, since a virtual
+ * list draws its rows a frame or two later.
+ */
 export async function seekText(id: number, text: string, direction: 'up' | 'down'): Promise<'found' | 'more' | 'end'> {
   const scroller = elementOf(id);
   const wording = () =>

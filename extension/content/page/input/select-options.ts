@@ -40,7 +40,7 @@ function optionFor(select: HTMLSelectElement, value: string): HTMLOptionElement 
   );
 }
 
-/** False while the page may still be loading the options, or drawing the select again. */
+/** False while the page may still be loading the options, or replacing the select. */
 export function offersOptions(id: number, values: string[]): boolean {
   const element = findElement(id);
   if (!element) return false;

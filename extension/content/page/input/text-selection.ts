@@ -1,4 +1,4 @@
-// Selecting text.
+// Selects a phrase in a field, in an editor or in plain text.
 import type { Point } from '../../../shared/page-model.ts';
 import { quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
@@ -9,7 +9,7 @@ import { hiddenInputBehind, surfaceOf, textNodesIn } from '../read/editors.ts';
 import { INVISIBLE, withoutInvisibleChars } from '../read/visible-text.ts';
 import { cornerOf } from './aim.ts';
 
-/** Inside the first or last letter, and nearer to its outer edge. */
+/** How far inside the first or last letter to click, so that the caret lands on its outer side. */
 const INSET_PX = 1.5;
 
 export function isTextField(element: Element | null): element is HTMLInputElement | HTMLTextAreaElement {
@@ -47,8 +47,8 @@ export function phraseOffset(id: number, phrase: string): Point | undefined {
 }
 
 /**
- * An editor that draws its own selection knows nothing of the browser's, and has to be clicked.
- * Gives the element and the point in it at which the phrase starts or ends. Undefined outside such an editor.
+ * An editor that draws its own selection ignores the browser's, so it has to be clicked. This gives the element and the
+ * point at which the phrase starts or ends. Undefined outside such an editor.
  */
 export function phraseEdgeInEditor(
   id: number,
@@ -61,7 +61,7 @@ export function phraseEdgeInEditor(
   const range = rangeOf(surface ?? element, phrase);
   const rects = [...range.getClientRects()].filter(({ width }) => width > 0);
   const [rect, node] = edge === 'start' ? [rects[0], range.startContainer] : [rects.at(-1), range.endContainer];
-  // Its text may let clicks through to a layer around it.
+  // The text itself may have `pointer-events: none`.
   const holder = selfAndAncestors(node.parentElement).find((outer) => getComputedStyle(outer).pointerEvents !== 'none');
   if (!rect || !holder) return undefined;
   const { left, top } = cornerOf(holder);
@@ -80,7 +80,7 @@ export function selectPhrase(id: number, phrase: string): void {
   }
   const { startContainer, startOffset, endContainer, endOffset } = rangeOf(element, phrase);
   getSelection()?.setBaseAndExtent(startContainer, startOffset, endContainer, endOffset);
-  // Selection toolbars appear when the button is let go.
+  // Selection toolbars appear when the mouse button is released.
   for (const type of ['pointerup', 'mouseup'])
     element.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
 }

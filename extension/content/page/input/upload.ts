@@ -59,7 +59,7 @@ function fill(input: HTMLInputElement): void {
   input.files = stagedFiles().files;
 }
 
-/** False if the element is no drop zone: it did not ask for the drop, as the standard requires. */
+/** False if the element is not a drop zone, which must cancel `dragover` to accept a drop. */
 export function dropFiles(id: number): boolean {
   const element = elementOf(id);
   const { left, top, width, height } = element.getBoundingClientRect();

@@ -1,4 +1,4 @@
-// When a locator finds nothing: what is there that comes closest.
+// When a locator finds nothing, finds what comes closest, for the error message.
 import type { ParsedSelector } from 'playwright:locatorParser';
 import type { Line } from '../../../shared/page-model.ts';
 import { selfAndAncestors } from '../dom/tree.ts';
@@ -11,11 +11,11 @@ const MIN_SIMILARITY = 0.3;
 const SEARCHED_ELEMENTS = 20_000;
 
 export interface Closest {
-  /** How many parts of the selector still match, and how many elements. */
+  /** How many leading parts of the selector still match, and how many elements they match. */
   matching: { parts: number; count: number };
-  /** One has the role and name, but this on it or around it hides it from assistive technology. */
+  /** Set if an element has the role and name but is hidden from `getByRole`: how, and on which element. */
   hiddenBy?: { how: string; on: string };
-  /** Where none is alike, the page's first. */
+  /** The most similar lines, or if none is similar, the page's first lines. */
   lines: Line[];
   isAlike: boolean;
   /** Ids, classes and test ids that are spelt much like the one asked for. */

@@ -1,4 +1,4 @@
-// What a script reads from elements and does to them, with Playwright's meaning.
+// The page's half of a script's locator methods, such as `innerText` and `fill`, with Playwright's meaning.
 // biome-ignore-all lint/performance/useDomNodeTextContent: scripts ask for innerText by name.
 import { messageOf } from '../../../../protocol/errors.ts';
 import type { Expectation, Read } from '../../../../protocol/script-steps.ts';
@@ -28,7 +28,7 @@ export interface Located {
   border: Point;
 }
 
-/** The engine says in plain errors that an element is of the wrong kind. */
+/** Playwright's engine throws plain errors for an element of the wrong kind. They are refusals, not faults of ours. */
 function refusingOnError<T>(work: () => T): T {
   try {
     return work();
@@ -102,7 +102,7 @@ export type ElementRead = Read | 'ids' | 'located';
 export function readElements(query: EngineQuery, read: ElementRead, name = ''): { count: number; value?: unknown } {
   const elements = queryAll(query);
   const [first, second] = elements;
-  // What the script reads is masked in its reply only if the worker knows it for a secret.
+  // The script's reply masks a value only if the worker has been told that it is a secret.
   if (/^(?:inputValue|getAttribute|innerHTML|ariaSnapshot)$/.test(read)) noteSecrets(first);
   const value = refusingOnError(() =>
     read in OF_ALL
@@ -114,13 +114,13 @@ export function readElements(query: EngineQuery, read: ElementRead, name = ''): 
   return { count: elements.length, value };
 }
 
-/** The search of the document does not enter shadow roots. */
+/** `findSecrets` does not enter shadow roots, so the element itself is checked too. */
 function noteSecrets(element: Element | undefined): void {
   findSecrets();
   if (element) isSecretValue(controlOf(element), '');
 }
 
-/** The first few matches, each with a selector that means it alone. */
+/** The first few matches, each with a selector that finds only it. */
 export function tellApart(query: EngineQuery): { item: Item; selector: string }[] {
   const elements = queryAll(query).slice(0, LISTED_MATCHES);
   return described(elements).map((item, index) => ({
@@ -129,7 +129,7 @@ export function tellApart(query: EngineQuery): { item: Item; selector: string }[
   }));
 }
 
-/** `matches` is missing where the expectation is of one element, and there is none or several. */
+/** `matches` is missing if the expectation is about one element, and none or several were found. */
 export async function expectOf(
   query: EngineQuery,
   expectation: Expectation,
@@ -149,7 +149,7 @@ export async function expectOf(
   return { count, matches, received: received?.value };
 }
 
-/** No action waits for a colour to fade, but a script that reads styles means the ones at the end. */
+/** Actions do not wait for a colour to fade, but a script that reads styles wants the final ones. */
 export async function untilTransitionsEnd(): Promise<void> {
   const running = document.getAnimations().filter((animation) => animation instanceof CSSTransition);
   if (running.length > 0)
@@ -168,7 +168,7 @@ export function stateOf(
   return refusingOnError(() => engine().elementState(elementOf(id), state, true));
 }
 
-/** Whether the text still has to be typed over what is now selected. */
+/** Selects the field's text, and returns whether the new text must still be typed. A date is set at once. */
 export function beginFill(id: number, text: string): boolean {
   const element = elementOf(id);
   const control = controlOf(element) as HTMLInputElement;
@@ -182,7 +182,7 @@ export function beginFill(id: number, text: string): boolean {
   return refusingOnError(() => engine().fill(element, text)) === 'needsinput';
 }
 
-/** Gives the chosen values with their labels, or while an option is missing or disabled, the labels that there are. */
+/** Gives the chosen values and labels. If an option is missing or disabled, it gives only the labels on offer. */
 export function chooseByPlaywright(id: number, choices: object[]): { values?: string[]; labels: string[] } {
   const element = elementOf(id);
   const values = refusingOnError(() => engine().selectOptions(element, choices));

@@ -11,7 +11,7 @@ import { describe, toLine } from '../read/items.ts';
 import { findLines } from '../read/snapshot.ts';
 import { reader } from '../read/watcher.ts';
 
-/** For Playwright's engine: a selector that enters no frame, and the element below which it looks. */
+/** For Playwright's engine: a selector that stays within one frame, and the element below which to search. */
 export interface EngineQuery {
   selector: string;
   rootId?: number;
@@ -20,7 +20,7 @@ export interface EngineQuery {
 /** A string is plain CSS, which the browser matches faster, and inside closed shadow roots too. */
 export type ElementQuery = string | EngineQuery;
 
-/** The worker puts it there before it sends an `EngineQuery`. */
+/** The worker injects Playwright's engine before it sends the first `EngineQuery`. */
 export function engine(): InjectedScript {
   return Reflect.get(globalThis, 'tabwireEngine');
 }
@@ -69,7 +69,7 @@ export function isPresent(query: ElementQuery | undefined, text: string | undefi
   return findLines(lines, text).length > 0;
 }
 
-/** The lines of what may have taken an element's place: those of its name, or without one, of its role and hint. */
+/** Candidates for an element that is gone: the lines with its name, or if it had none, with its role and hint. */
 export function linesLike({ role, name, hint }: Pick<Item, 'role' | 'name' | 'hint'>): Line[] {
   const lines = reader.lines(false);
   const tests: ((other: Omit<Item, 'id'>) => boolean)[] = [

@@ -18,16 +18,16 @@ const MIN_PANE_PX = 150;
 export function isRowOfList({ element, role, style, levelsBelowHandler, inControl }: ElementContext): boolean {
   // A cell is left out: a listener on its row is no reason to give every cell a ref.
   if (!levelsBelowHandler || inControl || CELLS.has(role) || !(element instanceof HTMLElement)) return false;
-  const own = unclobbered(element);
-  const isItem = role === 'row' || own.localName === 'li';
+  const safe = unclobbered(element);
+  const isItem = role === 'row' || safe.localName === 'li';
   const hasSimilarSibling = () =>
-    areAlike(element, own.nextElementSibling) || areAlike(element, own.previousElementSibling);
-  if (!isItem && ((levelsBelowHandler > 1 && !own.hasAttribute('tabindex')) || !hasSimilarSibling())) return false;
+    areAlike(element, safe.nextElementSibling) || areAlike(element, safe.previousElementSibling);
+  if (!isItem && ((levelsBelowHandler > 1 && !safe.hasAttribute('tabindex')) || !hasSimilarSibling())) return false;
   if (style.cursor === 'text' || style.display === 'inline' || style.pointerEvents === 'none') return false;
-  const keyed = own
+  const keyed = safe
     .getAttributeNames()
-    .some((name) => /^(?:data-|tabindex$|title$)/.test(name) && own.getAttribute(name));
-  if (!isItem) return keyed || (!!own.className && (own.parentElement?.childElementCount ?? 0) > 2);
+    .some((name) => /^(?:data-|tabindex$|title$)/.test(name) && safe.getAttribute(name));
+  if (!isItem) return keyed || (!!safe.className && (safe.parentElement?.childElementCount ?? 0) > 2);
   // A listener further up than the parent may be there for anything, so the item itself must look clickable.
   return levelsBelowHandler === 1 || style.cursor === 'pointer' || (keyed && style.userSelect === 'none');
 }
@@ -45,16 +45,17 @@ function isRedundantResizeHandle(element: Element, { cursor }: CSSStyleDeclarati
 function isPointerTarget({ element, style, transparent }: ElementContext): boolean {
   const [box] = rectsOf(element);
   if (!box || style.pointerEvents === 'none') return false;
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   // A grid may repeat a column's resize handle in every row. Only the one in the header is listed.
-  if (own.parentElement?.role === 'row' && !own.role && own.previousElementSibling?.role === 'gridcell') return false;
+  if (safe.parentElement?.role === 'row' && !safe.role && safe.previousElementSibling?.role === 'gridcell')
+    return false;
   if (style.cursor === 'pointer') return true;
   if (isRedundantResizeHandle(element, style)) return false;
   // A line, such as the border around a selection.
   const isLine = element instanceof HTMLElement && Math.min(box.width, box.height) <= MAX_LINE_PX;
   if (isLine && /^(?:auto|default)$/.test(style.cursor)) return false;
-  if (transparent) return !!own.querySelector('svg,img,i') || !!fallbackName(element);
-  return !own.firstElementChild || Math.min(box.width, box.height) < MIN_PANE_PX;
+  if (transparent) return !!safe.querySelector('svg,img,i') || !!fallbackName(element);
+  return !safe.firstElementChild || Math.min(box.width, box.height) < MIN_PANE_PX;
 }
 
 /** The role for an element that has none of its own. Undefined if it cannot be clicked or dragged. */

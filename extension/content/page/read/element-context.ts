@@ -98,11 +98,11 @@ export function inherit(
   inherited: number,
   known: { isTransparent: boolean; listens: boolean; mayBeHost: boolean },
 ): { traits: InheritedTraits; passed: number } {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const disabled = !!(inherited & DISABLED) || element.ariaDisabled === 'true';
   const transparent = !!(inherited & TRANSPARENT) || known.isTransparent;
-  const inert = !!(inherited & INERT) || own.hasAttribute('inert');
-  const listens = known.listens || own.hasAttribute('onclick');
+  const inert = !!(inherited & INERT) || safe.hasAttribute('inert');
+  const listens = known.listens || safe.hasAttribute('onclick');
   const levelsBelowHandler = inherited >> HANDLER_SHIFT;
   const mayBeDelegated = role === 'cell' || role === 'gridcell' || levelsBelowHandler > 0;
   const pointer = /^(?:pointer|grab|move)$/.test(cursor) || (mayBeDelegated && hasPointerCursorOnHover(element));
@@ -118,7 +118,7 @@ export function inherit(
     (role === 'button' || role === 'link' || tagOf(element) === 'label' ? IN_BUTTON : inherited & IN_BUTTON) |
     (handlerLevel << HANDLER_SHIFT);
   const inControl = !!(inherited & IN_CONTROL);
-  const isInteractive = !inert && (handles || own.getAttribute('tabindex') === '0');
+  const isInteractive = !inert && (handles || safe.getAttribute('tabindex') === '0');
   const hasOwnListener = listens && !(inherited & IN_BUTTON);
   return {
     traits: { disabled, transparent, inControl, isInteractive, hasOwnListener, levelsBelowHandler, inert },

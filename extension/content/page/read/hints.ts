@@ -76,22 +76,22 @@ function wrapperLabel(element: Element): string {
 
 /** A name from the element's tooltip or placeholder, or else from its icon or its surroundings. */
 export function fallbackName(element: Element, isField = false): string {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const fromIcon = () => {
-    const icon = own.querySelector('[title],[aria-label],[alt],svg > title');
-    if (!icon || own.textContent.trim() !== icon.textContent.trim()) return '';
+    const icon = safe.querySelector('[title],[aria-label],[alt],svg > title');
+    if (!icon || safe.textContent.trim() !== icon.textContent.trim()) return '';
     if (icon.localName === 'title') return icon.textContent;
     return isRendered(icon) ? icon.ariaLabel || icon.getAttribute('alt') || tooltipOf(icon) : '';
   };
-  const { parentElement } = own;
+  const { parentElement } = safe;
   const name =
-    own.getAttribute('title') ||
-    PLACEHOLDERS.map((attribute) => own.getAttribute(attribute)).find(Boolean) ||
+    safe.getAttribute('title') ||
+    PLACEHOLDERS.map((attribute) => safe.getAttribute(attribute)).find(Boolean) ||
     tooltipOf(element) ||
     (isField ? nearbyLabel(element) : fromIcon()) ||
     wrapperLabel(element) ||
     (parentElement && unclobbered(parentElement).childElementCount === 1 ? tooltipOf(parentElement) : '') ||
-    (isField || own.textContent.trim() ? '' : tooltipBeside(element));
+    (isField || safe.textContent.trim() ? '' : tooltipBeside(element));
   return squeeze(withoutInvisibleChars(name));
 }
 
@@ -115,10 +115,10 @@ function fileName(address: string): string {
 
 /** For an element without text: the sprite, file or class that draws its icon. */
 function iconOf(element: Element, hasKey = false): string {
-  const own = unclobbered(element);
-  const icon = own.matches('svg,img') ? element : own.querySelector('svg,img,i,[class]:empty');
-  const { length } = icon ? own.textContent.trim() : '';
-  if (!icon || own.localName === 'select' || length > MAX_HIDDEN_CHARS || (length > 0 && contentName(element)))
+  const safe = unclobbered(element);
+  const icon = safe.matches('svg,img') ? element : safe.querySelector('svg,img,i,[class]:empty');
+  const { length } = icon ? safe.textContent.trim() : '';
+  if (!icon || safe.localName === 'select' || length > MAX_HIDDEN_CHARS || (length > 0 && contentName(element)))
     return '';
   // In `svg fa fa-trash`, the hyphenated class names the icon. Three or more such are a library's, and name nothing.
   const isCompound = (name: string) => /[-_]/.test(name);
@@ -133,16 +133,16 @@ function iconOf(element: Element, hasKey = false): string {
 
 /** Tells apart choices that show only a picture or a colour, by their value or their background. */
 function choiceOf(element: Element): string {
-  const own = unclobbered(element);
-  if (own.matches('input[type=radio],input[type=checkbox]'))
+  const safe = unclobbered(element);
+  if (safe.matches('input[type=radio],input[type=checkbox]'))
     return (
       labelsOf(element)
         .map((label) => iconOf(label))
         .find(Boolean) || attributeOf(element, 'value')
     );
   const value = attributeOf(element, 'data-value');
-  const painted = [element, own.firstElementChild].find((each) => each?.matches('[style*=background]'));
-  if (value || !painted || own.textContent.trim()) return value;
+  const painted = [element, safe.firstElementChild].find((each) => each?.matches('[style*=background]'));
+  if (value || !painted || safe.textContent.trim()) return value;
   const { backgroundImage, backgroundColor } = getComputedStyle(painted);
   const [, address] = /^url\("(.*?)"/.exec(backgroundImage) ?? [];
   return address ? fileName(address) : backgroundColor.startsWith('rgba') ? '' : backgroundColor;
@@ -150,7 +150,7 @@ function choiceOf(element: Element): string {
 
 /** Tells unnamed elements apart as a developer would: by id, test id, name, address, icon or class. */
 export function hintFor(element: Element, isChoice = false): string {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const attribute = (name: string) => attributeOf(element, name);
   const [id, href] = [attribute('id'), attribute('href')];
   const key =
@@ -158,7 +158,7 @@ export function hintFor(element: Element, isChoice = false): string {
     attribute('data-testid') ||
     attribute('name') ||
     (href === '#' ? '' : href);
-  const inner = own.querySelector('[class]');
+  const inner = safe.querySelector('[class]');
   const hint =
     [key, iconOf(element, !!key) || (isChoice ? choiceOf(element) : '')].join(' ').trim() ||
     asSelector(meaningfulClasses(element)) ||

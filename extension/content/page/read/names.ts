@@ -39,17 +39,17 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
 }
 
 function textForName(element: Element, withHidden: boolean, isTop: boolean): string {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const style = getComputedStyle(element);
   let gap = '';
   if (!isTop) {
-    if (LEFT_OUT_OF_NAMES.has(tagOf(element)) || own.ariaHidden === 'true') return '';
+    if (LEFT_OUT_OF_NAMES.has(tagOf(element)) || safe.ariaHidden === 'true') return '';
     // A menu item is not named by its submenu.
-    if (own.role === 'group' || own.role === 'menu') return '';
+    if (safe.role === 'group' || safe.role === 'menu') return '';
     const { display, visibility } = style;
     if (!withHidden && (display === 'none' || visibility !== 'visible')) return '';
     if ((display !== 'inline' && display !== 'contents') || tagOf(element) === 'br') gap = ' ';
-    const label = own.ariaLabel?.trim() || nativeName(element);
+    const label = safe.ariaLabel?.trim() || nativeName(element);
     if (label) return ` ${label} `;
   }
   let text = '';
@@ -59,7 +59,7 @@ function textForName(element: Element, withHidden: boolean, isTop: boolean): str
     else if (isElement(child) && !isNeverRendered(child)) text += textForName(child, withHidden, false);
   }
   if (!text.trim()) text += generatedText(element, '::before') + generatedText(element, '::after');
-  return gap + (text || (isTop ? '' : (own.getAttribute('title') ?? ''))) + gap;
+  return gap + (text || (isTop ? '' : (safe.getAttribute('title') ?? ''))) + gap;
 }
 
 /** The name that an element's content gives it. */

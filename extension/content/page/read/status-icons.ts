@@ -40,26 +40,26 @@ function statusColorIn({ color, backgroundColor }: CSSStyleDeclaration): string 
 
 /** The first icon in an element that shows a status. Icons in a button or in a nested group belong to those instead. */
 export function statusIconIn(element: Element): Element | undefined {
-  const own = unclobbered(element);
-  if (!own.firstElementChild || !own.querySelector(ICONS)) return undefined;
-  const isOwn = (icon: Element) => !own.contains(icon.closest('button,[role=button],[role=group]'));
-  return Iterator.from(own.querySelectorAll(ICONS))
+  const safe = unclobbered(element);
+  if (!safe.firstElementChild || !safe.querySelector(ICONS)) return undefined;
+  const isOwn = (icon: Element) => !safe.contains(icon.closest('button,[role=button],[role=group]'));
+  return Iterator.from(safe.querySelectorAll(ICONS))
     .take(MAX_ICONS)
     .find((icon) => isOwn(icon) && isVisibleIcon(icon) && iconStatus(icon));
 }
 
 /** The status that an item's icon shows, or else a status colour in which it differs from its neighbour. */
 export function statusOf({ element, style }: ElementContext, withIcons = true): string {
-  const own = unclobbered(element);
+  const safe = unclobbered(element);
   const icon = withIcons && statusIconIn(element);
   if (icon) return iconStatus(icon);
   // The colour of a span, or of a draggable block in a palette, is only its design.
   const color =
-    own.localName !== 'span' && own.hasAttributes() && !/grab|move/.test(style.cursor) && statusColorIn(style);
+    safe.localName !== 'span' && safe.hasAttributes() && !/grab|move/.test(style.cursor) && statusColorIn(style);
   if (!color) return '';
   const isOther = (other: Element | null) =>
     !!other && isSameKind(other, element) && statusColorIn(getComputedStyle(other)) !== color;
-  return isOther(own.previousElementSibling) || isOther(own.nextElementSibling) ? `in ${color}` : '';
+  return isOther(safe.previousElementSibling) || isOther(safe.nextElementSibling) ? `in ${color}` : '';
 }
 
 const isSameKind = (a: Element, b: Element): boolean =>

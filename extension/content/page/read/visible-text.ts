@@ -161,10 +161,10 @@ function buildTextSelector(): string | false {
 export function mayHaveGeneratedWords(element: Element, hasShadow: boolean, belowHost: boolean): boolean | undefined {
   if (checks++ < UNFILTERED_CHECKS) return true;
   textSelector ??= buildTextSelector();
-  const own = unclobbered(element);
-  if (textSelector === false || hasShadow || (belowHost && (own.assignedSlot || own.getRootNode() !== document)))
+  const safe = unclobbered(element);
+  if (textSelector === false || hasShadow || (belowHost && (safe.assignedSlot || safe.getRootNode() !== document)))
     return undefined;
-  return !!textSelector && own.matches(textSelector);
+  return !!textSelector && safe.matches(textSelector);
 }
 
 /** Private-use characters, which icon fonts use, are left out. */
