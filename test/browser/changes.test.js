@@ -69,7 +69,7 @@ describe('a change without text', () => {
 describe('lists', () => {
   const FILLER = `<p>${'Some other text. '.repeat(60)}</p>`;
 
-  test('a redrawn element has its new ref, and equal lines make no new order', async () => {
+  test('a redrawn element has its new ref, and equal lines are not reported as reordered', async () => {
     await t.show(`${FILLER}<div id=list></div><button id=go onclick="draw('BC')">Go</button>
       <script>var draw=names=>list.innerHTML=[...names].map(n=>'<p>'+n+'</p><button onclick=note(1)>Delete</button>').join('');draw('ABC')</script>`);
     const reply = await click('#go');
@@ -78,7 +78,7 @@ describe('lists', () => {
     expect(await t.seen()).toEqual(['1']);
   });
 
-  test('order, like changes and removals are short', async () => {
+  test('a new order, many equal changes and many removals are each told briefly', async () => {
     const rows = Array.from({ length: 20 }, (_, n) => `<p><input type=checkbox aria-label=R${n}></p>`).join('');
     await t.show(`${FILLER}<div id=list>${rows}</div><button id=one onclick="list.append(list.firstChild)">One</button>
       <button id=turn onclick="list.append(...[...list.children].reverse())">Turn</button>
@@ -98,7 +98,7 @@ test('of a long value, the part that changed is shown', async () => {
   expect(await click('button')).toMatch(/= "[^"]{0,80}number one fifty[^"]{0,30}" \(lines 14\d to 151 of 200\)$/);
 });
 
-test('what the agent types is its own doing, also in an editor that keeps redrawing', async () => {
+test('typed text counts as a change, even in an editor that keeps redrawing by itself', async () => {
   await t.show(`<div><textarea id=keys style="opacity:0;width:1px" oninput="draw()"></textarea><div id=view></div></div>
     <script>var draw=()=>view.textContent='code '+keys.value;draw()</script>`);
   await t.call('evaluate', { expression: `keys.focus();setInterval(draw,20);pause(200)` });

@@ -48,7 +48,7 @@ test("a dev server's traffic is neither waited for nor listed, and only a real u
   expect(await firstNews()).toContain('the dev server reports a build error');
 });
 
-test("a look waits for a build, but not for an app's own socket that speaks alike", async () => {
+test("a snapshot waits for a build, but not for an app's own socket with similar messages", async () => {
   const html = `<h1>Old</h1><script>heard = ({ type }) => type === 'ok' && (one('h1').textContent = 'New')</script>`;
   const { socket, tell } = await withDevServer('/ws', html);
   await tell({ type: 'errors', data: [] });
@@ -83,7 +83,7 @@ test("an overlay's stack has no library's frames, and no positions in generated 
   expect(reply).not.toContain('node_modules');
 });
 
-test("a line is the app's own and right, or left out", async () => {
+test("a source line is a correct line of the app's own code, or is left out", async () => {
   const source = (padding) => `\n${padding}
     one('#send').onclick = function order() { send('/text?status=500') };
     one('#throw').onclick = function crash() { null.a };`;
@@ -119,7 +119,7 @@ test('GraphQL requests go by operation, and errors under a 200 are failures', as
     expect((await t.call('network', { filter })).match(/\/graphql \(.*?\)/g)).toEqual(['/graphql (mutation Pay)']);
 });
 
-test('the audit of layout names what overflows, is cut off or is covered, and nothing that is meant so', async () => {
+test('the audit of layout names what overflows, is cut off or is covered, but not what is designed that way', async () => {
   await t.show(`<style>body { margin: 0 } .box { width: 100px; overflow: hidden; white-space: nowrap }</style>
     <div id=wide style="width: calc(100% + 50px)"><p>Inside it</p></div>
     <div id=bar class=box><button style="margin-left: 60px; width: 70px">Pay</button></div>

@@ -92,7 +92,7 @@ test('each revision is spoken, and a newer one falls back', async () => {
   );
 });
 
-test('the data beside a reply stays in the host', async () => {
+test("a client gets only the reply's text, not the data that the worker sends the host with it", async () => {
   const session = { 'mcp-session-id': (await post(initialize('2025-11-25'))).headers['mcp-session-id'] };
   const { text } = await post(
     { jsonrpc: '2.0', id: 2, method: 'tools/call', params: { name: 'list_forwards' } },

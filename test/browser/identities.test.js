@@ -171,7 +171,7 @@ describe('identities', () => {
   });
 });
 
-test("an identity's name is blamed for a lost message, and for a server that cannot find itself", async () => {
+test("the reply names an identity's host name as the cause of a lost message or a server's error", async () => {
   const page = t.site.page(`<button onclick="postMessage('code', 'http://localhost:' + location.port)">Go</button>`);
   await t.call('open_tab', { url: page, identity: 'ann' });
   expect(await t.call('click', { selector: 'button' })).toMatch(
@@ -251,7 +251,7 @@ describe('storage', () => {
     expect(await t.value('[localStorage.tour, sessionStorage.note]')).toEqual(['seen', '"\n`']);
   });
 
-  test('clear needs force outside an identity, leaves nothing of it, and refuses any other', async () => {
+  test('outside an identity clear needs force, then removes everything, and works only on a local address', async () => {
     expect(await t.refused('storage', { action: 'clear' })).toMatch(
       /user's own data.*2 cookies, 3 local items[\s\S]*"drafts"[\s\S]*every port of shop\.localhost[\s\S]*identity.*force: true/,
     );

@@ -117,7 +117,7 @@ describe('one click is one press', () => {
     expect((await clicked(html)).seen).toEqual(['press', 'click']);
   });
 
-  test('and none where the pointer brings up a cover', async () => {
+  test('nothing is pressed if moving the pointer there brings up a cover', async () => {
     const { reply, seen } = await clicked(
       `<button onmouseover="one('p').hidden=false">Go</button><p hidden style="position:fixed;inset:0;margin:0">Offer</p>`,
     );

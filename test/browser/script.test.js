@@ -330,7 +330,7 @@ describe('bad input', () => {
     );
   });
 
-  test('a role that is hidden is named with what hides it, and more time than there is counts as the most', async () => {
+  test('a role that is hidden is named with what hides it, and a timeoutMs over the limit is accepted', async () => {
     const hide = `await page.evaluate(() => document.body.setAttribute('aria-hidden', 'true'));`;
     const reply = await fails(`${hide} await page.getByRole('button').first().click({ timeout: 1 })`, {
       timeoutMs: 90_000,

@@ -58,7 +58,7 @@ afterAll(async () => {
   site.close();
 });
 
-test('the bridge is off on install, and without setup the page says what to run', async () => {
+test('Tabwire is off on install, and without setup the page says what to run', async () => {
   expect(await page.getByLabel('Let agents use this browser').isChecked()).toBe(false);
   await toggle();
   await problem(/not registered.*Run "tabwire setup"/);

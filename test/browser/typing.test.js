@@ -144,7 +144,7 @@ describe("a page's Copy button", () => {
   });
 });
 
-test('keys have their side and their flag', async () => {
+test('a key comes with its code, its side of the keyboard and the state of Shift', async () => {
   await t.show('<script>onkeydown=(e)=>note(e.code,e.location,e.shiftKey)</script>');
   for (const key of ['Shift', 'ShiftRight+Numpad1', 'MediaStop']) await t.call('press_key', { key });
   expect(await t.seen()).toEqual(['ShiftLeft 1 true', 'ShiftRight 2 true', 'Numpad1 3 true', 'MediaStop 0 false']);
@@ -160,7 +160,7 @@ test('select_option waits for its option, and a click on one points to it', asyn
   expect(await t.refused('click', { selector: '#b' })).toContain('select_option');
 });
 
-test('a caption without the pointer, a point without a box, and a switch off the screen', async () => {
+test('input reaches a caption that ignores the pointer, a link with no box, and an off-screen control', async () => {
   await t.show(`<button onclick="note('caption')"><span style="pointer-events:none">Save</span></button>
     <p style="margin:99px"><a href=# style="display:contents" onclick="note('point')">Details</a></p>
     <div tabindex=0 style="position:absolute;left:-1px;top:-1px;width:1px;height:1px" onkeyup="note('switch')"></div>`);
@@ -196,7 +196,7 @@ test('thousands of lines go into a text area as they are, as one edit that can b
   expect(await t.value(`one('textarea').value`)).toBe('first');
 });
 
-test('a field that is set back to its first letters is told with what may help, unless that is its limit', async () => {
+test('a field that drops typed letters gets a hint about delayMs, unless its maxlength dropped them', async () => {
   const typeInto = async (attributes) => {
     await t.show(`<input ${attributes}>`);
     return t.call('type', { selector: 'input', text: 'Cyrus' });

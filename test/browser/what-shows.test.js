@@ -76,7 +76,7 @@ describe('what cannot be seen', () => {
 });
 
 describe('a change', () => {
-  test('of a number has its label, which a number that went is not taken for', async () => {
+  test('of a number is shown with its label, and a removed number is not taken for a label', async () => {
     await t.show(`<dl><dt>Region<dd id=a>north</dl><div><div><div id=b>7</div><div>Open</div></div><div><div>9</div><div>Closed</div></div></div>
       <div id=c><p>3<p>return x<p>4<p>end</div>${FILLER}
       <button onclick="a.textContent='south';b.textContent=8;c.innerHTML='<p>Suites<p>4'">Go</button>`);
@@ -98,7 +98,7 @@ describe('a change', () => {
     expect(await clicked('#night')).toBe('~ button "Day"\n~ the page turned dark');
   });
 
-  test('that stays did not come and go, and is not by itself for following a load in stages', async () => {
+  test('that stays is listed as added, even where the page has loaded in stages before', async () => {
     await t.show(
       `<div id=pane></div>${FILLER}<button onclick="pane.innerHTML='<a href=#a>Ann</a>';pause(80).then(()=>pane.innerHTML='<p>Ann Lee</p>')">Go</button>`,
     );

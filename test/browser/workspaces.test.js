@@ -273,7 +273,7 @@ describe('the command line', () => {
     }
   });
 
-  test('run hands claude its config, and with the bridge off only runs the command', async () => {
+  test('run hands claude its config, and with Tabwire off only runs the command', async () => {
     const claude = path.join(scratch(), 'claude');
     fs.writeFileSync(claude, '#!/bin/sh\necho "$* [$TABWIRE_WORKSPACE]"', { mode: 0o755 });
     expect((await t.browser.cli(['run', '--', claude, '-p', 'hi'])).stdout).toMatch(
