@@ -28,7 +28,7 @@ function verdictOf(test: Read): string | undefined {
 }
 
 /** A condition comes first among the `reads`. The same script may run on another site, which its agent cannot reach. */
-export default function hit(key: number, origin: string, hasCondition: boolean, ...reads: Read[]): false {
+export default function hit(key: number, origin: string | undefined, hasCondition: boolean, ...reads: Read[]): false {
   try {
     if (location.origin !== origin) return false;
     let payload = `${key}`;

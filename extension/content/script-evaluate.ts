@@ -5,7 +5,8 @@ interface Invocation {
   /** Where on `window` the worker has left the elements: first those of the argument, then those of the locator. */
   key: string;
   handles: number;
-  arg: unknown;
+  /** The function's argument, as Playwright writes one out. */
+  argJson: string;
   takes?: 'one' | 'all';
   maxChars: number;
   givesHandle?: boolean;
@@ -14,12 +15,13 @@ interface Invocation {
 /** Gives a flag for whether the value is truthy, and then the value; or for a handle, the value itself. */
 export default async function evaluate(
   code: unknown,
-  { key, handles, arg, takes, maxChars, givesHandle }: Invocation,
+  { key, handles, argJson, takes, maxChars, givesHandle }: Invocation,
 ): Promise<unknown> {
   const elements: unknown[] = Reflect.get(window, Symbol.for(key)) ?? [];
   Reflect.deleteProperty(window, Symbol.for(key));
   const located = elements.slice(handles);
   const first = takes ? [takes === 'one' ? located[0] : located] : [];
+  const arg = JSON.parse(argJson);
   const value = await (typeof code === 'function' ? code(...first, parseEvaluationResultValue(arg, elements)) : code);
   if (givesHandle) return value;
   const json = JSON.stringify(serializeAsCallArgument(value, (fallThrough) => ({ fallThrough })));

@@ -1,6 +1,7 @@
 import { ignore } from '../../../protocol/async.ts';
 import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
 import type { Phrase } from '../../shared/phrase.ts';
+import { expression } from '../cdp/page-functions.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -9,7 +10,12 @@ import type { NetworkJournal } from '../observe/network.ts';
 import { Rerouter } from './rerouter.ts';
 import type { SiteAliases } from './site-aliases.ts';
 
-const SET_FLAG = { source: `window[Symbol.for('${OWN_SITE_FLAG}')] = true`, runImmediately: true };
+/** Runs in the page. */
+function setFlag(key: string): void {
+  (window as unknown as Record<symbol, boolean>)[Symbol.for(key)] = true;
+}
+
+const SET_FLAG = { source: expression(setFlag, OWN_SITE_FLAG), runImmediately: true };
 
 export class SiteRouting implements TabPlugin {
   readonly name = 'identity';

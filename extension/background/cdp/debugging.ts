@@ -3,6 +3,7 @@ import { ignore } from '../../../protocol/async.ts';
 import { PageGone } from '../model/errors.ts';
 import { Signal } from '../model/signal.ts';
 import type { Connection } from './connection.ts';
+import { expression, handleOn } from './page-functions.ts';
 import { isSmall, type Script, Scripts } from './scripts.ts';
 import type { Session } from './session.ts';
 
@@ -93,7 +94,12 @@ export class Debugging {
    */
   dropOptimisedCode(session: Session): Promise<void> {
     return this.#whileOn(session, async () => {
-      const { objectId = '' } = (await session.send('Runtime.evaluate', { expression: 'Math.fround' })).result;
+      const { objectId = '' } = (
+        await handleOn(
+          session,
+          expression(() => Math.fround),
+        )
+      ).result;
       const set = await session.send('Debugger.setBreakpointOnFunctionCall', { objectId, condition: 'false' });
       session.post('Runtime.releaseObject', { objectId });
       await session.send('Debugger.removeBreakpoint', set);

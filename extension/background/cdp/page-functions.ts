@@ -3,8 +3,6 @@
 // `test/unit/page-functions.test.js` fails for one that uses anything else. Code that needs imports is `bundled`.
 import type { Command, ParamsOf, Protocol, ResultOf, Session } from './session.ts';
 
-type AnyFunction = (...args: never[]) => unknown;
-
 declare const resultType: unique symbol;
 /** Source text whose value in a page is a `Result`. */
 export type Expression<Result> = string & { readonly [resultType]: Result };
@@ -15,17 +13,17 @@ export interface Evaluated<Result> {
   exceptionDetails?: Protocol.Runtime.ExceptionDetails;
 }
 
-/** An argument of `callOn` that is an object in the page already. */
-export class Handle {
-  readonly objectId: string | undefined;
+/** An argument of `callOn` that is in the page already, such as an element by its `objectId`. */
+export class RemoteArgument {
+  readonly reference: Protocol.Runtime.CallArgument;
 
-  constructor(objectId: string | undefined) {
-    this.objectId = objectId;
+  constructor(reference: Protocol.Runtime.CallArgument) {
+    this.reference = reference;
   }
 }
 
 /** Where a function runs. */
-interface Destination {
+interface PageWorld {
   session: Session;
   /** The world's id. Without one, it is the page's own world in the session's top frame. */
   uniqueId?: string;
@@ -35,12 +33,12 @@ interface Destination {
       command: C,
       params: ParamsOf<C>,
       session: Session,
+      ms?: number,
     ): Promise<ResultOf<C>>;
   };
+  /** That bound, where it is not the usual one. */
+  ms?: number;
 }
-
-/** `silent` keeps what a function throws out of the page's console, and from pausing the user's DevTools. */
-export const BY_VALUE = { awaitPromise: true, returnByValue: true, silent: true };
 
 function textOf(argument: unknown): string {
   return typeof argument === 'function' ? `(${argument})` : (JSON.stringify(argument) ?? 'void 0');
@@ -55,38 +53,47 @@ export function expression<Args extends unknown[], Result>(
 }
 
 /** Stands for code that the worker has only as text: a `?source` import, a library, or an agent's code. */
-export function bundled<Type = AnyFunction>(source: string): Type {
+export function bundled<Type = () => void>(source: string): NoInfer<Type> {
   const standIn = () => {
     throw new Error('This function can only run in a page.');
   };
   return Object.assign(standIn, { toString: () => source }) as Type;
 }
 
+/** Awaits the value and copies it out, unless `options` say otherwise. */
 export function evaluate<Result>(
-  { session, uniqueId, via }: Destination,
+  { session, uniqueId, via, ms }: PageWorld,
   expression: Expression<Result>,
   options?: Omit<ParamsOf<'Runtime.evaluate'>, 'expression'>,
 ): Promise<Evaluated<Result>> {
-  const params = { expression, uniqueContextId: uniqueId, ...BY_VALUE, ...options };
-  return via ? via.send('Runtime.evaluate', params, session) : session.send('Runtime.evaluate', params);
+  const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, returnByValue: true, ...options };
+  return via ? via.send('Runtime.evaluate', params, session, ms) : session.send('Runtime.evaluate', params);
 }
 
-/** Like `evaluate`, for a function that takes objects of the page. It runs in their world, with `objectId` as `this`. */
+/**
+ * For a function that takes objects of the page. It runs in their world, with `objectId` as `this`. Its value is
+ * awaited only if `options` say so, since this is also used in a paused page, where no promise settles.
+ */
 export function callOn<This, Args extends unknown[], Result>(
-  { session, uniqueId, via, objectId }: Destination & { objectId?: string },
+  { session, uniqueId, via, objectId }: Omit<PageWorld, 'ms'> & { objectId?: string },
   pageFunction: (this: This, ...args: Args) => Result,
-  args: NoInfer<{ [Index in keyof Args]: Args[Index] | Handle }>,
+  args: NoInfer<{ [Index in keyof Args]: Args[Index] | RemoteArgument }>,
   options?: Omit<ParamsOf<'Runtime.callFunctionOn'>, 'functionDeclaration' | 'arguments'>,
 ): Promise<Evaluated<Awaited<Result>>> {
   const params = {
     functionDeclaration: `${pageFunction}`,
-    arguments: args.map((value) => (value instanceof Handle ? { objectId: value.objectId } : { value })),
+    arguments: args.map((value) => (value instanceof RemoteArgument ? value.reference : { value })),
     objectId,
     uniqueContextId: uniqueId,
-    ...BY_VALUE,
+    returnByValue: true,
     ...options,
   };
   return via ? via.send('Runtime.callFunctionOn', params, session) : session.send('Runtime.callFunctionOn', params);
+}
+
+/** The result has the `objectId` of the value, which the caller must release. */
+export function handleOn(session: Session, value: Expression<object>): Promise<Evaluated<object>> {
+  return evaluate({ session }, value, { awaitPromise: false, returnByValue: false });
 }
 
 /** Resolves once the page's thread has answered. Chrome has by then delivered the events of its earlier tasks. */
@@ -96,4 +103,9 @@ export function pingPage(session: Session): Promise<unknown> {
     expression(() => 0),
     { awaitPromise: false },
   );
+}
+
+/** For `callOn`, to get another handle on an object, or its preview. */
+export function itself(this: unknown): unknown {
+  return this;
 }

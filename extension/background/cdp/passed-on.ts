@@ -3,6 +3,7 @@ import browser from 'webextension-polyfill';
 import { within } from '../../../protocol/async.ts';
 import { hostnameOf } from '../model/site-aliases.ts';
 import type { Connection } from './connection.ts';
+import { pingPage } from './page-functions.ts';
 import type { EventOf, Session } from './session.ts';
 
 /** How long a request, which may be the user's, is held while this tab's page is too busy to tell of its own. */
@@ -53,7 +54,7 @@ export class PassedOn {
     const found = this.#take(paused);
     if (found) return found;
     // A page tells of its requests at the end of the task that sent them, and so before it answers this.
-    const told = this.#connection.sessions.map((session) => session.send('Runtime.evaluate', { expression: '0' }));
+    const told = this.#connection.sessions.map(pingPage);
     await within(BUSY_PAGE_MS, Promise.allSettled(told));
     return this.#take(paused) ?? ((await this.#servesNoOther(paused, worker)) ? { paused, release() {} } : undefined);
   }

@@ -3,6 +3,7 @@
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Connection } from './connection.ts';
 import type { Debugging } from './debugging.ts';
+import { callOn, evaluate, expression, handleOn, pingPage } from './page-functions.ts';
 import type { EventOf, Protocol, Session } from './session.ts';
 
 export type Pause = EventOf<'Debugger.paused'>;
@@ -11,12 +12,27 @@ export type Pause = EventOf<'Debugger.paused'>;
 const ALONE_MS = 5000;
 /** A page that answers, but runs no task for this long, may be paused. */
 const TASK_MS = 300;
-const RUN_TASK = 'scheduler.postTask(() => true, { priority: "user-blocking" })';
 export const PROBE_SCRIPT = 'tabwire-probe.js';
-/** One throw is caught, and one looks uncaught at the time. */
-const THROW = `{ try { throw 0 } catch {} const failed = (async () => { throw 0 })(); void (async () => { try { await failed } catch {} })() }
-//# sourceURL=${PROBE_SCRIPT}`;
-const NOTES_ITS_CALL = 'function () { const flag = {}; this.call(flag); return !!flag.hit }';
+
+/** Runs in the page. */
+const runTask = () => scheduler.postTask(() => true, { priority: 'user-blocking' });
+
+/** Runs in the page. The first throw is caught, and the second looks uncaught at the time. Neither reaches the console. */
+function throwTwice(): void {
+  try {
+    throw 0;
+  } catch {}
+  const failed = (async () => {
+    throw 0;
+  })();
+  void (async () => {
+    try {
+      await failed;
+    } catch {}
+  })();
+}
+
+const PROBE = `${expression(throwTwice)}\n//# sourceURL=${PROBE_SCRIPT}`;
 
 export const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
 
@@ -77,10 +93,8 @@ export class Pauses {
     const { root, attached } = this.#connection;
     if (this.#isLooking || !attached || this.#debugging.scriptsOf(root)) return;
     this.#isLooking = true;
-    const ran = root
-      .send('Runtime.evaluate', { expression: RUN_TASK, awaitPromise: true, silent: true })
-      .catch(() => true);
-    const answered = await root.send('Runtime.evaluate', { expression: '0' }).catch(ignore);
+    const ran = evaluate({ session: root }, expression(runTask), { silent: true }).catch(() => true);
+    const answered = await pingPage(root).catch(ignore);
     if (answered && !(await within(TASK_MS, ran))) {
       const release = this.#debugging.hold((session) => session === root);
       await ran;
@@ -93,7 +107,7 @@ export class Pauses {
   async othersPauseOnThrows(session: Session): Promise<boolean> {
     const probe = { paused: false };
     this.#probe = probe;
-    await session.send('Runtime.evaluate', { expression: THROW, returnByValue: true }).catch(ignore);
+    await session.send('Runtime.evaluate', { expression: PROBE, returnByValue: true }).catch(ignore);
     if (this.#probe === probe) this.#probe = undefined;
     // The setting outlives a DevTools that was closed while we stayed.
     return probe.paused && !(await this.#isAlone(session));
@@ -171,15 +185,28 @@ export class Pauses {
   }
 }
 
+/** Runs in the page. It is no arrow function, since the breakpoint's condition needs its `this`. */
+const makeFunction = () =>
+  function (this: unknown) {
+    return this;
+  };
+
+/** Runs in the page, on a function with a breakpoint whose condition sets `this.hit`. */
+function runsCondition(this: () => void): boolean {
+  const flag: { hit?: true } = {};
+  this.call(flag);
+  return !!flag.hit;
+}
+
 /** With ours switched off, a breakpoint's condition runs only if another debugger has its own on. Nothing pauses. */
 async function othersHaveBreakpointsOn(session: Session): Promise<boolean> {
-  const { result } = await session.send('Runtime.evaluate', { expression: '(function () { return 0 })' });
+  const { result } = await handleOn(session, expression(makeFunction));
   const objectId = result.objectId ?? '';
   const [{ breakpointId }] = await Promise.all([
     session.send('Debugger.setBreakpointOnFunctionCall', { objectId, condition: 'this.hit = true, false' }),
     session.send('Debugger.setBreakpointsActive', { active: false }),
   ]);
-  const called = await session.send('Runtime.callFunctionOn', { objectId, functionDeclaration: NOTES_ITS_CALL });
+  const called = await callOn({ session, objectId }, runsCondition, []);
   session.post('Debugger.removeBreakpoint', { breakpointId });
   session.post('Runtime.releaseObject', { objectId });
   return called.result.value === true;

@@ -7,7 +7,7 @@ import { evaluate, expression } from './page-functions.ts';
 import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
-import { INPUT_WORLD } from './user-input.ts';
+import { LISTENER_WORLD } from './user-input.ts';
 
 const QUERY_MS = 1000;
 
@@ -25,7 +25,7 @@ export async function permissionState(
   name: Permission | 'loopback-network' | 'local-network',
 ): Promise<PermissionState | undefined> {
   const query = async (name: string) => (await navigator.permissions.query({ name: name as PermissionName })).state;
-  const asked = evaluate({ session }, expression(query, name), { contextId });
+  const asked = evaluate({ session }, expression(query, name), { contextId, silent: true });
   return (await within(QUERY_MS, asked.catch(ignore)))?.result.value;
 }
 
@@ -57,8 +57,8 @@ export class Prompts implements TabPlugin {
 
   apply(session: Session): void {
     if (session.kind === 'worker') return;
-    session.post('Runtime.addBinding', { name: PROMPT_BINDING, executionContextName: INPUT_WORLD });
-    const script = { source: relaySource, worldName: INPUT_WORLD, runImmediately: true };
+    session.post('Runtime.addBinding', { name: PROMPT_BINDING, executionContextName: LISTENER_WORLD });
+    const script = { source: relaySource, worldName: LISTENER_WORLD, runImmediately: true };
     session.post('Page.addScriptToEvaluateOnNewDocument', script);
   }
 }

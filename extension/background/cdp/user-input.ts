@@ -3,23 +3,38 @@ import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { Signal } from '../model/signal.ts';
 import type { Frame } from './frames.ts';
+import { type Expression, evaluate, expression, pingPage } from './page-functions.ts';
 import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
-export const INPUT_WORLD = 'tabwire input';
+/** An isolated world that the debugger makes in every document before the page's scripts run, so its listeners come first. */
+export const LISTENER_WORLD = 'tabwire input';
 const REPORT_MS = 1000;
 const BINDING = 'tabwireInput';
-/** It runs in a world of its own in every document, and tells only the kind of event. */
-const LISTEN = `if (!globalThis.listening) for (const type of ['pointerdown', 'keydown', 'beforeinput', 'drop'])
-  addEventListener(type, globalThis.listening ??= (event) => event.isTrusted && event.twist !== ${AGENT_TWIST} && globalThis.${BINDING}?.(event.type), { capture: true, passive: true })`;
 
-/** The value of an expression in the world that listens to input, where the page has replaced nothing. */
-export async function evaluateApart({ id: frameId, main }: Frame, expression: string): Promise<unknown> {
+/** Runs in each document, again whenever the debugger attaches. It reports only the kind of event, never a key or a text. */
+function listenToInput(binding: string, agentTwist: number): void {
+  const world = globalThis as Record<string, unknown>;
+  if (world.listening) return;
+  world.listening = true;
+  const report = (event: Event) => {
+    const tellWorker = world[binding] as ((type: string) => void) | undefined;
+    if (event.isTrusted && (event as PointerEvent).twist !== agentTwist) tellWorker?.(event.type);
+  };
+  for (const type of ['pointerdown', 'keydown', 'beforeinput', 'drop'])
+    addEventListener(type, report, { capture: true, passive: true });
+}
+
+export async function evaluateInListenerWorld<Result>(
+  { id: frameId, main }: Frame,
+  code: Expression<Result>,
+): Promise<Result | undefined> {
   if (!main) return undefined;
-  const world = await main.session.send('Page.createIsolatedWorld', { frameId, worldName: INPUT_WORLD });
-  const params = { expression, contextId: world.executionContextId, returnByValue: true, silent: true };
-  return (await main.session.send('Runtime.evaluate', params)).result.value;
+  const { session } = main;
+  const world = await session.send('Page.createIsolatedWorld', { frameId, worldName: LISTENER_WORLD });
+  const options = { contextId: world.executionContextId, awaitPromise: false, silent: true };
+  return (await evaluate({ session }, code, options)).result.value;
 }
 
 export class UserInput implements TabPlugin {
@@ -56,10 +71,10 @@ export class UserInput implements TabPlugin {
 
   apply(session: Session): void {
     if (session.kind === 'worker') return;
-    session.post('Runtime.addBinding', { name: BINDING, executionContextName: INPUT_WORLD });
+    session.post('Runtime.addBinding', { name: BINDING, executionContextName: LISTENER_WORLD });
     session.post('Page.addScriptToEvaluateOnNewDocument', {
-      source: LISTEN,
-      worldName: INPUT_WORLD,
+      source: expression(listenToInput, BINDING, AGENT_TWIST),
+      worldName: LISTENER_WORLD,
       runImmediately: true,
     });
   }
@@ -82,8 +97,7 @@ export class UserInput implements TabPlugin {
 
   /** A key's receipt can overtake the page's report of it, but the answer to a script cannot. */
   #untilReported(): Promise<unknown> {
-    const sessions = this.#connection.frameSessions;
-    const answers = sessions.map((session) => session.send('Runtime.evaluate', { expression: '0' }));
+    const answers = this.#connection.frameSessions.map(pingPage);
     // A frame that is stuck must not hide the user's keys in the others.
     return within(REPORT_MS, Promise.allSettled(answers));
   }

@@ -3,6 +3,7 @@ import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { DEV_GREETING, DEV_SOCKET, ofDevServers, type Sign } from '../../shared/dev-servers.ts';
 import type { TabCommands } from '../cdp/commands.ts';
+import { expression } from '../cdp/page-functions.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { projectPath } from '../model/project-paths.ts';
 import { isApiCall, isOpen, type RequestStatus } from '../model/request.ts';
@@ -18,11 +19,8 @@ const HEAD_CHARS = 1000;
 const MAX_FILES = 6;
 
 /** A task that runs only once the page has no others, such as the slices of a render. */
-const IDLE = {
-  expression: "scheduler.postTask(() => {}, { priority: 'background' })",
-  awaitPromise: true,
-  silent: true,
-};
+const untilIdle = () => scheduler.postTask(() => {}, { priority: 'background' });
+const IDLE = { expression: expression(untilIdle), awaitPromise: true, silent: true };
 
 const MESSAGES = ofDevServers('messages').flat();
 const LOGS = ofDevServers('logs').flat();

@@ -1,13 +1,15 @@
 // Console arguments as the debugger gives them: a shallow preview at once, and the whole object on request.
 import { ignore } from '../../../protocol/async.ts';
+import type describeLogged from '../../content/logged.ts';
 import describeSource from '../../content/logged.ts?source';
 import type { ConsoleArgument } from '../../shared/console-format.ts';
 import { UNREADABLE } from '../../shared/value-writer.ts';
+import { bundled, callOn, RemoteArgument } from '../cdp/page-functions.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
 
-const DESCRIBE = `function (...rest) { return (${describeSource})(this, ...rest) }`;
+const describeInPage = bundled<typeof describeLogged>(describeSource);
 /** Each round opens the proxies that the last one met. */
 const PROXY_ROUNDS = 4;
 const PROXIES_PER_ROUND = 50;
@@ -46,18 +48,25 @@ export function isPartial({ type, subtype, objectId, preview: shown }: RemoteObj
 }
 
 /** The debugger reads it without asking the proxy. A revoked one has none. */
-async function targetOf(objectId: string, session: Session): Promise<Protocol.Runtime.CallArgument> {
+async function targetOf(objectId: string, session: Session): Promise<RemoteArgument> {
   const { internalProperties } = await session.send('Runtime.getProperties', { objectId, ownProperties: true });
-  return { objectId: internalProperties?.find(({ name }) => name === '[[Target]]')?.value?.objectId };
+  const target = internalProperties?.find(({ name }) => name === '[[Target]]')?.value;
+  return new RemoteArgument({ objectId: target?.objectId });
 }
 
 async function describe({ objectId, subtype, description }: RemoteObject, session: Session): Promise<unknown> {
   // Chrome has had the stack written for its description, whatever the page's hook.
   const frames = subtype === 'error' ? /\n +at [\s\S]*/.exec(description ?? '')?.[0] : '';
-  const known: Protocol.Runtime.CallArgument[] = [{ value: frames ?? '' }];
+  const logged = new RemoteArgument({ objectId });
+  const known: RemoteArgument[] = [];
   for (let round = 0; ; round++) {
-    const params = { objectId, functionDeclaration: DESCRIBE, arguments: known, silent: true };
-    const { result, exceptionDetails } = await session.send('Runtime.callFunctionOn', params);
+    const options = { returnByValue: false, silent: true };
+    const { result, exceptionDetails } = await callOn(
+      { session, objectId },
+      describeInPage,
+      [logged, frames ?? '', ...known],
+      options,
+    );
     if (exceptionDetails || !result.objectId) return exceptionDetails ? undefined : result.value;
     const list = await session.send('Runtime.getProperties', { objectId: result.objectId, ownProperties: true });
     session.post('Runtime.releaseObject', { objectId: result.objectId });
@@ -65,7 +74,7 @@ async function describe({ objectId, subtype, description }: RemoteObject, sessio
     if (round === PROXY_ROUNDS || proxies.length === 0) return list.result[0]?.value?.value;
     const pairs = proxies
       .slice(0, PROXIES_PER_ROUND)
-      .map(async (id) => [{ objectId: id }, await targetOf(id, session)]);
+      .map(async (id) => [new RemoteArgument({ objectId: id }), await targetOf(id, session)]);
     known.push(...(await Promise.all(pairs)).flat());
   }
 }

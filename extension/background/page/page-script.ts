@@ -2,25 +2,41 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
+import type { PageScript } from '../../content/page/main.ts';
 import pageSource from '../../content/page/main.ts?source';
 import { COPIED_BINDING } from '../../shared/clipboard.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Context, Frame } from '../cdp/frames.ts';
+import { bundled, evaluate, expression } from '../cdp/page-functions.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { PageGone } from '../model/errors.ts';
 
 /** A script left by an earlier run of the worker may be of another version, and is replaced. */
-const RUN = JSON.stringify(crypto.randomUUID());
-const STOP = "globalThis.tabwirePage?.call('stopWatching', [])";
-const INSTALL = `if (globalThis.tabwireRun !== ${RUN}) {
-${STOP};
-${pageSource}
-globalThis.tabwireRun = ${RUN} }
-tabwirePage.documentKey`;
+const RUN = crypto.randomUUID();
+const startPageScript = bundled(`() => {${pageSource}}`);
 
-/** The world of an extension that has been reloaded stays in the page, cut off from its APIs. */
-const INSTALL_IF_ALIVE = `if (globalThis.chrome?.runtime?.id) { ${INSTALL} }`;
+type ScriptWorld = typeof globalThis & { tabwirePage?: PageScript; tabwireRun?: string };
+
+/**
+ * Runs in the page, and gives the document's key. With `ifAlive` it leaves alone the world of an extension that has been
+ * reloaded, which stays in the page, cut off from its APIs.
+ */
+function installInWorld(run: string, ifAlive: boolean, start: () => void): string | undefined {
+  const world: ScriptWorld = globalThis;
+  if (ifAlive && !world.chrome?.runtime?.id) return undefined;
+  if (world.tabwireRun !== run) {
+    void world.tabwirePage?.call('stopWatching', []);
+    start();
+    world.tabwireRun = run;
+  }
+  return world.tabwirePage?.documentKey;
+}
+
+/** Runs in the page. */
+function endInWorld(agentId?: string): void {
+  void (globalThis as ScriptWorld).tabwirePage?.call(agentId ? 'forgetAgent' : 'stopWatching', [agentId]);
+}
 
 const INJECTION_MS = 1000;
 
@@ -72,17 +88,17 @@ async function newIsolatedWorld(view: TabView, frame: Frame, main: Context): Pro
 }
 
 async function install(view: TabView, frame: Frame, main: Context): Promise<PageDocument> {
-  const runIn = async (isolated: Context, expression: string) => {
+  const runIn = async (isolated: Context, ifAlive: boolean) => {
     isolated.session.post('Runtime.addBinding', { name: COPIED_BINDING, executionContextId: isolated.id });
-    const params = { expression, uniqueContextId: isolated.uniqueId };
-    const { result, exceptionDetails } = await view.send('Runtime.evaluate', params, isolated.session);
+    const installing = expression(installInWorld, RUN, ifAlive, startPageScript);
+    const { result, exceptionDetails } = await evaluate({ ...isolated, via: view }, installing);
     if (exceptionDetails)
       throw new TabwireError('Tabwire cannot run in this kind of document. Take a screenshot to see it.');
-    return result.type === 'string' ? new PageDocument(frame, main, isolated, result.value) : undefined;
+    return result.value ? new PageDocument(frame, main, isolated, result.value) : undefined;
   };
   const document =
-    (frame.isolated && (await runIn(frame.isolated, INSTALL_IF_ALIVE))) ??
-    (await runIn(await newIsolatedWorld(view, frame, main), INSTALL));
+    (frame.isolated && (await runIn(frame.isolated, true))) ??
+    (await runIn(await newIsolatedWorld(view, frame, main), false));
   if (!document) throw new PageGone();
   return document;
 }
@@ -107,11 +123,7 @@ export class PageScripts implements TabPlugin {
   }
 
   end(agentId?: string): Promise<unknown> {
-    const expression = agentId ? `globalThis.tabwirePage?.call('forgetAgent', [${JSON.stringify(agentId)}])` : STOP;
-    return Promise.allSettled(
-      this.#tab.frames.all.map(({ isolated }) =>
-        isolated?.session.send('Runtime.evaluate', { expression, uniqueContextId: isolated.uniqueId }),
-      ),
-    );
+    const ending = expression(endInWorld, agentId);
+    return Promise.allSettled(this.#tab.frames.all.map(({ isolated }) => isolated && evaluate(isolated, ending)));
   }
 }

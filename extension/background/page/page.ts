@@ -1,12 +1,22 @@
 // One call's handle on the page script of one document.
+import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
-import type { PageAnswer, PageApi } from '../../content/page/main.ts';
+import type { PageAnswer, PageApi, PageScript } from '../../content/page/main.ts';
 import type { ElementUse, NamedElement, SpecTarget } from '../../shared/export/model.ts';
 import type { Box, Item, Line, Point } from '../../shared/page-model.ts';
 import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { type Context, type Frame, isSandboxed, siteOf } from '../cdp/frames.ts';
+import {
+  bundled,
+  callOn,
+  type Evaluated,
+  type Expression,
+  evaluate,
+  expression,
+  RemoteArgument,
+} from '../cdp/page-functions.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { ShownItem, ShownLine } from '../model/elements.ts';
 import { Detached, PageGone, PageScriptFault } from '../model/errors.ts';
@@ -50,10 +60,10 @@ export interface PageParts {
 const shifted = (box: Box, { x, y }: Point): Box => ({ ...box, x: box.x + x, y: box.y + y });
 const NO_SHIFT = { x: 0, y: 0 };
 
-function callText(method: keyof PageApi, args: unknown[]): string {
-  const list = args.map((argument) => JSON.stringify(argument) ?? 'undefined');
-  return `tabwirePage.call('${method}', [${list}])`;
-}
+declare const tabwirePage: PageScript;
+
+/** Runs in the page. */
+const callPageScript = (method: keyof PageApi, ...args: unknown[]) => tabwirePage.call(method, args);
 
 export class Page {
   readonly view: TabView;
@@ -84,8 +94,8 @@ export class Page {
     method: M,
     ...args: Parameters<PageApi[M]>
   ): Promise<Returned<M>> {
-    const expression = callText(method, args);
-    const run = () => this.evaluate(expression, { awaitPromise: true }, ms);
+    const call = expression(callPageScript, method, ...args);
+    const run = () => this.evaluate(call, ms);
     const answer = await run().catch((error: unknown) => {
       if (!(error instanceof Detached) || UNREPEATABLE.includes(method)) throw error;
       return run();
@@ -95,42 +105,45 @@ export class Page {
 
   /** For tidying up, which must not wait for a page that may be stuck. */
   post(method: 'stopBaseline' | 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys' | 'erasePointer'): void {
-    const expression = callText(method, []);
-    this.session.post('Runtime.evaluate', { expression, uniqueContextId: this.document.isolated.uniqueId });
+    evaluate(this.document.isolated, expression(callPageScript, method)).catch(ignore);
   }
 
   /** For work that outlasts the call. No time limit applies. */
   async callAfterwards<M extends keyof PageApi>(method: M, ...args: Parameters<PageApi[M]>): Promise<Returned<M>> {
-    const params = { expression: callText(method, args), uniqueContextId: this.document.isolated.uniqueId };
-    return this.#unwrap<Returned<M>>(await this.session.send('Runtime.evaluate', { ...params, awaitPromise: true }));
+    return this.#unwrap<Returned<M>>(
+      await evaluate(this.document.isolated, expression(callPageScript, method, ...args)),
+    );
   }
 
   /** Passes DOM nodes, which the debugger knows by number, as the arguments. */
   async callOnNodes<M extends keyof PageApi>(method: M, backendNodeIds: number[]): Promise<Returned<M>> {
     const { isolated } = this.document;
     const objects = await Promise.all(backendNodeIds.map((id) => this.#resolve(id, isolated).catch(ignore)));
-    const params = {
-      functionDeclaration: `(...nodes) => tabwirePage.call('${method}', nodes)`,
-      arguments: objects.map((objectId) => ({ objectId })),
-      uniqueContextId: isolated.uniqueId,
-      awaitPromise: true,
-    };
-    return this.#unwrap<Returned<M>>(await this.view.send('Runtime.callFunctionOn', params, this.session));
+    const nodes = objects.map((objectId) => new RemoteArgument({ objectId }));
+    const answer = callOn({ ...isolated, via: this.view }, callPageScript, [method, ...nodes], { awaitPromise: true });
+    return this.#unwrap<Returned<M>>(await answer);
   }
 
-  evaluate(
-    expression: string,
-    options?: Partial<Protocol.Runtime.EvaluateRequest>,
-    ms?: number,
-  ): Promise<Protocol.Runtime.EvaluateResponse> {
-    const params = { expression, uniqueContextId: this.document.isolated.uniqueId, ...options };
-    return this.view.send('Runtime.evaluate', params, this.session, ms);
+  /** Runs a function of the worker's in the page script's world. */
+  evaluate<Result>(code: Expression<Result>, ms?: number): Promise<Evaluated<Result>> {
+    return evaluate({ ...this.document.isolated, via: this.view, ms }, code);
+  }
+
+  /** Runs a library that is a file of the extension's, in the same world. */
+  async load(file: 'axe.js' | 'selector-engine.js'): Promise<void> {
+    const source = await (await fetch(browser.runtime.getURL(file))).text();
+    await this.evaluate(expression(bundled(`() => {${source}\n}`)));
   }
 
   /** An element's handle in the isolated world. It lasts until the turn ends. */
   async handle(id: number): Promise<string> {
     const objectGroup = this.view.objectGroupIn(this.session);
-    const { result, exceptionDetails } = await this.evaluate(`tabwirePage.element(${id})`, { objectGroup });
+    const element = expression((id: number) => tabwirePage.element(id), id);
+    const { result, exceptionDetails } = await evaluate({ ...this.document.isolated, via: this.view }, element, {
+      objectGroup,
+      awaitPromise: false,
+      returnByValue: false,
+    });
     if (exceptionDetails || !result.objectId) throw new PageGone();
     return result.objectId;
   }
@@ -215,8 +228,8 @@ export class Page {
     return { tabId: this.view.id, document: this.document };
   }
 
-  #unwrap<T>({ result, exceptionDetails }: Protocol.Runtime.EvaluateResponse): T {
-    if (exceptionDetails) throw new PageGone();
+  #unwrap<T>({ result, exceptionDetails }: Evaluated<string>): T {
+    if (exceptionDetails || !result.value) throw new PageGone();
     const { value, refusal, fault, secrets, secretsKey }: PageAnswer<T> = JSON.parse(result.value);
     this.document.secretsKey ??= secretsKey;
     for (const password of secrets?.passwords ?? []) this.notePassword(password);

@@ -1,6 +1,7 @@
 // Reads a PDF by asking Chrome's own viewer, through the messages that it takes from the page around it.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { isPdf, PDF_VIEWER } from '../cdp/frames.ts';
+import { expression } from '../cdp/page-functions.ts';
 import { Detached } from '../model/errors.ts';
 import type { Page } from './page.ts';
 import type { Pages } from './pages.ts';
@@ -53,8 +54,7 @@ function askViewer(viewer: string, selectAll: boolean, loadMs: number): Promise<
 }
 
 async function ask(page: Page, selectAll: boolean): Promise<ViewerAnswer> {
-  const expression = `(${askViewer})('${PDF_VIEWER}', ${selectAll}, ${LOAD_MS})`;
-  const run = () => page.evaluate(expression, { awaitPromise: true, returnByValue: true }, LOAD_MS * 2);
+  const run = () => page.evaluate(expression(askViewer, PDF_VIEWER, selectAll, LOAD_MS), LOAD_MS * 2);
   // Chrome detaches as the viewer starts.
   const { result } = await run().catch((error: unknown) => (error instanceof Detached ? run() : Promise.reject(error)));
   return result.value ?? { problem: 'silent' };

@@ -4,13 +4,19 @@ import { ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS } from '../../../protocol/limits.ts';
 import type { TabView } from '../access/tab-view.ts';
+import { expression } from '../cdp/page-functions.ts';
 import { isUnloaded } from '../model/tab-info.ts';
 import type { Pages } from './pages.ts';
 
 const BLANK_MS = 10_000;
 const RELOADING_MS = 3000;
 const HOLD_ATTEMPTS = 10;
-const HOLD_RELOADS = `navigation.addEventListener('navigate', (event) => event.navigationType === 'reload' && event.preventDefault(), { signal: AbortSignal.timeout(${RELOADING_MS}) })`;
+
+/** Runs in the page. */
+function holdReloads(ms: number): void {
+  const hold = (event: NavigateEvent) => event.navigationType === 'reload' && event.preventDefault();
+  navigation.addEventListener('navigate', hold, { signal: AbortSignal.timeout(ms) });
+}
 
 /** Starts a navigation from outside the page, and waits until the tab has its new document. */
 async function committed(tabId: number, start: () => Promise<unknown>, ms: number): Promise<boolean> {
@@ -53,7 +59,8 @@ export async function holdIfReloading(view: TabView): Promise<void> {
   for (let attempt = 0; attempt < HOLD_ATTEMPTS; attempt++) {
     const { documents, selfReloadAt } = loading;
     if (loading.fetching) await view.sendToBrowser('Page.stopLoading').catch(ignore);
-    const holding = view.sendToBrowser('Runtime.evaluate', { expression: HOLD_RELOADS, silent: true }).catch(ignore);
+    const params = { expression: expression(holdReloads, RELOADING_MS), silent: true };
+    const holding = view.sendToBrowser('Runtime.evaluate', params).catch(ignore);
     const held = await within(RELOADING_MS / HOLD_ATTEMPTS, holding);
     const stayed = loading.documents === documents && loading.selfReloadAt === selfReloadAt;
     if (held && stayed && !loading.fetching && loading.expectedMs === 0) return;

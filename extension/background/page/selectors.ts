@@ -5,7 +5,6 @@ import {
   stringifySelector,
   unsafeLocatorOrSelectorAsSelector,
 } from 'playwright:locatorParser';
-import browser from 'webextension-polyfill';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { ElementQuery, EngineQuery } from '../../content/page/locate/query.ts';
 import { quoted, say } from '../../shared/phrase.ts';
@@ -55,8 +54,7 @@ export interface FrameQuery {
 async function queryIn(page: Page, chunk: ParsedSelector, rootId?: number): Promise<FrameQuery> {
   const { document } = page;
   if (!document.hasEngine) {
-    const source = await (await fetch(browser.runtime.getURL('selector-engine.js'))).text();
-    await page.evaluate(`${source};0`);
+    await page.load('selector-engine.js');
     document.hasEngine = true;
   }
   return { page, query: { selector: stringifySelector(chunk), rootId } };

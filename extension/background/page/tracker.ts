@@ -54,7 +54,8 @@ async function callTracker<M extends keyof TrackerApi>(
 ): Promise<unknown> {
   if (!main) return undefined;
   const [first, second]: unknown[] = args;
-  return (await evaluate(main, expression(callInPage, method, first, second)).catch(ignore))?.result.value;
+  return (await evaluate(main, expression(callInPage, method, first, second), { silent: true }).catch(ignore))?.result
+    .value;
 }
 
 /** Gives the frame's count of activity. */

@@ -1,5 +1,6 @@
 // Reads and writes a page's storage from the isolated world, since the debugger's domains for it are closed to extensions.
 import { TabwireError } from '../../../protocol/errors.ts';
+import { type Expression, expression } from '../cdp/page-functions.ts';
 import type { StorageArea, WebStorage } from '../model/storage.ts';
 import type { Page } from './page.ts';
 
@@ -35,14 +36,9 @@ function change(area: StorageArea, name?: string, value?: string): void {
   else storage.setItem(name, value);
 }
 
-async function run<Args extends unknown[], T>(
-  page: Page,
-  code: (...args: Args) => T,
-  ...args: Args
-): Promise<Awaited<T>> {
-  const expression = `(${code})(${args.map((each) => JSON.stringify(each) ?? 'undefined')})`;
-  const { result, exceptionDetails } = await page.evaluate(expression, { awaitPromise: true, returnByValue: true });
-  if (!exceptionDetails) return result.value;
+async function run<Result>(page: Page, code: Expression<Result>): Promise<Result> {
+  const { result, exceptionDetails } = await page.evaluate(code);
+  if (!exceptionDetails) return result.value as Result;
   throw new TabwireError(
     /Quota/.test(exceptionDetails.exception?.description ?? '')
       ? 'The storage is full, so nothing was set. Delete an item, or give a shorter value.'
@@ -51,10 +47,10 @@ async function run<Args extends unknown[], T>(
 }
 
 export function readWebStorage(page: Page, maxChars: number, only?: string): Promise<WebStorage> {
-  return run(page, read, maxChars, only);
+  return run(page, expression(read, maxChars, only));
 }
 
 /** Without a value it removes the item, and without a name all of them. */
 export function changeWebStorage(page: Page, area: StorageArea, name?: string, value?: string): Promise<void> {
-  return run(page, change, area, name, value);
+  return run(page, expression(change, area, name, value));
 }

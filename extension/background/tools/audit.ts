@@ -1,8 +1,9 @@
-import browser from 'webextension-polyfill';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { AxeViolation } from '../../content/page/audit/accessibility.ts';
+import type measureVitals from '../../content/vitals.ts';
 import vitalsSource from '../../content/vitals.ts?source';
 import { bare, block, count, joined, own, type Phrase, say } from '../../shared/phrase.ts';
+import { bundled, expression } from '../cdp/page-functions.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import { itemPhrase } from '../render/elements.ts';
@@ -13,15 +14,15 @@ const AXE_MS = 45_000;
 const IMPACTS = ['critical', 'serious', 'moderate', 'minor'];
 
 async function vitals(pages: Pages): Promise<Phrase> {
-  const { result } = await (await pages.of()).evaluate(`(${vitalsSource})()`, { awaitPromise: true });
-  if (result.type !== 'string')
+  const { result } = await (await pages.of()).evaluate(expression(bundled<typeof measureVitals>(vitalsSource)));
+  if (typeof result.value !== 'string')
     throw new TabwireError('The page could not be measured. Reload it with navigate, then try again.');
   return block(say`web vitals of this load:`, JSON.parse(result.value));
 }
 
 async function findingsIn(page: Page): Promise<AxeViolation[]> {
-  if (!(await page.evaluate("typeof globalThis.axe?.run === 'function'")).result.value)
-    await page.evaluate(`${await (await fetch(browser.runtime.getURL('axe.js'))).text()};0`);
+  const hasAxe = () => typeof Reflect.get(globalThis, 'axe')?.run === 'function';
+  if (!(await page.evaluate(expression(hasAxe))).result.value) await page.load('axe.js');
   return page.callWithin(AXE_MS, 'runAxe');
 }
 

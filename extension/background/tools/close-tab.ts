@@ -3,18 +3,20 @@ import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { type Phrase, say } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
+import { evaluate, expression } from '../cdp/page-functions.ts';
 import { goBlank } from '../page/recovery.ts';
 import { dialogRaised } from '../render/dialog.ts';
 import { takeTurnToLeave } from './leaving.ts';
 import type { TabCall, Tool } from './tool.ts';
 
 const CLOSE_MS = 5000;
+
 /** Unloading skips `beforeunload`, so the page is asked here. */
-const HAS_UNSAVED_WORK = `(() => {
+function objectsToLeaving(): boolean {
   const event = document.createEvent('BeforeUnloadEvent');
   event.initEvent('beforeunload', false, true);
   return !dispatchEvent(event) || !!event.returnValue;
-})()`;
+}
 
 async function unload(tab: TabCall): Promise<Phrase> {
   const { info } = tab.view;
@@ -27,10 +29,9 @@ async function unload(tab: TabCall): Promise<Phrase> {
 
 async function hasUnsavedWork(view: TabView): Promise<boolean> {
   await view.ready();
-  const asked = view.frames.map((frame) => {
-    const { uniqueId, session } = view.mainWorld(frame);
-    return view.send('Runtime.evaluate', { expression: HAS_UNSAVED_WORK, uniqueContextId: uniqueId }, session);
-  });
+  const asked = view.frames.map((frame) =>
+    evaluate({ ...view.mainWorld(frame), via: view }, expression(objectsToLeaving)),
+  );
   return view.barredFrames.length > 0 || (await Promise.all(asked)).some(({ result }) => result.value === true);
 }
 

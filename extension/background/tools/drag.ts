@@ -4,6 +4,7 @@ import type { Point } from '../../shared/page-model.ts';
 import type { Action } from '../actions/action.ts';
 import { aimAt, blockedError, spotFor } from '../actions/aiming.ts';
 import { between, Drag } from '../actions/dragging.ts';
+import { callOn } from '../cdp/page-functions.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
 import { awaitTimers } from '../page/tracker.ts';
 import { actionTool } from './tool.ts';
@@ -14,12 +15,16 @@ const STEPS = 8;
 /** Some start it only once the button has been held. Longer timers are for a long press. */
 const HOLD_MS = 350;
 
+/** Runs in the page. */
+function isHtmlDraggable(this: Element): boolean {
+  return !!this.closest?.('[draggable=true]');
+}
+
 /** Chrome begins an HTML drag only for the mouse, unless it really runs on a phone. */
 async function takesFinger({ view }: Action, { page, id }: Target): Promise<boolean> {
   if (!view.isMobile) return false;
-  const functionDeclaration = `function () { return !this.closest?.('[draggable=true]') }`;
-  const params = { objectId: await page.mainHandle(id), functionDeclaration, returnByValue: true };
-  return (await view.send('Runtime.callFunctionOn', params, page.session)).result.value !== false;
+  const element = { session: page.session, objectId: await page.mainHandle(id), via: view };
+  return (await callOn(element, isHtmlDraggable, [])).result.value !== true;
 }
 
 async function dragOnto(action: Action, source: Target, destination: Target): Promise<undefined> {

@@ -7,6 +7,7 @@ import { address, own, type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Action, Performed } from '../actions/action.ts';
 import type { Show } from '../actions/report.ts';
+import { expression } from '../cdp/page-functions.ts';
 import { Unresponsive } from '../model/errors.ts';
 import type { Result } from '../model/result.ts';
 import type { Act } from '../model/step.ts';
@@ -98,8 +99,8 @@ async function goToBlank(action: Action, journey: Journey): Promise<Performed> {
     throw new TabwireError(
       'The tab is blank now, but Chrome keeps agents out of this blank page. Navigate to an address, or use open_tab with about:blank.',
     );
-  const expression = `location.assign(${JSON.stringify(journey.url)})`;
-  const params = { expression, uniqueContextId: view.mainWorld().uniqueId };
+  const going = expression((url: string) => location.assign(url), journey.url);
+  const params = { expression: going, uniqueContextId: view.mainWorld().uniqueId };
   return travel(action, journey, () => view.sendToBrowser('Runtime.evaluate', params).catch(() => ({})));
 }
 

@@ -4,6 +4,7 @@ import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Action } from '../actions/action.ts';
 import { clickOn } from '../actions/clicking.ts';
+import { callOn } from '../cdp/page-functions.ts';
 import type { Act } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import { nameOf, needTarget, stepTarget, type Target } from '../page/target.ts';
@@ -30,18 +31,20 @@ async function withFiles<T>(page: Page, uploads: Upload[], use: () => Promise<T>
 }
 
 /** A script can give a file no path, so the page's own world gets them as properties, before it hears of the files. */
-const SET_PATHS = `function (paths) { this.addEventListener('input', (event) => event.isTrusted || [...this.files].forEach((file, index) =>
-  paths[index]?.endsWith('/' + file.name) && Object.defineProperty(file, 'webkitRelativePath', { value: paths[index] })), { capture: true, once: true }) }`;
+function definePaths(this: HTMLInputElement, paths: (string | undefined)[]): void {
+  const define = (file: File, index: number) => {
+    const value = paths[index];
+    if (value?.endsWith(`/${file.name}`)) Object.defineProperty(file, 'webkitRelativePath', { value });
+  };
+  const onInput = (event: Event) => event.isTrusted || [...(this.files ?? [])].forEach(define);
+  this.addEventListener('input', onInput, { capture: true, once: true });
+}
 
 const isFolder = (uploads: Upload[]): boolean => !!uploads[0]?.relativePath;
 
 async function setPaths(page: Page, objectId: string, uploads: Upload[]): Promise<void> {
-  const paths = { value: uploads.map(({ relativePath }) => relativePath) };
-  await page.view.send(
-    'Runtime.callFunctionOn',
-    { objectId, functionDeclaration: SET_PATHS, arguments: [paths] },
-    page.session,
-  );
+  const paths = uploads.map(({ relativePath }) => relativePath);
+  await callOn({ session: page.session, objectId, via: page.view }, definePaths, [paths]);
 }
 
 /** `staged` is the page that has the files already. */

@@ -183,4 +183,6 @@ const pageScript = {
   },
 };
 
+export type PageScript = typeof pageScript;
+
 Object.assign(globalThis, { tabwirePage: pageScript });

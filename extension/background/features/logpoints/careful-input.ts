@@ -2,15 +2,19 @@
 // may pause a page, input goes one event at a time, between pauses. What may be lost even so is told, never sent again.
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
+import { expression } from '../../cdp/page-functions.ts';
 import type { OutgoingInput, TabPlugin } from '../../cdp/plugins.ts';
 import type { Tab } from '../../cdp/tab.ts';
-import { evaluateApart } from '../../cdp/user-input.ts';
+import { evaluateInListenerWorld } from '../../cdp/user-input.ts';
 
 /** A frame that is stuck must not hold up the others for long. */
 const ANSWER_MS = 2000;
 const COUNTED = new Set(['keyDown', 'rawKeyDown', 'keyUp', 'mousePressed', 'mouseReleased', 'touchStart', 'touchEnd']);
 /** Chrome's own count, which a page that stops its events cannot keep down. */
-const COUNT = `['keydown', 'keyup', 'pointerdown', 'pointerup', 'pointercancel'].reduce((sum, type) => sum + (performance.eventCounts.get(type) ?? 0), 0)`;
+function countEvents(): number {
+  const types = ['keydown', 'keyup', 'pointerdown', 'pointerup', 'pointercancel'];
+  return types.reduce((sum, type) => sum + (performance.eventCounts.get(type) ?? 0), 0);
+}
 
 /** How many events each document has had, by its id. */
 type Counts = Map<string, number>;
@@ -62,7 +66,7 @@ export class CarefulInput implements TabPlugin {
     const counts: Counts = new Map();
     const reading = this.#tab.frames.all.map(async (frame) => {
       const { uniqueId = '' } = frame.main ?? {};
-      const count = await evaluateApart(frame, COUNT).catch(ignore);
+      const count = await evaluateInListenerWorld(frame, expression(countEvents)).catch(ignore);
       if (typeof count === 'number') counts.set(uniqueId, count);
     });
     await within(ANSWER_MS, Promise.all(reading));

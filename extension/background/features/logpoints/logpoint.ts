@@ -1,14 +1,17 @@
 // One logpoint, with its breakpoints in each version of its file. A breakpoint is tied to the hash of its script,
 // so it is in place before that script runs again after a reload, and never lands in edited code.
 import { ignore } from '../../../../protocol/async.ts';
+import type hit from '../../../content/logpoint.ts';
 import conditionSource from '../../../content/logpoint.ts?source';
 import type { TabView } from '../../access/tab-view.ts';
+import { bundled, expression } from '../../cdp/page-functions.ts';
 import type { ParamsOf, Session } from '../../cdp/session.ts';
 import { type BreakpointSite, siteOn } from './breakpoint-site.ts';
 import { linesOf, type SourceFile } from './source-files.ts';
 import { type Expression, lineAfterEdit } from './spec.ts';
 
 const KEPT_VERSIONS = 20;
+const reportHit = bundled<typeof hit>(conditionSource);
 
 interface Breakpoint {
   params: ParamsOf<'Debugger.setBreakpointByUrl'>;
@@ -50,9 +53,9 @@ export class Logpoint {
 
   add({ script, address }: SourceFile, { reads, ...position }: BreakpointSite): void {
     this.addresses.add(address);
-    const origin = JSON.stringify(this.view.code.originOf(script));
     const hasCondition = this.expressions.some(({ isCondition }) => isCondition);
-    const condition = `${conditionSource}(${this.key}, ${origin}, ${hasCondition}, ${reads.map((read) => read ?? 'void 0').join()})`;
+    const readers = reads.map((read) => (read ? bundled<() => unknown>(read) : undefined));
+    const condition = expression(reportHit, this.key, this.view.code.originOf(script), hasCondition, ...readers);
     const { lineNumber, columnNumber } = position;
     if (!this.#byHash.has(script.hash))
       this.#byHash.set(script.hash, {

@@ -3,6 +3,7 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { HIT_BINDING, HIT_SEPARATOR } from '../../../shared/logpoints.ts';
 import { joined, type Phrase, quoted, say } from '../../../shared/phrase.ts';
+import { evaluate, expression } from '../../cdp/page-functions.ts';
 import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Script } from '../../cdp/scripts.ts';
 import type { EventOf, Session } from '../../cdp/session.ts';
@@ -127,14 +128,14 @@ export class Logpoints implements TabPlugin {
   /** Chrome leaves the function of a binding in the page. */
   async #tidy(): Promise<void> {
     const { frames, pauses } = this.#tab;
-    const expression = `delete globalThis.${HIT_BINDING}`;
+    const removal = expression((name: string) => delete (globalThis as Record<string, unknown>)[name], HIT_BINDING);
     const tidying = [...this.#prepared].flatMap((session) => {
       const contexts = frames.all.flatMap(({ main }) => (main?.session === session ? main.uniqueId : []));
       return [
         pauses.setBreakpointsActive(session, false),
         session.send('Runtime.removeBinding', { name: HIT_BINDING }),
-        ...(session.kind === 'worker' ? [undefined] : contexts).map((uniqueContextId) =>
-          session.send('Runtime.evaluate', { expression, uniqueContextId, silent: true }),
+        ...(session.kind === 'worker' ? [undefined] : contexts).map((uniqueId) =>
+          evaluate({ session, uniqueId }, removal, { awaitPromise: false, silent: true }),
         ),
       ];
     });

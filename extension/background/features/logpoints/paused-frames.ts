@@ -1,5 +1,6 @@
 // Reads the variables of a paused stack. It runs none of the page's code, and takes one round trip.
 import { ignore } from '../../../../protocol/async.ts';
+import { callOn, itself } from '../../cdp/page-functions.ts';
 import type { Script, Scripts } from '../../cdp/scripts.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
@@ -76,8 +77,8 @@ async function variablesOf(session: Session, { object }: Scope, isOuter: boolean
 
 async function receiverOf(session: Session, { objectId, className }: RemoteObject): Promise<ReadVariable[]> {
   if (!objectId || className === 'Window') return [];
-  const params = { objectId, functionDeclaration: 'function () { return this }', generatePreview: true, silent: true };
-  const { result } = await session.send('Runtime.callFunctionOn', params);
+  const options = { generatePreview: true, returnByValue: false, silent: true };
+  const { result } = await callOn({ session, objectId }, itself, [], options);
   return [{ name: 'this', text: textOf(result), isOuter: true, isFunction: false }];
 }
 

@@ -4,6 +4,7 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
+import { callOn, itself, RemoteArgument } from '../../cdp/page-functions.ts';
 import { type Pause, PROBE_SCRIPT } from '../../cdp/pauses.ts';
 import type { ReportedError, TabPlugin } from '../../cdp/plugins.ts';
 import { isSmall } from '../../cdp/scripts.ts';
@@ -27,11 +28,6 @@ const IGNORED = [LIBRARY.source, '^chrome-extension:', `^(?!${PROBE_SCRIPT})tabw
 /** React calls a component again to learn its place. */
 const REHEARSAL = /DetermineComponentFrameRoot|describeNativeComponentFrame/;
 /** Which of the arguments this is, or was caused by. */
-const INDEX_AMONG = `function (...thrown) {
-  for (let index = 0; index < thrown.length; index++) if (thrown[index] === this) return index;
-  const cause = Object.getOwnPropertyDescriptor(this, 'cause')?.value;
-  for (let index = 0; cause && index < thrown.length; index++) if (thrown[index] === cause) return index;
-}`;
 const LEAST_MESSAGE_CHARS = 6;
 
 interface Throw {
@@ -209,8 +205,16 @@ export class Throws implements TabPlugin {
 }
 
 async function keep({ objectId }: Protocol.Runtime.RemoteObject, session: Session): Promise<string | undefined> {
-  const params = { objectId, functionDeclaration: 'function () { return this }', objectGroup: OBJECT_GROUP };
-  return objectId && (await session.send('Runtime.callFunctionOn', params).catch(ignore))?.result.objectId;
+  const options = { objectGroup: OBJECT_GROUP, returnByValue: false };
+  return objectId && (await callOn({ session, objectId }, itself, [], options).catch(ignore))?.result.objectId;
+}
+
+/** Runs in the page: the place of this error among those that were thrown, or else that of its cause. */
+function indexAmong(this: object, ...thrown: unknown[]): number {
+  for (let index = 0; index < thrown.length; index++) if (thrown[index] === this) return index;
+  const cause = Object.getOwnPropertyDescriptor(this, 'cause')?.value;
+  for (let index = 0; cause && index < thrown.length; index++) if (thrown[index] === cause) return index;
+  return -1;
 }
 
 /** The first throw of this very object. Later ones only passed it on. */
@@ -221,13 +225,9 @@ async function sameObject(
   const [first] = throws;
   if (!first || !object?.objectId || object.subtype === 'proxy') return undefined;
   const handles = await Promise.all(throws.map(({ handle }) => handle));
-  const params = {
-    objectId: object.objectId,
-    functionDeclaration: INDEX_AMONG,
-    arguments: handles.map((objectId) => (objectId ? { objectId } : { value: null })),
-    silent: true,
-  };
-  return throws[(await first.session.send('Runtime.callFunctionOn', params).catch(ignore))?.result.value];
+  const thrown = handles.map((objectId) => (objectId ? new RemoteArgument({ objectId }) : null));
+  const asked = callOn({ session: first.session, objectId: object.objectId }, indexAmong, thrown, { silent: true });
+  return throws[(await asked.catch(ignore))?.result.value ?? -1];
 }
 
 /** For a report that has only the words of an error, or a copy of it. With several such throws, none is certain. */

@@ -1,10 +1,12 @@
 // The worker's side of watching components render.
 import * as z from 'zod';
 import { ignore, within } from '../../../../protocol/async.ts';
+import type watchRenders from '../../../content/renders/main.ts';
 import watchSource from '../../../content/renders/main.ts?source';
 import { REASON_KINDS, type Renders } from '../../../shared/renders.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Context } from '../../cdp/frames.ts';
+import { bundled, callOn, evaluate, expression } from '../../cdp/page-functions.ts';
 
 const ANSWER_MS = 3000;
 
@@ -17,25 +19,25 @@ const rendersSchema = z.array(
   }),
 );
 
+/** Runs in the page, on the function that stops the watching. */
+function callItself(this: () => unknown): unknown {
+  return this();
+}
+
 /** The function that this gives stops it, whatever has become of the call. */
 function watchIn(
   { session, uniqueId }: Context,
   keepsMarks: boolean,
 ): { started: Promise<unknown>; stop(): Promise<Renders[]> } {
-  const started = session.send('Runtime.evaluate', {
-    expression: `${watchSource}\n(${keepsMarks})`,
-    uniqueContextId: uniqueId,
+  const watching = expression(bundled<typeof watchRenders>(watchSource), keepsMarks);
+  const started = evaluate({ session, uniqueId }, watching, {
+    awaitPromise: false,
+    returnByValue: false,
     silent: true,
   });
   const stop = async () => {
     const { objectId = '' } = (await started).result;
-    const params = {
-      objectId,
-      functionDeclaration: 'function () { return this() }',
-      returnByValue: true,
-      silent: true,
-    };
-    const { result } = await session.send('Runtime.callFunctionOn', params);
+    const { result } = await callOn({ session, objectId }, callItself, [], { silent: true });
     session.post('Runtime.releaseObject', { objectId });
     return rendersSchema.parse(result.value);
   };

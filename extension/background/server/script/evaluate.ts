@@ -3,10 +3,12 @@ import { abortable, ignore } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { SCRIPT_MESSAGE_CHARS } from '../../../../protocol/limits.ts';
 import type { StepArgs } from '../../../../protocol/script-steps.ts';
+import type evaluateCode from '../../../content/script-evaluate.ts';
 import evaluateSource from '../../../content/script-evaluate.ts?source';
 import { bare, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Frame } from '../../cdp/frames.ts';
+import { bundled, callOn, expression, RemoteArgument } from '../../cdp/page-functions.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import { PageGone } from '../../model/errors.ts';
 import type { Page } from '../../page/page.ts';
@@ -18,7 +20,12 @@ import { msLeft, NotYet } from './step.ts';
 
 /** Chrome ends a function that runs without a pause for this long. */
 const LOOP_MS = 10_000;
-const LEAVE_ELEMENTS = `function (key, ...elements) { window[Symbol.for(key)] = elements }`;
+const evaluateInPage = bundled<typeof evaluateCode>(evaluateSource);
+
+/** Runs in the page. */
+function leaveElements(key: string, ...elements: unknown[]): void {
+  (window as unknown as Record<symbol, unknown>)[Symbol.for(key)] = elements;
+}
 
 type Code = StepArgs<'evaluate'>;
 
@@ -88,19 +95,16 @@ async function start(tab: ScriptTab, code: Code, { frame, elements }: Setting): 
     findSecrets(),
   ]);
   if (values.length > 0) {
-    const given = [{ value: key }, ...values];
-    await view.send(
-      'Runtime.callFunctionOn',
-      { functionDeclaration: LEAVE_ELEMENTS, arguments: given, uniqueContextId: uniqueId },
-      session,
-    );
+    await callOn({ session, uniqueId, via: view }, leaveElements, [
+      key,
+      ...values.map((each) => new RemoteArgument(each)),
+    ]);
   }
   const takes = selector === undefined ? undefined : all ? 'all' : 'one';
-  const invocation = { key, handles: code.handles.length, takes, givesHandle, maxChars: SCRIPT_MESSAGE_CHARS };
-  const callee = isFunction ? `(${source}\n)` : `(0, eval)(${JSON.stringify(source)})`;
-  const expression = `(${evaluateSource})(${callee}, { ...${JSON.stringify(invocation)}, arg: JSON.parse(${JSON.stringify(code.arg)}) })`;
+  const invocation = { key, handles: code.handles.length, takes, givesHandle, maxChars: SCRIPT_MESSAGE_CHARS } as const;
+  const callee = bundled<unknown>(isFunction ? `${source}\n` : `(0, eval)(${JSON.stringify(source)})`);
   const running = session.send('Runtime.evaluate', {
-    expression,
+    expression: expression(evaluateInPage, callee, { ...invocation, argJson: code.arg }),
     uniqueContextId: uniqueId,
     awaitPromise: true,
     objectGroup: givesHandle ? view.objectGroupIn(session) : undefined,

@@ -8,6 +8,7 @@ import type { StepArgs } from '../../../../protocol/script-steps.ts';
 import { address, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { SiteData } from '../../access/site-data.ts';
+import { bundled, expression } from '../../cdp/page-functions.ts';
 import type { StoredCookie } from '../../model/storage.ts';
 import { originOf } from '../../model/tab-info.ts';
 import { destinationIn } from '../../tools/destination.ts';
@@ -65,9 +66,8 @@ const fetchFor: Handler<'fetch'> = async (tab, step) => {
   const ms = Math.ceil(Math.min(msLeft(step), MAX_FETCH_MS));
   const inPage = async () => {
     const page = await tab.retry(step, () => pages.of());
-    const expression = `(${send})(${JSON.stringify({ ...request, url: url + OWN_FETCH })}, 'follow', ${ms})`;
-    const { result } = await page.evaluate(expression, { awaitPromise: true, returnByValue: true }, ms + 1000);
-    return result.value as FetchedResponse | string;
+    const sending = expression(send, { ...request, url: url + OWN_FETCH }, 'follow', ms);
+    return (await page.evaluate(sending, ms + 1000)).result.value ?? 'the page did not send it';
   };
   const isOwnSite =
     view.hasPage && !view.top.failed && !view.loading.fetching && originOf(view.top.url) === originOf(url);
@@ -78,6 +78,11 @@ const fetchFor: Handler<'fetch'> = async (tab, step) => {
   script.noteSite(answer.url);
   return { ...answer, headers: headersFor(tab, answer.headers), base64: bounded(answer.base64) };
 };
+
+/** Runs in the page. */
+function runAtOrigins(origins: string[], code: () => void): void {
+  if (origins.includes(location.origin)) code();
+}
 
 /** Extra headers and init scripts, which last until the script ends. */
 export class Extras {
@@ -117,7 +122,7 @@ export class Extras {
     this.#uninstall();
     for (const code of this.#sources) {
       // As a function's body it can neither end the condition nor declare globals by accident.
-      const source = `if (${JSON.stringify([...this.#origins])}.includes(location.origin)) (() => {\n${code}\n})()`;
+      const source = expression(runAtOrigins, [...this.#origins], bundled(`() => {\n${code}\n}`));
       const added = await this.#tab.view.sendToBrowser('Page.addScriptToEvaluateOnNewDocument', { source });
       if (added) this.#installed.push(added.identifier);
     }

@@ -1,7 +1,9 @@
 // The part of `inspect` that asks the page's framework: components, their values, and handlers.
 import * as z from 'zod';
+import type finder from '../../../content/components/main.ts';
 import finderSource from '../../../content/components/main.ts?source';
 import { clip, parseJson } from '../../../shared/text.ts';
+import { bundled, callOn, RemoteArgument } from '../../cdp/page-functions.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import type { SeenComponent, SeenFramework } from '../../model/components.ts';
 import { isLibrary } from '../../model/project-paths.ts';
@@ -29,21 +31,17 @@ const foundSchema = z.object({
   closures: z.object({ of: z.string(), functions: z.array(z.number()).max(10) }).optional(),
 });
 
-async function ask(page: Page, objectId: string, params: Omit<Protocol.Runtime.CallFunctionOnRequest, 'objectId'>) {
-  return (await page.view.send('Runtime.callFunctionOn', { objectId, silent: true, ...params }, page.session)).result;
-}
+const findComponents = bundled<typeof finder.find>(`(${finderSource}).find`);
+const valuesIn = bundled<typeof finder.valuesIn>(`(${finderSource}).valuesIn`);
+
+const objectIn = ({ session, view }: Page, objectId: string) => ({ session, objectId, via: view });
 
 async function valuesInClosure(page: Page, objectId: string, variables: Protocol.Runtime.PropertyDescriptor[]) {
   const objects = variables.filter(({ value }) => value?.type === 'object' && value.objectId);
-  const { value } = await ask(page, objectId, {
-    functionDeclaration: `function (...given) { return (${finderSource}).valuesIn(...given) }`,
-    arguments: [
-      { value: objects.map(({ name }) => name) },
-      ...objects.map((each) => ({ objectId: each.value?.objectId })),
-    ],
-    returnByValue: true,
-  });
-  return valuesSchema.safeParse(value).data;
+  const names = objects.map(({ name }) => name);
+  const values = objects.map(({ value }) => new RemoteArgument({ objectId: value?.objectId }));
+  const { result } = await callOn(objectIn(page, objectId), valuesIn, [names, ...values], { silent: true });
+  return valuesSchema.safeParse(result.value).data;
 }
 
 /**
@@ -69,9 +67,13 @@ export async function frameworkOf(
   functions: Functions,
 ): Promise<SeenFramework | undefined> {
   const { view } = page;
-  const list = await ask(page, objectId, {
-    functionDeclaration: `function () { return (${finderSource}).find(this) }`,
-  });
+  const options = { returnByValue: false, silent: true };
+  const { result: list } = await callOn(
+    objectIn(page, objectId),
+    findComponents,
+    [new RemoteArgument({ objectId })],
+    options,
+  );
   const entries = list.objectId ? (await functions.properties(list.objectId)).result : [];
   const at = (index: number | undefined) => entries.find(({ name }) => name === `${index}`)?.value;
   const found = foundSchema.safeParse(parseJson(at(0)?.value ?? '')).data;
