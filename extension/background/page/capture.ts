@@ -1,11 +1,11 @@
-// Takes one picture of a tab. What is in view is cut from a plain capture, since asking Chrome
+// Takes one picture of a tab. What is in view is cut from a capture of the whole viewport, since asking Chrome
 // for a clip would resize the page under the user's eyes.
-import type { Box, ViewMetrics } from '../../shared/page-model.ts';
+import { type Box, overlaps, type ViewMetrics } from '../../shared/page-model.ts';
 import { base64Of } from '../model/encodings.ts';
-import { concealedAreas, type Overlays } from './overlays.ts';
 import type { Pages } from './pages.ts';
+import { discoverListeners } from './pointer-listeners.ts';
 
-/** What a picture must fit. */
+/** The limits that a picture must fit. */
 export interface PictureFormat {
   type: 'image/png' | 'image/jpeg';
   width: number;
@@ -13,7 +13,7 @@ export interface PictureFormat {
   base64Chars: number;
 }
 
-/** Their bytes are bounded later, with those of the rest of the reply. */
+/** For pictures in a reply. Their size in bytes is limited later, together with the rest of the reply. */
 export const FOR_MODELS: PictureFormat = {
   type: 'image/png',
   width: 1280,
@@ -88,8 +88,8 @@ async function redraw(
 }
 
 /**
- * Chrome takes the scroll bars away for a picture that reaches beyond the viewport, which moves what is centred or
- * on the right. A tiny picture gets that over with. True if the page must be measured again.
+ * For a picture that reaches beyond the viewport, Chrome removes the scroll bars, which shifts centred content. Taking
+ * a tiny picture first makes that happen now. Returns true if the page must be measured again.
  */
 export async function dropScrollBars({ view }: Pages, { visible }: ViewMetrics, area: Box): Promise<boolean> {
   if (view.isMobile || encloses(visible, area)) return false;
@@ -97,7 +97,7 @@ export async function dropScrollBars({ view }: Pages, { visible }: ViewMetrics, 
   return true;
 }
 
-/** Chrome measures a clip in the pixels of a page that is not zoomed. */
+/** Chrome measures a clip without the page's zoom. */
 async function clipOf(pages: Pages, { scrollX, scrollY }: ViewMetrics, area: Box, limit: number) {
   const { zoom = 1 } = (await pages.view.send('Page.getLayoutMetrics')).cssVisualViewport;
   return {
@@ -124,7 +124,7 @@ export async function capture(
     optimizeForSpeed: true,
     ...(!inView && { clip: await clipOf(pages, metrics, area, limit), captureBeyondViewport: true }),
   });
-  // A frame may have come or moved meanwhile.
+  // A frame that the agent may not see may have appeared or moved meanwhile.
   const overlays = { concealed: [...before, ...(await concealedAreas(pages))], labels };
   const shown = inView ? metrics.visible : area;
   const size = sizeOf(data);
@@ -137,4 +137,33 @@ export async function capture(
   if (fits && encloses(area, shown) && overlays.concealed.length + overlays.labels.length === 0)
     return { base64: data, scale: natural };
   return redraw(data, shown, area, Math.min(natural, limit), overlays, format);
+}
+
+// Overlays: labels with refs, and grey covers over the frames that the agent may not see.
+
+export interface Overlays {
+  concealed: Box[];
+  labels: { ref: string; box: Box }[];
+}
+
+async function concealedAreas(pages: Pages): Promise<Box[]> {
+  const boxes = pages.view.barredFrames.map(async (frame) => {
+    const page = await pages.of(frame.parent);
+    const id = await page.ownerIdOf(frame);
+    return id === undefined ? [] : page.boxInTab(await page.call('box', id));
+  });
+  return (await Promise.all(boxes)).flat().filter(({ width, height }) => width > 0 && height > 0);
+}
+
+export async function labelsFor(pages: Pages, area: Box): Promise<Overlays['labels']> {
+  const frames = await pages.inEvery(async (page) => {
+    if (!(await page.isShown())) return [];
+    await discoverListeners(page, 'document');
+    const items = await page.call('controlsIn', page.frame.parent ? undefined : area);
+    const placed = await Promise.all(items.map(async (item) => ({ item, box: await page.boxInTab(item.box) })));
+    return placed
+      .filter(({ box }) => overlaps(box, area))
+      .map(({ item, box }) => ({ ref: page.show(item).ref ?? '', box }));
+  });
+  return frames.flat();
 }

@@ -1,4 +1,4 @@
-// Gets console entries ready to be shown: their objects read, and their positions traced to source files.
+// Prepares console entries for a reply: reads their objects, and maps their positions to source files.
 
 import { ignore, within } from '../../../protocol/async.ts';
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
@@ -12,7 +12,7 @@ import { MAPPING_MS, type PositionMapper, positionMapper } from './sources/map-p
 const EXPAND_MS = 1000;
 const STACK_IN_TEXT = /((?:\n +at .*)+)/;
 
-/** It is worked out once, since the script's text goes with its page. */
+/** The note is cached, since the script's text that it needs is lost when the page is left. */
 async function noteOf(view: TabView, entry: ConsoleEntry): Promise<Phrase> {
   const { readNote } = entry;
   if (!readNote || view.dialog || view.loading.fetching) return entry.note;
@@ -40,8 +40,8 @@ export async function locateMessages(view: TabView, entries: ConsoleEntry[]): Pr
 
 const isAboutDevServer = ({ kind, about = '' }: ConsoleEntry): boolean => kind === 'request' && DEV_TRAFFIC.test(about);
 
-/** Failed requests are listed by themselves. */
-const WORTH_TELLING = {
+/** Entries about failed requests are left out, since the requests have their own list. */
+const IS_LISTED = {
   'in a report': ({ kind }: ConsoleEntry) => kind !== 'request',
   'as news': ({ kind, level }: ConsoleEntry) => kind !== 'request' && level === 'error',
 };
@@ -50,12 +50,10 @@ const WORTH_TELLING = {
 export async function problemsSince(
   view: TabView,
   mark: number,
-  where: keyof typeof WORTH_TELLING,
+  where: keyof typeof IS_LISTED,
   max: number,
 ): Promise<Problems> {
-  const problems = view.journal
-    .problems(mark)
-    .filter((entry) => WORTH_TELLING[where](entry) && !isAboutDevServer(entry));
+  const problems = view.journal.problems(mark).filter((entry) => IS_LISTED[where](entry) && !isAboutDevServer(entry));
   if (problems.length === 0) return { listed: [], others: 0 };
   const groups = Map.groupBy(problems, ({ text, about, expand, sequence }) => (expand ? sequence : `${text} ${about}`));
   const distinct = [...groups.values()].flatMap(([first, ...same]) => {

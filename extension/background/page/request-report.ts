@@ -1,22 +1,27 @@
-// Chooses the requests that a report lists, and gets what explains each failure.
+// Chooses the requests that a report lists, and finds what explains each failure.
+
+import { isLocalHost, isLoopbackHost, isUnderHost, parseUrl } from '../../../protocol/address.ts';
 import { within } from '../../../protocol/async.ts';
 import type { PageText } from '../../shared/phrase.ts';
 import { clip, squeeze } from '../../shared/text.ts';
 import type { TabView } from '../access/tab-view.ts';
+import { permissionState } from '../cdp/prompts.ts';
 import {
   hasFailed,
   isApiCall,
   isFavicon,
+  isOpen,
   isStream,
   isWrite,
   type ListedRequest,
+  type LocalNetworkHold,
   markOvertaken,
+  type RefusedName,
   type RequestReport,
   type SeenRequest,
 } from '../model/request.ts';
+import { hostnameOf } from '../model/site-aliases.ts';
 import { appPlace, type SourcePlace } from '../model/stack.ts';
-import { findLocalNetworkHold } from './local-network.ts';
-import { findRefusedName } from './refused-name.ts';
 import { type PositionMapper, positionMapper } from './sources/map-positions.ts';
 import { requestStack } from './tracker.ts';
 
@@ -53,10 +58,10 @@ async function sender(view: TabView, request: SeenRequest, locate: PositionMappe
   return appPlace(stack.map(await positionMapper(view, stack)));
 }
 
-/** A read that has failed, is pending or was overtaken is worth a line anywhere. */
+/** A brief report still lists a read that has failed, is pending or was overtaken. */
 const isPlainRead = (request: ListedRequest): boolean => !isWrite(request) && !!request.status && !request.overtakenBy;
 
-/** Calls and whatever failed, with the other files only counted. With `brief`, reads that succeeded are left out. */
+/** Lists API calls, documents and failures, and only counts other files. `brief` leaves out successful reads. */
 export async function reportRequests(
   view: TabView,
   all: SeenRequest[],
@@ -89,7 +94,9 @@ export async function reportRequests(
   return { listed, others: requests.length - shown.length, pageUrl, refusedName, localNetworkHold };
 }
 
-/** The writes and failures since a mark, also of requests from before it. Of several to one address, the last is told. */
+/**
+ * The writes and failures since a mark, also of requests that began before it. Of repeated ones, the last is listed.
+ */
 export async function requestsAsNews(view: TabView, mark: number): Promise<RequestReport> {
   const isNews = (request: SeenRequest) =>
     (request.answerMark ?? request.sequence) > mark &&
@@ -99,4 +106,91 @@ export async function requestsAsNews(view: TabView, mark: number): Promise<Reque
   const latest = new Map(news.map((each) => [`${each.method} ${each.url} ${each.operations} ${each.status}`, each]));
   const report = await reportRequests(view, [...latest.values()], view.hasPage ? view.top.url : '', true);
   return { ...report, others: report.others + news.length - latest.size };
+}
+
+// Local Network Access: Chrome holds a public page's request to this machine or its network until the user allows it.
+// The prompt raises no event, so the waiting request looks like one to a slow server.
+
+function asksToBePublic({ responseHeaders = {} }: SeenRequest): boolean {
+  return Object.entries(responseHeaders).some(
+    ([name, value]) => /^content-security-policy$/i.test(name) && value.includes('treat-as-public-address'),
+  );
+}
+
+async function holdOn(view: TabView, request: SeenRequest): Promise<LocalNetworkHold | undefined> {
+  const frame = view.frameById(request.frameId);
+  const [from, to] = [parseUrl(frame?.url ?? ''), parseUrl(request.url)];
+  if (!frame?.main || !from || !to || !view.reachesFrame(frame)) return undefined;
+  const document = view.journal.requests().findLast(({ type, frameId }) => type === 'document' && frameId === frame.id);
+  // A mocked document came from no address, so Chrome does not take it for a local one.
+  const hold = { requestId: request.id, isPageMocked: document?.servedBy === 'mock' };
+  if (request.failure) return { ...hold, denied: true };
+  const isPublic = !isLocalHost(from.hostname) || hold.isPageMocked || (document && asksToBePublic(document));
+  if (!isPublic || !isLocalHost(to.hostname) || from.origin === to.origin || view.dialog) return undefined;
+  const isLoopback = isLoopbackHost(to.hostname) || isUnderHost(to.hostname, 'localhost');
+  const state = await permissionState(
+    frame.main.session,
+    frame.main.id,
+    isLoopback ? 'loopback-network' : 'local-network',
+  );
+  return state === 'prompt' ? { ...hold, denied: false } : undefined;
+}
+
+export async function findLocalNetworkHold(
+  view: TabView,
+  requests: SeenRequest[],
+): Promise<LocalNetworkHold | undefined> {
+  const request = requests.findLast(
+    (each) =>
+      each.failure?.includes('LocalNetworkAccessPermissionDenied') ||
+      (isOpen(each) && !each.leftBehind && each.type !== 'document' && view.journal.isUnsent(each.id)),
+  );
+  return request && holdOn(view, request);
+}
+
+// Refused host names: an app may reject the name under `localhost` that an identity or a forward gives it.
+
+const ABOUT_THE_NAME =
+  /(?:invalid|blocked|disallowed|unknown|untrusted|bad|unrecognized)[\w .]{0,20}?(?:host|origin)|(?:host|origin)[^.]{0,80}?(?:not (?:allowed|permitted|trusted)|check(?:ing)? failed|(?:did|does) ?n[o']t match)|redirect.ur[il]/i;
+const MISDIRECTED = 421;
+
+async function signOfRefusal(
+  view: TabView,
+  request: SeenRequest,
+  hostname: string,
+): Promise<RefusedName['sign'] | undefined> {
+  const { status = 0, failure = '', type, url, rejected = [], responseHeaders = {} } = request;
+  const isToSite = hostnameOf(request.sentTo ?? url) === hostname;
+  const setsForLocalhost = Object.entries(responseHeaders).some(
+    ([name, value]) => /^set-cookie$/i.test(name) && /;\s*domain=\.?(?:localhost|127\.0\.0\.1)\s*(?:;|$)/im.test(value),
+  );
+  if (isToSite && setsForLocalhost && rejected.length > 0) return 'cookie';
+  if (!hasFailed(request)) return undefined;
+  // A rerouted call uses the usual host name, so that is not why it failed.
+  if (!request.sentTo && /CORS \(\w*(?:AllowOriginMismatch|MissingAllowOrigin)/.test(failure)) return 'origin';
+  const body = status >= 400 ? await view.journal.failedBody(request.id) : undefined;
+  if (typeof body === 'string' && ABOUT_THE_NAME.test(body) && (isToSite || type === 'document')) return 'words';
+  if (!isToSite) return undefined;
+  if (status === MISDIRECTED) return 'words';
+  if (/ERR_CERT_COMMON_NAME|TOO_MANY_REDIRECTS/.test(failure)) return 'failure';
+  const isTurnedAway =
+    type === 'websocket' ? /code: 40[03]/.test(request.failureDetail ?? '') : status === 400 || status === 403;
+  if (request.sentTo) return undefined;
+  // A page that calls its own server fails under this name even if the app's other pages work.
+  if (status >= 500 && type === 'document') return 'server error';
+  if (!isTurnedAway) return undefined;
+  // If the server has accepted other requests under this name, it is refusing the user and not the name.
+  const hasAnswered = (other: SeenRequest) =>
+    !!other.status && !hasFailed(other) && other.url.split('/', 3).join() === url.split('/', 3).join();
+  return view.journal.requests().some(hasAnswered) ? undefined : 'failure';
+}
+
+async function findRefusedName(view: TabView, requests: SeenRequest[]): Promise<RefusedName | undefined> {
+  const site = view.siteAlias;
+  if (!site) return undefined;
+  for (const request of requests) {
+    const sign = request.servedBy === 'mock' ? undefined : await signOfRefusal(view, request, site.hostname);
+    if (sign) return { hostname: site.hostname, usualName: site.usualName, requestId: request.id, sign };
+  }
+  return undefined;
 }

@@ -9,7 +9,7 @@ import { isApiCall, markOvertaken, type SeenRequest } from '../model/request.ts'
 import { readersOf } from '../model/request-readers.ts';
 import { isFailure, type Result } from '../model/result.ts';
 import { addressOf } from '../model/tab-info.ts';
-import { findLocalNetworkHold } from '../page/local-network.ts';
+import { findLocalNetworkHold } from '../page/request-report.ts';
 import { positionMapper } from '../page/sources/map-positions.ts';
 import { harFile } from '../render/har.ts';
 import { formOf, requestDetails } from '../render/request-details.ts';

@@ -6,8 +6,8 @@ import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Script } from '../../cdp/scripts.ts';
 import { isLibrary } from '../../model/project-paths.ts';
-import type { SourceMap } from '../../page/sources/load-map.ts';
 import { placeOf } from '../../page/sources/map-positions.ts';
+import type { SourceMap } from '../../page/sources/source-maps.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { isSameFile, nearestFiles } from './spec.ts';
 

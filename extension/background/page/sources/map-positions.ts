@@ -4,7 +4,7 @@ import { within } from '../../../../protocol/async.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import { isLibrary, ProjectPaths } from '../../model/project-paths.ts';
 import type { ScriptPosition, SourcePlace } from '../../model/stack.ts';
-import type { SourceMap } from './load-map.ts';
+import type { SourceMap } from './source-maps.ts';
 import { SourceMaps } from './source-maps.ts';
 
 /** A reply waits this long for source maps. One that arrives later is cached for the next reply. */

@@ -2,7 +2,7 @@
 import { traceSegment } from '@jridgewell/trace-mapping';
 import type { Script } from '../../cdp/scripts.ts';
 import type { Protocol } from '../../cdp/session.ts';
-import type { SourceMap } from './load-map.ts';
+import type { SourceMap } from './source-maps.ts';
 
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/g;
 const NAME = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;

@@ -1,13 +1,15 @@
 // Which source map belongs to which script. Only the Debugger domain knows that for evaluated code.
+
+import { AnyMap, decodedMappings, TraceMap } from '@jridgewell/trace-mapping';
 import QuickLRU from 'quick-lru';
-import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
+import { isLocalHost, isWebUrl, parseUrl } from '../../../../protocol/address.ts';
 import { ignore } from '../../../../protocol/async.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Script } from '../../cdp/scripts.ts';
+import { followLines } from '../../model/follow-lines.ts';
 import { ProjectPaths } from '../../model/project-paths.ts';
-import { fetchText, loadMap, refitted, type SourceMap } from './load-map.ts';
 
 const KEPT_MAPS = 16;
 
@@ -15,7 +17,7 @@ export class SourceMaps implements TabPlugin {
   readonly name = 'source maps';
   #version = '';
   project = new ProjectPaths();
-  /** By URL, the newest. */
+  /** The newest script for each URL. */
   #scripts = new Map<string, Script>();
   readonly #maps = new QuickLRU<string, Promise<SourceMap | undefined>>({ maxSize: KEPT_MAPS });
 
@@ -63,7 +65,7 @@ export class SourceMaps implements TabPlugin {
     return map;
   }
 
-  /** For this very script, and with the text of its sources. It is not kept. */
+  /** The map of exactly this script, with the text of its sources. It is not cached. */
   wholeMapOf(view: TabView, script: Script): Promise<SourceMap | undefined> {
     return this.#load(view, script.url, script.mapUrl, script);
   }
@@ -83,9 +85,73 @@ export class SourceMaps implements TabPlugin {
     if (!map || !served) return map;
     if (!whole && !this.#scripts.has(fileUrl)) await this.lookUp(view, []);
     const script = whole ?? this.#scripts.get(fileUrl);
-    // An inline script has its page's address.
+    // An inline script has its page's URL, so what was fetched for it is HTML.
     if (!script || script.length === served.length || /^\s*</.test(served)) return map;
     const running = await view.code.textOf(script);
     return running === served ? map : refitted(map, running, served);
   }
+}
+
+// Loading: a map is fetched from inside the page, so that none is read that the page itself could not read.
+
+export type SourceMap = TraceMap;
+
+const MAP_COMMENT = /[#@] sourceMappingURL=([^\s*'"]+)\s*(?:\*\/)?\s*$/;
+
+/** Runs in the page's frame, and so can use nothing from outside itself. */
+async function fetchInPage(url: string, maxBytes: number): Promise<string | null> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(5000) });
+  let bytes = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      bytes += chunk.length;
+      if (bytes > maxBytes) controller.error();
+      else controller.enqueue(chunk);
+    },
+  });
+  return response.ok ? new Response(response.body?.pipeThrough(limit)).text() : null;
+}
+
+async function fetchText(view: TabView, url: URL): Promise<string | undefined> {
+  if (url.protocol === 'data:')
+    return url.href.length > MAX_SOURCE_MAP_BYTES * 1.4 ? undefined : (await fetch(url)).text();
+  return isWebUrl(url) ? view.code.fetchInPage(url, fetchInPage, MAX_SOURCE_MAP_BYTES) : undefined;
+}
+
+/** For a script of a document that has gone, which the debugger no longer lists. */
+async function mapUrlInScript(view: TabView, scriptUrl: string): Promise<string | undefined> {
+  const url = parseUrl(scriptUrl);
+  if (!url || !/\.(?:[cm]?[jt]sx?|vue|svelte)$/.test(url.pathname)) return undefined;
+  const script = (await fetchText(view, url)) ?? '';
+  return MAP_COMMENT.exec(script.slice(Math.max(0, script.lastIndexOf(' sourceMappingURL=') - 1)))?.[1];
+}
+
+async function loadMap(
+  view: TabView,
+  fileUrl: string,
+  given: string | undefined,
+  withSources = false,
+): Promise<SourceMap | undefined> {
+  // Checked here because an inline map needs no request, which is where a blocked site is otherwise refused.
+  if (view.isBlocked(fileUrl)) return undefined;
+  const mapUrl = given ?? (await mapUrlInScript(view, fileUrl));
+  const url = mapUrl ? (parseUrl(mapUrl) ?? parseUrl(mapUrl, fileUrl)) : undefined;
+  const text = url && (await fetchText(view, url));
+  if (!text) return undefined;
+  // The sources' own text is most of a map, and is seldom needed.
+  const map = JSON.parse(text.replace(/^\)\]\}'.*\n/, ''));
+  return AnyMap(
+    withSources ? map : { ...map, sourcesContent: undefined },
+    url.protocol === 'data:' ? fileUrl : url.href,
+  );
+}
+
+/**
+ * Adapts the map of the script that is `served` now to the older one that is `running`. Changed lines get no mapping.
+ */
+function refitted(map: SourceMap, running: string, served: string): SourceMap {
+  const lines = decodedMappings(map);
+  const mappings = followLines(running.split('\n'), served.split('\n')).map((line) => lines[line ?? -1] ?? []);
+  const { resolvedSources: sources, sourcesContent, names, ignoreList } = map;
+  return new TraceMap({ version: 3, sources, sourcesContent, names, ignoreList, mappings });
 }

@@ -11,11 +11,11 @@ import { hasUnsearched } from '../read/pointer-listeners.ts';
 import { findSecrets } from '../read/secrets.ts';
 import { keepWatching, onMutations, onStop, reader } from '../read/watcher.ts';
 import { ActionEvents, KEY_GAP_MS } from './action-events.ts';
-import { drawingsSince } from './canvases.ts';
 import { diffLines, type LineChange, transientLines } from './diff.ts';
 import { noteChanges, selfChangingTest } from './self-changing.ts';
 import { foldRuns, isOnlyScrollRange, toChange } from './shorten.ts';
 import {
+  drawingsSince,
   findVisualChanges,
   noteRipples,
   pageBackground,

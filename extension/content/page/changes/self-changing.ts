@@ -9,6 +9,9 @@ const LONGEST_GAP_MS = 10_000;
 const MIN_IDLE_CHANGES = 3;
 /** Allows for a timer that fires late on a busy page. */
 const LATE_MS = 500;
+/** What is drawn on a canvas this soon after an action may still be caused by it. */
+const AFTER_ACTION_MS = 300;
+const CANVAS_HISTORY_MS = 3000;
 
 interface Pace {
   /** How often it changed while no action ran. */
@@ -48,6 +51,15 @@ function keepsPace(element: Element, paces = contents): boolean {
 /** In its content or in its attributes. */
 export function changesByItself(element: Element): boolean {
   return keepsPace(element, attributes) || keepsPace(element);
+}
+
+/**
+ * The variant for a canvas, where drawing raises no mutation: `times` are when the tracker saw it drawn on. No action
+ * ran between `idleFrom` and `idleTo`.
+ */
+export function isDrawnOnByItself(times: number[], idleFrom: number, idleTo: number): boolean {
+  const from = Math.max(idleFrom + AFTER_ACTION_MS, idleTo - CANVAS_HISTORY_MS);
+  return times.filter((time) => time > from && time < idleTo).length >= MIN_IDLE_CHANGES;
 }
 
 /** Where typed text shows. For an editor with a hidden input, that is an element around the input. */

@@ -5,9 +5,8 @@ import { focusedElement } from '../dom/tree.ts';
 import type { PageLine } from '../read/lines.ts';
 import { onMutations, reader } from '../read/watcher.ts';
 import { ActionEvents } from './action-events.ts';
-import { drawingsSince } from './canvases.ts';
 import { selfChangingTest } from './self-changing.ts';
-import { findVisualChanges, selectedText } from './visual-changes.ts';
+import { drawingsSince, findVisualChanges, selectedText } from './visual-changes.ts';
 
 export interface ShownSoFar {
   shown: Shown;

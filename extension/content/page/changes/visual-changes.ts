@@ -1,19 +1,21 @@
-// Changes that a person would see but that have no text: styles, icons, scrolling, the selection and the theme.
+// Changes that a person would see but that have no text: styles, icons, scrolling, selection, theme and drawing.
 
 import type { Item, VisualChange } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
+import { ask } from '../../channel.ts';
 import { colorOf, NO_COLOR } from '../dom/colors.ts';
 import { boxOf } from '../dom/geometry.ts';
 import { isControlRole } from '../dom/roles.ts';
 import { pageScroller, scrollPosition } from '../dom/scrollers.ts';
 import { closest, encloses, focusedElement, isRootElement, selfAndAncestors, unclobbered } from '../dom/tree.ts';
-import { isVisible } from '../dom/visibility.ts';
+import { isInView, isVisible } from '../dom/visibility.ts';
 import { describe } from '../read/items.ts';
+import type { PageLine } from '../read/lines.ts';
 import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { reader } from '../read/watcher.ts';
 import type { ActionEvents } from './action-events.ts';
 import { changedProperties, hides, isChangeNoticeable, type OldAttributes, visibleCauses } from './restyling.ts';
-import { changesByItself } from './self-changing.ts';
+import { changesByItself, isDrawnOnByItself } from './self-changing.ts';
 
 const BUDGET_MS = 50;
 const LISTED_CAUSES = 3;
@@ -190,4 +192,36 @@ export function themeChange(before: string, now: string): VisualChange | undefin
   const isDark = (color: string) => colorOf(color).lightness < 0.5;
   if (before === now || isDark(before) === isDark(now)) return undefined;
   return { kind: isDark(now) ? 'turned dark' : 'turned light' };
+}
+
+// Canvases: which of those in view were drawn on, as the tracker has seen it.
+
+export interface Drawing {
+  canvas: Element;
+  /** False if the tracker cannot tell, or if the canvas is drawn on all the time. */
+  certain: boolean;
+}
+
+function drawingTimes(canvas: Element): number[] | undefined {
+  const times = ask('canvas-times', undefined, { about: canvas });
+  return Array.isArray(times) ? times.filter((time) => typeof time === 'number') : undefined;
+}
+
+/** The canvases that were drawn on after `since`. No action ran between `idleFrom` and `since`. */
+export function drawingsSince(since: number, idleFrom: number, lines: PageLine[], minSide: number): Drawing[] {
+  // Canvases in shadow roots are found through the lines.
+  const canvases = new Set<Element>(document.getElementsByTagName('canvas'));
+  for (const { owner } of lines) if (owner instanceof HTMLCanvasElement) canvases.add(owner);
+  const byPlace = new Map<string, Drawing>();
+  for (const canvas of canvases) {
+    const box = canvas.getBoundingClientRect();
+    if (Math.min(box.width, box.height) < minSide || !isInView(box) || !isVisible(canvas)) continue;
+    const times = drawingTimes(canvas);
+    if (times?.every((time) => time < since)) continue;
+    const certain = !!times && !isDrawnOnByItself(times, idleFrom, since);
+    // Canvases that are stacked as layers are listed once.
+    const place = [box.x, box.y, box.width, box.height].map(Math.round).join();
+    if (!byPlace.get(place)?.certain) byPlace.set(place, { canvas, certain });
+  }
+  return [...byPlace.values()].sort((a, b) => Number(b.certain) - Number(a.certain));
 }

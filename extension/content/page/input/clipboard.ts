@@ -1,11 +1,12 @@
-// A clipboard that is the agent's own, for its chords and for what a page copies in answer to its input.
+// The agent's own clipboard, so that its shortcuts, and what a page copies in answer to its input, never touch the
+// user's.
 import { type Clipboard, type ClipboardCall, COPIED_BINDING } from '../../../shared/clipboard.ts';
 import { AGENT_TWIST } from '../../../shared/page-model.ts';
 import { hear } from '../../channel.ts';
 import { focusedElement, pageRoot } from '../dom/tree.ts';
 import { isTextField } from './text-selection.ts';
 
-/** If the worker never comes back, the page must get the system's clipboard again. */
+/** The diversion expires, so that the page gets the system's clipboard back if the worker never ends it. */
 const DIVERTED_MS = 30_000;
 const MODIFIER = /^(?:Alt|Control|Meta|Shift)$/;
 
@@ -24,7 +25,10 @@ function answer(call: unknown): Clipboard {
   return readable;
 }
 
-/** Lasts until the action ends or the user gives input: a press, or a key beyond the agent's `keys`. */
+/**
+ * Sends the page's clipboard calls here until the action ends, or until the user clicks or presses a key. `keys` is the
+ * number of keys that the agent is about to send.
+ */
 export function divertClipboard(keys: number, pasting?: Clipboard): void {
   endDiversion();
   diversion = new AbortController();
@@ -90,7 +94,7 @@ export function watchKeyDown(): void {
   keyDowns = watch;
 }
 
-/** Whether the page handled the chord itself, in which case the browser would not have gone on to the clipboard. */
+/** Whether the page handled the shortcut itself, in which case the browser would not have used the clipboard. */
 export function keyDownWasTaken(): boolean {
   keyDowns?.stop.abort();
   return !!keyDowns?.last?.defaultPrevented;

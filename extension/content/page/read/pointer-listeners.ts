@@ -1,18 +1,19 @@
-// Learns which elements listen to the pointer: from the tracker, and from the debugger for what that has missed.
+// Learns which elements have pointer listeners. The tracker reports those that it has seen being added. If it came
+// after the page had loaded, the worker searches for the earlier ones with the debugger.
 import { SAW_ALL } from '../../../shared/listeners.ts';
 import { ask, hear } from '../../channel.ts';
 import { encloses, isElement, selfAndAncestors, shadowOf } from '../dom/tree.ts';
 import { markListener, onMutations, onStop, reader } from './watcher.ts';
 
-/** Each costs round trips. More are searched as one, through the element that holds them all. */
+/** Each subtree costs round trips. With more than this, their common ancestor is searched instead. */
 const MAX_PARTS = 24;
 const MAX_ADDED = 2000;
 
-/** What the tracker last answered, if there is one. */
+/** The tracker's last answer: `SAW_ALL`, or else an id of the tracker. Undefined if there is no tracker. */
 let tracker: string | undefined;
-/** The late tracker in whose time the debugger has searched the whole document. */
+/** The id of the tracker that was running when the debugger last searched the whole document. */
 let searchedFor: string | undefined;
-/** What has come since, and may have got its listeners before that tracker came. */
+/** Elements added since that search. They may have been made, with their listeners, before the tracker came. */
 const added = new Set<Element>();
 
 onMutations((records) => {
@@ -59,7 +60,7 @@ export function isWhollySearched(): boolean {
   return tracker === SAW_ALL || (!!tracker && tracker === searchedFor && added.size === 0);
 }
 
-/** The parts of the page that the debugger has to search: of all that is unknown, or of what an action has brought. */
+/** The subtrees that the debugger must search: all that is still unknown, or only what an action has added. */
 export function takeUnsearched(wholeDocument: boolean): Element[] {
   if (tracker === SAW_ALL || !document.documentElement) return [];
   if (wholeDocument && (!tracker || tracker !== searchedFor)) return [document.documentElement];
@@ -75,7 +76,7 @@ export function takeUnsearched(wholeDocument: boolean): Element[] {
   return [selfAndAncestors(parts[0] ?? null).find(holdsAll) ?? document.documentElement];
 }
 
-/** The debugger has found all that listens in the document. */
+/** Call when the debugger has searched the whole document. */
 export function noteSearched(): void {
   searchedFor = tracker;
 }

@@ -1,4 +1,5 @@
-// Only the page can tell that a field holds a password. The worker is told the values, and masks them wherever they come.
+// Finds the values of password fields and cookies, which only the page can know. The worker is told of them, and masks
+// them wherever they appear.
 import type { Item } from '../../../shared/page-model.ts';
 import { holdsSecret, isPasswordName } from '../../../shared/secret-names.ts';
 import { fallbackName } from './hints.ts';
@@ -14,14 +15,14 @@ export interface FoundSecrets {
 
 const MAX_UNREPORTED = 200;
 const NOT_TYPED_INTO = new Set('checkbox radio button submit reset image file range color'.split(' '));
-/** Pickers ask for a new password only to keep the browser's own suggestions away. */
+/** Comboboxes set `new-password` only to turn off the browser's own suggestions. */
 const NO_PASSWORD =
   '[autocomplete=new-password]:is([role=combobox],[aria-autocomplete=list],[list],[type=search],[type=email],[type=url])';
 const TEXT_INPUTS = `input:not(${[...NOT_TYPED_INTO].map((type) => `[type=${type}]`)})`;
 
 /** "Show password" turns the field into plain text, and its value is no less secret. */
 const passwordFields = new WeakSet<Element>();
-/** What each field held when it was last looked at. */
+/** The value of each field when it was last checked. */
 const seenValues = new WeakMap<Element, string>();
 const unreported = new Map<Element, string>();
 let seenCookies = '';
@@ -55,14 +56,14 @@ function checkForPassword(element: unknown): void {
   if (unreported.size < MAX_UNREPORTED && isPasswordField(element)) unreported.set(element, element.value);
 }
 
-/** Whether all of this value of a field is secret. */
+/** Whether a field's whole value is secret. */
 export function isSecretValue(element: Element, value: string): Item['secret'] {
   if (!isTextField(element)) return undefined;
   checkForPassword(element);
   return isPasswordField(element) || namesOf(element).some((name) => holdsSecret(name, value)) || undefined;
 }
 
-/** A form may be sent and gone before the worker next asks. */
+/** Checks a field as it is typed into, since the form may be submitted and gone before the worker next asks. */
 export function noteTyping(event: Event): void {
   checkForPassword(event.composedPath()[0]);
 }

@@ -1,4 +1,4 @@
-// Keeps the reader in step with the page while an agent drives it.
+// Holds the document's one reader and one MutationObserver, which keeps the reader up to date while an agent drives.
 import { POINTER_EVENTS } from '../../../shared/listeners.ts';
 import { hear, send } from '../../channel.ts';
 import { setForeignFramesAside } from '../dom/foreign-frames.ts';
@@ -7,7 +7,7 @@ import { focusedElement, isElement, unclobbered } from '../dom/tree.ts';
 import { PageReader } from './reader.ts';
 import { hasNewSecrets, notePasswordField, noteTyping, SECRETS_KEY } from './secrets.ts';
 
-/** Chrome may detach without a word, so an unused watcher stops by itself. */
+/** Chrome may detach the debugger without notice, so a watcher that is not used for this long stops by itself. */
 const ABANDONED_MS = 10 * 60_000;
 const LONG_READING_MS = 20;
 const EVERYTHING: MutationObserverInit = {
@@ -21,25 +21,24 @@ const EVERYTHING: MutationObserverInit = {
 const INLINE_LISTENERS = POINTER_EVENTS.map((type) => `[on${type}]`).join();
 
 const withListeners = new WeakSet<Element>();
-/** Those that the user or an agent has filled in. */
+/** The fields that the user or an agent has filled in. */
 export const editedFields = new WeakSet<EventTarget>();
 const listeners = new Set<(records: MutationRecord[]) => void>();
 const stopListeners: (() => void)[] = [];
 const observer = new MutationObserver(handleMutations);
-let lastUsed: number | undefined;
-let stopAnswering: (() => void) | undefined;
+let watching: { lastUsed: number; stop: AbortController } | undefined;
 
 export const reader = new PageReader({ enter: observe, listens: hasListener, finished: announceReading });
 
-/** So that the tracker does not take it for a long task of the page's. */
+/** Tells the tracker of a long read, which it would otherwise report as a long task of the page. */
 function announceReading(began: number): void {
   const now = performance.now();
   if (now - began > LONG_READING_MS) send('reading', { from: began, to: now });
 }
 
 export function hasListener(element: Element): boolean {
-  const own = unclobbered(element);
-  return withListeners.has(element) || (own.hasAttributes() && own.matches(INLINE_LISTENERS));
+  const safe = unclobbered(element);
+  return withListeners.has(element) || (safe.hasAttributes() && safe.matches(INLINE_LISTENERS));
 }
 
 export function markListener(element: Element): void {
@@ -69,7 +68,7 @@ function handleMutations(records: MutationRecord[]): void {
     reader.noteMutation(record);
   }
   for (const listener of listeners) listener(records);
-  if (performance.now() - (lastUsed ?? 0) > ABANDONED_MS) stopWatching();
+  if (performance.now() - (watching?.lastUsed ?? 0) > ABANDONED_MS) stopWatching();
 }
 
 export function onMutations(listener: (records: MutationRecord[]) => void): () => void {
@@ -77,7 +76,7 @@ export function onMutations(listener: (records: MutationRecord[]) => void): () =
   return () => listeners.delete(listener);
 }
 
-/** For what must not outlast the watching. */
+/** Registers cleanups, which run when the watching stops. */
 export function onStop(...added: (() => void)[]): void {
   stopListeners.push(...added);
 }
@@ -90,14 +89,17 @@ export async function nextChange(ms: number): Promise<void> {
   stop();
 }
 
+/** Starts watching if need be, and takes in the mutations that the observer has not yet delivered. */
 export function keepWatching(): void {
-  if (lastUsed === undefined) {
+  if (!watching) {
+    watching = { lastUsed: 0, stop: new AbortController() };
+    const { signal } = watching.stop;
     observe(document);
-    addEventListener('input', noteInput, true);
-    stopAnswering = hear('has-new-secrets', hasNewSecrets, { key: SECRETS_KEY });
-    addEventListener('pagehide', stopOnLeaving, true);
+    addEventListener('input', noteInput, { capture: true, signal });
+    addEventListener('pagehide', stopOnLeaving, { capture: true, signal });
+    hear('has-new-secrets', hasNewSecrets, { key: SECRETS_KEY, signal });
   }
-  lastUsed = performance.now();
+  watching.lastUsed = performance.now();
   handleMutations(observer.takeRecords());
 }
 
@@ -113,23 +115,21 @@ function stopOnLeaving({ isTrusted }: Event): void {
 
 export function stopWatching(): void {
   observer.disconnect();
-  removeEventListener('input', noteInput, true);
-  stopAnswering?.();
-  removeEventListener('pagehide', stopOnLeaving, true);
+  watching?.stop.abort();
   for (const listener of stopListeners) listener();
   reader.reset();
   reader.newElements.clear();
-  lastUsed = undefined;
+  watching = undefined;
 }
 
-// The open shadow roots that the reader has met. Finding them anew would take a walk over every element.
+// The rest remembers the open shadow roots that the reader has met, since finding them anew takes a walk over the page.
 
-const known = new WeakSet<ShadowRoot>();
+const knownRoots = new WeakSet<ShadowRoot>();
 const roots = new Set<WeakRef<ShadowRoot>>();
 
 function noteShadowRoot(root: ShadowRoot): void {
-  if (root.mode !== 'open' || known.has(root)) return;
-  known.add(root);
+  if (root.mode !== 'open' || knownRoots.has(root)) return;
+  knownRoots.add(root);
   roots.add(new WeakRef(root));
 }
 
