@@ -2,7 +2,10 @@
 export const ERROR_CODES = ['no-free-port'] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
-/** A failure that was foreseen. Its message gives the cause and the next step, and is shown as it is. */
+/**
+ * A failure that was foreseen. Its message gives the cause and the next step. It is shown as it is, unmasked, so it
+ * must hold no text from a page: in the extension, throw a `Refusal` for that.
+ */
 export class TabwireError extends Error {
   readonly code: ErrorCode | undefined;
 

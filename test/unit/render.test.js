@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { parseChord } from '../../extension/background/actions/keys.ts';
 import { faultOf } from '../../extension/background/model/errors.ts';
 import { failureOf, renderReply } from '../../extension/background/render/reply.ts';
 import { KnownSecrets } from '../../extension/background/secrets/known.ts';
@@ -79,6 +80,13 @@ describe('secrets', () => {
         expect(reply(clickSaying(text), { passwords: ['Zq7!wK2p-vN9'], title: text, maxChars })).not.toContain('Zq');
       }),
     );
+  });
+
+  test('appear in no refusal of a key, which a script may have read from a field', async () => {
+    const error = await Promise.resolve()
+      .then(() => parseChord('Zq7!wK2p-vN9', false))
+      .catch((thrown) => thrown);
+    expect(reply(failureOf(error), { passwords: ['Zq7!wK2p-vN9'] })).toMatch(/\n"\[secret-\d+\]" is not a key/);
   });
 
   test("are never looked for in Tabwire's own words", () => {

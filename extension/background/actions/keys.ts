@@ -1,6 +1,6 @@
 // Keys of a US keyboard, and chords as people write them.
-import { TabwireError } from '../../../protocol/errors.ts';
-import { clip, quote } from '../../shared/text.ts';
+import { quoted, say } from '../../shared/phrase.ts';
+import { Refusal } from '../../shared/refusal.ts';
 
 export const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 export type Modifier = keyof typeof MODIFIER_BITS;
@@ -167,8 +167,9 @@ export function parseChord(text: string, isMac: boolean): Chord {
   const keys = parts.map((part) => lookUp(part, isMac));
   const last = keys.pop();
   if (!last || keys.some((key) => !key || !isModifier(key.key))) {
-    throw new TabwireError(
-      `${quote(clip(text, 60))} is not a key. Give one like Enter, ArrowDown, F5, a or Control+Shift+k. For text, use type.`,
+    // A script may pass on what it read from the page, such as a password, so the text is masked like a page's.
+    throw new Refusal(
+      say`${quoted(text, { max: 60 })} is not a key. Give one like Enter, ArrowDown, F5, a or Control+Shift+k. For text, use type.`,
     );
   }
   const modifiers = [...new Set(keys.map((key) => key?.key as Modifier))];
