@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
-import { RECORDER_SCRIPT_URL } from '../extension/shared/recording.ts';
+import { RECORDER_SCRIPT_URL } from '../extension/shared/recorder-notes.ts';
 import extensionManifest from '../manifests/extension.json' with { type: 'json' };
 import project from '../package.json' with { type: 'json' };
 import { writeNotices } from './notices.ts';
@@ -81,11 +81,11 @@ async function buildExtension(): Promise<void> {
     options: 'extension/options/main.ts',
     popup: 'extension/popup/main.ts',
     unblock: 'extension/content/unblock.ts',
-    tether: 'extension/content/tether.ts',
+    'document-port': 'extension/content/document-port.ts',
     'selector-engine': 'extension/content/selector-engine.ts',
     picker: 'extension/content/picker.ts',
-    'recorder-page': 'extension/content/recorder/page.ts',
-    'recorder-relay': 'extension/content/recorder/relay.ts',
+    'recorder-page': 'extension/content/recorder/page-world.ts',
+    'recorder-relay': 'extension/content/recorder/extension-world.ts',
   };
   await bundle({ ...forChrome, entryPoints, outdir: out, plugins: [sourceImports, playwright] });
   const recorder = path.join(out, 'recorder-page.js');

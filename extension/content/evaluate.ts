@@ -1,7 +1,7 @@
 // Runs in the page's world for `evaluate`: calls the agent's code, and writes its value out there, so that a huge one
 // never crosses the debugger.
 import { describeValue } from '../shared/describe-value.ts';
-import { ask } from './channel.ts';
+import { ask } from './world-channel.ts';
 
 interface Evaluation {
   maxChars: number;

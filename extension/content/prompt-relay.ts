@@ -1,7 +1,7 @@
 // Tells the worker of prompts, printing and downloads. It runs in every driven document, in a world that the page cannot
 // reach. The page can forge the tracker's message, so only a known name is passed on.
-import { PROMPT_BINDING, PROMPTS, type PromptReport } from '../shared/prompts.ts';
-import { hear } from './channel.ts';
+import { PROMPT_BINDING, PROMPTS, type PromptReport } from '../shared/page-protocol.ts';
+import { hear } from './world-channel.ts';
 
 const world = globalThis as { relaysPrompts?: true; [PROMPT_BINDING]?(report: PromptReport): void };
 const report = (what: PromptReport) => world[PROMPT_BINDING]?.(what);

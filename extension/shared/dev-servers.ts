@@ -7,11 +7,11 @@
  * - `updated`: an update does concern this page.
  * - `reloading`: the page is about to load again.
  */
-export type Meaning = 'building' | 'built' | 'failed' | 'coming' | 'updated' | 'reloading';
+export type DevServerEvent = 'building' | 'built' | 'failed' | 'coming' | 'updated' | 'reloading';
 
-export interface Sign {
+export interface EventPattern {
   match: RegExp;
-  means: Meaning;
+  means: DevServerEvent;
   /** Finds each changed file, as its first group. */
   files?: RegExp;
 }
@@ -33,9 +33,9 @@ export interface DevServer {
   socket?: RegExp;
   greeting?: RegExp;
   /** What its socket's messages, its client's logs and its client's requests mean. The first match counts. */
-  messages?: Sign[];
-  logs?: Sign[];
-  fetches?: Sign[];
+  messages?: EventPattern[];
+  logs?: EventPattern[];
+  fetches?: EventPattern[];
   /** Requests that are its own business, and neither waited for nor listed. */
   traffic?: RegExp;
   /** Scripts and sources that hold none of the app's code. */
@@ -57,7 +57,7 @@ export interface DevServer {
   /** The frame in which it shows errors, with positions in generated code. */
   overlayFrame?: string;
   /** Its own badges and toolbars, which are no part of the app. */
-  furniture?: string;
+  toolbars?: string;
   hydration?: Hydration;
 }
 
@@ -99,7 +99,7 @@ const DEV_SERVERS: DevServer[] = [
     prefix: /^\/_nuxt(?=\/)/,
     folder: '.nuxt',
     mapNamesFile: /\.vue$/,
-    furniture: '#nuxt-devtools-container',
+    toolbars: '#nuxt-devtools-container',
     hydration: { global: '__NUXT__', has: '#__nuxt', lacksKey: ['#__nuxt', '__vue_app__'] },
   },
   {
@@ -109,7 +109,7 @@ const DEV_SERVERS: DevServer[] = [
   {
     name: 'Astro',
     messages: [{ match: /^\{"__isEnhancedAstroErrorPayload":true/, means: 'failed' }],
-    furniture: 'astro-dev-toolbar',
+    toolbars: 'astro-dev-toolbar',
     hydration: { has: 'astro-island[ssr]:is([client=load],[client=idle],[client=only])' },
   },
   { name: 'React Router', hydration: { global: '__reactRouterContext', lacksKey: ['body', '__reactFiber$'] } },
@@ -137,7 +137,7 @@ const DEV_SERVERS: DevServer[] = [
     folder: '.next',
     bundledStyles: /\/_next\/static\//,
     modules: /\[project\]\/([^"\n]+?) \[/g,
-    furniture: '[data-nextjs-toast]',
+    toolbars: '[data-nextjs-toast]',
     hydration: { global: '__next_f', lacks: 'next-route-announcer,#__next_error__' },
   },
   { name: 'Next.js with pages', hydration: { has: '#__NEXT_DATA__', lacks: 'next-route-announcer' } },

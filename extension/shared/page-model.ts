@@ -140,5 +140,3 @@ export type Aim = { point: Point; scrolled: boolean; cover?: Item } | Obstacle;
 
 /** Marks an agent's presses. It is the rotation of a pen, which means nothing for a mouse. */
 export const AGENT_TWIST = 1;
-
-export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';

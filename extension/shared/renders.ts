@@ -12,7 +12,7 @@ export const REASON_KINDS = [
 ] as const;
 
 /** `name` is that of the state, context or prop, where it is known. */
-export interface Reason {
+export interface RenderReason {
   kind: (typeof REASON_KINDS)[number];
   name?: string;
 }
@@ -21,5 +21,5 @@ export interface Reason {
 export interface Renders {
   component: string;
   count: number;
-  reasons: Reason[];
+  reasons: RenderReason[];
 }

@@ -12,7 +12,7 @@ import type { Tabs } from '../cdp/tabs.ts';
 import { UserInput } from '../cdp/user-input.ts';
 import type { Effect } from '../model/step.ts';
 import { addressOf, type TabInfo, type TabSummary } from '../model/tab-info.ts';
-import type { Journals } from '../observe/journals.ts';
+import type { Journals } from '../observe/journal.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
 import type { Policy } from './policy.ts';
 import type { Identities, Identity, SiteAliases } from './site-aliases.ts';

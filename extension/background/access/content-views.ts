@@ -4,7 +4,7 @@ import browser from 'webextension-polyfill';
 import { parseUrl } from '../../../protocol/address.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { DOCUMENT_MS } from '../../../protocol/limits.ts';
-import type { Script } from '../cdp/scripts.ts';
+import type { ParsedScript } from '../cdp/debugging.ts';
 import type { ParamsOf, Protocol, Session } from '../cdp/session.ts';
 import { PageGone } from '../model/errors.ts';
 import { awaitHotUpdate } from '../observe/hot-updates.ts';
@@ -81,16 +81,16 @@ export class CodeView {
   }
 
   /** Oldest first. */
-  scriptsIn(session: Session): Promise<Script[]> {
+  scriptsIn(session: Session): Promise<ParsedScript[]> {
     return this.#parts.tab.debugging.list(session);
   }
 
-  textOf(script: Script): Promise<string> {
+  textOf(script: ParsedScript): Promise<string> {
     return this.#parts.tab.debugging.textOf(script);
   }
 
   /** The `location.origin` of the page or worker in which a script runs. Undefined if that is out of reach. */
-  originOf({ session, contextId }: Script): string | undefined {
+  originOf({ session, contextId }: ParsedScript): string | undefined {
     const { tab, view } = this.#parts;
     const frame = tab.frames.byContext(session, contextId);
     if (session.kind === 'worker') return view.reachesFrame(view.top) ? parseUrl(session.url)?.origin : undefined;
@@ -115,7 +115,7 @@ export class CodeView {
       !frame || (view.reaches(frame.url) && isInReach(frames.find(({ frameId }) => frameId === frame.parentFrameId)));
     const frameId =
       frames.find((frame) => parseUrl(frame.url)?.origin === url.origin && isInReach(frame))?.frameId ?? 0;
-    journal.network.expectOwnRequest(url.href);
+    journal.network.expectExtensionRequest(url.href);
     const [fetched] = await browser.scripting.executeScript({
       target: { tabId: view.id, frameIds: [frameId] },
       func: fetchText,

@@ -4,7 +4,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { SendAny } from '../cdp/commands.ts';
 import { TabCommands } from '../cdp/commands.ts';
-import type { Context, Frame } from '../cdp/frames.ts';
+import type { ExecutionContext, Frame } from '../cdp/frames.ts';
 import { isPdfViewer, siteOf } from '../cdp/frames.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -93,7 +93,7 @@ export abstract class FramesView extends TabCommands {
   }
 
   /** The context in which a frame's own scripts run. Throws if the frame is out of reach. */
-  mainWorld(frame = this.top): Context {
+  mainWorld(frame = this.top): ExecutionContext {
     if (!this.reachesFrame(frame)) {
       this.mustReach(siteOf(frame));
       throw new TabwireError('That frame lies inside one that is out of reach.');

@@ -44,7 +44,7 @@ class DocumentGuard implements TabPlugin {
     this.#started = true;
     await this.#tab.interception.set(this, {
       patterns: [{ resourceType: 'Document' }],
-      turn: 'first',
+      order: 'first',
       answer: (paused, session) => this.#answer(paused, session),
     });
   }
@@ -95,7 +95,7 @@ export class InputView {
   async beginActing(): Promise<void> {
     const { tab, view, policy, agent } = this.#parts;
     tab.agentIsActing = true;
-    tab.signIns.isAgents = (site) => view.reaches(site);
+    tab.signIns.agentMayAnswer = (site) => view.reaches(site);
     if (!policy.hasSiteLimits(agent.scope)) return;
     this.#guard = view.use(DocumentGuard);
     this.#guard.refuses = (url) => {
@@ -109,7 +109,7 @@ export class InputView {
   endActing(): void {
     const { tab } = this.#parts;
     tab.agentIsActing = false;
-    tab.signIns.isAgents = undefined;
+    tab.signIns.agentMayAnswer = undefined;
     if (this.#guard) this.#guard.refuses = undefined;
   }
 

@@ -10,11 +10,11 @@ import { isMessage } from '../model/console.ts';
 import type { Body, RequestContents, RequestStatus, SeenRequest } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
 import { requestBody, responseBody, responseBytes } from '../observe/bodies.ts';
-import type { ConsoleEntry, NewEntry } from '../observe/console.ts';
 import { senderOf } from '../observe/console-events.ts';
+import type { ConsoleEntry, NewEntry } from '../observe/console-journal.ts';
 import { failedRequests, pageMessages } from '../observe/current-page.ts';
 import type { Journal } from '../observe/journal.ts';
-import type { JournalRequest } from '../observe/network.ts';
+import type { JournalRequest } from '../observe/network-journal.ts';
 import type { SubViewParts } from './frames-view.ts';
 import type { Policy } from './policy.ts';
 
@@ -31,9 +31,21 @@ function seenRequest(policy: Policy, scope: Scope, request: JournalRequest): See
   const { requestHeaders, responseHeaders, heldBack, rejected, operations, graphqlErrors, ...outcome } = seen;
   if (scope.kind !== 'remote')
     return { ...outcome, graphqlErrors: graphqlErrors && { count: graphqlErrors.count }, withheld: 'contents' };
-  const { id, sequence, method, type, startedAt, initiator, polling } = request;
+  const { id, sequence, method, type, startedAt, initiator, background } = request;
   const origin = parseUrl(url)?.origin ?? '';
-  return { id, sequence, method, type, startedAt, initiator, polling, sites, url: origin, ms: 0, withheld: 'outcome' };
+  return {
+    id,
+    sequence,
+    method,
+    type,
+    startedAt,
+    initiator,
+    background,
+    sites,
+    url: origin,
+    ms: 0,
+    withheld: 'outcome',
+  };
 }
 
 export class JournalView {

@@ -5,11 +5,11 @@ import { LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import { siteOf } from '../cdp/frames.ts';
 import type { Interceptor, PausedRequest } from '../cdp/interception.ts';
-import { headerOf } from '../cdp/passed-on.ts';
+import { headerOf } from '../cdp/interception.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { hostnameOf, withHostname } from '../model/site-aliases.ts';
-import type { NetworkJournal } from '../observe/network.ts';
+import type { NetworkJournal } from '../observe/network-journal.ts';
 import type { SiteAliases } from './site-aliases.ts';
 
 const REDIRECTS = [301, 302, 303, 307, 308];

@@ -1,12 +1,12 @@
 import { ignore } from '../../../protocol/async.ts';
-import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
+import { SITE_ALIAS_FLAG } from '../../shared/page-protocol.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import { expression } from '../cdp/page-functions.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { SiteAlias } from '../model/site-aliases.ts';
-import type { NetworkJournal } from '../observe/network.ts';
+import type { NetworkJournal } from '../observe/network-journal.ts';
 import { Rerouter } from './rerouter.ts';
 import type { SiteAliases } from './site-aliases.ts';
 
@@ -15,7 +15,7 @@ function setFlag(key: string): void {
   (window as unknown as Record<symbol, boolean>)[Symbol.for(key)] = true;
 }
 
-const SET_FLAG = { source: expression(setFlag, OWN_SITE_FLAG), runImmediately: true };
+const SET_FLAG = { source: expression(setFlag, SITE_ALIAS_FLAG), runImmediately: true };
 
 export class SiteRouting implements TabPlugin {
   readonly name = 'identity';

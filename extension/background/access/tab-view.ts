@@ -8,7 +8,7 @@ import type { Interceptor, PausedRequest } from '../cdp/interception.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import type { SiteAlias } from '../model/site-aliases.ts';
 import { addressOf } from '../model/tab-info.ts';
-import { noteCookies } from '../observe/secrets.ts';
+import { noteCookies } from '../observe/known-secrets.ts';
 import { CaptureView, CodeView, HistoryView } from './content-views.ts';
 import { DialogView } from './dialog-view.ts';
 import type { SubViewParts, ViewParts } from './frames-view.ts';

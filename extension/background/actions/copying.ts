@@ -1,6 +1,6 @@
 // What a page copies in answer to an agent's input goes to that agent's clipboard.
 import * as z from 'zod';
-import { type Clipboard, COPIED_BINDING } from '../../shared/clipboard.ts';
+import { type Clipboard, COPIED_BINDING } from '../../shared/page-protocol.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Remark } from '../model/step.ts';
 import type { Perform } from './action.ts';

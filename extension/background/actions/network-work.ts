@@ -2,7 +2,7 @@
 // as it sends one, whether the action caused it.
 import type { Facts, Work } from '../../shared/waiting/facts.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { hasFailed, isApiCall, isOpen, isStream, isWrite, type RequestStatus } from '../model/request.ts';
+import { hasFailed, isApiCall, isOpen, isPolling, isStream, isWrite, type RequestStatus } from '../model/request.ts';
 
 export interface NetworkScene {
   /** The moment from which times count, in ms since 1970. */
@@ -22,7 +22,7 @@ const FILES = new Set(['document', 'script', 'stylesheet']);
 export function trafficSince({ journal }: TabView, mark: number): RequestStatus[] {
   return journal
     .traffic(mark)
-    .filter(({ polling, leftBehind }) => !polling && !leftBehind)
+    .filter((request) => !isPolling(request) && !request.leftBehind)
     .filter(({ fromDevServer, type }) => !fromDevServer || type === 'websocket');
 }
 
@@ -56,13 +56,13 @@ export function networkFacts(
   const calls = traffic.filter(isApiCall);
   const firstAnswerAt = Math.min(...calls.map(answeredAt));
   const work = traffic.filter(isOpen).flatMap((request): Work[] => {
-    const { sequence, startedAt, lastMessageAt, sentAs, type, frameId, headMs } = request;
+    const { sequence, startedAt, lastMessageAt, background, type, frameId, headMs } = request;
     const kind = kindOf(request, scene);
     if (!kind) return [];
     const isArriving = headMs !== undefined;
     const facts = {
       followsAnswer: isArriving ? isLoad : startedAt >= firstAnswerAt || type === 'websocket',
-      isDoubtful: (sentAs === 'pagesOwn' && trackersKnow) || sentAs === 'beacon' || type === 'ping',
+      isDoubtful: background === 'beacon' || (background === 'unrelated' && trackersKnow),
       newFrame: kind === 'file' ? undefined : newFrames.get(frameId),
       heardAt: lastMessageAt && lastMessageAt - origin,
     };

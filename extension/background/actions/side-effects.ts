@@ -3,7 +3,7 @@
 
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
-import { PERMISSIONS } from '../../shared/prompts.ts';
+import { PERMISSIONS } from '../../shared/page-protocol.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { askForTab } from '../browser/tabs.ts';

@@ -5,7 +5,6 @@ import { DOCUMENT_MS } from '../../../protocol/limits.ts';
 import type { SeenDialog } from '../model/dialog.ts';
 import { Detached, PageGone, Unresponsive } from '../model/errors.ts';
 import { DialogOpen } from './dialogs.ts';
-import type { LeasedDomain } from './leases.ts';
 import type { Loading } from './loading.ts';
 import type { PluginKind, TabPlugin } from './plugins.ts';
 import type { Command, EventName, EventOf, ParamsOf, ResultOf, Session } from './session.ts';
@@ -78,7 +77,7 @@ export abstract class TabCommands {
 
   /** Another extension's frame is out of the page, so the debugger will not stay for long. */
   get hasFramesAside(): boolean {
-    return this.tab.connection.tether.hasFramesAside;
+    return this.tab.connection.ports.hasFramesAside;
   }
 
   /** The page did not answer the last command in time. */
@@ -110,10 +109,6 @@ export abstract class TabCommands {
 
   use<Plugin extends TabPlugin>(kind: PluginKind<Tab, Plugin>): Plugin {
     return this.tab.plugins.use(kind);
-  }
-
-  hold(session: Session, domain: LeasedDomain): () => Promise<void> {
-    return this.tab.leases.hold(session, domain);
   }
 
   /** The plugins that are running, for their part in each action. */
@@ -213,7 +208,7 @@ export abstract class TabCommands {
 
   /** Like `askUnless`, for a page that should answer at once. If it does not, the user's DevTools may have paused it. */
   askPageUnless<T>(work: Promise<T>, stop: () => boolean, ms: number): Promise<T | undefined> {
-    const slow = setTimeout(() => void this.tab.pauses.lookForUsers(), PROBE_MS);
+    const slow = setTimeout(() => void this.tab.pauses.checkForUserPause(), PROBE_MS);
     return this.askUnless(work, stop, ms).finally(() => clearTimeout(slow));
   }
 
@@ -327,7 +322,7 @@ export abstract class TabCommands {
       return new TabwireError(`Tab ${this.id} was closed or unloaded during this call. See list_tabs.`);
     if (this.state === 'crashed')
       return new TabwireError('The tab has crashed. Get it back with navigate (action: "reload").');
-    if (this.tab.pauses.isUsers)
+    if (this.tab.pauses.isPausedByUser)
       return new TabwireError("The page is paused in the user's DevTools, and only they may resume it. Ask them to.");
     const { dialog } = this;
     return dialog && new DialogOpen(dialog);

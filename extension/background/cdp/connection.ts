@@ -1,12 +1,13 @@
 // The debugger's hold on one tab: attaching, its child sessions and its events.
+
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
-import { messageOf } from '../../../protocol/errors.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { WarningPage } from '../model/errors.ts';
 import { Signal } from '../model/signal.ts';
-import { refusalToAttach } from './refusal-to-attach.ts';
+import { DocumentPorts } from './document-ports.ts';
 import { ServiceWorkers } from './service-workers.ts';
 import { type EventName, type EventOf, FOREIGN_FRAME, Session } from './session.ts';
-import { Tether } from './tether.ts';
 
 const UNBLOCK_ATTEMPTS = 8;
 const UNBLOCK_PAUSE_MS = 50;
@@ -14,7 +15,7 @@ const UNBLOCK_PAUSE_MS = 50;
 export class Connection {
   readonly root: Session;
   /** Held from the first attempt to attach until Tabwire itself detaches. */
-  readonly tether: Tether;
+  readonly ports: DocumentPorts;
   /** Each part of a tab applies its wanted state to every new session, because Chrome detaches unasked. */
   readonly sessionStarted = new Signal<[Session]>();
   readonly sessionEnded = new Signal<[Session]>();
@@ -27,7 +28,7 @@ export class Connection {
 
   constructor(tabId: number) {
     this.tabId = tabId;
-    this.tether = new Tether(tabId);
+    this.ports = new DocumentPorts(tabId);
     this.root = new Session({ tabId }, 'page');
     this.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const session = new Session(
@@ -77,7 +78,7 @@ export class Connection {
   attach(): Promise<void> {
     this.#attaching ??= this.#attach().catch(async (error: unknown) => {
       this.#attaching = undefined;
-      this.tether.cut();
+      this.ports.close();
       throw await refusalToAttach(this.tabId, messageOf(error));
     });
     return this.#attaching;
@@ -85,7 +86,7 @@ export class Connection {
 
   async detach(): Promise<void> {
     await this.#attaching?.catch(ignore);
-    this.tether.cut();
+    this.ports.close();
     if (!this.#attached) return;
     this.detached();
     await chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
@@ -104,7 +105,7 @@ export class Connection {
 
   async #attach(): Promise<void> {
     const tabId = this.tabId;
-    this.tether.hold();
+    this.ports.open();
     for (let attempt = 1; !this.#attached; attempt++) {
       try {
         await chrome.debugger.attach({ tabId }, '1.3');
@@ -126,7 +127,7 @@ export class Connection {
     const target = { tabId: this.tabId, allFrames: true };
     const injection = browser.scripting.executeScript({ target, files: ['unblock.js'], injectImmediately: true });
     const top = (await within(1000, injection))?.find(({ frameId }) => frameId === 0);
-    if (top) this.tether.noteFramesAside(top.documentId);
+    if (top) this.ports.noteFramesAside(top.documentId);
   }
 
   #start(session: Session): void {
@@ -139,4 +140,26 @@ export class Connection {
     const filter = ['iframe', 'worker', 'service_worker'].map((type) => ({ type }));
     session.post('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
   }
+}
+
+const TELL_THE_USER =
+  'Tell the user: chrome://policy lists the policies, and only their administrator can change them.';
+
+/** `reason` is Chrome's own message. */
+export async function refusalToAttach(tabId: number, reason: string): Promise<TabwireError> {
+  if (/restricted by policy/.test(reason)) {
+    return new TabwireError(
+      `This browser is managed, and its policy forbids the debugging by which agents work in tabs (${reason}). No reload or other tab helps. ${TELL_THE_USER}`,
+    );
+  }
+  if (!WarningPage.REFUSAL.test(reason))
+    return new TabwireError(
+      `Chrome does not let agents into this tab (${reason}). Reload it with navigate, or use another tab.`,
+    );
+  // Chrome has the same words for a warning page, which follows a failed load, and for this policy.
+  const frame = await browser.webNavigation.getFrame({ tabId, frameId: 0 }).catch(ignore);
+  if (frame?.errorOccurred !== false) return new WarningPage();
+  return new TabwireError(
+    `Chrome does not let agents into this tab. If it is the same in another, the browser is managed and its policy DeveloperToolsAvailability forbids debugging. ${TELL_THE_USER}`,
+  );
 }

@@ -1,14 +1,74 @@
 // The one owner of the Debugger domain. It slows a page a little, so it is on only where something holds it.
 import { ignore } from '../../../protocol/async.ts';
+import { MAX_SOURCE_MAP_BYTES } from '../../../protocol/limits.ts';
 import { PageGone } from '../model/errors.ts';
 import { Signal } from '../model/signal.ts';
+import { isExtensionScript } from '../model/stack.ts';
 import type { Connection } from './connection.ts';
 import { expression, handleOn } from './page-functions.ts';
-import { isSmall, type Script, Scripts } from './scripts.ts';
-import type { Session } from './session.ts';
+import type { EventOf, Session } from './session.ts';
+
+const MAX_SCRIPTS = 10_000;
+/** Inline maps are the bulk of a dev server's scripts, and each hot update brings more. */
+const MAX_MAP_CHARS = 3 * MAX_SOURCE_MAP_BYTES;
+
+export interface ParsedScript {
+  session: Session;
+  scriptId: string;
+  length?: number;
+  url: string;
+  /** Of its text. */
+  hash: string;
+  /** Empty where it has no map. */
+  mapUrl: string;
+  contextId: number;
+  /** Where it starts in its file, which for one inside a page is not at 0. */
+  start: { line: number; column: number };
+}
+
+export const isSmall = ({ length = 0 }: ParsedScript): boolean => length < 200_000;
+
+export class ParsedScripts {
+  readonly #byId = new Map<string, ParsedScript>();
+  #mapChars = 0;
+
+  get all(): ParsedScript[] {
+    return [...this.#byId.values()];
+  }
+
+  byId(id: string): ParsedScript | undefined {
+    return this.#byId.get(id);
+  }
+
+  add(event: EventOf<'Debugger.scriptParsed'>, session: Session): ParsedScript | undefined {
+    const { scriptId, length, url, hash, sourceMapURL: mapUrl = '', executionContextId: contextId } = event;
+    if (!url || isExtensionScript(url)) return undefined;
+    const start = { line: event.startLine, column: event.startColumn };
+    const script = { session, scriptId, length, url, hash, mapUrl, contextId, start };
+    this.#remove(scriptId);
+    this.#byId.set(scriptId, script);
+    this.#mapChars += mapUrl.length;
+    for (const oldest of this.#byId.keys()) {
+      if (this.#byId.size <= MAX_SCRIPTS && this.#mapChars <= MAX_MAP_CHARS) break;
+      this.#remove(oldest);
+    }
+    return script;
+  }
+
+  /** Those of one document, or all. */
+  forget(contextId?: number): void {
+    for (const script of this.#byId.values())
+      if (contextId === undefined || script.contextId === contextId) this.#remove(script.scriptId);
+  }
+
+  #remove(id: string): void {
+    this.#mapChars -= this.#byId.get(id)?.mapUrl.length ?? 0;
+    this.#byId.delete(id);
+  }
+}
 
 interface Enabled {
-  scripts: Scripts;
+  scripts: ParsedScripts;
   /** Resolves once Chrome has listed the scripts that were there. */
   listed: Promise<unknown>;
 }
@@ -19,10 +79,10 @@ export class Debugging {
   /** Chrome has confirmed that. Commands about breakpoints would overtake it if they were sent sooner. */
   readonly ready = new Signal<[Session]>();
   readonly stopped = new Signal<[Session]>();
-  readonly parsed = new Signal<[Script]>();
+  readonly parsed = new Signal<[ParsedScript]>();
   readonly #connection: Connection;
   readonly #enabled = new Map<Session, Enabled>();
-  readonly #texts = new WeakMap<Script, Promise<string>>();
+  readonly #texts = new WeakMap<ParsedScript, Promise<string>>();
   readonly #holds = new Set<(session: Session) => boolean>();
 
   constructor(connection: Connection) {
@@ -46,7 +106,7 @@ export class Debugging {
     return [...this.#enabled.keys()];
   }
 
-  scriptsOf(session: Session): Scripts | undefined {
+  scriptsOf(session: Session): ParsedScripts | undefined {
     return this.#enabled.get(session)?.scripts;
   }
 
@@ -70,12 +130,12 @@ export class Debugging {
   }
 
   /** The session's scripts, oldest first. */
-  list(session: Session): Promise<Script[]> {
+  list(session: Session): Promise<ParsedScript[]> {
     return this.#whileOn(session, async (enabled) => enabled?.scripts.all ?? []);
   }
 
   /** As it runs, which is not always as it is served now. */
-  textOf(script: Script): Promise<string> {
+  textOf(script: ParsedScript): Promise<string> {
     const { session, scriptId, hash } = script;
     const text =
       this.#texts.get(script) ??
@@ -122,7 +182,7 @@ export class Debugging {
 
   #enable(session: Session): void {
     const listed = session.send('Debugger.enable', { maxScriptsCacheSize: 0 }).catch(ignore);
-    this.#enabled.set(session, { scripts: new Scripts(), listed });
+    this.#enabled.set(session, { scripts: new ParsedScripts(), listed });
     this.started.emit(session);
     void listed.then(() => this.#enabled.get(session)?.listed === listed && this.ready.emit(session));
   }

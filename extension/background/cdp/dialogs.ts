@@ -10,7 +10,7 @@ import { type Frames, siteOf } from './frames.ts';
 /** A dialog that follows another this closely comes from a loop. */
 const REPEAT_MS = 1000;
 
-export interface Credentials {
+export interface SignInCredentials {
   username: string;
   password: string;
 }
@@ -21,7 +21,7 @@ export interface OpenDialog extends Dialog {
   /** Set where Tabwire asks the question itself, because Chrome would not. */
   onAccept?: () => Promise<unknown>;
   /** Set for a sign-in. Without credentials it is cancelled. */
-  onSignIn?: (credentials?: Credentials) => void;
+  onSignIn?: (credentials?: SignInCredentials) => void;
 }
 
 export class DialogOpen extends Refusal {

@@ -4,7 +4,7 @@ import { ignore } from '../../../protocol/async.ts';
 import type { Connection } from './connection.ts';
 import type { Protocol, Session } from './session.ts';
 
-export interface Context {
+export interface ExecutionContext {
   session: Session;
   id: number;
   uniqueId: string;
@@ -20,9 +20,9 @@ export interface Frame {
   name?: string;
   mimeType?: string;
   /** The page's own world. */
-  main?: Context;
+  main?: ExecutionContext;
   /** This extension's content-script world. */
-  isolated?: Context;
+  isolated?: ExecutionContext;
 }
 
 export class Frames {
@@ -134,7 +134,7 @@ export class Frames {
     this.#frames.delete(id);
   }
 
-  #dropContexts(isGone: (context: Context) => boolean): void {
+  #dropContexts(isGone: (context: ExecutionContext) => boolean): void {
     for (const frame of this.#frames.values()) {
       if (frame.main && isGone(frame.main)) frame.main = undefined;
       if (frame.isolated && isGone(frame.isolated)) frame.isolated = undefined;

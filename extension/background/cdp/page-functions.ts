@@ -5,7 +5,7 @@ import type { Command, ParamsOf, Protocol, ResultOf, Session } from './session.t
 
 declare const resultType: unique symbol;
 /** Source text whose value in a page is a `Result`. */
-export type Expression<Result> = string & { readonly [resultType]: Result };
+export type PageExpression<Result> = string & { readonly [resultType]: Result };
 
 /** Chrome's answer. In the page's own world, the page can make `value` anything. */
 export interface Evaluated<Result> {
@@ -48,8 +48,8 @@ function textOf(argument: unknown): string {
 export function expression<Args extends unknown[], Result>(
   pageFunction: (...args: Args) => Result,
   ...args: NoInfer<Args>
-): Expression<Awaited<Result>> {
-  return `${textOf(pageFunction)}(${args.map(textOf)})` as Expression<Awaited<Result>>;
+): PageExpression<Awaited<Result>> {
+  return `${textOf(pageFunction)}(${args.map(textOf)})` as PageExpression<Awaited<Result>>;
 }
 
 /** Stands for code that the worker has only as text: a `?source` import, a library, or an agent's code. */
@@ -63,7 +63,7 @@ export function bundled<Type = () => void>(source: string): NoInfer<Type> {
 /** Awaits the value and copies it out, unless `options` say otherwise. */
 export function evaluate<Result>(
   { session, uniqueId, via, ms }: PageWorld,
-  expression: Expression<Result>,
+  expression: PageExpression<Result>,
   options?: Omit<ParamsOf<'Runtime.evaluate'>, 'expression'>,
 ): Promise<Evaluated<Result>> {
   const params = { expression, uniqueContextId: uniqueId, awaitPromise: true, returnByValue: true, ...options };
@@ -92,7 +92,7 @@ export function callOn<This, Args extends unknown[], Result>(
 }
 
 /** The result has the `objectId` of the value, which the caller must release. */
-export function handleOn(session: Session, value: Expression<object>): Promise<Evaluated<object>> {
+export function handleOn(session: Session, value: PageExpression<object>): Promise<Evaluated<object>> {
   return evaluate({ session }, value, { awaitPromise: false, returnByValue: false });
 }
 

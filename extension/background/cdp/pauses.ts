@@ -78,7 +78,7 @@ export class Pauses {
   }
 
   /** The user's DevTools holds the page. */
-  get isUsers(): boolean {
+  get isPausedByUser(): boolean {
     return this.#users.values().some(({ kind }) => kind !== 'worker');
   }
 
@@ -89,7 +89,7 @@ export class Pauses {
   }
 
   /** Call when the page is slow. Only the Debugger domain tells of a pause, and it is off unless one is likely. */
-  async lookForUsers(): Promise<void> {
+  async checkForUserPause(): Promise<void> {
     const { root, attached } = this.#connection;
     if (this.#isLooking || !attached || this.#debugging.scriptsOf(root)) return;
     this.#isLooking = true;

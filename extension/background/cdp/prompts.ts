@@ -1,7 +1,7 @@
 // Hears of the prompts that a page makes Chrome show, and of printing and downloads, from `content/prompt-relay.ts`.
 import { ignore, within } from '../../../protocol/async.ts';
 import relaySource from '../../content/prompt-relay.ts?source';
-import { type Permission, PROMPT_BINDING, PROMPTS, type Prompt } from '../../shared/prompts.ts';
+import { type Permission, PROMPT_BINDING, PROMPTS, type Prompt } from '../../shared/page-protocol.ts';
 import { Signal } from '../model/signal.ts';
 import { evaluate, expression } from './page-functions.ts';
 import type { TabPlugin } from './plugins.ts';

@@ -32,6 +32,7 @@ export class Session {
   readonly kind: 'page' | 'iframe' | 'worker';
   readonly #target: chrome.debugger.DebuggerSession;
   readonly url: string;
+  readonly #holders = { CSS: 0, DOM: 0 };
   /** Called as a command is sent. What it gives is called if Chrome refuses that for another extension's frame. */
   onSend: (() => () => void) | undefined;
 
@@ -58,6 +59,17 @@ export class Session {
       if (failure instanceof Detached && failure.wasSent) await browser.runtime.getPlatformInfo().catch(ignore);
       throw failure;
     }
+  }
+
+  /**
+   * Keeps a domain that slows the page switched on until its last holder has called the function that this gives.
+   * That resolves once the domain's events so far have come.
+   */
+  hold(domain: 'CSS' | 'DOM'): () => Promise<void> {
+    if (++this.#holders[domain] === 1) this.post(`${domain}.enable`);
+    return async () => {
+      await this.send(--this.#holders[domain] === 0 ? `${domain}.disable` : 'Runtime.getIsolateId').catch(ignore);
+    };
   }
 
   /** Sends a command whose outcome does not matter. */

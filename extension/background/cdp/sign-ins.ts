@@ -1,10 +1,34 @@
 // Chrome's sign-in prompt, for HTTP authentication. It is caught with `webRequest`, because the debugger
 // would have to pause every request of the tab for it.
+
 import browser from 'webextension-polyfill';
 import { originOf } from '../model/tab-info.ts';
-import { type AuthRequests, type Respond, SHOW_TO_USER } from './auth-requests.ts';
 import type { Connection } from './connection.ts';
-import type { Credentials, Dialogs, OpenDialog } from './dialogs.ts';
+import type { Dialogs, OpenDialog, SignInCredentials } from './dialogs.ts';
+
+export type Respond = (verdict: chrome.webRequest.BlockingResponse) => void;
+type AuthListener = (details: chrome.webRequest.OnAuthRequiredDetails, respond?: Respond) => void;
+
+export const SHOW_TO_USER: chrome.webRequest.BlockingResponse = {};
+
+export class AuthRequests {
+  readonly #byTab = new Map<number, AuthListener>();
+
+  /** Gives the function that stops listening. */
+  listen(tabId: number, listener: AuthListener): () => void {
+    const { onAuthRequired } = browser.webRequest;
+    if (!onAuthRequired.hasListener(this.#pass))
+      onAuthRequired.addListener(this.#pass, { urls: ['<all_urls>'] }, ['asyncBlocking']);
+    this.#byTab.set(tabId, listener);
+    return () => this.#byTab.delete(tabId);
+  }
+
+  readonly #pass = (details: chrome.webRequest.OnAuthRequiredDetails, respond?: Respond): undefined => {
+    const listener = this.#byTab.get(details.tabId);
+    if (listener) listener(details, respond);
+    else respond?.(SHOW_TO_USER);
+  };
+}
 
 interface Challenge {
   site: string;
@@ -16,7 +40,7 @@ interface Challenge {
 
 export class SignIns {
   /** Set only while an agent acts. Any other prompt is the user's, and Chrome shows it. */
-  isAgents: ((site: string) => boolean) | undefined;
+  agentMayAnswer: ((site: string) => boolean) | undefined;
   readonly #dialogs: Dialogs;
   /** By request. The first is the one that is asked about. */
   readonly #held = new Map<string, Challenge>();
@@ -66,7 +90,7 @@ export class SignIns {
       const site = originOf(url.replace(/^ws/, 'http'));
       // Requests that were sent together are challenged one by one, some after the call has ended.
       const joins = this.#held.values().some((held) => held.site === site && held.realm === realm);
-      if (respond && !isProxy && (joins || this.isAgents?.(site)))
+      if (respond && !isProxy && (joins || this.agentMayAnswer?.(site)))
         this.#held.set(requestId, { site, realm, refused, respond });
       else {
         this.#shownToUser.add(requestId);
@@ -100,13 +124,13 @@ export class SignIns {
     if (asking && (asking.site !== first?.site || asking.message !== first.realm)) this.#dialogs.withdraw(asking);
     if (!first || this.#dialogs.open) return;
     const { site, realm, refused } = first;
-    const onSignIn = (credentials?: Credentials) => this.#answer(first, credentials);
+    const onSignIn = (credentials?: SignInCredentials) => this.#answer(first, credentials);
     this.#asking = { type: 'sign-in', message: realm, site, refused, repeats: false, onSignIn };
     this.#dialogs.raise(this.#asking);
   }
 
   /** As in Chrome, one answer serves all requests for the same realm. */
-  #answer({ site, realm }: Challenge, authCredentials: Credentials | undefined): void {
+  #answer({ site, realm }: Challenge, authCredentials: SignInCredentials | undefined): void {
     for (const [requestId, challenge] of this.#held) {
       if (challenge.site !== site || challenge.realm !== realm) continue;
       this.#held.delete(requestId);

@@ -1,17 +1,16 @@
 // What the debugger knows of one tab. It holds nothing of any caller: a call gets at it through its `TabView`.
 import { within } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
-import type { AuthRequests } from './auth-requests.ts';
 import { Connection } from './connection.ts';
 import { Debugging } from './debugging.ts';
 import { Dialogs } from './dialogs.ts';
 import { Frames } from './frames.ts';
 import { Interception } from './interception.ts';
-import { Leases } from './leases.ts';
 import { Loading } from './loading.ts';
 import { Pauses } from './pauses.ts';
 import { Plugins } from './plugins.ts';
 import type { Session } from './session.ts';
+import type { AuthRequests } from './sign-ins.ts';
 import { SignIns } from './sign-ins.ts';
 
 const TIDY_DELAY_MS = 10;
@@ -28,7 +27,6 @@ export class Tab {
   readonly pauses: Pauses;
   readonly interception: Interception;
   readonly plugins: Plugins<Tab>;
-  readonly leases = new Leases();
   /** Fires after every event, so that waits can look at the state again. */
   readonly changed = new Signal();
   /** From a shared worker of the site that it shows. */
@@ -113,7 +111,7 @@ export class Tab {
 
   closed(): void {
     this.state = 'closed';
-    this.connection.tether.cut();
+    this.connection.ports.close();
     this.connection.detached();
     this.changed.emit();
   }

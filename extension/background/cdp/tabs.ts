@@ -2,8 +2,8 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
-import { AuthRequests } from './auth-requests.ts';
 import { SharedWorkers } from './shared-workers.ts';
+import { AuthRequests } from './sign-ins.ts';
 import { Tab } from './tab.ts';
 
 export class Tabs {

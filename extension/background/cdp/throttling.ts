@@ -22,14 +22,14 @@ export function throttleIn(session: Session, network: Network = 'online'): Promi
 }
 
 /** Chrome can only throttle a service worker as a whole, for the user's tabs too. So this tab's requests are held one by one. */
-export function throttlePassedOn(network: Network = 'online'): Interceptor | undefined {
+export function throttleServiceWorker(network: Network = 'online'): Interceptor | undefined {
   if (network === 'online') return undefined;
   const [latency, down] = NETWORKS[network];
   return {
     patterns: [{ urlPattern: '*' }],
-    turn: 'last',
-    standsForServer: true,
-    onlyPassedOn: true,
+    order: 'last',
+    replacesServer: true,
+    onlyViaServiceWorker: true,
     answer({ requestId }, worker) {
       if (network === 'offline') worker.post('Fetch.failRequest', { requestId, errorReason: 'InternetDisconnected' });
       else worker.post('Fetch.continueRequest', { requestId, interceptResponse: true });

@@ -3,7 +3,7 @@ import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { Signal } from '../model/signal.ts';
 import type { Frame } from './frames.ts';
-import { type Expression, evaluate, expression, pingPage } from './page-functions.ts';
+import { evaluate, expression, type PageExpression, pingPage } from './page-functions.ts';
 import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
@@ -28,7 +28,7 @@ function listenToInput(binding: string, agentTwist: number): void {
 
 export async function evaluateInListenerWorld<Result>(
   { id: frameId, main }: Frame,
-  code: Expression<Result>,
+  code: PageExpression<Result>,
 ): Promise<Result | undefined> {
   if (!main) return undefined;
   const { session } = main;

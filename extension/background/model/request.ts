@@ -1,6 +1,5 @@
 // Requests as data, and what can be told from them alone.
 import type { PageText } from '../../shared/phrase.ts';
-import type { SENT_AS } from '../../shared/waiting/facts.ts';
 import type { GraphqlErrors } from './graphql.ts';
 import type { ScriptPosition, SourcePlace } from './stack.ts';
 
@@ -25,12 +24,13 @@ export interface RequestStatus {
   /** Ms since 1970. */
   startedAt: number;
   lastMessageAt?: number;
-  /** The page sends it again and again with no action to cause it. */
-  polling?: boolean;
+  /**
+   * Set if it is no part of an action's outcome. With `polling`, the page sends it again and again by itself. A `beacon`
+   * is meant to outlive the page, so nothing waits for it. `unrelated` is the tracker's word that no action caused it.
+   */
+  background?: 'polling' | 'beacon' | 'unrelated';
   /** The page's tracker saw it being sent. */
   tracked?: boolean;
-  /** The tracker says that no action caused it, or that it is meant to outlive the page. */
-  sentAs?: keyof typeof SENT_AS;
   /** It was open when its document was replaced, so Chrome will not report its end. */
   leftBehind?: boolean;
   /** Where the journals stood when it was answered or failed. */
@@ -195,3 +195,5 @@ export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
     winners.has(request) ? { ...request, overtakenBy: winners.get(request) } : request,
   );
 }
+
+export const isPolling = ({ background }: Pick<RequestStatus, 'background'>): boolean => background === 'polling';

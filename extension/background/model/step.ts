@@ -3,8 +3,8 @@
 import type { FieldKind } from '../../content/page/input/fields.ts';
 import type { SpecTarget } from '../../shared/export/model.ts';
 import type { Point } from '../../shared/page-model.ts';
+import type { Prompt } from '../../shared/page-protocol.ts';
 import type { Phrase } from '../../shared/phrase.ts';
-import type { Prompt } from '../../shared/prompts.ts';
 import type { OpenWork, WaitEnding } from '../../shared/waiting/facts.ts';
 import type { Problems } from './console.ts';
 import type { SeenDialog } from './dialog.ts';

@@ -1,8 +1,10 @@
 // Bodies stay in the browser until they are asked for.
 import { ignore, within } from '../../../protocol/async.ts';
+import { MiB } from '../../../protocol/limits.ts';
 import { charsetIn, decodeText, rereadAsUtf8 } from '../model/encodings.ts';
-import type { Body } from '../model/request.ts';
-import type { JournalRequest } from './network.ts';
+import { graphqlErrors, graphqlOperations } from '../model/graphql.ts';
+import { type Body, isApiCall } from '../model/request.ts';
+import type { JournalRequest } from './network-journal.ts';
 
 const BODY_MS = 2000;
 const TEXTUAL = /^text\/|json|xml|javascript|urlencoded|graphql/;
@@ -50,4 +52,31 @@ export async function requestBody(request: JournalRequest): Promise<Body | undef
   const asked = source.session.send('Network.getRequestPostData', { requestId: source.requestId });
   const answer = await within(BODY_MS, asked.catch(ignore));
   return answer?.base64Encoded ? decode(answer.postData) : answer?.postData;
+}
+
+const MAX_ANSWER_BYTES = 2 * MiB;
+
+export function noteOperations(request: JournalRequest, body = request.requestBody): void {
+  const operations = isApiCall(request) ? graphqlOperations(request.url, body) : [];
+  if (operations.length > 0) request.operations = operations;
+}
+
+/** Chrome announces a request without its body if that is long. */
+const mayHideOperation = ({ hasRequestBody, requestBody: body, url }: JournalRequest): boolean =>
+  !!hasRequestBody && body === undefined && /graphql|\bgql\b/i.test(url);
+
+async function readOperations(request: JournalRequest): Promise<void> {
+  const sent = mayHideOperation(request) && (await requestBody(request));
+  if (typeof sent === 'string') noteOperations(request, sent);
+  const { operations, status = 0, bytes = 0 } = request;
+  const answer = operations && status > 0 && status < 300 && bytes < MAX_ANSWER_BYTES && (await responseBody(request));
+  if (typeof answer === 'string') request.graphqlErrors = graphqlErrors(answer);
+}
+
+/** Call as the request ends, since its page may not last. */
+export function readGraphql(request: JournalRequest): void {
+  if (!request.operations && !mayHideOperation(request)) return;
+  request.reading = readOperations(request).then(() => {
+    request.reading = undefined;
+  });
 }

@@ -1,15 +1,15 @@
 // Fills the console journal from the debugger, which on attaching also replays the current document's messages.
 import { type ConsoleArgument, formatMessage, levelOf } from '../../shared/console-format.ts';
-import { PARTIAL_CALLER, RECORDER_SCRIPT_URL } from '../../shared/recording.ts';
+import { PARTIAL_CALLER, RECORDER_SCRIPT_URL } from '../../shared/recorder-notes.ts';
 import { type Frame, type Frames, siteOf } from '../cdp/frames.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { Signal } from '../model/signal.ts';
 import { positionsOf, type ScriptPosition } from '../model/stack.ts';
-import { bounded, type NewEntry } from './console.ts';
+import { bounded, type NewEntry } from './console-journal.ts';
 import type { Journal } from './journal.ts';
 import { expanded, isPartial, preview } from './remote-objects.ts';
-import type { Replay } from './twins.ts';
+import type { Replay } from './replay-matcher.ts';
 
 /** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
 const EAGER_EXPANSIONS = 20;
@@ -103,7 +103,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
   connection.sessionEnded.listen((session) => {
     if (session !== connection.root) return;
     journal.detachedAt = Math.max(Date.now(), journal.attachedAt);
-    journal.twins.forgetReplays();
+    journal.replays.forgetReplays();
   });
 
   connection.on('Page.frameNavigated', ({ frame }) => {
@@ -125,7 +125,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     if (recorded && timestamp < journal.attachedAt) {
       const replay = { kind: 'console', level: levelOf(type), time: timestamp } as const;
       if (caller.functionName === PARTIAL_CALLER && timestamp > journal.detachedAt)
-        journal.twins.replayed({ ...replay, complete: completing(args, session, write) }, 'wait');
+        journal.replays.replayed({ ...replay, complete: completing(args, session, write) }, 'wait');
       return;
     }
     // The page keeps every logged object alive for the debugger until it is told otherwise.
@@ -155,7 +155,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
         exception?.subtype !== 'error' ? isTwin(other) : other.kind === 'uncaught' && other.text.includes(headline);
       const same = journal.console.ring.entries.filter(sameFault);
       if (same.some(({ partial }) => !partial)) return;
-      if (journal.twins.replayed({ ...replay, complete: completing(objects, session, write) }, 'drop')) return;
+      if (journal.replays.replayed({ ...replay, complete: completing(objects, session, write) }, 'drop')) return;
       if (same.length > 0) return;
     }
     const stack = uncaughtStack(details);
@@ -168,7 +168,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     'Log.entryAdded',
     ({ entry: { source, level, text, timestamp, url = '', lineNumber, stackTrace } }, session) => {
       // A worker's messages also come through its own session.
-      if (source === 'worker' || journal.network.mentionsOwnRequest(`${url} ${text}`)) return;
+      if (source === 'worker' || journal.network.mentionsExtensionRequest(`${url} ${text}`)) return;
       const isRequest = source === 'network' && text.startsWith('Failed to load resource');
       const stack = stackTrace
         ? positionsOf(stackTrace)

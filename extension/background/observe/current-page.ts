@@ -1,8 +1,8 @@
 // The part of a tab's journal that is about the page that it shows now. The badge, the popup and reports all go by it.
 import { hasFailed, isApiCall, isFavicon } from '../model/request.ts';
-import type { ConsoleEntry } from './console.ts';
+import type { ConsoleEntry } from './console-journal.ts';
 import type { Journal } from './journal.ts';
-import type { JournalRequest } from './network.ts';
+import type { JournalRequest } from './network-journal.ts';
 
 const withoutHash = (url = ''): string => url.replace(/#.*/, '');
 

@@ -1,12 +1,12 @@
 // Notices when a dev server changes the page, from its socket's messages and its client's logs and requests.
 import { isLocalHost, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
-import { DEV_GREETING, DEV_SOCKET, ofDevServers, type Sign } from '../../shared/dev-servers.ts';
+import { DEV_GREETING, DEV_SOCKET, type EventPattern, ofDevServers } from '../../shared/dev-servers.ts';
 import type { TabCommands } from '../cdp/commands.ts';
 import { expression } from '../cdp/page-functions.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { projectPath } from '../model/project-paths.ts';
-import { isApiCall, isOpen, type RequestStatus } from '../model/request.ts';
+import { isApiCall, isOpen, isPolling, type RequestStatus } from '../model/request.ts';
 import type { Journal } from './journal.ts';
 
 const APPLY_MS = 5000;
@@ -26,7 +26,7 @@ const MESSAGES = ofDevServers('messages').flat();
 const LOGS = ofDevServers('logs').flat();
 const FETCHES = ofDevServers('fetches').flat();
 
-function hear({ hot }: Journal, signs: Sign[], text: string, at?: number): void {
+function hear({ hot }: Journal, signs: EventPattern[], text: string, at?: number): void {
   const head = text.slice(0, HEAD_CHARS);
   const sign = signs.find(({ match }) => match.test(head));
   if (!sign) return;
@@ -66,7 +66,7 @@ export function followHotUpdates({ connection, frames }: Tab, journal: Journal):
 }
 
 const bringsCode = (request: RequestStatus): boolean =>
-  !request.polling && (isApiCall(request) || request.type === 'script' || request.type === 'stylesheet');
+  !isPolling(request) && (isApiCall(request) || request.type === 'script' || request.type === 'stylesheet');
 
 /** Until what the page has fetched since the update came is there, and has had a moment to be drawn. */
 async function awaitArrival(tab: TabCommands, { hot, network }: Journal, deadline: number): Promise<void> {

@@ -1,10 +1,12 @@
 // What is remembered of a tab, whether the debugger or the recorder saw it.
+
+import browser from 'webextension-polyfill';
 import { Ring } from '../model/ring.ts';
 import type { Update } from '../model/step.ts';
-import { type ConsoleEntry, ConsoleJournal } from './console.ts';
-import { HotState } from './hot-state.ts';
-import { NetworkJournal } from './network.ts';
-import { Twins } from './twins.ts';
+import { type ConsoleEntry, ConsoleJournal } from './console-journal.ts';
+import { HotUpdateState } from './hot-update-state.ts';
+import { NetworkJournal } from './network-journal.ts';
+import { ReplayMatcher } from './replay-matcher.ts';
 
 export interface Cleared {
   time: number;
@@ -17,7 +19,7 @@ export interface Cleared {
 export class Journal {
   readonly console = new ConsoleJournal(() => this.mark());
   readonly network: NetworkJournal;
-  readonly twins = new Twins();
+  readonly replays = new ReplayMatcher();
   readonly updates = new Ring<Update>(20);
   /** By agent, the mark up to which it has been told. */
   readonly told = new WeakMap<object, number>();
@@ -28,7 +30,7 @@ export class Journal {
   detachedAt = 0;
   /** When the recorder first reported. */
   recordedSince: number | undefined;
-  readonly hot = new HotState(this);
+  readonly hot = new HotUpdateState(this);
   loadedAt = 0;
   #url = '';
   #sequence = 0;
@@ -62,5 +64,48 @@ export class Journal {
     return (
       this.attachedAt > 0 && time >= this.attachedAt && (this.detachedAt < this.attachedAt || time <= this.detachedAt)
     );
+  }
+}
+
+/** The journals of all tabs. */
+export class Journals {
+  readonly #journals = new Map<number, Journal>();
+  readonly #nextRequestNumber: () => number;
+
+  constructor(nextRequestNumber: () => number) {
+    this.#nextRequestNumber = nextRequestNumber;
+  }
+
+  existing(tabId: number): Journal | undefined {
+    return this.#journals.get(tabId);
+  }
+
+  of(tabId: number): Journal {
+    const journal = this.existing(tabId) ?? new Journal(this.#nextRequestNumber);
+    this.#journals.set(tabId, journal);
+    return journal;
+  }
+
+  tabOfRequest(id: string): number | undefined {
+    return this.#journals.entries().find(([, journal]) => journal.network.byId(id))?.[0];
+  }
+
+  forget(tabId: number): void {
+    this.#journals.delete(tabId);
+  }
+
+  clear(): void {
+    for (const journal of this.#journals.values()) {
+      journal.console.clear();
+      journal.network.requests.clear();
+    }
+  }
+
+  follow(): void {
+    browser.webNavigation.onCommitted.addListener(({ tabId, frameId, url, transitionType }) => {
+      if (frameId === 0) this.existing(tabId)?.noteLoad(url, transitionType === 'reload');
+    });
+    for (const moved of [browser.webNavigation.onHistoryStateUpdated, browser.webNavigation.onReferenceFragmentUpdated])
+      moved.addListener(({ tabId, frameId, url }) => frameId === 0 && this.existing(tabId)?.noteRoute(url));
   }
 }

@@ -1,19 +1,18 @@
 // Fills the network journal from the debugger.
 import { KiB, MiB, NETWORK_ENTRIES } from '../../../protocol/limits.ts';
-import { TRACKER_SCRIPT_URL } from '../../shared/page-model.ts';
+import { TRACKER_SCRIPT_URL } from '../../shared/page-protocol.ts';
 import { clip, clipCounting } from '../../shared/text.ts';
-import { SENT_AS, withoutCacheBuster } from '../../shared/waiting/facts.ts';
 import type { EventOf, Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { type Body, isApiCall, isOpen } from '../model/request.ts';
 import { Ring } from '../model/ring.ts';
 import { positionsOf } from '../model/stack.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
-import { responseBody } from './bodies.ts';
+import { BackgroundRequests } from './background-requests.ts';
+import { noteOperations, readGraphql, responseBody } from './bodies.ts';
 import { senderOf } from './console-events.ts';
-import { noteOperations, readGraphql } from './graphql.ts';
-import type { JournalRequest, NetworkJournal } from './network.ts';
-import { noteHeaders } from './secrets.ts';
+import { noteHeaders } from './known-secrets.ts';
+import type { JournalRequest, NetworkJournal } from './network-journal.ts';
 import { frameBody } from './socket-frames.ts';
 
 const STREAM_MESSAGES = 100;
@@ -82,7 +81,7 @@ export function followNetwork(
   secrets: KnownSecrets,
 ): void {
   const byChromeId = new Map<string, Hops>();
-  const repeats = new Map<string, number>();
+  let background = new BackgroundRequests();
   let readingBodies = 0;
   let documentId = '';
 
@@ -127,14 +126,6 @@ export function followNetwork(
       .then((body) => (typeof body === 'string' ? structuredClone(clip(body, FAILED_BODY_CHARS)) : body))
       .finally(() => readingBodies--);
   };
-  /** The tracker says whether an action caused a call. For any other request, only its repeating can tell. */
-  const isPolling = ({ method, url, requestBody = '', tracked, sentAs }: JournalRequest): boolean => {
-    const byPage = sentAs === 'pagesOwn' || !network.inAction;
-    const key = `${method} ${withoutCacheBuster(url + requestBody)}`;
-    if (repeats.size > 500) repeats.clear();
-    if (byPage) repeats.set(key, (repeats.get(key) ?? 0) + 1);
-    return (repeats.get(key) ?? 0) >= 2 && (tracked ? byPage : method === 'GET');
-  };
   const addMessage = (requestId: string, sent: boolean, body: Body) =>
     update(requestId, 0, (request) => {
       request.lastMessageAt = Date.now();
@@ -149,7 +140,7 @@ export function followNetwork(
   connection.on('Page.frameNavigated', ({ frame }) => {
     if (frame.parentId) return;
     documentId = frame.loaderId;
-    repeats.clear();
+    background = new BackgroundRequests();
     network.sockets.clear();
     for (const request of network.requests.entries)
       if (isOpen(request) && request.source?.requestId !== documentId) request.leftBehind = true;
@@ -163,7 +154,7 @@ export function followNetwork(
     const { requestId, timestamp, frameId, initiator, redirectResponse } = event;
     const { url, urlFragment = '', method, headers, postData, hasPostData } = event.request;
     const type = initiator.type === 'preflight' ? 'preflight' : (event.type ?? 'other').toLowerCase();
-    if (!/^(?:https?|file):/.test(url) || network.isOwnRequest(url, type)) return;
+    if (!/^(?:https?|file):/.test(url) || network.isExtensionRequest(url, type)) return;
     if (redirectResponse) {
       update(requestId, timestamp, (hop, ms, { wired }) => {
         answered(hop, ms, redirectResponse);
@@ -195,9 +186,7 @@ export function followNetwork(
     });
     noteHeaders(secrets, request, headers);
     noteOperations(request);
-    const isSentAs = (name: string) => initiator.stack?.callFrames.some((each) => each.functionName.endsWith(name));
-    request.sentAs = (['pagesOwn', 'beacon'] as const).find((mark) => isSentAs(SENT_AS[mark]));
-    request.polling = type !== 'document' && isPolling(request);
+    request.background = background.judge(request, initiator.stack, network.inAction);
     chain.began = timestamp;
     chain.all.push(request);
     chain.wired.push(request);

@@ -2,7 +2,7 @@
 import browser from 'webextension-polyfill';
 import { hasFailed } from '../model/request.ts';
 import type { Signal } from '../model/signal.ts';
-import type { Journals } from './journals.ts';
+import type { Journals } from './journal.ts';
 
 type Started = chrome.webRequest.OnBeforeRequestDetails;
 type Ended =
@@ -62,7 +62,7 @@ export class RequestRecorder {
     // Chrome cancels a file whose status is an error, and the page reports that with the status.
     if ((cancelled && !(details.type in TYPE_NAMES)) || !this.#concerns(details)) return;
     const journal = this.#journals.of(tabId);
-    if (journal.debuggerSaw(startedAt) || journal.network.isOwnRequest(url, type)) return;
+    if (journal.debuggerSaw(startedAt) || journal.network.isExtensionRequest(url, type)) return;
     journal.recordedSince ??= startedAt;
     const request = journal.network.add({
       method,

@@ -3,13 +3,13 @@ import browser from 'webextension-polyfill';
 import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
 import { ignore, within } from '../../../protocol/async.ts';
 import { matchesSiteRule } from '../../../protocol/site-rules.ts';
-import { type CollectMessage, failedFileSchema, recordingSchema } from '../../shared/recording.ts';
+import { type CollectMessage, failedFileSchema, noteBatchSchema } from '../../shared/recorder-notes.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { Signal } from '../model/signal.ts';
 import { parseStack } from '../model/stack.ts';
 import { failedRequests } from './current-page.ts';
 import { noteIfHotUpdate } from './hot-updates.ts';
-import type { Journals } from './journals.ts';
+import type { Journals } from './journal.ts';
 import { RequestRecorder } from './recorder-requests.ts';
 
 /** As site rules, so each name covers its subdomains. */
@@ -93,8 +93,8 @@ export class Recorder {
   #receive(message: unknown, { tab, url = '', frameId }: chrome.runtime.MessageSender): void {
     if (!tab?.id || tab.incognito || !this.isRecorded(url)) return;
     const journal = this.#parts.journals.of(tab.id);
-    const recording = recordingSchema.safeParse(message).data;
-    if (!recording) {
+    const batch = noteBatchSchema.safeParse(message).data;
+    if (!batch) {
       const file = failedFileSchema.safeParse(message).data;
       if (!file || journal.debuggerSaw(file.startedAt)) return;
       // Chrome has told of those that got no answer.
@@ -105,7 +105,7 @@ export class Recorder {
       return;
     }
     const place = frameId ? { sites: [url, tab.url ?? ''], from: 'frame' as const } : { sites: [url] };
-    for (const { kind, level, time, text, partial, stack = '' } of recording.notes) {
+    for (const { kind, level, time, text, partial, stack = '' } of batch.notes) {
       journal.recordedSince ??= time;
       // While an agent drives, clicks may be its own.
       if (journal.debuggerSaw(time)) continue;
@@ -120,10 +120,10 @@ export class Recorder {
         ...place,
       };
       journal.console.add(entry, journal.debuggerSaw(Date.now()));
-      if (kind === 'navigation') journal.twins.forgetEntries();
-      else if (partial) journal.twins.recorded(entry);
+      if (kind === 'navigation') journal.replays.forgetEntries();
+      else if (partial) journal.replays.recorded(entry);
     }
-    if (!journal.debuggerSaw(Date.now())) journal.console.ring.dropped += recording.dropped;
+    if (!journal.debuggerSaw(Date.now())) journal.console.ring.dropped += batch.dropped;
     this.#parts.uiChanged.emit();
   }
 }

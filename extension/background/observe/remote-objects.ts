@@ -1,7 +1,7 @@
 // Console arguments as the debugger gives them: a shallow preview at once, and the whole object on request.
 import { ignore } from '../../../protocol/async.ts';
-import type describeLogged from '../../content/logged.ts';
-import describeSource from '../../content/logged.ts?source';
+import type describeLogged from '../../content/logged-value.ts';
+import describeSource from '../../content/logged-value.ts?source';
 import type { ConsoleArgument } from '../../shared/console-format.ts';
 import { UNREADABLE } from '../../shared/value-writer.ts';
 import { bundled, callOn, RemoteArgument } from '../cdp/page-functions.ts';

@@ -6,7 +6,7 @@ import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { LocatedMessage, Problems } from '../model/console.ts';
 import { parseStack } from '../model/stack.ts';
-import type { ConsoleEntry } from '../observe/console.ts';
+import type { ConsoleEntry } from '../observe/console-journal.ts';
 import { MAPPING_MS, type PositionMapper, positionMapper } from './sources/map-positions.ts';
 
 const EXPAND_MS = 1000;

@@ -4,9 +4,9 @@ import { ignore } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { PageScript } from '../../content/page/main.ts';
 import pageSource from '../../content/page/main.ts?source';
-import { COPIED_BINDING } from '../../shared/clipboard.ts';
+import { COPIED_BINDING } from '../../shared/page-protocol.ts';
 import type { TabView } from '../access/tab-view.ts';
-import type { Context, Frame } from '../cdp/frames.ts';
+import type { ExecutionContext, Frame } from '../cdp/frames.ts';
 import { bundled, evaluate, expression } from '../cdp/page-functions.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -43,8 +43,8 @@ const INJECTION_MS = 1000;
 /** One document with the page script in it, and what is remembered of it between calls. */
 export class PageDocument {
   readonly frame: Frame;
-  readonly main: Context;
-  readonly isolated: Context;
+  readonly main: ExecutionContext;
+  readonly isolated: ExecutionContext;
   /** The same for as long as the document lives, through the back-forward cache too. */
   readonly key: string;
   /** The id of the element that holds its frame. */
@@ -55,7 +55,7 @@ export class PageDocument {
   /** The nodes whose listeners the debugger has found, and the page script has been told of. */
   readonly listeningNodes = new Set<number>();
 
-  constructor(frame: Frame, main: Context, isolated: Context, key: string) {
+  constructor(frame: Frame, main: ExecutionContext, isolated: ExecutionContext, key: string) {
     this.frame = frame;
     this.main = main;
     this.isolated = isolated;
@@ -68,7 +68,7 @@ export class PageDocument {
 }
 
 /** Only a content script's world opens closed shadow roots. Frames that take none get a plain isolated world. */
-async function newIsolatedWorld(view: TabView, frame: Frame, main: Context): Promise<Context> {
+async function newIsolatedWorld(view: TabView, frame: Frame, main: ExecutionContext): Promise<ExecutionContext> {
   frame.isolated = undefined;
   const target = { tabId: view.id, allFrames: !!frame.parent };
   const injected = browser.scripting.executeScript({ target, func: () => {}, injectImmediately: true }).catch(ignore);
@@ -77,7 +77,7 @@ async function newIsolatedWorld(view: TabView, frame: Frame, main: Context): Pro
   if (!frame.isolated) await view.send('Runtime.getIsolateId', undefined, main.session);
   if (frame.main !== main) throw new PageGone();
   if (frame.isolated) return frame.isolated;
-  let made: Context | undefined;
+  let made: ExecutionContext | undefined;
   const stop = view.on('Runtime.executionContextCreated', ({ context }, session) => {
     if (context.name === 'tabwire' && context.auxData?.frameId === frame.id) made = { ...context, session };
   });
@@ -87,8 +87,8 @@ async function newIsolatedWorld(view: TabView, frame: Frame, main: Context): Pro
   return made;
 }
 
-async function install(view: TabView, frame: Frame, main: Context): Promise<PageDocument> {
-  const runIn = async (isolated: Context, ifAlive: boolean) => {
+async function install(view: TabView, frame: Frame, main: ExecutionContext): Promise<PageDocument> {
+  const runIn = async (isolated: ExecutionContext, ifAlive: boolean) => {
     isolated.session.post('Runtime.addBinding', { name: COPIED_BINDING, executionContextId: isolated.id });
     const installing = expression(installInWorld, RUN, ifAlive, startPageScript);
     const { result, exceptionDetails } = await evaluate({ ...isolated, via: view }, installing);
@@ -106,7 +106,7 @@ async function install(view: TabView, frame: Frame, main: Context): Promise<Page
 export class PageScripts implements TabPlugin {
   readonly name = 'page scripts';
   readonly #tab: Tab;
-  readonly #documents = new WeakMap<Context, Promise<PageDocument>>();
+  readonly #documents = new WeakMap<ExecutionContext, Promise<PageDocument>>();
 
   constructor(tab: Tab) {
     this.#tab = tab;

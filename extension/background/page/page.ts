@@ -7,14 +7,14 @@ import type { Box, Item, Line, Point } from '../../shared/page-model.ts';
 import { fromSite } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { TabView } from '../access/tab-view.ts';
-import { type Context, type Frame, isSandboxed, siteOf } from '../cdp/frames.ts';
+import { type ExecutionContext, type Frame, isSandboxed, siteOf } from '../cdp/frames.ts';
 import {
   bundled,
   callOn,
   type Evaluated,
-  type Expression,
   evaluate,
   expression,
+  type PageExpression,
   RemoteArgument,
 } from '../cdp/page-functions.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
@@ -125,7 +125,7 @@ export class Page {
   }
 
   /** Runs a function of the worker's in the page script's world. */
-  evaluate<Result>(code: Expression<Result>, ms?: number): Promise<Evaluated<Result>> {
+  evaluate<Result>(code: PageExpression<Result>, ms?: number): Promise<Evaluated<Result>> {
     return evaluate({ ...this.document.isolated, via: this.view, ms }, code);
   }
 
@@ -245,7 +245,7 @@ export class Page {
 
   async #resolve(
     backendNodeId: number,
-    { id: executionContextId }: Context,
+    { id: executionContextId }: ExecutionContext,
     kept = false,
   ): Promise<string | undefined> {
     const params = {

@@ -1,5 +1,5 @@
 // Asks the debugger which elements have pointer listeners, for those that were added before the tracker was there.
-import { POINTER_EVENTS, ROOT_EVENT } from '../../shared/listeners.ts';
+import { POINTER_EVENTS, ROOT_EVENT } from '../../shared/page-protocol.ts';
 import { PageGone } from '../model/errors.ts';
 import type { Page } from './page.ts';
 

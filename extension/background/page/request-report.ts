@@ -11,6 +11,7 @@ import {
   isApiCall,
   isFavicon,
   isOpen,
+  isPolling,
   isStream,
   isWrite,
   type ListedRequest,
@@ -70,7 +71,7 @@ export async function reportRequests(
 ): Promise<RequestReport> {
   const requests = markOvertaken(
     all.filter(
-      (request) => !isFavicon(request.url) && !request.fromDevServer && (!request.polling || hasFailed(request)),
+      (request) => !isFavicon(request.url) && !request.fromDevServer && (!isPolling(request) || hasFailed(request)),
     ),
   ).filter((request) => !brief || isTrouble(request) || (isCall(request) && !isPlainRead(request)));
   const chosen = new Set(
@@ -100,8 +101,7 @@ export async function reportRequests(
 export async function requestsAsNews(view: TabView, mark: number): Promise<RequestReport> {
   const isNews = (request: SeenRequest) =>
     (request.answerMark ?? request.sequence) > mark &&
-    (hasFailed(request) ||
-      (isWrite(request) && !request.polling && request.type !== 'ping' && request.sentAs !== 'beacon'));
+    (hasFailed(request) || (isWrite(request) && !isPolling(request) && request.background !== 'beacon'));
   const news = view.journal.requests().filter(isNews);
   const latest = new Map(news.map((each) => [`${each.method} ${each.url} ${each.operations} ${each.status}`, each]));
   const report = await reportRequests(view, [...latest.values()], view.hasPage ? view.top.url : '', true);

@@ -1,6 +1,6 @@
 // Reads and writes a page's storage from the isolated world, since the debugger's domains for it are closed to extensions.
 import { TabwireError } from '../../../protocol/errors.ts';
-import { type Expression, expression } from '../cdp/page-functions.ts';
+import { expression, type PageExpression } from '../cdp/page-functions.ts';
 import type { StorageArea, WebStorage } from '../model/storage.ts';
 import type { Page } from './page.ts';
 
@@ -36,7 +36,7 @@ function change(area: StorageArea, name?: string, value?: string): void {
   else storage.setItem(name, value);
 }
 
-async function run<Result>(page: Page, code: Expression<Result>): Promise<Result> {
+async function run<Result>(page: Page, code: PageExpression<Result>): Promise<Result> {
   const { result, exceptionDetails } = await page.evaluate(code);
   if (!exceptionDetails) return result.value as Result;
   throw new TabwireError(

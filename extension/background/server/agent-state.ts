@@ -2,7 +2,7 @@
 // and input that counts on what has gone is refused once.
 import * as z from 'zod';
 import type { AgentInfo } from '../../../protocol/wire.ts';
-import type { Clipboard } from '../../shared/clipboard.ts';
+import type { Clipboard } from '../../shared/page-protocol.ts';
 import { joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Masks } from '../secrets/masks.ts';

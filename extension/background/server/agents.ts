@@ -4,7 +4,7 @@ import QuickLRU from 'quick-lru';
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import type { AgentInfo, Scope } from '../../../protocol/wire.ts';
-import type { Clipboard } from '../../shared/clipboard.ts';
+import type { Clipboard } from '../../shared/page-protocol.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
 import { type Access, BrowserView } from '../access/browser-view.ts';
 import { SessionCopy } from '../browser/session-copy.ts';

@@ -9,13 +9,13 @@ const BETWEEN_CALLS_MS = 10_000;
 const OWN_INPUT_MS = 100;
 
 export function giveBackForeignFrames(tab: Tab, turns: Turns): void {
-  const { tether } = tab.connection;
+  const { ports } = tab.connection;
   let userInputAt = 0;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   const isInUse = () => !!turns.holder(tab.id) || tab.readers > 0;
   const look = () => {
-    if (!tether.hasFramesAside || isInUse() || tab.dialogs.open) return;
+    if (!ports.hasFramesAside || isInUse() || tab.dialogs.open) return;
     const userIsThere = userInputAt > tab.lastUsedAt;
     // Mocks and emulation give way only to the user, and are applied again at the next call.
     if (tab.plugins.describe().length > 0) return void (userIsThere && tab.connection.detach());
@@ -25,13 +25,13 @@ export function giveBackForeignFrames(tab: Tab, turns: Turns): void {
   };
   const lookIn = (ms: number) => {
     clearTimeout(timer);
-    if (tether.hasFramesAside) timer = setTimeout(look, ms);
+    if (ports.hasFramesAside) timer = setTimeout(look, ms);
   };
 
   tab.callEnded.listen(() => lookIn(0));
   // A read that has only just attached has yet to count itself.
-  tether.frameSetAside.listen(() => lookIn(userInputAt > tab.lastUsedAt ? 0 : BETWEEN_CALLS_MS));
-  tether.input.listen(() => {
+  ports.frameSetAside.listen(() => lookIn(userInputAt > tab.lastUsedAt ? 0 : BETWEEN_CALLS_MS));
+  ports.input.listen(() => {
     if (isInUse() || Date.now() - tab.lastUsedAt < OWN_INPUT_MS) return;
     userInputAt = Date.now();
     look();

@@ -6,7 +6,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { throttleIn, throttlePassedOn } from '../cdp/throttling.ts';
+import { throttleIn, throttleServiceWorker } from '../cdp/throttling.ts';
 import { type Conditions, PHONE, PHONE_HINTS, phoneUserAgent } from '../model/emulation.ts';
 import type { Tool } from './tool.ts';
 
@@ -112,7 +112,7 @@ export class Emulation implements TabPlugin {
     const { connection, interception } = this.#tab;
     await Promise.all([
       ...connection.sessions.flatMap((session) => commands(session, conditions)),
-      interception.set(this, throttlePassedOn(conditions.network)),
+      interception.set(this, throttleServiceWorker(conditions.network)),
     ]);
   }
 }

@@ -7,7 +7,7 @@ import { address, block, count, joined, type Phrase, quoted, say } from '../../s
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
 import type { PausedRequest } from '../cdp/interception.ts';
-import { headerOf, preflightFor } from '../cdp/passed-on.ts';
+import { headerOf, preflightFor } from '../cdp/interception.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -40,7 +40,7 @@ function response(paused: PausedRequest, responseCode: number, body: string): Pr
     'access-control-allow-headers': headerOf(paused, 'access-control-request-headers'),
     'access-control-max-age': '0',
     // No cache takes such a response, so the service worker cannot hand it to the user's tabs, or keep it past the mock.
-    ...(paused.isPassedOn && { vary: '*', 'access-control-expose-headers': 'vary' }),
+    ...(paused.viaServiceWorker && { vary: '*', 'access-control-expose-headers': 'vary' }),
   };
   const responseHeaders = Object.entries(headers).flatMap(([name, value]) => (value ? { name, value } : []));
   return {
@@ -70,7 +70,7 @@ export class Mocks implements TabPlugin {
     this.all = mocks;
     const patterns = mocks.map(({ url }) => ({ urlPattern: url.replace(/[\\?]/g, '\\$&') }));
     const answer = this.#answer.bind(this);
-    return this.#tab.interception.set(this, mocks.length > 0 ? { patterns, standsForServer: true, answer } : undefined);
+    return this.#tab.interception.set(this, mocks.length > 0 ? { patterns, replacesServer: true, answer } : undefined);
   }
 
   describe(): Phrase {

@@ -1,7 +1,7 @@
 // What a tool's handler is given, and the kinds of tool.
 import type { StepName, StepsToolName, ToolArgs, ToolKind, ToolName } from '../../../protocol/tools.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
-import type { Clipboard } from '../../shared/clipboard.ts';
+import type { Clipboard } from '../../shared/page-protocol.ts';
 import type { Settings } from '../../shared/settings.ts';
 import type { BrowserView } from '../access/browser-view.ts';
 import type { Remotes } from '../access/remotes.ts';

@@ -1,7 +1,7 @@
 // The page knows which of its files failed. Telling the worker of every file would slow a dev server's load by a tenth.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
-import type { FailedFile } from '../../shared/recording.ts';
+import type { FailedFile } from '../../shared/recorder-notes.ts';
 
 const TYPES: Record<string, FailedFile['type']> = { script: 'script', link: 'stylesheet', img: 'image' };
 /** The worker hears of these by itself. */

@@ -1,6 +1,6 @@
 // Runs in the page's world while a profile is taken: notes which components render, and why.
 import type { Renders } from '../../shared/renders.ts';
-import { hear } from '../channel.ts';
+import { hear } from '../world-channel.ts';
 import { watchReact } from './react.ts';
 import type { NoteRender } from './reasons.ts';
 import { watchVue } from './vue.ts';

@@ -1,5 +1,5 @@
 // React swaps a root's `current` at each commit, also where no devtools hook was there when it loaded.
-import type { Reason } from '../../shared/renders.ts';
+import type { RenderReason } from '../../shared/renders.ts';
 import { stateNames } from '../components/hook-names.ts';
 import { functionOf, nameOf } from '../components/react.ts';
 import { changedProps, type NoteRender, type Props } from './reasons.ts';
@@ -44,7 +44,7 @@ function* pairs<Link extends { next?: Link }>(a: Link | undefined, b: Link | und
 
 const knownNames = new WeakMap<object, string[]>();
 
-function changedHooks(before: Fiber, after: Fiber): Reason[] {
+function changedHooks(before: Fiber, after: Fiber): RenderReason[] {
   const hooks = [...pairs(before.memoizedState, after.memoizedState)];
   const states = hooks.filter(([, { queue }]) => queue?.lastRenderedReducer);
   const hasChanged = ([old, fresh]: [Hook, Hook]) => !Object.is(old.memoizedState, fresh.memoizedState);
@@ -53,14 +53,14 @@ function changedHooks(before: Fiber, after: Fiber): Reason[] {
     if (!knownNames.has(component)) knownNames.set(component, stateNames(`${component}`, states.length));
     return knownNames.get(component)?.[index];
   };
-  return hooks.filter(hasChanged).flatMap((pair): Reason[] => {
+  return hooks.filter(hasChanged).flatMap((pair): RenderReason[] => {
     if (states.includes(pair)) return [{ kind: 'state', name: nameAt(states.indexOf(pair)) }];
     return pair[1].queue?.getSnapshot ? [{ kind: 'store' }] : [];
   });
 }
 
-function reasonsFor(before: Fiber, after: Fiber): Reason[] {
-  const reasons: Reason[] = [];
+function reasonsFor(before: Fiber, after: Fiber): RenderReason[] {
+  const reasons: RenderReason[] = [];
   if (after.tag === CLASS) {
     if (before.memoizedState !== after.memoizedState) reasons.push({ kind: 'state' });
   } else reasons.push(...changedHooks(before, after));

@@ -1,7 +1,7 @@
-import type { Reason } from '../../shared/renders.ts';
+import type { RenderReason } from '../../shared/renders.ts';
 
 export type Props = Record<string, unknown>;
-export type NoteRender = (component: string, reasons: Reason[]) => void;
+export type NoteRender = (component: string, reasons: RenderReason[]) => void;
 
 const COMPARED_DEPTH = 2;
 const COMPARED_KEYS = 100;
@@ -18,8 +18,8 @@ function isEqual(a: unknown, b: unknown, depth: number): boolean {
 }
 
 /** A function or an equal object that is made anew for each render is the usual reason for one that was not needed. */
-export function changedProps(before: Props, after: Props): Reason[] {
-  return Object.keys({ ...before, ...after }).flatMap((name): Reason[] => {
+export function changedProps(before: Props, after: Props): RenderReason[] {
+  return Object.keys({ ...before, ...after }).flatMap((name): RenderReason[] => {
     const [old, fresh] = [before[name], after[name]];
     if (Object.is(old, fresh)) return [];
     if (typeof old === 'function' && typeof fresh === 'function') return [{ kind: 'new function', name }];

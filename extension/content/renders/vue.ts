@@ -1,5 +1,5 @@
 // Vue 3 calls each instance's hooks around an update, and in development tells its effect what set it off.
-import type { Reason } from '../../shared/renders.ts';
+import type { RenderReason } from '../../shared/renders.ts';
 import { nameOf } from '../components/vue.ts';
 import { changedProps, type NoteRender, type Props } from './reasons.ts';
 
@@ -62,7 +62,7 @@ export function watchVue(nodes: Node[], note: NoteRender): (() => void)[] {
       onTrigger?.(trigger);
     };
     const updating = () => {
-      const states = triggers.map((trigger): Reason => ({ kind: 'state', name: stateName(instance, trigger) }));
+      const states = triggers.map((trigger): RenderReason => ({ kind: 'state', name: stateName(instance, trigger) }));
       const reasons = [...states, ...changedProps(props, rawOf(instance.props))];
       note(nameOf(instance.type), reasons.length === 0 && tellsTriggers ? [{ kind: 'parent' }] : reasons);
       [props, triggers] = [{ ...rawOf(instance.props) }, []];

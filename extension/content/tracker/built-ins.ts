@@ -1,7 +1,7 @@
 // The tracker reads the page's objects only through the browser's original getters and methods, which are kept here.
 // Reading a property would run the page's code where the object is a custom element, a subclass or a proxy.
 import { builtIn } from '../../shared/inert.ts';
-import { hear } from '../channel.ts';
+import { hear } from '../world-channel.ts';
 
 const [node, element] = [Node.prototype, Element.prototype];
 

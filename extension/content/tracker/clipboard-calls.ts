@@ -1,7 +1,7 @@
 // Offers the page's clipboard calls to the page script. While an agent's input is being handled, that answers them from
 // the agent's clipboard. At other times it does not answer, and the call goes to the system's.
-import type { Clipboard, ClipboardCall } from '../../shared/clipboard.ts';
-import { ask } from '../channel.ts';
+import type { Clipboard, ClipboardCall } from '../../shared/page-protocol.ts';
+import { ask } from '../world-channel.ts';
 import { patch } from './patch.ts';
 
 const isTaken = (call: ClipboardCall): boolean => !!ask('clipboard', call);

@@ -3,7 +3,7 @@
 // page knows: whether the action caused a request, which of the app's code sent it, and the body of a failure.
 import { DEV_TRAFFIC } from '../../shared/dev-servers.ts';
 import { builtIn, type CapturedStack, captureStack, isObject, peek, readStack } from '../../shared/inert.ts';
-import { SENT_AS } from '../../shared/waiting/facts.ts';
+import { REQUEST_MARKS } from '../../shared/page-protocol.ts';
 import { attempt, untilEvent, untilSettled } from './async-apis.ts';
 import { patch } from './patch.ts';
 import { clearTrackerTimer, setTrackerTimer } from './timers.ts';
@@ -87,8 +87,8 @@ async function readErrorBody(response: unknown, request: TrackedWork): Promise<v
  * server.
  */
 const marking = {
-  [SENT_AS.pagesOwn]: <T>(call: () => T): T => call(),
-  [SENT_AS.beacon]: <T>(call: () => T): T => call(),
+  [REQUEST_MARKS.unrelated]: <T>(call: () => T): T => call(),
+  [REQUEST_MARKS.beacon]: <T>(call: () => T): T => call(),
 };
 
 function startRequest(url: unknown, method: unknown): TrackedWork {
@@ -104,7 +104,7 @@ function startRequest(url: unknown, method: unknown): TrackedWork {
 }
 
 function send<T>(work: TrackedWork, call: () => T, isBeacon = false): T {
-  const mark = isCaused(work) ? isBeacon && SENT_AS.beacon : SENT_AS.pagesOwn;
+  const mark = isCaused(work) ? isBeacon && REQUEST_MARKS.beacon : REQUEST_MARKS.unrelated;
   return attempt(work, () => (mark ? marking[mark](call) : call()));
 }
 

@@ -4,7 +4,7 @@
 import { LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';
 import { isForwardHostname } from '../../../protocol/forwards.ts';
 import { ownProperty } from '../../shared/inert.ts';
-import { OWN_SITE_FLAG } from '../../shared/own-site.ts';
+import { SITE_ALIAS_FLAG } from '../../shared/page-protocol.ts';
 import { listen } from './built-ins.ts';
 import { patch, patchConstructor, type Wrapper } from './patch.ts';
 
@@ -12,7 +12,7 @@ import { patch, patchConstructor, type Wrapper } from './patch.ts';
 const page = parseUrl(origin);
 
 function rewritten(given: unknown, onAnyPort: boolean): unknown {
-  if (!page || !ownProperty(window, Symbol.for(OWN_SITE_FLAG))) return given;
+  if (!page || !ownProperty(window, Symbol.for(SITE_ALIAS_FLAG))) return given;
   const url = typeof given === 'string' || given instanceof URL ? parseUrl(`${given}`) : undefined;
   if (!url || !LOOPBACK_NAMES.includes(url.hostname) || !(onAnyPort || url.port === page.port)) return given;
   url.hostname = page.hostname;

@@ -2,7 +2,7 @@
 // tab. The page can tamper with it, so it is trusted only with what the page decides anyway: when it is done,
 // which elements listen, and what was drawn on.
 import { peek } from '../../shared/inert.ts';
-import { CHANNEL_VERSION, send } from '../channel.ts';
+import { CHANNEL_VERSION, send } from '../world-channel.ts';
 import { trackListeners } from './added-listeners.ts';
 import { trackAsyncApis } from './async-apis.ts';
 import { hearWhileTracking, listen, stopListening } from './built-ins.ts';

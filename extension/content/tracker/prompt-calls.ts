@@ -1,8 +1,8 @@
 // Reports the calls by which a page makes Chrome show a prompt during an action, such as for the camera. The print
 // dialog is skipped, since it would stop the page until the user closed it. Between actions every call goes through.
 import { builtIn, peek } from '../../shared/inert.ts';
-import type { Prompt } from '../../shared/prompts.ts';
-import { ask, send } from '../channel.ts';
+import type { Prompt } from '../../shared/page-protocol.ts';
+import { ask, send } from '../world-channel.ts';
 import { hearWhileTracking } from './built-ins.ts';
 import { patch } from './patch.ts';
 

@@ -81,11 +81,3 @@ export interface OpenWork {
 }
 
 export type WaitEnding = 'settled' | 'shown' | 'unfinished';
-
-/** The tracker sends a request through a function of this name, which the worker then finds in its stack. */
-export const SENT_AS = { pagesOwn: 'tabwirePagesOwn', beacon: 'tabwireBeacon' } as const;
-
-/** A cache-busting number does not make a poll a new request. */
-export function withoutCacheBuster(url: string): string {
-  return url.replace(/\d{6,}|0\.\d+/g, '');
-}

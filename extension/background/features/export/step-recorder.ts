@@ -7,7 +7,7 @@ import type { ElementUse, NamedElement, Outcome, SpecLocator, SpecTarget } from 
 import type { BrowserView } from '../../access/browser-view.ts';
 import type { Action } from '../../actions/action.ts';
 import { PageScriptFault } from '../../model/errors.ts';
-import { isApiCall, isWrite, markOvertaken, type SeenRequest } from '../../model/request.ts';
+import { isApiCall, isPolling, isWrite, markOvertaken, type SeenRequest } from '../../model/request.ts';
 import type { Act, Report, Step, WaitCondition } from '../../model/step.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import type { Page } from '../../page/page.ts';
@@ -270,10 +270,9 @@ export class StepRecorder implements CallHooks {
   /** Those to the page's own server that a step has caused, and that have their answer. */
   #calls(mark: number): SeenRequest[] {
     const host = parseUrl(this.#url)?.hostname;
-    const isCaused = ({ polling, sentAs }: SeenRequest) => !polling && !sentAs;
     return this.#pages.view.journal
       .requests(mark)
-      .filter((each) => isApiCall(each) && isCaused(each) && each.status && !each.redirectTo)
+      .filter((each) => isApiCall(each) && !each.background && each.status && !each.redirectTo)
       .filter(({ url }) => parseUrl(url)?.hostname === host);
   }
 
@@ -285,7 +284,7 @@ export class StepRecorder implements CallHooks {
     entry.url = this.#url;
     entry.write = answered(this.#calls(mark).findLast(isWrite));
     if (entry.step?.act?.kind !== 'type') return;
-    const asked = view.journal.requests(mark).filter((each) => isApiCall(each) && !isWrite(each) && !each.polling);
+    const asked = view.journal.requests(mark).filter((each) => isApiCall(each) && !isWrite(each) && !isPolling(each));
     if (asked.length > 1) entry.questions = markOvertaken(asked).some((each) => each.overtakenBy) ? 'raced' : 'several';
   }
 }

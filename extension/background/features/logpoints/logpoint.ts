@@ -1,8 +1,8 @@
 // One logpoint, with its breakpoints in each version of its file. A breakpoint is tied to the hash of its script,
 // so it is in place before that script runs again after a reload, and never lands in edited code.
 import { ignore } from '../../../../protocol/async.ts';
-import type hit from '../../../content/logpoint.ts';
-import conditionSource from '../../../content/logpoint.ts?source';
+import type hit from '../../../content/logpoint-condition.ts';
+import conditionSource from '../../../content/logpoint-condition.ts?source';
 import type { TabView } from '../../access/tab-view.ts';
 import { bundled, expression } from '../../cdp/page-functions.ts';
 import type { ParamsOf, Session } from '../../cdp/session.ts';

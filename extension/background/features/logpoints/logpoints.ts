@@ -3,12 +3,12 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { HIT_BINDING, HIT_SEPARATOR } from '../../../shared/logpoints.ts';
 import { joined, type Phrase, quoted, say } from '../../../shared/phrase.ts';
+import type { ParsedScript } from '../../cdp/debugging.ts';
 import { evaluate, expression } from '../../cdp/page-functions.ts';
 import type { TabPlugin } from '../../cdp/plugins.ts';
-import type { Script } from '../../cdp/scripts.ts';
 import type { EventOf, Session } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
-import type { ConsoleEntry } from '../../observe/console.ts';
+import type { ConsoleEntry } from '../../observe/console-journal.ts';
 import type { Logpoint } from './logpoint.ts';
 import { filesIn } from './source-files.ts';
 import type { Hit } from './values.ts';
@@ -143,7 +143,7 @@ export class Logpoints implements TabPlugin {
     await Promise.allSettled(tidying);
   }
 
-  async #followInto(script: Script): Promise<void> {
+  async #followInto(script: ParsedScript): Promise<void> {
     let isRelated = false;
     for (const [view, points] of Map.groupBy(this.all, (point) => point.view)) {
       for (const file of await filesIn(view, script)) {
@@ -160,7 +160,7 @@ export class Logpoints implements TabPlugin {
   }
 
   /** The scripts inside a page all have its address, and each has only some of its lines. */
-  #isBoundBeside(point: Logpoint, { session, start }: Script): boolean {
+  #isBoundBeside(point: Logpoint, { session, start }: ParsedScript): boolean {
     const others = start.line + start.column > 0 && this.#tab.debugging.scriptsOf(session)?.all;
     return !!others && others.some(({ hash }) => point.isIn(hash));
   }

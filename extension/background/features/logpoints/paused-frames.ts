@@ -1,7 +1,7 @@
 // Reads the variables of a paused stack. It runs none of the page's code, and takes one round trip.
 import { ignore } from '../../../../protocol/async.ts';
+import type { ParsedScript, ParsedScripts } from '../../cdp/debugging.ts';
 import { callOn, itself } from '../../cdp/page-functions.ts';
-import type { Script, Scripts } from '../../cdp/scripts.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import { previewText } from '../../observe/remote-objects.ts';
@@ -24,7 +24,7 @@ export interface ReadVariable extends Variable {
 }
 
 export interface ReadFrame {
-  script: Script;
+  script: ParsedScript;
   functionName: string;
   location: Protocol.Debugger.Location;
   /** From its parameters to its end. Missing for code outside any function. */
@@ -82,7 +82,11 @@ async function receiverOf(session: Session, { objectId, className }: RemoteObjec
   return [{ name: 'this', text: textOf(result), isOuter: true, isFunction: false }];
 }
 
-async function readFrame(frame: Protocol.Debugger.CallFrame, script: Script, isFirst: boolean): Promise<ReadFrame> {
+async function readFrame(
+  frame: Protocol.Debugger.CallFrame,
+  script: ParsedScript,
+  isFirst: boolean,
+): Promise<ReadFrame> {
   const { session } = script;
   const scopes = frame.scopeChain.filter(({ type }) => /^(?:local|block|catch|closure|module)$/.test(type));
   const local = scopes.find(({ type }) => type === 'local');
@@ -100,7 +104,7 @@ async function readFrame(frame: Protocol.Debugger.CallFrame, script: Script, isF
 }
 
 /** The first frames that may be the app's own. */
-export function framesOfApp(frames: Protocol.Debugger.CallFrame[], scripts: Scripts | undefined) {
+export function framesOfApp(frames: Protocol.Debugger.CallFrame[], scripts: ParsedScripts | undefined) {
   return frames
     .flatMap((frame) => {
       const script = scripts?.byId(frame.location.scriptId);

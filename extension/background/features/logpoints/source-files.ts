@@ -4,7 +4,7 @@ import { ignore } from '../../../../protocol/async.ts';
 import { joined, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import type { Script } from '../../cdp/scripts.ts';
+import type { ParsedScript } from '../../cdp/debugging.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import { placeOf } from '../../page/sources/map-positions.ts';
 import type { SourceMap } from '../../page/sources/source-maps.ts';
@@ -18,7 +18,7 @@ const LINE_BREAK = /\r\n|\n/;
 
 /** One version of a file, in one script. */
 export interface SourceFile {
-  script: Script;
+  script: ParsedScript;
   /** The same for all its versions. */
   address: string;
   /** Missing where the script is the file. */
@@ -33,7 +33,7 @@ export function pathOf(view: TabView, { address }: SourceFile): string {
   return SourceMaps.of(view).project.pathOf(address, view.hasPage ? view.top.url : undefined);
 }
 
-export async function filesIn(view: TabView, script: Script): Promise<SourceFile[]> {
+export async function filesIn(view: TabView, script: ParsedScript): Promise<SourceFile[]> {
   if (isLibrary(script.url) || STAND_IN.test(script.url) || !view.code.originOf(script)) return [];
   const map = script.mapUrl ? await SourceMaps.of(view).wholeMapOf(view, script).catch(ignore) : undefined;
   if (map)

@@ -4,10 +4,10 @@
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
+import { isSmall } from '../../cdp/debugging.ts';
 import { callOn, itself, RemoteArgument } from '../../cdp/page-functions.ts';
 import { type Pause, PROBE_SCRIPT } from '../../cdp/pauses.ts';
 import type { ReportedError, TabPlugin } from '../../cdp/plugins.ts';
-import { isSmall } from '../../cdp/scripts.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import type { Tab } from '../../cdp/tab.ts';
 import type { Tabs } from '../../cdp/tabs.ts';

@@ -5,7 +5,7 @@ import type watchRenders from '../../../content/renders/main.ts';
 import watchSource from '../../../content/renders/main.ts?source';
 import { REASON_KINDS, type Renders } from '../../../shared/renders.ts';
 import type { TabView } from '../../access/tab-view.ts';
-import type { Context } from '../../cdp/frames.ts';
+import type { ExecutionContext } from '../../cdp/frames.ts';
 import { bundled, callOn, evaluate, expression } from '../../cdp/page-functions.ts';
 
 const ANSWER_MS = 3000;
@@ -26,7 +26,7 @@ function callItself(this: () => unknown): unknown {
 
 /** The function that this gives stops it, whatever has become of the call. */
 function watchIn(
-  { session, uniqueId }: Context,
+  { session, uniqueId }: ExecutionContext,
   keepsMarks: boolean,
 ): { started: Promise<unknown>; stop(): Promise<Renders[]> } {
   const watching = expression(bundled<typeof watchRenders>(watchSource), keepsMarks);

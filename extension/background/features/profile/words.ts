@@ -1,6 +1,6 @@
 // How a profile is written.
 import { bare, block, count, joined, type Phrase, say } from '../../../shared/phrase.ts';
-import { REASON_KINDS, type Reason, type Renders } from '../../../shared/renders.ts';
+import { REASON_KINDS, type RenderReason, type Renders } from '../../../shared/renders.ts';
 import { placePhrase } from '../../render/stack.ts';
 import type { Call, FunctionCost, Profile } from './profile.ts';
 
@@ -28,7 +28,7 @@ function functionLine(cost: FunctionCost): Phrase {
   );
 }
 
-function reasonPhrase({ kind, name }: Reason): Phrase {
+function reasonPhrase({ kind, name }: RenderReason): Phrase {
   const what = name && say` ${named(name)}`;
   if (kind === 'new function') return say`prop${what} is a new function`;
   if (kind === 'equal copy') return say`prop${what} is new but equal`;
@@ -37,7 +37,7 @@ function reasonPhrase({ kind, name }: Reason): Phrase {
 }
 
 function renderLines(all: Renders[]): Phrase[] {
-  const rank = ({ kind }: Reason) => REASON_KINDS.indexOf(kind);
+  const rank = ({ kind }: RenderReason) => REASON_KINDS.indexOf(kind);
   const startsIt = ({ reasons }: Renders) => reasons.some(({ kind }) => kind === 'state' || kind === 'store');
   const byCount = all.toSorted((a, b) => b.count - a.count);
   // Those that set the others off come first, but leave room for the most frequent.

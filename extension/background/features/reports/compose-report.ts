@@ -4,7 +4,7 @@ import { address, bare, block, count, fromSite, own, type Phrase, quoted, say } 
 import { type Draft, NOTE_CHARS } from '../../../shared/ui-messages.ts';
 import { siteOf } from '../../cdp/frames.ts';
 import { addressOf, originOf, type TabSummary } from '../../model/tab-info.ts';
-import type { ConsoleEntry } from '../../observe/console.ts';
+import type { ConsoleEntry } from '../../observe/console-journal.ts';
 import { locateMessages } from '../../page/console-report.ts';
 import type { Pages } from '../../page/pages.ts';
 import { reportRequests } from '../../page/request-report.ts';

@@ -1,6 +1,6 @@
 // A script's text. Converts the debugger's positions to offsets, and minified names to the developer's own.
 import { traceSegment } from '@jridgewell/trace-mapping';
-import type { Script } from '../../cdp/scripts.ts';
+import type { ParsedScript } from '../../cdp/debugging.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import type { SourceMap } from './source-maps.ts';
 
@@ -23,10 +23,10 @@ export function functionNameInSource(map: SourceMap | undefined, name: string, l
 
 export class ScriptText {
   readonly text: string;
-  readonly #start: Script['start'];
+  readonly #start: ParsedScript['start'];
   readonly #lineStarts: number[];
 
-  constructor(text: string, start: Script['start']) {
+  constructor(text: string, start: ParsedScript['start']) {
     this.text = text;
     this.#start = start;
     this.#lineStarts = [0, ...text.matchAll(LINE_BREAK).map((found) => found.index + found[0].length)];

@@ -6,8 +6,8 @@ import { isLocalHost, isWebUrl, parseUrl } from '../../../../protocol/address.ts
 import { ignore } from '../../../../protocol/async.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
+import type { ParsedScript } from '../../cdp/debugging.ts';
 import type { TabPlugin } from '../../cdp/plugins.ts';
-import type { Script } from '../../cdp/scripts.ts';
 import { followLines } from '../../model/follow-lines.ts';
 import { ProjectPaths } from '../../model/project-paths.ts';
 
@@ -18,7 +18,7 @@ export class SourceMaps implements TabPlugin {
   #version = '';
   project = new ProjectPaths();
   /** The newest script for each URL. */
-  #scripts = new Map<string, Script>();
+  #scripts = new Map<string, ParsedScript>();
   readonly #maps = new QuickLRU<string, Promise<SourceMap | undefined>>({ maxSize: KEPT_MAPS });
 
   /** Drops what is kept if the tab's code has changed since. */
@@ -66,7 +66,7 @@ export class SourceMaps implements TabPlugin {
   }
 
   /** The map of exactly this script, with the text of its sources. It is not cached. */
-  wholeMapOf(view: TabView, script: Script): Promise<SourceMap | undefined> {
+  wholeMapOf(view: TabView, script: ParsedScript): Promise<SourceMap | undefined> {
     return this.#load(view, script.url, script.mapUrl, script);
   }
 
@@ -75,7 +75,7 @@ export class SourceMaps implements TabPlugin {
     view: TabView,
     fileUrl: string,
     mapUrl: string | undefined,
-    whole?: Script,
+    whole?: ParsedScript,
   ): Promise<SourceMap | undefined> {
     const url = parseUrl(fileUrl);
     const mayBeRebuilt = url && mapUrl && !mapUrl.startsWith('data:') && isLocalHost(url.hostname);

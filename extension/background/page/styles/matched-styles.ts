@@ -57,7 +57,7 @@ export async function readingStyles<T>(page: Page, work: (reader: StyleReader) =
     ({ header }, from) => from === session && sheets.set(header.styleSheetId, header),
   );
   // These domains are held only briefly, since Chrome reports every change of the page while they are on.
-  const leases = [view.hold(session, 'DOM'), view.hold(session, 'CSS')];
+  const holds = [session.hold('DOM'), session.hold('CSS')];
   try {
     await view.send('DOM.getDocument', { depth: 0 }, session);
     // The answer comes only after all style sheets have been announced.
@@ -65,6 +65,6 @@ export async function readingStyles<T>(page: Page, work: (reader: StyleReader) =
     return await work({ of: (id, pseudo) => matchedStyles(page, id, pseudo), originOf });
   } finally {
     stop();
-    for (const release of leases.reverse()) void release();
+    for (const release of holds.reverse()) void release();
   }
 }

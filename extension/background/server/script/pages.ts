@@ -8,7 +8,7 @@ import { isToolName, takesSteps, tools } from '../../../../protocol/tools.ts';
 import { joined, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { Conditions } from '../../model/emulation.ts';
-import { isOpen, isStream } from '../../model/request.ts';
+import { isOpen, isPolling, isStream } from '../../model/request.ts';
 import { imagesOf, isFailure } from '../../model/result.ts';
 import { renderReply, resultSections } from '../../render/reply.ts';
 import { destinationIn } from '../../tools/destination.ts';
@@ -54,7 +54,7 @@ function untilLoaded(tab: ScriptTab, timing: StepTiming, state: StepArgs<'waitFo
       ),
     );
     // Polling never stops, and Playwright's wait would never end.
-    const busy = own.filter((request) => !isStream(request) && !request.polling && !request.startsWorker);
+    const busy = own.filter((request) => !isStream(request) && !isPolling(request) && !request.startsWorker);
     const isIdle = busy.every(
       (request) => !isOpen(request) && request.startedAt + (request.ms ?? 0) < Date.now() - IDLE_MS,
     );

@@ -7,7 +7,7 @@ import type { StepArgs } from '../../../../protocol/script-steps.ts';
 import { count, say } from '../../../shared/phrase.ts';
 import { quote } from '../../../shared/text.ts';
 import type { Interceptor, PausedRequest } from '../../cdp/interception.ts';
-import { headerOf, preflightFor } from '../../cdp/passed-on.ts';
+import { headerOf, preflightFor } from '../../cdp/interception.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import type { HeaderMap } from '../../model/request.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';
@@ -41,7 +41,7 @@ function postDataOf({ request }: PausedRequest): string | undefined {
 }
 
 class Routes implements Interceptor {
-  readonly standsForServer = true;
+  readonly replacesServer = true;
   patterns: Interceptor['patterns'] = [];
   readonly #tab: ScriptTab;
   readonly #held = new Map<string, Held>();

@@ -1,6 +1,6 @@
 // What the debugger can tell of a page's functions: where each is written, and what it closes over.
 
-import type { Script } from '../../cdp/scripts.ts';
+import type { ParsedScript } from '../../cdp/debugging.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import type { ScriptPosition } from '../../model/stack.ts';
@@ -14,14 +14,14 @@ const MAX_WRAPPERS = 3;
 
 export class Functions {
   readonly #page: Page;
-  #scripts: Promise<Map<string, Script>> | undefined;
+  #scripts: Promise<Map<string, ParsedScript>> | undefined;
 
   constructor(page: Page) {
     this.#page = page;
   }
 
   /** By their ids. Listing them is slow, so it is done once, and only if need be. */
-  scripts(): Promise<Map<string, Script>> {
+  scripts(): Promise<Map<string, ParsedScript>> {
     const { view, session } = this.#page;
     this.#scripts ??= view
       .ask(view.code.scriptsIn(session))

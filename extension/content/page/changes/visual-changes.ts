@@ -2,7 +2,7 @@
 
 import type { Item, VisualChange } from '../../../shared/page-model.ts';
 import { clip } from '../../../shared/text.ts';
-import { ask } from '../../channel.ts';
+import { ask } from '../../world-channel.ts';
 import { colorOf, NO_COLOR } from '../dom/colors.ts';
 import { boxOf } from '../dom/geometry.ts';
 import { isControlRole } from '../dom/roles.ts';

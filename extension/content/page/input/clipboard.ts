@@ -1,8 +1,9 @@
 // The agent's own clipboard, so that its shortcuts, and what a page copies in answer to its input, never touch the
 // user's.
-import { type Clipboard, type ClipboardCall, COPIED_BINDING } from '../../../shared/clipboard.ts';
+
 import { AGENT_TWIST } from '../../../shared/page-model.ts';
-import { hear } from '../../channel.ts';
+import { type Clipboard, type ClipboardCall, COPIED_BINDING } from '../../../shared/page-protocol.ts';
+import { hear } from '../../world-channel.ts';
 import { focusedElement, pageRoot } from '../dom/tree.ts';
 import { isTextField } from './text-selection.ts';
 

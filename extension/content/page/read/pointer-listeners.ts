@@ -1,7 +1,7 @@
 // Learns which elements have pointer listeners. The tracker reports those that it has seen being added. If it came
 // after the page had loaded, the worker searches for the earlier ones with the debugger.
-import { SAW_ALL } from '../../../shared/listeners.ts';
-import { ask, hear } from '../../channel.ts';
+import { SAW_ALL } from '../../../shared/page-protocol.ts';
+import { ask, hear } from '../../world-channel.ts';
 import { encloses, isElement, selfAndAncestors, shadowOf } from '../dom/tree.ts';
 import { markListener, onMutations, onStop, reader } from './watcher.ts';
 

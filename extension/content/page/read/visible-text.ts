@@ -7,7 +7,7 @@ import { inScreenOrder } from './screen-order.ts';
 
 const NEVER_DRAWN = new Set('script style template noscript link meta title defs desc'.split(' '));
 
-export const DEV_TOOLBARS = ofDevServers('furniture').join();
+export const DEV_TOOLBARS = ofDevServers('toolbars').join();
 
 /** A `<script>` that has child elements may be shown: Next.js puts its error overlay in one, to keep it from React. */
 export function isNeverRendered(element: Element): boolean {

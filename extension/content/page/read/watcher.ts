@@ -1,6 +1,6 @@
 // Holds the document's one reader and one MutationObserver, which keeps the reader up to date while an agent drives.
-import { POINTER_EVENTS } from '../../../shared/listeners.ts';
-import { hear, send } from '../../channel.ts';
+import { POINTER_EVENTS } from '../../../shared/page-protocol.ts';
+import { hear, send } from '../../world-channel.ts';
 import { setForeignFramesAside } from '../dom/foreign-frames.ts';
 import { pause } from '../dom/timing.ts';
 import { focusedElement, isElement, unclobbered } from '../dom/tree.ts';

@@ -1,18 +1,21 @@
 // In each document of a tab that the debugger is on. When its port to the worker closes, it takes Tabwire out of the
 // document. That needs no debugger and no worker, so it also happens when either has gone without a word.
 import { ignore } from '../../protocol/async.ts';
-import { TETHER_PORT, type TetherMessage } from '../shared/tether.ts';
-import { send } from './channel.ts';
+import { DOCUMENT_PORT, type DocumentPortMessage } from '../shared/page-protocol.ts';
 import { asideFrames, putBackForeignFrames } from './page/dom/foreign-frames.ts';
+import { send } from './world-channel.ts';
 
 const INPUT_EVERY_MS = 100;
 
-const world = globalThis as { tabwireTether?: true; tabwirePage?: { call(method: 'stopWatching', args: []): unknown } };
+const world = globalThis as {
+  tabwireHasPort?: true;
+  tabwirePage?: { call(method: 'stopWatching', args: []): unknown };
+};
 const ports = new Set<chrome.runtime.Port>();
 let listening: AbortController | undefined;
 let inputAt = 0;
 
-function tell(message: TetherMessage): void {
+function tell(message: DocumentPortMessage): void {
   if (!chrome.runtime?.id) return letGo();
   for (const port of ports) port.postMessage(message);
 }
@@ -45,13 +48,13 @@ function enterCache({ isTrusted, persisted }: PageTransitionEvent): void {
 }
 
 function hold(port: chrome.runtime.Port): void {
-  if (port.name !== TETHER_PORT) return;
+  if (port.name !== DOCUMENT_PORT) return;
   ports.add(port);
   port.onDisconnect.addListener(() => {
     if (!ports.delete(port) || ports.size > 0) return;
     letGo();
     // A worker that was stopped has left the debugger on the tab, and takes it off when it wakes.
-    if (chrome.runtime?.id) chrome.runtime.sendMessage(TETHER_PORT).catch(ignore);
+    if (chrome.runtime?.id) chrome.runtime.sendMessage(DOCUMENT_PORT).catch(ignore);
   });
   if (asideFrames.list.length > 0) tell('aside');
   if (listening) return;
@@ -62,5 +65,5 @@ function hold(port: chrome.runtime.Port): void {
   asideFrames.onAdded = () => tell('aside');
 }
 
-if (!world.tabwireTether) chrome.runtime.onConnect.addListener(hold);
-world.tabwireTether = true;
+if (!world.tabwireHasPort) chrome.runtime.onConnect.addListener(hold);
+world.tabwireHasPort = true;

@@ -1,10 +1,10 @@
 // A port to each document of a tab. When it closes, for whatever reason, the document rids itself of Tabwire.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
-import { TETHER_PORT, type TetherMessage } from '../../shared/tether.ts';
+import { DOCUMENT_PORT, type DocumentPortMessage } from '../../shared/page-protocol.ts';
 import { Signal } from '../model/signal.ts';
 
-export class Tether {
+export class DocumentPorts {
   /** A key or button was pressed, by the user or by an agent. */
   readonly input = new Signal();
   readonly frameSetAside = new Signal();
@@ -12,7 +12,7 @@ export class Tether {
   /** By document. */
   readonly #ports = new Map<string, chrome.runtime.Port>();
   readonly #withFramesAside = new Set<string>();
-  #held = false;
+  #isOpen = false;
 
   constructor(tabId: number) {
     this.#tabId = tabId;
@@ -23,22 +23,22 @@ export class Tether {
     return this.#withFramesAside.size > 0;
   }
 
-  hold(): void {
-    if (this.#held) return;
-    this.#held = true;
+  open(): void {
+    if (this.#isOpen) return;
+    this.#isOpen = true;
     browser.webNavigation.onCommitted.addListener(this.#committed);
     browser.webNavigation.getAllFrames({ tabId: this.#tabId }).then((frames) => {
-      for (const { documentId } of frames ?? []) void this.#tie(documentId);
+      for (const { documentId } of frames ?? []) void this.#connect(documentId);
     }, ignore);
   }
 
   /** Also for frames that were set aside in order to attach, since the documents' own word may come after the call. */
   noteFramesAside(documentId: string): void {
-    if (this.#held) this.#withFramesAside.add(documentId);
+    if (this.#isOpen) this.#withFramesAside.add(documentId);
   }
 
-  cut(): void {
-    this.#held = false;
+  close(): void {
+    this.#isOpen = false;
     browser.webNavigation.onCommitted.removeListener(this.#committed);
     for (const port of this.#ports.values()) port.disconnect();
     this.#ports.clear();
@@ -46,14 +46,14 @@ export class Tether {
   }
 
   readonly #committed = ({ tabId, documentId }: { tabId: number; documentId: string }): void => {
-    if (tabId === this.#tabId) void this.#tie(documentId);
+    if (tabId === this.#tabId) void this.#connect(documentId);
   };
 
-  async #tie(documentId: string): Promise<void> {
+  async #connect(documentId: string): Promise<void> {
     const target = { tabId: this.#tabId, documentIds: [documentId] };
-    const injection = browser.scripting.executeScript({ target, files: ['tether.js'], injectImmediately: true });
+    const injection = browser.scripting.executeScript({ target, files: ['document-port.js'], injectImmediately: true });
     if (!(await injection.catch(ignore)) || this.#ports.has(documentId)) return;
-    const port = browser.tabs.connect(this.#tabId, { name: TETHER_PORT, documentId });
+    const port = browser.tabs.connect(this.#tabId, { name: DOCUMENT_PORT, documentId });
     port.onDisconnect.addListener(() => {
       // Chrome logs an error that nobody has looked at.
       void chrome.runtime.lastError;
@@ -62,9 +62,9 @@ export class Tether {
       this.#withFramesAside.delete(documentId);
     });
     // The tab was let go meanwhile, and the document still has to hear of it.
-    if (!this.#held) return port.disconnect();
+    if (!this.#isOpen) return port.disconnect();
     this.#ports.set(documentId, port);
-    port.onMessage.addListener((message: TetherMessage) => {
+    port.onMessage.addListener((message: DocumentPortMessage) => {
       if (message === 'input') return this.input.emit();
       this.noteFramesAside(documentId);
       this.frameSetAside.emit();

@@ -4,8 +4,8 @@ import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.t
 import { formatMessage, levelOf } from '../../shared/console-format.ts';
 import { describeLogged } from '../../shared/describe-logged.ts';
 import { type CapturedStack, captureStack, peek, readStack } from '../../shared/inert.ts';
-import type { Note, PARTIAL_CALLER } from '../../shared/recording.ts';
-import { hear, send } from '../channel.ts';
+import type { PARTIAL_CALLER, RecorderNote } from '../../shared/recorder-notes.ts';
+import { hear, send } from '../world-channel.ts';
 
 const { apply } = Reflect;
 const { now } = Date;
@@ -21,7 +21,7 @@ const FLOOD_CHARS = 25 * CONSOLE_ENTRY_CHARS;
 const BRIEF_CHARS = 200;
 
 let written = 0;
-let notes: (Omit<Note, 'stack'> & { trace?: CapturedStack })[] = [];
+let notes: (Omit<RecorderNote, 'stack'> & { trace?: CapturedStack })[] = [];
 let dropped = 0;
 let describing = false;
 
@@ -44,7 +44,7 @@ function flush(): void {
 }
 
 /** Says whether something was left out that the debugger could read. */
-function note(kind: Note['kind'], method: string, values: unknown[], trace?: CapturedStack): boolean {
+function note(kind: RecorderNote['kind'], method: string, values: unknown[], trace?: CapturedStack): boolean {
   if (describing) return false;
   describing = true;
   let partial = false;

@@ -19,10 +19,10 @@ const noteSchema = z.object({
   partial: z.boolean().optional(),
   stack: z.string().max(10_000).optional(),
 });
-export type Note = z.infer<typeof noteSchema>;
+export type RecorderNote = z.infer<typeof noteSchema>;
 
-export const recordingSchema = z.object({ notes: z.array(noteSchema).max(CONSOLE_ENTRIES), dropped: z.int().min(0) });
-export type Recording = z.infer<typeof recordingSchema>;
+export const noteBatchSchema = z.object({ notes: z.array(noteSchema).max(CONSOLE_ENTRIES), dropped: z.int().min(0) });
+export type NoteBatch = z.infer<typeof noteBatchSchema>;
 
 /** A script, style sheet or picture that the server answered with an error. */
 export const failedFileSchema = z.object({

@@ -1,7 +1,7 @@
 // Pairs a message of which the recorder had to leave something out with the debugger's replay of it.
 // Either may come first.
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
-import type { NewEntry } from './console.ts';
+import type { NewEntry } from './console-journal.ts';
 
 /** Both note the time in the same call of the page's. An uncaught error's handlers run in between. */
 const APART_MS = { console: 50, uncaught: 1000 };
@@ -23,7 +23,7 @@ function keep<T>(list: T[], item: T): void {
   if (list.push(item) > CONSOLE_ENTRIES) list.shift();
 }
 
-export class Twins {
+export class ReplayMatcher {
   #entries: NewEntry[] = [];
   #replays: Replay[] = [];
 

@@ -1,5 +1,5 @@
 // Where a tab's dev server stands with changing the page.
-import type { Meaning } from '../../shared/dev-servers.ts';
+import type { DevServerEvent } from '../../shared/dev-servers.ts';
 import type { Update } from '../model/step.ts';
 
 /** One save often brings several messages. */
@@ -11,7 +11,7 @@ interface Notes {
   noteUpdate(kind: Update['kind'], file?: string): void;
 }
 
-export class HotState {
+export class HotUpdateState {
   /** Counts the moments at which scripts may have changed under the same URLs. */
   version = 0;
   /** When the code last changed. Positions in what was logged before then no longer fit the files. */
@@ -34,7 +34,7 @@ export class HotState {
     return this.buildingSince && Math.max(0, this.buildingSince + BUILD_MS - Date.now());
   }
 
-  hear(meaning: Meaning, text: string, files: string[], at = Date.now()): void {
+  hear(meaning: DevServerEvent, text: string, files: string[], at = Date.now()): void {
     const wasBuilding = this.buildingSince !== undefined;
     if (meaning === 'building') this.buildingSince ??= at;
     else if (meaning === 'built' || meaning === 'failed') this.buildingSince = undefined;
@@ -62,7 +62,7 @@ export class HotState {
     this.#expect(at);
   }
 
-  #change(meaning: Meaning, text: string, files: string[], at: number): void {
+  #change(meaning: DevServerEvent, text: string, files: string[], at: number): void {
     this.version++;
     if (at - this.editedAt > BURST_MS) this.editedAt = at;
     this.lastHeardAt = Math.max(this.lastHeardAt, at);

@@ -4,9 +4,8 @@
 //
 // The page can hear, stop and forge any of these events. So nothing goes through here that it may not know, and
 // what comes from its world arrives as `unknown`, for the receiver to check.
-import type { Clipboard, ClipboardCall } from '../shared/clipboard.ts';
-import type { Prompt } from '../shared/prompts.ts';
-import type { Recording } from '../shared/recording.ts';
+import type { Clipboard, ClipboardCall, Prompt } from '../shared/page-protocol.ts';
+import type { NoteBatch } from '../shared/recorder-notes.ts';
 
 /** Raise it when a message changes. A tracker that an earlier release has left in a page is then replaced. */
 export const CHANNEL_VERSION = 2;
@@ -42,7 +41,7 @@ interface FromPageWorld {
   'has-new-secrets'(): boolean;
   /** The recorder has notes, which are not urgent. */
   'notes-waiting'(): void;
-  notes(recording: Recording): void;
+  notes(batch: NoteBatch): void;
 }
 
 type Messages = ToPageWorld & FromPageWorld;

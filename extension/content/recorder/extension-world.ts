@@ -2,27 +2,27 @@
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
-import type { CollectMessage, Note, Recording } from '../../shared/recording.ts';
+import type { CollectMessage, NoteBatch, RecorderNote } from '../../shared/recorder-notes.ts';
 import { clip, quote, squeeze } from '../../shared/text.ts';
-import { hear, send } from '../channel.ts';
+import { hear, send } from '../world-channel.ts';
 import { watchFailedFiles } from './failed-files.ts';
 
 const CONTROLS = 'a,button,summary,label,input,select,textarea,[contenteditable],[role],[onclick]';
 
 const COLLECT_MS = 250;
 
-let waiting: Recording = { notes: [], dropped: 0 };
+let waiting: NoteBatch = { notes: [], dropped: 0 };
 let sending = false;
 const reportFailedFiles = watchFailedFiles();
 
 /** One message is under way at a time, so a page that logs without pause cannot flood the worker. */
 function flush(): void {
   if (waiting.notes.length === 0 || !browser.runtime?.id) return;
-  const recording = waiting;
+  const batch = waiting;
   waiting = { notes: [], dropped: 0 };
   sending = true;
   browser.runtime
-    .sendMessage(recording)
+    .sendMessage(batch)
     .catch(ignore)
     .then(() => {
       sending = false;
@@ -30,7 +30,7 @@ function flush(): void {
     });
 }
 
-function pass({ notes, dropped }: Recording): void {
+function pass({ notes, dropped }: NoteBatch): void {
   const all = waiting.notes.concat(notes);
   waiting = {
     notes: all.slice(-CONSOLE_ENTRIES),
@@ -44,7 +44,7 @@ function collect(): void {
   send('collect-notes');
 }
 
-function note(kind: Note['kind'], text: string): void {
+function note(kind: RecorderNote['kind'], text: string): void {
   collect();
   pass({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
 }
@@ -63,8 +63,8 @@ if (window === top) {
   addEventListener('pageshow', ({ persisted }) => persisted && note('navigation', ''));
 }
 // The worker checks what the notes hold.
-hear('notes', (recording) => {
-  if (recording) pass(recording as Recording);
+hear('notes', (batch) => {
+  if (batch) pass(batch as NoteBatch);
 });
 // A timer would take an id, which the tracker reads as the page's own hidden work.
 hear(

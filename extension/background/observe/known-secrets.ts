@@ -1,5 +1,6 @@
 // Notes the secrets that pass in a tab's headers and cookies, so that they are masked wherever they come again.
 import { ignore, within } from '../../../protocol/async.ts';
+import { SessionCopy } from '../browser/session-copy.ts';
 import type { Tab } from '../cdp/tab.ts';
 import type { HeaderMap, PageRequest } from '../model/request.ts';
 import { originOf } from '../model/tab-info.ts';
@@ -19,4 +20,16 @@ export async function noteCookies(secrets: KnownSecrets, { connection }: Tab, ur
   if (!url.startsWith('http')) return;
   const answer = await within(COOKIES_MS, connection.root.send('Network.getCookies', { urls: [url] }).catch(ignore));
   for (const cookie of answer?.cookies ?? []) secrets.addCookie(cookie, originOf(url));
+}
+
+/** A page may send a new one-time token with every request. */
+const SAVE_MS = 250;
+
+export async function keepSecrets({ pools }: KnownSecrets): Promise<void> {
+  const keeping = Object.entries(pools).map(async ([name, pool]) => {
+    const copy = new SessionCopy(name, () => pool.entries);
+    for (const entry of (await copy.read()) ?? []) pool.add(...entry);
+    pool.grew.listen(() => copy.saveSoon(name === 'passwords' ? 0 : SAVE_MS));
+  });
+  await Promise.all(keeping);
 }

@@ -66,15 +66,15 @@ export class NetworkJournal {
   }
 
   /** Tabwire is about to fetch this from within the page, for a source map. It is no part of the page's story. */
-  expectOwnRequest(url: string): void {
+  expectExtensionRequest(url: string): void {
     this.#ownUrls.add(url);
   }
 
-  isOwnRequest(url: string, type: string): boolean {
+  isExtensionRequest(url: string, type: string): boolean {
     return type === 'fetch' && this.#ownUrls.entries.includes(url);
   }
 
-  mentionsOwnRequest(text: string): boolean {
+  mentionsExtensionRequest(text: string): boolean {
     return this.#ownUrls.entries.some((url) => text.includes(url));
   }
 
