@@ -1,5 +1,7 @@
 // What each input of each tool means, and its default, in Markdown. Only the manual and `tabwire call TOOL --help`
 // show these: agents pay for the tool list in every conversation.
+
+import * as z from 'zod';
 import {
   FORWARD_TTL_MS,
   LISTED_ENTRIES,
@@ -12,7 +14,7 @@ import {
   SNAPSHOT_CHARS,
   WAIT_FOR_MS,
 } from './limits.ts';
-import type { ToolName, tools } from './tools.ts';
+import { type ToolName, tools } from './tools.ts';
 
 /** These mean the same in every tool that does not say otherwise. */
 export const SHARED_MEANINGS = {
@@ -209,3 +211,41 @@ export const MEANINGS: { [Name in ToolName]: Meanings<InputOf<Name>> } = {
   list_forwards: {},
   stop_forward: { id: "The forward's id, from `create_forward` or `list_forwards`." },
 };
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+/** An input's type, in Markdown. */
+function typeOf({
+  type,
+  enum: choices,
+  items,
+  minimum,
+  maximum = Number.POSITIVE_INFINITY,
+  properties,
+}: Schema): string {
+  if (choices) return choices.map((choice) => `\`${choice}\``).join(', ');
+  if (type === 'array') return `list of ${typeOf(items as Schema)}`;
+  if (properties) return `\`{${Object.keys(properties).join(', ')}}\``;
+  return maximum < 1e9 ? `${minimum} to ${maximum}` : String(type);
+}
+
+export interface InputHelp {
+  name: string;
+  type: string;
+  meaning: string;
+  isRequired: boolean;
+  /** Whether it has the meaning that it has in other tools. */
+  isShared: boolean;
+}
+
+export function describeInputs(tool: ToolName): InputHelp[] {
+  const { properties = {}, required = [] } = z.toJSONSchema(tools[tool].input);
+  const meanings: Record<string, string> = { ...SHARED_MEANINGS, ...MEANINGS[tool] };
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    type: typeOf(schema as Schema),
+    meaning: meanings[name] ?? '',
+    isRequired: required.includes(name),
+    isShared: !(name in MEANINGS[tool]),
+  }));
+}

@@ -1,5 +1,5 @@
 // The rules by which the user blocks or approves a site, and which URLs each covers.
-import { isLoopbackHost, parseUrl } from './address.ts';
+import { isLoopbackHost, isUnderHost, parseUrl } from './address.ts';
 import { TabwireError } from './errors.ts';
 
 const HOST = /^(?:[a-z\d_](?:[a-z\d_-]*[a-z\d_])?(?:\.[a-z\d_](?:[a-z\d_-]*[a-z\d_])?)*|\[[\da-f:]+\])$/;
@@ -44,8 +44,7 @@ const hostOf = (url: URL): string => url.hostname.replace(/\.$/, '');
  */
 export function matchesSiteRule(rule: string, url: URL): boolean {
   const { host, port } = splitSiteRule(rule);
-  const name = hostOf(url);
-  return (name === host || name.endsWith(`.${host}`)) && (port === undefined || port === portOf(url));
+  return isUnderHost(hostOf(url), host) && (port === undefined || port === portOf(url));
 }
 
 /** The unspecified addresses, and IPv4's loopback written as IPv6. */

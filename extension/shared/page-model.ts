@@ -29,6 +29,7 @@ export type Part = string | Item | null;
 /** The part that stands for what an agent knows already, in a changed row. */
 export const LEFT_OUT = '…';
 
+/** One line of a snapshot. */
 export interface Line {
   depth: number;
   parts: Part[];
@@ -62,6 +63,7 @@ export interface ViewMetrics {
   pageHeight: number;
 }
 
+/** A document's lines by their sizes, from which the worker decides which to fetch. */
 export interface Outline {
   /** The rough length of every line. */
   sizes: number[];

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { followLines } from '../../extension/background/model/follow-lines.ts';
 import { graphqlErrors, graphqlOperations } from '../../extension/background/model/graphql.ts';
 import { isLibrary, ProjectPaths } from '../../extension/background/model/project-paths.ts';
 import { parseStack } from '../../extension/background/model/stack.ts';
+import { followLines } from '../../extension/background/page/sources/follow-lines.ts';
 import { gist } from '../../extension/shared/gist.ts';
 
 describe('GraphQL', () => {

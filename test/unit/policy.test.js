@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from 'vitest';
+import { seenRequest } from '../../extension/background/access/journal-view.ts';
 import { Policy } from '../../extension/background/access/policy.ts';
 import { Remotes } from '../../extension/background/access/remotes.ts';
-import { seenRequest } from '../../extension/background/access/requests.ts';
 import { settingsSchema } from '../../extension/shared/settings.ts';
 
 vi.mock('webextension-polyfill', () => ({ default: {} }));

@@ -19,7 +19,7 @@ import type { SubViewParts } from './frames-view.ts';
 import type { Policy } from './policy.ts';
 
 /** A page may call sites that the agent may not reach. What they answer, with the user's cookies, stays unseen. */
-function seenRequest(policy: Policy, scope: Scope, request: JournalRequest): SeenRequest | undefined {
+export function seenRequest(policy: Policy, scope: Scope, request: JournalRequest): SeenRequest | undefined {
   const { source, requestBody, failedBody, reading, messages, ...facts } = request;
   const { url, redirectTo, sites } = request;
   if (!sites.every((site) => policy.reaches(scope, site)) || policy.isBlocked(url)) return undefined;

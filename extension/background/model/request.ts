@@ -1,4 +1,6 @@
 // Requests as data, and what can be told from them alone.
+
+import type { ToolArgs } from '../../../protocol/tools.ts';
 import type { PageText } from '../../shared/phrase.ts';
 import type { GraphqlErrors } from './graphql.ts';
 import type { ScriptPosition, SourcePlace } from './stack.ts';
@@ -197,3 +199,10 @@ export function markOvertaken(requests: SeenRequest[]): ListedRequest[] {
 }
 
 export const isPolling = ({ background }: Pick<RequestStatus, 'background'>): boolean => background === 'polling';
+
+/** What `mock_requests` was told to do with the requests that match. */
+export type MockRule = Omit<ToolArgs<'mock_requests'>, 'clear' | 'tabId'> & { url: string };
+
+/** False for a mock that only delays or fails a request. */
+export const givesAnswer = ({ status, body, delayMs, fail }: MockRule): boolean =>
+  status !== undefined || body !== undefined || !(delayMs || fail);

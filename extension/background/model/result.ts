@@ -8,7 +8,10 @@ import type { RequestReport } from './request.ts';
 import type { Report, Step, Update } from './step.ts';
 import type { TabSummary } from './tab-info.ts';
 
-/** Each section starts at the left edge, and the rest of it is indented. */
+/**
+ * The result of a tool that writes its own words. Each section's first line is at the left edge, and the rest is
+ * indented.
+ */
 export interface Answer extends Omit<Reply, 'text'> {
   sections: Phrase[];
   /** The input that a script has sent. */

@@ -37,6 +37,7 @@ export interface WaitCondition {
   gone?: boolean;
 }
 
+/** The input that a step sent. */
 export type Act =
   | {
       kind: 'click';
@@ -50,7 +51,9 @@ export type Act =
   | { kind: 'select text'; target: StepTarget; text: string }
   /** `stroke` is all of a path, counted from the target's corner. */
   | { kind: 'drag'; target: StepTarget; to: StepTarget | Point[]; stroke?: Point[] }
-  /** Without a `scroller`, it was the wheel. `until` has the text that was sought, and where the scroller stood then. */
+  /**
+   * Without a `scroller`, it was the wheel. `until` has the text that was sought, and where the scroller stood then.
+   */
   | {
       kind: 'scroll';
       target?: StepTarget;
@@ -74,12 +77,14 @@ export type Act =
   | { kind: 'select'; target: StepTarget; labels: string[] }
   | { kind: 'upload'; target: StepTarget; names: string[]; paths: string[]; way: 'input' | 'chooser' | 'drop' }
   | { kind: 'navigate'; how: 'opened' | 'navigated' | 'reloaded' | 'went back' | 'went forward'; url: string }
-  /** What only a script can do, by Playwright's name and arguments: `mouse.down` of the page, or `focus` of a target. */
+  /**
+   * What only a script can do, by Playwright's name and arguments: `mouse.down` of the page, or `focus` of a target.
+   */
   | { kind: 'call'; method: string; args: unknown[]; target?: StepTarget }
   | { kind: 'wait'; condition: WaitCondition; resumed?: boolean }
   | { kind: 'dialog'; dialog: SeenDialog; accept: boolean; answer?: string; username?: string };
 
-/** What a look at the target showed afterwards. */
+/** What a check of the target showed after the input. */
 export type Remark =
   | {
       kind: 'value differs' | 'keys lost' | 'keys taken' | 'choice changed';
@@ -110,6 +115,7 @@ export interface Step {
   failure?: Phrase;
 }
 
+/** Something that a step caused in the browser, outside the page. */
 export type Effect =
   | { kind: 'tab opened'; tab: TabSummary; unreadable?: boolean }
   | { kind: 'tab came and went' | 'tab never opened' | 'file chooser' | 'system picker' | 'print skipped' }
@@ -127,6 +133,7 @@ export interface Update {
   file?: string;
 }
 
+/** Work that was still open when the wait ended, as the reply names it. */
 export type NamedWork =
   OpenWork | { kind: 'request'; id: RequestId; hasBegun: boolean } | { kind: 'more requests'; count: number };
 

@@ -1,3 +1,4 @@
+// What to tell an agent when an app does not accept the host name of an identity or a forward.
 import { address, own, type Phrase, say } from '../../shared/phrase.ts';
 import type { Problems } from '../model/console.ts';
 import type { RefusedName } from '../model/request.ts';
@@ -6,7 +7,10 @@ import type { RefusedName } from '../model/request.ts';
 const LOST_MESSAGE =
   /'postMessage'.*\('https?:\/\/(localhost|127\.0\.0\.1|\[::1\])[:'].*\('https?:\/\/([a-z\d.-]+\.localhost)[:']/;
 
-/** Nothing can hand such a message on: the page would not know its sender. */
+/**
+ * For a `postMessage` addressed to `localhost`. Tabwire cannot deliver it itself, since the page would not know its
+ * sender.
+ */
 export function lostMessageLine({ listed }: Problems): Phrase {
   const [, usualName, hostname] = listed.map(({ text }) => LOST_MESSAGE.exec(text)).find(Boolean) ?? [];
   return (

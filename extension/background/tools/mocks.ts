@@ -6,12 +6,11 @@ import { MAX_MOCKS } from '../../../protocol/limits.ts';
 import { address, block, count, joined, type Phrase, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { MockPermit } from '../access/tab-view.ts';
-import type { PausedRequest } from '../cdp/interception.ts';
-import { headerOf, preflightFor } from '../cdp/interception.ts';
+import { headerOf, type PausedRequest, preflightFor } from '../cdp/interception.ts';
 import type { TabPlugin } from '../cdp/plugins.ts';
 import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { givesAnswer, type MockRule } from '../model/mock-rules.ts';
+import { givesAnswer, type MockRule } from '../model/request.ts';
 import { matchesWildcards } from '../model/wildcards.ts';
 import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
@@ -39,7 +38,8 @@ function response(paused: PausedRequest, responseCode: number, body: string): Pr
     'access-control-allow-methods': headerOf(paused, 'access-control-request-method'),
     'access-control-allow-headers': headerOf(paused, 'access-control-request-headers'),
     'access-control-max-age': '0',
-    // No cache takes such a response, so the service worker cannot hand it to the user's tabs, or keep it past the mock.
+    // No cache takes such a response, so the service worker cannot hand it to the user's tabs, or keep it past the
+    // mock.
     ...(paused.viaServiceWorker && { vary: '*', 'access-control-expose-headers': 'vary' }),
   };
   const responseHeaders = Object.entries(headers).flatMap(([name, value]) => (value ? { name, value } : []));

@@ -1,6 +1,6 @@
 // `tabwire call` with its options and its help. A plain call takes the shorter way in shell/quick-call.ts.
 
-import { describeInputs } from '../../../protocol/tool-help.ts';
+import { describeInputs } from '../../../protocol/input-meanings.ts';
 import { TOOL_NAMES, type ToolName, tools } from '../../../protocol/tools.ts';
 import { LocalHost } from '../control/client.ts';
 import { printAndExit } from '../shell/quick-call.ts';

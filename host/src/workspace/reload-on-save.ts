@@ -3,7 +3,7 @@
 
 import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { ignore } from '../../../protocol/async.ts';
+import { delay, ignore } from '../../../protocol/async.ts';
 import { isHomeOrAbove } from '../files/paths.ts';
 import { outputOf } from '../processes.ts';
 import { RecursiveWatcher } from './recursive-watcher.ts';
@@ -74,7 +74,7 @@ export class SaveReloader {
     this.#isBusy = true;
     this.#duringReloads = [...this.#duringReloads.slice(-RELOADS_IN_A_ROW), new Set()];
     await this.#reload().catch(ignore);
-    await new Promise((resolve) => setTimeout(resolve, AFTER_LOAD_MS));
+    await delay(AFTER_LOAD_MS);
     this.#isBusy = false;
     // The limit also stops the loop where each load writes a file with a new name, such as a session's.
     if (++this.#inARow < RELOADS_IN_A_ROW) this.#reloadAfter(QUIET_AFTER_RELOAD_MS);

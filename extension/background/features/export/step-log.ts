@@ -6,7 +6,7 @@ import type { Expectation } from '../../../../protocol/script-steps.ts';
 import type { AgentInfo } from '../../../../protocol/wire.ts';
 import type { Outcome, SpecTarget } from '../../../shared/export/model.ts';
 import type { Conditions } from '../../model/emulation.ts';
-import type { MockRule } from '../../model/mock-rules.ts';
+import type { MockRule } from '../../model/request.ts';
 import type { Step } from '../../model/step.ts';
 import type { OtherStep } from '../../tools/hooks.ts';
 

@@ -2,7 +2,7 @@
 import { type ArrayExpression, parse } from 'acorn';
 import { messageOf, TabwireError } from '../../../../protocol/errors.ts';
 import { quote } from '../../../shared/text.ts';
-import { followLines } from '../../model/follow-lines.ts';
+import { followLines } from '../../page/sources/follow-lines.ts';
 import { namesUsedIn } from './bindings.ts';
 
 const MAX_EXPRESSIONS = 10;
@@ -92,7 +92,9 @@ export function nearestFiles(given: string, paths: string[], max: number): strin
     .map(({ path }) => path);
 }
 
-/** Where a line is after an edit. One that was itself rewritten, and no other, stays where it was. Lines count from 0. */
+/**
+ * Where a line is after an edit. One that was itself rewritten, and no other, stays where it was. Lines count from 0.
+ */
 export function lineAfterEdit(before: string[], after: string[], line: number): number | undefined {
   if (line >= before.length) return undefined;
   const shortest = Math.min(before.length, after.length);

@@ -8,8 +8,8 @@ import { MAX_SOURCE_MAP_BYTES } from '../../../../protocol/limits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { ParsedScript } from '../../cdp/debugging.ts';
 import type { TabPlugin } from '../../cdp/plugins.ts';
-import { followLines } from '../../model/follow-lines.ts';
 import { ProjectPaths } from '../../model/project-paths.ts';
+import { followLines } from './follow-lines.ts';
 
 const KEPT_MAPS = 16;
 

@@ -1,7 +1,7 @@
 // Writes a tab's mocks and emulation: for the whole test, and where they change.
 import { escapePattern } from '../../../../shared/export/steady-text.ts';
 import { type Conditions, PHONE, phoneUserAgent } from '../../../model/emulation.ts';
-import { givesAnswer, type MockRule } from '../../../model/mock-rules.ts';
+import { givesAnswer, type MockRule } from '../../../model/request.ts';
 import type { Entry, Setting } from '../step-log.ts';
 import { call, object, pattern, string } from './literals.ts';
 import type { SpecFile } from './spec-file.ts';
