@@ -122,6 +122,19 @@ describe.each(Object.keys(INTERRUPTIONS))('after %s', (name) => {
   });
 });
 
+test('what ended with a closed tab is not named as lost after a restart', async () => {
+  const agent = await t.browser.agent();
+  const open = async () => tabIdIn(await agent.call('open_tab', { url: t.site.page('<button>Go</button>') }));
+  const [kept, closedByAgent, closedByUser] = [await open(), await open(), await open()];
+  for (const tabId of [closedByAgent, closedByUser])
+    await agent.call('mock_requests', { tabId, url: '*api*', status: 500 });
+  await agent.call('close_tab', { tabId: closedByAgent });
+  await t.user.inWorker((id) => chrome.tabs.remove(id), closedByUser);
+  await INTERRUPTIONS['a stopped worker'].run();
+  await until('an answer', () => agent.call('list_tabs').catch(() => undefined), 45_000);
+  expect(await agent.call('click', { tabId: kept, selector: 'button' })).toContain('clicked');
+});
+
 test('an agent whose tab the extension has forgotten is not given the one in front', async () => {
   const agent = await t.browser.agent();
   await agent.call('open_tab', { url: t.site.page('Mine'), background: true });

@@ -122,8 +122,10 @@ export class AgentState {
 
   /** An agent knows that what it set up in a tab ends with it. */
   forgetTab(tabId: number): void {
+    if (!this.stored.some((setUp) => setUp.tabId === tabId)) return;
     for (const known of [this.#expected, this.#lost])
       for (const [key, setUp] of known) if (setUp.tabId === tabId) known.delete(key);
+    this.#around.changed();
   }
 
   readonly #nameOf = (kind: string): string | undefined => CORE_NAMES[kind] ?? this.#around.nameOf(kind);

@@ -115,9 +115,8 @@ export class Agents {
   constructor(parts: AgentsParts, uiChanged: Signal) {
     this.#parts = parts;
     this.#uiChanged = uiChanged;
-    parts.tabs.removed.listen((tabId) => {
-      for (const { state } of [...this.all, ...this.#away.values()]) state.forgetTab(tabId);
-    });
+    browser.tabs.onReplaced.addListener((_, oldId) => this.#forgetTab(oldId, false));
+    browser.tabs.onRemoved.addListener((tabId, { isWindowClosing }) => this.#forgetTab(tabId, isWindowClosing));
   }
 
   get all(): Agent[] {
@@ -167,6 +166,13 @@ export class Agents {
   /** One that is not connected, for the popup's own use of a tab. */
   guest(info: AgentInfo): Agent {
     return new Agent(info, this.#parts, this.#stateFor(info));
+  }
+
+  #forgetTab(tabId: number, isWindowClosing: boolean): void {
+    for (const { state } of [...this.all, ...this.#away.values()]) state.forgetTab(tabId);
+    // The worker may be stopped before the next reply. But a window that closes may be the browser quitting, after
+    // which the agent must still be told of its losses. So that waits for a reply, which shows that the browser runs on.
+    if (!isWindowClosing) void this.save();
   }
 
   #stateFor(info: AgentInfo): AgentState {
