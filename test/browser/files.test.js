@@ -4,6 +4,7 @@ import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/fixture.js';
 import { scratch } from '../support/processes.ts';
+import { until } from '../support/wait.ts';
 
 const t = useBrowser();
 
@@ -28,6 +29,20 @@ describe("an agent's folder", () => {
     expect(fs.readFileSync(at('title.JPG'), 'hex')).toMatch(/^ffd8ff/);
     await agent.call('screenshot', { path: at('receipt.pdf') });
     expect(fs.readFileSync(at('receipt.pdf'), 'latin1')).toMatch(/^%PDF.*%%EOF\s*$/s);
+  });
+
+  test('gets no picture of a viewport that has no area, and the agent is told so', async () => {
+    const url = t.site.page('<h1>Receipt</h1>', { host: 'tiny.example' });
+    const tabId = await t.user.opens(url);
+    const other = await t.browser.agentIn(folder, ['--all-tabs']);
+    // No window of the tests' browser gets so small, but one pixel that is zoomed in rounds down to none.
+    await t.user.inWorker((id) => chrome.tabs.setZoom(id, 3), tabId);
+    await t.user.within(url, async (send) => {
+      await send('Emulation.setDeviceMetricsOverride', { width: 1, height: 1, deviceScaleFactor: 1, mobile: false });
+      await until('no area', () => t.user.evaluate(url, 'innerHeight === 0'));
+      for (const args of [{}, { path: 'none.png' }])
+        expect(await other.refused('screenshot', { tabId, ...args })).toContain('has no area, so no picture was taken');
+    });
   });
 
   test('refuses what lies elsewhere or is not fit, and leaves nothing behind', async () => {

@@ -54,6 +54,10 @@ async function takePictures(
   await untilPdfsAreShown(pages);
   const target = await findTarget(pages, args);
   let { metrics, area } = await measure(pages, target, args.fullPage);
+  if (area.width < 1 || area.height < 1)
+    throw new TabwireError(
+      'The viewport has no area, so no picture was taken. Show the tab with activate_tab, or ask the user to make its window larger.',
+    );
   if (await dropScrollBars(pages, metrics, area)) ({ metrics, area } = await measure(pages, target, args.fullPage));
   const labels = args.labels ? await labelsFor(pages, area) : [];
   const isViewport = area === metrics.visible;
