@@ -76,6 +76,17 @@ describe('typing', () => {
     expect(await t.value('[one("input").value.length, chat.value, seen]')).toEqual([Number(typed), '', []]);
   });
 
+  test("leaves the user's keys alone in the pause between two slow keys", async () => {
+    const url = t.site.page(CHAT);
+    await t.go(url);
+    const typing = t.refused('type', { selector: '[type=password]', text: `a${'b'.repeat(30)}`, delayMs: 1000 });
+    await until('the first key', () => t.user.evaluate(url, 'one("input").value'));
+    await t.user.clicks(url, '#chat');
+    await t.user.types(url, 'b');
+    expect(await typing).toContain('focus moved');
+    expect(await t.value('chat.value')).toBe('b');
+  });
+
   test.each([
     ['after a key', `oninput="this.value.length==2&&one('dialog').showModal()"`, 2],
     ['while a key is on its way', `onkeydown="event.key==' '&&one('dialog').showModal()"`, 2],

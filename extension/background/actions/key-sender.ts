@@ -90,7 +90,9 @@ export class KeySender {
       if (index > 0 && delayMs) await view.ask(delay(delayMs));
       if (view.loading.fetching || view.loading.documents !== documents) throw new PageLeft();
       if (index === 0 || delayMs) await this.#expect(stroke);
-      const { taken } = await this.#deliver(stroke, strokes[index + 1]);
+      const next = strokes[index + 1]?.expected;
+      // The user may type during a delay, and a guard that expected the next key would swallow theirs.
+      const { taken } = await this.#deliver(stroke, next && delayMs ? 'after a delay' : next);
       this.allTaken = taken && this.allTaken !== false;
     }
   }
@@ -129,12 +131,12 @@ export class KeySender {
     await this.#deliver(stroke);
   }
 
-  async #deliver(stroke: Stroke, next?: Stroke): Promise<KeyResult> {
+  async #deliver(stroke: Stroke, next?: ExpectedKey | 'after a delay'): Promise<KeyResult> {
     const page = this.#page;
     // A key that opens a dialog gets no receipt.
     this.typed += stroke.characters;
     await stroke.send();
-    const asked = page.call('keyArrived', next?.expected).catch(ignore);
+    const asked = page.call('keyArrived', next).catch(ignore);
     // A page that is being left has had it.
     const arrival = (await page.view.askUnless(asked, () => !!page.view.loading.fetching)) ?? { taken: false };
     if (arrival.isLost) this.typed -= stroke.characters;

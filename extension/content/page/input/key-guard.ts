@@ -162,11 +162,14 @@ export function expectKey(expected: ExpectedKey, ids?: number[]): FocusMoved | u
   return undefined;
 }
 
-/** Call after each key. Given the `next` key, it waits until the page is ready for that, and calls `expectKey`. */
-export async function keyArrived(next?: ExpectedKey): Promise<KeyResult> {
+/**
+ * Call after each key. If another follows, it waits until the page is ready for that. Given the `next` key itself,
+ * it also calls `expectKey`.
+ */
+export async function keyArrived(next?: ExpectedKey | 'after a delay'): Promise<KeyResult> {
   const current = guard;
   const pending = current?.pending;
-  if (!current || !pending) return { focusMoved: next && { to: null }, taken: false };
+  if (!current || !pending) return { focusMoved: next ? { to: null } : undefined, taken: false };
   current.pending = undefined;
   // A page can stop a key before the guard hears it, so only a key that the guard swallowed counts as lost.
   if (pending.isLost) return { isLost: true, focusMoved: focusMoved(), taken: false };
@@ -174,7 +177,7 @@ export async function keyArrived(next?: ExpectedKey): Promise<KeyResult> {
   if (!next) return { taken };
   if (rowOfBoxes(current.last)) await untilFocusPassed(current.last, current.keysInLast, current.keysBefore);
   else if (isRewritten(pending, current.last)) await nextFrame().then(queuedTasks);
-  return { focusMoved: expectKey(next), taken };
+  return next === 'after a delay' ? { taken } : { focusMoved: expectKey(next), taken };
 }
 
 export function endKeys(): void {
