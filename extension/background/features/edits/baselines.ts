@@ -2,6 +2,7 @@
 import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
 import type { Baseline } from '../../../shared/edits.ts';
 import type { TabView } from '../../access/tab-view.ts';
+import { settle } from '../../actions/settle.ts';
 import { type Frame, isPdf, siteOf } from '../../cdp/frames.ts';
 import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Page } from '../../page/page.ts';
@@ -30,6 +31,8 @@ export class Baselines implements TabPlugin {
   #kept = new Map<string, Baseline>();
   /** Where the journals stood when they were last known to hold. */
   #mark = 0;
+  /** How many documents the tab had shown by then. */
+  #documents = 0;
   #pages = new Map<string, Page>();
   #taking: Page | undefined;
   #stop: (() => void) | undefined;
@@ -38,9 +41,16 @@ export class Baselines implements TabPlugin {
     return this.#kept.get(keyOf(view, frame));
   }
 
-  keep(kept: Map<string, Baseline>, mark: number): void {
+  keep(view: TabView, kept: Map<string, Baseline>, mark = view.journal.mark()): void {
     this.#kept = kept;
     this.#mark = mark;
+    this.#documents = view.loading.documents;
+  }
+
+  /** An app that its dev server has just reloaded may still show a spinner, which is not what the edit did. */
+  async untilLoaded(pages: Pages): Promise<void> {
+    const start = { mark: this.#mark, documents: this.#documents, beganUntracked: true, activity: new Map() };
+    if (pages.view.loading.documents !== start.documents) await settle(pages, start, {});
   }
 
   /** After input, what looks different is no longer only an edit's doing. */
@@ -105,7 +115,7 @@ export class Baselines implements TabPlugin {
         if (!holds()) return;
         this.#taking = undefined;
         hasChanged ||= !!baseline;
-        if (baseline) this.keep(this.#kept.set(key, baseline), view.journal.mark());
+        if (baseline) this.keep(view, this.#kept.set(key, baseline));
       }
       performance.clearMarks(taken);
       if (this.of(view, view.top)) performance.mark(taken);

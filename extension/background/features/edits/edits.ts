@@ -12,11 +12,12 @@ const showsEdit = ({ hasNewDeclarations, sources, restyled, animations, pictures
   hasNewDeclarations || [sources, restyled, animations, pictures].some(({ length }) => length > 0);
 
 /** Without a baseline there is no finding, so that no reply claims what was not seen. */
-async function tell(pages: Pages): Promise<Finding | undefined> {
+async function tell(pages: Pages, hasWaited = false): Promise<Finding | undefined> {
   const { view } = pages;
   const baselines = view.find(Baselines) ?? (view.hasPage && isLocal(view.top) ? view.use(Baselines) : undefined);
   const edit = baselines?.editSince(view);
   if (!baselines || !edit || edit === 'build error' || view.dialog || view.loading.fetching) return undefined;
+  if (!hasWaited) await baselines.untilLoaded(pages);
   const [updated, onlyStyles] = [baselines.filesSince(view), baselines.gotOnlyStyles(view)];
   const [kept, mark] = [new Map<string, Baseline>(), view.journal.mark()];
   const frames = await pages.inEvery(async (page) => {
@@ -26,7 +27,7 @@ async function tell(pages: Pages): Promise<Finding | undefined> {
     if (compared) kept.set(keyOf(view, page.frame), compared.next);
     return [{ page, effect: compared?.effect }];
   });
-  baselines.keep(kept, mark);
+  baselines.keep(view, kept, mark);
   const all = frames.flat();
   const compared = all.filter((frame): frame is typeof frame & { effect: EditEffect } => !!frame.effect);
   const wasEdited = edit === 'hot update' || compared.some(({ effect }) => showsEdit(effect));
@@ -39,12 +40,12 @@ async function tell(pages: Pages): Promise<Finding | undefined> {
 function afterStep(pages: Pages, { act, ending }: Step): Promise<Finding | undefined> | undefined {
   const onlyLooks = act?.kind === 'wait' || act?.kind === 'navigate';
   if (!onlyLooks) return void (act && pages.view.find(Baselines)?.drop());
-  return ending === 'settled' || ending === 'shown' || ending === 'unfinished' ? tell(pages) : undefined;
+  return ending === 'settled' || ending === 'shown' || ending === 'unfinished' ? tell(pages, true) : undefined;
 }
 
 export const edits: CallFeature = {
   beforeCall: ({ view }) => view.find(Baselines)?.end(),
-  news: tell,
+  news: (pages) => tell(pages),
   afterStep: async (pages, step) => afterStep(pages, step),
   whenIdle(pages) {
     const { view } = pages;

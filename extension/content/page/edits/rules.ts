@@ -112,11 +112,14 @@ export function withoutMerelyRendered(
 export function newDeclarations(before: Appearance['rules'], after: Declarations): Written[] {
   const olds = Object.entries(before).map(([selector, keys]) => ({ keys, isGone: !after.has(Number(selector)) }));
   const formerOf = (now: Map<number, Written>): number[] => {
+    // A styling library writes all of a component's rules again under a new class, however few declarations they have.
+    const sheet = now.values().next().value?.rule.style.parentRule?.parentStyleSheet;
+    const isGenerated = !!sheet && isFilledByRule(sheet);
     let best: number[] = [];
     for (const { keys, isGone } of olds) {
       const shared = keys.filter((key) => now.has(key));
-      if (shared.length > best.length && (isGone || (shared.length > 1 && 2 * shared.length >= now.size)))
-        best = shared;
+      const isCopy = (isGenerated || shared.length > 1) && 2 * shared.length >= now.size;
+      if (shared.length > best.length && (isGone || isCopy)) best = shared;
     }
     return best;
   };

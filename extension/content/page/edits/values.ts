@@ -7,6 +7,7 @@ const FOLLOWS_COLOR = /^(?:border-color|outline|text-decoration-color|fill|strok
 const DRAWN_ONLY_WITH: Record<string, [property: string, nothing: RegExp]> = {
   'border-color': ['border-width', /^0px$/],
   'border-style': ['border-width', /^0px$/],
+  inset: ['position', /^static$/],
   outline: ['outline', /\bnone\b/],
   'text-decoration-color': ['text-decoration-line', /^none$/],
 };
