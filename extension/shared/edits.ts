@@ -41,7 +41,16 @@ export type NewDeclaration = { selector: string; name: string; value: string } &
    * No simple obstacle, so only the cascade can tell why. `isCompared`: if it had changed this element, that would have
    * been seen.
    */
-  | { obstacle?: undefined; id: number; pseudo?: string; longhands: string[]; isCompared: boolean; container?: string }
+  | {
+      obstacle?: undefined;
+      id: number;
+      pseudo?: string;
+      longhands: string[];
+      isCompared: boolean;
+      /** False for a property such as `cursor`. */
+      isInPicture: boolean;
+      container?: string;
+    }
 );
 
 export interface EditEffect {
@@ -61,6 +70,8 @@ export interface EditEffect {
   /** Those that seem to have changed nothing. */
   declarations: NewDeclaration[];
   hasNewDeclarations: boolean;
+  /** The properties of deleted declarations whose effect the baseline cannot show. */
+  removedUncompared: string[];
   /** The names of running animations whose keyframes have changed. */
   animations: string[];
   /** The addresses of pictures and fonts whose files have changed. */

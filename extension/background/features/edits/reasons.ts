@@ -36,7 +36,7 @@ function obstacleLine(declaration: NewDeclaration): Phrase {
 async function judge(reader: StyleReader, declarations: NewDeclaration[], found: Reasons): Promise<void> {
   for (const declaration of declarations) {
     if (declaration.obstacle) continue;
-    const { id, pseudo, name, value, longhands, container, isCompared } = declaration;
+    const { id, pseudo, name, value, longhands, container, isCompared, isInPicture } = declaration;
     const { all, winners } = await reader.of(id, pseudo);
     const own = all.filter((each) => (each.name === name || each.longhands.includes(name)) && each.parsed === value);
     const rivals = longhands.flatMap((longhand) => winners.get(longhand) ?? []);
@@ -53,7 +53,8 @@ async function judge(reader: StyleReader, declarations: NewDeclaration[], found:
     else if (!wins && rival && !rival.inherited && !rival.browserDefault) {
       const winner = say`${bare(rival.name)}: ${bare(rival.value, { max: 60 })}`;
       found.obstacles.push(say`${written} is overruled by ${winner} from ${await reader.originOf(rival)}`);
-    } else if (!isCompared) found.applied.push(say`${written} now applies; what was there before is not known`);
+    } else if (!isInPicture) found.needless.push(say`${written} applies, and shows only in use`);
+    else if (!isCompared) found.applied.push(say`${written} now applies; what was there before is not known`);
     else if (name.startsWith('--'))
       found.needless.push(say`${written} applies, but nothing that shows takes its value`);
     else found.needless.push(say`${written} applies, and comes to what was there before`);

@@ -103,11 +103,12 @@ function mayFollowWindow({ heightChanged, restyled }: EditEffect): boolean {
   );
 }
 
-function reasonWithoutRule(effects: EditEffect[], updated: string[]): Phrase {
-  if (effects.some(({ hasNewDeclarations }) => hasNewDeclarations)) return undefined;
-  const files = [...updated, ...effects.flatMap(({ sources }) => sources)];
-  const wereSheets = files.length > 0 && files.every(isStyleSheet);
-  return wereSheets && say`no new rule was found, and the browser drops CSS that it cannot parse`;
+/** Says what may have changed unseen, if anything may. */
+function blindSpot(frames: FrameEffect[], wereSheets: boolean): Phrase {
+  const [property] = frames.flatMap(({ effect }) => effect.removedUncompared);
+  if (property) return say`${bare(property)} was taken out of a rule, and its effect is not compared`;
+  const [canvas] = frames.flatMap(({ page, effect }) => (effect.canvas ? [groupPhrase(page, effect.canvas)] : []));
+  return canvas && !wereSheets && say`what is drawn on ${canvas} is not compared`;
 }
 
 /** `updated`: the files that the dev server named. `hasUnseenFrame`: one had no baseline. */
@@ -126,10 +127,12 @@ export function editSection(frames: FrameEffect[], updated: string[], hasUnseenF
     : hasUnseenFrame && ', but a frame was not compared';
   const reasons = frames.flatMap(({ obstacles, needless }) => [...obstacles, ...needless]).slice(0, LISTED_REASONS);
   const apart = effects.some(({ isRestless }) => isRestless) && ', apart from what changes by itself or by input';
-  const [canvas] = frames.flatMap(({ page, effect }) => (effect.canvas ? [groupPhrase(page, effect.canvas)] : []));
-  // With a reason, the edit is known to have been to a style.
-  if (canvas && reasons.length === 0)
-    return say`no style or text has changed${apart}${where}; what is drawn on ${canvas} was not compared, so take a screenshot`;
   const heading = say`nothing looks different${apart}${where}`;
-  return block(say`${heading}:`, reasons) ?? joined(': ', heading, reasonWithoutRule(effects, updated));
+  if (reasons.length > 0) return block(say`${heading}:`, reasons);
+  const files = [...updated, ...effects.flatMap(({ sources }) => sources)];
+  const wereSheets = files.length > 0 && files.every(isStyleSheet);
+  const unseen = blindSpot(frames, wereSheets);
+  if (unseen) return say`no difference was found${apart}${where}, but ${unseen}; take a screenshot`;
+  const hasNoRule = wereSheets && !effects.some(({ hasNewDeclarations }) => hasNewDeclarations);
+  return joined(': ', heading, hasNoRule && say`no new rule was found, and the browser drops CSS that it cannot parse`);
 }

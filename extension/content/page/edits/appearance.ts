@@ -43,6 +43,8 @@ export interface Appearance {
   rows: string[][];
   /** Hashes of the style sheets' declarations, by a hash of their selector. */
   rules: Record<number, number[]>;
+  /** By property, how many declarations the style sheets have of those that may show and are not compared. */
+  uncompared: Record<string, number>;
   /** By name, a hash of each animation that is running. */
   keyframes: Record<string, number>;
   /** By path, the sizes of the document, its scripts and its style sheets. */

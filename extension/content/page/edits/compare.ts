@@ -12,7 +12,7 @@ import type { Appearance, Drawn } from './appearance.ts';
 import { attributeHash, DISCLOSES, inlineProperties, keepsChanging, TEXT } from './by-itself.ts';
 import { matchTrees } from './match.ts';
 import { comparedAs, INHERITED, OF_TEXT, PROPERTIES } from './properties.ts';
-import { explain, newDeclarations, type Written, withoutMerelyRendered } from './rules.ts';
+import { explain, newDeclarations, removedUncompared, type Written, withoutMerelyRendered } from './rules.ts';
 import type { Survey } from './survey.ts';
 import { follows, visibleChanges, written } from './values.ts';
 
@@ -240,7 +240,7 @@ export function compare(before: Appearance, now: Survey, onlyStyles: boolean): E
   };
   const isCompared = (element: Element, name: string, pseudo = '') => {
     const ignored = found.ignored.get(element);
-    const isRead = /^(?:::before|::after|::placeholder|)$/.test(pseudo) && comparedAs(name).length > 0;
+    const isRead = /^(?:::before|::after|::placeholder|::marker|)$/.test(pseudo) && comparedAs(name).length > 0;
     return isRead && !!ignored && (name.startsWith('--') || !comparedAs(name).some((each) => ignored.has(each)));
   };
   // Beside changes that show, a declaration is in doubt only if nothing has changed in the property that it sets.
@@ -268,7 +268,8 @@ export function compare(before: Appearance, now: Survey, onlyStyles: boolean): E
     removed: found.removed,
     faults: hasCause ? now.faults.filter(isNew).slice(0, LISTED_FAULTS).map(namedFault) : [],
     scrollers: hasCause ? newScrollers(now, found.formerly) : [],
-    canvas: onlyStyles ? undefined : groupOf([...nodes.keys().filter(isDrawing)]),
+    canvas: groupOf([...nodes.keys().filter(isDrawing)]),
+    removedUncompared: removedUncompared(before, after),
     declarations: explained.filter(isNews),
     animations: differing(before.keyframes, after.keyframes),
     hasNewDeclarations: brought.length > 0,

@@ -16,6 +16,10 @@ const OTHERS = words(`background-color background-image background-size backgrou
   order gap justify-content align-items align-self grid-area translate rotate scale filter backdrop-filter clip-path
   mask-image object-fit aspect-ratio content`);
 
+/** A picture of the page at rest is the same with any value of these. */
+export const NOT_IN_A_PICTURE =
+  /^(?:-webkit-)?(?:cursor|transition|pointer-events|user-select|will-change|touch-action|(?:over)?scroll-|caret|tap-)/;
+
 export const PROPERTIES = [...new Set(['display', ...OF_TEXT, ...LAID_OUT, ...OTHERS, ...ALSO_INHERITED])];
 export const INHERITED = new Set([...OF_TEXT, ...ALSO_INHERITED]);
 export const SIDES = ['top', 'right', 'bottom', 'left'];

@@ -10,9 +10,11 @@ import {
   withoutPseudoElements,
 } from '../dom/style-sheets.ts';
 import type { Walk } from '../dom/timing.ts';
+import { shadowOf } from '../dom/tree.ts';
 import { isDrawn } from '../dom/visibility.ts';
 import { type Appearance, hash } from './appearance.ts';
 import { matchesOf, STATE } from './by-itself.ts';
+import { comparedAs, NOT_IN_A_PICTURE } from './properties.ts';
 
 type Root = Document | ShadowRoot;
 
@@ -33,6 +35,8 @@ interface Hashed {
 
 /** In the browser's own writing of a rule, a declaration ends at the first semicolon outside quotes. */
 const DECLARATION = /([^\s:;]+): (?:"(?:[^"\\]|\\.)*"|[^;"])*/g;
+
+const ACROSS_SHADOW = /::(part|slotted)\(([^()]*)\)[^,]*$/;
 
 const rulesOf = cachedPerSheet((rules) => rules);
 const hashed = new WeakMap<StyleRule, Hashed>();
@@ -77,6 +81,21 @@ export function* listDeclarations(roots: Root[]): Walk<Declarations> {
 /** A file's text is put into its `<style>` whole. Styling libraries add a text node for each rule, or none at all. */
 function isFilledByRule({ ownerNode }: CSSStyleSheet): boolean {
   return ownerNode instanceof HTMLStyleElement && (ownerNode.childNodes.length !== 1 || !ownerNode.textContent);
+}
+
+/** Rules that a styling library inserts come and go with its components, so they are not counted. */
+export function uncomparedIn(declarations: Declarations): Appearance['uncompared'] {
+  const isInFile = ({ rule }: Written) => !isFilledByRule(rule.style.parentRule?.parentStyleSheet as CSSStyleSheet);
+  const byName = Map.groupBy(
+    declarations.values().flatMap((each) => each.values()),
+    ({ name }) => name,
+  );
+  const uncompared = byName.entries().filter(([name]) => comparedAs(name).length === 0 && !NOT_IN_A_PICTURE.test(name));
+  return Object.fromEntries(uncompared.map(([name, all]) => [name, all.filter(isInFile).length]));
+}
+
+export function removedUncompared({ uncompared: before }: Appearance, { uncompared: after }: Appearance): string[] {
+  return Object.keys(before).filter((name) => (after[name] ?? 0) < (before[name] ?? 0));
 }
 
 /**
@@ -139,6 +158,19 @@ function failingCondition(rule: StyleRule): string | undefined {
   return query ? `@media ${query}` : supports && `@supports ${(supports as CSSSupportsRule).conditionText}`;
 }
 
+/** `::part()` and `::slotted()` stand for real elements, in a host's shadow root and in a slot. */
+function styledBy(root: Root, selector: string): Element[] {
+  const matches = matchesOf(root, withoutPseudoElements(selector));
+  const [, kind, inner = ''] = ACROSS_SHADOW.exec(selector) ?? [];
+  if (!kind) return matches;
+  return matches.flatMap((element) => {
+    if (kind === 'slotted')
+      return element instanceof HTMLSlotElement ? element.assignedElements().filter((each) => each.matches(inner)) : [];
+    const shadow = shadowOf(element);
+    return shadow ? matchesOf(shadow, `[part~="${inner}"],[exportparts*="${inner}"]`) : [];
+  });
+}
+
 /** `isCompared` tells whether a change of the property on that element would have been seen. */
 export function explain(
   { rule, name, roots }: Written,
@@ -148,7 +180,7 @@ export function explain(
   const declaration = { selector, name, value: rule.style.getPropertyValue(name) };
   const condition = failingCondition(rule);
   if (condition) return { ...declaration, obstacle: 'condition', condition };
-  const matching = (text: string) => roots.flatMap((root) => matchesOf(root, withoutPseudoElements(text)));
+  const matching = (text: string) => roots.flatMap((root) => styledBy(root, text));
   const matches = matching(selector);
   if (matches.length === 0) {
     const [state] = selector.match(STATE) ?? [];
@@ -157,7 +189,8 @@ export function explain(
   }
   const element = matches.find(isDrawn);
   if (!element) return { ...declaration, obstacle: 'hidden' };
-  const pseudo = selector.split(', ').every((part) => part.includes('::')) ? /::[\w-]+/.exec(selector)?.[0] : undefined;
+  const isPseudo = selector.split(', ').every((part) => part.includes('::')) && !ACROSS_SHADOW.test(selector);
+  const pseudo = isPseudo ? /::[\w-]+/.exec(selector)?.[0] : undefined;
   const container = around(rule).find((outer) => outer instanceof CSSContainerRule);
   return {
     ...declaration,
@@ -165,6 +198,7 @@ export function explain(
     pseudo,
     longhands: longhandsOf(name, getComputedStyle(element)),
     isCompared: isCompared(element, name, pseudo),
+    isInPicture: !NOT_IN_A_PICTURE.test(name),
     container: container && `@container ${container.conditionText}`,
   };
 }

@@ -10,7 +10,7 @@ import { DEV_TOOLBARS } from '../read/visible-text.ts';
 import { type Appearance, type Drawn, hash } from './appearance.ts';
 import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
 import { readValues } from './properties.ts';
-import { type Declarations, listDeclarations } from './rules.ts';
+import { type Declarations, listDeclarations, uncomparedIn } from './rules.ts';
 
 const MAX_ELEMENTS = 8000;
 const NOT_THE_APPS = [
@@ -120,6 +120,8 @@ class Surveyor {
       const its = getComputedStyle(element, pseudo);
       if (!/^(?:none|normal)$/.test(its.content) && its.display !== 'none') styles[pseudo] = this.#row(readValues(its));
     }
+    if (style.display === 'list-item' && style.listStyleType !== 'none')
+      styles['::marker'] = this.#row(readValues(getComputedStyle(element, '::marker')));
     if (own.hasAttribute('placeholder'))
       styles['::placeholder'] = this.#row(readValues(getComputedStyle(element, '::placeholder')));
     return styles;
@@ -156,6 +158,7 @@ export function* survey(): Walk<Survey> {
     root,
     rows,
     rules: Object.fromEntries(declarations.entries().map(([selector, its]) => [selector, [...its.keys()]])),
+    uncompared: uncomparedIn(declarations),
     keyframes: keyframesOf(animations),
     ...fileSizes(),
     isPartial: nodes.size >= MAX_ELEMENTS,
