@@ -129,6 +129,8 @@ export const scriptSteps = {
   waitForLoadState: step({ state: loadState }),
   /** After a wait that the script has done by itself. */
   settle: step({}),
+  /** The script has judged a value with `expect`, which an exported test cannot repeat. */
+  expectValue: step({}),
   newPage: step({}, { identity: text }),
   close: step({}),
   /** Without `accept`, the script has no handler for it. */

@@ -37,15 +37,13 @@ export type NewDeclaration = { selector: string; name: string; value: string } &
   | { obstacle: 'condition'; condition: string }
   | { obstacle: 'state'; state: string }
   | { obstacle: 'no match' | 'hidden' }
-  /**
-   * No simple obstacle, so only the cascade can tell why. `isCompared`: if it had changed this element, that would have
-   * been seen.
-   */
+  /** No simple obstacle, so only the cascade can tell why. */
   | {
       obstacle?: undefined;
       id: number;
       pseudo?: string;
       longhands: string[];
+      /** If it had changed this element, that would have been seen. */
       isCompared: boolean;
       /** False for a property such as `cursor`. */
       isInPicture: boolean;

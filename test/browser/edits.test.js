@@ -9,7 +9,8 @@ const t = useBrowser();
 const files = {};
 
 /** The part about the edit, without refs. */
-const partOf = (reply) => /^(?:nothing )?looks different.*(?:\n .*)*/m.exec(reply)?.[0].replace(/\be\d+ /g, '');
+const partOf = (reply) =>
+  /^(?:(?:nothing )?looks different|no difference).*(?:\n .*)*/m.exec(reply)?.[0].replace(/\be\d+ /g, '');
 const reload = async () => partOf(await t.call('navigate', { action: 'reload' }));
 
 /** A baseline is taken only in a pause between calls. Each comparison then leaves one for the next. */
@@ -31,9 +32,9 @@ async function serve(html, css) {
     '/site.css',
     send('text/css', () => files.css),
   );
-  await baselineAfter(
-    await t.go(t.site.route(`/site-${html.length}`, send('text/html', page), `app${html.length}.localhost`)),
-  );
+  const url = t.site.route(`/site-${html.length}`, send('text/html', page), `app${html.length}.localhost`);
+  await baselineAfter(await t.go(url));
+  return url;
 }
 
 function save(file, from, to) {
@@ -87,6 +88,31 @@ test('an edit that did nothing is told why', async () => {
   );
   // No baseline has this property, so the reply cannot say that nothing changed.
   expect(await reasonFor('p { text-underline-offset: 3px }')).toMatch(/^looks different:\n.*3px } now applies/);
+  expect(await save('css', 'text-underline-offset: 3px', '')).toMatch(
+    /^no difference was found, but .*underline-offset/,
+  );
+  expect(await reasonFor('p { cursor: pointer }')).toBe('p { cursor: pointer } applies, and shows only in use');
+});
+
+test('a load of the same address gets the saved file, and a column behind a scroller is named', async () => {
+  const url = await serve('<div id=box><p>Wide</p></div>', '#box { width: 300px; overflow: auto } p { width: 200px }');
+  files.css = files.css.replace('200px', '450px');
+  expect(partOf(await t.call('navigate', { url }))).toMatch(
+    /200px → 450px\n.*#box.* scrolls sideways, and hides 150 px/,
+  );
+});
+
+test('shapes, markers, parts and slots are compared, and a canvas is said not to be', async () => {
+  await serve(
+    `<svg><circle r=8 cx=20 cy=20 /></svg><ul><li>Tea</ul><canvas></canvas><div id=host><i>Slotted</i></div><script>
+    host.attachShadow({ mode: 'open' }).innerHTML = '<style>::slotted(i) { order: 0 }</style><b part=label>Part</b><slot></slot>'</script>`,
+    'li::marker { color: gray }',
+  );
+  expect(await save('html', 'r=8', 'r=16')).toContain('other text or picture: circle');
+  expect(await save('css', 'gray', 'red')).toMatch(/li::marker.*: color #808080 → #ff0000$/);
+  expect(await save('css', /$/, '#host::part(label) { padding: 0 }')).toMatch(/^nothing.*\n.*what was there before$/);
+  expect(await save('html', 'order: 0', 'order: 0; margin: 0')).toMatch(/^nothing.*\n.*what was there before$/);
+  expect(await save('html', '</script>', '// draw</script>')).toMatch(/^no difference .*canvas.* is not compared/);
 });
 
 test('class names that are made anew with each edit hide no reason', async () => {

@@ -91,6 +91,13 @@ test("a script's locators and checks are written as it gave them, and its own co
   expect(replies.script).toMatch(/not exported:\n.*evaluate.*code is left out/);
 });
 
+test("a script's further pages are opened, and an expect of a value is named as left out", () => {
+  const spec = specOf('script-pages');
+  expect(spec).toContain('const otherPage = await page.context().newPage();');
+  expect(spec).toContain('const otherPage2 = await otherUser.newPage();');
+  expect(replies['script-pages']).toMatch(/not exported:\n.*expect of a value/);
+});
+
 test('keys mean the same on every system', () => {
   const spec = specOf('keys');
   expect(spec).toContain(`press('ControlOrMeta+k')`);

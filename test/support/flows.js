@@ -261,6 +261,23 @@ export function flowsOn(site) {
       },
     },
 
+    'script-pages': {
+      url: page('desk', `<button onclick="works('desk') && (this.textContent = 'Taken')">Take</button>`),
+      outcomes: ['desk'],
+      async drive({ call }) {
+        const code = `
+          for (const options of [{}, { identity: 'guest' }]) {
+            const other = await page.context().newPage(options);
+            await other.goto(page.url());
+            await other.getByText('Take').click();
+            await expect(other.getByRole('button')).toHaveText('Taken');
+            await other.close();
+          }
+          expect(await page.innerText('button')).toBe('Take')`;
+        await call('script', { code });
+      },
+    },
+
     'many-rows': {
       url: page(
         'many',

@@ -102,6 +102,14 @@ export class CodeView {
     return awaitHotUpdate(this.#parts.view, this.#parts.journal);
   }
 
+  /** The same for a file that was saved so lately that the page's dev server, if it has one, has not noticed yet. */
+  async awaitSave(maxMs: number): Promise<void> {
+    const { view, journal } = this.#parts;
+    if (!journal.network.sockets.values().some(({ fromDevServer }) => fromDevServer)) return;
+    await view.until(() => !!journal.hot.arriving || journal.hot.buildingSince !== undefined, maxMs);
+    await this.awaitHotUpdate();
+  }
+
   /** Runs `fetchText` in a frame of the file's origin, or else in the top one. Neither may be out of reach. */
   async fetchInPage(
     url: URL,

@@ -8,12 +8,14 @@ import type { BrowserView } from '../access/browser-view.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { DialogOpen } from '../cdp/dialogs.ts';
 import { Unresponsive } from '../model/errors.ts';
+import { isApiCall, isOpen } from '../model/request.ts';
 import type { Act, Ending, Remark, Report, Step } from '../model/step.ts';
 import type { Page } from '../page/page.ts';
 import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import { beginTracking, endTracking, resumeTracking, Tracker } from '../page/tracker.ts';
 import { errorPhrase } from '../render/reply.ts';
+import { trafficSince } from './network-work.ts';
 import type { JournalSections } from './report.ts';
 import { gatherReport, LongTasks, type Show } from './report.ts';
 import { type Limits, settle, unfinished, type WaitResult } from './settle.ts';
@@ -92,6 +94,11 @@ export class Action {
     else if (kind === 'browser') await this.#beginActing();
     else if (kind === 'watch') await this.#beginWatching();
     else this.#beginResuming();
+  }
+
+  /** Whether the page was updated, or changed by itself, between the agent's last call and this one. */
+  get followsUpdate(): boolean {
+    return !!this.#options.keepBaseline;
   }
 
   /** Whether the agent's last step in this tab left work open, which a step of the kind `resume` can wait for. */
@@ -183,6 +190,7 @@ export class Action {
   async report(show: Show | undefined, budget: number, sectionsFor: JournalSections): Promise<Report> {
     await this.finishWaiting();
     const effects = await this.effects.gather();
+    if (this.#options.inBatch) this.#keepEarlierRequestsOpen();
     const wait = this.#wait;
     const isUnseen = show === 'nothing' || this.#page === 'none' || this.#isComputing;
     const shown = this.#page === 'whole' ? 'page' : show;
@@ -215,6 +223,18 @@ export class Action {
       for (const frame of view.frames) endTracking(frame, !!leftOpen);
       for (const page of this.#watched) page.post('endChanges');
     });
+  }
+
+  /** Only the last step was waited for. What earlier ones left unanswered is still open, and `wait_for` can take it up. */
+  #keepEarlierRequestsOpen(): void {
+    const { open } = this.#wait;
+    const unanswered = trafficSince(this.view, this.#mark)
+      .filter((request) => isApiCall(request) && isOpen(request) && request.headMs === undefined)
+      .filter((request) => !open.some(({ sequence }) => sequence === request.sequence))
+      .map(({ sequence }) => ({ kind: 'read', sequence }) as const);
+    if (unanswered.length === 0) return;
+    this.#wait = { ...this.#wait, open: [...open, ...unanswered] };
+    this.#start.mark = Math.min(this.#start.mark, this.#mark);
   }
 
   get #isComputing(): boolean {

@@ -51,7 +51,7 @@ export function resultSections(result: Result): Phrase[] {
 
 function headingSections({ tab, news, features }: Heading): Phrase[] {
   const active = joined('; ', ...features);
-  return [tabLine(tab), ...news.flatMap(newsSections), active && say`active: ${active}`];
+  return [tabLine(tab), ...newsSections(...news), active && say`active: ${active}`];
 }
 
 /** `notes` are about the agent, not about this call. */

@@ -117,34 +117,31 @@ export function reportSections(report: Report): Phrase[] {
   ];
 }
 
-export function newsSections(news: News): Phrase[] {
-  const {
-    updates,
-    isBuilding,
-    hasLateChanges,
-    requests,
-    problems,
-    journalSections = [],
-    userMovedTo: to,
-    backFrom,
-    page,
-    dialog,
-  } = news;
-  const moved = to !== undefined && say`the user has moved to ${typeof to === 'number' ? say`tab ${to}` : to}`;
-  const back = backFrom !== undefined && say`tab ${backFrom} has closed, and you are back in its opener`;
-  const late = hasLateChanges && say`the page has changed`;
-  const happened = [
-    ...updateLines(updates),
+function eventLines({ requests, problems, hasLateChanges, userMovedTo: to }: News): Phrase[] {
+  return [
     ...(requests ? reportedRequests(requests) : []),
     ...problemLines(problems),
+    hasLateChanges && say`the page has changed`,
+    to !== undefined && say`the user has moved to ${typeof to === 'number' ? say`tab ${to}` : to}`,
   ];
+}
+
+/** A batch or a script gathers news at each step up to its first action, and they are told as one. */
+export function newsSections(...all: News[]): Phrase[] {
+  const backFrom = all.find((news) => news.backFrom !== undefined)?.backFrom;
   return [
-    block(say`since your last call:`, [back, ...happened, late, moved]),
-    lostMessageLine(problems),
-    isBuilding && say`the dev server is still building, so the page may not have the last edit yet`,
-    ...journalSections,
-    ...(news.findings ?? []),
-    page && pageSection(page),
-    dialog && dialogInTheWay(dialog),
+    block(say`since your last call:`, [
+      backFrom !== undefined && say`tab ${backFrom} has closed, and you are back in its opener`,
+      ...updateLines(all.flatMap(({ updates }) => updates)),
+      ...all.flatMap(eventLines),
+    ]),
+    all.at(-1)?.isBuilding && say`the dev server is still building, so the page may not have the last edit yet`,
+    ...all.flatMap(({ problems, journalSections = [], findings = [], page, dialog }) => [
+      lostMessageLine(problems),
+      ...journalSections,
+      ...findings,
+      page && pageSection(page),
+      dialog && dialogInTheWay(dialog),
+    ]),
   ];
 }

@@ -27,6 +27,8 @@ export interface ScriptCall {
   method: string;
   args: unknown;
   options: unknown;
+  /** What it gave. */
+  value: unknown;
 }
 
 /** One feature's part in one call in one tab, in the order in which the moments come. */

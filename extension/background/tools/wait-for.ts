@@ -10,6 +10,7 @@ import { actionTool } from './tool.ts';
 
 /** Styles, values and other frames change without a mutation in the top document. */
 const LOOK_MS = 100;
+const NOTICE_SAVE_MS = 1000;
 const LAST_LOOK_MS = 2000;
 
 async function holds(pages: Pages, { selector, text, url, gone }: WaitCondition): Promise<boolean> {
@@ -39,12 +40,15 @@ export const waitFor = actionTool<'wait_for'>(
     const unlessGone = (error: unknown) => {
       if (!(error instanceof PageGone || error instanceof Unresponsive)) throw error;
     };
-    if (!selector && !text && !url && action.canResume) {
+    const isBare = !selector && !text && !url;
+    if (isBare && action.canResume) {
       await action.begin('resume');
       action.record({ kind: 'wait', condition, resumed: true });
       return { wait: { isResumed: true, maxMs: timeoutMs } };
     }
     await action.begin('watch');
+    // With nothing else to wait for, the agent has most likely saved a file a moment ago.
+    if (isBare && !action.followsUpdate) await view.code.awaitSave(Math.min(NOTICE_SAVE_MS, left()));
     do {
       if (!(await view.until(() => !leaving(), left()))) break;
       if (await view.askUnless(holds(pages, condition).catch(unlessGone), leaving, Math.max(left(), LAST_LOOK_MS)))

@@ -36,9 +36,19 @@ function reachable({ browser, services }: Call, address: string): string {
 
 function leftOutLines(leftOut: Spec['leftOut']): Phrase[] {
   const whatOf = ({ step, other }: Entry) =>
-    step?.act ? actPhrase(step.act) : own(other?.kind === 'code' ? other.method : other?.kind);
+    step?.act
+      ? actPhrase(step.act)
+      : own(
+          other?.kind === 'code'
+            ? other.method
+            : other?.kind === 'value expect'
+              ? "a script's expect of a value"
+              : other?.kind,
+        );
   const alike = [
-    ...Map.groupBy(leftOut, (each) => (each.entry.other?.kind === 'code' ? each.entry.other.method : each)).values(),
+    ...Map.groupBy(leftOut, (each) =>
+      each.entry.other?.kind === 'code' ? each.entry.other.method : each.entry.other?.kind === 'value expect' || each,
+    ).values(),
   ];
   const lines = alike.slice(0, LISTED).map((group) => {
     const [{ entry, why }] = group as [Spec['leftOut'][number]];

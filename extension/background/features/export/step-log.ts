@@ -43,7 +43,10 @@ export interface Answered {
 export interface Entry extends Setting {
   tabId: number;
   step?: Step;
-  other?: OtherStep | Assertion;
+  other?: OtherStep | Assertion | { kind: 'value expect' };
+  identity?: string;
+  /** A script has opened its tab with `newPage`. */
+  isInNewPage: boolean;
   /** The tab's address before and after. */
   from: string;
   url: string;
@@ -66,6 +69,8 @@ export class StepLog {
   readonly entries: Entry[] = [];
   /** The tabs whose first entries have been dropped. */
   readonly cutShort = new Set<number>();
+  /** By each tab that a script has opened with `newPage`, the tab from which it did. */
+  readonly newPages = new Map<number, number>();
   /** The last few texts that the agent has put into pages, passwords apart. Where they show up, that is an outcome. */
   entered: string[] = [];
   /** The first lines of the page that the agent last worked in. */
@@ -86,7 +91,8 @@ export class StepLog {
 
   /** Those of a tab, of the tabs that led to it, and of the popups that any of them opened. */
   around(tabId: number): Entry[] {
-    const openerOf = (id: number) => this.entries.find(({ opened }) => opened.some((tab) => tab.tabId === id))?.tabId;
+    const openerOf = (id: number) =>
+      this.newPages.get(id) ?? this.entries.find(({ opened }) => opened.some((tab) => tab.tabId === id))?.tabId;
     const rootOf = (id: number): number => {
       const opener = openerOf(id);
       return opener === undefined ? id : rootOf(opener);

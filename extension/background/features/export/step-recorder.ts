@@ -126,9 +126,11 @@ export class StepRecorder implements CallHooks {
   }
 
   /** After each step of a script that went well. Its input has come by way of `afterStep`. */
-  async afterScriptStep(name: ScriptStepName, { method, args, options }: ScriptCall, ms: number): Promise<void> {
+  async afterScriptStep(name: ScriptStepName, { method, args, options, value }: ScriptCall, ms: number): Promise<void> {
     const pages = this.#pages;
     if (OWN_CODE.includes(name)) this.afterOtherStep({ kind: 'code', method });
+    if (name === 'newPage') this.log.newPages.set(value as number, pages.view.id);
+    if (name === 'expectValue') this.log.add({ ...this.#newEntry(), other: { kind: 'value expect' } });
     if (name !== 'expect' && name !== 'waitFor') return;
     const { selector, frameId, ...check } = args as StepArgs<'expect'>;
     const { matcher, expectation } = name === 'expect' ? check : asExpectation(options as StepOptions<'waitFor'>);
@@ -253,7 +255,19 @@ export class StepRecorder implements CallHooks {
   #newEntry(): Entry {
     const { id: tabId, info } = this.#pages.view;
     const [url, viewport] = [this.#url, { width: info.width ?? 0, height: info.height ?? 0 }];
-    return { ...this.#setting(), tabId, from: url, url, viewport, outcomes: [], opened: [], downloads: [] };
+    const [identity, isInNewPage] = [this.#browser.identityOf(info)?.identity, this.log.newPages.has(tabId)];
+    return {
+      ...this.#setting(),
+      tabId,
+      identity,
+      isInNewPage,
+      from: url,
+      url,
+      viewport,
+      outcomes: [],
+      opened: [],
+      downloads: [],
+    };
   }
 
   #listen(cause: () => Entry | undefined): void {

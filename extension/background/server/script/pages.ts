@@ -150,6 +150,7 @@ const tool: Handler<'tool'> = async (tab, step) => {
 export const wholePages: Handlers<
   | 'navigate'
   | 'waitForLoadState'
+  | 'expectValue'
   | 'newPage'
   | 'close'
   | 'setViewportSize'
@@ -165,6 +166,9 @@ export const wholePages: Handlers<
     await tab.settle(step);
     await untilLoaded(tab, step, step.args.state);
   },
+
+  /** Only features take note of it. */
+  expectValue: async () => undefined,
 
   async newPage({ script }, { options: { identity } }) {
     const { call } = script;

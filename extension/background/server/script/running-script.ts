@@ -254,7 +254,7 @@ export class RunningScript implements Script {
       if (!tab) throw new TabwireError('That is no page of this script.');
       const began = performance.now();
       const value = await (HANDLERS[name] as Handler<ScriptStepName>)(tab, step as ScriptStep<ScriptStepName>);
-      await tab.inCall.hooks.afterScriptStep(name, step, performance.now() - began);
+      await tab.inCall.hooks.afterScriptStep(name, { ...step, value }, performance.now() - began);
       answer = { kind: 'answer', id, value };
     } catch (error) {
       if (error instanceof SetUpLost) return this.#refuse(line, error);

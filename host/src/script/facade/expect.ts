@@ -105,6 +105,8 @@ interface Subject {
 }
 
 export const softFailures: unknown[] = [];
+/** The worker judges what is asked of a page, and would not know of these. */
+export let hasJudgedValue = false;
 
 function failure({ isNot, message }: Subject, matcher: string, args: unknown[], got: unknown, site: CallSite): Error {
   const cut = (value: unknown) => asCode(value).slice(0, SHOWN_CHARS);
@@ -130,6 +132,7 @@ async function retry(attempt: () => unknown, site: CallSite, options: Partial<ty
 
 function judgeValue(subject: Subject, matcher: string, args: unknown[], site: CallSite): unknown {
   const { got: given, via, isNot } = subject;
+  hasJudgedValue = true;
   const judge = (got: unknown) => {
     const matches = via === 'rejects' && matcher.startsWith('toThrow') ? matchesError : VALUE_MATCHERS[matcher];
     if (Reflect.apply(matches as () => boolean, null, [got, ...args]) === isNot)

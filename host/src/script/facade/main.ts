@@ -2,7 +2,7 @@
 // and turns its calls into steps for the worker. thread.ts calls what is exported here.
 import type { ScriptEnd, ScriptStart } from '../../../../protocol/script.ts';
 import type { Timing } from '../source.ts';
-import { expect, softFailures } from './expect.ts';
+import { expect, hasJudgedValue, softFailures } from './expect.ts';
 import { addGlobals } from './globals.ts';
 import * as link from './link.ts';
 import { addPage, onEvent } from './page.ts';
@@ -58,7 +58,11 @@ export default {
         ? (inputs: unknown) => tab.ask('tabwire', 'tool', { name, inputs })
         : undefined;
     Object.assign(globalThis, { page, context: page.context(), expect, tabwire: new Proxy({}, { get: toolNamed }) });
-    link.runApart(async () => finish(await script(), maxValueChars));
+    link.runApart(async () => {
+      const value = await script();
+      if (hasJudgedValue) void tab.ask('expect', 'expectValue', {});
+      await finish(value, maxValueChars);
+    });
   },
 
   receive: (message: string): void => link.receive(JSON.parse(message), onEvent),

@@ -2,7 +2,7 @@
 
 import { parseUrl } from '../../../../../protocol/address.ts';
 import type { OtherStep } from '../../../tools/hooks.ts';
-import type { Assertion } from '../step-log.ts';
+import type { Entry } from '../step-log.ts';
 import { matcherCode } from './given.ts';
 import { object, string, timeoutFor } from './literals.ts';
 import { locatorCode } from './locators.ts';
@@ -29,11 +29,13 @@ function storageCalls(file: SpecFile, page: string, step: OtherStep & { kind: 's
 export function otherStepLines(
   file: SpecFile,
   page: string | undefined,
-  step: OtherStep | Assertion,
+  step: NonNullable<Entry['other']>,
   url: string,
 ): string[] {
   if (!page) throw new NotExportable('no exported step opened its tab');
   switch (step.kind) {
+    case 'value expect':
+      throw new NotExportable('the code that gave the value is left out; assert on a locator instead, or add it');
     case 'code':
       throw new NotExportable('code is left out; add it if it changed anything');
     case 'expect': {

@@ -25,6 +25,8 @@ export class SpecFile {
   readonly use: Record<string, string | boolean | undefined> = {};
   /** The variable that holds each tab. */
   readonly pages = new Map<number, string>();
+  /** By identity, the code of each further user's browser context. */
+  readonly contexts = new Map<string | undefined, string>();
   baseUrl: string | undefined;
   readonly #names = new Map<string, number>();
 

@@ -49,8 +49,10 @@ export function grouped(entries: Entry[]): [Entry, ...Entry[]][] {
     const cause = isFollowUp(entry)
       ? groups.findLast(([first]) => first.tabId === entry.tabId && first.step)
       : undefined;
+    const isEmptyTab =
+      act?.kind === 'navigate' && act.url === 'about:blank' && (act.how === 'opened' || groups.length === 0);
     if (cause) cause.push(entry);
-    else if (act?.kind !== 'navigate' || act.url !== 'about:blank' || groups.length > 0) groups.push([entry]);
+    else if (!isEmptyTab) groups.push([entry]);
   }
   return groups;
 }
@@ -68,9 +70,21 @@ function fileOf(file: SpecFile, body: string[]): string {
   return `${[
     `import { ${imports.join(', ')} } from '@playwright/test';`,
     ...(use.length > 0 ? [`test.use({\n${use.map(([name, value]) => `  ${name}: ${value},\n`).join('')}});`] : []),
-    `test(${string(title)}, async ({ page }) => {\n${indented}\n});`,
+    `test(${string(title)}, async ({ page${file.contexts.size > 0 ? ', browser' : ''} }) => {\n${indented}\n});`,
     ...[...file.helpers].map((name) => helperSource(name, isTyped)),
   ].join('\n\n')}\n`;
+}
+
+/** A script's `newPage`. A page of another identity than the test's first gets a browser context of its own. */
+function newPageLines(file: SpecFile, { tabId, identity }: Entry, first: Entry): string[] {
+  const lines: string[] = [];
+  if (identity !== first.identity && !file.contexts.has(identity)) {
+    file.contexts.set(identity, file.name('otherUser'));
+    lines.push(`const ${file.contexts.get(identity)} = await browser.newContext();`);
+  }
+  const name = file.name('otherPage');
+  file.pages.set(tabId, name);
+  return [...lines, `const ${name} = await ${file.contexts.get(identity) ?? 'page.context()'}.newPage();`];
 }
 
 const isAssertion = (line: string): boolean => /^(?:await )?expect[.(]/.test(line);
@@ -101,6 +115,7 @@ export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): 
   const leftOut: Spec['leftOut'] = [];
   for (const [index, [entry, ...followUps]] of groups.entries()) {
     const { step, other, tabId } = entry;
+    if (entry.isInNewPage && !file.pages.has(tabId)) body.push(...newPageLines(file, entry, first));
     const page = file.pages.get(tabId);
     if (page) body.push(...changeLines(file, page, settings.get(tabId) ?? { mocks: [], conditions: {} }, entry));
     settings.set(tabId, entry);
@@ -118,7 +133,8 @@ export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): 
       if (!(error instanceof NotExportable)) throw error;
       leftOut.push({ position: index + 1, entry, why: error.message });
       const kind = step?.act?.kind === 'call' ? step.act.method : (step?.act?.kind ?? other?.kind);
-      if (isCounted(entry)) body.push(`// TODO: a step (${kind}) is missing here, because ${error.message}.`);
+      if (isCounted(entry) || other?.kind === 'value expect')
+        body.push(`// TODO: a step (${kind}) is missing here, because ${error.message}.`);
     }
   }
   return {
