@@ -47,7 +47,7 @@ export class PageDocument {
   readonly isolated: ExecutionContext;
   /** The same for as long as the document lives, through the back-forward cache too. */
   readonly key: string;
-  /** The id of the element that holds its frame. */
+  /** The id of its `<iframe>` in the parent document. */
   ownerId: number | undefined;
   secretsKey: string | undefined;
   /** Playwright's selector engine has been put into it. */
@@ -67,13 +67,15 @@ export class PageDocument {
   }
 }
 
-/** Only a content script's world opens closed shadow roots. Frames that take none get a plain isolated world. */
+/**
+ * Only a content script's world can open closed shadow roots. A frame that takes no content script gets a plain one.
+ */
 async function newIsolatedWorld(view: TabView, frame: Frame, main: ExecutionContext): Promise<ExecutionContext> {
   frame.isolated = undefined;
   const target = { tabId: view.id, allFrames: !!frame.parent };
   const injected = browser.scripting.executeScript({ target, func: () => {}, injectImmediately: true }).catch(ignore);
   await view.askUnless(injected, () => !!frame.isolated, INJECTION_MS);
-  // Its answer comes after the event that announces the world.
+  // A round trip, by whose end the event that announces the new world has arrived.
   if (!frame.isolated) await view.send('Runtime.getIsolateId', undefined, main.session);
   if (frame.main !== main) throw new PageGone();
   if (frame.isolated) return frame.isolated;

@@ -24,26 +24,7 @@ import { originOf } from '../model/tab-info.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
 import type { PageDocument } from './page-script.ts';
 import type { Refs } from './refs.ts';
-
-const UNREPEATABLE: (keyof PageApi)[] = [
-  'dispatchInputEvents',
-  'beginFill',
-  'chooseByPlaywright',
-  'chooseOptions',
-  'compareWithBaseline',
-  'copySelection',
-  'dispatchOn',
-  'dropFiles',
-  'fillFileInput',
-  'keyArrived',
-  'offerPaste',
-  'scrollBy',
-  'selectPhrase',
-  'setWholeValue',
-  'stageBytes',
-  'takeChanges',
-  'takeChangesOrNewElements',
-];
+import { REPEATABLE } from './repeatable.ts';
 
 type Returned<M extends keyof PageApi> = Awaited<ReturnType<PageApi[M]>>;
 
@@ -51,7 +32,7 @@ export interface PageParts {
   view: TabView;
   refs: Refs;
   secrets: KnownSecrets;
-  placeOf?(page: Page, element: NamedElement, use: ElementUse): Promise<SpecTarget | undefined>;
+  specTargetOf?(page: Page, element: NamedElement, use: ElementUse): Promise<SpecTarget | undefined>;
   logAndIgnore(error: unknown): undefined;
   /** The same call's handle on another frame. */
   of(frame: Frame): Promise<Page>;
@@ -69,7 +50,7 @@ export class Page {
   readonly view: TabView;
   readonly document: PageDocument;
   readonly frame: Frame;
-  /** The origin that its text counts as coming from. */
+  /** The origin that its text is attributed to, for masking secrets. */
   readonly site: string;
   readonly #parts: PageParts;
 
@@ -97,13 +78,13 @@ export class Page {
     const call = expression(callPageScript, method, ...args);
     const run = () => this.evaluate(call, ms);
     const answer = await run().catch((error: unknown) => {
-      if (!(error instanceof Detached) || UNREPEATABLE.includes(method)) throw error;
+      if (!(error instanceof Detached) || !REPEATABLE.has(method)) throw error;
       return run();
     });
     return this.#unwrap<Returned<M>>(answer);
   }
 
-  /** For tidying up, which must not wait for a page that may be stuck. */
+  /** Sends a cleanup without waiting for its answer, since the page may be stuck. */
   post(method: 'stopBaseline' | 'endChanges' | 'disarmGuard' | 'dropStagedFiles' | 'endKeys' | 'erasePointer'): void {
     evaluate(this.document.isolated, expression(callPageScript, method)).catch(ignore);
   }
@@ -115,7 +96,7 @@ export class Page {
     );
   }
 
-  /** Passes DOM nodes, which the debugger knows by number, as the arguments. */
+  /** Calls a method with DOM nodes as its arguments, given by their ids in the debugger. */
   async callOnNodes<M extends keyof PageApi>(method: M, backendNodeIds: number[]): Promise<Returned<M>> {
     const { isolated } = this.document;
     const objects = await Promise.all(backendNodeIds.map((id) => this.#resolve(id, isolated).catch(ignore)));
@@ -135,7 +116,7 @@ export class Page {
     await this.evaluate(expression(bundled(`() => {${source}\n}`)));
   }
 
-  /** An element's handle in the isolated world. It lasts until the turn ends. */
+  /** An element's handle in the isolated world. It is released when the call leaves the tab. */
   async handle(id: number): Promise<string> {
     const objectGroup = this.view.objectGroupIn(this.session);
     const element = expression((id: number) => tabwirePage.element(id), id);
@@ -148,7 +129,10 @@ export class Page {
     return result.objectId;
   }
 
-  /** An element's handle in the page's own world. One that is `kept` must be released; Chrome makes none for its listeners. */
+  /**
+   * An element's handle in the page's own world. A `kept` one is in no object group and must be released by the caller;
+   * Chrome then makes no handles for the listeners that it lists.
+   */
   async mainHandle(id: number, kept?: 'kept'): Promise<string> {
     return this.mainHandleOfNode((await this.#node(id)).backendNodeId, kept);
   }
@@ -190,7 +174,7 @@ export class Page {
     return owner ? owner.page.boxInTab(await owner.page.call('boxToOuter', owner.id, box)) : box;
   }
 
-  /** Gives the element its ref, and notes that the agent is being told what it stands for. */
+  /** Gives the element its ref, and records the role and name that the agent is being shown. */
   show(item: Item, shift = NO_SHIFT): ShownItem {
     const ref = this.#parts.refs.assign(this.view.agent.id, this.#refOwner, item);
     return { ...item, ref, site: this.site, box: item.box && shifted(item.box, shift) };
@@ -215,9 +199,11 @@ export class Page {
     return { parts: parts.map((part) => (part && typeof part === 'object' ? past(part) : part)), site };
   }
 
-  /** How a test would find the element. Ask before the input, while the page is as a test will find it. */
-  async placeOf(element: NamedElement, use: ElementUse = {}): Promise<SpecTarget | undefined> {
-    return this.#parts.placeOf?.(this, element, use);
+  /**
+   * How an exported test would locate the element. Call before the input, while the page is as the test will find it.
+   */
+  async specTargetOf(element: NamedElement, use: ElementUse = {}): Promise<SpecTarget | undefined> {
+    return this.#parts.specTargetOf?.(this, element, use);
   }
 
   notePassword(value: string): void {

@@ -40,7 +40,7 @@ export class Pages implements PageParts {
   /** For a `catch` where it does not matter that the page has gone. A fault of ours is still logged. */
   readonly logAndIgnore: (error: unknown) => undefined;
   /** Set while a step is recorded for an exported test. */
-  placeOf: PageParts['placeOf'];
+  specTargetOf: PageParts['specTargetOf'];
   /** Set during a script's step, whose selectors follow Playwright's stricter rules. */
   locate: ((selector: string) => Promise<Target>) | undefined;
   readonly #pages = new Map<PageDocument, Page>();

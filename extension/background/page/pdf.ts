@@ -1,4 +1,4 @@
-// Reads a PDF by asking Chrome's own viewer, through the messages that it takes from the page around it.
+// Reads a PDF's text by posting messages to Chrome's own viewer.
 import { TabwireError } from '../../../protocol/errors.ts';
 import { isPdf, PDF_VIEWER } from '../cdp/frames.ts';
 import { expression } from '../cdp/page-functions.ts';
@@ -35,7 +35,7 @@ function askViewer(viewer: string, selectAll: boolean, loadMs: number): Promise<
     else if (data?.load_state === 'failed') resolve({ problem: 'failed' });
     else if (data?.type !== 'getSelectedTextReply') return;
     else if (data.selectedText || !selectAll) resolve({ text: `${data.selectedText}` });
-    // It may answer an earlier question, from before the text was selected.
+    // An empty reply may be to an earlier request, from before the text was selected.
     else setTimeout(resolve, loadMs / 4, { text: '' });
   };
   addEventListener('message', hear);
@@ -60,7 +60,7 @@ async function ask(page: Page, selectAll: boolean): Promise<ViewerAnswer> {
   return result.value ?? { problem: 'silent' };
 }
 
-/** The viewer gives only what is selected, so the text stays selected. */
+/** The viewer gives only selected text, so this selects all of it, and leaves it selected. */
 export async function pdfText(page: Page): Promise<string> {
   const answer = await ask(page, true);
   if ('problem' in answer) throw new UnreadablePdf(PROBLEMS[answer.problem]);
@@ -68,7 +68,7 @@ export async function pdfText(page: Page): Promise<string> {
   return answer.text.replaceAll('\r\n', '\n');
 }
 
-/** A picture that is taken earlier shows an empty viewer. */
+/** Call before a screenshot, which would otherwise show an empty viewer. */
 export async function untilPdfsAreShown(pages: Pages): Promise<void> {
   const shown = pages.view.frames.filter(isPdf).map(async (frame) => ask(await pages.of(frame), false));
   await Promise.all(shown.map((each) => each.catch(pages.logAndIgnore)));

@@ -29,7 +29,7 @@ export async function stepTarget(
   { page, id, item, selector, locator, at }: Target,
   use?: ElementUse,
 ): Promise<StepTarget> {
-  return { ...page.showName(item), selector, place: await page.placeOf({ id, locator, at }, use) };
+  return { ...page.showName(item), selector, place: await page.specTargetOf({ id, locator, at }, use) };
 }
 
 /** Such as `e14 button "Checkout"`. */

@@ -86,7 +86,7 @@ export const scroll = actionTool<'scroll'>({ doing: 'scrolling' }, async (action
   const frame = target?.item.role === 'iframe' ? await target.page.frameIn(target.id) : undefined;
   const page = frame || !target ? await pages.of(frame) : target.page;
   const scroller = await page.call('scrollerFor', frame ? undefined : target?.id, true);
-  const [given, place] = await Promise.all([target && stepTarget(target), page.placeOf({ id: scroller.id })]);
+  const [given, place] = await Promise.all([target && stepTarget(target), page.specTargetOf({ id: scroller.id })]);
   const act = { kind: 'scroll', target: given, scroller: place } as const;
   if (untilText) {
     await action.begin();

@@ -26,23 +26,23 @@ import { isInView, isShown } from './dom/visibility.ts';
 import * as baselines from './edits/baselines.ts';
 import { whatWasFound } from './export/assertions.ts';
 import { beginOutcomes, chooseOutcomes, stableNumbers } from './export/outcomes.ts';
-import { frameLocator, placeOf, scrollTopOf } from './export/targets.ts';
+import { frameLocator, scrollTopOf, specTargetOf } from './export/targets.ts';
 import { type AimOptions, aim, elementAtPoint } from './input/aim.ts';
 import { armGuard, disarmGuard, pointerHasMissed } from './input/click-guard.ts';
 import * as clipboard from './input/clipboard.ts';
 import * as fields from './input/fields.ts';
 import * as keyGuard from './input/key-guard.ts';
-import * as drawnPointer from './input/pointer-overlay.ts';
+import * as pointerOverlay from './input/pointer-overlay.ts';
 import * as scrolling from './input/scrolling.ts';
-import * as options from './input/select-options.ts';
-import * as selection from './input/text-selection.ts';
-import * as files from './input/upload.ts';
+import * as selectOptions from './input/select-options.ts';
+import * as textSelection from './input/text-selection.ts';
+import * as upload from './input/upload.ts';
 import { closestTo } from './locate/closest.ts';
-import * as elements from './locate/locator-methods.ts';
+import * as locatorMethods from './locate/locator-methods.ts';
 import { isPresent, linesLike, matchIds, matchSelector } from './locate/query.ts';
 import { readArticle } from './read/article.ts';
 import { identify, pickedItem } from './read/items.ts';
-import * as layout from './read/measurements.ts';
+import * as measurements from './read/measurements.ts';
 import {
   hearOfListeners,
   isWhollySearched,
@@ -51,78 +51,13 @@ import {
   takeUnsearched,
 } from './read/pointer-listeners.ts';
 import { type FoundSecrets, findSecrets, SECRETS_KEY, takeSecrets } from './read/secrets.ts';
-import type { ListingOptions } from './read/snapshot.ts';
-import { listedInView, listedLines, outline } from './read/snapshot.ts';
+import { type ListingOptions, listedInView, listedLines, outline } from './read/snapshot.ts';
 import { keepWatching, nextChange, onStop, stopWatching } from './read/watcher.ts';
 
+/** What the worker can call, by folder. List a method that is safe to run twice in background/page/repeatable.ts. */
 const api = {
-  ...baselines,
-  ...clipboard,
-  ...drawnPointer,
-  ...elements,
-  ...fields,
-  ...keyGuard,
-  ...options,
-  ...files,
-  ...layout,
-  ...scrolling,
-  ...selection,
-  ...widths,
-  aim(id: number, options: AimOptions) {
-    const found = aim(id, options);
-    if (options.guard && 'point' in found) armGuard(id);
-    return found;
-  },
-  armGuard,
-  chooseOutcomes,
-  frameLocator,
-  placeOf,
-  scrollTopOf,
-  stableNumbers,
-  whatWasFound,
-  closestTo,
-  disarmGuard,
-  pointerHasMissed,
-  focusMovedFor,
-  findSecrets,
-  forgetAgent,
-  identify,
-  isPresent,
-  layoutFaults,
-  linesLike,
-  listedInView,
-  listedLines,
-  elementAtPoint,
-  matchIds,
-  matchSelector,
-  nextChange,
-  nextFrame,
-  outline: (options: ListingOptions) => outline(options, markSeen),
-  /** Lists nothing while the worker must first search the page for listeners. */
-  outlineOrUnsearched: (options: ListingOptions) =>
-    isWhollySearched() ? outline(options, markSeen) : ('unsearched' as const),
-  pickedItem,
-  readArticle,
-  runAxe,
-  beginChanges(...args: Parameters<typeof beginChanges>) {
-    beginChanges(...args);
-    beginOutcomes(args[1]);
-    beginShowing();
-  },
-  beginShowing,
-  shownSoFar,
-  endChanges() {
-    pauseShowing();
-    clipboard.endDiversion();
-    endChanges();
-  },
-  stopWatching,
-  takeChanges,
-  takeChangesOrNewElements,
-  takeUnsearched: (wholeDocument: boolean) => takeUnsearched(wholeDocument).map(idOf),
-  noteSearched,
+  // dom/
   idOfNode: (node: unknown) => (isElement(node) ? idOf(node) : undefined),
-  markListeners: (...nodes: unknown[]) => markListeners(nodes),
   isShown: (id: number) => !!findElement(id) && isShown(elementOf(id)),
   isInView: (id: number) => isInView(elementOf(id).getBoundingClientRect()),
   isLoaded: () => document.readyState === 'complete',
@@ -131,9 +66,89 @@ const api = {
   toOuter: (id: number, point: Point) => toOuter(elementOf(id), point),
   /** Where the visible part lies in the layout viewport, which differs on a zoomed mobile page. */
   visualOffset: () => ({ x: visualViewport?.offsetLeft ?? 0, y: visualViewport?.offsetTop ?? 0 }),
+  nextFrame,
+
+  // read/
+  ...measurements,
+  outline: (options: ListingOptions) => outline(options, markSeen),
+  /** Lists nothing while the worker must first search the page for listeners. */
+  outlineOrUnsearched: (options: ListingOptions) =>
+    isWhollySearched() ? outline(options, markSeen) : ('unsearched' as const),
+  listedInView,
+  listedLines,
+  readArticle,
+  identify,
+  pickedItem,
+  findSecrets,
+  takeUnsearched: (wholeDocument: boolean) => takeUnsearched(wholeDocument).map(idOf),
+  markListeners: (...nodes: unknown[]) => markListeners(nodes),
+  noteSearched,
+  nextChange,
+  stopWatching,
+
+  // changes/
+  beginChanges(...args: Parameters<typeof beginChanges>) {
+    beginChanges(...args);
+    beginOutcomes(args[1]);
+    beginShowing();
+  },
+  endChanges() {
+    pauseShowing();
+    clipboard.endDiversion();
+    endChanges();
+  },
+  takeChanges,
+  takeChangesOrNewElements,
+  focusMovedFor,
+  forgetAgent,
+  beginShowing,
+  shownSoFar,
+
+  // input/
+  ...clipboard,
+  ...fields,
+  ...keyGuard,
+  ...pointerOverlay,
+  ...scrolling,
+  ...selectOptions,
+  ...textSelection,
+  ...upload,
+  aim(id: number, options: AimOptions) {
+    const found = aim(id, options);
+    if (options.guard && 'point' in found) armGuard(id);
+    return found;
+  },
+  elementAtPoint,
+  armGuard,
+  disarmGuard,
+  pointerHasMissed,
+
+  // locate/
+  ...locatorMethods,
+  matchIds,
+  matchSelector,
+  isPresent,
+  linesLike,
+  closestTo,
+
+  // audit/
+  ...widths,
+  layoutFaults,
+  runAxe,
+
+  // export/
+  specTargetOf,
+  frameLocator,
+  scrollTopOf,
+  chooseOutcomes,
+  stableNumbers,
+  whatWasFound,
+
+  // edits/
+  ...baselines,
 };
 
-onStop(disarmGuard, endChanges, endShowing, files.dropStagedFiles, clipboard.keyDownWasTaken, clipboard.endDiversion);
+onStop(disarmGuard, endChanges, endShowing, upload.dropStagedFiles, clipboard.keyDownWasTaken, clipboard.endDiversion);
 
 export type PageApi = typeof api;
 
@@ -145,8 +160,8 @@ export interface PageAnswer<Value> {
   secretsKey?: string;
 }
 
-/** Nobody reads the answers to these, and they must not start the watching again. */
-const TIDYING: (keyof PageApi)[] = [
+/** These must not start the watching again, nor take secrets, since nobody reads their answers. */
+const CLEANUPS: (keyof PageApi)[] = [
   'dropStagedFiles',
   'endChanges',
   'endKeys',
@@ -170,7 +185,7 @@ const pageScript = {
   async call(method: keyof PageApi, args: unknown[]): Promise<string> {
     let answer: PageAnswer<unknown>;
     try {
-      if (!TIDYING.includes(method)) {
+      if (!CLEANUPS.includes(method)) {
         keepWatching();
         hearOfListeners();
       }
@@ -178,7 +193,7 @@ const pageScript = {
     } catch (error) {
       answer = failureOf(error);
     }
-    const watched = !TIDYING.includes(method) && { secrets: takeSecrets(), secretsKey: SECRETS_KEY };
+    const watched = !CLEANUPS.includes(method) && { secrets: takeSecrets(), secretsKey: SECRETS_KEY };
     return JSON.stringify({ ...answer, ...watched });
   },
 };

@@ -96,7 +96,7 @@ export class StepRecorder implements CallHooks {
     await this.beforeChange();
     this.#refresh();
     const [entry, mark] = [this.#newEntry(), pages.view.journal.mark()];
-    pages.placeOf = (...given) => this.#placeOf(entry, ...given);
+    pages.specTargetOf = (...given) => this.#specTargetOf(entry, ...given);
     this.#listen(() => (action.hasActed ? entry : this.#latest?.entry));
     this.#begun = { entry, mark };
   }
@@ -182,10 +182,15 @@ export class StepRecorder implements CallHooks {
     this.#stops = [];
   }
 
-  async #placeOf(entry: Entry, page: Page, element: NamedElement, use: ElementUse): Promise<SpecTarget | undefined> {
+  async #specTargetOf(
+    entry: Entry,
+    page: Page,
+    element: NamedElement,
+    use: ElementUse,
+  ): Promise<SpecTarget | undefined> {
     this.#targets.push({ page, id: use.usedId ?? element.id });
     const asking = Promise.all([
-      page.call('placeOf', { ...element, ...use, entered: this.log.entered }),
+      page.call('specTargetOf', { ...element, ...use, entered: this.log.entered }),
       framesAround(page),
     ]);
     // A locator less is no reason to refuse the action.

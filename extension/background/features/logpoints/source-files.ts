@@ -6,7 +6,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { ParsedScript } from '../../cdp/debugging.ts';
 import { isLibrary } from '../../model/project-paths.ts';
-import { placeOf } from '../../page/sources/map-positions.ts';
+import { sourcePlaceOf } from '../../page/sources/map-positions.ts';
 import type { SourceMap } from '../../page/sources/source-maps.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { isSameFile, nearestFiles } from './spec.ts';
@@ -40,7 +40,7 @@ export async function filesIn(view: TabView, script: ParsedScript): Promise<Sour
     return map.resolvedSources
       .filter((source) => !isLibrary(source))
       .map((source) => ({ script, address: withoutQuery(source), mapped: { map, source }, hasLines: true }));
-  const hasLines = placeOf({ url: script.url, line: 0, column: 0 }, undefined, undefined).line !== undefined;
+  const hasLines = sourcePlaceOf({ url: script.url, line: 0, column: 0 }, undefined, undefined).line !== undefined;
   return [{ script, address: withoutQuery(script.url), hasLines }];
 }
 

@@ -4,7 +4,7 @@ import { ofDevServers } from '../../../shared/dev-servers.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import type { SourcePlace } from '../../model/stack.ts';
 import type { Page } from '../page.ts';
-import { MAPPING_MS, placeOf } from './map-positions.ts';
+import { MAPPING_MS, sourcePlaceOf } from './map-positions.ts';
 import { SourceMaps } from './source-maps.ts';
 
 type Sheet = Protocol.CSS.CSSStyleSheetHeader;
@@ -41,14 +41,14 @@ export async function placeOfRule(page: Page, sheet: Sheet, declaration: Range |
   if (!declaration || !selector) {
     const isFile = !!sourceURL && !sheet.isInline;
     return isFile
-      ? placeOf({ url, line: 0, column: 0, isOutdated: true }, undefined, view.top.url, maps.project)
+      ? sourcePlaceOf({ url, line: 0, column: 0, isOutdated: true }, undefined, view.top.url, maps.project)
       : undefined;
   }
   const loading = sourceMapURL ? maps.mapOf(view, `${url || page.frame.url}#${styleSheetId}`, sourceMapURL) : undefined;
   const [map] = (await within(MAPPING_MS, Promise.all([loading, file && maps.lookUp(view, [])]))) ?? [];
   const at = ({ startLine, startColumn: column }: Range): SourcePlace => {
     const line = startLine + (file || map ? 0 : sheet.startLine);
-    return placeOf({ url: url || page.frame.url, line, column }, map, view.top.url, maps.project);
+    return sourcePlaceOf({ url: url || page.frame.url, line, column }, map, view.top.url, maps.project);
   };
   // Some compilers map only the start of each rule.
   const place = at(declaration).line === undefined ? at(selector) : at(declaration);

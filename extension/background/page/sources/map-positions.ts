@@ -35,7 +35,7 @@ function original(
 }
 
 /** The line is left out if it would be a line of compiled code under the name of a source file. */
-export function placeOf(
+export function sourcePlaceOf(
   position: ScriptPosition,
   map: SourceMap | undefined,
   pageUrl: string | undefined,
@@ -72,5 +72,5 @@ export async function positionMapper(
   const pageUrl = view.hasPage ? view.top.url : view.info.url;
   const known = view.hasPage && positions.length > 0 ? SourceMaps.of(view) : undefined;
   if (known && !view.dialog && !view.loading.fetching && urls.length > 0) await within(MAPPING_MS, load(known));
-  return (position) => placeOf(position, maps.get(position.url), pageUrl, known?.project);
+  return (position) => sourcePlaceOf(position, maps.get(position.url), pageUrl, known?.project);
 }

@@ -77,7 +77,7 @@ function loadedScriptsLate(): boolean {
 }
 
 /** Call before the input. Undefined inside a closed shadow root. */
-export function placeOf(request: LocatorRequest) {
+export function specTargetOf(request: LocatorRequest) {
   const { id, usedId = id, locator, holders = [] } = request;
   const used = findElement(usedId);
   if (!used || !isOutsideClosedRoots(used)) return undefined;
