@@ -45,6 +45,11 @@ const areRelated = (a: Element, b: Element): boolean => encloses(a, b) || landsO
 const barAround = (element: Element): Element | undefined =>
   selfAndAncestors(element).find((outer) => /fixed|sticky/.test(getComputedStyle(outer).position));
 
+const pointIn = (box: DOMRect, { across, down }: SamplePoint): [x: number, y: number] => [
+  box.left + box.width * across,
+  box.top + box.height * down,
+];
+
 const isAt = (element: Element, x: number, y: number): boolean =>
   (unclobbered(element).getRootNode() as Document | ShadowRoot).elementsFromPoint(x, y).includes(element);
 
@@ -82,8 +87,8 @@ function scrollsClear({ element, box }: ContentBox, bar: Element): boolean {
 function coverOf(content: ContentBox): Cover | undefined {
   const { element, box, isControl } = content;
   const apartFrom = (hit: Element) => selfAndAncestors(hit).filter((outer) => !encloses(outer, element));
-  const hitAt = ({ across, down }: SamplePoint): Element[] => {
-    const [x, y] = [box.left + box.width * across, box.top + box.height * down];
+  const hitAt = (point: SamplePoint): Element[] => {
+    const [x, y] = pointIn(box, point);
     const hit = elementAt(x, y);
     if (!hit || areRelated(hit, element) || closest(hit, POPUP)) return [];
     // Beyond a scroller's edge, another element is hit without covering it.
@@ -122,18 +127,22 @@ function* collisions(contents: ContentBox[]): Walk<[ContentBox, Cover][]> {
   return found;
 }
 
-/** Scrolls the content to the middle of the view, unless it can be hit where it is, and gives its new box. */
-function scrolledTo({ element, box }: ContentBox, elementBox: DOMRect, positions: ScrollPositions): DOMRect {
-  const current = () => {
+/** Scrolls the content to the middle of the view, unless it is plainly free where an earlier one has left the page. */
+function coverWhenScrolledTo(content: ContentBox, elementBox: DOMRect, positions: ScrollPositions): Cover | undefined {
+  const { element, box } = content;
+  const currentBox = () => {
     const { left, top } = unclobbered(element).getBoundingClientRect();
     return new DOMRect(box.x + left - elementBox.left, box.y + top - elementBox.top, box.width, box.height);
   };
-  const { left, top, width, height } = current();
-  const hit = elementAt(left + width / 2, top + height / 2);
-  if (top >= 0 && top + height <= innerHeight && hit && areRelated(hit, element)) return current();
+  const before = currentBox();
+  const isFreeAt = (point: SamplePoint) => {
+    const hit = elementAt(...pointIn(before, point));
+    return !!hit && areRelated(hit, element);
+  };
+  if (FIRST_POINTS.every(isFreeAt)) return undefined;
   positions.keep(selfAndAncestors(element));
   unclobbered(element).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-  return current();
+  return coverOf({ ...content, box: currentBox() });
 }
 
 /** It scrolls back before the next frame, so neither the user nor a lazy list sees the page move. */
@@ -145,7 +154,7 @@ function coversOutOfView(contents: ContentBox[]): [ContentBox, Cover][] {
   }));
   try {
     return placed.flatMap<[ContentBox, Cover]>(({ content, elementBox }) => {
-      const cover = coverOf({ ...content, box: scrolledTo(content, elementBox, positions) });
+      const cover = coverWhenScrolledTo(content, elementBox, positions);
       return cover ? [[content, cover]] : [];
     });
   } finally {

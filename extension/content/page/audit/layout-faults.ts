@@ -180,7 +180,8 @@ export function layoutFaults(): LayoutFindings {
       .sort((a, b) => b.amount - a.amount)
       .slice(0, kind === 'shortened' ? LISTED / 4 : LISTED),
   );
-  reader.lines(false);
+  // Each new width has the whole page read again, which only the names of faults need.
+  if (listed.length > 0) reader.lines(false);
   const { clientWidth } = document.documentElement;
   const { scrollWidth } = pageScroller();
   const width = viewportWidth();
