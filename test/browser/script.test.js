@@ -278,6 +278,18 @@ describe('files', () => {
     expect([entry.request.url, entry.response.content.text, other]).toEqual([url, read('me.json'), undefined]);
   });
 
+  test('network saves an empty body, but no empty file for a text that the page read as a blob', async () => {
+    await agent.call('navigate', { url: t.site.page('') });
+    const idOf = async (name, body) => {
+      await agent.call('evaluate', { expression: `fetch('${t.site.file(name, body)}').then((got) => got.blob())` });
+      return /\br\d+/.exec(await agent.call('network', { filter: name }))[0];
+    };
+    await agent.call('network', { id: await idOf('/none.csv', ''), path: 'none.csv' });
+    expect(read('none.csv')).toBe('');
+    const id = await idOf('/rows.csv', 'id\n7');
+    expect(await agent.refused('network', { id, path: 'rows.csv' })).toMatch(/no response body/);
+  });
+
   test('profile and record take code', async () => {
     await agent.call('navigate', {
       url: t.site.page(

@@ -14,7 +14,8 @@ function decode(base64: string, mimeType = '', charset?: string): Body {
   return TEXTUAL.test(mimeType) ? decodeText(bytes, charset) : { binary: mimeType, bytes: bytes.length };
 }
 
-async function read({ source, mimeType, ms, type, responseHeaders = {} }: JournalRequest): Promise<Body | undefined> {
+async function read(request: JournalRequest): Promise<Body | undefined> {
+  const { source, mimeType, ms, type, hasResponseBody, responseHeaders = {} } = request;
   if (!source) return undefined;
   const { session, requestId } = source;
   const contentType = Object.entries(responseHeaders).find(([name]) => /^content-type$/i.test(name))?.[1];
@@ -24,6 +25,7 @@ async function read({ source, mimeType, ms, type, responseHeaders = {} }: Journa
   const { body, base64Encoded } = await session.send('Network.getResponseBody', { requestId });
   // Chrome keeps nothing of a body that the page read as a blob.
   if (!body && mimeType && !TEXTUAL.test(mimeType)) return { binary: mimeType };
+  if (!body && hasResponseBody) return undefined;
   if (base64Encoded) return decode(body, mimeType, charset);
   // A document is shown just as Chrome decoded it.
   return charset || type === 'document' ? body : rereadAsUtf8(body);

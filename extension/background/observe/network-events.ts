@@ -203,6 +203,9 @@ export function followNetwork(
   connection.on('Network.responseReceived', ({ requestId, timestamp, response }) =>
     update(requestId, timestamp, (request, ms) => answered(request, ms, response)),
   );
+  connection.on('Network.dataReceived', ({ requestId, timestamp }) =>
+    update(requestId, timestamp, (request) => Object.assign(request, { hasResponseBody: true })),
+  );
   connection.on('Network.loadingFinished', ({ requestId, timestamp, encodedDataLength }, session) =>
     update(requestId, timestamp, (request, ms) => {
       // A cross-site frame's document ends in another session than it began in.

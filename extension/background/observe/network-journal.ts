@@ -14,6 +14,7 @@ export interface JournalRequest extends PageRequest {
   source?: { session: Session; requestId: string };
   hasRequestBody?: boolean;
   requestBody?: string;
+  hasResponseBody?: boolean;
   /** The start of a failed response, read at once because its page may not last. */
   failedBody?: Promise<Body | undefined>;
   /** Until its bodies have been read for what GraphQL says in them. */

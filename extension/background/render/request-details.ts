@@ -96,7 +96,7 @@ export function requestDetails(
       say`response body:\n${fromSite(readers.received, bodyPhrase(received, formOf(mimeType), RESPONSE_BODY_CHARS))}`,
     hasBody &&
       received === undefined &&
-      say`Chrome has no response body: the page did not read it, has been left, or it was too large`,
+      say`Chrome has no response body: the page did not read it, read it as a blob or has been left, or it was too large`,
     fromSite(readers.received, streamSection(request, contents)),
   ];
 }

@@ -136,7 +136,7 @@ export const traffic: Handlers<'responseBody' | 'allHeaders'> = {
     const bytes = await tab.view.journal.receivedBytes(requestId);
     if (bytes) return bounded(bytes.toBase64());
     throw new TabwireError(
-      'Chrome has no body for this response: it was a redirect, the page did not read it, or the page has been left.',
+      'Chrome has no body for this response: it was a redirect, or the page did not read it, read it as a blob or has been left.',
     );
   },
 
