@@ -1,16 +1,23 @@
 // What Tabwire costs when no agent is acting.
+
+import { setTimeout as delay } from 'node:timers/promises';
+import { untilBaseline } from '../test/support/baseline.ts';
 import { type Browser, launch } from '../test/support/browser.ts';
 import { figure, median, repeat, table, timed } from '../test/support/measure.ts';
 import { scratch } from '../test/support/processes.ts';
-import { freePort } from '../test/support/site.ts';
+import { freePort, startSite } from '../test/support/site.ts';
+import type { Send } from '../test/support/user.ts';
 import { startViteApp } from '../test/support/vite-app.ts';
 import { until } from '../test/support/wait.ts';
 import type { Figures } from './record.ts';
+import { catalogue } from './tools/catalogue.ts';
 
 const COMPONENTS = 100;
-const SERIES = 48;
+const SERIES = 12;
 const LOADS_A_SERIES = 5;
-const PAUSE_MS = 400;
+/** The recorder sends what it has gathered a moment after the load. */
+const AFTER_LOAD_MS = 150;
+const BASELINES = 3;
 
 /** A module for each component, as a dev server sends them. Each logs once; the app reports when it is drawn. */
 function appFiles(): Record<string, string> {
@@ -28,35 +35,68 @@ function appFiles(): Record<string, string> {
   };
 }
 
-async function loadTimes({ user }: Browser): Promise<{ off: number; on: number }> {
+/** The processor time of the page's main thread, which scatters far less than the time on the clock. */
+async function processorMs(send: Send): Promise<number> {
+  const { metrics } = await send('Performance.getMetrics');
+  return 1000 * (metrics.find(({ name }) => name === 'ThreadTime')?.value ?? NaN);
+}
+
+async function processorMsOf(send: Send, work: () => Promise<unknown>): Promise<number> {
+  await send('Performance.enable');
+  const before = await processorMs(send);
+  await work();
+  return (await processorMs(send)) - before;
+}
+
+async function loadCosts({ user }: Browser): Promise<{ off: number; on: number }> {
   const app = await startViteApp(await freePort(), { files: appFiles() });
   const tabId = await user.opens(app.url);
-  const reload = (id: number, pauseMs: number) =>
-    new Promise<number>((resolve) => {
+  const reload = (id: number) =>
+    new Promise<void>((resolve) => {
       chrome.tabs.onUpdated.addListener(function look(_, { title }) {
         if (!title?.startsWith('drawn ')) return;
         chrome.tabs.onUpdated.removeListener(look);
-        setTimeout(resolve, pauseMs, Number(title.slice(6)));
+        resolve();
       });
       chrome.tabs.reload(id);
     });
   const isRegistered = () => chrome.scripting.getRegisteredContentScripts().then(({ length }) => length > 0);
+  const load = () => user.inWorker(reload, tabId).then(() => delay(AFTER_LOAD_MS));
   const series = async (recorder: boolean) => {
     await user.sets({ recorder });
     await until('the setting to apply', async () => (await user.inWorker(isRegistered)) === recorder);
     // The first load after a switch pays for the switch.
-    return (await repeat(LOADS_A_SERIES + 1, () => user.inWorker(reload, tabId, PAUSE_MS))).slice(1);
+    await load();
+    return user.within(app.url, (send) => repeat(LOADS_A_SERIES, () => processorMsOf(send, load)));
   };
   await series(true);
   // In the order off, on, on, off, so that drift falls on both alike.
   const isOn = (index: number) => [1, 2].includes(index % 4);
   const times = await repeat(SERIES, (index) => series(isOn(index))).finally(app.stop);
+  await user.inWorker((id) => chrome.tabs.remove(id), tabId);
   const medianWith = (on: boolean) => median(times.filter((_, index) => isOn(index) === on).flat());
   return { off: medianWith(false), on: medianWith(true) };
 }
 
+/** From the reply to a load until the baseline that a later edit is compared with has been taken. */
+async function baselineRows(browser: Browser): Promise<string[][]> {
+  const [site, agent] = [await startSite(), await browser.agent()];
+  const rows = [];
+  for (const size of [1, 10]) {
+    const { url } = catalogue(site, size);
+    const times = await repeat(BASELINES, async () => {
+      const reply = await agent.call('navigate', { url });
+      return browser.user.within(url, (send) => processorMsOf(send, () => untilBaseline(browser.user, reply)));
+    });
+    const elements = Number(await agent.value(`document.body.querySelectorAll('*').length`));
+    rows.push([`Processor time of the baseline for an edit, ${figure(elements)} elements`, figure(median(times))]);
+  }
+  site.close();
+  return rows;
+}
+
 async function mcpStartMs(browser: Browser): Promise<number> {
-  const starts = await repeat(11, async () => {
+  const starts = await repeat(7, async () => {
     const cwd = scratch();
     const { ms, result } = await timed(() => browser.agentIn(cwd));
     await result.close();
@@ -68,16 +108,14 @@ async function mcpStartMs(browser: Browser): Promise<number> {
 export async function overheads(): Promise<Figures> {
   const browser = await launch();
   try {
-    const { off, on } = await loadTimes(browser);
+    const { off, on } = await loadCosts(browser);
     const rows = [
-      ['Load of a Vite app, recorder off (ms)', figure(off)],
-      [
-        'Load of a Vite app, recorder on (ms)',
-        `${figure(on)} (${on < off ? '' : '+'}${figure(100 * (on / off - 1))}%)`,
-      ],
-      ['Start of `tabwire mcp`, until it has answered `initialize` (ms)', figure(await mcpStartMs(browser))],
+      [`Processor time to load a Vite app of ${COMPONENTS} modules, recorder off`, figure(off)],
+      ['The same with the recorder on', figure(on)],
+      ...(await baselineRows(browser)),
+      ['Start of `tabwire mcp`, until it has answered `initialize`', figure(await mcpStartMs(browser))],
     ];
-    return { text: table([['', 'Median'], ...rows]) };
+    return { overheads: table([['', 'Median (ms)'], ...rows]) };
   } finally {
     await browser.stop();
   }

@@ -1,10 +1,22 @@
 import type { Started } from '../../test/support/processes.ts';
 import { until } from '../../test/support/wait.ts';
 
-/** One action, and a text that the app shows only after it. A step without one is not counted. Elements are CSS selectors. */
-export type Step = ({ click: string } | { type: string; into: string; submit?: true }) & { shows?: string };
+/** One action of a task. Elements are CSS selectors. */
+export type Step = ({ click: string } | { type: string; into: string; submit?: true }) & {
+  /** A text that the app shows only after the action. With one action a call, a step without it is not counted. */
+  shows?: string;
+  /** What a script reads after the action, and must give back. */
+  read?: { from: string; value: string };
+  loadsDocument?: true;
+  /** The next step's element is there too early, so a script must wait for this step's text. */
+  mustWait?: true;
+  /** The next step's element slides in, which a script must wait out unless its tool does. */
+  slides?: true;
+};
 
 export interface App {
+  name: string;
+  version: string;
   /** Starts the app on this port of the loopback address, with new data. */
   start(port: number): Promise<Started>;
   path: string;

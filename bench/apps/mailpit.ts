@@ -19,8 +19,10 @@ function deliver(port: number, order: number): Promise<Response> {
 }
 
 export const mailpit: App = {
+  name: 'Mailpit',
+  version: '1.30.1',
   async start(port) {
-    const program = path.join(installPrograms('mailpit', 'mailpit=1.30.1'), 'mailpit');
+    const program = path.join(installPrograms('mailpit', `mailpit=${this.version}`), 'mailpit');
     const addresses = ['--listen', `127.0.0.1:${port}`, '--smtp', `127.0.0.1:${await freePort()}`];
     const database = path.join(scratch('mail'), 'mail.db');
     const server = start(program, [...addresses, '--database', database, '--disable-version-check']);
@@ -30,13 +32,22 @@ export const mailpit: App = {
   },
   path: '/',
   steps: [
-    { click: 'button[title^="View next"]', shows: 'Order 129 from' },
-    { type: 'Cork', into: 'input[aria-label=Search]', submit: true, shows: 'Order 178 from Cork' },
-    { click: 'a.message:first-child', shows: 'number P178' },
-    { click: '#nav-headers-tab', shows: 'X-Warehouse' },
-    { click: 'button[title^="Delete"]', shows: 'number P170' },
+    { click: 'button[title^="View next"]', shows: 'Order 129 from', mustWait: true },
+    { type: 'Cork', into: 'input[aria-label=Search]', submit: true, shows: 'Order 178 from Cork', mustWait: true },
+    {
+      click: 'a.message:first-child',
+      shows: 'number P178',
+      read: { from: '#nav-plain-text .text-view', value: 'number P178' },
+    },
+    { click: '#nav-headers-tab', shows: 'X-Warehouse', read: { from: '#nav-headers .small', value: 'Shed 178' } },
+    { click: 'button[title^="Delete"]', shows: 'number P170', mustWait: true },
     { click: 'header a.navbar-brand, .navbar-brand', shows: 'Order 179 from' },
-    { click: '.d-md-flex [data-bs-target="#DeleteAllModal"]', shows: 'permanently delete' },
-    { click: '#DeleteAllModal .btn-danger', shows: 'No messages' },
+    { click: '.d-md-flex [data-bs-target="#DeleteAllModal"]', shows: 'permanently delete', slides: true },
+    {
+      click: '#DeleteAllModal .btn-danger',
+      shows: 'No messages',
+      mustWait: true,
+      read: { from: '#message-page p.text-center', value: 'No messages' },
+    },
   ],
 };

@@ -25,8 +25,15 @@ function publish(port: number, name: string, version: string): Promise<Response>
 }
 
 export const verdaccio: App = {
+  name: 'Verdaccio',
+  version: '6.10.4',
   async start(port) {
-    const program = path.join(installOnDemand('verdaccio', { verdaccio: '6.10.4' }), 'verdaccio', 'bin', 'verdaccio');
+    const program = path.join(
+      installOnDemand('verdaccio', { verdaccio: this.version }),
+      'verdaccio',
+      'bin',
+      'verdaccio',
+    );
     const cwd = scratch('registry');
     const settings = {
       storage: './storage',
@@ -44,12 +51,22 @@ export const verdaccio: App = {
   path: '/',
   steps: [
     { click: 'a[href*="ferry-bergen"]', shows: 'Boats leave on the hour' },
-    { click: '[data-testid=dependencies-tab]', shows: 'tide-tables' },
+    {
+      click: '[data-testid=dependencies-tab]',
+      shows: 'tide-tables',
+      read: { from: '[data-testid=dependencies-box]', value: 'tide-tables' },
+    },
     { click: '[data-testid=versions-tab]', shows: '1.4.2' },
     { type: 'haar', into: 'header input', shows: 'ferry-haarlem' },
     { click: '[role=option]', shows: 'npm install ferry-haarlem' },
     { click: '[data-testid=header--button-login]', shows: 'Password' },
     { type: 'purser', into: 'input[name=username]' },
-    { type: 'not-the-password', into: 'input[name=password]', submit: true, shows: 'Invalid username' },
+    {
+      type: 'not-the-password',
+      into: 'input[name=password]',
+      submit: true,
+      shows: 'Invalid username',
+      read: { from: '[data-testid=error]', value: 'Invalid username' },
+    },
   ],
 };

@@ -1,6 +1,6 @@
 // Ten times the page, the log and the tabs may cost at most ten times the time.
 import assert from 'node:assert';
-import { invoices } from '../../bench/pages.ts';
+import { invoices } from '../../bench/peers/pages.ts';
 import { figure, median, medianMs, repeat, timed } from '../support/measure.ts';
 
 const SAMPLES = 5;

@@ -4,16 +4,16 @@ import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { launch } from '../test/support/browser.ts';
-import { runningForward } from '../test/support/forwards.ts';
-import { startSshd } from '../test/support/machines.ts';
-import { figure, median, medianMs, repeat, residentMb, sum, table, timed } from '../test/support/measure.ts';
-import { ROOT, start } from '../test/support/processes.ts';
-import { freePort } from '../test/support/site.ts';
-import { dial } from '../test/support/tcp.ts';
+import { launch } from '../../test/support/browser.ts';
+import { runningForward } from '../../test/support/forwards.ts';
+import { startSshd } from '../../test/support/machines.ts';
+import { figure, median, medianMs, repeat, residentMb, sum, table, timed } from '../../test/support/measure.ts';
+import { ROOT, start } from '../../test/support/processes.ts';
+import { freePort } from '../../test/support/site.ts';
+import { dial } from '../../test/support/tcp.ts';
+import type { Figures } from '../record.ts';
+import { pairedRelay } from '../tools/relay.ts';
 import { BLOCK_BYTES, blocks } from './blocks.ts';
-import type { Figures } from './record.ts';
-import { pairedRelay } from './relay.ts';
 
 type Pid = number | null | undefined;
 interface Tunnel {
@@ -28,9 +28,9 @@ interface Target {
 }
 
 const BLOCKS = 500;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const PINGS = 2000;
-const SLOW_READING_S = 10;
+const SLOW_READING_S = 4;
 
 async function download(port: number, take?: (chunk: Buffer) => void): Promise<void> {
   let bytes = 0;
@@ -95,13 +95,12 @@ async function measure(open: Open, target: Target) {
 
 export async function forwarding(): Promise<Figures> {
   const sshd = await startSshd();
-  const far = start(process.execPath, ['--import', 'tsx', path.join(ROOT, 'bench', 'tcp-target.ts')]);
+  const far = start(process.execPath, ['--import', 'tsx', path.join(ROOT, 'bench', 'forwards', 'tcp-target.ts')]);
   const target: Target = JSON.parse((await far.printed(/^\{.*\}$/m))[0]);
   const browser = await launch();
   const [agent, { relay, remote }] = [await browser.agent(), await pairedRelay(browser)];
   const host = browser.hosts()[0]?.pid;
   const routes: Record<string, Open> = {
-    'No tunnel': async (port) => ({ port, pids: [] }),
     async '`ssh -L`'(targetPort) {
       const port = await freePort();
       const client = await sshd.tunnel(['-L', `127.0.0.1:${port}:127.0.0.1:${targetPort}`]);
@@ -118,23 +117,22 @@ export async function forwarding(): Promise<Figures> {
       return { port, pids: [host, relay.child.pid, remote.transport.pid], close };
     },
   };
+  const directMs = await roundTripMs(target.echo);
   const results = [];
   try {
     for (const [name, open] of Object.entries(routes)) results.push({ name, ...(await measure(open, target)) });
   } finally {
     await Promise.all([remote.close(), relay.stop(), sshd.stop(), far.stop(), browser.stop()]);
   }
-  const [direct, ssh] = results;
-  const rows = results
-    .slice(1)
-    .map(({ name, speed, roundTrip, intact, growth }) => [
-      name,
-      figure(speed),
-      (speed / Number(ssh?.speed)).toFixed(2),
-      figure(roundTrip - Number(direct?.roundTrip)),
-      intact ? 'yes' : 'NO',
-      figure(growth),
-    ]);
+  const [ssh] = results;
+  const rows = results.map(({ name, speed, roundTrip, intact, growth }) => [
+    name,
+    figure(speed),
+    (speed / Number(ssh?.speed)).toFixed(2),
+    figure(roundTrip - directMs),
+    intact ? 'yes' : 'NO',
+    figure(growth),
+  ]);
   const head = [
     '',
     'MiB/s',
@@ -143,5 +141,5 @@ export async function forwarding(): Promise<Figures> {
     `${BLOCKS} MiB intact`,
     'Growth with a slow reader (MB)',
   ];
-  return { text: table([head, ...rows]) };
+  return { forwards: table([head, ...rows]) };
 }

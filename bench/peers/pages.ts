@@ -1,6 +1,6 @@
 // One kind of page: a table of invoices under a button. What differs is its length, and how the button gets done.
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Site } from '../test/support/site.ts';
+import type { Site } from '../../test/support/site.ts';
 
 const CUSTOMERS = [
   'Alder Mills',

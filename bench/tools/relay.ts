@@ -1,8 +1,8 @@
-import { tabwireMcp } from '../test/support/agent.ts';
-import type { Browser } from '../test/support/browser.ts';
-import { agree } from '../test/support/popup.ts';
-import { freshUser, scratch, startCli } from '../test/support/processes.ts';
-import { EXTENSION } from '../test/support/user.ts';
+import { tabwireMcp } from '../../test/support/agent.ts';
+import type { Browser } from '../../test/support/browser.ts';
+import { agree } from '../../test/support/popup.ts';
+import { freshUser, scratch, startCli } from '../../test/support/processes.ts';
+import { EXTENSION } from '../../test/support/user.ts';
 
 /** A relay on loopback that the browser is paired with, and an agent that reaches the browser through it. */
 export async function pairedRelay(browser: Browser, cwd = scratch()) {

@@ -1,9 +1,11 @@
-import { countTokens, figure, median, medianMs, repeat, table, timed } from '../test/support/measure.ts';
-import { type Site, startSite } from '../test/support/site.ts';
-import { until } from '../test/support/wait.ts';
-import { CONTENDERS, type Contender } from './contenders.ts';
+// Single calls through each tool, on pages that we wrote.
+import { countTokens, figure, median, medianMs, repeat, table, timed } from '../../test/support/measure.ts';
+import { type Site, startSite } from '../../test/support/site.ts';
+import { until } from '../../test/support/wait.ts';
+import type { Contender } from '../contenders/contender.ts';
+import { withContender } from '../contenders/contenders.ts';
+import { chosenContenders, type Figures } from '../record.ts';
 import { invoices, lateOutcomes } from './pages.ts';
-import type { Figures } from './record.ts';
 
 type Pages = [name: string, url: string][];
 type ByLabel = Record<string, number>;
@@ -12,29 +14,26 @@ const BUTTON = 'Send reminders';
 const SMALL = 60;
 /** Rows, and how often each is measured. */
 const SIZES = [
-  [SMALL, 15],
-  [600, 7],
-  [6000, 3],
+  [SMALL, 5],
+  [10 * SMALL, 3],
 ] as const;
-const OUTCOME_ROUNDS = 3;
 
 async function outcomes(tool: Contender, pages: Pages): Promise<ByLabel> {
   const runs = [];
-  for (const [name, url] of Array<Pages>(OUTCOME_ROUNDS).fill(pages).flat()) {
+  for (const [name, url] of pages) {
+    const { origin } = new URL(url);
     await tool.open(url);
     const { text: reply } = await tool.click(tool.refOf(await tool.snapshot(), BUTTON));
     const repliedAt = Date.now();
-    const doneAt = () =>
-      tool.evaluate('window.doneAt ?? 0').then(
-        (text) => /\b\d{13}\b/.exec(text),
-        () => null,
-      );
-    const lateMs = repliedAt - Number((await until(`the outcome of ${name}`, doneAt))[0]);
-    runs.push({ shown: reply.includes('Sent 1'), lateMs, tokens: countTokens(reply) });
+    const doneAt = () => tool.user.evaluate<number>(origin, 'window.doneAt').catch(() => 0);
+    // Only a reply that shows the outcome is timed, so nothing waits for the others.
+    const shown = reply.includes('Sent 1');
+    const lateMs = shown ? repliedAt - (await until(`the outcome of ${name}`, doneAt)) : NaN;
+    runs.push({ shown, lateMs, tokens: countTokens(reply) });
   }
   const shown = runs.filter((run) => run.shown);
   return {
-    'Outcome is in the reply (%)': (100 * shown.length) / runs.length,
+    [`Of ${runs.length} late outcomes, those in the reply`]: shown.length,
     'From the outcome to the reply that shows it (ms)': median(shown.map(({ lateMs }) => lateMs)),
     'Reply to a click (tokens)': median(runs.map(({ tokens }) => tokens)),
   };
@@ -65,27 +64,20 @@ async function bySize(tool: Contender, site: Site, [rows, count]: (typeof SIZES)
 async function measure(tool: Contender, site: Site, pages: Pages): Promise<ByLabel> {
   const figures = await outcomes(tool, pages);
   await tool.open(site.page(invoices(SMALL)));
-  figures['Evaluate (ms)'] = await medianMs(100, (index) => tool.evaluate(`${index} + 1`));
-  figures['Screenshot (ms)'] = await medianMs(15, tool.screenshot);
-  const noteFailure = (error: Error) => console.error(error.message.slice(0, 300));
-  for (const size of SIZES) Object.assign(figures, await bySize(tool, site, size).catch(noteFailure));
+  figures['Evaluate (ms)'] = await medianMs(9, (index) => tool.evaluate(`${index} + 1`));
+  figures['Screenshot (ms)'] = await medianMs(7, tool.screenshot);
+  for (const size of SIZES) Object.assign(figures, await bySize(tool, site, size));
   return figures;
 }
 
 export async function besidePeers(): Promise<Figures> {
   const site = await startSite();
   const pages = lateOutcomes(site, SMALL);
-  const results: Record<string, ByLabel> = {};
-  for (const [name, startTool] of Object.entries(CONTENDERS)) {
-    console.error(`measuring ${name}`);
-    const tool = await startTool();
-    results[name] = await measure(tool, site, pages).finally(tool.stop);
-  }
+  const names = chosenContenders();
+  const results: ByLabel[] = [];
+  for (const name of names) results.push(await withContender(name, (tool) => measure(tool, site, pages)));
   site.close();
-  const names = Object.keys(results);
-  const valuesOf = (label: string) => names.map((name) => results[name]?.[label] ?? NaN);
-  const labels = new Set(Object.values(results).flatMap(Object.keys));
-  const cell = (value: number) => (Number.isNaN(value) ? 'failed' : figure(value));
-  const rows = [...labels].map((label) => [label, ...valuesOf(label).map(cell)]);
-  return { text: table([['', ...names], ...rows]) };
+  const cell = (value = NaN) => (Number.isNaN(value) ? '–' : figure(value));
+  const rows = Object.keys(results[0] ?? {}).map((label) => [label, ...results.map((figures) => cell(figures[label]))]);
+  return { peers: table([['', ...names], ...rows]) };
 }

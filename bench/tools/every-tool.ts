@@ -1,11 +1,14 @@
 // A call of every tool on a board of cards. `size` is 1 or 10, and multiplies the page and the input alike.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { ToolName } from '../protocol/tools.ts';
-import { type Args, foundIn, tabIdIn } from '../test/support/agent.ts';
-import { freePort, type Site } from '../test/support/site.ts';
+import { TOOL_NAMES, type ToolName } from '../../protocol/tools.ts';
+import { type Args, foundIn, tabIdIn } from '../../test/support/agent.ts';
+import { figure, median, repeat, table, timed } from '../../test/support/measure.ts';
+import { freePort, type Site, startSite } from '../../test/support/site.ts';
+import { type Figures, trace } from '../record.ts';
+import { type Connection, throughInterface } from './interfaces.ts';
 
-export interface Scene {
+interface Scene {
   /** Not timed. */
   call(tool: ToolName, args?: Args): Promise<string>;
   url: string;
@@ -15,9 +18,11 @@ export interface Scene {
   round: number;
 }
 
-export const CARDS = 100;
+const CARDS = 100;
+const SIZES = [1, 10];
+const ROUNDS = 3;
 
-export function board(site: Site, size: number): string {
+function board(site: Site, size: number): string {
   const card = (_: unknown, index: number) =>
     `<article id="card${index}"><header><h3><a href="#card${index}">Task ${index}</a></h3><time>day ${index % 28}</time></header>
     <p>Move <b>${index % 9} crates</b> to <em>bay ${index % 17}</em> before noon.</p><footer><button>Done</button></footer></article>`;
@@ -44,7 +49,7 @@ const repeatInPage = ({ call, size }: Scene, statement: string) =>
   call('evaluate', { expression: `(async () => { for (let i = 0; i < ${20 * size}; i++) ${statement} })()` });
 
 /** Each gives the input of its call, after what has to come before it. They run in this order. */
-export const CALLS: Record<ToolName, (scene: Scene) => Args | Promise<Args>> = {
+const CALLS: Record<ToolName, (scene: Scene) => Args | Promise<Args>> = {
   list_tabs: () => ({}),
   navigate: ({ url }) => ({ url }),
   activate_tab: ({ tabId }) => ({ tabId }),
@@ -89,3 +94,32 @@ export const CALLS: Record<ToolName, (scene: Scene) => Args | Promise<Args>> = {
   close_tab: async ({ call, url }) => ({ tabId: tabIdIn(await call('open_tab', { url })) }),
   open_tab: ({ url }) => ({ url }),
 };
+
+async function timeEveryTool({ call, folder }: Connection, site: Site, size: number) {
+  const url = board(site, size);
+  const tabId = tabIdIn(await call('open_tab', { url }));
+  const times = new Map<ToolName, number>();
+  for (const tool of Object.keys(CALLS) as ToolName[]) {
+    // A recording keeps a pace that people can follow, so more rounds would only take time.
+    const rounds = await repeat(tool === 'record' ? 1 : ROUNDS, async (round) => {
+      const args = await CALLS[tool]({ call, url, size, folder, tabId, round });
+      return timed(() => call(tool, args));
+    });
+    times.set(tool, median(rounds.map(({ ms }) => ms)));
+    trace(`${tool}: ${rounds.map(({ ms }) => figure(ms)).join(', ')} ms`, rounds[0]?.result.slice(0, 300) ?? '');
+  }
+  return times;
+}
+
+export async function everyTool(): Promise<Figures> {
+  const site = await startSite();
+  const columns: Map<ToolName, number>[] = [];
+  for (const size of SIZES)
+    columns.push(await throughInterface('stdio', site, (connection) => timeEveryTool(connection, site, size)));
+  site.close();
+  const rows = TOOL_NAMES.map((tool) => [
+    `\`${tool}\``,
+    ...columns.map((times) => figure(Math.round(times.get(tool) ?? NaN))),
+  ]);
+  return { tools: table([['', ...SIZES.map((size) => `${figure(CARDS * size)} cards (ms)`)], ...rows]) };
+}

@@ -1,6 +1,6 @@
 // Notes, behind the back of the tool that is measured, when a text first shows in the page.
-import { callText, type Send } from '../test/support/user.ts';
-import { until } from '../test/support/wait.ts';
+import { callText, type Send } from '../../test/support/user.ts';
+import { until } from '../../test/support/wait.ts';
 
 /** Runs in the page, and in each later document. Reading `innerText` lays the page out, so that is left until last. */
 function watch(text: string): void {
