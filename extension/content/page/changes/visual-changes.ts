@@ -17,6 +17,7 @@ import type { ActionEvents } from './action-events.ts';
 import { changedProperties, hides, isChangeNoticeable, type OldAttributes, visibleCauses } from './restyling.ts';
 import { changesByItself, isDrawnOnByItself } from './self-changing.ts';
 
+/** Once a change has been found, the search for more ends after this long. */
 const BUDGET_MS = 50;
 const LISTED_CAUSES = 3;
 const MAX_SELECTED_CHARS = 2000;
@@ -68,20 +69,20 @@ function attributeChange(element: Element, all: OldAttributes): UnnamedChange | 
 }
 
 function childrenChange(parent: Element, added: Element[], removed: Element[]): UnnamedChange | undefined {
-  const newOnes = added.filter((element) => element.isConnected && !ripples.has(element));
-  const oldOnes = removed.filter((element) => !ripples.has(element));
+  const addedNow = added.filter((element) => element.isConnected && !ripples.has(element));
+  const removedNow = removed.filter((element) => !ripples.has(element));
   const markup = (elements: Element[]) => elements.map(({ outerHTML }) => outerHTML).join('');
   if (!isChangeNoticeable(parent) && !isRootElement(parent)) return undefined;
-  if (oldOnes.length > 0 && markup(newOnes) === markup(oldOnes)) {
-    const reordered = newOnes.some(
-      (element) => oldOnes.includes(element) && !element.textContent && isPainted(element),
+  if (removedNow.length > 0 && markup(addedNow) === markup(removedNow)) {
+    const reordered = addedNow.some(
+      (element) => removedNow.includes(element) && !element.textContent && isPainted(element),
     );
     return reordered ? { kind: 'rearranged' } : undefined;
   }
   const wasPainted = (element: Element) =>
     reader.wasVisible(element) &&
     (element.matches(PICTURES) || !!element.querySelector(PICTURES) || (!!element.className && !isRootElement(parent)));
-  return newOnes.some(isPainted) || oldOnes.some(wasPainted) ? { kind: 'content' } : undefined;
+  return addedNow.some(isPainted) || removedNow.some(wasPainted) ? { kind: 'content' } : undefined;
 }
 
 /** The element by which a change is reported: the control around it, or else the nearest one with text, or itself. */

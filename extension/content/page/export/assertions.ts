@@ -11,7 +11,7 @@ import { findsOnly, fits, matches } from './matching.ts';
 import { ariaRole, domAncestors, isKnownRole, isVisibleToPlaywright } from './playwright-aria.ts';
 import { isStableClass, type LocatorOptions, textMatchOf, textsIn, variants } from './queries.ts';
 
-export interface Assertion extends Outcome {
+export interface PageAssertion extends Outcome {
   /** The element whose text is asserted, if any. */
   element?: Element;
 }
@@ -57,7 +57,7 @@ function containerHasText(
   text: TextMatch,
   options: LocatorOptions,
   levels: number,
-): Assertion | undefined {
+): PageAssertion | undefined {
   const assertedText = text.source;
   for (const holder of domAncestors(element).take(levels)) {
     if (isRootElement(holder) || unclobbered(holder).childElementCount > MAX_HOLDER.children) break;
@@ -78,7 +78,7 @@ export function textShows(
   shown: string,
   options: LocatorOptions,
   before?: string,
-): Assertion | undefined {
+): PageAssertion | undefined {
   const found = inDom(owner, shown);
   if (!found || !isOutsideClosedRoots(found.element)) return undefined;
   const { element } = found;
@@ -117,7 +117,11 @@ export function textShows(
 }
 
 /** Asserts that a control is visible, if it can be found by its name. */
-export function controlShows({ element }: Control, options: LocatorOptions, before?: string): Assertion | undefined {
+export function controlShows(
+  { element }: Control,
+  options: LocatorOptions,
+  before?: string,
+): PageAssertion | undefined {
   const locator =
     isOutsideClosedRoots(element) && isVisibleToPlaywright(element) ? locateByName(element, options) : undefined;
   const query = locator?.at(-1)?.query;
@@ -140,7 +144,7 @@ export function stateChanged(
   { element, states = '' }: Control,
   before: string,
   options: LocatorOptions,
-): Assertion | undefined {
+): PageAssertion | undefined {
   const [was, now] = [new Set(before.split(' ')), new Set(states.split(' '))];
   const claims = [...now.symmetricDifference(was)].map((state) => stateClaim(element, state, now.has(state)));
   const claim = claims.find(Boolean);
@@ -153,7 +157,7 @@ const holdsItsValue = (element: Element): boolean =>
   !surfaceOf(element) &&
   isOutsideClosedRoots(element);
 
-export function valueShows({ element, role, secret }: Control, options: LocatorOptions): Assertion | undefined {
+export function valueShows({ element, role, secret }: Control, options: LocatorOptions): PageAssertion | undefined {
   // A custom select shows its choice as text.
   const choice =
     role === 'combobox' && !element.matches('input,select,textarea') && textMatchOf(textOf(element), options);
@@ -173,7 +177,7 @@ export function valuePicked(
   before: string | undefined,
   picked: Element | undefined,
   options: LocatorOptions,
-): Assertion | undefined {
+): PageAssertion | undefined {
   if (secret || !value || !holdsItsValue(element)) return undefined;
   const number = /^\s*0?(\d{1,4})\s*$/.exec(picked ? textOf(picked) : '')?.[1];
   const text: TextMatch = { source: value, text: `(?<!\\d)0?${number}(?!\\d)`, isPattern: true };
@@ -183,7 +187,7 @@ export function valuePicked(
 }
 
 /** Asserts that a text, or a control with this name, is no longer visible. */
-export function isGone(piece: string | Control, options: LocatorOptions): Assertion | undefined {
+export function isGone(piece: string | Control, options: LocatorOptions): PageAssertion | undefined {
   const role = typeof piece === 'string' || !isKnownRole(piece.role) ? undefined : piece.role;
   const former = typeof piece === 'string' ? piece : piece.name;
   const match = textMatchOf(former, options);
@@ -202,7 +206,7 @@ export function isGone(piece: string | Control, options: LocatorOptions): Assert
 }
 
 /** Asserts that the step's target, or an element around it, has gained or lost a class. */
-export function classChanged(element: Element, before: string[], options: LocatorOptions): Assertion | undefined {
+export function classChanged(element: Element, before: string[], options: LocatorOptions): PageAssertion | undefined {
   const now = new Set(unclobbered(element).classList);
   const name = [...now.symmetricDifference(new Set(before))].find(
     (each) => isStableClass(each) && !TRANSIENT_CLASS.test(each),
@@ -216,7 +220,7 @@ export function classChanged(element: Element, before: string[], options: Locato
 }
 
 /** Asserts that a row or an item is at its present position in its list. */
-export function hasPosition(owner: Element, options: LocatorOptions): Assertion | undefined {
+export function hasPosition(owner: Element, options: LocatorOptions): PageAssertion | undefined {
   const item =
     domAncestors(owner)
       .take(4)
@@ -243,7 +247,7 @@ export function hasPosition(owner: Element, options: LocatorOptions): Assertion 
 
 // The rest turns what `wait_for` or a search by scrolling found into an assertion.
 
-function firstOf(link: LocatorLink): Assertion | undefined {
+function firstOf(link: LocatorLink): PageAssertion | undefined {
   const [first, second] = matches(document, link).take(2);
   const isSole = first && !second && isVisibleToPlaywright(first);
   if (!isSole && matches(document, { ...link, visible: true }).next().done) return undefined;
@@ -254,7 +258,7 @@ function find(
   selector: string | undefined,
   sought: string | undefined,
   options: LocatorOptions,
-): Assertion | undefined {
+): PageAssertion | undefined {
   const text = sought === undefined ? undefined : literal(normalize(sought));
   const direct = selector
     ? firstOf({ query: { by: 'css', value: selector }, hasText: text })

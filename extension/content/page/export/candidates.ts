@@ -6,10 +6,10 @@ import { ALL_CONTAINERS } from '../dom/roles.ts';
 import { closest, focusedElement } from '../dom/tree.ts';
 import { type Control, isControl, type PageLine } from '../read/lines.ts';
 import {
-  type Assertion,
   controlShows,
   hasPosition,
   isGone,
+  type PageAssertion,
   stateChanged,
   textShows,
   valuePicked,
@@ -52,7 +52,7 @@ export interface Candidate {
   /** Only one candidate of each group is asserted. */
   group: unknown;
   text?: string;
-  make(): Assertion | undefined;
+  make(): PageAssertion | undefined;
 }
 
 export interface StepContext extends LocatorOptions {

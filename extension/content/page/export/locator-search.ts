@@ -8,16 +8,18 @@ import { cssQueries, itemLinks, type LocatorOptions, userFacingQueries } from '.
 const ANCESTORS = 14;
 /** Each try searches the whole page, so their number is limited. */
 const TRIES = 40;
-const NAMED_BY_AUTHOR =
+const NAMEABLE_CONTAINERS =
   /^(?:\w*dialog|region|form|group|navigation|tabpanel|table|grid|list|listbox|menu|toolbar|radiogroup|tree|article)$/;
 /** A page has few elements with these roles, so the role alone may find one. */
-const RARE =
+const RARE_ROLES =
   /^(?:\w*dialog|alert|status|log|main|navigation|banner|contentinfo|complementary|search|searchbox|menu|menubar|listbox|table|grid|tree|tablist|tabpanel|tooltip|progressbar)$/;
 
 const once = <T>(make: () => Iterable<T>): (() => T[]) => {
   let made: T[] | undefined;
   return () => (made ??= [...make()]);
 };
+
+const isByIdOrAttribute = (query: SpecQuery): boolean => query.by === 'css' && /^#|=/.test(query.value);
 
 function roleQueries(element: Element, only?: RegExp): SpecQuery[] {
   const role = ariaRole(element);
@@ -39,26 +41,27 @@ const itemsActedIn = new WeakMap<Element, LocatorLink>();
 
 class LocatorSearch {
   readonly #element: Element;
-  readonly #asking: LocatorOptions;
+  readonly #options: LocatorOptions;
   readonly #ancestors: Element[];
-  readonly #userFacing = once(() => userFacingQueries(this.#element, this.#asking));
-  readonly #css = once(() => cssQueries(this.#element, this.#asking));
+  readonly #userFacing = once(() => userFacingQueries(this.#element, this.#options));
+  readonly #css = once(() => cssQueries(this.#element, this.#options));
   readonly #anchors = new Map<Element, LocatorLink | undefined>();
   #tries = TRIES;
 
   constructor(element: Element, options: LocatorOptions) {
     this.#element = element;
-    this.#asking = options;
+    this.#options = options;
     this.#ancestors = [...domAncestors(element).drop(1).take(ANCESTORS)].filter((outer) => !isRootElement(outer));
   }
 
+  /** Tries the kinds of locator in turn, from the most readable to the least. */
   unique(): SpecLocator | undefined {
     const element = this.#element;
     const kinds = () => [...roleQueries(element), ...this.#css()];
-    const named = () => this.#css().filter((query) => query.by === 'css' && /^#|=/.test(query.value));
+    const named = () => this.#css().filter(isByIdOrAttribute);
     return (
       this.#anywhere(this.#userFacing()) ??
-      this.#anywhere(roleQueries(element, RARE)) ??
+      this.#anywhere(roleQueries(element, RARE_ROLES)) ??
       this.#scoped(this.#userFacing()) ??
       this.#anywhere(named()) ??
       this.#asItem() ??
@@ -72,7 +75,7 @@ class LocatorSearch {
   }
 
   /** The last resort: by its index among its matches, within the nearest ancestor that can be located. */
-  counted(): SpecLocator {
+  byIndex(): SpecLocator {
     const element = this.#element;
     const byTag: SpecQuery = { by: 'css', value: CSS.escape(tagOf(element)) };
     this.#tries = TRIES / 2;
@@ -105,6 +108,7 @@ class LocatorSearch {
     return link && [link];
   }
 
+  /** Two links: an ancestor that can be located, and the element within it. */
   #scoped(queries: SpecQuery[]): SpecLocator | undefined {
     for (const outer of this.#ancestors) {
       const link = this.#linkIn(outer, asLinks(queries), this.#element);
@@ -122,13 +126,13 @@ class LocatorSearch {
 
   *#itemLinks(item: Element): Generator<LocatorLink> {
     const known = itemsActedIn.get(item);
-    const { assertedText } = this.#asking;
+    const { assertedText } = this.#options;
     if (known && !(assertedText && (known.hasText ?? known.has)?.source.includes(assertedText))) yield known;
     const byClass = () =>
-      cssQueries(item, this.#asking).find((query) => query.by === 'css' && !/^#|=/.test(query.value));
+      cssQueries(item, this.#options).find((query) => query.by === 'css' && !isByIdOrAttribute(query));
     const kind = roleQueries(item)[0] ?? byClass();
     if (kind && (item === this.#element || isOneOfSeveral(item)))
-      yield* itemLinks(item, kind, this.#asking, item === this.#element ? undefined : this.#element);
+      yield* itemLinks(item, kind, this.#options, item === this.#element ? undefined : this.#element);
   }
 
   /** A locator link that finds this ancestor and nothing else. */
@@ -138,19 +142,20 @@ class LocatorSearch {
   }
 
   *#anchorLinks(outer: Element): Generator<LocatorLink> {
-    const options = this.#asking;
-    const isNamed = NAMED_BY_AUTHOR.test(ariaRole(outer) ?? '') || unclobbered(outer).hasAttribute('data-testid');
+    const options = this.#options;
+    const isNamed = NAMEABLE_CONTAINERS.test(ariaRole(outer) ?? '') || unclobbered(outer).hasAttribute('data-testid');
     if (isNamed)
       yield* asLinks(userFacingQueries(outer, options).filter(({ by }) => by === 'role' || by === 'test id'));
-    yield* asLinks(roleQueries(outer, RARE));
+    yield* asLinks(roleQueries(outer, RARE_ROLES));
     const markup = [...cssQueries(outer, options)];
-    const isName = (query: SpecQuery) => query.by === 'css' && /^#|=/.test(query.value);
     if (isOneOfSeveral(outer)) yield* this.#itemLinks(outer);
-    yield* asLinks(markup.filter(isName));
+    yield* asLinks(markup.filter(isByIdOrAttribute));
     // A class is not used for an item of a list, since the next run may have a second item with that class.
     const isSection = unclobbered(outer).matches('form,header,footer,nav,aside,thead,tbody,tfoot,ul,ol');
     if (isSection || (!isOneOfSeveral(outer) && !ariaRole(outer)))
-      yield* asLinks(markup.filter((query) => !isName(query)).slice(isSection ? -1 : 0, isSection ? undefined : 1));
+      yield* asLinks(
+        markup.filter((query) => !isByIdOrAttribute(query)).slice(isSection ? -1 : 0, isSection ? undefined : 1),
+      );
   }
 }
 
@@ -182,5 +187,5 @@ export function locate(element: Element, options: LocatorOptions): SpecLocator {
     search.noteItems();
     if (locator) return locator;
   }
-  return new LocatorSearch(element, options).counted();
+  return new LocatorSearch(element, options).byIndex();
 }

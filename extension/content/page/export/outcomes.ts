@@ -7,7 +7,7 @@ import { pause } from '../dom/timing.ts';
 import { unclobbered } from '../dom/tree.ts';
 import { isControl, type PageLine } from '../read/lines.ts';
 import { onStop, reader } from '../read/watcher.ts';
-import { type Assertion, classChanged } from './assertions.ts';
+import { classChanged, type PageAssertion } from './assertions.ts';
 import { type Candidate, candidatesOf, type StepContext, WEIGHT } from './candidates.ts';
 import { classesAround } from './targets.ts';
 
@@ -40,13 +40,13 @@ export interface OutcomeRequest {
 /** The lines from which the report's changes count. Undefined in a document that was loaded during the action. */
 let before: PageLine[] | undefined;
 /** Assertions on changed numbers, until `stableNumbers` has checked them. */
-let changedNumbers: Assertion[] = [];
+let changedNumbers: PageAssertion[] = [];
 
 onStop(() => (before = undefined));
 
 const shapeOf = ({ text }: PageLine): string => text.replace(/[\d.,]+/g, '0');
 const startOf = ({ text }: PageLine): string => text.slice(0, 60);
-const asOutcome = ({ element: _, ...outcome }: Assertion): Outcome => outcome;
+const asOutcome = ({ element: _, ...outcome }: PageAssertion): Outcome => outcome;
 
 /** A message about a long list comes before or after it, so the middle can be skipped. */
 function firstAndLast<T>(all: T[]): T[] {
@@ -54,8 +54,8 @@ function firstAndLast<T>(all: T[]): T[] {
   return all.length > first + last ? [...all.slice(0, first), ...all.slice(-last)] : all;
 }
 
-function choose(candidates: Candidate[], most: number): Assertion[] {
-  const chosen = new Map<unknown, Assertion>();
+function choose(candidates: Candidate[], most: number): PageAssertion[] {
+  const chosen = new Map<unknown, PageAssertion>();
   const tries = new Map<unknown, number>();
   let left = TRIED;
   for (const { weight, group, make } of candidates.sort((a, b) => b.weight - a.weight)) {
@@ -71,7 +71,7 @@ function choose(candidates: Candidate[], most: number): Assertion[] {
   return [...chosen.values()];
 }
 
-function outcomesOfChanges(from: PageLine[], now: PageLine[], step: StepContext): Assertion[] {
+function outcomesOfChanges(from: PageLine[], now: PageLine[], step: StepContext): PageAssertion[] {
   const { changes, order } = diffLines(from, now);
   const { added = [], removed = [] } = Object.groupBy(changes, ({ sign }) => (sign === '-' ? 'removed' : 'added'));
   const moved = order.slice(0, 3).map((line): LineChange => ({ sign: '>', line }));
@@ -110,7 +110,7 @@ function outcomesOfChanges(from: PageLine[], now: PageLine[], step: StepContext)
 }
 
 /** Lines that a new document shares with the previous one, such as its menus, are chosen last. */
-function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): Assertion[] {
+function outcomesOfNewPage(all: PageLine[], seen: string[], step: StepContext): PageAssertion[] {
   const known = new Set(seen);
   const lines = firstAndLast(all).filter((line) => !line.transparent);
   const { old = [], fresh = [] } = Object.groupBy(lines, (line) => (known.has(startOf(line)) ? 'old' : 'fresh'));
@@ -157,7 +157,7 @@ export function chooseOutcomes({ entered, targets: ids, seen, isUnread, areWante
  */
 export async function stableNumbers(): Promise<Outcome[]> {
   const chosen = changedNumbers.splice(0);
-  const textOf = ({ element }: Assertion) => !element || (element.isConnected && unclobbered(element).textContent);
+  const textOf = ({ element }: PageAssertion) => !element || (element.isConnected && unclobbered(element).textContent);
   const texts = chosen.map(textOf);
   if (chosen.length > 0) await pause(TICK_MS);
   return chosen.filter((each, index) => textOf(each) === texts[index]).map(asOutcome);

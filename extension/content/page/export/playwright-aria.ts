@@ -4,7 +4,7 @@ import { normalize } from '../../../shared/export/steady-text.ts';
 import { CELLS, NAMED_BY_CONTENT, ROLES } from '../dom/roles.ts';
 import { unclobbered } from '../dom/tree.ts';
 import { isRendered, isVisibleOrTransparent } from '../dom/visibility.ts';
-import { contentName, givenName, labelsOf } from '../read/names.ts';
+import { contentName, givenName, labelsOf } from '../read/accessible-names.ts';
 
 const ADDS_WORDS = 'input,select,textarea,[role=group],[role=menu],[alt],[title],[aria-label]';
 /** In an accessible name, such a widget's value takes the place of its text. */

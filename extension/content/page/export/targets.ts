@@ -6,7 +6,7 @@ import { isControlRole, roleOf } from '../dom/roles.ts';
 import { closest, elementAt, encloses, unclobbered } from '../dom/tree.ts';
 import { isShown } from '../dom/visibility.ts';
 import { aim, cornerOf, pointerTarget } from '../input/aim.ts';
-import { forgetLabels } from '../read/names.ts';
+import { forgetLabels } from '../read/accessible-names.ts';
 import { isOutsideClosedRoots, locate } from './locator-search.ts';
 import { ariaRole, domAncestors } from './playwright-aria.ts';
 import { type LocatorOptions, textNodesIn } from './queries.ts';

@@ -9,10 +9,10 @@ import { isControlRole, roleOf } from '../dom/roles.ts';
 import { scrollPointTo } from '../dom/scrollers.ts';
 import { closest, elementAt, encloses, isFrameElement, isRootElement, selfAndAncestors } from '../dom/tree.ts';
 import { isRendered, isShown, isVisible, whyNotShown } from '../dom/visibility.ts';
+import { contentName, forgetLabels, labelsOf } from '../read/accessible-names.ts';
 import { surfaceOf } from '../read/editors.ts';
 import { hintFor } from '../read/hints.ts';
 import { describe } from '../read/items.ts';
-import { contentName, forgetLabels, labelsOf } from '../read/names.ts';
 import { reader } from '../read/watcher.ts';
 
 export interface AimOptions {

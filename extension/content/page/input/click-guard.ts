@@ -20,7 +20,14 @@ const TAP_MS = 1000;
 /** The guard expires, so that the user's own clicks are not swallowed if the worker never disarms it. */
 const ARMED_MS = 6000;
 
-let armed: { result: ClickResult; hasMissed?(): boolean; tapEnded: Promise<void>; stop: AbortController } | undefined;
+interface ClickGuard {
+  result: ClickResult;
+  hasMissed?(): boolean;
+  tapEnded: Promise<void>;
+  stop: AbortController;
+}
+
+let armed: ClickGuard | undefined;
 
 const isFromTouch = (event: UIEvent & { sourceCapabilities?: { firesTouchEvents: boolean } }) =>
   !!event.sourceCapabilities?.firesTouchEvents;
@@ -32,7 +39,7 @@ export function armGuard(id?: number | 'anything'): void {
   const element =
     id === undefined ? undefined : id === 'anything' ? document.documentElement : pointerTarget(elementOf(id));
   const tap = Promise.withResolvers<void>();
-  const guard: typeof armed = { result: 'unseen', tapEnded: tap.promise, stop: new AbortController() };
+  const guard: ClickGuard = { result: 'unseen', tapEnded: tap.promise, stop: new AbortController() };
   const deadline = performance.now() + ARMED_MS;
   const agentTimes = new Set<number>();
   let press: { event: PointerEvent; at: DOMRect } | undefined;

@@ -14,7 +14,7 @@ export interface ExpectedKey {
   text?: string;
 }
 
-export interface FocusMoved {
+export interface NewFocus {
   to: Item | null;
 }
 
@@ -22,7 +22,7 @@ export interface KeyResult {
   /** The key was swallowed, because the focus had left the field. */
   isLost?: boolean;
   /** If set, no further key must be sent. */
-  focusMoved?: FocusMoved;
+  focusMoved?: NewFocus;
   /** The page prevented the key's default action. */
   taken: boolean;
 }
@@ -126,7 +126,7 @@ function check(current: KeyGuard, event: Event): void {
   current.sent++;
 }
 
-function focusMoved(): FocusMoved {
+function focusMoved(): NewFocus {
   const focused = focusedElement();
   reader.lines(false);
   return { to: focused && describe(focused) };
@@ -152,7 +152,7 @@ function startGuard(ids: number[]): KeyGuard {
 /**
  * Call before a key; the first time, with the ids that it is meant for. If this returns a value, do not send the key.
  */
-export function expectKey(expected: ExpectedKey, ids?: number[]): FocusMoved | undefined {
+export function expectKey(expected: ExpectedKey, ids?: number[]): NewFocus | undefined {
   if (ids) guard = startGuard(ids);
   if (!guard) return { to: null };
   if (!isMeant(guard, focusedElement())) return focusMoved();

@@ -68,7 +68,7 @@ export function lineWithText(id: number, text: string): Line | undefined {
  */
 export async function seekText(id: number, text: string, direction: 'up' | 'down'): Promise<'found' | 'more' | 'end'> {
   const scroller = elementOf(id);
-  const wording = () =>
+  const allText = () =>
     linesIn(scroller)
       .map((line) => line.text)
       .join();
@@ -78,12 +78,12 @@ export async function seekText(id: number, text: string, direction: 'up' | 'down
       narrowTo(line.owner, text).scrollIntoView({ block: 'center', behavior: 'instant' });
       return 'found';
     }
-    const [from, before] = [scroller.scrollTop, wording()];
+    const [from, before] = [scroller.scrollTop, allText()];
     scroller.scrollBy({ top: scroller.clientHeight * (direction === 'up' ? -0.9 : 0.9), behavior: 'instant' });
     const moved = scroller.scrollTop !== from;
     await nextFrame();
     if (!moved) return 'end';
-    if (wording() === before) await nextChange(40);
+    if (allText() === before) await nextChange(40);
   }
   return 'more';
 }

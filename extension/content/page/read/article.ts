@@ -17,10 +17,10 @@ import {
   unclobbered,
 } from '../dom/tree.ts';
 import { hiddenByLayout, isShown, isVisible, mayRenderChildren } from '../dom/visibility.ts';
+import { contentName, givenName } from './accessible-names.ts';
 import { shownValue } from './control-state.ts';
 import { fallbackName } from './hints.ts';
 import { noteShownText } from './labelled-secrets.ts';
-import { contentName, givenName } from './names.ts';
 import { isOwnCell, wholeRows } from './screen-order.ts';
 import { findSecrets, isSecretValue } from './secrets.ts';
 import {

@@ -2,8 +2,8 @@
 import type { Item } from '../../../shared/page-model.ts';
 import { clip, clipCounting, squeeze } from '../../../shared/text.ts';
 import { unclobbered } from '../dom/tree.ts';
+import { contentName } from './accessible-names.ts';
 import { selectedByClass } from './hints.ts';
-import { contentName } from './names.ts';
 import { isSecretValue } from './secrets.ts';
 
 const MAX_VALUE_CHARS = 2000;

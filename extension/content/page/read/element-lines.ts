@@ -16,6 +16,7 @@ import {
 } from '../dom/roles.ts';
 import { unclobbered } from '../dom/tree.ts';
 import { isShown, isVisible } from '../dom/visibility.ts';
+import { contentName, controlOfLabel, givenName } from './accessible-names.ts';
 import { isRowOfList, pointerRole } from './clickable.ts';
 import { optionsOf, shownValue } from './control-state.ts';
 import { asEditor, isEditorSurface, noteField, textNodesIn } from './editors.ts';
@@ -32,7 +33,6 @@ import {
 } from './element-context.ts';
 import { fallbackName, hintFor, isHiddenNativeField } from './hints.ts';
 import { BREAK, type Control, type Flow, MAX_LINE_CHARS, PageLine } from './lines.ts';
-import { contentName, controlOfLabel, givenName } from './names.ts';
 import { hasSimilarSibling, ICONS, iconStatus, isVisibleIcon, statusIconIn, statusOf } from './status-icons.ts';
 import { cellEnds, row, withWholeRows } from './table-rows.ts';
 import { isCodeToken, keepsSpaces, withoutInvisibleChars } from './visible-text.ts';
@@ -264,6 +264,7 @@ function inertControl(context: ElementContext): Flow {
   return [BREAK, ...(isNative ? [secret ? '' : value] : wrapper(context)), BREAK];
 }
 
+/** The entry point: chooses by the element's role how it is shown. */
 export function flowOfElement(context: ElementContext): Flow {
   const { element, role } = context;
   if (context.inert && isControlRole(role)) return inertControl(context);

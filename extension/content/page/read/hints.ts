@@ -5,7 +5,7 @@ import { rulesByKey, sheetsOf } from '../dom/style-sheets.ts';
 import { cachedPerTask } from '../dom/timing.ts';
 import { selfAndAncestors, unclobbered } from '../dom/tree.ts';
 import { isOutOfFlow, isRendered } from '../dom/visibility.ts';
-import { contentName, labelsOf } from './names.ts';
+import { contentName, labelsOf } from './accessible-names.ts';
 import { withoutInvisibleChars } from './visible-text.ts';
 
 const MAX_HINT_CHARS = 70;

@@ -6,9 +6,9 @@ import { findElement, idOf } from '../dom/ids.ts';
 import { isControlRole, roleOf } from '../dom/roles.ts';
 import { tagOf } from '../dom/tree.ts';
 import { isShown } from '../dom/visibility.ts';
+import { contentName, givenName } from './accessible-names.ts';
 import { fallbackName, hintFor } from './hints.ts';
 import type { Control, PageLine } from './lines.ts';
-import { contentName, givenName } from './names.ts';
 import { findPicked } from './picked.ts';
 import { reader } from './watcher.ts';
 

@@ -2,7 +2,7 @@
 import type { Picked, PickerWorld } from '../../../shared/picks.ts';
 import { clip, quote, squeeze } from '../../../shared/text.ts';
 import { queryDeep, tagOf, unclobbered } from '../dom/tree.ts';
-import { contentName, givenName } from './names.ts';
+import { contentName, givenName } from './accessible-names.ts';
 
 const world = globalThis as unknown as PickerWorld;
 

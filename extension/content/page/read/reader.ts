@@ -4,6 +4,7 @@ import { roleOf } from '../dom/roles.ts';
 import { isScroller, mayScroll, scrollPosition } from '../dom/scrollers.ts';
 import { flatParent, isElement, pageRoot, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
 import { hiddenByLayout, hiddenByStyle, isPositioned, isVisible } from '../dom/visibility.ts';
+import { forgetLabels } from './accessible-names.ts';
 import { flowOfChildren, withGeneratedText, withoutWrappers } from './children.ts';
 import { fieldFingerprint } from './control-state.ts';
 import { holdsHiddenInput } from './editors.ts';
@@ -11,7 +12,6 @@ import { BELOW_HOST, IN_CONTROL, inherit, movesInOnHover } from './element-conte
 import { flowOfElement } from './element-lines.ts';
 import { isHiddenNativeField } from './hints.ts';
 import { BREAK, type Control, type Flow, foldIntoLines, isControl, PageLine, withState } from './lines.ts';
-import { forgetLabels } from './names.ts';
 import { forgetGeneratedText, isVerbatim, KEPT_NEWLINE, mayHaveGeneratedWords, shownChildren } from './visible-text.ts';
 
 /** A page with no more elements is read afresh for each snapshot, and has all its `::before` and `::after` checked. */

@@ -2,9 +2,9 @@
 // them wherever they appear.
 import type { Item } from '../../../shared/page-model.ts';
 import { holdsSecret, isPasswordName } from '../../../shared/secret-names.ts';
+import { givenName } from './accessible-names.ts';
 import { fallbackName } from './hints.ts';
 import { takeLabelledSecrets } from './labelled-secrets.ts';
-import { givenName } from './names.ts';
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
 

@@ -17,10 +17,10 @@ import {
   unclobbered,
 } from '../dom/tree.ts';
 import { isInView } from '../dom/visibility.ts';
+import { contentName } from './accessible-names.ts';
 import { hintFor } from './hints.ts';
 import { describe, toItem, toLine } from './items.ts';
 import { type Control, PageLine, SEPARATORS } from './lines.ts';
-import { contentName } from './names.ts';
 import { PageReader } from './reader.ts';
 import { findSecrets } from './secrets.ts';
 import { withoutInvisibleChars } from './visible-text.ts';
