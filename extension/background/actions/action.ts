@@ -18,7 +18,7 @@ import { errorPhrase } from '../render/reply.ts';
 import { trafficSince } from './network-work.ts';
 import type { JournalSections } from './report.ts';
 import { gatherReport, LongTasks, type Show } from './report.ts';
-import { type Limits, settle, unfinished, type WaitResult } from './settle.ts';
+import { settle, unfinished, type WaitLimits, type WaitResult } from './settle.ts';
 import { SideEffects } from './side-effects.ts';
 import type { Start } from './wait-facts.ts';
 
@@ -29,7 +29,7 @@ export interface Performed {
   failure?: Phrase;
   /** `whole` after a new document; `none` where the page is only the browser's own error page. */
   page?: 'whole' | 'none';
-  wait?: Pick<Limits, 'maxMs' | 'isResumed'>;
+  wait?: Pick<WaitLimits, 'maxMs' | 'isResumed'>;
 }
 
 /**
@@ -317,7 +317,7 @@ export class Action {
     });
   }
 
-  async #settle(limits: Pick<Limits, 'maxMs' | 'isResumed' | 'stopWaiting'> = {}): Promise<void> {
+  async #settle(limits: Pick<WaitLimits, 'maxMs' | 'isResumed' | 'stopWaiting'> = {}): Promise<void> {
     const act = this.#act;
     const isReading = act?.kind === 'wait' ? !act.resumed : act?.kind === 'call' && act.method === 'evaluate';
     const hasOutcome = () => isReading || this.effects.any;

@@ -1,6 +1,6 @@
 // Waits for the work that an action caused, across documents: gathers the facts, asks `decide`, and looks again
 // whenever they may have changed.
-import { decide, type Reason } from '../../shared/waiting/decide.ts';
+import { decide, type WaitReason } from '../../shared/waiting/decide.ts';
 import type { Facts, OpenWork, WaitEnding } from '../../shared/waiting/facts.ts';
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { Pages } from '../page/pages.ts';
@@ -15,18 +15,18 @@ export interface WaitResult {
   longestTaskMs?: number;
 }
 
-export interface Limits extends Circumstances {
+export interface WaitLimits extends Circumstances {
   maxMs?: number;
-  /** Tested after each event. Once it holds, only a document that is being fetched is waited for. */
+  /** Tested after each event. Once it is true the wait ends, unless a new document is still being fetched. */
   stopWaiting?(): boolean;
 }
 
 /** Each decision of a wait. The last has no reason to go on. */
-type WaitLog = { facts: Facts; reason?: Reason }[];
+type WaitLog = { facts: Facts; reason?: WaitReason }[];
 
 const LOGGED = { tabs: 30, decisions: 60 };
-/** The network journal announces the end of these. */
-const REQUESTS: Reason[] = ['read', 'write', 'file'];
+/** The network journal announces when these end, so the page need not be asked meanwhile. */
+const REQUESTS: WaitReason[] = ['read', 'write', 'file'];
 
 export const unfinished = (kind: 'document' | 'script'): WaitResult => ({ ending: 'unfinished', open: [{ kind }] });
 
@@ -41,7 +41,7 @@ async function settleDocument(
     const hasAnswered = await watch.lookAtFrames(left());
     if (watch.hasLeft() || isAboutToLeave()) return undefined;
     if (!hasAnswered) return unfinished('script');
-    // Work that would be waited for beside the fullest outcome is waited for whatever the page shows.
+    // Reading the page costs it time. That is spared while the wait would go on even if the page showed content.
     const atBest = decide({ ...watch.facts, shown: 'content', busy: undefined }, left() === 0);
     const isCertain = 'until' in atBest;
     const facts = isCertain ? watch.facts : await watch.readFacts();
@@ -51,13 +51,13 @@ async function settleDocument(
     if (watch.isStale && left() > 0) continue;
     if ('ending' in decision) return { ...decision, swept: watch.swept, longestTaskMs: watch.longestTaskMs };
     const isOnNetwork = isCertain && REQUESTS.includes(decision.reason);
-    // A loop's turns, and a spinner's going, raise no activity.
+    // No event tells of a loop's next turn or of a spinner going, so the page is looked at again soon.
     const ms = Math.min(decision.until - watch.now, left(), isOnNetwork ? WAIT.patience.content : WAIT.moment);
     await watch.nextEvent(ms, !isOnNetwork, () => left() === 0);
   }
 }
 
-async function settleTab(pages: Pages, start: Start, limits: Limits, log: WaitLog): Promise<WaitResult> {
+async function settleTab(pages: Pages, start: Start, limits: WaitLimits, log: WaitLog): Promise<WaitResult> {
   const { view } = pages;
   const { loading } = view;
   const { maxMs = WAIT.action, isResumed, stopWaiting } = limits;
@@ -66,7 +66,7 @@ async function settleTab(pages: Pages, start: Start, limits: Limits, log: WaitLo
   const isStopped = () => !!stopWaiting?.();
   let watch: WaitFacts | undefined;
   const left = () => {
-    // A large app on a slow machine is still fetching its parts by then, and the agent would only have to call again.
+    // The limit is extended while answers keep coming, as when a large app loads. The agent would only have to call again.
     const renewed =
       limits.maxMs === undefined ? Math.min((watch?.answerSeenAt ?? 0) + WAIT.likely, deadline + maxMs) : 0;
     return isStopped() ? 0 : Math.max(0, Math.max(deadline, renewed) - performance.now());
@@ -76,7 +76,7 @@ async function settleTab(pages: Pages, start: Start, limits: Limits, log: WaitLo
     if (!view.hasPage) await view.ready();
     const from = performance.now();
     if (!(await awaitDocument(pages, began + (isResumed ? maxMs : WAIT.document), isStopped))) break;
-    // Only the wait for a server or a parser is given back: a page that keeps reloading must not keep the call for 30 s.
+    // Time spent on the server or the parser does not count. All else does, or a page that keeps reloading would hold the call.
     if (!isResumed) deadline += Math.max(0, Math.min(performance.now(), loading.stageAt) - from);
     watch = new WaitFacts(pages, start, {
       ...limits,
@@ -97,7 +97,7 @@ function keep(tabId: number, start: number, { ending, open }: WaitResult, log: W
   for (const old of performance.getEntriesByType('measure').slice(0, -LOGGED.tabs)) performance.clearMeasures(old.name);
 }
 
-export async function settle(pages: Pages, start: Start, limits: Limits): Promise<WaitResult> {
+export async function settle(pages: Pages, start: Start, limits: WaitLimits): Promise<WaitResult> {
   const [began, log] = [performance.now(), [] as WaitLog];
   const result = await settleTab(pages, start, limits, log);
   keep(pages.view.id, began, result, log);

@@ -59,7 +59,7 @@ function onClock(look: FrameLook, now: number): FrameLook {
   return { ...look, work, wroteAt, answeredAt, pageTimerAt, unseenTimerAt };
 }
 
-/** For one top document. */
+/** The facts of a wait in one top-level document. A navigation needs a new instance. */
 export class WaitFacts {
   /** Something happened while the frames were being looked at, which one of them may not have heard of yet. */
   isStale = false;
@@ -168,7 +168,7 @@ export class WaitFacts {
       if (since !== undefined) newFrames.set(frame.id, { since, input: 'load', shown: loaded, busy });
       return work.map((one) => ({ ...one, newFrame: newFrames.get(frame.id) }));
     });
-    // A new frame may be hidden, so what it shows does not make the wait for the rest any shorter than a look does.
+    // A new frame may be hidden, so whatever it shows counts only as a change of look.
     const inFrames = newFrames.values().some((scene) => scene?.shown !== 'nothing') ? 'look' : undefined;
     const reads = pageWork.filter(({ kind }) => kind === 'stream');
     const { work: requests, ...network } = networkFacts(view, trafficSince(view, this.#start.mark), {
@@ -178,7 +178,7 @@ export class WaitFacts {
       trackersKnow: !this.#start.beganUntracked && !(this.#isNewDocument && !top?.loaded),
       newFrames,
     });
-    // What the page reads is the body of a request, if one is arriving.
+    // A stream that the page reads is taken for the body of a request that is arriving, if there is one.
     const arriving = requests.filter(({ isArriving }) => isArriving);
     for (const request of arriving) request.heardAt ??= latest(reads.map(({ startedAt }) => startedAt));
     const isShown = this.#given.hasOutcome?.() || this.#isNewDocument;
@@ -200,7 +200,7 @@ export class WaitFacts {
     };
   }
 
-  /** Ends when a request is answered, `stop` holds or `ms` have passed. With `orActivity`, also when a frame stirs. */
+  /** Ends when a request is answered, `stop` holds or `ms` have passed. With `orActivity`, also when work begins or ends. */
   async nextEvent(ms: number, orActivity: boolean, stop: () => boolean): Promise<void> {
     const answered = this.#countAnswers();
     const stirring = orActivity && [...this.#looks].map(([frame, look]) => nextActivity(frame, look.activity, ms));

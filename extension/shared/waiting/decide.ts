@@ -5,9 +5,9 @@ import type { Facts, Loop, OpenWork, Scene, WaitEnding, Work } from './facts.ts'
 import { WAIT } from './numbers.ts';
 
 /** What is being waited for: open work, or an outcome that no known work leads to. */
-export type Reason = OpenWork['kind'] | 'any change' | 'page timer' | 'unseen timer' | 'new script' | 'push';
+export type WaitReason = OpenWork['kind'] | 'any change' | 'page timer' | 'unseen timer' | 'new script' | 'push';
 
-export type Decision = { until: number; reason: Reason } | { ending: WaitEnding; open: OpenWork[] };
+export type Decision = { until: number; reason: WaitReason } | { ending: WaitEnding; open: OpenWork[] };
 
 const { min, max } = Math;
 const FOREVER = Number.POSITIVE_INFINITY;
@@ -111,7 +111,7 @@ function waitsUntil(work: Work, facts: Facts): number {
 }
 
 /** An outcome may come of work that no tracker sees. That is given a little time, and there is nothing to name. */
-function hopes({ shown, progressAt, pageTimerAt, unseenTimerAt, scriptAt, writtenAt }: Facts): [Reason, number][] {
+function hopes({ shown, progressAt, pageTimerAt, unseenTimerAt, scriptAt, writtenAt }: Facts): [WaitReason, number][] {
   const isBlank = shown === 'nothing';
   const after = (at = NEVER, ms: number = WAIT.moment) => at + ms;
   return [
@@ -138,7 +138,7 @@ const mayStayOpen = ({ kind, isArriving }: Work, { shown }: Facts): boolean =>
 /** With `outOfTime`, nothing more is waited for. */
 export function decide(facts: Facts, outOfTime = false): Decision {
   const open = facts.work.filter((work) => isOpen(work, work.newFrame ?? facts));
-  const waits = open.map((work): [Reason, number] => [nameOf(work).kind, waitsUntil(work, facts)]);
+  const waits = open.map((work): [WaitReason, number] => [nameOf(work).kind, waitsUntil(work, facts)]);
   // A spinner for work that cannot be followed, such as an `AbortSignal.timeout`.
   const spins = facts.busy === 'sure';
   if (spins) waits.push(['busy sign', facts.isResumed ? FOREVER : facts.progressAt + WAIT.likely]);

@@ -2,17 +2,17 @@
 
 const URL_PARTS = 'href origin protocol username password host hostname port pathname search hash'.split(' ');
 
-type Locales = string | string[] | null;
+export type Locales = string | string[];
 const FORMATS = {
-  number: (value: string, locales?: Locales, options?: object) =>
+  number: (value: string, locales?: Locales | null, options?: object) =>
     Number(value).toLocaleString(locales ?? undefined, options ?? undefined),
-  dateAndTime: (value: string, locales?: Locales, options?: object) =>
+  dateAndTime: (value: string, locales?: Locales | null, options?: object) =>
     new Date(Number(value)).toLocaleString(locales ?? undefined, options ?? undefined),
-  date: (value: string, locales?: Locales, options?: object) =>
+  date: (value: string, locales?: Locales | null, options?: object) =>
     new Date(Number(value)).toLocaleDateString(locales ?? undefined, options ?? undefined),
-  time: (value: string, locales?: Locales, options?: object) =>
+  time: (value: string, locales?: Locales | null, options?: object) =>
     new Date(Number(value)).toLocaleTimeString(locales ?? undefined, options ?? undefined),
-  intlDate: (value: string, locales?: Locales, options?: object) =>
+  intlDate: (value: string, locales?: Locales | null, options?: object) =>
     new Intl.DateTimeFormat(locales ?? undefined, options ?? undefined).format(Number(value)),
 };
 
@@ -27,9 +27,9 @@ export const natives = {
   writeQuery: (pairs: [string, string][]): string => new URLSearchParams(pairs).toString(),
   toBase64: (text: string, encoding: BufferEncoding): string => Buffer.from(text, encoding).toString('base64'),
   fromBase64: (base64: string, encoding: BufferEncoding): string => Buffer.from(base64, 'base64').toString(encoding),
-  format: (kind: keyof typeof FORMATS, value: string, locales?: Locales, options?: object): string =>
+  format: (kind: keyof typeof FORMATS, value: string, locales?: Locales | null, options?: object): string =>
     FORMATS[kind](value, locales, options),
-  compare: (a: string, b: string, locales?: Locales, options?: object): number =>
+  compare: (a: string, b: string, locales?: Locales | null, options?: object): number =>
     a.localeCompare(b, locales ?? undefined, options ?? undefined),
   randomUUID: (): string => crypto.randomUUID(),
 };

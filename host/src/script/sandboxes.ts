@@ -35,7 +35,7 @@ export class Sandboxes {
         signal.addEventListener('abort', () => reject(signal.reason));
         thread.on('error', reject).on('message', (sent: FromThread) => {
           if ('message' in sent) return this.#forward(scriptId, sent.message);
-          // The script may have tampered with what words its end.
+          // The script may have replaced the built-ins with which the facade writes this message.
           const end = scriptEnd.safeParse(sent.end).data ?? { failure: { kind: 'value' } };
           isReusable = !end.failure || end.failure.kind === 'thrown' || end.failure.kind === 'syntax';
           resolve(end);

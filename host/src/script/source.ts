@@ -3,18 +3,18 @@ import { type AnyNode, type Node, parse, type Statement } from 'acorn';
 import { full, recursive } from 'acorn-walk';
 
 type Position = [line: number, column: number];
-/** In the wrapped code, as the sandbox's stacks count: both from 1. */
+/** A part of the wrapped code. Lines and columns count from 1, as in the sandbox's stacks. */
 export type Stretch = [from: Position, to: Position];
 
 export interface Timing {
   /** Actions that do not wait: a sleep, an `expect` or a wait for an element follows them, or more of one mouse gesture. */
   hurried: Stretch[];
-  /** Waits for an event that are awaited on the spot, and so can only mean what the action before them caused. */
+  /** Calls such as `await page.waitForResponse(…)` right after an action, which must mean an event that it has caused. */
   lookingBack: Stretch[];
 }
 
 export interface Source extends Timing {
-  /** An async function. The agent's first line is its second. */
+  /** The script as an async function. The wrapper adds one line above the agent's code. */
   code: string;
   loops: Stretch[];
 }
@@ -35,7 +35,7 @@ function stretchOf({ loc }: Node): Stretch {
   ];
 }
 
-/** `async page => …` is called, and a last expression is the value. Lines stay where they are. */
+/** Calls a script of the form `async page => …`, and returns a last expression. Line numbers are kept. */
 function wrapped(given: string): string {
   const { body } = parse(given, { ...OPTIONS, allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true });
   const last = body.findLast(({ type }) => type !== 'EmptyStatement');
@@ -47,7 +47,7 @@ function wrapped(given: string): string {
   return `(async () => {\n${given.slice(0, last.start)};return (${expression})${call}\n})`;
 }
 
-/** Of `page.mouse` and `mouse` alike. */
+/** The last name in an expression: "mouse" for both `page.mouse` and `mouse`. */
 function nameOf(node: AnyNode): string {
   const name = node.type === 'MemberExpression' ? node.property : node;
   return name.type === 'Identifier' ? name.name : '';
@@ -63,7 +63,7 @@ function sleeps(node: AnyNode): boolean {
   return found;
 }
 
-/** What a statement awaits, in the order in which it does. Functions in it run at other times. */
+/** What a statement awaits, in order. Functions inside it are skipped, since they run at other times. */
 function awaitedIn(statement: Node): AnyNode[] {
   const awaited: AnyNode[] = [];
   recursive(statement, undefined, {

@@ -15,7 +15,7 @@ export function placeIn(stack: unknown): Place | undefined {
   return line ? { line: Number(line), column: Number(column) } : undefined;
 }
 
-/** As the agent counts. */
+/** The line in the code that the agent gave, without the wrapper's. */
 export function lineOf(place: Place | undefined): number | undefined {
   return place && Math.max(1, place.line - 1);
 }

@@ -14,7 +14,7 @@ import { isBefore, liesIn, lineOf, placeIn, SCRIPT_FILE } from './stack.ts';
 export type ToThread = { start: ScriptStart } | { message: string };
 export type FromThread = { end: ScriptEnd } | { message: string };
 
-/** More than any script that waits for its steps can send in its time. */
+/** A script that awaits its steps never sends this much. One that does is flooding the worker, and is ended. */
 const MAX_SENT = { messages: 100_000, chars: 16 * SCRIPT_MESSAGE_CHARS };
 /** Only a script that has computed without a pause for so long is taken for a loop. */
 const BUSY_MS = 200;
@@ -23,7 +23,7 @@ const wasm = WebAssembly.compile(wasmBytes);
 const post = (message: FromThread) => parentPort?.postMessage(message);
 
 /** A QuickJS with the facade in it. It serves one script. */
-interface Engine {
+interface Interpreter {
   vm: QuickJS;
   facade: JSValueHandle;
   /** By promise, the rejections that nothing has handled so far. */
@@ -31,7 +31,7 @@ interface Engine {
   owner: { mustStop(): boolean };
 }
 
-async function newEngine(): Promise<Engine> {
+async function newInterpreter(): Promise<Interpreter> {
   const unhandled = new Map<number, JSValueHandle>();
   const owner = { mustStop: () => false };
   const vm = await QuickJS.create({
@@ -47,10 +47,10 @@ async function newEngine(): Promise<Engine> {
 }
 
 /** Making one takes longer than many a script, so it is made while the agent reads its last reply. */
-let nextEngine: Promise<Engine> | undefined;
+let nextInterpreter: Promise<Interpreter> | undefined;
 
 class Sandbox {
-  readonly #engine: Engine;
+  readonly #interpreter: Interpreter;
   readonly #source: Source;
   readonly #deadline: number;
   readonly #limit: NodeJS.Timeout;
@@ -59,12 +59,12 @@ class Sandbox {
   #busySince = 0;
   #hasEnded = false;
 
-  constructor(engine: Engine, source: Source, start: ScriptStart) {
-    this.#engine = engine;
+  constructor(interpreter: Interpreter, source: Source, start: ScriptStart) {
+    this.#interpreter = interpreter;
     this.#source = source;
     this.#deadline = performance.now() + start.timeoutMs;
     this.#limit = setTimeout(() => this.#end({ failure: { kind: 'time' } }), start.timeoutMs);
-    engine.owner.mustStop = () => this.#hasEnded || performance.now() > this.#deadline;
+    interpreter.owner.mustStop = () => this.#hasEnded || performance.now() > this.#deadline;
     const { code, hurried, lookingBack } = source;
     this.#run((vm) => {
       const setup = vm.newString(JSON.stringify({ ...start, code: undefined, hurried, lookingBack }));
@@ -76,13 +76,13 @@ class Sandbox {
     this.#run((vm) => vm.newString(message).consume((text) => this.#call('receive', text)));
   }
 
-  /** All that the facade has of the world outside. */
+  /** The only functions through which code in the sandbox reaches the outside. */
   #hostFunctions(vm: QuickJS): JSValueHandle {
     const functions: Record<string, (first: JSValueHandle, second: JSValueHandle) => JSValueHandle | undefined> = {
       send: (message) => void this.#send(message.toString()),
       end: (end) => void this.#end(JSON.parse(end.toString())),
       exceeded: (message, stack) => void this.#end({ failure: this.#failureOf(message.toString(), stack.toString()) }),
-      unhandled: () => [...this.#engine.unhandled.values()][0]?.dup(),
+      unhandled: () => [...this.#interpreter.unhandled.values()][0]?.dup(),
       wakeIn: (ms) => {
         clearTimeout(this.#alarm);
         this.#alarm = setTimeout(() => this.#run(() => this.#call('wake')), Math.min(ms.toNumber(), 2 ** 30));
@@ -102,7 +102,7 @@ class Sandbox {
   }
 
   #call(name: string, ...args: JSValueHandle[]): void {
-    const { vm, facade } = this.#engine;
+    const { vm, facade } = this.#interpreter;
     facade.getProp(name).consume((method) => vm.callFunction(method, vm.undefined, ...args).dispose());
   }
 
@@ -114,9 +114,9 @@ class Sandbox {
     if (!this.#hasEnded) post({ message });
   }
 
-  /** Runs `work` and all that follows from it at once. What escapes the script is what it cannot catch. */
+  /** Runs `work` and the promise jobs that it queues. An error that gets here could not be caught by the script. */
   #run(work: (vm: QuickJS) => void): void {
-    const { vm } = this.#engine;
+    const { vm } = this.#interpreter;
     if (this.#hasEnded) return;
     this.#busySince = performance.now();
     try {
@@ -146,8 +146,8 @@ class Sandbox {
     clearTimeout(this.#alarm);
     post({ end });
     setImmediate(() => {
-      this.#engine.vm.dispose();
-      nextEngine ??= newEngine();
+      this.#interpreter.vm.dispose();
+      nextInterpreter ??= newInterpreter();
     });
   }
 }
@@ -155,9 +155,9 @@ class Sandbox {
 function start(given: ScriptStart): Promise<Sandbox> | undefined {
   try {
     const source = readSource(given.code);
-    const engine = nextEngine ?? newEngine();
-    nextEngine = undefined;
-    return engine.then((made) => new Sandbox(made, source, given));
+    const interpreter = nextInterpreter ?? newInterpreter();
+    nextInterpreter = undefined;
+    return interpreter.then((made) => new Sandbox(made, source, given));
   } catch (error) {
     const { loc } = error as { loc?: { line: number } };
     const message = messageOf(error).replace(/ \(\d+:(\d+)\)$/, (_, column) => ` at column ${Number(column) + 1}`);

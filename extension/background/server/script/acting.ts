@@ -4,7 +4,7 @@ import { Refusal } from '../../../shared/refusal.ts';
 import type { Action } from '../../actions/action.ts';
 import { DialogOpen } from '../../cdp/dialogs.ts';
 import type { Target } from '../../page/target.ts';
-import { type Found, findOne, type Locator } from './locating.ts';
+import { type FoundElement, findOne, type LocatorArgs } from './locating.ts';
 import type { ScriptTab } from './script-tab.ts';
 import { msLeft, NotYet, type StepTiming } from './step.ts';
 
@@ -15,9 +15,9 @@ const ATTEMPT_MS = 400;
 export function actOn<T>(
   tab: ScriptTab,
   timing: StepTiming,
-  locator: Locator,
+  locator: LocatorArgs,
   mustBeVisible: boolean,
-  act: (found: Found) => Promise<T | NotYet>,
+  act: (found: FoundElement) => Promise<T | NotYet>,
 ): Promise<T> {
   const attempt = async () => {
     const found = await findOne(tab, locator, mustBeVisible);

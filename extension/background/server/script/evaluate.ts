@@ -14,8 +14,8 @@ import { PageGone } from '../../model/errors.ts';
 import type { Page } from '../../page/page.ts';
 import { stepTarget } from '../../page/target.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';
-import { type Found, findOne, frameOf, readAll, scopesIn } from './locating.ts';
-import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
+import { type FoundElement, findOne, frameOf, readAll, scopesIn } from './locating.ts';
+import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { msLeft, NotYet } from './step.ts';
 
 /** Chrome ends a function that runs without a pause for this long. */
@@ -53,14 +53,14 @@ async function handleFor(tab: ScriptTab, frame: Frame, result: Protocol.Runtime.
 }
 
 /** Where the code runs, and the elements and handles that it gets there. */
-interface Setting {
+interface CodeContext {
   frame: Frame | undefined;
   elements: ({ page: Page; id: number } | { value: Protocol.Runtime.CallArgument; frame: Frame })[];
-  found?: Found;
+  found?: FoundElement;
 }
 
-async function settingOf(tab: ScriptTab, { selector, frameId, all, handles }: Code): Promise<Setting | NotYet> {
-  const elements: Setting['elements'] = [];
+async function settingOf(tab: ScriptTab, { selector, frameId, all, handles }: Code): Promise<CodeContext | NotYet> {
+  const elements: CodeContext['elements'] = [];
   for (const handle of handles) {
     const one = tab.part(Handles).get(handle) ?? (await findOne(tab, { selector: handle, frameId }, false));
     if (one instanceof NotYet) return one;
@@ -78,8 +78,12 @@ async function settingOf(tab: ScriptTab, { selector, frameId, all, handles }: Co
   return { frame: (matches[0] ?? scopes[0])?.page.frame, elements: [...elements, ...matches] };
 }
 
-/** Starts the code. Its outcome is apart, since a dialog or another action may have to come before it. */
-async function start(tab: ScriptTab, code: Code, { frame, elements }: Setting): Promise<{ outcome: Promise<string> }> {
+/** Starts the code, and gives its result as a separate promise, since a dialog or an action may have to come first. */
+async function start(
+  tab: ScriptTab,
+  code: Code,
+  { frame, elements }: CodeContext,
+): Promise<{ outcome: Promise<string> }> {
   const { view, pages } = tab;
   const { source, isFunction, selector, all, givesHandle } = code;
   const { session, uniqueId, origin } = view.mainWorld(frame);
@@ -132,7 +136,7 @@ function refuseMasksIn({ source, arg }: Code): void {
   refuseMasks(source + arg, 'The code');
 }
 
-const evaluate: Handler<'evaluate'> = async (tab, step) => {
+const evaluate: StepHandler<'evaluate'> = async (tab, step) => {
   const { args } = step;
   refuseMasksIn(args);
   // Beside a running action, as in a route's handler, it only reads.
@@ -156,7 +160,7 @@ const evaluate: Handler<'evaluate'> = async (tab, step) => {
   return (await abortable(started.outcome, tab.script.ended)).slice(1);
 };
 
-const waitForFunction: Handler<'waitForFunction'> = async (tab, step) => {
+const waitForFunction: StepHandler<'waitForFunction'> = async (tab, step) => {
   const { args, options } = step;
   refuseMasksIn(args);
   const value = await tab.retry(step, async () => {
@@ -172,4 +176,4 @@ const waitForFunction: Handler<'waitForFunction'> = async (tab, step) => {
   return value;
 };
 
-export const evaluating: Handlers<'evaluate' | 'waitForFunction'> = { evaluate, waitForFunction };
+export const evaluating: StepHandlers<'evaluate' | 'waitForFunction'> = { evaluate, waitForFunction };

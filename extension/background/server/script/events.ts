@@ -13,7 +13,7 @@ import { isFavicon } from '../../model/request.ts';
 import { preview } from '../../observe/remote-objects.ts';
 import { dialogPhrase } from '../../render/dialog.ts';
 import { outputFile } from '../../tools/output-file.ts';
-import type { Handlers, ScriptTab } from './script-tab.ts';
+import type { ScriptTab, StepHandlers } from './script-tab.ts';
 import { msLeft } from './step.ts';
 import { followSockets, followTraffic } from './traffic.ts';
 
@@ -167,7 +167,7 @@ export class Happenings {
   }
 }
 
-export const events: Handlers<'answerDialog' | 'download' | 'messages'> = {
+export const events: StepHandlers<'answerDialog' | 'download' | 'messages'> = {
   messages: async ({ view }) => view.journal.currentPage().messages.map(eventOf),
 
   async answerDialog(tab, step) {

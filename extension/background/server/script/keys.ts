@@ -20,8 +20,8 @@ import { nameOf, stepTarget, type Target } from '../../page/target.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';
 import { answerChooser, giveFiles, readUploads } from '../../tools/upload-file.ts';
 import { actOn, beginRawInput, withTargets } from './acting.ts';
-import { type Found, findOne } from './locating.ts';
-import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
+import { type FoundElement, findOne } from './locating.ts';
+import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { NotYet, type StepTiming } from './step.ts';
 
 /** The keys that the script holds down. */
@@ -58,15 +58,15 @@ export class Keyboard {
 }
 
 /** Notes the step as sent, and runs what the page script does for it, which may refuse. */
-type Recording = <T>(input: () => Promise<T>) => Promise<T>;
+type RecordInput = <T>(input: () => Promise<T>) => Promise<T>;
 
 /** Types into an element for as long as it has the focus. `send` gets the text with its masks restored. */
 async function typeInto(
   tab: ScriptTab,
   action: Action,
-  target: Target & Partial<Found>,
+  target: Target & Partial<FoundElement>,
   given: { text: string; clear: boolean; delayMs?: number },
-  send: (keys: KeySender, text: string, record: Recording) => Promise<void>,
+  send: (keys: KeySender, text: string, record: RecordInput) => Promise<void>,
 ): Promise<Performed | undefined> {
   const { page, id, controlId = id } = target;
   const text = tab.script.call.restore(given.text, page.site, 'text');
@@ -97,12 +97,12 @@ async function afterFocus({ page }: Target): Promise<void> {
   if (page.view.spansProcesses) await page.call('nextFrame');
 }
 
-async function lacking(found: Found, state: 'enabled' | 'editable', force = false): Promise<NotYet | undefined> {
+async function lacking(found: FoundElement, state: 'enabled' | 'editable', force = false): Promise<NotYet | undefined> {
   if (force || (await found.page.call('stateOf', found.id, state)).matches) return undefined;
   return new NotYet(() => say`${nameOf(found)} is not ${state}`);
 }
 
-const fill: Handler<'fill'> = (tab, step) =>
+const fill: StepHandler<'fill'> = (tab, step) =>
   actOn(tab, step, step.args, !step.options.force, async (found) => {
     const obstacle = await lacking(found, 'editable', step.options.force);
     if (obstacle) return obstacle;
@@ -135,7 +135,7 @@ async function typeAnywhere(tab: ScriptTab, characters: string[], delayMs = 0): 
   }
 }
 
-const type: Handler<'type'> = async (tab, step) => {
+const type: StepHandler<'type'> = async (tab, step) => {
   const { selector, frameId, text } = step.args;
   const typing = { lineBreakIsEnter: true, delayMs: step.options.delay };
   const into = (action: Action, target: Target) =>
@@ -143,7 +143,7 @@ const type: Handler<'type'> = async (tab, step) => {
       await record(async () => target.selector && target.page.call('callOnElement', target.id, 'focusToType'));
       await afterFocus(target);
       await keys.type(restored, typing).catch((error: unknown) => {
-        // The boxes of a code and the blocks of an editor pass the focus on. A secret must not follow it.
+        // The boxes for a one-time code and the blocks of an editor move the focus on. Plain text follows it, a secret does not.
         if (!(error instanceof FocusMoved) || restored !== text || tab.view.input.othersGaveInput) throw error;
         keys.end();
         return typeAnywhere(tab, [...text].slice(keys.typed), typing.delayMs);
@@ -172,7 +172,7 @@ function called(
   timing: StepTiming,
   method: string,
   args: unknown[],
-  found: Found | undefined,
+  found: FoundElement | undefined,
   run: () => Promise<unknown>,
 ) {
   return tab.perform(timing, async (action) => {
@@ -182,11 +182,11 @@ function called(
   });
 }
 
-const pressKey: Handler<'press'> = async (tab, step) => {
+const pressKey: StepHandler<'press'> = async (tab, step) => {
   const { selector, frameId, key: given } = step.args;
   const { delay } = step.options;
   const key = [...tab.part(Keyboard).modifiers, given].join('+');
-  const send = async (found?: Found) => {
+  const send = async (found?: FoundElement) => {
     if (!delay && !found?.isFocusable) return tab.runTool(step, 'press_key', { key });
     if (!delay && found) return withTargets(tab, [found], () => tab.runTool(step, 'press_key', { key, selector }));
     const chord = parseChord(given, IS_MAC);
@@ -199,7 +199,7 @@ const pressKey: Handler<'press'> = async (tab, step) => {
   await (selector === undefined ? tab.inTurn(step, send) : actOn(tab, step, { selector, frameId }, false, send));
 };
 
-const selectOption: Handler<'selectOption'> = (tab, step) =>
+const selectOption: StepHandler<'selectOption'> = (tab, step) =>
   actOn(tab, step, step.args, !step.options.force, async (found) => {
     const obstacle = await lacking(found, 'enabled', step.options.force);
     if (obstacle) return obstacle;
@@ -220,7 +220,7 @@ const selectOption: Handler<'selectOption'> = (tab, step) =>
     return outcome ?? [];
   });
 
-const setInputFiles: Handler<'setInputFiles'> = async (tab, step) => {
+const setInputFiles: StepHandler<'setInputFiles'> = async (tab, step) => {
   const { selector, frameId, paths, payloads } = step.args;
   const uploads = [...(paths.length > 0 ? await readUploads(tab.script.call, paths) : []), ...payloads];
   if (selector === undefined)
@@ -230,7 +230,7 @@ const setInputFiles: Handler<'setInputFiles'> = async (tab, step) => {
   await tab.inTurn(step, () => tab.perform(step, (action) => giveFiles(action, found, uploads, paths)));
 };
 
-export const keys: Handlers<
+export const keys: StepHandlers<
   'fill' | 'type' | 'press' | 'key' | 'insertText' | 'selectOption' | 'setInputFiles' | 'onElement' | 'dispatchEvent'
 > = {
   fill,

@@ -12,7 +12,7 @@ import { itemPhrase, linePhrase } from '../../render/elements.ts';
 import type { ScriptTab } from './script-tab.ts';
 import { NotYet } from './step.ts';
 
-export interface Locator {
+export interface LocatorArgs {
   frameId?: string;
   selector: string;
 }
@@ -29,11 +29,11 @@ export function frameOf({ view }: ScriptTab, frameId: string | undefined): Frame
   return frame;
 }
 
-export function scopesIn(tab: ScriptTab, { selector, frameId }: Locator): Promise<FrameQuery[]> {
+export function scopesIn(tab: ScriptTab, { selector, frameId }: LocatorArgs): Promise<FrameQuery[]> {
   return frameQueriesOf(tab.pages, selector, frameOf(tab, frameId));
 }
 
-export async function strictError({ selector }: Locator, scopes: FrameQuery[], matches: number): Promise<Refusal> {
+export async function strictError({ selector }: LocatorArgs, scopes: FrameQuery[], matches: number): Promise<Refusal> {
   const listing = scopes.map(async ({ page, query }) =>
     (await page.call('tellApart', query)).map(
       ({ item, selector: own }) => say`${itemPhrase(page.showName(item))} aka ${locatorPhrase(own)}`,
@@ -44,7 +44,7 @@ export async function strictError({ selector }: Locator, scopes: FrameQuery[], m
 }
 
 /** Why nothing matches, with what comes closest. */
-export async function absence({ selector }: Locator, [scope]: FrameQuery[]): Promise<Phrase> {
+export async function absence({ selector }: LocatorArgs, [scope]: FrameQuery[]): Promise<Phrase> {
   const nothing = say`nothing matches ${locatorPhrase(selector)}`;
   if (!scope)
     return say`${nothing}, since ${selector.startsWith('aria-ref=') ? 'its element has gone' : 'its frame is not there'}`;
@@ -79,7 +79,7 @@ export async function readAll<Value>(scopes: FrameQuery[], read: ElementRead, na
 
 export async function readOne<Value>(
   tab: ScriptTab,
-  locator: Locator,
+  locator: LocatorArgs,
   read: ElementRead,
   name?: string,
 ): Promise<{ page: Page; value: Value } | NotYet> {
@@ -90,9 +90,13 @@ export async function readOne<Value>(
   return answers[0] ?? new NotYet(() => absence(locator, scopes));
 }
 
-export type Found = Target & Omit<Located, 'item'>;
+export type FoundElement = Target & Omit<Located, 'item'>;
 
-export async function findOne(tab: ScriptTab, locator: Locator, mustBeVisible: boolean): Promise<Found | NotYet> {
+export async function findOne(
+  tab: ScriptTab,
+  locator: LocatorArgs,
+  mustBeVisible: boolean,
+): Promise<FoundElement | NotYet> {
   const one = await readOne<Located>(tab, locator, 'located');
   if (one instanceof NotYet) return one;
   const { page, value } = one;

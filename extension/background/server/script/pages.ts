@@ -17,7 +17,7 @@ import { openBlankTab } from '../../tools/navigate.ts';
 import { runTool } from '../run-tool.ts';
 import { actOn, withTargets } from './acting.ts';
 import { Happenings } from './events.ts';
-import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
+import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { Extras } from './site.ts';
 import { msLeft, NotYet, type StepTiming, TimeoutError } from './step.ts';
 import { requestStateOf, responseStateOf } from './traffic.ts';
@@ -62,7 +62,7 @@ function untilLoaded(tab: ScriptTab, timing: StepTiming, state: StepArgs<'waitFo
   });
 }
 
-const navigate: Handler<'navigate'> = async (tab, step) => {
+const navigate: StepHandler<'navigate'> = async (tab, step) => {
   const { view } = tab;
   const { action } = step.args;
   const { waitUntil = 'load' } = step.options;
@@ -123,7 +123,7 @@ function keepPictures({ script }: ScriptTab, images: string[]): void {
   if (images.length > room) script.note(say`a reply takes ${MAX_PICTURES} pictures; save the others with path`);
 }
 
-const tool: Handler<'tool'> = async (tab, step) => {
+const tool: StepHandler<'tool'> = async (tab, step) => {
   const { script } = tab;
   const { call } = script;
   const { name, inputs } = step.args;
@@ -147,7 +147,7 @@ const tool: Handler<'tool'> = async (tab, step) => {
     .text;
 };
 
-export const wholePages: Handlers<
+export const wholePages: StepHandlers<
   | 'navigate'
   | 'waitForLoadState'
   | 'expectValue'

@@ -14,8 +14,8 @@ import { move, type Press, sendMouse } from '../../actions/pointer.ts';
 import { nameOf, stepTarget } from '../../page/target.ts';
 import { actOn, beginRawInput, divertClipboard, withTargets } from './acting.ts';
 import { Keyboard } from './keys.ts';
-import { type Found, findOne } from './locating.ts';
-import type { Handlers, ScriptTab } from './script-tab.ts';
+import { type FoundElement, findOne } from './locating.ts';
+import type { ScriptTab, StepHandlers } from './script-tab.ts';
 import { NotYet, type StepTiming } from './step.ts';
 
 type Pointing = StepOptions<'click'>;
@@ -69,14 +69,14 @@ function pressOf(tab: ScriptTab, { button, clickCount, modifiers = [] }: Pointin
   return { button, count: clickCount, modifiers: [...new Set([...given, ...tab.part(Keyboard).modifiers])] };
 }
 
-function offsetIn({ border }: Found, position: Point | undefined): Point | undefined {
+function offsetIn({ border }: FoundElement, position: Point | undefined): Point | undefined {
   return position && { x: position.x + border.x, y: position.y + border.y };
 }
 
 /** Where to point. With `force` that is the element's middle, whatever lies over it. */
 async function pointFor(
   tab: ScriptTab,
-  found: Found,
+  found: FoundElement,
   { force, position }: Pointing,
   needsEnabled = false,
 ): Promise<Point> {
@@ -89,7 +89,7 @@ async function pointFor(
 }
 
 /** With a delay, the button stays down for so long. */
-async function clickPoint(tab: ScriptTab, action: Action, point: Point, options: Pointing, found?: Found) {
+async function clickPoint(tab: ScriptTab, action: Action, point: Point, options: Pointing, found?: FoundElement) {
   const press = pressOf(tab, options);
   if (!options.delay) {
     await action.begin();
@@ -108,7 +108,7 @@ async function clickPoint(tab: ScriptTab, action: Action, point: Point, options:
   return undefined;
 }
 
-async function click(tab: ScriptTab, timing: StepTiming, found: Found, options: Pointing): Promise<void> {
+async function click(tab: ScriptTab, timing: StepTiming, found: FoundElement, options: Pointing): Promise<void> {
   if (options.trial) return void (await pointFor(tab, found, options, true));
   await tab.perform(timing, async (action) => {
     tab.script.call.workingOn(found);
@@ -141,7 +141,7 @@ async function mouseStep(
 
 const given = (options: object): object[] => (Object.keys(options).length > 0 ? [options] : []);
 
-export const pointer: Handlers<
+export const pointer: StepHandlers<
   'click' | 'hover' | 'setChecked' | 'dragTo' | `mouse${'Move' | 'Button' | 'Click' | 'Wheel'}`
 > = {
   click: (tab, step) =>

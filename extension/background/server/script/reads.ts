@@ -5,7 +5,7 @@ import { bare, json, own, type Phrase, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import { nameOf } from '../../page/target.ts';
 import { absence, findOne, locatorPhrase, readAll, readOne, scopesIn, strictError } from './locating.ts';
-import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
+import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { NotYet, type ScriptStep, TimeoutError } from './step.ts';
 
 async function readEvery(tab: ScriptTab, { args }: ScriptStep<'read'>): Promise<unknown> {
@@ -28,7 +28,7 @@ async function readSingle(tab: ScriptTab, { args }: ScriptStep<'read'>): Promise
   return read === 'boundingBox' && value ? page.boxInTab(value as Box) : value;
 }
 
-const waitFor: Handler<'waitFor'> = async (tab, step) => {
+const waitFor: StepHandler<'waitFor'> = async (tab, step) => {
   const { args, options } = step;
   const { state = 'visible' } = options;
   const ref = await tab.retry(step, async () => {
@@ -42,7 +42,7 @@ const waitFor: Handler<'waitFor'> = async (tab, step) => {
   return ref ?? undefined;
 };
 
-/** What an expectation of one element says of none. Undefined if it needs the element either way. */
+/** Whether an expectation holds when no element matches. Undefined if it needs an element, with or without `not`. */
 function matchesAbsent({ expression, expectedNumber, expectedText }: Expectation): boolean | undefined {
   if (expression === 'to.have.count') return expectedNumber === 0;
   if (expression.endsWith('.array')) return !expectedText?.length;
@@ -76,7 +76,7 @@ function claimPhrase({ selector, matcher, code, message, expectation }: ScriptSt
 }
 
 /** Every `expect` of a locator or a page comes through here. */
-const expect: Handler<'expect'> = async (tab, step) => {
+const expect: StepHandler<'expect'> = async (tab, step) => {
   await tab
     .retry(step, () => judge(tab, step))
     .catch((error: unknown) => {
@@ -85,7 +85,7 @@ const expect: Handler<'expect'> = async (tab, step) => {
     });
 };
 
-export const reads: Handlers<'read' | 'waitFor' | 'expect' | 'content' | 'settle'> = {
+export const reads: StepHandlers<'read' | 'waitFor' | 'expect' | 'content' | 'settle'> = {
   read: (tab, step) =>
     tab.retry(step, () => (READS_OF_ALL.some((read) => read === step.args.read) ? readEvery : readSingle)(tab, step)),
   waitFor,

@@ -11,7 +11,7 @@ import { headerOf, preflightFor } from '../../cdp/interception.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import type { HeaderMap } from '../../model/request.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';
-import type { Handlers, ScriptTab } from './script-tab.ts';
+import type { ScriptTab, StepHandlers } from './script-tab.ts';
 import { bounded, headersFor, OWN_FETCH } from './traffic.ts';
 
 const ABORT_REASONS: Protocol.Network.ErrorReason[] = [
@@ -203,7 +203,7 @@ class Routes implements Interceptor {
     return { requestId: paused.requestId, url, method, postData: base64, headers: merged && asEntries(merged) };
   }
 
-  /** A write that a handler was holding may be one that it meant to keep from the server. */
+  /** Ends the routes. Writes that a handler still holds are failed, since it may have meant to keep them from the server. */
   async #end(): Promise<void> {
     const { script } = this.#tab;
     const writes = [...this.#held].filter(
@@ -218,7 +218,7 @@ class Routes implements Interceptor {
   }
 }
 
-export const routes: Handlers<'setRoutes' | `${'continue' | 'fetch' | 'fulfill' | 'abort'}Route`> = {
+export const routes: StepHandlers<'setRoutes' | `${'continue' | 'fetch' | 'fulfill' | 'abort'}Route`> = {
   async setRoutes(tab, { args }) {
     await tab.view.attach();
     await tab.view.ask(tab.part(Routes).set(args.parts));

@@ -30,12 +30,12 @@ import { wholePages } from './pages.ts';
 import { pointer } from './pointer.ts';
 import { reads } from './reads.ts';
 import { routes } from './routes.ts';
-import { type Handler, type Handlers, type Script, ScriptTab } from './script-tab.ts';
+import { type ScriptRun, ScriptTab, type StepHandler, type StepHandlers } from './script-tab.ts';
 import { site } from './site.ts';
 import { type ScriptStep, TimeoutError } from './step.ts';
 import { traffic } from './traffic.ts';
 
-const HANDLERS: Handlers<ScriptStepName> = {
+const HANDLERS: StepHandlers<ScriptStepName> = {
   ...reads,
   ...pointer,
   ...keys,
@@ -47,7 +47,7 @@ const HANDLERS: Handlers<ScriptStepName> = {
   ...site,
 };
 
-/** Steps that are under way when the script ends get so long to say what they had sent. A call that was stopped answers at once. */
+/** How long running steps get to report what they had sent, once the script has ended or its call has been stopped. */
 const UNWIND_MS = { ended: 1000, stopped: 100 };
 const MAX_TABS = 20;
 const MAX_NOTES = 20;
@@ -73,7 +73,7 @@ function wrongCall({ step, method }: StepMessage, { issues: [issue] }: z.ZodErro
   );
 }
 
-export class RunningScript implements Script {
+export class RunningScript implements ScriptRun {
   readonly call: RunningCall;
   readonly ended: AbortSignal;
   readonly overwrite: boolean | undefined;
@@ -133,7 +133,7 @@ export class RunningScript implements Script {
     return tab;
   }
 
-  /** `first` is this call's already. */
+  /** The call must already have its turn in `first`. */
   async run(first: CallInTab): Promise<ScriptOutcome> {
     const { call } = this;
     const { host } = call.services;
@@ -253,7 +253,7 @@ export class RunningScript implements Script {
       if (call.services.settings.paused) throw pausedError();
       if (!tab) throw new TabwireError('That is no page of this script.');
       const began = performance.now();
-      const value = await (HANDLERS[name] as Handler<ScriptStepName>)(tab, step as ScriptStep<ScriptStepName>);
+      const value = await (HANDLERS[name] as StepHandler<ScriptStepName>)(tab, step as ScriptStep<ScriptStepName>);
       await tab.inCall.hooks.afterScriptStep(name, { ...step, value }, performance.now() - began);
       answer = { kind: 'answer', id, value };
     } catch (error) {

@@ -20,36 +20,36 @@ import { runAction, runTool } from '../run-tool.ts';
 import type { RunningCall } from '../running-call.ts';
 import { msLeft, NotYet, type ScriptStep, type StepTiming, TimeoutError } from './step.ts';
 
-/** Styles, values and other frames change without a mutation in the top document. */
+/** How often a step tries again when no mutation comes, since styles, values and frames can change without one. */
 const LOOK_MS = 50;
 const LONGEST_REST_MS = 200;
 
 /** What a tab needs of the script that it belongs to. */
-export interface Script {
+export interface ScriptRun {
   readonly call: RunningCall;
   /** Aborted once the script has ended, however it did. */
   readonly ended: AbortSignal;
   readonly overwrite: boolean | undefined;
   readonly images: string[];
-  /** The tab of `tabwire.TOOL()`, which is the agent's afterwards. */
+  /** The tab in which `tabwire.TOOL()` runs. It is the agent's current tab after the script. */
   currentTabId: number | undefined;
-  /** Whether its code has such a word anywhere. */
+  /** Whether the script's source matches, which spares it events that it never listens for. */
   mentions(pattern: RegExp): boolean;
   tell(tabId: number, event: PageEvent): void;
   beforeAction(): Promise<void>;
   noteStep(step: Step, line: number | undefined): void;
   /** The script now holds text from there. A mask in its reply is restored only if all of it came from one origin. */
   noteSite(url: string): void;
-  /** For the reply. */
+  /** Adds a line to the script's reply. */
   note(phrase: Phrase): void;
   adopt(info: TabInfo, openerId?: number): Promise<ScriptTab>;
 }
 
-export type Handler<Name extends ScriptStepName> = (tab: ScriptTab, step: ScriptStep<Name>) => Promise<unknown>;
-export type Handlers<Names extends ScriptStepName> = { [Name in Names]: Handler<Name> };
+export type StepHandler<Name extends ScriptStepName> = (tab: ScriptTab, step: ScriptStep<Name>) => Promise<unknown>;
+export type StepHandlers<Names extends ScriptStepName> = { [Name in Names]: StepHandler<Name> };
 
 export class ScriptTab {
-  readonly script: Script;
+  readonly script: ScriptRun;
   readonly inCall: CallInTab;
   readonly view: TabView;
   readonly pages: Pages;
@@ -71,7 +71,7 @@ export class ScriptTab {
   #dialog: PromiseWithResolvers<void> | undefined;
   #toldState = '';
 
-  constructor(script: Script, inCall: CallInTab, openerId?: number) {
+  constructor(script: ScriptRun, inCall: CallInTab, openerId?: number) {
     this.script = script;
     this.inCall = inCall;
     this.view = inCall.view;
@@ -79,7 +79,7 @@ export class ScriptTab {
     this.#openerId = openerId;
   }
 
-  /** The one of this kind that the script has in this tab, such as its mouse. */
+  /** The script's one instance of a class in this tab, such as its mouse. It is made on first use. */
   part<Part>(Kind: new (tab: ScriptTab) => Part): Part {
     if (!this.#parts.has(Kind)) this.#parts.set(Kind, new Kind(this));
     return this.#parts.get(Kind) as Part;

@@ -13,7 +13,7 @@ import type { StoredCookie } from '../../model/storage.ts';
 import { originOf } from '../../model/tab-info.ts';
 import { destinationIn } from '../../tools/destination.ts';
 import { refuseMasks } from '../../tools/given-masks.ts';
-import type { Handler, Handlers, ScriptTab } from './script-tab.ts';
+import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { msLeft } from './step.ts';
 import { bounded, headersFor, OWN_FETCH } from './traffic.ts';
 
@@ -57,7 +57,7 @@ async function send(
  * The page's own site is asked from within the page, so that the request has its origin. Another is asked from
  * here, where no CORS applies, but where a redirect could not be judged before it is followed.
  */
-const fetchFor: Handler<'fetch'> = async (tab, step) => {
+const fetchFor: StepHandler<'fetch'> = async (tab, step) => {
   const { view, pages, script } = tab;
   const url = webAddressIn(tab, step.args.url).replace(/#.*/, '');
   refuseMasks(JSON.stringify(step.args.headers), 'A header');
@@ -169,7 +169,7 @@ function cookieFor({ script }: ScriptTab, cookie: StoredCookie): object {
   };
 }
 
-export const site: Handlers<
+export const site: StepHandlers<
   'fetch' | 'cookies' | 'addCookies' | 'clearCookies' | 'setExtraHTTPHeaders' | 'addInitScript'
 > = {
   fetch: fetchFor,

@@ -3,7 +3,7 @@ import type { ScriptStepName, StepArgs, StepOptions } from '../../../../protocol
 import type { Phrase } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 
-/** The script sees it under Playwright's name for it. */
+/** The script gets it as an error named "TimeoutError", as in Playwright. */
 export class TimeoutError extends Refusal {}
 
 export interface StepTiming {
@@ -25,7 +25,7 @@ export function msLeft({ deadline }: StepTiming): number {
   return Math.max(0, deadline - performance.now());
 }
 
-/** Gives up on an attempt, and says why if the time is up by then. */
+/** An attempt has failed and may be repeated. `why` is asked only when the time is up. */
 export class NotYet {
   readonly why: () => Phrase | Promise<Phrase>;
 

@@ -7,7 +7,7 @@ import type { EventOf, Protocol } from '../../cdp/session.ts';
 import { unknownRequest } from '../../model/errors.ts';
 import { type HeaderMap, isFavicon, type SeenRequest } from '../../model/request.ts';
 import { readersOf } from '../../model/request-readers.ts';
-import type { Handlers, ScriptTab } from './script-tab.ts';
+import type { ScriptTab, StepHandlers } from './script-tab.ts';
 import { msLeft } from './step.ts';
 
 /** Marks a fetch of `page.request`, which neither listeners nor routes get. A server never sees it. */
@@ -128,7 +128,7 @@ export function bounded(base64: string): string {
   throw new TabwireError('The body is too large for a script. Save it with network, giving id and path.');
 }
 
-export const traffic: Handlers<'responseBody' | 'allHeaders'> = {
+export const traffic: StepHandlers<'responseBody' | 'allHeaders'> = {
   async responseBody(tab, step) {
     const { requestId } = step.args;
     await tab.view.until(() => openRequest(tab, requestId).ms !== undefined, Math.min(msLeft(step), 2 ** 30));

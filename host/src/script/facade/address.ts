@@ -16,7 +16,7 @@ export interface Address {
   selector?: string;
 }
 
-/** Kept apart from the objects, so that a script sees only Playwright's members. */
+/** Stored outside the objects, so that a script sees only Playwright's members on them. */
 export const addresses = new WeakMap<object, Address>();
 /** The script's own page for a tab. */
 export const pageOfTab = new WeakMap<Tab, object>();

@@ -13,7 +13,7 @@ type Event<Name> = PageEvent & { name: Name };
 const REMEMBERED_REQUESTS = 5000;
 const exchanges = new Map<string, Exchange>();
 
-/** One object for a request, whether a route, an event or a navigation tells of it first. */
+/** Each request has one object, whichever tells of it first: a route, an event or a navigation. */
 export function exchangeOf(tab: Tab, state: Event<'request'>['request']): Exchange {
   const known = exchanges.get(state.id);
   if (known) return known;
@@ -25,7 +25,7 @@ export function exchangeOf(tab: Tab, state: Event<'request'>['request']): Exchan
   return exchange;
 }
 
-/** Playwright gives plain facts through methods. */
+/** Turns each property into a method, since Playwright has `download.url()` and not `download.url`. */
 function withGetters(owner: string, tab: Tab, facts: object, methods: object = {}): object {
   const getters = Object.entries(facts).map(([name, value]) => [name, () => value]);
   const common = { page: () => pageOfTab.get(tab), toJSON: () => facts };

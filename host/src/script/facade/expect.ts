@@ -2,13 +2,12 @@
 import type { Expectation } from '../../../../protocol/script-steps.ts';
 import { type Address, addressOf } from './address.ts';
 import { CallSite, type Options, sleep } from './link.ts';
-import { Locator } from './locator.ts';
+import { Locator, type Text } from './locator.ts';
 import { asymmetricMatchers, matchesError, VALUE_MATCHERS } from './matchers.ts';
 import { allowOnly, notThere, refusingOthers } from './refusals.ts';
 import { URL } from './url.ts';
 import { asCode } from './values.ts';
 
-type Text = string | RegExp;
 type Flags = Options & { ignoreCase?: boolean; useInnerText?: boolean };
 type Asked = Omit<Expectation, 'isNot'>;
 
@@ -48,7 +47,7 @@ const named =
 
 const TIDIED = { normalizeWhiteSpace: true };
 
-/** Each gives what Playwright's engine is to judge, and the options. */
+/** By matcher: the expectation in the form that Playwright's engine takes, and its options. */
 export const LOCATOR_MATCHERS: Record<string, (...args: never[]) => [Asked, Options | undefined]> = {
   toBeAttached: state('attached', 'detached'),
   toBeDisabled: state('disabled'),

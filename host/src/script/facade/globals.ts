@@ -1,5 +1,7 @@
 // What scripts expect of Node, and QuickJS lacks.
+
 import { parseEvaluationResultValue, serializeAsCallArgument } from 'playwright:utilityScriptSerializers';
+import type { Locales } from '../natives.ts';
 import { Bytes, TextDecoder, TextEncoder } from './bytes.ts';
 import { CallSite, clearTimer, native, send, setTimer } from './link.ts';
 import { refusingOthers } from './refusals.ts';
@@ -23,8 +25,6 @@ function timer(repeats: boolean) {
   };
 }
 
-type Locales = string | string[];
-
 function formatter(kind: 'number' | 'intlDate') {
   // biome-ignore lint/complexity/useArrowFunction: scripts call it with `new`.
   return function (locales?: Locales, options?: object) {
@@ -34,7 +34,7 @@ function formatter(kind: 'number' | 'intlDate') {
 }
 
 /** QuickJS has these methods, and ignores their locale and options. */
-function mendLocales(): void {
+function addLocaleSupport(): void {
   const local = (kind: Parameters<typeof native<'format'>>[1]) =>
     function (this: number | Date, locales?: Locales, options?: object) {
       return native('format', kind, `${Number(this)}`, locales, options);
@@ -54,7 +54,7 @@ function mendLocales(): void {
   );
 }
 
-/** Names that an agent may reach for, with where to turn. */
+/** Globals that an agent may try, with what to use in their place. */
 const ELSEWHERE = {
   fetch: 'Use page.request, or fetch inside page.evaluate().',
   browser: 'For a second user, use page.context().newPage({ identity }).',
@@ -62,7 +62,7 @@ const ELSEWHERE = {
 
 export function addGlobals(): void {
   Error.stackTraceLimit = 50;
-  mendLocales();
+  addLocaleSupport();
   Object.assign(globalThis, {
     URL,
     URLSearchParams,

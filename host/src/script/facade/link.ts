@@ -6,7 +6,7 @@ import type { Timing } from '../source.ts';
 import { liesIn, lineOf, placeIn } from '../stack.ts';
 
 /** See `#hostFunctions` in thread.ts. */
-export interface Host {
+export interface HostFunctions {
   send(message: string): void;
   end(end: string): void;
   exceeded(message: string, stack: string): void;
@@ -17,10 +17,10 @@ export interface Host {
 
 const MAX_OPEN_STEPS = 5000;
 
-let host: Host;
+let host: HostFunctions;
 let timing: Timing;
 
-export function connect(given: Host, read: Timing): void {
+export function connect(given: HostFunctions, read: Timing): void {
   [host, timing] = [given, read];
 }
 
@@ -31,7 +31,7 @@ export function native<Name extends keyof Natives>(
   return JSON.parse(host.native(name, JSON.stringify(args)));
 }
 
-/** Steps leave once the script rests, so that a loop which never does sends none of them. */
+/** Steps are sent only when the script yields, so that an endless loop without `await` sends none. */
 const outbox: string[] = [];
 
 export function send(message: ScriptMessage): void {
@@ -47,13 +47,13 @@ export function end(outcome: ScriptEnd): void {
   host.end(JSON.stringify(outcome));
 }
 
-/** The errors that the worker has worded, by the step that they answer. */
+/** For an error that came from the worker, the step that failed. The worker then uses its own masked message. */
 const stepOfError = new WeakMap<object, number>();
 
 export function fail(error: unknown): void {
   const stepId = stepOfError.get(error as object);
   if (!(error instanceof Error)) return end({ failure: { kind: 'thrown', message: JSON.stringify(error) } });
-  // Inside a promise's executor, even these become rejections.
+  // QuickJS turns running out of memory or time into a rejection if it happens in a promise's executor.
   if (error.name === 'InternalError' && /^(?:out of memory|interrupted)$/.test(error.message))
     return host.exceeded(error.message, `${error.stack}`);
   const message = error.name === 'Error' ? error.message : `${error.name}: ${error.message}`;
@@ -72,7 +72,7 @@ export class CallSite {
     return Object.assign(new Error(message), { name, stack: this.#stack });
   }
 
-  /** So that a script which is stopped can be told where it stood. */
+  /** Tells the worker of this line, so that a script which runs out of time can be told where it was waiting. */
   announce(): void {
     send({ kind: 'waiting', line: this.line });
   }
@@ -131,7 +131,7 @@ export function ask<Value, Name extends ScriptStepName = ScriptStepName>(call: S
   const open = { step, site } as OpenStep;
   open.answered = new Promise((resolve, reject) => Object.assign(open, { resolve, reject }));
   openSteps.set(id, open);
-  // A promise of its own, so that the script's failing to handle it is seen.
+  // The script gets a promise of its own, so that a rejection which it ignores counts as unhandled.
   return open.answered.then((value) => value as Value);
 }
 
@@ -159,7 +159,7 @@ interface Timer {
   dueAt: number;
   callback(): unknown;
   everyMs?: number;
-  /** It only limits a wait, so the script is not waiting for it. */
+  /** A time-out for some other wait. It does not count as the script sleeping. */
   isLimit?: boolean;
 }
 
@@ -194,7 +194,7 @@ export function setAlarm(): void {
   if (next) host.wakeIn(Math.ceil(next[1].dueAt - performance.now()));
 }
 
-/** One at a time, so that what follows from it runs before the next. */
+/** Runs only the next timer, so that its promise jobs run before the one after it. */
 export function runDueTimer(): void {
   const [id = 0, timer] = nextTimer() ?? [];
   if (!timer || timer.dueAt > performance.now()) return;

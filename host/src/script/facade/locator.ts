@@ -17,7 +17,7 @@ import {
 import type { Options } from './link.ts';
 import { allowOnly, refusing } from './refusals.ts';
 
-type Text = string | RegExp;
+export type Text = string | RegExp;
 type Choice = string | { value?: string; label?: string; index?: number };
 
 interface Filter {
@@ -29,7 +29,7 @@ interface Filter {
 }
 
 const ROLE_OPTIONS = 'name exact checked description disabled expanded includeHidden level pressed selected'.split(' ');
-/** Those that take nothing but options, and give what the worker answers. */
+/** Locator methods that take only options, and return the worker's answer as it is. */
 export const PLAIN_READS = [
   ...['count', 'allInnerTexts', 'allTextContents', 'innerText', 'innerHTML', 'textContent', 'inputValue'],
   ...['ariaSnapshot', 'boundingBox', 'isVisible', 'isHidden', 'isEnabled', 'isDisabled', 'isEditable', 'isChecked'],
@@ -57,7 +57,7 @@ export function handleOf(address: Address, handle: string): ElementHandle | JSHa
   return new (handle.startsWith('aria-ref=') ? ElementHandle : JSHandle)({ ...address, selector: handle });
 }
 
-/** The ways to make a locator, which pages, frames and locators share. `owner` is for refusals. */
+/** A base class with `locator` and the `getBy…` methods. `owner` names the object in error messages. */
 export function locating(owner: string) {
   return class Locating extends refusing(owner) {
     constructor(address: Address) {
@@ -358,7 +358,7 @@ export const byFirstMatch = {
 };
 type Parent = Pick<Locator, 'locator'>;
 
-/** It stays with one element, by that element's ref. */
+/** Unlike a locator it always means the same element, which it names by its ref. */
 export class ElementHandle extends Locator {
   static {
     Object.assign(ElementHandle.prototype, byFirstMatch);

@@ -9,7 +9,7 @@ import { addPage, onEvent } from './page.ts';
 import { heldRoutes } from './routes.ts';
 import { asJson } from './values.ts';
 
-/** These may never be answered, and change nothing that a script which has returned could care about. */
+/** Steps that only read or wait. They may never be answered, so a script that has returned does not wait for them. */
 const MERE_WAITS = /^(?:waitFor|evaluate|read|responseBody|download)/;
 
 function endWith(value: unknown, maxChars: number): ScriptEnd {
@@ -37,7 +37,7 @@ async function finish(value: unknown, maxChars: number): Promise<void> {
 
 let stalledStep: object | undefined;
 
-/** With one step open and no timer running, a route that is held can only be waiting for that step to end. */
+/** Avoids a deadlock: an action waits for a request that a route holds until that action has resolved. */
 function tellOfStall(): void {
   const [only, other] = link.openSteps.values();
   if (!only || other || only === stalledStep || only.step.startsWith('fetch') || link.isSleeping()) return;
@@ -48,7 +48,7 @@ function tellOfStall(): void {
 }
 
 export default {
-  start(host: link.Host, setup: string, script: () => Promise<unknown>): void {
+  start(host: link.HostFunctions, setup: string, script: () => Promise<unknown>): void {
     const { page: state, maxValueChars, ...timing }: ScriptStart & Timing = JSON.parse(setup);
     link.connect(host, timing);
     addGlobals();
@@ -69,7 +69,7 @@ export default {
 
   wake: link.runDueTimer,
 
-  /** The script has done all that it can do for now. */
+  /** Called whenever the script has yielded. */
   rest(): void {
     link.setAlarm();
     tellOfStall();

@@ -20,7 +20,7 @@ export const PAGE_EVENTS = [
   ...['close', 'domcontentloaded', 'filechooser', 'framenavigated', 'load', 'pageerror', 'popup', 'websocket'],
 ];
 
-/** By tab id, in the order in which the script came by them. */
+/** The script's pages by tab id, in the order in which it got them. */
 const tabs = new Map<number, { tab: Tab; page: Page; rules: Rules }>();
 const openTabs = () => [...tabs.values()].filter(({ tab }) => !tab.state.isClosed);
 
@@ -222,7 +222,7 @@ function rulesOf(tab: Tab): Rules['all'] {
   return [...(tabs.get(tab.state.tabId)?.rules.all ?? []), ...contextRules.all];
 }
 
-/** Listeners and routes are those of all pages. Cookies and the network's state are those of the page that gave it. */
+/** Its listeners and routes apply to all pages. Cookies and offline mode apply to the page whose `context()` it is. */
 class Context extends refusing('context') {
   readonly request: object;
   readonly #tab: Tab;

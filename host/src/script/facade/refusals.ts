@@ -1,7 +1,7 @@
 // What the facade lacks is refused by name, never ignored.
 import { fail } from './link.ts';
 
-/** The language and the serializers ask any object for these. */
+/** `await`, `JSON.stringify` and the like read these names from any object, so they must not throw. */
 const PROBED = new Set(['then', 'toJSON', 'name', 'asymmetricMatch']);
 
 const INSTEAD: Record<string, string> = {
@@ -34,7 +34,7 @@ function refuser(owner: string): object {
   return new Proxy({}, { get });
 }
 
-/** For a class to extend. `owner` is what a script would call its objects. */
+/** A base class that throws for unknown members. `owner` names its objects in the message. */
 export function refusing(owner: string): new () => object {
   class Base {}
   Object.setPrototypeOf(Base.prototype, refuser(owner));

@@ -11,7 +11,7 @@ import { allowOnly, refusing } from './refusals.ts';
 import type { Tab } from './tab.ts';
 
 export type RouteHandler = (route: Route, request: Request) => unknown;
-type Paused = PageEvent & { name: 'route' };
+type PausedRequest = PageEvent & { name: 'route' };
 type Changes = Omit<StepArgs<'continueRoute'>, 'routeId'>;
 
 interface Rule {
@@ -36,7 +36,7 @@ interface Fulfilment {
   response?: ApiResponse;
 }
 
-/** Those that a handler has been given and has not answered, with their tabs. */
+/** Routes that a handler has been given and has not answered yet, with their tabs. */
 export const heldRoutes = new Map<Route, Tab>();
 
 /** The routes of a page, or of the context. The latest comes first. */
@@ -79,7 +79,7 @@ export class Route extends refusing('route') {
   #changes: Changes = {};
 
   /** Asks the first handler that matches. With none, the request goes on. */
-  static handle(tab: Tab, { routeId, isPreflight }: Paused, request: Request, rules: Rule[]): void {
+  static handle(tab: Tab, { routeId, isPreflight }: PausedRequest, request: Request, rules: Rule[]): void {
     const matching = rules.filter(({ match, timesLeft }) => timesLeft > 0 && matchesUrl(tab, request.url(), match));
     const route = new Route(tab, routeId, request, matching);
     heldRoutes.set(route, tab);

@@ -13,10 +13,10 @@ const REMEMBERED_EVENTS = 2000;
 export type Listener = (payload: never) => unknown;
 export type Predicate = (payload: never) => unknown;
 
-/** Listeners by the name of their event, and the events that a wait may still mean. */
+/** The script's listeners by event name, and recent events for waits that begin after the event. */
 export class Events {
   readonly #listeners = new Map<string, { listener: Listener; once: boolean }[]>();
-  /** Since the last action began. An action resolves after what it causes, so a wait that follows it looks here. */
+  /** Events since the last action began. An action resolves after the events that it causes, so a wait after it looks here. */
   #recent: { name: string; payload: unknown }[] = [];
 
   on(name: string, listener: Listener, once = false): void {
@@ -87,7 +87,7 @@ export function known(owner: string, names: string[], name: string): string {
   throw new Error(`The event "${name}" is not available in scripts. ${owner} has ${names.join(', ')}.`);
 }
 
-/** Adds Node's methods for listeners, each of which gives its object back. */
+/** Adds `on`, `once` and `off`, which return the object, as in Node. */
 export function addListening(target: object, owner: string, names: string[], events: Events): void {
   const chained = (change: (name: string, listener: Listener) => void) => (name: string, listener: Listener) => {
     change(name && known(owner, names, name), listener);

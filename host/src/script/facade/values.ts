@@ -15,7 +15,7 @@ export function asJson(value: unknown): string | undefined {
   return JSON.stringify(value, replacer);
 }
 
-/** As in code, and whatever it is. */
+/** Writes any value as it would stand in code, and never throws. */
 export function asCode(value: unknown): string {
   if (typeof value !== 'string' && (typeof value !== 'object' || value instanceof RegExp)) return String(value);
   try {
