@@ -38,7 +38,7 @@ import { OpenedTabs } from './server/opened-tabs.ts';
 import { Activities } from './server/popup/activity.ts';
 import { followReleases } from './server/releasing.ts';
 import { Turns } from './server/turns.ts';
-import type { WorkerParts } from './server/worker.ts';
+import type { WorkerParts } from './server/worker-parts.ts';
 import { WorkspacePages } from './server/workspace-pages.ts';
 
 const store = new SettingsStore();

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { chooseTab } from '../../extension/background/server/choose-tab.ts';
-import { TabSelection } from '../../extension/background/server/tab-selection.ts';
+import { chooseTab, TabSelection } from '../../extension/background/server/choose-tab.ts';
 import { Turns } from '../../extension/background/server/turns.ts';
 
 /** Tab 1 is the user's, 2 holds e2 and r2, 3 is empty, and 4 is a popup of 2. */

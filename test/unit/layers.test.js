@@ -59,7 +59,7 @@ test('an import that goes up fails, also of a type and from a subfolder, and one
 test('a feature imports its own files and the core, but no other feature, and main.ts imports only their list', () => {
   const imports = {
     'features/a/own.ts': './b.ts',
-    'features/a/core.ts': '../../server/worker.ts',
+    'features/a/core.ts': '../../server/worker-parts.ts',
     'features/a/inner/own.ts': '../b.ts',
     'features/a/inner/core.ts': '../../../tools/tool.ts',
     'features/index.ts': './a/feature.ts',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseLeniently, surroundingsAt } from '../../extension/background/features/logpoints/bindings.ts';
-import { isSameFile, lineAfterEdit, parseLogpoint } from '../../extension/background/features/logpoints/spec.ts';
+import { namesAround, parseLeniently } from '../../extension/background/features/logpoints/bindings.ts';
+import { isSameFile, lineAfterEdit, parseLogpoint } from '../../extension/background/features/logpoints/syntax.ts';
 import { profileOf } from '../../extension/background/features/profile/profile.ts';
 import { timesIn } from '../../extension/background/features/profile/trace.ts';
 
@@ -13,7 +13,7 @@ describe('the variables that have their value at a position', () => {
     ['const run = () => { try {} catch (error) { §log(later) } }; const later = 1;', 'error later run'],
     ['let a = 1; { §use(); let a = 2; } function other(b) {}', 'other'],
   ])('%s', (code, ready) => {
-    const { bindings } = surroundingsAt(parseLeniently(code.replace('§', '')), code.indexOf('§'));
+    const { bindings } = namesAround(parseLeniently(code.replace('§', '')), code.indexOf('§'));
     const names = [...bindings].filter(([, { isReady }]) => isReady).map(([name]) => name);
     expect(names.sort().join(' ')).toBe(ready);
   });
@@ -83,6 +83,6 @@ test("a profile charges libraries and forced layout to the app's function, and l
     event('Layout', 9000, { dur: 20_000 }),
   ];
   const profile = profileOf(timesIn(events), ({ url, name }) => ({ path: url, name, isLibrary: url !== 'app.js' }));
-  expect(profile).toMatchObject({ ownMs: 10, layoutMs: 20, libraries: [{ name: 'lodash', ms: 40 }] });
+  expect(profile).toMatchObject({ appMs: 10, layoutMs: 20, libraries: [{ name: 'lodash', ms: 40 }] });
   expect(profile.functions).toMatchObject([{ place: { name: 'sort' }, ms: 70, libraryMs: 40, layoutMs: 20 }]);
 });

@@ -90,11 +90,16 @@ export class BrowserView {
     return (await queryTabs({})).filter((tab) => this.#lists(tab));
   }
 
+  /** By group id. Some browsers have no tab groups. */
+  async groupTitles(): Promise<Map<number, string | undefined>> {
+    return new Map((await chrome.tabGroups?.query({}).catch(ignore))?.map(({ id, title }) => [id, title]));
+  }
+
   /** The browser's active tab, or a workspace's first. */
   async defaultTab(): Promise<TabInfo | undefined> {
     if (this.#scope.kind === 'all') return this.tab((await this.screen.activeTab())?.id);
-    const own = await Promise.all(this.#access.workspaces.tabsOf(this.#scope.id).map((tabId) => this.tab(tabId)));
-    return own.find(Boolean);
+    const tabs = await Promise.all(this.#access.workspaces.tabsOf(this.#scope.id).map((tabId) => this.tab(tabId)));
+    return tabs.find(Boolean);
   }
 
   tabOfRequest(id: string): number | undefined {

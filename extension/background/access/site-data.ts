@@ -23,10 +23,10 @@ export class SiteData {
   /** Those that the host gets on any of its paths. */
   async cookies(): Promise<StoredCookie[]> {
     const { hostname, origin, protocol } = this.url;
-    const isOwn = ({ domain, partitionKey }: StoredCookie) =>
+    const isOfSite = ({ domain, partitionKey }: StoredCookie) =>
       (domain.startsWith('.') ? isUnderHost(hostname, domain.slice(1)) : domain === hostname) &&
       (!partitionKey || isUnderHost(hostname, hostnameOf(partitionKey.topLevelSite)));
-    const cookies = (await this.#send('Storage.getCookies', {})).cookies.filter(isOwn);
+    const cookies = (await this.#send('Storage.getCookies', {})).cookies.filter(isOfSite);
     for (const cookie of cookies) this.#secrets.addCookie(cookie, origin);
     const isSecure = protocol === 'https:' || isLoopbackHost(hostname) || isUnderHost(hostname, 'localhost');
     return cookies

@@ -1,5 +1,6 @@
+import browser from 'webextension-polyfill';
 import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
-import { within } from '../../../protocol/async.ts';
+import { ignore, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import { say } from '../../shared/phrase.ts';
@@ -86,6 +87,21 @@ export class TabView extends FramesView {
   override endTurn(): void {
     this.input.endActing();
     super.endTurn();
+  }
+
+  async bringToFront(): Promise<void> {
+    await browser.tabs.update(this.id, { active: true });
+    await browser.windows.update(this.info.windowId, { focused: true });
+  }
+
+  /** Only asks for it: the page may first raise its leave-page question. */
+  close(): void {
+    browser.tabs.remove(this.id).catch(ignore);
+  }
+
+  /** Frees the page's memory, and returns the tab under its new id. Undefined if Chrome refuses. */
+  unload(): Promise<{ id?: number } | undefined> {
+    return browser.tabs.discard(this.id);
   }
 
   /** The cookies and stored data of the top page's site, and of no other. */

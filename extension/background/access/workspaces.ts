@@ -92,7 +92,7 @@ export class Workspaces {
     this.#save();
     // The user may have moved tabs while the worker slept.
     await Promise.all(
-      [...this.#members.values()].map((member) => this.#inTurn(member, () => this.#checkGroup(member))),
+      [...this.#members.values()].map((member) => this.#inOrder(member, () => this.#checkGroup(member))),
     );
     await browser.storage.session.set({ sameRun: true });
   }
@@ -118,7 +118,7 @@ export class Workspaces {
     this.#members.set(tabId, member);
     this.#save();
     void this.#noteTarget(member);
-    return this.#inTurn(member, () => this.#addToGroup(member));
+    return this.#inOrder(member, () => this.#addToGroup(member));
   }
 
   /** Brings the workspace's group back if it had gone. A tab that the user has since grouped stays there. */
@@ -127,7 +127,7 @@ export class Workspaces {
     const wasResting = !this.#atWork.has(id);
     this.#restLater(id);
     for (const member of wasResting ? this.#membersOf(id) : [])
-      void this.#inTurn(member, async () => {
+      void this.#inOrder(member, async () => {
         if ((await askForTab(member.tabId))?.groupId === -1) await this.#addToGroup(member);
       });
   }
@@ -137,7 +137,7 @@ export class Workspaces {
     clearTimeout(this.#atWork.get(workspaceId));
     if (!this.#atWork.delete(workspaceId)) return;
     for (const member of this.#membersOf(workspaceId))
-      void this.#inTurn(member, async () => {
+      void this.#inOrder(member, async () => {
         await this.#checkGroup(member);
         if (member.groupId === undefined || !this.#isCurrent(member)) return;
         await browser.tabs.ungroup(member.tabId);
@@ -192,7 +192,7 @@ export class Workspaces {
   }
 
   /** One at a time: two new tabs would each make a group, and a tab that we are moving would seem to have left. */
-  #inTurn(member: Member, work: () => Promise<void>): Promise<unknown> {
+  #inOrder(member: Member, work: () => Promise<void>): Promise<unknown> {
     this.#grouping = this.#grouping.then(() => (this.#isCurrent(member) ? work() : undefined)).catch(ignore);
     return this.#grouping;
   }
@@ -204,8 +204,8 @@ export class Workspaces {
   readonly #onUpdated = (tabId: number, { groupId, pinned }: { groupId?: number; pinned?: boolean }): void => {
     const member = this.#members.get(tabId);
     if (!member) return;
-    if (pinned === false) void this.#inTurn(member, () => this.#addToGroup(member));
-    else if (groupId !== undefined) void this.#inTurn(member, () => this.#checkGroup(member));
+    if (pinned === false) void this.#inOrder(member, () => this.#addToGroup(member));
+    else if (groupId !== undefined) void this.#inOrder(member, () => this.#checkGroup(member));
   };
 
   /** Goes by where the tab is now, not by the event: a group that moves to another window drops its tabs on the way. */
@@ -234,15 +234,15 @@ export class Workspaces {
     const { pinned, windowId } = await browser.tabs.get(tabId);
     // Grouping would unpin a pinned tab, and pull a popup out of its window.
     if (pinned || (await browser.windows.get(windowId)).type !== 'normal') return;
-    const own = (await chrome.tabGroups.query({ windowId })).find(({ id }) =>
+    const group = (await chrome.tabGroups.query({ windowId })).find(({ id }) =>
       this.#members.values().some((other) => other.scope.id === scope.id && other.groupId === id),
     );
     member.groupId = await browser.tabs.group({
       tabIds: tabId,
-      ...(own ? { groupId: own.id } : { createProperties: { windowId } }),
+      ...(group ? { groupId: group.id } : { createProperties: { windowId } }),
     });
     const color = COLOURS[[...scope.id].reduce((sum, char) => sum + char.charCodeAt(0), 0) % COLOURS.length];
-    if (!own) await chrome.tabGroups.update(member.groupId, { title: scope.name, color });
+    if (!group) await chrome.tabGroups.update(member.groupId, { title: scope.name, color });
     this.#save();
   }
 }

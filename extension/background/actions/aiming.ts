@@ -18,7 +18,7 @@ export interface Blocked {
   page: Page;
 }
 
-export interface Spot {
+export interface AimedPoint {
   point: Point;
   /** The documents around the element's own, innermost first. */
   around: Page[];
@@ -62,10 +62,13 @@ async function toVisual(pages: Pages, point: Point): Promise<Point> {
   return { x: point.x - offset.x, y: point.y - offset.y };
 }
 
-async function aimOnce({ page, id }: Target, options: AimOptions): Promise<(Spot & { scrolled: boolean }) | Blocked> {
-  const own = await page.call('aim', id, options);
-  if (!('point' in own)) return { obstacle: own, page };
-  const spot = { ...own, around: [] as Page[] };
+async function aimOnce(
+  { page, id }: Target,
+  options: AimOptions,
+): Promise<(AimedPoint & { scrolled: boolean }) | Blocked> {
+  const inner = await page.call('aim', id, options);
+  if (!('point' in inner)) return { obstacle: inner, page };
+  const spot = { ...inner, around: [] as Page[] };
   for (let owner = await page.owner(); owner; owner = await owner.page.owner()) {
     const outer = await owner.page.call('aim', owner.id, {
       inner: spot.point,
@@ -80,7 +83,7 @@ async function aimOnce({ page, id }: Target, options: AimOptions): Promise<(Spot
   return spot;
 }
 
-export async function aimAt(pages: Pages, target: Target, options: AimOptions): Promise<Spot | Blocked> {
+export async function aimAt(pages: Pages, target: Target, options: AimOptions): Promise<AimedPoint | Blocked> {
   let spot = await aimOnce(target, options);
   if ('scrolled' in spot && spot.scrolled) {
     // Sticky bars react to a scroll a frame later, and Chrome routes input to other processes by what it last drew.
@@ -92,7 +95,7 @@ export async function aimAt(pages: Pages, target: Target, options: AimOptions): 
 }
 
 /** A row's actions may show only while the pointer is on the row, so it goes there first, as a person's would. */
-async function aimRevealing(pages: Pages, target: Target, options: AimOptions): Promise<Spot> {
+async function aimRevealing(pages: Pages, target: Target, options: AimOptions): Promise<AimedPoint> {
   const hovered = new Set<number>();
   const spot = await whenUsable(target, async () => {
     const found = await aimAt(pages, target, options);
@@ -135,7 +138,7 @@ export async function spotFor(
   target: Target | undefined,
   offset: Point | undefined,
   options: AimOptions,
-): Promise<Spot & { hit: Target }> {
+): Promise<AimedPoint & { hit: Target }> {
   if (!target) {
     if (!offset) throw new TabwireError('Say where: give a ref from a snapshot, a selector, or x and y.');
     return { point: offset, around: [], hit: await targetAt(pages, offset) };

@@ -14,7 +14,7 @@ const OTHERS_MS = 1000;
 const CLOSED_TAB_MS = 300;
 const LISTED = 10;
 
-type Item = chrome.downloads.DownloadItem;
+type DownloadItem = chrome.downloads.DownloadItem;
 type Begun = Pick<EventOf<'Page.downloadWillBegin'>, 'url' | 'suggestedFilename'>;
 
 const isAttachment = ({ type, response }: EventOf<'Network.responseReceived'>): boolean =>
@@ -27,7 +27,12 @@ const isAttachment = ({ type, response }: EventOf<'Network.responseReceived'>): 
 const downloadsSince = (time: number) => browser.downloads.search({ startedAfter: new Date(time).toISOString() });
 
 /** Gives a download once it has ended, or as it stands after `ms`. */
-export async function awaitDownload(view: TabView, url: string, since: number, ms: number): Promise<Item | undefined> {
+export async function awaitDownload(
+  view: TabView,
+  url: string,
+  since: number,
+  ms: number,
+): Promise<DownloadItem | undefined> {
   const find = async () => (await downloadsSince(since)).findLast((item) => item.finalUrl === url || item.url === url);
   const ended = async () => {
     const item = await find();
@@ -83,8 +88,9 @@ export class Downloads {
   /** The debugger never sees into a tab that was opened only to fetch a file, and closes by itself. */
   async #inNewTabs(ms: number): Promise<Begun[]> {
     const origin = originOf(this.#view.info.url ?? '');
-    const isCaused = ({ url, referrer }: Item) => this.#newTabUrls.has(url) || originOf(referrer) === origin;
-    const isNew = ({ url, finalUrl }: Item) => !this.#begun.some((each) => each.url === url || each.url === finalUrl);
+    const isCaused = ({ url, referrer }: DownloadItem) => this.#newTabUrls.has(url) || originOf(referrer) === origin;
+    const isNew = ({ url, finalUrl }: DownloadItem) =>
+      !this.#begun.some((each) => each.url === url || each.url === finalUrl);
     const items = await this.#view.untilFound(browser.downloads.onCreated, ms, async () => {
       const found = (await downloadsSince(this.#startedAt)).filter(isCaused);
       return found.length > 0 ? found : undefined;

@@ -16,9 +16,9 @@ const NO_COMMAND = 'defaultParagraphSeparator';
 
 function keyEvent(type: 'rawKeyDown' | 'keyUp', pressed: Key, held: Modifier[]): KeyEvent {
   const { key, code, keyCode, shifted, location } = pressed;
-  const own: Modifier[] = shifted ? ['Shift'] : isModifier(key) && type === 'rawKeyDown' ? [key] : [];
+  const implied: Modifier[] = shifted ? ['Shift'] : isModifier(key) && type === 'rawKeyDown' ? [key] : [];
   const place = location === 3 ? { isKeypad: true } : { location };
-  return { type, key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf([...held, ...own]), ...place };
+  return { type, key, code, windowsVirtualKeyCode: keyCode, modifiers: bitsOf([...held, ...implied]), ...place };
 }
 
 function chordEvents(chord: Chord): KeyEvent[] {

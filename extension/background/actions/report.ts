@@ -23,7 +23,7 @@ export type Show = 'changes' | 'page' | 'nothing';
 /** Asks the features what they have to say about a span of the journal. */
 export type JournalSections = (span: JournalSpan) => Phrase[];
 
-interface Look extends ChangeOptions {
+interface PageReportOptions extends ChangeOptions {
   show: Show | undefined;
 }
 
@@ -56,7 +56,7 @@ function namedWork(open: OpenWork[], sent: SeenRequest[]): NamedWork[] {
   ];
 }
 
-async function lookAtPage(pages: Pages, look: Look): Promise<PageReport | undefined> {
+async function lookAtPage(pages: Pages, look: PageReportOptions): Promise<PageReport | undefined> {
   const { view } = pages;
   for (let attempt = 1; ; attempt++) {
     if (look.show === 'nothing' || view.dialog || view.state !== 'alive') return undefined;
@@ -85,7 +85,7 @@ export async function gatherReport(
   pages: Pages,
   { mark, waitMark }: Since,
   { effects, wait, brief }: { effects: Report['effects']; wait: WaitResult; brief: boolean },
-  look: Look,
+  look: PageReportOptions,
   sectionsFor: JournalSections,
 ): Promise<Report> {
   const { view } = pages;

@@ -6,7 +6,7 @@ import type { Clipboard } from '../../shared/page-protocol.ts';
 import { joined, own, type Phrase, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Masks } from '../secrets/masks.ts';
-import type { TabSelection } from './tab-selection.ts';
+import type { TabSelection } from './choose-tab.ts';
 
 /** The kinds of thing that an agent can set up in the core, as a reply names them when they are lost. */
 const CORE_NAMES: Record<string, string> = {
@@ -21,7 +21,7 @@ export const setUpSchema = z.object({ kind: z.string(), tabId: z.int().optional(
 export type SetUp = z.infer<typeof setUpSchema>;
 
 /** The worker, as far as an agent's state lies in it. */
-export interface Surroundings {
+export interface WorkerState {
   /** What is in force for the agent now, in a tab or apart from any. */
   inForce(tabId: number | undefined, agent: AgentInfo): string[];
   /** For a kind that belongs to a feature. */
@@ -51,7 +51,7 @@ export class AgentState {
   readonly selection: TabSelection;
   clipboard: Clipboard | undefined;
   readonly #agent: AgentInfo;
-  readonly #around: Surroundings;
+  readonly #worker: WorkerState;
   /** What the agent takes to be in force. */
   readonly #expected = new Map<string, SetUp>();
   /** What has gone, until the agent has been told and any input has been refused. */
@@ -59,13 +59,13 @@ export class AgentState {
 
   constructor(
     agent: AgentInfo,
-    around: Surroundings,
+    worker: WorkerState,
     parts: { masks: Masks; selection: TabSelection; stored: SetUp[] },
   ) {
     this.masks = parts.masks;
     this.selection = parts.selection;
     this.#agent = agent;
-    this.#around = around;
+    this.#worker = worker;
     for (const setUp of parts.stored) if (this.#nameOf(setUp.kind)) this.#expected.set(keyOf(setUp), setUp);
   }
 
@@ -78,7 +78,7 @@ export class AgentState {
   findLosses(heldTab?: number): void {
     for (const [key, setUp] of this.#expected) {
       const { kind, tabId } = setUp;
-      const mayBeChanging = tabId !== undefined && tabId !== heldTab && this.#around.isBusy(tabId);
+      const mayBeChanging = tabId !== undefined && tabId !== heldTab && this.#worker.isBusy(tabId);
       if (mayBeChanging || this.#inForce(tabId).includes(kind)) continue;
       this.#expected.delete(key);
       this.#lost.set(key, { ...setUp });
@@ -92,7 +92,7 @@ export class AgentState {
       if (loss.tabId !== undefined && (loss.tabId === tabId || !(await isOpen(loss.tabId)))) missed.push(loss);
     if (missed.length === 0) return;
     for (const loss of missed) this.#lost.delete(keyOf(loss));
-    this.#around.changed();
+    this.#worker.changed();
     throw new SetUpLost(
       say`${lossPhrase(missed, this.#nameOf)}. So nothing was done. Set up again what you need, then repeat this call.`,
     );
@@ -106,7 +106,7 @@ export class AgentState {
       this.#expected.set(keyOf({ kind, tabId }), { kind, tabId });
       if (this.#lost.get(keyOf({ kind, tabId }))?.isTold || onPurpose) this.#lost.delete(keyOf({ kind, tabId }));
     }
-    if (JSON.stringify(this.stored) !== before) this.#around.changed();
+    if (JSON.stringify(this.stored) !== before) this.#worker.changed();
   }
 
   /** The line for a reply. */
@@ -116,7 +116,7 @@ export class AgentState {
       loss.isTold = true;
       if (loss.tabId === undefined) this.#lost.delete(keyOf(loss));
     }
-    if (untold.length > 0) this.#around.changed();
+    if (untold.length > 0) this.#worker.changed();
     return untold.length > 0 && lossPhrase(untold, this.#nameOf);
   }
 
@@ -125,13 +125,13 @@ export class AgentState {
     if (!this.stored.some((setUp) => setUp.tabId === tabId)) return;
     for (const known of [this.#expected, this.#lost])
       for (const [key, setUp] of known) if (setUp.tabId === tabId) known.delete(key);
-    this.#around.changed();
+    this.#worker.changed();
   }
 
-  readonly #nameOf = (kind: string): string | undefined => CORE_NAMES[kind] ?? this.#around.nameOf(kind);
+  readonly #nameOf = (kind: string): string | undefined => CORE_NAMES[kind] ?? this.#worker.nameOf(kind);
 
   #inForce(tabId: number | undefined): string[] {
-    const kinds = this.#around.inForce(tabId, this.#agent);
+    const kinds = this.#worker.inForce(tabId, this.#agent);
     return tabId === undefined && this.masks.anyGiven ? ['masks', ...kinds] : kinds;
   }
 }

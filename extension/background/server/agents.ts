@@ -13,9 +13,10 @@ import { Signal } from '../model/signal.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import { Masks } from '../secrets/masks.ts';
 import type { Caller } from '../tools/tool.ts';
-import { AgentState, type SetUp, type Surroundings, setUpSchema } from './agent-state.ts';
+import { AgentState, type SetUp, setUpSchema, type WorkerState } from './agent-state.ts';
+import type { TabChoice } from './choose-tab.ts';
+import { TabSelection } from './choose-tab.ts';
 import type { Feature } from './feature.ts';
-import { type TabChoice, TabSelection } from './tab-selection.ts';
 import type { Turns } from './turns.ts';
 
 const REMEMBERED_AGENTS = 100;
@@ -187,7 +188,7 @@ export class Agents {
       (site) => policy.reaches(info.scope, site),
       () => this.#maskNumbers.next(),
     );
-    const around: Surroundings = {
+    const worker: WorkerState = {
       inForce: (tabId, agent) => this.#inForce(tabId, agent),
       nameOf: (kind) => features.find(({ setUp }) => setUp?.kind === kind)?.setUp?.name,
       isBusy: (tabId) => !!turns.holder(tabId),
@@ -196,7 +197,7 @@ export class Agents {
         this.#isChanged = true;
       },
     };
-    const state = new AgentState(info, around, { masks, selection, stored: this.#setUp.get(info.id) ?? [] });
+    const state = new AgentState(info, worker, { masks, selection, stored: this.#setUp.get(info.id) ?? [] });
     return state;
   }
 

@@ -4,27 +4,30 @@ import { ignore } from '../../../protocol/async.ts';
 import type { Phrase } from '../../shared/phrase.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { Action, type Perform } from '../actions/action.ts';
-import type { Show } from '../actions/report.ts';
+import type { JournalSections, Show } from '../actions/report.ts';
 import type { PageReport } from '../model/elements.ts';
 import { unknownTab } from '../model/errors.ts';
 import type { News, Result } from '../model/result.ts';
 import type { Report } from '../model/step.ts';
 import type { TabInfo } from '../model/tab-info.ts';
 import { pageChanges } from '../page/changes.ts';
+import { problemsSince } from '../page/console-report.ts';
 import { Pages } from '../page/pages.ts';
 import { loadIfUnloaded } from '../page/recovery.ts';
+import { requestsAsNews } from '../page/request-report.ts';
+import { Tracker } from '../page/tracker.ts';
 import { saysNothingChanged } from '../render/page.ts';
 import { newsSections } from '../render/report.ts';
 import type { FeatureNote } from '../tools/hooks.ts';
 import { AllHooks } from '../tools/hooks.ts';
 import type { Call, TabCall } from '../tools/tool.ts';
 import type { Agent } from './agents.ts';
-import { hasLateChanges, newsFor } from './news.ts';
-import type { TabChoice, TabSelection } from './tab-selection.ts';
+import type { TabChoice, TabSelection } from './choose-tab.ts';
 import type { Turn } from './turns.ts';
-import type { WorkerParts } from './worker.ts';
+import type { WorkerParts } from './worker-parts.ts';
 
 const REPLAY_MS = 1500;
+const LISTED_ERRORS = 3;
 const NEWS_PAGE_CHARS = 6000;
 
 /** The call that this is part of. */
@@ -38,6 +41,43 @@ interface WholeCall extends Call {
   spend(sections: Phrase[]): void;
   logIfFault(error: unknown): void;
   enter(info: TabInfo): CallInTab;
+}
+
+async function userMovedTo(agent: Agent, tabId: number): Promise<News['userMovedTo']> {
+  const { screen } = agent.browser;
+  if (agent.sawMoves === screen.moves) return undefined;
+  agent.sawMoves = screen.moves;
+  const before = agent.sawActive;
+  const active = await screen.activeTab();
+  agent.sawActive = active?.id;
+  // A workspace's agent hears only that the user has left its own tab.
+  const concerns = agent.scope.kind === 'all' || before === tabId;
+  if (!active || before === undefined || before === active.id || active.id === tabId || !concerns) return undefined;
+  return (await agent.browser.tab(active.id))?.id ?? 'another tab';
+}
+
+/** Whether the page has changed since a reply of the agent's named work that was still open. */
+async function hasLateChanges(pages: Pages): Promise<boolean> {
+  const { view } = pages;
+  const canAnswer = !view.dialog && !view.loading.fetching && !view.wasSilent;
+  if (!canAnswer || view.find(Tracker)?.leftOpen?.agentId !== view.agent.id) return false;
+  const answers = await pages.inEvery((page) => page.call('shownSoFar')).catch(pages.logAndIgnore);
+  return !!answers?.some(({ hasProgressed }) => hasProgressed);
+}
+
+/** What has happened in a tab since the agent's last call there. */
+async function newsFor(agent: Agent, view: TabView, sectionsFor: JournalSections): Promise<News> {
+  const since = view.journal.told ?? Number.POSITIVE_INFINITY;
+  // What comes from here on is in an action's report, or else is news for the next call.
+  const until = view.journal.markTold();
+  const news = {
+    updates: view.journal.updates(since),
+    isBuilding: view.journal.isBuildOverdue,
+    requests: await requestsAsNews(view, since),
+    problems: await problemsSince(view, since, 'as news', LISTED_ERRORS),
+    userMovedTo: await userMovedTo(agent, view.id),
+  };
+  return { ...news, journalSections: sectionsFor({ since, until, isNews: true, problems: news.problems }) };
 }
 
 export class CallInTab implements TabCall {

@@ -2,7 +2,36 @@
 import { TabwireError } from '../../../protocol/errors.ts';
 import { NoTab, unknownRef, unknownRequest, unknownTab } from '../model/errors.ts';
 import { isEmpty, type TabInfo } from '../model/tab-info.ts';
-import type { TabSelection } from './tab-selection.ts';
+
+export interface TabChoice {
+  /** The tab that it last opened, named or was given. */
+  current?: number;
+  /** It had a tab and has none now, so that input must not fall to whichever tab is in front. */
+  lost?: boolean;
+  /** It does not know that yet, since the browser restarted between its calls. Even reading that tab would mislead. */
+  unaware?: boolean;
+}
+
+/** The tab that an agent, or one batch, means when it names none. */
+export class TabSelection {
+  #choice: TabChoice;
+  readonly #changed: (choice: TabChoice) => void;
+
+  constructor(choice: TabChoice, changed: (choice: TabChoice) => void = () => {}) {
+    this.#choice = choice;
+    this.#changed = changed;
+  }
+
+  get choice(): TabChoice {
+    return this.#choice;
+  }
+
+  set(choice: TabChoice): void {
+    if (choice.current === this.#choice.current && !choice.lost === !this.#choice.lost) return;
+    this.#choice = choice;
+    this.#changed(choice);
+  }
+}
 
 /** The browser as the agent may see it. */
 export interface TabFinder {
@@ -17,7 +46,7 @@ export interface TabFinder {
   noDefaultTab(): string;
 }
 
-export interface TabWish {
+export interface WantedTab {
   tabId?: number;
   ref?: string;
   requestId?: string;
@@ -31,7 +60,7 @@ export interface ChosenTab {
   backFrom?: number;
 }
 
-async function namedTab(finder: TabFinder, { tabId, ref, requestId }: TabWish): Promise<TabInfo | undefined> {
+async function namedTab(finder: TabFinder, { tabId, ref, requestId }: WantedTab): Promise<TabInfo | undefined> {
   if (tabId !== undefined) {
     const tab = await finder.tab(tabId);
     if (!tab) throw unknownTab(tabId);
@@ -50,7 +79,7 @@ async function keptTab(
   finder: TabFinder,
   selection: TabSelection,
   current: number,
-  { use }: TabWish,
+  { use }: WantedTab,
 ): Promise<ChosenTab> {
   const info = await finder.tab(current);
   if (info) return { info };
@@ -68,19 +97,20 @@ async function keptTab(
 }
 
 /** The agent keeps the tab that it gets. */
-export async function chooseTab(finder: TabFinder, selection: TabSelection, wish: TabWish): Promise<ChosenTab> {
+export async function chooseTab(finder: TabFinder, selection: TabSelection, wanted: WantedTab): Promise<ChosenTab> {
   // As the call came in: one that runs beside it may name another tab meanwhile.
   const { current, lost, unaware } = selection.choice;
-  let info = await namedTab(finder, wish);
-  if (!info && current !== undefined) return keptTab(finder, selection, current, wish);
+  let info = await namedTab(finder, wanted);
+  if (!info && current !== undefined) return keptTab(finder, selection, current, wanted);
   if (!info) {
     info = await finder.defaultTab();
     if (!info) throw new NoTab(finder.noDefaultTab());
-    if (unaware && wish.use !== 'replaces')
+    if (unaware && wanted.use !== 'replaces')
       throw new NoTab(
         `The browser or Tabwire has restarted, and you have no current tab, so nothing was done. Name one with tabId (tab ${info.id} is in front; list_tabs has all), or use open_tab.`,
       );
-    const isFree = wish.use === 'replaces' ? isEmpty(info) && !finder.isTaken(info.id) : !lost || wish.use === 'reads';
+    const isFree =
+      wanted.use === 'replaces' ? isEmpty(info) && !finder.isTaken(info.id) : !lost || wanted.use === 'reads';
     if (!isFree)
       throw new NoTab('You have no current tab, so nothing was done. Name one from list_tabs, or use open_tab.');
   }

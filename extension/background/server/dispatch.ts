@@ -17,7 +17,7 @@ import type { Activities } from './popup/activity.ts';
 import { runTool } from './run-tool.ts';
 import { RunningCall } from './running-call.ts';
 import { runStepsTool } from './steps.ts';
-import type { WorkerParts } from './worker.ts';
+import type { WorkerParts } from './worker-parts.ts';
 
 /** A call that is stopped gets this long to say how far it had got. */
 const UNWIND_MS = 500;

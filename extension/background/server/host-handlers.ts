@@ -2,7 +2,7 @@
 import type { Handlers } from '../../../protocol/rpc.ts';
 import type { extensionMethods } from '../../../protocol/wire.ts';
 import type { Dispatcher } from './dispatch.ts';
-import type { WorkerParts } from './worker.ts';
+import type { WorkerParts } from './worker-parts.ts';
 import type { WorkspacePages } from './workspace-pages.ts';
 
 /** After it has been revoked: its tabs become the user's, and its approvals go. */

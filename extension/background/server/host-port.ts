@@ -1,10 +1,9 @@
-// Keeps the native port to the host open while the bridge is on.
 import browser from 'webextension-polyfill';
 import * as z from 'zod';
 import { Backoff } from '../../../protocol/async.ts';
 import { joinChunks } from '../../../protocol/chunks.ts';
-import { TabwireError } from '../../../protocol/errors.ts';
-import { BUILD, HOST_NAME } from '../../../protocol/release.ts';
+import { messageOf, TabwireError } from '../../../protocol/errors.ts';
+import { BUILD, EXTENSION_ID, HOST_NAME, versionFix } from '../../../protocol/release.ts';
 import { type Handlers, Peer } from '../../../protocol/rpc.ts';
 import { extensionMethods, hostMethods } from '../../../protocol/wire.ts';
 import { writeStoredState } from '../../shared/stored-state.ts';
@@ -12,8 +11,7 @@ import type { Problem } from '../../shared/ui-messages.ts';
 import type { HostPeer } from '../browser/host.ts';
 import { reloadIfReplaced } from '../browser/reload.ts';
 import { Signal } from '../model/signal.ts';
-import { disconnectProblem, NEWER_SETTINGS, servingProblem, versionProblem } from './host-problems.ts';
-import type { WorkerParts } from './worker.ts';
+import type { WorkerParts } from './worker-parts.ts';
 
 const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 20_000;
@@ -34,6 +32,51 @@ function browserName(): string {
   const brands = userAgentData?.brands.map(({ brand }) => brand).join() ?? '';
   return /Edge|Brave|Opera|Vivaldi|Chrome/.exec(brands)?.[0].toLowerCase() ?? 'chromium';
 }
+
+/** `reason` is Chrome's own message. */
+function disconnectProblem(reason: string): Problem {
+  const setup =
+    browser.runtime.id === EXTENSION_ID ? 'tabwire setup' : `tabwire setup --extension-id ${browser.runtime.id}`;
+  if (/not found/.test(reason)) {
+    return {
+      title: "Tabwire's helper program, the host, is not registered with this browser.",
+      fix: `Run "${setup}" in a terminal.`,
+      more: `Add --profile with its folder if you start this browser with --user-data-dir. Snap and Flatpak browsers cannot start a host, nor can a managed one with NativeMessagingUserLevelHosts off in chrome://policy: ask its administrator.`,
+    };
+  }
+  if (/administrator/.test(reason)) {
+    return {
+      title: "This browser's policy forbids the host.",
+      fix: `Ask its administrator to add ${HOST_NAME} to NativeMessagingAllowlist, or use a browser that is not managed.`,
+    };
+  }
+  if (/forbidden/.test(reason))
+    return {
+      title: 'The host does not accept this copy of the extension.',
+      fix: `Run "${setup}" in a terminal.`,
+    };
+  return {
+    title: 'The host has exited.',
+    fix: 'Tabwire keeps trying. If this stays, run "tabwire doctor": most often the Node that ran setup is gone.',
+  };
+}
+
+function versionProblem(hostVersion: string): Problem {
+  return {
+    title: `The versions differ: the extension is ${BUILD} and the host is ${hostVersion}.`,
+    fix: versionFix(hostVersion, BUILD),
+  };
+}
+
+function servingProblem(error: unknown): Problem {
+  const noPort = error instanceof TabwireError && error.code === 'no-free-port';
+  return { title: noPort ? 'There is no free port.' : 'The host cannot serve.', fix: messageOf(error) };
+}
+
+const NEWER_SETTINGS: Problem = {
+  title: 'These settings were saved by a newer Tabwire.',
+  fix: 'Update the extension. Until then Tabwire stays off, so that no rule of yours is overlooked.',
+};
 
 export class HostPort {
   readonly opened = new Signal();

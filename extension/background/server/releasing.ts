@@ -1,9 +1,50 @@
 // Lets go of tabs that agents have left alone, or may no longer have.
+
 import { TabwireError } from '../../../protocol/errors.ts';
 import { ALL_TABS } from '../../../protocol/wire.ts';
+import { Foreground } from '../cdp/foreground.ts';
 import type { Tab } from '../cdp/tab.ts';
-import { giveBackForeignFrames } from './foreign-frames.ts';
-import type { WorkerParts } from './worker.ts';
+import type { Turns } from './turns.ts';
+import type { WorkerParts } from './worker-parts.ts';
+
+/** Long enough for an agent's next call, so that the frame is not loaded anew between any two. */
+const BETWEEN_CALLS_MS = 10_000;
+/** The page may report an agent's last input just after its call has ended. */
+const AGENT_INPUT_MS = 100;
+
+/**
+ * Another extension's frame, such as a password manager's, is taken out of a page while the debugger is attached.
+ * So such a tab is let go early, to give the frame back.
+ */
+function giveBackForeignFrames(tab: Tab, turns: Turns): void {
+  const { ports } = tab.connection;
+  let userInputAt = 0;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  const isInUse = () => !!turns.holder(tab.id) || tab.readers > 0;
+  const look = () => {
+    if (!ports.hasFramesAside || isInUse() || tab.dialogs.open) return;
+    const userIsThere = userInputAt > tab.lastUsedAt;
+    // Mocks and emulation give way only to the user, and are applied again at the next call.
+    if (tab.plugins.describe().length > 0) return void (userIsThere && tab.connection.detach());
+    const waitMs = tab.lastUsedAt + BETWEEN_CALLS_MS - Date.now();
+    if (userIsThere || !tab.plugins.has(Foreground) || waitMs <= 0) void tab.release();
+    else lookIn(waitMs);
+  };
+  const lookIn = (ms: number) => {
+    clearTimeout(timer);
+    if (ports.hasFramesAside) timer = setTimeout(look, ms);
+  };
+
+  tab.callEnded.listen(() => lookIn(0));
+  // A call that reads the journal may have attached and not yet be counted in `readers`.
+  ports.frameSetAside.listen(() => lookIn(userInputAt > tab.lastUsedAt ? 0 : BETWEEN_CALLS_MS));
+  ports.input.listen(() => {
+    if (isInUse() || Date.now() - tab.lastUsedAt < AGENT_INPUT_MS) return;
+    userInputAt = Date.now();
+    look();
+  });
+}
 
 const IDLE_MS = 3 * 60_000;
 

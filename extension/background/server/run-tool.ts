@@ -7,7 +7,7 @@ import type { Result } from '../model/result.ts';
 import type { StepHandlers } from '../tools/tool.ts';
 import { actionTool, type TabTool, type Tool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
-import { chooseTab, type TabWish } from './choose-tab.ts';
+import { chooseTab, type WantedTab } from './choose-tab.ts';
 import type { RunningCall } from './running-call.ts';
 
 const READ_ATTEMPTS = 5;
@@ -38,7 +38,7 @@ function handlerOf<Name extends StepName>({ services }: RunningCall, name: Name)
   return handlers[name];
 }
 
-export function tabWish<Name extends StepName>(call: RunningCall, name: Name, args: ToolArgs<Name>): TabWish {
+export function wantedTab<Name extends StepName>(call: RunningCall, name: Name, args: ToolArgs<Name>): WantedTab {
   const tool = handlerOf(call, name);
   if (tool.needs === 'browser') return { use: 'changes' };
   const { kind, actsWith } = tools[name];
@@ -48,8 +48,8 @@ export function tabWish<Name extends StepName>(call: RunningCall, name: Name, ar
   return { tabId, ref: ref ?? toRef, requestId: tool.requestId?.(args), use };
 }
 
-function useOf(name: StepName, wish: TabWish): 'looks' | 'sets up' | 'sends input' {
-  if (wish.use === 'reads' || name === 'wait_for') return 'looks';
+function useOf(name: StepName, wanted: WantedTab): 'looks' | 'sets up' | 'sends input' {
+  if (wanted.use === 'reads' || name === 'wait_for') return 'looks';
   return tools[name].kind === 'control' && name !== 'evaluate' ? 'sets up' : 'sends input';
 }
 
@@ -63,9 +63,9 @@ export async function runTool<Name extends StepName>(
   const tool = handlerOf(call, name);
   if (tool.needs === 'browser') return tool.run(call, args);
   const inNewTab = tool.inNewTab?.(args);
-  const wish = tabWish(call, name, args);
+  const wanted = wantedTab(call, name, args);
   call.choiceBefore = call.selection.choice;
-  const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
+  const chosen = await chooseTab(call.finder, call.selection, wanted).catch((error: unknown) => {
     if (error instanceof NoTab && inNewTab) return inNewTab;
     throw error;
   });
@@ -73,12 +73,12 @@ export async function runTool<Name extends StepName>(
   const tab = call.visit(chosen.info);
   if (chosen.backFrom !== undefined)
     call.news.push({ updates: [], problems: { listed: [], others: 0 }, backFrom: chosen.backFrom });
-  const use = useOf(name, wish);
+  const use = useOf(name, wanted);
   if (tool.needs === 'page') await tab.takeTurn();
   await call.checkSetUp(tab, use === 'sends input');
   if (use !== 'looks') await tab.hooks.beforeChange();
   if (tool.needs === 'journal') await tab.prepareJournal();
-  const result = await (tool.needs === 'page' ? onPage(tab, tool, args, wish.use === 'reads') : tool.run(tab, args));
+  const result = await (tool.needs === 'page' ? onPage(tab, tool, args, wanted.use === 'reads') : tool.run(tab, args));
   call.agent.state.note(tab.view.id, use === 'sets up');
   return result;
 }

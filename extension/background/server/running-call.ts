@@ -9,9 +9,8 @@ import { type Mask, measure, unmasked } from '../render/write.ts';
 import type { Call } from '../tools/tool.ts';
 import type { Agent } from './agents.ts';
 import { CallInTab } from './call-in-tab.ts';
-import type { TabFinder } from './choose-tab.ts';
-import type { TabChoice, TabSelection } from './tab-selection.ts';
-import type { WorkerParts } from './worker.ts';
+import type { TabChoice, TabFinder, TabSelection } from './choose-tab.ts';
+import type { WorkerParts } from './worker-parts.ts';
 
 /** For the tab's line and the notes around a handler's answer. */
 const FRAME_CHARS = 1000;

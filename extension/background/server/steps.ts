@@ -23,11 +23,10 @@ import { openBlankTab } from '../tools/navigate.ts';
 import { type OutputFile, outputFile } from '../tools/output-file.ts';
 import type { StepHooks, Steps, StepsHandlers, StepsTool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
-import { chooseTab, type TabWish } from './choose-tab.ts';
-import { runTool, tabWish } from './run-tool.ts';
+import { chooseTab, TabSelection, type WantedTab } from './choose-tab.ts';
+import { runTool, wantedTab } from './run-tool.ts';
 import type { RunningCall } from './running-call.ts';
 import { RunningScript } from './script/running-script.ts';
-import { TabSelection } from './tab-selection.ts';
 
 interface PlannedStep {
   name: StepName;
@@ -59,11 +58,11 @@ abstract class RunningSteps implements Steps {
   abstract run(hooks?: StepHooks): Promise<Result>;
 
   /** Undefined where the steps would open a tab. */
-  protected async takeTab(wish: TabWish): Promise<CallInTab | undefined> {
+  protected async takeTab(wanted: WantedTab): Promise<CallInTab | undefined> {
     const { call } = this;
     if (call.services.settings.paused) throw pausedError();
-    const chosen = await chooseTab(call.finder, call.selection, wish).catch((error: unknown) => {
-      if (!(error instanceof NoTab) || wish.use !== 'replaces') throw error;
+    const chosen = await chooseTab(call.finder, call.selection, wanted).catch((error: unknown) => {
+      if (!(error instanceof NoTab) || wanted.use !== 'replaces') throw error;
     });
     const tab = chosen ? call.visit(chosen.info) : undefined;
     await tab?.takeTurn();
@@ -115,7 +114,7 @@ class ListedSteps extends RunningSteps {
 
   async firstTab(): Promise<CallInTab> {
     const [{ name, args }] = this.#planned as [PlannedStep];
-    const tab = name === 'open_tab' ? undefined : await this.takeTab(tabWish(this.call, name, args));
+    const tab = name === 'open_tab' ? undefined : await this.takeTab(wantedTab(this.call, name, args));
     await tab?.preparePage();
     if (tab) return tab;
     const opening = args as ToolArgs<'open_tab'>;

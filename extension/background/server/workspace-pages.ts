@@ -8,7 +8,7 @@ import type { AgentInfo } from '../../../protocol/wire.ts';
 import { BrowserView } from '../access/browser-view.ts';
 import { askForTab } from '../browser/tabs.ts';
 import { addressOf, isUnloaded, type TabInfo } from '../model/tab-info.ts';
-import type { WorkerParts } from './worker.ts';
+import type { WorkerParts } from './worker-parts.ts';
 
 const isLocalPage = (url: URL): boolean => isWebUrl(url) && isLocalHost(url.hostname);
 

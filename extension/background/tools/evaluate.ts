@@ -10,8 +10,8 @@ import type { Protocol } from '../cdp/session.ts';
 import { findTarget } from '../page/target.ts';
 import { errorPhrase } from '../render/reply.ts';
 import { asFunctionBody } from './function-body.ts';
-import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
+import { refuseMasks } from './tool.ts';
 
 /** Chrome ends a script of the agent's that runs without a pause for this long. */
 const LOOP_MS = 10_000;

@@ -12,8 +12,8 @@ import type { Protocol, Session } from '../cdp/session.ts';
 import type { Tab } from '../cdp/tab.ts';
 import { givesAnswer, type MockRule } from '../model/request.ts';
 import { matchesWildcards } from '../model/wildcards.ts';
-import { refuseMasks } from './given-masks.ts';
 import type { Tool } from './tool.ts';
+import { refuseMasks } from './tool.ts';
 
 const NAMED_IN_REPLIES = 5;
 

@@ -18,7 +18,7 @@ import { avoidOldFiles } from './fresh-files.ts';
 import { takeTurnToLeave } from './leaving.ts';
 import type { Call, TabCall, Tool } from './tool.ts';
 
-type Journey = Omit<Act & { kind: 'navigate' }, 'kind'>;
+type Navigation = Omit<Act & { kind: 'navigate' }, 'kind'>;
 
 const START_MS = 1000;
 const ADVICE: [RegExp, string][] = [
@@ -45,12 +45,16 @@ function loadFailure(url: string, reason: string): Phrase {
   return say`Could not load ${address(url, { max: 300 })} (${own(reason)}): ${own(advice)}`;
 }
 
-function isHashOf(pageUrl: string, { how, url }: Journey): boolean {
+function isHashOf(pageUrl: string, { how, url }: Navigation): boolean {
   return how === 'navigated' && url.includes('#') && url.split('#')[0] === pageUrl.split('#')[0];
 }
 
 /** Starts a navigation and waits for its document. */
-async function travel(action: Action, journey: Journey, start: () => Promise<unknown>): Promise<Performed> {
+async function runNavigation(
+  action: Action,
+  navigation: Navigation,
+  start: () => Promise<unknown>,
+): Promise<Performed> {
   const { view } = action;
   const { loading } = view;
   const giveUp = (why: Phrase) => {
@@ -58,21 +62,21 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
     return new Refusal(why);
   };
   // A hash address or a step through the history may stay in the document, whose router then does the work.
-  const mayStay = journey.how.startsWith('went') || isHashOf(view.top.url, journey);
+  const mayStay = navigation.how.startsWith('went') || isHashOf(view.top.url, navigation);
   if (mayStay && view.reachesFrame(view.top) && !loading.fetching)
     await action.begin().catch(action.pages.logAndIgnore);
   else await action.begin('browser');
-  if (!mayStay) await avoidOldFiles(view, journey.url);
+  if (!mayStay) await avoidOldFiles(view, navigation.url);
   const { documents } = loading;
   const hasArrived = () => loading.documents > documents;
-  action.record({ kind: 'navigate', ...journey });
+  action.record({ kind: 'navigate', ...navigation });
   loading.expect(START_MS);
   const answer = await view.askUnless(start(), () => false, DOCUMENT_MS);
   await view.until(() => !!loading.fetching || loading.expectedMs === 0 || hasArrived(), loading.expectedMs);
   if (!answer || !(await view.until(() => !loading.fetching, DOCUMENT_MS))) {
     await view.sendToBrowser('Page.stopLoading');
     throw giveUp(
-      say`${address(journey.url, { max: 300 })} did not answer in ${DOCUMENT_MS / 1000} s, so loading was stopped. Check the server, then try again.`,
+      say`${address(navigation.url, { max: 300 })} did not answer in ${DOCUMENT_MS / 1000} s, so loading was stopped. Check the server, then try again.`,
     );
   }
   if (view.input.refusedNavigation)
@@ -89,31 +93,31 @@ async function travel(action: Action, journey: Journey, start: () => Promise<unk
     : !isDownload && errorText;
   if (!reason) return { page: hasArrived() ? 'whole' : undefined };
   action.retract();
-  return { failure: loadFailure(journey.url, reason), page: 'none' };
+  return { failure: loadFailure(navigation.url, reason), page: 'none' };
 }
 
 /** A blank page takes the origin of whoever loads it. This extension's is out of every agent's reach, so the page must. */
-async function goToBlank(action: Action, journey: Journey): Promise<Performed> {
+async function goToBlank(action: Action, navigation: Navigation): Promise<Performed> {
   const { view } = action;
   if (!view.reachesFrame(view.top))
     throw new TabwireError(
       'The tab is blank now, but Chrome keeps agents out of this blank page. Navigate to an address, or use open_tab with about:blank.',
     );
-  const going = expression((url: string) => location.assign(url), journey.url);
+  const going = expression((url: string) => location.assign(url), navigation.url);
   const params = { expression: going, uniqueContextId: view.mainWorld().uniqueId };
-  return travel(action, journey, () => view.sendToBrowser('Runtime.evaluate', params).catch(() => ({})));
+  return runNavigation(action, navigation, () => view.sendToBrowser('Runtime.evaluate', params).catch(() => ({})));
 }
 
-async function goTo(action: Action, journey: Journey): Promise<Performed> {
-  if (journey.url.startsWith('about:blank')) return goToBlank(action, journey);
-  await action.view.expectPageAt(journey.url);
-  const params = { url: journey.url, transitionType: 'typed' } as const;
-  return travel(action, journey, () => action.view.sendToBrowser('Page.navigate', params));
+async function goTo(action: Action, navigation: Navigation): Promise<Performed> {
+  if (navigation.url.startsWith('about:blank')) return goToBlank(action, navigation);
+  await action.view.expectPageAt(navigation.url);
+  const params = { url: navigation.url, transitionType: 'typed' } as const;
+  return runNavigation(action, navigation, () => action.view.sendToBrowser('Page.navigate', params));
 }
 
 export function reloadTab(action: Action): Promise<Performed> {
   const { view } = action;
-  return travel(action, { how: 'reloaded', url: view.top.url }, () => view.sendToBrowser('Page.reload'));
+  return runNavigation(action, { how: 'reloaded', url: view.top.url }, () => view.sendToBrowser('Page.reload'));
 }
 
 /** Makes the tab fit to be driven, by way of a blank page if its own does not answer. */
@@ -138,11 +142,11 @@ async function goThroughHistory(
   await view.attach();
   const { url, id: entryId } = await view.history.entry(direction === 'back' ? -1 : 1);
   await prepareToLeave(tab, answers);
-  const journey = { how: `went ${direction}`, url } as const;
+  const navigation = { how: `went ${direction}`, url } as const;
   return tab.act(show, (action) =>
     !answers && direction === 'forward'
-      ? goTo(action, journey)
-      : travel(action, journey, () => view.sendToBrowser('Page.navigateToHistoryEntry', { entryId })),
+      ? goTo(action, navigation)
+      : runNavigation(action, navigation, () => view.sendToBrowser('Page.navigateToHistoryEntry', { entryId })),
   );
 }
 

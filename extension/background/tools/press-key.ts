@@ -1,39 +1,13 @@
 import { say } from '../../shared/phrase.ts';
 import type { Action } from '../actions/action.ts';
+import { pressClipboardChord } from '../actions/clipboard.ts';
 import { focusAsSeen, focused, takeFocus, untilWorkable } from '../actions/focus.ts';
 import { FocusMoved, KeySender } from '../actions/key-sender.ts';
-import { IS_MAC, insertText, press } from '../actions/keyboard.ts';
+import { IS_MAC, press } from '../actions/keyboard.ts';
 import { type Chord, chordName, clipboardUse, parseChord } from '../actions/keys.ts';
 import type { Remark } from '../model/step.ts';
-import type { Page } from '../page/page.ts';
 import { findTarget, stepTarget, type Target } from '../page/target.ts';
-import { actionTool, type Caller } from './tool.ts';
-
-/** The page gets the keys and the clipboard events. Chrome itself does nothing with the chord. */
-async function useOwnClipboard(
-  agent: Caller,
-  page: Page,
-  chord: Chord,
-  use: 'copy' | 'cut' | 'paste',
-): Promise<Remark | undefined> {
-  const { view } = page;
-  await Promise.all([
-    page.call('watchKeyDown'),
-    page.call('divertClipboard', 1, use === 'paste' ? (agent.clipboard ?? {}) : undefined),
-  ]);
-  const before = agent.clipboard;
-  await press(view, chord);
-  if (await page.call('keyDownWasTaken')) return undefined;
-  if (use !== 'paste') {
-    const copied = await page.call('copySelection', use);
-    agent.clipboard = copied ?? agent.clipboard;
-    return agent.clipboard !== before ? undefined : { kind: 'nothing to copy' };
-  }
-  if (!agent.clipboard) return { kind: 'clipboard empty' };
-  const text = agent.clipboard['text/plain'];
-  if ((await page.call('offerPaste', agent.clipboard)) && text) await insertText(view, text);
-  return undefined;
-}
+import { actionTool } from './tool.ts';
 
 async function pressOn(action: Action, { page, id }: Target, fieldId: number | undefined, chord: Chord): Promise<void> {
   const keys = new KeySender(page, [id, fieldId ?? id]);
@@ -71,7 +45,7 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
     // Tab may have moved the focus into a frame that is out of reach.
     const where = use || view.hasFramesIn() ? await focused(pages) : undefined;
     record(done + 1);
-    if (use && where) remark = await useOwnClipboard(agent, where.page, chord, use);
+    if (use && where) remark = await pressClipboardChord(agent, where.page, chord, use);
     // Only the first is sure to be meant for the element: keys such as Tab move the focus on purpose.
     else if (named && done === 0) {
       await pressOn(action, named, fieldId, chord);

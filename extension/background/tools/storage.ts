@@ -11,9 +11,9 @@ import { NO_STORAGE, type SiteStorage, type StoredKind } from '../model/storage.
 import type { Page } from '../page/page.ts';
 import { changeWebStorage, readWebStorage } from '../page/web-storage.ts';
 import { KIND_NAMES, storedCounts, storedSections } from '../render/storage.ts';
-import { refuseMasks } from './given-masks.ts';
 import type { AllHooks } from './hooks.ts';
 import type { Tool } from './tool.ts';
+import { refuseMasks } from './tool.ts';
 
 /** Far more than a list shows of a value, so that a secret which the cut runs through is still known for one. */
 const READ_CHARS = 4000;
@@ -23,20 +23,20 @@ const KINDS: StoredKind[] = ['cookie', 'local', 'session'];
 type Args = ToolArgs<'storage'>;
 
 /** The browser's error page has the site's address, and none of its storage. */
-interface Site {
+interface StorageTarget {
   data: SiteData;
   page: Page | undefined;
   hooks: AllHooks;
   /** The host name of its identity or forward. Any other site's data is the user's own. */
-  apartUnder: string | undefined;
+  aliasHostname: string | undefined;
 }
 
-function pageOf({ page }: Site): Page {
+function pageOf({ page }: StorageTarget): Page {
   if (page) return page;
   throw new TabwireError('The page did not load, so only its cookies can be changed. Load a page of the site first.');
 }
 
-async function readStored(site: Site, { kind, name }: Args, maxChars = READ_CHARS): Promise<SiteStorage> {
+async function readStored(site: StorageTarget, { kind, name }: Args, maxChars = READ_CHARS): Promise<SiteStorage> {
   const [cookies, inPage] = await Promise.all([
     !kind || kind === 'cookie' ? site.data.cookies() : [],
     site.page && kind !== 'cookie' ? readWebStorage(site.page, maxChars, name) : NO_STORAGE,
@@ -53,7 +53,7 @@ function kindOf(stored: SiteStorage, { kind }: Args): StoredKind {
   throw new TabwireError('Say where, with kind: cookie, local or session.');
 }
 
-async function setCookie({ data }: Site, stored: SiteStorage, name: string, value: string): Promise<void> {
+async function setCookie({ data }: StorageTarget, stored: SiteStorage, name: string, value: string): Promise<void> {
   if (/[;=\s\p{Cc}]/u.test(name) || /[;\p{Cc}]|^\s|\s$/u.test(value) || new Blob([name, value]).size > 4096)
     throw new TabwireError(
       'That cannot be a cookie. Give a name with no "=" or space, and only the value: no attributes, ";" or line breaks, and 4096 bytes at most.',
@@ -61,7 +61,7 @@ async function setCookie({ data }: Site, stored: SiteStorage, name: string, valu
   for (const old of stored.cookie.length > 0 ? stored.cookie : [undefined]) await data.setCookie(name, value, old);
 }
 
-async function set(site: Site, args: Args): Promise<Phrase[]> {
+async function set(site: StorageTarget, args: Args): Promise<Phrase[]> {
   const { name, value } = args;
   if (!name || value === undefined) throw new TabwireError('To set, give a name and a value.');
   refuseMasks(name, 'name');
@@ -77,7 +77,7 @@ async function set(site: Site, args: Args): Promise<Phrase[]> {
   return [say`set ${quoted(name)}`, ...storedSections(after, READ_CHARS)];
 }
 
-async function remove(site: Site, args: Args): Promise<Phrase[]> {
+async function remove(site: StorageTarget, args: Args): Promise<Phrase[]> {
   const { name } = args;
   if (!name) throw new TabwireError('To delete, give a name. To delete everything, use action "clear".');
   const stored = await readStored(site, args);
@@ -90,11 +90,11 @@ async function remove(site: Site, args: Args): Promise<Phrase[]> {
   return [say`deleted ${quoted(name)} from ${own(KIND_NAMES[kind])}`, kind === 'cookie' && everyPort(site)];
 }
 
-function everyPort({ data: { url } }: Site): Phrase {
+function everyPort({ data: { url } }: StorageTarget): Phrase {
   return isLocalHost(url.hostname) && say`cookies go for every port of ${address(url.hostname)}`;
 }
 
-function refusalToClear(site: Site, stored: SiteStorage, { kind }: Args): Refusal {
+function refusalToClear(site: StorageTarget, stored: SiteStorage, { kind }: Args): Refusal {
   const { url } = site.data;
   const named = (noun: Phrase, names: string[]) =>
     names.length > 0 &&
@@ -116,8 +116,8 @@ function refusalToClear(site: Site, stored: SiteStorage, { kind }: Args): Refusa
   );
 }
 
-async function clear(site: Site, args: Args): Promise<Phrase[]> {
-  const { data, page, apartUnder } = site;
+async function clear(site: StorageTarget, args: Args): Promise<Phrase[]> {
+  const { data, page, aliasHostname } = site;
   const { kind, name, force } = args;
   if (name) throw new TabwireError('clear takes no name, and nothing was cleared. To remove one item, use "delete".');
   if (!isLocalHost(data.url.hostname))
@@ -126,8 +126,8 @@ async function clear(site: Site, args: Args): Promise<Phrase[]> {
     );
   const before = await readStored(site, { kind }, 0);
   // An identity behind a forward also gets the cookies that are set for all of the forward's domain.
-  if (apartUnder && !force)
-    before.cookie = before.cookie.filter(({ domain }) => isUnderHost(domain.replace(/^\./, ''), apartUnder));
+  if (aliasHostname && !force)
+    before.cookie = before.cookie.filter(({ domain }) => isUnderHost(domain.replace(/^\./, ''), aliasHostname));
   else if (!force && (storedCounts(before) || !page)) throw refusalToClear(site, before, args);
   // The files of a site's private file system are not counted, and may be all that it has.
   else if (!force)
@@ -147,7 +147,7 @@ async function clear(site: Site, args: Args): Promise<Phrase[]> {
   ];
 }
 
-async function list(site: Site, args: Args, budget: number): Promise<Phrase[]> {
+async function list(site: StorageTarget, args: Args, budget: number): Promise<Phrase[]> {
   const { kind, name } = args;
   const stored = await readStored(site, args, name ? budget + READ_CHARS : READ_CHARS);
   const where = joined(' ', name && say`as ${quoted(name)}`, kind && say`in ${own(KIND_NAMES[kind])}`);
@@ -164,10 +164,10 @@ export const storage: Tool<'storage'> = {
   async run({ call, view, pages, hooks }, args) {
     const { action = 'list', value } = args;
     if (value && action !== 'set') throw new TabwireError('A value goes with action "set". Nothing was changed.');
-    const [data, ownName] = [view.siteData, view.siteAlias?.hostname];
+    const [data, alias] = [view.siteData, view.siteAlias?.hostname];
     // An identity's tab can also show other sites, which are the user's.
-    const apartUnder = ownName && isUnderHost(data.url.hostname, ownName) ? ownName : undefined;
-    const site = { data, page: view.top.failed ? undefined : await pages.of(), hooks, apartUnder };
+    const aliasHostname = alias && isUnderHost(data.url.hostname, alias) ? alias : undefined;
+    const site = { data, page: view.top.failed ? undefined : await pages.of(), hooks, aliasHostname };
     if (action !== 'list') await hooks.beforeLeaving();
     // Both must be of one document, which was judged with the address.
     if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();

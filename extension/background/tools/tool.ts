@@ -1,4 +1,5 @@
 // What a tool's handler is given, and the kinds of tool.
+import { TabwireError } from '../../../protocol/errors.ts';
 import type { StepName, StepsToolName, ToolArgs, ToolKind, ToolName } from '../../../protocol/tools.ts';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/page-protocol.ts';
@@ -7,7 +8,7 @@ import type { BrowserView } from '../access/browser-view.ts';
 import type { Remotes } from '../access/remotes.ts';
 import type { TabView } from '../access/tab-view.ts';
 import type { Action, Perform, Performed } from '../actions/action.ts';
-import { withCopying } from '../actions/copying.ts';
+import { withCopying } from '../actions/clipboard.ts';
 import type { Show } from '../actions/report.ts';
 import type { Host } from '../browser/host.ts';
 import type { Answer, Result } from '../model/result.ts';
@@ -17,6 +18,7 @@ import type { Pages } from '../page/pages.ts';
 import type { Target } from '../page/target.ts';
 import type { Mask } from '../render/write.ts';
 import type { Masks } from '../secrets/masks.ts';
+import { hasMask } from '../secrets/masks.ts';
 import type { AllHooks } from './hooks.ts';
 
 export interface Caller extends AgentInfo {
@@ -137,6 +139,14 @@ export type StepHandlers = { [Name in StepName]: Tool<Name> };
 export type StepsHandlers = { [Name in StepsToolName]: StepsTool<Name> };
 /** A handler for every tool that `protocol/tools.ts` declares. */
 export type ToolHandlers = StepHandlers & StepsHandlers;
+
+/** For an argument in which masks are not turned back into their secrets, so that the page would get `[secret-1]`. */
+export function refuseMasks(text: string | undefined, input: string): void {
+  if (text && hasMask(text))
+    throw new TabwireError(
+      `${input} holds a mask such as [secret-1], which only the text of type and the url of navigate take. Read the value in the page instead, or use a made-up one.`,
+    );
+}
 
 /** A tool that sends input. Waiting and reporting are done for it. */
 export function actionTool<Name extends ToolName>(

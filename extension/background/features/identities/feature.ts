@@ -7,7 +7,7 @@ import { askForTab } from '../../browser/tabs.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { Tracker } from '../../page/tracker.ts';
 import type { Feature } from '../../server/feature.ts';
-import type { WorkerParts } from '../../server/worker.ts';
+import type { WorkerParts } from '../../server/worker-parts.ts';
 import { IdentityNames } from './names.ts';
 import { OpenIdentities } from './open-identities.ts';
 

@@ -19,7 +19,7 @@ export interface Binding {
   isReady: boolean;
 }
 
-export interface Surroundings {
+export interface NamesAround {
   /** Those in scope. */
   bindings: Map<string, Binding>;
   /** The names that the statement there uses, each with where it does. */
@@ -83,7 +83,7 @@ function declaredBy(node: AnyNode, around: AnyNode[]): { id: Identifier; scope?:
   }
 }
 
-export function surroundingsAt(tree: Node, position: number): Surroundings {
+export function namesAround(tree: Node, position: number): NamesAround {
   const holds = ({ start, end }: Node) => start <= position && position < end;
   const found: { id: Identifier; scope: AnyNode; from: number }[] = [];
   let statement: AnyNode | undefined;

@@ -4,9 +4,9 @@ import { ignore } from '../../../../protocol/async.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { Protocol } from '../../cdp/session.ts';
 import { ScriptText } from '../../page/sources/script-text.ts';
-import { parseLeniently, surroundingsAt } from './bindings.ts';
+import { namesAround, parseLeniently } from './bindings.ts';
 import type { SourceFile } from './source-files.ts';
-import type { Expression } from './spec.ts';
+import type { Expression } from './syntax.ts';
 
 type Location = Protocol.Debugger.Location;
 
@@ -64,7 +64,7 @@ export async function siteOn(
   const wanted = new Set(expressions.flatMap(({ names }) => names));
   let best: (BreakpointSite & { ready: number }) | undefined;
   for (const place of places) {
-    const inScope = tree ? [...surroundingsAt(tree, script.offsetOf(place)).bindings] : [];
+    const inScope = tree ? [...namesAround(tree, script.offsetOf(place)).bindings] : [];
     // By the developer's own names. A minifier has given them others.
     const variables = new Map(
       inScope.map(([name, { at, isReady }]) => [script.nameAt(at, file.mapped?.map) ?? name, { name, isReady }]),

@@ -8,7 +8,7 @@ import type { TabView } from '../../access/tab-view.ts';
 import type { JournalSpan, LocatedMessage } from '../../model/console.ts';
 import { appPlace } from '../../model/stack.ts';
 import type { Feature } from '../../server/feature.ts';
-import type { WorkerParts } from '../../server/worker.ts';
+import type { WorkerParts } from '../../server/worker-parts.ts';
 import { Logpoints } from './logpoints.ts';
 import { logpointsTool } from './logpoints-tool.ts';
 import { hitLines, localsPhrase } from './values.ts';

@@ -4,7 +4,7 @@ import type { ScriptPosition } from '../../model/stack.ts';
 import { positionMapper } from '../../page/sources/map-positions.ts';
 import { functionNameInSource, ScriptText } from '../../page/sources/script-text.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
-import { parseLeniently, type Surroundings, surroundingsAt } from './bindings.ts';
+import { type NamesAround, namesAround, parseLeniently } from './bindings.ts';
 import type { ReadFrame, ReadVariable } from './paused-frames.ts';
 import type { Locals } from './values.ts';
 
@@ -21,14 +21,14 @@ const positionOf = ({ script, location }: ReadFrame): ScriptPosition => ({
 });
 
 /** Only the function is parsed, since a bundle would take seconds. `shift` leads from its offsets to the script's. */
-function study(script: ScriptText, { extent, location }: ReadFrame): (Surroundings & { shift: number }) | undefined {
+function study(script: ScriptText, { extent, location }: ReadFrame): (NamesAround & { shift: number }) | undefined {
   const start = extent ? script.offsetOf(extent.start) : 0;
   const code = extent && script.text.slice(start, script.offsetOf(extent.end));
   for (const opening of [...(code ? OPENINGS : []), '']) {
     // Code outside any function, and a handler in an attribute, are all of their script.
     const tree = parseLeniently(opening ? `${opening}${code})` : script.text);
     const shift = opening ? start - opening.length : 0;
-    if (tree) return { ...surroundingsAt(tree, script.offsetOf(location) - shift), shift };
+    if (tree) return { ...namesAround(tree, script.offsetOf(location) - shift), shift };
   }
   return undefined;
 }

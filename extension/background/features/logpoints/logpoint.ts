@@ -8,7 +8,7 @@ import { bundled, expression } from '../../cdp/page-functions.ts';
 import type { ParamsOf, Session } from '../../cdp/session.ts';
 import { type BreakpointSite, siteOn } from './breakpoint-site.ts';
 import { linesOf, type SourceFile } from './source-files.ts';
-import { type Expression, lineAfterEdit } from './spec.ts';
+import { type Expression, lineAfterEdit } from './syntax.ts';
 
 const KEPT_VERSIONS = 20;
 const reportHit = bundled<typeof hit>(conditionSource);

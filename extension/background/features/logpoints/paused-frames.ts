@@ -8,7 +8,7 @@ import { previewText } from '../../observe/remote-objects.ts';
 import type { Variable } from './values.ts';
 
 type RemoteObject = Protocol.Runtime.RemoteObject;
-type Scope = Protocol.Debugger.Scope;
+type VariableScope = Protocol.Debugger.Scope;
 
 /** A bundle may hold libraries too, and only its map will tell which frame is the app's. */
 const READ_FRAMES = 3;
@@ -59,13 +59,13 @@ function textOf({ type, subtype, className = '', description, value, preview }: 
   });
 }
 
-function isNarrow({ startLocation: start, endLocation: end }: Scope): boolean {
+function isNarrow({ startLocation: start, endLocation: end }: VariableScope): boolean {
   if (!start || !end) return false;
   const columns = (end.columnNumber ?? 0) - (start.columnNumber ?? 0);
   return end.lineNumber - start.lineNumber < MAX_OUTER.lines && columns < MAX_OUTER.columns;
 }
 
-async function variablesOf(session: Session, { object }: Scope, isOuter: boolean): Promise<ReadVariable[]> {
+async function variablesOf(session: Session, { object }: VariableScope, isOuter: boolean): Promise<ReadVariable[]> {
   const params = { objectId: object.objectId ?? '', ownProperties: true, generatePreview: true };
   const { result } = await session.send('Runtime.getProperties', params);
   return result.flatMap(({ name, value }) =>
@@ -91,10 +91,10 @@ async function readFrame(
   const scopes = frame.scopeChain.filter(({ type }) => /^(?:local|block|catch|closure|module)$/.test(type));
   const local = scopes.find(({ type }) => type === 'local');
   const firstOuter = local ? scopes.indexOf(local) + 1 : scopes.findIndex(({ type }) => /closure|module/.test(type));
-  const own = firstOuter < 0 ? scopes : scopes.slice(0, firstOuter);
-  const outer = isFirst ? scopes.slice(own.length).filter(isNarrow).slice(0, OUTER_SCOPES) : [];
+  const inner = firstOuter < 0 ? scopes : scopes.slice(0, firstOuter);
+  const outer = isFirst ? scopes.slice(inner.length).filter(isNarrow).slice(0, OUTER_SCOPES) : [];
   const lists = await Promise.all([
-    ...own.map((scope) => variablesOf(session, scope, false)),
+    ...inner.map((scope) => variablesOf(session, scope, false)),
     ...outer.map((scope) => variablesOf(session, scope, true)),
     isFirst ? receiverOf(session, frame.this) : [],
   ]);

@@ -9,7 +9,7 @@ import { isLibrary } from '../../model/project-paths.ts';
 import { sourcePlaceOf } from '../../page/sources/map-positions.ts';
 import type { SourceMap } from '../../page/sources/source-maps.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
-import { isSameFile, nearestFiles } from './spec.ts';
+import { isSameFile, nearestFiles } from './syntax.ts';
 
 const NAMED_FILES = 5;
 /** React makes empty scripts that borrow the map of a real one, to give stacks their places. */

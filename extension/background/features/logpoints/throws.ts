@@ -1,6 +1,7 @@
 // `logpoints` with `errors`: during an agent's actions, notes the variables at each throw, for the errors that are then
 // reported. Frameworks catch an error before they report it, so caught ones must pause too.
 
+import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../../protocol/async.ts';
 import { type Phrase, say } from '../../../shared/phrase.ts';
 import type { TabView } from '../../access/tab-view.ts';
@@ -13,9 +14,9 @@ import type { Tab } from '../../cdp/tab.ts';
 import type { Tabs } from '../../cdp/tabs.ts';
 import { UserInput } from '../../cdp/user-input.ts';
 import { LIBRARY } from '../../model/project-paths.ts';
+import { hostnameOf } from '../../model/site-aliases.ts';
 import { localsAt } from './locals.ts';
 import { framesOfApp, type ReadFrame, readFrames } from './paused-frames.ts';
-import { userIsAtWork } from './user-activity.ts';
 import type { Unread } from './values.ts';
 import { localsPhrase } from './values.ts';
 
@@ -52,7 +53,7 @@ function wordsOf({ description, value }: Protocol.Runtime.RemoteObject): string[
 }
 
 /** One step's watch on throws. */
-interface Watch {
+interface ThrowWatch {
   pauses: number;
   /** Why the page is not paused, or no longer. */
   heldBack?: Unread;
@@ -68,7 +69,7 @@ export class Throws implements TabPlugin {
   /** What we have asked Chrome to pause on. A session stays here until Chrome has confirmed the end of that. */
   readonly #asked = new Map<Session, { state: 'all' | 'uncaught' | 'none' }>();
   #tabs: Tabs | undefined;
-  #watch: Watch | undefined;
+  #watch: ThrowWatch | undefined;
   #throws: Throw[] = [];
 
   constructor(tab: Tab) {
@@ -106,7 +107,7 @@ export class Throws implements TabPlugin {
   async beforeStep(): Promise<void> {
     if (this.owners.size === 0) return;
     const { pauses, connection } = this.#tab;
-    const watch: Watch = { pauses: 0 };
+    const watch: ThrowWatch = { pauses: 0 };
     this.#watch = watch;
     const begin = async () => {
       await this.#askAll();
@@ -163,7 +164,7 @@ export class Throws implements TabPlugin {
     void this.#ask(session);
   }
 
-  #change(change: Partial<Watch>): void {
+  #change(change: Partial<ThrowWatch>): void {
     if (!this.#watch) return;
     Object.assign(this.#watch, change);
     void this.#askAll();
@@ -237,4 +238,34 @@ function sameWords(text: string, hasStack: boolean, throws: Throw[]): Throw | un
       message.length >= LEAST_MESSAGE_CHARS && text.includes(message) && (!hasStack || text.includes(frame)),
   );
   return fitting.length === 1 ? fitting[0] : undefined;
+}
+
+/** As long as Chrome itself counts a page as in use after a key or click. */
+const ACTIVE_MS = 5000;
+const ANSWER_MS = 300;
+
+/** Hosts of one site end in the same two labels. Taking others for it too only spares the user more. */
+const siteAt = (address = ''): string => hostnameOf(address).split('.').slice(-2).join('.');
+
+async function isInUse(tabId: number, tabs: Tabs): Promise<boolean> {
+  const plugins = tabs.existing(tabId)?.plugins;
+  // Chrome would take an agent's input for the user's.
+  if (plugins?.has(UserInput)) return performance.now() - plugins.use(UserInput).lastAt < ACTIVE_MS;
+  const func = () => navigator.userActivation.isActive;
+  const asking = browser.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).catch(ignore);
+  return (await within(ANSWER_MS, asking))?.[0]?.result === true;
+}
+
+/**
+ * Whether the user has just typed or clicked in this tab, or in one that may pause with it.
+ * Chrome does not say which tabs those are, but they share its site, and only a window's front tab takes input.
+ */
+async function userIsAtWork(tab: Tab, tabs: Tabs): Promise<boolean> {
+  const sites = new Set(tab.frames.all.map(({ url }) => siteAt(url)));
+  const inFront = await browser.tabs.query({ active: true });
+  const ids = new Set([
+    tab.id,
+    ...inFront.flatMap(({ id, url }) => (id !== undefined && sites.has(siteAt(url)) ? id : [])),
+  ]);
+  return (await Promise.all([...ids].map((id) => isInUse(id, tabs)))).includes(true);
 }

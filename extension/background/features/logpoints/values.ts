@@ -71,13 +71,13 @@ export function hitLines(hits: Hit[]): Phrase[] {
     runs.map((run) => [run, say`${hitPhrase(run.hit)}${run.times > 1 && say` (${run.times} times)`}`]),
   );
   for (const logpoint of new Set(hits.map((hit) => hit.logpoint))) {
-    const own = runs.filter(({ hit }) => hit.logpoint === logpoint);
-    const last = own.slice(-LISTED_HITS.last);
+    const its = runs.filter(({ hit }) => hit.logpoint === logpoint);
+    const last = its.slice(-LISTED_HITS.last);
     // The rarest first, since the odd value is what the agent is looking for.
-    const kinds = [...Map.groupBy(own, ({ hit }) => kindOf(hit)).values()].sort((a, b) => a.length - b.length);
-    const preferred = new Set([...kinds.flatMap((kind) => kind.slice(0, 1)), ...own]);
+    const kinds = [...Map.groupBy(its, ({ hit }) => kindOf(hit)).values()].sort((a, b) => a.length - b.length);
+    const preferred = new Set([...kinds.flatMap((kind) => kind.slice(0, 1)), ...its]);
     const listed = [...[...preferred].slice(0, LISTED_HITS.first), ...last];
-    const left = own.filter((run) => !listed.includes(run));
+    const left = its.filter((run) => !listed.includes(run));
     const total = left.reduce((sum, { times }) => sum + times, 0);
     const note = say`… ${total} more hits of ${bare(logpoint, { max: 200 })}; see console_logs`;
     if (left.length > 1) for (const [index, run] of left.entries()) lines.set(run, index === 0 && note);

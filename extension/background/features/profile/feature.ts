@@ -1,4 +1,5 @@
 // profile: runs steps under Chrome's tracing, and says where the page's time went.
+
 import { ignore, within } from '../../../../protocol/async.ts';
 import { TabwireError } from '../../../../protocol/errors.ts';
 import { own, say } from '../../../shared/phrase.ts';
@@ -9,15 +10,15 @@ import { functionNameInSource } from '../../page/sources/script-text.ts';
 import { SourceMaps } from '../../page/sources/source-maps.ts';
 import type { Feature } from '../../server/feature.ts';
 import type { Turns } from '../../server/turns.ts';
-import type { WorkerParts } from '../../server/worker.ts';
+import type { WorkerParts } from '../../server/worker-parts.ts';
 import { outputFile } from '../../tools/output-file.ts';
-import type { Steps, StepsTool } from '../../tools/tool.ts';
-import { type Call, libraryBundles, type Profile, profileOf } from './profile.ts';
+import type { Call, StepsTool } from '../../tools/tool.ts';
+import { libraryBundles, type Profile, type ProfiledCall, profileOf } from './profile.ts';
 import { RenderWatch } from './renders.ts';
 import { type TraceEvent, timesIn } from './trace.ts';
 import { DEVTOOLS_CATEGORIES, TASKS_CATEGORY, traceFile } from './trace-file.ts';
-import { ownEvents } from './trace-filter.ts';
-import { type Trace, Tracer } from './tracing.ts';
+import { eventsOfTab } from './trace-filter.ts';
+import { type RecordedTrace, Tracer } from './tracing.ts';
 import { LISTED_FUNCTIONS, profileSections } from './words.ts';
 
 /** Chrome records one trace at a time. */
@@ -50,7 +51,7 @@ async function locatedProfile(view: TabView, events: TraceEvent[]): Promise<Prof
     libraryBundles(times),
   );
   const profile = profileOf(times, locate);
-  const restoreName = async ({ position: { url, line, column, name = '' }, place }: Call) => {
+  const restoreName = async ({ position: { url, line, column, name = '' }, place }: ProfiledCall) => {
     place.name = functionNameInSource(
       await within(MAPPING_MS, SourceMaps.of(view).mapOf(view, url)),
       name,
@@ -64,7 +65,7 @@ async function locatedProfile(view: TabView, events: TraceEvent[]): Promise<Prof
 }
 
 /** Waits for the calls that are tracing already. Returns the function that lets the next one go. */
-async function takeTracingTurn(turns: Turns, call: Steps['call']): Promise<() => void> {
+async function takeTracingTurn(turns: Turns, call: Call): Promise<() => void> {
   const turn = { owner: call, signal: call.signal, interrupt: ignore };
   await turns.take(TRACING_QUEUE, turn);
   return () => turns.end(TRACING_QUEUE, turn);
@@ -89,11 +90,11 @@ const profileTool = (turns: Turns): StepsTool<'profile'> => ({
     const endFrames = watchFrames(view);
     // A page in a remote's reach may run scripts from sites that are not, and those are the page's own code.
     const mayShow = (url: string) => !url.startsWith('http') || call.browser.mayBeShown([url]);
-    const explain = async (trace: Trace): Promise<Answer> => {
+    const explain = async (trace: RecordedTrace): Promise<Answer> => {
       view.signal.throwIfAborted();
       view.mainWorld();
       const { frameIds, sawBarred } = endFrames();
-      const events = ownEvents(trace.events, { frameIds, mayShow });
+      const events = eventsOfTab(trace.events, { frameIds, mayShow });
       const located = await locatedProfile(view, events);
       const cut = trace.isCut && say`the trace ran full, so its end is missing; profile fewer steps`;
       const sections = [...profileSections(located, await watch.stop()), cut];

@@ -3,24 +3,24 @@ import { isLibrary } from '../../model/project-paths.ts';
 import type { ScriptPosition, SourcePlace } from '../../model/stack.ts';
 import type { TraceTimes } from './trace.ts';
 
-export interface Call {
+export interface ProfiledCall {
   position: ScriptPosition;
   place: SourcePlace;
 }
 
-export interface FunctionCost extends Call {
+export interface FunctionCost extends ProfiledCall {
   /** With the libraries, built-ins and layout that it called, but not the app's other functions. */
   ms: number;
   libraryMs: number;
   layoutMs: number;
   /** The one of the app's from which most of that time came. */
-  caller?: Call;
+  caller?: ProfiledCall;
   inWorker: boolean;
 }
 
 /** No time is counted in two of its totals. */
 export interface Profile extends Omit<TraceTimes, 'stacks'> {
-  ownMs: number;
+  appMs: number;
   /** Both are in the order of their cost. */
   functions: FunctionCost[];
   libraries: { name: string; ms: number }[];
@@ -56,32 +56,39 @@ export function profileOf(
   locate: (position: ScriptPosition) => SourcePlace,
 ): Profile {
   const places = new Map<string, SourcePlace>();
-  const callAt = (position: ScriptPosition): Call => {
+  const callAt = (position: ScriptPosition): ProfiledCall => {
     const place = places.get(keyOf(position)) ?? locate(position);
     places.set(keyOf(position), place);
     return { position, place };
   };
   const functions = new Map<string, FunctionCost>();
   const libraries = new Map<string, number>();
-  let ownMs = 0;
+  let appMs = 0;
   for (const { stack, ms, layoutMs, inWorker } of stacks) {
     const calls = stack.map(callAt);
-    const [own, ...outer] = calls.filter(({ place }) => !place.isLibrary);
+    const [innermost, ...outer] = calls.filter(({ place }) => !place.isLibrary);
     const library = calls[0]?.place.isLibrary ? libraryName(calls[0].place.path) : undefined;
-    if (library === undefined) ownMs += ms - layoutMs;
+    if (library === undefined) appMs += ms - layoutMs;
     else libraries.set(library, (libraries.get(library) ?? 0) + ms - layoutMs);
-    if (!own) continue;
+    if (!innermost) continue;
     // The costliest stack comes first.
-    const caller = outer.find(({ place }) => place !== own.place);
-    const cost = functions.get(keyOf(own.position)) ?? { ...own, ms: 0, libraryMs: 0, layoutMs: 0, caller, inWorker };
+    const caller = outer.find(({ place }) => place !== innermost.place);
+    const cost = functions.get(keyOf(innermost.position)) ?? {
+      ...innermost,
+      ms: 0,
+      libraryMs: 0,
+      layoutMs: 0,
+      caller,
+      inWorker,
+    };
     cost.ms += ms;
     cost.layoutMs += layoutMs;
     if (library !== undefined) cost.libraryMs += ms - layoutMs;
-    functions.set(keyOf(own.position), cost);
+    functions.set(keyOf(innermost.position), cost);
   }
   return {
     ...totals,
-    ownMs,
+    appMs,
     functions: [...functions.values()].sort((a, b) => b.ms - a.ms),
     libraries: [...libraries].map(([name, ms]) => ({ name, ms })).sort((a, b) => b.ms - a.ms),
   };

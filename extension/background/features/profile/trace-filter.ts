@@ -3,7 +3,7 @@
 import { endOf, frameOf, outermost, type ProfileNode, type TraceEvent, threadOf } from './trace.ts';
 
 /** Whose work a moment was. A task may name no frame at all, such as one that only resolves a promise. */
-type Owner = 'own' | 'other' | 'unknown';
+type Owner = 'tab' | 'other' | 'unknown';
 type OwnerAt = (ts: number) => Owner;
 
 export interface TraceScope {
@@ -25,42 +25,42 @@ function spanAt(spans: TraceEvent[], ts: number): TraceEvent | undefined {
 
 function ownersOn(thread: TraceEvent[], frameIds: Set<string>): OwnerAt {
   const named = thread.filter(frameOf);
-  const isOwn = (event: TraceEvent) => frameIds.has(frameOf(event) ?? '');
+  const isOfTab = (event: TraceEvent) => frameIds.has(frameOf(event) ?? '');
   const tasks = outermost(thread.filter(({ dur }) => dur));
-  const [ownTasks, otherTasks] = [true, false].map(
-    (own) => new Set(named.flatMap((event) => (isOwn(event) === own && spanAt(tasks, event.ts)) || [])),
+  const [tabTasks, otherTasks] = [true, false].map(
+    (ofTab) => new Set(named.flatMap((event) => (isOfTab(event) === ofTab && spanAt(tasks, event.ts)) || [])),
   ) as [Set<TraceEvent>, Set<TraceEvent>];
   // One task runs the animation callbacks of all frames in a page.
-  const othersCalls = outermost(named.filter((event) => event.dur && !isOwn(event)));
+  const othersCalls = outermost(named.filter((event) => event.dur && !isOfTab(event)));
   return (ts) => {
     const task = spanAt(tasks, ts);
     if (!task || spanAt(othersCalls, ts)) return task ? 'other' : 'unknown';
-    return ownTasks.has(task) ? 'own' : otherTasks.has(task) ? 'other' : 'unknown';
+    return tabTasks.has(task) ? 'tab' : otherTasks.has(task) ? 'other' : 'unknown';
   };
 }
 
-/** By thread, for the processes in which the tab was at work. Those that it had to itself are `own` throughout. */
+/** By thread, for the processes in which the tab was at work. Those that it had to itself count as `tab` throughout. */
 function ownersIn(events: TraceEvent[], frameIds: Set<string>): Map<string, OwnerAt> {
-  const isOwn = (event: TraceEvent) => frameIds.has(frameOf(event) ?? '');
+  const isOfTab = (event: TraceEvent) => frameIds.has(frameOf(event) ?? '');
   const owners = new Map<string, OwnerAt>();
   for (const process of Map.groupBy(events, ({ pid }) => pid).values()) {
     const named = process.filter(frameOf);
-    if (!named.some(isOwn)) continue;
-    const isShared = !named.every(isOwn);
-    const ownWorkers = new Set(named.filter(isOwn).map(({ args }) => args?.data?.workerThreadId));
+    if (!named.some(isOfTab)) continue;
+    const isShared = !named.every(isOfTab);
+    const tabWorkers = new Set(named.filter(isOfTab).map(({ args }) => args?.data?.workerThreadId));
     for (const [key, thread] of Map.groupBy(process, threadOf)) {
       const isWorker = thread.some(
         ({ name, args }) => name === 'thread_name' && /worker thread/i.test(args?.name ?? ''),
       );
-      if (isWorker) owners.set(key, () => (ownWorkers.has(thread[0]?.tid) ? 'own' : 'other'));
-      else owners.set(key, isShared ? ownersOn(thread, frameIds) : () => 'own');
+      if (isWorker) owners.set(key, () => (tabWorkers.has(thread[0]?.tid) ? 'tab' : 'other'));
+      else owners.set(key, isShared ? ownersOn(thread, frameIds) : () => 'tab');
     }
   }
   return owners;
 }
 
 /** One profile's chunks, with the samples of others made idle, and without the functions that only those had. */
-function ownChunks(start: TraceEvent, chunks: TraceEvent[], ownerAt: OwnerAt, scope: TraceScope): TraceEvent[] {
+function chunksOfTab(start: TraceEvent, chunks: TraceEvent[], ownerAt: OwnerAt, scope: TraceScope): TraceEvent[] {
   const nodes = new Map(
     chunks.flatMap(({ args }) => args?.data?.cpuProfile?.nodes ?? []).map((node) => [node.id, node]),
   );
@@ -78,15 +78,15 @@ function ownChunks(start: TraceEvent, chunks: TraceEvent[], ownerAt: OwnerAt, sc
     }),
   );
   const idsOf = (owner: Owner) => [...new Set(sampled.flat().flatMap((each) => (each.owner === owner ? each.id : [])))];
-  const othersScripts = new Set(idsOf('other').flatMap(urlsOf)).difference(new Set(idsOf('own').flatMap(urlsOf)));
+  const othersScripts = new Set(idsOf('other').flatMap(urlsOf)).difference(new Set(idsOf('tab').flatMap(urlsOf)));
   const shown = (ids: number[], isOthers: (url: string) => boolean) =>
     new Set(ids.filter((id) => urlsOf(id).every((url) => scope.mayShow(url) && !isOthers(url))));
   const keptIds = {
-    own: shown(idsOf('own'), () => false),
+    tab: shown(idsOf('tab'), () => false),
     unknown: shown(idsOf('unknown'), (url) => othersScripts.has(url)),
     other: new Set<number>(),
   };
-  const kept = new Set([...keptIds.own, ...keptIds.unknown].flatMap(stackOf));
+  const kept = new Set([...keptIds.tab, ...keptIds.unknown].flatMap(stackOf));
   const root = nodes.values().find(({ parent }) => parent === undefined);
   if (!root) return [];
   const idle = { id: nodes.keys().reduce((a, b) => Math.max(a, b)) + 1, parent: root.id, callFrame: IDLE };
@@ -105,7 +105,7 @@ function ownChunks(start: TraceEvent, chunks: TraceEvent[], ownerAt: OwnerAt, sc
 
 const IDLE = { functionName: '(idle)', scriptId: 0 };
 
-export function ownEvents(events: TraceEvent[], scope: TraceScope): TraceEvent[] {
+export function eventsOfTab(events: TraceEvent[], scope: TraceScope): TraceEvent[] {
   const owners = ownersIn(events, scope.frameIds);
   const isKept = (event: TraceEvent): boolean => {
     const { name, ph, cat, ts, args } = event;
@@ -116,13 +116,13 @@ export function ownEvents(events: TraceEvent[], scope: TraceScope): TraceEvent[]
     if (frameId) return scope.frameIds.has(frameId);
     // A measure is dated back to its start, which may lie in anyone's task.
     const owner = ownerAt(cat?.includes('user_timing') ? (args?.callTime ?? args?.data?.callTime ?? 0) : ts);
-    return owner === 'own' || (owner === 'unknown' && !args?.data && !cat?.includes('user_timing'));
+    return owner === 'tab' || (owner === 'unknown' && !args?.data && !cat?.includes('user_timing'));
   };
   const chunks = events.filter(({ name }) => name === 'ProfileChunk').sort((a, b) => a.ts - b.ts);
   return events.filter(isKept).flatMap((event) => {
     const ownerAt = event.name === 'Profile' && owners.get(threadOf(event));
     if (!ownerAt) return event;
-    const own = chunks.filter(({ pid, id }) => pid === event.pid && id === event.id);
-    return [event, ...ownChunks(event, own, ownerAt, scope)];
+    const its = chunks.filter(({ pid, id }) => pid === event.pid && id === event.id);
+    return [event, ...chunksOfTab(event, its, ownerAt, scope)];
   });
 }

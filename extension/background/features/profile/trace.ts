@@ -118,12 +118,12 @@ function addProfile(
 export function timesIn(events: TraceEvent[]): TraceTimes {
   const times: TraceTimes = { stacks: [], layoutMs: 0, paintMs: 0, garbageMs: 0 };
   for (const thread of new Set(events.map(threadOf))) {
-    const own = events.filter((event) => threadOf(event) === thread);
-    const layouts = outermost(own, LAYOUT);
+    const onThread = events.filter((event) => threadOf(event) === thread);
+    const layouts = outermost(onThread, LAYOUT);
     times.layoutMs += totalMs(layouts);
-    times.paintMs += totalMs(outermost(own, PAINT));
-    const inWorker = own.some(({ name, args }) => name === 'thread_name' && /worker/i.test(args?.name ?? ''));
-    for (const start of own.filter(({ name }) => name === 'Profile')) {
+    times.paintMs += totalMs(outermost(onThread, PAINT));
+    const inWorker = onThread.some(({ name, args }) => name === 'thread_name' && /worker/i.test(args?.name ?? ''));
+    for (const start of onThread.filter(({ name }) => name === 'Profile')) {
       const chunks = events.filter(
         ({ name, pid, id }) => name === 'ProfileChunk' && pid === start.pid && id === start.id,
       );

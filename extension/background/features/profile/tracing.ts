@@ -14,7 +14,7 @@ const END_MS = 20_000;
 const DEOPTIMISING_MS = 4000;
 const BUFFER_BYTES = 48 * MiB;
 
-export interface Trace {
+export interface RecordedTrace {
   events: TraceEvent[];
   /** Its buffer ran full, and the end is missing. */
   isCut: boolean;
@@ -30,7 +30,7 @@ async function read({ root }: Connection, handle: string): Promise<string> {
   return parts.join('');
 }
 
-async function startTrace(connection: Connection, includedCategories: string[]): Promise<() => Promise<Trace>> {
+async function startTrace(connection: Connection, includedCategories: string[]): Promise<() => Promise<RecordedTrace>> {
   const { root } = connection;
   const traceConfig = { includedCategories, excludedCategories: ['*'], traceBufferSizeInKb: BUFFER_BYTES / KiB };
   await root.send('Tracing.start', { transferMode: 'ReturnAsStream', traceConfig }).catch((error: unknown) => {
@@ -63,7 +63,7 @@ export class Tracer implements TabPlugin {
   }
 
   /** Returns the function that ends the trace. It must be called, also when the call has been cancelled. */
-  async start(view: TabView, categories: string[]): Promise<() => Promise<Trace>> {
+  async start(view: TabView, categories: string[]): Promise<() => Promise<RecordedTrace>> {
     const tab = this.#tab;
     const dropping = tab.connection.sessions.map((session) => tab.debugging.dropOptimisedCode(session));
     await view.askUnless(Promise.allSettled(dropping), () => false, DEOPTIMISING_MS);

@@ -2,7 +2,7 @@
 import { bare, block, count, joined, type Phrase, say } from '../../../shared/phrase.ts';
 import { REASON_KINDS, type RenderReason, type Renders } from '../../../shared/renders.ts';
 import { placePhrase } from '../../render/stack.ts';
-import type { Call, FunctionCost, Profile } from './profile.ts';
+import type { FunctionCost, Profile, ProfiledCall } from './profile.ts';
 
 export const LISTED_FUNCTIONS = 6;
 const LISTED = { libraries: 4, components: 8, reasons: 5 };
@@ -12,7 +12,7 @@ const LEAST_MS = 2;
 const named = (name: string | undefined): Phrase => name && bare(name.replace(/\s/g, ' '), { max: 60 });
 const timed = (ms: number, what: Phrase): Phrase => ms >= LEAST_MS && say`${Math.round(ms)} ms ${what}`;
 
-function callPhrase({ place, position: { line, column } }: Call): Phrase {
+function callPhrase({ place, position: { line, column } }: ProfiledCall): Phrase {
   return say`${named(place.name) || (line + column === 0 ? '(top level)' : '(anonymous)')} ${placePhrase(place)}`;
 }
 
@@ -51,11 +51,11 @@ function renderLines(all: Renders[]): Phrase[] {
 }
 
 export function profileSections(profile: Profile, renders: Renders[]): Phrase[] {
-  const { ownMs, layoutMs, paintMs, garbageMs, functions, libraries } = profile;
+  const { appMs, layoutMs, paintMs, garbageMs, functions, libraries } = profile;
   const libraryMs = libraries.reduce((sum, { ms }) => sum + ms, 0);
   const totals = joined(
     ', ',
-    timed(ownMs, say`in the app's code`),
+    timed(appMs, say`in the app's code`),
     timed(libraryMs, say`in libraries`),
     timed(layoutMs, say`in style and layout`),
     timed(paintMs, say`in painting`),

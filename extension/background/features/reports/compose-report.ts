@@ -16,7 +16,7 @@ import { reportedRequests } from '../../render/requests.ts';
 import { frameworkOf } from '../../tools/inspect/components.ts';
 import { Functions } from '../../tools/inspect/functions.ts';
 import { clockTime } from '../../tools/listing.ts';
-import type { UserReport } from './user-reports.ts';
+import type { UserReport } from './inboxes.ts';
 
 const LISTED_ERRORS = 15;
 const PAGE_MS = 5000;

@@ -11,11 +11,11 @@ import { type Draft, draftSchema, MAX_PICKS, type Sent } from '../../../shared/u
 import { capture } from '../../page/capture.ts';
 import { renderReply } from '../../render/reply.ts';
 import type { CallInTab } from '../../server/call-in-tab.ts';
-import { visit } from '../../server/popup/visit.ts';
-import type { WorkerParts } from '../../server/worker.ts';
+import { visitAsUser } from '../../server/popup/this-tab.ts';
+import type { WorkerParts } from '../../server/worker-parts.ts';
 import { composeReport } from './compose-report.ts';
+import type { UserReports } from './inboxes.ts';
 import { Picking } from './picking.ts';
-import type { UserReports } from './user-reports.ts';
 
 /** A page that is stuck costs the report its picture and its refs, and no more. */
 const PAGE_MS = 5000;
@@ -71,7 +71,7 @@ export class Drafts {
       throw new TabwireError(`Nothing can be picked on this page (${messageOf(error)}). Describe it in the note.`);
     });
     // A popup that was opened from the toolbar hands the focus back there, and only the debugger can move it to the page.
-    if (byKeyboard) visit(this.#worker, tabId, focusPage).catch(ignore);
+    if (byKeyboard) visitAsUser(this.#worker, tabId, focusPage).catch(ignore);
     void picking.outcome.then(async (picked) => {
       if (picked === 'stopped') return;
       if (picked) await this.#add(tabId, picked);
@@ -82,7 +82,7 @@ export class Drafts {
   async send(tabId: number, scope: Scope, inboxId: string): Promise<Sent> {
     const { host, workspaces, agents, uiChanged } = this.#worker;
     await this.#picking?.stop();
-    const made = await visit(this.#worker, tabId, async (tab) => {
+    const made = await visitAsUser(this.#worker, tabId, async (tab) => {
       await tab.prepareJournal();
       const png = await within(PAGE_MS, picture(tab).catch(tab.pages.logAndIgnore));
       const file = png && scope.kind !== 'remote' ? await host.connected.request('savePicture', { png }) : undefined;

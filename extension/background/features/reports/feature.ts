@@ -5,10 +5,9 @@ import type { Scope } from '../../../../protocol/wire.ts';
 import { ALL_TABS } from '../../../../protocol/wire.ts';
 import type { Feature } from '../../server/feature.ts';
 import { workspaceWithId } from '../../server/popup/server.ts';
-import type { WorkerParts } from '../../server/worker.ts';
+import type { WorkerParts } from '../../server/worker-parts.ts';
 import { Drafts } from './drafts.ts';
-import { readReport } from './read-report.ts';
-import { UserReports } from './user-reports.ts';
+import { readReport, UserReports } from './inboxes.ts';
 
 function scopeOfInbox(worker: WorkerParts, inboxId: string): Scope {
   const hasAllTabs = worker.agents.all.some((agent) => agent.scope.kind === 'all' && agent.inboxId === inboxId);

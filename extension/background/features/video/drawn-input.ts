@@ -16,24 +16,24 @@ const KEY_MS = 70;
 const TYPING_MS = 2500;
 const DRAWING_MS = 1500;
 const CAPTION_CHARS = 120;
-const JOURNEYS = { reloaded: 'Reload', 'went back': 'Back', 'went forward': 'Forward' };
+const NAVIGATIONS = { reloaded: 'Reload', 'went back': 'Back', 'went forward': 'Forward' };
 
 /** A page could read its caption, so that holds no text of another site's. */
 function captionOf(act: Act, pageUrl: string): string | undefined {
-  const isOwn = (site: string) => originOf(site) === originOf(pageUrl);
+  const isSameSite = (site: string) => originOf(site) === originOf(pageUrl);
   switch (act.kind) {
     case 'press':
       return `${act.key}${act.count > 1 ? ` × ${act.count}` : ''}`;
     case 'navigate': {
-      if (act.how !== 'opened' && act.how !== 'navigated') return JOURNEYS[act.how];
+      if (act.how !== 'opened' && act.how !== 'navigated') return NAVIGATIONS[act.how];
       const url = parseUrl(act.url);
-      return url && isOwn(act.url) ? url.host + url.pathname : undefined;
+      return url && isSameSite(act.url) ? url.host + url.pathname : undefined;
     }
     case 'upload':
-      return isOwn(act.target.site) ? `Upload ${act.names.join(', ')}` : 'Upload';
+      return isSameSite(act.target.site) ? `Upload ${act.names.join(', ')}` : 'Upload';
     case 'dialog': {
       const { type, message, site } = act.dialog;
-      const question = message && type !== 'sign-in' && isOwn(site) ? `“${message}”` : `The ${type} dialog`;
+      const question = message && type !== 'sign-in' && isSameSite(site) ? `“${message}”` : `The ${type} dialog`;
       return `${question} → ${act.accept ? 'OK' : 'Cancel'}`;
     }
     case 'click':

@@ -4,9 +4,9 @@ import { ignore } from '../../../../protocol/async.ts';
 import { counted } from '../../../shared/text.ts';
 import { queryTabs } from '../../browser/tabs.ts';
 import { errorCount } from '../../observe/current-page.ts';
-import type { WorkerParts } from '../worker.ts';
+import type { WorkerParts } from '../worker-parts.ts';
 
-interface Look {
+interface BadgeState {
   text: string;
   color: string;
   title: string;
@@ -36,7 +36,7 @@ export class Badge {
     for (const { id } of await queryTabs({ active: true })) this.#show(id, this.#forTab(id, agentIn.get(id), general));
   }
 
-  #forBridge(): Look {
+  #forBridge(): BadgeState {
     const { settings, store, host, agents } = this.#worker;
     if (!settings.enabled && !store.isNewer) return { text: '', color: TEAL, title: 'Tabwire is off' };
     if (host.problem) return { text: '!', color: RED, title: `Tabwire: ${host.problem.title}` };
@@ -47,7 +47,7 @@ export class Badge {
     return { text: '', color: TEAL, title: `Tabwire: ${counted(connected.length, 'agent')} connected` };
   }
 
-  #forTab(tabId: number, agent: string | undefined, general: Look): Look {
+  #forTab(tabId: number, agent: string | undefined, general: BadgeState): BadgeState {
     const { settings, journals } = this.#worker;
     if (general.text || !settings.enabled) return general;
     if (agent) return { text: 'AI', color: TEAL, title: `Tabwire: ${agent} is using this tab` };
@@ -61,7 +61,7 @@ export class Badge {
     };
   }
 
-  #show(tabId: number | undefined, look: Look): void {
+  #show(tabId: number | undefined, look: BadgeState): void {
     if (this.#shown.get(tabId) === JSON.stringify(look)) return;
     this.#shown.set(tabId, JSON.stringify(look));
     const { text, color, title } = look;

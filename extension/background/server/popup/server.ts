@@ -7,7 +7,7 @@ import { type Handlers, Peer } from '../../../../protocol/rpc.ts';
 import type { Workspace } from '../../../../protocol/wire.ts';
 import { pageMethods, UI_PORT, type UiState, workerMethods } from '../../../shared/ui-messages.ts';
 import { openTabFor } from '../../browser/tabs.ts';
-import type { WorkerParts } from '../worker.ts';
+import type { WorkerParts } from '../worker-parts.ts';
 import { type Activities, namedTab } from './activity.ts';
 import { Badge } from './badge.ts';
 import { pageState } from './this-tab.ts';

@@ -13,7 +13,7 @@ import type { Protocol } from '../../cdp/session.ts';
 import { PageGone } from '../../model/errors.ts';
 import type { Page } from '../../page/page.ts';
 import { stepTarget } from '../../page/target.ts';
-import { refuseMasks } from '../../tools/given-masks.ts';
+import { refuseMasks } from '../../tools/tool.ts';
 import { type FoundElement, findOne, frameOf, readAll, scopesIn } from './locating.ts';
 import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { msLeft, NotYet } from './step.ts';

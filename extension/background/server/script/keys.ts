@@ -17,7 +17,7 @@ import {
 } from '../../actions/keys.ts';
 import type { Act } from '../../model/step.ts';
 import { nameOf, stepTarget, type Target } from '../../page/target.ts';
-import { refuseMasks } from '../../tools/given-masks.ts';
+import { refuseMasks } from '../../tools/tool.ts';
 import { answerChooser, giveFiles, readUploads } from '../../tools/upload-file.ts';
 import { actOn, beginRawInput, withTargets } from './acting.ts';
 import { type FoundElement, findOne } from './locating.ts';

@@ -10,7 +10,7 @@ import type { Interceptor, PausedRequest } from '../../cdp/interception.ts';
 import { headerOf, preflightFor } from '../../cdp/interception.ts';
 import type { Protocol, Session } from '../../cdp/session.ts';
 import type { HeaderMap } from '../../model/request.ts';
-import { refuseMasks } from '../../tools/given-masks.ts';
+import { refuseMasks } from '../../tools/tool.ts';
 import type { ScriptTab, StepHandlers } from './script-tab.ts';
 import { bounded, headersFor, OWN_FETCH } from './traffic.ts';
 

@@ -12,7 +12,7 @@ import { bundled, expression } from '../../cdp/page-functions.ts';
 import type { StoredCookie } from '../../model/storage.ts';
 import { originOf } from '../../model/tab-info.ts';
 import { destinationIn } from '../../tools/destination.ts';
-import { refuseMasks } from '../../tools/given-masks.ts';
+import { refuseMasks } from '../../tools/tool.ts';
 import type { ScriptTab, StepHandler, StepHandlers } from './script-tab.ts';
 import { msLeft } from './step.ts';
 import { bounded, headersFor, OWN_FETCH } from './traffic.ts';

@@ -6,7 +6,7 @@ import { isLibrary } from '../../model/project-paths.ts';
 import type { ScriptPosition } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
 
-type Variable = Protocol.Runtime.PropertyDescriptor;
+type ClosureVariable = Protocol.Runtime.PropertyDescriptor;
 
 /** What libraries call the function that their wrapper passes an event on to. */
 const WRAPPED = /^(?:(?:event)?handler|listener(?:fn)?|callback|cb|fn|func)$/i;
@@ -48,15 +48,15 @@ export class Functions {
     const location = valueAt('[[FunctionLocation]]')?.value;
     const position = location && (await this.positionOf(location));
     if (!position) return [];
-    const own = { ...position, name: valueAt('name')?.value };
-    if (!isLibrary(own.url)) return [own];
+    const itself = { ...position, name: valueAt('name')?.value };
+    if (!isLibrary(itself.url)) return [itself];
     const variables = await this.#variables(valueAt('[[Scopes]]')?.objectId, (scope) => scope.startsWith('Closure'));
     const inner = variables.find(({ name, value }) => WRAPPED.test(name) && value?.type === 'function');
-    return [own, ...(await this.positionsOf(inner?.value?.objectId, depth + 1))];
+    return [itself, ...(await this.positionsOf(inner?.value?.objectId, depth + 1))];
   }
 
   /** The variables of the function called `name`, as far as one that was made in it holds them. */
-  async closureOf(objectId: string | undefined, name: string): Promise<Variable[]> {
+  async closureOf(objectId: string | undefined, name: string): Promise<ClosureVariable[]> {
     const hidden = objectId ? (await this.properties(objectId)).internalProperties : [];
     const scopes = hidden?.find((each) => each.name === '[[Scopes]]')?.value?.objectId;
     return this.#variables(scopes, (scope) => scope === `Closure (${name})`);
@@ -66,7 +66,10 @@ export class Functions {
     return this.#page.view.send('Runtime.getProperties', { objectId, ownProperties: true }, this.#page.session);
   }
 
-  async #variables(scopesId: string | undefined, isWanted: (description: string) => boolean): Promise<Variable[]> {
+  async #variables(
+    scopesId: string | undefined,
+    isWanted: (description: string) => boolean,
+  ): Promise<ClosureVariable[]> {
     const scopes = scopesId ? (await this.properties(scopesId)).result : [];
     const objectId = scopes.find(({ value }) => isWanted(value?.description ?? ''))?.value?.objectId;
     return objectId ? (await this.properties(objectId)).result : [];

@@ -1,16 +1,20 @@
-import { bare, block, fromSite, own, type Phrase, say } from '../../../shared/phrase.ts';
+// inspect: an element's box, styles, listeners and components, each with its place in the source.
+import { bare, block, fromSite, joined, own, type Phrase, say } from '../../../shared/phrase.ts';
 import type { SeenHandler } from '../../model/components.ts';
 import { appPlace } from '../../model/stack.ts';
 import type { Page } from '../../page/page.ts';
 import { positionMapper } from '../../page/sources/map-positions.ts';
+import { type MatchedDeclaration, readingStyles } from '../../page/styles/matched-styles.ts';
+import type { Target } from '../../page/target.ts';
 import { needTarget } from '../../page/target.ts';
 import { frameworkSections, handlerLine } from '../../render/components.ts';
 import { itemPhrase } from '../../render/elements.ts';
 import type { Tool } from '../tool.ts';
 import { frameworkOf } from './components.ts';
 import { Functions } from './functions.ts';
-import { styleLines } from './styles.ts';
 
+const LISTED_STYLES = 60;
+const LISTED_RIVALS = 6;
 const LISTED_LISTENERS = 20;
 
 /** Beside a framework's `handlers`, a listener that is a library's or leads to one of them is only its dispatcher. */
@@ -38,6 +42,50 @@ async function listenerLines(
     const line = handlerLine({ name, place });
     if (places.length > 0 && !place) return handlers.length === 0 && say`${line} in a library`;
     return !(place && handlers.some(({ place: its }) => its?.path === place.path && its.line === place.line)) && line;
+  });
+}
+
+/** Without `wanted`, every declaration of the page's own that wins. With it, those properties and what they overrule. */
+function styleLines({ page, id }: Target, wanted: string[] | undefined): Promise<Phrase[]> {
+  return readingStyles(page, async (reader) => {
+    const { all, winners } = await reader.of(id);
+    const write = async (declaration: MatchedDeclaration) =>
+      say`${bare(declaration.name)}: ${bare(declaration.value, { max: 200 })} ${declaration.inherited ? 'inherited ' : ''}from ${await reader.originOf(declaration)}`;
+    if (!wanted?.length) {
+      const authored = [...new Set(winners.values())].filter(
+        ({ browserDefault, inherited, name }) => !browserDefault && !(inherited && name.startsWith('--')),
+      );
+      const ordered = authored.toSorted((a, b) => all.indexOf(b) - all.indexOf(a));
+      const lines = await Promise.all(
+        ordered.slice(0, LISTED_STYLES).map(async (declaration) => {
+          const isPartly = declaration.longhands.some((longhand) => winners.get(longhand) !== declaration);
+          return say`${await write(declaration)}${isPartly && ', partly overruled'}`;
+        }),
+      );
+      return authored.length > LISTED_STYLES
+        ? [...lines, say`… ${authored.length - LISTED_STYLES} more; ask for them with styles`]
+        : lines;
+    }
+    const names = wanted.map((name) =>
+      name.startsWith('--') ? name : name.replace(/(?<=[a-z])[A-Z]/g, '-$&').toLowerCase(),
+    );
+    const computed = await page.call('computedStyles', id, names);
+    return Promise.all(
+      names.map(async (name, index) => {
+        const { value, longhands } = computed[index] ?? { value: '', longhands: [] };
+        const wins = (declaration: MatchedDeclaration) => longhands.some((each) => winners.get(each) === declaration);
+        const listed = all
+          .filter((declaration) => declaration.longhands.some((longhand) => longhands.includes(longhand)))
+          .filter((declaration) => wins(declaration) || !(declaration.browserDefault || declaration.inherited))
+          .reverse()
+          .slice(0, LISTED_RIVALS);
+        const lines = await Promise.all(
+          listed.map(async (declaration) => say`${wins(declaration) ? '' : 'overruled: '}${await write(declaration)}`),
+        );
+        const computedValue = value ? bare(value, { max: 200 }) : 'not a property that is set';
+        return joined('\n', say`${bare(name)} is ${computedValue}${lines.length === 0 && ', by no rule'}`, ...lines);
+      }),
+    );
   });
 }
 
