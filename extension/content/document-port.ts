@@ -1,5 +1,6 @@
-// In each document of a tab that the debugger is on. When its port to the worker closes, it takes Tabwire out of the
-// document. That needs no debugger and no worker, so it also happens when either has gone without a word.
+// Runs in each document of a tab that the debugger is on. When its port to the worker closes, it removes Tabwire's
+// scripts from the document. That needs neither the debugger nor the worker, so it also works when one of them has
+// died.
 import { ignore } from '../../protocol/async.ts';
 import { DOCUMENT_PORT, type DocumentPortMessage } from '../shared/page-protocol.ts';
 import { asideFrames, putBackForeignFrames } from './page/dom/foreign-frames.ts';
@@ -47,13 +48,13 @@ function enterCache({ isTrusted, persisted }: PageTransitionEvent): void {
   addEventListener('pageshow', putBackForeignFrames, { capture: true, once: true });
 }
 
-function hold(port: chrome.runtime.Port): void {
+function accept(port: chrome.runtime.Port): void {
   if (port.name !== DOCUMENT_PORT) return;
   ports.add(port);
   port.onDisconnect.addListener(() => {
     if (!ports.delete(port) || ports.size > 0) return;
     letGo();
-    // A worker that was stopped has left the debugger on the tab, and takes it off when it wakes.
+    // A worker that Chrome has stopped leaves the debugger on the tab. This wakes it, and it then detaches.
     if (chrome.runtime?.id) chrome.runtime.sendMessage(DOCUMENT_PORT).catch(ignore);
   });
   if (asideFrames.list.length > 0) tell('aside');
@@ -65,5 +66,5 @@ function hold(port: chrome.runtime.Port): void {
   asideFrames.onAdded = () => tell('aside');
 }
 
-if (!world.tabwireHasPort) chrome.runtime.onConnect.addListener(hold);
+if (!world.tabwireHasPort) chrome.runtime.onConnect.addListener(accept);
 world.tabwireHasPort = true;

@@ -1,8 +1,11 @@
-// Writes out a logged value for the debugger, which alone can look inside a proxy.
+// Runs in the page's world: writes out a value that was logged while the debugger was attached.
 import { CONSOLE_ENTRY_CHARS } from '../../protocol/limits.ts';
 import { describeLogged } from '../shared/describe-logged.ts';
 
-/** `known` holds proxies, each followed by its target. If there are others, they follow the text in a list. */
+/**
+ * `known` holds proxies, each followed by its target, which only the debugger can get. If it meets other proxies, it
+ * returns a list of the text and those, and the worker calls again with their targets.
+ */
 export default function describe(value: unknown, frames: string, ...known: unknown[]): string | unknown[] {
   const unknown: object[] = [];
   const text = describeLogged(value, CONSOLE_ENTRY_CHARS, {

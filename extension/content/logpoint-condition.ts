@@ -5,11 +5,11 @@ import { HIT_BINDING, HIT_SEPARATOR } from '../shared/logpoints.ts';
 const VALUE_CHARS = 400;
 
 /** Missing where a variable has not been assigned yet. */
-type Read = (() => unknown) | undefined;
+type ReadValue = (() => unknown) | undefined;
 
 const threw = (error: unknown): string => `(threw ${describeValue(error, VALUE_CHARS)})`;
 
-function textOf(read: Read): string {
+function textOf(read: ReadValue): string {
   try {
     return read ? describeValue(read(), VALUE_CHARS) : '(not assigned yet)';
   } catch (error) {
@@ -17,8 +17,10 @@ function textOf(read: Read): string {
   }
 }
 
-/** Empty where it holds, and undefined where it does not. One that cannot be tested says why, or a typo would be silent. */
-function verdictOf(test: Read): string | undefined {
+/**
+ * Empty if the user's condition holds, and undefined if not. One that throws says why, or a typo would go unnoticed.
+ */
+function verdictOf(test: ReadValue): string | undefined {
   if (!test) return textOf(test);
   try {
     return test() ? '' : undefined;
@@ -27,8 +29,15 @@ function verdictOf(test: Read): string | undefined {
   }
 }
 
-/** A condition comes first among the `reads`. The same script may run on another site, which its agent cannot reach. */
-export default function hit(key: number, origin: string | undefined, hasCondition: boolean, ...reads: Read[]): false {
+/**
+ * The condition, if any, is the first of the `reads`. The origin is checked since the script may also run out of reach.
+ */
+export default function hit(
+  key: number,
+  origin: string | undefined,
+  hasCondition: boolean,
+  ...reads: ReadValue[]
+): false {
   try {
     if (location.origin !== origin) return false;
     let payload = `${key}`;

@@ -1,5 +1,5 @@
-// Tells the worker of prompts, printing and downloads. It runs in every driven document, in a world that the page cannot
-// reach. The page can forge the tracker's message, so only a known name is passed on.
+// Tells the worker of prompts, printing and downloads. It runs in every driven document, in a world that the page
+// cannot reach. The page can forge the tracker's message, so only a known name is passed on.
 import { PROMPT_BINDING, PROMPTS, type PromptReport } from '../shared/page-protocol.ts';
 import { hear } from './world-channel.ts';
 

@@ -12,7 +12,7 @@ interface Invocation {
   givesHandle?: boolean;
 }
 
-/** Gives a flag for whether the value is truthy, and then the value; or for a handle, the value itself. */
+/** Returns 1 or 0 for whether the value is truthy, followed by its JSON. For a handle it returns the value itself. */
 export default async function evaluate(
   code: unknown,
   { key, handles, argJson, takes, maxChars, givesHandle }: Invocation,

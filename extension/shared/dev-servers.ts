@@ -16,39 +16,50 @@ export interface EventPattern {
   files?: RegExp;
 }
 
-/** A page that was rendered on the server ignores clicks for as long as all that is given here holds. */
+/** A page that was rendered on the server ignores clicks for as long as all the conditions that are given hold. */
 export interface Hydration {
+  /** The window has a global whose name begins so. */
   global?: string;
+  /** Selectors that some element matches, and that none does. */
   has?: string;
   lacks?: string;
   /** The element with this selector lacks an own property whose name begins so. */
   lacksKey?: [selector: string, prefix: string];
-  /** The values on this way from an element lead to `true`. */
+  /** This path of properties, from the element with this selector, leads to `true`. */
   flag?: [selector: string, ...keys: string[]];
 }
 
 export interface DevServer {
   name: string;
-  /** Its socket's address or protocol; for one that has neither of its own, a message that only it sends. */
+  /** Its socket's address or protocol. */
   socket?: RegExp;
+  /** A message that only it sends, for a socket that cannot be known by those. */
   greeting?: RegExp;
   /** What its socket's messages, its client's logs and its client's requests mean. The first match counts. */
   messages?: EventPattern[];
   logs?: EventPattern[];
   fetches?: EventPattern[];
-  /** Requests that are its own business, and neither waited for nor listed. */
+  /** Its client's requests, which are neither waited for nor listed. */
   traffic?: RegExp;
   /** Scripts and sources that hold none of the app's code. */
   libraries?: RegExp;
   /** What it puts in front of a file's path in the project. */
   prefix?: RegExp;
-  /** Its folder in the project's root, which tells where that is. */
+  /** What it puts in front of the path on the disk of a file outside its root. */
+  diskPrefix?: string;
+  /** Addresses that have a source file's name, but hold its compiled code. */
+  compiled?: RegExp;
+  /** Empty scripts that borrow the map of a real one, to give stacks their places. */
+  standIns?: RegExp;
+  /** Variables that it adds to the app's code. */
+  variables?: RegExp;
+  /** The folder that it keeps in the project's root, by which that root can be found. */
   folder?: string;
   /** Finds the paths in the project that a bundle names, as its first group. */
   modules?: RegExp;
   /** Scripts whose inline map names their file on the disk, which tells what folder is served. */
   mapNamesFile?: RegExp;
-  /** Style sheets that it has bundled, whose own lines are those of no source. */
+  /** Style sheets that it has bundled, whose line numbers are not those of a source file. */
   bundledStyles?: RegExp;
   /** The attribute by which a style element names its file. */
   styleAttribute?: string;
@@ -73,6 +84,7 @@ const DEV_SERVERS: DevServer[] = [
     logs: [{ match: /^\[vite\] (?:css )?hot updated: /, means: 'updated', files: /updated: ([^\s?]+)/g }],
     traffic: /\/__(?:vite_ping|open-in-editor)\b/,
     libraries: /\/@(?:vite|react-refresh|solid-refresh|id\/)|\/vite\/deps\//,
+    diskPrefix: '/@fs',
     overlayHost: 'vite-error-overlay',
     styleAttribute: 'data-vite-dev-id',
   },
@@ -112,6 +124,7 @@ const DEV_SERVERS: DevServer[] = [
     toolbars: 'astro-dev-toolbar',
     hydration: { has: 'astro-island[ssr]:is([client=load],[client=idle],[client=only])' },
   },
+  { name: 'React Server Components', compiled: /^(?:about|rsc)[\w-]*:/, standIns: /^(?:about|rsc):\/\/React\// },
   { name: 'React Router', hydration: { global: '__reactRouterContext', lacksKey: ['body', '__reactFiber$'] } },
   { name: 'Remix', hydration: { global: '__remixContext', lacksKey: ['body', '__reactFiber$'] } },
   {
@@ -156,6 +169,8 @@ const DEV_SERVERS: DevServer[] = [
     traffic: /\.hot-update\.(?:json|m?js)$|\/__webpack_hmr\b|\/webpack-dev-server\//,
     libraries: /\/webpack\/(?:runtime|bootstrap|startup)/,
     modules: /^(?:\/\*{3}\/ )?"\.\/([^"\n!]+)"[:(]/gm,
+    compiled: /^(?:webpack|rspack)[\w-]*:/,
+    variables: /__WEBPACK_/,
     overlayFrame: '#webpack-dev-server-client-overlay,#rspack-dev-server-client-overlay,#react-refresh-overlay',
   },
   {
@@ -171,7 +186,10 @@ export function ofDevServers<Key extends keyof DevServer>(key: Key): NonNullable
   return DEV_SERVERS.map((server) => server[key]).filter((value) => value !== undefined);
 }
 
-function anyOf(key: 'socket' | 'greeting' | 'traffic' | 'libraries' | 'prefix'): RegExp {
+type PatternColumn = 'socket' | 'greeting' | 'traffic' | 'libraries' | 'prefix' | 'compiled' | 'standIns' | 'variables';
+
+/** Matches what any pattern in the column does. */
+function anyOf(key: PatternColumn): RegExp {
   const patterns = ofDevServers(key).map(({ source }) => source);
   return new RegExp(patterns.join('|'));
 }
@@ -181,3 +199,6 @@ export const DEV_GREETING = anyOf('greeting');
 export const DEV_TRAFFIC = anyOf('traffic');
 export const DEV_LIBRARIES = anyOf('libraries');
 export const DEV_PREFIX = anyOf('prefix');
+export const DEV_COMPILED = anyOf('compiled');
+export const DEV_STAND_INS = anyOf('standIns');
+export const DEV_VARIABLES = anyOf('variables');

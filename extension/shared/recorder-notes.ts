@@ -1,4 +1,5 @@
-// What the recorder sends to the worker. A page can forge it, so it is checked and treated as page text.
+// What the recorder sends to the worker: a note for each console call, error, click and load.
+// A page can forge it, so it is checked and treated as page text.
 import * as z from 'zod';
 import { CONSOLE_ENTRIES } from '../../protocol/limits.ts';
 

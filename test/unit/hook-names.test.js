@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stateNames } from '../../extension/content/components/hook-names.ts';
+import { stateNames } from '../../extension/content/components/react-hook-names.ts';
 
 const OPEN = 'const [open, setOpen] = (0, import_react.useState)(false);';
 const DRAFT = 'const [draft, dispatch] = React.useReducer(edit); useEffect(() => {});';

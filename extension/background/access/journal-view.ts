@@ -10,7 +10,7 @@ import { isMessage } from '../model/console.ts';
 import type { Body, RequestContents, RequestStatus, SeenRequest } from '../model/request.ts';
 import type { Update } from '../model/step.ts';
 import { requestBody, responseBody, responseBytes } from '../observe/bodies.ts';
-import { senderOf } from '../observe/console-events.ts';
+import { sourceOf } from '../observe/console-events.ts';
 import type { ConsoleEntry, NewEntry } from '../observe/console-journal.ts';
 import { failedRequests, pageMessages } from '../observe/current-page.ts';
 import type { Journal } from '../observe/journal.ts';
@@ -141,7 +141,7 @@ export class JournalView {
   /** Adds a line to the console, as if the page or worker with this context had logged it. */
   addFeatureEntry(featureLine: Phrase, session: Session, contextId: number): NewEntry {
     const { frames } = this.#tab;
-    const sender = senderOf(frames, session, frames.byContext(session, contextId));
+    const sender = sourceOf(frames, session, frames.byContext(session, contextId));
     const entry: NewEntry = {
       kind: 'feature',
       level: 'info',

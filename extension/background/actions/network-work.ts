@@ -1,5 +1,5 @@
-// An action's requests as work to wait for. This is the one place where they are: a page's tracker only says,
-// as it sends one, whether the action caused it.
+// Turns an action's requests into work to wait for. Requests are waited for only here. The tracker in the page just
+// marks those that the action did not cause.
 import type { Facts, Work } from '../../shared/waiting/facts.ts';
 import type { TabView } from '../access/tab-view.ts';
 import { hasFailed, isApiCall, isOpen, isPolling, isStream, isWrite, type RequestStatus } from '../model/request.ts';
@@ -8,9 +8,9 @@ export interface NetworkScene {
   /** The moment from which times count, in ms since 1970. */
   origin: number;
   isLoad: boolean;
-  /** The page is reading some answer's body. One that nobody reads may never be said to have ended. */
+  /** The page is reading the body of some response. Chrome may never report the end of a body that nobody reads. */
   isReading: boolean;
-  /** The trackers knew of the action from its start, so a request that they call the page's own is. */
+  /** The trackers knew of the action from its start, so they can be believed when they mark a request as unrelated. */
   trackersKnow: boolean;
   /** By id, the frames whose documents came during the action, other than the top one. */
   newFrames: Map<string | undefined, Work['newFrame']>;
@@ -18,7 +18,7 @@ export interface NetworkScene {
 
 const FILES = new Set(['document', 'script', 'stylesheet']);
 
-/** Those since `mark` that may be the action's. */
+/** The requests since `mark` that may be the action's. */
 export function trafficSince({ journal }: TabView, mark: number): RequestStatus[] {
   return journal
     .traffic(mark)
@@ -41,7 +41,9 @@ function kindOf(request: RequestStatus, { isReading }: NetworkScene): Work['kind
   return mimeType === 'text/event-stream' ? 'stream' : 'read';
 }
 
-/** A socket or an event stream on which a server could push. Those from before the agent came are unknown. */
+/**
+ * Whether a server could push on a socket or an event stream. A page from before the agent came may have one unseen.
+ */
 function mayPush({ journal, loading }: TabView): boolean {
   const isChannel = (each: RequestStatus) => isStream(each) && isOpen(each) && !each.fromDevServer && !each.leftBehind;
   return loading.documents === 0 || journal.traffic().some(isChannel);

@@ -1,4 +1,5 @@
-// The debugger's hold on one tab: attaching, its child sessions and its events.
+// The debugger's connection to one tab: attaching and detaching, the sessions of its frames and workers, and their
+// events.
 
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
@@ -14,9 +15,9 @@ const UNBLOCK_PAUSE_MS = 50;
 
 export class Connection {
   readonly root: Session;
-  /** Held from the first attempt to attach until Tabwire itself detaches. */
+  /** Open from the first attempt to attach until Tabwire detaches. They stay open when Chrome detaches unasked. */
   readonly ports: DocumentPorts;
-  /** Each part of a tab applies its wanted state to every new session, because Chrome detaches unasked. */
+  /** Chrome may detach at any time, so each part of a tab sets itself up again in every new session. */
   readonly sessionStarted = new Signal<[Session]>();
   readonly sessionEnded = new Signal<[Session]>();
   readonly serviceWorkers = new ServiceWorkers();
@@ -68,7 +69,7 @@ export class Connection {
   }
 
   receive(sessionId: string | undefined, name: string, event: unknown): void {
-    // Chrome refuses even to detach while it shows a warning page, so that is made up for when the tab moves on.
+    // Chrome refuses even to detach while it shows a warning page. An event after we let go shows that, so try again.
     if (!this.#attaching) chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
     if (sessionId) this.serviceWorkers.receive(sessionId, name, event);
     const session = sessionId ? this.#children.get(sessionId) : this.root;
@@ -92,8 +93,9 @@ export class Connection {
     await chrome.debugger.detach({ tabId: this.tabId }).catch(ignore);
   }
 
+  /** Call on learning that the debugger is off the tab. */
   detached(): void {
-    // Word of one detach comes several times. Starting over would run two attempts to attach, which undo each other.
+    // One detach is reported several times. Resetting twice would run two attempts to attach, which undo each other.
     if (!this.#attached) return;
     const { sessions } = this;
     this.#attached = false;
@@ -112,11 +114,11 @@ export class Connection {
         this.#attached = true;
       } catch (error) {
         if (attempt === UNBLOCK_ATTEMPTS) throw error;
-        // The attachment of an earlier run of this worker outlives it.
+        // Chrome keeps the debugger attached when it stops this worker.
         if (/already attached/.test(messageOf(error))) await chrome.debugger.detach({ tabId }).catch(ignore);
         else if (FOREIGN_FRAME.test(messageOf(error))) await this.#setForeignFramesAside();
         else throw error;
-        // A PDF's viewer cannot be set aside, and bars the way only while it starts.
+        // The frame of Chrome's PDF viewer cannot be set aside, but it blocks the debugger only while it starts.
         if (attempt > 2) await new Promise((resolve) => setTimeout(resolve, attempt * UNBLOCK_PAUSE_MS));
       }
     }
@@ -145,8 +147,8 @@ export class Connection {
 const TELL_THE_USER =
   'Tell the user: chrome://policy lists the policies, and only their administrator can change them.';
 
-/** `reason` is Chrome's own message. */
-export async function refusalToAttach(tabId: number, reason: string): Promise<TabwireError> {
+/** Why Chrome keeps the debugger out of a tab, and what can be done. `reason` is Chrome's message. */
+async function refusalToAttach(tabId: number, reason: string): Promise<TabwireError> {
   if (/restricted by policy/.test(reason)) {
     return new TabwireError(
       `This browser is managed, and its policy forbids the debugging by which agents work in tabs (${reason}). No reload or other tab helps. ${TELL_THE_USER}`,
@@ -156,7 +158,7 @@ export async function refusalToAttach(tabId: number, reason: string): Promise<Ta
     return new TabwireError(
       `Chrome does not let agents into this tab (${reason}). Reload it with navigate, or use another tab.`,
     );
-  // Chrome has the same words for a warning page, which follows a failed load, and for this policy.
+  // Chrome gives the same message for a warning page and for a policy. Only a warning page follows a failed load.
   const frame = await browser.webNavigation.getFrame({ tabId, frameId: 0 }).catch(ignore);
   if (frame?.errorOccurred !== false) return new WarningPage();
   return new TabwireError(

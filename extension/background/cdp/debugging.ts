@@ -1,4 +1,5 @@
-// The one owner of the Debugger domain. It slows a page a little, so it is on only where something holds it.
+// The one owner of the Debugger domain, and of the scripts that it reports. The domain slows a page a little, so it is
+// on only while something holds it.
 import { ignore } from '../../../protocol/async.ts';
 import { MAX_SOURCE_MAP_BYTES } from '../../../protocol/limits.ts';
 import { PageGone } from '../model/errors.ts';
@@ -19,15 +20,16 @@ export interface ParsedScript {
   url: string;
   /** Of its text. */
   hash: string;
-  /** Empty where it has no map. */
+  /** Of its source map. Empty if it has none. */
   mapUrl: string;
   contextId: number;
-  /** Where it starts in its file, which for one inside a page is not at 0. */
+  /** Where it starts in its file. That is not at 0 for an inline script. */
   start: { line: number; column: number };
 }
 
 export const isSmall = ({ length = 0 }: ParsedScript): boolean => length < 200_000;
 
+/** The scripts of one session that have an address. */
 export class ParsedScripts {
   readonly #byId = new Map<string, ParsedScript>();
   #mapChars = 0;
@@ -55,7 +57,7 @@ export class ParsedScripts {
     return script;
   }
 
-  /** Those of one document, or all. */
+  /** Forgets the scripts of one document, or all. */
   forget(contextId?: number): void {
     for (const script of this.#byId.values())
       if (contextId === undefined || script.contextId === contextId) this.#remove(script.scriptId);
@@ -67,7 +69,7 @@ export class ParsedScripts {
   }
 }
 
-interface Enabled {
+interface EnabledDomain {
   scripts: ParsedScripts;
   /** Resolves once Chrome has listed the scripts that were there. */
   listed: Promise<unknown>;
@@ -76,12 +78,12 @@ interface Enabled {
 export class Debugging {
   /** The domain has been switched on, with none of the settings and breakpoints that it had before. */
   readonly started = new Signal<[Session]>();
-  /** Chrome has confirmed that. Commands about breakpoints would overtake it if they were sent sooner. */
+  /** Chrome has confirmed that it is on. A command about breakpoints that is sent sooner would overtake `enable`. */
   readonly ready = new Signal<[Session]>();
   readonly stopped = new Signal<[Session]>();
   readonly parsed = new Signal<[ParsedScript]>();
   readonly #connection: Connection;
-  readonly #enabled = new Map<Session, Enabled>();
+  readonly #enabled = new Map<Session, EnabledDomain>();
   readonly #texts = new WeakMap<ParsedScript, Promise<string>>();
   readonly #holds = new Set<(session: Session) => boolean>();
 
@@ -101,7 +103,7 @@ export class Debugging {
     });
   }
 
-  /** Those in which the domain is on. */
+  /** The sessions in which the domain is on. */
   get sessions(): Session[] {
     return [...this.#enabled.keys()];
   }
@@ -110,7 +112,7 @@ export class Debugging {
     return this.#enabled.get(session)?.scripts;
   }
 
-  /** Keeps the domain on in the sessions that `covers` picks. The function that this gives lets go. */
+  /** Keeps the domain on in the sessions that `covers` picks. Returns the function that ends the hold. */
   hold(covers: (session: Session) => boolean): () => void {
     this.#holds.add(covers);
     this.update();
@@ -134,13 +136,13 @@ export class Debugging {
     return this.#whileOn(session, async (enabled) => enabled?.scripts.all ?? []);
   }
 
-  /** As it runs, which is not always as it is served now. */
+  /** The text that the page is running, which may be older than what the server has now. */
   textOf(script: ParsedScript): Promise<string> {
     const { session, scriptId, hash } = script;
     const text =
       this.#texts.get(script) ??
       this.#whileOn(session, async (enabled) => {
-        // Another process gives the same numbers to other scripts.
+        // After a navigation to another process, the same id may belong to another script.
         if (enabled?.scripts.byId(scriptId)?.hash !== hash) throw new PageGone();
         return (await session.send('Debugger.getScriptSource', { scriptId })).scriptSource;
       });
@@ -149,7 +151,7 @@ export class Debugging {
   }
 
   /**
-   * Has V8 drop its optimised code, which a breakpoint in a built-in does. The profiler cannot see into a loop
+   * Makes V8 drop its optimised code, by setting a breakpoint in a built-in. The profiler cannot see into a loop
    * that was optimised before it started, and charges that to the caller.
    */
   dropOptimisedCode(session: Session): Promise<void> {
@@ -173,7 +175,7 @@ export class Debugging {
     await this.#enabled.get(session)?.listed;
   }
 
-  async #whileOn<T>(session: Session, work: (enabled: Enabled | undefined) => Promise<T>): Promise<T> {
+  async #whileOn<T>(session: Session, work: (enabled: EnabledDomain | undefined) => Promise<T>): Promise<T> {
     const release = this.hold((other) => other === session);
     const enabled = this.#enabled.get(session);
     await enabled?.listed;

@@ -1,4 +1,5 @@
-// The dialog that a tab's page has open, which holds up everything else in it.
+// The dialog that a tab has open: an alert, a confirm, a prompt, a sign-in or the question before leaving. It blocks
+// the page.
 import { ignore } from '../../../protocol/async.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Dialog, SeenDialog } from '../model/dialog.ts';
@@ -18,7 +19,7 @@ export interface SignInCredentials {
 export interface OpenDialog extends Dialog {
   /** Chrome brought the tab to the front to ask, because of what an agent did. */
   tookScreen?: boolean;
-  /** Set where Tabwire asks the question itself, because Chrome would not. */
+  /** Set if Tabwire asks in Chrome's place, as before it unloads a pinned tab that has unsaved work. */
   onAccept?: () => Promise<unknown>;
   /** Set for a sign-in. Without credentials it is cancelled. */
   onSignIn?: (credentials?: SignInCredentials) => void;
@@ -64,7 +65,7 @@ export class Dialogs {
     this.opened.emit(dialog);
   }
 
-  /** Nothing waits for its answer any more. */
+  /** For a dialog whose answer is no longer needed, such as a sign-in whose request has ended. */
   withdraw(dialog: OpenDialog): void {
     if (this.#open === dialog) this.#open = undefined;
   }

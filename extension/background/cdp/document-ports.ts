@@ -1,11 +1,12 @@
-// A port to each document of a tab. When it closes, for whatever reason, the document rids itself of Tabwire.
+// A port to each document of a tab. When it closes, for whatever reason, `content/document-port.ts` removes Tabwire's
+// scripts from the document.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { DOCUMENT_PORT, type DocumentPortMessage } from '../../shared/page-protocol.ts';
 import { Signal } from '../model/signal.ts';
 
 export class DocumentPorts {
-  /** A key or button was pressed, by the user or by an agent. */
+  /** A key or button was pressed, by the user or an agent. Unlike `UserInput`, this works while Chrome is detached. */
   readonly input = new Signal();
   readonly frameSetAside = new Signal();
   readonly #tabId: number;
@@ -32,7 +33,9 @@ export class DocumentPorts {
     }, ignore);
   }
 
-  /** Also for frames that were set aside in order to attach, since the documents' own word may come after the call. */
+  /**
+   * Call it after setting frames aside in order to attach. The document's message may come only after the agent's call.
+   */
   noteFramesAside(documentId: string): void {
     if (this.#isOpen) this.#withFramesAside.add(documentId);
   }
@@ -55,13 +58,13 @@ export class DocumentPorts {
     if (!(await injection.catch(ignore)) || this.#ports.has(documentId)) return;
     const port = browser.tabs.connect(this.#tabId, { name: DOCUMENT_PORT, documentId });
     port.onDisconnect.addListener(() => {
-      // Chrome logs an error that nobody has looked at.
+      // Chrome would log the error if nobody read it.
       void chrome.runtime.lastError;
       if (this.#ports.get(documentId) !== port) return;
       this.#ports.delete(documentId);
       this.#withFramesAside.delete(documentId);
     });
-    // The tab was let go meanwhile, and the document still has to hear of it.
+    // The tab was released meanwhile. Closing the port tells the document so.
     if (!this.#isOpen) return port.disconnect();
     this.#ports.set(documentId, port);
     port.onMessage.addListener((message: DocumentPortMessage) => {

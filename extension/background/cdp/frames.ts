@@ -1,9 +1,10 @@
-// A tab's frames with their documents and script contexts. The three have separate lifetimes.
+// A tab's frames and the worlds in them. A frame outlasts its documents, and each document has new worlds.
 import { isWebUrl, parseUrl } from '../../../protocol/address.ts';
 import { ignore } from '../../../protocol/async.ts';
 import type { Connection } from './connection.ts';
 import type { Protocol, Session } from './session.ts';
 
+/** One world of one document. `id` is unique only within a process. */
 export interface ExecutionContext {
   session: Session;
   id: number;
@@ -28,11 +29,11 @@ export interface Frame {
 export class Frames {
   readonly #frames = new Map<string, Frame>();
   #top: Frame | undefined;
-  /** Kept over a detach, so that a call which holds one can carry on. */
+  /** The frames from before the last detach. They are used again, so that a call which holds one can carry on. */
   #retired = new Map<string, Frame>();
-  /** The top frame's document when Chrome last detached. */
+  /** The `uniqueId` of the top frame's main world when Chrome last detached. */
   lastDocument: string | undefined;
-  /** Also while Chrome is detached. */
+  /** Stays true while the debugger is detached. */
   topIsPdf = false;
 
   constructor(connection: Connection, changed: () => void) {
@@ -84,7 +85,7 @@ export class Frames {
     return this.#top;
   }
 
-  /** Those with a document, parents first. */
+  /** The frames that have a document, parents first. */
   get all(): Frame[] {
     const below = (frame: Frame): Frame[] => [frame, ...this.childrenOf(frame).flatMap(below)];
     return this.#top ? below(this.#top).filter((frame) => frame.main) : [];
@@ -146,7 +147,7 @@ export const PDF_VIEWER = 'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai';
 
 export const isPdf = ({ mimeType }: Frame): boolean => mimeType === 'application/pdf';
 
-/** The frame that Chrome puts into a PDF's document. */
+/** Whether it is the frame that Chrome puts into a PDF's document to show it. */
 export function isPdfViewer(frame: Frame): boolean {
   return !!frame.parent && isPdf(frame.parent) && `${siteOf(frame)}/`.startsWith(`${PDF_VIEWER}/`);
 }
@@ -155,7 +156,10 @@ export function isPdfViewer(frame: Frame): boolean {
 export const isSandboxed = ({ parent, main }: Frame): boolean =>
   !!parent && /^(?::\/\/|null)$/.test(main?.origin ?? '');
 
-/** The address that a frame is judged by. One without an address of its own belongs to whoever made it. */
+/**
+ * The address by which the policy judges a frame. An `about:`, `blob:` or `data:` frame counts as the site that made
+ * it.
+ */
 export function siteOf(frame: Frame): string {
   if (!/^(?:about:|blob:|data:|$)/.test(frame.url)) return frame.url;
   const origin = parseUrl(frame.main?.origin ?? '');

@@ -1,5 +1,5 @@
-// The Fetch domain takes one list of patterns, so all who pause requests in a tab go through here.
-
+// Pauses a tab's requests for mocks, routes, rerouting and throttling. The Fetch domain takes a single list of
+// patterns, so they all go through here.
 import browser from 'webextension-polyfill';
 import { ignore, within } from '../../../protocol/async.ts';
 import { hostnameOf } from '../model/site-aliases.ts';
@@ -20,11 +20,11 @@ export interface Interceptor {
   patterns: Protocol.Fetch.RequestPattern[];
   /** Whether it is asked before or after the others. */
   order?: 'first' | 'last';
-  /** It also gets what a cache would have answered, and what a service worker sends on for this tab. */
+  /** Like a server, it gets what the site's service worker sends for this tab. Caches are bypassed for it. */
   replacesServer?: boolean;
-  /** It gets nothing but the latter. */
+  /** It gets only what the service worker sends. */
   onlyViaServiceWorker?: boolean;
-  /** False leaves the request to the next, and in the end to the server. */
+  /** False leaves the request to the next interceptor, and in the end to the server. */
   answer(paused: PausedRequest, session: Session): boolean | Promise<boolean>;
   /** For the requests that it has continued with `interceptResponse`. */
   answerResponse?(paused: PausedRequest, session: Session): boolean;
@@ -47,32 +47,36 @@ async function answer(interceptors: Interceptor[], paused: PausedRequest, sessio
   return false;
 }
 
-/** How long a request, which may be the user's, is held while this tab's page is too busy to tell of its own. */
+/**
+ * A service worker's request may be for the user's tab, so it is held only this long for a busy page to report its own.
+ */
 const BUSY_PAGE_MS = 2000;
 
 export function headerOf({ request }: PausedRequest, name: string): string | undefined {
   return Object.entries(request.headers).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 
-/** The method of the request that this one asks leave for. */
+/** For a CORS preflight, the method that it asks about. */
 export function preflightFor(paused: PausedRequest): string | undefined {
   return paused.request.method === 'OPTIONS' ? headerOf(paused, 'access-control-request-method') : undefined;
 }
 
+/** A request of the tab's that has no answer yet. */
 interface Unanswered {
   sent: EventOf<'Network.requestWillBeSent'>;
-  /** The worker has passed it on, so a request like it is another tab's. */
+  /** The service worker has sent it on already, so a second one like it is another tab's. */
   isTaken: boolean;
 }
 
-export interface Claim {
+interface WorkerRequest {
   /** With the id, frame and type of the tab's own request, if there is one. */
   paused: PausedRequest;
-  /** For one that never reached the server, and that the worker may try again. */
+  /** Call it if the request never reached the server, since the service worker may then try again. */
   release(): void;
 }
 
-export class ServiceWorkerRequests {
+/** Tells which of a service worker's requests are for this tab. Chrome does not say, and the others are the user's. */
+class ServiceWorkerRequests {
   readonly #connection: Connection;
   readonly #unanswered = new Map<string, Unanswered>();
 
@@ -89,35 +93,35 @@ export class ServiceWorkerRequests {
   }
 
   /** Undefined if the request may be another tab's. */
-  async claim(paused: PausedRequest, worker: Session): Promise<Claim | undefined> {
+  async claim(paused: PausedRequest, worker: Session): Promise<WorkerRequest | undefined> {
     const found = this.#take(paused);
     if (found) return found;
-    // A page tells of its requests at the end of the task that sent them, and so before it answers this.
+    // A page reports its requests at the end of the task that sent them, and so before it answers a ping.
     const told = this.#connection.sessions.map(pingPage);
     await within(BUSY_PAGE_MS, Promise.allSettled(told));
     return this.#take(paused) ?? ((await this.#servesNoOther(paused, worker)) ? { paused, release() {} } : undefined);
   }
 
-  #take(paused: PausedRequest): Claim | undefined {
+  #take(paused: PausedRequest): WorkerRequest | undefined {
     const asked = preflightFor(paused);
     const { url, method } = paused.request;
-    const own = this.#unanswered
+    const inTab = this.#unanswered
       .values()
       .find(
         ({ sent: { request }, isTaken }) => !isTaken && request.url === url && request.method === (asked ?? method),
       );
-    if (!own) return undefined;
-    own.isTaken = !asked;
-    const { requestId: networkId, frameId = paused.frameId, type: resourceType = paused.resourceType } = own.sent;
+    if (!inTab) return undefined;
+    inTab.isTaken = !asked;
+    const { requestId: networkId, frameId = paused.frameId, type: resourceType = paused.resourceType } = inTab.sent;
     const release = () => {
-      own.isTaken = false;
+      inTab.isTaken = false;
     };
     return { paused: { ...paused, networkId, frameId, resourceType }, release };
   }
 
-  /** Then what the worker sends by itself, such as a queue of failed writes, counts as this tab's too. */
+  /** If no other tab is at its site, all that the service worker sends is this tab's, even a queue of failed writes. */
   async #servesNoOther(paused: PausedRequest, worker: Session): Promise<boolean> {
-    // A tab that is only just coming to the site does not have its address yet.
+    // This header marks a navigation. It may be another tab's, which does not have the site's address yet.
     if (headerOf(paused, 'upgrade-insecure-requests')) return false;
     const isAtSite = (address = '') => hostnameOf(address) === hostnameOf(worker.url);
     const tabs = await browser.tabs.query({});
@@ -156,7 +160,9 @@ export class Interception {
     ]);
   }
 
-  /** While Chrome shows a certificate warning it takes no command, so a request that paused then would hang for ever. */
+  /**
+   * While Chrome shows a certificate warning it takes no command, so a request that paused then would hang for ever.
+   */
   #stepAsideForWarnings(frames: Frames): void {
     const connection = this.#connection;
     let topRequestId: string | undefined;
@@ -180,7 +186,7 @@ export class Interception {
 
   async #apply(session: Session): Promise<void> {
     const all = this.#inFrames;
-    // Images and scripts in the page's memory would never be asked for. Switching the cache off drops them from there.
+    // Images and scripts in the page's memory would never be asked for. Switching the cache off evicts them.
     const evicting = all.some(({ replacesServer }) => replacesServer)
       ? [true, false].map((cacheDisabled) => session.send('Network.setCacheDisabled', { cacheDisabled }))
       : [];

@@ -1,4 +1,4 @@
-// How far a tab's top frame is with going to another document.
+// The progress of a navigation in a tab's top frame, from the page's asking for it to the load event.
 import { WAIT } from '../../shared/waiting/numbers.ts';
 import type { Connection } from './connection.ts';
 import type { Frames } from './frames.ts';
@@ -74,6 +74,7 @@ export class Loading {
     return Math.max(0, this.#expectedUntil - performance.now());
   }
 
+  /** A navigation may start within this time, although Chrome has not announced one yet. */
   expect(ms: number): void {
     this.#expectedUntil = performance.now() + ms;
   }

@@ -7,7 +7,7 @@ declare const resultType: unique symbol;
 /** Source text whose value in a page is a `Result`. */
 export type PageExpression<Result> = string & { readonly [resultType]: Result };
 
-/** Chrome's answer. In the page's own world, the page can make `value` anything. */
+/** Chrome's answer. If it comes from the page's world, check `value`: the page can make it anything. */
 export interface Evaluated<Result> {
   result: Omit<Protocol.Runtime.RemoteObject, 'value'> & { value?: Result };
   exceptionDetails?: Protocol.Runtime.ExceptionDetails;
@@ -98,11 +98,8 @@ export function handleOn(session: Session, value: PageExpression<object>): Promi
 
 /** Resolves once the page's thread has answered. Chrome has by then delivered the events of its earlier tasks. */
 export function pingPage(session: Session): Promise<unknown> {
-  return evaluate(
-    { session },
-    expression(() => 0),
-    { awaitPromise: false },
-  );
+  const nothing = expression(() => 0);
+  return evaluate({ session }, nothing, { awaitPromise: false });
 }
 
 /** For `callOn`, to get another handle on an object, or its preview. */

@@ -1,5 +1,6 @@
-// Tells Tabwire's own pauses, which it ends at once, from those of the user's DevTools, which it never ends.
-// Chrome tells every debugger of every pause, and shares their settings among them.
+// Tells Tabwire's pauses, which it ends at once, from those of the user's DevTools, which it never ends.
+// Chrome reports every pause to every debugger, and they share one setting for exceptions.
+// "Alone" here means that no other debugger is on the page.
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Connection } from './connection.ts';
 import type { Debugging } from './debugging.ts';
@@ -17,7 +18,9 @@ export const PROBE_SCRIPT = 'tabwire-probe.js';
 /** Runs in the page. */
 const runTask = () => scheduler.postTask(() => true, { priority: 'user-blocking' });
 
-/** Runs in the page. The first throw is caught, and the second looks uncaught at the time. Neither reaches the console. */
+/**
+ * Runs in the page. The first throw is caught, and the second looks uncaught at the time. Neither reaches the console.
+ */
 function throwTwice(): void {
   try {
     throw 0;
@@ -37,17 +40,20 @@ const PROBE = `${expression(throwTwice)}\n//# sourceURL=${PROBE_SCRIPT}`;
 export const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
 
 export class Pauses {
-  /** Gives what it reads of a throw, if it has asked for that pause. */
+  /**
+   * Set by whoever pauses on throws. For a pause that it asked for, it returns its reading, after which the page
+   * resumes.
+   */
   readThrow: ((pause: Pause, session: Session) => Promise<unknown> | undefined) | undefined;
   /** How long our pauses have taken in all. */
   totalMs = 0;
-  /** How many of ours have begun. */
+  /** How many pauses of ours there have been. */
   count = 0;
   readonly #connection: Connection;
   readonly #debugging: Debugging;
   readonly #changed: () => void;
   readonly #ours = new Map<Session, PromiseWithResolvers<void>>();
-  readonly #users = new Set<Session>();
+  readonly #pausedByUser = new Set<Session>();
   readonly #restarting = new Set<Session>();
   readonly #withBreakpoints = new WeakSet<Session>();
   readonly #checks = new Map<Session, Promise<boolean>>();
@@ -60,7 +66,7 @@ export class Pauses {
     this.#debugging = debugging;
     this.#changed = changed;
     const ended = (session: Session) => {
-      this.#users.delete(session);
+      this.#pausedByUser.delete(session);
       this.#endOurs(session);
     };
     connection.on('Debugger.paused', (pause, session) => void this.#paused(pause, session));
@@ -77,18 +83,20 @@ export class Pauses {
     connection.on('Page.frameNavigated', (_, session) => skipStatements(session));
   }
 
-  /** The user's DevTools holds the page. */
   get isPausedByUser(): boolean {
-    return this.#users.values().some(({ kind }) => kind !== 'worker');
+    return this.#pausedByUser.values().some(({ kind }) => kind !== 'worker');
   }
 
-  /** Undefined if no pause of ours holds a page up. */
+  /** Resolves when our pauses have ended. Undefined if none is blocking a page. */
   get end(): Promise<unknown> | undefined {
     const ends = [...this.#ours].flatMap(([{ kind }, { promise }]) => (kind === 'worker' ? [] : promise));
     return ends.length > 0 ? Promise.all(ends) : undefined;
   }
 
-  /** Call when the page is slow. Only the Debugger domain tells of a pause, and it is off unless one is likely. */
+  /**
+   * Call when the page is slow. Only the Debugger domain reports a pause, and it is usually off. A paused page
+   * evaluates code but runs no task, so if this one does that, the domain is switched on.
+   */
   async checkForUserPause(): Promise<void> {
     const { root, attached } = this.#connection;
     if (this.#isLooking || !attached || this.#debugging.scriptsOf(root)) return;
@@ -109,11 +117,11 @@ export class Pauses {
     this.#probe = probe;
     await session.send('Runtime.evaluate', { expression: PROBE, returnByValue: true }).catch(ignore);
     if (this.#probe === probe) this.#probe = undefined;
-    // The setting outlives a DevTools that was closed while we stayed.
+    // A DevTools that has been closed leaves its setting behind for as long as we stay attached.
     return probe.paused && !(await this.#isAlone(session));
   }
 
-  /** Our breakpoints work only while `debugger` statements pause too. Those can simply be ended if we are alone. */
+  /** Switching breakpoints on makes `debugger` statements pause too. If we are alone, those are simply resumed. */
   async setBreakpointsActive(session: Session, active: boolean): Promise<void> {
     if (active) this.#withBreakpoints.add(session);
     else this.#withBreakpoints.delete(session);
@@ -143,16 +151,17 @@ export class Pauses {
     }
     const reading = isThrow(pause) && this.readThrow?.(pause, session);
     if (reading) return this.#resume(session, reading);
-    // It may yet be ours, and Chrome drops input either way.
+    // It counts as ours until that is ruled out, since Chrome drops input either way.
     this.#begin(session);
     const isStatement = !isThrow(pause) && pause.reason === 'other' && (await isDebuggerStatement(session, location));
     if (!isThrow(pause) && !isStatement) return this.#leaveToUser(session);
     const isAlone = this.#withBreakpoints.has(session) && performance.now() < this.#aloneUntil;
     if (isStatement && location && isAlone) return skipStatement(session, location);
+    // Nothing says whose it is. Restarting the domain ends it if it is ours, and reports it again if it is the user's.
     this.#restarting.add(session);
     await this.#debugging.restart(session);
     this.#restarting.delete(session);
-    if (!this.#users.has(session)) this.#aloneUntil = performance.now() + ALONE_MS;
+    if (!this.#pausedByUser.has(session)) this.#aloneUntil = performance.now() + ALONE_MS;
   }
 
   #begin(session: Session): void {
@@ -167,14 +176,14 @@ export class Pauses {
 
   async #resume(session: Session, reading?: Promise<unknown>): Promise<void> {
     this.#begin(session);
-    // Chrome lets this command overtake others.
+    // `resume` would overtake the commands that read the paused frames.
     await reading?.catch(ignore);
     session.post('Debugger.resume');
   }
 
   #leaveToUser(session: Session): void {
     if (!this.#ours.has(session) && !this.#restarting.has(session)) return;
-    this.#users.add(session);
+    this.#pausedByUser.add(session);
     this.#changed();
     this.#endOurs(session);
   }
@@ -198,7 +207,7 @@ function runsCondition(this: () => void): boolean {
   return !!flag.hit;
 }
 
-/** With ours switched off, a breakpoint's condition runs only if another debugger has its own on. Nothing pauses. */
+/** With our breakpoints off, a breakpoint's condition runs only if another debugger has them on. Nothing pauses. */
 async function othersHaveBreakpointsOn(session: Session): Promise<boolean> {
   const { result } = await handleOn(session, expression(makeFunction));
   const objectId = result.objectId ?? '';

@@ -29,7 +29,7 @@ export class ServiceWorkers {
     else if (session) this.event.emit(name, event, session);
   }
 
-  /** Without an id, all of them. */
+  /** Without an id, it forgets all of them. */
   forget(sessionId?: string): void {
     if (sessionId) this.#sessions.delete(sessionId);
     else this.#sessions.clear();

@@ -18,17 +18,18 @@ export class SharedWorkers {
     const update = () => {
       this.#updating = this.#updating.then(() => this.#update()).catch(ignore);
     };
-    // The first comes with each document, and for the present one when the debugger attaches.
+    // A main world is announced for each new document, and for the present one when the debugger attaches.
     connection.on('Runtime.executionContextCreated', ({ context }, { kind }) => {
       if (kind === 'page' && context.auxData?.isDefault) update();
     });
+    // A script that belongs to no document is a worker's.
     connection.on('Network.requestWillBeSent', ({ type, loaderId }) => type === 'Script' && !loaderId && update());
     connection.sessionEnded.listen((session) => session === connection.root && update());
   }
 
   receive(targetId: string, name: string, event: unknown): void {
     const session = this.#sessions.get(targetId);
-    // One that has ended would wait for the debugger at its next start, in the user's tabs too.
+    // If we stayed on a worker that has ended, its next start would wait for the debugger, in the user's tabs too.
     if (!session || name === 'Inspector.targetCrashed') this.drop(targetId);
     else for (const tab of this.#tabsAt(session.url)) tab.sharedWorkerEvent.emit(name, event, session);
   }

@@ -1,16 +1,18 @@
 // Chrome's sign-in prompt, for HTTP authentication. It is caught with `webRequest`, because the debugger
 // would have to pause every request of the tab for it.
-
 import browser from 'webextension-polyfill';
 import { originOf } from '../model/tab-info.ts';
 import type { Connection } from './connection.ts';
 import type { Dialogs, OpenDialog, SignInCredentials } from './dialogs.ts';
 
-export type Respond = (verdict: chrome.webRequest.BlockingResponse) => void;
+type Respond = (verdict: chrome.webRequest.BlockingResponse) => void;
 type AuthListener = (details: chrome.webRequest.OnAuthRequiredDetails, respond?: Respond) => void;
 
-export const SHOW_TO_USER: chrome.webRequest.BlockingResponse = {};
+const SHOW_TO_USER: chrome.webRequest.BlockingResponse = {};
 
+/**
+ * One listener for all tabs. It is never removed: that would make Chrome drop its cached pages, and Back reload them.
+ */
 export class AuthRequests {
   readonly #byTab = new Map<number, AuthListener>();
 
@@ -42,9 +44,9 @@ export class SignIns {
   /** Set only while an agent acts. Any other prompt is the user's, and Chrome shows it. */
   agentMayAnswer: ((site: string) => boolean) | undefined;
   readonly #dialogs: Dialogs;
-  /** By request. The first is the one that is asked about. */
+  /** The challenges that wait for the agent, by request. The dialog is about the first. */
   readonly #held = new Map<string, Challenge>();
-  /** Requests that were answered for, and that the server has not judged yet. */
+  /** Requests that the agent has answered, and whose outcome has not come yet. */
   readonly #answered = new Set<string>();
   readonly #shownToUser = new Set<string>();
   #asking: OpenDialog | undefined;
@@ -117,7 +119,7 @@ export class SignIns {
     };
   }
 
-  /** Keeps the tab's dialog in step with the first challenge. */
+  /** Makes the tab's dialog show the first challenge, if there is one. */
   #ask(): void {
     const [first] = this.#held.values();
     const asking = this.#dialogs.open === this.#asking ? this.#asking : undefined;

@@ -1,4 +1,4 @@
-// What the debugger knows of one tab. It holds nothing of any caller: a call gets at it through its `TabView`.
+// What the debugger knows of one tab. All agents share it, and a call reaches it only through its `TabView`.
 import { within } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';
 import { Connection } from './connection.ts';
@@ -33,9 +33,9 @@ export class Tab {
   readonly sharedWorkerEvent = new Signal<[name: string, event: unknown, session: Session]>();
   /** The agents that have used it since it was last released. */
   readonly agents = new Set<string>();
-  /** A call has ended its turn, or its reading of the journal. */
+  /** A call has left the tab's queue, or has finished reading its journal. */
   readonly callEnded = new Signal();
-  /** How many calls are reading its journal, for which they take no turn. */
+  /** How many calls are reading its journal. They do not queue for that. */
   readers = 0;
   state: 'alive' | 'crashed' | 'closed' = 'alive';
   lastUsedAt = 0;
@@ -51,7 +51,7 @@ export class Tab {
   isTraced = false;
   /** What the page does now is an agent's doing, not the user's. */
   agentIsActing = false;
-  #untidy: (() => void)[] = [];
+  #tidying: (() => void)[] = [];
   #tidyTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(id: number, authRequests: AuthRequests) {
@@ -84,13 +84,13 @@ export class Tab {
 
   /** Tidying waits until the reply is on its way, or until the tab's next call. */
   tidyLater(tidy: () => void): void {
-    this.#untidy.push(tidy);
+    this.#tidying.push(tidy);
     clearTimeout(this.#tidyTimer);
     this.#tidyTimer = setTimeout(() => this.tidyNow(), TIDY_DELAY_MS);
   }
 
   tidyNow(): void {
-    for (const tidy of this.#untidy.splice(0)) tidy();
+    for (const tidy of this.#tidying.splice(0)) tidy();
   }
 
   /** Leaves the tab as it was before any agent came. */
@@ -103,7 +103,7 @@ export class Tab {
     if (this.agents.size === 0) await this.connection.detach();
   }
 
-  /** Ends what the agent has set up, and with the last agent all else. */
+  /** Ends what the agent has set up. The last agent to leave releases the tab. */
   async leave(agentId: string): Promise<void> {
     if (!this.agents.delete(agentId)) return;
     await (this.agents.size > 0 ? this.plugins.end(agentId) : this.release());

@@ -1,4 +1,4 @@
-// The tabs that the debugger has been asked about, and Chrome's events for them.
+// The `Tab` of each tab that an agent has used. Chrome's debugger events are passed to them from here.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import { Signal } from '../model/signal.ts';

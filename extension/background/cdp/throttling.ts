@@ -13,15 +13,23 @@ const NETWORKS = {
   'fast-4g': [165, 8100, 1350],
 } as const;
 
+const BYTES_PER_KILOBIT = 125;
+
 type Network = keyof typeof NETWORKS;
 
 export function throttleIn(session: Session, network: Network = 'online'): Promise<unknown> {
   const [latency, down, up] = NETWORKS[network];
-  const throughput = { downloadThroughput: down * 125 || -1, uploadThroughput: up * 125 || -1 };
+  const throughput = {
+    downloadThroughput: down * BYTES_PER_KILOBIT || -1,
+    uploadThroughput: up * BYTES_PER_KILOBIT || -1,
+  };
   return session.send('Network.emulateNetworkConditions', { offline: network === 'offline', latency, ...throughput });
 }
 
-/** Chrome can only throttle a service worker as a whole, for the user's tabs too. So this tab's requests are held one by one. */
+/**
+ * Chrome can only throttle a service worker as a whole, for the user's tabs too. So this tab's requests are held one by
+ * one.
+ */
 export function throttleServiceWorker(network: Network = 'online'): Interceptor | undefined {
   if (network === 'online') return undefined;
   const [latency, down] = NETWORKS[network];

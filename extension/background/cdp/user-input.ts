@@ -1,4 +1,5 @@
-// Tells the user's own input from an agent's. Our presses are marked; a key is the user's if none of ours is on its way.
+// Tells the user's input from an agent's. An agent's mouse presses carry a mark. Keys cannot, so a key is the user's if
+// no agent's input is on its way.
 import { within } from '../../../protocol/async.ts';
 import { AGENT_TWIST } from '../../shared/page-model.ts';
 import { Signal } from '../model/signal.ts';
@@ -8,12 +9,18 @@ import type { TabPlugin } from './plugins.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 
-/** An isolated world that the debugger makes in every document before the page's scripts run, so its listeners come first. */
+/**
+ * An isolated world that the debugger makes in every document before the page's scripts run, so its listeners come
+ * first.
+ */
 export const LISTENER_WORLD = 'tabwire input';
 const REPORT_MS = 1000;
 const BINDING = 'tabwireInput';
 
-/** Runs in each document, again whenever the debugger attaches. It reports only the kind of event, never a key or a text. */
+/**
+ * Runs in each document, again whenever the debugger attaches. It reports only the kind of event, never a key or a
+ * text.
+ */
 function listenToInput(binding: string, agentTwist: number): void {
   const world = globalThis as Record<string, unknown>;
   if (world.listening) return;
@@ -46,11 +53,12 @@ export class UserInput implements TabPlugin {
   unwatchedSince: number | undefined;
   /** The agent that gave the last input, or the user. */
   lastFrom: string | undefined;
-  /** When the user last did. */
+  /** When the user last gave input. */
   lastAt = Number.NEGATIVE_INFINITY;
   readonly #connection: Tab['connection'];
-  /** Inputs without a receipt, and receipts whose report from the page may still come. */
+  /** How many of the agent's inputs Chrome has not confirmed yet. */
   #inFlight = 0;
+  /** How many it has confirmed, but the page may still report. */
   #unreported = 0;
   #receivedAt = Number.NEGATIVE_INFINITY;
 
@@ -83,7 +91,7 @@ export class UserInput implements TabPlugin {
     if (!agentId) this.unwatchedSince ??= Date.now();
   }
 
-  /** What the page reports of input until `receipt` is this agent's. */
+  /** Input that the page reports until Chrome's `receipt` has come is this agent's. */
   async whileSending(agentId: string, receipt: Promise<void>, isMarked: boolean): Promise<void> {
     this.#inFlight++;
     this.lastFrom = agentId;
@@ -95,7 +103,7 @@ export class UserInput implements TabPlugin {
     });
   }
 
-  /** A key's receipt can overtake the page's report of it, but the answer to a script cannot. */
+  /** Chrome's receipt for a key can overtake the page's report of it. The answer to a ping cannot. */
   #untilReported(): Promise<unknown> {
     const answers = this.#connection.frameSessions.map(pingPage);
     // A frame that is stuck must not hide the user's keys in the others.

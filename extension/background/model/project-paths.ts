@@ -6,8 +6,9 @@ import { clip } from '../../shared/text.ts';
 const FOLDERS = ['node_modules', ...ofDevServers('folder')].map((name) => `/${name}/`);
 const MODULES = ofDevServers('modules');
 const NAMING_FILE = ofDevServers('mapNamesFile');
-/** Vite serves what lies outside its root under `/@fs/`, and React wraps a server's file in an address of its own. */
-const ON_DISK = /(?:\/@fs|file:\/\/)(\/[^?#]*)/;
+const DISK_PREFIXES = ofDevServers('diskPrefix');
+/** It may stand anywhere in an address, since React wraps a server's `file://` address in another. */
+const ON_DISK = new RegExp(`(?:${[...DISK_PREFIXES, 'file://'].join('|')})(/[^?#]*)`);
 const MAX_KEPT = 5000;
 const MAX_SEARCHED = 200;
 
@@ -25,7 +26,8 @@ function decodePath(path: string): string {
 /** For a path that a dev server gives from its own root. */
 export function projectPath(served: string): string {
   const path = decodePath(served).replace(DEV_PREFIX, '');
-  return path.startsWith('/@fs/') ? path.slice('/@fs'.length) : path.replace(/^\/?(?:\.\/)*/, '');
+  const diskPrefix = DISK_PREFIXES.find((prefix) => path.startsWith(`${prefix}/`));
+  return diskPrefix ? path.slice(diskPrefix.length) : path.replace(/^\/?(?:\.\/)*/, '');
 }
 
 /** Each way to leave out the first folders of a path, the longest first. */

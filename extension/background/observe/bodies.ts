@@ -1,4 +1,5 @@
-// Bodies stay in the browser until they are asked for.
+// Reads the bodies of requests and responses, which stay in Chrome until they are asked for. Those of GraphQL are read
+// at once, for the names of their operations and for errors that come with status 200.
 import { ignore, within } from '../../../protocol/async.ts';
 import { MiB } from '../../../protocol/limits.ts';
 import { charsetIn, decodeText, rereadAsUtf8 } from '../model/encodings.ts';
@@ -14,7 +15,7 @@ function decode(base64: string, mimeType = '', charset?: string): Body {
   return TEXTUAL.test(mimeType) ? decodeText(bytes, charset) : { binary: mimeType, bytes: bytes.length };
 }
 
-async function read(request: JournalRequest): Promise<Body | undefined> {
+async function readResponse(request: JournalRequest): Promise<Body | undefined> {
   const { source, mimeType, ms, type, hasResponseBody, responseHeaders = {} } = request;
   if (!source) return undefined;
   const { session, requestId } = source;
@@ -33,7 +34,7 @@ async function read(request: JournalRequest): Promise<Body | undefined> {
 
 /** Undefined if Chrome no longer has it. */
 export async function responseBody(request: JournalRequest): Promise<Body | undefined> {
-  return request.redirectTo ? undefined : within(BODY_MS, read(request).catch(ignore));
+  return request.redirectTo ? undefined : within(BODY_MS, readResponse(request).catch(ignore));
 }
 
 /** Undefined if Chrome no longer has it, or never had. */
@@ -56,7 +57,7 @@ export async function requestBody(request: JournalRequest): Promise<Body | undef
   return answer?.base64Encoded ? decode(answer.postData) : answer?.postData;
 }
 
-const MAX_ANSWER_BYTES = 2 * MiB;
+const MAX_GRAPHQL_BYTES = 2 * MiB;
 
 export function noteOperations(request: JournalRequest, body = request.requestBody): void {
   const operations = isApiCall(request) ? graphqlOperations(request.url, body) : [];
@@ -71,11 +72,11 @@ async function readOperations(request: JournalRequest): Promise<void> {
   const sent = mayHideOperation(request) && (await requestBody(request));
   if (typeof sent === 'string') noteOperations(request, sent);
   const { operations, status = 0, bytes = 0 } = request;
-  const answer = operations && status > 0 && status < 300 && bytes < MAX_ANSWER_BYTES && (await responseBody(request));
+  const answer = operations && status > 0 && status < 300 && bytes < MAX_GRAPHQL_BYTES && (await responseBody(request));
   if (typeof answer === 'string') request.graphqlErrors = graphqlErrors(answer);
 }
 
-/** Call as the request ends, since its page may not last. */
+/** Call it as the request ends. Chrome drops the bodies when the page navigates. */
 export function readGraphql(request: JournalRequest): void {
   if (!request.operations && !mayHideOperation(request)) return;
   request.reading = readOperations(request).then(() => {

@@ -13,21 +13,23 @@ import type { Replay } from './replay-matcher.ts';
 
 /** Objects are read at once, before they change or their page goes. In a flood, the rest wait until they are shown. */
 const EAGER_EXPANSIONS = 20;
+/** In a flood, logged objects are released after this many messages. */
 const RELEASE_EVERY = 2000;
 const SILENT_CALLS = new Set(['endGroup', 'clear', 'profile', 'profileEnd']);
 
-type Objects = Protocol.Runtime.RemoteObject[];
-type Write = (args: ConsoleArgument[]) => string;
+type LoggedObjects = Protocol.Runtime.RemoteObject[];
+type WriteText = (args: ConsoleArgument[]) => string;
 
-export function senderOf(frames: Frames, session: Session, frame?: Frame): Pick<NewEntry, 'sites' | 'from'> {
+/** The site that a message or a request comes from, followed by the top frame's. */
+export function sourceOf(frames: Frames, session: Session, frame?: Frame): Pick<NewEntry, 'sites' | 'from'> {
   const top = frames.top ? siteOf(frames.top) : '';
-  const own = frame ?? frames.all.find(({ main }) => main?.session === session);
-  const site = own ? siteOf(own) : session.url.replace(/^blob:/, '').replace(/^data:.*/, '') || top;
-  const from = session.kind === 'worker' ? 'worker' : own?.parent && 'frame';
+  const sender = frame ?? frames.all.find(({ main }) => main?.session === session);
+  const site = sender ? siteOf(sender) : session.url.replace(/^blob:/, '').replace(/^data:.*/, '') || top;
+  const from = session.kind === 'worker' ? 'worker' : sender?.parent && 'frame';
   return { sites: [site, top], from };
 }
 
-/** What goes before the thrown value, or all that is known where there is none. */
+/** The words before the thrown value, such as "Uncaught". If Chrome gives no value, its whole text. */
 export function uncaughtPrefix({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
   return exception ? `${/^Uncaught(?: \(in promise\))?/.exec(text)?.[0] ?? 'Uncaught'} ` : text;
 }
@@ -45,9 +47,9 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
   let [expanding, logged] = [0, 0];
   let issues = new Set<string>();
 
-  const placeOf = (session: Session, frame?: Frame) => senderOf(frames, session, frame);
+  const sourceIn = (session: Session, frame?: Frame) => sourceOf(frames, session, frame);
 
-  /** Whether the entry was kept. An earlier attachment has had what is older than its end. */
+  /** Returns whether the entry was kept. One from before the last detach is a replay of what the journal has. */
   const add = (entry: NewEntry): boolean => {
     if (entry.time <= journal.detachedAt) return false;
     journal.console.add(entry, entry.time < journal.attachedAt);
@@ -55,8 +57,8 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     return true;
   };
 
-  /** The entry keeps its text if its objects have gone. */
-  const makeExpandable = (entry: NewEntry, objects: Objects, session: Session, write: Write) => {
+  /** Lets the entry replace its previews by the whole objects. If those have gone, it keeps its text. */
+  const makeExpandable = (entry: NewEntry, objects: LoggedObjects, session: Session, write: WriteText) => {
     let reading: Promise<void> | undefined;
     const read = async () => {
       expanding++;
@@ -73,9 +75,9 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
 
   const addWithObjects = (
     entry: Omit<NewEntry, 'text'>,
-    objects: Objects,
+    objects: LoggedObjects,
     session: Session,
-    write: Write,
+    write: WriteText,
     contextId?: number,
   ) => {
     const full: NewEntry = { ...entry, text: write(objects.map(preview)) };
@@ -87,8 +89,9 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     if (add(full)) expandEarly(full);
   };
 
+  /** For the recorder's copy of a message: reads what that had to leave out from the replay's objects. */
   const completing =
-    (objects: Objects, session: Session, write: Write): Replay['complete'] =>
+    (objects: LoggedObjects, session: Session, write: WriteText): Replay['complete'] =>
     (entry) => {
       makeExpandable(entry, objects, session, write);
       expandEarly(entry);
@@ -117,11 +120,11 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     const frame = frames.byContext(session, executionContextId);
     // Other extensions' content scripts log into the same console.
     if (SILENT_CALLS.has(type) || (session.kind !== 'worker' && !frame && executionContextId)) return;
-    const write: Write = (texts) => formatMessage(type, texts);
+    const write: WriteText = (texts) => formatMessage(type, texts);
     const caller = stackTrace?.callFrames[0];
     const recorded =
       caller?.url === RECORDER_SCRIPT_URL && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY);
-    // The recorder's copy has the values as they were then, and the whole stack.
+    // The recorder's copy is better than a replay: it has the values as they were when logged, and the whole stack.
     if (recorded && timestamp < journal.attachedAt) {
       const replay = { kind: 'console', level: levelOf(type), time: timestamp } as const;
       if (caller.functionName === PARTIAL_CALLER && timestamp > journal.detachedAt)
@@ -136,7 +139,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
       level: levelOf(type),
       time: timestamp,
       stack: positionsOf(stackTrace),
-      ...placeOf(session, frame),
+      ...sourceIn(session, frame),
     } as const;
     addWithObjects(entry, args, session, write, executionContextId);
   });
@@ -145,22 +148,25 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
     const { exception, text, url = '' } = details;
     if (url.startsWith('chrome-extension:')) return;
     const objects = exception ? [exception] : [];
-    const write: Write = ([thrown]) => uncaughtPrefix(details) + (thrown?.text ?? '');
-    const isTwin = (other: NewEntry) =>
+    const write: WriteText = ([thrown]) => uncaughtPrefix(details) + (thrown?.text ?? '');
+    const isSameMoment = (other: NewEntry) =>
       other.kind === 'uncaught' && Math.abs(other.time - timestamp) < 1000 && other.time < journal.attachedAt;
+    // A replayed error is added only if the recorder has no copy of it.
     if (timestamp < journal.attachedAt && timestamp >= (journal.recordedSince ?? Number.POSITIVE_INFINITY)) {
       const replay = { kind: 'uncaught', level: 'error', time: timestamp } as const;
       const headline = (exception ? preview(exception).text : text).split('\n')[0]?.slice(0, 200) ?? '';
       const sameFault = (other: NewEntry) =>
-        exception?.subtype !== 'error' ? isTwin(other) : other.kind === 'uncaught' && other.text.includes(headline);
+        exception?.subtype !== 'error'
+          ? isSameMoment(other)
+          : other.kind === 'uncaught' && other.text.includes(headline);
       const same = journal.console.ring.entries.filter(sameFault);
       if (same.some(({ partial }) => !partial)) return;
       if (journal.replays.replayed({ ...replay, complete: completing(objects, session, write) }, 'drop')) return;
       if (same.length > 0) return;
     }
     const stack = uncaughtStack(details);
-    const place = placeOf(session, frames.byContext(session, details.executionContextId));
-    const entry = { kind: 'uncaught', level: 'error', time: timestamp, stack, ...place } as const;
+    const source = sourceIn(session, frames.byContext(session, details.executionContextId));
+    const entry = { kind: 'uncaught', level: 'error', time: timestamp, stack, ...source } as const;
     addWithObjects(entry, objects, session, write, details.executionContextId);
   });
 
@@ -183,12 +189,12 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
         text,
         about: url || undefined,
         stack,
-        ...placeOf(session),
+        ...sourceIn(session),
       });
     },
   );
 
-  // CORS, CSP and mixed content come as log entries too. Cookies do not.
+  // Of Chrome's issues only rejected cookies are needed. CORS, CSP and mixed content come as log entries too.
   connection.on('Audits.issueAdded', ({ issue }, session) => {
     const details = issue.details.cookieIssueDetails;
     if (details?.operation !== 'SetCookie' || details.cookieExclusionReasons.length === 0) return;
@@ -205,7 +211,7 @@ export function followConsole({ connection, frames, plugins }: Tab, journal: Jou
       rejectedCookie,
       about: details.cookieUrl,
       stack: [],
-      ...placeOf(session),
+      ...sourceIn(session),
     });
   });
 }

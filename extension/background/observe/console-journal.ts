@@ -1,3 +1,4 @@
+// A tab's console messages, from the debugger and the recorder alike.
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
 import { gist } from '../../shared/gist.ts';
 import type { Phrase } from '../../shared/phrase.ts';
@@ -18,10 +19,11 @@ export interface ConsoleEntry extends ConsoleMessage {
 
 export type NewEntry = Omit<ConsoleEntry, 'sequence' | 'count'>;
 
+/** Cuts a long message down to the parts that matter, and says how much is missing. */
 export function bounded(text: string): string {
   if (text.length <= CONSOLE_ENTRY_CHARS) return text;
   const kept = gist(text.slice(0, SEARCHED_CHARS), CONSOLE_ENTRY_CHARS);
-  // On a line of its own, so that a last frame can still be read.
+  // After a stack the note gets a new line, so that the last frame can still be parsed.
   const note = `${/\n +at .*$/.test(kept) ? '\n' : ''}… (${text.length - kept.length} more characters)`;
   // A slice would keep the whole original string alive.
   return structuredClone(kept + note);
@@ -49,7 +51,9 @@ export class ConsoleJournal {
   readonly problems = new Ring<ConsoleEntry>(50);
   /** Likewise the entries that features add. */
   readonly fromFeatures = new Ring<ConsoleEntry>(CONSOLE_ENTRIES);
-  /** The page that the tab shows, by when it and the one before it came. It has a `url` if it was followed from its start. */
+  /**
+   * The page that the tab shows: when it came, and when the one before it did. It has a `url` if its start was seen.
+   */
   page: { mark: number; since: number; earlierSince: number; url?: string } = { mark: 0, since: 0, earlierSince: 0 };
   /** What that page has logged or thrown. */
   counts = { error: 0, warning: 0, info: 0, debug: 0 };
@@ -60,7 +64,7 @@ export class ConsoleJournal {
     this.#mark = mark;
   }
 
-  /** A `replayed` entry is older than some that are there, and is no news to an agent that has been told them. */
+  /** A `replayed` entry may be older than some that are there, and is inserted by its time. */
   add(given: NewEntry, replayed = false): void {
     if (given.time < this.clearedAt) return;
     if (given.kind === 'navigation') this.beginPage(given.time, given.text);

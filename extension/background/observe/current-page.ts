@@ -13,7 +13,8 @@ export function failedRequests({ console, network }: Journal): JournalRequest[] 
     ({ type, startedAt, url: asked }) =>
       type === 'document' && startedAt >= earlierSince && startedAt <= since && withoutHash(asked) === withoutHash(url),
   );
-  // Files are asked for before the page is announced. Until its document came, calls were still the last page's.
+  // A page's files are requested before its navigation is announced. API calls are the previous page's until the answer
+  // came.
   const filesFrom = document?.startedAt ?? since;
   const callsFrom = Math.min(since, filesFrom + (document?.headMs ?? document?.ms ?? 0));
   return all.filter(
@@ -27,7 +28,7 @@ export function failedRequests({ console, network }: Journal): JournalRequest[] 
 
 /** Chrome has a line of its own for each failed request, which is left out where `failed` has that request. */
 export function pageMessages({ console }: Journal, failed: JournalRequest[]): ConsoleEntry[] {
-  const twins = Map.groupBy(failed, ({ url }) => withoutHash(url));
+  const failedByUrl = Map.groupBy(failed, ({ url }) => withoutHash(url));
   // Messages of one millisecond keep the order in which they were logged.
   const logged = new Set(console.ring.entries);
   const all = [...console.problems.entries.filter((entry) => !logged.has(entry)), ...logged];
@@ -36,12 +37,14 @@ export function pageMessages({ console }: Journal, failed: JournalRequest[]): Co
     .sort((a, b) => a.time - b.time)
     .flatMap((entry) => {
       if (entry.kind !== 'request' || entry.level !== 'error') return entry;
-      const count = entry.count - (twins.get(withoutHash(entry.about))?.splice(0, entry.count).length ?? 0);
+      const count = entry.count - (failedByUrl.get(withoutHash(entry.about))?.splice(0, entry.count).length ?? 0);
       return count > 0 && !isFavicon(entry.about) ? { ...entry, count } : [];
     });
 }
 
-/** What the page logged or threw, and its failed requests: the same whether or not the debugger has been there. */
+/**
+ * Counts logged and uncaught errors and failed requests, so that the number is the same with or without the debugger.
+ */
 export function errorCount(journal: Journal): number {
   const failed = failedRequests(journal);
   const lines = pageMessages(journal, failed).filter(({ kind, level }) => kind === 'request' && level === 'error');

@@ -1,4 +1,4 @@
-// Where a tab's dev server stands with changing the page.
+// The state of a dev server's build and of its update to the page. `hot-updates.ts` feeds it.
 import type { DevServerEvent } from '../../shared/dev-servers.ts';
 import type { Update } from '../model/step.ts';
 
@@ -6,7 +6,7 @@ import type { Update } from '../model/step.ts';
 const BURST_MS = 1000;
 const BUILD_MS = 10_000;
 
-interface Notes {
+interface UpdateLog {
   mark(): number;
   noteUpdate(kind: Update['kind'], file?: string): void;
 }
@@ -16,16 +16,21 @@ export class HotUpdateState {
   version = 0;
   /** When the code last changed. Positions in what was logged before then no longer fit the files. */
   editedAt = 0;
-  /** Its latest message. A load between two quick saves comes after `editedAt`, and before this. */
+  /**
+   * When the server last announced a change. A load between two quick saves comes after `editedAt`, but before this.
+   */
   lastHeardAt = 0;
   buildingSince: number | undefined;
-  /** An update that may still be on its way into the page: the journal's mark when it began, and when it was last heard of. */
+  /**
+   * An update that may still be on its way into the page: the journal's mark when it began, and when it was last heard
+   * of.
+   */
   arriving: { since: number; at: number; isReload: boolean } | undefined;
-  /** How the server's last report of a failure began, until it is mended. */
+  /** The start of the server's last build error, until a build succeeds. */
   #failure: string | undefined;
-  readonly #journal: Notes;
+  readonly #journal: UpdateLog;
 
-  constructor(journal: Notes) {
+  constructor(journal: UpdateLog) {
     this.#journal = journal;
   }
 
@@ -34,17 +39,18 @@ export class HotUpdateState {
     return this.buildingSince && Math.max(0, this.buildingSince + BUILD_MS - Date.now());
   }
 
-  hear(meaning: DevServerEvent, text: string, files: string[], at = Date.now()): void {
+  /** `text` is a socket's message, which is JSON, or else a line that the server's client has logged. */
+  hear(event: DevServerEvent, text: string, files: string[], at = Date.now()): void {
     const wasBuilding = this.buildingSince !== undefined;
-    if (meaning === 'building') this.buildingSince ??= at;
-    else if (meaning === 'built' || meaning === 'failed') this.buildingSince = undefined;
-    if (meaning === 'building') return;
-    if (meaning === 'failed') this.#fail(text, at);
-    else if (meaning === 'built') {
+    if (event === 'building') this.buildingSince ??= at;
+    else if (event === 'built' || event === 'failed') this.buildingSince = undefined;
+    if (event === 'building') return;
+    if (event === 'failed') this.#fail(text, at);
+    else if (event === 'built') {
       this.#failure = undefined;
       this.version += Number(wasBuilding || !text.startsWith('{'));
       if (wasBuilding) this.#expect(at);
-    } else this.#change(meaning, text, files, at);
+    } else this.#change(event, text, files, at);
   }
 
   noteLoad(): void {
@@ -62,14 +68,14 @@ export class HotUpdateState {
     this.#expect(at);
   }
 
-  #change(meaning: DevServerEvent, text: string, files: string[], at: number): void {
+  #change(event: DevServerEvent, text: string, files: string[], at: number): void {
     this.version++;
     if (at - this.editedAt > BURST_MS) this.editedAt = at;
     this.lastHeardAt = Math.max(this.lastHeardAt, at);
-    this.#expect(at, meaning === 'reloading');
-    // Vite also logs "hot updated" of a module that failed to build, so only the server's word ends a failure.
+    this.#expect(at, event === 'reloading');
+    // A client may log an update of a module that failed to build, as Vite's does. Only the server can end a failure.
     if (text.startsWith('{')) this.#failure = undefined;
-    if (meaning !== 'updated' || this.#failure) return;
+    if (event !== 'updated' || this.#failure) return;
     for (const file of files.length > 0 ? files : [undefined]) this.#journal.noteUpdate('hot update', file);
   }
 

@@ -9,10 +9,11 @@ import { projectPath } from '../model/project-paths.ts';
 import { isApiCall, isOpen, isPolling, type RequestStatus } from '../model/request.ts';
 import type { Journal } from './journal.ts';
 
+/** The longest that a call waits for an update to reach the page. */
 const APPLY_MS = 5000;
 /** React's refresh renders a moment after the module has loaded. */
 const RENDER_MS = 120;
-/** A reload that the server asks for may concern another page. */
+/** How long a reload that the server asks for is expected. It may concern another page, and never come. */
 const RELOAD_MS = 500;
 /** What a message means is said at its start; the rest may be megabytes of code. */
 const HEAD_CHARS = 1000;
@@ -26,23 +27,23 @@ const MESSAGES = ofDevServers('messages').flat();
 const LOGS = ofDevServers('logs').flat();
 const FETCHES = ofDevServers('fetches').flat();
 
-function hear({ hot }: Journal, signs: EventPattern[], text: string, at?: number): void {
+function hear({ hot }: Journal, patterns: EventPattern[], text: string, at?: number): void {
   const head = text.slice(0, HEAD_CHARS);
-  const sign = signs.find(({ match }) => match.test(head));
-  if (!sign) return;
-  const named = sign.files ? [...text.matchAll(sign.files).take(MAX_FILES)] : [];
+  const found = patterns.find(({ match }) => match.test(head));
+  if (!found) return;
+  const named = found.files ? [...text.matchAll(found.files).take(MAX_FILES)] : [];
   const files = named.map(([, file = '']) => projectPath(file));
-  hot.hear(sign.means, head, files, at);
+  hot.hear(found.means, head, files, at);
 }
 
-/** For a console message from either source. */
+/** For a console message from the debugger or the recorder. */
 export function noteIfHotUpdate(journal: Journal, text: string, at: number): void {
   if (text.startsWith('[')) hear(journal, LOGS, text, at);
 }
 
 export function followHotUpdates({ connection, frames }: Tab, journal: Journal): void {
   const socketOf = (id: string) => journal.network.sockets.get(id);
-  // The end of a build would go unheard.
+  // After a detach the end of a running build would go unheard, so it is forgotten.
   connection.sessionEnded.listen((session) => session === connection.root && journal.hot.noteLoad());
   connection.on('Runtime.consoleAPICalled', ({ args: [first, second], timestamp }) => {
     if (timestamp > journal.detachedAt && typeof first?.value === 'string')
@@ -59,7 +60,7 @@ export function followHotUpdates({ connection, frames }: Tab, journal: Journal):
     if (!payloadData.startsWith('{"')) return;
     const socket = socketOf(requestId);
     if (socket && DEV_GREETING.test(payloadData.slice(0, HEAD_CHARS))) socket.fromDevServer = true;
-    // Of a socket that was open before the debugger came, only its messages are known.
+    // A socket from before the debugger came has no known address. On a local page it may be the dev server's.
     const isHeeded = socket ? socket.fromDevServer : isLocalHost(parseUrl(frames.top?.url ?? '')?.hostname ?? '');
     if (isHeeded) hear(journal, MESSAGES, payloadData);
   });
@@ -68,7 +69,7 @@ export function followHotUpdates({ connection, frames }: Tab, journal: Journal):
 const bringsCode = (request: RequestStatus): boolean =>
   !isPolling(request) && (isApiCall(request) || request.type === 'script' || request.type === 'stylesheet');
 
-/** Until what the page has fetched since the update came is there, and has had a moment to be drawn. */
+/** Waits until what the page has fetched for the update is there, and has had a moment to render. */
 async function awaitArrival(tab: TabCommands, { hot, network }: Journal, deadline: number): Promise<void> {
   const { loading } = tab;
   const fetched = () => network.since(hot.arriving?.since ?? Number.POSITIVE_INFINITY).filter(bringsCode);

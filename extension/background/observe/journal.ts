@@ -8,11 +8,12 @@ import { HotUpdateState } from './hot-update-state.ts';
 import { NetworkJournal } from './network-journal.ts';
 import { ReplayMatcher } from './replay-matcher.ts';
 
+/** What one agent has cleared from its view of the console. */
 export interface Cleared {
   time: number;
-  /** The entries that were there, each with how often it had come by then. */
+  /** The entries that were there, each with its count of repeats at that time. */
   counts: WeakMap<ConsoleEntry, number>;
-  /** How many had been dropped, or can be without the agent missing any. */
+  /** How many entries there had been. The journal may drop that many without the agent missing one. */
   total: number;
 }
 
@@ -23,7 +24,7 @@ export class Journal {
   readonly updates = new Ring<Update>(20);
   /** By agent, the mark up to which it has been told. */
   readonly told = new WeakMap<object, number>();
-  /** By agent, what it has cleared from its own view of the console. */
+  /** By agent. */
   readonly cleared = new WeakMap<object, Cleared>();
   /** When the debugger last attached and detached. In between, it sees all that the recorder does. */
   attachedAt = 0;
@@ -39,7 +40,9 @@ export class Journal {
     this.network = new NetworkJournal(() => this.mark(), nextRequestNumber);
   }
 
-  /** Orders messages, requests and updates alike, so that one number stands for a moment. */
+  /**
+   * The next number of one sequence for messages, requests and updates. Keep it to ask later what has happened since.
+   */
   mark(): number {
     return ++this.#sequence;
   }
@@ -48,7 +51,7 @@ export class Journal {
     this.updates.add({ sequence: this.mark(), kind, file });
   }
 
-  /** A single-page app has gone to another route. Loading that address is a reload. */
+  /** A single-page app has gone to another route, so a load of that address counts as a reload. */
   noteRoute(url: string): void {
     this.#url = url;
   }

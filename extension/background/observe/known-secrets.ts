@@ -1,4 +1,4 @@
-// Notes the secrets that pass in a tab's headers and cookies, so that they are masked wherever they come again.
+// Notes the secrets that pass in a tab's headers and cookies, so that they are masked wherever they appear again.
 import { ignore, within } from '../../../protocol/async.ts';
 import { SessionCopy } from '../browser/session-copy.ts';
 import type { Tab } from '../cdp/tab.ts';
@@ -8,7 +8,7 @@ import type { KnownSecrets } from '../secrets/known.ts';
 
 const COOKIES_MS = 300;
 
-/** A cookie is the secret of the server that gets it. Any other header was made by the page. */
+/** A cookie belongs to the server that gets it. A secret in any other header belongs to the page that sent it. */
 export function noteHeaders(secrets: KnownSecrets, { url, sentTo, sites }: PageRequest, headers: HeaderMap = {}): void {
   const [server, page] = [originOf(sentTo ?? url), originOf(sites[0] ?? url)];
   for (const [name, value] of Object.entries(headers))
@@ -22,9 +22,10 @@ export async function noteCookies(secrets: KnownSecrets, { connection }: Tab, ur
   for (const cookie of answer?.cookies ?? []) secrets.addCookie(cookie, originOf(url));
 }
 
-/** A page may send a new one-time token with every request. */
+/** Saving waits this long, since a page may send a new one-time token with every request. */
 const SAVE_MS = 250;
 
+/** Keeps them through a restart of the worker: a page may print a password long after it was typed. */
 export async function keepSecrets({ pools }: KnownSecrets): Promise<void> {
   const keeping = Object.entries(pools).map(async ([name, pool]) => {
     const copy = new SessionCopy(name, () => pool.entries);

@@ -10,7 +10,7 @@ import { positionsOf } from '../model/stack.ts';
 import type { KnownSecrets } from '../secrets/known.ts';
 import { BackgroundRequests } from './background-requests.ts';
 import { noteOperations, readGraphql, responseBody } from './bodies.ts';
-import { senderOf } from './console-events.ts';
+import { sourceOf } from './console-events.ts';
 import { noteHeaders } from './known-secrets.ts';
 import type { JournalRequest, NetworkJournal } from './network-journal.ts';
 import { frameBody } from './socket-frames.ts';
@@ -18,22 +18,25 @@ import { frameBody } from './socket-frames.ts';
 const STREAM_MESSAGES = 100;
 const STREAM_MESSAGE_CHARS = 1000;
 const FAILED_BODY_CHARS = 2000;
+/** How many bodies of failures are read at a time. */
 const EAGER_BODIES = 10;
 const BUFFERS = { maxTotalBufferSize: 30 * MiB, maxResourceBufferSize: 10 * MiB, maxPostDataSize: 8 * KiB };
 
-/** The hops of one request. The raw headers of each come in events of their own, before or after it. */
+/**
+ * A request and its redirects. The raw headers of each hop come in separate events, before or after it is announced.
+ */
 interface Hops {
   all: JournalRequest[];
   /** On the debugger's clock, when the last hop began. */
   began: number;
   /** The hops that went to the network, which alone get raw headers. */
-  wired: JournalRequest[];
+  onWire: JournalRequest[];
   sent: EventOf<'Network.requestWillBeSentExtraInfo'>[];
   received: EventOf<'Network.responseReceivedExtraInfo'>[];
 }
 
-function mergeRawHeaders({ wired, sent, received }: Hops, secrets: KnownSecrets): void {
-  for (const [index, request] of wired.entries()) {
+function mergeRawHeaders({ onWire, sent, received }: Hops, secrets: KnownSecrets): void {
+  for (const [index, request] of onWire.entries()) {
     const [out, back] = [sent[index], received[index]];
     if (out && request.requestHeaders !== out.headers) {
       noteHeaders(secrets, request, out.headers);
@@ -86,7 +89,7 @@ export function followNetwork(
   let documentId = '';
 
   const hopsOf = (requestId: string): Hops => {
-    const chain = byChromeId.get(requestId) ?? { all: [], began: 0, wired: [], sent: [], received: [] };
+    const chain = byChromeId.get(requestId) ?? { all: [], began: 0, onWire: [], sent: [], received: [] };
     byChromeId.set(requestId, chain);
     if (byChromeId.size > NETWORK_ENTRIES) {
       const entries = byChromeId.entries();
@@ -106,7 +109,7 @@ export function followNetwork(
     if (chain && request) change(request, Math.max(0, (timestamp - chain.began) * 1000), chain);
   };
   const sitesOf = (frameId: string | undefined, session: Session): string[] =>
-    senderOf(frames, session, frames.byId(frameId)).sites.filter(Boolean);
+    sourceOf(frames, session, frames.byId(frameId)).sites.filter(Boolean);
   const answered = (request: JournalRequest, ms: number, response: Protocol.Network.Response) => {
     const { status, headers, mimeType, timing, fromDiskCache, fromServiceWorker } = response;
     Object.assign(request, { status, mimeType, timing, headMs: ms });
@@ -119,8 +122,8 @@ export function followNetwork(
     request.ms = ms;
     network.noteAnswer(request);
     if (!dialogs.open) readGraphql(request);
-    const explains = (request.status ?? 0) >= 400 && (isApiCall(request) || request.type === 'document');
-    if (!explains || readingBodies >= EAGER_BODIES || dialogs.open) return;
+    const bodyExplainsFailure = (request.status ?? 0) >= 400 && (isApiCall(request) || request.type === 'document');
+    if (!bodyExplainsFailure || readingBodies >= EAGER_BODIES || dialogs.open) return;
     readingBodies++;
     request.failedBody = responseBody(request)
       .then((body) => (typeof body === 'string' ? structuredClone(clip(body, FAILED_BODY_CHARS)) : body))
@@ -156,10 +159,10 @@ export function followNetwork(
     const type = initiator.type === 'preflight' ? 'preflight' : (event.type ?? 'other').toLowerCase();
     if (!/^(?:https?|file):/.test(url) || network.isExtensionRequest(url, type)) return;
     if (redirectResponse) {
-      update(requestId, timestamp, (hop, ms, { wired }) => {
+      update(requestId, timestamp, (hop, ms, { onWire }) => {
         answered(hop, ms, redirectResponse);
         Object.assign(hop, { ms, redirectTo: url + urlFragment });
-        if (!event.redirectHasExtraInfo) wired.pop();
+        if (!event.redirectHasExtraInfo) onWire.pop();
       });
     }
     const isTopDocument = type === 'document' && frameId === frames.top?.id;
@@ -189,7 +192,7 @@ export function followNetwork(
     request.background = background.judge(request, initiator.stack, network.inAction);
     chain.began = timestamp;
     chain.all.push(request);
-    chain.wired.push(request);
+    chain.onWire.push(request);
     mergeRawHeaders(chain, secrets);
   });
   connection.on('Network.requestWillBeSentExtraInfo', (event) => {

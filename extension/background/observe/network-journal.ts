@@ -1,3 +1,4 @@
+// A tab's requests, from the debugger and the recorder alike.
 import QuickLRU from 'quick-lru';
 import { NETWORK_ENTRIES } from '../../../protocol/limits.ts';
 import { DEV_SOCKET, DEV_TRAFFIC } from '../../shared/dev-servers.ts';
@@ -8,27 +9,27 @@ import { isReroutedAs } from '../model/site-aliases.ts';
 
 const MAX_URL_CHARS = 4000;
 
-/** A request with the means to get at what it sent and got. */
+/** A request, with what is needed to read its bodies. */
 export interface JournalRequest extends PageRequest {
   /** Missing where only the recorder saw it. */
   source?: { session: Session; requestId: string };
   hasRequestBody?: boolean;
   requestBody?: string;
   hasResponseBody?: boolean;
-  /** The start of a failed response, read at once because its page may not last. */
+  /** The start of a failed response. It is read at once, since Chrome drops it when the page navigates. */
   failedBody?: Promise<Body | undefined>;
-  /** Until its bodies have been read for what GraphQL says in them. */
+  /** Set while its bodies are being read for GraphQL's operations and errors. */
   reading?: Promise<void>;
   messages?: Ring<StreamMessage>;
 }
 
 export class NetworkJournal {
   readonly requests = new Ring<JournalRequest>(NETWORK_ENTRIES);
-  /** The open ones, by Chrome's id. */
+  /** The open WebSockets, by Chrome's id. */
   readonly sockets = new Map<string, JournalRequest>();
   /** From an action's input until its report. What the page sends meanwhile does not count towards polling. */
   inAction = false;
-  readonly #ownUrls = new Ring<string>(50);
+  readonly #extensionUrls = new Ring<string>(50);
   readonly #mocked = new Ring<string>(200);
   readonly #rerouted = new QuickLRU<string, string>({ maxSize: 200 });
   readonly #mark: () => number;
@@ -56,7 +57,7 @@ export class NetworkJournal {
     return this.requests.entries.find((request) => request.id === id);
   }
 
-  /** By Chrome's id for the request. */
+  /** A request and its redirects, which share Chrome's id. */
   hopsOf(requestId: string | undefined): JournalRequest[] {
     return this.requests.entries.filter(({ source }) => source && source.requestId === requestId);
   }
@@ -66,17 +67,17 @@ export class NetworkJournal {
     return entries.slice(entries.findLastIndex((request) => request.sequence <= sequence) + 1);
   }
 
-  /** Tabwire is about to fetch this from within the page, for a source map. It is no part of the page's story. */
+  /** Tabwire is about to fetch this from within the page, for a source map. It is kept out of the journal. */
   expectExtensionRequest(url: string): void {
-    this.#ownUrls.add(url);
+    this.#extensionUrls.add(url);
   }
 
   isExtensionRequest(url: string, type: string): boolean {
-    return type === 'fetch' && this.#ownUrls.entries.includes(url);
+    return type === 'fetch' && this.#extensionUrls.entries.includes(url);
   }
 
   mentionsExtensionRequest(text: string): boolean {
-    return this.#ownUrls.entries.some((url) => text.includes(url));
+    return this.#extensionUrls.entries.some((url) => text.includes(url));
   }
 
   markMocked(requestId: string | undefined): void {

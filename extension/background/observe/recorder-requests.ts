@@ -1,11 +1,11 @@
-// The recorder's half for the network: documents, API calls and redirects, and anything that fails.
+// The recorder's part for the network, which needs no debugger: documents, API calls, redirects, and whatever fails.
 import browser from 'webextension-polyfill';
 import { hasFailed } from '../model/request.ts';
 import type { Signal } from '../model/signal.ts';
 import type { Journals } from './journal.ts';
 
-type Started = chrome.webRequest.OnBeforeRequestDetails;
-type Ended =
+type RequestStart = chrome.webRequest.OnBeforeRequestDetails;
+type RequestEnd =
   | chrome.webRequest.OnCompletedDetails
   | chrome.webRequest.OnBeforeRedirectDetails
   | chrome.webRequest.OnErrorOccurredDetails;
@@ -43,23 +43,23 @@ export class RequestRecorder {
     }
   }
 
-  #concerns({ tabId, url, initiator = '', type }: Started | Ended): boolean {
+  #concerns({ tabId, url, initiator = '', type }: RequestStart | RequestEnd): boolean {
     return tabId >= 0 && (this.#isRecorded(url) || (!type.endsWith('_frame') && this.#isRecorded(initiator)));
   }
 
-  readonly #started = (details: Started): undefined => {
+  readonly #started = (details: RequestStart): undefined => {
     if (this.#starts.size > MAX_STARTS) this.#starts.clear();
     if (this.#concerns(details)) this.#starts.set(details.requestId, details.timeStamp);
   };
 
-  readonly #ended = (details: Ended): void => {
+  readonly #ended = (details: RequestEnd): void => {
     const { requestId, tabId, url, method, timeStamp, initiator } = details;
     const startedAt = this.#starts.get(requestId) ?? timeStamp;
     this.#starts.delete(requestId);
     const type = TYPE_NAMES[details.type] ?? details.type;
     const error = 'error' in details ? details.error : undefined;
     const cancelled = error === 'net::ERR_ABORTED';
-    // Chrome cancels a file whose status is an error, and the page reports that with the status.
+    // Chrome cancels a script or image whose status is an error. `failed-files.ts` reports those, with the status.
     if ((cancelled && !(details.type in TYPE_NAMES)) || !this.#concerns(details)) return;
     const journal = this.#journals.of(tabId);
     if (journal.debuggerSaw(startedAt) || journal.network.isExtensionRequest(url, type)) return;
@@ -80,8 +80,11 @@ export class RequestRecorder {
     if (hasFailed(request)) this.#uiChanged.emit();
   };
 
-  /** A dev page's calls to an API elsewhere, and its files from there that fail. Those to dev hosts have a listener of their own. */
-  readonly #endedElsewhere = (details: Ended): void => {
+  /**
+   * A dev page's calls to an API elsewhere, and its files from there that fail. Those to dev hosts have a listener of
+   * their own.
+   */
+  readonly #endedElsewhere = (details: RequestEnd): void => {
     if (!this.#isRecorded(details.url)) this.#ended(details);
   };
 }

@@ -37,7 +37,7 @@ async function register(matches: string[], excludeMatches: string[]): Promise<vo
   ]);
 }
 
-interface Parts {
+interface RecorderParts {
   settings: Settings;
   journals: Journals;
   isBlocked(address: string): boolean;
@@ -47,11 +47,11 @@ interface Parts {
 export class Recorder {
   /** Resolves once pages that load from now on are recorded. */
   ready: Promise<unknown> = Promise.resolve();
-  readonly #parts: Parts;
+  readonly #parts: RecorderParts;
   readonly #requests: RequestRecorder;
   #registered: string | undefined;
 
-  constructor(parts: Parts) {
+  constructor(parts: RecorderParts) {
     this.#parts = parts;
     this.#requests = new RequestRecorder(parts.journals, (address) => this.isRecorded(address), parts.uiChanged);
   }
@@ -71,7 +71,7 @@ export class Recorder {
     browser.runtime.onMessage.addListener((message, sender) => this.#receive(message, sender));
     browser.webNavigation.onCommitted.addListener(({ tabId, frameId, url, timeStamp }) => {
       const journal = frameId === 0 ? this.#parts.journals.existing(tabId) : undefined;
-      // Nobody else will say that what was kept is of an earlier page.
+      // On a page that is neither recorded nor debugged, nothing else marks the kept entries as an earlier page's.
       if (journal && !journal.debuggerSaw(timeStamp) && !this.isRecorded(url)) journal.console.beginPage(timeStamp);
     });
   }
@@ -97,7 +97,7 @@ export class Recorder {
     if (!batch) {
       const file = failedFileSchema.safeParse(message).data;
       if (!file || journal.debuggerSaw(file.startedAt)) return;
-      // Chrome has told of those that got no answer.
+      // `webRequest` has already reported a file that got no answer at all.
       if (!file.status && failedRequests(journal).some((known) => known.url === file.url)) return;
       const failure = file.status ? undefined : 'did not load';
       journal.network.add({ ...file, failure, method: 'GET', sites: [url], initiator: [] });
@@ -107,7 +107,7 @@ export class Recorder {
     const place = frameId ? { sites: [url, tab.url ?? ''], from: 'frame' as const } : { sites: [url] };
     for (const { kind, level, time, text, partial, stack = '' } of batch.notes) {
       journal.recordedSince ??= time;
-      // While an agent drives, clicks may be its own.
+      // The debugger has these messages already, and a click from that time may be an agent's.
       if (journal.debuggerSaw(time)) continue;
       noteIfHotUpdate(journal, text, time);
       const entry = {

@@ -5,12 +5,10 @@ import describeSource from '../../content/logged-value.ts?source';
 import type { ConsoleArgument } from '../../shared/console-format.ts';
 import { UNREADABLE } from '../../shared/value-writer.ts';
 import { bundled, callOn, RemoteArgument } from '../cdp/page-functions.ts';
-import type { Protocol, Session } from '../cdp/session.ts';
-
-type RemoteObject = Protocol.Runtime.RemoteObject;
+import type { Protocol, RemoteObject, Session } from '../cdp/session.ts';
 
 const describeInPage = bundled<typeof describeLogged>(describeSource);
-/** Each round opens the proxies that the last one met. */
+/** Only the debugger can look inside a proxy. Each round hands the page the targets of those that the last one met. */
 const PROXY_ROUNDS = 4;
 const PROXIES_PER_ROUND = 50;
 
@@ -39,7 +37,7 @@ export function preview(object: RemoteObject): ConsoleArgument {
   return { text: object.type === 'function' ? '[function]' : text, isString: object.type === 'string' };
 }
 
-/** A preview is taken as the message is logged, so where it is whole it is truer than a later look. */
+/** Whether the preview leaves something out. A whole one is kept, since it shows the object as it was when logged. */
 export function isPartial({ type, subtype, objectId, preview: shown }: RemoteObject): boolean {
   if (type !== 'object' || !objectId) return false;
   const isCut = ({ type: kind, subtype: sort, value }: Protocol.Runtime.PropertyPreview) =>
@@ -47,7 +45,7 @@ export function isPartial({ type, subtype, objectId, preview: shown }: RemoteObj
   return !shown || shown.overflow || (!!subtype && subtype !== 'array') || shown.properties.some(isCut);
 }
 
-/** The debugger reads it without asking the proxy. A revoked one has none. */
+/** A proxy's target, which the debugger reads without running a trap. A revoked proxy has none. */
 async function targetOf(objectId: string, session: Session): Promise<RemoteArgument> {
   const { internalProperties } = await session.send('Runtime.getProperties', { objectId, ownProperties: true });
   const target = internalProperties?.find(({ name }) => name === '[[Target]]')?.value;
@@ -55,7 +53,8 @@ async function targetOf(objectId: string, session: Session): Promise<RemoteArgum
 }
 
 async function describe({ objectId, subtype, description }: RemoteObject, session: Session): Promise<unknown> {
-  // Chrome has had the stack written for its description, whatever the page's hook.
+  // Reading an error's stack in the page could run its `prepareStackTrace`. Chrome's description has the frames
+  // already.
   const frames = subtype === 'error' ? /\n +at [\s\S]*/.exec(description ?? '')?.[0] : '';
   const logged = new RemoteArgument({ objectId });
   const known: RemoteArgument[] = [];
@@ -85,7 +84,7 @@ export async function expanded(object: RemoteObject, session: Session): Promise<
   const answer = await describe(object, session).then((text) => ({ text }), ignore);
   if (!answer) return undefined;
   const { text } = answer;
-  // A page that has locked its stacks lets no object be told from a proxy.
+  // On a page that has frozen `Error`, every object looks like a proxy (see `mayBeProxy`). The preview is then better.
   const isRead =
     typeof text === 'string' && text !== UNREADABLE && (text !== 'Proxy {…}' || object.subtype === 'proxy');
   return isRead ? { text, isString: false } : preview(object);

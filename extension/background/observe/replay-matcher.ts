@@ -1,13 +1,14 @@
-// Pairs a message of which the recorder had to leave something out with the debugger's replay of it.
-// Either may come first.
+// The recorder cannot look inside a proxy, so its copy of a message may be partial. On attaching, the debugger replays
+// the page's messages with their objects. This pairs a partial copy with its replay, whichever comes first.
 import { CONSOLE_ENTRIES } from '../../../protocol/limits.ts';
 import type { NewEntry } from './console-journal.ts';
 
-/** Both note the time in the same call of the page's. An uncaught error's handlers run in between. */
+/** How far their times may differ. For an uncaught error, the page's handlers run in between. */
 const APART_MS = { console: 50, uncaught: 1000 };
 
 export interface Replay extends Pick<NewEntry, 'level' | 'time'> {
   kind: keyof typeof APART_MS;
+  /** Fills in what the recorder left out. */
   complete(entry: NewEntry): void;
 }
 
@@ -33,7 +34,9 @@ export class ReplayMatcher {
     else keep(this.#entries, entry);
   }
 
-  /** Whether its twin was there. */
+  /**
+   * Returns whether the recorder's copy was there. If not, `wait` keeps the replay for a copy that is still to come.
+   */
   replayed(replay: Replay, ifAlone: 'wait' | 'drop'): boolean {
     const entry = take(this.#entries, (each) => match(each, replay));
     if (entry) replay.complete(entry);

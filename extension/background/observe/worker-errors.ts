@@ -29,7 +29,7 @@ export function followWorkerErrors(
   journal: Journal,
   uiChanged: Signal,
 ): void {
-  /** Chrome tells all that a worker has ever logged each time that it attaches. */
+  /** By worker. Each time that the debugger attaches, Chrome replays all that the worker has ever logged. */
   const lastHeard = new Map<string, { time: number; session: Session }>();
   const hear = (from: ConsoleMessage['from']) => (name: string, event: unknown, session: Session) => {
     const logged = loggedIn(name, event);

@@ -62,13 +62,13 @@ async function callTracker<M extends keyof TrackerApi>(
 export async function beginTracking(frame: Frame): Promise<number> {
   const activity = await callTracker(frame, 'begin');
   if (activity !== undefined || !frame.main) return Number(activity);
-  // The tracker may have taken itself out, on hearing late of an earlier release.
+  // The tracker may have removed itself, if the `let-go` from the last time that the tab was driven came late.
   const params = { expression: trackerSource, uniqueContextId: frame.main.uniqueId, silent: true };
   await frame.main.session.send('Runtime.evaluate', params).catch(ignore);
   return Number(await callTracker(frame, 'begin'));
 }
 
-/** With `leavesOpen`, the work that has not ended is still followed. */
+/** With `leavesOpen`, the work that has not ended goes on being tracked. */
 export function endTracking(frame: Frame, leavesOpen: boolean): void {
   void callTracker(frame, leavesOpen ? 'leaveOpen' : 'end');
 }
@@ -102,13 +102,13 @@ export function resumeTracking(frame: Frame): void {
   void callTracker(frame, 'resume');
 }
 
-/** The page's own stack at the start of a request of the last action. */
+/** The stack, taken in the page, from which the last action sent this request. */
 export async function requestStack(frame: Frame, url: string): Promise<ScriptPosition[]> {
   const stack = await callTracker(frame, 'requestStack', url);
   return typeof stack === 'string' ? parseStack(stack) : [];
 }
 
-/** In every frame of the session. */
+/** Installs the tracker in the documents that the session has now, which is what `runImmediately` does. */
 async function installOnce(session: Session): Promise<void> {
   const { identifier } = await session.send('Page.addScriptToEvaluateOnNewDocument', INSTALL);
   await session.send('Page.removeScriptToEvaluateOnNewDocument', { identifier });
@@ -116,7 +116,7 @@ async function installOnce(session: Session): Promise<void> {
 
 export class Tracker implements TabPlugin {
   readonly name = 'tracker';
-  /** The last action, if some of its work was still open. The trackers go on following it. The marks are of its start and end. */
+  /** The last action, if some of its work was still open at the reply. The journal's marks are of its start and end. */
   leftOpen: { agentId: string; mark: number; endMark: number; ending: WaitEnding } | undefined;
   readonly #tab: Tab;
 

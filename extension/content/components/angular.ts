@@ -1,6 +1,7 @@
-import { bySymbol, type Component, entriesOf, type Found, isFields, MAX_COMPONENTS } from './found.ts';
+// Reads Angular's components through the `ng` global of its development build.
+import { bySymbol, type Component, entriesOf, type FrameworkView, hasProperties, MAX_COMPONENTS } from './model.ts';
 
-interface Definition {
+interface AngularDefinition {
   debugInfo?: { className: string; filePath?: string; lineNumber?: number };
   /** By public name: the field's, alone or first in a list. */
   inputs?: Record<string, string | [string, ...unknown[]]>;
@@ -8,7 +9,7 @@ interface Definition {
 }
 
 /** What a dev build puts on `window`. */
-interface Tools {
+interface AngularTools {
   getComponent(element: Element): object | null;
   getOwningComponent(of: object): object | null;
   getListeners(element: Element): { name: string; callback: unknown }[];
@@ -17,11 +18,11 @@ interface Tools {
 /** A signal or a form control stands for its value. */
 function unwrapped(value: unknown): unknown {
   if (typeof value === 'function' && bySymbol(value, 'SIGNAL')) return value();
-  return isFields(value) && 'valueChanges' in value ? value.value : value;
+  return hasProperties(value) && 'valueChanges' in value ? value.value : value;
 }
 
 function componentOf(instance: object): Component {
-  const { debugInfo, inputs = {}, outputs = {} }: Definition = Reflect.get(instance.constructor, 'ɵcmp') ?? {};
+  const { debugInfo, inputs = {}, outputs = {} }: AngularDefinition = Reflect.get(instance.constructor, 'ɵcmp') ?? {};
   const inputNames = Object.values(inputs).map((input) => [input].flat()[0]);
   const fields = entriesOf(instance, unwrapped).filter(
     ([name]) => !name.startsWith('__ng') && !Object.values(outputs).includes(name),
@@ -35,8 +36,8 @@ function componentOf(instance: object): Component {
   };
 }
 
-export function fromAngular(element: Element): Found | undefined {
-  const ng: Partial<Tools> | undefined = Reflect.get(window, 'ng');
+export function fromAngular(element: Element): FrameworkView | undefined {
+  const ng: Partial<AngularTools> | undefined = Reflect.get(window, 'ng');
   const components: Component[] = [];
   let instance = ng?.getComponent?.(element) ?? ng?.getOwningComponent?.(element);
   for (; instance && components.length < MAX_COMPONENTS; instance = ng?.getOwningComponent?.(instance))

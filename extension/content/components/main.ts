@@ -1,6 +1,6 @@
 // Runs in the page's world: finds the components around an element, their values, and the element's handlers.
 import { fromAngular } from './angular.ts';
-import { type Component, type Found, written } from './found.ts';
+import { type Component, describeValues, type FrameworkView } from './model.ts';
 import { fromReact } from './react.ts';
 import { fromSvelte, svelteValues } from './svelte.ts';
 import { fromVue } from './vue.ts';
@@ -8,10 +8,10 @@ import { fromVue } from './vue.ts';
 const MAX_FUNCTIONS = 40;
 const MAX_CLOSURES = 5;
 
-function around(element: Element): { found: Found; isOwn: boolean } | undefined {
+function around(element: Element): { found: FrameworkView; isOnElement: boolean } | undefined {
   for (let node: Element | undefined = element; node; ) {
     const found = fromReact(node) ?? fromVue(node) ?? fromSvelte(node) ?? fromAngular(node);
-    if (found) return { found, isOwn: node === element };
+    if (found) return { found, isOnElement: node === element };
     node = node.parentElement ?? (node.parentNode as ShadowRoot | null)?.host;
   }
   return undefined;
@@ -19,13 +19,13 @@ function around(element: Element): { found: Found; isOwn: boolean } | undefined 
 
 const withTexts = <Given extends Partial<Component>>(given: Given) => ({
   ...given,
-  props: written(given.props),
-  state: written(given.state),
+  props: describeValues(given.props),
+  state: describeValues(given.state),
 });
 
-/** The findings as JSON, then the functions that they name by their place in this list. */
+/** Returns a list: the findings as JSON, then the functions that they refer to by their index in it. */
 function find(element: Element): unknown[] {
-  const { found, isOwn } = around(element) ?? {};
+  const { found, isOnElement } = around(element) ?? {};
   if (!found) return [];
   const list: unknown[] = [undefined];
   const numbered = (functions: unknown[]) =>
@@ -36,7 +36,7 @@ function find(element: Element): unknown[] {
   list[0] = JSON.stringify({
     framework,
     components: components.map((each) => ({ ...withTexts(each), definition: numbered([each.definition])[0] })),
-    handlers: isOwn ? handlers.map(({ name, functions }) => ({ name, functions: numbered(functions) })) : [],
+    handlers: isOnElement ? handlers.map(({ name, functions }) => ({ name, functions: numbered(functions) })) : [],
     closures: closures && { of: closures.of, functions: numbered(closures.functions.slice(0, MAX_CLOSURES)) },
   });
   return list;

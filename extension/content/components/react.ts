@@ -1,32 +1,42 @@
+// Reads React's components from the fiber that it puts on each element.
 import {
   type Component,
   entriesOf,
-  type Fields,
-  type Found,
+  type FrameworkView,
   handlersIn,
   MAX_COMPONENTS,
-  type Values,
-} from './found.ts';
-import { stateNames } from './hook-names.ts';
+  type NamedValues,
+  type Properties,
+} from './model.ts';
+import { stateNames } from './react-hook-names.ts';
 
-interface Named {
+interface ComponentType {
   name?: string;
   displayName?: string;
-  render?: Named;
-  type?: Named;
+  render?: ComponentType;
+  type?: ComponentType;
 }
 
-interface Hook {
+export interface ReactHook {
   memoizedState: unknown;
-  queue?: { lastRenderedReducer?: unknown };
-  next?: Hook;
+  queue?: { getSnapshot?: unknown; lastRenderedReducer?: unknown };
+  next?: ReactHook;
 }
 
-/** A server component is an owner too, with only a name, props and an owner of its own. */
-interface Fiber {
-  type?: Named | string;
+interface ContextDependency {
+  context: { displayName?: string };
+  memoizedValue: unknown;
+  next?: ContextDependency;
+}
+
+/** React's record of one component or element. That of a server component has only `name`, `props` and `owner`. */
+export interface Fiber {
+  tag: number;
+  flags: number;
+  dependencies?: { firstContext?: ContextDependency };
+  type?: ComponentType | string;
   name?: string;
-  props?: Fields;
+  props?: Properties;
   owner?: Fiber;
   debugStack?: Error;
   return?: Fiber;
@@ -34,14 +44,14 @@ interface Fiber {
   sibling?: Fiber;
   alternate?: Fiber;
   stateNode?: { current?: Fiber; state?: unknown };
-  memoizedProps?: Fields;
-  memoizedState?: Hook;
+  memoizedProps?: Properties;
+  memoizedState?: ReactHook;
   _debugOwner?: Fiber;
   _debugStack?: Error;
   _debugSource?: { fileName: string; lineNumber: number };
 }
 
-export function nameOf(type: Named | string | undefined): string {
+export function nameOf(type: ComponentType | string | undefined): string {
   if (!type || typeof type === 'string') return '';
   return type.displayName || type.name || nameOf(type.render ?? type.type);
 }
@@ -62,7 +72,7 @@ function current(fiber: Fiber): Fiber {
   return found ?? fiber;
 }
 
-function stateOf({ type, stateNode, memoizedState }: Fiber): Values {
+function stateOf({ type, stateNode, memoizedState }: Fiber): NamedValues {
   if (stateNode) return entriesOf(stateNode.state);
   const values: unknown[] = [];
   for (let hook = memoizedState; hook; hook = hook.next)
@@ -81,7 +91,7 @@ function componentOf(fiber: Fiber): Component {
   };
 }
 
-export function fromReact(element: Element): Found | undefined {
+export function fromReact(element: Element): FrameworkView | undefined {
   const key = Object.keys(element).find((name) => name.startsWith('__reactFiber$'));
   if (!key) return undefined;
   const start = current(Reflect.get(element, key));

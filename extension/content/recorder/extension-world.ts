@@ -30,7 +30,7 @@ function flush(): void {
     });
 }
 
-function pass({ notes, dropped }: NoteBatch): void {
+function queue({ notes, dropped }: NoteBatch): void {
   const all = waiting.notes.concat(notes);
   waiting = {
     notes: all.slice(-CONSOLE_ENTRIES),
@@ -46,10 +46,10 @@ function collect(): void {
 
 function note(kind: RecorderNote['kind'], text: string): void {
   collect();
-  pass({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
+  queue({ notes: [{ kind, level: 'info', time: Date.now(), text }], dropped: 0 });
 }
 
-/** By its label or its caption, never by anything that the user typed. */
+/** Names the control by its label or its caption, never by anything that the user typed. */
 function describeClicked(target: Element): string {
   const control = target.closest(CONTROLS) ?? target;
   const holdsTyping =
@@ -64,9 +64,9 @@ if (window === top) {
 }
 // The worker checks what the notes hold.
 hear('notes', (batch) => {
-  if (batch) pass(batch as NoteBatch);
+  if (batch) queue(batch as NoteBatch);
 });
-// A timer would take an id, which the tracker reads as the page's own hidden work.
+// `setTimeout` would use up a timer id, and the tracker takes a gap in the ids for a timer of the page's.
 hear(
   'notes-waiting',
   () => void scheduler.postTask(() => requestIdleCallback(collect, { timeout: COLLECT_MS }), { delay: COLLECT_MS }),

@@ -1,10 +1,11 @@
-// The page knows which of its files failed. Telling the worker of every file would slow a dev server's load by a tenth.
+// Reports the scripts, style sheets and images that failed to load. The worker could learn that from `webRequest`, but
+// hearing of every file there slows a dev server's page load by a tenth.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import type { FailedFile } from '../../shared/recorder-notes.ts';
 
 const TYPES: Record<string, FailedFile['type']> = { script: 'script', link: 'stylesheet', img: 'image' };
-/** The worker hears of these by itself. */
+/** The worker does hear of these from `webRequest`. */
 const CALLS = /^(?:fetch|xmlhttprequest|i?frame)$/;
 
 function report(entries: PerformanceEntryList): void {
@@ -33,7 +34,7 @@ function reportForeign({ target, isTrusted }: Event): void {
   browser.runtime.sendMessage(file).catch(ignore);
 }
 
-/** Observers are told late. The function that this gives reports what is still waiting. */
+/** An observer is called late. The function that this returns reports at once what is waiting for it. */
 export function watchFailedFiles(): () => void {
   addEventListener('error', reportForeign, { capture: true });
   const observer = new PerformanceObserver((list) => report(list.getEntries()));

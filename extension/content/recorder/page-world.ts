@@ -1,5 +1,5 @@
 // The recorder's half in the page's own world: console calls and uncaught errors on dev hosts.
-// No agent has been let in, so it runs none of the page's code.
+// It runs while no agent is there, so it must not disturb the page: it calls no getter, trap or hook of the page's.
 import { CONSOLE_ENTRIES, CONSOLE_ENTRY_CHARS } from '../../../protocol/limits.ts';
 import { formatMessage, levelOf } from '../../shared/console-format.ts';
 import { describeLogged } from '../../shared/describe-logged.ts';
@@ -43,7 +43,7 @@ function flush(): void {
   }
 }
 
-/** Says whether something was left out that the debugger could read. */
+/** Returns whether it left something out that the debugger could read, such as the inside of a proxy. */
 function note(kind: RecorderNote['kind'], method: string, values: unknown[], trace?: CapturedStack): boolean {
   if (describing) return false;
   describing = true;
@@ -67,7 +67,7 @@ function note(kind: RecorderNote['kind'], method: string, values: unknown[], tra
     });
     if (values.length > MAX_VALUES) args.push({ text: '…', isString: false });
     const text = formatMessage(method, args).slice(0, MESSAGE_CHARS);
-    // An error may be the page's last word. The rest is written out when the page has time.
+    // The page may crash or leave right after an error, so that is sent at once. The rest waits until the page is idle.
     if (level === 'error') enqueue(flush);
     else if (notes.length === 0) send('notes-waiting');
     if (notes.length >= 2 * CONSOLE_ENTRIES) dropped += notes.splice(0, CONSOLE_ENTRIES).length;
@@ -79,21 +79,21 @@ function note(kind: RecorderNote['kind'], method: string, values: unknown[], tra
   return partial;
 }
 
-type Call = (target: (...args: unknown[]) => void, self: unknown, args: unknown[]) => void;
-/** Chrome keeps the name of a message's caller, by which the worker knows the messages to read again. */
-const callers: Record<typeof PARTIAL_CALLER, Call> = {
+type ConsoleTrap = (target: (...args: unknown[]) => void, self: unknown, args: unknown[]) => void;
+/** Chrome keeps the name of the function that logged a message. By this one the worker knows which replays it needs. */
+const callers: Record<typeof PARTIAL_CALLER, ConsoleTrap> = {
   partlyRecorded: (target, self, args) => apply(target, self, args),
 };
 
 for (const method of ['log', 'info', 'debug', 'warn', 'error', 'assert', 'trace', 'table', 'dir'] as const) {
-  const record: Call = (target, self, args) => {
+  const record: ConsoleTrap = (target, self, args) => {
     const values = method !== 'assert' ? args : args[0] ? undefined : args.slice(1);
     const partial = values && note('console', method, values, captureStack());
     return partial ? callers.partlyRecorded(target, self, args) : apply(target, self, args);
   };
   // Without a prototype, the handler takes no traps from what the page puts on `Object.prototype`.
   const handler = { __proto__: null, apply: record };
-  console[method] = new Proxy(console[method] as Parameters<Call>[0], handler);
+  console[method] = new Proxy(console[method] as Parameters<ConsoleTrap>[0], handler);
 }
 
 hear('collect-notes', flush);
@@ -104,6 +104,6 @@ addEventListener('error', (event) => {
   note('uncaught', 'error', event.error ? ['Uncaught', event.error] : [event.message], trace);
 });
 addEventListener('unhandledrejection', (event) => {
-  // Promise libraries raise this event by themselves, and its fields are then their own.
+  // Promise libraries raise this event too, and their `reason` may be a getter.
   note('uncaught', 'error', ['Uncaught (in promise)', peek(event, 'reason')]);
 });

@@ -13,14 +13,16 @@ function nodesUnder(root: Document | ShadowRoot): Node[] {
   return [root, ...elements, ...elements.flatMap(({ shadowRoot }) => (shadowRoot ? nodesUnder(shadowRoot) : []))];
 }
 
-/** A development build of React marks each render for DevTools, which in a large app fills the trace in a few keys. */
+/**
+ * React's development build marks each render for DevTools. In a large app, a few keys would fill the trace with those.
+ */
 function muteMarks(): (() => void)[] {
   const { timeStamp } = console;
   Reflect.set(console, 'timeStamp', () => {});
   return [() => void Reflect.set(console, 'timeStamp', timeStamp)];
 }
 
-/** Only the debugger holds the function that this gives, which undoes it all and tells what has rendered. */
+/** Returns the function that stops watching and tells what has rendered. Only the debugger holds it. */
 export default function watchRenders(keepsMarks: boolean): () => Renders[] {
   const byName = new Map<string, Renders>();
   const note: NoteRender = (name, reasons) => {

@@ -1,37 +1,9 @@
-// React swaps a root's `current` at each commit, also where no devtools hook was there when it loaded.
+// Watches React's renders. React sets a root's `current` at each commit, so a setter there sees them all. Its hook for
+// DevTools would have had to be in place before React loaded.
 import type { RenderReason } from '../../shared/renders.ts';
-import { stateNames } from '../components/hook-names.ts';
-import { functionOf, nameOf } from '../components/react.ts';
-import { changedProps, type NoteRender, type Props } from './reasons.ts';
-
-interface Hook {
-  memoizedState: unknown;
-  queue?: { getSnapshot?: unknown; lastRenderedReducer?: unknown };
-  next?: Hook;
-}
-
-interface Dependency {
-  context: { displayName?: string };
-  memoizedValue: unknown;
-  next?: Dependency;
-}
-
-interface Fiber {
-  tag: number;
-  flags: number;
-  type: Parameters<typeof nameOf>[0];
-  child?: Fiber;
-  sibling?: Fiber;
-  alternate?: Fiber;
-  stateNode?: Root;
-  memoizedProps?: Props;
-  memoizedState?: Hook;
-  dependencies?: { firstContext?: Dependency };
-}
-
-interface Root {
-  current: Fiber;
-}
+import { type Fiber, functionOf, nameOf, type ReactHook } from '../components/react.ts';
+import { stateNames } from '../components/react-hook-names.ts';
+import { changedProps, type NoteRender } from './reasons.ts';
 
 const CLASS = 1;
 /** A function, a class, `forwardRef` and a simple `memo`. Any other `memo` has one of these inside it. */
@@ -47,7 +19,7 @@ const knownNames = new WeakMap<object, string[]>();
 function changedHooks(before: Fiber, after: Fiber): RenderReason[] {
   const hooks = [...pairs(before.memoizedState, after.memoizedState)];
   const states = hooks.filter(([, { queue }]) => queue?.lastRenderedReducer);
-  const hasChanged = ([old, fresh]: [Hook, Hook]) => !Object.is(old.memoizedState, fresh.memoizedState);
+  const hasChanged = ([old, fresh]: [ReactHook, ReactHook]) => !Object.is(old.memoizedState, fresh.memoizedState);
   const nameAt = (index: number) => {
     const component = functionOf(after.type) as object;
     if (!knownNames.has(component)) knownNames.set(component, stateNames(`${component}`, states.length));
@@ -87,7 +59,8 @@ function noteCommit(top: Fiber, note: NoteRender): void {
 export function watchReact(nodes: Node[], note: NoteRender): (() => void)[] {
   const all = nodes.flatMap((node) => {
     const key = Object.keys(node).find((name) => name.startsWith('__reactContainer$'));
-    return (key && (Reflect.get(node, key) as Fiber | null)?.stateNode) || [];
+    const root = key && (Reflect.get(node, key) as Fiber | null)?.stateNode;
+    return root ? (root as { current: Fiber }) : [];
   });
   // Beside an app's development build, a production build is that of a dev server's overlay.
   const inDevelopment = all.filter(({ current }) => '_debugOwner' in current);

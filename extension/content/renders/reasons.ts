@@ -1,3 +1,4 @@
+// What the watchers of React and Vue have in common: which props changed, and how.
 import type { RenderReason } from '../../shared/renders.ts';
 
 export type Props = Record<string, unknown>;

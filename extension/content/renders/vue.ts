@@ -1,4 +1,4 @@
-// Vue 3 calls each instance's hooks around an update, and in development tells its effect what set it off.
+// Watches Vue 3's renders, through each instance's update hooks. A development build also says which state caused one.
 import type { RenderReason } from '../../shared/renders.ts';
 import { nameOf } from '../components/vue.ts';
 import { changedProps, type NoteRender, type Props } from './reasons.ts';
@@ -8,7 +8,7 @@ interface Trigger {
   key?: unknown;
 }
 
-interface Instance {
+interface WatchedInstance {
   type: Parameters<typeof nameOf>[0];
   ctx: object;
   props: Props;
@@ -22,7 +22,7 @@ interface Instance {
 }
 
 interface VNode {
-  component?: Instance;
+  component?: WatchedInstance;
   suspense?: { activeBranch?: VNode };
   children?: unknown;
 }
@@ -30,7 +30,10 @@ interface VNode {
 /** Reading through a reactive proxy would make the component depend on what was read. */
 const rawOf = <Value>(value: Value): Value => (value as { __v_raw?: Value } | undefined)?.__v_raw ?? value;
 
-function stateName({ devtoolsRawSetupState, setupState }: Instance, { target, key }: Trigger): string | undefined {
+function stateName(
+  { devtoolsRawSetupState, setupState }: WatchedInstance,
+  { target, key }: Trigger,
+): string | undefined {
   const holdsTarget = (value: unknown) =>
     rawOf(value) === target || (rawOf(value) as { _rawValue?: unknown } | undefined)?._rawValue === target;
   const variable =
@@ -39,7 +42,7 @@ function stateName({ devtoolsRawSetupState, setupState }: Instance, { target, ke
   return [variable?.[0], field].filter(Boolean).join('.') || undefined;
 }
 
-function addHook(instance: Instance, kind: 'bu' | 'u', hook: () => void): () => void {
+function addHook(instance: WatchedInstance, kind: 'bu' | 'u', hook: () => void): () => void {
   instance[kind] = [...(instance[kind] ?? []), hook];
   return () => {
     const rest = instance[kind]?.filter((other) => other !== hook) ?? [];
@@ -50,8 +53,8 @@ function addHook(instance: Instance, kind: 'bu' | 'u', hook: () => void): () => 
 /** Gives the functions that stop it, to which more are added as components mount. */
 export function watchVue(nodes: Node[], note: NoteRender): (() => void)[] {
   const stops: (() => void)[] = [];
-  const watched = new WeakSet<Instance>();
-  const watch = (instance: Instance) => {
+  const watched = new WeakSet<WatchedInstance>();
+  const watch = (instance: WatchedInstance) => {
     const { effect = {} } = instance;
     const { onTrigger } = effect;
     const tellsTriggers = '$el' in instance.ctx;

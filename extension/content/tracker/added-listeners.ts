@@ -1,4 +1,5 @@
-// Notes the pointer listeners that the page adds to elements. Asking the debugger for them takes seconds on a large app.
+// Notes the pointer listeners that the page adds to elements. Asking the debugger for them takes seconds on a large
+// app.
 import { isNative, ownProperty } from '../../shared/inert.ts';
 import { POINTER_EVENTS, ROOT_EVENT, SAW_ALL } from '../../shared/page-protocol.ts';
 import { send } from '../world-channel.ts';

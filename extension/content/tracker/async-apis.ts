@@ -22,7 +22,9 @@ function end(work: TrackedWork): void {
   finish(work);
 }
 
-/** Ends the work when `result` settles. The page gets a new promise, so a rejection that it ignores is still reported. */
+/**
+ * Ends the work when `result` settles. The page gets a new promise, so a rejection that it ignores is still reported.
+ */
 export function untilSettled(
   result: unknown,
   work: TrackedWork,

@@ -71,7 +71,9 @@ function trailsOff(element: Element): boolean {
 
 const marked = (element: Element, selector: string) => (matches(element, selector) ? element : find(element, selector));
 
-/** A toast's bar, which runs down until the toast goes. Its animation has an end, unlike that of a bar that shows work. */
+/**
+ * A toast's bar, which runs down until the toast goes. Its animation has an end, unlike that of a bar that shows work.
+ */
 function isCountdown(bar: Element): boolean {
   const hasEnd = ({ effect }: Animation) => Number.isFinite(effect?.getComputedTiming().endTime);
   return (

@@ -1,4 +1,5 @@
-// A page in an identity or a forward runs on a name under `localhost`, but its code may still ask for `localhost` itself.
+// A page in an identity or a forward runs on a name under `localhost`, but its code may still ask for `localhost`
+// itself.
 // The debugger reroutes most such requests. This rewrites the rest: those of sockets, which it cannot pause, and those
 // of forms and of calls to the page's port, which would count as cross-origin and lose their cookies.
 import { LOOPBACK_NAMES, parseUrl } from '../../../protocol/address.ts';

@@ -54,7 +54,9 @@ function noteSent(target: object, kind: PeerKind): TrackedWork {
   return work;
 }
 
-/** Call for a mutation outside any tracked callback. After a write, it may be the outcome, pushed on a socket or stream. */
+/**
+ * Call for a mutation outside any tracked callback. After a write, it may be the outcome, pushed on a socket or stream.
+ */
 export function notePush(): TrackedWork | undefined {
   const event = currentEvent();
   const target = tracking.hasSentWrite && event && typeOf(event) !== 'open' && targetOf(event);

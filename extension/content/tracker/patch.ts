@@ -11,7 +11,9 @@ let active = true;
 
 export const isPatched = (): boolean => active;
 
-/** It works on property descriptors, so a getter that the page has put in a method's place neither runs nor is replaced. */
+/**
+ * It works on property descriptors, so a getter that the page has put in a method's place neither runs nor is replaced.
+ */
 function wrap<Self>(
   owner: object | undefined,
   name: PropertyKey,

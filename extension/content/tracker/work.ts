@@ -159,7 +159,9 @@ export function finish(work: TrackedWork | undefined): void {
   if (work && tracking.pending.delete(work) && work.loopSince === undefined) noteActivity();
 }
 
-/** Notes the effect on the running work, or else on the work that ran just before. Gives that, if it is the action's. */
+/**
+ * Notes the effect on the running work, or else on the work that ran just before. Gives that, if it is the action's.
+ */
 export function noteEffect(what: keyof Effects, work = currentWork()): TrackedWork | undefined {
   const cause = work ?? (now() - credited.at < WAIT.moment ? credited.work : undefined);
   if (!isCaused(cause)) return undefined;

@@ -1,4 +1,6 @@
 // Chooses, of the variables that were read at a throw, those that are true and worth telling.
+
+import { DEV_VARIABLES } from '../../../shared/dev-servers.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { ScriptPosition } from '../../model/stack.ts';
 import { positionMapper } from '../../page/sources/map-positions.ts';
@@ -12,7 +14,7 @@ const LISTED = 8;
 /** What makes an expression of a function's text, which begins at its parameters unless it is an arrow function. */
 const OPENINGS = ['(', '(async function*', '(function', '(async '];
 /** Compilers' own variables. */
-const GENERATED = /^(?:__|\$\$|_[a-z]\d*$|_ref\d*$|_cache$|\$$)|__WEBPACK_/;
+const GENERATED = /^(?:__|\$\$|_[a-z]\d*$|_ref\d*$|_cache$|\$$)/;
 
 const positionOf = ({ script, location }: ReadFrame): ScriptPosition => ({
   url: script.url,
@@ -56,7 +58,7 @@ export async function localsAt(view: TabView, site: ReadFrame[]): Promise<Locals
       const at = bindings.get(name)?.at ?? used.get(name);
       return { name: (at !== undefined && script.nameAt(at + shift, map)) || name, text: value };
     })
-    .filter(({ name }) => !GENERATED.test(name));
+    .filter(({ name }) => !GENERATED.test(name) && !DEV_VARIABLES.test(name));
   if (variables.length === 0) return undefined;
   const { lineNumber = 0, columnNumber = 0 } = frame.extent?.start ?? {};
   return {

@@ -2,12 +2,11 @@
 import { ignore } from '../../../../protocol/async.ts';
 import type { ParsedScript, ParsedScripts } from '../../cdp/debugging.ts';
 import { callOn, itself } from '../../cdp/page-functions.ts';
-import type { Protocol, Session } from '../../cdp/session.ts';
+import type { Protocol, RemoteObject, Session } from '../../cdp/session.ts';
 import { isLibrary } from '../../model/project-paths.ts';
 import { previewText } from '../../observe/remote-objects.ts';
 import type { Variable } from './values.ts';
 
-type RemoteObject = Protocol.Runtime.RemoteObject;
 type VariableScope = Protocol.Debugger.Scope;
 
 /** A bundle may hold libraries too, and only its map will tell which frame is the app's. */

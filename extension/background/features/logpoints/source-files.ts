@@ -1,6 +1,7 @@
 // The developer's files that a page's scripts were made from.
 import { sourceContentFor } from '@jridgewell/trace-mapping';
 import { ignore } from '../../../../protocol/async.ts';
+import { DEV_STAND_INS } from '../../../shared/dev-servers.ts';
 import { joined, quoted, say } from '../../../shared/phrase.ts';
 import { Refusal } from '../../../shared/refusal.ts';
 import type { TabView } from '../../access/tab-view.ts';
@@ -12,8 +13,6 @@ import { SourceMaps } from '../../page/sources/source-maps.ts';
 import { isSameFile, nearestFiles } from './syntax.ts';
 
 const NAMED_FILES = 5;
-/** React makes empty scripts that borrow the map of a real one, to give stacks their places. */
-const STAND_IN = /^(?:about|rsc):\/\/React\//;
 const LINE_BREAK = /\r\n|\n/;
 
 /** One version of a file, in one script. */
@@ -34,7 +33,7 @@ export function pathOf(view: TabView, { address }: SourceFile): string {
 }
 
 export async function filesIn(view: TabView, script: ParsedScript): Promise<SourceFile[]> {
-  if (isLibrary(script.url) || STAND_IN.test(script.url) || !view.code.originOf(script)) return [];
+  if (isLibrary(script.url) || DEV_STAND_INS.test(script.url) || !view.code.originOf(script)) return [];
   const map = script.mapUrl ? await SourceMaps.of(view).wholeMapOf(view, script).catch(ignore) : undefined;
   if (map)
     return map.resolvedSources

@@ -1,6 +1,7 @@
 // Turns positions in served scripts into places in the developer's own files.
 import { isIgnored, LEAST_UPPER_BOUND, originalPositionFor } from '@jridgewell/trace-mapping';
 import { within } from '../../../../protocol/async.ts';
+import { DEV_COMPILED } from '../../../shared/dev-servers.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import { isLibrary, ProjectPaths } from '../../model/project-paths.ts';
 import type { ScriptPosition, SourcePlace } from '../../model/stack.ts';
@@ -12,8 +13,9 @@ export const MAPPING_MS = 2000;
 const MAX_FILES = 20;
 /** Past this column, unmapped code is probably minified into one line, so the column is given too. */
 const LONG_LINE_CHARS = 300;
+const SOURCE_EXTENSION = /\.(?:[cm]?ts|[jt]sx|vue|svelte|astro|mdx|s[ac]ss|less)(?:\?|$)/;
 /** These addresses have a source file's name, but serve its compiled code. */
-const COMPILED = /^(?:webpack|rspack|about|rsc)[\w-]*:|\.(?:[cm]?ts|[jt]sx|vue|svelte|astro|mdx|s[ac]ss|less)(?:\?|$)/;
+const COMPILED = new RegExp(`${DEV_COMPILED.source}|${SOURCE_EXTENSION.source}`);
 
 export type PositionMapper = (position: ScriptPosition) => SourcePlace;
 

@@ -12,19 +12,19 @@ const STATELESS =
  */
 export function stateNames(source: string, count: number): string[] {
   const calls = [...source.matchAll(CALLS)].flatMap(([, variable, hook = '']) =>
-    STATELESS.test(hook) ? [] : { hook, own: STATEFUL.test(hook) ? (variable ?? '') : undefined },
+    STATELESS.test(hook) ? [] : { hook, state: STATEFUL.test(hook) ? (variable ?? '') : undefined },
   );
-  const owns = calls.flatMap(({ own }) => own ?? []);
+  const direct = calls.flatMap(({ state }) => state ?? []);
   const numbered = (index: number, name?: string) => name || `#${index + 1}`;
   const [first, last] = [calls.findIndex(isCustom), calls.findLastIndex(isCustom)];
   return Array.from({ length: count }, (_, index) => {
-    if (owns.length === count) return numbered(index, owns[index]);
-    if (first < 0 || owns.length > count) return numbered(index);
+    if (direct.length === count) return numbered(index, direct[index]);
+    if (first < 0 || direct.length > count) return numbered(index);
     const fromEnd = calls.length - (count - index);
-    if (index < first || fromEnd > last) return numbered(index, calls[index < first ? index : fromEnd]?.own);
+    if (index < first || fromEnd > last) return numbered(index, calls[index < first ? index : fromEnd]?.state);
     const between = calls.slice(first, last + 1);
     return between.length === 1 ? `${numbered(index)} in ${between[0]?.hook}` : numbered(index);
   });
 }
 
-const isCustom = ({ own }: { own?: string }): boolean => own === undefined;
+const isCustom = ({ state }: { state?: string }): boolean => state === undefined;
