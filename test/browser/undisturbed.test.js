@@ -192,6 +192,26 @@ describe('the tracker', () => {
     expect(await t.seen()).toEqual(alone);
   });
 
+  test('takes the place of one that an earlier release has left in the page', async () => {
+    const old = `const key = Symbol.for('tabwire.tracker'); window[key] = {};
+      addEventListener('tabwire-let-go', () => delete window[key], { once: true })`;
+    const html = `<button onclick="setTimeout(() => say('Done'), 300)">Go</button><script>{ ${old} }</script>`;
+    const tabId = await t.user.opens(t.site.page(html, { host: 'shop.example' }));
+    expect(await t.call('click', { tabId, selector: 'button' })).toContain('Done');
+  });
+
+  test("gets through a page's wrapped dispatchEvent, and nonsense in its answers spoils no reply", async () => {
+    const html = `<canvas width=200 height=200></canvas>
+      <button onclick="navigator.clipboard.writeText('tent'); say('Done')">Go</button><script>
+      const { dispatchEvent } = EventTarget.prototype;
+      EventTarget.prototype.dispatchEvent = function (event) { return dispatchEvent.call(this, event) };
+      for (const name of ['tabwire-canvas-times', 'tabwire-find-listeners'])
+        addEventListener(name, () => window.dispatchEvent(new CustomEvent(name + '-answer', { detail: { toString: 1 } })));
+      </script>`;
+    const tabId = await t.user.opens(t.site.page(html));
+    expect(await t.call('click', { tabId, selector: 'button' })).toMatch(/copied 4 characters[\s\S]*Done/);
+  });
+
   test('lets a failed stream close when the page cancels it', async () => {
     let closed;
     t.site.route('/endless', (_, response) => {
