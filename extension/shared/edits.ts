@@ -57,8 +57,8 @@ export interface EditEffect {
   unlisted: number;
   inherited: number;
   moved: number;
-  added?: ElementGroup;
-  reworded?: ElementGroup;
+  added: ElementGroup[];
+  reworded: ElementGroup[];
   removed: number;
   faults: LayoutFault[];
   /** Those that have begun to scroll sideways, and by how many px. */

@@ -225,7 +225,7 @@ test('without a baseline from after the last input, nothing is claimed', async (
   expect(partOf(reply)).toBeUndefined();
 });
 
-test('a hot update is told with the end of its transition, once', async () => {
+test('a hot update is told with the end of its transition, once, and also to a script', async () => {
   const css = 'button { color: teal; transition: color 1s }';
   const app = await startViteApp(await freePort(), { files: { 'src/app.css': css } });
   onTestFinished(() => app.stop());
@@ -235,4 +235,7 @@ test('a hot update is told with the end of its transition, once', async () => {
   expect(partOf(reply)).toBe('looks different:\n  button "Pay": color #008080 → #aa0000');
   expect(reply).not.toContain('nothing changed');
   expect(await t.call('wait_for')).not.toContain('looks different');
+  app.edit('src/app.css', '#aa0000', '#0000aa');
+  const read = async () => partOf(await t.call('script', { code: `return page.innerText('button')` }));
+  expect(await until('the next update', read)).toContain('color #aa0000 → #0000aa');
 });

@@ -83,6 +83,12 @@ describe('timing', () => {
     );
   });
 
+  test('a read that an earlier step left unanswered is named as still open', async () => {
+    await t.show(`<button onclick="fetch('/hang')">Load</button><input>`);
+    const reply = await run(`await page.click('button', { noWaitAfter: true }); await page.fill('input', 'Tea')`);
+    expect(reply).toMatch(/(r\d+) GET \/hang pending\nstill open: request \1$/);
+  });
+
   test('an action goes on while a route holds its request for the script', async () => {
     await t.show(LOADER('/text?say=Done', "{method:'POST'}"));
     const reply = await run(`let release; const gate = new Promise((done) => { release = done });
@@ -185,7 +191,9 @@ describe('beside the page', () => {
       await button.dispatchEvent('drop', { dataTransfer });
       return [heard, await page.evaluate(async () => [...seen, await navigator.clipboard.readText()]),
         (await page.consoleMessages()).map((message) => message.text()), (await page.pageErrors()).map(({ name }) => name)]`;
-    expect(await value(code)).toEqual([['echo hi'], ['card', 'Copied'], ['early'], ['ReferenceError']]);
+    const reply = await run(code);
+    expect(valueIn(reply)).toEqual([['echo hi'], ['card', 'Copied'], ['early'], ['ReferenceError']]);
+    expect(reply).not.toContain('permission');
   });
 
   test('the bare mouse drags in HTML, with keys held, and both are let go at the end', async () => {

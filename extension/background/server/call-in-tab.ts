@@ -169,7 +169,7 @@ export class CallInTab implements TabCall {
   }
 
   /** With `page`, a page that changed by itself is shown, since the tool's own answer will not show it. */
-  async gatherNews(also: { page?: boolean; dialog?: boolean } = {}): Promise<void> {
+  async gatherNews(also: { page?: boolean; dialog?: boolean; features?: boolean } = {}): Promise<void> {
     const { view, call } = this;
     // What comes after a batch's first step is in its report.
     if (this.#action) return;
@@ -180,7 +180,7 @@ export class CallInTab implements TabCall {
     if (also.page !== undefined && news.updates.length === 0) news.hasLateChanges = await hasLateChanges(this.pages);
     // A call that only reads the journal takes no turn, and so must not look while another one acts.
     const mayLook = also.dialog ? view.attached && !call.services.turns.holder(view.id) : also.page !== undefined;
-    if (mayLook) news.findings = this.#sectionsOf(await this.hooks.news());
+    if (mayLook || also.features) news.findings = this.#sectionsOf(await this.hooks.news());
     call.news.push(news);
     this.#wasUpdated ||= news.updates.length > 0 || !!news.hasLateChanges;
     if (also.page && (news.hasLateChanges || news.updates.some(({ kind }) => kind !== 'load')))

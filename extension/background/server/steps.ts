@@ -16,6 +16,7 @@ import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import { NoTab, pausedError } from '../model/errors.ts';
 import { type Answer, type BatchResult, isFailure, type Result, type ScriptOutcome } from '../model/result.ts';
+import type { Report } from '../model/step.ts';
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { scriptSections, VALUE_CHARS } from '../render/script.ts';
@@ -46,6 +47,10 @@ function plan(tool: StepsToolName, steps: ToolArgs<'batch'>['steps']): PlannedSt
     }
   });
 }
+
+/** Of the open work, the requests that the reply lists as pending. */
+const listedRequestsIn = ({ open, requests }: Report): Report['open'] =>
+  open.filter((work) => work.kind === 'request' && requests.listed.some(({ id }) => id === work.id));
 
 abstract class RunningSteps implements Steps {
   readonly call: RunningCall;
@@ -92,7 +97,7 @@ abstract class RunningSteps implements Steps {
       const report = info && (await tab.report(hooks.show));
       if (!report) continue;
       if (hooks.hidesLongTasks) report.longTaskMs = undefined;
-      if (hooks.hidesOpenWork && !report.isUnfinished) report.open = [];
+      if (hooks.hidesOpenWork && !report.isUnfinished) report.open = listedRequestsIn(report);
       if (tab !== call.about && !reportSections(report).some(Boolean)) continue;
       reports.push({ tab: tab === call.about ? undefined : call.browser.summary(info), report });
       call.spend(reportSections(report));
@@ -180,10 +185,11 @@ class ScriptedSteps extends RunningSteps {
     const tab = await this.takeTab({ use: loads ? 'replaces' : 'changes' });
     if (!tab) return this.openEmptyTab({ url: 'about:blank' });
     const mayRecover = loads || /\.reload\(|tabwire\.handle_dialog\(/.test(this.#args.code);
-    await tab
-      .preparePage()
-      .catch((error: unknown) => (mayRecover ? tab.pages.logAndIgnore(error) : Promise.reject(error)));
-    if (tab.view.isOpen) await tab.gatherNews();
+    const canAnswer = await tab.preparePage().then(
+      () => true,
+      (error: unknown) => (mayRecover ? tab.pages.logAndIgnore(error) : Promise.reject(error)),
+    );
+    if (tab.view.isOpen) await tab.gatherNews({ features: canAnswer });
     return tab;
   }
 

@@ -114,7 +114,7 @@ export type Tool<Name extends ToolName> = BrowserTool<Name> | TabTool<Name>;
 export interface StepHooks {
   show?: Show;
   hidesLongTasks?: boolean;
-  /** Such as a toast's timer. Work that is unfinished is named all the same. */
+  /** Such as a toast's timer. Unfinished work and pending requests are named all the same. */
   hidesOpenWork?: boolean;
   /** Before each step, with the kind of the one before it. If it throws, the step fails with that and is not run. */
   before?(previous: ToolKind | undefined): Promise<void>;

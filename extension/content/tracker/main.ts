@@ -71,7 +71,6 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackFetches();
   trackAsyncApis();
   rewriteLocalhostAddresses();
-  offerClipboardCalls();
   trackMessages();
   trackInput();
   trackHydration();
@@ -79,6 +78,8 @@ if (!(KEY in window) && !matchMedia('(scripting: none)').matches) {
   trackCanvases(late);
   trackListeners(late);
   trackPrompts(() => (tracking.hasReplied ? isCaused(currentWork()) : tracking.action !== 0));
+  // Patched last, so a read that the agent's clipboard answers is not reported as a prompt.
+  offerClipboardCalls();
   hearWhileTracking('let-go', tracker.remove);
   // Nothing reaches a page in the back-forward cache. If it comes back to a driven tab, it is given a new tracker.
   const keepOutOfCache = (event: Event) =>

@@ -22,9 +22,7 @@ export interface FrameEffect extends Reasons {
 export function differs({ effect, applied }: FrameEffect): boolean {
   const { restyled, added, reworded, removed, moved, animations, pictures } = effect;
   return (
-    restyled.length + applied.length + animations.length + pictures.length + removed + moved > 0 ||
-    !!added ||
-    !!reworded
+    [restyled, added, reworded, applied, animations, pictures].some(({ length }) => length > 0) || removed + moved > 0
   );
 }
 
@@ -33,6 +31,9 @@ function groupPhrase(page: Page, { first, selector, count: number, isHidden }: E
   const one = joined(' ', page.showName(first).ref, bare(selector, { max: 50 }), name, isHidden && '(hidden)');
   return fromSite(page.site, number > 1 ? say`${number} elements like ${one}` : one);
 }
+
+const groupsPhrase = (page: Page, groups: ElementGroup[]): Phrase =>
+  joined('; ', ...groups.map((group) => groupPhrase(page, group)));
 
 function changePhrase({ property, from, to, reachesNoText }: StyleChange): Phrase {
   const value = (text: string) => bare(text, { max: 50 });
@@ -71,8 +72,8 @@ function differenceLines(frames: FrameEffect[]): Phrase[] {
     ...applied,
     ...animations.map((name) => say`the animation ${quoted(name, { max: 40 })} has other keyframes`),
     ...pictures.map((url) => say`the file ${address(url.replace(/^\w+:\/\/[^/]*/, ''), { max: 80 })} has changed`),
-    added && say`new: ${groupPhrase(page, added)}`,
-    reworded && say`other text or picture: ${groupPhrase(page, reworded)}`,
+    added.length > 0 && say`new: ${groupsPhrase(page, added)}`,
+    reworded.length > 0 && say`other text or picture: ${groupsPhrase(page, reworded)}`,
     ...obstacles.map((line) => say`no effect: ${line}`),
   ]);
   // The room goes first to the outermost change, then to what the edit broke.

@@ -17,6 +17,7 @@ import type { Survey } from './survey.ts';
 import { follows, visibleChanges, written } from './values.ts';
 
 const LISTED_GROUPS = 8;
+const LISTED_TAGS = 3;
 const LISTED_FAULTS = 3;
 const EXPLAINED = 12;
 /** A pseudo-element gives these only as they were laid out, so they follow its element's size. */
@@ -151,6 +152,9 @@ class Comparison {
   #compareStyles(old: Drawn, now: Drawn, element: Element, outer: Context): Change[] {
     let [passedOn, hasOwn, hasInherited] = [outer.changes, false, false];
     for (const pseudo of !old.isHidden && !now.isHidden ? Object.keys({ ...old.styles, ...now.styles }) : ['']) {
+      const isInBoth = pseudo in old.styles && pseudo in now.styles;
+      // These come and go with a list's style or a field's attribute, which is told by itself.
+      if (!isInBoth && (pseudo === '::marker' || pseudo === '::placeholder')) continue;
       const showsText = !!pseudo || now.text !== undefined || unclobbered(element).matches(SHOWS_TEXT);
       const changes = this.#changesOf(old.styles[pseudo], now.styles[pseudo]).map((change): Change => {
         const from = INHERITED.has(change.property) && passedOn.find(({ property }) => property === change.property);
@@ -176,9 +180,8 @@ class Comparison {
 
   #changesOf(oldRow: number | undefined, newRow: number | undefined): StyleChange[] {
     const key = `${oldRow} ${newRow}`;
-    const rowOf = ({ rows }: Appearance, number = -1) => rows[number] ?? ['none'];
     const changes =
-      this.#rowChanges.get(key) ?? visibleChanges(rowOf(this.#before, oldRow), rowOf(this.#after, newRow));
+      this.#rowChanges.get(key) ?? visibleChanges(this.#before.rows[oldRow ?? -1], this.#after.rows[newRow ?? -1]);
     this.#rowChanges.set(key, changes);
     return changes;
   }
@@ -188,7 +191,10 @@ const differing = (before: Record<string, number>, after: Record<string, number>
   Object.keys(after).filter((key) => key in before && before[key] !== after[key]);
 
 function groupOf(elements: Element[], pseudo = ''): ElementGroup | undefined {
-  const seen = elements.find((element) => isVisible(element) && isShown(element));
+  const canBeSeen = (element: Element) => isVisible(element) && isShown(element);
+  // A skip link or a label for screen readers is drawn one pixel wide.
+  const hasSize = (element: Element) => unclobbered(element).getBoundingClientRect().width > 1;
+  const seen = elements.find((element) => hasSize(element) && canBeSeen(element)) ?? elements.find(canBeSeen);
   const first = seen ?? elements[0];
   if (!first) return undefined;
   const id = elements.length === 1 && unclobbered(first).getAttribute('id');
@@ -202,6 +208,13 @@ function groupOf(elements: Element[], pseudo = ''): ElementGroup | undefined {
     selector: `${tagOf(first)}${own}${pseudo}`,
     isHidden: !seen,
   };
+}
+
+/** The last group takes in all the further tags. */
+function groupsByTag(elements: Element[]): ElementGroup[] {
+  const kinds = [...Map.groupBy(elements, tagOf).values()];
+  const rest = kinds.splice(LISTED_TAGS - 1).flat();
+  return [...kinds, rest].flatMap((members) => groupOf(members) ?? []);
 }
 
 const isDrawing = (element: Element): boolean => tagOf(element) === 'canvas' && isVisible(element);
@@ -263,8 +276,8 @@ export function compare(before: Appearance, now: Survey, onlyStyles: boolean): E
     unlisted: groups.slice(LISTED_GROUPS).flat().length,
     inherited: groups.length > 0 ? found.inherited : 0,
     moved: hasCause || !(found.isRestless || heightChanged) ? found.moved : 0,
-    added: groupOf(found.added),
-    reworded: groupOf(found.reworded),
+    added: groupsByTag(found.added),
+    reworded: groupsByTag(found.reworded),
     removed: found.removed,
     faults: hasCause ? now.faults.filter(isNew).slice(0, LISTED_FAULTS).map(namedFault) : [],
     scrollers: hasCause ? newScrollers(now, found.formerly) : [],

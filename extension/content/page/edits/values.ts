@@ -14,7 +14,12 @@ const DRAWN_ONLY_WITH: Record<string, [property: string, nothing: RegExp]> = {
 
 const valueIn = (row: string[], property: string): string => row[PROPERTIES.indexOf(property)] ?? '';
 
-export function visibleChanges(before: string[], after: string[]): StyleChange[] {
+/** A pseudo-element that is not there has no row. */
+export function visibleChanges(before: string[] | undefined, after: string[] | undefined): StyleChange[] {
+  if (!before || !after) {
+    const [from = 'none', to = 'none'] = [before, after].map((row) => row && valueIn(row, 'content'));
+    return [{ property: 'content', from, to }];
+  }
   const changes = PROPERTIES.map((property, index) => ({
     property,
     from: before[index] ?? '',
