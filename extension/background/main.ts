@@ -114,7 +114,7 @@ async function start(): Promise<void> {
     keepSecrets(secrets),
   ]);
   await store.follow();
-  // Stamps the settings with their format.
+  // Saving nothing still writes the number of the stored format.
   if (!store.isNewer) await store.save({});
   remotes.set([], []);
   await tabs.releaseAll();
@@ -137,7 +137,8 @@ tabs.removed.listen((tabId) => {
   worker.refs.forgetTab(tabId);
 });
 tabs.cancelled.listen(() => {
-  // At once, or a running call would attach again before the setting is stored.
+  // The user has clicked Cancel on Chrome's debugging bar. Pause at once, or a running call would attach again before
+  // the setting is stored.
   settings.paused = true;
   dispatcher.abortAll(pausedError());
   void store.save({ paused: true });

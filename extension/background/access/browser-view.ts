@@ -21,7 +21,7 @@ import type { Workspaces } from './workspaces.ts';
 
 const GROUPING_MS = 1000;
 
-/** The registries that views are made from. */
+/** The worker's objects that views are made from. */
 export interface Access {
   policy: Policy;
   workspaces: Workspaces;
@@ -76,7 +76,7 @@ export class BrowserView {
     return this.#access.siteAliases.identities?.inTab(tab.id, addressOf(tab));
   }
 
-  /** The user may hand any agent what one with all tabs could see. */
+  /** For what the user hands over, such as a report: any agent may be shown what one with all tabs could see. */
   mayBeShown(addresses: string[]): boolean {
     return addresses.every((address) => this.#access.policy.reaches(ALL_TABS, address));
   }
@@ -156,13 +156,13 @@ export class BrowserView {
     const { reach } = policy.judge(this.#scope, arriving.url);
     const tab = this.summary(arriving);
     if (reach === 'open' && this.#lists(info)) return { kind: 'tab opened', tab };
-    // Such as a PDF that the page made, which the user may want to see.
+    // A page that agents cannot use stays open, since the user may want to see it, such as a PDF that the page made.
     if (reach === 'listed' && this.#scope.kind !== 'remote') return { kind: 'tab opened', tab, unreadable: true };
     if (reach !== 'open') await browser.tabs.remove(tabId).catch(ignore);
     return { kind: 'tab refused', why: policy.refusalOf(this.#scope, arriving.url) ?? 'it is out of reach.' };
   }
 
-  /** `info` must have come from this view. */
+  /** `info` must have come from this `BrowserView`, which has then judged the tab. */
   view(info: TabInfo, signal: AbortSignal): TabView {
     const { tabs, journals, policy, secrets, siteAliases } = this.#access;
     const tab = tabs.of(info.id);

@@ -61,7 +61,7 @@ export class JournalView {
     this.#agent = agent;
   }
 
-  /** Since when things were kept, and how many were dropped. */
+  /** Since when the journal has been kept, and how many entries it has dropped. */
   get extent() {
     const { attachedAt, recordedSince, console, network } = this.#journal;
     const cleared = this.#journal.cleared.get(this.#agent);
@@ -97,7 +97,7 @@ export class JournalView {
     return this.#journal.mark();
   }
 
-  /** Returns the mark. */
+  /** Notes that the agent has been told of all that came so far, and returns that mark. */
   markTold(): number {
     const mark = this.mark();
     this.#journal.told.set(this.#agent, mark);
@@ -112,7 +112,7 @@ export class JournalView {
     return this.#journal.updates.entries.filter(({ sequence }) => sequence > since);
   }
 
-  /** Without those that this agent has cleared. */
+  /** The console's entries, without those that this agent has cleared. */
   messages(): ConsoleEntry[] {
     const cleared = this.#journal.cleared.get(this.#agent)?.counts;
     return this.#readable(this.#journal.console.ring.entries).flatMap((entry) => {
@@ -126,7 +126,7 @@ export class JournalView {
     return this.#readable(this.#journal.console.problems.entries.filter(({ sequence }) => sequence > since));
   }
 
-  /** Since the page loaded, with no request in both lists. */
+  /** The messages and failed requests since the page loaded. A failed request is not among the messages too. */
   currentPage(): { messages: ConsoleEntry[]; failed: SeenRequest[] } {
     const failed = failedRequests(this.#journal);
     const messages = this.#readable(pageMessages(this.#journal, failed).filter(isMessage));
@@ -162,7 +162,7 @@ export class JournalView {
     this.#journal.cleared.set(this.#agent, { time: Date.now(), counts, total: dropped + entries.length });
   }
 
-  /** Live, and of every request: what waiting needs, and nothing that could be told. */
+  /** The state of every request, in reach or not, for waiting. Nothing from here may go into a reply. */
   traffic(since = 0): readonly RequestStatus[] {
     return this.#journal.network.since(since);
   }
@@ -171,7 +171,7 @@ export class JournalView {
     return this.#journal.network.since(since).flatMap((request) => this.#seen(request) ?? []);
   }
 
-  /** Until it is known which of the answers so far hold GraphQL errors. */
+  /** Waits until the responses so far have been searched for GraphQL errors. */
   async untilRead(since = 0): Promise<void> {
     await Promise.all(this.#journal.network.since(since).flatMap(({ reading }) => reading ?? []));
   }
@@ -180,12 +180,12 @@ export class JournalView {
     return this.#seen(this.#journal.network.byId(id));
   }
 
-  /** By Chrome's id, which the hops of a redirect share. */
+  /** The requests of one chain of redirects, which share Chrome's id. */
   hopsOf(requestId: string | undefined): SeenRequest[] {
     return this.#journal.network.hopsOf(requestId).flatMap((request) => this.#seen(request) ?? []);
   }
 
-  /** Chrome still holds it, and no mock is the reason. */
+  /** Whether Chrome has yet to send this request, for a reason other than a mock. */
   isUnsent(id: string): boolean {
     const { source, isSent, status } = this.#journal.network.byId(id) ?? {};
     return !!source && !isSent && !status && !this.#journal.network.wasMocked(source.requestId);
@@ -203,7 +203,7 @@ export class JournalView {
     return request && responseBytes(request);
   }
 
-  /** Undefined if they are withheld, or if only the recorder saw the request. */
+  /** The bodies of a request. Undefined if they are withheld, or if only the recorder saw the request. */
   async contents(id: string): Promise<RequestContents | undefined> {
     const request = this.#open(id);
     if (!request?.source) return undefined;

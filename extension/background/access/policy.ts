@@ -40,7 +40,7 @@ export class Policy {
     return !!url && this.#blocks(url, this.#facts.isIdentityHost(url));
   }
 
-  /** An identity's name is one more for the same server, so it is blocked with any of the others. */
+  /** An identity's host name leads to the same server as `localhost`, so it is blocked if any loopback name is. */
   #blocks(url: URL, isIdentityHost: boolean): boolean {
     const names = isIdentityHost ? [url, ...LOOPBACK_NAMES.map((name) => withHostname(url, name))] : [url];
     return this.#settings.blockedSites.some((rule) => names.some((each) => isBlockedBy(rule, each)));
@@ -60,7 +60,7 @@ export class Policy {
     if (this.isBlocked(url.href)) return hidden(BLOCKED);
     if (url.protocol === 'file:') return this.#judgeFile(scope);
     if (!isWebUrl(url)) {
-      // A page can make up a scheme.
+      // A page can make up a scheme, so only a plain one is named in the reply.
       const scheme = /^[a-z-]{1,20}:$/.test(url.protocol) ? url.protocol : 'such';
       return { reach: 'listed', why: `Agents cannot use ${scheme} pages. Navigate to an http or https address.` };
     }
@@ -97,8 +97,8 @@ export class Policy {
   }
 
   /**
-   * What to open, and to judge, for an address that an agent is going to. A loopback name only leads to a forward:
-   * a page or a request that has that name itself has the user's cookies.
+   * The address to open, and to judge, when an agent asks for this one. `localhost` on a forward's port becomes the
+   * forward's host name, since a page under `localhost` itself would have the user's cookies.
    */
   arrivalOf(address: string): string {
     const url = parseUrl(address);
@@ -118,7 +118,9 @@ export class Policy {
     return scope.kind === 'remote' || this.#settings.localOnly || this.#settings.blockedSites.length > 0;
   }
 
-  /** Differs whenever a verdict for this scope may, so that what was read under other rules is not kept. */
+  /**
+   * Changes whenever a verdict for this scope may, so that a cache of what was read under other rules can be dropped.
+   */
   fingerprint(scope: Scope): string {
     const { blockedSites, localOnly, remoteSites } = this.#settings;
     return JSON.stringify([blockedSites, localOnly, scope.kind === 'remote' && [scope.id, remoteSites[scope.id]]]);

@@ -28,7 +28,7 @@ export class Remotes {
     this.#uiChanged.emit();
   }
 
-  /** The forward that an address leads to, by its own name or a loopback one. */
+  /** The forward that an address leads to, by the forward's host name or by a loopback name with its port. */
   forwardAt(url: URL): ForwardInfo | undefined {
     return this.forwards.find(
       ({ hostname, browserPort }) =>

@@ -20,7 +20,7 @@ export class SiteData {
     this.#secrets = secrets;
   }
 
-  /** Those that the host gets on any of its paths. */
+  /** The cookies that the host gets on any of its paths. */
   async cookies(): Promise<StoredCookie[]> {
     const { hostname, origin, protocol } = this.url;
     const isOfSite = ({ domain, partitionKey }: StoredCookie) =>

@@ -30,11 +30,14 @@ interface CorsCall {
   asked: URL;
   sentTo: URL;
   origin: string;
-  /** What the server was told. It differs from `origin` for another port. */
+  /**
+   * The origin that the server was told. For a call to another port it has the usual name, and so differs from
+   * `origin`.
+   */
   toldOrigin: string;
 }
 
-/** The answer as it would have been under the usual name. Undefined if that makes no difference. */
+/** The response's headers as they would have been under the usual name. Undefined if they are the same. */
 function translated(given: Protocol.Fetch.HeaderEntry[], call: CorsCall): Protocol.Fetch.HeaderEntry[] | undefined {
   const { asked, sentTo, origin, toldOrigin } = call;
   const headers = given.map((header) => {
@@ -43,7 +46,7 @@ function translated(given: Protocol.Fetch.HeaderEntry[], call: CorsCall): Protoc
     const next = name === 'location' ? parseUrl(header.value, sentTo.href) : undefined;
     return next?.origin === sentTo.origin ? { name, value: withHostname(next, asked.hostname).href } : header;
   });
-  // On its own port the page needed no permission.
+  // The page called its own port, so the server sends no CORS header, but Chrome takes the call for cross-origin.
   if (origin === sentTo.origin && !headers.some(({ name }) => name.toLowerCase() === ALLOW_ORIGIN))
     headers.push({ name: ALLOW_ORIGIN, value: origin });
   return headers.some((header, index) => header !== given[index]) ? headers : undefined;
@@ -96,10 +99,10 @@ class Rerouter implements Interceptor {
   #reroute(paused: PausedRequest, session: Session): boolean {
     const { requestId, request, frameId, networkId } = paused;
     const frame = this.#tab.frames.byId(frameId) ?? this.#tab.frames.top;
-    // After a redirect the header is still the one that was put in.
+    // After a redirect, the Origin header is the one that this class put in, so the page's real one is remembered.
     const origin = parseUrl(this.#calls.get(networkId ?? requestId)?.origin ?? headerOf(paused, 'origin') ?? '');
     const sender = origin?.href ?? (frame ? siteOf(frame) : '');
-    // A page on a forward's port but not under its name is left over from the user's own app.
+    // A page that is still under `localhost` was loaded before the forward took its port, and is the user's app.
     const site = LOOPBACK_NAMES.includes(hostnameOf(sender)) ? undefined : this.#sites.siteIn(this.#tab.id, sender);
     const asked = parseUrl(request.url);
     if (!site || !asked || !LOOPBACK_NAMES.includes(asked.hostname)) return false;
@@ -111,10 +114,10 @@ class Rerouter implements Interceptor {
       session.post('Fetch.continueRequest', rerouted);
       return true;
     }
-    // An API's list of origins has the page's usual name.
+    // An API's list of allowed origins has the page's usual name, not its alias.
     const toldOrigin = origin.origin === sentTo.origin ? origin.origin : withHostname(origin, site.usualName).origin;
     this.#calls.set(networkId ?? requestId, { asked, sentTo, origin: origin.origin, toldOrigin });
-    // The cookies among the headers are the user's. Chrome adds the site's own.
+    // The cookies among the headers are the user's, for `localhost`. Chrome adds those of the alias.
     const headers = headersWith(paused, { cookie: undefined, origin: toldOrigin });
     session.post('Fetch.continueRequest', { ...rerouted, headers, interceptResponse: true });
     return true;
@@ -126,7 +129,7 @@ class Rerouter implements Interceptor {
     const responseHeaders = call && responseCode && translated(paused.responseHeaders ?? [], call);
     if (!responseHeaders) return false;
     const response = { requestId, responseCode, responsePhrase: responseStatusText || undefined, responseHeaders };
-    // A redirect that is only continued goes where the server said.
+    // Chrome ignores a changed Location in a redirect that is only continued, so it is fulfilled instead.
     if (REDIRECTS.includes(responseCode)) session.post('Fetch.fulfillRequest', { ...response, body: '' });
     else session.post('Fetch.continueResponse', response);
     return true;
@@ -165,7 +168,7 @@ export class SiteRouting implements TabPlugin {
     return this.#expect(address);
   }
 
-  /** Gets ready for a page at this address. Other pages' requests are not held up. */
+  /** Switches rerouting on if a page at this address needs it. Other pages are spared its delay. */
   #expect(address: string): Promise<unknown> {
     return this.#siteAt(address) ? this.#switch(true) : Promise.resolve();
   }

@@ -20,7 +20,7 @@ const memberSchema = z.object({
   tabId: z.number(),
   scope: scopeSchema,
   groupId: z.number().optional(),
-  /** The debugger's name for the tab. Unlike its id, that is never used again. */
+  /** The debugger's id for the tab. Unlike a tab id, it is never used again. */
   targetId: z.string().optional(),
   /** The workspace opened it. Without this mark, which 0.1.0 did not write, a tab counts as the user's. */
   opened: z.boolean().optional(),
@@ -53,7 +53,7 @@ export class Workspaces {
     this.#uiChanged = uiChanged;
   }
 
-  /** Those that have tabs. */
+  /** The workspaces that have tabs. */
   get all(): Workspace[] {
     return [...new Map([...this.#members.values()].map(({ scope }) => [scope.id, scope])).values()];
   }
@@ -87,7 +87,7 @@ export class Workspaces {
         (!!member.targetId && member.targetId === (await targetIdOf(tab.id)));
       if (!isSame) continue;
       this.#members.set(member.tabId, member);
-      if (member.groupId !== undefined) this.#restLater(scope.id);
+      if (member.groupId !== undefined) this.#ungroupLater(scope.id);
     }
     this.#save();
     // The user may have moved tabs while the worker slept.
@@ -124,16 +124,16 @@ export class Workspaces {
   /** Brings the workspace's group back if it had gone. A tab that the user has since grouped stays there. */
   noteWork({ id, kind }: Scope): void {
     if (kind === 'all') return;
-    const wasResting = !this.#atWork.has(id);
-    this.#restLater(id);
-    for (const member of wasResting ? this.#membersOf(id) : [])
+    const wasUngrouped = !this.#atWork.has(id);
+    this.#ungroupLater(id);
+    for (const member of wasUngrouped ? this.#membersOf(id) : [])
       void this.#inOrder(member, async () => {
         if ((await askForTab(member.tabId))?.groupId === -1) await this.#addToGroup(member);
       });
   }
 
-  /** Ends the workspace's group. Its tabs stay its own. */
-  rest(workspaceId: string): void {
+  /** Ungroups the workspace's tabs, which still belong to it. */
+  ungroup(workspaceId: string): void {
     clearTimeout(this.#atWork.get(workspaceId));
     if (!this.#atWork.delete(workspaceId)) return;
     for (const member of this.#membersOf(workspaceId))
@@ -147,7 +147,7 @@ export class Workspaces {
   }
 
   useGroups(wanted: boolean): void {
-    if (wanted !== this.#usesGroups) for (const id of [...this.#atWork.keys()]) this.rest(id);
+    if (wanted !== this.#usesGroups) for (const id of [...this.#atWork.keys()]) this.ungroup(id);
     this.#usesGroups = wanted;
   }
 
@@ -172,11 +172,11 @@ export class Workspaces {
     return [...this.#members.values()].filter(({ scope }) => scope.id === workspaceId);
   }
 
-  #restLater(workspaceId: string): void {
+  #ungroupLater(workspaceId: string): void {
     clearTimeout(this.#atWork.get(workspaceId));
     this.#atWork.set(
       workspaceId,
-      setTimeout(() => this.rest(workspaceId), IDLE_MS),
+      setTimeout(() => this.ungroup(workspaceId), IDLE_MS),
     );
   }
 
@@ -220,7 +220,7 @@ export class Workspaces {
   }
 
   #save(): void {
-    // Only while needed, or Chrome would wake the worker for every tab's title.
+    // Listens only while a workspace has tabs, or Chrome would wake the worker whenever any tab's title changes.
     const { onUpdated } = browser.tabs;
     if (this.#members.size === 0) onUpdated.removeListener(this.#onUpdated);
     else if (!onUpdated.hasListener(this.#onUpdated)) onUpdated.addListener(this.#onUpdated);

@@ -22,12 +22,12 @@ import { settle, unfinished, type WaitLimits, type WaitResult } from './settle.t
 import { SideEffects } from './side-effects.ts';
 import type { Start } from './wait-facts.ts';
 
-/** What a tool has to add once its input has been sent. */
+/** What a handler has to add once it has sent its input. */
 export interface Performed {
-  /** Runs once the page is quiet. */
+  /** Looks at the target once the page is quiet, such as at the value that a field holds. */
   readBack?(): Promise<Remark | undefined>;
   failure?: Phrase;
-  /** `whole` after a new document; `none` where the page is only the browser's own error page. */
+  /** What the report shows of the page: the `whole` of a new document, or `none` of the browser's error page. */
   page?: 'whole' | 'none';
   wait?: Pick<WaitLimits, 'maxMs' | 'isResumed'>;
 }
@@ -43,7 +43,7 @@ export type StepKind = 'input' | 'browser' | 'watch' | 'resume';
 /** Sends one step's input: it calls `begin`, then `record`, then sends. */
 export type Perform = (action: Action) => Promise<Performed | undefined>;
 
-export interface StepOptions {
+export interface StepSettings {
   /** The page has changed since the agent last saw it, and the report should show that too. */
   keepBaseline?: boolean;
   inBatch?: boolean;
@@ -57,12 +57,12 @@ export class Action {
   readonly pages: Pages;
   readonly view: TabView;
   readonly effects: SideEffects;
-  /** Of the step that is waited for. */
+  /** Where things stood when the latest step began. */
   readonly #start: Start;
   readonly #longTasks: LongTasks;
   readonly #screen: BrowserView['screen'];
   readonly #watched = new Set<Page>();
-  #options: StepOptions = {};
+  #options: StepSettings = {};
   #act: Act | undefined;
   #target: Target | undefined;
   #page: Performed['page'];
@@ -108,7 +108,7 @@ export class Action {
     return !!leftOpen && !(leftOpen.ending === 'shown' && this.view.journal.updates(leftOpen.endMark).length > 0);
   }
 
-  /** Call before the input is sent, since a dialog or a fault may keep that from returning. */
+  /** Says what input the step sends. Call it before sending, since a dialog or a fault may keep that from returning. */
   record(act: Act, target?: Target): void {
     this.#act = act;
     this.#target = target ?? this.#target;
@@ -119,12 +119,15 @@ export class Action {
     return !!this.#act;
   }
 
-  /** The input that was recorded has had no effect at all. */
+  /** Takes `record` back, because the input has had no effect at all. */
   retract(): void {
     this.#act = undefined;
   }
 
-  /** For input that the page script gives, and may refuse to. */
+  /**
+   * Records and sends input that the page script gives, such as a choice in a select. If it refuses, the record is
+   * taken back.
+   */
   async attempt<T>(act: Act, target: Target | undefined, input: () => Promise<T>): Promise<T> {
     this.record(act, target);
     return input().catch((error: unknown) => {
@@ -134,7 +137,7 @@ export class Action {
   }
 
   /** Performs one step and waits for what it caused. It throws only if no input was sent. */
-  async step(perform: Perform, options: StepOptions = {}): Promise<Step> {
+  async step(perform: Perform, options: StepSettings = {}): Promise<Step> {
     this.#options = options;
     this.#hasBegunStep = false;
     this.retract();
@@ -210,7 +213,7 @@ export class Action {
     const { view } = this;
     const leftOpen = this.#beganAt === undefined ? undefined : this.#leftOpen;
     if (this.#beganAt !== undefined) view.use(Tracker).leftOpen = leftOpen;
-    // What a new document shows from here on is news.
+    // Notes what a newly loaded document shows, so that the next call can tell whether the open work has changed it.
     if (leftOpen && !view.dialog)
       for (const page of this.pages.used)
         this.#watched.has(page) || page.call('shownSoFar').catch(this.pages.logAndIgnore);

@@ -20,9 +20,9 @@ export interface Blocked {
 
 export interface AimedPoint {
   point: Point;
-  /** The documents around the element's own, innermost first. */
+  /** The documents around the one that has the element, innermost first. */
   around: Page[];
-  /** What the pointer had to be on before the element showed. */
+  /** The elements that had to be hovered before this one showed, such as its row. */
   holders?: number[];
   /** What lies over the element's middle. */
   cover?: Item;
@@ -44,7 +44,7 @@ export function blockedError(target: Target, { obstacle: { reason, cover }, page
   return new Refusal(say`${nameOf(target)} is ${reason}${by}, so nothing was done. ${own(NEXT_STEPS[reason])}`);
 }
 
-/** Tries until the element is usable, for up to 3 s. Meanwhile it must stay what it was. */
+/** Tries until the element is usable or its time is up. Throws if the element turns into something else meanwhile. */
 export async function whenUsable<T extends object>(target: Target, attempt: () => Promise<T | Blocked>): Promise<T> {
   for (const deadline = performance.now() + (target.usableMs ?? USABLE_MS); ; ) {
     const outcome = await attempt();
@@ -110,7 +110,7 @@ async function aimRevealing(pages: Pages, target: Target, options: AimOptions): 
   return { ...spot, holders: [...hovered] };
 }
 
-/** What lies at a point of the viewport. A frame that is out of reach refuses the pointer. */
+/** What lies at a point of the viewport. Throws if that is in a frame that is out of reach. */
 export async function targetAt(pages: Pages, point: Point): Promise<Target> {
   let [page, local] = [await pages.of(), point];
   for (;;) {

@@ -11,7 +11,7 @@ import { COMMAND_KEY } from './keyboard.ts';
 import type { Modifier } from './keys.ts';
 import { clickAt, move, type Press, sendMouse, tapAt } from './pointer.ts';
 
-/** Only the pointer's move is tried again. */
+/** How often the pointer goes after an element that has moved. The press itself is never repeated. */
 const MOVES = 4;
 
 export async function clickOn(
@@ -24,7 +24,8 @@ export async function clickOn(
   const modifiers = given.modifiers?.map((name) => (name === 'Mod' ? COMMAND_KEY : name));
   const press = { ...given, modifiers };
   const isTap = view.isMobile && isPlainClick(press);
-  // Where no frame can be in the way, the page arms its guard as it aims.
+  // The guard swallows a press that would land on another element. Without frames, it is armed in the same round trip
+  // as the aim.
   const alone = !view.hasFramesIn();
   for (let attempt = 1; attempt <= MOVES; attempt++) {
     const options = { needsEnabled: true, needsStill: true, guard: alone };
@@ -51,7 +52,7 @@ export async function clickOn(
       if (!isPressed) action.retract();
       throw error;
     }
-    // A click that was swallowed starts no navigation.
+    // If the tab is leaving the page, the click has landed, so the guards' answers are not waited for.
     const disarming = Promise.all(
       guarded.map((page) => page.call('disarmGuard', isTap && page === hit.page).catch(pages.logAndIgnore)),
     );

@@ -8,9 +8,9 @@ import type { EventOf } from '../cdp/session.ts';
 import type { Effect } from '../model/step.ts';
 import { originOf } from '../model/tab-info.ts';
 
-/** How long after the first of several the others are given to begin. */
+/** When a page starts several downloads, the others get this long after the first to begin. */
 const OTHERS_MS = 1000;
-/** Chrome may close such a tab a moment before it lists the download. */
+/** Chrome may close a tab that was opened for a download a moment before it lists that download. */
 const CLOSED_TAB_MS = 300;
 const LISTED = 10;
 
@@ -26,7 +26,7 @@ const isAttachment = ({ type, response }: EventOf<'Network.responseReceived'>): 
 
 const downloadsSince = (time: number) => browser.downloads.search({ startedAfter: new Date(time).toISOString() });
 
-/** Gives a download once it has ended, or as it stands after `ms`. */
+/** Returns a download once it has ended, or as it stands after `ms`. */
 export async function awaitDownload(
   view: TabView,
   url: string,
@@ -47,7 +47,10 @@ export class Downloads {
   readonly #begun: Begun[] = [];
   /** The addresses for which the page has opened tabs. */
   readonly #newTabUrls = new Set<string>();
-  /** Chrome says nothing of those that it holds back, so they show only as the difference. */
+  /**
+   * How many downloads the page has asked for. Chrome says nothing of those that it holds back, so they show only by
+   * this count.
+   */
   #asked = 0;
 
   constructor(view: TabView) {
@@ -58,7 +61,7 @@ export class Downloads {
     return this.#asked + this.#begun.length > 0;
   }
 
-  /** Gives the functions that stop it. */
+  /** Starts listening, and returns the functions that stop it. */
   start(): (() => void)[] {
     const view = this.#view;
     return [

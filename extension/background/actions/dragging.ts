@@ -1,4 +1,5 @@
-// A button or a finger that is held down while the pointer moves. If the page starts an HTML drag, Chrome hands it to us to carry on.
+// A button or a finger that is held down while the pointer moves. If the page starts an HTML drag, Chrome hands that
+// over, and its events are sent from here.
 import type { Point } from '../../shared/page-model.ts';
 import type { Protocol } from '../cdp/session.ts';
 import type { Pages } from '../page/pages.ts';
@@ -68,7 +69,7 @@ export class Drag {
   async drop(): Promise<void> {
     const { view } = this.#pages;
     if (view.hasFramesIn()) await targetAt(this.#pages, this.at);
-    // A drop is taken only where the drag has been seen to be over.
+    // A page takes a drop only on an element that has had a `dragover`.
     if (this.#data && !this.#entered) await this.moveTo(this.at);
     if (this.#data) await this.#dragEvent('drop');
     this.#dropped = true;

@@ -1,4 +1,4 @@
-// Where keys go.
+// Finds and moves the focus, which decides where keys go.
 import { say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Page } from '../page/page.ts';
@@ -6,7 +6,7 @@ import type { Pages } from '../page/pages.ts';
 import { nameOf, type Target } from '../page/target.ts';
 import { aimAt, type Blocked, whenUsable } from './aiming.ts';
 
-/** The innermost document with the focus, and its focused element. A frame that is out of reach refuses keys. */
+/** The innermost document with the focus, and its focused element. Throws if that frame is out of reach. */
 export async function focused(pages: Pages): Promise<{ page: Page; target?: Target }> {
   for (let page = await pages.of(); ; ) {
     const state = await page.call('focusState');
@@ -43,7 +43,7 @@ export async function untilWorkable(pages: Pages, target: Target, id: number, mu
   const { animator } = pages.view.input;
   if (!animator) return;
   const { x, y, width, height } = await page.boxInTab(await page.call('box', id));
-  // Clear of the text that is about to come.
+  // The drawn pointer goes to the field's far corner, where it will not hide the text.
   await animator.moveTo({ x: x + width * 0.85, y: y + height * 0.7 });
 }
 

@@ -1,5 +1,5 @@
-// Sends keys for as long as the focus is where they are meant to go. Each goes alone and once: keys that were already
-// on their way could not be held back for a dialog or an input mask, only swallowed and sent again.
+// Sends keys for as long as the focus stays where they are meant to go. They go one at a time, since a key that is
+// already on its way cannot be held back when a dialog opens or an input mask rewrites the field.
 import { delay, ignore } from '../../../protocol/async.ts';
 import type { ExpectedKey, KeyResult } from '../../content/page/input/key-guard.ts';
 import type { Item } from '../../shared/page-model.ts';
@@ -34,7 +34,7 @@ interface Stroke {
 }
 
 export interface Typing {
-  /** Otherwise it goes in as text, like a tab, since its key would submit or move on. */
+  /** Otherwise a line break is inserted as text, as a tab always is, since its key would submit or move the focus. */
   lineBreakIsEnter: boolean;
   delayMs?: number;
 }
@@ -82,7 +82,8 @@ export class KeySender {
     const { view } = this.#page;
     const delayMs = typing.delayMs || view.input.animator?.keyMs(text.length);
     const { documents } = view.loading;
-    // A line break goes in as text anyway, so the lines before it go with it. The last has the keys that pages listen for.
+    // A line break is inserted as text anyway, so all lines but the last are. That one is typed, for pages that listen
+    // for keys.
     const inserted = lineBreakIsEnter || delayMs ? 0 : text.lastIndexOf('\n') + 1;
     if (inserted > 0) await this.insert(text.slice(0, inserted));
     const strokes = graphemesOf(text.slice(inserted)).map((grapheme) => this.#strokeFor(grapheme, lineBreakIsEnter));
@@ -112,7 +113,7 @@ export class KeySender {
     return { expected: { text }, characters: [...text].length, send };
   }
 
-  /** A key types one UTF-16 unit. */
+  /** A key can type only one UTF-16 unit, so an emoji or a control character is inserted as text. */
   #strokeFor(grapheme: string, lineBreakIsEnter: boolean): Stroke {
     const isEnter = grapheme === '\n' && lineBreakIsEnter;
     if (!isEnter && (grapheme.length > 1 || grapheme < ' ')) return this.#textStroke(grapheme);
@@ -133,11 +134,11 @@ export class KeySender {
 
   async #deliver(stroke: Stroke, next?: ExpectedKey | 'after a delay'): Promise<KeyResult> {
     const page = this.#page;
-    // A key that opens a dialog gets no receipt.
+    // Counted before it is sent, since Chrome never confirms a key that opens a dialog.
     this.typed += stroke.characters;
     await stroke.send();
     const asked = page.call('keyArrived', next).catch(ignore);
-    // A page that is being left has had it.
+    // If the tab is leaving the page, the key has arrived.
     const arrival = (await page.view.askUnless(asked, () => !!page.view.loading.fetching)) ?? { taken: false };
     if (arrival.isLost) this.typed -= stroke.characters;
     if (arrival.focusMoved) throw new FocusMoved(page, arrival.focusMoved.to);

@@ -41,7 +41,7 @@ function chordEvents(chord: Chord): KeyEvent[] {
   ];
 }
 
-/** The key's own event alone, for modifiers that are down already. */
+/** Only the key's event, without those of its modifiers, which are down already. */
 export function halfPress(half: 'down' | 'up', chord: Chord): KeyEvent {
   return chordEvents(chord)[chord.modifiers.length + (half === 'down' ? 0 : 1)] as KeyEvent;
 }

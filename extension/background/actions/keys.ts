@@ -124,7 +124,7 @@ function padKey(name: string, keyCode: number, key: string): Key {
   return { key, code: `Numpad${name}`, keyCode, text: key === 'Enter' ? '\r' : key, location: 3 };
 }
 
-/** Keys that are named by where they lie. */
+/** Keys that are named by where they lie, such as `ShiftRight` and `Numpad1`. */
 const PLACED: Key[] = [
   ...Object.keys(MODIFIER_BITS)
     .map(namedKey)
@@ -175,7 +175,7 @@ export function parseChord(text: string, isMac: boolean): Chord {
   const modifiers = [...new Set(keys.map((key) => key?.key as Modifier))];
   const right = keys.flatMap((key) => (key?.location === 2 ? key : []));
   const chord = { modifiers, key: heldWith(modifiers, last), right };
-  // Control itself, as a terminal wants it, is named by its place: ControlLeft+a.
+  // Control itself, as a terminal wants it, can still be had by its code: ControlLeft+a.
   const onMac = isMac && !/control(?:left|right)/i.test(text) && MAC_CHORDS[chordId(modifiers, last)];
   return onMac ? parseChord(onMac, isMac) : chord;
 }
@@ -247,7 +247,7 @@ export function macCommand({ modifiers, key }: Chord): string | undefined {
   return MAC_EDITS[name(modifiers)] ?? (move && modifiers.includes('Shift') ? `${move}AndModifySelection` : move);
 }
 
-/** Chrome would answer these from the system's clipboard. */
+/** What a chord does with the clipboard. Chrome would use the system's for it, which is the user's. */
 export function clipboardUse({ modifiers, key }: Chord): 'copy' | 'cut' | 'paste' | undefined {
   const [command, shift] = [modifiers.includes('Control') || modifiers.includes('Meta'), modifiers.includes('Shift')];
   if (modifiers.includes('Alt')) return undefined;

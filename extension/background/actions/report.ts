@@ -33,7 +33,10 @@ const ATTEMPTS = 3;
 const LISTED_REQUESTS = 3;
 const LISTED_TIMERS = 2;
 
-/** Each kind once, the timers that are shortest, and requests by their ids where the agent may see them. */
+/**
+ * The open work as a report names it: requests by their ids where the agent may see them, the shortest timers, and
+ * other kinds once.
+ */
 function namedWork(open: OpenWork[], sent: SeenRequest[]): NamedWork[] {
   const requests = sent.filter((request) =>
     open.some(({ kind, sequence }) => sequence === request.sequence && kind !== 'picture'),
@@ -67,7 +70,7 @@ async function lookAtPage(pages: Pages, look: PageReportOptions): Promise<PageRe
     } catch (error) {
       if (error instanceof DialogOpen) return undefined;
       if (error instanceof PageGone && attempt < ATTEMPTS) continue;
-      // The action itself has happened, whatever became of the look at the page.
+      // The action has happened even if the page cannot be read now, so this is no failure of the call.
       pages.logAndIgnore(error);
       return { kind: 'unreadable', why: errorPhrase(error) };
     }
@@ -92,7 +95,7 @@ export async function gatherReport(
   const { journal } = view;
   await journal.untilRead(mark);
   const all = journal.requests(Math.min(mark, waitMark));
-  // Those of an earlier action that its reply has told the outcome of are not listed again.
+  // A request of an earlier action is listed only if its answer has come since that action's reply.
   const sent = all.filter(({ sequence, answerMark = Infinity }) => Math.max(sequence, answerMark) > mark);
   const updates = journal.updates(mark).filter(({ kind }) => kind !== 'load' && kind !== 'reload');
   const until = journal.markTold();
@@ -109,10 +112,10 @@ export async function gatherReport(
 }
 
 const NOTICEABLE_MS = 150;
-/** A pause begins before the worker hears of it. */
+/** A pause by the debugger begins before the worker hears of it, so its measured time is too short. */
 const PAUSE_FACTOR = 2;
 
-/** Tells a task that the page made long from one that Tabwire or a dialog did. */
+/** Finds the page's longest task, without the time for which Tabwire or a dialog held it up. */
 export class LongTasks {
   /** Of all steps. Undefined if none was noticeable. */
   longestMs: number | undefined;
@@ -128,7 +131,7 @@ export class LongTasks {
   }
 
   endStep(act: Act | undefined, measuredMs = 0): void {
-    // A step that reads the page as it runs has long tasks of our own, and a dialog's task was waiting.
+    // A step that keeps reading the page causes long tasks itself, and the task that raised a dialog was only waiting.
     const reads = (act?.kind === 'wait' && !act.resumed) || (act?.kind === 'scroll' && act.to === 'text');
     if (!act || reads || act.kind === 'dialog') return;
     const ms = Math.round(measuredMs - PAUSE_FACTOR * (this.#view.pausedMs - this.#pausedBefore));

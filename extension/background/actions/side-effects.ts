@@ -16,7 +16,7 @@ const POPUP_MS = 1000;
 const POPUP_LOAD_MS = 2000;
 const LISTED = 10;
 
-/** Until a tab that a page has opened has loaded or closed, or has had its time. */
+/** Waits until a tab that a page has opened has loaded or closed, for a short while at most. */
 export async function untilTabShows(view: TabView, tabId: number): Promise<void> {
   await view.untilFound(browser.tabs.onUpdated, POPUP_LOAD_MS, async () => {
     const info = await askForTab(tabId);
@@ -78,8 +78,8 @@ export class SideEffects {
   }
 
   /**
-   * What comes now is the agent's doing. The system's file dialog would open on the user's screen, where no agent can
-   * answer it.
+   * From now on, new tabs and file choosers count as the agent's doing. A chooser is intercepted, since the system's
+   * file dialog would open on the user's screen.
    */
   claim(claimed = true): void {
     if (claimed !== this.#claimed)

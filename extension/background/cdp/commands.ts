@@ -43,7 +43,7 @@ export abstract class TabCommands {
   readonly signal: AbortSignal;
   readonly #interruption = new AbortController();
   readonly #holdingObjects = new Set<Session>();
-  #resuming: Promise<void> | undefined;
+  #reattaching: Promise<void> | undefined;
 
   constructor(tab: Tab, signal: AbortSignal) {
     this.tab = tab;
@@ -75,7 +75,7 @@ export abstract class TabCommands {
     return this.attached && !!this.tab.frames.top;
   }
 
-  /** Another extension's frame is out of the page, so the debugger will not stay for long. */
+  /** Another extension's frame has been taken out of the page, so the debugger detaches soon to give it back. */
   get hasFramesAside(): boolean {
     return this.tab.connection.ports.hasFramesAside;
   }
@@ -103,10 +103,12 @@ export abstract class TabCommands {
     return this.tab.connection.frameSessions.length > 1;
   }
 
+  /** Ends the call's work in this tab: every wait throws `reason`. */
   interrupt(reason: Error): void {
     this.#interruption.abort(reason);
   }
 
+  /** The tab's plugin of this kind, which is started if need be. */
   use<Plugin extends TabPlugin>(kind: PluginKind<Tab, Plugin>): Plugin {
     return this.tab.plugins.use(kind);
   }
@@ -125,11 +127,12 @@ export abstract class TabCommands {
     return this.tab.connection.on(name, listener);
   }
 
-  /** Has the waits look again, after something that is no event of the debugger's. */
+  /** Makes every `until` and `ask` test its condition again. They do so by themselves only after a debugger's event. */
   wake(): void {
     this.tab.changed.emit();
   }
 
+  /** Runs `tidy` once the reply is on its way, or before the tab's next call. */
   tidyLater(tidy: () => void): void {
     this.tab.tidyLater(tidy);
   }
@@ -139,7 +142,7 @@ export abstract class TabCommands {
     return this.tab.connection.attach();
   }
 
-  /** Also forgets a crash, which the next attachment finds again if it lasts. */
+  /** Also forgets that the tab has crashed. If it still has, the next attach finds that out. */
   async detach(): Promise<void> {
     await this.tab.connection.detach();
     if (this.tab.state === 'crashed') this.tab.state = 'alive';
@@ -157,12 +160,12 @@ export abstract class TabCommands {
       await tab.connection.detach();
     }
     if (this.attached) return;
-    // Chrome lets go again at once while the viewer of a PDF starts.
+    // Chrome detaches again at once while its PDF viewer starts.
     if (attempt === READY_ATTEMPTS) throw new Detached(false);
     await this.ready(attempt + 1);
   }
 
-  /** Whatever the page has sent so far comes before its answer. */
+  /** Whether the page answers a command in time. Every event that it has sent so far arrives before that answer. */
   async answers(ms = PROBE_MS): Promise<boolean> {
     const probe = this.tab.connection.root.send('Runtime.getIsolateId').then(() => true, ignore);
     return this.state === 'alive' && !!(await within(ms, probe));
@@ -172,33 +175,38 @@ export abstract class TabCommands {
     return this.sendAny(command, params, session, ms);
   }
 
-  /** For what the browser answers by itself, whatever state the page is in. Undefined if it takes too long. */
+  /**
+   * For a command that the browser answers without the page, so also while that is stuck. Undefined if it takes too
+   * long.
+   */
   async sendToBrowser<C extends FreeCommand>(command: C, params?: ParamsOf<C>): Promise<ResultOf<C> | undefined> {
     this.signal.throwIfAborted();
     return abortable(within(DOCUMENT_MS, this.tab.connection.root.send(command, params)), this.signal);
   }
 
-  /** For tidying up, which neither waits nor ends with the call. */
+  /** Sends a command without waiting for its answer, even after the call was cancelled. It is for tidying up. */
   post<C extends FreeCommand>(command: C, params?: ParamsOf<C>, to: 'top' | 'every frame' = 'top'): void {
     const { root, frameSessions } = this.tab.connection;
     for (const session of to === 'top' ? [root] : frameSessions) session.post(command, params);
   }
 
-  /** Attaches again in the middle of a call. */
-  resume(): Promise<void> {
+  /**
+   * Attaches again after Chrome has detached in the middle of a call. Throws if the tab has another document by then.
+   */
+  reattach(): Promise<void> {
     const { frames } = this.tab;
     const { lastDocument } = frames;
-    this.#resuming ??= this.ready()
+    this.#reattaching ??= this.ready()
       .then(() => {
         if (frames.top?.main?.uniqueId !== lastDocument) throw new PageGone();
       })
       .finally(() => {
-        this.#resuming = undefined;
+        this.#reattaching = undefined;
       });
-    return this.#resuming;
+    return this.#reattaching;
   }
 
-  /** The outcome of `work`, unless the call is cancelled, a dialog opens, the tab dies or the page stays silent. */
+  /** Waits for `work`. Throws if the call is cancelled, a dialog opens, the tab dies or the page stays silent. */
   async ask<T>(work: Promise<T>, ms = ANSWER_MS): Promise<T> {
     const boxed = work.then((value) => ({ value }));
     const outcome = await this.askPageUnless(boxed, () => false, ms);
@@ -263,7 +271,10 @@ export abstract class TabCommands {
     }
   }
 
-  /** For handles on a page's objects. Frames share a session and work at once, so none goes before the turn ends. */
+  /**
+   * The group for handles on a page's objects. Frames share a session and work side by side, so the group is released
+   * only when the turn ends.
+   */
   objectGroupIn(session: Session): string {
     this.#holdingObjects.add(session);
     return OBJECT_GROUP;
@@ -280,7 +291,7 @@ export abstract class TabCommands {
     this.#noteEnd();
   }
 
-  /** Keeps the debugger on the tab for `work`, which has no turn. */
+  /** Keeps the debugger attached during `work` that takes no turn, such as reading the console. */
   async whileReading<T>(work: () => Promise<T>): Promise<T> {
     this.tab.readers++;
     try {
@@ -291,7 +302,9 @@ export abstract class TabCommands {
     }
   }
 
-  /** A command that a detach kept from leaving is sent again, if the tab still shows the same document. */
+  /**
+   * A command that was never sent because Chrome had detached is sent again, if the tab still shows the same document.
+   */
   protected async sendAny<C extends Command>(
     command: C,
     params?: ParamsOf<C>,
@@ -301,12 +314,12 @@ export abstract class TabCommands {
     for (let attempt = 1; ; attempt++) {
       const obstacle = this.#obstacle();
       if (obstacle) throw obstacle;
-      if (!this.attached || this.#resuming) await this.resume();
+      if (!this.attached || this.#reattaching) await this.reattach();
       try {
         return await this.ask(session.send(command, params), ms);
       } catch (error) {
         if (!(error instanceof Detached) || error.wasSent || attempt === RESUME_ATTEMPTS) throw error;
-        if (!this.#resuming) this.tab.connection.detached();
+        if (!this.#reattaching) this.tab.connection.detached();
       }
     }
   }

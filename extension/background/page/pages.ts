@@ -75,7 +75,7 @@ export class Pages implements PageParts {
   /** The page of a frame, by default the top one. A frame that is out of the agent's reach is refused. */
   async of(frame?: Frame): Promise<Page> {
     const { view } = this;
-    if (!view.hasPage) await view.resume();
+    if (!view.hasPage) await view.reattach();
     const document = await view.use(PageScripts).documentIn(view, frame ?? view.top);
     const page = this.#pages.get(document) ?? new Page(this, document);
     this.#pages.set(document, page);

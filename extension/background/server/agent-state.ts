@@ -1,5 +1,5 @@
-// All that an agent has set up, and what it has lost of that. Nothing is set up again behind its back. It is told,
-// and input that counts on what has gone is refused once.
+// What an agent has set up, such as mocks, and which of that has gone, as after a restart. Nothing is set up again for
+// it. The next reply names the loss, and the next input that counts on it is refused once.
 import * as z from 'zod';
 import type { AgentInfo } from '../../../protocol/wire.ts';
 import type { Clipboard } from '../../shared/page-protocol.ts';
@@ -16,11 +16,11 @@ const CORE_NAMES: Record<string, string> = {
   passwords: 'the typed passwords (one that a page prints is no longer masked)',
 };
 
-/** It is stored on disk, so it names only the kind of thing. Those without a tab guard no input. */
+/** This is stored on disk, so it has only the kind of thing, not its content. A loss without a tab refuses no input. */
 export const setUpSchema = z.object({ kind: z.string(), tabId: z.int().optional() });
 export type SetUp = z.infer<typeof setUpSchema>;
 
-/** The worker, as far as an agent's state lies in it. */
+/** What an agent's state needs to know from the rest of the worker. */
 export interface WorkerState {
   /** What is in force for the agent now, in a tab or apart from any. */
   inForce(tabId: number | undefined, agent: AgentInfo): string[];
@@ -28,7 +28,7 @@ export interface WorkerState {
   nameOf(kind: string): string | undefined;
   /** A call has the tab, and may be changing what is set up there. */
   isBusy(tabId: number): boolean;
-  /** `expected` has changed. */
+  /** `stored` has changed, and must be saved. */
   changed(): void;
 }
 
@@ -43,7 +43,7 @@ function lossPhrase(losses: SetUp[], nameOf: (kind: string) => string | undefine
   return say`lost, as after a pause or a restart: ${joined('; ', ...named)}`;
 }
 
-/** Input was refused because something that it counts on has gone. The next would be sent. */
+/** Input was refused because something that it counts on has gone. If the agent repeats it, it is sent. */
 export class SetUpLost extends Refusal {}
 
 export class AgentState {
@@ -69,7 +69,7 @@ export class AgentState {
     for (const setUp of parts.stored) if (this.#nameOf(setUp.kind)) this.#expected.set(keyOf(setUp), setUp);
   }
 
-  /** What a later worker must find in force, or else name. */
+  /** What to save, so that after a restart the worker can name whatever is no longer in force. */
   get stored(): SetUp[] {
     return [...new Map([...this.#expected, ...this.#lost]).values()].map(({ kind, tabId }) => ({ kind, tabId }));
   }
@@ -109,7 +109,7 @@ export class AgentState {
     if (JSON.stringify(this.stored) !== before) this.#worker.changed();
   }
 
-  /** The line for a reply. */
+  /** The line for a reply, with the losses that the agent has not been told of. */
   tell(): Phrase {
     const untold = [...this.#lost.values()].filter(({ isTold }) => !isTold);
     for (const loss of untold) {
@@ -120,7 +120,7 @@ export class AgentState {
     return untold.length > 0 && lossPhrase(untold, this.#nameOf);
   }
 
-  /** An agent knows that what it set up in a tab ends with it. */
+  /** A tab has closed. The agent knows that its mocks and the like end with it, so they are no loss. */
   forgetTab(tabId: number): void {
     if (!this.stored.some((setUp) => setUp.tabId === tabId)) return;
     for (const known of [this.#expected, this.#lost])

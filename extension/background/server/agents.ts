@@ -33,17 +33,17 @@ export class Agent implements Caller {
   /** What its running calls are doing, for the popup. */
   readonly activities = new Set<{ text: string; tabId(): number | undefined }>();
   lastTab: number | undefined;
-  /** Its client's root, while that waits for the user's approval. */
+  /** The project folder that its client names, while the user has yet to approve that. */
   wantedFolder: string | undefined;
   readonly declinedFolders = new Set<string>();
-  /** Its client's root, while the user approves it. */
+  /** That folder, once the user has approved it. */
   approvedFolder: string | undefined;
   /** The project that it was started in. */
   folder: string | undefined;
-  /** Since when it has held no connection open. It may have quit. */
+  /** Since when it has had no connection open. It may have quit. */
   quietSince: number | undefined;
   sawActive: number | undefined;
-  /** The screen's count of moves when it last called. */
+  /** How often the user had moved between tabs when the agent last called. */
   sawMoves: number | undefined;
 
   constructor({ id, name, scope, folder }: AgentInfo, access: Access, state: AgentState) {
@@ -101,13 +101,19 @@ type AgentsParts = Access & { turns: Turns; features: Feature[] };
 export class Agents {
   readonly left = new Signal<[agentId: string]>();
   readonly #connected = new Map<string, Agent>();
-  /** Of those that have left. They come back after a restart of the host, or with the next `tabwire call`. */
+  /** Agents that have left. They come back after a restart of the host, or with the next `tabwire call`. */
   readonly #away = new QuickLRU<string, Agent>({ maxSize: 20 });
   readonly #choices = new QuickLRU<string, TabChoice>({ maxSize: REMEMBERED_AGENTS });
   readonly #choicesCopy = new SessionCopy('tabChoices', () => [...this.#choices.entriesAscending()]);
-  /** What each agent takes to be in force. Only this outlasts the extension, so that its losses can be named. */
+  /**
+   * What each agent takes to be in force. Unlike the things themselves this is on disk, so that their loss can be
+   * named.
+   */
   readonly #setUp = new QuickLRU<string, SetUp[]>({ maxSize: REMEMBERED_AGENTS });
-  /** One for all agents, since a conversation may outlast its agent's id. */
+  /**
+   * One counter for all agents: a conversation may go on under a new agent id, and its old masks must not get new
+   * meanings.
+   */
   readonly #maskNumbers = new StoredCounter('masks');
   readonly #parts: AgentsParts;
   readonly #uiChanged: Signal;
@@ -134,7 +140,7 @@ export class Agents {
     for (const [id, setUp] of storedSchema.safeParse(stored[STORAGE_KEY]).data ?? []) this.#setUp.set(id, setUp);
   }
 
-  /** Call before each reply, so that no agent counts on what a restart could take unsaid. */
+  /** Call before each reply, so that whatever the reply confirms can be named as lost after a restart. */
   async save(): Promise<void> {
     await this.#choicesCopy.flush();
     if (!this.#isChanged) return;
@@ -164,7 +170,7 @@ export class Agents {
     this.#uiChanged.emit();
   }
 
-  /** One that is not connected, for the popup's own use of a tab. */
+  /** An agent that is not connected, for when the popup itself works in a tab. */
   guest(info: AgentInfo): Agent {
     return new Agent(info, this.#parts, this.#stateFor(info));
   }

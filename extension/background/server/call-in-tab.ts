@@ -30,7 +30,7 @@ const REPLAY_MS = 1500;
 const LISTED_ERRORS = 3;
 const NEWS_PAGE_CHARS = 6000;
 
-/** The call that this is part of. */
+/** What a `CallInTab` needs of the call that it is part of. */
 interface WholeCall extends Call {
   readonly agent: Agent;
   readonly services: WorkerParts;
@@ -50,13 +50,13 @@ async function userMovedTo(agent: Agent, tabId: number): Promise<News['userMoved
   const before = agent.sawActive;
   const active = await screen.activeTab();
   agent.sawActive = active?.id;
-  // A workspace's agent hears only that the user has left its own tab.
+  // An agent in a workspace is told only when the user leaves the tab that it works in.
   const concerns = agent.scope.kind === 'all' || before === tabId;
   if (!active || before === undefined || before === active.id || active.id === tabId || !concerns) return undefined;
   return (await agent.browser.tab(active.id))?.id ?? 'another tab';
 }
 
-/** Whether the page has changed since a reply of the agent's named work that was still open. */
+/** Whether the page has changed since the agent's last reply, which said that some work was still open. */
 async function hasLateChanges(pages: Pages): Promise<boolean> {
   const { view } = pages;
   const canAnswer = !view.dialog && !view.loading.fetching && !view.wasSilent;
@@ -110,7 +110,7 @@ export class CallInTab implements TabCall {
     const turn: Turn = { owner: call, signal: view.signal, interrupt: (reason) => view.interrupt(reason) };
     const waited = await turns.take(view.id, turn);
     const stop = view.dialogs.onOpen((dialog) => {
-      // Chrome brings a tab to the front for this one.
+      // Chrome brings a tab to the front to ask its leave-page question.
       dialog.tookScreen = dialog.type === 'beforeunload' && !view.info.active;
     });
     this.#release = () => {
@@ -144,7 +144,7 @@ export class CallInTab implements TabCall {
     if (holder && view.attached && !view.loading.fetching && !(await view.answers())) holder.interrupt(reason);
   }
 
-  /** Attached, answering, in reach, and with any hot update applied. */
+  /** Afterwards the page is attached, answering and in reach, and any hot update has been applied. */
   async preparePage(): Promise<void> {
     const { view, pages } = this;
     view.mustBeOpen();
@@ -154,7 +154,10 @@ export class CallInTab implements TabCall {
     view.mainWorld();
   }
 
-  /** Messages that the page has sent or is replaying come before the answer. */
+  /**
+   * For a tool that reads the journal: waits for the messages that the page has sent or is replaying, then gathers
+   * news.
+   */
   async prepareJournal(): Promise<void> {
     const { view } = this;
     view.mustBeOpen();
@@ -171,7 +174,7 @@ export class CallInTab implements TabCall {
   /** With `page`, a page that changed by itself is shown, since the tool's own answer will not show it. */
   async gatherNews(also: { page?: boolean; dialog?: boolean; features?: boolean } = {}): Promise<void> {
     const { view, call } = this;
-    // What comes after a batch's first step is in its report.
+    // After a batch's first step, whatever happens goes into the batch's report instead.
     if (this.#action) return;
     const news = {
       ...(await newsFor(call.agent, view, this.hooks.journalSections)),
@@ -188,6 +191,7 @@ export class CallInTab implements TabCall {
     call.spend(newsSections(news));
   }
 
+  /** Performs one step. Outside a batch it also gathers the report. */
   async act(show: Show | undefined, perform: Perform): Promise<Result> {
     const { call, view } = this;
     this.#action ??= new Action(this.pages, call.browser);
@@ -229,7 +233,7 @@ export class CallInTab implements TabCall {
     return notes.map(({ section }) => section);
   }
 
-  /** A page whose lines are the same has still changed, if it looks different. */
+  /** Drops "nothing changed" if a feature has just said that the page looks different, as after an edit of its CSS. */
   #unlessUntrue(page: PageReport | undefined): PageReport | undefined {
     return this.#changeWasTold && page && saysNothingChanged(page) ? undefined : page;
   }

@@ -4,11 +4,14 @@ import { NoTab, unknownRef, unknownRequest, unknownTab } from '../model/errors.t
 import { isEmpty, type TabInfo } from '../model/tab-info.ts';
 
 export interface TabChoice {
-  /** The tab that it last opened, named or was given. */
+  /** The tab that the agent last opened, named or was given. */
   current?: number;
-  /** It had a tab and has none now, so that input must not fall to whichever tab is in front. */
+  /** The agent had a tab and has none now. Its input must not go to whichever tab is in front. */
   lost?: boolean;
-  /** It does not know that yet, since the browser restarted between its calls. Even reading that tab would mislead. */
+  /**
+   * The agent does not know that, since the browser restarted between its calls. So even a read of the front tab is
+   * refused.
+   */
   unaware?: boolean;
 }
 
@@ -50,7 +53,7 @@ export interface WantedTab {
   tabId?: number;
   ref?: string;
   requestId?: string;
-  /** A call that `replaces` the page takes no tab that the agent has not seen, unless that is empty. */
+  /** A call that `replaces` the page, such as `navigate`, is not given the user's active tab unless that is empty. */
   use: 'reads' | 'changes' | 'replaces';
 }
 
@@ -96,9 +99,9 @@ async function keptTab(
   );
 }
 
-/** The agent keeps the tab that it gets. */
+/** The tab that this chooses becomes the agent's current one. */
 export async function chooseTab(finder: TabFinder, selection: TabSelection, wanted: WantedTab): Promise<ChosenTab> {
-  // As the call came in: one that runs beside it may name another tab meanwhile.
+  // Read before any await, since a call that runs beside this one may choose another tab meanwhile.
   const { current, lost, unaware } = selection.choice;
   let info = await namedTab(finder, wanted);
   if (!info && current !== undefined) return keptTab(finder, selection, current, wanted);

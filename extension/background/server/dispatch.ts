@@ -1,4 +1,4 @@
-// The way of every call: arguments, its tool, then the one renderer.
+// Every call passes through here: its arguments are checked, its tool runs, and its result is written as a reply.
 import QuickLRU from 'quick-lru';
 import { abortable, within } from '../../../protocol/async.ts';
 import { TabwireError } from '../../../protocol/errors.ts';
@@ -78,7 +78,8 @@ export class Dispatcher {
     const outcome = abortable(work, signal).catch(
       async (error: unknown) => (await within(UNWIND_MS, work)) ?? failed(error),
     );
-    // The client gets no reply to a call that it has cancelled or that was cut off, so the next one tells.
+    // The client gets no reply to a call that it cancelled or that was cut off, so the next reply says what input it
+    // had sent.
     cancelled.addEventListener('abort', () => {
       const sent = Promise.all([earlier, this.#cutOff.get(agent.id), outcome.then(stepsOf)]);
       this.#cutOff.set(
@@ -99,7 +100,10 @@ export class Dispatcher {
     return reply;
   }
 
-  /** They wait for a reply that the agent will get and can act on. */
+  /**
+   * Lines about the agent, such as what it has lost. Each is given once, so not in a reply that is cancelled or refused
+   * for a pause.
+   */
   #notices({ agent, signal }: RunningCall): Phrase[] {
     const { settings, features } = this.#worker;
     if (settings.paused || signal.aborted) return [];

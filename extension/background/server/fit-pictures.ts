@@ -3,11 +3,11 @@ import { REPLY_BYTES } from '../../../protocol/limits.ts';
 import type { Reply } from '../../../protocol/wire.ts';
 import { base64Of } from '../model/encodings.ts';
 
-/** For the message around the content, and for the note. */
+/** Room for the JSON around the content, and for the note on shrinking. */
 const FRAME_BYTES = 5000;
-/** A raised `maxChars` may leave no room at all. */
+/** Pictures get at least this, even if a raised `maxChars` has let the text fill the reply. */
 const LEAST_ROOM = REPLY_BYTES / 2;
-/** Tried in turn. Below the last, small text suffers more than it does from fewer pixels. */
+/** Tried in order. Below the last, small text suffers more from the quality than it would from fewer pixels. */
 const QUALITIES = [0.85, 0.6];
 const LEAST_SCALE = 0.05;
 

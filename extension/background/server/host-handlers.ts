@@ -5,7 +5,7 @@ import type { Dispatcher } from './dispatch.ts';
 import type { WorkerParts } from './worker-parts.ts';
 import type { WorkspacePages } from './workspace-pages.ts';
 
-/** After it has been revoked: its tabs become the user's, and its approvals go. */
+/** After the user has revoked a remote agent: its tabs become the user's, and its approved sites are dropped. */
 async function forgetRemote({ store, workspaces }: WorkerParts, id: string): Promise<void> {
   const { [id]: _, ...remoteSites } = store.current.remoteSites;
   await Promise.all([store.save({ remoteSites }), ...workspaces.tabsOf(id).map((tabId) => workspaces.takeBack(tabId))]);

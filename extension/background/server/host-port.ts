@@ -17,7 +17,7 @@ const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 20_000;
 /** Wakes the worker if Chrome has stopped it, since its timers and its port end with it. */
 const ALARM = 'reconnect';
-/** Chrome allows an extension from the store no more than one in 30 s. */
+/** Chrome allows an extension from the store no more than one alarm in 30 s. */
 const ALARM_SECONDS = browser.runtime.getManifest().update_url ? 30 : 3;
 
 async function profileId(): Promise<string> {
@@ -92,7 +92,7 @@ export class HostPort {
     this.#handlers = handlers;
   }
 
-  /** Connects or disconnects, as the toggle says. */
+  /** Connects or disconnects, according to whether the user has Tabwire switched on. */
   follow(): void {
     const { settings, store } = this.#worker;
     clearTimeout(this.#retryTimer);

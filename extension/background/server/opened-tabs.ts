@@ -6,7 +6,10 @@ import type { Access } from '../access/browser-view.ts';
 const REMEMBERED = 200;
 
 export class OpenedTabs {
-  /** Kept after a tab has closed, which is when it is needed. */
+  /**
+   * By tab, the tab whose page opened it. An entry outlasts its tab, since an agent goes back to the opener when a
+   * popup closes.
+   */
   readonly #openers = new QuickLRU<number, number>({ maxSize: REMEMBERED });
 
   constructor({ screen, workspaces, tabs }: Access) {
@@ -17,7 +20,8 @@ export class OpenedTabs {
       if (byAgent) tabs.of(tabId).openedByAgent = true;
       // What the user opens from a tab that they lent is theirs too.
       if (owner) void workspaces.give(tabId, owner, byAgent || !workspaces.isLent(openerId) ? 'opened' : 'lent');
-      // Where the user is looking at the opener, a tab in front is what they expect, unless a workspace's agent did it.
+      // A new tab is sent to the back again. But a user who is looking at its opener expects it in front, unless a
+      // workspace's agent opened it.
       if (owner || byAgent) screen.restoreFront(tabId, owner && byAgent ? undefined : openerId).catch(ignore);
     });
   }

@@ -7,7 +7,9 @@ import type { Tab } from '../cdp/tab.ts';
 import type { Turns } from './turns.ts';
 import type { WorkerParts } from './worker-parts.ts';
 
-/** Long enough for an agent's next call, so that the frame is not loaded anew between any two. */
+/**
+ * Long enough for an agent's next call, so that the other extension's frame is not reloaded between every two calls.
+ */
 const BETWEEN_CALLS_MS = 10_000;
 /** The page may report an agent's last input just after its call has ended. */
 const AGENT_INPUT_MS = 100;
@@ -25,7 +27,8 @@ function giveBackForeignFrames(tab: Tab, turns: Turns): void {
   const look = () => {
     if (!ports.hasFramesAside || isInUse() || tab.dialogs.open) return;
     const userIsThere = userInputAt > tab.lastUsedAt;
-    // Mocks and emulation give way only to the user, and are applied again at the next call.
+    // With mocks or emulation, the debugger detaches only once the user works in the tab. The next call applies them
+    // again.
     if (tab.plugins.describe().length > 0) return void (userIsThere && tab.connection.detach());
     const waitMs = tab.lastUsedAt + BETWEEN_CALLS_MS - Date.now();
     if (userIsThere || !tab.plugins.has(Foreground) || waitMs <= 0) void tab.release();
@@ -75,7 +78,7 @@ export function followReleases({ tabs, turns, policy, store, agents, workspaces 
   });
   agents.left.listen((agentId) => {
     for (const tab of tabs.all) void tab.leave(agentId);
-    for (const { id } of workspaces.all) if (!agents.all.some(({ scope }) => scope.id === id)) workspaces.rest(id);
+    for (const { id } of workspaces.all) if (!agents.all.some(({ scope }) => scope.id === id)) workspaces.ungroup(id);
   });
   workspaces.takenBack.listen((tabId) => {
     turns.holder(tabId)?.interrupt(new TabwireError('The user took this tab back. Ask them before you go on.'));

@@ -1,4 +1,4 @@
-// Runs one tool, for a call of its own or as a step of a batch: the tab is chosen and got ready, then its handler runs.
+// Runs one tool, as a whole call or as a step of a batch: it chooses the tab and gets it ready, then calls the handler.
 
 import { type StepName, type ToolArgs, tools } from '../../../protocol/tools.ts';
 import type { Perform } from '../actions/action.ts';
@@ -27,7 +27,7 @@ async function onPage<Name extends StepName>(
       started = true;
       return await tool.run(tab, args);
     } catch (error) {
-      // Only a read is ever repeated.
+      // The page was replaced meanwhile. A tool that had already started is run again only if it just reads.
       if (!(error instanceof PageGone) || (started && !reads) || attempt === READ_ATTEMPTS) throw error;
     }
   }

@@ -12,9 +12,9 @@ import { CallInTab } from './call-in-tab.ts';
 import type { TabChoice, TabFinder, TabSelection } from './choose-tab.ts';
 import type { WorkerParts } from './worker-parts.ts';
 
-/** For the tab's line and the notes around a handler's answer. */
+/** Room for the tab's line and the notes around a handler's answer. */
 const FRAME_CHARS = 1000;
-/** However much a batch has said, each step may say this much. */
+/** However much of the reply a batch has filled, each further step gets this many characters. */
 const LEAST_BUDGET = 2000;
 
 export interface CallStart {
@@ -32,9 +32,9 @@ export class RunningCall implements Call {
   readonly browser: BrowserView;
   readonly services: WorkerParts;
   readonly news: News[] = [];
-  /** The agent's own, or while a batch runs, the batch's. */
+  /** The agent's selection, or while a batch runs, a copy that the batch keeps for itself. */
   selection: TabSelection;
-  /** Where the agent stood before this step named a tab. */
+  /** The agent's current tab before this step named one. */
   choiceBefore: TabChoice;
   inBatch = false;
   /** The tab that the reply is about. */
@@ -89,7 +89,7 @@ export class RunningCall implements Call {
     return this.agent.masks.restore(text, site, form);
   }
 
-  /** Takes what these will fill in the reply off the budget. */
+  /** Subtracts the length of these sections from `budget`. */
   spend(sections: Phrase[]): void {
     this.#spent += measure(...sections);
   }
@@ -101,7 +101,7 @@ export class RunningCall implements Call {
   workingOn(what: Target | string | undefined): void {
     if (typeof what !== 'object') return void (what && this.#start.workingOn(what));
     const { role, name } = what.item;
-    // Text has no label; its name would be whatever is written there.
+    // The name of mere text is whatever is written there, which may be private, so only its role is shown.
     this.#start.workingOn((role !== 'text' && clip(name, 40)) || role);
   }
 
@@ -126,7 +126,7 @@ export class RunningCall implements Call {
     if (sendsInput) await state.refuseIfLost(view.id, (tabId) => this.browser.tab(tabId));
   }
 
-  /** As the tab stands now. It is `gone` if it has left the agent's reach meanwhile. */
+  /** The top of the reply, for the tab as it is now. It is `gone` if the tab has left the agent's reach meanwhile. */
   async heading(): Promise<Heading | 'gone' | undefined> {
     const { view } = this.about ?? {};
     if (!view || view.state === 'closed') return undefined;

@@ -62,7 +62,7 @@ abstract class RunningSteps implements Steps {
   abstract firstTab(): Promise<CallInTab>;
   abstract run(hooks?: StepHooks): Promise<Result>;
 
-  /** Undefined where the steps would open a tab. */
+  /** Chooses a tab and takes its turn. Undefined if the agent has none and the steps begin by loading a page. */
   protected async takeTab(wanted: WantedTab): Promise<CallInTab | undefined> {
     const { call } = this;
     if (call.services.settings.paused) throw pausedError();
@@ -74,7 +74,7 @@ abstract class RunningSteps implements Steps {
     return tab;
   }
 
-  /** A tool must have the tab before the page loads. */
+  /** The tab is opened empty, since `profile` and `record` must start before its page loads. */
   protected async openEmptyTab(args: ToolArgs<'open_tab'>): Promise<CallInTab> {
     const { call } = this;
     if (call.services.settings.paused) throw pausedError();
@@ -83,7 +83,10 @@ abstract class RunningSteps implements Steps {
     return call.about;
   }
 
-  /** What the steps did is told whatever becomes of the tool's own part. The tab that the reply is about comes first. */
+  /**
+   * Runs the tool's `after` hook, then gathers each tab's report, also if that hook fails. The tab that the reply is
+   * about comes first.
+   */
   protected async conclude(results: Result[], hooks: StepHooks): Promise<Pick<BatchResult, 'reports' | 'closing'>> {
     const { call } = this;
     const closing = await hooks.after?.(results).catch((error: unknown) => {
@@ -166,7 +169,7 @@ class ScriptedSteps extends RunningSteps {
     const { call } = this;
     const { code, path, overwrite, timeoutMs = SCRIPT_MS.default } = this.#args;
     const file = path ? await outputFile(call, { path, overwrite }, ['.json']) : undefined;
-    // A secret that the cut runs through must still be known for one.
+    // More is read than is shown, so that a secret at the cut is still recognised and masked.
     const maxValueChars = file ? SCRIPT_MESSAGE_CHARS : 2 * VALUE_CHARS;
     const script = new RunningScript(call, { code, timeoutMs, maxValueChars, overwrite }, hooks.before);
     const outcome = await script.run(await this.firstTab());
@@ -179,7 +182,10 @@ class ScriptedSteps extends RunningSteps {
     return { ...answer, sections: [...sections, ...resultSections(rest)], isError: isError || isFailure(rest) };
   }
 
-  /** A script that loads a page is treated like `navigate`: it takes no tab of the user's unasked, and may leave a broken one. */
+  /**
+   * A script that loads a page is treated like `navigate`: it is not given the user's active tab, and may start on a
+   * broken page.
+   */
   async #takeFirstTab(): Promise<CallInTab> {
     const loads = /\.goto\(|tabwire\.(?:navigate|open_tab)\(/.test(this.#args.code);
     const tab = await this.takeTab({ use: loads ? 'replaces' : 'changes' });

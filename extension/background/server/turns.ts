@@ -17,7 +17,7 @@ export interface Turn {
 type QueueKey = number | string;
 
 export class Turns {
-  /** Each turn with what starts it. The first of each queue has the tab. */
+  /** Each turn, with the function that starts it. The first in each queue has the tab. */
   readonly #queues = new Map<QueueKey, Map<Turn, () => void>>();
 
   holder(key: QueueKey): Turn | undefined {

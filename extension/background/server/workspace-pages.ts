@@ -28,7 +28,7 @@ export class WorkspacePages {
     this.#worker = worker;
   }
 
-  /** False if the link is for the system's browser. */
+  /** False if the link should go to the system's browser instead. */
   async openLink(agent: AgentInfo, address: string): Promise<boolean> {
     const { links, paused } = this.#worker.settings;
     const view = new BrowserView(this.#worker, agent);
@@ -37,7 +37,7 @@ export class WorkspacePages {
     if (!wanted || paused) return false;
     const { href } = view.arrivalOf(url);
     if (!view.reaches(href)) return false;
-    // Dev servers open their address on every start.
+    // Dev servers open their address on every start, so a tab that has it already is reloaded instead.
     const same = (await this.#tabsIn(agent.scope.id)).find((tab) => addressOf(tab) === href);
     if (same) await browser.tabs.reload(same.id);
     else await view.openTab(href, false);
@@ -61,7 +61,7 @@ export class WorkspacePages {
     const { settings, workspaces } = this.#worker;
     if (!settings.reloadOnSave || settings.paused) return;
     const scopes = workspaces.all.filter((each) => each.kind === 'workspace' && each.root === root);
-    const lists = await Promise.all([...scopes.map(({ id }) => this.#tabsIn(id)), this.#usersTabsFor(root)]);
+    const lists = await Promise.all([...scopes.map(({ id }) => this.#tabsIn(id)), this.#tabsOfUserFor(root)]);
     const local = lists.flat().filter((tab) => {
       const url = parseUrl(addressOf(tab));
       return url && (url.protocol === 'file:' || isLocalPage(url)) && !isUnloaded(tab);
@@ -70,10 +70,10 @@ export class WorkspacePages {
   }
 
   /**
-   * An agent with all tabs owns none. Its pages are the one that it works in, and those that its folder's servers
-   * serve.
+   * The pages to reload for an agent with all tabs, which owns none: the tab that it works in, and those that a server
+   * in its folder serves.
    */
-  async #usersTabsFor(root: string): Promise<TabInfo[]> {
+  async #tabsOfUserFor(root: string): Promise<TabInfo[]> {
     const { agents, host, workspaces } = this.#worker;
     const there = agents.all.filter((agent) => agent.projectFolder === root);
     if (!there[0]) return [];

@@ -61,7 +61,7 @@ const WIDTHS_MS = 35_000;
 interface FaultAtWidth {
   page: Page;
   fault: LayoutFault;
-  /** Among the widths that were tried. */
+  /** The index of the width among those that were tried. */
   index: number;
 }
 
@@ -81,7 +81,7 @@ async function atPresentWidth(pages: Pages): Promise<Phrase[]> {
   return sections;
 }
 
-/** The common ones, and both sides of the breakpoints that the page uses most. */
+/** The common widths, and both sides of the breakpoints that the page uses most. */
 function widthsToTry(breakpoints: number[], present: number): number[] {
   const inRange = breakpoints.filter((width) => width > Math.min(...COMMON_WIDTHS) && width < WIDEST_PX);
   const mostUsed = [...Map.groupBy(inRange, (width) => width)].sort(([, a], [, b]) => b.length - a.length);
@@ -89,7 +89,7 @@ function widthsToTry(breakpoints: number[], present: number): number[] {
   return [...new Set([...COMMON_WIDTHS, ...sides, present])].sort((a, b) => a - b);
 }
 
-/** By what it is called, since an app may make its elements anew for another width. */
+/** A fault is known by its element's role and name, since an app may make its elements anew for another width. */
 function keyOf({ page, fault: { kind, subject, by } }: FaultAtWidth): string {
   const { role, name, hint } = (kind === 'covered' && by) || subject;
   return JSON.stringify([page.frame.id, kind, role, name, hint]);
@@ -133,7 +133,7 @@ async function atManyWidths(pages: Pages): Promise<Phrase[]> {
       tried.push(width);
     }
   } finally {
-    // Neither of these ends with a call that is cancelled.
+    // Both of these go on even if the call has been cancelled.
     await view.use(Emulation).restoreViewport().catch(pages.logAndIgnore);
     const restoring = pages.used.map((page) => page.callAfterwards('restoreScrollPositions'));
     await view.askUnless(Promise.allSettled(restoring), () => false);

@@ -37,7 +37,7 @@ async function read(tab: TabCall, args: ToolArgs<'console_logs'>): Promise<Resul
     clearedAt,
     dropped: { messages: dropped },
   } = view.journal.extent;
-  // At once, so that what is logged while this reply is written is not lost.
+  // Cleared before any await, so that what is logged while this reply is written is not lost.
   if (args.clear) view.journal.clearConsole();
   let passing = readable.filter((entry) => !isMessage(entry) || LEVELS.indexOf(entry.level) <= LEVELS.indexOf(level));
   if (filter) {

@@ -12,7 +12,7 @@ import { actionTool } from './tool.ts';
 /** Libraries start a drag only after the pointer has moved a few pixels. */
 const START_PX = 12;
 const STEPS = 8;
-/** Some start it only once the button has been held. Longer timers are for a long press. */
+/** Some libraries start it only once the button has been held. A timer that is longer than this is for a long press. */
 const HOLD_MS = 350;
 
 /** Runs in the page. */

@@ -57,7 +57,7 @@ export const evaluate: Tool<'evaluate'> = {
     refuseMasks(code, 'expression');
     const body = asFunctionBody(code, ref ? 'el' : '');
     const target = await findTarget(pages, { ref });
-    // A script can run in a document that the page script cannot.
+    // The page script may be unable to run in this document, while the agent's code still can.
     const page = target?.page ?? (await pages.of().catch(pages.logAndIgnore));
     const findSecrets = () => page?.call('findSecrets').catch(pages.logAndIgnore);
     if (!page?.document.secretsKey) await findSecrets();

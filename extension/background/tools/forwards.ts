@@ -1,4 +1,5 @@
-// The forward tools. The host does the work; passing through here subjects them to pause and scope like any other.
+// The tools for forwards. The host does the work, but calls pass through here so that a pause and the agent's scope
+// apply.
 import { forwardLine, forwardUrl } from '../../../protocol/forwards.ts';
 import { own, quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';

@@ -20,7 +20,7 @@ function mayGetOldFiles(view: TabView, url: string): boolean {
   const load = requests.findLastIndex(
     (each) => each.type === 'document' && each.frameId === view.top.id && originOf(each.url) === origin,
   );
-  // Of a page that was loaded before the agent came, the headers are not known.
+  // If the page was loaded before the agent came, its headers are unknown, so it may have such files.
   return load < 0 ? originOf(view.top.url) === origin : requests.slice(load).some(hasGuessedLifetime);
 }
 

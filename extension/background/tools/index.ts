@@ -23,7 +23,7 @@ import { type } from './type.ts';
 import { uploadFile } from './upload-file.ts';
 import { waitFor } from './wait-for.ts';
 
-/** Features bring the others. */
+/** The core's tools. Features add more, and `main.ts` checks that together they cover `protocol/tools.ts`. */
 export const coreTools = {
   batch,
   script,

@@ -17,7 +17,7 @@ function stuckError(): TabwireError {
   );
 }
 
-/** Answers the alerts that hold the page up, and gives it time. Undefined if Chrome does not let us in to ask. */
+/** Answers the alerts that hold the page up, and waits for it. Undefined if Chrome does not let the debugger attach. */
 async function waitForPage(view: TabView): Promise<true | undefined> {
   if (!(await view.attach().then(() => true, ignore))) return undefined;
   for (let alerts = 0; alerts <= MAX_ALERTS; alerts++) {
@@ -35,7 +35,7 @@ async function waitForPage(view: TabView): Promise<true | undefined> {
   throw stuckError();
 }
 
-/** They hold up only their requests, so the page can still be asked whether to leave. */
+/** Cancels open sign-in prompts. They hold up only their requests, so the page can still be asked whether to leave. */
 async function dropSignIns(view: TabView): Promise<void> {
   if (view.loading.fetching) await view.sendToBrowser('Page.stopLoading').catch(ignore);
   while (view.dialog?.type === 'sign-in' && !view.dialog.outOfReach) await view.dialogs.answer(false);

@@ -38,8 +38,8 @@ function response(paused: PausedRequest, responseCode: number, body: string): Pr
     'access-control-allow-methods': headerOf(paused, 'access-control-request-method'),
     'access-control-allow-headers': headerOf(paused, 'access-control-request-headers'),
     'access-control-max-age': '0',
-    // No cache takes such a response, so the service worker cannot hand it to the user's tabs, or keep it past the
-    // mock.
+    // No cache stores a response with `Vary: *`. So a service worker cannot hand it to the user's tabs, or keep it once
+    // the mock has gone.
     ...(paused.viaServiceWorker && { vary: '*', 'access-control-expose-headers': 'vary' }),
   };
   const responseHeaders = Object.entries(headers).flatMap(([name, value]) => (value ? { name, value } : []));

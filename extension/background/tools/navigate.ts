@@ -96,7 +96,10 @@ async function runNavigation(
   return { failure: loadFailure(navigation.url, reason), page: 'none' };
 }
 
-/** A blank page takes the origin of whoever loads it. This extension's is out of every agent's reach, so the page must. */
+/**
+ * A blank page takes the origin of whoever loads it, and the extension's origin is out of reach. So the page loads it
+ * itself.
+ */
 async function goToBlank(action: Action, navigation: Navigation): Promise<Performed> {
   const { view } = action;
   if (!view.reachesFrame(view.top))
@@ -120,7 +123,7 @@ export function reloadTab(action: Action): Promise<Performed> {
   return runNavigation(action, { how: 'reloaded', url: view.top.url }, () => view.sendToBrowser('Page.reload'));
 }
 
-/** Makes the tab fit to be driven, by way of a blank page if its own does not answer. */
+/** Gets the tab ready to navigate. If its page does not answer, it is first taken to a blank one. */
 async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   const { view, pages } = tab;
   if (!answers) await goBlank(view);
@@ -130,7 +133,7 @@ async function prepareToLeave(tab: TabCall, answers: boolean): Promise<void> {
   await tab.gatherNews();
 }
 
-/** The history is read first: freeing the tab may take it to a blank page, which drops the entries ahead. */
+/** The history is read first, since freeing a stuck tab takes it to a blank page, which drops the entries ahead. */
 async function goThroughHistory(
   tab: TabCall,
   direction: 'back' | 'forward',

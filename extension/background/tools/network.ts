@@ -66,7 +66,9 @@ async function saveArchive({ view, call }: TabCall, requests: SeenRequest[], fil
   return [say`${saved}: ${count(requests.length, 'request')}, with the bodies of calls and documents`];
 }
 
-/** Gives the reload's own result if a dialog or a fault has stopped it. */
+/**
+ * Watches for the given time, after a reload if asked. Returns the reload's result if a dialog or a fault stopped that.
+ */
 async function watch(tab: TabCall, { reload, seconds = RELOAD_SECONDS }: ToolArgs<'network'>): Promise<Result | false> {
   const until = performance.now() + seconds * 1000;
   if (reload) {
@@ -89,7 +91,7 @@ async function read(tab: TabCall, args: ToolArgs<'network'>): Promise<Result> {
   const stopped = (args.reload || args.seconds) && (await watch(tab, args));
   if (stopped) return stopped;
   await view.journal.untilRead(since);
-  // The dev server's own are listed only where a filter asks for them.
+  // The dev server's requests are listed only where a filter asks for them.
   const requests = markOvertaken(view.journal.requests(since).filter(({ fromDevServer }) => filter || !fromDevServer));
   const lineOf = (request: SeenRequest) => requestLine(request, addressOf(view.info), true);
   const passing = requests.filter(

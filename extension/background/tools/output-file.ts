@@ -7,7 +7,7 @@ import { quote } from '../../shared/text.ts';
 import { type Call, infoOf } from './tool.ts';
 
 export interface OutputFile {
-  /** The one that its path has, of those allowed. */
+  /** Which of the allowed endings the path has. */
   ending: string;
   /** Takes bytes or base64, writes all or nothing, and gives the reply's line: `saved /full/path (12 KB)`. */
   write(content: Uint8Array | string): Promise<Phrase>;
@@ -17,7 +17,10 @@ function sizePhrase(bytes: number): Phrase {
   return bytes < MiB ? say`${Math.ceil(bytes / KiB)} KB` : say`${Number((bytes / MiB).toFixed(1))} MB`;
 }
 
-/** Call it before the work, so that a path which will not do costs nothing. `endings` are such as `.spec.ts`; an empty one allows any. */
+/**
+ * Call it before the work, so that a bad path is refused at once. `endings` are such as `.spec.ts`; an empty one allows
+ * any.
+ */
 export async function outputFile(call: Call, { path, overwrite }: Output, endings: string[]): Promise<OutputFile> {
   const ending = endings.find((each) => path.toLowerCase().endsWith(each));
   if (ending === undefined) {

@@ -33,7 +33,8 @@ export const click = actionTool<'click'>({ doing: 'clicking', doingTo: 'clicking
   const { pages } = action;
   if (args.selectText) return selectText(action, await needTarget(pages, args, true), args.selectText);
   const offset = pointOf(args);
-  // Marking the moment takes as long as finding the element, and most elements are ready at once.
+  // `begin` takes a round trip, as finding the element does, so the two go together. If the element must be waited for,
+  // `clickOn` begins again.
   const [target] = await Promise.all([findTarget(pages, args, true), action.begin()]);
   call.workingOn(target);
   return clickOn(action, target, offset, args);

@@ -46,7 +46,7 @@ export const pressKey = actionTool<'press_key'>({ doing: 'pressing a key' }, asy
     const where = use || view.hasFramesIn() ? await focused(pages) : undefined;
     record(done + 1);
     if (use && where) remark = await pressClipboardChord(agent, where.page, chord, use);
-    // Only the first is sure to be meant for the element: keys such as Tab move the focus on purpose.
+    // Only the first press must reach the named element, since keys such as Tab move the focus on purpose.
     else if (named && done === 0) {
       await pressOn(action, named, fieldId, chord);
       if (count > 1 && !view.loading.fetching) await named.page.call('divertClipboard', count - 1);

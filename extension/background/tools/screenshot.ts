@@ -13,7 +13,7 @@ import { findTarget, nameOf, type Target } from '../page/target.ts';
 import { type OutputFile, outputFile } from './output-file.ts';
 import type { TabCall, Tool } from './tool.ts';
 
-/** A file holds one picture, at the screen's sharpness. Chrome draws none that is larger than a texture. */
+/** A file gets one picture at the screen's sharpness, up to the largest size that Chrome can draw. */
 const FOR_FILES = { width: 16_384, height: 16_384, base64Chars: MAX_OUTPUT_BYTES };
 
 async function boxOfTarget(pages: Pages, target: Target): Promise<Box> {

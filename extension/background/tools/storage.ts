@@ -15,19 +15,19 @@ import type { AllHooks } from './hooks.ts';
 import type { Tool } from './tool.ts';
 import { refuseMasks } from './tool.ts';
 
-/** Far more than a list shows of a value, so that a secret which the cut runs through is still known for one. */
+/** Far more is read than a list shows of a value, so that a secret at the cut is still recognised and masked. */
 const READ_CHARS = 4000;
 const NAMED = 8;
 const KINDS: StoredKind[] = ['cookie', 'local', 'session'];
 
 type Args = ToolArgs<'storage'>;
 
-/** The browser's error page has the site's address, and none of its storage. */
+/** There is no `page` on the browser's error page, which has the site's address but none of its storage. */
 interface StorageTarget {
   data: SiteData;
   page: Page | undefined;
   hooks: AllHooks;
-  /** The host name of its identity or forward. Any other site's data is the user's own. */
+  /** The host name of the site's identity or forward. Without one, the data is the user's. */
   aliasHostname: string | undefined;
 }
 
@@ -125,11 +125,11 @@ async function clear(site: StorageTarget, args: Args): Promise<Phrase[]> {
       "clear works on local addresses only, since the user's data on other sites cannot be got back. Delete items by name, or ask the user.",
     );
   const before = await readStored(site, { kind }, 0);
-  // An identity behind a forward also gets the cookies that are set for all of the forward's domain.
+  // An identity behind a forward also sees the cookies of the forward's whole domain, which are not its to clear.
   if (aliasHostname && !force)
     before.cookie = before.cookie.filter(({ domain }) => isUnderHost(domain.replace(/^\./, ''), aliasHostname));
   else if (!force && (storedCounts(before) || !page)) throw refusalToClear(site, before, args);
-  // The files of a site's private file system are not counted, and may be all that it has.
+  // The site may still have files in its private file system, which cannot be listed and so are not cleared unasked.
   else if (!force)
     return [say`nothing that can be listed is stored for ${address(data.url.origin)}, so nothing was cleared`];
   await data.deleteCookies(before.cookie);
@@ -169,7 +169,7 @@ export const storage: Tool<'storage'> = {
     const aliasHostname = alias && isUnderHost(data.url.hostname, alias) ? alias : undefined;
     const site = { data, page: view.top.failed ? undefined : await pages.of(), hooks, aliasHostname };
     if (action !== 'list') await hooks.beforeLeaving();
-    // Both must be of one document, which was judged with the address.
+    // The tab may have gone to another site meanwhile, and `data` and `page` must be of the same one.
     if (view.siteData.url.origin !== site.data.url.origin) throw new PageGone();
     const sections = await { list, set, delete: remove, clear }[action](site, args, call.budget);
     return { sections: sections.map((section) => fromSite(site.data.url.origin, section)) };

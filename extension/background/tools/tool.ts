@@ -21,6 +21,7 @@ import type { Masks } from '../secrets/masks.ts';
 import { hasMask } from '../secrets/masks.ts';
 import type { AllHooks } from './hooks.ts';
 
+/** The agent that is calling. */
 export interface Caller extends AgentInfo {
   readonly masks: Masks;
   /** The name under which the popup offers it to the user. */
@@ -28,7 +29,7 @@ export interface Caller extends AgentInfo {
   clipboard?: Clipboard;
   /** The user's active tab when the agent last called. */
   sawActive?: number;
-  /** Its client's root, while that waits for the user's approval. */
+  /** The project folder that its client names, while the user has yet to approve that. */
   readonly wantedFolder?: string;
 }
 
@@ -44,17 +45,18 @@ export interface Services {
   remotes: Remotes;
 }
 
+/** One call of a tool, from its start to its reply. */
 export interface Call {
   readonly agent: Caller;
   readonly signal: AbortSignal;
   readonly browser: BrowserView;
   readonly services: Services;
-  /** How many characters the handler's own answer may take. */
+  /** How many characters are left in the reply for the handler's answer. */
   readonly budget: number;
   readonly currentTab: number | undefined;
-  /** The agent's masks, for text that is filtered or paged. A reply is masked without it. */
+  /** Masks secrets in text that a handler must filter or cut itself. What it returns in sections is masked for it. */
   readonly mask: Mask;
-  /** Puts back the secrets for which the agent has given masks, in what is bound for this site. */
+  /** Turns masks such as `[secret-1]` back into their secrets, in text that is going to this site. */
   restore(text: string, site: string, form: 'text' | 'url'): string;
   /** Tells the popup what the call is working on. Never pass typed text. */
   workingOn(what: Target | string | undefined): void;
@@ -62,6 +64,7 @@ export interface Call {
   enter(info: TabInfo): TabCall;
 }
 
+/** A call's part in one tab. */
 export interface TabCall {
   readonly call: Call;
   readonly view: TabView;
@@ -71,7 +74,9 @@ export interface TabCall {
   takeTurn(): Promise<void>;
   /** Lets other calls at the tab again, unless this one is a step of a batch. */
   endTurn(): void;
-  /** Recovery must not queue behind the call that a stuck page is holding up. */
+  /**
+   * Stops the call that has the tab if the page is stuck, so that `navigate` and `close_tab` need not queue behind it.
+   */
   interruptIfStuck(reason: Error): Promise<void>;
   /** Adds what the agent has missed in the tab to the reply. */
   gatherNews(): Promise<void>;
@@ -87,6 +92,7 @@ export interface Described {
   doingTo?: string;
 }
 
+/** A tool that needs no tab, or opens one itself. */
 export interface BrowserTool<Name extends ToolName> extends Described {
   needs: 'browser';
   run(call: Call, args: ToolArgs<Name>): Promise<Result>;
@@ -101,20 +107,21 @@ export interface TabTool<Name extends ToolName> extends Described {
   run(tab: TabCall, args: ToolArgs<Name>): Promise<Result>;
   /** Whether it can start although the page cannot answer now. */
   startsWithoutPage?(view: TabView): boolean;
-  /** Its own answer shows the page, so news need not. */
+  /** The tool's answer shows the page, so the news before it need not. */
   showsPage?: boolean;
   /** The request that the call is about, which names its tab. */
   requestId?(args: ToolArgs<Name>): string | undefined;
-  /** For a call that replaces the page: takes over when the agent has no tab of its own for that. */
+  /** For a call that loads a page: returns what to run instead if the agent has no tab to load it in. */
   inNewTab?(args: ToolArgs<Name>): ((call: Call) => Promise<Result>) | undefined;
 }
 
 export type Tool<Name extends ToolName> = BrowserTool<Name> | TabTool<Name>;
 
+/** How a tool such as `profile` takes part in the steps that it runs. */
 export interface StepHooks {
   show?: Show;
   hidesLongTasks?: boolean;
-  /** Such as a toast's timer. Unfinished work and pending requests are named all the same. */
+  /** Leaves out open work such as a toast's timer. Unfinished work and pending requests are still named. */
   hidesOpenWork?: boolean;
   /** Before each step, with the kind of the one before it. If it throws, the step fails with that and is not run. */
   before?(previous: ToolKind | undefined): Promise<void>;
@@ -158,7 +165,7 @@ export function actionTool<Name extends ToolName>(
     needs: 'page',
     showsPage: true,
     async run(tab, args) {
-      // Those that start without a page send it no keys or clicks.
+      // Tools that can start without a page send no keys or clicks, so they need not wait for the user.
       if (!described.startsWithoutPage) await tab.view.input.untilUserPauses();
       const { show } = args as { show?: Show };
       return withCopying(

@@ -16,7 +16,7 @@ const KEY_BY_KEY_CHARS = 200;
 /** A space typed at one of these would press it. */
 const PRESSABLE = /^(?:button|link|checkbox|radio|switch|tab|menuitem\w*|file)$/;
 
-/** Editors close these, or make them curly. */
+/** Editors answer these keys with a closing one, or with curly quotes. */
 const PAIRED = /[([{<"'`]/;
 
 const isEditor = (field: Field | undefined): boolean => field?.kind === 'rich' || field?.kind === 'editor';

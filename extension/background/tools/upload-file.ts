@@ -30,7 +30,10 @@ async function withFiles<T>(page: Page, uploads: Upload[], use: () => Promise<T>
   }
 }
 
-/** A script can give a file no path, so the page's own world gets them as properties, before it hears of the files. */
+/**
+ * A script cannot give a file a path. So this sets `webkitRelativePath` in the page's world, before the page hears of
+ * the files.
+ */
 function definePaths(this: HTMLInputElement, paths: (string | undefined)[]): void {
   const define = (file: File, index: number) => {
     const value = paths[index];
@@ -95,7 +98,8 @@ async function give(action: Action, target: Target, uploads: Upload[], paths: st
     return taken;
   };
   if (isFolder(uploads)) return throughChooser(action, target, uploads, act);
-  // A page that takes drops anywhere would take one on a button too, and not as the button means it.
+  // A page that takes drops anywhere would take one on a button too, and might use the file for something else. So a
+  // button is clicked first.
   const isButton = /^(?:button|link|menuitem)$/.test(target.item.role);
   return (
     (!isButton && (await drop())) ||

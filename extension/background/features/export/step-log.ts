@@ -26,7 +26,7 @@ export interface PlacedOutcome extends Pick<Outcome, 'claim' | 'isIncidental'> {
 }
 
 /** A script's `expect`. Without a place it is about the page. */
-export interface Assertion {
+export interface ScriptExpect {
   kind: 'expect';
   place?: SpecTarget;
   matcher: string;
@@ -43,7 +43,7 @@ export interface Answered {
 export interface Entry extends Setting {
   tabId: number;
   step?: Step;
-  other?: OtherStep | Assertion | { kind: 'value expect' };
+  other?: OtherStep | ScriptExpect | { kind: 'value expect' };
   identity?: string;
   /** A script has opened its tab with `newPage`. */
   isInNewPage: boolean;

@@ -14,11 +14,11 @@ import type { Page } from '../../page/page.ts';
 import type { Pages } from '../../page/pages.ts';
 import { isPlainCss, isPortable } from '../../page/selectors.ts';
 import type { CallHooks, OtherStep, ScriptCall } from '../../tools/hooks.ts';
-import type { Answered, Assertion, Entry, PlacedOutcome, Setting, StepLog, StepLogs } from './step-log.ts';
+import type { Answered, Entry, PlacedOutcome, ScriptExpect, Setting, StepLog, StepLogs } from './step-log.ts';
 
 /** A longer text belongs in a file of its own, and would fill the worker's memory. */
 const MAX_TYPED_CHARS = 20_000;
-/** A snapshot that follows a reply at once is over by then, and so never waits for the outcomes to be chosen. */
+/** Outcomes are chosen this long after a reply, so that a snapshot which follows at once need not wait for that. */
 const CHOOSE_AFTER_MS = 250;
 /** A page that is stuck must hold up neither the next step nor the export. */
 const PATIENCE_MS = { step: 1000, export: 4000 };
@@ -41,7 +41,7 @@ function answered(request: SeenRequest | undefined): Answered | undefined {
   return request?.status ? { method: request.method, url: request.url, status: request.status } : undefined;
 }
 
-/** Undefined if one of them is hidden or out of Playwright's reach. */
+/** The locators of the frames around a page. Undefined if one of them is hidden or out of Playwright's reach. */
 async function framesAround(page: Page, ask: 'call' | 'callAfterwards' = 'call'): Promise<SpecLocator[] | undefined> {
   const owner = await page.owner();
   if (!owner) return [];
@@ -78,7 +78,10 @@ export class StepRecorder implements CallHooks {
     this.log = logs.of(pages.view.agent);
   }
 
-  /** Before anything changes the page, as a step in its popup may: outcomes can only be chosen while they hold. */
+  /**
+   * Outcomes can only be chosen while they hold, so that is done before anything changes the page, as a step in its
+   * popup may.
+   */
   async beforeChange(): Promise<void> {
     const due = [...this.#logs.due].filter(({ tabId, log }) => tabId === this.#pages.view.id || log === this.log);
     if (due.length > 0) await within(PATIENCE_MS.step, Promise.all(due.map(({ choose }) => choose())));
@@ -117,7 +120,7 @@ export class StepRecorder implements CallHooks {
     if (!step.failure) entry.found = await this.#whatWasFound(act);
   }
 
-  afterOtherStep(other: OtherStep | Assertion): void {
+  afterOtherStep(other: OtherStep | ScriptExpect): void {
     this.#refresh();
     this.log.add({ ...this.#newEntry(), other });
     // A script that checks for itself needs no outcomes chosen, and what code has changed would be missing in a test.
@@ -193,7 +196,7 @@ export class StepRecorder implements CallHooks {
       page.call('specTargetOf', { ...element, ...use, entered: this.log.entered }),
       framesAround(page),
     ]);
-    // A locator less is no reason to refuse the action.
+    // Failing to find a locator is no reason to refuse the action.
     const [found, frames] =
       (await asking.catch((error: unknown) => {
         if (!(error instanceof PageScriptFault)) throw error;
@@ -203,7 +206,7 @@ export class StepRecorder implements CallHooks {
     const { hasLateScripts, locator, position } = found;
     if (hasLateScripts && !page.frame.parent) entry.lateScriptsIn = page.document.key;
     const holders = frames && found.holders.map((holder) => ({ frames, locator: holder }));
-    // The agent's own selector goes through the frames by itself.
+    // A selector that the agent gave names its frames itself.
     return typeof locator === 'string'
       ? { frames: [], locator, position, holders }
       : frames && { frames, locator, position, holders };
@@ -286,7 +289,7 @@ export class StepRecorder implements CallHooks {
     ];
   }
 
-  /** Those to the page's own server that a step has caused, and that have their answer. */
+  /** The calls to the app's server that a step has caused, and that have their answer. */
   #calls(mark: number): SeenRequest[] {
     const host = parseUrl(this.#url)?.hostname;
     return this.#pages.view.journal

@@ -19,7 +19,7 @@ function followPopups({ screen, siteAliases, tabs, journals, policy }: WorkerPar
     if (!identity) return;
     void open.join(tabId, identity);
     if (!opener?.connection.attached) return;
-    // Its page calls its API as it loads, before any agent has come to it.
+    // The popup calls its API as it loads, before any agent has come to it, so its requests are rerouted at once.
     const popup = tabs.of(tabId);
     for (const agentId of opener.agents) popup.agents.add(agentId);
     const route = async () => {

@@ -72,7 +72,9 @@ export class IdentityNames {
     });
   }
 
-  /** The wanted name, or where that is the user's, the same with a number. It is the same one each time. */
+  /**
+   * The wanted name, or if the user works under that, the same with a number. An identity gets the same one each time.
+   */
   async claim(wanted: string): Promise<string> {
     for (let number = 1; ; number++) {
       const name = number === 1 ? wanted : `${wanted.slice(0, STEM_CHARS)}-${number}`;
@@ -82,7 +84,10 @@ export class IdentityNames {
     }
   }
 
-  /** A name that Tabwire has not seen in use may be from before it was switched on. */
+  /**
+   * A name that Tabwire has not seen in use may have been used before it was switched on, so cookies and tabs are
+   * checked.
+   */
   async #isTakenByUser(name: string): Promise<boolean> {
     const [cookies, tabs] = this.#owners.has(name)
       ? [[], []]

@@ -28,7 +28,10 @@ function documentRules({ name, hostname, tabIds }: IdentityTabs, forwards: Forwa
   ];
 }
 
-/** What the debugger does not reroute arrives under the user's name, and so neither takes nor leaves a cookie. */
+/**
+ * A request that the debugger does not reroute reaches `localhost` itself, so it must neither send nor set the user's
+ * cookies.
+ */
 function cookieRules(identities: IdentityTabs[], routedTabIds: number[]): RedirectRule[] {
   if (identities.length === 0) return [];
   const action: RedirectRule['action'] = {

@@ -15,12 +15,15 @@ const SCOPE = /Function|^(?:Program|BlockStatement|StaticBlock|SwitchStatement|C
 export interface Binding {
   /** Where its name stands in its declaration. */
   at: number;
-  /** False if it is given its value only at the position or after it. It may then still hold that of a loop's last turn. */
+  /**
+   * False if it gets its value only at the position or after it. It may then still hold the value from a loop's last
+   * round.
+   */
   isReady: boolean;
 }
 
 export interface NamesAround {
-  /** Those in scope. */
+  /** The variables in scope. */
   bindings: Map<string, Binding>;
   /** The names that the statement there uses, each with where it does. */
   used: Map<string, number>;
@@ -31,7 +34,7 @@ export function parseLeniently(text: string): Node | undefined {
     try {
       return parse(text, { ...LENIENT, sourceType });
     } catch {
-      // Each allows something that the other does not.
+      // A module and a script each allow something that the other does not, so the other is tried.
     }
   }
   return undefined;
@@ -100,7 +103,7 @@ export function namesAround(tree: Node, position: number): NamesAround {
   const size = ({ scope }: (typeof found)[number]) => scope.end - scope.start;
   // Inner ones hide outer ones, and of a name that is declared twice the first counts.
   for (const { id, scope, from } of found.sort((a, b) => size(b) - size(a) || b.from - a.from)) {
-    // A function may run long after the code around it, wherever it stands in that.
+    // A function may be called long after the code around it has run, so the outer variables count as ready.
     const isOuter = !!innermost && scope.start <= innermost.start && scope !== innermost;
     bindings.set(id.name, { at: id.start, isReady: isOuter || from <= position });
   }

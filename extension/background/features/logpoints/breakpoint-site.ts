@@ -65,7 +65,7 @@ export async function siteOn(
   let best: (BreakpointSite & { ready: number }) | undefined;
   for (const place of places) {
     const inScope = tree ? [...namesAround(tree, script.offsetOf(place)).bindings] : [];
-    // By the developer's own names. A minifier has given them others.
+    // Keyed by the names in the developer's source, which a minifier has changed in the script.
     const variables = new Map(
       inScope.map(([name, { at, isReady }]) => [script.nameAt(at, file.mapped?.map) ?? name, { name, isReady }]),
     );

@@ -10,7 +10,7 @@ import { evaluateInListenerWorld } from '../../cdp/user-input.ts';
 /** A frame that is stuck must not hold up the others for long. */
 const ANSWER_MS = 2000;
 const COUNTED = new Set(['keyDown', 'rawKeyDown', 'keyUp', 'mousePressed', 'mouseReleased', 'touchStart', 'touchEnd']);
-/** Chrome's own count, which a page that stops its events cannot keep down. */
+/** Chrome's count of input events, which includes those whose propagation the page has stopped. */
 function countEvents(): number {
   const types = ['keydown', 'keyup', 'pointerdown', 'pointerup', 'pointercancel'];
   return types.reduce((sum, type) => sum + (performance.eventCounts.get(type) ?? 0), 0);

@@ -15,7 +15,7 @@ import { hitLines, localsPhrase } from './values.ts';
 
 /** An error with a stack that passes through the code of an app on this machine. */
 function isThrownByLocalApp({ kind, level, parts, loggedFrom, sites, from }: LocatedMessage): boolean {
-  // The user's other tabs share these, so they are never paused.
+  // The user's other tabs share these workers, so they are never paused.
   if (from === 'service worker' || from === 'shared worker') return false;
   const stack = [
     ...parts.filter((part) => typeof part !== 'string').flat(),

@@ -1,5 +1,4 @@
-// Chooses, of the variables that were read at a throw, those that are true and worth telling.
-
+// Of the variables that were read at a throw, chooses those that have a value yet and are worth showing.
 import { DEV_VARIABLES } from '../../../shared/dev-servers.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import type { ScriptPosition } from '../../model/stack.ts';
@@ -11,7 +10,10 @@ import type { ReadFrame, ReadVariable } from './paused-frames.ts';
 import type { Locals } from './values.ts';
 
 const LISTED = 8;
-/** What makes an expression of a function's text, which begins at its parameters unless it is an arrow function. */
+/**
+ * What to put before a function's text so that it parses. Chrome's range for it begins at the parameters, except for an
+ * arrow function.
+ */
 const OPENINGS = ['(', '(async function*', '(function', '(async '];
 /** Compilers' own variables. */
 const GENERATED = /^(?:__|\$\$|_[a-z]\d*$|_ref\d*$|_cache$|\$$)/;
@@ -23,11 +25,14 @@ const positionOf = ({ script, location }: ReadFrame): ScriptPosition => ({
 });
 
 /** Only the function is parsed, since a bundle would take seconds. `shift` leads from its offsets to the script's. */
-function study(script: ScriptText, { extent, location }: ReadFrame): (NamesAround & { shift: number }) | undefined {
+function parseFunction(
+  script: ScriptText,
+  { extent, location }: ReadFrame,
+): (NamesAround & { shift: number }) | undefined {
   const start = extent ? script.offsetOf(extent.start) : 0;
   const code = extent && script.text.slice(start, script.offsetOf(extent.end));
   for (const opening of [...(code ? OPENINGS : []), '']) {
-    // Code outside any function, and a handler in an attribute, are all of their script.
+    // Code outside any function, and a handler in an attribute, fill their whole script, which is then parsed instead.
     const tree = parseLeniently(opening ? `${opening}${code})` : script.text);
     const shift = opening ? start - opening.length : 0;
     if (tree) return { ...namesAround(tree, script.offsetOf(location) - shift), shift };
@@ -44,7 +49,7 @@ export async function localsAt(view: TabView, site: ReadFrame[]): Promise<Locals
     SourceMaps.of(view).mapOf(view, frame.script.url),
   ]);
   const script = new ScriptText(text, frame.script.start);
-  const found = study(script, frame);
+  const found = parseFunction(script, frame);
   if (!found) return undefined;
   const { bindings, used, shift } = found;
   const isInnermost = (variable: ReadVariable) =>

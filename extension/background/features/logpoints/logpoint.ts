@@ -25,12 +25,15 @@ export interface Anchor {
 }
 
 export class Logpoint {
-  /** Its agent's way to scripts and maps, which also serves between that agent's calls. */
+  /**
+   * The view of the call that set it. It is still used after that call, to read scripts and maps with its agent's
+   * reach.
+   */
   readonly view: TabView;
   readonly key: number;
   readonly path: string;
   readonly expressions: Expression[];
-  /** Those of its file, which a dev server may serve under several. */
+  /** The addresses of its file, which a dev server may serve under several. */
   readonly addresses = new Set<string>();
   anchor: Anchor;
   /** The newest version of its file does not have its line. */

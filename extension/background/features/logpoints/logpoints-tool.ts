@@ -52,7 +52,7 @@ async function make(
   const line = spec.line - 1;
   const versions = versionsOf(view, spec.file, files);
   const [newest] = versions as [SourceFile];
-  // Each script inside a page has only some of its lines.
+  // Each inline script has only some of the lines of its HTML file.
   const isPart = ({ script: { start } }: SourceFile) => start.line + start.column > 0;
   for (const file of isPart(newest) ? versions : [newest]) {
     const site = await siteOn(view, file, line, expressions);

@@ -1,4 +1,4 @@
-// A tab's logpoints: it keeps them bound as scripts come, takes in their hits, and tidies up after the last.
+// A tab's logpoints. It binds them again as scripts load, takes in their hits, and tidies up after the last one.
 
 import { ignore, within } from '../../../../protocol/async.ts';
 import { HIT_BINDING, HIT_SEPARATOR } from '../../../shared/logpoints.ts';
@@ -26,7 +26,7 @@ export class Logpoints implements TabPlugin {
   all: Logpoint[] = [];
   lastKey = 0;
   readonly #tab: Tab;
-  /** Those in which the page can send hits. */
+  /** The sessions in which the page can send hits. */
   readonly #prepared = new Set<Session>();
   /** The hashes of scripts that hold none of the files. */
   readonly #unrelated = new Set<string>();
@@ -68,12 +68,12 @@ export class Logpoints implements TabPlugin {
     return entries.flatMap((entry) => this.#hits.get(entry) ?? []);
   }
 
-  /** Until they have followed the edits so far. */
+  /** Waits until the logpoints are bound in the scripts that have loaded so far. */
   async beforeReport(): Promise<void> {
     await within(BINDING_MS, this.#binding);
   }
 
-  /** Those that had stopped for their many hits work again. */
+  /** Logpoints that had stopped after too many hits work again. */
   async beforeStep(): Promise<void> {
     await this.beforeReport();
     for (const point of this.all) point.hits = 0;
@@ -125,7 +125,7 @@ export class Logpoints implements TabPlugin {
     await Promise.all([...preparing, ...working.map((point) => point.switchOn(sessions))]);
   }
 
-  /** Chrome leaves the function of a binding in the page. */
+  /** Removes the binding for hits. Chrome leaves its function in the page, so that is deleted too. */
   async #tidy(): Promise<void> {
     const { frames, pauses } = this.#tab;
     const removal = expression((name: string) => delete (globalThis as Record<string, unknown>)[name], HIT_BINDING);
@@ -159,7 +159,7 @@ export class Logpoints implements TabPlugin {
     if (!isRelated && this.#unrelated.size < MAX_KNOWN_SCRIPTS) this.#unrelated.add(script.hash);
   }
 
-  /** The scripts inside a page all have its address, and each has only some of its lines. */
+  /** The inline scripts of a page all have its address, and each has only some of its lines. */
   #isBoundBeside(point: Logpoint, { session, start }: ParsedScript): boolean {
     const others = start.line + start.column > 0 && this.#tab.debugging.scriptsOf(session)?.all;
     return !!others && others.some(({ hash }) => point.isIn(hash));
@@ -172,7 +172,7 @@ export class Logpoints implements TabPlugin {
     if (!point || point.hits >= MAX_HITS) return;
     const isLast = ++point.hits === MAX_HITS;
     if (isLast) void point.switchOff();
-    // A condition has a value only where it could not be tested.
+    // The page sends a value for a condition only if testing it threw.
     const variables = point.expressions.flatMap(({ text, isCondition }, index) =>
       isCondition && !values[index]
         ? []

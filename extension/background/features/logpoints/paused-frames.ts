@@ -47,7 +47,7 @@ function textOf({ type, subtype, className = '', description, value, preview }: 
   if (!preview || !hasFields || /Event$|^Window$/.test(className))
     return (description ?? `${value}`).split('\n', 1).join().slice(0, KEPT_CHARS);
   const shown = withoutCutTexts(preview);
-  // A ref of Vue's stands for its value.
+  // A Vue `ref` is shown as its value.
   const held = className.endsWith('RefImpl') && shown.properties.find(({ name }) => name === '_value');
   if (held) return previewText({ ...shown, subtype: 'array', properties: [held], overflow: false }).slice(1, -1);
   if (subtype !== 'proxy') return previewText(shown);

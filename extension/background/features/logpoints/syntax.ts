@@ -71,13 +71,13 @@ export function parseLogpoint(spec: string): LogpointSpec {
   return { file: file.replaceAll('\\', '/').replace(/^(?:\.\.?\/)+/, ''), line: Number(line), expressions };
 }
 
-/** Whether one is the end of the other, in whole names. An agent may know a file by its path on the disk. */
+/** Whether one path is the end of the other, in whole names. An agent may know a file by its path on the disk. */
 export function isSameFile(given: string, path: string): boolean {
   const [a = '', b = ''] = [given, path].map((each) => `/${each.replace(/^\/+/, '')}`);
   return b.endsWith(a) || (path.includes('/') && a.endsWith(b));
 }
 
-/** Those whose names share most pairs of letters with the given one's. */
+/** The paths whose file names share most pairs of letters with the given one. */
 export function nearestFiles(given: string, paths: string[], max: number): string[] {
   const pairsOf = (path: string) => {
     const name = `/${path.slice(path.lastIndexOf('/') + 1).toLowerCase()}`;
@@ -92,9 +92,7 @@ export function nearestFiles(given: string, paths: string[], max: number): strin
     .map(({ path }) => path);
 }
 
-/**
- * Where a line is after an edit. One that was itself rewritten, and no other, stays where it was. Lines count from 0.
- */
+/** The number of a line after an edit, from 0. If only that line was rewritten, it keeps its number. */
 export function lineAfterEdit(before: string[], after: string[], line: number): number | undefined {
   if (line >= before.length) return undefined;
   const shortest = Math.min(before.length, after.length);

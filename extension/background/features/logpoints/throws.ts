@@ -20,14 +20,17 @@ import { framesOfApp, type ReadFrame, readFrames } from './paused-frames.ts';
 import type { Unread } from './values.ts';
 import { localsPhrase } from './values.ts';
 
-/** For each step, so that a loop that throws and catches stays quick. The last few are kept for uncaught errors. */
+/**
+ * The most pauses in one step, so that a loop that throws and catches stays quick. After `all`, only uncaught errors
+ * pause.
+ */
 const PAUSES = { all: 20, uncaught: 4 };
 /** Input waits this long for a busy page to let its throws be watched. */
 const WATCH_MS = 2000;
 const OBJECT_GROUP = 'tabwire throws';
 const IGNORED = [LIBRARY.source, '^chrome-extension:', `^(?!${PROBE_SCRIPT})tabwire-`];
-/** React calls a component again to learn its place. */
-const REHEARSAL = /DetermineComponentFrameRoot|describeNativeComponentFrame/;
+/** React calls a component again, and makes it throw, to learn its place for a stack. */
+const REACT_STACK_PROBE = /DetermineComponentFrameRoot|describeNativeComponentFrame/;
 /** Which of the arguments this is, or was caused by. */
 const LEAST_MESSAGE_CHARS = 6;
 
@@ -36,7 +39,7 @@ interface Throw {
   contextId: number;
   /** The message, and the first frame of the stack. */
   words: string[];
-  /** Keeps the thrown object, to know it again. */
+  /** A handle on the thrown object, to recognise it when it is reported. */
   handle: Promise<string | undefined>;
   frames: Promise<ReadFrame[]>;
 }
@@ -63,7 +66,7 @@ interface ThrowWatch {
 
 export class Throws implements TabPlugin {
   readonly name = 'logpoints at errors';
-  /** The agents that have asked for locals, each with its way to scripts and maps. */
+  /** The agents that have asked for locals, each with a view through which to read scripts and maps. */
   readonly owners = new Map<string, TabView>();
   readonly #tab: Tab;
   /** What we have asked Chrome to pause on. A session stays here until Chrome has confirmed the end of that. */
@@ -196,11 +199,11 @@ export class Throws implements TabPlugin {
     const { debugging } = this.#tab;
     const ofApp = framesOfApp(callFrames, debugging.scriptsOf(session));
     const script = ofApp[0]?.script;
-    if (!script || callFrames.some(({ functionName }) => REHEARSAL.test(functionName))) return asking;
+    if (!script || callFrames.some(({ functionName }) => REACT_STACK_PROBE.test(functionName))) return asking;
     const thrown: Protocol.Runtime.RemoteObject = data;
     const [handle, frames] = [keep(thrown, session), readFrames(ofApp)];
     this.#throws.push({ session, contextId: script.contextId, words: wordsOf(thrown), handle, frames });
-    // A form whose handler throws is submitted, and its scripts go with the page.
+    // The script's text is read now: a form whose handler throws is still submitted, and its scripts go with the page.
     await Promise.allSettled([asking, handle, frames, isSmall(script) && debugging.textOf(script)]);
   }
 }
@@ -231,7 +234,7 @@ async function sameObject(
   return throws[(await asked.catch(ignore))?.result.value ?? -1];
 }
 
-/** For a report that has only the words of an error, or a copy of it. With several such throws, none is certain. */
+/** For an error that is reported only as text, or as a copy. If several throws have that text, none is certain. */
 function sameWords(text: string, hasStack: boolean, throws: Throw[]): Throw | undefined {
   const fitting = throws.filter(
     ({ words: [message = '', frame = ''] }) =>
@@ -240,16 +243,18 @@ function sameWords(text: string, hasStack: boolean, throws: Throw[]): Throw | un
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
+// A pause also holds up the tabs that opened this one or were opened by it, and Chrome drops the user's input there.
+
 /** As long as Chrome itself counts a page as in use after a key or click. */
 const ACTIVE_MS = 5000;
 const ANSWER_MS = 300;
 
-/** Hosts of one site end in the same two labels. Taking others for it too only spares the user more. */
+/** Hosts of one site end in the same two labels. That also joins some other sites, which only means fewer pauses. */
 const siteAt = (address = ''): string => hostnameOf(address).split('.').slice(-2).join('.');
 
 async function isInUse(tabId: number, tabs: Tabs): Promise<boolean> {
   const plugins = tabs.existing(tabId)?.plugins;
-  // Chrome would take an agent's input for the user's.
+  // In a driven tab, Chrome would take an agent's input for the user's, so Tabwire's own record is used.
   if (plugins?.has(UserInput)) return performance.now() - plugins.use(UserInput).lastAt < ACTIVE_MS;
   const func = () => navigator.userActivation.isActive;
   const asking = browser.scripting.executeScript({ target: { tabId }, func, injectImmediately: true }).catch(ignore);

@@ -7,7 +7,7 @@ export interface Variable {
   text: string;
 }
 
-/** Those of the function that threw an error. They are `unread` if the debugger was not looking at the time. */
+/** The variables of the function that threw an error. They are `unread` if the debugger was not pausing at the time. */
 export type Locals = { functionName: string; variables: Variable[]; others: number } | { unread: Unread };
 
 export type Unread = 'not asked for' | 'many throws' | 'user' | 'DevTools';
@@ -34,7 +34,7 @@ const UNREAD = {
 } as const;
 const TOKEN = /"(?:[^"\\]|\\.)*(?:":?|$)|-?\d[\d.e+-]*|[\w$]+|\[\]|[[{]/g;
 
-/** As an object's fields, so that a secret is known by its name. */
+/** Written as an object's fields, so that a secret is recognised by its name. */
 export function variablesPhrase(variables: Variable[], max: number, others = 0): Phrase {
   const fields = variables.map(({ name, text }) => bare(`${name}: ${text}`, { form: 'data', max: max + name.length }));
   return say`{${joined(', ', ...fields, others > 0 && say`… ${others} more`)}}`;
@@ -58,7 +58,10 @@ function kindOf({ variables }: Hit): string {
   return variables.map(({ text }) => [...new Set(text.match(TOKEN)?.map(kindOfToken))].sort().join()).join(';');
 }
 
-/** In their order, with equal ones in a row folded. Of each logpoint the first of each kind, and the first and last few. */
+/**
+ * The hits in order, with equal ones in a row folded. Each logpoint shows the first of each kind, and its first and
+ * last few.
+ */
 export function hitLines(hits: Hit[]): Phrase[] {
   const runs: { hit: Hit; times: number }[] = [];
   const keyOf = ({ logpoint, variables }: Hit) => JSON.stringify([logpoint, variables]);

@@ -24,7 +24,7 @@ import { LISTED_FUNCTIONS, profileSections } from './words.ts';
 /** Chrome records one trace at a time. */
 const TRACING_QUEUE = 'a profile running';
 const CATEGORIES = ['disabled-by-default-v8.cpu_profiler', 'devtools.timeline', TASKS_CATEGORY];
-/** A trace has too many kinds of event to be sure that none tells of such a frame. */
+/** A trace has too many kinds of event to be sure that none gives away something of a frame that is out of reach. */
 const NO_TRACE = 'A frame that is out of reach was in the page, and a saved trace could show it. Leave path out.';
 
 /** Notes the tab's frames until it is stopped, since one may come and go within a step. */
@@ -88,7 +88,8 @@ const profileTool = (turns: Turns): StepsTool<'profile'> => ({
       });
     const watch = new RenderWatch(view, !!file);
     const endFrames = watchFrames(view);
-    // A page in a remote's reach may run scripts from sites that are not, and those are the page's own code.
+    // A page that a remote agent may reach can run scripts from sites that it may not, and those still count as the
+    // page's code.
     const mayShow = (url: string) => !url.startsWith('http') || call.browser.mayBeShown([url]);
     const explain = async (trace: RecordedTrace): Promise<Answer> => {
       view.signal.throwIfAborted();

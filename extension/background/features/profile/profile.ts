@@ -13,7 +13,7 @@ export interface FunctionCost extends ProfiledCall {
   ms: number;
   libraryMs: number;
   layoutMs: number;
-  /** The one of the app's from which most of that time came. */
+  /** The app's function from which most of that time came. */
   caller?: ProfiledCall;
   inWorker: boolean;
 }

@@ -24,7 +24,7 @@ function callItself(this: () => unknown): unknown {
   return this();
 }
 
-/** The function that this gives stops it, whatever has become of the call. */
+/** Starts watching in one document. `stop` works even if the call has been cancelled. */
 function watchIn(
   { session, uniqueId }: ExecutionContext,
   keepsMarks: boolean,
@@ -65,7 +65,7 @@ export class RenderWatch {
     await within(ANSWER_MS, Promise.all(this.#watches.map(({ started }) => started)));
   }
 
-  /** Gives all renders so far, by component. */
+  /** Returns all renders so far, by component. */
   async stop(): Promise<Renders[]> {
     const stopping = this.#watches.splice(0).map(async (watch) => this.#seen.push(...(await watch.stop())));
     await within(this.#view.dialog ? 0 : ANSWER_MS, Promise.all(stopping));

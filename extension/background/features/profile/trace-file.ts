@@ -14,7 +14,9 @@ export const DEVTOOLS_CATEGORIES = [
 /** Requests are traced with their headers, which the panel can do without. */
 const LEFT_OUT = new Set(['headers']);
 
-/** An extension is sent no event of the browser's own, and without this one DevTools does not know the page. */
+/**
+ * DevTools finds the page by this event. Only the browser process emits it, and an extension's trace has none of that.
+ */
 function opening(events: TraceEvent[], { id, url }: Frame): object {
   const ts = events.reduce(
     (first, event) => (event.ts > 0 ? Math.min(first, event.ts) : first),

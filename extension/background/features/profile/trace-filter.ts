@@ -2,7 +2,7 @@
 // that is out of reach, or another tab of the site, such as this one's opener.
 import { endOf, frameOf, outermost, type ProfileNode, type TraceEvent, threadOf } from './trace.ts';
 
-/** Whose work a moment was. A task may name no frame at all, such as one that only resolves a promise. */
+/** Whose work was running at a moment. A task may name no frame at all, such as one that only resolves a promise. */
 type Owner = 'tab' | 'other' | 'unknown';
 type OwnerAt = (ts: number) => Owner;
 
@@ -114,7 +114,8 @@ export function eventsOfTab(events: TraceEvent[], scope: TraceScope): TraceEvent
     if (!ownerAt || name === 'ProfileChunk' || (args?.data?.url && !scope.mayShow(args.data.url))) return false;
     if (ph === 'M' || name === 'Profile') return true;
     if (frameId) return scope.frameIds.has(frameId);
-    // A measure is dated back to its start, which may lie in anyone's task.
+    // A `performance.measure` is dated back to its start, which may lie in another tab's task, so the time of the call
+    // is used.
     const owner = ownerAt(cat?.includes('user_timing') ? (args?.callTime ?? args?.data?.callTime ?? 0) : ts);
     return owner === 'tab' || (owner === 'unknown' && !args?.data && !cat?.includes('user_timing'));
   };

@@ -75,7 +75,7 @@ export function processesOf(events: TraceEvent[], frameId: string): Set<number> 
   return new Set(named.map(({ pid }) => pid));
 }
 
-/** Empty where Tabwire's own script was running. Its wrappers further out are left out. */
+/** Empty where Tabwire's script was the innermost. Where it only wraps the page's code, its frames are left out. */
 function stackOf(leaf: ProfileNode, nodes: Map<number, ProfileNode>): ScriptPosition[] {
   const stack: ScriptPosition[] = [];
   for (let node: ProfileNode | undefined = leaf; node; node = nodes.get(node.parent ?? 0)) {

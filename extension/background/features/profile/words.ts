@@ -40,7 +40,7 @@ function renderLines(all: Renders[]): Phrase[] {
   const rank = ({ kind }: RenderReason) => REASON_KINDS.indexOf(kind);
   const startsIt = ({ reasons }: Renders) => reasons.some(({ kind }) => kind === 'state' || kind === 'store');
   const byCount = all.toSorted((a, b) => b.count - a.count);
-  // Those that set the others off come first, but leave room for the most frequent.
+  // Components whose state set off the other renders come first, but leave room for the most frequent.
   const ordered = [...new Set([...byCount.filter(startsIt).slice(0, LISTED.components / 2), ...byCount])];
   const lines = ordered.slice(0, LISTED.components).map(({ component, count: times, reasons }) => {
     const listed = reasons.toSorted((a, b) => rank(a) - rank(b)).slice(0, LISTED.reasons);

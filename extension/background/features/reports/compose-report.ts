@@ -25,7 +25,7 @@ type DraftPick = Draft['picks'][number];
 
 const NOTE = { max: NOTE_CHARS, counting: true };
 
-/** Its line with a ref, then its components. Null if it is gone. */
+/** A picked element's line with a ref, then its components. Null if it is gone. */
 async function findPick(pages: Pages, { note, ...picked }: DraftPick): Promise<Phrase[] | null> {
   await pages.untilFramesAnswer();
   const matches = await pages.inEvery(async (page) => {

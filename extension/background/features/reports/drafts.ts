@@ -17,7 +17,7 @@ import { composeReport } from './compose-report.ts';
 import type { UserReports } from './inboxes.ts';
 import { Picking } from './picking.ts';
 
-/** A page that is stuck costs the report its picture and its refs, and no more. */
+/** If the page is stuck, the report goes without its picture and its refs. */
 const PAGE_MS = 5000;
 
 async function picture(tab: CallInTab): Promise<string> {

@@ -19,9 +19,9 @@ const STORAGE_KEY = 'unreadReports';
 export interface UserReport {
   sections: Phrase[];
   png?: string;
-  /** Every address that it shows something of. It is withheld if the user blocks one of them later. */
+  /** Every address that the report shows something of. It is withheld if the user blocks one of them later. */
   sites: string[];
-  /** The agents that have heard that it waits. */
+  /** The agents that have been told that it is waiting. */
   told?: string[];
 }
 
@@ -39,7 +39,7 @@ export class UserReports {
   readonly #copy = new SessionCopy('reports', () =>
     Array.from(this.#inboxes, ([inboxId, { unread, latest }]) => ({ inboxId, unread: unread.entries, latest })),
   );
-  /** By inbox, how many unread ones have gone without its agents knowing. */
+  /** By inbox, how many unread reports were lost in a restart, until its agents have been told. */
   readonly #lost = new Map<string, number>();
 
   async restore(): Promise<void> {
@@ -118,7 +118,7 @@ export class UserReports {
   }
 }
 
-/** Each comes with a picture. */
+/** Few, since each comes with a picture. */
 const REPORTS_AT_ONCE = 3;
 
 /** Takes the newest that fit, and always one. */

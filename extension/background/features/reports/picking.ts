@@ -18,7 +18,7 @@ export class Picking {
   constructor(tabId: number) {
     const { promise, resolve } = Promise.withResolvers<Picked | 'stopped' | undefined>();
     const { onCommitted } = browser.webNavigation;
-    // A frame that loads meanwhile would otherwise take the click as a click.
+    // In a frame that loads meanwhile, the user's click would otherwise reach the page instead of picking.
     const follow = (frame: { tabId: number; frameId: number }) => {
       if (frame.tabId !== tabId) return;
       if (frame.frameId === 0) resolve('stopped');

@@ -18,7 +18,7 @@ const DRAWING_MS = 1500;
 const CAPTION_CHARS = 120;
 const NAVIGATIONS = { reloaded: 'Reload', 'went back': 'Back', 'went forward': 'Forward' };
 
-/** A page could read its caption, so that holds no text of another site's. */
+/** The page can read its caption, so that never holds text from another site. */
 function captionOf(act: Act, pageUrl: string): string | undefined {
   const isSameSite = (site: string) => originOf(site) === originOf(pageUrl);
   switch (act.kind) {

@@ -53,7 +53,7 @@ class Video {
     if (!(await within(ENCODING_MS, this.#stop())))
       throw new TabwireError('Chrome did not finish encoding it. Record fewer steps at a time.');
     const pieces: Uint8Array<ArrayBuffer>[] = [];
-    // Reading on would only fill the memory with a file that is refused.
+    // Stops at the limit, since reading on would only fill the memory with a file that is refused.
     for (let [eof, bytes] = [false, 0]; !eof && bytes <= MAX_OUTPUT_BYTES; ) {
       const read = await this.#session.send('IO.read', { handle: this.#stream, size: MiB });
       const piece = read.base64Encoded ? Uint8Array.fromBase64(read.data) : new TextEncoder().encode(read.data);
@@ -63,7 +63,7 @@ class Video {
     return new Uint8Array(await new Blob(pieces).arrayBuffer());
   }
 
-  /** Call in any case. */
+  /** Must be called, whether or not the video was finished. */
   async close(): Promise<void> {
     this.#stopListening();
     if (this.#isLost) return;

@@ -47,7 +47,7 @@ export class Activities {
           last?.agent === agent.name && last.text === entry.text && last.failed === failed && last.tab?.id === info?.id;
         if (repeats && tools[tool].kind === 'read') this.recent.entries.pop();
         this.recent.add(entry);
-        // The call may have led to another page. Its reply asks for the same facts, so this costs nothing.
+        // The call may have led to another page. Its reply looks the tab up too, so this costs no further round trip.
         agent.browser.tab(info?.id).then((now) => now && Object.assign(entry, { tab: namedTab(now) }), ignore);
         this.#uiChanged.emit();
       },

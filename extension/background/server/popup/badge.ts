@@ -1,4 +1,4 @@
-// The toolbar button's badge: the bridge's state, or for the tab in view an agent's mark or its errors.
+// The toolbar button's badge. It shows Tabwire's state, or for the tab in view an agent's mark or its count of errors.
 import browser from 'webextension-polyfill';
 import { ignore } from '../../../../protocol/async.ts';
 import { counted } from '../../../shared/text.ts';

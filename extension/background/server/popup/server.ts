@@ -26,7 +26,7 @@ export function workspaceWithId(worker: WorkerParts, id: string): Workspace {
   return found;
 }
 
-/** Features bring the others. `retry` tries to connect to the host again. */
+/** The core's handlers for the popup and the options page; features add more. `retry` connects to the host again. */
 export function corePopupHandlers(worker: WorkerParts, retry: () => void) {
   const { host, agents, workspaces, journals, uiChanged } = worker;
   return {
@@ -84,7 +84,7 @@ export class UiServer {
       const page = new Peer({ local: workerMethods, remote: pageMethods, handlers, send });
       this.#pages.add(page);
       port.onMessage.addListener((message) => void started.then(() => page.receive(message)));
-      // The options, and the popup's page when opened as a tab, have a tab.
+      // Only the real popup has no tab. The options page has one, and so has the popup's page if it is opened in a tab.
       const popupClosed = port.sender.tab ? ignore : this.#worker.screen.popupOpened();
       port.onDisconnect.addListener(() => {
         popupClosed();

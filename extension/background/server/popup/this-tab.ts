@@ -42,7 +42,8 @@ async function consoleLines(view: TabView): Promise<UiTabState['messages']> {
   const logged = (await locateMessages(view, messages.slice(-LISTED_MESSAGES))).map((message) => {
     const { kind, level, time } = message;
     const text = writeEntry(messagePhrase(message, true), unmasked);
-    // Chrome's own remarks are not counted, since only the debugger hears them.
+    // Messages from Chrome itself are not counted as errors, since only the debugger hears them and the count would
+    // vary.
     const isRemark = kind === 'browser' || (kind === 'request' && level !== 'error');
     return isRemark ? { level: 'remark', time, text: `Chrome: ${text}` } : { level, time, text };
   });

@@ -23,7 +23,7 @@ const componentSchema = valuesSchema.extend({
   stack: z.string().optional(),
   definition: z.number().optional(),
 });
-/** Numbers are places in the list of functions that comes with it. */
+/** Its numbers are indexes into the list of functions that comes with it. */
 const foundSchema = z.object({
   framework: z.enum(['React', 'Vue', 'Svelte', 'Angular']),
   components: z.array(componentSchema).max(20),

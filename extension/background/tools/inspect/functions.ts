@@ -55,7 +55,9 @@ export class Functions {
     return [itself, ...(await this.positionsOf(inner?.value?.objectId, depth + 1))];
   }
 
-  /** The variables of the function called `name`, as far as one that was made in it holds them. */
+  /**
+   * The variables of the function called `name`, as far as this function, which was made inside it, closes over them.
+   */
   async closureOf(objectId: string | undefined, name: string): Promise<ClosureVariable[]> {
     const hidden = objectId ? (await this.properties(objectId)).internalProperties : [];
     const scopes = hidden?.find((each) => each.name === '[[Scopes]]')?.value?.objectId;

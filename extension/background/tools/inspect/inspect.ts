@@ -17,7 +17,10 @@ const LISTED_STYLES = 60;
 const LISTED_RIVALS = 6;
 const LISTED_LISTENERS = 20;
 
-/** Beside a framework's `handlers`, a listener that is a library's or leads to one of them is only its dispatcher. */
+/**
+ * A listener that is a library's, or that leads to one of the framework's `handlers`, only dispatches events and is
+ * left out.
+ */
 async function listenerLines(
   page: Page,
   objectId: string,
@@ -45,7 +48,7 @@ async function listenerLines(
   });
 }
 
-/** Without `wanted`, every declaration of the page's own that wins. With it, those properties and what they overrule. */
+/** Without `wanted`, each of the page's declarations that wins. With it, those properties, with what they overrule. */
 function styleLines({ page, id }: Target, wanted: string[] | undefined): Promise<Phrase[]> {
   return readingStyles(page, async (reader) => {
     const { all, winners } = await reader.of(id);
