@@ -4,7 +4,7 @@ import { type StepName, type ToolArgs, tools } from '../../../protocol/tools.ts'
 import type { Perform } from '../actions/action.ts';
 import { NoTab, PageGone, pausedError } from '../model/errors.ts';
 import type { Result } from '../model/result.ts';
-import type { StepHandlers } from '../tools/tool.ts';
+import type { PlainToolHandlers } from '../tools/tool.ts';
 import { actionTool, type TabTool, type Tool } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab, type WantedTab } from './choose-tab.ts';
@@ -34,7 +34,7 @@ async function onPage<Name extends StepName>(
 }
 
 function handlerOf<Name extends StepName>({ services }: RunningCall, name: Name): Tool<Name> {
-  const handlers: StepHandlers = services.tools;
+  const handlers: PlainToolHandlers = services.tools;
   return handlers[name];
 }
 

@@ -22,7 +22,7 @@ import { reportSections } from '../render/report.ts';
 import { scriptSections, VALUE_CHARS } from '../render/script.ts';
 import { openBlankTab } from '../tools/navigate.ts';
 import { type OutputFile, outputFile } from '../tools/output-file.ts';
-import type { StepHooks, Steps, StepsHandlers, StepsTool } from '../tools/tool.ts';
+import type { StepHooks, Steps, StepsTool, StepsToolHandlers } from '../tools/tool.ts';
 import type { CallInTab } from './call-in-tab.ts';
 import { chooseTab, TabSelection, type WantedTab } from './choose-tab.ts';
 import { runTool, wantedTab } from './run-tool.ts';
@@ -233,7 +233,7 @@ export async function runStepsTool<Name extends StepsToolName>(
   const first = tabId === undefined ? agents.choice : { current: tabId };
   call.selection = new TabSelection(first);
   call.inBatch = true;
-  const handlers: StepsHandlers = call.services.tools;
+  const handlers: StepsToolHandlers = call.services.tools;
   const tool: StepsTool<Name> = handlers[name];
   return tool.run(steps, args).finally(() => {
     if (call.selection.choice !== first) agents.set(call.selection.choice);

@@ -142,10 +142,10 @@ export interface StepsTool<Name extends ToolName> extends Described {
   run(steps: Steps, args: ToolArgs<Name>): Promise<Result>;
 }
 
-export type StepHandlers = { [Name in StepName]: Tool<Name> };
-export type StepsHandlers = { [Name in StepsToolName]: StepsTool<Name> };
+export type PlainToolHandlers = { [Name in StepName]: Tool<Name> };
+export type StepsToolHandlers = { [Name in StepsToolName]: StepsTool<Name> };
 /** A handler for every tool that `protocol/tools.ts` declares. */
-export type ToolHandlers = StepHandlers & StepsHandlers;
+export type ToolHandlers = PlainToolHandlers & StepsToolHandlers;
 
 /** For an argument in which masks are not turned back into their secrets, so that the page would get `[secret-1]`. */
 export function refuseMasks(text: string | undefined, input: string): void {
