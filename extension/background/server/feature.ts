@@ -35,7 +35,7 @@ export interface SetUpKind {
 type Intersection<Union> = (Union extends unknown ? (each: Union) => void : never) extends (all: infer All) => void
   ? All
   : never;
-type Merged<Each, Key extends string> = Intersection<Each extends Record<Key, infer Part> ? Part : never>;
+type Merged<Each, Key extends string> = Intersection<Each extends Record<Key, infer Part> ? Part : object>;
 
 /** All features' handlers in one object. Its type has exactly their names, so a missing handler fails the type check. */
 export function handlersOf<Each extends Feature, Key extends 'tools' | 'popup'>(

@@ -215,7 +215,7 @@ function stepsFor(call: RunningCall, name: StepsToolName, args: ToolArgs<StepsTo
     const { timeoutMs = SCRIPT_MS.default, ...rest } = args as ToolArgs<'script'>;
     return new ScriptedSteps(call, { ...rest, timeoutMs: Math.min(timeoutMs, SCRIPT_MS.max) });
   }
-  const { steps, code, overwrite } = args as ToolArgs<'profile'>;
+  const { steps, code, overwrite } = args as Partial<ToolArgs<'batch'> & ToolArgs<'script'>>;
   if (steps && !code) return new ListedSteps(call, plan(name, steps));
   if (code && !steps) return new ScriptedSteps(call, { code, overwrite, timeoutMs: SCRIPT_MS.recorded });
   throw new TabwireError('Give either steps or code.');

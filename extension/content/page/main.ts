@@ -26,7 +26,7 @@ import { isInView, isShown } from './dom/visibility.ts';
 import * as baselines from './edits/baselines.ts';
 import { whatWasFound } from './export/assertions.ts';
 import { beginOutcomes, chooseOutcomes, stableNumbers } from './export/outcomes.ts';
-import { frameLocator, scrollTopOf, specTargetOf } from './export/targets.ts';
+import { frameLocator, specTargetOf } from './export/targets.ts';
 import { type AimOptions, aim, elementAtPoint } from './input/aim.ts';
 import { armGuard, disarmGuard, pointerHasMissed } from './input/click-guard.ts';
 import * as clipboard from './input/clipboard.ts';
@@ -139,7 +139,6 @@ const api = {
   // export/
   specTargetOf,
   frameLocator,
-  scrollTopOf,
   chooseOutcomes,
   stableNumbers,
   whatWasFound,

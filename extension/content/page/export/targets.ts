@@ -105,5 +105,3 @@ export function classesAround(targets: Element[]): [Element, string[]][] {
   const [[element] = []] = classesBefore;
   return element && targets.includes(element) ? classesBefore : [];
 }
-
-export const scrollTopOf = (id: number): number => Math.round(findElement(id)?.scrollTop ?? 0);

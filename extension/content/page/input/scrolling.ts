@@ -1,6 +1,7 @@
 // The page's half of the scroll tool.
+
 import type { Line } from '../../../shared/page-model.ts';
-import { elementOf, idOf } from '../dom/ids.ts';
+import { elementOf, findElement, idOf } from '../dom/ids.ts';
 import { isScroller, pageScroller, scrollPosition } from '../dom/scrollers.ts';
 import { nextFrame } from '../dom/timing.ts';
 import { elementAt, encloses, queryDeep, selfAndAncestors } from '../dom/tree.ts';
@@ -87,3 +88,5 @@ export async function seekText(id: number, text: string, direction: 'up' | 'down
   }
   return 'more';
 }
+
+export const scrollTopOf = (id: number): number => Math.round(findElement(id)?.scrollTop ?? 0);
