@@ -1,17 +1,15 @@
 // Runs in each document of a tab that the debugger is on. When its port to the worker closes, it removes Tabwire's
-// scripts from the document. That needs neither the debugger nor the worker, so it also works when one of them has
-// died.
+// scripts from the document. That needs neither the debugger nor the worker, so it works even if they have died.
 import { ignore } from '../../protocol/async.ts';
 import { DOCUMENT_PORT, type DocumentPortMessage } from '../shared/page-protocol.ts';
 import { asideFrames, putBackForeignFrames } from './page/dom/foreign-frames.ts';
+import type { PageScript } from './page/main.ts';
 import { send } from './world-channel.ts';
 
+/** Input is reported at most this often. */
 const INPUT_EVERY_MS = 100;
 
-const world = globalThis as {
-  tabwireHasPort?: true;
-  tabwirePage?: { call(method: 'stopWatching', args: []): unknown };
-};
+const world = globalThis as { tabwireHasPort?: true; tabwirePage?: PageScript };
 const ports = new Set<chrome.runtime.Port>();
 let listening: AbortController | undefined;
 let inputAt = 0;

@@ -7,9 +7,7 @@ export const TRACKER_SCRIPT_URL = 'tabwire-tracker.js';
 /** The tracker sends a request through a function of one of these names, which the worker then finds in its stack. */
 export const REQUEST_MARKS = { unrelated: 'tabwireUnrelated', beacon: 'tabwireBeacon' } as const;
 
-/**
- * The key of a symbol on `window`, by which the worker tells the tracker that a page is in an identity or a forward.
- */
+/** The key of a symbol on `window`, which tells the tracker that the page is in an identity or a forward. */
 export const SITE_ALIAS_FLAG = 'tabwire.siteAlias';
 
 /** The name of the port between the worker and each document of a tab that the debugger is on. */
@@ -27,9 +25,7 @@ export const POINTER_EVENTS = [
   ...['down', 'up', 'enter', 'over'].flatMap((phase) => [`mouse${phase}`, `pointer${phase}`]),
 ];
 
-/**
- * React listens for every event on its root, on behalf of the elements inside. This rare one gives such a root away.
- */
+/** React's root listens for every event on behalf of the elements inside. It can be known by this rare one. */
 export const ROOT_EVENT = 'compositionupdate';
 
 /** The answer to `find-listeners` of a tracker that was there before the page's scripts. */

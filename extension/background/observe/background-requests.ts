@@ -36,8 +36,8 @@ export class BackgroundRequests {
     const key = `${method} ${withoutCacheBuster(url + requestBody)}`;
     if (this.#repeats.size > MAX_REMEMBERED) this.#repeats.clear();
     if (byItself) this.#repeats.set(key, (this.#repeats.get(key) ?? 0) + 1);
-    // An action may send the very request that the page polls with. The tracker knows which it was. Without its word,
-    // a read is taken for polling, and a write never is.
+    // An action may send the very request that the page polls with. The tracker knows which it was. If it did not see
+    // it, a read is taken for polling, and a write never is.
     return (this.#repeats.get(key) ?? 0) >= POLLING_REPEATS && (tracked ? byItself : method === 'GET');
   }
 }

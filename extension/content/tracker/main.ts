@@ -22,7 +22,7 @@ import { trackTimers } from './timers.ts';
 import { beginAction, currentWork, endAction, isCaused, now, tracking } from './work.ts';
 
 const KEY = Symbol.for('tabwire.tracker');
-/** The page's scripts ran first and may hold the original timers. */
+/** The tracker came after the page's scripts, which may have kept the browser's unwrapped functions. */
 const late = document.documentElement !== null;
 
 const tracker = {
