@@ -77,7 +77,7 @@ export interface EditEffect {
   /** The same for the document, its scripts and its style sheets. */
   sources: string[];
   /** Something was left out that changes by itself, or that input had changed. */
-  isRestless: boolean;
+  hasOtherChanges: boolean;
   heightChanged: boolean;
   isPartial: boolean;
 }

@@ -22,14 +22,14 @@ test('items find their former selves past an inserted one, though all their clas
   const contents = fc.array(fc.integer({ min: 1, max: 5 }), { maxLength: 12 });
   const property = fc.property(contents, fc.nat(12), (texts, at) => {
     const [before, after] = [1, 2].map((classes) => texts.map((text) => item(text, classes)));
-    const formerly = matchTrees(list(before), list(after.toSpliced(at, 0, item(9, 1))));
-    expect(after.map((now) => before.indexOf(formerly.get(now)))).toEqual(texts.map((_, index) => index));
+    const oldRecords = matchTrees(list(before), list(after.toSpliced(at, 0, item(9, 1))));
+    expect(after.map((now) => before.indexOf(oldRecords.get(now)))).toEqual(texts.map((_, index) => index));
   });
   fc.assert(property);
 });
 
 test('items are found in another order and in a new wrapper', () => {
   const [before, after] = [[1, 2, 3].map((text) => item(text)), [3, 1, 2].map((text) => item(text))];
-  const formerly = matchTrees(list(before), list([{ tag: 'div', content: 7, children: after }]));
-  expect(after.map((now) => formerly.get(now).text)).toEqual([3, 1, 2]);
+  const oldRecords = matchTrees(list(before), list([{ tag: 'div', content: 7, children: after }]));
+  expect(after.map((now) => oldRecords.get(now).text)).toEqual([3, 1, 2]);
 });

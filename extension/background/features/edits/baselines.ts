@@ -1,5 +1,6 @@
 // Keeps how a tab's local pages look, so that there is something to compare with once a file has been saved.
 import { isLocalHost, parseUrl } from '../../../../protocol/address.ts';
+import { delay } from '../../../../protocol/async.ts';
 import type { Baseline } from '../../../shared/edits.ts';
 import type { TabView } from '../../access/tab-view.ts';
 import { settle } from '../../actions/settle.ts';
@@ -8,11 +9,11 @@ import type { TabPlugin } from '../../cdp/plugins.ts';
 import type { Page } from '../../page/page.ts';
 import type { Pages } from '../../page/pages.ts';
 
-/** An agent's next call often comes at once, and then nothing has been started. */
-const IDLE_MS = 150;
-/** How soon a page's own change, such as a toast that goes, is in the baseline. Asking a page that is as it was costs nothing. */
-const LOOK_MS = 250;
+/** An agent's next call often comes at once, and a survey that had begun would be wasted. */
+const AFTER_CALL_MS = 150;
 const AFTER_USER_MS = 1000;
+/** How soon a page's own change, such as a toast that goes, gets into the baseline. An unchanged page answers at once. */
+const POLL_MS = 250;
 
 export const isStyleSheet = (file: string): boolean => /\.(?:p?css|s[ac]ss|less|styl)$/.test(file);
 
@@ -29,7 +30,7 @@ export class Baselines implements TabPlugin {
   readonly name = 'edits';
   /** By frame. They outlast the debugger, since an agent may edit for minutes. */
   #kept = new Map<string, Baseline>();
-  /** Where the journals stood when they were last known to hold. */
+  /** Where the journals stood when the last baseline was taken. */
   #mark = 0;
   /** How many documents the tab had shown by then. */
   #documents = 0;
@@ -58,7 +59,10 @@ export class Baselines implements TabPlugin {
     this.#kept = new Map();
   }
 
-  /** What has happened to the page's code since. A style sheet that is fetched again is any server's hot update. */
+  /**
+   * What has happened to the page's code since the baseline. A style sheet that is fetched again counts as a reload,
+   * since that is how servers without a known socket, such as Browsersync, deliver CSS.
+   */
   editSince(view: TabView): 'hot update' | 'reload' | 'build error' | undefined {
     if (!view.hasPage) return undefined;
     const top = this.of(view, view.top);
@@ -71,7 +75,7 @@ export class Baselines implements TabPlugin {
     return sheets.some(({ url }) => top.sheets.includes(url.replace(/[?#].*/, ''))) ? 'reload' : undefined;
   }
 
-  /** Those that hot updates have named. */
+  /** The files that hot updates have named since the baseline. */
   filesSince(view: TabView): string[] {
     return view.journal.updates(this.#mark).flatMap(({ file }) => file ?? []);
   }
@@ -82,7 +86,7 @@ export class Baselines implements TabPlugin {
     return updates.length > 0 && updates.every(({ file = '' }) => isStyleSheet(file) && !file.includes('.module.'));
   }
 
-  /** Keeps them fresh until `end`, or until the code changes: a baseline must not have the edit in it. */
+  /** Keeps the baselines up to date until `end`, or until the code changes: a baseline must not have the edit in it. */
   follow(pages: Pages): void {
     const { view } = pages;
     this.end();
@@ -94,43 +98,19 @@ export class Baselines implements TabPlugin {
     if (!this.of(view, view.top)) this.drop();
     if (current.length === 0) return;
     const codeVersion = view.code.version;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let round = 0;
-    // On the worker's performance timeline while the baselines are up to date, for a test or a bug report to read.
-    const taken = `baseline in tab ${view.id}`;
-    const cancel = () => {
-      clearTimeout(timer);
-      round++;
-      performance.clearMarks(taken);
+    const isUnedited = () => view.hasPage && view.code.version === codeVersion && !this.editSince(view);
+    let run = new AbortController();
+    const restartIn = (ms: number) => {
+      run.abort();
+      run = new AbortController();
+      void this.#refresh(pages, ms, run.signal, isUnedited);
     };
-    const look = async (gapMs: number) => {
-      let hasChanged = false;
-      const mine = ++round;
-      const holds = () => mine === round && view.hasPage && view.code.version === codeVersion && !this.editSince(view);
-      for (const page of this.#pages.values()) {
-        if (!holds() || view.dialog) return;
-        const key = keyOf(view, page.frame);
-        this.#taking = page;
-        const baseline = await page.callAfterwards('takeBaseline', this.#kept.has(key)).catch(pages.logAndIgnore);
-        if (!holds()) return;
-        this.#taking = undefined;
-        hasChanged ||= !!baseline;
-        if (baseline) this.keep(view, this.#kept.set(key, baseline));
-      }
-      performance.clearMarks(taken);
-      if (this.of(view, view.top)) performance.mark(taken);
-      // A page that never rests is looked at ever less often.
-      const nextMs = hasChanged ? 2 * gapMs : LOOK_MS;
-      timer = setTimeout(look, nextMs, nextMs);
+    restartIn(AFTER_CALL_MS);
+    const stopListening = view.input.onUserInput(() => restartIn(AFTER_USER_MS));
+    this.#stop = () => {
+      run.abort();
+      stopListening();
     };
-    const lookIn = (ms: number) => {
-      cancel();
-      timer = setTimeout(look, ms, LOOK_MS / 2);
-    };
-    lookIn(IDLE_MS);
-    const stopListening = view.input.onUserInput(() => lookIn(AFTER_USER_MS));
-    this.#stop = () => cancel();
-    stopListening();
   }
 
   end(): undefined {
@@ -138,5 +118,33 @@ export class Baselines implements TabPlugin {
     this.#taking?.post('stopBaseline');
     this.#stop = undefined;
     this.#taking = undefined;
+  }
+
+  /** Takes a new baseline of each page that has changed by itself, again and again. */
+  async #refresh(pages: Pages, firstMs: number, signal: AbortSignal, isUnedited: () => boolean): Promise<void> {
+    const { view } = pages;
+    const mayGoOn = () => !signal.aborted && isUnedited();
+    // On the worker's performance timeline while the baselines are up to date, for a test or a bug report to read.
+    const mark = `baseline in tab ${view.id}`;
+    signal.addEventListener('abort', () => performance.clearMarks(mark));
+    await delay(firstMs);
+    for (let changesInARow = 0; ; ) {
+      let hasChanged = false;
+      for (const page of this.#pages.values()) {
+        if (!mayGoOn() || view.dialog) return;
+        const key = keyOf(view, page.frame);
+        this.#taking = page;
+        const baseline = await page.callAfterwards('takeBaseline', this.#kept.has(key)).catch(pages.logAndIgnore);
+        if (!mayGoOn()) return;
+        this.#taking = undefined;
+        if (baseline) this.keep(view, this.#kept.set(key, baseline));
+        hasChanged ||= !!baseline;
+      }
+      performance.clearMarks(mark);
+      if (this.of(view, view.top)) performance.mark(mark);
+      // A page that never rests is asked ever less often.
+      await delay(POLL_MS * (hasChanged ? 2 ** changesInARow : 1));
+      changesInARow = hasChanged ? changesInARow + 1 : 0;
+    }
   }
 }

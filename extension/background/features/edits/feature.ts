@@ -9,7 +9,7 @@ import { reasonsFor } from './reasons.ts';
 import { differs, editSection, type FrameEffect } from './words.ts';
 
 /** A reload may be only that, and then a page that shows other data is no news. */
-const showsEdit = ({ hasNewDeclarations, sources, restyled, animations, pictures }: EditEffect): boolean =>
+const hasSignOfEdit = ({ hasNewDeclarations, sources, restyled, animations, pictures }: EditEffect): boolean =>
   hasNewDeclarations || [sources, restyled, animations, pictures].some(({ length }) => length > 0);
 
 /** Without a baseline there is no note, so that no reply claims what was not seen. */
@@ -31,7 +31,7 @@ async function describeEdit(pages: Pages, hasWaited: boolean): Promise<FeatureNo
   baselines.keep(view, kept, mark);
   const all = frames.flat();
   const compared = all.filter((frame): frame is typeof frame & { effect: EditEffect } => !!frame.effect);
-  const wasEdited = edit === 'hot update' || compared.some(({ effect }) => showsEdit(effect));
+  const wasEdited = edit === 'hot update' || compared.some(({ effect }) => hasSignOfEdit(effect));
   if (!all[0]?.effect || !wasEdited) return undefined;
   const effects: FrameEffect[] = [];
   for (const { page, effect } of compared) effects.push({ page, effect, ...(await reasonsFor(page, effect)) });

@@ -10,7 +10,7 @@ export interface Reasons {
   /** What keeps declarations from applying. */
   obstacles: Phrase[];
   /** Declarations that win, and change nothing. */
-  needless: Phrase[];
+  unchanging: Phrase[];
   /** Declarations that win, and whose effect the baseline cannot show. */
   applied: Phrase[];
 }
@@ -53,16 +53,16 @@ async function judge(reader: StyleReader, declarations: NewDeclaration[], found:
     else if (!wins && rival && !rival.inherited && !rival.browserDefault) {
       const winner = say`${bare(rival.name)}: ${bare(rival.value, { max: 60 })}`;
       found.obstacles.push(say`${written} is overruled by ${winner} from ${await reader.originOf(rival)}`);
-    } else if (!isInPicture) found.needless.push(say`${written} applies, and shows only in use`);
+    } else if (!isInPicture) found.unchanging.push(say`${written} applies, and shows only in use`);
     else if (!isCompared) found.applied.push(say`${written} now applies; what was there before is not known`);
     else if (name.startsWith('--'))
-      found.needless.push(say`${written} applies, but nothing that shows takes its value`);
-    else found.needless.push(say`${written} applies, and comes to what was there before`);
+      found.unchanging.push(say`${written} applies, but nothing that shows takes its value`);
+    else found.unchanging.push(say`${written} applies, and comes to what was there before`);
   }
 }
 
 export async function reasonsFor(page: Page, { declarations }: EditEffect): Promise<Reasons> {
-  const found: Reasons = { obstacles: [], needless: [], applied: [] };
+  const found: Reasons = { obstacles: [], unchanging: [], applied: [] };
   if (declarations.some(({ obstacle }) => !obstacle))
     await readingStyles(page, (reader) => judge(reader, declarations, found));
   // These are the whole rule's.
@@ -70,7 +70,7 @@ export async function reasonsFor(page: Page, { declarations }: EditEffect): Prom
   const listed = (lines: Phrase[]) => lines.slice(0, LISTED).map((line) => fromSite(page.site, line));
   return {
     obstacles: listed([...found.obstacles, ...byRule.values().map(obstacleLine)]),
-    needless: listed(found.needless),
+    unchanging: listed(found.unchanging),
     applied: listed(found.applied),
   };
 }

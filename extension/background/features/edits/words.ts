@@ -98,7 +98,7 @@ function differenceLines(frames: FrameEffect[]): Phrase[] {
 }
 
 /** Chrome's debugging bar comes and goes, and lengths in `vh` change with it. */
-function mayFollowWindow({ heightChanged, restyled }: EditEffect): boolean {
+function mayBeFromWindowHeight({ heightChanged, restyled }: EditEffect): boolean {
   return (
     heightChanged && restyled.some(({ changes }) => changes.some(({ property }) => /^(?:m..-)?height$/.test(property)))
   );
@@ -120,14 +120,15 @@ export function editSection(frames: FrameEffect[], updated: string[], hasUnseenF
     return block(say`looks different:`, [
       ...differenceLines(frames),
       isPartial && say`only the first part of this very large page was compared`,
-      effects.some(mayFollowWindow) && say`the window's height has changed too`,
+      effects.some(mayBeFromWindowHeight) && say`the window's height has changed too`,
     ]);
   }
   const where = isPartial
     ? ' in the first part of this very large page'
     : hasUnseenFrame && ', but a frame was not compared';
-  const reasons = frames.flatMap(({ obstacles, needless }) => [...obstacles, ...needless]).slice(0, LISTED_REASONS);
-  const apart = effects.some(({ isRestless }) => isRestless) && ', apart from what changes by itself or by input';
+  const reasons = frames.flatMap(({ obstacles, unchanging }) => [...obstacles, ...unchanging]).slice(0, LISTED_REASONS);
+  const apart =
+    effects.some(({ hasOtherChanges }) => hasOtherChanges) && ', apart from what changes by itself or by input';
   const heading = say`nothing looks different${apart}${where}`;
   if (reasons.length > 0) return block(say`${heading}:`, reasons);
   const files = [...updated, ...effects.flatMap(({ sources }) => sources)];

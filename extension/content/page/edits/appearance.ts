@@ -1,13 +1,13 @@
 // How a document looks, as plain data that can be compared with a later document's.
 
-/** Some of the rules that hold for an element, as one hash, and the properties that they set. */
-export interface Matched {
+/** Rules that match an element: one hash of their selectors, and the properties that they set. */
+export interface MatchedRules {
   rules: number;
   properties: string[];
 }
 
 /** An element that is drawn, or the outermost of those that are not. Its texts are kept only as hashes. */
-export interface Drawn {
+export interface ElementRecord {
   tag: string;
   id?: number;
   classes?: number;
@@ -22,23 +22,23 @@ export interface Drawn {
   size?: number;
   /** How far it can be scrolled sideways. */
   hiddenWidth?: number;
-  children?: Drawn[];
+  children?: ElementRecord[];
   /** The properties that are being animated, and those that a script has set in its style attribute. */
   animated?: string[];
   scriptedStyles?: string[];
   /** The attributes that a script has changed, with their hashes. */
   scripted?: Record<string, number>;
   /** The rules for `:hover`, `:focus` and the like. */
-  state?: Matched;
+  state?: MatchedRules;
   /** The rules that depend on a sibling or a descendant, such as `.checked + .track`. */
-  nearby?: Matched;
+  nearby?: MatchedRules;
   faults?: string[];
 }
 
 export interface Appearance {
   /** Tells a reload from a hot update. */
   timeOrigin: number;
-  root: Drawn;
+  root: ElementRecord;
   /** Values in the order of `PROPERTIES`. Thousands of elements share a few hundred rows. */
   rows: string[][];
   /** Hashes of the style sheets' declarations, by a hash of their selector. */

@@ -1,34 +1,30 @@
 // The page's side of "what did my edit do?": it takes baselines while idle, and compares one with the present.
 import type { Baseline, EditEffect } from '../../../shared/edits.ts';
-
 import { atOnce, inSlices, pause, untilAnimationsEnd } from '../dom/timing.ts';
-
 import { isElement } from '../dom/tree.ts';
-
 import { onMutations, onStop } from '../read/watcher.ts';
 import type { Appearance } from './appearance.ts';
-import { keepsChanging, noteBaseline, noteEdit, noteScripted } from './by-itself.ts';
-import { compare } from './compare.ts';
+import { effectSince } from './effect.ts';
+import { isTicking, noteBaseline, noteEdit, noteScripted } from './non-edit-changes.ts';
 import { mediaNow, survey } from './survey.ts';
 
 const TRANSITION_MS = 2000;
 const FONTS_MS = 1000;
 
 let taking: AbortController | undefined;
-/** The view in which the last baseline was taken, until the page changes. */
-let takenIn: string | undefined;
+/** The size, colour scheme and scroll position at the last baseline. Undefined once the page has changed since. */
+let baselineView: string | undefined;
 
 const viewNow = (): string => `${mediaNow()} ${innerHeight} ${scrollX} ${scrollY}`;
 
 onMutations((records) => {
   noteScripted(records);
   // Comparisons leave out a clock, so its ticks call for no new baseline.
-  const isTick = ({ target }: MutationRecord) =>
-    keepsChanging((isElement(target) ? target : target.parentNode) as Element);
-  if (!records.every(isTick)) takenIn = undefined;
+  const isTick = ({ target }: MutationRecord) => isTicking((isElement(target) ? target : target.parentNode) as Element);
+  if (!records.every(isTick)) baselineView = undefined;
 });
 onStop(stopBaseline, () => {
-  takenIn = undefined;
+  baselineView = undefined;
 });
 
 function asBaseline(appearance: Appearance): Baseline {
@@ -37,20 +33,20 @@ function asBaseline(appearance: Appearance): Baseline {
 }
 
 export function stopBaseline(): void {
-  if (taking) takenIn = undefined;
+  if (taking) baselineView = undefined;
   taking?.abort();
   taking = undefined;
 }
 
-/** Undefined if it was stopped, or if the worker `hasLast` and that still holds. */
+/** Undefined if it was stopped, or if the worker has the last baseline and the page has not changed since. */
 export async function takeBaseline(hasLast: boolean): Promise<Baseline | undefined> {
   stopBaseline();
-  if (hasLast && takenIn === viewNow()) return undefined;
+  if (hasLast && baselineView === viewNow()) return undefined;
   taking = new AbortController();
   const { signal } = taking;
   await untilAnimationsEnd(TRANSITION_MS, [document]);
   if (signal.aborted) return undefined;
-  takenIn = viewNow();
+  baselineView = viewNow();
   const found = await inSlices(survey(), signal);
   if (signal.aborted || !found) return undefined;
   taking = undefined;
@@ -68,7 +64,7 @@ export async function compareWithBaseline(
   const before: Appearance = JSON.parse(appearance);
   noteEdit();
   const now = atOnce(survey());
-  takenIn = viewNow();
-  const effect = before.media === now.appearance.media ? compare(before, now, onlyStyles) : undefined;
+  baselineView = viewNow();
+  const effect = before.media === now.appearance.media ? effectSince(before, now, onlyStyles) : undefined;
   return { effect, next: asBaseline(now.appearance) };
 }

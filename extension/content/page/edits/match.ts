@@ -1,21 +1,21 @@
 // Finds each element's former self. No node outlasts a reload, and a framework reuses nodes for other content when
 // a sibling is inserted, so neither identity nor position will do.
-import type { Drawn } from './appearance.ts';
+import type { ElementRecord } from './appearance.ts';
 
 /** Longer lists than this allows are paired in order. */
 const MAX_COMPARISONS = 250_000;
 
 /** Parents first. */
-function everyIn(root: Drawn): Drawn[] {
+function allRecordsIn(root: ElementRecord): ElementRecord[] {
   const all = [root];
   for (const { children = [] } of all) all.push(...children);
   return all;
 }
 
 /** Undefined for a kind of which there are several. */
-function onesOfAKind(root: Drawn): Map<string, Drawn | undefined> {
-  const kinds = new Map<string, Drawn | undefined>();
-  for (const node of everyIn(root).slice(1)) {
+function uniqueRecords(root: ElementRecord): Map<string, ElementRecord | undefined> {
+  const kinds = new Map<string, ElementRecord | undefined>();
+  for (const node of allRecordsIn(root).slice(1)) {
     const kind = `${node.tag} ${node.id} ${node.classes} ${node.content}`;
     kinds.set(kind, kinds.has(kind) ? undefined : node);
   }
@@ -23,7 +23,7 @@ function onesOfAKind(root: Drawn): Map<string, Drawn | undefined> {
 }
 
 /** Zero for no likeness. Classes only add to it, since they are often what was edited. */
-function likeness(old: Drawn, now: Drawn, mayReplace: boolean): number {
+function likeness(old: ElementRecord, now: ElementRecord, mayReplace: boolean): number {
   const sameText = now.text !== undefined && old.text === now.text;
   if (old.tag !== now.tag) return Number(sameText);
   const sameId = now.id !== undefined && old.id === now.id;
@@ -32,22 +32,22 @@ function likeness(old: Drawn, now: Drawn, mayReplace: boolean): number {
 }
 
 /** The pairs, in order, whose likeness is greatest in sum. */
-function align(before: Drawn[], after: Drawn[]): [old: Drawn, now: Drawn][] {
+function align(before: ElementRecord[], after: ElementRecord[]): [old: ElementRecord, now: ElementRecord][] {
   const mayReplace = before.length === after.length;
   if (before.length * after.length > MAX_COMPARISONS)
     return after.flatMap((now, index) => (before[index]?.tag === now.tag ? [[before[index], now]] : []));
   const width = after.length + 1;
   const best = new Uint32Array((before.length + 1) * width);
   const at = (i: number, j: number) => best[i * width + j] ?? 0;
-  const score = (i: number, j: number) => likeness(before[i] as Drawn, after[j] as Drawn, mayReplace);
+  const score = (i: number, j: number) => likeness(before[i] as ElementRecord, after[j] as ElementRecord, mayReplace);
   for (let i = before.length - 1; i >= 0; i--) {
     for (let j = after.length - 1; j >= 0; j--)
       best[i * width + j] = Math.max(at(i + 1, j + 1) + score(i, j), at(i + 1, j), at(i, j + 1));
   }
-  const pairs: [Drawn, Drawn][] = [];
+  const pairs: [ElementRecord, ElementRecord][] = [];
   for (let [i, j] = [0, 0]; i < before.length && j < after.length; ) {
     if (score(i, j) > 0 && at(i, j) === at(i + 1, j + 1) + score(i, j))
-      pairs.push([before[i++] as Drawn, after[j++] as Drawn]);
+      pairs.push([before[i++] as ElementRecord, after[j++] as ElementRecord]);
     else if (at(i, j) === at(i + 1, j)) i++;
     else j++;
   }
@@ -55,19 +55,19 @@ function align(before: Drawn[], after: Drawn[]): [old: Drawn, now: Drawn][] {
 }
 
 /** By each element of `after`, what it was in `before`. */
-export function matchTrees(before: Drawn, after: Drawn): Map<Drawn, Drawn> {
-  const formerly = new Map([[after, before]]);
+export function matchTrees(before: ElementRecord, after: ElementRecord): Map<ElementRecord, ElementRecord> {
+  const oldRecords = new Map([[after, before]]);
   // One of a kind is found wherever it has gone: into a new wrapper, or to another place in its list.
-  const olds = onesOfAKind(before);
-  for (const [key, now] of onesOfAKind(after)) {
+  const olds = uniqueRecords(before);
+  for (const [key, now] of uniqueRecords(after)) {
     const old = olds.get(key);
-    if (now && old) formerly.set(now, old);
+    if (now && old) oldRecords.set(now, old);
   }
-  const taken = new Set(formerly.values());
-  for (const parent of everyIn(after)) {
-    const free = formerly.get(parent)?.children?.filter((old) => !taken.has(old)) ?? [];
-    const open = parent.children?.filter((now) => !formerly.has(now)) ?? [];
-    for (const [old, now] of align(free, open)) formerly.set(now, old);
+  const taken = new Set(oldRecords.values());
+  for (const parent of allRecordsIn(after)) {
+    const free = oldRecords.get(parent)?.children?.filter((old) => !taken.has(old)) ?? [];
+    const open = parent.children?.filter((now) => !oldRecords.has(now)) ?? [];
+    for (const [old, now] of align(free, open)) oldRecords.set(now, old);
   }
-  return formerly;
+  return oldRecords;
 }

@@ -1,4 +1,4 @@
-// Finds the declarations that an edit has brought, and what keeps each from showing.
+// Finds the declarations that an edit has added, and what keeps each from showing.
 import type { NewDeclaration } from '../../../shared/edits.ts';
 import { idOf } from '../dom/ids.ts';
 import {
@@ -13,22 +13,22 @@ import type { Walk } from '../dom/timing.ts';
 import { shadowOf } from '../dom/tree.ts';
 import { isDrawn } from '../dom/visibility.ts';
 import { type Appearance, hash } from './appearance.ts';
-import { matchesOf, STATE } from './by-itself.ts';
+import { matchesOf, STATE } from './non-edit-changes.ts';
 import { comparedAs, NOT_IN_A_PICTURE } from './properties.ts';
 
-type Root = Document | ShadowRoot;
+type StyleRoot = Document | ShadowRoot;
 
-export interface Written {
+export interface SheetDeclaration {
   rule: StyleRule;
   name: string;
   /** Shadow roots may share a sheet. */
-  roots: Root[];
+  roots: StyleRoot[];
 }
 
 /** By a hash of selector and conditions, and then by a hash of each declaration. */
-export type Declarations = Map<number, Map<number, Written>>;
+export type Declarations = Map<number, Map<number, SheetDeclaration>>;
 
-interface Hashed {
+interface RuleHashes {
   selector: number;
   declarations: { key: number; name: string }[];
 }
@@ -39,18 +39,20 @@ const DECLARATION = /([^\s:;]+): (?:"(?:[^"\\]|\\.)*"|[^;"])*/g;
 const ACROSS_SHADOW = /::(part|slotted)\(([^()]*)\)[^,]*$/;
 
 const rulesOf = cachedPerSheet((rules) => rules);
-const hashed = new WeakMap<StyleRule, Hashed>();
+const hashed = new WeakMap<StyleRule, RuleHashes>();
 
-/** The rules around it, innermost first. */
-function* around({ style }: StyleRule): Generator<CSSRule> {
+/** Innermost first. */
+function* enclosingRules({ style }: StyleRule): Generator<CSSRule> {
   for (let outer = style.parentRule?.parentRule; outer; outer = outer.parentRule) yield outer;
 }
 
 /** A declaration's key leaves out the names in its selector, so that it is known again under a new class name. */
-function hashesOf(rule: StyleRule): Hashed {
+function hashesOf(rule: StyleRule): RuleHashes {
   const known = hashed.get(rule);
   if (known) return known;
-  const conditions = [...around(rule)].map((outer) => (outer instanceof CSSConditionRule ? outer.conditionText : ''));
+  const conditions = [...enclosingRules(rule)].map((outer) =>
+    outer instanceof CSSConditionRule ? outer.conditionText : '',
+  );
   const shape = hash(`${conditions}${rule.selector().replace(CLASS_OR_ATTRIBUTE, '.')}`);
   const written = [...rule.style.cssText.matchAll(DECLARATION)];
   const declarations = written.map(([text, name = '']) => ({ key: hash(text, shape), name }));
@@ -59,7 +61,7 @@ function hashesOf(rule: StyleRule): Hashed {
   return found;
 }
 
-export function* listDeclarations(roots: Root[]): Walk<Declarations> {
+export function* listDeclarations(roots: StyleRoot[]): Walk<Declarations> {
   const all: Declarations = new Map();
   const uses = roots.flatMap((root) => sheetsOf(root).map((sheet) => ({ root, sheet })));
   for (const [sheet, its] of Map.groupBy(uses, (use) => use.sheet)) {
@@ -67,7 +69,7 @@ export function* listDeclarations(roots: Root[]): Walk<Declarations> {
     for (const rule of rulesOf(sheet) ?? []) {
       yield;
       const { selector, declarations } = hashesOf(rule);
-      const ofSelector = all.get(selector) ?? new Map<number, Written>();
+      const ofSelector = all.get(selector) ?? new Map<number, SheetDeclaration>();
       all.set(selector, ofSelector);
       for (const { key, name } of declarations) {
         const others = ofSelector.get(key)?.roots ?? users;
@@ -78,14 +80,18 @@ export function* listDeclarations(roots: Root[]): Walk<Declarations> {
   return all;
 }
 
-/** A file's text is put into its `<style>` whole. Styling libraries add a text node for each rule, or none at all. */
-function isFilledByRule({ ownerNode }: CSSStyleSheet): boolean {
+/**
+ * Whether a styling library, such as Emotion, has inserted the rule. A file's text is put into its `<style>` whole,
+ * while those add a text node for each rule, or none at all.
+ */
+function isGenerated({ style }: StyleRule): boolean {
+  const ownerNode = style.parentRule?.parentStyleSheet?.ownerNode;
   return ownerNode instanceof HTMLStyleElement && (ownerNode.childNodes.length !== 1 || !ownerNode.textContent);
 }
 
 /** Rules that a styling library inserts come and go with its components, so they are not counted. */
 export function uncomparedIn(declarations: Declarations): Appearance['uncompared'] {
-  const isInFile = ({ rule }: Written) => !isFilledByRule(rule.style.parentRule?.parentStyleSheet as CSSStyleSheet);
+  const isInFile = ({ rule }: SheetDeclaration) => !isGenerated(rule);
   const byName = Map.groupBy(
     declarations.values().flatMap((each) => each.values()),
     ({ name }) => name,
@@ -103,7 +109,7 @@ export function removedUncompared({ uncompared: before }: Appearance, { uncompar
  * Such rules are an edit's only if an element that was there before has taken their class.
  * `reclassed`: the classes of the elements whose classes have changed, as selectors.
  */
-export function withoutMerelyRendered(
+export function withoutRenderedRules(
   before: Appearance['rules'],
   after: Declarations,
   reclassed: Set<string>,
@@ -116,50 +122,59 @@ export function withoutMerelyRendered(
       ?.find((simple) => simple.startsWith('.'));
     return hashesOf(rule).selector in before || !firstClass || reclassed.has(firstClass);
   };
-  const counts = ({ rule }: Written) => {
+  const mayBeEdit = ({ rule }: SheetDeclaration) => {
     const sheet = rule.style.parentRule?.parentStyleSheet;
     if (!(sheet?.ownerNode instanceof HTMLStyleElement) || isEdited(rule)) return true;
-    return !isFilledByRule(sheet) && (!wasReloaded || !!rulesOf(sheet)?.some(isEdited));
+    return !isGenerated(rule) && (!wasReloaded || !!rulesOf(sheet)?.some(isEdited));
   };
-  return new Map(after.entries().filter(([, declarations]) => declarations.values().some(counts)));
+  return new Map(after.entries().filter(([, declarations]) => declarations.values().some(mayBeEdit)));
 }
 
 /**
  * CSS modules and styles made by scripts get new class names with each edit. So a rule with a new selector is
  * compared with the one most like it, among those that have gone or that share most of its declarations.
  */
-export function newDeclarations(before: Appearance['rules'], after: Declarations): Written[] {
+export function newDeclarations(before: Appearance['rules'], after: Declarations): SheetDeclaration[] {
   const olds = Object.entries(before).map(([selector, keys]) => ({ keys, isGone: !after.has(Number(selector)) }));
-  const formerOf = (now: Map<number, Written>): number[] => {
+  const oldKeysOf = (now: Map<number, SheetDeclaration>): number[] => {
     // A styling library writes all of a component's rules again under a new class, however few declarations they have.
-    const sheet = now.values().next().value?.rule.style.parentRule?.parentStyleSheet;
-    const isGenerated = !!sheet && isFilledByRule(sheet);
+    const fewest = now.values().some(({ rule }) => isGenerated(rule)) ? 1 : 2;
     let best: number[] = [];
     for (const { keys, isGone } of olds) {
       const shared = keys.filter((key) => now.has(key));
-      const isCopy = (isGenerated || shared.length > 1) && 2 * shared.length >= now.size;
+      const isCopy = shared.length >= fewest && 2 * shared.length >= now.size;
       if (shared.length > best.length && (isGone || isCopy)) best = shared;
     }
     return best;
   };
-  const brought = [...after].flatMap(([selector, now]) => {
-    const former = before[selector] ?? formerOf(now);
-    return [...now].flatMap(([key, written]) => (former.includes(key) ? [] : written));
+  // One line of a theme goes into the generated rule of every variant of a component, and counts once.
+  const seen = new Set<number>();
+  const isRepeat = (key: number, { rule }: SheetDeclaration) => {
+    if (!isGenerated(rule)) return false;
+    const wasSeen = seen.has(key);
+    seen.add(key);
+    return wasSeen;
+  };
+  const addedDeclarations = [...after].flatMap(([selector, now]) => {
+    const former = before[selector] ?? oldKeysOf(now);
+    return [...now].flatMap(([key, written]) => (former.includes(key) || isRepeat(key, written) ? [] : written));
   });
   // Where only one rule was renamed, its selector is what was edited.
   const [renamed, another] = after.entries().filter(([selector, now]) => !before[selector] && now.size > 0);
-  return brought.length === 0 && renamed && !another ? [...renamed[1].values()] : brought;
+  return addedDeclarations.length === 0 && renamed && !another ? [...renamed[1].values()] : addedDeclarations;
 }
 
 function failingCondition(rule: StyleRule): string | undefined {
   const media = [rule.style.parentRule?.parentStyleSheet?.media.mediaText, ...rule.media];
   const query = media.find((text) => text && !matchMedia(text).matches);
-  const supports = around(rule).find((outer) => outer instanceof CSSSupportsRule && !CSS.supports(outer.conditionText));
+  const supports = enclosingRules(rule).find(
+    (outer) => outer instanceof CSSSupportsRule && !CSS.supports(outer.conditionText),
+  );
   return query ? `@media ${query}` : supports && `@supports ${(supports as CSSSupportsRule).conditionText}`;
 }
 
 /** `::part()` and `::slotted()` stand for real elements, in a host's shadow root and in a slot. */
-function styledBy(root: Root, selector: string): Element[] {
+function styledBy(root: StyleRoot, selector: string): Element[] {
   const matches = matchesOf(root, withoutPseudoElements(selector));
   const [, kind, inner = ''] = ACROSS_SHADOW.exec(selector) ?? [];
   if (!kind) return matches;
@@ -173,7 +188,7 @@ function styledBy(root: Root, selector: string): Element[] {
 
 /** `isCompared` tells whether a change of the property on that element would have been seen. */
 export function explain(
-  { rule, name, roots }: Written,
+  { rule, name, roots }: SheetDeclaration,
   isCompared: (element: Element, name: string, pseudo?: string) => boolean,
 ): NewDeclaration {
   const selector = rule.selector();
@@ -191,7 +206,7 @@ export function explain(
   if (!element) return { ...declaration, obstacle: 'hidden' };
   const isPseudo = selector.split(', ').every((part) => part.includes('::')) && !ACROSS_SHADOW.test(selector);
   const pseudo = isPseudo ? /::[\w-]+/.exec(selector)?.[0] : undefined;
-  const container = around(rule).find((outer) => outer instanceof CSSContainerRule);
+  const container = enclosingRules(rule).find((outer) => outer instanceof CSSContainerRule);
   return {
     ...declaration,
     id: idOf(element),

@@ -7,13 +7,13 @@ import type { Walk } from '../dom/timing.ts';
 import { runningAnimations } from '../dom/timing.ts';
 import { flatChildren, isElement, rootElement, shadowOf, tagOf, unclobbered } from '../dom/tree.ts';
 import { DEV_TOOLBARS } from '../read/visible-text.ts';
-import { type Appearance, type Drawn, hash } from './appearance.ts';
-import { noteAnimated, noteStates, scriptedParts } from './by-itself.ts';
+import { type Appearance, type ElementRecord, hash } from './appearance.ts';
+import { noteAnimated, noteStates, scriptedParts } from './non-edit-changes.ts';
 import { readValues } from './properties.ts';
 import { type Declarations, listDeclarations, uncomparedIn } from './rules.ts';
 
 const MAX_ELEMENTS = 8000;
-const NOT_THE_APPS = [
+const NOT_COMPARED = [
   'head,script,style,link,template,noscript,br',
   DEV_TOOLBARS,
   ...ofDevServers('overlayHost'),
@@ -29,12 +29,12 @@ const OF_OTHERS: Record<string, string[]> = {
 };
 const LABELLED_BY_VALUE = 'input:is([type=submit],[type=button],[type=reset])';
 /** These addresses are new with each load. */
-const PASSING_ADDRESS = /blob:[^"]+|[?&]t=\d{13}/g;
+const PER_LOAD_ADDRESS = /blob:[^"]+|[?&]t=\d{13}/g;
 
 /** The appearance, with the live elements and rules behind it. */
 export interface Survey {
   appearance: Appearance;
-  nodes: Map<Element, Drawn>;
+  nodes: Map<Element, ElementRecord>;
   declarations: Declarations;
   faults: LayoutFault<Element>[];
 }
@@ -69,16 +69,16 @@ function shownAttributes(element: Element): string {
   return names
     .map((name) => own.getAttribute(name) ?? '')
     .join('')
-    .replace(PASSING_ADDRESS, '');
+    .replace(PER_LOAD_ADDRESS, '');
 }
 
 class Surveyor {
-  readonly nodes = new Map<Element, Drawn>();
+  readonly nodes = new Map<Element, ElementRecord>();
   readonly roots: (Document | ShadowRoot)[] = [document];
   readonly rows: string[][] = [];
   readonly #rowNumbers = new Map<string, number>();
 
-  *visit(element: Element): Walk<Drawn> {
+  *visit(element: Element): Walk<ElementRecord> {
     yield;
     const own = unclobbered(element);
     const tag = tagOf(element);
@@ -87,7 +87,7 @@ class Surveyor {
     const style = getComputedStyle(element);
     const isHidden = style.display === 'none';
     const styles = isHidden ? { '': this.#row(['none']) } : this.#stylesOf(element, style);
-    const node: Drawn = { tag, id, classes, content: hash(tag), styles, ...scriptedParts(element) };
+    const node: ElementRecord = { tag, id, classes, content: hash(tag), styles, ...scriptedParts(element) };
     this.nodes.set(element, node);
     if (isHidden) return Object.assign(node, { isHidden });
     // Unlike a bounding box, these stay the same when the page is scrolled or a transform is animated.
@@ -103,7 +103,7 @@ class Surveyor {
     const isFolded = element instanceof HTMLDetailsElement && !element.open;
     for (const child of flatChildren(element, shadow)) {
       if (child instanceof Text) text += child.data.trim();
-      if (!isElement(child) || this.nodes.size >= MAX_ELEMENTS || unclobbered(child).matches(NOT_THE_APPS)) continue;
+      if (!isElement(child) || this.nodes.size >= MAX_ELEMENTS || unclobbered(child).matches(NOT_COMPARED)) continue;
       if (isFolded && tagOf(child) !== 'summary') continue;
       const inner = yield* this.visit(child);
       node.children ??= [];
@@ -113,9 +113,9 @@ class Surveyor {
     return Object.assign(node, { text: hashOf(text), content: hash(text, node.content) });
   }
 
-  #stylesOf(element: Element, style: CSSStyleDeclaration): Drawn['styles'] {
+  #stylesOf(element: Element, style: CSSStyleDeclaration): ElementRecord['styles'] {
     const own = unclobbered(element);
-    const styles: Drawn['styles'] = { '': this.#row(readValues(style, own.computedStyleMap())) };
+    const styles: ElementRecord['styles'] = { '': this.#row(readValues(style, own.computedStyleMap())) };
     for (const pseudo of element instanceof HTMLElement ? ['::before', '::after'] : []) {
       const its = getComputedStyle(element, pseudo);
       if (!/^(?:none|normal)$/.test(its.content) && its.display !== 'none') styles[pseudo] = this.#row(readValues(its));
@@ -132,7 +132,7 @@ class Surveyor {
     const known = this.#rowNumbers.get(key);
     if (known !== undefined) return known;
     this.#rowNumbers.set(key, this.rows.length);
-    return this.rows.push(values.map((value) => value.replace(PASSING_ADDRESS, ''))) - 1;
+    return this.rows.push(values.map((value) => value.replace(PER_LOAD_ADDRESS, ''))) - 1;
   }
 }
 

@@ -3,7 +3,9 @@ import type { StyleChange } from '../../../shared/edits.ts';
 import { BETWEEN_SIDES, FOUR_SIDED, PROPERTIES, SIDES } from './properties.ts';
 
 const LONG_VALUE = 50;
+/** These are `currentcolor` by default. */
 const FOLLOWS_COLOR = /^(?:border-color|outline|text-decoration-color|fill|stroke)$/;
+/** Properties that show nothing while another has a certain value, such as the colour of a border without width. */
 const DRAWN_ONLY_WITH: Record<string, [property: string, nothing: RegExp]> = {
   'border-color': ['border-width', /^0px$/],
   'border-style': ['border-width', /^0px$/],
@@ -35,14 +37,14 @@ export function visibleChanges(before: string[] | undefined, after: string[] | u
   });
 }
 
-/** A size in `em` changes with its parent's, in proportion. */
-export function follows(change: StyleChange, parents: StyleChange): boolean {
+/** Whether a change is only its parent's, inherited. A size in `em` changes in proportion. */
+export function isInherited(change: StyleChange, parents: StyleChange): boolean {
   const ratio = ({ from, to }: StyleChange) => Number.parseFloat(to) / Number.parseFloat(from);
   const isSame = change.from === parents.from && change.to === parents.to;
   return isSame || (change.property === 'font-size' && Math.abs(ratio(change) - ratio(parents)) < 0.001);
 }
 
-function plain(value: string): string {
+function tidied(value: string): string {
   const hex = (channel: string) => Number(channel).toString(16).padStart(2, '0');
   return value
     .replace(/rgba\(0, 0, 0, 0\) 0px 0px 0px 0px, /g, '')
@@ -57,8 +59,8 @@ function shorthand([top, right, bottom, left]: string[]): string {
 }
 
 /** Of two long values, such as gradients, the start that they share is left out. */
-export function written(change: StyleChange): StyleChange {
-  const [from, to] = [plain(change.from), plain(change.to)];
+export function shortened(change: StyleChange): StyleChange {
+  const [from, to] = [tidied(change.from), tidied(change.to)];
   if (FOUR_SIDED.has(change.property)) {
     const [old, now] = [from.split(BETWEEN_SIDES), to.split(BETWEEN_SIDES)];
     const [side = 0, other] = [0, 1, 2, 3].filter((index) => old[index] !== now[index]);
