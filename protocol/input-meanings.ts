@@ -17,7 +17,7 @@ import {
 import { type ToolName, tools } from './tools.ts';
 
 /** These mean the same in every tool that does not say otherwise. */
-export const SHARED_MEANINGS = {
+const SHARED_MEANINGS = {
   tabId: 'A tab from `list_tabs`, which becomes your current one. Default: the tab of `ref`, or else your current tab.',
   ref: 'An element, as a reply named it: `e12`.',
   selector:

@@ -48,7 +48,7 @@ const expectedText = z.object({
 });
 
 /** An `expect` of a locator or page, in the form that Playwright's engine judges. */
-export const expectation = z.object({
+const expectation = z.object({
   /** Such as `to.have.text`. */
   expression: z.string(),
   expressionArg: text,
@@ -61,7 +61,7 @@ export const expectation = z.object({
 export type Expectation = z.infer<typeof expectation>;
 
 export const READS_OF_ALL = ['count', 'allInnerTexts', 'allTextContents', 'elementHandles'] as const;
-export const READS_OF_ONE = [
+const READS_OF_ONE = [
   'innerText',
   'innerHTML',
   'textContent',

@@ -92,7 +92,7 @@ export const replySchema = z.object({
 export type Reply = z.infer<typeof replySchema>;
 
 /** A mistake in the extension's own code. Its message is left out, since that may quote a page. */
-export const faultSchema = z.object({ during: z.string(), name: z.string(), stack: z.array(z.string()) });
+const faultSchema = z.object({ during: z.string(), name: z.string(), stack: z.array(z.string()) });
 export type Fault = z.infer<typeof faultSchema>;
 
 export const hostMethods = {

@@ -47,9 +47,9 @@ interface FromPageWorld {
 type Messages = ToPageWorld & FromPageWorld;
 type Name = keyof Messages;
 type Data<N extends Name> = Parameters<Messages[N]>[0];
-type Answer<N extends Name> = ReturnType<Messages[N]>;
+type MessageAnswer<N extends Name> = ReturnType<Messages[N]>;
 type HeardData<N extends Name> = N extends keyof FromPageWorld ? unknown : Data<N>;
-type HeardAnswer<N extends Name> = N extends keyof ToPageWorld ? unknown : Answer<N> | undefined;
+type HeardAnswer<N extends Name> = N extends keyof ToPageWorld ? unknown : MessageAnswer<N> | undefined;
 
 interface SendOptions {
   /** The node that the message is about. The event's path is the only way to hand one to another world. */
@@ -119,7 +119,7 @@ export function ask(name: Name, data?: unknown, options?: SendOptions): unknown 
 /** What `handler` returns is the answer, unless it is undefined. The function that this gives stops listening. */
 export function hear<N extends Name>(
   name: N,
-  handler: (data: HeardData<N>, event: Event) => Answer<N> | undefined,
+  handler: (data: HeardData<N>, event: Event) => MessageAnswer<N> | undefined,
   options?: HearOptions,
 ): () => void {
   const listener = (event: CustomEvent) => {

@@ -46,7 +46,7 @@ export const COPIED_BINDING = 'tabwireCopied';
 /** The permissions that a page can make Chrome prompt for, named as the Permissions API names them. */
 export const PERMISSIONS = ['geolocation', 'notifications', 'camera', 'microphone', 'clipboard-read', 'midi'] as const;
 /** Prompts that Chrome shows every time, whatever the user answered before. */
-export const CHOOSERS = ['screen', 'device', 'share', 'passkey'] as const;
+const CHOOSERS = ['screen', 'device', 'share', 'passkey'] as const;
 export const PROMPTS = ['print', ...PERMISSIONS, ...CHOOSERS] as const;
 
 export type Permission = (typeof PERMISSIONS)[number];

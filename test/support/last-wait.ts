@@ -1,13 +1,13 @@
-import type { Reason } from '../../extension/shared/waiting/decide.ts';
+import type { WaitReason } from '../../extension/shared/waiting/decide.ts';
 import type { Facts, OpenWork, WaitEnding } from '../../extension/shared/waiting/facts.ts';
 import type { User } from './user.ts';
 
 export interface LoggedWait {
   ending: WaitEnding;
   open: OpenWork[];
-  waitedFor: Reason[];
+  waitedFor: WaitReason[];
   /** Each entry's facts can be given to `decide` again. */
-  log: { facts: Facts; reason?: Reason }[];
+  log: { facts: Facts; reason?: WaitReason }[];
 }
 
 /** Why the last action in a tab waited, so that a test can fail a needless wait without timing it. */

@@ -2,7 +2,7 @@
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 
-export const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
+const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 };
 export type Modifier = keyof typeof MODIFIER_BITS;
 
 export interface Key {

@@ -37,7 +37,7 @@ function throwTwice(): void {
 
 const PROBE = `${expression(throwTwice)}\n//# sourceURL=${PROBE_SCRIPT}`;
 
-export const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
+const isThrow = ({ reason }: Pause): boolean => reason === 'exception' || reason === 'promiseRejection';
 
 export class Pauses {
   /**

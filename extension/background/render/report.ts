@@ -86,7 +86,7 @@ function openLine({ open, isUnfinished }: Report): Phrase {
   return list && (isUnfinished ? say`still running: ${list}; wait_for goes on with it` : say`still open: ${list}`);
 }
 
-export function updateLines(updates: Update[]): Phrase[] {
+function updateLines(updates: Update[]): Phrase[] {
   const has = (kind: Update['kind']) => updates.some((update) => update.kind === kind);
   // A load puts what came before it out of date.
   const latest = updates.slice(updates.findLastIndex(({ kind }) => kind === 'load' || kind === 'reload') + 1);

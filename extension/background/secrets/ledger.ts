@@ -3,7 +3,7 @@ import { FairShares, MAX_SECRET_CHARS } from './pool.ts';
 import type { SecretSpan } from './rules/span.ts';
 
 /** How a value was written at one place. One mask may stand for `a b`, `a+b` and `a%20b`. */
-export interface Sighting {
+export interface SecretSighting {
   site: string;
   /** The text that the agent was shown just before the mask. */
   before: string;
@@ -19,7 +19,7 @@ export interface MaskEntry {
   firstSite: string;
   /** The sites whose pages had the value. A header does not count, since a page may not be able to read it. */
   sites: Set<string>;
-  sightings: Sighting[];
+  sightings: SecretSighting[];
 }
 
 export const CONTEXT_CHARS = 80;
@@ -48,7 +48,7 @@ export class MaskLedger {
   numberOf(
     { value: whole, cut: wasCut }: Pick<SecretSpan, 'value' | 'cut'>,
     site: string,
-    sighting?: Sighting,
+    sighting?: SecretSighting,
   ): number {
     const tooLong = whole.length > MAX_SECRET_CHARS;
     const value = tooLong ? `${whole.slice(0, 200)}${whole.length}${whole.slice(-200)}` : whole;
@@ -81,7 +81,7 @@ export class MaskLedger {
   }
 }
 
-function addSighting({ sites, sightings }: MaskEntry, sighting: Sighting): void {
+function addSighting({ sites, sightings }: MaskEntry, sighting: SecretSighting): void {
   const { site, before, written } = sighting;
   sites.add(site);
   if (sightings.some((old) => old.site === site && old.before === before && old.written === written)) return;

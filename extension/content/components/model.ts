@@ -3,7 +3,7 @@
 import { describeValue } from '../../shared/describe-value.ts';
 
 export type Properties = Record<string, unknown>;
-export type NamedValues = [name: string, value: unknown][];
+export type RawValues = [name: string, value: unknown][];
 
 export interface Component {
   name: string;
@@ -14,8 +14,8 @@ export interface Component {
   stack?: string;
   /** Its function. */
   definition?: unknown;
-  props?: NamedValues;
-  state?: NamedValues;
+  props?: RawValues;
+  state?: RawValues;
 }
 
 export interface EventHandler {
@@ -50,8 +50,8 @@ export function bySymbol(object: object, description: string): unknown {
 }
 
 /** A getter that throws costs only its own entry. */
-export function entriesOf(fields: unknown, read: (value: unknown) => unknown = (value) => value): NamedValues {
-  return Object.keys(hasProperties(fields) ? fields : {}).flatMap((name): NamedValues => {
+export function entriesOf(fields: unknown, read: (value: unknown) => unknown = (value) => value): RawValues {
+  return Object.keys(hasProperties(fields) ? fields : {}).flatMap((name): RawValues => {
     try {
       return [[name, read((fields as Properties)[name])]];
     } catch {
@@ -79,6 +79,6 @@ function textOf(value: unknown): string {
   return isService ? `[${kind}]` : text;
 }
 
-export function describeValues(values: NamedValues = []): [string, string][] {
+export function describeValues(values: RawValues = []): [string, string][] {
   return values.slice(0, MAX_VALUES).map(([name, value]) => [name, textOf(value)]);
 }

@@ -5,8 +5,8 @@ import {
   type FrameworkView,
   handlersIn,
   MAX_COMPONENTS,
-  type NamedValues,
   type Properties,
+  type RawValues,
 } from './model.ts';
 import { stateNames } from './react-hook-names.ts';
 
@@ -72,7 +72,7 @@ function current(fiber: Fiber): Fiber {
   return found ?? fiber;
 }
 
-function stateOf({ type, stateNode, memoizedState }: Fiber): NamedValues {
+function stateOf({ type, stateNode, memoizedState }: Fiber): RawValues {
   if (stateNode) return entriesOf(stateNode.state);
   const values: unknown[] = [];
   for (let hook = memoizedState; hook; hook = hook.next)

@@ -9,7 +9,7 @@ import { shellQuote } from '../../../protocol/shell-quote.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
 import { newSecret } from '../crypto.ts';
 import { listen } from '../net/listen.ts';
-import { type Address, withPath } from '../net/websocket.ts';
+import { type PinnedAddress, withPath } from '../net/websocket.ts';
 import { interrupted } from '../processes.ts';
 import { CODE_MS, Relay } from '../relay/relay.ts';
 import {
@@ -74,9 +74,9 @@ export async function relay(options: RelayCommandOptions): Promise<void> {
   const trust =
     certificate && !behindProxy ? { pin: fingerprintOf(certificate), orTrusted: options.cert ? true : undefined } : {};
   const ownUrl = `https://${urlHost(isWildcard(host) ? '127.0.0.1' : host)}:${port}`;
-  const forBrowser: Address = { url: outerUrl || ownUrl, ...trust };
+  const forBrowser: PinnedAddress = { url: outerUrl || ownUrl, ...trust };
   // An agent beside the relay may be unable to reach its outer address, as in a container.
-  const forAgent: Address = options.cert || behindProxy ? forBrowser : { url: ownUrl, ...trust };
+  const forAgent: PinnedAddress = options.cert || behindProxy ? forBrowser : { url: ownUrl, ...trust };
   if (options.pair) savePairing(undefined);
   const earlier = readPairing();
   if (earlier && earlier.url !== forBrowser.url) {

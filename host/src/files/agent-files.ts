@@ -72,7 +72,7 @@ export class AgentFiles {
 }
 
 /** Tells a file that an agent has just saved from an edit, so that saving a screenshot does not reload the page. */
-export class WrittenFiles {
+class WrittenFiles {
   /** When another process does the writing, the watcher may report the file before its full path is known here. */
   readonly #underWay = new Set<{ name: string }>();
   readonly #writtenAt = new QuickLRU<string, number>({ maxSize: 1000 });

@@ -4,13 +4,13 @@ import net from 'node:net';
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
 import { FORWARD_BYTES, FORWARD_TTL_MS, MiB } from '../../../protocol/limits.ts';
-import { addressSchema, dial, printable } from '../net/websocket.ts';
+import { dial, pinnedAddressSchema, printable } from '../net/websocket.ts';
 import { CLOSE_NORMAL, MAX_PACKET_BYTES, OUT_OF_TIME, OVER_BYTE_LIMIT } from './packets.ts';
 import { Streams } from './streams.ts';
 
 const port = z.int().min(1).max(65_535);
 
-const capabilitySchema = addressSchema.extend({
+const capabilitySchema = pinnedAddressSchema.extend({
   id: z.string().regex(/^\w+$/),
   token: z.string().regex(/^[\w-]+$/),
   targetHost: z.enum(['127.0.0.1', '::1']),

@@ -9,7 +9,7 @@ import { digest, newSecret } from '../crypto.ts';
 import type { Credentials } from '../http/credentials.ts';
 import { pathOf } from '../http/refusals.ts';
 import type { Upgrade } from '../http/server.ts';
-import { type Address, accept, withPath } from '../net/websocket.ts';
+import { accept, type PinnedAddress, withPath } from '../net/websocket.ts';
 import type { Capability } from './agent-end.ts';
 import { Forward } from './browser-end.ts';
 import { openListeners } from './listener.ts';
@@ -39,7 +39,7 @@ export class Forwards {
   /** `hostAddress` is where the agent reaches this host. */
   async create(
     params: MethodParams<typeof hostMethods, 'createForward'>,
-    hostAddress: Address,
+    hostAddress: PinnedAddress,
     reserved: number[],
   ): Promise<{ forward: ForwardInfo; capability: string }> {
     const {

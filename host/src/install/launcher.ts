@@ -66,7 +66,7 @@ const OTHER_NODES = [
   '"$HOME"/.local/share/mise/installs/node/*/bin/node "$HOME"/.local/share/fnm/node-versions/*/installation/bin/node',
 ];
 
-export function shellLauncher({ node, home, args, isHost }: LauncherOptions): string {
+function shellLauncher({ node, home, args, isHost }: LauncherOptions): string {
   const run = `${args.map(shellQuote).join(' ')} "$@"`;
   return `#!/bin/sh
 # Written by Tabwire.

@@ -19,23 +19,23 @@ import { errorCode } from '../system-errors.ts';
 const CONNECT_MS = 10_000;
 const PING_MS = 15_000;
 
-export const addressSchema = z.object({
+export const pinnedAddressSchema = z.object({
   url: z.string(),
   /** The SHA-256 fingerprint of the certificate to accept. */
   pin: z.string().optional(),
   /** With a pin: a certificate that the system trusts will do as well, so that it can be renewed. */
   orTrusted: z.boolean().optional(),
 });
-export type Address = z.infer<typeof addressSchema>;
+export type PinnedAddress = z.infer<typeof pinnedAddressSchema>;
 
-export function withPath(address: Address, path: string): Address {
+export function withPath(address: PinnedAddress, path: string): PinnedAddress {
   return { pin: address.pin, orTrusted: address.orTrusted, url: address.url.replace(/\/$/, '') + path };
 }
 
 const isSecure = ({ protocol }: URL): boolean => protocol === 'https:' || protocol === 'wss:';
 
 /** The certificate is checked before anything, the token above all, is sent. */
-async function connect(url: URL, { pin, orTrusted }: Address): Promise<net.Socket> {
+async function connect(url: URL, { pin, orTrusted }: PinnedAddress): Promise<net.Socket> {
   const secure = isSecure(url);
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const port = portOf(url);
@@ -97,7 +97,7 @@ function keepAlive(socket: WebSocket): WebSocket {
 }
 
 /** The socket comes paused, so that no message is lost before its listener is there. */
-export async function dial(address: Address, token: string, maxPayload: number): Promise<WebSocket> {
+export async function dial(address: PinnedAddress, token: string, maxPayload: number): Promise<WebSocket> {
   const url = parseUrl(address.url);
   if (!url || !/^(?:http|ws)s?:$/.test(url.protocol))
     throw new TabwireError(`${JSON.stringify(printable(address.url))} is not the address of a Tabwire.`);

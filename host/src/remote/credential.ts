@@ -1,11 +1,14 @@
 // The file with which an agent on another machine reaches the browser.
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { addressSchema } from '../net/websocket.ts';
+import { pinnedAddressSchema } from '../net/websocket.ts';
 import { readPrivateFile, writeState } from '../state/files.ts';
 
 const MCP_PATH = /\/mcp\/(\w+)$/;
-const credentialSchema = addressSchema.extend({ url: z.string().regex(MCP_PATH), token: z.string().regex(/^[\w-]+$/) });
+const credentialSchema = pinnedAddressSchema.extend({
+  url: z.string().regex(MCP_PATH),
+  token: z.string().regex(/^[\w-]+$/),
+});
 
 /** `url` and `token` also serve any MCP client as they are. */
 export type RemoteCredential = z.infer<typeof credentialSchema>;

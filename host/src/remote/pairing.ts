@@ -5,7 +5,7 @@ import { TabwireError } from '../../../protocol/errors.ts';
 import { KiB, MiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
-import { addressSchema } from '../net/websocket.ts';
+import { pinnedAddressSchema } from '../net/websocket.ts';
 
 const PREFIX = 'tabwire-pair-';
 export const MAX_RELAY_MESSAGE_BYTES = 64 * KiB;
@@ -14,7 +14,7 @@ export const DIAL_BACK_PATH = '/leg';
 export const MAX_DIAL_BACK_BYTES = MiB;
 
 const secret = z.string().regex(/^[\w-]{20,100}$/);
-const codeSchema = addressSchema.extend({ secret });
+const codeSchema = pinnedAddressSchema.extend({ secret });
 export type PairingCode = z.infer<typeof codeSchema>;
 
 export function writeCode(code: PairingCode): string {

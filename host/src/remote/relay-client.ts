@@ -6,7 +6,7 @@ import { Backoff, ignore, within } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { peerOver, webSocketChannel } from '../net/channel.ts';
-import { type Address, dial, withPath } from '../net/websocket.ts';
+import { dial, type PinnedAddress, withPath } from '../net/websocket.ts';
 import {
   DIAL_BACK_PATH,
   type Grant,
@@ -22,7 +22,7 @@ const MAX_DIAL_BACKS = 64;
 const ANSWER_MS = 2000;
 
 export interface RelayClientOptions {
-  address: Address;
+  address: PinnedAddress;
   token: string;
   /** Takes the agents' connections. */
   server: Server;

@@ -8,7 +8,7 @@ import type { RemoteInfo, Scope } from '../../../protocol/wire.ts';
 import { CONTROL_SERVICE } from '../control/methods.ts';
 import { digest, newSecret } from '../crypto.ts';
 import { createServer, type HttpServices } from '../http/server.ts';
-import { type Address, addressSchema, dial, withPath } from '../net/websocket.ts';
+import { dial, type PinnedAddress, pinnedAddressSchema, withPath } from '../net/websocket.ts';
 import { readState, writeState } from '../state/files.ts';
 import { homePath } from '../state/home.ts';
 import { log } from '../state/log.ts';
@@ -21,7 +21,7 @@ const storedRemoteSchema = z.object({
   id: z.string(),
   name: z.string(),
   /** Where the agent connects. */
-  address: addressSchema,
+  address: pinnedAddressSchema,
   agentDigest: z.string(),
   /** Set for a relay: the token with which this host connects to it. */
   hostToken: z.string().optional(),
@@ -62,7 +62,7 @@ export class RemoteRegistry {
     }));
   }
 
-  addressOf(id: string): Address | undefined {
+  addressOf(id: string): PinnedAddress | undefined {
     return this.#active.get(id)?.stored.address;
   }
 

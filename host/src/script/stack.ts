@@ -3,27 +3,27 @@ import type { Stretch } from './source.ts';
 
 export const SCRIPT_FILE = 'script';
 
-export interface Place {
+export interface CodePosition {
   /** In the wrapped code. */
   line: number;
   column: number;
 }
 
 /** The innermost frame that is the script's own. */
-export function placeIn(stack: unknown): Place | undefined {
+export function placeIn(stack: unknown): CodePosition | undefined {
   const [, line, column] = /[ (]script:(\d+):(\d+)/.exec(`${stack}`) ?? [];
   return line ? { line: Number(line), column: Number(column) } : undefined;
 }
 
 /** The line in the code that the agent gave, without the wrapper's. */
-export function lineOf(place: Place | undefined): number | undefined {
+export function lineOf(place: CodePosition | undefined): number | undefined {
   return place && Math.max(1, place.line - 1);
 }
 
-export function isBefore({ line, column }: Place, [otherLine, otherColumn]: Stretch[0]): boolean {
+export function isBefore({ line, column }: CodePosition, [otherLine, otherColumn]: Stretch[0]): boolean {
   return line < otherLine || (line === otherLine && column < otherColumn);
 }
 
-export function liesIn(place: Place | undefined, stretches: Stretch[]): boolean {
+export function liesIn(place: CodePosition | undefined, stretches: Stretch[]): boolean {
   return !!place && stretches.some(([from, to]) => !isBefore(place, from) && isBefore(place, to));
 }

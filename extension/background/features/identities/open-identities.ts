@@ -14,7 +14,7 @@ import { queryTabs } from '../../browser/tabs.ts';
 import { hostnameOf } from '../../model/site-aliases.ts';
 import { addressOf } from '../../model/tab-info.ts';
 import { type IdentityNames, identityHostname, inIdentity, parseIdentity } from './names.ts';
-import { identityRules } from './rules.ts';
+import { identityRules } from './redirect-rules.ts';
 
 /** Part of the stored format. */
 const STORAGE_KEY = 'identities';

@@ -35,7 +35,7 @@ const UNREAD = {
 const TOKEN = /"(?:[^"\\]|\\.)*(?:":?|$)|-?\d[\d.e+-]*|[\w$]+|\[\]|[[{]/g;
 
 /** Written as an object's fields, so that a secret is recognised by its name. */
-export function variablesPhrase(variables: Variable[], max: number, others = 0): Phrase {
+function variablesPhrase(variables: Variable[], max: number, others = 0): Phrase {
   const fields = variables.map(({ name, text }) => bare(`${name}: ${text}`, { form: 'data', max: max + name.length }));
   return say`{${joined(', ', ...fields, others > 0 && say`… ${others} more`)}}`;
 }

@@ -20,7 +20,7 @@ import { bounded, headersFor, OWN_FETCH } from './traffic.ts';
 const MAX_FETCH_MS = 120_000;
 
 /** Where a whole address leads from this tab, if the agent may go there. It is never taken for search text. */
-export function webAddressIn(tab: ScriptTab, given: string): string {
+function webAddressIn(tab: ScriptTab, given: string): string {
   const url = parseUrl(given);
   if (!url || !isWebUrl(url)) throw new Refusal(say`${quoted(given, { max: 200 })} is not an http or https address.`);
   return destinationIn(tab.inCall, url.href);

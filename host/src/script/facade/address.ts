@@ -3,7 +3,7 @@ import { parseEvaluationResultValue, serializeAsCallArgument } from 'playwright:
 import type { StepArgs } from '../../../../protocol/script-steps.ts';
 import { bytesOf, toBase64 } from './bytes.ts';
 import type { Options } from './link.ts';
-import type { Tab } from './tab.ts';
+import type { SandboxTab } from './tab.ts';
 
 export type PageFunction = string | ((...args: never[]) => unknown);
 export type Files = string | FilePayload | (string | FilePayload)[];
@@ -11,7 +11,7 @@ type FilePayload = { name: string; mimeType: string; buffer: Uint8Array };
 
 /** Where a locator, a frame or a page begins to look. */
 export interface Address {
-  tab: Tab;
+  tab: SandboxTab;
   frameId?: string;
   selector?: string;
 }
@@ -19,7 +19,7 @@ export interface Address {
 /** Stored outside the objects, so that a script sees only Playwright's members on them. */
 export const addresses = new WeakMap<object, Address>();
 /** The script's own page for a tab. */
-export const pageOfTab = new WeakMap<Tab, object>();
+export const pageOfTab = new WeakMap<SandboxTab, object>();
 
 export function addressOf(owner: unknown): Address | undefined {
   return addresses.get(owner as object);

@@ -6,7 +6,7 @@ import { frameOf } from './frame.ts';
 import type { Options } from './link.ts';
 import { Exchange, Response } from './network.ts';
 import { refusingOthers } from './refusals.ts';
-import { addListening, Events, type Predicate, type Tab } from './tab.ts';
+import { addListening, Events, type Predicate, type SandboxTab } from './tab.ts';
 
 type Event<Name> = PageEvent & { name: Name };
 
@@ -14,7 +14,7 @@ const REMEMBERED_REQUESTS = 5000;
 const exchanges = new Map<string, Exchange>();
 
 /** Each request has one object, whichever tells of it first: a route, an event or a navigation. */
-export function exchangeOf(tab: Tab, state: Event<'request'>['request']): Exchange {
+export function exchangeOf(tab: SandboxTab, state: Event<'request'>['request']): Exchange {
   const known = exchanges.get(state.id);
   if (known) return known;
   const exchange = new Exchange(tab, state);
@@ -26,20 +26,20 @@ export function exchangeOf(tab: Tab, state: Event<'request'>['request']): Exchan
 }
 
 /** Turns each property into a method, since Playwright has `download.url()` and not `download.url`. */
-function withGetters(owner: string, tab: Tab, facts: object, methods: object = {}): object {
+function withGetters(owner: string, tab: SandboxTab, facts: object, methods: object = {}): object {
   const getters = Object.entries(facts).map(([name, value]) => [name, () => value]);
   const common = { page: () => pageOfTab.get(tab), toJSON: () => facts };
   return refusingOthers(owner, { ...Object.fromEntries(getters), ...common, ...methods });
 }
 
-function dialogOf(tab: Tab, { name: _, ...facts }: Event<'dialog'>): object {
+function dialogOf(tab: SandboxTab, { name: _, ...facts }: Event<'dialog'>): object {
   return withGetters('dialog', tab, facts, {
     accept: (text?: string) => tab.ask('dialog.accept', 'answerDialog', { accept: true, text }),
     dismiss: () => tab.ask('dialog.dismiss', 'answerDialog', { accept: false }),
   });
 }
 
-function downloadOf(tab: Tab, { name: _, downloadId, ...facts }: Event<'download'>): object {
+function downloadOf(tab: SandboxTab, { name: _, downloadId, ...facts }: Event<'download'>): object {
   type Outcome = { failure: string | null; path: string };
   const outcome = (method: string) =>
     tab.ask<Outcome>(`download.${method}`, 'download', { downloadId, give: 'outcome' });
@@ -70,7 +70,7 @@ function downloadOf(tab: Tab, { name: _, downloadId, ...facts }: Event<'download
 const sockets = new Map<string, Events>();
 
 /** Only of the sockets that open while the script runs, as in Playwright. */
-export function onSocketEvent(tab: Tab, { socketId, kind, text }: Event<'socket'>): void {
+export function onSocketEvent(tab: SandboxTab, { socketId, kind, text }: Event<'socket'>): void {
   if (kind !== 'open') {
     sockets.get(socketId)?.emit(kind, { payload: text });
     if (kind === 'close') sockets.delete(socketId);
@@ -93,7 +93,7 @@ export function onSocketEvent(tab: Tab, { socketId, kind, text }: Event<'socket'
 }
 
 /** Undefined for the end of a request whose start the script has not seen. */
-export function payloadOf(tab: Tab, event: Exclude<PageEvent, { name: 'state' | 'route' | 'socket' }>): unknown {
+export function payloadOf(tab: SandboxTab, event: Exclude<PageEvent, { name: 'state' | 'route' | 'socket' }>): unknown {
   switch (event.name) {
     case 'load':
     case 'domcontentloaded':

@@ -5,7 +5,7 @@ import { Bytes, bytesOf, toBase64 } from './bytes.ts';
 import { CallSite, native, type Options } from './link.ts';
 import { ApiResponse, type Headers, lowerCased, Request } from './network.ts';
 import { allowOnly, refusingOthers } from './refusals.ts';
-import type { Tab } from './tab.ts';
+import type { SandboxTab } from './tab.ts';
 import { URL, URLSearchParams } from './url.ts';
 
 export function fetched(answer: FetchedResponse): ApiResponse {
@@ -43,7 +43,7 @@ interface FetchOptions extends Options {
   failOnStatusCode?: boolean;
 }
 
-async function fetchFrom(tab: Tab, target: string | Request, options: FetchOptions = {}): Promise<ApiResponse> {
+async function fetchFrom(tab: SandboxTab, target: string | Request, options: FetchOptions = {}): Promise<ApiResponse> {
   allowOnly('page.request', options, [
     'method',
     'headers',
@@ -69,7 +69,7 @@ async function fetchFrom(tab: Tab, target: string | Request, options: FetchOptio
 }
 
 /** `page.request`. */
-export function requestContext(tab: Tab): object {
+export function requestContext(tab: SandboxTab): object {
   const verbs = ['get', 'post', 'put', 'patch', 'delete', 'head'].map((verb) => [
     verb,
     (url: string, options?: FetchOptions) => fetchFrom(tab, url, { ...options, method: verb.toUpperCase() }),

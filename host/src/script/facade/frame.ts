@@ -6,11 +6,14 @@ import { type Address, addressOf, type PageFunction, pageCode, pageOfTab, pageVa
 import { CallSite, type Options, sleep } from './link.ts';
 import { byFirstMatch, handleOf, type Locator, locating, PLAIN_READS } from './locator.ts';
 import { allowOnly, refusingOthers } from './refusals.ts';
-import type { Tab } from './tab.ts';
+import type { SandboxTab } from './tab.ts';
 
 type LoadState = StepArgs<'waitForLoadState'>['state'];
 
-/** `page.fill(selector, text)` is `locator.fill(text)` on the first match. By method, how many arguments precede the options. */
+/**
+ * `page.fill(selector, text)` is `locator.fill(text)` on the first match. By method, how many arguments precede the
+ * options.
+ */
 const SHORTCUTS = {
   ...Object.fromEntries(PLAIN_READS.filter((read) => /^(?:is|in|text)/.test(read)).map((read) => [read, 0])),
   ...{ click: 0, dblclick: 0, tap: 0, hover: 0, focus: 0, check: 0, uncheck: 0 },
@@ -36,7 +39,7 @@ const ADD_TAG = `async ({ tag, source, url, content, type }) => {
 }`;
 
 /** A path is matched on the site that the tab shows, as Playwright does with its `baseURL`. */
-export function matchesUrl(tab: Tab, url: string, match: UrlMatch | undefined): boolean {
+export function matchesUrl(tab: SandboxTab, url: string, match: UrlMatch | undefined): boolean {
   const isPath = typeof match === 'string' && match.startsWith('/');
   return urlMatches(isPath ? tab.state.url : undefined, url, match);
 }
@@ -153,7 +156,7 @@ function frameStateOf(frame: object): FrameState | undefined {
 const frames = new Map<string, Frame>();
 
 /** The same object each time, since scripts compare them. Without an id it is the top frame. */
-export function frameOf(tab: Tab, id?: string): Frame {
+export function frameOf(tab: SandboxTab, id?: string): Frame {
   const frameId = id === tab.state.frames[0]?.id ? undefined : id;
   const key = `${tab.state.tabId} ${frameId}`;
   const frame = frames.get(key) ?? new Frame({ tab, frameId });
@@ -162,7 +165,7 @@ export function frameOf(tab: Tab, id?: string): Frame {
 }
 
 export class Frame extends framing('frame') {
-  get #tab(): Tab {
+  get #tab(): SandboxTab {
     return (addressOf(this) as Address).tab;
   }
 

@@ -1,9 +1,9 @@
 // `page.keyboard` and `page.mouse`.
 import type { Options } from './link.ts';
 import { refusingOthers } from './refusals.ts';
-import type { Tab } from './tab.ts';
+import type { SandboxTab } from './tab.ts';
 
-export function keyboardOf(tab: Tab): object {
+export function keyboardOf(tab: SandboxTab): object {
   return refusingOthers('keyboard', {
     press: (key: string, options?: Options) => tab.ask('keyboard.press', 'press', { key }, options),
     type: (text: string, options?: Options) => tab.ask('keyboard.type', 'type', { text }, options),
@@ -13,7 +13,7 @@ export function keyboardOf(tab: Tab): object {
   });
 }
 
-export function mouseOf(tab: Tab) {
+export function mouseOf(tab: SandboxTab) {
   return refusingOthers('mouse', {
     move: (x: number, y: number, options?: Options) => tab.ask('mouse.move', 'mouseMove', { x, y }, options),
     down: (options?: Options) => tab.ask('mouse.down', 'mouseButton', { method: 'down' }, options),

@@ -7,7 +7,7 @@ import { VALUE_MATCHERS } from './matchers.ts';
 import { Request, Response } from './network.ts';
 import { CONTEXT_EVENTS, PAGE_EVENTS, Page } from './page.ts';
 import { Route, Rules } from './routes.ts';
-import { Tab } from './tab.ts';
+import { SandboxTab } from './tab.ts';
 
 const NOT_FOR_SCRIPTS = new Set(['constructor', 'toJSON', 'toString']);
 
@@ -18,7 +18,7 @@ function membersOf(object: object): string[] {
   return [...names].filter((name) => !NOT_FOR_SCRIPTS.has(name));
 }
 
-const page = new Page(new Tab({} as PageState), new Rules());
+const page = new Page(new SandboxTab({} as PageState), new Rules());
 const locator = membersOf(Locator.prototype);
 
 /** By the words that head a row of the reference. */

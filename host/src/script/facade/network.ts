@@ -4,7 +4,7 @@ import { bytesOf, textOf, toBase64 } from './bytes.ts';
 import { type Frame, frameOf } from './frame.ts';
 import { CallSite } from './link.ts';
 import { refusing } from './refusals.ts';
-import type { Tab } from './tab.ts';
+import type { SandboxTab } from './tab.ts';
 import { URLSearchParams } from './url.ts';
 
 export type Headers = Record<string, string>;
@@ -17,7 +17,7 @@ const asList = (headers: Headers) => Object.entries(headers).map(([name, value])
 
 /** How far one request has got. Its `Request` and `Response` read it, and the tab's events fill it. */
 export class Exchange {
-  readonly tab: Tab;
+  readonly tab: SandboxTab;
   readonly state: RequestState;
   readonly request = new Request(this);
   response: Response | null = null;
@@ -26,7 +26,7 @@ export class Exchange {
   redirectedTo: Exchange | undefined;
   #waiting: (() => void)[] = [];
 
-  constructor(tab: Tab, state: RequestState) {
+  constructor(tab: SandboxTab, state: RequestState) {
     this.tab = tab;
     this.state = state;
   }

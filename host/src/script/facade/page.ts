@@ -11,7 +11,7 @@ import { CallSite, type Options, runApart } from './link.ts';
 import { type Headers, type Request, Response } from './network.ts';
 import { allowOnly, refusing, refusingOthers } from './refusals.ts';
 import { pauseFor, Route, type RouteHandler, Rules } from './routes.ts';
-import { addListening, known, type Predicate, shared, Tab } from './tab.ts';
+import { addListening, known, type Predicate, SandboxTab, shared } from './tab.ts';
 
 const NETWORK_EVENTS = ['request', 'response', 'requestfinished', 'requestfailed'];
 export const CONTEXT_EVENTS = [...NETWORK_EVENTS, 'console', 'dialog', 'download', 'page'];
@@ -21,7 +21,7 @@ export const PAGE_EVENTS = [
 ];
 
 /** The script's pages by tab id, in the order in which it got them. */
-const tabs = new Map<number, { tab: Tab; page: Page; rules: Rules }>();
+const tabs = new Map<number, { tab: SandboxTab; page: Page; rules: Rules }>();
 const openTabs = () => [...tabs.values()].filter(({ tab }) => !tab.state.isClosed);
 
 function initScriptOf(script: PageFunction | { content: string }, arg: unknown): string {
@@ -37,10 +37,10 @@ export class Page extends framing('page') {
   readonly mouse: ReturnType<typeof mouseOf>;
   readonly touchscreen = refusingOthers('touchscreen', { tap: (x: number, y: number) => this.mouse.click(x, y) });
   readonly request: object;
-  readonly #tab: Tab;
+  readonly #tab: SandboxTab;
   readonly #rules: Rules;
 
-  constructor(tab: Tab, rules: Rules) {
+  constructor(tab: SandboxTab, rules: Rules) {
     super({ tab });
     [this.#tab, this.#rules] = [tab, rules];
     [this.keyboard, this.mouse, this.request] = [keyboardOf(tab), mouseOf(tab), requestContext(tab)];
@@ -105,7 +105,7 @@ export class Page extends framing('page') {
     );
   }
 
-  waitForEvent(name: string, options?: Parameters<Tab['waitForEvent']>[2]): Promise<unknown> {
+  waitForEvent(name: string, options?: Parameters<SandboxTab['waitForEvent']>[2]): Promise<unknown> {
     return this.#tab.waitForEvent('page.waitForEvent', known('A page', PAGE_EVENTS, name), options);
   }
 
@@ -218,16 +218,16 @@ const contextRules = new Rules();
 /** What the context has set up, to be done again for each page that comes later. */
 const contextSetups: ((page: Page) => Promise<void>)[] = [];
 
-function rulesOf(tab: Tab): Rules['all'] {
+function rulesOf(tab: SandboxTab): Rules['all'] {
   return [...(tabs.get(tab.state.tabId)?.rules.all ?? []), ...contextRules.all];
 }
 
 /** Its listeners and routes apply to all pages. Cookies and offline mode apply to the page whose `context()` it is. */
 class Context extends refusing('context') {
   readonly request: object;
-  readonly #tab: Tab;
+  readonly #tab: SandboxTab;
 
-  constructor(tab: Tab) {
+  constructor(tab: SandboxTab) {
     super();
     this.#tab = tab;
     this.request = requestContext(tab);
@@ -244,7 +244,7 @@ class Context extends refusing('context') {
     return tabs.get(tabId)?.page;
   }
 
-  waitForEvent(name: string, options?: Parameters<Tab['waitForEvent']>[2]): Promise<unknown> {
+  waitForEvent(name: string, options?: Parameters<SandboxTab['waitForEvent']>[2]): Promise<unknown> {
     known('The context', CONTEXT_EVENTS, name);
     return this.#tab.waitForEvent('context.waitForEvent', name, options, { events: shared.events });
   }
@@ -306,8 +306,8 @@ class Context extends refusing('context') {
   }
 }
 
-export function addPage(state: PageState): { tab: Tab; page: Page } {
-  const [tab, rules] = [new Tab(state), new Rules()];
+export function addPage(state: PageState): { tab: SandboxTab; page: Page } {
+  const [tab, rules] = [new SandboxTab(state), new Rules()];
   const page = new Page(tab, rules);
   pageOfTab.set(tab, page);
   tabs.set(state.tabId, { tab, page, rules });

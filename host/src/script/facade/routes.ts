@@ -8,10 +8,10 @@ import { matchesUrl } from './frame.ts';
 import { CallSite, runApart } from './link.ts';
 import { type ApiResponse, type Headers, lowerCased, type Request } from './network.ts';
 import { allowOnly, refusing } from './refusals.ts';
-import type { Tab } from './tab.ts';
+import type { SandboxTab } from './tab.ts';
 
 export type RouteHandler = (route: Route, request: Request) => unknown;
-type PausedRequest = PageEvent & { name: 'route' };
+type RouteEvent = PageEvent & { name: 'route' };
 type Changes = Omit<StepArgs<'continueRoute'>, 'routeId'>;
 
 interface Rule {
@@ -37,7 +37,7 @@ interface Fulfilment {
 }
 
 /** Routes that a handler has been given and has not answered yet, with their tabs. */
-export const heldRoutes = new Map<Route, Tab>();
+export const heldRoutes = new Map<Route, SandboxTab>();
 
 /** The routes of a page, or of the context. The latest comes first. */
 export class Rules {
@@ -61,7 +61,7 @@ function sureWord(match: UrlMatch): string {
   return (path.match(/[\w-]+/g) ?? []).reduce((longest, word) => (word.length > longest.length ? word : longest), '');
 }
 
-export function pauseFor(tab: Tab, rules: Rule[]): Promise<void> {
+export function pauseFor(tab: SandboxTab, rules: Rule[]): Promise<void> {
   return tab.ask('page.route', 'setRoutes', { parts: rules.map(({ match }) => sureWord(match)) });
 }
 
@@ -72,21 +72,21 @@ function changesOf(method: string, { postData, headers, ...rest }: Overrides = {
 }
 
 export class Route extends refusing('route') {
-  readonly #tab: Tab;
+  readonly #tab: SandboxTab;
   readonly #routeId: string;
   readonly #request: Request;
   readonly #rules: Rule[];
   #changes: Changes = {};
 
   /** Asks the first handler that matches. With none, the request goes on. */
-  static handle(tab: Tab, { routeId, isPreflight }: PausedRequest, request: Request, rules: Rule[]): void {
+  static handle(tab: SandboxTab, { routeId, isPreflight }: RouteEvent, request: Request, rules: Rule[]): void {
     const matching = rules.filter(({ match, timesLeft }) => timesLeft > 0 && matchesUrl(tab, request.url(), match));
     const route = new Route(tab, routeId, request, matching);
     heldRoutes.set(route, tab);
     runApart(() => (isPreflight && matching.length > 0 ? route.fulfill({ status: 204 }) : route.fallback()));
   }
 
-  constructor(tab: Tab, routeId: string, request: Request, rules: Rule[]) {
+  constructor(tab: SandboxTab, routeId: string, request: Request, rules: Rule[]) {
     super();
     [this.#tab, this.#routeId, this.#request, this.#rules] = [tab, routeId, request, rules];
   }

@@ -16,7 +16,10 @@ export type Predicate = (payload: never) => unknown;
 /** The script's listeners by event name, and recent events for waits that begin after the event. */
 export class Events {
   readonly #listeners = new Map<string, { listener: Listener; once: boolean }[]>();
-  /** Events since the last action began. An action resolves after the events that it causes, so a wait after it looks here. */
+  /**
+   * Events since the last action began. An action resolves after the events that it causes, so a wait after it looks
+   * here.
+   */
   #recent: { name: string; payload: unknown }[] = [];
 
   on(name: string, listener: Listener, once = false): void {
@@ -103,7 +106,7 @@ export function addListening(target: object, owner: string, names: string[], eve
 /** All tabs of a script have one context. */
 export const shared: { events: Events; defaultTimeout?: number; navigationTimeout?: number } = { events: new Events() };
 
-export class Tab {
+export class SandboxTab {
   state: PageState;
   readonly events = new Events();
   defaultTimeout: number | undefined;

@@ -33,7 +33,7 @@ const goesToAddress = (act: Act | undefined) =>
 export const isCounted = ({ step, other }: Entry): boolean => !!step || other?.kind === 'expect';
 
 /** It only goes on with the step before. */
-export function isFollowUp(entry: Entry): boolean {
+function isFollowUp(entry: Entry): boolean {
   const act = actOf(entry);
   if (act?.kind === 'call') return act.method === 'fileChooser.setFiles';
   return (
