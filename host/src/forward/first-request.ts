@@ -57,7 +57,7 @@ function corsHeaders(headers: RequestHeaders): string[] {
   const echoed = {
     Origin: headers.get('origin'),
     Methods: headers.get('access-control-request-method'),
-    RequestHeaders: headers.get('access-control-request-headers'),
+    Headers: headers.get('access-control-request-headers'),
     Credentials: headers.has('origin') && 'true',
   };
   return Object.entries(echoed).flatMap(([name, value]) => (value ? `Access-Control-Allow-${name}: ${value}` : []));
