@@ -61,6 +61,7 @@ const secrets = new KnownSecrets();
 const journals = new Journals(() => requestNumbers.next());
 const access: Access = { policy, workspaces, infos: new TabInfos(), screen, tabs, journals, secrets, siteAliases };
 const turns = new Turns();
+// The features need the worker and the worker needs them, so this list and `tools` are filled below.
 const features: ReturnType<(typeof featureList)[keyof typeof featureList]>[] = [];
 const agents = new Agents({ ...access, turns, features }, uiChanged);
 const recorder = new Recorder({ settings, journals, uiChanged, isBlocked: (address) => policy.isBlocked(address) });
@@ -82,6 +83,7 @@ const worker: WorkerParts = {
   openedTabs: new OpenedTabs(access),
 };
 features.push(...Object.values(featureList).map((startFeature) => startFeature(worker)));
+// A type error here means that a tool in protocol/tools.ts has no handler.
 const tools: ToolHandlers = { ...coreTools, ...handlersOf(features, 'tools') };
 const activities = new Activities(uiChanged);
 const dispatcher = new Dispatcher(worker, activities);
