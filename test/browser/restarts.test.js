@@ -130,6 +130,8 @@ test('what ended with a closed tab is not named as lost after a restart', async 
     await agent.call('mock_requests', { tabId, url: '*api*', status: 500 });
   await agent.call('close_tab', { tabId: closedByAgent });
   await t.user.inWorker((id) => chrome.tabs.remove(id), closedByUser);
+  const stored = () => t.user.inWorker(async () => JSON.stringify(await chrome.storage.local.get('setUp')));
+  await until('the closing to be stored', async () => !(await stored()).includes(closedByUser));
   await INTERRUPTIONS['a stopped worker'].run();
   await until('an answer', () => agent.call('list_tabs').catch(() => undefined), 45_000);
   expect(await agent.call('click', { tabId: kept, selector: 'button' })).toContain('clicked');
