@@ -10,10 +10,10 @@ import type { Send } from '../test/support/user.ts';
 import { startViteApp } from '../test/support/vite-app.ts';
 import { until } from '../test/support/wait.ts';
 import type { Figures } from './record.ts';
-import { catalogue } from './tools/catalogue.ts';
+import { BOOKS, catalogue, ELEMENTS_A_BOOK } from './tools/catalogue.ts';
 
 const COMPONENTS = 100;
-const SERIES = 12;
+const SERIES = 8;
 const LOADS_A_SERIES = 5;
 /** The recorder sends what it has gathered a moment after the load. */
 const AFTER_LOAD_MS = 150;
@@ -36,16 +36,13 @@ function appFiles(): Record<string, string> {
 }
 
 /** The processor time of the page's main thread, which scatters far less than the time on the clock. */
-async function processorMs(send: Send): Promise<number> {
-  const { metrics } = await send('Performance.getMetrics');
-  return 1000 * (metrics.find(({ name }) => name === 'ThreadTime')?.value ?? NaN);
-}
-
 async function processorMsOf(send: Send, work: () => Promise<unknown>): Promise<number> {
+  // Chrome counts from here, or from the start of a later document.
   await send('Performance.enable');
-  const before = await processorMs(send);
   await work();
-  return (await processorMs(send)) - before;
+  const { metrics } = await send('Performance.getMetrics');
+  await send('Performance.disable');
+  return 1000 * (metrics.find(({ name }) => name === 'ThreadTime')?.value ?? NaN);
 }
 
 async function loadCosts({ user }: Browser): Promise<{ off: number; on: number }> {
@@ -83,12 +80,12 @@ async function baselineRows(browser: Browser): Promise<string[][]> {
   const [site, agent] = [await startSite(), await browser.agent()];
   const rows = [];
   for (const size of [1, 10]) {
-    const { url } = catalogue(site, size);
     const times = await repeat(BASELINES, async () => {
+      const { url } = catalogue(site, size);
       const reply = await agent.call('navigate', { url });
       return browser.user.within(url, (send) => processorMsOf(send, () => untilBaseline(browser.user, reply)));
     });
-    const elements = Number(await agent.value(`document.body.querySelectorAll('*').length`));
+    const elements = BOOKS * size * ELEMENTS_A_BOOK;
     rows.push([`Processor time of the baseline for an edit, ${figure(elements)} elements`, figure(median(times))]);
   }
   site.close();

@@ -25,7 +25,8 @@ type Peer = (typeof PEERS)[number];
 type Feature = { Tabwire: Case } & Partial<Record<Peer, Case>>;
 
 const SIZES = [1, 10];
-const ROUNDS = 3;
+/** A large case takes long enough for one call to tell, and the other interfaces repeat it. */
+const roundsAt = (size: number) => (size === 1 ? 3 : 1);
 
 let files = 0;
 const newFile = (ending: string) => `${++files}.${ending}`;
@@ -117,8 +118,8 @@ async function timeFeatures(
     if (!prepare) continue;
     const medians = [];
     for (const size of SIZES) {
-      const { url, restyle } = catalogue(site, size);
-      const times = await repeat(ROUNDS, async () => {
+      const times = await repeat(roundsAt(size), async () => {
+        const { url, restyle } = catalogue(site, size);
         const loadReply = await open(connection.reach(url));
         return timeCase(prepare, { ...connection, size, loadReply, restyle });
       });

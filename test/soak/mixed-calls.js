@@ -9,7 +9,8 @@ import { workerHeapMb } from './memory.js';
 const AGENTS = 8;
 const ROUNDS = 8;
 const CALLS_A_ROUND = 125;
-const HOST_LIMIT_MB = 120;
+/** With the threads in which scripts run. */
+const HOST_LIMIT_MB = 200;
 /** Journals and the steps kept for `export_test` fill, and code is compiled in the first rounds. Growth counts from this one. */
 const WARM_ROUND = 4;
 
@@ -62,6 +63,8 @@ async function workerFor(agent, name, { user, site }, hasFolder) {
   ];
   const script = (code, wanted) => expectReply('script', { code }, wanted);
   const rare = {
+    // Before anything is typed, since a page with typed text is not resized.
+    2: () => expectReply('audit', { kind: 'layout', widths: true }, 'widths from'),
     9: () => script(SAVE, `"${name}-${++clicks}"`),
     29: () => script(mocked(step), `"mock ${step}"`),
     49: () => expectReply('click', { selector: `getByRole('button', { name: 'Save' })` }, `${name}-${++clicks}`),
@@ -77,7 +80,7 @@ async function workerFor(agent, name, { user, site }, hasFolder) {
     },
     89: () => expectReply('storage', { action: 'set', kind: 'session', name, value: `${step}` }, name),
     99: () => expectReply('storage', { kind: 'session', name }, `"${step - 10}"`),
-    109: () => expectReply('audit', { kind: 'layout', widths: step % 400 === 109 }, 'nothing overflows'),
+    109: () => expectReply('audit', { kind: 'layout' }, 'nothing overflows'),
     119: () => expectReply('logpoints', { set: [`${name}.js:3 text`] }, 'set at'),
     120: () => expectReply('click', { selector: 'button' }, `text: "${name}-${++clicks}"`),
     129: () => expectReply('logpoints', { clear: true }, 'cleared 1 logpoint'),
