@@ -138,6 +138,13 @@ describe('through a relay on another machine', () => {
     ).not.toContain('private');
   });
 
+  test("a file of several of the relay's messages arrives whole", async () => {
+    await agent.call('script', { code: `'a crate, '.repeat(300_000)`, path: 'crates.json' });
+    expect(
+      JSON.parse(fs.readFileSync(path.join(app.folder, 'crates.json'), 'utf8')) === 'a crate, '.repeat(300_000),
+    ).toBe(true);
+  });
+
   test('a killed relay ends forwards and cuts a call off, and the link comes back without replaying it', async () => {
     const [, port] = /browser 127\.0\.0\.1:(\d+)/.exec(await agent.call('list_forwards'));
     const cutOff = agent.refused('evaluate', { expression: `note('ran'); fetch('/hang')` });

@@ -1,7 +1,6 @@
 // The meeting point of one agent's machine and one browser. It checks credentials and joins connections.
 import type http from 'node:http';
 import type { Duplex } from 'node:stream';
-import { createWebSocketStream } from 'ws';
 import { ignore, within } from '../../../protocol/async.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { CONTROL_SERVICE } from '../control/methods.ts';
@@ -12,10 +11,9 @@ import { BAD_CAPABILITY, BAD_CREDENTIAL } from '../http/server.ts';
 import { limitUnauthenticated } from '../http/unauthenticated.ts';
 import { type Channel, peerOver, webSocketChannel } from '../net/channel.ts';
 import { accept } from '../net/websocket.ts';
+import { DIAL_BACK_PATH, dialBackStream, MAX_DIAL_BACK_BYTES } from '../remote/dial-back.ts';
 import {
-  DIAL_BACK_PATH,
   type Grant,
-  MAX_DIAL_BACK_BYTES,
   MAX_RELAY_MESSAGE_BYTES,
   type Pairing,
   relayedHostMethods,
@@ -137,8 +135,7 @@ export class Relay {
       head,
       path === DIAL_BACK_PATH ? MAX_DIAL_BACK_BYTES : MAX_RELAY_MESSAGE_BYTES,
       (accepted) => {
-        if (path === DIAL_BACK_PATH)
-          takeDialBack?.(createWebSocketStream(accepted, { allowHalfOpen: false }).on('error', () => {}));
+        if (path === DIAL_BACK_PATH) takeDialBack?.(dialBackStream(accepted).on('error', () => {}));
         else if (path === '/pair') this.#pair(webSocketChannel(accepted));
         else this.#serveHost(webSocketChannel(accepted));
       },

@@ -2,16 +2,13 @@
 
 import * as z from 'zod';
 import { TabwireError } from '../../../protocol/errors.ts';
-import { KiB, MiB } from '../../../protocol/limits.ts';
+import { KiB } from '../../../protocol/limits.ts';
 import { method } from '../../../protocol/rpc.ts';
 import { MAX_NAME_CHARS } from '../agents.ts';
 import { pinnedAddressSchema } from '../net/websocket.ts';
 
 const PREFIX = 'tabwire-pair-';
 export const MAX_RELAY_MESSAGE_BYTES = 64 * KiB;
-/** A dial-back is the connection that the host opens to the relay for one connection of an agent's. */
-export const DIAL_BACK_PATH = '/leg';
-export const MAX_DIAL_BACK_BYTES = MiB;
 
 const secret = z.string().regex(/^[\w-]{20,100}$/);
 const codeSchema = pinnedAddressSchema.extend({ secret });

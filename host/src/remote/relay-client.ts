@@ -1,20 +1,14 @@
 // The host's connection to a relay. The host dials out, so the browser's machine opens no port to the network.
 
 import type { Server } from 'node:http';
-import { createWebSocketStream, type WebSocket } from 'ws';
+import type { WebSocket } from 'ws';
 import { Backoff, ignore, within } from '../../../protocol/async.ts';
 import { messageOf, TabwireError } from '../../../protocol/errors.ts';
 import type { Peer } from '../../../protocol/rpc.ts';
 import { peerOver, webSocketChannel } from '../net/channel.ts';
 import { dial, type PinnedAddress, withPath } from '../net/websocket.ts';
-import {
-  DIAL_BACK_PATH,
-  type Grant,
-  MAX_DIAL_BACK_BYTES,
-  MAX_RELAY_MESSAGE_BYTES,
-  relayedHostMethods,
-  relayMethods,
-} from './pairing.ts';
+import { DIAL_BACK_PATH, dialBackStream, MAX_DIAL_BACK_BYTES } from './dial-back.ts';
+import { type Grant, MAX_RELAY_MESSAGE_BYTES, relayedHostMethods, relayMethods } from './pairing.ts';
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
@@ -90,7 +84,7 @@ export class RelayClient {
     if (this.#sockets.size + this.#dialling > MAX_DIAL_BACKS)
       throw new TabwireError('This remote has too many connections open.');
     const socket = await this.#dial(DIAL_BACK_PATH, ticket, MAX_DIAL_BACK_BYTES);
-    const stream = createWebSocketStream(socket, { allowHalfOpen: false });
+    const stream = dialBackStream(socket);
     this.#options.server.emit('connection', stream);
     socket.resume();
   }
