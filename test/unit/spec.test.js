@@ -1,7 +1,7 @@
 import { parseExpressionAt } from 'acorn';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { selectorCode } from '../../extension/background/features/export/spec/given.ts';
+import { selectorCode } from '../../extension/background/features/export/spec/agent-code.ts';
 import { Literals, pattern, string } from '../../extension/background/features/export/spec/literals.ts';
 import { addressCode } from '../../extension/background/features/export/spec/locators.ts';
 import { SpecFile } from '../../extension/background/features/export/spec/spec-file.ts';

@@ -10,7 +10,7 @@ import { actionTool } from './tool.ts';
 
 /** Styles, values and other frames change without a mutation in the top document. */
 const LOOK_MS = 100;
-const NOTICE_SAVE_MS = 1000;
+const NOTICE_SAVE_MS = 800;
 const LAST_LOOK_MS = 2000;
 
 async function holds(pages: Pages, { selector, text, url, gone }: WaitCondition): Promise<boolean> {

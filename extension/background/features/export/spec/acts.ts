@@ -1,5 +1,4 @@
 // Writes what a step did as calls of Playwright's.
-
 import type { SpecTarget } from '../../../../shared/export/model.ts';
 import { escapePattern } from '../../../../shared/export/steady-text.ts';
 import type { Point } from '../../../../shared/page-model.ts';
@@ -9,14 +8,14 @@ import { isPlainClick } from '../../../model/emulation.ts';
 import type { Act, Step } from '../../../model/step.ts';
 import { asPlaywrightSelector } from '../../../page/selectors.ts';
 import type { Entry } from '../step-log.ts';
-import { selectorCode, valueCode } from './given.ts';
+import { selectorCode, valueCode } from './agent-code.ts';
 import { call, object, pattern, string } from './literals.ts';
 import { assertionCode, locatorCode } from './locators.ts';
 import { NotExportable, type SpecFile } from './spec-file.ts';
 
 type ActOf<Kind extends Act['kind']> = Extract<Act, { kind: Kind }>;
 
-interface Doing {
+interface StepContext {
   file: SpecFile;
   page: string;
   entry: Entry;
@@ -31,7 +30,7 @@ const HISTORY = { reloaded: 'reload', 'went back': 'goBack', 'went forward': 'go
 const pointCode = (point: Point | undefined) => point && object({ x: point.x, y: point.y });
 const listCode = (items: string[]) => (items.length === 1 ? `${items[0]}` : `[${items.join(', ')}]`);
 
-function click(act: ActOf<'click'>, { at, file, entry }: Doing): string[] {
+function click(act: ActOf<'click'>, { at, file, entry }: StepContext): string[] {
   const {
     target: { place },
     button = 'left',
@@ -50,7 +49,7 @@ function click(act: ActOf<'click'>, { at, file, entry }: Doing): string[] {
   return [call(`${at(place)}.${isTap ? 'tap' : count === 2 ? 'dblclick' : 'click'}`, options)];
 }
 
-function drag({ target, to, stroke = [] }: ActOf<'drag'>, { file, page, at }: Doing): string[] {
+function drag({ target, to, stroke = [] }: ActOf<'drag'>, { file, page, at }: StepContext): string[] {
   if (!Array.isArray(to)) {
     const [sourcePosition, targetPosition] = [target, to].map(({ place }) => pointCode(place?.position));
     return [call(`${at(target.place)}.dragTo`, at(to.place), object({ sourcePosition, targetPosition, steps: 10 }))];
@@ -62,7 +61,10 @@ function drag({ target, to, stroke = [] }: ActOf<'drag'>, { file, page, at }: Do
   return [`${page}.mouse.move(${points[0]})`, `${page}.mouse.down()`, ...moves, `${page}.mouse.up()`];
 }
 
-function scroll({ target, to, by, scroller, until }: ActOf<'scroll'>, { file, page, entry, at }: Doing): string[] {
+function scroll(
+  { target, to, by, scroller, until }: ActOf<'scroll'>,
+  { file, page, entry, at }: StepContext,
+): string[] {
   if (to === 'view') return [`${at(target?.place)}.scrollIntoViewIfNeeded()`];
   if (by && !scroller) return [`${at(target?.place)}.hover()`, `${page}.mouse.wheel(${by.x}, ${by.y})`];
   const [first] = Array.isArray(scroller?.locator) ? scroller.locator : [];
@@ -73,11 +75,11 @@ function scroll({ target, to, by, scroller, until }: ActOf<'scroll'>, { file, pa
   if (by) return [inPage(`scrollBy(${by.x}, ${by.y})`)];
   const scrolls = inPage(`scrollTo(0, ${until?.top ?? 0})`);
   const shows = entry.found && assertionCode(file, entry.found, '{ timeout: 1000 }');
-  // An endless list gets longer each time.
+  // An endless list grows with each scroll, so the test scrolls until the text shows.
   return [shows ? `expect(async () => {\n  await ${scrolls};\n  ${shows}\n}).toPass()` : scrolls];
 }
 
-function type(act: ActOf<'type'>, { file, page, entry, step, at }: Doing): string[] {
+function type(act: ActOf<'type'>, { file, page, entry, step, at }: StepContext): string[] {
   const { target, field, clear, submitted } = act;
   if (!act.text && act.typed > 0) throw new NotExportable('its text is too long to be kept');
   const element = at(target.place);
@@ -88,7 +90,8 @@ function type(act: ActOf<'type'>, { file, page, entry, step, at }: Doing): strin
   if (!field || field.kind === 'terminal') return [`${element}.pressSequentially(${text})`, ...enter];
   const isPlain = field.kind !== 'rich' && field.kind !== 'editor';
   const replaces = clear || field.wasEmpty || field.kind === 'whole';
-  // Keys at Playwright's pace would set the answers racing. One key is for a page that listens to nothing else.
+  // A search that asks the server at each key would get its answers out of order at Playwright's pace, so it is
+  // filled. One key follows, for a page that listens only to keys.
   if (
     field.kind === 'line' &&
     replaces &&
@@ -122,7 +125,7 @@ function chordCode(asked: string): string {
   return `process.platform === 'darwin' ? ${string(onMac)} : ${string(elsewhere)}`;
 }
 
-function press({ target, key, asked, count }: ActOf<'press'>, { page, at }: Doing): string[] {
+function press({ target, key, asked, count }: ActOf<'press'>, { page, at }: StepContext): string[] {
   // Playwright knows only the keys of a US keyboard.
   if (/^[^ -~]+$/.test(key))
     return [
@@ -135,7 +138,7 @@ function press({ target, key, asked, count }: ActOf<'press'>, { page, at }: Doin
   return [...(target ? [`${at(target.place)}.press(${chord})`] : []), ...rest];
 }
 
-function upload({ target, paths, way }: ActOf<'upload'>, { file, page, at }: Doing): string[] {
+function upload({ target, paths, way }: ActOf<'upload'>, { file, page, at }: StepContext): string[] {
   const [element, files] = [at(target.place), listCode(paths.map((path) => string(path.replaceAll('\\', '/'))))];
   if (way === 'input') return [`${element}.setInputFiles(${files})`];
   if (way === 'drop') return [`${element}.drop({ files: ${files} })`];
@@ -149,7 +152,7 @@ function upload({ target, paths, way }: ActOf<'upload'>, { file, page, at }: Doi
 
 function wait(
   { condition: { text, selector, url, gone } }: ActOf<'wait'>,
-  { file, page, entry, timeout }: Doing,
+  { file, page, entry, timeout }: StepContext,
 ): string[] {
   if ([text, selector].some((given) => given && file.literals.masked(given) !== given))
     throw new NotExportable('it waited for a secret');
@@ -171,7 +174,7 @@ function wait(
 }
 
 /** A script's call that no tool has. */
-function scriptCall({ method, args, target }: ActOf<'call'>, { file, page, at }: Doing): string[] {
+function scriptCall({ method, args, target }: ActOf<'call'>, { file, page, at }: StepContext): string[] {
   if (method === 'evaluate') throw new NotExportable('code is left out; add it if it changed anything');
   if (method === 'fileChooser.setFiles') throw new NotExportable('no exported step opened the chooser');
   // These are written with the tab's other conditions.
@@ -179,37 +182,37 @@ function scriptCall({ method, args, target }: ActOf<'call'>, { file, page, at }:
   return [call(`${target ? at(target.place) : page}.${method}`, ...args.map((each) => valueCode(file, each)))];
 }
 
-function calls(act: Act, doing: Doing): string[] {
-  const { file, page, entry, at } = doing;
+function calls(act: Act, context: StepContext): string[] {
+  const { file, page, entry, at } = context;
   switch (act.kind) {
     case 'click':
-      return click(act, doing);
+      return click(act, context);
     case 'hover':
       return [call(`${at(act.target.place)}.hover`, object({ position: pointCode(act.target.place?.position) }))];
     case 'select text':
       if (act.text !== act.target.name) throw new NotExportable('Playwright selects only all of an element');
       return [`${at(act.target.place)}.selectText()`];
     case 'drag':
-      return drag(act, doing);
+      return drag(act, context);
     case 'scroll':
-      return scroll(act, doing);
+      return scroll(act, context);
     case 'type':
-      return type(act, doing);
+      return type(act, context);
     case 'press':
-      return press(act, doing);
+      return press(act, context);
     case 'select':
       return [`${at(act.target.place)}.selectOption(${listCode(act.labels.map((label) => file.input(label)))})`];
     case 'upload':
-      return upload(act, doing);
+      return upload(act, context);
     case 'navigate':
       if (entry.downloads.length > 0)
         throw new NotExportable('Playwright takes an address that only downloads for a failure');
       if (act.how !== 'opened' && act.how !== 'navigated') return [`${page}.${HISTORY[act.how]}()`];
       return [`${page}.goto(${file.input(file.relative(act.url), 'url')})`];
     case 'call':
-      return scriptCall(act, doing);
+      return scriptCall(act, context);
     case 'wait':
-      return wait(act, doing);
+      return wait(act, context);
     case 'dialog':
       throw new NotExportable('no exported step raised the dialog');
   }

@@ -1,5 +1,4 @@
 // The only ways in which text gets into a spec: as a string or a regular expression, with its secrets left out.
-
 import type { TextMatch } from '../../../../shared/export/model.ts';
 import { escapePattern, steady } from '../../../../shared/export/steady-text.ts';
 import type { PageText } from '../../../../shared/phrase.ts';
@@ -26,12 +25,12 @@ export function pattern(source: string): string {
   return `/${printable(new RegExp(source).source)}/`;
 }
 
-export function sought({ text, isPattern }: TextMatch): string {
+export function textOrPattern({ text, isPattern }: TextMatch): string {
   return isPattern ? pattern(text) : string(text);
 }
 
-/** For where a string would have to be all of the text. */
-export function soughtWithin({ text, isPattern }: TextMatch): string {
+/** For a matcher that would take a string for the whole text. */
+export function substringPattern({ text, isPattern }: TextMatch): string {
   return pattern(isPattern ? text : escapePattern(text));
 }
 
@@ -79,9 +78,9 @@ export class Literals {
   }
 
   /** Undefined if nothing but a secret was in it. */
-  withoutSecrets(wording: TextMatch): TextMatch | undefined {
-    const source = this.masked(wording.source);
-    return source === wording.source ? wording : steady(source);
+  withoutSecrets(match: TextMatch): TextMatch | undefined {
+    const source = this.masked(match.source);
+    return source === match.source ? match : steady(source);
   }
 
   #variable(mask: string, label = ''): string {

@@ -9,8 +9,8 @@ import type {
 } from '../../../../shared/export/model.ts';
 import { escapePattern, isWhole, splitVarying } from '../../../../shared/export/steady-text.ts';
 import type { PlacedOutcome } from '../step-log.ts';
-import { selectorCode } from './given.ts';
-import { call, object, pattern, sought, string } from './literals.ts';
+import { selectorCode } from './agent-code.ts';
+import { call, object, pattern, string, textOrPattern } from './literals.ts';
 import { NotExportable, type SpecFile } from './spec-file.ts';
 
 const BY_TEXT = { label: 'getByLabel', placeholder: 'getByPlaceholder', text: 'getByText', title: 'getByTitle' };
@@ -22,10 +22,10 @@ const MATCHERS = {
   unchecked: 'not.toBeChecked',
 };
 
-function open(file: SpecFile, wording: TextMatch): TextMatch {
-  const told = file.literals.withoutSecrets(wording);
-  if (!told) throw new NotExportable('only a secret tells its element from others');
-  return told;
+function secretFree(file: SpecFile, match: TextMatch): TextMatch {
+  const rest = file.literals.withoutSecrets(match);
+  if (!rest) throw new NotExportable('only a secret tells its element from others');
+  return rest;
 }
 
 function queryCode(file: SpecFile, query: SpecQuery): string {
@@ -35,16 +35,16 @@ function queryCode(file: SpecFile, query: SpecQuery): string {
     return call(query.by === 'css' ? 'locator' : 'getByTestId', string(query.value));
   }
   if (query.by === 'role') {
-    const name = query.name && open(file, query.name);
-    return call('getByRole', string(query.role), name && object({ name: sought(name), exact: name.exact }));
+    const name = query.name && secretFree(file, query.name);
+    return call('getByRole', string(query.role), name && object({ name: textOrPattern(name), exact: name.exact }));
   }
-  const text = open(file, query.text);
-  return call(BY_TEXT[query.by], sought(text), object({ exact: text.exact }));
+  const text = secretFree(file, query.text);
+  return call(BY_TEXT[query.by], textOrPattern(text), object({ exact: text.exact }));
 }
 
-function hopCode(file: SpecFile, page: string, { query, hasText, has, visible, nth }: LocatorLink): string {
+function linkCode(file: SpecFile, page: string, { query, hasText, has, visible, nth }: LocatorLink): string {
   const filter = object({
-    hasText: hasText && sought(open(file, hasText)),
+    hasText: hasText && textOrPattern(secretFree(file, hasText)),
     has: has && `${page}.${queryCode(file, { by: 'text', text: has })}`,
     visible,
   });
@@ -55,12 +55,12 @@ function hopCode(file: SpecFile, page: string, { query, hasText, has, visible, n
 export function locatorCode(file: SpecFile, page: string, place: SpecTarget | undefined): string {
   if (!place) throw new NotExportable('Playwright cannot reach its element, as in a closed shadow root');
   const chain = (root: string, locator: SpecLocator) =>
-    [root, ...locator.map((hop) => hopCode(file, root, hop))].join('.');
+    [root, ...locator.map((link) => linkCode(file, root, link))].join('.');
   const frame = place.frames.reduce((root, each) => `${chain(root, each)}.contentFrame()`, page);
   return typeof place.locator === 'string' ? selectorCode(file, frame, place.locator) : chain(frame, place.locator);
 }
 
-function claimCode(file: SpecFile, claim: ElementState, options: string): string {
+function stateMatcherCode(file: SpecFile, claim: ElementState, options: string): string {
   switch (claim.is) {
     case 'gone':
       // `toBeHidden` fails at once, without waiting, while several are still there.
@@ -72,17 +72,17 @@ function claimCode(file: SpecFile, claim: ElementState, options: string): string
     case 'class':
       return call(claim.has ? 'toContainClass' : 'not.toContainClass', string(claim.name), options);
     case 'value':
-      if (open(file, claim.text) !== claim.text) throw new NotExportable('it holds a secret');
-      return call('toHaveValue', sought(claim.text), options);
+      if (secretFree(file, claim.text) !== claim.text) throw new NotExportable('it holds a secret');
+      return call('toHaveValue', textOrPattern(claim.text), options);
     case 'filled':
       return call('not.toHaveValue', "''", options);
     case 'text':
     case 'containing': {
-      const text = open(file, claim.text);
+      const text = secretFree(file, claim.text);
       return call(
         claim.is === 'text' && text === claim.text && isWhole(text) ? 'toHaveText' : 'toContainText',
         // Until the outcome is there, the locator may find several. Only with a list does Playwright then wait.
-        `[${sought(text)}]`,
+        `[${textOrPattern(text)}]`,
         options,
       );
     }
@@ -91,7 +91,7 @@ function claimCode(file: SpecFile, claim: ElementState, options: string): string
   }
 }
 
-/** Undefined if it cannot be written. An assertion less is no fault in a test. */
+/** Undefined if it cannot be written. The test is still right without it. */
 export function assertionCode(
   file: SpecFile,
   { tabId, place, claim }: PlacedOutcome,
@@ -99,7 +99,7 @@ export function assertionCode(
 ): string | undefined {
   const page = file.pages.get(tabId);
   try {
-    const matcher = claimCode(file, claim, options);
+    const matcher = stateMatcherCode(file, claim, options);
     return page && `await expect(${locatorCode(file, page, place)}).${matcher};`;
   } catch (error) {
     if (error instanceof NotExportable) return undefined;

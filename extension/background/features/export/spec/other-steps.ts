@@ -3,7 +3,7 @@
 import { parseUrl } from '../../../../../protocol/address.ts';
 import type { OtherStep } from '../../../tools/hooks.ts';
 import type { Entry } from '../step-log.ts';
-import { matcherCode } from './given.ts';
+import { matcherCode } from './agent-code.ts';
 import { object, string, timeoutFor } from './literals.ts';
 import { locatorCode } from './locators.ts';
 import { NotExportable, type SpecFile } from './spec-file.ts';

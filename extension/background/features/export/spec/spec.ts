@@ -2,12 +2,12 @@
 import { isWebUrl, parseUrl } from '../../../../../protocol/address.ts';
 import type { Act } from '../../../model/step.ts';
 import type { Entry, Setting } from '../step-log.ts';
+import { changeLines, isThrottled, setUp, testWideKey } from './conditions.ts';
 import { helperSource, typesOf } from './helpers.ts';
 import { string } from './literals.ts';
 import { otherStepLines } from './other-steps.ts';
-import { changeLines, fixedOf, isThrottled, setUp } from './setting.ts';
 import { NotExportable, SpecFile, type SpecOptions } from './spec-file.ts';
-import { type Move, moveLines } from './steps.ts';
+import { type StepGroup, stepGroupLines } from './steps.ts';
 
 export interface Spec {
   source: string;
@@ -32,7 +32,7 @@ const goesToAddress = (act: Act | undefined) =>
 /** An action or a check, which is what `last` counts. */
 export const isCounted = ({ step, other }: Entry): boolean => !!step || other?.kind === 'expect';
 
-/** It only goes on with the step before. */
+/** A dialog's answer, a file chooser's files and a bare wait belong to the step before. */
 function isFollowUp(entry: Entry): boolean {
   const act = actOf(entry);
   if (act?.kind === 'call') return act.method === 'fileChooser.setFiles';
@@ -41,7 +41,7 @@ function isFollowUp(entry: Entry): boolean {
   );
 }
 
-/** Each step with those that only go on with it. */
+/** Each step with its follow-ups. Opening an empty tab is left out. */
 export function grouped(entries: Entry[]): [Entry, ...Entry[]][] {
   const groups: [Entry, ...Entry[]][] = [];
   for (const entry of entries) {
@@ -100,8 +100,9 @@ export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): 
   file.pages.set(first.tabId, 'page');
   // With `last`, the test may begin in a popup, and so never has its opener.
   const own = entries.filter((entry) => entry.tabId === first.tabId && entry.step);
-  const fixed = own.findLast(({ conditions }) => fixedOf(conditions))?.conditions ?? {};
-  const isUnsure = (entry: Entry) => entry.tabId === first.tabId && fixedOf(entry.conditions) !== fixedOf(fixed);
+  const fixed = own.findLast(({ conditions }) => testWideKey(conditions))?.conditions ?? {};
+  const hadOtherConditions = (entry: Entry) =>
+    entry.tabId === first.tabId && testWideKey(entry.conditions) !== testWideKey(fixed);
   setUp(file, first.conditions, fixed, groups.flat().find(({ viewport }) => viewport)?.viewport);
 
   const { width, height, colorScheme } = first.conditions;
@@ -125,9 +126,19 @@ export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): 
       body.push(`await ${file.helper('scriptsLoaded')}(${page});`);
     try {
       const next = entries.slice(index + 1).find(isCounted);
-      const move: Move | undefined = step && { entry, step, followUps, next, isUnsure: isUnsure(entry) };
+      const group: StepGroup | undefined = step && {
+        entry,
+        step,
+        followUps,
+        next,
+        hadOtherConditions: hadOtherConditions(entry),
+      };
       const isUsed = (id: number) => entries.some((later) => later.tabId === id);
-      const lines = move ? moveLines(file, move, isUsed) : other ? otherStepLines(file, page, other, entry.url) : [];
+      const lines = group
+        ? stepGroupLines(file, group, isUsed)
+        : other
+          ? otherStepLines(file, page, other, entry.url)
+          : [];
       body.push(...lines, ...(lines.some(isAssertion) && next?.other?.kind !== 'expect' ? [''] : []));
     } catch (error) {
       if (!(error instanceof NotExportable)) throw error;
@@ -145,7 +156,7 @@ export function writeSpec(groups: [Entry, ...Entry[]][], options: SpecOptions): 
     caveats: [
       ...(goesToAddress(opening) ? [] : ['starts midway' as const]),
       ...(entries.some(({ conditions }) => isThrottled(conditions)) ? ['throttling' as const] : []),
-      ...(own.some((entry) => isUnsure(entry) && actOf(entry)?.kind !== 'navigate')
+      ...(own.some((entry) => hadOtherConditions(entry) && actOf(entry)?.kind !== 'navigate')
         ? ['fixed conditions' as const]
         : []),
     ],

@@ -3,35 +3,35 @@ import { isSteady, normalize, steady } from '../../../../shared/export/steady-te
 import type { Act, Step } from '../../../model/step.ts';
 import type { Answered, Entry, PlacedOutcome } from '../step-log.ts';
 import { actLines } from './acts.ts';
-import { valueCode } from './given.ts';
-import { call, object, soughtWithin, string, timeoutFor } from './literals.ts';
+import { valueCode } from './agent-code.ts';
+import { call, object, string, substringPattern, timeoutFor } from './literals.ts';
 import { addressCode, assertionCode } from './locators.ts';
 import { NotExportable, type SpecFile } from './spec-file.ts';
 
 /** A step, with the answers to its dialogs and the waits for the rest of it. */
-export interface Move {
+export interface StepGroup {
   entry: Entry;
   step: Step;
   followUps: Entry[];
   /** The step or check after it. */
   next?: Entry;
   /** It ran under other conditions than the test will, so what it showed may differ. */
-  isUnsure: boolean;
+  hadOtherConditions: boolean;
 }
 
 /** What has to be in place before the input, and what checks on it afterwards. */
-type Around = [before: string[], after: string[]];
+type BeforeAndAfter = [before: string[], after: string[]];
 
 const answersOf = (entries: Entry[]) => entries.flatMap(({ step }) => (step?.act?.kind === 'dialog' ? step.act : []));
 
 function messageCode(file: SpecFile, message: string): string {
   const masked = file.literals.masked(message);
   if (isSteady(masked)) return string(masked);
-  const wording = steady(normalize(masked), [], masked);
-  return wording ? `expect.stringMatching(${soughtWithin(wording)})` : 'expect.any(String)';
+  const match = steady(normalize(masked), [], masked);
+  return match ? `expect.stringMatching(${substringPattern(match)})` : 'expect.any(String)';
 }
 
-function dialogs(file: SpecFile, page: string, { followUps }: Move): Around {
+function dialogs(file: SpecFile, page: string, { followUps }: StepGroup): BeforeAndAfter {
   const { signIns = [], asked = [] } = Object.groupBy(answersOf(followUps), ({ dialog, accept }) =>
     dialog.type === 'sign-in' ? 'signIns' : dialog.type === 'beforeunload' && accept ? 'leaving' : 'asked',
   );
@@ -55,7 +55,7 @@ function dialogs(file: SpecFile, page: string, { followUps }: Move): Around {
   ];
 }
 
-function popup(file: SpecFile, page: string, all: Entry[], isUsed: (tabId: number) => boolean): Around {
+function popup(file: SpecFile, page: string, all: Entry[], isUsed: (tabId: number) => boolean): BeforeAndAfter {
   const [opened] = all.flatMap((entry) => entry.opened);
   if (!opened || !(opened.url || isUsed(opened.tabId))) return [[], []];
   const name = file.name('popup');
@@ -70,7 +70,7 @@ function popup(file: SpecFile, page: string, all: Entry[], isUsed: (tabId: numbe
   ];
 }
 
-function download(file: SpecFile, page: string, all: Entry[]): Around {
+function download(file: SpecFile, page: string, all: Entry[]): BeforeAndAfter {
   const [fileName] = all.flatMap((entry) => entry.downloads);
   if (fileName === undefined) return [[], []];
   const name = file.name('download');
@@ -83,7 +83,7 @@ function download(file: SpecFile, page: string, all: Entry[]): Around {
   ];
 }
 
-function fileChooser(file: SpecFile, page: string, { followUps }: Move): Around {
+function fileChooser(file: SpecFile, page: string, { followUps }: StepGroup): BeforeAndAfter {
   const act = followUps.map(({ step }) => step?.act).find((each) => each?.kind === 'call');
   if (!act) return [[], []];
   const name = file.name('fileChooser');
@@ -100,7 +100,7 @@ function closing(file: SpecFile, page: string, input: string[]): string[] {
   return [`const ${name} = ${page}.waitForEvent('close');`, ...input.with(-1, last), `await ${name};`];
 }
 
-function response(file: SpecFile, page: string, request: Answered, isChecked: boolean): Around {
+function response(file: SpecFile, page: string, request: Answered, isChecked: boolean): BeforeAndAfter {
   const name = file.name('response');
   const path = addressCode(file, request.url.replace(/\?.*/s, ''), true).replace(/\$\/$/, '($|\\?)/');
   const test = `${path}.test(it.url()) && it.request().method() === ${string(request.method)}`;
@@ -113,9 +113,9 @@ function response(file: SpecFile, page: string, request: Answered, isChecked: bo
 /** A message that fades during a wait would be just as gone if the step had failed. */
 const isPositive = ({ claim }: PlacedOutcome): boolean => claim.is !== 'gone';
 
-/** Of a step and the waits for its rest, those that tell what it came to. */
+/** The outcomes that a step ended with, counting the waits that followed it. */
 function finalOutcomes(all: Entry[], next: Entry | undefined): PlacedOutcome[] {
-  // What an unfinished step showed was only on its way.
+  // What an unfinished step showed, such as a spinner, was passing.
   const isPassing = ({ step }: Entry, index: number) =>
     step?.ending === 'unfinished' && (index < all.length - 1 || next?.step?.act?.kind === 'wait');
   const [first, ...later] = all.filter((each, index) => each.outcomes.length > 0 && !isPassing(each, index));
@@ -123,9 +123,13 @@ function finalOutcomes(all: Entry[], next: Entry | undefined): PlacedOutcome[] {
   return [...first.outcomes, ...later.flatMap(({ outcomes }) => outcomes.filter(isPositive))];
 }
 
-function outcomesOf({ entry, followUps, next, isUnsure }: Move, act: Act, hasAddress: boolean): PlacedOutcome[] {
+function outcomesOf(
+  { entry, followUps, next, hadOtherConditions }: StepGroup,
+  act: Act,
+  hasAddress: boolean,
+): PlacedOutcome[] {
   const isInEditor = act.kind === 'type' && !act.submitted && /rich|editor|terminal/.test(`${act.field?.kind}`);
-  if (isUnsure || isInEditor || (act.kind === 'scroll' && act.to) || entry.questions === 'raced') return [];
+  if (hadOtherConditions || isInEditor || (act.kind === 'scroll' && act.to) || entry.questions === 'raced') return [];
   // A wait for something to show is a check already.
   if (act.kind === 'wait') return entry.found ? [] : entry.outcomes.filter(isPositive);
   const found = finalOutcomes([entry, ...followUps], next);
@@ -137,8 +141,8 @@ function outcomesOf({ entry, followUps, next, isUnsure }: Move, act: Act, hasAdd
   return act.kind === 'scroll' || act.kind === 'hover' ? outcomes.slice(0, 1) : outcomes;
 }
 
-export function moveLines(file: SpecFile, move: Move, isUsed: (tabId: number) => boolean): string[] {
-  const { entry, step, followUps, next } = move;
+export function stepGroupLines(file: SpecFile, group: StepGroup, isUsed: (tabId: number) => boolean): string[] {
+  const { entry, step, followUps, next } = group;
   const page = file.pages.get(entry.tabId);
   const { act } = step;
   if (!page || !act) throw new NotExportable('no exported step opened its tab');
@@ -153,29 +157,29 @@ export function moveLines(file: SpecFile, move: Move, isUsed: (tabId: number) =>
   const isClosed = all.some((each) => each.step?.ending === 'tab closed');
   const expected = act.kind === 'navigate' ? act.url : entry.from;
   const hasMoved = url !== expected && !isClosed && act.kind !== 'wait' && url.startsWith('http');
-  const address = hasMoved && addressCode(file, url) !== addressCode(file, expected) && !move.isUnsure;
-  const arounds = [
-    fileChooser(file, page, move),
-    dialogs(file, page, move),
+  const address = hasMoved && addressCode(file, url) !== addressCode(file, expected) && !group.hadOtherConditions;
+  const waits = [
+    fileChooser(file, page, group),
+    dialogs(file, page, group),
     popup(file, page, all, isUsed),
     download(file, page, all),
   ];
   const shown = [
     ...(address ? [`await ${call(`expect(${page}).toHaveURL`, addressCode(file, url), timeout)};`] : []),
-    ...new Set(outcomesOf(move, act, address).flatMap((outcome) => assertionCode(file, outcome, timeout) ?? [])),
+    ...new Set(outcomesOf(group, act, address).flatMap((outcome) => assertionCode(file, outcome, timeout) ?? [])),
   ];
   // Playwright does not wait for what a step causes. Where nothing else does, the server's answer must.
   const isChecked = shown.length > 0 || next?.other?.kind === 'expect';
   const mayAsk = !isClosed && step.ending !== 'sent' && !/navigate|wait|scroll|hover/.test(act.kind);
   const write = act.kind === 'type' && !act.submitted ? undefined : all.findLast((each) => each.write)?.write;
   if (mayAsk && write && (!isChecked || next?.step?.act?.kind === 'navigate'))
-    arounds.push(response(file, page, write, true));
+    waits.push(response(file, page, write, true));
   else if (mayAsk && entry.read && !isChecked && next && next.step?.act?.kind !== 'wait' && url === entry.from)
-    arounds.push(response(file, page, entry.read, false));
+    waits.push(response(file, page, entry.read, false));
   return [
-    ...arounds.flatMap(([before]) => before),
+    ...waits.flatMap(([before]) => before),
     ...(isClosed && input.length > 0 ? closing(file, page, input) : input),
-    ...arounds.flatMap(([, after]) => after),
+    ...waits.flatMap(([, after]) => after),
     ...shown,
   ];
 }

@@ -8,8 +8,8 @@ import type { SpecFile } from './spec-file.ts';
 
 const MEDIA = ['colorScheme', 'media', 'reducedMotion', 'forcedColors', 'contrast'] as const;
 
-/** What Playwright can only set before a test begins. */
-export function fixedOf({ mobile, locale, timezone }: Conditions): string {
+/** The conditions that Playwright can only set for a whole test, as a key to compare. Empty if there are none. */
+export function testWideKey({ mobile, locale, timezone }: Conditions): string {
   return mobile || locale || timezone ? JSON.stringify([!!mobile, locale, timezone]) : '';
 }
 
@@ -23,7 +23,7 @@ function sizeCode({ mobile, width, height }: Conditions, seen: Entry['viewport']
   return size.width && size.height ? object(size) : undefined;
 }
 
-/** `fixed` are the conditions of the step from which on the test's own hold. */
+/** Fills in `test.use`, from the first step's conditions and from those that hold for the whole test. */
 export function setUp(file: SpecFile, first: Conditions, fixed: Conditions, viewport: Entry['viewport']): void {
   const { language } = file.options;
   const locale = fixed.locale ?? (language === 'en-US' ? undefined : language);
@@ -55,7 +55,7 @@ function routeCode(file: SpecFile, page: string, mock: MockRule): string {
   return `await ${page}.route(${address}, ${handler});`;
 }
 
-/** What brings a page from one setting to that of a step. */
+/** The calls that bring a page's mocks and emulation from what they were to what a step had. */
 export function changeLines(file: SpecFile, page: string, before: Setting, entry: Entry): string[] {
   const [was, now] = [before.conditions, entry.conditions];
   const keepsAll = before.mocks.every((mock, index) => entry.mocks[index] === mock);
