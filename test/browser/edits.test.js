@@ -192,6 +192,32 @@ test('text and classes that a script sets as the page loads are compared', async
   );
 });
 
+test('a page that reloads by itself is compared once its data has come', async () => {
+  let [isSaved, isAsked, channel] = [false, false];
+  t.site.route('/saved', (_, response) => {
+    channel = response.writeHead(200, { 'content-type': 'text/event-stream' });
+    channel.flushHeaders();
+  });
+  t.site.route('/stock', (_, response) => {
+    if (!isSaved) return response.end('Nine teas');
+    isAsked = true;
+    setTimeout(() => response.end('Nine teas'), 500);
+  });
+  await serve(
+    `<h1>Shop of fine teas</h1><p id=stock>Loading…</p><script>
+    fetch('/stock').then((answer) => answer.text()).then((text) => {
+      stock.textContent = text;
+      new EventSource('/saved').onmessage = () => location.reload();
+    })</script>`,
+    'h1 { opacity: 1 }',
+  );
+  files.html += '<style>h1 { opacity: 0.5 }</style>';
+  isSaved = true;
+  (await until('the channel', () => channel)).write('data: saved\n\n');
+  await until('the reload', () => isAsked);
+  expect(partOf(await t.call('snapshot'))).toBe('looks different:\n  h1 "Shop of fine teas": opacity 1 → 0.5');
+});
+
 test('frames and closed shadow roots count', async () => {
   t.site.route('/inner', (_, response) =>
     response.writeHead(200, { 'content-type': 'text/html' }).end('<link rel=stylesheet href=/site.css><h3>Framed</h3>'),
