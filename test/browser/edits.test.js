@@ -204,7 +204,7 @@ test('a page that reloads by itself is compared once its data has come', async (
     setTimeout(() => response.end('Nine teas'), 500);
   });
   await serve(
-    `<h1>Shop of fine teas</h1><p id=stock>Loading…</p><script>
+    `<h1>Shop of fine teas</h1><p id=stock>Loading...</p><script>
     fetch('/stock').then((answer) => answer.text()).then((text) => {
       stock.textContent = text;
       new EventSource('/saved').onmessage = () => location.reload();

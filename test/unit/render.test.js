@@ -3,6 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { parseChord } from '../../extension/background/actions/keys.ts';
 import { faultOf } from '../../extension/background/model/errors.ts';
 import { failureOf, renderReply } from '../../extension/background/render/reply.ts';
+import { newsSections } from '../../extension/background/render/report.ts';
+import { unmasked, write } from '../../extension/background/render/write.ts';
 import { KnownSecrets } from '../../extension/background/secrets/known.ts';
 import { address, bare, quoted, say } from '../../extension/shared/phrase.ts';
 import { TabwireError } from '../../protocol/errors.ts';
@@ -109,4 +111,10 @@ describe('a failure', () => {
     expect(fault).toMatchObject({ during: 'click', name: 'RangeError' });
     expect([fault.stack.length > 0, JSON.stringify(fault).includes('private')]).toEqual([true, false]);
   });
+});
+
+test('news that one call has gathered twice is told in one block', () => {
+  const problems = { listed: [], others: 0 };
+  const sections = newsSections({ updates: [{ kind: 'reload' }], problems }, { updates: [], problems, userMovedTo: 7 });
+  expect(write(sections, unmasked)).toBe('since your last call:\n  the page reloaded\n  the user has moved to tab 7');
 });
