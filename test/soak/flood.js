@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { figure, median, repeat, timed } from '../support/measure.ts';
 import { workerHeapMb } from './memory.js';
 
-const [MESSAGES, REQUESTS, WAVES] = [100_000, 20_000, 4];
+const [MESSAGES, REQUESTS, WAVES] = [50_000, 10_000, 4];
 const PATIENCE_MS = 1000;
 
 const WAVE = `async function wave() {

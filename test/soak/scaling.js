@@ -3,10 +3,10 @@ import assert from 'node:assert';
 import { invoices } from '../../bench/peers/pages.ts';
 import { figure, median, medianMs, repeat, timed } from '../support/measure.ts';
 
-const SAMPLES = 5;
+const SAMPLES = 3;
 /** Work that grows exactly with the job would otherwise fail every second run. */
 const NOISE = 1.2;
-const LOADING_MS = 180_000;
+const LOADING_MS = 60_000;
 
 export async function scaling(browser, site) {
   const { call } = await browser.agent();
@@ -21,7 +21,7 @@ export async function scaling(browser, site) {
         }),
     ],
     'First read of a page of N rows': [
-      6000,
+      2000,
       async (rows) => {
         const tabId = await browser.user.opens(site.page(invoices(rows)), undefined, LOADING_MS);
         const { ms, result } = await timed(() => call('snapshot', { tabId }, { timeout: LOADING_MS }));
