@@ -91,7 +91,7 @@ async function withSecondTry(task: () => Promise<Cost[]>): Promise<TaskCosts> {
   try {
     return { costs: await task(), failedOnce: false };
   } catch (error) {
-    console.error(`trying again after: ${messageOf(error).slice(0, 2000)}`);
+    console.error(`trying again after: ${messageOf(error).slice(-1000)}`);
     return { costs: await task(), failedOnce: true };
   }
 }

@@ -35,7 +35,7 @@ export const tiddlywiki: App = {
       read: { from: '[data-tiddler-title^="Visit 13"] .tc-tiddler-body', value: 'We sold 113 kettles' },
     },
     { click: '[data-tiddler-title^="Visit 13"] button[aria-label^="Edit"]', shows: 'Add a new field' },
-    { type: 'Return to Faro', into: '.tc-titlebar.tc-edit-texteditor', shows: 'of other tiddlers' },
+    { type: 'Return to Faro', into: '.tc-titlebar.tc-edit-texteditor', shows: 'of other tiddlers', slides: true },
     { click: '.tc-tiddler-edit-frame button[aria-label^="Confirm"]', shows: 'We sold 113 kettles', slides: true },
     { click: '[data-tiddler-title="Return to Faro"] button[aria-label="more"]', shows: 'export tiddler' },
     {

@@ -9,11 +9,11 @@ function batchOf(steps: Step[]): string[][] {
     const selector = 'click' in step ? step.click : step.into;
     const commands = [
       steps[index - 1]?.shows && ['wait', selector],
+      steps[index - 1]?.slides && ['wait', '--fn', 'document.getAnimations().length === 0'],
       'click' in step ? ['click', selector] : ['fill', selector, step.type],
       'submit' in step && ['press', 'Enter'],
       (step.loadsDocument || step.mustWait) && step.shows && ['wait', '--text', step.shows],
       step.loadsDocument && ['wait', '--load', 'load'],
-      step.slides && ['wait', '--fn', 'document.getAnimations().length === 0'],
       step.read && ['wait', step.read.from],
       step.read && ['get', 'text', step.read.from],
     ];
