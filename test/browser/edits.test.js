@@ -1,5 +1,6 @@
 // What a reply says after a file was saved.
 import { expect, onTestFinished, test } from 'vitest';
+import { untilBaseline } from '../support/baseline.ts';
 import { useBrowser } from '../support/fixture.js';
 import { freePort } from '../support/site.ts';
 import { startViteApp } from '../support/vite-app.ts';
@@ -13,11 +14,8 @@ const partOf = (reply) =>
   /^(?:(?:nothing )?looks different|no difference).*(?:\n .*)*/m.exec(reply)?.[0].replace(/\be\d+ /g, '');
 const reload = async () => partOf(await t.call('navigate', { action: 'reload' }));
 
-/** A baseline is taken only in a pause between calls. Each comparison then leaves one for the next. */
-function baselineAfter(reply) {
-  const isMarked = (name) => performance.getEntriesByName(name).length > 0;
-  return until('a baseline', () => t.user.inWorker(isMarked, `baseline in ${/tab \d+/.exec(reply)[0]}`));
-}
+/** Each comparison leaves a baseline for the next, so only the first edit waits for one. */
+const baselineAfter = (reply) => untilBaseline(t.user, reply);
 
 async function serve(html, css) {
   Object.assign(files, { html, css });
