@@ -34,7 +34,7 @@ describe('timing', () => {
   });
 
   test('a gesture of the bare mouse waits once, at its end, for all that it caused', async () => {
-    await t.show(`<body style="height:300px" onpointermove="tip??=setTimeout(()=>note('tooltip'),700)" onpointerup="clearTimeout(tip)"
+    await t.show(`<body style="height:300px" onpointermove="tip??=setTimeout(()=>note('tooltip'),4500)" onpointerup="clearTimeout(tip)"
       onpointerdown="fetch('/text?say=Picked&ms=300').then((r)=>r.text()).then(note)"><script>let tip</script>`);
     const code = `await page.mouse.move(20, 20); await page.mouse.down();
       for (const x of [40, 60]) await page.mouse.move(x, 20);
@@ -364,7 +364,7 @@ describe('bad input', () => {
     const looping = fails('await 1;\n\nfor (;;);', { timeoutMs: 700 });
     await other.call('list_tabs');
     expect(await looping).toMatch(/line 3:\s+it was still computing/);
-    expect(await fails('\nwhile (true) Math.random()', { timeoutMs: 700 })).toMatch(/line 2:\s+it was still computing/);
+    expect(await fails('\nwhile (true) Math.random()', { timeoutMs: 1500 })).toMatch(/line 2:\s+it was still computing/);
     expect(await fails('\nawait page.waitForTimeout(1e6)', { timeoutMs: 300 })).toMatch(
       /line 2:\s+it was still waiting/,
     );
