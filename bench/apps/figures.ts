@@ -72,7 +72,7 @@ export function appFigures(measured: Measured[]): Figures {
   const unlinked = total('unlinkedTokens')(costsOf('actions', 'Playwright MCP'));
   const remarks = [
     `The quickest is ${quickest('actions')} with single actions, and ${quickest('script')} with scripts.`,
-    'A second call also costs the agent a turn, which the seconds leave out.',
+    'A second call is needed when a reply lacks the outcome. It costs the agent a turn, which the seconds leave out.',
     `Without the snapshots that show the outcome, Playwright MCP's single actions take ${figure(unlinked)} tokens.`,
     ...failures,
   ];
