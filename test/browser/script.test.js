@@ -364,7 +364,9 @@ describe('bad input', () => {
     const looping = fails('await 1;\n\nfor (;;);', { timeoutMs: 700 });
     await other.call('list_tabs');
     expect(await looping).toMatch(/line 3:\s+it was still computing/);
-    expect(await fails('\nwhile (true) Math.random()', { timeoutMs: 1500 })).toMatch(/line 2:\s+it was still computing/);
+    expect(await fails('\nwhile (true) Math.random()', { timeoutMs: 1500 })).toMatch(
+      /line 2:\s+it was still computing/,
+    );
     expect(await fails('\nawait page.waitForTimeout(1e6)', { timeoutMs: 300 })).toMatch(
       /line 2:\s+it was still waiting/,
     );

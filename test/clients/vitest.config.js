@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
-import usual from '../vitest.config.js';
+import { usual } from '../vitest.config.js';
 
 export default defineConfig({
-  test: { ...usual.test, include: ['clients/*.test.js'], maxWorkers: 1, testTimeout: 120_000 },
+  test: { ...usual, include: ['clients/*.test.js'], maxWorkers: 1, testTimeout: 120_000 },
 });

@@ -1,4 +1,4 @@
 import { defineConfig } from 'vitest/config';
-import usual from '../vitest.config.js';
+import { usual } from '../vitest.config.js';
 
-export default defineConfig({ test: { ...usual.test, include: ['playwright/*.test.js'] } });
+export default defineConfig({ test: { ...usual, include: ['playwright/*.test.js'] } });

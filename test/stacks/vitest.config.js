@@ -1,9 +1,9 @@
 import { defineConfig } from 'vitest/config';
-import usual from '../vitest.config.js';
+import { usual } from '../vitest.config.js';
 
 export default defineConfig({
   test: {
-    ...usual.test,
+    ...usual,
     include: ['stacks/*.test.js'],
     maxWorkers: 1,
     testTimeout: 120_000,

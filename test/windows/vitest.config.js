@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
-import usual from '../vitest.config.js';
+import { usual } from '../vitest.config.js';
 
 export default defineConfig({
-  test: { ...usual.test, include: ['windows/*.test.js'], testTimeout: 180_000, hookTimeout: 300_000 },
+  test: { ...usual, include: ['windows/*.test.js'], testTimeout: 180_000, hookTimeout: 300_000 },
 });
