@@ -58,8 +58,6 @@ function addLocaleSupport(): void {
 const ELSEWHERE = {
   fetch: 'Use page.request, or fetch inside page.evaluate().',
   browser: 'For a second user, use page.context().newPage({ identity }).',
-  require: 'page, context and expect are there already, and there are no other modules.',
-  test: "Give only the test's body: page, context and expect are there already.",
 };
 
 export function addGlobals(): void {
