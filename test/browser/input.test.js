@@ -90,6 +90,21 @@ describe('a click lands', () => {
     expect(await t.seen()).toEqual(['click']);
   });
 
+  test("with no event that a mouse would not send, in the page and in another site's frame", async () => {
+    const types = ['pointermove', 'mousemove', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'];
+    const listening = `<button>Go</button><p></p><script>for (const type of ${JSON.stringify([...types, 'auxclick'])})
+      addEventListener(type, () => document.querySelector('p').append(type, ' '), true)</script>`;
+    const frame = t.site.page(listening, { host: 'other.test' });
+    for (const [html, within] of [
+      [listening, 'page'],
+      [`<iframe src="${frame}"></iframe>`, "page.frameLocator('iframe')"],
+    ]) {
+      await t.show(html);
+      const code = `await ${within}.locator('button').click(); return ${within}.locator('p').innerText()`;
+      expect(await t.call('script', { code })).toContain(`"${types.join(' ')}"`);
+    }
+  });
+
   test('with a button, a count, modifiers and a point', async () => {
     await t.show(
       `<div id=pad style="margin:40px;height:99px" onmouseup="note(event.button,event.detail,event.shiftKey,event.offsetX,event.offsetY)">pad</div>`,

@@ -118,9 +118,9 @@ export class InputView {
     const isMarked = command === 'Input.dispatchMouseEvent';
     if (params && 'x' in params && 'y' in params) this.pointerAt = { x: params.x, y: params.y };
     const send = () => view.use(UserInput).whileSending(agent.id, this.#dispatch(command, params), isMarked);
-    const type = params && 'type' in params ? params.type : '';
+    const event = params && 'type' in params ? params : {};
     const sender = view.plugins.find((plugin) => plugin.sendInput);
-    return sender?.sendInput?.({ type, send, ask: (work) => view.ask(work) }) ?? send();
+    return sender?.sendInput?.({ event, send, ask: (work) => view.ask(work) }) ?? send();
   }
 
   onUserInput(listener: () => void): () => void {

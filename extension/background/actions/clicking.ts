@@ -9,7 +9,7 @@ import type { Action, Performed } from './action.ts';
 import { spotFor } from './aiming.ts';
 import { COMMAND_KEY } from './keyboard.ts';
 import type { Modifier } from './keys.ts';
-import { clickAt, move, type Press, sendMouse, tapAt } from './pointer.ts';
+import { arriveAt, clickAt, type Press, tapAt } from './pointer.ts';
 
 /** How often the pointer goes after an element that has moved. The press itself is never repeated. */
 const MOVES = 4;
@@ -44,7 +44,7 @@ export async function clickOn(
       const { button, count } = press;
       action.record({ kind: 'click', target: clicked, button, count, offset, modifiers }, hit);
       // The pointer's arrival may move the element, or bring up something that covers it.
-      if (!isTap) await sendMouse(view, move(point));
+      if (!isTap) await arriveAt(view, point);
       isPressed = !(await Promise.all(guarded.map((page) => page.call('pointerHasMissed')))).includes(true);
       if (isPressed) await (isTap ? tapAt(view, point) : clickAt(view, point, press));
     } catch (error) {

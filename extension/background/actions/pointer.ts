@@ -53,6 +53,14 @@ export function up(point: Point, press: Press = {}): PointerInput {
   return { ...down(point, press), type: 'mouseReleased', buttons: 0, force: 0 };
 }
 
+/**
+ * Moves the pointer without waiting for a frame. A release of no button pushes the move through, and Chrome then drops
+ * that release before any page hears of it.
+ */
+export function arriveAt(view: TabView, point: Point): Promise<void> {
+  return sendMouse(view, move(point), { type: 'mouseReleased', ...point, button: 'none' });
+}
+
 /** The pointer must be there already. */
 export function clickAt(view: TabView, point: Point, press: Press): Promise<void> {
   const presses = Array.from({ length: press.count ?? 1 }, (_, index) => ({ ...press, count: index + 1 }));

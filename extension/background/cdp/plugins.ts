@@ -5,8 +5,8 @@ import type { Protocol, Session } from './session.ts';
 
 /** One event that is about to go to the page. */
 export interface OutgoingInput {
-  /** As the protocol names it. */
-  type: string;
+  /** As the protocol names them. */
+  event: { type?: string; button?: string };
   send(): Promise<void>;
   /** Bounds a wait on the page, and ends it with the call. */
   ask<T>(work: Promise<T>): Promise<T>;

@@ -54,11 +54,11 @@ export class CarefulInput implements TabPlugin {
     );
   }
 
-  async #sendAlone({ type, send, ask }: OutgoingInput): Promise<void> {
+  async #sendAlone({ event: { type = '', button }, send, ask }: OutgoingInput): Promise<void> {
     const { pauses } = this.#tab;
     this.#step ??= { before: await ask(this.#counts()), sent: 0, pausesBefore: pauses.count };
     while (pauses.end) await ask(pauses.end);
-    if (COUNTED.has(type)) this.#step.sent++;
+    if (COUNTED.has(type) && button !== 'none') this.#step.sent++;
     await send();
   }
 
