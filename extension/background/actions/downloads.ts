@@ -75,12 +75,15 @@ export class Downloads {
     ];
   }
 
-  async gather(newTabs: 'a tab has gone' | 'a tab is open' | false): Promise<Effect[]> {
+  /** `closedAt` is when the last of the action's new tabs closed, if any has. */
+  async gather(hasNewTabs: boolean, closedAt = Number.NEGATIVE_INFINITY): Promise<Effect[]> {
     const view = this.#view;
     const missing = () => this.#asked - this.#begun.length;
     await view.until(() => this.#asked === 0 || this.#begun.length > 0, SETTLE_MS).catch(ignore);
     if (this.#begun.length > 0) await view.until(() => missing() <= 0, OTHERS_MS).catch(ignore);
-    const elsewhere = newTabs ? await this.#inNewTabs(newTabs === 'a tab has gone' ? CLOSED_TAB_MS : 0) : [];
+    const elsewhere = hasNewTabs
+      ? await this.#inNewTabs(Math.max(0, closedAt + CLOSED_TAB_MS - performance.now()))
+      : [];
     const effects = await Promise.all(
       [...this.#begun, ...elsewhere].slice(0, LISTED).map((each) => this.#effectOf(each)),
     );

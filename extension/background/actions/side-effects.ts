@@ -43,6 +43,8 @@ export class SideEffects {
   #stops: (() => void)[] = [];
   #expectedTabs = 0;
   #claimed = false;
+  /** When the last of the new tabs closed. */
+  #closedAt: number | undefined;
 
   constructor(view: TabView, browserView: BrowserView) {
     this.#view = view;
@@ -73,6 +75,9 @@ export class SideEffects {
       this.#browser.screen.tabOpened.listen((openerId, tabId) => {
         if (openerId === view.id) this.#opened.push({ tabId, byAgent: this.#claimed });
         view.wake();
+      }),
+      this.#browser.screen.tabClosed.listen((closedId) => {
+        if (this.#opened.some(({ tabId }) => tabId === closedId)) this.#closedAt = performance.now();
       }),
     ];
   }
@@ -106,9 +111,8 @@ export class SideEffects {
     );
     if (tabs.length === 0 && this.#expectedTabs > 0) tabs.push({ kind: 'tab never opened' });
     const isGone = (tab: Effect | undefined) => tab?.kind === 'tab came and went' || tab?.kind === 'tab never opened';
-    const downloads = await this.#downloads.gather(
-      tabs.some(isGone) ? 'a tab has gone' : tabs.length > 0 && 'a tab is open',
-    );
+    const closedAt = tabs.some(isGone) ? (this.#closedAt ?? performance.now()) : undefined;
+    const downloads = await this.#downloads.gather(tabs.length > 0, closedAt);
     const effects = [
       ...tabs.filter((tab) => downloads.length === 0 || !isGone(tab)),
       ...downloads,

@@ -31,6 +31,7 @@ export function showOnce({ id, windowId, groupId }: TabInfo): Promise<void> {
 export class UserScreen {
   /** A page has opened a tab. Chrome's `openerTabId` names the wrong tab when the opener is in the background. */
   readonly tabOpened = new Signal<[openerId: number, tabId: number]>();
+  readonly tabClosed = new Signal<[tabId: number]>();
   /**
    * Counts the user's moves between tabs and windows. While it stays the same, a call need not ask Chrome for the
    * active tab.
@@ -52,6 +53,7 @@ export class UserScreen {
     });
     tabs.onRemoved.addListener((removed) => {
       this.#activations = without(removed);
+      this.tabClosed.emit(removed);
     });
     windows.onFocusChanged.addListener((windowId) => {
       // On Linux, moving from one window to another passes through "none".
