@@ -100,9 +100,20 @@ export function currentWork(): TrackedWork | undefined {
   return target ? workByTarget.get(target) : undefined;
 }
 
+/** A loop's turns are no activity, but its last one may be what the worker is waiting for. */
+function wakeAfterLastTurn({ loopSince }: TrackedWork): void {
+  let goesOn = loopSince === undefined;
+  if (!goesOn)
+    tracking.pending.forEach((work) => {
+      goesOn ||= work.loopSince === loopSince;
+    });
+  if (!goesOn) tracking.wake();
+}
+
 function countDown(): void {
-  if (--hopsLeft > 0) enqueue(countDown);
-  else running = undefined;
+  if (--hopsLeft > 0) return enqueue(countDown);
+  if (running) wakeAfterLastTurn(running);
+  running = undefined;
 }
 
 /** A framework's scheduler renders a moment after the work that asked it to, outside any tracked callback. */
