@@ -317,6 +317,8 @@ describe('bad input', () => {
   test.each([
     ['const a = 1;\nconst b: number = 2', /line 2:\s+it is not valid JavaScript, so nothing was run/],
     ['\npage.coverage.start()', /line 2:\s+page\.coverage is not available/],
+    ["const fs = require('fs')", /line 1:\s+ReferenceError: require is not defined\n.*no modules/],
+    ['return document.title', /document is not defined\n.*inside page\.evaluate/],
     ["await page.click('button', { speed: 2 }).catch(() => {})", /line 1:\s+locator\.click has no option "speed"/],
     ["try { page.getByRole('button', { nam: 'x' }) } catch {}", /no option "nam"/],
     ["page.on('worker', () => {})", /"worker" is not available/],

@@ -10,6 +10,8 @@ const LISTED_STEPS = 8;
 const LOG_CHARS = { each: 8000, all: 16_000 };
 export const VALUE_CHARS = 20_000;
 
+const WHAT_IS_DEFINED = say`\nA script is a test's body, with page, context, expect and tabwire, and no modules. A second user is context.newPage({ identity }). The page's own globals, such as document and fetch, are there only inside page.evaluate().`;
+
 export function failurePhrase(
   kind: NonNullable<ScriptEnd['failure']>['kind'],
   message = '',
@@ -20,7 +22,7 @@ export function failurePhrase(
     case 'syntax':
       return say`it is not valid JavaScript, so nothing was run: ${text}\nGive a function body, or async page => {…}, with no imports or types.`;
     case 'thrown':
-      return text;
+      return say`${text}${/^ReferenceError: .* is not defined$/.test(message) && WHAT_IS_DEFINED}`;
     case 'value':
       return say`it ran to its end, but its value is no JSON: ${text}`;
     case 'time':

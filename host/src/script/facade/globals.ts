@@ -54,12 +54,6 @@ function addLocaleSupport(): void {
   );
 }
 
-/** Globals that an agent may try, with what to use in their place. */
-const ELSEWHERE = {
-  fetch: 'Use page.request, or fetch inside page.evaluate().',
-  browser: 'For a second user, use page.context().newPage({ identity }).',
-};
-
 export function addGlobals(): void {
   Error.stackTraceLimit = 50;
   addLocaleSupport();
@@ -88,10 +82,4 @@ export function addGlobals(): void {
         serializeAsCallArgument(value, (fallThrough) => ({ fallThrough }), { extendedSerialization: true }),
       ),
   });
-  for (const [name, advice] of Object.entries(ELSEWHERE)) {
-    const get = () => {
-      throw new ReferenceError(`${name} is not available in scripts. ${advice}`);
-    };
-    Object.defineProperty(globalThis, name, { get });
-  }
 }
