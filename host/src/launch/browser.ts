@@ -8,6 +8,12 @@ import { writePrivateFile } from '../state/files.ts';
 import { DebuggingPipe } from './debugging-pipe.ts';
 
 const QUIT_MS = 2500;
+const HEADLESS_FLAGS = [
+  '--headless',
+  '--window-size=1280,900',
+  // Parts of Chrome's own window, which nobody sees. They would take half the time of a start, and some of each load.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,Translate,MediaRouter,LensOverlay',
+];
 
 export interface RunningBrowser {
   pipe: DebuggingPipe;
@@ -40,7 +46,7 @@ export function startBrowser(
     '--edge-skip-compat-layer-relaunch',
     '--no-first-run',
     '--no-default-browser-check',
-    ...(headless ? ['--headless', '--window-size=1280,900'] : []),
+    ...(headless ? HEADLESS_FLAGS : []),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...flags,
     'about:blank',
