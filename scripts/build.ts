@@ -82,7 +82,6 @@ async function buildExtension(): Promise<void> {
     popup: 'extension/popup/main.ts',
     unblock: 'extension/content/unblock.ts',
     'document-port': 'extension/content/document-port.ts',
-    'selector-engine': 'extension/content/selector-engine.ts',
     picker: 'extension/content/picker.ts',
     'recorder-page': 'extension/content/recorder/page-world.ts',
     'recorder-relay': 'extension/content/recorder/extension-world.ts',

@@ -47,6 +47,8 @@ export interface StepSettings {
   /** The page has changed since the agent last saw it, and the report should show that too. */
   keepBaseline?: boolean;
   inBatch?: boolean;
+  /** A script's reply does not show the page, so text that comes and goes is not searched for. */
+  inScript?: boolean;
   /** Tested after each event. Once it holds the step ends as `sent`, and `finishWaiting` can go on with it. */
   stopWaiting?(): boolean;
 }
@@ -313,7 +315,7 @@ export class Action {
     await this.pages.inEvery(async (page) => {
       const begun = this.#watched.has(page)
         ? page.call('beginShowing')
-        : page.call('beginChanges', this.view.agent.id, keepBaseline);
+        : page.call('beginChanges', this.view.agent.id, keepBaseline, !this.#options.inScript);
       this.#watched.add(page);
       const [activity] = await Promise.all([this.view.ask(beginTracking(page.frame)), begun]);
       this.#start.activity.set(page.frame, activity);

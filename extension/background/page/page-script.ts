@@ -50,8 +50,8 @@ export class PageDocument {
   /** The id of its `<iframe>` in the parent document. */
   ownerId: number | undefined;
   secretsKey: string | undefined;
-  /** Playwright's selector engine has been put into it. */
-  hasEngine = false;
+  /** Resolves once Playwright's selector engine is in it. */
+  engine: Promise<void> | undefined;
   /** The nodes whose listeners the debugger has found, and the page script has been told of. */
   readonly listeningNodes = new Set<number>();
 

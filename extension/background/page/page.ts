@@ -1,5 +1,4 @@
 // One call's handle on the page script of one document.
-import browser from 'webextension-polyfill';
 import { ignore } from '../../../protocol/async.ts';
 import type { PageAnswer, PageApi, PageScript } from '../../content/page/main.ts';
 import type { ElementUse, NamedElement, SpecTarget } from '../../shared/export/model.ts';
@@ -110,9 +109,8 @@ export class Page {
     return evaluate({ ...this.document.isolated, via: this.view, ms }, code);
   }
 
-  /** Runs a library that is a file of the extension's, in the same world. */
-  async load(file: 'axe.js' | 'selector-engine.js'): Promise<void> {
-    const source = await (await fetch(browser.runtime.getURL(file))).text();
+  /** Runs a library in the same world. */
+  async load(source: string): Promise<void> {
     await this.evaluate(expression(bundled(`() => {${source}\n}`)));
   }
 

@@ -7,6 +7,7 @@ import {
 } from 'playwright:locatorParser';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { ElementQuery, EngineQuery } from '../../content/page/locate/query.ts';
+import engineSource from '../../content/selector-engine.ts?source';
 import { quoted, say } from '../../shared/phrase.ts';
 import { Refusal } from '../../shared/refusal.ts';
 import type { Frame } from '../cdp/frames.ts';
@@ -51,12 +52,17 @@ export interface FrameQuery {
   query: EngineQuery;
 }
 
-async function queryIn(page: Page, chunk: ParsedSelector, rootId?: number): Promise<FrameQuery> {
+export function loadEngine(page: Page): Promise<void> {
   const { document } = page;
-  if (!document.hasEngine) {
-    await page.load('selector-engine.js');
-    document.hasEngine = true;
-  }
+  document.engine ??= page.load(engineSource).catch((error: unknown) => {
+    document.engine = undefined;
+    throw error;
+  });
+  return document.engine;
+}
+
+async function queryIn(page: Page, chunk: ParsedSelector, rootId?: number): Promise<FrameQuery> {
+  await loadEngine(page);
   return { page, query: { selector: stringifySelector(chunk), rootId } };
 }
 

@@ -38,6 +38,7 @@ interface WholeCall extends Call {
   readonly selection: TabSelection;
   readonly choiceBefore: TabChoice;
   readonly inBatch: boolean;
+  readonly inScript: boolean;
   spend(sections: Phrase[]): void;
   logIfFault(error: unknown): void;
   enter(info: TabInfo): CallInTab;
@@ -196,7 +197,8 @@ export class CallInTab implements TabCall {
     const { call, view } = this;
     this.#action ??= new Action(this.pages, call.browser);
     const action = this.#action;
-    const options = { keepBaseline: this.#wasUpdated, inBatch: call.inBatch, stopWaiting: this.stopWaiting };
+    const { inBatch, inScript } = call;
+    const options = { keepBaseline: this.#wasUpdated, inBatch, inScript, stopWaiting: this.stopWaiting };
     await this.hooks.beforeStep(action);
     const step = await action.step(perform, options);
     this.#changeWasTold &&= step.act?.kind === 'wait';

@@ -37,6 +37,7 @@ export class RunningCall implements Call {
   /** The agent's current tab before this step named one. */
   choiceBefore: TabChoice;
   inBatch = false;
+  inScript = false;
   /** The tab that the reply is about. */
   about: CallInTab | undefined;
   readonly #start: CallStart;

@@ -17,6 +17,7 @@ import { Refusal } from '../../shared/refusal.ts';
 import { NoTab, pausedError } from '../model/errors.ts';
 import { type Answer, type BatchResult, isFailure, type Result, type ScriptOutcome } from '../model/result.ts';
 import type { Report } from '../model/step.ts';
+import { loadEngine } from '../page/selectors.ts';
 import { errorPhrase, failureOf, resultSections } from '../render/reply.ts';
 import { reportSections } from '../render/report.ts';
 import { scriptSections, VALUE_CHARS } from '../render/script.ts';
@@ -158,6 +159,7 @@ class ScriptedSteps extends RunningSteps {
   constructor(call: RunningCall, args: ToolArgs<'script'>) {
     super(call);
     this.#args = args;
+    call.inScript = true;
   }
 
   firstTab(): Promise<CallInTab> {
@@ -195,6 +197,8 @@ class ScriptedSteps extends RunningSteps {
       () => true,
       (error: unknown) => (mayRecover ? tab.pages.logAndIgnore(error) : Promise.reject(error)),
     );
+    // The first locator would wait for the engine, which can instead come while the host starts the script.
+    if (canAnswer && !loads) tab.pages.of().then(loadEngine).catch(tab.pages.logAndIgnore);
     if (tab.view.isOpen) await tab.gatherNews({ features: canAnswer });
     return tab;
   }

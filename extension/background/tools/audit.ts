@@ -27,7 +27,7 @@ async function vitals(pages: Pages): Promise<Phrase> {
 
 async function findingsIn(page: Page): Promise<AxeViolation[]> {
   const hasAxe = () => typeof Reflect.get(globalThis, 'axe')?.run === 'function';
-  if (!(await page.evaluate(expression(hasAxe))).result.value) await page.load('axe.js');
+  if (!(await page.evaluate(expression(hasAxe))).result.value) await page.load(await (await fetch('/axe.js')).text());
   return page.callWithin(AXE_MS, 'runAxe');
 }
 

@@ -56,6 +56,7 @@ interface Sampling {
   spentMs: number;
   /** A sample is already scheduled. */
   due: boolean;
+  isWanted: boolean;
   events: ActionEvents;
 }
 
@@ -72,7 +73,7 @@ onMutations((records) => {
   noteChanges(records, !sampling);
   if (!sampling) return;
   sampling.events.note(records);
-  void sample(sampling);
+  if (sampling.isWanted) void sample(sampling);
 });
 
 // A document that comes back from the back-forward cache is new to the agent.
@@ -119,7 +120,7 @@ export function forgetAgent(agentId: string): void {
 }
 
 /** With `keepBaseline`, changes count from when the agent last saw the page rather than from now. */
-export function beginChanges(agentId: string, keepBaseline: boolean): void {
+export function beginChanges(agentId: string, keepBaseline: boolean, wantsTransient: boolean): void {
   const last = reader.lines();
   findSecrets();
   if (!keepBaseline) {
@@ -133,6 +134,7 @@ export function beginChanges(agentId: string, keepBaseline: boolean): void {
     startedAt: performance.now(),
     spentMs: 0,
     due: false,
+    isWanted: wantsTransient,
     events: new ActionEvents(),
   };
 }
