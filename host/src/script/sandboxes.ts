@@ -31,10 +31,14 @@ export class Sandboxes {
     let isReusable = false;
     try {
       return await new Promise<ScriptEnd>((resolve, reject) => {
-        timer = setTimeout(() => resolve({ failure: { kind: 'loop' } }), start.timeoutMs + GRACE_MS);
         signal.addEventListener('abort', () => reject(signal.reason));
         thread.on('error', reject).on('message', (sent: FromThread) => {
           if ('message' in sent) return this.#forward(scriptId, sent.message);
+          // On a busy machine a thread takes longer than the grace to start, which is not the script's time.
+          if ('hasBegun' in sent) {
+            timer = setTimeout(() => resolve({ failure: { kind: 'loop' } }), start.timeoutMs + GRACE_MS);
+            return;
+          }
           // The script may have replaced the built-ins with which the facade writes this message.
           const end = scriptEnd.safeParse(sent.end).data ?? { failure: { kind: 'value' } };
           isReusable = !end.failure || end.failure.kind === 'thrown' || end.failure.kind === 'syntax';

@@ -12,7 +12,7 @@ import { readSource, type Source } from './source.ts';
 import { isBefore, liesIn, lineOf, placeIn, SCRIPT_FILE } from './stack.ts';
 
 export type ToThread = { start: ScriptStart } | { message: string };
-export type FromThread = { end: ScriptEnd } | { message: string };
+export type FromThread = { hasBegun: true } | { end: ScriptEnd } | { message: string };
 
 /** A script that awaits its steps never sends this much. One that does is flooding the worker, and is ended. */
 const MAX_SENT = { messages: 100_000, chars: 16 * SCRIPT_MESSAGE_CHARS };
@@ -152,12 +152,10 @@ class Sandbox {
   }
 }
 
-function start(given: ScriptStart): Promise<Sandbox> | undefined {
+/** Ends the script if it cannot be parsed. */
+function sourceOf(code: string): Source | undefined {
   try {
-    const source = readSource(given.code);
-    const interpreter = nextInterpreter ?? newInterpreter();
-    nextInterpreter = undefined;
-    return interpreter.then((made) => new Sandbox(made, source, given));
+    return readSource(code);
   } catch (error) {
     const { loc } = error as { loc?: { line: number } };
     const message = messageOf(error).replace(/ \(\d+:(\d+)\)$/, (_, column) => ` at column ${Number(column) + 1}`);
@@ -166,9 +164,19 @@ function start(given: ScriptStart): Promise<Sandbox> | undefined {
   }
 }
 
-let running: Promise<Sandbox> | undefined;
+async function start(given: ScriptStart): Promise<Sandbox | undefined> {
+  nextInterpreter ??= newInterpreter();
+  const interpreter = await nextInterpreter;
+  post({ hasBegun: true });
+  const source = sourceOf(given.code);
+  if (!source) return undefined;
+  nextInterpreter = undefined;
+  return new Sandbox(interpreter, source, given);
+}
+
+let running: Promise<Sandbox | undefined> | undefined;
 
 parentPort?.on('message', (received: ToThread) => {
   if ('start' in received) running = start(received.start);
-  else void running?.then((sandbox) => sandbox.receive(received.message));
+  else void running?.then((sandbox) => sandbox?.receive(received.message));
 });
