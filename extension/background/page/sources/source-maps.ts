@@ -80,9 +80,11 @@ export class SourceMaps implements TabPlugin {
     const url = parseUrl(fileUrl);
     const mayBeRebuilt = url && mapUrl && !mapUrl.startsWith('data:') && isLocalHost(url.hostname);
     const fetching = mayBeRebuilt ? fetchText(view, url).catch(ignore) : undefined;
-    const [map, served] = await Promise.all([loadMap(view, fileUrl, mapUrl, !!whole), fetching]);
-    this.project.learnFromBundle(fileUrl, map?.resolvedSources ?? [], served);
-    if (!map || !served) return map;
+    const map = await loadMap(view, fileUrl, mapUrl, !!whole);
+    if (!map) return undefined;
+    const served = await fetching;
+    this.project.learnFromBundle(fileUrl, map.resolvedSources, served);
+    if (!served) return map;
     if (!whole && !this.#scripts.has(fileUrl)) await this.lookUp(view, []);
     const script = whole ?? this.#scripts.get(fileUrl);
     // An inline script has its page's URL, so what was fetched for it is HTML.
