@@ -77,16 +77,17 @@ test('a video of a background tab plays and shows the outcome, and the page is l
   expect(reply).toMatch(/bo\.localhost.*2\. clicked .*\n {2}Painted\nsaved .*demo\.mp4 .* s of video$/s);
   t.site.file('/demo.mp4', fs.readFileSync(path.join(folder, 'demo.mp4')));
   const [first, last, pointers] = await agent.value(`
-    const video = Object.assign(document.createElement('video'), { src: URL.createObjectURL(await (await fetch('/demo.mp4')).blob()) });
-    await new Promise((done, fail) => Object.assign(video, { onloadeddata: done, onerror: fail }));
-    const isBlueAt = async (time) => {
-      await new Promise((done) => Object.assign(video, { onseeked: done, currentTime: time }));
+    const src = URL.createObjectURL(await (await fetch('/demo.mp4')).blob());
+    const video = document.createElement('video');
+    // Events such as seeked can come while the video still shows the frame before.
+    const isBlueWith = async (change) => {
+      await new Promise((shown, onerror) => Object.assign(video, change, { onerror }).requestVideoFrameCallback(shown));
       const context = new OffscreenCanvas(9, 9).getContext('2d');
       context.drawImage(video, 0, 0, 9, 9);
       const [red, , blue] = context.getImageData(4, 4, 1, 1).data;
       return red < 60 && blue > 200;
     };
-    return [await isBlueAt(0.001), await isBlueAt(video.duration), document.querySelectorAll('tabwire-pointer').length]`);
+    return [await isBlueWith({ src }), await isBlueWith({ currentTime: video.duration }), document.querySelectorAll('tabwire-pointer').length]`);
   expect({ first, last, pointers }).toEqual({ first: false, last: true, pointers: 0 });
 });
 
